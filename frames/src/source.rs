@@ -1,0 +1,93 @@
+//! What debug information adds to a dump.
+
+use sparcwalk_isa::{FloatReg, Reg};
+
+use crate::Addr;
+
+/// Maps code back to its source.
+pub trait SourceInfo {
+    /// The line that the instruction at `pc` came from.
+    fn line(&self, pc: Addr) -> Option<SourceLine>;
+
+    /// The source functions active at `pc`: inlined ones, innermost first, then the physical one.
+    fn scopes(&self, pc: Addr, frame: &dyn FrameValues) -> Vec<SourceScope>;
+}
+
+/// What a location expression may ask of a frame.
+pub trait FrameValues {
+    /// A register as the frame's own code sees it, if it can be recovered.
+    fn register(&self, reg: Reg) -> Option<u64>;
+
+    /// The caller's true sp, which DWARF calls the canonical frame address.
+    fn caller_sp(&self) -> Option<Addr>;
+
+    /// Fills `bytes` from memory; `false` if it cannot.
+    fn read(&self, address: Addr, bytes: &mut [u8]) -> bool;
+}
+
+/// A place in a source file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceLine {
+    /// The file's name with no folder, so that no host path shows in a dump.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+}
+
+/// One source function within a physical frame.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceScope {
+    /// Its name, mangled or not.
+    pub function: String,
+    /// Where it was called, if it is inlined.
+    pub inlined_at: Option<SourceLine>,
+    /// Its parameters, then the local variables in scope.
+    pub variables: Vec<Variable>,
+}
+
+/// A parameter or local variable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    /// Its name.
+    pub name: String,
+    /// Its type, as C writes it.
+    pub type_name: String,
+    /// Its size in bytes, if fixed.
+    pub size: Option<u64>,
+    /// How to show its bytes.
+    pub kind: ValueKind,
+    /// Where it is.
+    pub place: VariablePlace,
+}
+
+/// How the bytes of a variable are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueKind {
+    /// A signed integer.
+    Signed,
+    /// An unsigned integer.
+    Unsigned,
+    /// An address.
+    Pointer,
+    /// An IEEE number.
+    Float,
+    /// An array, struct or union.
+    Aggregate,
+}
+
+/// Where a variable is at one instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum VariablePlace {
+    /// In memory.
+    Memory(Addr),
+    /// In an integer register of the frame.
+    Register(Reg),
+    /// In floating-point registers, from this one up.
+    Float(FloatReg),
+    /// Stored nowhere, but its bits can be worked out.
+    Computed(u64),
+    /// Split over several places, each with its size in bytes, most significant first.
+    Pieces(Vec<(VariablePlace, u64)>),
+    /// Optimised away, or in a register that cannot be recovered.
+    Unavailable,
+}

@@ -1,0 +1,11 @@
+//! The outside tools that tests compare against: GCC, GNU binutils and QEMU.
+//!
+//! A missing tool panics, so that no test passes without its oracle.
+
+mod gnu;
+mod qemu;
+mod tool;
+
+pub use gnu::{Executable, assemble, binutil, compile, sample};
+pub use qemu::qemu;
+pub use tool::{output_of, stdout_of};

@@ -1,0 +1,58 @@
+use sparcwalk_frames::{Addr, Symbol};
+use sparcwalk_isa::Arch;
+
+/// A program as a loader needs it, at its link-time addresses.
+#[derive(Clone, Debug)]
+pub struct Image {
+    /// The processor and ABI.
+    pub arch: Arch,
+    /// Where execution begins.
+    pub entry: Addr,
+    /// What to map, by rising address.
+    pub segments: Vec<Segment>,
+    /// Its named places, in no order.
+    pub symbols: Vec<Symbol>,
+    /// What only an ELF file has.
+    pub elf: Option<ElfFacts>,
+}
+
+/// A stretch of memory to map.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Segment {
+    /// Where it starts; not always on a page boundary.
+    pub address: Addr,
+    /// Its first bytes. The rest is zero.
+    pub bytes: Vec<u8>,
+    /// Its size in memory.
+    pub size: u64,
+    /// What the guest may do with it.
+    pub permissions: Permissions,
+}
+
+/// The accesses that memory allows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Permissions {
+    /// Loads.
+    pub read: bool,
+    /// Stores.
+    pub write: bool,
+    /// Instruction fetches.
+    pub execute: bool,
+}
+
+/// What the kernel reads from an ELF file besides its segments.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ElfFacts {
+    /// Where the program headers are mapped.
+    pub header_address: Addr,
+    /// The size of one program header.
+    pub header_size: u16,
+    /// How many program headers there are.
+    pub header_count: u16,
+    /// Whether it may be loaded at any address.
+    pub position_independent: bool,
+    /// The dynamic loader that it names.
+    pub interpreter: Option<String>,
+    /// Whether it needs to run code on its stack.
+    pub executable_stack: bool,
+}

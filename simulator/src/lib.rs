@@ -1,0 +1,1 @@
+//! A deterministic SPARC machine with real register windows.

@@ -1,0 +1,1 @@
+//! A deterministic SPARC simulator that walks and tests call stacks.
