@@ -16,6 +16,21 @@ pub struct Image {
     pub elf: Option<ElfFacts>,
 }
 
+impl Image {
+    /// The same program loaded `bias` bytes higher. No relocation is applied to its bytes.
+    ///
+    /// Addresses wrap at the width of a pointer, so a bias may also move it down.
+    pub fn moved_by(mut self, bias: u64) -> Image {
+        let segments = self.segments.iter_mut().map(|segment| &mut segment.address);
+        let symbols = self.symbols.iter_mut().map(|symbol| &mut symbol.address);
+        let headers = self.elf.iter_mut().map(|facts| &mut facts.header_address);
+        for address in segments.chain(symbols).chain(headers).chain([&mut self.entry]) {
+            *address = Addr(self.arch.truncate(address.plus(bias).0));
+        }
+        self
+    }
+}
+
 /// A stretch of memory to map.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Segment {

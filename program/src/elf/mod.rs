@@ -1,0 +1,105 @@
+//! Reads SPARC executables and shared objects.
+
+mod error;
+mod plt;
+mod segments;
+mod symbols;
+
+use object::{
+    BigEndian, Endianness,
+    elf::{self, FileHeader32, FileHeader64},
+    pod,
+    read::elf::{FileHeader, SectionTable},
+};
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::Arch;
+
+use crate::Image;
+pub use error::ElfError;
+
+/// Whether the bytes start as an ELF file does, for any machine.
+pub fn is_elf(bytes: &[u8]) -> bool {
+    bytes.starts_with(&elf::ELFMAG)
+}
+
+/// Reads an executable or a shared object, at its link-time addresses.
+///
+/// Its segments may take up to 4 GiB of memory in all.
+pub fn load_elf(bytes: &[u8]) -> Result<Image, ElfError> {
+    match identify(bytes)? {
+        Arch::V9 => ElfFile::<FileHeader64<BigEndian>>::parse(bytes, Arch::V9)?.image(),
+        arch => ElfFile::<FileHeader32<BigEndian>>::parse(bytes, arch)?.image(),
+    }
+}
+
+/// The architecture of a linked SPARC file, or what the file is instead.
+pub(crate) fn identify(bytes: &[u8]) -> Result<Arch, ElfError> {
+    if !is_elf(bytes) {
+        return Err(ElfError::NotElf);
+    }
+    // The two classes agree on the layout of every field that is read here.
+    let (header, _) = pod::from_bytes::<FileHeader32<Endianness>>(bytes)
+        .map_err(|_| ElfError::Truncated("its header"))?;
+    let endian = header.endian().map_err(ElfError::damaged)?;
+    let arch = match header.e_machine(endian) {
+        elf::EM_SPARC => Arch::V8,
+        elf::EM_SPARC32PLUS => Arch::V8Plus,
+        elf::EM_SPARCV9 => Arch::V9,
+        other => return Err(ElfError::other_machine(other)),
+    };
+    if endian != Endianness::Big || header.is_class_64() != arch.is_64_bit() {
+        return Err(ElfError::damaged(format!("its class or byte order is not that of {arch}")));
+    }
+    match header.e_type(endian) {
+        elf::ET_EXEC | elf::ET_DYN => Ok(arch),
+        elf::ET_REL => Err(ElfError::Relocatable),
+        elf::ET_CORE => Err(ElfError::NotAProgram("a core dump".to_owned())),
+        other => Err(ElfError::NotAProgram(format!("an ELF file of type {:#x}", other.0))),
+    }
+}
+
+/// A file of either class whose header tables are all there.
+struct ElfFile<'a, Header: FileHeader> {
+    bytes: &'a [u8],
+    arch: Arch,
+    header: &'a Header,
+    program_headers: &'a [Header::ProgramHeader],
+    sections: SectionTable<'a, Header>,
+}
+
+impl<'a, Header: FileHeader<Endian = BigEndian>> ElfFile<'a, Header> {
+    fn parse(bytes: &'a [u8], arch: Arch) -> Result<Self, ElfError> {
+        let require = |part, offset: u64, count: u16, size: usize| {
+            let end = offset.saturating_add(u64::from(count) * size as u64);
+            if end > bytes.len() as u64 { Err(ElfError::Truncated(part)) } else { Ok(()) }
+        };
+        require("its header", 0, 1, size_of::<Header>())?;
+        let header = Header::parse(bytes).map_err(ElfError::damaged)?;
+        require(
+            "its program headers",
+            header.e_phoff(BigEndian).into(),
+            header.e_phnum(BigEndian),
+            size_of::<Header::ProgramHeader>(),
+        )?;
+        require(
+            "its section headers",
+            header.e_shoff(BigEndian).into(),
+            header.e_shnum(BigEndian),
+            size_of::<Header::SectionHeader>(),
+        )?;
+        let program_headers =
+            header.program_headers(BigEndian, bytes).map_err(ElfError::damaged)?;
+        let sections = header.sections(BigEndian, bytes).map_err(ElfError::damaged)?;
+        Ok(ElfFile { bytes, arch, header, program_headers, sections })
+    }
+
+    fn image(&self) -> Result<Image, ElfError> {
+        Ok(Image {
+            arch: self.arch,
+            entry: Addr(self.header.e_entry(BigEndian).into()),
+            segments: self.segments()?,
+            symbols: self.symbols()?,
+            elf: Some(self.facts()?),
+        })
+    }
+}

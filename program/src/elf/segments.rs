@@ -1,0 +1,105 @@
+//! What the program headers say.
+
+use object::{
+    BigEndian, elf,
+    read::elf::{FileHeader, ProgramHeader},
+};
+use sparcwalk_frames::Addr;
+
+use super::{ElfError, ElfFile};
+use crate::{ElfFacts, Permissions, Segment};
+
+const MAX_MEMORY: u64 = 4 << 30;
+
+impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
+    pub(super) fn segments(&self) -> Result<Vec<Segment>, ElfError> {
+        let mut headers: Vec<_> = self.headers_of(elf::PT_LOAD).collect();
+        headers.sort_by_key(|header| address_of(*header));
+        let mut segments: Vec<Segment> = Vec::new();
+        let (mut memory, mut copied) = (0u64, 0);
+        for header in headers {
+            let (address, size) = (address_of(header), header.p_memsz(BigEndian).into());
+            let bad = |problem| Err(ElfError::BadSegment { address, problem });
+            if header.p_filesz(BigEndian).into() > size {
+                return bad("is larger in the file than in memory");
+            }
+            if size == 0 {
+                continue;
+            }
+            if address.0.checked_add(size).is_none_or(|end| self.arch.truncate(end) != end) {
+                return bad("wraps around the end of the address space");
+            }
+            memory = memory.saturating_add(size);
+            if memory > MAX_MEMORY {
+                return bad("takes the program past the limit of 4 GiB of memory");
+            }
+            if segments.last().is_some_and(|last| last.address.plus(last.size) > address) {
+                return bad("overlaps the one before it");
+            }
+            let bytes = match header.p_filesz(BigEndian).into() {
+                0 => &[],
+                _ => header
+                    .data(BigEndian, self.bytes)
+                    .map_err(|_| ElfError::Truncated("a segment"))?,
+            };
+            copied += bytes.len();
+            if copied > 2 * self.bytes.len() {
+                return bad("maps bytes that other segments have mapped over and over");
+            }
+            segments.push(Segment {
+                address,
+                bytes: bytes.to_vec(),
+                size,
+                permissions: permissions_of(header),
+            });
+        }
+        if segments.is_empty() {
+            return Err(ElfError::damaged("it has no segment to load"));
+        }
+        Ok(segments)
+    }
+
+    pub(super) fn facts(&self) -> Result<ElfFacts, ElfError> {
+        let interpreter = match self.headers_of(elf::PT_INTERP).next() {
+            Some(header) => header.interpreter(BigEndian, self.bytes).map_err(ElfError::damaged)?,
+            None => None,
+        };
+        let stack = self.headers_of(elf::PT_GNU_STACK).next();
+        Ok(ElfFacts {
+            header_address: self.address_of_offset(self.header.e_phoff(BigEndian).into()),
+            header_size: self.header.e_phentsize(BigEndian),
+            header_count: self.header.e_phnum(BigEndian),
+            position_independent: self.header.e_type(BigEndian) == elf::ET_DYN,
+            interpreter: interpreter.map(|path| String::from_utf8_lossy(path).into_owned()),
+            // On SPARC, Linux lets a program that does not say run code on its stack.
+            executable_stack: stack.is_none_or(|header| permissions_of(header).execute),
+        })
+    }
+
+    /// Where a byte of the file is mapped. Like Linux, it answers 0 for one that is not.
+    fn address_of_offset(&self, offset: u64) -> Addr {
+        let mapped = self.headers_of(elf::PT_LOAD).find_map(|header| {
+            let (start, size) = header.file_range(BigEndian);
+            let within = offset.checked_sub(start).filter(|within| *within < size)?;
+            Some(address_of(header).plus(within))
+        });
+        mapped.unwrap_or_default()
+    }
+
+    fn headers_of(&self, kind: elf::ProgramType) -> impl Iterator<Item = &Header::ProgramHeader> {
+        self.program_headers.iter().filter(move |header| header.p_type(BigEndian) == kind)
+    }
+}
+
+fn address_of(header: &impl ProgramHeader<Endian = BigEndian>) -> Addr {
+    Addr(header.p_vaddr(BigEndian).into())
+}
+
+fn permissions_of(header: &impl ProgramHeader<Endian = BigEndian>) -> Permissions {
+    let flags = header.p_flags(BigEndian);
+    Permissions {
+        read: flags.contains(elf::PF_R),
+        write: flags.contains(elf::PF_W),
+        execute: flags.contains(elf::PF_X),
+    }
+}
