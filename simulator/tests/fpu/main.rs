@@ -1,0 +1,9 @@
+//! The floating-point unit against QEMU and the architecture manuals.
+
+mod case;
+mod every_instruction;
+mod guest;
+mod ieee_rules;
+mod operands;
+mod qemu_faults;
+mod vis_rules;
