@@ -1,7 +1,9 @@
 //! From files to something to load: ELF executables and assembly source.
 
+mod dwarf;
 mod elf;
 mod image;
 
+pub use dwarf::DebugInfo;
 pub use elf::{ElfError, is_elf, load_elf};
 pub use image::{ElfFacts, Image, Permissions, Segment};

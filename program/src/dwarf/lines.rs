@@ -1,0 +1,48 @@
+//! The line table of a unit.
+
+use super::{ranges::RangeMap, unit::Unit};
+
+/// Where some instructions come from.
+pub(super) struct Row {
+    pub(super) file: u64,
+    pub(super) line: u64,
+    /// Whether the compiler recommends a breakpoint here.
+    pub(super) is_statement: bool,
+}
+
+/// Each row over the code up to the next. Optimised code has many that cover nothing.
+pub(super) struct LineTable(RangeMap<Row>);
+
+impl LineTable {
+    pub(super) fn read(unit: Unit<'_>) -> LineTable {
+        let mut covered = Vec::new();
+        let mut sequence: Vec<(u64, Row)> = Vec::new();
+        let mut rows = unit.raw().line_program.clone().map(|program| program.rows());
+        while let Some(Ok(Some((_, row)))) = rows.as_mut().map(|rows| rows.next_row()) {
+            if !row.end_sequence() {
+                let (file, line) = (row.file_index(), row.line().map_or(0, u64::from));
+                sequence.push((row.address(), Row { file, line, is_statement: row.is_stmt() }));
+                continue;
+            }
+            let last = row.address();
+            if sequence.first().is_some_and(|(start, _)| unit.info.is_kept(*start)) {
+                let mut end = last;
+                // A row at the very end would name the first instruction of the next function.
+                for (start, row) in sequence.drain(..).rev().filter(|(start, _)| *start < last) {
+                    covered.push((start..end, row));
+                    end = start;
+                }
+            }
+            sequence.clear();
+        }
+        LineTable(covered.into_iter().collect())
+    }
+
+    pub(super) fn at(&self, address: u64) -> Option<&Row> {
+        self.0.at(address).next()
+    }
+
+    pub(super) fn rows(&self) -> impl Iterator<Item = (u64, &Row)> {
+        self.0.starts()
+    }
+}

@@ -1,0 +1,155 @@
+//! Source lines, scopes and variables from DWARF 2 to 5.
+//!
+//! A unit is read when it is first asked about. Whatever cannot be read is absent.
+
+mod breakpoints;
+mod entry;
+mod lines;
+mod location;
+mod ranges;
+mod scopes;
+mod types;
+mod unit;
+mod variables;
+
+use std::{
+    collections::BTreeSet,
+    fmt, iter,
+    sync::{Arc, OnceLock},
+};
+
+use gimli::{BigEndian, Dwarf, EndianArcSlice, SectionId};
+use object::{Object, ObjectSection, SectionFlags, elf};
+use sparcwalk_frames::{Addr, FrameValues, SourceInfo, SourceLine, SourceScope};
+use sparcwalk_isa::Arch;
+
+use crate::{ElfError, elf::identify};
+use ranges::RangeMap;
+use unit::{LazyUnit, Unit};
+
+type Reader = EndianArcSlice<BigEndian>;
+
+/// A section that would be larger than this once unpacked is left unread.
+const MAX_SECTION_SIZE: u64 = 512 << 20;
+
+/// The debug information of one ELF file.
+pub struct DebugInfo {
+    arch: Arch,
+    /// How far above its link-time addresses the file is loaded.
+    bias: u64,
+    dwarf: Dwarf<Reader>,
+    /// Where the file has instructions.
+    code: RangeMap<()>,
+    /// Those of `.debug_info` in order, then those of `.debug_types`.
+    units: Vec<LazyUnit>,
+    unit_by_address: OnceLock<RangeMap<usize>>,
+}
+
+impl DebugInfo {
+    /// Finds the DWARF in an executable or shared object; `None` if none can be read.
+    pub fn parse(elf_bytes: &[u8]) -> Result<Option<DebugInfo>, ElfError> {
+        let arch = identify(elf_bytes)?;
+        let file = object::File::parse(elf_bytes).map_err(ElfError::damaged)?;
+        let dwarf = Dwarf::load(|id| {
+            let bytes = section_bytes(&file, id).unwrap_or_default();
+            Ok::<_, ElfError>(Reader::new(bytes, BigEndian))
+        })?;
+        let (mut code_units, mut type_units) = (dwarf.units(), dwarf.type_units());
+        let units: Vec<_> = iter::from_fn(|| code_units.next().ok()?)
+            .chain(iter::from_fn(|| type_units.next().ok()?))
+            .map(LazyUnit::new)
+            .collect();
+        let code = file.sections().filter(is_code).map(|section| {
+            (section.address()..section.address().saturating_add(section.size()), ())
+        });
+        Ok((!units.is_empty()).then(|| DebugInfo {
+            arch,
+            bias: 0,
+            dwarf,
+            code: code.collect(),
+            units,
+            unit_by_address: OnceLock::new(),
+        }))
+    }
+
+    /// The same information for a file loaded `bias` bytes higher, as [`crate::Image::moved_by`].
+    pub fn moved_by(mut self, bias: u64) -> DebugInfo {
+        self.bias = self.bias.wrapping_add(bias);
+        self
+    }
+
+    fn loaded(&self, linked: u64) -> Addr {
+        Addr(self.arch.truncate(linked.wrapping_add(self.bias)))
+    }
+
+    fn linked(&self, loaded: Addr) -> u64 {
+        self.arch.truncate(loaded.0.wrapping_sub(self.bias))
+    }
+
+    /// Whether the linker kept the code at `start`. What it drops stays in the DWARF, at address 0 or so.
+    fn is_kept(&self, start: u64) -> bool {
+        self.code.at(start).next().is_some()
+    }
+
+    /// The units that claim an address. Several may, where the linker merged copies of a function.
+    fn units_at(&self, address: u64) -> impl Iterator<Item = Unit<'_>> {
+        let index = self.unit_by_address.get_or_init(|| self.index_units());
+        let claiming: BTreeSet<usize> = index.at(address).copied().collect();
+        claiming.into_iter().filter_map(|index| self.unit(index))
+    }
+
+    /// Trusts `.debug_aranges` for the units that it lists, which saves opening them.
+    fn index_units(&self) -> RangeMap<usize> {
+        let mut claims = Vec::new();
+        let mut headers = self.dwarf.debug_aranges.headers();
+        while let Ok(Some(header)) = headers.next() {
+            let Some(index) = self.unit_holding(header.debug_info_offset()) else { continue };
+            let mut entries = header.entries();
+            while let Ok(Some(entry)) = entries.next() {
+                claims.push((entry.range().begin..entry.range().end, index));
+            }
+        }
+        let listed: BTreeSet<usize> = claims.iter().map(|(_, index)| *index).collect();
+        for index in (0..self.units.len()).filter(|index| !listed.contains(index)) {
+            if let Some(root) = self.unit(index).and_then(Unit::root) {
+                let room = ranges::MAX_RANGES.saturating_sub(claims.len());
+                claims.extend(root.ranges().take(room).map(|range| (range, index)));
+            }
+        }
+        claims.into_iter().filter(|(range, _)| self.is_kept(range.start)).collect()
+    }
+}
+
+impl SourceInfo for DebugInfo {
+    fn line(&self, pc: Addr) -> Option<SourceLine> {
+        let pc = self.linked(pc);
+        self.units_at(pc).find_map(|unit| {
+            let row = unit.lines().at(pc)?;
+            unit.source_line(row.file, row.line)
+        })
+    }
+
+    fn scopes(&self, pc: Addr, frame: &dyn FrameValues) -> Vec<SourceScope> {
+        let pc = self.linked(pc);
+        let found = self.units_at(pc).find_map(|unit| variables::scopes_at(unit, pc, frame));
+        found.unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for DebugInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DebugInfo").field("units", &self.units.len()).finish_non_exhaustive()
+    }
+}
+
+fn section_bytes(file: &object::File<'_>, id: SectionId) -> Option<Arc<[u8]>> {
+    let packed = file.section_by_name(id.name())?.compressed_data().ok()?;
+    if packed.uncompressed_size > MAX_SECTION_SIZE {
+        return None;
+    }
+    packed.decompress().ok().map(Arc::from)
+}
+
+fn is_code(section: &object::Section<'_, '_>) -> bool {
+    matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(elf::SHF_EXECINSTR))
+}

@@ -1,0 +1,52 @@
+//! Finds what covers an address or an offset.
+
+use std::ops::Range;
+
+/// The most address ranges that one index holds. Entries may share a list, so a small damaged
+/// file could otherwise ask for a vast number.
+pub(super) const MAX_RANGES: usize = 1 << 20;
+
+/// Values over ranges that may nest or overlap.
+pub(super) struct RangeMap<T> {
+    /// By rising start.
+    items: Vec<Item<T>>,
+}
+
+struct Item<T> {
+    range: Range<u64>,
+    /// The highest end of this item and all before it, which tells a search when to stop.
+    reach: u64,
+    value: T,
+}
+
+impl<T> RangeMap<T> {
+    /// The values whose range holds `point`, the one that starts latest first.
+    pub(super) fn at(&self, point: u64) -> impl Iterator<Item = &T> {
+        let started = self.items.partition_point(|item| item.range.start <= point);
+        self.items[..started]
+            .iter()
+            .rev()
+            .take_while(move |item| item.reach > point)
+            .filter(move |item| item.range.end > point)
+            .map(|item| &item.value)
+    }
+
+    /// Every value with the start of its range.
+    pub(super) fn starts(&self) -> impl Iterator<Item = (u64, &T)> {
+        self.items.iter().map(|item| (item.range.start, &item.value))
+    }
+}
+
+impl<T> FromIterator<(Range<u64>, T)> for RangeMap<T> {
+    fn from_iter<I: IntoIterator<Item = (Range<u64>, T)>>(pairs: I) -> Self {
+        let mut items: Vec<_> =
+            pairs.into_iter().map(|(range, value)| Item { range, reach: 0, value }).collect();
+        items.sort_by_key(|item| item.range.start);
+        let mut reach = 0;
+        for item in &mut items {
+            reach = item.range.end.max(reach);
+            item.reach = reach;
+        }
+        RangeMap { items }
+    }
+}
