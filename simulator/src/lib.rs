@@ -1,5 +1,37 @@
 //! A deterministic SPARC machine with real register windows.
+//!
+//! [`Machine::linux`] loads a program, [`Machine::run`] runs it to a [`Stop`], and
+//! [`Machine::thread`] shows its registers, windows and memory to a stack walker.
 
+mod config;
+mod console;
+mod cpu;
+mod environment;
+mod fault;
 mod fpu;
+mod hardware;
+mod interpreter;
+mod linux;
+mod machine;
+mod memory;
+mod observer;
+mod run;
+mod spill;
+mod trap;
+mod truth;
+mod until;
+mod view;
 
+pub use config::{Config, WindowCount};
+pub use console::{BufferConsole, Console, Stream};
+pub use fault::{Cause, Fault};
 pub use fpu::{Fpu, FpuTrap, IntegerInputs, IntegerOutputs};
+pub use hardware::Stats;
+pub use linux::LoadError;
+pub use machine::Machine;
+pub use memory::{Access, AccessFault, AccessProblem, MEMORY_LIMIT};
+pub use observer::{Event, Observer};
+pub use trap::Exception;
+pub use truth::TrueFrame;
+pub use until::{Breakpoints, Stop, Until};
+pub use view::ThreadView;

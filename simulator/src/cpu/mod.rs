@@ -1,0 +1,88 @@
+//! The registers of one thread.
+
+mod windows;
+
+use sparcwalk_frames::{Abi, Addr, BiasedSp};
+use sparcwalk_isa::{Arch, Reg, Source};
+
+use crate::{WindowCount, fpu::Fpu};
+pub(crate) use windows::RegisterFile;
+
+/// The carry bit of `icc`, within `%ccr`.
+pub(crate) const ICC_CARRY: u8 = 0x01;
+/// The carry bit of `xcc`.
+pub(crate) const XCC_CARRY: u8 = 0x10;
+
+#[derive(Clone)]
+pub(crate) struct Cpu {
+    pub arch: Arch,
+    pub pc: Addr,
+    pub npc: Addr,
+    pub registers: RegisterFile,
+    /// `xcc` above `icc`, each as N, Z, V, C. V8 can see only `icc`.
+    pub ccr: u8,
+    pub y: u32,
+    pub asi: u8,
+    pub fprs: u8,
+    pub fpu: Fpu,
+    address_mask: u64,
+}
+
+impl Cpu {
+    pub fn new(arch: Arch, windows: WindowCount, entry: Addr) -> Cpu {
+        Cpu {
+            arch,
+            pc: entry,
+            npc: entry.plus(4),
+            registers: RegisterFile::new(arch, windows),
+            ccr: 0,
+            y: 0,
+            asi: 0,
+            fprs: 0,
+            fpu: Fpu::default(),
+            address_mask: arch.truncate(u64::MAX),
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, reg: Reg) -> u64 {
+        self.registers.get(reg)
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, reg: Reg, value: u64) {
+        self.registers.set(reg, value);
+    }
+
+    #[inline(always)]
+    pub fn value_of(&self, source: Source) -> u64 {
+        match source {
+            Source::Register(reg) => self.get(reg),
+            Source::Immediate(value) => value as u64,
+        }
+    }
+
+    /// A 32-bit program's addresses lose their upper half.
+    #[inline(always)]
+    pub fn address(&self, value: u64) -> Addr {
+        Addr(value & self.address_mask)
+    }
+
+    /// The address that `%sp` stands for.
+    #[inline]
+    pub fn sp(&self) -> Addr {
+        BiasedSp(self.get(Reg::SP)).address(Abi::of(self.arch))
+    }
+
+    /// Goes on to the next instruction.
+    #[inline(always)]
+    pub fn advance(&mut self) {
+        self.jump_delayed(self.npc.plus(4));
+    }
+
+    /// Goes to `target` after the delay slot.
+    #[inline(always)]
+    pub fn jump_delayed(&mut self, target: Addr) {
+        (self.pc, self.npc) = (self.npc, self.address(target.0));
+    }
+}

@@ -1,0 +1,190 @@
+use sparcwalk_frames::WindowId;
+use sparcwalk_isa::{Arch, Reg, RegisterGroup};
+
+use crate::{WindowCount, trap::Trap};
+
+/// A window's locals, then its ins: the order of a save area.
+type WindowContents = [u64; 16];
+
+/// The globals and a ring of overlapping windows.
+#[derive(Clone)]
+pub(crate) struct RegisterFile {
+    /// The 32 registers that instructions name. Their places in `ring` are out of date.
+    visible: [u64; 32],
+    /// By CWP value. A window's outs are the ins of the one that `save` enters.
+    ring: [WindowContents; WindowCount::MAX as usize],
+    count: u8,
+    cwp: WindowId,
+    guard: Guard,
+    value_mask: u64,
+}
+
+/// How the processor knows which windows it may enter.
+#[derive(Clone, Copy)]
+enum Guard {
+    /// Entering a window whose bit is set traps.
+    V8 { wim: u32 },
+    /// The two add up to the window count less 2.
+    V9 { can_save: u8, can_restore: u8 },
+}
+
+impl RegisterFile {
+    /// Only window 0 is live.
+    pub fn new(arch: Arch, count: WindowCount) -> RegisterFile {
+        let count = count.get();
+        let (guard, value_mask) = match arch {
+            Arch::V8 => (Guard::V8 { wim: 1 << 1 }, u32::MAX.into()),
+            _ => (Guard::V9 { can_save: count - 2, can_restore: 0 }, u64::MAX),
+        };
+        let ring = [[0; 16]; WindowCount::MAX as usize];
+        RegisterFile { visible: [0; 32], ring, count, cwp: WindowId(0), guard, value_mask }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, reg: Reg) -> u64 {
+        self.visible[reg.number()]
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, reg: Reg, value: u64) {
+        self.visible[reg.number()] = value & self.value_mask;
+        self.visible[Reg::G0.number()] = 0;
+    }
+
+    #[inline]
+    pub fn current(&self) -> WindowId {
+        self.cwp
+    }
+
+    /// The window that `depth` restores from `window` would enter; `depth` is below the count.
+    #[inline]
+    pub fn older(&self, window: WindowId, depth: u8) -> WindowId {
+        // `save` decrements CWP on V8 and increments it on V9.
+        let sum = match self.guard {
+            Guard::V8 { .. } => window.0 + depth,
+            Guard::V9 { .. } => window.0 + self.count - depth,
+        };
+        WindowId(if sum >= self.count { sum - self.count } else { sum })
+    }
+
+    /// The window that `save` enters from `window`.
+    #[inline]
+    fn younger(&self, window: WindowId) -> WindowId {
+        self.older(window, self.count - 1)
+    }
+
+    /// How many windows besides the current one are live.
+    #[inline]
+    pub fn restorable(&self) -> u8 {
+        match self.guard {
+            Guard::V8 { wim } => {
+                let twice_round = u64::from(wim) << self.count | u64::from(wim);
+                ((twice_round >> (self.cwp.0 + 1)).trailing_zeros() as u8).min(self.count - 1)
+            }
+            Guard::V9 { can_restore, .. } => can_restore,
+        }
+    }
+
+    /// Makes the current window and `older` more the live ones, as a trap handler does.
+    #[inline]
+    pub fn set_restorable(&mut self, older: u8) {
+        self.guard = match self.guard {
+            Guard::V8 { .. } => Guard::V8 { wim: 1 << self.older(self.cwp, older + 1).0 },
+            Guard::V9 { .. } => Guard::V9 { can_save: self.count - 2 - older, can_restore: older },
+        };
+    }
+
+    /// The window change of `save`.
+    #[inline]
+    pub fn save(&mut self) -> Result<(), Trap> {
+        let next = self.younger(self.cwp);
+        match &mut self.guard {
+            Guard::V8 { wim } if *wim >> next.0 & 1 != 0 => return Err(Trap::WindowOverflow),
+            Guard::V8 { .. } => {}
+            Guard::V9 { can_save: 0, .. } => return Err(Trap::WindowOverflow),
+            Guard::V9 { can_save, can_restore } => {
+                *can_save -= 1;
+                *can_restore += 1;
+            }
+        }
+        self.switch_to(next);
+        Ok(())
+    }
+
+    /// The window change of `restore` and `return`.
+    #[inline]
+    pub fn restore(&mut self) -> Result<(), Trap> {
+        let next = self.older(self.cwp, 1);
+        match &mut self.guard {
+            Guard::V8 { wim } if *wim >> next.0 & 1 != 0 => return Err(Trap::WindowUnderflow),
+            Guard::V8 { .. } => {}
+            Guard::V9 { can_restore: 0, .. } => return Err(Trap::WindowUnderflow),
+            Guard::V9 { can_save, can_restore } => {
+                *can_save += 1;
+                *can_restore -= 1;
+            }
+        }
+        self.switch_to(next);
+        Ok(())
+    }
+
+    #[inline]
+    fn switch_to(&mut self, window: WindowId) {
+        self.ring[index(self.cwp)].copy_from_slice(&self.visible[16..]);
+        self.ring[index(self.younger(self.cwp))][8..].copy_from_slice(&self.visible[8..16]);
+        self.cwp = window;
+        self.visible[16..].copy_from_slice(&self.ring[index(window)]);
+        let outs = &self.ring[index(self.younger(window))][8..];
+        self.visible[8..16].copy_from_slice(outs);
+    }
+
+    /// Where `reg` is kept, as `window` sees it.
+    #[inline]
+    fn locate(&self, window: WindowId, reg: Reg) -> Place {
+        let window = if window.0 < self.count { window } else { WindowId(window.0 % self.count) };
+        let (window, reg) = match reg.group() {
+            RegisterGroup::Global => return Place::Visible(reg),
+            RegisterGroup::Out => (self.younger(window), Reg::input(reg.index())),
+            RegisterGroup::Local | RegisterGroup::In => (window, reg),
+        };
+        if window == self.cwp {
+            Place::Visible(reg)
+        } else if reg.group() == RegisterGroup::In && window == self.younger(self.cwp) {
+            Place::Visible(Reg::out(reg.index()))
+        } else {
+            Place::Ring(index(window), reg.number() % 16)
+        }
+    }
+
+    /// A register as any window sees it, live or not.
+    #[inline]
+    pub fn get_in(&self, window: WindowId, reg: Reg) -> u64 {
+        match self.locate(window, reg) {
+            Place::Visible(reg) => self.get(reg),
+            Place::Ring(window, slot) => self.ring[window][slot],
+        }
+    }
+
+    pub fn set_in(&mut self, window: WindowId, reg: Reg, value: u64) {
+        match self.locate(window, reg) {
+            Place::Visible(reg) => self.set(reg, value),
+            Place::Ring(window, slot) => self.ring[window][slot] = value & self.value_mask,
+        }
+    }
+
+    /// The locals and ins of the current window or an older one.
+    #[inline]
+    pub fn contents_mut(&mut self, window: WindowId) -> &mut [u64] {
+        if window == self.cwp { &mut self.visible[16..] } else { &mut self.ring[index(window)] }
+    }
+}
+
+enum Place {
+    Visible(Reg),
+    Ring(usize, usize),
+}
+
+#[inline]
+fn index(window: WindowId) -> usize {
+    usize::from(window.0 % WindowCount::MAX)
+}

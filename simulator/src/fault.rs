@@ -1,0 +1,81 @@
+use sparcwalk_frames::{Addr, WindowId};
+use thiserror::Error;
+
+use crate::linux::signal::{self, SIGBUS, SIGEMT, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
+use crate::{AccessFault, AccessProblem, Exception};
+
+/// What stopped a program for good. The machine is as it was before the instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+#[error("at {pc}, {cause}")]
+pub struct Fault {
+    /// The instruction that could not complete.
+    pub pc: Addr,
+    /// Why not.
+    pub cause: Cause,
+}
+
+/// The cause of a [`Fault`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+pub enum Cause {
+    /// The processor refused the instruction.
+    #[error(transparent)]
+    Exception(#[from] Exception),
+    /// A window's `%sp` does not point to a writable save area.
+    #[error("{window} cannot be spilled: {fault}")]
+    Spill {
+        /// The window.
+        window: WindowId,
+        /// The store that failed.
+        fault: AccessFault,
+    },
+    /// A window's `%sp` does not point to a readable save area.
+    #[error("{window} cannot be filled: {fault}")]
+    Fill {
+        /// The window.
+        window: WindowId,
+        /// The load that failed.
+        fault: AccessFault,
+    },
+    /// The program executed `ta 1`.
+    #[error("the program reached a breakpoint trap")]
+    BreakpointTrap,
+    /// The environment has no service with this trap number.
+    #[error("software trap {0:#x} has no handler")]
+    UnknownTrap(u8),
+    /// A signal with this number ended the process.
+    #[error("the program was killed by {}", signal::name(*.0))]
+    Killed(u8),
+}
+
+impl From<AccessFault> for Cause {
+    fn from(fault: AccessFault) -> Cause {
+        Exception::Access(fault).into()
+    }
+}
+
+impl Fault {
+    /// The signal that ends the process, as SPARC Linux numbers them.
+    pub fn signal(&self) -> u8 {
+        match self.cause {
+            Cause::Exception(Exception::Access(fault))
+            | Cause::Spill { fault, .. }
+            | Cause::Fill { fault, .. } => match fault.problem {
+                AccessProblem::Misaligned(_) => SIGBUS,
+                AccessProblem::Unmapped | AccessProblem::Protected => SIGSEGV,
+            },
+            Cause::Exception(Exception::AddressSpace(_)) => SIGSEGV,
+            Cause::Exception(Exception::TagOverflow) => SIGEMT,
+            Cause::Exception(
+                Exception::DivisionByZero | Exception::FloatingPoint | Exception::FloatRegister(_),
+            ) => SIGFPE,
+            Cause::Exception(
+                Exception::IllegalInstruction(_)
+                | Exception::PrivilegedInstruction(_)
+                | Exception::NoCoprocessor(_),
+            )
+            | Cause::UnknownTrap(_) => SIGILL,
+            Cause::BreakpointTrap => SIGTRAP,
+            Cause::Killed(signal) => signal,
+        }
+    }
+}

@@ -1,0 +1,44 @@
+use sparcwalk_frames::Stack;
+
+use crate::{Event, cpu::Cpu, memory::Memory, truth::TrueStack};
+
+/// All that instructions and traps act on.
+#[derive(Clone)]
+pub(crate) struct Hardware {
+    /// The registers of the running thread.
+    pub cpu: Cpu,
+    /// What else belongs to that thread.
+    pub thread: Thread,
+    pub memory: Memory,
+    pub stats: Stats,
+    /// The spills and fills that no observer has been shown yet.
+    pub events: Vec<Event>,
+}
+
+/// A thread, apart from its registers.
+#[derive(Clone)]
+pub(crate) struct Thread {
+    pub id: u32,
+    pub stack: Stack,
+    pub truth: Option<TrueStack>,
+}
+
+/// Counts since the program began.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    /// Instructions executed. An annulled one does not count.
+    pub instructions: u64,
+    /// Windows moved to memory.
+    pub spills: u64,
+    /// Windows brought back.
+    pub fills: u64,
+    /// The most true frames at once, or 0 if the true stack is not kept.
+    pub max_depth: u64,
+}
+
+impl Hardware {
+    pub fn new(cpu: Cpu, thread: Thread, memory: Memory) -> Hardware {
+        let stats = Stats { max_depth: thread.truth.is_some().into(), ..Stats::default() };
+        Hardware { cpu, thread, memory, stats, events: Vec::new() }
+    }
+}

@@ -1,0 +1,142 @@
+//! The address spaces that a user program may name.
+
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::{Instruction, Op};
+
+use super::{illegal, privileged};
+use crate::{Access, AccessFault, AccessProblem, Exception, cpu::Cpu, memory::Memory, trap::Trap};
+
+const ASI_PRIMARY: u8 = 0x80;
+pub(crate) const ASI_PRIMARY_NO_FAULT: u8 = 0x82;
+/// LEON lets user code run `casa` on this space.
+const ASI_V8_USER_DATA: u8 = 0x0a;
+/// A process has one context, so each secondary space is its primary twin.
+const SECONDARY: u8 = 0x01;
+const LITTLE_ENDIAN: u8 = 0x08;
+
+/// An address space identifier.
+#[derive(Clone, Copy)]
+pub(super) struct Space(u8);
+
+/// How an address space changes an access.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum SpaceKind {
+    Plain,
+    /// A load from memory that cannot be read gives zero.
+    NoFault,
+    /// Stores the lanes of this many bytes that a mask selects.
+    Partial(u8),
+    /// Moves this many bytes to or from a double register.
+    Short(u8),
+    /// Moves 64 bytes to or from eight double registers.
+    Block,
+    /// As `Block`, for stores only.
+    BlockCommit,
+    /// `ldda` loads two 64-bit registers; stores are plain.
+    Twin,
+    Unknown,
+}
+
+impl Space {
+    pub const PRIMARY: Space = Space(ASI_PRIMARY);
+
+    /// The space that an alternate-space instruction names.
+    pub fn of(insn: Instruction, cpu: &Cpu) -> Result<Space, Trap> {
+        if !cpu.arch.has_v9_cpu() {
+            return match insn.asi() {
+                Some(ASI_V8_USER_DATA) if insn.op() == Op::Casa => Ok(Space::PRIMARY),
+                Some(_) => Err(privileged(insn)),
+                None => Err(illegal(insn)),
+            };
+        }
+        match insn.asi().unwrap_or(cpu.asi) {
+            ..ASI_PRIMARY => Err(privileged(insn)),
+            asi => Ok(Space(asi)),
+        }
+    }
+
+    #[inline]
+    pub fn kind(self) -> SpaceKind {
+        match self.0 & !(SECONDARY | LITTLE_ENDIAN) {
+            ASI_PRIMARY => SpaceKind::Plain,
+            ASI_PRIMARY_NO_FAULT => SpaceKind::NoFault,
+            0xc0 => SpaceKind::Partial(1),
+            0xc2 => SpaceKind::Partial(2),
+            0xc4 => SpaceKind::Partial(4),
+            0xd0 => SpaceKind::Short(1),
+            0xd2 => SpaceKind::Short(2),
+            0xe0 if !self.is_little_endian() => SpaceKind::BlockCommit,
+            0xe2 => SpaceKind::Twin,
+            0xf0 => SpaceKind::Block,
+            _ => SpaceKind::Unknown,
+        }
+    }
+
+    #[inline]
+    pub fn is_little_endian(self) -> bool {
+        self.0 & LITTLE_ENDIAN != 0
+    }
+
+    /// The trap for an instruction that this space does not serve.
+    pub fn refusal(self) -> Trap {
+        Exception::AddressSpace(self.0).into()
+    }
+
+    /// Loads equal items of `item` bytes into `bytes`, each with its most significant byte first.
+    #[inline]
+    pub fn read(
+        self,
+        memory: &Memory,
+        address: Addr,
+        alignment: u8,
+        item: u8,
+        bytes: &mut [u8],
+    ) -> Result<(), Trap> {
+        AccessFault::unless_aligned(Access::Load, address, alignment)?;
+        match memory.read(address, bytes) {
+            Err(AccessFault {
+                problem: AccessProblem::Unmapped | AccessProblem::Protected,
+                ..
+            }) if self.kind() == SpaceKind::NoFault => {
+                bytes.fill(0);
+            }
+            result => result?,
+        }
+        self.reorder(item, bytes);
+        Ok(())
+    }
+
+    /// The reverse of [`Space::read`].
+    #[inline]
+    pub fn write(
+        self,
+        memory: &mut Memory,
+        address: Addr,
+        alignment: u8,
+        item: u8,
+        bytes: &mut [u8],
+    ) -> Result<(), Trap> {
+        AccessFault::unless_aligned(Access::Store, address, alignment)?;
+        self.reorder(item, bytes);
+        Ok(memory.write(address, bytes)?)
+    }
+
+    #[inline]
+    fn reorder(self, item: u8, bytes: &mut [u8]) {
+        if self.is_little_endian() {
+            bytes.chunks_mut(item.into()).for_each(<[u8]>::reverse);
+        }
+    }
+
+    /// Loads an aligned integer of `size` bytes.
+    pub fn load(self, memory: &Memory, address: Addr, size: u8) -> Result<u64, Trap> {
+        let mut bytes = [0; 8];
+        self.read(memory, address, size, size, &mut bytes[8 - usize::from(size)..])?;
+        Ok(u64::from_be_bytes(bytes))
+    }
+
+    /// Stores the low `size` bytes of an integer, aligned.
+    pub fn store(self, memory: &mut Memory, to: Addr, size: u8, value: u64) -> Result<(), Trap> {
+        self.write(memory, to, size, size, &mut value.to_be_bytes()[8 - usize::from(size)..])
+    }
+}

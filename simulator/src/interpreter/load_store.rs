@@ -1,0 +1,130 @@
+//! Register pairs, atomic instructions, and integer accesses to alternate spaces.
+
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::{Instruction, Op, Reg};
+
+use super::alternate::{Space, SpaceKind};
+use super::illegal;
+use crate::{Access, AccessFault, hardware::Hardware, trap::Trap};
+
+#[derive(Clone, Copy)]
+enum Transfer {
+    Load(u8),
+    LoadSigned(u8),
+    Store(u8),
+    LoadPair,
+    StorePair,
+    TestAndSet,
+    Swap,
+    CompareAndSwap(u8),
+}
+
+impl Transfer {
+    fn of(op: Op) -> Transfer {
+        match op {
+            Op::Lduba => Transfer::Load(1),
+            Op::Lduha => Transfer::Load(2),
+            Op::Lda => Transfer::Load(4),
+            Op::Ldxa => Transfer::Load(8),
+            Op::Ldsba => Transfer::LoadSigned(1),
+            Op::Ldsha => Transfer::LoadSigned(2),
+            Op::Ldswa => Transfer::LoadSigned(4),
+            Op::Stba => Transfer::Store(1),
+            Op::Stha => Transfer::Store(2),
+            Op::Sta => Transfer::Store(4),
+            Op::Stxa => Transfer::Store(8),
+            Op::Ldd | Op::Ldda => Transfer::LoadPair,
+            Op::Std | Op::Stda => Transfer::StorePair,
+            Op::Ldstub | Op::Ldstuba => Transfer::TestAndSet,
+            Op::Swap | Op::Swapa => Transfer::Swap,
+            Op::Casa => Transfer::CompareAndSwap(4),
+            Op::Casxa => Transfer::CompareAndSwap(8),
+            _ => unreachable!("{op:?} is not dispatched here"),
+        }
+    }
+}
+
+impl Hardware {
+    pub(super) fn access_primary(&mut self, insn: Instruction, address: Addr) -> Result<(), Trap> {
+        self.access(insn, address, Space::PRIMARY)
+    }
+
+    pub(super) fn access_alternate(&mut self, insn: Instruction, at: Addr) -> Result<(), Trap> {
+        self.access(insn, at, Space::of(insn, &self.cpu)?)
+    }
+
+    fn access(&mut self, insn: Instruction, address: Addr, space: Space) -> Result<(), Trap> {
+        use SpaceKind::{NoFault, Plain, Twin};
+        let (cpu, memory, rd) = (&mut self.cpu, &mut self.memory, insn.rd());
+        let odd = Reg::new(rd.number() as u8 | 1);
+        match (Transfer::of(insn.op()), space.kind()) {
+            (Transfer::Load(size), Plain | NoFault) => {
+                cpu.set(rd, space.load(memory, address, size)?);
+            }
+            (Transfer::LoadSigned(size), Plain | NoFault) => {
+                let unused = 64 - 8 * size;
+                let value = space.load(memory, address, size)? << unused;
+                cpu.set(rd, (value as i64 >> unused) as u64);
+            }
+            (Transfer::Store(size), Plain | Twin) => {
+                space.store(memory, address, size, cpu.get(rd))?;
+            }
+
+            (Transfer::LoadPair | Transfer::StorePair, _) if rd == odd => {
+                return Err(illegal(insn));
+            }
+            (Transfer::LoadPair, Plain | NoFault) => {
+                let mut words = [[0; 4]; 2];
+                space.read(memory, address, 8, 4, words.as_flattened_mut())?;
+                cpu.set(rd, u32::from_be_bytes(words[0]).into());
+                cpu.set(odd, u32::from_be_bytes(words[1]).into());
+            }
+            (Transfer::LoadPair, Twin) => {
+                let mut halves = [[0; 8]; 2];
+                space.read(memory, address, 16, 8, halves.as_flattened_mut())?;
+                cpu.set(rd, u64::from_be_bytes(halves[0]));
+                cpu.set(odd, u64::from_be_bytes(halves[1]));
+            }
+            (Transfer::StorePair, Plain | Twin) => {
+                let mut words = [rd, odd].map(|reg| (cpu.get(reg) as u32).to_be_bytes());
+                space.write(memory, address, 8, 4, words.as_flattened_mut())?;
+            }
+
+            (Transfer::TestAndSet, Plain) => self.exchange(rd, space, address, 1, |_| 0xff)?,
+            (Transfer::Swap, Plain) => {
+                let new = cpu.get(rd);
+                self.exchange(rd, space, address, 4, |_| new)?;
+            }
+            (Transfer::CompareAndSwap(size), Plain) => {
+                let expected = cpu.get(insn.rs2()) & u64::MAX >> (64 - 8 * size);
+                let new = cpu.get(rd);
+                self.exchange(
+                    rd,
+                    space,
+                    address,
+                    size,
+                    |old| if old == expected { new } else { old },
+                )?;
+            }
+            _ => return Err(space.refusal()),
+        }
+        Ok(())
+    }
+
+    /// Replaces a value in memory and leaves the old one in `rd`. It faults as a store does.
+    fn exchange(
+        &mut self,
+        rd: Reg,
+        space: Space,
+        address: Addr,
+        size: u8,
+        replace: impl FnOnce(u64) -> u64,
+    ) -> Result<(), Trap> {
+        AccessFault::unless_aligned(Access::Store, address, size)?;
+        self.memory.check(Access::Store, address, size.into())?;
+        let old = space.load(&self.memory, address, size)?;
+        space.store(&mut self.memory, address, size, replace(old))?;
+        self.cpu.set(rd, old);
+        Ok(())
+    }
+}

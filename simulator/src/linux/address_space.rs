@@ -1,0 +1,154 @@
+//! Where things lie in the process, and the system calls that map memory.
+
+use std::ops::Range;
+
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::Arch;
+use sparcwalk_program::Permissions;
+
+use super::call::{Call, CallResult, Errno};
+use crate::memory::PAGE_SIZE;
+
+pub(super) const STACK_SIZE: u64 = 8 << 20;
+/// Stays unmapped below the stack, so that an overflow faults.
+const STACK_GUARD: u64 = 16 << 20;
+pub(super) const READ_WRITE: Permissions = Permissions { read: true, write: true, execute: false };
+
+const MAP_FIXED: i32 = 0x10;
+const MAP_ANONYMOUS: i32 = 0x20;
+const MAP_FIXED_NOREPLACE: i32 = 0x10_0000;
+const MREMAP_MAYMOVE: i32 = 1;
+const MADV_DONTNEED: i32 = 4;
+
+/// A 64-bit stack lies above 4 GiB, so that a truncated pointer shows.
+pub(super) fn stack_range(arch: Arch) -> Range<u64> {
+    let base = if arch.is_64_bit() { 0x7ff_0000_0000 } else { 0xf000_0000 };
+    base - STACK_SIZE..base
+}
+
+#[derive(Clone)]
+pub(super) struct AddressSpace {
+    /// From the end of the program up to the break.
+    heap: Range<u64>,
+    /// Where mappings go when the guest names no address.
+    mappings: Range<u64>,
+}
+
+impl AddressSpace {
+    pub fn new(arch: Arch, heap_start: u64) -> AddressSpace {
+        let start = if arch.is_64_bit() { 0x100_0000_0000 } else { 0x7000_0000 };
+        let mappings = start..stack_range(arch).start - STACK_GUARD;
+        AddressSpace { heap: heap_start..heap_start, mappings }
+    }
+
+    /// `brk` reports failure by leaving the break where it was.
+    pub fn set_break(&mut self, call: &mut Call) -> u64 {
+        let wanted = call.argument(0);
+        if (self.heap.start..self.mappings.end).contains(&wanted) {
+            let memory = &mut call.hardware.memory;
+            let [old, new] = [self.heap.end, wanted].map(|end| end.next_multiple_of(PAGE_SIZE));
+            if new <= old {
+                memory.unmap(new..old);
+                self.heap.end = wanted;
+            } else if memory.is_free(old..new) && memory.map(old..new, READ_WRITE).is_ok() {
+                self.heap.end = wanted;
+            }
+        }
+        self.heap.end
+    }
+
+    pub fn map(&self, call: &mut Call) -> CallResult {
+        let (length, flags) = (whole_pages(call.argument(1))?, call.int(3));
+        if flags & MAP_ANONYMOUS == 0 {
+            let is_stream = (0..3).contains(&call.int(4));
+            return Err(if is_stream { Errno::NoDevice } else { Errno::BadDescriptor });
+        }
+        if length == 0 {
+            return Err(Errno::Invalid);
+        }
+        let (wanted, permissions) = (span(call, length), permissions(call.int(2)));
+        let memory = &mut call.hardware.memory;
+        let is_free = wanted.as_ref().is_ok_and(|range| memory.is_free(range.clone()));
+        let range = match wanted {
+            Ok(_) if flags & MAP_FIXED_NOREPLACE != 0 && !is_free => return Err(Errno::Exists),
+            _ if flags & (MAP_FIXED | MAP_FIXED_NOREPLACE) != 0 => wanted?,
+            Ok(hint) if hint.start != 0 && is_free => hint,
+            _ => memory.find_free(self.mappings.clone(), length).ok_or(Errno::NoMemory)?,
+        };
+        memory.map(range.clone(), permissions).map_err(|_| Errno::NoMemory)?;
+        memory.zero(range.clone());
+        Ok(range.start)
+    }
+
+    pub fn remap(&self, call: &mut Call) -> CallResult {
+        let old = span(call, call.argument(1))?;
+        let (length, flags) = (whole_pages(call.argument(2))?, call.int(3));
+        if old.is_empty() || length == 0 || flags & !MREMAP_MAYMOVE != 0 {
+            return Err(Errno::Invalid);
+        }
+        let in_place = span(call, length);
+        let memory = &mut call.hardware.memory;
+        let permissions = (memory.permissions(Addr(old.start)))
+            .filter(|_| memory.is_mapped(old.clone()))
+            .ok_or(Errno::BadAddress)?;
+        match in_place {
+            Ok(new) if new.end <= old.end => memory.unmap(new.end..old.end),
+            Ok(new) if memory.is_free(old.end..new.end) => {
+                memory.map(old.end..new.end, permissions).map_err(|_| Errno::NoMemory)?;
+            }
+            _ if flags & MREMAP_MAYMOVE != 0 => {
+                let new = memory.find_free(self.mappings.clone(), length).ok_or(Errno::NoMemory)?;
+                memory.relocate(old, new.clone(), permissions).map_err(|_| Errno::NoMemory)?;
+                return Ok(new.start);
+            }
+            _ => return Err(Errno::NoMemory),
+        }
+        Ok(old.start)
+    }
+}
+
+pub(super) fn unmap(call: &mut Call) -> CallResult {
+    let range = span(call, call.argument(1)).ok().filter(|range| !range.is_empty());
+    call.hardware.memory.unmap(range.ok_or(Errno::Invalid)?);
+    Ok(0)
+}
+
+pub(super) fn protect(call: &mut Call) -> CallResult {
+    let (range, permissions) = (mapped_span(call)?, permissions(call.int(2)));
+    call.hardware.memory.map(range, permissions).map_err(|_| Errno::NoMemory)?;
+    Ok(0)
+}
+
+pub(super) fn advise(call: &mut Call) -> CallResult {
+    let range = mapped_span(call)?;
+    if call.int(2) == MADV_DONTNEED {
+        call.hardware.memory.zero(range);
+    }
+    Ok(0)
+}
+
+fn permissions(protection: i32) -> Permissions {
+    let has = |bit| protection & bit != 0;
+    Permissions { read: has(1), write: has(2), execute: has(4) }
+}
+
+fn whole_pages(length: u64) -> Result<u64, Errno> {
+    length.checked_next_multiple_of(PAGE_SIZE).ok_or(Errno::NoMemory)
+}
+
+/// The pages that start at the first argument.
+fn span(call: &Call, length: u64) -> Result<Range<u64>, Errno> {
+    let start = call.pointer(0);
+    if !start.is_aligned(PAGE_SIZE) {
+        return Err(Errno::Invalid);
+    }
+    let end = start.0.checked_add(whole_pages(length)?);
+    end.filter(|end| *end <= stack_range(call.arch()).end)
+        .map(|end| start.0..end)
+        .ok_or(Errno::NoMemory)
+}
+
+fn mapped_span(call: &Call) -> Result<Range<u64>, Errno> {
+    let range = span(call, call.argument(1))?;
+    if call.hardware.memory.is_mapped(range.clone()) { Ok(range) } else { Err(Errno::NoMemory) }
+}

@@ -1,0 +1,97 @@
+//! What every system call needs: its arguments, guest memory and error numbers.
+
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::{Arch, Reg};
+
+use crate::{AccessFault, Console, hardware::Hardware};
+
+/// An error number, as SPARC Linux numbers them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Errno {
+    NotPermitted = 1,
+    NoEntry = 2,
+    NoProcess = 3,
+    Io = 5,
+    BadDescriptor = 9,
+    NoChild = 10,
+    TryAgain = 11,
+    NoMemory = 12,
+    BadAddress = 14,
+    Exists = 17,
+    NoDevice = 19,
+    Invalid = 22,
+    NotTerminal = 25,
+    NotSeekable = 29,
+    BrokenPipe = 32,
+    NotImplemented = 90,
+}
+
+impl From<AccessFault> for Errno {
+    fn from(_: AccessFault) -> Errno {
+        Errno::BadAddress
+    }
+}
+
+pub(super) type CallResult = Result<u64, Errno>;
+
+/// The most that one call moves through a host buffer.
+pub(super) const CHUNK: u64 = 1 << 16;
+
+/// A system call under way.
+pub(super) struct Call<'a> {
+    pub hardware: &'a mut Hardware,
+    pub console: &'a mut dyn Console,
+}
+
+impl Call<'_> {
+    pub fn arch(&self) -> Arch {
+        self.hardware.cpu.arch
+    }
+
+    /// The size of a `long` or a pointer.
+    pub fn word(&self) -> usize {
+        self.arch().word_size() as usize
+    }
+
+    pub fn argument(&self, n: u8) -> u64 {
+        self.arch().truncate(self.hardware.cpu.get(Reg::out(n)))
+    }
+
+    pub fn int(&self, n: u8) -> i32 {
+        self.argument(n) as i32
+    }
+
+    pub fn pointer(&self, n: u8) -> Addr {
+        Addr(self.argument(n))
+    }
+
+    /// An argument that may be null.
+    pub fn optional_pointer(&self, n: u8) -> Option<Addr> {
+        Some(self.pointer(n)).filter(|address| address.0 != 0)
+    }
+
+    /// Reads `N` unsigned fields of `size` bytes each.
+    pub fn read_fields<const N: usize>(&self, from: Addr, size: usize) -> Result<[u64; N], Errno> {
+        let mut fields = [[0; 8]; N];
+        for (index, field) in fields.iter_mut().enumerate() {
+            self.hardware.memory.read(from.plus((index * size) as u64), &mut field[8 - size..])?;
+        }
+        Ok(fields.map(u64::from_be_bytes))
+    }
+
+    /// Writes fields of `size` bytes each, and gives the usual result of 0.
+    pub fn write_fields(&mut self, to: Addr, size: usize, fields: &[u64]) -> CallResult {
+        self.write(to, &pack(size, fields))
+    }
+
+    /// Writes bytes, and gives the usual result of 0.
+    pub fn write(&mut self, to: Addr, bytes: &[u8]) -> CallResult {
+        self.hardware.memory.write(to, bytes)?;
+        Ok(0)
+    }
+}
+
+/// The low `size` bytes of each field, big-endian.
+pub(super) fn pack(size: usize, fields: &[u64]) -> Vec<u8> {
+    fields.iter().flat_map(|field| field.to_be_bytes().into_iter().skip(8 - size)).collect()
+}

@@ -1,0 +1,105 @@
+//! Changes to what is mapped. Every range is in whole pages.
+
+use std::ops::Range;
+
+use sparcwalk_frames::Addr;
+use sparcwalk_program::Permissions;
+
+use super::{Memory, Page, Tlb};
+
+/// The most bytes that a guest may have mapped at once. Only the pages it writes cost the host.
+pub const MEMORY_LIMIT: u64 = 2 << 30;
+
+/// A mapping would pass [`MEMORY_LIMIT`].
+#[derive(Debug)]
+pub(crate) struct OverLimit;
+
+impl Memory {
+    pub fn permissions(&self, address: Addr) -> Option<Permissions> {
+        self.regions.get(&address.0).copied()
+    }
+
+    pub fn is_mapped(&self, range: Range<u64>) -> bool {
+        self.unmapped_bytes(&range) == 0
+    }
+
+    pub fn is_free(&self, range: Range<u64>) -> bool {
+        !self.regions.overlaps(&range)
+    }
+
+    /// The lowest unmapped stretch of `length` bytes.
+    pub fn find_free(&self, within: Range<u64>, length: u64) -> Option<Range<u64>> {
+        let gap = self.regions.gaps(&within).find(|gap| gap.end - gap.start >= length)?;
+        Some(gap.start..gap.start + length)
+    }
+
+    fn unmapped_bytes(&self, range: &Range<u64>) -> u64 {
+        self.regions.gaps(range).map(|gap| gap.end - gap.start).sum()
+    }
+
+    /// Maps a range or changes its permissions. Pages that were mapped keep their contents.
+    pub fn map(&mut self, range: Range<u64>, permissions: Permissions) -> Result<(), OverLimit> {
+        if range.is_empty() {
+            return Ok(());
+        }
+        let added = self.unmapped_bytes(&range);
+        if added > MEMORY_LIMIT - self.mapped_bytes {
+            return Err(OverLimit);
+        }
+        self.mapped_bytes += added;
+        self.code_version += u64::from(permissions.execute);
+        self.forget_translations(&range);
+        self.regions.insert(range, permissions);
+        Ok(())
+    }
+
+    pub fn unmap(&mut self, range: Range<u64>) {
+        if !range.is_empty() {
+            self.zero(range.clone());
+            self.mapped_bytes -= range.end - range.start - self.unmapped_bytes(&range);
+            self.regions.remove(range);
+        }
+    }
+
+    /// Gives the pages of a range back to the host, so that they read as zero.
+    pub fn zero(&mut self, range: Range<u64>) {
+        for (_, slot) in self.take_slots(range) {
+            self.pages[slot] = Page::zeroed();
+            self.free_slots.push(slot);
+        }
+    }
+
+    /// Unmaps `from`, and maps the free range `to`, no shorter, with those contents.
+    pub fn relocate(
+        &mut self,
+        from: Range<u64>,
+        to: Range<u64>,
+        permissions: Permissions,
+    ) -> Result<(), OverLimit> {
+        if (to.end - to.start) - (from.end - from.start) > MEMORY_LIMIT - self.mapped_bytes {
+            return Err(OverLimit);
+        }
+        for (page, slot) in self.take_slots(from.clone()) {
+            self.slots.insert(page - from.start + to.start, slot);
+        }
+        self.unmap(from);
+        self.map(to, permissions)
+    }
+
+    fn take_slots(&mut self, range: Range<u64>) -> Vec<(u64, usize)> {
+        self.forget_translations(&range);
+        let taken: Vec<_> = self.slots.range(range).map(|(page, slot)| (*page, *slot)).collect();
+        for (page, _) in &taken {
+            self.slots.remove(page);
+        }
+        taken
+    }
+
+    fn forget_translations(&mut self, range: &Range<u64>) {
+        if self.regions.overlaps(range) {
+            self.tlbs = [Tlb::EMPTY; 3];
+        }
+        let had_code = self.regions.overlapping(range).any(|(_, allowed)| allowed.execute);
+        self.code_version += u64::from(had_code);
+    }
+}

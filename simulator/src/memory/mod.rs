@@ -1,0 +1,209 @@
+//! Guest memory: paged, zero until written, and shared between clones until either writes.
+
+mod fault;
+mod mapping;
+mod page;
+mod tlb;
+
+use std::{collections::BTreeMap, iter, ops::Range};
+
+use rangemap::RangeMap;
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::{Arch, Instruction};
+use sparcwalk_program::Permissions;
+
+use crate::Exception;
+pub use fault::{Access, AccessFault, AccessProblem};
+pub use mapping::MEMORY_LIMIT;
+use page::Page;
+use tlb::Tlb;
+
+pub(crate) const PAGE_SIZE: u64 = 8192;
+
+pub(crate) const fn page_start(address: u64) -> u64 {
+    address & !(PAGE_SIZE - 1)
+}
+
+#[inline(always)]
+fn page_offset(address: Addr) -> usize {
+    (address.0 % PAGE_SIZE) as usize
+}
+
+#[derive(Clone)]
+pub(crate) struct Memory {
+    /// What is mapped, in whole pages.
+    regions: RangeMap<u64, Permissions>,
+    mapped_bytes: u64,
+    /// The slot in `pages` of each page that has been touched, by address.
+    slots: BTreeMap<u64, usize>,
+    pages: Vec<Page>,
+    free_slots: Vec<usize>,
+    /// One for each kind of [`Access`].
+    tlbs: [Tlb; 3],
+    code_version: u64,
+}
+
+impl Memory {
+    pub fn new() -> Memory {
+        Memory {
+            regions: RangeMap::new(),
+            mapped_bytes: 0,
+            slots: BTreeMap::new(),
+            pages: Vec::new(),
+            free_slots: Vec::new(),
+            tlbs: [Tlb::EMPTY; 3],
+            code_version: 0,
+        }
+    }
+
+    /// Changes whenever code may have changed by any means but a store to a writable page.
+    pub fn code_version(&self) -> u64 {
+        self.code_version
+    }
+
+    #[inline(always)]
+    pub fn fetch(&mut self, pc: Addr, arch: Arch) -> Result<Instruction, Exception> {
+        let slot = self.tlbs[Access::Execute as usize].slot(pc, 4);
+        match slot.and_then(|slot| self.pages[slot].decoded(page_offset(pc))) {
+            Some(instruction) => Ok(instruction),
+            None => self.fetch_and_decode(pc, arch),
+        }
+    }
+
+    #[cold]
+    fn fetch_and_decode(&mut self, pc: Addr, arch: Arch) -> Result<Instruction, Exception> {
+        let slot = self.translate(Access::Execute, pc, 4).map_err(Exception::Access)?;
+        self.pages[slot].decode(page_offset(pc), arch).map_err(Exception::IllegalInstruction)
+    }
+
+    /// Loads from an address that must be a multiple of `N`.
+    #[inline(always)]
+    pub fn load<const N: usize>(&mut self, address: Addr) -> Result<[u8; N], AccessFault> {
+        let slot = self.translate(Access::Load, address, N as u8)?;
+        let mut bytes = [0; N];
+        self.pages[slot].read(page_offset(address), &mut bytes);
+        Ok(bytes)
+    }
+
+    /// Stores to an address that must be a multiple of `N`.
+    #[inline(always)]
+    pub fn store<const N: usize>(&mut self, to: Addr, bytes: [u8; N]) -> Result<(), AccessFault> {
+        let slot = self.translate(Access::Store, to, N as u8)?;
+        self.pages[slot].write(page_offset(to), &bytes);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn translate(&mut self, access: Access, address: Addr, size: u8) -> Result<usize, AccessFault> {
+        match self.tlbs[access as usize].slot(address, size.into()) {
+            Some(slot) => Ok(slot),
+            None => self.refill(access, address, size),
+        }
+    }
+
+    #[cold]
+    fn refill(&mut self, access: Access, address: Addr, size: u8) -> Result<usize, AccessFault> {
+        AccessFault::unless_aligned(access, address, size)?;
+        self.check(access, address, 1)?;
+        let slot = self.touch(address);
+        self.tlbs[access as usize].insert(address, slot);
+        // Reads through `&self`, such as a walker's, cannot refill for themselves.
+        self.tlbs[Access::Load as usize].insert(address, slot);
+        Ok(slot)
+    }
+
+    /// The slot of a mapped page.
+    fn touch(&mut self, address: Addr) -> usize {
+        *self.slots.entry(page_start(address.0)).or_insert_with(|| {
+            self.free_slots.pop().unwrap_or_else(|| {
+                self.pages.push(Page::zeroed());
+                self.pages.len() - 1
+            })
+        })
+    }
+
+    /// Whether every byte of a span allows `access`.
+    pub fn check(&self, access: Access, start: Addr, length: u64) -> Result<(), AccessFault> {
+        let mut address = start;
+        while address.0 - start.0 < length {
+            let fault = |problem| AccessFault { access, address, problem };
+            let (region, permissions) =
+                self.regions.get_key_value(&address.0).ok_or(fault(AccessProblem::Unmapped))?;
+            if !access.is_allowed_by(*permissions) {
+                return Err(fault(AccessProblem::Protected));
+            }
+            address = Addr(region.end);
+        }
+        Ok(())
+    }
+
+    /// The slot of a span that lies within one page, if that page is known to allow `access`.
+    #[inline]
+    fn known_slot(&self, access: Access, start: Addr, length: usize) -> Option<usize> {
+        let slot = self.tlbs[access as usize].slot(start, 1)?;
+        (page_offset(start) + length <= PAGE_SIZE as usize).then_some(slot)
+    }
+
+    /// Reads any span.
+    #[inline]
+    pub fn read(&self, start: Addr, bytes: &mut [u8]) -> Result<(), AccessFault> {
+        match self.known_slot(Access::Load, start, bytes.len()) {
+            Some(slot) => {
+                self.pages[slot].read(page_offset(start), bytes);
+                Ok(())
+            }
+            None => self.read_pages(start, bytes),
+        }
+    }
+
+    fn read_pages(&self, start: Addr, bytes: &mut [u8]) -> Result<(), AccessFault> {
+        self.check(Access::Load, start, bytes.len() as u64)?;
+        for (address, part) in split_at_pages(start, bytes.len()) {
+            match self.slots.get(&page_start(address.0)) {
+                Some(slot) => self.pages[*slot].read(page_offset(address), &mut bytes[part]),
+                None => bytes[part].fill(0),
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes any span, or nothing if part of it is not writable.
+    #[inline]
+    pub fn write(&mut self, start: Addr, bytes: &[u8]) -> Result<(), AccessFault> {
+        if let Some(slot) = self.known_slot(Access::Store, start, bytes.len()) {
+            self.pages[slot].write(page_offset(start), bytes);
+            return Ok(());
+        }
+        self.check(Access::Store, start, bytes.len() as u64)?;
+        for (address, part) in split_at_pages(start, bytes.len()) {
+            let slot = self.translate(Access::Store, address, 1)?;
+            self.pages[slot].write(page_offset(address), &bytes[part]);
+        }
+        Ok(())
+    }
+
+    /// Writes whatever the permissions, or nothing if part of the span is unmapped.
+    pub fn patch(&mut self, start: Addr, bytes: &[u8]) -> bool {
+        let end = start.0.checked_add(bytes.len() as u64);
+        if !end.is_some_and(|end| self.is_mapped(start.0..end)) {
+            return false;
+        }
+        for (address, part) in split_at_pages(start, bytes.len()) {
+            let slot = self.touch(address);
+            self.pages[slot].write(page_offset(address), &bytes[part]);
+        }
+        self.code_version += 1;
+        true
+    }
+}
+
+/// Each page's share of a span: its address, and its place within the span.
+fn split_at_pages(start: Addr, length: usize) -> impl Iterator<Item = (Addr, Range<usize>)> {
+    let mut done = 0;
+    iter::from_fn(move || {
+        let address = start.plus(done as u64);
+        let part = done..length.min(done + PAGE_SIZE as usize - page_offset(address));
+        done = part.end;
+        (!part.is_empty()).then_some((address, part))
+    })
+}

@@ -1,0 +1,57 @@
+use sparcwalk_frames::{Addr, WindowId};
+
+use crate::Machine;
+
+/// Watches [`Machine::run_observed`].
+pub trait Observer {
+    /// The instruction at the pc is about to execute.
+    fn before_instruction(&mut self, _machine: &Machine) {}
+
+    /// Something has just happened.
+    fn event(&mut self, _machine: &Machine, _event: Event) {}
+}
+
+/// Observes nothing.
+impl Observer for () {}
+
+/// A change in the windows or, where the machine keeps it, in the true stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// A window went to memory.
+    Spill {
+        /// Which one.
+        window: WindowId,
+        /// Its save area.
+        sp: Addr,
+    },
+    /// A window came back from memory.
+    Fill {
+        /// Which one.
+        window: WindowId,
+        /// Its save area.
+        sp: Addr,
+    },
+    /// Control landed in a new frame.
+    Call {
+        /// The calling instruction.
+        site: Addr,
+        /// Where control landed.
+        target: Addr,
+    },
+    /// Control landed in an older frame.
+    Return {
+        /// The returning instruction.
+        site: Addr,
+        /// Where control landed.
+        target: Addr,
+        /// How many frames ended.
+        frames: usize,
+    },
+    /// A `call` or `jmpl` handed the frame on to another function.
+    TailCall {
+        /// That instruction.
+        site: Addr,
+        /// Where control landed.
+        target: Addr,
+    },
+}

@@ -1,0 +1,81 @@
+use rustc_hash::FxHashSet;
+use sparcwalk_frames::Addr;
+
+use crate::Fault;
+
+/// When a run stops, if the program has not ended by then.
+#[derive(Clone, Debug, Default)]
+pub struct Until {
+    /// Stop once this many instructions have executed since the program began.
+    pub step: Option<u64>,
+    /// Stop before executing an instruction at any of these.
+    pub breakpoints: Breakpoints,
+}
+
+/// Why a run stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The program ended with this status.
+    Exited(u8),
+    /// The instruction at the pc cannot complete.
+    Fault(Fault),
+    /// The pc is at a breakpoint.
+    Breakpoint,
+    /// [`Until::step`] instructions have executed. This comes before a breakpoint at that step.
+    StepReached,
+}
+
+/// A set of addresses that is cheap to test before every instruction.
+#[derive(Clone, Debug, Default)]
+pub struct Breakpoints {
+    addresses: FxHashSet<Addr>,
+    /// How many addresses fall in each bucket, which spares most lookups. Empty until needed.
+    buckets: Vec<u32>,
+}
+
+const BUCKETS: usize = 1 << 15;
+
+fn bucket(address: Addr) -> usize {
+    (address.0 / 4) as usize % BUCKETS
+}
+
+impl Breakpoints {
+    /// Adds an address; `false` if it was there.
+    pub fn insert(&mut self, address: Addr) -> bool {
+        self.buckets.resize(BUCKETS, 0);
+        let added = self.addresses.insert(address);
+        self.buckets[bucket(address)] += u32::from(added);
+        added
+    }
+
+    /// Removes an address; `false` if it was not there.
+    pub fn remove(&mut self, address: Addr) -> bool {
+        let removed = self.addresses.remove(&address);
+        if removed {
+            self.buckets[bucket(address)] -= 1;
+        }
+        removed
+    }
+
+    /// Whether `address` is in the set.
+    #[inline]
+    pub fn contains(&self, address: Addr) -> bool {
+        self.buckets.get(bucket(address)).is_some_and(|count| *count != 0)
+            && self.addresses.contains(&address)
+    }
+
+    /// Whether the set has no address.
+    pub fn is_empty(&self) -> bool {
+        self.addresses.is_empty()
+    }
+}
+
+impl FromIterator<Addr> for Breakpoints {
+    fn from_iter<I: IntoIterator<Item = Addr>>(addresses: I) -> Self {
+        let mut breakpoints = Breakpoints::default();
+        for address in addresses {
+            breakpoints.insert(address);
+        }
+        breakpoints
+    }
+}

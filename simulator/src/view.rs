@@ -1,0 +1,103 @@
+use std::iter;
+
+use sparcwalk_frames::{Addr, Code, Stack, Target, WindowId};
+use sparcwalk_isa::{Arch, FloatReg, Reg};
+
+use crate::{TrueFrame, cpu::Cpu, hardware::Thread, memory::Memory, truth::TrueStack};
+
+/// A stopped thread, as a [`Target`] for walkers and as the truth to judge them by.
+#[derive(Clone, Copy)]
+pub struct ThreadView<'a> {
+    pub(crate) cpu: &'a Cpu,
+    pub(crate) thread: &'a Thread,
+    pub(crate) memory: &'a Memory,
+}
+
+impl<'a> ThreadView<'a> {
+    /// Threads are numbered from 1.
+    pub fn id(&self) -> u32 {
+        self.thread.id
+    }
+
+    /// The true stack, youngest first; empty without [`crate::Config::track_truth`].
+    pub fn true_frames(&self) -> impl Iterator<Item = TrueFrame> + Clone + use<'a> {
+        let youngest = TrueFrame { pc: self.cpu.pc, sp: self.cpu.sp() };
+        let callers = self.thread.truth.as_ref().map(TrueStack::callers);
+        callers
+            .into_iter()
+            .flat_map(move |all| iter::once(youngest).chain(all.iter().rev().copied()))
+    }
+
+    /// The integer condition codes as N, Z, V, C: `icc` in the low four bits, `xcc` above on V9.
+    pub fn condition_codes(&self) -> u8 {
+        if self.cpu.arch.has_v9_cpu() { self.cpu.ccr } else { self.cpu.ccr & 0xf }
+    }
+
+    /// The `%y` register.
+    pub fn y(&self) -> u32 {
+        self.cpu.y
+    }
+
+    /// The floating-point state register.
+    pub fn fsr(&self) -> u64 {
+        self.cpu.fpu.fsr()
+    }
+}
+
+impl Target for ThreadView<'_> {
+    #[inline]
+    fn arch(&self) -> Arch {
+        self.cpu.arch
+    }
+
+    #[inline]
+    fn pc(&self) -> Addr {
+        self.cpu.pc
+    }
+
+    #[inline]
+    fn npc(&self) -> Addr {
+        self.cpu.npc
+    }
+
+    #[inline]
+    fn register(&self, reg: Reg) -> u64 {
+        self.cpu.get(reg)
+    }
+
+    fn float_register(&self, reg: FloatReg) -> Option<u32> {
+        (reg.number() < 32 || self.cpu.arch.has_v9_cpu()).then(|| self.cpu.fpu.word(reg))
+    }
+
+    #[inline]
+    fn live_window(&self, depth: usize) -> Option<WindowId> {
+        let registers = &self.cpu.registers;
+        (depth <= registers.restorable().into())
+            .then(|| registers.older(registers.current(), depth as u8))
+    }
+
+    #[inline]
+    fn window_register(&self, window: WindowId, reg: Reg) -> u64 {
+        self.cpu.registers.get_in(window, reg)
+    }
+
+    #[inline]
+    fn read(&self, address: Addr, bytes: &mut [u8]) -> bool {
+        self.memory.read(address, bytes).is_ok()
+    }
+
+    fn code_at(&self, address: Addr) -> Option<Code> {
+        let permissions = self.memory.permissions(address).filter(|allowed| allowed.execute)?;
+        Some(if permissions.write { Code::Writable } else { Code::Fixed })
+    }
+
+    #[inline]
+    fn code_version(&self) -> u64 {
+        self.memory.code_version()
+    }
+
+    #[inline]
+    fn stack(&self) -> Stack {
+        self.thread.stack.clone()
+    }
+}

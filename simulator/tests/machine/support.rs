@@ -1,0 +1,47 @@
+use std::fs;
+
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::Arch;
+use sparcwalk_oracles::{Executable, assemble};
+use sparcwalk_program::{Image, load_elf};
+use sparcwalk_simulator::{BufferConsole, Config, Machine, Stop, Until, WindowCount};
+
+pub const EXIT: &str = "mov 1, %g1; ta 0x10";
+
+pub struct Program {
+    pub executable: Executable,
+    pub image: Image,
+}
+
+impl Program {
+    pub fn new(executable: Executable) -> Program {
+        let image = load_elf(&fs::read(&executable.path).unwrap()).unwrap();
+        Program { executable, image }
+    }
+
+    /// `body` follows `_start`.
+    pub fn assemble(body: &str, arch: Arch) -> Program {
+        Program::new(assemble(&format!(".global _start\n_start:\n{body}\n"), arch))
+    }
+
+    pub fn machine(&self, windows: u8) -> Machine {
+        Machine::linux(&self.image, &config(windows)).unwrap()
+    }
+
+    pub fn symbol(&self, name: &str) -> Addr {
+        self.image.symbols.iter().find(|symbol| symbol.name == name).expect(name).address
+    }
+
+    pub fn run_to(&self, machine: &mut Machine, name: &str) {
+        let until = Until { step: None, breakpoints: [self.symbol(name)].into_iter().collect() };
+        assert_eq!(machine.run(&mut BufferConsole::default(), &until), Stop::Breakpoint);
+    }
+}
+
+pub fn config(windows: u8) -> Config {
+    Config { windows: WindowCount::new(windows).unwrap(), track_truth: true, ..Config::default() }
+}
+
+pub fn finish(machine: &mut Machine) -> Stop {
+    machine.run(&mut BufferConsole::default(), &Until::default())
+}
