@@ -49,8 +49,9 @@ impl<'a> Search<'a> {
                 let holders = holders_by_function
                     .entry(function.entry)
                     .or_insert_with(|| self.holders_in(function));
-                let nearest = holders.iter().rev().min_by_key(|scope| distance(scope, address));
-                nearest.map(|scope| scope.entry)
+                let best =
+                    holders.iter().rev().min_by_key(|holder| holder.misfit(address, row.view));
+                best.map(|holder| holder.scope.entry)
             });
             // The rarely run part of a split function is linked below the part that runs first.
             let is_cold = function.is_some_and(|function| !function.ranges[0].contains(&address));
@@ -64,14 +65,15 @@ impl<'a> Search<'a> {
     ///
     /// An address alone does not tell: a statement that needs no instruction of its own shares
     /// one with a caller or a callee. So this takes the function declared last before the line.
-    fn holders_in(&self, function: &'a Scope) -> Vec<&'a Scope> {
+    fn holders_in(&self, function: &'a Scope) -> Vec<Instance<'a>> {
         let mut by_declaration: BTreeMap<u64, Vec<&Scope>> = BTreeMap::new();
         for scope in self.unit.scopes().instances_in(function) {
             if let Some(declared) = self.declaration_line(scope).filter(|at| *at <= self.line) {
                 by_declaration.entry(declared).or_default().push(scope);
             }
         }
-        by_declaration.pop_last().map_or_else(|| vec![function], |(_, holders)| holders)
+        let holders = by_declaration.pop_last().map_or_else(|| vec![function], |(_, last)| last);
+        holders.into_iter().map(|scope| Instance::new(self.unit, scope)).collect()
     }
 
     fn declaration_line(&self, scope: &Scope) -> Option<u64> {
@@ -86,12 +88,28 @@ impl<'a> Search<'a> {
     }
 }
 
-/// How far an address lies outside a scope's code.
-fn distance(scope: &Scope, address: u64) -> Option<u64> {
-    let gaps = scope.ranges.iter().map(|range| {
-        range.start.saturating_sub(address).max(address.saturating_add(1).saturating_sub(range.end))
-    });
-    gaps.min()
+/// One copy of a source function.
+struct Instance<'a> {
+    scope: &'a Scope,
+    /// The address and view of the row at which it is entered.
+    start: (u64, u64),
+}
+
+impl<'a> Instance<'a> {
+    fn new(unit: Unit<'_>, scope: &'a Scope) -> Instance<'a> {
+        const DW_AT_GNU_ENTRY_VIEW: gimli::DwAt = gimli::DwAt(0x2138);
+        let own = |name| unit.entry(scope.entry)?.own(name);
+        let address = own(gimli::DW_AT_entry_pc).and_then(|pc| unit.raw().attr_address(pc).ok()?);
+        let view = own(DW_AT_GNU_ENTRY_VIEW).and_then(|view| view.udata_value());
+        Instance { scope, start: (address.unwrap_or(scope.ranges[0].start), view.unwrap_or(0)) }
+    }
+
+    /// Least for the copy that a row belongs to: the one around it, or else the one entered last.
+    fn misfit(&self, address: u64, view: u64) -> (bool, Option<u64>) {
+        let is_not_yet_entered = address == self.start.0 && view < self.start.1;
+        let is_outside = !self.scope.ranges.iter().any(|range| range.contains(&address));
+        (is_not_yet_entered, is_outside.then(|| address.wrapping_sub(self.start.0)))
+    }
 }
 
 /// The names in a path, with `.` and `..` worked out. A path from the root starts with `""`.

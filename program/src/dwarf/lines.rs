@@ -8,6 +8,8 @@ pub(super) struct Row {
     pub(super) line: u64,
     /// Whether the compiler recommends a breakpoint here.
     pub(super) is_statement: bool,
+    /// How many rows come before it at the same address.
+    pub(super) view: u64,
 }
 
 /// Each row over the code up to the next. Optimised code has many that cover nothing.
@@ -21,7 +23,10 @@ impl LineTable {
         while let Some(Ok(Some((_, row)))) = rows.as_mut().map(|rows| rows.next_row()) {
             if !row.end_sequence() {
                 let (file, line) = (row.file_index(), row.line().map_or(0, u64::from));
-                sequence.push((row.address(), Row { file, line, is_statement: row.is_stmt() }));
+                let before = sequence.last().filter(|(address, _)| *address == row.address());
+                let view = before.map_or(0, |(_, before)| before.view + 1);
+                sequence
+                    .push((row.address(), Row { file, line, is_statement: row.is_stmt(), view }));
                 continue;
             }
             let last = row.address();

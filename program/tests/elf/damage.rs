@@ -1,0 +1,86 @@
+//! A damaged file gives an answer or an error, never a panic or a hang.
+
+use std::ops::Range;
+
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::Index,
+    test_runner::{Config, RngSeed, TestRunner},
+};
+use sparcwalk_frames::{SourceInfo, SymbolKind};
+use sparcwalk_oracles::{Executable, compile};
+use sparcwalk_program::{DebugInfo, load_elf};
+
+use crate::{ANY_FRAME, HOSTED, bytes, hex, image, instructions, program, run_binutil};
+
+/// Where the sections whose names start with one of `prefixes` lie in the file.
+fn sections(executable: &Executable, prefixes: &[&str]) -> Vec<Range<usize>> {
+    let report = run_binutil("readelf", &["-SW"], executable);
+    let rows = report.lines().filter_map(|line| line.split_once("] "));
+    rows.filter(|(_, row)| prefixes.iter().any(|prefix| row.starts_with(prefix)))
+        .map(|(_, row)| row.split_whitespace().skip(3).take(2).map(hex).collect::<Vec<_>>())
+        .map(|place| place[0] as usize..(place[0] + place[1]) as usize)
+        .collect()
+}
+
+/// Tries copies of a file with a few runs of bytes overwritten within `regions`.
+fn for_damaged(good: &[u8], regions: &[Range<usize>], cases: u32, check: impl Fn(&[u8])) {
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let offsets: Vec<usize> = regions.iter().cloned().flatten().collect();
+    let byte = prop_oneof![any::<u8>(), Just(0), Just(0xff), Just(0x80)];
+    let length = prop_oneof![3 => Just(1), 1 => 2..9usize];
+    let result = TestRunner::new(config).run(&vec((any::<Index>(), length, byte), 1..6), |edits| {
+        let mut damaged = good.to_vec();
+        for (place, length, byte) in edits {
+            damaged[*place.get(&offsets)..].iter_mut().take(length).for_each(|old| *old = byte);
+        }
+        check(&damaged);
+        Ok(())
+    });
+    result.unwrap();
+}
+
+#[test]
+fn what_loads_from_a_damaged_file_can_be_mapped() {
+    for arch in HOSTED {
+        let executable = compile(&program("variables.c"), arch, &["-gz", "-g"]);
+        let good = bytes(&executable);
+        let mut regions = sections(&executable, &[".symtab", ".dynsym", ".rela"]);
+        regions.extend([0..600, good.len() - 2500..good.len()]);
+        for_damaged(&good, &regions, 1000, |damaged| {
+            let _ = DebugInfo::parse(damaged);
+            let Ok(image) = load_elf(damaged) else { return };
+            let mut end = 0;
+            for segment in &image.segments {
+                assert!(segment.address.0 >= end && segment.bytes.len() as u64 <= segment.size);
+                end = segment.address.0.checked_add(segment.size).unwrap();
+            }
+        });
+    }
+}
+
+#[test]
+fn damaged_dwarf_is_only_absent() {
+    for (arch, format) in HOSTED.into_iter().zip(["-gdwarf-5", "-gdwarf-3"]) {
+        let executable = compile(&program("variables.c"), arch, &["-O2", format]);
+        let symbols = image(&executable).symbols;
+        let functions = symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Function);
+        let pcs: Vec<_> = functions.flat_map(instructions).step_by(60).collect();
+        for_damaged(&bytes(&executable), &sections(&executable, &[".debug"]), 400, |damaged| {
+            let Some(info) = DebugInfo::parse(damaged).unwrap() else { return };
+            assert!(info.addresses_of_line("variables.c", 42).is_sorted());
+            for pc in &pcs {
+                assert!(
+                    info.line(*pc).is_none_or(|line| line.line > 0 && !line.file.contains('/'))
+                );
+                info.scopes(*pc, &ANY_FRAME);
+            }
+        });
+    }
+}
