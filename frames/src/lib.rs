@@ -1,15 +1,32 @@
 //! A pure stack walker for SPARC.
+//!
+//! It reads a [`Target`] (registers, live windows and memory) and never changes it. A
+//! [`StackWalker`] yields the frames youngest first, and then says why the walk ended.
 
 mod abi;
 mod address;
+mod analysis;
+mod chain;
+pub mod dump;
+mod location;
+mod register_map;
+mod rule;
 mod source;
-mod symbol;
+mod symbols;
 mod target;
+mod text;
+mod walk;
 
 pub use abi::Abi;
 pub use address::{Addr, BiasedSp};
+pub use chain::{is_valid_stack_pointer, next_younger_sp_or_null, sp_is_valid};
+pub use location::{Home, Location};
+pub use register_map::RegisterMap;
+pub use rule::{Rule, Rules};
 pub use source::{
     FrameValues, SourceInfo, SourceLine, SourceScope, ValueKind, Variable, VariablePlace,
 };
-pub use symbol::{Symbol, SymbolKind};
+pub use symbols::{CodeSection, Function, Symbol, SymbolKind, SymbolTable};
 pub use target::{Code, Stack, Target, WindowId};
+pub use text::{demangled, printable};
+pub use walk::{End, Frame, FrameKind, FramePc, StackWalker, Violation, Walk};

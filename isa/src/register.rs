@@ -70,6 +70,16 @@ impl Reg {
         (self.0 & 31) as usize
     }
 
+    /// Its name in assembly.
+    pub const fn name(self) -> &'static str {
+        const NAMES: [&str; 32] = [
+            "%g0", "%g1", "%g2", "%g3", "%g4", "%g5", "%g6", "%g7", "%o0", "%o1", "%o2", "%o3",
+            "%o4", "%o5", "%sp", "%o7", "%l0", "%l1", "%l2", "%l3", "%l4", "%l5", "%l6", "%l7",
+            "%i0", "%i1", "%i2", "%i3", "%i4", "%i5", "%fp", "%i7",
+        ];
+        NAMES[self.number()]
+    }
+
     /// The place within its group: 3 for `%l3`.
     pub const fn index(self) -> u8 {
         self.0 & 7
@@ -88,11 +98,7 @@ impl Reg {
 
 impl fmt::Display for Reg {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Reg::SP => f.pad("%sp"),
-            Reg::FP => f.pad("%fp"),
-            _ => f.pad(&format!("%{}{}", ['g', 'o', 'l', 'i'][self.number() / 8], self.index())),
-        }
+        f.pad(self.name())
     }
 }
 

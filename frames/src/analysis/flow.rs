@@ -1,0 +1,204 @@
+//! Control flow as the processor has it: a pc, and what follows it.
+
+use sparcwalk_isa::{Arch, Instruction, IntCondition, Op, Reg, Source, decode};
+
+use super::{state::State, value::Value};
+use crate::{Abi, Addr, SymbolTable, Target};
+
+/// A moment in a function's execution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Point {
+    /// About to execute `pc`, then `npc`.
+    Before { pc: Addr, npc: Addr },
+    /// About to execute the delay slot of a call.
+    CallSlot(Addr),
+    /// About to execute the delay slot of a jump to a register.
+    JumpSlot(Addr),
+    /// Waiting for the call at this address to return.
+    InCall(Addr),
+}
+
+impl Point {
+    pub fn at(pc: Addr) -> Point {
+        Point::Before { pc, npc: pc.plus(4) }
+    }
+
+    pub fn pc(self) -> Addr {
+        let (Point::Before { pc, .. }
+        | Point::CallSlot(pc)
+        | Point::JumpSlot(pc)
+        | Point::InCall(pc)) = self;
+        pc
+    }
+}
+
+/// Where one step leads.
+pub(super) enum Step {
+    /// On to these points.
+    To(Point, Option<Point>),
+    /// On to this point, if the callee or the trap returns. Nothing in the code says that it does.
+    Perhaps(Point),
+    /// Out through a call that hands on another return address.
+    TailCall,
+    /// To the address in [`State::jump_target`].
+    Jump,
+    /// Nowhere that can be followed.
+    Stop,
+}
+
+/// Reads a target's instructions.
+pub(super) struct Reader<'a> {
+    pub target: &'a dyn Target,
+    pub symbols: &'a SymbolTable,
+    arch: Arch,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(target: &'a dyn Target, symbols: &'a SymbolTable) -> Self {
+        Reader { target, symbols, arch: target.arch() }
+    }
+
+    pub fn abi(&self) -> Abi {
+        Abi::of(self.arch)
+    }
+
+    pub fn instruction(&self, pc: Addr) -> Option<Instruction> {
+        self.target.code_at(pc).filter(|_| pc.is_aligned(4))?;
+        decode(self.target.read_u32(pc)?, self.arch)
+    }
+
+    pub fn op_at(&self, pc: Addr) -> Option<Op> {
+        self.instruction(pc).map(Instruction::op)
+    }
+
+    fn destination(&self, pc: Addr, instruction: Instruction) -> Addr {
+        self.abi().address(pc.offset(instruction.displacement()).0)
+    }
+
+    pub fn is_call(&self, pc: Addr, instruction: Instruction) -> bool {
+        match instruction.op() {
+            Op::Call => !self.symbols.call_reads_pc(pc, self.destination(pc, instruction)),
+            Op::Jmpl => instruction.rd() == Reg::O7,
+            _ => false,
+        }
+    }
+
+    /// The size word after a 32-bit call that returns a struct.
+    pub fn struct_size_word(&self, call: Addr) -> Option<u32> {
+        let word = self.instruction(call.plus(8)).filter(|_| self.abi() == Abi::Bits32)?;
+        (word.op() == Op::Unimp).then(|| word.bits(0, 22))
+    }
+
+    /// The point that a live `pc` and `npc` stand for, and what the last transfer left behind.
+    pub fn resume(&self, pc: Addr, npc: Addr) -> (Point, State) {
+        let mut state = State::initial();
+        let site = pc.offset(-4);
+        let transfer = self.instruction(site).filter(|previous| match previous.op() {
+            Op::Call => self.destination(site, *previous) == npc,
+            Op::Jmpl | Op::Return => npc != pc.plus(4),
+            _ => false,
+        });
+        let point = match transfer {
+            Some(call) if self.is_call(site, call) => {
+                state.set(Reg::O7, Value::Link);
+                Point::CallSlot(pc)
+            }
+            Some(jump) if jump.op() != Op::Call => {
+                state.jump_target = match (jump.op(), jump.rs1(), jump.source()) {
+                    (Op::Jmpl, ..) => state.sum(jump),
+                    (_, Reg::I7, Source::Immediate(by)) => {
+                        state.get(Reg::O7).plus(Value::constant(by))
+                    }
+                    _ => Value::Unknown,
+                };
+                Point::JumpSlot(pc)
+            }
+            _ => Point::Before { pc, npc },
+        };
+        (point, state)
+    }
+
+    /// Takes `state` past `point`.
+    pub fn step(&self, point: Point, state: &mut State) -> Step {
+        self.try_step(point, state).unwrap_or(Step::Stop)
+    }
+
+    fn try_step(&self, point: Point, state: &mut State) -> Option<Step> {
+        let pc = point.pc();
+        let instruction = self.instruction(pc).filter(|found| found.op() != Op::Unimp)?;
+        match point {
+            Point::Before { npc, .. } => self.step_before(instruction, pc, npc, state),
+            Point::CallSlot(_) => {
+                state.execute(instruction, self.abi())?;
+                let returns_here = state.get(Reg::O7) == Value::Link;
+                Some(if returns_here {
+                    Step::To(Point::InCall(pc.offset(-4)), None)
+                } else {
+                    Step::TailCall
+                })
+            }
+            Point::JumpSlot(_) => state.execute(instruction, self.abi()).map(|()| Step::Jump),
+            Point::InCall(_) => {
+                state.outlive_call();
+                let past = if self.struct_size_word(pc).is_some() { 12 } else { 8 };
+                Some(Step::Perhaps(Point::at(pc.plus(past))))
+            }
+        }
+    }
+
+    fn step_before(
+        &self,
+        instruction: Instruction,
+        pc: Addr,
+        npc: Addr,
+        state: &mut State,
+    ) -> Option<Step> {
+        let taken = || Point::Before { pc: npc, npc: self.destination(pc, instruction) };
+        let next = match instruction.op() {
+            _ if self.is_call(pc, instruction) => {
+                state.set(Reg::O7, Value::Link);
+                Point::CallSlot(npc)
+            }
+            Op::Call => {
+                state.set(Reg::O7, Value::Unknown);
+                taken()
+            }
+            Op::Jmpl | Op::Return => {
+                state.jump_target = state.sum(instruction);
+                state.execute(instruction, self.abi())?;
+                Point::JumpSlot(npc)
+            }
+            Op::Rett | Op::Done | Op::Retry => return None,
+            op if op.is_branch() => {
+                let untaken = Point::at(if instruction.annuls() { npc.plus(4) } else { npc });
+                match (instruction.branches_always(), instruction.annuls()) {
+                    (true, true) => Point::at(self.destination(pc, instruction)),
+                    (true, false) => taken(),
+                    _ if instruction.branches_never() => untaken,
+                    _ => return Some(Step::To(taken(), Some(untaken))),
+                }
+            }
+            op => {
+                state.execute(instruction, self.abi())?;
+                if matches!(op, Op::Ticc | Op::Tcc) && !self.trap_returns(instruction, npc) {
+                    return Some(Step::Perhaps(Point::at(npc)));
+                }
+                Point::at(npc)
+            }
+        };
+        Some(Step::To(next, None))
+    }
+
+    /// A trap returns if it is conditional, flushes the windows, or has its error tested next.
+    fn trap_returns(&self, trap: Instruction, next: Addr) -> bool {
+        const FLUSH_WINDOWS: u32 = 3;
+        let tests_carry = |branch: Instruction| {
+            matches!(branch.op(), Op::Bicc | Op::Bpcc)
+                && [IntCondition::CARRY_SET, IntCondition::CARRY_CLEAR]
+                    .contains(&branch.int_condition())
+        };
+        trap.int_condition() != IntCondition::ALWAYS
+            || trap.has_immediate() && trap.bits(0, 7) == FLUSH_WINDOWS
+            || self.instruction(next).is_some_and(tests_carry)
+    }
+}

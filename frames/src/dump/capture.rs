@@ -1,0 +1,175 @@
+//! Turns a walk into a dump.
+
+use sparcwalk_isa::{Reg, RegisterGroup};
+
+use super::{
+    FrameDump, Hex, InlinedScope, RegisterSet, StackDump, ViolationDump, WindowDump,
+    layout::{self, Occupant},
+    variables::FrameReader,
+};
+use crate::{
+    Abi, End, FramePc, Home, Location, SourceInfo, SourceLine, StackWalker, SymbolTable, Target,
+    VariablePlace, Violation, demangled, printable,
+};
+
+/// How much of each frame a dump holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    /// Layout, registers and variables.
+    #[default]
+    Compact,
+    /// Those, and every word of the frame.
+    Slots,
+}
+
+/// Walks one thread and describes each of its frames.
+pub fn capture_stack(
+    walker: &mut StackWalker,
+    target: &impl Target,
+    thread: u32,
+    source: Option<&dyn SourceInfo>,
+    detail: Detail,
+) -> StackDump {
+    let symbols = walker.symbols().clone();
+    let (mut frames, mut violations) = (Vec::new(), Vec::new());
+    let mut report = |violation: Violation, frame: usize| {
+        let found = ViolationDump { rule: violation.rule, frame, message: violation.to_string() };
+        // A bad sp and the fp that the frame made from it are one fault.
+        if violations
+            .last()
+            .is_none_or(|last: &ViolationDump| (last.rule, last.frame) != (found.rule, frame))
+        {
+            violations.push(found);
+        }
+    };
+    let mut walk = walker.walk(target);
+    while let Some(frame) = walk.next() {
+        frame.flaw.into_iter().for_each(|flaw| report(flaw, frames.len()));
+        let reader = FrameReader { frame: &frame, registers: walk.registers(), target };
+        frames.push(describe(&reader, &symbols, source, detail));
+    }
+    let end = walk.finish();
+    if let End::Broken(violation) = end {
+        report(violation, frames.len().saturating_sub(1));
+    }
+    StackDump {
+        thread,
+        end: end.name().to_owned(),
+        end_message: end.to_string(),
+        frames,
+        violations,
+    }
+}
+
+fn describe(
+    reader: &FrameReader<'_>,
+    symbols: &SymbolTable,
+    source: Option<&dyn SourceInfo>,
+    detail: Detail,
+) -> FrameDump {
+    let (frame, pc) = (reader.frame, reader.frame.pc.address());
+    let function = symbols.function_at(pc).filter(|function| function.name.is_some());
+    let mut dump = FrameDump {
+        function: function.and_then(|function| function.name.as_deref()).map(demangled),
+        kind: frame.kind,
+        pc: pc.into(),
+        offset: function.map(|function| pc.0 - function.start.0),
+        resume: match frame.pc {
+            FramePc::Call { resume, .. } => Some(resume.into()),
+            FramePc::Live { .. } => None,
+        },
+        sp: frame.sp.into(),
+        size: frame.size,
+        source: None,
+        window: match frame.window {
+            Home::Live(window) => WindowDump::Live { number: window.0 },
+            Home::Spilled(at) => WindowDump::Spilled { at: at.into() },
+        },
+        layout: layout::regions(frame, Abi::of(reader.target.arch())),
+        registers: registers(reader),
+        inlined: Vec::new(),
+        variables: Vec::new(),
+        slots: Vec::new(),
+    };
+    let occupants = source.map_or(Vec::new(), |source| add_source(&mut dump, reader, source));
+    if detail == Detail::Slots {
+        dump.slots = layout::slots(frame, &occupants, reader.target);
+    }
+    dump
+}
+
+/// Adds lines, inlined functions and variables, and gives the variables that are in memory.
+fn add_source(
+    dump: &mut FrameDump,
+    reader: &FrameReader<'_>,
+    source: &dyn SourceInfo,
+) -> Vec<Occupant> {
+    let file_and_line = |line: SourceLine| format!("{}:{}", printable(&line.file), line.line);
+    // During a call, locations are those that hold at the last byte of its delay slot.
+    let moment = match reader.frame.pc {
+        FramePc::Live { pc, .. } => pc,
+        FramePc::Call { site, .. } => site.plus(7),
+    };
+    let mut occupants = Vec::new();
+    dump.source = source.line(reader.frame.pc.address()).map(file_and_line);
+    let mut scopes = source.scopes(moment, reader).into_iter().peekable();
+    while let Some(scope) = scopes.next() {
+        for variable in &scope.variables {
+            if let (VariablePlace::Memory(address), Some(size)) = (&variable.place, variable.size) {
+                occupants.push(Occupant {
+                    name: printable(&variable.name),
+                    address: *address,
+                    size,
+                });
+            }
+        }
+        let variables = scope.variables.iter().map(|variable| reader.variable(variable)).collect();
+        if scopes.peek().is_some() {
+            let source = std::mem::replace(&mut dump.source, scope.inlined_at.map(file_and_line));
+            dump.inlined.push(InlinedScope {
+                function: demangled(&scope.function),
+                source,
+                variables,
+            });
+        } else {
+            dump.variables = variables;
+        }
+    }
+    occupants
+}
+
+fn registers(reader: &FrameReader<'_>) -> Vec<RegisterSet> {
+    let (arch, frame) = (reader.target.arch(), reader.frame);
+    let calling = matches!(frame.pc, FramePc::Call { .. });
+    let mut sets: Vec<(Location, RegisterSet)> = Vec::new();
+    for reg in Reg::all() {
+        let Some(location) = reader.registers.locate(reg) else { continue };
+        let Some(value) = location.read(reader.target) else { continue };
+        let (home, value) = match location {
+            // A caller's outs are shown once, as its callee's.
+            _ if calling && reg.group() == RegisterGroup::Out => continue,
+            Location::Cpu(_) => (Location::Cpu(Reg::G0), value),
+            // On V8+ a spill keeps 32 bits, so the rest would vary with the number of windows.
+            Location::Window(window, _) => {
+                (Location::Window(window, Reg::G0), arch.truncate(value))
+            }
+            Location::SaveArea(slot) => {
+                let offset = (reg.number() as i64 % 16) * arch.word_size() as i64;
+                (Location::SaveArea(slot.offset(-offset)), value)
+            }
+            Location::Float(_) | Location::Memory(_) => (location, value),
+        };
+        let index = sets.iter().position(|(known, _)| *known == home).unwrap_or_else(|| {
+            let name = match home {
+                Location::Cpu(_) | Location::Float(_) => "processor".to_owned(),
+                Location::Window(window, _) => window.to_string(),
+                Location::SaveArea(_) => "save area".to_owned(),
+                Location::Memory(address) => format!("slot {address}"),
+            };
+            sets.push((home, RegisterSet { home: name, values: Default::default() }));
+            sets.len() - 1
+        });
+        sets[index].1.values.insert(reg.name().into(), Hex(value));
+    }
+    sets.into_iter().map(|(_, set)| set).collect()
+}

@@ -1,0 +1,245 @@
+use std::{borrow::Cow, fmt};
+
+use indexmap::IndexMap;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+use crate::{Addr, FrameKind, Rule};
+
+/// The version of the dump format.
+pub const DUMP_FORMAT: u32 = 1;
+
+/// The stacks of one run at each of its stops.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Dump {
+    /// The version of this format.
+    pub format: u32,
+    /// `v8`, `v8plus` or `v9`.
+    pub arch: String,
+    /// How many windows the register file has.
+    pub windows: u8,
+    /// The stops, in the order reached.
+    pub stops: Vec<StopDump>,
+    /// The totals up to the last stop.
+    pub stats: Stats,
+}
+
+/// Counts of what a run did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Stats {
+    /// Instructions executed. Annulled ones do not count.
+    pub instructions: u64,
+    /// Windows stored to their save areas.
+    pub spills: u64,
+    /// Windows loaded back.
+    pub fills: u64,
+    /// The most frames that a stack ever had.
+    pub max_depth: u64,
+}
+
+/// The machine just before one instruction.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StopDump {
+    /// The stop, as it was asked for.
+    pub at: String,
+    /// How many instructions have executed.
+    pub step: u64,
+    /// The instruction about to execute.
+    pub instruction: Option<String>,
+    /// Why that instruction cannot execute.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
+    /// The stack of the running thread.
+    #[serde(flatten)]
+    pub stack: StackDump,
+    /// The stacks of the other threads.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_threads: Vec<StackDump>,
+}
+
+/// One thread's frames.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StackDump {
+    /// The thread, counted from 1.
+    pub thread: u32,
+    /// Why the walk ended: `root` if the stack is whole.
+    pub end: String,
+    /// The same, as a sentence.
+    pub end_message: String,
+    /// The physical frames, youngest first.
+    pub frames: Vec<FrameDump>,
+    /// The rules that they break.
+    pub violations: Vec<ViolationDump>,
+}
+
+/// One physical frame.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FrameDump {
+    /// Its function, demangled; `null` if no symbol covers the pc.
+    pub function: Option<String>,
+    /// What sort of frame it is.
+    pub kind: FrameKind,
+    /// The instruction about to execute or, in a caller, the call.
+    pub pc: Hex,
+    /// The bytes from the start of the function to the pc.
+    pub offset: Option<u64>,
+    /// Where a caller goes on after the call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resume: Option<Hex>,
+    /// The true sp, with no bias.
+    pub sp: Hex,
+    /// The bytes up to the caller's sp; `null` if that is unknown.
+    pub size: Option<u64>,
+    /// The file and line of the pc.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// Its register window.
+    pub window: WindowDump,
+    /// Its parts, from the sp up.
+    pub layout: Vec<Region>,
+    /// The registers that can be recovered, by where they live.
+    pub registers: Vec<RegisterSet>,
+    /// The functions inlined at the pc, innermost first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inlined: Vec<InlinedScope>,
+    /// Its parameters and local variables.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<VariableDump>,
+    /// Its words, from the sp up, if they were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub slots: Vec<Slot>,
+}
+
+/// Where a frame's locals and ins are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "state", rename_all = "lowercase")]
+pub enum WindowDump {
+    /// In the register file, so the save area is stale.
+    Live {
+        /// The window's CWP value.
+        number: u8,
+    },
+    /// In memory.
+    Spilled {
+        /// The address of the save area.
+        at: Hex,
+    },
+}
+
+/// A part of a frame.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Region {
+    /// What it is for.
+    pub name: Cow<'static, str>,
+    /// Its distance above the true sp.
+    pub offset: u64,
+    /// Its length in bytes.
+    pub size: u64,
+}
+
+/// Registers that live in one place.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct RegisterSet {
+    /// That place: the processor, a window, a save area or a stack slot.
+    pub home: String,
+    /// Each register's value, by name.
+    #[schemars(with = "std::collections::BTreeMap<String, Hex>")]
+    pub values: IndexMap<Cow<'static, str>, Hex>,
+}
+
+/// A source function with no frame of its own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct InlinedScope {
+    /// Its name, demangled.
+    pub function: String,
+    /// The file and line that it has reached.
+    pub source: Option<String>,
+    /// Its parameters and local variables.
+    pub variables: Vec<VariableDump>,
+}
+
+/// A named value.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct VariableDump {
+    /// Its name.
+    pub name: String,
+    /// Its type.
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// Its length in bytes.
+    pub size: Option<u64>,
+    /// Its place in the frame's own terms, such as `%fp-8` or `%i0`; `null` if it has none now.
+    pub place: Option<String>,
+    /// Where that is: an address, a window or a save area.
+    pub home: Option<String>,
+    /// Its value, as its type reads.
+    pub value: Option<String>,
+}
+
+/// One word of a frame, or a run of equal words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Slot {
+    /// Its place in the frame's own terms.
+    pub place: String,
+    /// Its address.
+    pub address: Hex,
+    /// What it is for.
+    pub name: String,
+    /// What memory holds.
+    pub value: Hex,
+    /// The real value is in a live window.
+    pub stale: bool,
+    /// How many words in a row have this name and value.
+    pub count: u64,
+}
+
+/// A broken rule.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ViolationDump {
+    /// The rule's name.
+    pub rule: Rule,
+    /// The frame that breaks it, or holds the bad link, counted from 0.
+    pub frame: usize,
+    /// What is wrong.
+    pub message: String,
+}
+
+/// An address or a register's value, written as a hex string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hex(pub u64);
+
+impl From<Addr> for Hex {
+    fn from(address: Addr) -> Hex {
+        Hex(address.0)
+    }
+}
+
+impl fmt::Display for Hex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Addr(self.0).fmt(f)
+    }
+}
+
+impl Serialize for Hex {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&format_args!("{:#x}", self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for Hex {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Hex, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let value = text.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        value.map(Hex).ok_or_else(|| D::Error::custom(format!("{text:?} is not a hex number")))
+    }
+}
+
+impl JsonSchema for Hex {
+    fn schema_name() -> Cow<'static, str> {
+        "Hex".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "string", "pattern": "^0x[0-9a-f]+$" })
+    }
+}

@@ -1,0 +1,199 @@
+//! The text form of a dump. It carries ANSI styles, which the caller strips unless on a terminal.
+
+use std::fmt::{self, Display, Formatter};
+
+use anstyle::{AnsiColor, Style};
+
+use super::{
+    Dump, FrameDump, Hex, RegisterSet, StackDump, StopDump, VariableDump, WindowDump,
+    layout::SAVE_AREA,
+};
+use crate::FrameKind;
+
+const TITLE: Style = Style::new().bold();
+const FUNCTION: Style = AnsiColor::Cyan.on_default().bold();
+const FAINT: Style = Style::new().dimmed();
+const LIVE: Style = AnsiColor::Green.on_default();
+const SPILLED: Style = AnsiColor::Yellow.on_default();
+const WRONG: Style = AnsiColor::Red.on_default().bold();
+
+impl Display for Dump {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        for stop in &self.stops {
+            writeln!(f, "{stop}")?;
+        }
+        let stats = &self.stats;
+        write!(
+            f,
+            "{FAINT}{}, {} windows: {} instructions, ",
+            self.arch, self.windows, stats.instructions
+        )?;
+        write!(
+            f,
+            "{} spills, {} fills, depth up to {}",
+            stats.spills, stats.fills, stats.max_depth
+        )?;
+        writeln!(f, "{FAINT:#}")
+    }
+}
+
+impl Display for StopDump {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{TITLE}Stop {}{TITLE:#}, step {}", self.at, self.step)?;
+        if !self.other_threads.is_empty() {
+            write!(f, ", thread {}", self.stack.thread)?;
+        }
+        match &self.instruction {
+            Some(instruction) => writeln!(f, ", before `{instruction}`")?,
+            None => writeln!(f)?,
+        }
+        if let Some(fault) = &self.fault {
+            writeln!(f, "{WRONG}Fault:{WRONG:#} {fault}")?;
+        }
+        self.stack.fmt(f)?;
+        for stack in &self.other_threads {
+            write!(f, "\n{TITLE}Thread {}{TITLE:#}\n{stack}", stack.thread)?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for StackDump {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut violations = self.violations.iter().peekable();
+        for (index, frame) in self.frames.iter().enumerate() {
+            write!(f, "\n#{index} {frame}")?;
+            while let Some(violation) = violations.next_if(|violation| violation.frame == index) {
+                writeln!(f, "   {WRONG}{}:{WRONG:#} {}", violation.rule, violation.message)?;
+            }
+        }
+        match self.end.as_str() {
+            "root" => writeln!(f, "\nThe stack is whole."),
+            end => {
+                writeln!(f, "\n{WRONG}The walk ends early ({end}):{WRONG:#} {}", self.end_message)
+            }
+        }
+    }
+}
+
+impl Display for FrameDump {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write_heading(f)?;
+        self.write_layout(f)?;
+        self.registers.iter().try_for_each(|set| set.fmt(f))?;
+        for scope in &self.inlined {
+            write!(f, "   inlined {FUNCTION}{}{FUNCTION:#}", scope.function)?;
+            writeln!(
+                f,
+                "{}",
+                scope.source.as_ref().map_or(String::new(), |at| format!(" at {at}"))
+            )?;
+            scope.variables.iter().try_for_each(|variable| writeln!(f, "     {variable}"))?;
+        }
+        self.variables.iter().try_for_each(|variable| writeln!(f, "   {variable}"))
+    }
+}
+
+impl FrameDump {
+    fn write_heading(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{FUNCTION}{}{FUNCTION:#}", self.function.as_deref().unwrap_or("??"))?;
+        if let Some(offset @ 1..) = self.offset {
+            write!(f, "+{offset:#x}")?;
+        }
+        if let Some(source) = &self.source {
+            write!(f, " at {source}")?;
+        }
+        match self.size {
+            Some(size) => writeln!(f, "  ({}, {size} bytes)", self.kind)?,
+            None => writeln!(f, "  ({}, size unknown)", self.kind)?,
+        }
+        match self.resume {
+            Some(resume) => write!(f, "   call at {}, resumes at {resume}", self.pc)?,
+            None => write!(f, "   pc {}", self.pc)?,
+        }
+        if self.resume == Some(Hex(self.pc.0.wrapping_add(12))) {
+            write!(f, " (past a struct's size word)")?;
+        }
+        write!(f, "; sp {}; ", self.sp)?;
+        match (self.window, self.kind == FrameKind::Leaf) {
+            (WindowDump::Live { number }, false) => {
+                writeln!(f, "{LIVE}window {number} is live{LIVE:#}")
+            }
+            (WindowDump::Live { number }, true) => {
+                writeln!(f, "{LIVE}shares window {number}{LIVE:#}")
+            }
+            (WindowDump::Spilled { at }, _) if at == self.sp => {
+                writeln!(f, "{SPILLED}window is spilled{SPILLED:#}")
+            }
+            (WindowDump::Spilled { at }, _) => {
+                writeln!(f, "{SPILLED}window is spilled at {at}{SPILLED:#}")
+            }
+        }
+    }
+
+    /// Draws the frame from the sp up, so that addresses rise down the page through all frames.
+    fn write_layout(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut slots = self.slots.iter().peekable();
+        for (index, region) in self.layout.iter().enumerate() {
+            let edge = if index == 0 { '┌' } else { '├' };
+            write!(f, "   {edge} %sp+{:<5} {}, {} bytes", region.offset, region.name, region.size)?;
+            if region.name == SAVE_AREA && self.window != (WindowDump::Spilled { at: self.sp }) {
+                write!(f, " {FAINT}(stale){FAINT:#}")?;
+            }
+            writeln!(f)?;
+            let end = region.offset + region.size;
+            while let Some(slot) =
+                slots.next_if(|slot| slot.address.0.wrapping_sub(self.sp.0) < end)
+            {
+                let style = if slot.stale { FAINT } else { Style::new() };
+                let run =
+                    if slot.count > 1 { format!(" ({} words)", slot.count) } else { String::new() };
+                let line = format!("{:<10} {:>18}  {}{run}", slot.place, slot.value, slot.name);
+                writeln!(f, "   │   {style}{}{style:#}", line.trim_end())?;
+            }
+        }
+        match self.size {
+            Some(size @ 1..) => writeln!(f, "   └ %sp+{size:<5} the caller's sp"),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Display for RegisterSet {
+    /// One line for each run of registers of a group, in hex with no prefix.
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let group = |name: &str| match name {
+            "%sp" => Some('o'),
+            "%fp" => Some('i'),
+            _ => name.chars().nth(1),
+        };
+        let values: Vec<_> = self.values.iter().collect();
+        for run in values.chunk_by(|a, b| group(a.0) == group(b.0)) {
+            let names = match run {
+                [(first, _), .., (last, _)] => format!("{first}-{last}"),
+                _ => run[0].0.to_string(),
+            };
+            write!(f, "   {names} {FAINT}{:<9}{FAINT:#}", self.home)?;
+            run.iter().try_for_each(|(_, value)| write!(f, " {:x}", value.0))?;
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for VariableDump {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{TITLE}{}{TITLE:#}: {}", self.name, self.type_name)?;
+        if let Some(value) = &self.value {
+            write!(f, " = {value}")?;
+        }
+        let whereabouts = match (&self.place, &self.home) {
+            (Some(place), Some(home)) if home.starts_with(place) => home.clone(),
+            (Some(place), Some(home)) => format!("{place}, {home}"),
+            (Some(place), None) if self.value.is_some() => place.clone(),
+            (Some(place), None) => format!("was in {place}"),
+            (None, _) => "optimised away".to_owned(),
+        };
+        write!(f, "  {FAINT}({whereabouts}){FAINT:#}")
+    }
+}

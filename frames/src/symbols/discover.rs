@@ -1,0 +1,182 @@
+//! Divides code into functions. Compilers declare theirs; hand-written and stripped code is read.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sparcwalk_isa::{Arch, Instruction, Op, Reg, decode};
+
+use super::{CodeSection, Function, Symbol, SymbolKind};
+use crate::Addr;
+
+pub(super) fn is_short_hop(site: Addr, target: Addr) -> bool {
+    (1..=16).contains(&target.since(site))
+}
+
+/// `symbols` are in address order, the best name first.
+pub(super) fn functions(
+    symbols: &[Symbol],
+    entries: &[Addr],
+    sections: &[CodeSection<'_>],
+) -> Vec<Function> {
+    let code = Listing(sections);
+    let mut labels = BTreeMap::<Addr, &Symbol>::new();
+    let mut sizes = BTreeMap::<Addr, u64>::new();
+    for symbol in symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Data) {
+        labels.entry(symbol.address).or_insert(symbol);
+        if symbol.kind == SymbolKind::Function {
+            let size = sizes.entry(symbol.address).or_default();
+            *size = symbol.size.max(*size);
+        }
+    }
+    let inside_sized_function = |address: Addr| {
+        sizes.range(..address).next_back().is_some_and(|(start, size)| address.0 - start.0 < *size)
+    };
+    let called: FxHashSet<Addr> = code
+        .calls()
+        .filter(|(site, target)| labels.contains_key(target) || !is_short_hop(*site, *target))
+        .map(|(_, target)| target)
+        .filter(|target| code.section_of(*target).is_some())
+        .collect();
+
+    // Each start, and whether a symbol vouches for it.
+    let mut starts: BTreeMap<Addr, bool> = sizes.keys().map(|start| (*start, true)).collect();
+    for start in called.iter().chain(entries) {
+        if labels.contains_key(start) || !inside_sized_function(*start) {
+            starts.insert(*start, labels.contains_key(start));
+        }
+    }
+    let loose: Vec<&Symbol> = labels
+        .values()
+        .filter(|label| !starts.contains_key(&label.address))
+        .filter(|label| !inside_sized_function(label.address) && !code.falls_into(label.address))
+        .copied()
+        .collect();
+    if !loose.is_empty() {
+        let jumps = code.jumps(&loose);
+        for label in loose {
+            let before = starts.range(..label.address).next_back().map(|(start, _)| *start);
+            let after = starts.range(label.address..).next().map(|(start, _)| *start);
+            let stands_alone = before.is_none_or(|before| {
+                sizes.get(&before).is_some_and(|size| *size != 0)
+                    || label.global
+                    || code.at(label.address).is_some_and(|first| first.op() == Op::Save)
+                    || !jumps.stay_within(label.address, before..after.unwrap_or(Addr(u64::MAX)))
+            });
+            if stands_alone {
+                starts.insert(label.address, false);
+            }
+        }
+    }
+
+    let next_starts = starts.keys().skip(1).map(|next| Some(*next)).chain([None]);
+    let function = |((&start, &declared), next): ((&Addr, &bool), Option<Addr>)| {
+        let declared_end = sizes.get(&start).filter(|size| **size != 0).map(|n| start.plus(*n));
+        let section_end = code.section_of(start).map(|section| section.end);
+        Function {
+            name: labels.get(&start).map(|label| label.name.clone()),
+            start,
+            end: [declared_end, next, section_end].into_iter().flatten().min().unwrap_or(start),
+            declared,
+            called: called.contains(&start),
+        }
+    };
+    starts.iter().zip(next_starts).map(function).collect()
+}
+
+struct Listing<'a>(&'a [CodeSection<'a>]);
+
+/// The transfers that could reach a label without calling it.
+#[derive(Default)]
+struct Jumps {
+    branches_to: FxHashMap<Addr, Vec<Addr>>,
+    computed: std::collections::BTreeSet<Addr>,
+}
+
+impl Jumps {
+    /// Whether `label` is a branch target or switch case of the code in `function`, and no other.
+    fn stay_within(&self, label: Addr, function: Range<Addr>) -> bool {
+        match self.branches_to.get(&label) {
+            Some(sites) => sites.iter().all(|site| function.contains(site)),
+            None => self.computed.range(function).next().is_some(),
+        }
+    }
+}
+
+impl Listing<'_> {
+    fn section_of(&self, address: Addr) -> Option<Range<Addr>> {
+        self.0
+            .iter()
+            .map(|section| section.address..section.address.plus(section.bytes.len() as u64))
+            .find(|range| range.contains(&address))
+    }
+
+    fn words(&self) -> impl Iterator<Item = (Addr, u32)> {
+        self.0.iter().flat_map(|section| {
+            let words = section.bytes.as_chunks().0.iter().map(|word| u32::from_be_bytes(*word));
+            words.zip(0..).map(|(word, index)| (section.address.plus(4 * index), word))
+        })
+    }
+
+    fn at(&self, address: Addr) -> Option<Instruction> {
+        let word = self.0.iter().find_map(|section| {
+            let offset = usize::try_from(address.0.checked_sub(section.address.0)?).ok()?;
+            section.bytes.get(offset..)?.first_chunk()
+        })?;
+        decode(u32::from_be_bytes(*word), Arch::V9)
+    }
+
+    /// Each direct call, as its site and target.
+    fn calls(&self) -> impl Iterator<Item = (Addr, Addr)> {
+        let call = Op::Call.row();
+        self.words().filter(move |(_, word)| word & call.mask == call.bits).filter_map(
+            |(site, word)| Some((site, site.offset(decode(word, Arch::V9)?.displacement()))),
+        )
+    }
+
+    fn jumps(&self, labels: &[&Symbol]) -> Jumps {
+        let wanted: FxHashSet<Addr> = labels.iter().map(|label| label.address).collect();
+        let mut jumps = Jumps::default();
+        for (site, word) in self.words() {
+            let Some(instruction) = decode(word, Arch::V9) else { continue };
+            let target = site.offset(instruction.displacement());
+            if instruction.op().is_branch() && wanted.contains(&target) {
+                jumps.branches_to.entry(target).or_default().push(site);
+            } else if is_jump(instruction) && ![Reg::O7, Reg::I7].contains(&instruction.rs1()) {
+                jumps.computed.insert(site);
+            }
+        }
+        jumps
+    }
+
+    /// Whether the code before `address` can run on into it.
+    fn falls_into(&self, mut address: Addr) -> bool {
+        const NOP: u32 = 0x0100_0000;
+        const LONGEST_PADDING: usize = 16;
+        for _ in 0..LONGEST_PADDING {
+            let Some(last) = self.at(address.offset(-4)) else { return false };
+            let before = self.at(address.offset(-8));
+            let tail_call = before.is_some_and(|before| before.op() == Op::Call)
+                && (last.op() == Op::Restore || last.op() == Op::Or && last.rd() == Reg::O7);
+            let ends_block = before.is_some_and(leaves_for_good) || leaves_for_good(last);
+            // A trap before a label is usually `exit`; a branch to the label says otherwise.
+            if tail_call || ends_block || matches!(last.op(), Op::Unimp | Op::Tcc) {
+                return false;
+            }
+            if last.word() != NOP {
+                return true;
+            }
+            address = address.offset(-4);
+        }
+        true
+    }
+}
+
+fn is_jump(instruction: Instruction) -> bool {
+    instruction.op() == Op::Jmpl && instruction.rd() == Reg::G0
+}
+
+fn leaves_for_good(instruction: Instruction) -> bool {
+    is_jump(instruction)
+        || instruction.op() == Op::Return
+        || instruction.op().is_branch() && instruction.branches_always()
+}

@@ -1,0 +1,140 @@
+//! Names for addresses, and the functions that a program's code divides into.
+
+mod discover;
+mod symbol;
+
+use rustc_hash::FxHashMap;
+pub use symbol::{Symbol, SymbolKind};
+
+use crate::{Addr, text::demangled};
+
+/// A stretch of code with one way in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Function {
+    /// Its linker name; a stripped program has none.
+    pub name: Option<String>,
+    /// Its first instruction.
+    pub start: Addr,
+    /// Just past its last.
+    pub end: Addr,
+    /// A symbol vouches for the start, so no other function hides before `end`.
+    pub(crate) declared: bool,
+    /// Some `call` names it, so it is entered with its return address in `%o7`.
+    pub(crate) called: bool,
+}
+
+impl Function {
+    /// Whether `address` lies in it.
+    pub fn contains(&self, address: Addr) -> bool {
+        (self.start..self.end).contains(&address)
+    }
+}
+
+/// The instructions of a program, as linked.
+#[derive(Clone, Copy, Debug)]
+pub struct CodeSection<'a> {
+    /// Where the first byte lies.
+    pub address: Addr,
+    /// The instructions.
+    pub bytes: &'a [u8],
+}
+
+/// A program's symbols and functions.
+#[derive(Clone, Debug, Default)]
+pub struct SymbolTable {
+    /// By address; among aliases, the one to show comes first.
+    symbols: Vec<Symbol>,
+    by_name: FxHashMap<String, Vec<usize>>,
+    functions: Vec<Function>,
+    entries: Vec<Addr>,
+}
+
+impl SymbolTable {
+    /// Finds the functions in `code`. `entries` are where a process begins, with no caller.
+    pub fn new(mut symbols: Vec<Symbol>, entries: &[Addr], code: &[CodeSection<'_>]) -> Self {
+        symbols.sort_by(|a, b| {
+            let rank = |symbol: &Symbol| {
+                let underscores = symbol.name.bytes().take_while(|byte| *byte == b'_').count();
+                let untyped = symbol.kind != SymbolKind::Function;
+                (symbol.address, untyped, !symbol.global, underscores, symbol.name.len())
+            };
+            rank(a).cmp(&rank(b)).then_with(|| a.name.cmp(&b.name))
+        });
+        let mut by_name = FxHashMap::<String, Vec<usize>>::default();
+        for (index, symbol) in symbols.iter().enumerate() {
+            by_name.entry(symbol.name.clone()).or_default().push(index);
+        }
+        let functions = discover::functions(&symbols, entries, code);
+        SymbolTable { symbols, by_name, functions, entries: entries.to_vec() }
+    }
+
+    /// Every symbol, by rising address.
+    pub fn symbols(&self) -> &[Symbol] {
+        &self.symbols
+    }
+
+    /// The symbols called `name`: by linker name, else by demangled name, with or without
+    /// its parameter list.
+    pub fn named(&self, name: &str) -> Vec<&Symbol> {
+        if let Some(indexes) = self.by_name.get(name) {
+            return indexes.iter().map(|index| &self.symbols[*index]).collect();
+        }
+        let reads_as_name = |symbol: &&Symbol| {
+            let shown = demangled(&symbol.name);
+            shown.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('('))
+        };
+        self.symbols.iter().filter(reads_as_name).collect()
+    }
+
+    /// The function that holds `address`.
+    pub fn function_at(&self, address: Addr) -> Option<&Function> {
+        let after = self.functions.partition_point(|function| function.start <= address);
+        self.functions[..after].last().filter(|function| function.contains(address))
+    }
+
+    /// The symbol to show for `address`: the last one at or before it that reaches that far.
+    pub fn symbol_at(&self, address: Addr) -> Option<&Symbol> {
+        let after = self.symbols.partition_point(|symbol| symbol.address <= address);
+        let nearest = self.symbols[..after].last()?.address;
+        let first = self.symbols.partition_point(|symbol| symbol.address < nearest);
+        let reach = address.0 - nearest.0;
+        self.symbols[first..after].iter().find(|symbol| reach < symbol.size.max(1))
+    }
+
+    /// An address as `name+0x10`, if a function or symbol covers it.
+    pub fn describe(&self, address: Addr) -> Option<String> {
+        let in_function = self
+            .function_at(address)
+            .and_then(|function| Some((function.name.as_deref()?, function.start)));
+        let exact = self.symbol_at(address).map(|symbol| (symbol.name.as_str(), symbol.address));
+        let (name, start) = [in_function, exact].into_iter().flatten().rev().max_by_key(|n| n.1)?;
+        Some(match address.since(start) {
+            0 => demangled(name),
+            offset => format!("{}+{offset:#x}", demangled(name)),
+        })
+    }
+
+    pub(crate) fn entries(&self) -> &[Addr] {
+        &self.entries
+    }
+
+    pub(crate) fn starts_function(&self, address: Addr) -> bool {
+        self.function_at(address).is_some_and(|function| function.start == address)
+    }
+
+    /// Whether the `call` at `site` only reads the pc, as `call .+8` does.
+    pub(crate) fn call_reads_pc(&self, site: Addr, target: Addr) -> bool {
+        discover::is_short_hop(site, target)
+            && self.symbol_at(target).is_none_or(|symbol| symbol.address != target)
+    }
+
+    /// The function whose rarely run blocks the compiler moved into `part`, or `part` itself.
+    pub(crate) fn whole_of<'a>(&'a self, part: &'a Function) -> &'a Function {
+        let parent = part.name.as_deref().and_then(|name| name.split_once(".cold"));
+        let whole = match parent.and_then(|(name, _)| self.by_name.get(name)).map(Vec::as_slice) {
+            Some([only]) => self.function_at(self.symbols[*only].address),
+            _ => None,
+        };
+        whole.unwrap_or(part)
+    }
+}

@@ -1,0 +1,25 @@
+//! Makes names from a guest fit to show.
+
+/// Spells out the characters that would move a terminal's cursor or reorder its text.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if character.is_control() || reorders {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// A C++ or Rust linker name as its source spells it; any other name as it is. Always printable.
+pub fn demangled(name: &str) -> String {
+    let rust = || Some(format!("{:#}", rustc_demangle::try_demangle(name).ok()?));
+    let cpp = || cpp_demangle::Symbol::new(name).ok()?.demangle().ok();
+    // Without the prefix, `f` and `i` would read as the types `float` and `int`.
+    let source =
+        if name.starts_with("_Z") || name.starts_with("_R") { rust().or_else(cpp) } else { None };
+    printable(source.as_deref().unwrap_or(name))
+}

@@ -1,0 +1,130 @@
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Addr, Home, Location, Rule};
+
+/// One physical frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame {
+    /// Where it stands in its code.
+    pub pc: FramePc,
+    /// Its true sp.
+    pub sp: Addr,
+    /// The caller's true sp, if that can be found.
+    pub caller_sp: Option<Addr>,
+    /// Its bytes of stack, if the caller's sp is found on the same stack.
+    pub size: Option<u64>,
+    /// What sort of frame it is.
+    pub kind: FrameKind,
+    /// Where its locals and ins are. A leaf shares its caller's.
+    pub window: Home,
+    /// Where the callee keeps the address that it returns through.
+    pub link: Option<Location>,
+    /// A rule that it breaks without ending the walk.
+    pub flaw: Option<Violation>,
+}
+
+/// `%i7` holds a call's own address, so "the pc" of a caller could mean two things.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FramePc {
+    /// The frame is executing.
+    Live {
+        /// The instruction about to execute.
+        pc: Addr,
+        /// The one after it.
+        npc: Addr,
+    },
+    /// The frame waits for a callee.
+    Call {
+        /// The call instruction.
+        site: Addr,
+        /// Where it goes on: 8 bytes further, or 12 past a struct's size word.
+        resume: Addr,
+    },
+}
+
+impl FramePc {
+    /// The instruction that the frame stands at: the live pc or the call.
+    #[inline]
+    pub fn address(self) -> Addr {
+        let (FramePc::Live { pc, .. } | FramePc::Call { site: pc, .. }) = self;
+        pc
+    }
+}
+
+/// The sorts of frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum FrameKind {
+    /// Ordinary code with a window of its own.
+    Native,
+    /// Code that runs in its caller's window: any routine before its `save` or after its `restore`.
+    Leaf,
+}
+
+impl fmt::Display for FrameKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A broken rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Violation {
+    /// The rule.
+    pub rule: Rule,
+    /// The sp or pc that breaks it.
+    pub address: Addr,
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.rule.meaning(), self.address)
+    }
+}
+
+/// Why a walk ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    /// The last frame has no caller: the stack is whole.
+    Root,
+    /// What leads to the next frame breaks a rule.
+    Broken(Violation),
+    /// What leads to the next frame is in memory that cannot be read.
+    Unreadable(Addr),
+    /// The code at this address does not settle where the caller is.
+    Undecided(Addr),
+    /// The code at this address has overwritten its return address.
+    LinkLost(Addr),
+    /// The frames repeat.
+    Loop,
+}
+
+impl End {
+    /// The name in dumps and scenarios.
+    pub fn name(self) -> &'static str {
+        match self {
+            End::Root => "root",
+            End::Broken(violation) => violation.rule.name(),
+            End::Unreadable(_) => "unreadable",
+            End::Undecided(_) => "undecided",
+            End::LinkLost(_) => "link-lost",
+            End::Loop => "loop",
+        }
+    }
+}
+
+impl fmt::Display for End {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            End::Root => f.write_str("the last frame has no caller"),
+            End::Broken(violation) => violation.fmt(f),
+            End::Unreadable(address) => write!(f, "memory at {address} cannot be read"),
+            End::Undecided(pc) => write!(f, "the code at {pc} does not settle where its caller is"),
+            End::LinkLost(pc) => write!(f, "the code at {pc} has overwritten its return address"),
+            End::Loop => f.write_str("the frames repeat"),
+        }
+    }
+}
