@@ -4,8 +4,10 @@
 
 mod gnu;
 mod qemu;
+mod qemu_log;
 mod tool;
 
 pub use gnu::{Executable, assemble, binutil, compile, sample};
-pub use qemu::qemu;
+pub use qemu::{qemu, qemu_with_windows};
+pub use qemu_log::{QemuStep, qemu_steps};
 pub use tool::{output_of, stdout_of};

@@ -15,3 +15,11 @@ pub fn qemu(arch: Arch) -> Command {
     command.args(["-U", "PATH"]);
     command
 }
+
+/// As [`qemu`], on a processor with this many register windows.
+pub fn qemu_with_windows(arch: Arch, windows: u8) -> Command {
+    let model = if arch.has_v9_cpu() { "TI-UltraSparc-II" } else { "LEON3" };
+    let mut command = qemu(arch);
+    command.args(["-cpu", &format!("{model},nwindows={windows}")]);
+    command
+}

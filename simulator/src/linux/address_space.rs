@@ -60,8 +60,7 @@ impl AddressSpace {
     pub fn map(&self, call: &mut Call) -> CallResult {
         let (length, flags) = (whole_pages(call.argument(1))?, call.int(3));
         if flags & MAP_ANONYMOUS == 0 {
-            let is_stream = (0..3).contains(&call.int(4));
-            return Err(if is_stream { Errno::NoDevice } else { Errno::BadDescriptor });
+            return Err(Errno::NoDevice);
         }
         if length == 0 {
             return Err(Errno::Invalid);

@@ -20,6 +20,7 @@ pub(super) enum Errno {
     Exists = 17,
     NoDevice = 19,
     Invalid = 22,
+    TooManyFiles = 24,
     NotTerminal = 25,
     NotSeekable = 29,
     BrokenPipe = 32,

@@ -1,6 +1,6 @@
-//! Descriptors 0 to 2. They look like pipes whatever the host has, so that runs are the same.
+//! The three standard streams. They look like pipes whatever the host has, so that runs are the same.
 
-use std::io;
+use std::{collections::BTreeMap, io};
 
 use sparcwalk_frames::Addr;
 
@@ -8,10 +8,13 @@ use super::USER_ID;
 use super::call::{CHUNK, Call, CallResult, Errno, pack};
 use crate::{Access, Stream, memory::PAGE_SIZE};
 
+pub(super) const MAX_DESCRIPTORS: i32 = 1024;
 const MAX_VECTOR_LENGTH: u64 = 1024;
 const FIFO_MODE: u64 = 0o010_600;
 const AT_EMPTY_PATH: i32 = 0x1000;
 const STATX_BASIC_STATS: u64 = 0x7ff;
+const F_DUPFD: i32 = 0;
+const F_DUPFD_CLOEXEC: i32 = 1030;
 const F_GETFD: i32 = 1;
 const F_SETFD: i32 = 2;
 const F_GETFL: i32 = 3;
@@ -30,16 +33,17 @@ pub(super) enum StatFormat {
 }
 
 #[derive(Clone)]
-pub(super) struct Files([Option<File>; 3]);
+pub(super) struct Files(BTreeMap<i32, File>);
 
 impl Files {
     pub fn standard() -> Files {
-        Files([File::Input, File::Output(Stream::Stdout), File::Output(Stream::Stderr)].map(Some))
+        let streams = [File::Input, File::Output(Stream::Stdout), File::Output(Stream::Stderr)];
+        Files((0..).zip(streams).collect())
     }
 
     /// The file that the first argument names.
     fn named(&self, call: &Call) -> Result<File, Errno> {
-        self.0.get(call.int(0) as usize).copied().flatten().ok_or(Errno::BadDescriptor)
+        self.0.get(&call.int(0)).copied().ok_or(Errno::BadDescriptor)
     }
 
     /// Fails a call that makes no sense for a pipe.
@@ -48,14 +52,30 @@ impl Files {
     }
 
     pub fn close(&mut self, call: &Call) -> CallResult {
-        self.named(call)?;
-        self.0[call.int(0) as usize] = None;
-        Ok(0)
+        self.0.remove(&call.int(0)).map(|_| 0).ok_or(Errno::BadDescriptor)
     }
 
-    pub fn control(&self, call: &Call) -> CallResult {
+    /// Gives the file another descriptor: the first free one from `lowest` up.
+    pub fn duplicate(&mut self, call: &Call, lowest: i32) -> CallResult {
+        if !(0..MAX_DESCRIPTORS).contains(&lowest) {
+            return Err(Errno::Invalid);
+        }
+        let free = (lowest..MAX_DESCRIPTORS).find(|number| !self.0.contains_key(number));
+        self.duplicate_as(call, free.ok_or(Errno::TooManyFiles)?)
+    }
+
+    pub fn duplicate_as(&mut self, call: &Call, descriptor: i32) -> CallResult {
+        if !(0..MAX_DESCRIPTORS).contains(&descriptor) {
+            return Err(Errno::BadDescriptor);
+        }
+        self.0.insert(descriptor, self.named(call)?);
+        Ok(descriptor as u64)
+    }
+
+    pub fn control(&mut self, call: &Call) -> CallResult {
         let file = self.named(call)?;
         match call.int(1) {
+            F_DUPFD | F_DUPFD_CLOEXEC => self.duplicate(call, call.int(2)),
             F_GETFD | F_SETFD | F_SETFL => Ok(0),
             F_GETFL => Ok((file != File::Input).into()),
             _ => Err(Errno::Invalid),
@@ -132,8 +152,11 @@ impl Files {
 
     /// The layouts are those of the kernel's `asm/stat.h` and `linux/stat.h`.
     fn describe(&self, call: &mut Call, format: StatFormat, to: Addr) -> CallResult {
-        self.named(call)?;
-        let inode = call.int(0) as u64 + 1;
+        let inode = match self.named(call)? {
+            File::Input => 1,
+            File::Output(Stream::Stdout) => 2,
+            File::Output(Stream::Stderr) => 3,
+        };
         let (size, parts) = match format {
             StatFormat::Stat64 if call.arch().is_64_bit() => (
                 144,

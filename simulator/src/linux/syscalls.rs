@@ -62,6 +62,8 @@ impl Process {
             "write" => self.files.write(call),
             "writev" => self.files.write_vector(call),
             "close" => self.files.close(call),
+            "dup" => self.files.duplicate(call, 0),
+            "dup2" | "dup3" => self.files.duplicate_as(call, call.int(1)),
             "fcntl" | "fcntl64" => self.files.control(call),
             "fstat64" => self.files.stat(call),
             "fstatat64" => self.files.stat_at(call, StatFormat::Stat64),

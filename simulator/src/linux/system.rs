@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::address_space::STACK_SIZE;
 use super::call::{CHUNK, Call, CallResult, Errno, pack};
+use super::files::MAX_DESCRIPTORS;
 use super::random::Random;
 use crate::MEMORY_LIMIT;
 
@@ -137,7 +138,7 @@ pub(super) fn memory_summary(call: &mut Call) -> CallResult {
 fn limit(resource: i32, infinity: u64) -> Result<[u64; 2], Errno> {
     match resource {
         RLIMIT_STACK => Ok([STACK_SIZE; 2]),
-        RLIMIT_NOFILE => Ok([1024; 2]),
+        RLIMIT_NOFILE => Ok([MAX_DESCRIPTORS as u64; 2]),
         0..RESOURCES => Ok([infinity; 2]),
         _ => Err(Errno::Invalid),
     }

@@ -1,4 +1,11 @@
 //! The whole machine against QEMU and the architecture manuals.
 
+mod control;
+mod faults;
+mod generator;
+mod lockstep;
+mod process;
 mod programs;
 mod support;
+mod truth;
+mod windows;

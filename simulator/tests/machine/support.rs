@@ -4,7 +4,9 @@ use sparcwalk_frames::Addr;
 use sparcwalk_isa::Arch;
 use sparcwalk_oracles::{Executable, assemble};
 use sparcwalk_program::{Image, load_elf};
-use sparcwalk_simulator::{BufferConsole, Config, Machine, Stop, Until, WindowCount};
+use sparcwalk_simulator::{
+    BufferConsole, Config, Event, Machine, Observer, Stop, TrueFrame, Until, WindowCount,
+};
 
 pub const EXIT: &str = "mov 1, %g1; ta 0x10";
 
@@ -16,6 +18,8 @@ pub struct Program {
 impl Program {
     pub fn new(executable: Executable) -> Program {
         let image = load_elf(&fs::read(&executable.path).unwrap()).unwrap();
+        // GNU `as` marks a file V8+ only if it has a V9 instruction.
+        let image = Image { arch: executable.arch, ..image };
         Program { executable, image }
     }
 
@@ -44,4 +48,21 @@ pub fn config(windows: u8) -> Config {
 
 pub fn finish(machine: &mut Machine) -> Stop {
     machine.run(&mut BufferConsole::default(), &Until::default())
+}
+
+/// Keeps the true stack before each instruction, and every event.
+#[derive(Default)]
+pub struct Recorder {
+    pub stacks: Vec<Vec<TrueFrame>>,
+    pub events: Vec<Event>,
+}
+
+impl Observer for Recorder {
+    fn before_instruction(&mut self, machine: &Machine) {
+        self.stacks.push(machine.thread().true_frames().collect());
+    }
+
+    fn event(&mut self, _machine: &Machine, event: Event) {
+        self.events.push(event);
+    }
 }
