@@ -6,4 +6,6 @@ mod guest;
 mod ieee_rules;
 mod operands;
 mod qemu_faults;
+mod sequence_source;
+mod sequences;
 mod vis_rules;
