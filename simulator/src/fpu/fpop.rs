@@ -17,6 +17,7 @@ enum Effect {
 }
 
 impl Fpu {
+    #[inline]
     pub(super) fn execute_fpop(
         &mut self,
         insn: Instruction,
@@ -42,6 +43,7 @@ impl Fpu {
         Ok(())
     }
 
+    #[inline]
     fn effect(
         &self,
         insn: Instruction,

@@ -10,8 +10,6 @@ mod status;
 mod vis;
 mod vis_address;
 
-use std::ops::Range;
-
 use sparcwalk_isa::{Arch, Field, FloatReg, Instruction, Precision};
 
 use self::{graphics_status::Gsr, status::Fsr};
@@ -66,13 +64,13 @@ struct Operands {
 /// The words of one register.
 #[derive(Clone, Copy, Default)]
 struct Span {
-    start: usize,
-    length: usize,
+    start: u8,
+    length: u8,
 }
 
 impl Span {
     fn new(reg: FloatReg, precision: Precision, arch: Arch) -> Result<Span, FpuTrap> {
-        let start = reg.number();
+        let start = reg.number() as u8;
         let length = match precision {
             Precision::Single => 1,
             Precision::Double => 2,
@@ -83,8 +81,9 @@ impl Span {
         if valid { Ok(Span { start, length }) } else { Err(FpuTrap::InvalidRegister) }
     }
 
-    fn range(self) -> Range<usize> {
-        self.start..self.start + self.length
+    /// Where its first and third words lie.
+    fn pairs(self) -> [FloatReg; 2] {
+        [FloatReg::new(self.start), FloatReg::new(self.start + 2)]
     }
 }
 
@@ -190,15 +189,25 @@ impl Fpu {
 
     #[inline]
     fn read(&self, span: Span) -> u128 {
-        self.words[span.range()].iter().fold(0, |value, word| value << 32 | u128::from(*word))
+        let [first, third] = span.pairs();
+        match span.length {
+            1 => self.word(first).into(),
+            2 => self.double(first).into(),
+            _ => u128::from(self.double(first)) << 64 | u128::from(self.double(third)),
+        }
     }
 
     /// Writes as many low bits of `value` as the register holds.
     #[inline]
-    fn write(&mut self, span: Span, mut value: u128) {
-        for word in self.words[span.range()].iter_mut().rev() {
-            *word = value as u32;
-            value >>= 32;
+    fn write(&mut self, span: Span, value: u128) {
+        let [first, third] = span.pairs();
+        match span.length {
+            1 => self.set_word(first, value as u32),
+            2 => self.set_double(first, value as u64),
+            _ => {
+                self.set_double(first, (value >> 64) as u64);
+                self.set_double(third, value as u64);
+            }
         }
     }
 }
