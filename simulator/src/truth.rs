@@ -11,6 +11,10 @@ use crate::{Event, cpu::Cpu};
 /// How far forward a `call` may go and still only be reading the pc.
 const PC_READ_REACH: i64 = 16;
 
+/// The most frames that the true stack keeps; a deeper call pushes nothing. Only recursion that
+/// takes no stack gets this far before it overflows.
+pub const TRUE_DEPTH_LIMIT: usize = 1 << 20;
+
 /// One frame of the true stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TrueFrame {
@@ -86,7 +90,9 @@ impl TrueStack {
         if reads_pc {
             None
         } else if cpu.address(cpu.get(Reg::O7)) == site {
-            self.callers.push(TrueFrame { pc: site, sp: cpu.sp() });
+            if self.callers.len() + 1 < TRUE_DEPTH_LIMIT {
+                self.callers.push(TrueFrame { pc: site, sp: cpu.sp() });
+            }
             Some(Event::Call { site, target })
         } else {
             Some(Event::TailCall { site, target })

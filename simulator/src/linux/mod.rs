@@ -78,6 +78,7 @@ impl Process {
             (SYSTEM_CALL_32, _) | (SYSTEM_CALL_64, Arch::V9) => {
                 return self.system_call(hardware, console);
             }
+            // Linux stores the current window too. QEMU does not, and lacks this trap on V9.
             (FLUSH_WINDOWS, _) => {
                 hardware.flush_all_windows()?;
                 hardware.cpu.advance();

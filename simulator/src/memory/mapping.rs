@@ -5,7 +5,7 @@ use std::ops::Range;
 use sparcwalk_frames::Addr;
 use sparcwalk_program::Permissions;
 
-use super::{Memory, Page, Tlb};
+use super::{Memory, Page, Tlb, Translation};
 
 /// The most bytes that a guest may have mapped at once. Only the pages it writes cost the host.
 pub const MEMORY_LIMIT: u64 = 2 << 30;
@@ -98,6 +98,7 @@ impl Memory {
     fn forget_translations(&mut self, range: &Range<u64>) {
         if self.regions.overlaps(range) {
             self.tlbs = [Tlb::EMPTY; 3];
+            self.executing = Translation::NONE;
         }
         let had_code = self.regions.overlapping(range).any(|(_, allowed)| allowed.execute);
         self.code_version += u64::from(had_code);

@@ -16,7 +16,7 @@ use crate::Exception;
 pub use fault::{Access, AccessFault, AccessProblem};
 pub use mapping::MEMORY_LIMIT;
 use page::Page;
-use tlb::Tlb;
+use tlb::{Tlb, Translation};
 
 pub(crate) const PAGE_SIZE: u64 = 8192;
 
@@ -40,6 +40,8 @@ pub(crate) struct Memory {
     free_slots: Vec<usize>,
     /// One for each kind of [`Access`].
     tlbs: [Tlb; 3],
+    /// The page of the last fetch. The host can find its code before it knows the next pc.
+    executing: Translation,
     code_version: u64,
 }
 
@@ -52,6 +54,7 @@ impl Memory {
             pages: Vec::new(),
             free_slots: Vec::new(),
             tlbs: [Tlb::EMPTY; 3],
+            executing: Translation::NONE,
             code_version: 0,
         }
     }
@@ -63,17 +66,20 @@ impl Memory {
 
     #[inline(always)]
     pub fn fetch(&mut self, pc: Addr, arch: Arch) -> Result<Instruction, Exception> {
-        let slot = self.tlbs[Access::Execute as usize].slot(pc, 4);
-        match slot.and_then(|slot| self.pages[slot].decoded(page_offset(pc))) {
+        let slot = match self.executing.slot(pc, 4) {
+            Some(slot) => slot,
+            None => {
+                let slot = self.translate(Access::Execute, pc, 4).map_err(Exception::Access)?;
+                self.executing = Translation::new(pc, slot);
+                slot
+            }
+        };
+        match self.pages[slot].decoded(page_offset(pc)) {
             Some(instruction) => Ok(instruction),
-            None => self.fetch_and_decode(pc, arch),
+            None => self.pages[slot]
+                .decode(page_offset(pc), arch)
+                .map_err(Exception::IllegalInstruction),
         }
-    }
-
-    #[cold]
-    fn fetch_and_decode(&mut self, pc: Addr, arch: Arch) -> Result<Instruction, Exception> {
-        let slot = self.translate(Access::Execute, pc, 4).map_err(Exception::Access)?;
-        self.pages[slot].decode(page_offset(pc), arch).map_err(Exception::IllegalInstruction)
     }
 
     /// Loads from an address that must be a multiple of `N`.

@@ -56,10 +56,8 @@ impl Page {
     }
 
     /// Decodes a word and remembers it. The error is a word that is no instruction.
+    #[cold]
     pub fn decode(&mut self, offset: usize, arch: Arch) -> Result<Instruction, u32> {
-        if let Some(instruction) = self.decoded(offset) {
-            return Ok(instruction);
-        }
         let word = u32::from_be_bytes(self.bytes.as_chunks().0[offset / 4]);
         let instruction = decode(word, arch).ok_or(word)?;
         let decoded = self.decoded.get_or_insert_with(|| Arc::new([None; WORDS]));

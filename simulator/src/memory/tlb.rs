@@ -4,29 +4,42 @@ use super::{PAGE_SIZE, page_start};
 
 const ENTRIES: usize = 256;
 
-/// Remembers, for one kind of access, pages that allow it and the slots that hold them.
-#[derive(Clone)]
-pub(super) struct Tlb([Entry; ENTRIES]);
-
+/// A page that allows some access, and the slot that holds it.
 #[derive(Clone, Copy)]
-struct Entry {
+pub(super) struct Translation {
     page: u64,
     slot: usize,
 }
 
-impl Tlb {
-    /// No aligned address matches its entries.
-    pub const EMPTY: Tlb = Tlb([Entry { page: u64::MAX, slot: 0 }; ENTRIES]);
+impl Translation {
+    /// Matches no address.
+    pub const NONE: Translation = Translation { page: u64::MAX, slot: 0 };
+
+    pub fn new(address: Addr, slot: usize) -> Translation {
+        Translation { page: page_start(address.0), slot }
+    }
 
     /// A misaligned address always misses, which leaves that check to the slow path.
     #[inline(always)]
+    pub fn slot(self, address: Addr, alignment: u64) -> Option<usize> {
+        (address.0 & (!(PAGE_SIZE - 1) | (alignment - 1)) == self.page).then_some(self.slot)
+    }
+}
+
+/// The recent translations for one kind of access.
+#[derive(Clone)]
+pub(super) struct Tlb([Translation; ENTRIES]);
+
+impl Tlb {
+    pub const EMPTY: Tlb = Tlb([Translation::NONE; ENTRIES]);
+
+    #[inline(always)]
     pub fn slot(&self, address: Addr, alignment: u64) -> Option<usize> {
-        let entry = self.0[index(address)];
-        (address.0 & (!(PAGE_SIZE - 1) | (alignment - 1)) == entry.page).then_some(entry.slot)
+        self.0[index(address)].slot(address, alignment)
     }
 
     pub fn insert(&mut self, address: Addr, slot: usize) {
-        self.0[index(address)] = Entry { page: page_start(address.0), slot };
+        self.0[index(address)] = Translation::new(address, slot);
     }
 }
 

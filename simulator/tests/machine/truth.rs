@@ -2,7 +2,7 @@
 
 use sparcwalk_isa::Arch;
 use sparcwalk_oracles::{compile, sample};
-use sparcwalk_simulator::{BufferConsole, Event, Until};
+use sparcwalk_simulator::{BufferConsole, Event, TRUE_DEPTH_LIMIT, Until};
 
 use crate::support::{EXIT, Program, Recorder};
 
@@ -62,6 +62,14 @@ fn a_jump_into_an_older_frame_pops_down_to_it() {
         "11 222 333 11",
         "CCR",
     );
+}
+
+#[test]
+fn endless_calls_take_bounded_memory() {
+    let mut machine = Program::assemble("call _start; nop", Arch::V8).machine(8);
+    let until = Until { step: Some(3 * TRUE_DEPTH_LIMIT as u64), ..Until::default() };
+    machine.run(&mut BufferConsole::default(), &until);
+    assert_eq!(machine.thread().true_frames().count(), TRUE_DEPTH_LIMIT);
 }
 
 #[test]
