@@ -23,6 +23,8 @@ pub enum Field {
     Fs2(Precision),
     /// A coprocessor register, in the `rd` bits.
     CoprocessorRd,
+    /// `[rs1 + rs2]`, as GNU tools write the sources of a coprocessor operation.
+    CoprocessorSources,
     /// `[rs1 + source]`.
     Memory,
     /// `[rs1 + rs2] asi` or `[rs1 + immediate] %asi`.
@@ -49,4 +51,28 @@ pub enum Field {
     PrivilegedRd,
     /// A register that the opcode implies, such as `%fsr`.
     Implied(&'static str),
+}
+
+impl Field {
+    /// What a programmer must write for it, for error messages.
+    pub const fn description(self) -> &'static str {
+        match self {
+            Field::Rd | Field::Rs1 | Field::Rs2 => "an integer register",
+            Field::Source(_) | Field::ShiftCount(_) => "an integer register or a constant",
+            Field::Unsigned(_) | Field::PrefetchFunction => "a constant",
+            Field::Fd(_) | Field::Fs1(_) | Field::Fs2(_) => "a floating-point register",
+            Field::CoprocessorRd => "a coprocessor register",
+            Field::CoprocessorSources => "[register + register]",
+            Field::Memory => "an address in brackets, such as [%fp - 4]",
+            Field::AlternateMemory => "[register + register] ASI or [register + constant] %asi",
+            Field::SwapMemory => "[register] ASI or [register] %asi",
+            Field::Address => "an address without brackets, such as %o7 + 8",
+            Field::TrapNumber => "a trap number",
+            Field::Displacement(_) => "a label",
+            Field::Codes => "condition codes: %icc or %xcc for integers, %fcc0 to %fcc3 for floats",
+            Field::StateRs1 | Field::StateRd => "a state register such as %y",
+            Field::PrivilegedRs1 | Field::PrivilegedRd => "a privileged register such as %cwp",
+            Field::Implied(name) => name,
+        }
+    }
 }

@@ -184,8 +184,8 @@ instructions! {
     Stcsr "st", V8, memory(0x35), &[Implied("%csr"), Memory];
     Stdcq "std", V8, memory(0x36), &[Implied("%cq"), Memory];
     Stdc "std", V8, memory(0x37), &[CoprocessorRd, Memory];
-    Cpop1 "cpop1", V8, arith(0x36), &[Memory, Rd];
-    Cpop2 "cpop2", V8, arith(0x37), &[Memory, Rd];
+    Cpop1 "cpop1", V8, arith(0x36), &[CoprocessorSources, Rd];
+    Cpop2 "cpop2", V8, arith(0x37), &[CoprocessorSources, Rd];
 
     // Floating-point arithmetic
     Fmovs "fmovs", Both, fpop1(0x001), &[Fs2(S), Fd(S)];
