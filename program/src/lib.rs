@@ -1,9 +1,11 @@
 //! From files to something to load: ELF executables and assembly source.
 
+mod assembler;
 mod dwarf;
 mod elf;
 mod image;
 
+pub use assembler::{Assembly, AssemblyError, SourceFile, SourceMap, assemble};
 pub use dwarf::DebugInfo;
 pub use elf::{ElfError, is_elf, load_elf};
 pub use image::{ElfFacts, Image, Permissions, Segment};

@@ -1,0 +1,163 @@
+//! What went wrong, and how it is shown.
+
+use std::{fmt, ops::Range};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use super::source::{Span, Text, printable};
+
+/// Assembly stops after this many errors.
+pub const MAX_ERRORS: usize = 20;
+/// How much of a long line is shown on either side of the start of an error.
+const CONTEXT_BYTES: usize = 160;
+const MAX_MESSAGE_BYTES: usize = 300;
+
+pub type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// One error.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    span: Option<Span>,
+    message: String,
+    help: Option<String>,
+    /// A second place that explains the first.
+    related: Option<(Span, &'static str)>,
+}
+
+impl Span {
+    pub fn error(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { span: Some(self), ..Diagnostic::of_program(message) }
+    }
+}
+
+impl Diagnostic {
+    /// An error that no one line is to blame for.
+    pub fn of_program(message: impl Into<String>) -> Diagnostic {
+        Diagnostic { span: None, message: message.into(), help: None, related: None }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Diagnostic {
+        Diagnostic { help: Some(help.into()), ..self }
+    }
+
+    pub fn related(self, span: Span, note: &'static str) -> Diagnostic {
+        Diagnostic { related: Some((span, note)), ..self }
+    }
+
+    /// Suggests the candidate nearest to `name`, if one is near enough to be a slip of the keys.
+    pub fn suggest<'a>(self, name: &str, candidates: impl Iterator<Item = &'a str>) -> Diagnostic {
+        let tolerance = (name.len() / 3).clamp(1, 3);
+        let nearest = candidates
+            .filter(|known| known.len().abs_diff(name.len()) <= tolerance && name.len() <= 64)
+            .map(|known| {
+                let distance = strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase());
+                (distance, std::cmp::Reverse(known.len()), known)
+            })
+            .min();
+        match nearest {
+            Some((distance, _, known)) if distance <= tolerance && known != name => {
+                self.help(format!("did you mean `{known}`?"))
+            }
+            _ => self,
+        }
+    }
+}
+
+/// Why source does not assemble: one or more errors, each with its line.
+#[derive(Clone, Debug)]
+pub struct AssemblyError {
+    reports: Vec<Report>,
+}
+
+#[derive(Clone, Debug)]
+struct Report {
+    message: String,
+    help: Option<String>,
+    excerpts: Vec<Excerpt>,
+}
+
+#[derive(Clone, Debug)]
+struct Excerpt {
+    file: String,
+    line: u32,
+    text: String,
+    marked: Range<usize>,
+    note: Option<&'static str>,
+}
+
+impl Excerpt {
+    fn new(texts: &[Text], span: Span, note: Option<&'static str>) -> Excerpt {
+        let source = &texts[span.file as usize];
+        let line = source.line_of(span.start);
+        let (whole, start) = (source.line_range(line), span.start as usize);
+        let first = whole.start.max(start.saturating_sub(CONTEXT_BYTES));
+        let last = whole.end.min(start + CONTEXT_BYTES);
+        let end = last.min(span.end as usize);
+        let [before, marked, after] =
+            [first..start, start..end, end..last].map(|range| printable(&source.bytes[range]));
+        Excerpt {
+            file: printable(source.name.as_bytes()),
+            line,
+            text: format!("{before}{marked}{after}"),
+            marked: before.len()..before.len() + marked.len(),
+            note,
+        }
+    }
+
+    fn snippet(&self) -> Snippet<'_, annotate_snippets::Annotation<'_>> {
+        let kind = self.note.map_or(AnnotationKind::Primary, |_| AnnotationKind::Context);
+        Snippet::source(&self.text)
+            .path(&self.file)
+            .line_start(self.line as usize)
+            .annotation(kind.span(self.marked.clone()).label(self.note))
+    }
+}
+
+fn clipped(message: &str) -> String {
+    printable(&message.as_bytes()[..message.len().min(MAX_MESSAGE_BYTES)])
+}
+
+impl AssemblyError {
+    pub(super) fn of_file(name: &str, cause: &str) -> AssemblyError {
+        let message = printable(format!("cannot assemble {name}: {cause}").as_bytes());
+        AssemblyError { reports: vec![Report { message, help: None, excerpts: Vec::new() }] }
+    }
+
+    pub(super) fn new(texts: &[Text], mut diagnostics: Vec<Diagnostic>) -> AssemblyError {
+        diagnostics.sort_by_key(|diagnostic| (diagnostic.span.is_none(), diagnostic.span));
+        diagnostics.dedup_by(|a, b| a.span == b.span && a.message == b.message);
+        let names: Vec<_> = texts.iter().map(|text| text.name.as_str()).collect();
+        let names = printable(names.join(", ").as_bytes());
+        let report = |Diagnostic { span, message, help, related }| Report {
+            message: match span {
+                Some(_) => clipped(&message),
+                None => format!("{names}: {}", clipped(&message)),
+            },
+            help: help.as_deref().map(clipped),
+            excerpts: (span.map(|span| Excerpt::new(texts, span, None)).into_iter())
+                .chain(related.map(|(span, note)| Excerpt::new(texts, span, Some(note))))
+                .collect(),
+        };
+        AssemblyError { reports: diagnostics.into_iter().take(MAX_ERRORS).map(report).collect() }
+    }
+
+    /// Every error with its source line, each starting with `error:`.
+    pub fn render(&self, colour: bool) -> String {
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        let render = |report: &Report| {
+            let group = Group::with_title(Level::ERROR.primary_title(&report.message))
+                .elements(report.excerpts.iter().map(Excerpt::snippet))
+                .elements(report.help.iter().map(|help| Level::HELP.message(help)));
+            renderer.render(&[group])
+        };
+        self.reports.iter().map(render).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+impl fmt::Display for AssemblyError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+impl std::error::Error for AssemblyError {}

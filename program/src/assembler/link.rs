@@ -1,0 +1,175 @@
+//! Turns a finished pass into an image.
+
+use sparcwalk_frames::{Addr, Symbol, SymbolKind};
+
+use super::{
+    data::integer_bytes,
+    error::{Diagnostic, MAX_ERRORS},
+    expression::{Fault, Scope},
+    pass::{Fixup, Pass},
+    placement,
+    resolve::{Resolved, join_globals},
+    select::Unknown,
+    source::Span,
+    source_map::Code,
+    symbols::{Binding, Definition, Entry, SymbolId},
+};
+use crate::Image;
+
+pub enum Outcome {
+    Linked(Image, Vec<Code>),
+    Failed(Vec<Diagnostic>),
+    /// The first expression that the pass guessed wrongly, and better values for all its guesses.
+    WrongGuess(Span, Vec<i64>),
+}
+
+pub fn link(mut pass: Pass) -> Outcome {
+    join_globals(&mut pass);
+    let addresses = match placement::addresses(&pass.sections.all, pass.target.requested()) {
+        Ok(addresses) => addresses,
+        Err(error) => return Outcome::Failed(vec![error]),
+    };
+    let resolved = Resolved::new(&pass.symbols.entries, &addresses);
+    let (mut unknowns, mut better, mut first_wrong) = (Vec::new(), Vec::new(), None);
+    for (value, guess) in &pass.guessed {
+        let found = value.number(&resolved).map_err(|why| unknowns.push((why, value.span)));
+        better.push(found.unwrap_or(*guess));
+        first_wrong =
+            first_wrong.or(found.is_ok_and(|found| found != *guess).then_some(value.span));
+    }
+    if let Some(span) = first_wrong {
+        return Outcome::WrongGuess(span, better);
+    }
+    if pass.abandoned {
+        return Outcome::Failed(pass.errors);
+    }
+    unknowns.extend(apply_fixups(&mut pass, &resolved));
+    let segments = placement::segments(&pass.sections.all, &addresses);
+    let symbols = image_symbols(&pass, &resolved, &mut unknowns);
+    explain_unknowns(&mut pass, unknowns);
+    let arch = pass.target.settled().map_err(|error| pass.errors.push(error));
+    if !pass.errors.is_empty() {
+        return Outcome::Failed(pass.errors);
+    }
+    let (Ok(arch), Ok(entry)) = (arch, entry(&symbols).map_err(|error| pass.errors.push(error)))
+    else {
+        return Outcome::Failed(pass.errors);
+    };
+    let code = pass.code.iter().filter_map(|(place, span)| {
+        Some(Code { address: Addr(addresses[place.section.0]? + place.offset), span: *span })
+    });
+    Outcome::Linked(Image { arch, entry, segments, symbols, elf: None }, code.collect())
+}
+
+/// Fills in the bytes that waited, and gives the expressions that have no value even now.
+fn apply_fixups(pass: &mut Pass, resolved: &Resolved) -> Vec<Unknown> {
+    let mut unknowns = Vec::new();
+    for (place, fixup) in std::mem::take(&mut pass.fixups) {
+        let bytes = match fixup {
+            Fixup::Instruction(written) => (pass.target.encode(&written, place.into(), resolved))
+                .map(|encoded| encoded.map(|word| word.to_be_bytes().to_vec())),
+            Fixup::Integer { value, size } => (value.number(resolved))
+                .map(|number| integer_bytes(number, size, value.span))
+                .map_err(|why| (why, value.span)),
+        };
+        match bytes {
+            Ok(Ok(bytes)) => pass.sections.patch(place, &bytes),
+            Ok(Err(error)) if pass.errors.len() < MAX_ERRORS => pass.errors.push(error),
+            Ok(Err(_)) => break,
+            Err(unknown) => unknowns.push(unknown),
+        }
+    }
+    unknowns
+}
+
+/// Reports each cause once.
+fn explain_unknowns(pass: &mut Pass, unknowns: Vec<Unknown>) {
+    let mut seen = Vec::new();
+    for (fault, span) in unknowns {
+        if seen.len() == MAX_ERRORS || seen.contains(&fault) {
+            continue;
+        }
+        seen.push(fault);
+        let entries = &pass.symbols.entries;
+        pass.errors.push(match fault {
+            Fault::Undefined(id) => undefined(entries, id),
+            Fault::Cycle(id) => {
+                let Entry { name, span, .. } = &entries[id.0];
+                span.error(format!("`{name}` is defined in terms of itself"))
+            }
+            Fault::NotLoaded(section) => {
+                let name = &pass.sections.all[section.0].name;
+                span.error(format!("this lies in section `{name}`, which is not loaded"))
+                    .help(format!("give the section flags, as in `.section {name}, \"aw\"`"))
+            }
+            Fault::DivisionByZero => span.error("division by zero"),
+            Fault::NotYet => unreachable!("every symbol has been resolved"),
+        });
+    }
+}
+
+fn undefined(entries: &[Entry], id: SymbolId) -> Diagnostic {
+    let Entry { name, span, used_at, binding, .. } = &entries[id.0];
+    let span = used_at.unwrap_or(*span);
+    if *binding == Binding::Hidden {
+        return span.error(format!("there is no label `{name}:` after this"));
+    }
+    let error = span.error(format!("`{name}` is not defined"));
+    let defined = entries.iter().filter(|entry| {
+        entry.binding != Binding::Hidden && !matches!(entry.definition, Definition::Undefined)
+    });
+    if name == "_GLOBAL_OFFSET_TABLE_" {
+        error.help("compile with -fno-pie")
+    } else if format!("%{name}").parse::<sparcwalk_isa::Reg>().is_ok() {
+        error.help(format!("did you mean the register `%{name}`?"))
+    } else if let Some(local) = defined.clone().find(|entry| entry.name == *name) {
+        error
+            .related(local.span, "this one is local to its file")
+            .help(format!("add `.global {name}` there"))
+    } else {
+        error.suggest(name, defined.map(|entry| &*entry.name))
+    }
+}
+
+/// The named places of the program. Constants and the assembler's own labels are left out.
+fn image_symbols(pass: &Pass, resolved: &Resolved, unknowns: &mut Vec<Unknown>) -> Vec<Symbol> {
+    let mut symbols = Vec::new();
+    for (index, entry) in pass.symbols.entries.iter().enumerate() {
+        let value = resolved.symbol(SymbolId(index));
+        if let Err(why @ (Fault::Cycle(_) | Fault::DivisionByZero)) = value {
+            unknowns.push((why, entry.span));
+        }
+        let is_shown = entry.binding != Binding::Hidden && !entry.name.starts_with(".L");
+        let (Ok(value), Some(section), true) = (value, resolved.section_of(index), is_shown) else {
+            continue;
+        };
+        let address = Addr(value.offset as u64);
+        let size = entry.size.as_ref().and_then(|size| {
+            size.number(resolved).map_err(|why| unknowns.push((why, size.span))).ok()
+        });
+        let in_code = pass.sections.all[section.0].class.is_code();
+        symbols.push(Symbol {
+            name: entry.name.clone(),
+            address,
+            size: size.and_then(|size| size.try_into().ok()).unwrap_or(0),
+            kind: match (in_code, entry.is_function) {
+                (_, true) => SymbolKind::Function,
+                (true, false) => SymbolKind::Label,
+                (false, false) => SymbolKind::Data,
+            },
+            global: matches!(entry.binding, Binding::Global | Binding::Weak),
+        });
+    }
+    symbols
+}
+
+fn entry(symbols: &[Symbol]) -> Result<Addr, Diagnostic> {
+    let starts: Vec<_> = symbols.iter().filter(|symbol| symbol.name == "_start").collect();
+    match (starts.iter().find(|symbol| symbol.global), &starts[..]) {
+        (Some(start), _) | (None, [start]) => Ok(start.address),
+        (None, []) => Err(Diagnostic::of_program("there is no label `_start`")
+            .help("put `_start:` before the first instruction to run")),
+        (None, _) => Err(Diagnostic::of_program("several files define `_start`")
+            .help("mark the one to run with `.global _start`")),
+    }
+}

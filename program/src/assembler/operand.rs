@@ -1,0 +1,146 @@
+//! Instructions as they are written, before a row of the table is chosen.
+
+use sparcwalk_isa::{Operand, Reg};
+
+use super::{
+    cursor::Cursor, error::Result, expression::Expr, expression_parser::at_register, pass::Pass,
+    source::Span,
+};
+
+#[derive(Clone, Debug)]
+pub struct Written {
+    /// In lower case.
+    pub mnemonic: String,
+    pub annul: bool,
+    /// `Some(true)` for `,pt`.
+    pub likely: Option<bool>,
+    /// Whether only V9 spells it this way, whatever its encoding.
+    pub v9_spelling: bool,
+    pub arguments: Vec<Argument>,
+    /// The mnemonic's place.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub form: Form,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Form {
+    /// A register of any kind.
+    Register(Operand),
+    Value(Expr),
+    Sum(Reg, Offset),
+    Memory(Reg, Offset, Option<Asi>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Offset {
+    Register(Reg),
+    Value(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub enum Asi {
+    Register,
+    Value(Expr),
+}
+
+impl Form {
+    /// The base and offset that it means when it stands for an address.
+    fn into_sum(self) -> Option<(Reg, Offset)> {
+        match self {
+            Form::Register(Operand::Register(base)) => Some((base, Offset::Register(Reg::G0))),
+            Form::Value(value) => Some((Reg::G0, Offset::Value(value))),
+            Form::Sum(base, offset) => Some((base, offset)),
+            _ => None,
+        }
+    }
+}
+
+impl Pass {
+    /// Parses what follows a mnemonic.
+    pub fn written(
+        &mut self,
+        mnemonic: String,
+        span: Span,
+        cursor: &mut Cursor,
+    ) -> Result<Written> {
+        let (annul, likely, v9_spelling, arguments) = (false, None, false, Vec::new());
+        let mut written = Written { mnemonic, annul, likely, v9_spelling, arguments, span };
+        while cursor.eat(",") {
+            let start = *cursor;
+            match cursor.name().map(|name| name.to_ascii_lowercase()).as_deref() {
+                Some("a") => written.annul = true,
+                Some("pt") => written.likely = Some(true),
+                Some("pn") => written.likely = Some(false),
+                _ => return Err(start.expected("`a`, `pt` or `pn` after this comma")),
+            }
+        }
+        let mut more = !cursor.at_end();
+        while more {
+            let start = *cursor;
+            let form = if cursor.eat("[") {
+                self.memory(cursor, &mut written)?
+            } else {
+                self.sum(cursor, &mut written)?
+            };
+            written.arguments.push(Argument { form, span: cursor.since(start) });
+            more = cursor.eat(",");
+        }
+        cursor.expect_end()?;
+        Ok(written)
+    }
+
+    fn memory(&mut self, cursor: &mut Cursor, written: &mut Written) -> Result<Form> {
+        let start = *cursor;
+        let sum = self.sum(cursor, written)?.into_sum();
+        let (base, offset) = sum.ok_or_else(|| start.expected("an integer register"))?;
+        cursor.expect("]")?;
+        let is_asi = |name: &std::borrow::Cow<str>| name.eq_ignore_ascii_case("%asi");
+        let asi = if cursor.attempt(|ahead| ahead.marked_word(b"%").filter(is_asi)).is_some() {
+            Some(Asi::Register)
+        } else if matches!(cursor.peek(), None | Some(b',')) || at_register(*cursor) {
+            None
+        } else {
+            Some(Asi::Value(self.expression(cursor)?))
+        };
+        Ok(Form::Memory(base, offset, asi))
+    }
+
+    /// A register, a value, or an integer register added to either.
+    fn sum(&mut self, cursor: &mut Cursor, written: &mut Written) -> Result<Form> {
+        let Some(first) = register(cursor, written) else {
+            let value = self.expression(cursor)?;
+            return Ok(match added_register(cursor) {
+                Some(base) => Form::Sum(base, Offset::Value(value)),
+                None => Form::Value(value),
+            });
+        };
+        Ok(match (first, cursor.peek()) {
+            (Operand::Register(base), Some(b'+' | b'-')) => match added_register(cursor) {
+                Some(index) => Form::Sum(base, Offset::Register(index)),
+                None => Form::Sum(base, Offset::Value(self.expression(cursor)?)),
+            },
+            _ => Form::Register(first),
+        })
+    }
+}
+
+fn register(cursor: &mut Cursor, written: &mut Written) -> Option<Operand> {
+    let privileged = matches!(&*written.mnemonic, "rdpr" | "wrpr");
+    cursor.attempt(|ahead| {
+        let name = ahead.marked_word(b"%")?;
+        let register = Operand::register_named(&name, privileged)?;
+        // V8 has `%asr2`, but only on V9 is that `%ccr`.
+        written.v9_spelling |= matches!(register, Operand::State(1..))
+            && !name.ends_with(|c: char| c.is_ascii_digit());
+        Some(register)
+    })
+}
+
+fn added_register(cursor: &mut Cursor) -> Option<Reg> {
+    cursor.attempt(|ahead| ahead.eat("+").then(|| ahead.marked_word(b"%"))??.parse().ok())
+}

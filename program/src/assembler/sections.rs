@@ -1,0 +1,199 @@
+//! The sections that statements fill.
+
+use rustc_hash::FxHashMap;
+
+use super::{error::Result, source::Span};
+
+/// The most code and initialised data in a program.
+pub const MAX_CONTENT_BYTES: u64 = 64 << 20;
+/// The most zero-filled space in a program.
+pub const MAX_ZERO_BYTES: u64 = 1 << 30;
+
+const NOP: u32 = 0x0100_0000;
+/// `ba,a,pt %xcc` with no displacement.
+const SKIP: u32 = 0x3068_0000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SectionId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub section: SectionId,
+    pub offset: u64,
+}
+
+/// Which segment a section goes to, in address order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Class {
+    Text,
+    ReadOnly,
+    WritableText,
+    Data,
+    Zero,
+    /// Debug information, comments and notes.
+    NotLoaded,
+}
+
+impl Class {
+    /// The class that a well-known name implies.
+    pub fn of_name(name: &str) -> Class {
+        match name.strip_prefix('.').and_then(|name| name.split('.').next()) {
+            Some("text" | "init" | "fini") => Class::Text,
+            Some("rodata" | "rodata1") => Class::ReadOnly,
+            Some("data" | "data1" | "init_array" | "fini_array") => Class::Data,
+            Some("bss") => Class::Zero,
+            _ => Class::NotLoaded,
+        }
+    }
+
+    pub fn is_code(self) -> bool {
+        matches!(self, Class::Text | Class::WritableText)
+    }
+
+    pub fn has_bytes(self) -> bool {
+        !matches!(self, Class::Zero | Class::NotLoaded)
+    }
+}
+
+/// One subsection of one file.
+pub struct Section {
+    pub name: String,
+    pub class: Class,
+    /// Its turn within its segment: subsection 0 of the same name, then its own number.
+    pub order: (usize, i64),
+    pub alignment: u64,
+    pub size: u64,
+    /// Empty unless the class has bytes.
+    pub bytes: Vec<u8>,
+}
+
+pub struct Sections {
+    pub all: Vec<Section>,
+    pub current: SectionId,
+    /// Where `.previous` returns to.
+    pub previous: SectionId,
+    /// What `.pushsection` saved: the current and previous sections.
+    pub stack: Vec<(SectionId, SectionId)>,
+    /// The sections of the current file.
+    names: FxHashMap<(String, i64), SectionId>,
+    content_bytes: u64,
+    zero_bytes: u64,
+}
+
+impl Sections {
+    pub fn new() -> Sections {
+        Sections {
+            all: Vec::new(),
+            current: SectionId(0),
+            previous: SectionId(0),
+            stack: Vec::new(),
+            names: FxHashMap::default(),
+            content_bytes: 0,
+            zero_bytes: 0,
+        }
+    }
+
+    pub fn begin_file(&mut self) {
+        self.names = FxHashMap::default();
+        self.stack.clear();
+        let [text, ..] = [".text", ".data", ".bss"].map(|name| self.find(name, 0, None));
+        (self.current, self.previous) = (text, text);
+    }
+
+    /// Finds or makes a section. Its first mention settles its class.
+    pub fn find(&mut self, name: &str, subsection: i64, class: Option<Class>) -> SectionId {
+        let key = (name.to_owned(), subsection);
+        if let Some(id) = self.names.get(&key) {
+            return *id;
+        }
+        let (first, class) = if subsection == 0 {
+            (self.all.len(), class.unwrap_or(Class::of_name(name)))
+        } else {
+            let first = self.find(name, 0, class).0;
+            (first, self.all[first].class)
+        };
+        let id = SectionId(self.all.len());
+        self.all.push(Section {
+            name: name.to_owned(),
+            class,
+            order: (first, subsection),
+            alignment: 1,
+            size: 0,
+            bytes: Vec::new(),
+        });
+        self.names.insert(key, id);
+        id
+    }
+
+    pub fn switch(&mut self, section: SectionId) {
+        self.previous = std::mem::replace(&mut self.current, section);
+    }
+
+    pub fn section(&mut self) -> &mut Section {
+        &mut self.all[self.current.0]
+    }
+
+    pub fn class(&self) -> Class {
+        self.all[self.current.0].class
+    }
+
+    pub fn here(&self) -> Place {
+        Place { section: self.current, offset: self.all[self.current.0].size }
+    }
+
+    /// Appends `count` copies of `pattern`.
+    pub fn emit(&mut self, pattern: &[u8], count: u64, span: Span) -> Result<()> {
+        let class = self.class();
+        if class == Class::Zero && pattern.iter().any(|byte| *byte != 0) {
+            return Err(span.error("this section holds only zeros").help("use `.data` for values"));
+        }
+        let (total, limit, what) = if class.has_bytes() {
+            (&mut self.content_bytes, MAX_CONTENT_BYTES, "64 MiB of code and data")
+        } else {
+            (&mut self.zero_bytes, MAX_ZERO_BYTES, "1 GiB of zero-filled space")
+        };
+        let length = count.saturating_mul(pattern.len() as u64);
+        if length > limit - *total {
+            return Err(span.error(format!("the program would have more than {what}")));
+        }
+        *total += length;
+        let section = self.section();
+        section.size += length;
+        if class.has_bytes() && length > 0 {
+            section.bytes.extend(pattern.repeat(count as usize));
+        }
+        Ok(())
+    }
+
+    /// Raises the section's alignment, and gives the bytes up to the next boundary.
+    pub fn gap_to(&mut self, alignment: u64) -> u64 {
+        let section = self.section();
+        section.alignment = section.alignment.max(alignment);
+        section.size.next_multiple_of(alignment) - section.size
+    }
+
+    /// Pads code so that it can run into the gap. On V9, GNU as jumps over a long one.
+    pub fn pad_code(&mut self, gap: u64, v9: bool, span: Span) -> Result<()> {
+        self.emit(&[0], gap % 4, span)?;
+        let jumps = u64::from(v9 && gap / 4 > 2);
+        self.emit(&(SKIP | (gap / 4) as u32).to_be_bytes(), jumps, span)?;
+        self.emit(&NOP.to_be_bytes(), gap / 4 - jumps, span)
+    }
+
+    /// Takes zero-filled space after the rest of the file's `.bss`.
+    pub fn reserve(&mut self, size: u64, alignment: u64, span: Span) -> Result<Place> {
+        let bss = self.find(".bss", 1, None);
+        let resumed = std::mem::replace(&mut self.current, bss);
+        let gap = self.gap_to(alignment);
+        let place = Place { section: bss, offset: self.here().offset + gap };
+        let reserved = self.emit(&[0], gap.saturating_add(size), span);
+        self.current = resumed;
+        reserved.map(|()| place)
+    }
+
+    /// Overwrites bytes that were emitted as zeros.
+    pub fn patch(&mut self, place: Place, bytes: &[u8]) {
+        let start = place.offset as usize;
+        self.all[place.section.0].bytes[start..start + bytes.len()].copy_from_slice(bytes);
+    }
+}
