@@ -36,7 +36,7 @@ fn is_comparable(parts: &Parts, arch: Arch) -> bool {
     match (parts.op, &parts.operands[..]) {
         // Objdump extends the sign of the constant.
         (Op::Unimp, [Operand::Immediate(value)]) => *value < 1 << 21,
-        // It writes `cmp %g0, 1` as `deccc %g0`, `bn,a %xcc` as `iprefetch`, and `+ 0` in traps.
+        // It writes `cmp %g0, 1` as `deccc %g0`, `bn %xcc` as `iprefetch`, and `+ 0` in traps.
         (Op::Subcc, operands) => operands != [g0, Operand::Immediate(1), g0],
         (Op::Bpcc, [Operand::Codes(ConditionCodes::Xcc), _]) => {
             parts.condition != 0 || parts.unlikely

@@ -223,7 +223,7 @@ impl Pass {
         let entry = self.symbols.entry(&name, span);
         entry.size = Some(Expr::constant(size as i64, span));
         let definition = if local || entry.binding == Binding::Local {
-            Definition::Label(self.sections.reserve(size, alignment, span)?)
+            Definition::Label(self.sections.reserve(local.into(), size, alignment, span)?)
         } else {
             entry.binding = Binding::Global;
             Definition::Common { size, alignment }

@@ -55,13 +55,13 @@ fn keyword(cursor: &mut Cursor) -> String {
     name.unwrap_or_default().to_ascii_lowercase()
 }
 
-/// Takes the statements up to the matching `close`.
-fn body<'s, 'a>(
-    rest: &mut &'s [Statement<'a>],
+/// Takes the statements up to the matching `close`, and the labels before it.
+fn body<'s>(
+    rest: &mut &'s [Statement],
     opens: &[&str],
     close: &str,
     span: Span,
-) -> Result<&'s [Statement<'a>]> {
+) -> Result<Vec<(&'s [u8], Span)>> {
     let (all, mut depth) = (std::mem::take(rest), 1);
     for (index, statement) in all.iter().enumerate() {
         let word = keyword(&mut Cursor::new(statement));
@@ -69,7 +69,13 @@ fn body<'s, 'a>(
         depth -= usize::from(word == close);
         if depth == 0 {
             *rest = &all[index + 1..];
-            return Ok(&all[..index]);
+            let mut cursor = Cursor::new(statement);
+            while cursor.label().is_some() {}
+            let labels = &statement.text[..statement.text.len() - cursor.rest().len()];
+            let lines = all[..index].iter().map(|line| (&*line.text, line.span));
+            return Ok(lines
+                .chain((!labels.is_empty()).then_some((labels, statement.span)))
+                .collect());
         }
     }
     Err(span.error(format!("this has no `{close}`")))
@@ -177,10 +183,11 @@ impl Expander<'_> {
         span: Span,
     ) -> Result<ControlFlow<()>> {
         let body = body(rest, &[".rept", ".irp", ".irpc"], ".endr", span)?;
-        let lines = || body.iter().map(|statement| (&*statement.text, statement.span));
         let rounds: Box<dyn Iterator<Item = Bindings>> = if word == ".rept" {
             let count = self.pass.count(cursor)?;
             cursor.expect_end()?;
+            let round: u64 = body.iter().map(|(text, _)| text.len() as u64 + OVERHEAD_BYTES).sum();
+            self.check_room(count.saturating_mul(round + OVERHEAD_BYTES), span)?;
             Box::new((0..count).map(|_| Bindings::new()))
         } else {
             let name = cursor.expect_name()?.0.into_owned();
@@ -195,7 +202,7 @@ impl Expander<'_> {
             Box::new(values.into_iter().map(move |value| vec![(name.clone(), value)]))
         };
         for bindings in rounds {
-            if self.expand(lines(), &bindings, span)?.is_break() {
+            if self.expand(body.iter().copied(), &bindings, span)?.is_break() {
                 return Ok(ControlFlow::Break(()));
             }
         }
@@ -204,7 +211,7 @@ impl Expander<'_> {
 
     fn define(&mut self, cursor: &mut Cursor, rest: &mut &[Statement], span: Span) -> Result<()> {
         let body = body(rest, &[".macro"], ".endm", span)?;
-        let body = body.iter().map(|statement| statement.text.to_vec()).collect();
+        let body = body.iter().map(|(text, _)| text.to_vec()).collect();
         let name = cursor.expect_name()?.0.to_ascii_lowercase();
         if self.macros.contains_key(&name) {
             return Err(span.error(format!("macro `{name}` is defined twice")));
@@ -248,7 +255,11 @@ impl Expander<'_> {
 
     fn charge(&mut self, bytes: usize, span: Span) -> Result<()> {
         self.pass.expanded_bytes += bytes as u64 + OVERHEAD_BYTES;
-        if self.pass.expanded_bytes > MAX_EXPANDED_BYTES {
+        self.check_room(0, span)
+    }
+
+    fn check_room(&mut self, bytes: u64, span: Span) -> Result<()> {
+        if self.pass.expanded_bytes.saturating_add(bytes) > MAX_EXPANDED_BYTES {
             self.pass.abandoned = true;
             return Err(span.error("macros and repetitions make more than 32 MiB of text"));
         }

@@ -41,6 +41,8 @@ pub enum Unary {
     Hix,
     /// `%lox`: the low ten bits under a run of ones.
     Lox,
+    /// The value itself, which must fit in 32 bits.
+    Word,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +73,7 @@ pub enum Fault {
     /// It needs a later definition, or an address.
     NotYet,
     DivisionByZero,
+    WiderThanWord(i64),
     Undefined(SymbolId),
     Cycle(SymbolId),
     NotLoaded(SectionId),
@@ -106,6 +109,7 @@ impl Unary {
             Unary::Not => !value,
             Unary::Bits { low, width } => value >> low & ((1 << width) - 1),
             Unary::Hix => Unary::HI.apply(!value),
+            Unary::Word => value,
             Unary::Lox => value | !0x3ff,
         }
     }
@@ -176,7 +180,12 @@ impl Expr {
             let value = match *term {
                 Term::Value(value) => scope.locate(value)?,
                 Term::Symbol(id) => scope.symbol(id)?,
-                Term::Unary(operator) => operator.apply(pop(&mut stack).number()?).into(),
+                Term::Unary(operator) => match (operator, pop(&mut stack).number()?) {
+                    (Unary::Word, number) if !(-(1 << 31)..1 << 32).contains(&number) => {
+                        return Err(Fault::WiderThanWord(number));
+                    }
+                    (_, number) => operator.apply(number).into(),
+                },
                 Term::Binary(operator) => {
                     let right = pop(&mut stack);
                     operator.apply(pop(&mut stack), right)?

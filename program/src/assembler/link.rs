@@ -103,6 +103,9 @@ fn explain_unknowns(pass: &mut Pass, unknowns: Vec<Unknown>) {
                     .help(format!("give the section flags, as in `.section {name}, \"aw\"`"))
             }
             Fault::DivisionByZero => span.error("division by zero"),
+            Fault::WiderThanWord(number) => span
+                .error(format!("{number:#x} does not fit in 32 bits"))
+                .help("use `setx value, scratch, register` on V9"),
             Fault::NotYet => unreachable!("every symbol has been resolved"),
         });
     }
@@ -144,7 +147,8 @@ fn image_symbols(pass: &Pass, resolved: &Resolved, unknowns: &mut Vec<Unknown>) 
             continue;
         };
         let address = Addr(value.offset as u64);
-        let size = entry.size.as_ref().and_then(|size| {
+        let original = entry.original.map_or(entry, |id| &pass.symbols.entries[id.0]);
+        let size = entry.size.as_ref().or(original.size.as_ref()).and_then(|size| {
             size.number(resolved).map_err(|why| unknowns.push((why, size.span))).ok()
         });
         let in_code = pass.sections.all[section.0].class.is_code();
@@ -152,7 +156,7 @@ fn image_symbols(pass: &Pass, resolved: &Resolved, unknowns: &mut Vec<Unknown>) 
             name: entry.name.clone(),
             address,
             size: size.and_then(|size| size.try_into().ok()).unwrap_or(0),
-            kind: match (in_code, entry.is_function) {
+            kind: match (in_code, entry.is_function || original.is_function) {
                 (_, true) => SymbolKind::Function,
                 (true, false) => SymbolKind::Label,
                 (false, false) => SymbolKind::Data,

@@ -13,6 +13,7 @@ mod expression;
 mod expression_parser;
 mod link;
 mod macros;
+mod mismatch;
 mod mnemonic;
 mod operand;
 mod pass;

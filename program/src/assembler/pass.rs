@@ -145,7 +145,7 @@ impl Pass {
             return Err(error.help("put `.align 4` before it and its label"));
         }
         let written = self.written(name, span, cursor)?;
-        for real in synthetic::expand(written, &self.symbols)? {
+        for real in synthetic::expand(written, &self.symbols, self.target.requested())? {
             let here = self.sections.here();
             self.sections.emit(&[0; 4], 1, span)?;
             self.code.push((here, span));

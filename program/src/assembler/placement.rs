@@ -5,7 +5,7 @@ use sparcwalk_isa::Arch;
 
 use super::{
     error::{Diagnostic, Result},
-    sections::{Class, MAX_CONTENT_BYTES, MAX_ZERO_BYTES, Section},
+    sections::{Class, MAX_CONTENT_BYTES, MAX_ZERO_BYTES, NOP, Section},
 };
 use crate::{Permissions, Segment};
 
@@ -58,7 +58,9 @@ pub fn segments(sections: &[Section], addresses: &[Option<u64>]) -> Vec<Segment>
         let offset = address - segment.address.0;
         segment.size = offset + size;
         if class.has_bytes() {
-            segment.bytes.resize(offset as usize, 0);
+            let filler = if class.is_code() { NOP.to_be_bytes() } else { [0; 4] };
+            let gap = segment.bytes.len()..offset as usize;
+            segment.bytes.extend(gap.map(|at| filler[at % 4]));
             segment.bytes.extend(bytes);
         }
     }

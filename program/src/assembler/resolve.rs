@@ -60,7 +60,7 @@ pub fn join_globals(pass: &mut Pass) {
             }
             (_, &Definition::Common { size, alignment }) => {
                 entry.size = Some(Expr::constant(size as i64, entry.span));
-                match pass.sections.reserve(size, alignment, entry.span) {
+                match pass.sections.reserve(i64::MAX, size, alignment, entry.span) {
                     Ok(place) => entry.definition = Definition::Label(place),
                     Err(error) => pass.errors.push(error),
                 }

@@ -9,7 +9,7 @@ pub const MAX_CONTENT_BYTES: u64 = 64 << 20;
 /// The most zero-filled space in a program.
 pub const MAX_ZERO_BYTES: u64 = 1 << 30;
 
-const NOP: u32 = 0x0100_0000;
+pub const NOP: u32 = 0x0100_0000;
 /// `ba,a,pt %xcc` with no displacement.
 const SKIP: u32 = 0x3068_0000;
 
@@ -180,9 +180,15 @@ impl Sections {
         self.emit(&NOP.to_be_bytes(), gap / 4 - jumps, span)
     }
 
-    /// Takes zero-filled space after the rest of the file's `.bss`.
-    pub fn reserve(&mut self, size: u64, alignment: u64, span: Span) -> Result<Place> {
-        let bss = self.find(".bss", 1, None);
+    /// Takes zero-filled space at the end of a subsection of the file's `.bss`.
+    pub fn reserve(
+        &mut self,
+        subsection: i64,
+        size: u64,
+        alignment: u64,
+        span: Span,
+    ) -> Result<Place> {
+        let bss = self.find(".bss", subsection, None);
         let resumed = std::mem::replace(&mut self.current, bss);
         let gap = self.gap_to(alignment);
         let place = Place { section: bss, offset: self.here().offset + gap };

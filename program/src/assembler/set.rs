@@ -1,6 +1,6 @@
 //! The synthetic instructions that load a constant in as many instructions as it takes.
 
-use sparcwalk_isa::{Operand, Reg};
+use sparcwalk_isa::{Arch, Operand, Reg};
 
 use super::{
     error::Result,
@@ -19,7 +19,7 @@ struct Sequence<'a> {
     instructions: Vec<Written>,
 }
 
-pub fn set(written: &Written, symbols: &Symbols) -> Result<Vec<Written>> {
+pub fn set(written: &Written, symbols: &Symbols, arch: Arch) -> Result<Vec<Written>> {
     let name = &*written.mnemonic;
     let (shape, usage) = match name {
         "setx" => ("vrr", "a value, a scratch register and a register"),
@@ -31,18 +31,18 @@ pub fn set(written: &Written, symbols: &Symbols) -> Result<Vec<Written>> {
         }
         _ => return Err(written.span.error(format!("`{name}` takes {usage}"))),
     };
+    let value = &if name == "setx" { value.clone() } else { value.then(Unary::Word) };
     let known = value.number(symbols).ok();
     let mut sequence = Sequence { model: written, value, instructions: Vec::new() };
     match (name, known) {
         ("setx", _) => sequence.extended(known, scratch, target)?,
-        (_, Some(number)) if !(-(1 << 31)..1 << 32).contains(&number) => {
-            let error = value.span.error(format!("{number:#x} does not fit in 32 bits"));
-            return Err(error.help("use `setx value, scratch, register` on V9"));
-        }
-        ("setsw", Some(number)) => sequence.signed_word(number as i32, target),
+        ("setsw", Some(number)) => sequence.signed((number as i32).into(), target),
         ("setsw", None) => {
             sequence.word(None, target);
             sequence.push("sra", [target.clone(), G0_FORM, target.clone()]);
+        }
+        (_, Some(number)) if !arch.has_v9_cpu() => {
+            sequence.word(Some((number as i32).into()), target)
         }
         _ => sequence.word(known, target),
     }
@@ -89,8 +89,9 @@ impl Sequence<'_> {
         self.halves(known, [Unary::HI, Unary::LO], target);
     }
 
-    fn signed_word(&mut self, number: i32, target: &Form) {
-        let known = Some(number.into());
+    /// Loads a number whose upper word is all zeros or all ones.
+    fn signed(&mut self, number: i64, target: &Form) {
+        let known = Some(number);
         if number >= -4096 {
             return self.word(known, target);
         }
@@ -99,15 +100,13 @@ impl Sequence<'_> {
     }
 
     fn extended(&mut self, known: Option<i64>, scratch: &Form, target: &Form) -> Result<()> {
-        if let Some(number) = known.and_then(|number| i32::try_from(number).ok()) {
-            self.signed_word(number, target);
+        if let Some(number) = known.filter(|number| matches!(number >> 32, 0 | -1)) {
+            self.signed(number, target);
             return Ok(());
         }
         let (upper, lower) = (known.map(|n| n >> 32), known.map(|n| n & 0xffff_ffff));
         let upper_parts = known.map_or([Unary::HH, Unary::HM], |_| [Unary::HI, Unary::LO]);
-        if upper == Some(0) {
-            self.word(lower, target);
-        } else if lower == Some(0) {
+        if lower == Some(0) {
             self.halves(upper, upper_parts, target);
             self.push("sllx", [target.clone(), self.constant(32), target.clone()]);
         } else if matches!((scratch, target), (Form::Register(a), Form::Register(b)) if a == b) {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     error::Result,
-    expression::{Expr, Fault, Scope, Value},
+    expression::{Expr, Fault, Scope, Term, Value},
     sections::Place,
     source::Span,
 };
@@ -50,6 +50,8 @@ pub struct Entry {
     pub binding: Binding,
     pub is_function: bool,
     pub size: Option<Expr>,
+    /// The symbol that it is another name for, whose type and size it takes.
+    pub original: Option<SymbolId>,
 }
 
 #[derive(Default)]
@@ -75,6 +77,7 @@ impl Symbols {
             binding,
             is_function: false,
             size: None,
+            original: None,
         });
         SymbolId(self.entries.len() - 1)
     }
@@ -146,6 +149,10 @@ impl Symbols {
 
     /// Earlier uses of the name keep the value that it had.
     pub fn assign(&mut self, name: &str, span: Span, value: Expr) -> Result<()> {
+        let original = match value.terms[..] {
+            [Term::Symbol(id)] => Some(self.entries[id.0].original.unwrap_or(id)),
+            _ => None,
+        };
         let definition = value.evaluate(self).map_or(Definition::Formula(value), Definition::Value);
         let entry = self.entry(name, span);
         if matches!(entry.definition, Definition::Value(_) | Definition::Formula(_)) {
@@ -153,7 +160,9 @@ impl Symbols {
             self.names.remove(name);
             self.entry(name, span).binding = binding;
         }
-        self.define(name, span, definition)
+        self.define(name, span, definition)?;
+        self.entry(name, span).original = original;
+        Ok(())
     }
 }
 

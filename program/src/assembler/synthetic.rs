@@ -1,10 +1,11 @@
 //! Synthetic instructions: V8 manual, appendix A.3; V9 manual, appendix G.3.
 
-use sparcwalk_isa::{ConditionCodes, Operand, Reg};
+use sparcwalk_isa::{Arch, ConditionCodes, Operand, Reg};
 
 use super::{
     error::Result,
     expression::Expr,
+    mnemonic::candidates,
     operand::{Argument, Asi, Form, Offset, Written},
     set::{SETS, set},
     source::Span,
@@ -137,10 +138,22 @@ fn fill(slot: Slot, given: &[Argument], span: Span) -> Argument {
     Argument { form, span }
 }
 
+fn usage(name: &str) -> String {
+    let rules = V8_RULES.iter().chain(V9_RULES).filter(|rule| rule.0 == name);
+    let shapes: Vec<_> = rules.map(|rule| rule.1).collect();
+    match (shapes[0], shapes[shapes.len() - 1].len()) {
+        ("", _) => format!("`{name}` takes no operands"),
+        ("m??", _) => format!("`{name}` takes `[register], register, register`"),
+        (_, 1) => format!("`{name}` takes one operand"),
+        (first, most) if first.len() == most => format!("`{name}` takes {most} operands"),
+        (first, most) => format!("`{name}` takes {} or {most} operands", first.len()),
+    }
+}
+
 /// The real instructions that `written` stands for.
-pub fn expand(mut written: Written, symbols: &Symbols) -> Result<Vec<Written>> {
+pub fn expand(mut written: Written, symbols: &Symbols, arch: Arch) -> Result<Vec<Written>> {
     if SETS.contains(&&*written.mnemonic) {
-        return set(&written, symbols);
+        return set(&written, symbols, arch);
     }
     let fits = |rule: &&Rule| rule.0 == written.mnemonic && has_shape(&written.arguments, rule.1);
     let v9_rule = V9_RULES.iter().find(fits);
@@ -150,6 +163,8 @@ pub fn expand(mut written: Written, symbols: &Symbols) -> Result<Vec<Written>> {
         written.mnemonic = real.to_owned();
         let arguments = slots.iter().map(|slot| fill(*slot, &written.arguments, written.span));
         written.arguments = arguments.collect();
+    } else if candidates(&written.mnemonic).is_empty() {
+        return Err(written.span.error(usage(&written.mnemonic)));
     }
     Ok(vec![written])
 }
