@@ -5,7 +5,7 @@ use super::{
     error::Result,
     expression::{Binary, Expr, Term, Value},
     pass::{Fixup, Pass},
-    sections::Class,
+    sections::{Class, code_padding},
     source::Span,
 };
 
@@ -153,7 +153,7 @@ impl Pass {
         if longest.is_some_and(|longest| longest > 0 && gap > longest as u64) {
             Ok(())
         } else if fill.is_none() && self.sections.class().is_code() {
-            self.sections.pad_code(gap, self.target.requested().has_v9_cpu(), span)
+            self.sections.emit(&code_padding(gap, self.target.requested()), 1, span)
         } else {
             self.sections.emit(&[fill.unwrap_or(0) as u8], gap, span)
         }

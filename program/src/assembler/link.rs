@@ -44,7 +44,7 @@ pub fn link(mut pass: Pass) -> Outcome {
         return Outcome::Failed(pass.errors);
     }
     unknowns.extend(apply_fixups(&mut pass, &resolved));
-    let segments = placement::segments(&pass.sections.all, &addresses);
+    let segments = placement::segments(&pass.sections.all, &addresses, pass.target.requested());
     let symbols = image_symbols(&pass, &resolved, &mut unknowns);
     explain_unknowns(&mut pass, unknowns);
     let arch = pass.target.settled().map_err(|error| pass.errors.push(error));

@@ -5,7 +5,7 @@ use sparcwalk_isa::Arch;
 
 use super::{
     error::{Diagnostic, Result},
-    sections::{Class, MAX_CONTENT_BYTES, MAX_ZERO_BYTES, NOP, Section},
+    sections::{Class, MAX_CONTENT_BYTES, MAX_ZERO_BYTES, Section, code_padding},
 };
 use crate::{Permissions, Segment};
 
@@ -43,7 +43,7 @@ pub fn addresses(sections: &[Section], arch: Arch) -> Result<Vec<Option<u64>>> {
 }
 
 /// One segment for each class that holds anything.
-pub fn segments(sections: &[Section], addresses: &[Option<u64>]) -> Vec<Segment> {
+pub fn segments(sections: &[Section], addresses: &[Option<u64>], arch: Arch) -> Vec<Segment> {
     let mut segments: Vec<(Class, Segment)> = Vec::new();
     for index in in_order(sections) {
         let Section { class, size, ref bytes, .. } = sections[index];
@@ -58,9 +58,10 @@ pub fn segments(sections: &[Section], addresses: &[Option<u64>]) -> Vec<Segment>
         let offset = address - segment.address.0;
         segment.size = offset + size;
         if class.has_bytes() {
-            let filler = if class.is_code() { NOP.to_be_bytes() } else { [0; 4] };
-            let gap = segment.bytes.len()..offset as usize;
-            segment.bytes.extend(gap.map(|at| filler[at % 4]));
+            if class.is_code() {
+                segment.bytes.extend(code_padding(offset - segment.bytes.len() as u64, arch));
+            }
+            segment.bytes.resize(offset as usize, 0);
             segment.bytes.extend(bytes);
         }
     }

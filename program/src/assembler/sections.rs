@@ -1,6 +1,7 @@
 //! The sections that statements fill.
 
 use rustc_hash::FxHashMap;
+use sparcwalk_isa::Arch;
 
 use super::{error::Result, source::Span};
 
@@ -9,9 +10,17 @@ pub const MAX_CONTENT_BYTES: u64 = 64 << 20;
 /// The most zero-filled space in a program.
 pub const MAX_ZERO_BYTES: u64 = 1 << 30;
 
-pub const NOP: u32 = 0x0100_0000;
+const NOP: u32 = 0x0100_0000;
 /// `ba,a,pt %xcc` with no displacement.
 const SKIP: u32 = 0x3068_0000;
+
+/// Padding that code can run into. On V9, GNU as jumps over a long gap.
+pub fn code_padding(gap: u64, arch: Arch) -> Vec<u8> {
+    let words = gap as u32 / 4;
+    let first = if arch.has_v9_cpu() && words > 2 { SKIP | words } else { NOP };
+    let instructions = (0..words).flat_map(|n| if n == 0 { first } else { NOP }.to_be_bytes());
+    std::iter::repeat_n(0, gap as usize % 4).chain(instructions).collect()
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SectionId(pub usize);
@@ -170,14 +179,6 @@ impl Sections {
         let section = self.section();
         section.alignment = section.alignment.max(alignment);
         section.size.next_multiple_of(alignment) - section.size
-    }
-
-    /// Pads code so that it can run into the gap. On V9, GNU as jumps over a long one.
-    pub fn pad_code(&mut self, gap: u64, v9: bool, span: Span) -> Result<()> {
-        self.emit(&[0], gap % 4, span)?;
-        let jumps = u64::from(v9 && gap / 4 > 2);
-        self.emit(&(SKIP | (gap / 4) as u32).to_be_bytes(), jumps, span)?;
-        self.emit(&NOP.to_be_bytes(), gap / 4 - jumps, span)
     }
 
     /// Takes zero-filled space at the end of a subsection of the file's `.bss`.

@@ -1,8 +1,8 @@
         .macro enter name, frame=96
         .global \name
 \name:  save %sp, -\frame, %sp
-\name\()_body: ba 9f
-9:      .endm
+\name\()_body:
+        .endm
         .macro countdown n
         .if \n > 0
         .word \n
@@ -33,6 +33,9 @@ n = n + 1
         .endr
 finish = .
         .endr
+        .rept 1
+        ba last
+last:   .endr
         .rept 0
         not an instruction
         .endr
