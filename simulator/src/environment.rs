@@ -10,6 +10,12 @@ pub(crate) trait Environment: Send + Sync {
         console: &mut dyn Console,
     ) -> Result<Answer, Cause>;
 
+    /// Called between two instructions once their count reaches `Hardware::wake_at`, which is
+    /// `u64::MAX` again by then. An error ends the program.
+    fn wake(&mut self, _hardware: &mut Hardware, _console: &mut dyn Console) -> Result<(), Cause> {
+        Ok(())
+    }
+
     fn duplicate(&self) -> Box<dyn Environment>;
 }
 
@@ -20,6 +26,9 @@ pub(crate) enum Answer {
     Retry,
     /// The instruction is complete, and the pc has moved on.
     Done,
+    /// Control has entered or left a handler or context, and the truth has been told. This counts
+    /// as a step, even if the instruction trapped and had no effect.
+    Diverted,
     /// The instruction is complete, and ended the program.
     Exit(u8),
 }

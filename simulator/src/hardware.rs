@@ -11,8 +11,10 @@ pub(crate) struct Hardware {
     pub thread: Thread,
     pub memory: Memory,
     pub stats: Stats,
-    /// The spills and fills that no observer has been shown yet.
+    /// The events that no observer has been shown yet.
     pub events: Vec<Event>,
+    /// The instruction count at which the environment is woken; 0 means before the next one.
+    pub wake_at: u64,
 }
 
 /// A thread, apart from its registers.
@@ -39,6 +41,13 @@ pub struct Stats {
 impl Hardware {
     pub fn new(cpu: Cpu, thread: Thread, memory: Memory) -> Hardware {
         let stats = Stats { max_depth: thread.truth.is_some().into(), ..Stats::default() };
-        Hardware { cpu, thread, memory, stats, events: Vec::new() }
+        Hardware { cpu, thread, memory, stats, events: Vec::new(), wake_at: u64::MAX }
+    }
+
+    /// Keeps [`Stats::max_depth`] up to date.
+    #[inline]
+    pub fn note_depth(&mut self) {
+        let depth = self.thread.truth.as_ref().map_or(0, TrueStack::depth);
+        self.stats.max_depth = self.stats.max_depth.max(depth as u64);
     }
 }

@@ -32,6 +32,6 @@ pub use machine::Machine;
 pub use memory::{Access, AccessFault, AccessProblem, MEMORY_LIMIT};
 pub use observer::{Event, Observer};
 pub use trap::Exception;
-pub use truth::{TRUE_DEPTH_LIMIT, TrueFrame};
+pub use truth::{FrameRole, TRUE_DEPTH_LIMIT, TrueFrame};
 pub use until::{Breakpoints, Stop, Until};
 pub use view::ThreadView;

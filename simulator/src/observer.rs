@@ -47,6 +47,15 @@ pub enum Event {
         /// How many frames ended.
         frames: usize,
     },
+    /// Control landed on another stack.
+    Switch {
+        /// The instruction that sent it there.
+        site: Addr,
+        /// Where control landed.
+        target: Addr,
+        /// Whether that stack begins here, with no frame that was waiting.
+        fresh: bool,
+    },
     /// A `call` or `jmpl` handed the frame on to another function.
     TailCall {
         /// That instruction.

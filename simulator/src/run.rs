@@ -1,36 +1,30 @@
 //! The loops that drive the interpreter.
 
+use sparcwalk_frames::Addr;
 use sparcwalk_isa::Instruction;
 
-use crate::environment::Answer;
-use crate::{Cause, Console, Fault, Machine, Observer, Stop, Until, trap::Trap};
+use crate::{Breakpoints, Cause, Console, Event, Fault, Machine, Observer, Stop, Until};
+use crate::{environment::Answer, hardware::Hardware, trap::Trap};
 
 impl Machine {
     /// Runs as fast as it can until it stops, which may be before the first instruction.
     pub fn run(&mut self, console: &mut dyn Console, until: &Until) -> Stop {
-        if self.hardware.thread.truth.is_some() || !until.breakpoints.is_empty() {
-            return self.run_observed(console, until, &mut ());
-        }
         let last_step = until.step.unwrap_or(u64::MAX);
+        let is_watched = self.hardware.thread.truth.is_some() || !until.breakpoints.is_empty();
         loop {
-            if let Some(end) = self.end {
-                return end;
+            if let Some(stop) = self.pause(console, until, &mut ()) {
+                return stop;
             }
-            let Err(trap) = self.run_to_trap(last_step) else { return Stop::StepReached };
-            match self.complete_trapped(trap, console, &mut ()) {
-                Ok(_) => self.hardware.stats.instructions += 1,
-                Err(fault) => return Stop::Fault(fault),
+            let result = match is_watched {
+                true => self.hardware.run_watched(last_step, &until.breakpoints),
+                false => self.hardware.run_unwatched(last_step),
+            };
+            if let Err(trap) = result
+                && let Err(fault) = self.complete_trapped(trap, console, &mut ())
+            {
+                return Stop::Fault(fault);
             }
         }
-    }
-
-    #[inline(never)]
-    fn run_to_trap(&mut self, last_step: u64) -> Result<(), Trap> {
-        while self.hardware.stats.instructions < last_step {
-            self.hardware.execute_next()?;
-            self.hardware.stats.instructions += 1;
-        }
-        Ok(())
     }
 
     /// As [`Machine::run`], showing `observer` every instruction and event.
@@ -40,20 +34,19 @@ impl Machine {
         until: &Until,
         observer: &mut impl Observer,
     ) -> Stop {
-        let last_step = until.step.unwrap_or(u64::MAX);
         loop {
-            if let Some(end) = self.end {
-                return end;
-            }
-            if self.hardware.stats.instructions >= last_step {
-                return Stop::StepReached;
-            }
-            if until.breakpoints.contains(self.hardware.cpu.pc) {
-                return Stop::Breakpoint;
+            if let Some(stop) = self.pause(console, until, observer) {
+                return stop;
             }
             observer.before_instruction(self);
-            if let Err(fault) = self.step_observed(console, observer) {
-                return Stop::Fault(fault);
+            let site = self.hardware.cpu.pc;
+            match self.execute_one() {
+                Ok(insn) => self.complete(site, Some(insn), observer),
+                Err(trap) => {
+                    if let Err(fault) = self.complete_trapped(trap, console, observer) {
+                        return Stop::Fault(fault);
+                    }
+                }
             }
         }
     }
@@ -65,27 +58,38 @@ impl Machine {
         (stop != Stop::StepReached).then_some(stop)
     }
 
+    /// Wakes the environment if it is due, and only then decides whether to stop: so the
+    /// instruction at the pc of a stopped machine is the next to execute.
     #[inline]
-    fn step_observed(
+    fn pause(
         &mut self,
         console: &mut dyn Console,
+        until: &Until,
         observer: &mut impl Observer,
-    ) -> Result<(), Fault> {
-        let site = self.hardware.cpu.pc;
-        let insn = match self.execute_one() {
-            Ok(insn) => Some(insn),
-            Err(trap) => self.complete_trapped(trap, console, observer)?,
-        };
-        let hardware = &mut self.hardware;
-        hardware.stats.instructions += 1;
-        if let Some(truth) = &mut hardware.thread.truth
-            && let Some(event) = truth.follow(site, insn, &hardware.cpu)
-        {
-            let depth = truth.callers().len() as u64 + 1;
-            hardware.stats.max_depth = hardware.stats.max_depth.max(depth);
-            observer.event(self, event);
+    ) -> Option<Stop> {
+        if self.hardware.stats.instructions >= self.hardware.wake_at {
+            self.wake(console, observer);
         }
-        Ok(())
+        if self.end.is_some() {
+            self.end
+        } else if until.step.is_some_and(|last| self.hardware.stats.instructions >= last) {
+            Some(Stop::StepReached)
+        } else {
+            until.breakpoints.contains(self.hardware.cpu.pc).then_some(Stop::Breakpoint)
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn wake(&mut self, console: &mut dyn Console, observer: &mut impl Observer) {
+        self.hardware.wake_at = u64::MAX;
+        if self.end.is_none()
+            && let Err(cause) = self.environment.wake(&mut self.hardware, console)
+        {
+            self.end = Some(Stop::Fault(Fault { pc: self.hardware.cpu.pc, cause }));
+        }
+        // Every loop then executes an instruction before the next wake.
+        self.hardware.wake_at = self.hardware.wake_at.max(self.hardware.stats.instructions + 1);
+        self.show_events(observer);
     }
 
     /// Keeps the interpreter out of line, so that each observer does not get a copy of it.
@@ -94,29 +98,38 @@ impl Machine {
         self.hardware.execute_next()
     }
 
-    /// Finishes a step that trapped. Gives the instruction, unless the environment completed it.
+    #[inline]
+    fn complete(&mut self, site: Addr, insn: Option<Instruction>, observer: &mut impl Observer) {
+        if let Some(event) = self.hardware.count_step(site, insn) {
+            observer.event(self, event);
+        }
+    }
+
+    /// Finishes a step that trapped.
     #[inline(never)]
     fn complete_trapped(
         &mut self,
         mut trap: Trap,
         console: &mut dyn Console,
         observer: &mut impl Observer,
-    ) -> Result<Option<Instruction>, Fault> {
+    ) -> Result<(), Fault> {
+        let site = self.hardware.cpu.pc;
         loop {
             let answer = self.environment.answer(trap, &mut self.hardware, console);
-            for event in &self.hardware.events {
-                observer.event(self, *event);
-            }
-            self.hardware.events.clear();
+            self.show_events(observer);
             match answer {
                 Ok(Answer::Retry) => match self.execute_one() {
-                    Ok(insn) => return Ok(Some(insn)),
-                    Err(again) => trap = again,
+                    Ok(insn) => self.complete(site, Some(insn), observer),
+                    Err(again) => {
+                        trap = again;
+                        continue;
+                    }
                 },
-                Ok(Answer::Done) => return Ok(None),
+                Ok(Answer::Done) => self.complete(site, None, observer),
+                Ok(Answer::Diverted) => self.hardware.stats.instructions += 1,
                 Ok(Answer::Exit(status)) => {
                     self.end = Some(Stop::Exited(status));
-                    return Ok(None);
+                    self.hardware.stats.instructions += 1;
                 }
                 Err(cause) => {
                     let fault = Fault { pc: self.hardware.cpu.pc, cause };
@@ -127,6 +140,51 @@ impl Machine {
                     return Err(fault);
                 }
             }
+            return Ok(());
         }
+    }
+
+    fn show_events(&mut self, observer: &mut impl Observer) {
+        for event in &self.hardware.events {
+            observer.event(self, *event);
+        }
+        self.hardware.events.clear();
+    }
+}
+
+impl Hardware {
+    #[inline(always)]
+    fn may_go_on(&self, last_step: u64) -> bool {
+        self.stats.instructions < last_step.min(self.wake_at)
+    }
+
+    #[inline(never)]
+    fn run_unwatched(&mut self, last_step: u64) -> Result<(), Trap> {
+        while self.may_go_on(last_step) {
+            self.execute_next()?;
+            self.stats.instructions += 1;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn run_watched(&mut self, last_step: u64, breakpoints: &Breakpoints) -> Result<(), Trap> {
+        loop {
+            let site = self.cpu.pc;
+            let insn = self.execute_next()?;
+            self.count_step(site, Some(insn));
+            if !self.may_go_on(last_step) || breakpoints.contains(self.cpu.pc) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Counts a completed step, and shows it to the truth.
+    #[inline(always)]
+    fn count_step(&mut self, site: Addr, insn: Option<Instruction>) -> Option<Event> {
+        self.stats.instructions += 1;
+        let event = self.thread.truth.as_mut()?.follow(site, insn, &mut self.cpu, &self.memory)?;
+        self.note_depth();
+        Some(event)
     }
 }

@@ -1,5 +1,3 @@
-use std::iter;
-
 use sparcwalk_frames::{Addr, Code, Stack, Target, WindowId};
 use sparcwalk_isa::{Arch, FloatReg, Reg};
 
@@ -21,11 +19,28 @@ impl<'a> ThreadView<'a> {
 
     /// The true stack, youngest first; empty without [`crate::Config::track_truth`].
     pub fn true_frames(&self) -> impl Iterator<Item = TrueFrame> + Clone + use<'a> {
-        let youngest = TrueFrame { pc: self.cpu.pc, sp: self.cpu.sp() };
-        let callers = self.thread.truth.as_ref().map(TrueStack::callers);
-        callers
-            .into_iter()
-            .flat_map(move |all| iter::once(youngest).chain(all.iter().rev().copied()))
+        let cpu = self.cpu;
+        let frames = move |truth: &'a TrueStack| {
+            (0..truth.depth()).rev().map(move |index| truth.frame(index, cpu))
+        };
+        self.thread.truth.iter().flat_map(frames)
+    }
+
+    /// The locals and ins of a true frame, counted from the youngest, in the order of a save area.
+    ///
+    /// They are as they were when the frame's window stopped being the current one, but for later
+    /// stores to its save area. A 32-bit program can rely only on their low halves.
+    pub fn true_registers(&self, frame: usize) -> Option<[u64; 16]> {
+        let truth = self.thread.truth.as_ref()?;
+        truth.registers((truth.depth() - 1).checked_sub(frame)?, self.cpu)
+    }
+
+    /// Whether a non-local jump is under way, so that there is no stack for a walker to find.
+    ///
+    /// That holds from the first write that changes a live frame's `%i6` or `%i7`, or the first
+    /// unpaired `restore`, until control lands.
+    pub fn in_transit(&self) -> bool {
+        self.thread.truth.as_ref().is_some_and(|truth| truth.in_transit(self.cpu))
     }
 
     /// The integer condition codes as N, Z, V, C: `icc` in the low four bits, `xcc` above on V9.

@@ -34,6 +34,7 @@ pub(super) fn get(hardware: &mut Hardware, signals: &Signals) -> Result<(), Caus
     let to = Addr(hardware.cpu.get(Reg::out(0)));
     hardware.memory.check(Access::Store, to, size_of::<Context>() as u64)?;
     hardware.flush_all_windows()?;
+    hardware.note_context_saved();
     let cpu = &mut hardware.cpu;
     cpu.advance();
     let mut words = [0; 64];
@@ -61,6 +62,7 @@ pub(super) fn set(hardware: &mut Hardware, signals: &mut Signals) -> Result<(), 
     hardware.memory.write(abi.save_slot(sp, Reg::FP), context[FP..=I7].as_flattened())?;
 
     let cpu = &mut hardware.cpu;
+    let (site, old_sp) = (cpu.pc, cpu.sp());
     if cpu.get(Reg::out(1)) != 0 {
         signals.block_only(words[SIGNAL_MASK]);
     }
@@ -78,5 +80,7 @@ pub(super) fn set(hardware: &mut Hardware, signals: &mut Signals) -> Result<(), 
         cpu.fpu.load_fsr(words[FSR], true);
         cpu.fpu.set_gsr(words[GSR]);
     }
-    hardware.load_window(hardware.cpu.registers.current()).map(drop)
+    hardware.load_window(hardware.cpu.registers.current())?;
+    hardware.note_context_loaded(site, old_sp);
+    Ok(())
 }

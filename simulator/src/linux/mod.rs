@@ -85,7 +85,10 @@ impl Process {
             }
             (CLEAN_WINDOWS, _) => hardware.cpu.advance(),
             (GET_CONTEXT, Arch::V9) => context::get(hardware, &self.signals)?,
-            (SET_CONTEXT, Arch::V9) => context::set(hardware, &mut self.signals)?,
+            (SET_CONTEXT, Arch::V9) => {
+                context::set(hardware, &mut self.signals)?;
+                return Ok(Answer::Diverted);
+            }
             (BREAKPOINT, _) => return Err(Cause::BreakpointTrap),
             (DIVISION_BY_ZERO, _) => return Err(Exception::DivisionByZero.into()),
             _ => return Err(Cause::UnknownTrap(number)),

@@ -1,0 +1,144 @@
+//! The frames of one stack, and the windows that they left behind.
+
+use sparcwalk_frames::{Abi, Addr, BiasedSp};
+use sparcwalk_isa::Reg;
+
+use super::Transfer;
+use crate::cpu::Cpu;
+
+/// The most frames that the true stack keeps; a deeper call pushes nothing. Only recursion that
+/// takes no stack gets this far before it overflows.
+pub const TRUE_DEPTH_LIMIT: usize = 1 << 20;
+
+#[derive(Clone, Default)]
+pub(super) struct Chain {
+    /// Every frame but the youngest, oldest first.
+    pub waiting: Vec<Waiting>,
+    /// One for each frame that waits for a handler, oldest first.
+    pub interruptions: Vec<Interruption>,
+    /// The current window: saves less restores since the stack began.
+    pub level: isize,
+    /// By level. Those from the current level up are left over.
+    windows: Vec<LeftWindow>,
+    /// The oldest waiting frame whose link to its caller is lost.
+    pub broken: Option<usize>,
+    /// Whether the stack began as a fresh context.
+    pub is_context: bool,
+}
+
+/// A frame that is not the youngest.
+#[derive(Clone, Copy)]
+pub(super) struct Waiting {
+    pub pc: Addr,
+    pub sp: Addr,
+    /// Its window.
+    pub level: isize,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reason {
+    Call,
+    Signal,
+    Trap,
+}
+
+/// What an interrupted frame was in the middle of.
+#[derive(Clone, Copy)]
+pub(super) struct Interruption {
+    /// Its place among the waiting frames.
+    pub index: usize,
+    pub pending: Option<Transfer>,
+    pub derailed: bool,
+}
+
+/// A window as it was when it stopped being the current one.
+#[derive(Clone, Copy)]
+pub(super) struct LeftWindow {
+    /// Its locals and ins, in the order of a save area.
+    pub registers: [u64; 16],
+    /// Its `%sp` and `%o7`, which link the next window to it.
+    pub link: [u64; 2],
+}
+
+impl Waiting {
+    /// Whether it made a call that returns to `target`; a struct return skips a word.
+    #[inline]
+    pub fn returns_to(&self, target: Addr) -> bool {
+        self.reason == Reason::Call && matches!(target.since(self.pc), 8 | 12)
+    }
+}
+
+impl Chain {
+    /// Makes the youngest frame wait; `false` past the limit.
+    #[inline]
+    pub fn push(&mut self, pc: Addr, sp: Addr, reason: Reason) -> bool {
+        let has_room = self.waiting.len() + 1 < TRUE_DEPTH_LIMIT;
+        if has_room {
+            self.waiting.push(Waiting { pc, sp, level: self.level, reason });
+        }
+        has_room
+    }
+
+    /// Makes a waiting frame the youngest. Gives the number of frames that end.
+    #[inline]
+    pub fn unwind_to(&mut self, index: usize) -> usize {
+        let ended = self.waiting.len() - index;
+        self.level = self.waiting[index].level;
+        self.waiting.truncate(index);
+        while self.interruptions.pop_if(|interruption| interruption.index >= index).is_some() {}
+        self.broken = self.broken.filter(|broken| *broken < index);
+        ended
+    }
+
+    /// A `save` has just executed.
+    #[inline(never)]
+    pub fn note_save(&mut self, cpu: &mut Cpu) {
+        let link = [cpu.get(Reg::FP), cpu.get(Reg::I7)];
+        let left = cpu.registers.older(cpu.registers.current(), 1);
+        self.leave_window(cpu.registers.contents_mut(left), link);
+    }
+
+    #[inline]
+    pub fn leave_window(&mut self, contents: &[u64], link: [u64; 2]) {
+        if let (Ok(level @ ..TRUE_DEPTH_LIMIT), Ok(registers)) =
+            (usize::try_from(self.level), contents.try_into())
+        {
+            let window = LeftWindow { registers, link };
+            match self.windows.get_mut(level) {
+                Some(slot) => *slot = window,
+                None => self.windows.resize(level + 1, window),
+            }
+        }
+        self.level += 1;
+    }
+
+    /// A window older than the current one.
+    #[inline]
+    pub fn window(&self, level: isize) -> Option<&LeftWindow> {
+        self.windows.get(usize::try_from(level).ok().filter(|_| level < self.level)?)
+    }
+
+    pub fn window_mut(&mut self, level: isize) -> Option<&mut LeftWindow> {
+        self.windows.get_mut(usize::try_from(level).ok()?)
+    }
+
+    /// The waiting frame in which control lands, when it comes with the processor's sp and pc.
+    pub fn landing_frame(&self, cpu: &Cpu) -> Option<usize> {
+        let (sp, target) = (cpu.sp(), cpu.pc);
+        let frames = || self.waiting.iter().enumerate();
+        let mut with_this_sp = frames().filter(|(_, frame)| frame.sp == sp);
+        let expecting = with_this_sp.clone().rfind(|(_, frame)| match frame.reason {
+            Reason::Call => frame.returns_to(target),
+            Reason::Signal | Reason::Trap => frame.pc == target,
+        });
+        let address_of = |value| BiasedSp(value).address(Abi::of(cpu.arch));
+        // A frame that has grown since it marked the place is known by its fp.
+        let has_grown = |(_, frame): &(usize, &Waiting)| {
+            let fp = self.window(frame.level - 1).map(|window| address_of(window.link[0]));
+            fp == Some(address_of(cpu.get(Reg::FP))) && frame.sp < sp && Some(sp) < fp
+        };
+        let found = expecting.or_else(|| with_this_sp.next()).or_else(|| frames().find(has_grown));
+        found.map(|(index, _)| index)
+    }
+}

@@ -1,0 +1,117 @@
+//! Decides, when a call or jump lands, which frame it lands in.
+
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::Reg;
+
+use super::chain::{Chain, Reason};
+use super::{Transfer, TransferKind, TrueStack};
+use crate::{Event, cpu::Cpu, memory::Memory};
+
+/// How far forward a `call` may go and still only be reading the pc.
+const PC_READ_REACH: i64 = 16;
+
+impl TrueStack {
+    #[inline(never)]
+    pub(super) fn land(&mut self, transfer: Transfer, cpu: &Cpu, memory: &Memory) -> Option<Event> {
+        match transfer.kind {
+            TransferKind::Jump => self.land_jump(transfer.site, cpu, memory),
+            _ => self.land_call(transfer, cpu),
+        }
+    }
+
+    fn land_call(&mut self, Transfer { site, kind }: Transfer, cpu: &Cpu) -> Option<Event> {
+        let target = cpu.pc;
+        let reads_pc = kind == TransferKind::DirectCall
+            && (1..=PC_READ_REACH).contains(&target.since(site))
+            && !self.common.labels.contains_key(&target);
+        if reads_pc {
+            return None;
+        }
+        // Code that has left its frame and calls on has arrived without a jump.
+        if self.has_left_frame() && self.land_in_known_frame(site, cpu).is_none() {
+            self.switch_to(Chain::default());
+        }
+        if cpu.address(cpu.get(Reg::O7)) == site {
+            self.chain.push(site, cpu.sp(), Reason::Call);
+            Some(Event::Call { site, target })
+        } else {
+            Some(Event::TailCall { site, target })
+        }
+    }
+
+    fn land_jump(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
+        let (target, sp) = (cpu.pc, cpu.sp());
+        let caller = self.chain.waiting.last().copied();
+        let returns = caller.is_some_and(|caller| caller.returns_to(target));
+        if returns && caller.is_some_and(|caller| caller.sp == sp) {
+            return Some(self.return_to(self.chain.waiting.len() - 1, site, target));
+        }
+        let enters_function = self.common.labels.get(&target) == Some(&true);
+        let (has_left, is_windowless_elsewhere) = match caller {
+            Some(caller) if caller.reason == Reason::Call => {
+                (self.has_left_frame(), self.chain.level == caller.level && sp != caller.sp)
+            }
+            _ => (self.has_left_frame(), false),
+        };
+        let is_unlinked = has_left || self.has_lost_caller(cpu);
+        let landed = match (is_unlinked, is_windowless_elsewhere || caller.is_none()) {
+            (true, _) => self.land_in_known_frame(site, cpu),
+            (false, true) => self.land_in_suspended_frame(site, cpu),
+            (false, false) => None,
+        };
+        if landed.is_some() {
+            landed
+        } else if returns && caller.is_some_and(|caller| self.chain.level <= caller.level) {
+            Some(self.return_to(self.chain.waiting.len() - 1, site, target))
+        } else if has_left || is_windowless_elsewhere && (is_unlinked || enters_function) {
+            Some(self.start_context(site, cpu, memory))
+        } else {
+            enters_function.then_some(Event::TailCall { site, target })
+        }
+    }
+
+    /// Lands a transfer that has certainly left the youngest frame.
+    pub(super) fn land_anywhere(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Event {
+        self.land_in_known_frame(site, cpu).unwrap_or_else(|| self.start_context(site, cpu, memory))
+    }
+
+    fn land_in_known_frame(&mut self, site: Addr, cpu: &Cpu) -> Option<Event> {
+        match self.chain.landing_frame(cpu) {
+            Some(index) if self.chain.is_restarted_by(index, cpu.pc) => None,
+            Some(index) => Some(self.return_to(index, site, cpu.pc)),
+            None => self.land_in_suspended_frame(site, cpu),
+        }
+    }
+
+    fn land_in_suspended_frame(&mut self, site: Addr, cpu: &Cpu) -> Option<Event> {
+        let (chain, index) = self.common.suspended.take(cpu)?;
+        self.switch_to(chain);
+        self.chain.unwind_to(index);
+        Some(Event::Switch { site, target: cpu.pc, fresh: false })
+    }
+
+    #[inline]
+    fn return_to(&mut self, index: usize, site: Addr, target: Addr) -> Event {
+        self.derailed = false;
+        Event::Return { site, target, frames: self.chain.unwind_to(index) }
+    }
+
+    /// Begins a stack. A return address that was planted in `%o7` makes its oldest frame.
+    fn start_context(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Event {
+        if self.chain.waiting.first().is_some_and(|oldest| oldest.sp == cpu.sp()) {
+            self.chain = Chain::default();
+        }
+        self.switch_to(Chain::default());
+        let link = cpu.address(cpu.get(Reg::O7));
+        let is_code = memory.permissions(link.plus(8)).is_some_and(|allowed| allowed.execute);
+        if is_code && link.plus(8) != cpu.pc {
+            self.chain.is_context = self.chain.push(link, cpu.sp(), Reason::Call);
+        }
+        Event::Switch { site, target: cpu.pc, fresh: true }
+    }
+
+    pub(super) fn switch_to(&mut self, chain: Chain) {
+        self.derailed = false;
+        self.common.suspended.insert(std::mem::replace(&mut self.chain, chain));
+    }
+}

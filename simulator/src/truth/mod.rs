@@ -1,0 +1,125 @@
+//! The true stack, kept from the instructions that execute. It knows of no walker.
+
+mod chain;
+mod frame;
+mod interruption;
+mod landing;
+mod suspended;
+mod transit;
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sparcwalk_frames::{Addr, Symbol, SymbolKind};
+use sparcwalk_isa::{Instruction, Op, Reg};
+
+use crate::{Event, cpu::Cpu, memory::Memory};
+use chain::Chain;
+pub use chain::TRUE_DEPTH_LIMIT;
+pub use frame::{FrameRole, TrueFrame};
+use suspended::Suspended;
+
+#[derive(Clone)]
+pub(crate) struct TrueStack {
+    /// The frames of the stack in use.
+    chain: Chain,
+    /// The transfer whose delay slot is about to execute.
+    pending: Option<Transfer>,
+    /// Whether a `restore` has led to another sp than the one that its `save` left.
+    derailed: bool,
+    /// The running thread holds this for them all.
+    common: Common,
+}
+
+/// What the threads of a process share.
+#[derive(Clone, Default)]
+struct Common {
+    /// The named places in code, and whether each is declared a function.
+    labels: Arc<FxHashMap<Addr, bool>>,
+    suspended: Suspended,
+    /// The call sites of leaves that have saved a context, and so may come back to life.
+    capturing_calls: FxHashSet<Addr>,
+}
+
+#[derive(Clone, Copy)]
+struct Transfer {
+    site: Addr,
+    kind: TransferKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TransferKind {
+    DirectCall,
+    IndirectCall,
+    Jump,
+}
+
+impl TrueStack {
+    pub fn new(symbols: &[Symbol]) -> TrueStack {
+        let (chain, common) = Default::default();
+        let mut truth = TrueStack { chain, pending: None, derailed: false, common };
+        truth.add_labels(symbols);
+        truth
+    }
+
+    /// Labels tell a tail call from a jump, and a call from a read of the pc.
+    pub fn add_labels(&mut self, symbols: &[Symbol]) {
+        let labels = Arc::make_mut(&mut self.common.labels);
+        for symbol in symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Data) {
+            *labels.entry(symbol.address).or_default() |= symbol.kind == SymbolKind::Function;
+        }
+    }
+
+    /// Passes what the threads share on to the one that runs next.
+    pub fn hand_over(&mut self, next: &mut TrueStack) {
+        std::mem::swap(&mut self.common, &mut next.common);
+    }
+
+    /// How many frames there are.
+    #[inline]
+    pub fn depth(&self) -> usize {
+        self.chain.waiting.len() + 1
+    }
+
+    /// Forgets a transfer under way, because the pc was moved from outside.
+    pub fn cancel_transfer(&mut self) {
+        self.pending = None;
+    }
+
+    /// Takes in one completed step at `site`; `insn` is `None` if the environment completed it.
+    #[inline(always)]
+    pub fn follow(
+        &mut self,
+        site: Addr,
+        insn: Option<Instruction>,
+        cpu: &mut Cpu,
+        memory: &Memory,
+    ) -> Option<Event> {
+        let mut kind = None;
+        if let Some(insn) = insn {
+            match insn.op() {
+                Op::Call => kind = Some(TransferKind::DirectCall),
+                Op::Jmpl if insn.rd() == Reg::O7 => kind = Some(TransferKind::IndirectCall),
+                Op::Jmpl => kind = Some(TransferKind::Jump),
+                Op::Return => {
+                    self.note_restore(cpu);
+                    kind = Some(TransferKind::Jump);
+                }
+                Op::Save => self.chain.note_save(cpu),
+                Op::Restore => self.note_restore(cpu),
+                Op::Rett => return self.resume(site, cpu, memory),
+                Op::Stb => self.note_store(insn, 1, cpu, memory),
+                Op::Sth => self.note_store(insn, 2, cpu, memory),
+                Op::St | Op::Stf => self.note_store(insn, 4, cpu, memory),
+                Op::Stx | Op::Std | Op::Stdf => self.note_store(insn, 8, cpu, memory),
+                _ => {}
+            }
+        }
+        if kind.is_none() && self.pending.is_none() {
+            return None;
+        }
+        let next = kind.map(|kind| Transfer { site, kind });
+        let landed = std::mem::replace(&mut self.pending, next)?;
+        self.land(landed, cpu, memory)
+    }
+}

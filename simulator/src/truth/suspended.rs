@@ -1,0 +1,63 @@
+//! The stacks that control has left, and may come back to.
+
+use std::collections::BTreeMap;
+
+use sparcwalk_frames::Addr;
+
+use super::chain::Chain;
+use crate::cpu::Cpu;
+
+/// Nothing tells a finished context from one that waits, so past this many the lowest is forgotten.
+const STACK_LIMIT: usize = 1 << 17;
+/// A stack may hold others in its frames, so the one that a landing is in need not be the nearest.
+const STACKS_SEARCHED: usize = 64;
+
+/// By the sp of the youngest waiting frame.
+#[derive(Clone, Default)]
+pub(super) struct Suspended(BTreeMap<Addr, Chain>);
+
+impl Chain {
+    /// Whether control comes to the planted frame of a context to begin again, not to return.
+    pub fn is_restarted_by(&self, index: usize, target: Addr) -> bool {
+        self.is_context && index == 0 && !self.waiting[0].returns_to(target)
+    }
+}
+
+impl Suspended {
+    pub fn insert(&mut self, chain: Chain) {
+        // A trap handler may have moved to a stack of its own.
+        let own = chain.interruptions.last().map(|interruption| &chain.waiting[interruption.index]);
+        let lowest = chain.waiting.last().into_iter().chain(own).map(|frame| frame.sp).min();
+        if let Some(sp) = lowest {
+            self.0.insert(sp, chain);
+        }
+        if self.0.len() > STACK_LIMIT {
+            self.0.pop_first();
+        }
+    }
+
+    /// The stack in which control lands, and the frame.
+    pub fn take(&mut self, cpu: &Cpu) -> Option<(Chain, usize)> {
+        let (chain, index) = self.take_first(cpu.sp(), |chain| chain.landing_frame(cpu))?;
+        (!chain.is_restarted_by(index, cpu.pc)).then_some((chain, index))
+    }
+
+    /// The stack with a frame that was interrupted at this sp.
+    pub fn take_interrupted(&mut self, sp: Addr) -> Option<Chain> {
+        let find = |chain: &Chain| {
+            let mut indices = chain.interruptions.iter().map(|interruption| interruption.index);
+            indices.find(|index| chain.waiting[*index].sp == sp)
+        };
+        self.take_first(sp, find).map(|(chain, _)| chain)
+    }
+
+    fn take_first(
+        &mut self,
+        sp: Addr,
+        find: impl Fn(&Chain) -> Option<usize>,
+    ) -> Option<(Chain, usize)> {
+        let mut nearest = self.0.range(..=sp).rev().take(STACKS_SEARCHED);
+        let (key, index) = nearest.find_map(|(key, chain)| Some((*key, find(chain)?)))?;
+        Some((self.0.remove(&key)?, index))
+    }
+}
