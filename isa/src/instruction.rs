@@ -42,6 +42,19 @@ impl Instruction {
         ((value << (32 - width)) as i32 >> (32 - width)) as i64
     }
 
+    /// Whether it is `nop`.
+    pub const fn is_nop(self) -> bool {
+        self.word == 0x0100_0000
+    }
+
+    /// Whether it is `ret`, `retl` or `return`, plain or past a struct's size word.
+    pub const fn is_return(self) -> bool {
+        matches!(
+            (self.op, self.rs1(), self.source()),
+            (Op::Jmpl | Op::Return, Reg::O7 | Reg::I7, Source::Immediate(8 | 12))
+        )
+    }
+
     /// The integer destination.
     #[inline]
     pub const fn rd(self) -> Reg {

@@ -67,11 +67,7 @@ impl<'a> Reader<'a> {
         decode(self.target.read_u32(pc)?, self.arch)
     }
 
-    pub fn op_at(&self, pc: Addr) -> Option<Op> {
-        self.instruction(pc).map(Instruction::op)
-    }
-
-    fn destination(&self, pc: Addr, instruction: Instruction) -> Addr {
+    pub fn destination(&self, pc: Addr, instruction: Instruction) -> Addr {
         self.abi().address(pc.offset(instruction.displacement()).0)
     }
 
@@ -81,6 +77,11 @@ impl<'a> Reader<'a> {
             Op::Jmpl => instruction.rd() == Reg::O7,
             _ => false,
         }
+    }
+
+    /// Whether `slot` is the delay slot of a return.
+    pub fn returns_after(&self, slot: Point) -> bool {
+        self.instruction(slot.pc().offset(-4)).is_some_and(Instruction::is_return)
     }
 
     /// The size word after a 32-bit call that returns a struct.
@@ -95,7 +96,7 @@ impl<'a> Reader<'a> {
         let site = pc.offset(-4);
         let transfer = self.instruction(site).filter(|previous| match previous.op() {
             Op::Call => self.destination(site, *previous) == npc,
-            Op::Jmpl | Op::Return => npc != pc.plus(4),
+            Op::Jmpl | Op::Return => npc != pc.plus(4) || !previous.is_return(),
             _ => false,
         });
         let point = match transfer {

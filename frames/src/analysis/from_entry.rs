@@ -3,25 +3,23 @@
 use std::collections::{VecDeque, hash_map::Entry};
 
 use rustc_hash::FxHashMap;
-use sparcwalk_isa::{Op, Reg};
+use sparcwalk_isa::Reg;
 
 use super::{
     flow::{Point, Reader, Step},
-    recipe::{Link, Recipe, StoredRegisters},
+    recipe::Recipe,
     state::State,
     value::Value,
 };
-use crate::{Addr, Function};
+use crate::Function;
 
 /// A function with more points than this is left undecided beyond them.
-const MOST_POINTS: usize = 400_000;
+pub(super) const MOST_POINTS: usize = 400_000;
 
 /// What the paths from one entry settle.
 #[derive(Default)]
 pub(super) struct Paths {
     reached: FxHashMap<Point, Reached>,
-    /// The recipes in force at jumps to a register that are not returns: switches, mostly.
-    pub at_switches: Vec<Option<Recipe>>,
     /// Some path gives back a window that it did not take.
     pub restores_unsaved: bool,
     /// Some path returns past a struct's size word.
@@ -53,22 +51,23 @@ impl Paths {
         };
         tracer.arrive(Point::at(function.start), Some(State::initial()));
         tracer.settle();
-        tracer.conclude()
+        let whole = function.declared && tracer.trace_indirect_targets();
+        tracer.conclude(whole)
     }
 }
 
-struct Known {
+pub(super) struct Known {
     /// `None` where paths arrive with different numbers of windows.
-    state: Option<State>,
+    pub state: Option<State>,
     for_certain: bool,
 }
 
-struct Tracer<'a> {
-    reader: &'a Reader<'a>,
-    function: &'a Function,
+pub(super) struct Tracer<'a> {
+    pub reader: &'a Reader<'a>,
+    pub function: &'a Function,
     /// A process begins here, so a jump to another function is no tail call.
     outermost: bool,
-    known: FxHashMap<Point, Known>,
+    pub known: FxHashMap<Point, Known>,
     pending: VecDeque<Point>,
     /// What follows calls and traps, held back until all else is known.
     doubtful: VecDeque<(Point, State)>,
@@ -76,7 +75,7 @@ struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
-    fn settle(&mut self) {
+    pub fn settle(&mut self) {
         loop {
             while let Some(point) = self.pending.pop_front() {
                 self.advance(point);
@@ -84,13 +83,8 @@ impl Tracer<'_> {
             let Some((point, state)) = self.doubtful.pop_front() else { return };
             self.past_doubt = true;
             // After a call to `abort` comes unrelated code, often a leaf-state early exit.
-            let unrelated = self
-                .known
-                .get(&point)
-                .and_then(|known| known.state.as_ref())
-                .is_some_and(|known| {
-                    known.saves() != state.saves() || known.owns_nothing() != state.owns_nothing()
-                });
+            let known = self.known.get(&point).and_then(|known| known.state.as_ref());
+            let unrelated = known.is_some_and(|known| known.shape() != state.shape());
             if !unrelated && !self.reader.symbols.starts_function(point.pc()) {
                 self.arrive(point, Some(state));
             }
@@ -107,13 +101,16 @@ impl Tracer<'_> {
                     self.arrive(next, (!conflicting).then(|| state.clone()));
                 }
             }
-            Step::Perhaps(next) if conflicting => self.arrive(next, None),
+            Step::Perhaps(next) if conflicting => {
+                self.arrive(next, None);
+            }
             Step::Perhaps(next) => self.doubtful.push_back((next, state)),
             Step::TailCall | Step::Jump | Step::Stop => {}
         }
     }
 
-    fn arrive(&mut self, point: Point, state: Option<State>) {
+    /// Merges `state` into what is known at `point`; true if that changed it.
+    pub fn arrive(&mut self, point: Point, state: Option<State>) -> bool {
         let pc = point.pc();
         let tail_call = !self.function.contains(pc)
             && !self.outermost
@@ -136,9 +133,11 @@ impl Tracer<'_> {
         if changed {
             self.pending.push_back(point);
         }
+        changed
     }
 
-    fn conclude(self) -> Paths {
+    /// `whole` says that no code of the function was left untraced.
+    fn conclude(self, whole: bool) -> Paths {
         let mut paths = Paths::default();
         let mut size_varies = false;
         for (point, state) in self.known.iter().filter_map(|(p, k)| Some((*p, k.state.as_ref()?))) {
@@ -148,70 +147,15 @@ impl Tracer<'_> {
                 let mut after = state.clone();
                 self.reader.step(point, &mut after);
                 paths.restores_unsaved |= after.saves() < 0;
-                match state.jump_target.offset_from(Reg::O7) {
-                    Some(offset) => paths.returns_struct |= offset == 12,
-                    None => paths.at_switches.push(recipe_of(&after, false)),
-                }
+                paths.returns_struct |= state.jump_target == Value::Initial(Reg::O7, 12);
             }
         }
-        // Code behind a switch is not traced, and may move sp before it rejoins the rest.
-        let fixed = !size_varies && paths.at_switches.is_empty() && self.function.declared;
+        let fixed = whole && !size_varies;
         let reached = |known: &Known| Reached {
-            recipe: known.state.as_ref().and_then(|state| recipe_of(state, fixed)),
+            recipe: known.state.as_ref().and_then(|state| Recipe::of(state, fixed)),
             for_certain: known.for_certain,
         };
         paths.reached = self.known.iter().map(|(point, known)| (*point, reached(known))).collect();
         paths
     }
-}
-
-fn recipe_of(state: &State, fixed: bool) -> Option<Recipe> {
-    let windows = u8::try_from(state.saves()).ok()?;
-    let get = |reg: Reg| state.get_after(state.saves().min(1), reg);
-    // Windows after the first hide its outs, and calls are harder on globals.
-    let holders = Reg::windowed().rev().chain((1..16).rev().map(Reg::new).filter(|_| windows <= 1));
-    let holder_of = |initial: Reg, usual: Reg| {
-        let mut candidates = [usual].into_iter().chain(holders.clone());
-        candidates.find_map(|reg| Some((reg, get(reg).offset_from(initial)?)))
-    };
-
-    let (sp_holder, sp_offset) = holder_of(Reg::SP, if windows == 0 { Reg::SP } else { Reg::FP })?;
-    if windows > 0 && sp_holder != Reg::FP {
-        return None;
-    }
-    let link = holder_of(Reg::O7, if windows == 0 { Reg::O7 } else { Reg::I7 })
-        .map(|(reg, offset)| Link::Register(reg, offset))
-        .or(state.slot_of(Reg::O7).map(Link::Slot));
-    let mut stored = StoredRegisters::default();
-    for reg in Reg::windowed().filter(|reg| state.get_after(0, *reg) != Value::Initial(*reg, 0)) {
-        if let Some(offset) = state.slot_of(reg) {
-            stored.insert(reg, offset);
-        }
-    }
-    let size = state.get(Reg::SP).offset_from(Reg::SP).and_then(i32::checked_neg);
-    Some(Recipe {
-        windows,
-        caller_sp: (sp_holder, sp_offset.checked_neg()?),
-        link,
-        fixed_size: size.filter(|_| fixed),
-        stored,
-    })
-}
-
-fn addresses(function: &Function) -> impl Iterator<Item = Addr> {
-    (function.start.0..function.end.0).step_by(4).take(MOST_POINTS).map(Addr)
-}
-
-/// Whether a function takes a window anywhere.
-pub(super) fn has_save(reader: &Reader<'_>, function: &Function) -> bool {
-    addresses(function).any(|pc| reader.op_at(pc) == Some(Op::Save))
-}
-
-/// Whether every `restore` of a function goes with its return or tail call, so that all code
-/// behind a switch runs in the window that the switch had.
-pub(super) fn restores_only_on_exit(reader: &Reader<'_>, function: &Function) -> bool {
-    addresses(function).all(|pc| {
-        reader.op_at(pc) != Some(Op::Restore)
-            || matches!(reader.op_at(pc.offset(-4)), Some(Op::Jmpl | Op::Call))
-    })
 }

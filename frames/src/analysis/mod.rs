@@ -5,13 +5,14 @@
 
 mod flow;
 mod from_entry;
+mod indirect;
 mod recipe;
 mod state;
 mod to_exit;
 mod value;
 
 use flow::{Point, Reader};
-use from_entry::{Paths, restores_only_on_exit};
+use from_entry::Paths;
 pub(crate) use recipe::{Link, Recipe};
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::Reg;
@@ -140,7 +141,7 @@ impl Analysis {
         facts.returns_struct = paths.returns_struct;
         let outermost;
         (facts.recipe, outermost) = if function.declared {
-            (in_declared_function(reader, function, paths, point, ahead), is_entry)
+            (in_declared_function(function, paths, point, ahead), is_entry)
         } else {
             in_inferred_function(paths, point, ahead(), is_entry)
         };
@@ -153,7 +154,6 @@ impl Analysis {
 
 /// A symbol gives the entry, so the paths from it come first.
 fn in_declared_function(
-    reader: &Reader<'_>,
     function: &Function,
     paths: &Paths,
     point: Point,
@@ -165,22 +165,9 @@ fn in_declared_function(
     if let Some(recipe) = reached.and_then(|reached| reached.recipe) {
         return Some(recipe);
     }
-    // What is left lies behind a switch or is a landing pad, which no branch leads to.
     match ahead() {
-        Ahead::Exit(recipe) => {
-            Some(recipe).filter(|_| reached.is_none() || !paths.restores_unsaved)
-        }
-        _ if reached.is_some() => None,
-        Ahead::Call => from_entry::has_save(reader, function).then_some(Recipe::WINDOWED),
-        sign => {
-            let agreed = |first: &&Option<Recipe>| paths.at_switches.iter().all(|at| at == *first);
-            let recipe = (*paths.at_switches.first().filter(agreed)?)?;
-            let fits = match sign {
-                Ahead::Save => recipe.windows == 0 && recipe.caller_sp == (Reg::SP, 0),
-                _ => recipe == Recipe::WINDOWED && restores_only_on_exit(reader, function),
-            };
-            fits.then_some(recipe)
-        }
+        Ahead::Exit(recipe) if reached.is_none() || !paths.restores_unsaved => Some(recipe),
+        _ => None,
     }
 }
 

@@ -1,5 +1,7 @@
 use sparcwalk_isa::Reg;
 
+use super::{state::State, value::Value};
+
 /// How to find the caller of a frame that stands at one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Recipe {
@@ -57,4 +59,42 @@ impl Recipe {
         fixed_size: None,
         stored: StoredRegisters { present: 0, offsets: [0; 16] },
     };
+
+    /// Reads the recipe off a state that was traced from the function's entry.
+    pub(super) fn of(state: &State, fixed: bool) -> Option<Recipe> {
+        let windows = u8::try_from(state.saves()).ok()?;
+        let get = |reg: Reg| state.get_after(state.saves().min(1), reg);
+        // Windows after the first hide its outs, and calls are harder on globals.
+        let holders =
+            Reg::windowed().rev().chain((1..16).rev().map(Reg::new).filter(|_| windows <= 1));
+        let holder_of = |initial: Reg, usual: Reg| {
+            let mut candidates = [usual].into_iter().chain(holders.clone());
+            candidates.find_map(|reg| Some((reg, get(reg).offset_from(initial)?)))
+        };
+
+        let (sp_holder, sp_offset) =
+            holder_of(Reg::SP, if windows == 0 { Reg::SP } else { Reg::FP })?;
+        if windows > 0 && sp_holder != Reg::FP {
+            return None;
+        }
+        // A copy that calls preserve comes before `%o7`, which is right on fewer paths.
+        let link = holder_of(Reg::O7, Reg::I7)
+            .map(|(reg, offset)| Link::Register(reg, offset))
+            .or(state.slot_of(Reg::O7).map(Link::Slot));
+        let mut stored = StoredRegisters::default();
+        for reg in Reg::windowed().filter(|reg| state.get_after(0, *reg) != Value::Initial(*reg, 0))
+        {
+            if let Some(offset) = state.slot_of(reg) {
+                stored.insert(reg, offset);
+            }
+        }
+        let size = state.get(Reg::SP).offset_from(Reg::SP).and_then(i32::checked_neg);
+        Some(Recipe {
+            windows,
+            caller_sp: (sp_holder, sp_offset.checked_neg()?),
+            link,
+            fixed_size: size.filter(|_| fixed),
+            stored,
+        })
+    }
 }

@@ -8,6 +8,9 @@ use crate::Abi;
 /// More nested `save`s in one function than this are taken for a loop.
 const MOST_SAVES: i32 = 32;
 
+/// The number of saves, and whether the function has taken neither window nor stack.
+pub(super) type Shape = (i32, bool);
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct State {
     globals: [Value; 8],
@@ -73,6 +76,11 @@ impl State {
     /// Whether this is how a function is entered: no window and no stack taken.
     pub fn owns_nothing(&self) -> bool {
         self.saves() == 0 && self.get(Reg::SP) == Value::Initial(Reg::SP, 0)
+    }
+
+    /// What all paths to one instruction agree on in sound code.
+    pub fn shape(&self) -> Shape {
+        (self.saves(), self.owns_nothing())
     }
 
     fn source(&self, instruction: Instruction) -> Value {

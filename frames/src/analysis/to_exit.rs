@@ -62,7 +62,9 @@ pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: b
             Step::Perhaps(_) | Step::Stop => continue,
             Step::TailCall => state.get(Reg::O7),
             Step::Jump => match state.jump_target {
-                Value::Initial(reg, 8 | 12) if is_return(reader, point, reg) => {
+                Value::Initial(reg, 8 | 12)
+                    if matches!(reg, Reg::O7 | Reg::I7) || reader.returns_after(point) =>
+                {
                     Value::Initial(reg, 0)
                 }
                 _ if state.saves() < 0 => state.get(Reg::O7),
@@ -74,11 +76,6 @@ pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: b
         }
     }
     sign
-}
-
-fn is_return(reader: &Reader<'_>, slot: Point, origin: Reg) -> bool {
-    let through = reader.instruction(slot.pc().offset(-4)).map(|jump| jump.rs1());
-    [Some(origin), through].into_iter().any(|reg| matches!(reg, Some(Reg::O7 | Reg::I7)))
 }
 
 fn recipe_at_exit(state: &State, link: Value) -> Option<Recipe> {

@@ -153,7 +153,7 @@ impl FrameDump {
             }
         }
         match self.size {
-            Some(size @ 1..) => writeln!(f, "   └ %sp+{size:<5} the caller's sp"),
+            Some(size @ 1..) => writeln!(f, "   └ %sp+{size:<5} end"),
             _ => Ok(()),
         }
     }

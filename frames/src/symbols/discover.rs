@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, ops::Range};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sparcwalk_isa::{Arch, Instruction, Op, Reg, decode};
+use sparcwalk_isa::{Arch, Instruction, Op, Reg, Source, decode};
 
 use super::{CodeSection, Function, Symbol, SymbolKind};
 use crate::Addr;
@@ -48,7 +48,7 @@ pub(super) fn functions(
     let loose: Vec<&Symbol> = labels
         .values()
         .filter(|label| !starts.contains_key(&label.address))
-        .filter(|label| !inside_sized_function(label.address) && !code.falls_into(label.address))
+        .filter(|label| !inside_sized_function(label.address) && !code.falls_into(label))
         .copied()
         .collect();
     if !loose.is_empty() {
@@ -148,27 +148,40 @@ impl Listing<'_> {
         jumps
     }
 
-    /// Whether the code before `address` can run on into it.
-    fn falls_into(&self, mut address: Addr) -> bool {
-        const NOP: u32 = 0x0100_0000;
-        const LONGEST_PADDING: usize = 16;
-        for _ in 0..LONGEST_PADDING {
-            let Some(last) = self.at(address.offset(-4)) else { return false };
-            let before = self.at(address.offset(-8));
-            let tail_call = before.is_some_and(|before| before.op() == Op::Call)
-                && (last.op() == Op::Restore || last.op() == Op::Or && last.rd() == Reg::O7);
-            let ends_block = before.is_some_and(leaves_for_good) || leaves_for_good(last);
-            // A trap before a label is usually `exit`; a branch to the label says otherwise.
-            if tail_call || ends_block || matches!(last.op(), Op::Unimp | Op::Tcc) {
-                return false;
+    /// Whether the code before `label` runs on into it.
+    fn falls_into(&self, label: &Symbol) -> bool {
+        const LONGEST_PADDING: i64 = 16;
+        let back = |count: i64| self.at(label.address.offset(-4 * count));
+        let op = |count: i64| back(count).map(Instruction::op);
+        let looks_like_entry = label.global || op(0) == Some(Op::Save);
+        for distance in 1..=LONGEST_PADDING {
+            let Some(last) = back(distance) else { return false };
+            let before = back(distance + 1);
+            match (before.map(Instruction::op), last.op()) {
+                _ if before.is_some_and(leaves_for_good) => return false,
+                // Unless it is annulled, the delay slot belongs to the transfer.
+                _ if leaves_for_good(last) => return !(last.op().is_branch() && last.annuls()),
+                (Some(Op::Call), Op::Restore) => return false,
+                (Some(Op::Call), Op::Or) if last.rd() == Reg::O7 => return false,
+                (Some(Op::Call | Op::Jmpl), _) => return !looks_like_entry,
+                (_, Op::Unimp) => return op(distance + 2) == Some(Op::Call) && !looks_like_entry,
+                (_, Op::Tcc) => {
+                    let exits = (1..=3).filter_map(|n| back(distance + n)).any(selects_exit);
+                    return !exits && !looks_like_entry;
+                }
+                _ if last.is_nop() => {}
+                _ => return true,
             }
-            if last.word() != NOP {
-                return true;
-            }
-            address = address.offset(-4);
         }
         true
     }
+}
+
+/// Whether it loads the number of `exit` or `exit_group` into `%g1`.
+fn selects_exit(instruction: Instruction) -> bool {
+    let operands = (instruction.rs1(), instruction.source(), instruction.rd());
+    instruction.op() == Op::Or
+        && matches!(operands, (Reg::G0, Source::Immediate(1 | 188), rd) if rd == Reg::global(1))
 }
 
 fn is_jump(instruction: Instruction) -> bool {

@@ -156,12 +156,14 @@ impl<T: Target> Walk<'_, T> {
         let onward = self.way_on(pc.address(), sp, facts);
         let recipe = facts.and_then(|facts| facts.recipe.as_ref());
         let is_root = matches!(onward, Err(End::Root));
+        let shares_window = recipe.is_some_and(|recipe| recipe.windows == 0);
         let caller_sp = match &onward {
             Ok(onward) => Some(onward.caller_sp),
             Err(_) => recipe.filter(|_| is_root).and_then(|recipe| self.caller_sp(recipe, sp).ok()),
         };
-        let size = caller_sp.and_then(|caller_sp| self.bounds.size(sp, caller_sp));
-        let shares_window = recipe.is_some_and(|recipe| recipe.windows == 0);
+        // Entry code owns the save area that it was started with.
+        let inherited = if is_root && shares_window { self.bounds.abi.save_area_size() } else { 0 };
+        let size = caller_sp.and_then(|caller_sp| self.bounds.size(sp, caller_sp.plus(inherited)));
         let roomy =
             shares_window || size.is_none_or(|size| size >= self.bounds.abi.save_area_size());
         let sound = self.bounds.check_own_sp(sp, self.target);
