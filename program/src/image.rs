@@ -1,4 +1,6 @@
-use sparcwalk_frames::{Addr, Symbol};
+use std::ops::Range;
+
+use sparcwalk_frames::{Addr, CodeSection, Symbol, SymbolTable};
 use sparcwalk_isa::Arch;
 
 /// A program as a loader needs it, at its link-time addresses.
@@ -23,11 +25,37 @@ impl Image {
     pub fn moved_by(mut self, bias: u64) -> Image {
         let segments = self.segments.iter_mut().map(|segment| &mut segment.address);
         let symbols = self.symbols.iter_mut().map(|symbol| &mut symbol.address);
-        let headers = self.elf.iter_mut().map(|facts| &mut facts.header_address);
-        for address in segments.chain(symbols).chain(headers).chain([&mut self.entry]) {
+        let facts = self.elf.iter_mut().flat_map(|facts| {
+            let code = facts.code.iter_mut().flat_map(|range| [&mut range.start, &mut range.end]);
+            code.chain([&mut facts.header_address])
+        });
+        for address in segments.chain(symbols).chain(facts).chain([&mut self.entry]) {
             *address = Addr(self.arch.truncate(address.plus(bias).0));
         }
         self
+    }
+
+    /// Its instructions: the executable sections, or failing those the executable segments.
+    pub fn code(&self) -> Vec<CodeSection<'_>> {
+        let sections = self.elf.as_ref().map_or(&[][..], |facts| &facts.code);
+        let mut code = Vec::new();
+        for Segment { address, bytes, .. } in self.segments.iter().filter(|s| s.permissions.execute)
+        {
+            if sections.is_empty() {
+                code.push(CodeSection { address: *address, bytes });
+            }
+            code.extend(sections.iter().filter_map(|section| {
+                let offset = |at: Addr| usize::try_from(at.since(*address)).ok();
+                let bytes = bytes.get(offset(section.start)?..offset(section.end)?)?;
+                Some(CodeSection { address: section.start, bytes })
+            }));
+        }
+        code
+    }
+
+    /// Its symbols and functions, as a walker needs them.
+    pub fn symbol_table(&self) -> SymbolTable {
+        SymbolTable::new(self.symbols.clone(), &[self.entry], &self.code())
     }
 }
 
@@ -70,4 +98,6 @@ pub struct ElfFacts {
     pub interpreter: Option<String>,
     /// Whether it needs to run code on its stack.
     pub executable_stack: bool,
+    /// Its executable sections. The segments that hold them hold constants too.
+    pub code: Vec<Range<Addr>>,
 }

@@ -4,8 +4,10 @@ mod assembler;
 mod dwarf;
 mod elf;
 mod image;
+mod program;
 
 pub use assembler::{Assembly, AssemblyError, SourceFile, SourceMap, assemble};
 pub use dwarf::DebugInfo;
 pub use elf::{ElfError, is_elf, load_elf};
 pub use image::{ElfFacts, Image, Permissions, Segment};
+pub use program::{FILE_SIZE_LIMIT, Program, ProgramError, read_file};

@@ -1,8 +1,10 @@
 //! What the program headers say.
 
+use std::ops::Range;
+
 use object::{
     BigEndian, elf,
-    read::elf::{FileHeader, ProgramHeader},
+    read::elf::{FileHeader, ProgramHeader, SectionHeader},
 };
 use sparcwalk_frames::Addr;
 
@@ -73,7 +75,19 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
             interpreter: interpreter.map(|path| String::from_utf8_lossy(path).into_owned()),
             // On SPARC, Linux lets a program that does not say run code on its stack.
             executable_stack: stack.is_none_or(|header| permissions_of(header).execute),
+            code: self.code_sections(),
         })
+    }
+
+    fn code_sections(&self) -> Vec<Range<Addr>> {
+        let executable = |section: &&Header::SectionHeader| {
+            section.sh_flags(BigEndian).contains(elf::SHF_EXECINSTR)
+        };
+        let range = |section: &Header::SectionHeader| {
+            let start = Addr(section.sh_addr(BigEndian).into());
+            start..start.plus(section.sh_size(BigEndian).into())
+        };
+        self.sections.iter().filter(executable).map(range).collect()
     }
 
     /// Where a byte of the file is mapped. Like Linux, it answers 0 for one that is not.

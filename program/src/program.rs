@@ -1,0 +1,157 @@
+//! A program as the user names it: one executable, or assembly files that link together.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use sparcwalk_frames::{Addr, SourceInfo, printable};
+use sparcwalk_isa::Arch;
+use thiserror::Error;
+
+use crate::{
+    AssemblyError, DebugInfo, ElfError, Image, SourceFile, SourceMap, assemble, is_elf, load_elf,
+};
+
+/// The largest file that is read, in bytes.
+pub const FILE_SIZE_LIMIT: u64 = 1 << 30;
+
+/// Something to load, with what is known of its source.
+pub struct Program {
+    /// What to call it in messages: its first file, as that was named.
+    pub name: String,
+    /// Its code, data and symbols.
+    pub image: Image,
+    source: Source,
+}
+
+enum Source {
+    None,
+    Dwarf(Box<DebugInfo>),
+    Assembly(SourceMap),
+}
+
+/// Why files do not make a program.
+#[derive(Debug, Error)]
+pub enum ProgramError {
+    /// No file was named.
+    #[error("a program needs at least one file")]
+    NoFiles,
+    /// A file cannot be read.
+    #[error("{0}: {1}")]
+    Read(String, io::Error),
+    /// An ELF file cannot be loaded.
+    #[error("{0}: {1}")]
+    Elf(String, ElfError),
+    /// Source does not assemble.
+    #[error(transparent)]
+    Assembly(#[from] AssemblyError),
+    /// A file is of no known sort.
+    #[error("{0}: neither a SPARC ELF executable nor assembly source (.s)")]
+    UnknownKind(String),
+    /// An executable was named along with other files.
+    #[error("{0}: an executable must be the only file; put the guest's arguments after `--`")]
+    NotAlone(String),
+    /// An executable is for another architecture than the one asked for.
+    #[error("{name}: built for {actual}, so it cannot run as {wanted}")]
+    WrongArch {
+        /// The file.
+        name: String,
+        /// What it says.
+        actual: Arch,
+        /// What was asked for.
+        wanted: Arch,
+    },
+}
+
+/// Reads a whole file, up to [`FILE_SIZE_LIMIT`].
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let too_large =
+        || io::Error::other(format!("larger than the limit of {FILE_SIZE_LIMIT} bytes"));
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > FILE_SIZE_LIMIT {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(FILE_SIZE_LIMIT + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > FILE_SIZE_LIMIT { Err(too_large()) } else { Ok(bytes) }
+}
+
+impl Program {
+    /// Reads an ELF executable, or assembles and links source files.
+    pub fn load(paths: &[PathBuf], arch: Option<Arch>) -> Result<Program, ProgramError> {
+        let mut sources = Vec::new();
+        for path in paths {
+            let name = printable(&path.display().to_string());
+            let bytes = read_file(path).map_err(|error| ProgramError::Read(name.clone(), error))?;
+            match (is_elf(&bytes), paths.len()) {
+                (true, 1) => return Program::from_elf(name, &bytes, arch),
+                (true, _) => return Err(ProgramError::NotAlone(name)),
+                _ if is_assembly(path) => sources.push(SourceFile { name, bytes }),
+                _ => return Err(ProgramError::UnknownKind(name)),
+            }
+        }
+        Program::from_assembly(&sources, arch)
+    }
+
+    /// Assembles and links source.
+    pub fn from_assembly(
+        sources: &[SourceFile],
+        arch: Option<Arch>,
+    ) -> Result<Program, ProgramError> {
+        let name = sources.first().ok_or(ProgramError::NoFiles)?.name.clone();
+        let assembly = assemble(sources, arch)?;
+        Ok(Program { name, image: assembly.image, source: Source::Assembly(assembly.source_map) })
+    }
+
+    /// Reads an executable. A V8 one also runs as V8+.
+    pub fn from_elf(
+        name: String,
+        bytes: &[u8],
+        arch: Option<Arch>,
+    ) -> Result<Program, ProgramError> {
+        let named = |error| ProgramError::Elf(name.clone(), error);
+        let mut image = load_elf(bytes).map_err(named)?;
+        let debug_info = DebugInfo::parse(bytes).map_err(named)?;
+        let (actual, wanted) = (image.arch, arch.unwrap_or(image.arch));
+        if actual != wanted && (actual, wanted) != (Arch::V8, Arch::V8Plus) {
+            return Err(ProgramError::WrongArch { name, actual, wanted });
+        }
+        image.arch = wanted;
+        let source = debug_info.map_or(Source::None, |info| Source::Dwarf(Box::new(info)));
+        Ok(Program { name, image, source })
+    }
+
+    /// Its lines and variables, if it has debug information or was assembled here.
+    pub fn source(&self) -> Option<&dyn SourceInfo> {
+        match &self.source {
+            Source::None => None,
+            Source::Dwarf(info) => Some(&**info),
+            Source::Assembly(map) => Some(map),
+        }
+    }
+
+    /// Where execution of a source line begins.
+    pub fn addresses_of_line(&self, file: &str, line: u32) -> Vec<Addr> {
+        match &self.source {
+            Source::None => Vec::new(),
+            Source::Dwarf(info) => info.addresses_of_line(file, line),
+            Source::Assembly(map) => map.addresses_of_line(file, line),
+        }
+    }
+
+    /// The text of the line at `pc`, if the source itself was given.
+    pub fn line_text(&self, pc: Addr) -> Option<String> {
+        match &self.source {
+            Source::Assembly(map) => map.line_text(pc),
+            Source::None | Source::Dwarf(_) => None,
+        }
+    }
+}
+
+fn is_assembly(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|found| ["s", "asm"].iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
