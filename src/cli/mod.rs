@@ -1,0 +1,60 @@
+//! The command line: one file for each command, and what they share.
+
+mod console;
+mod dump;
+mod options;
+mod output;
+mod run;
+mod schema;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// The status of every command but `run` when it finds a difference or a violation.
+const FOUND_FAULT: u8 = 1;
+/// Their status when they cannot do their job.
+const CANNOT_DO: u8 = 2;
+/// The status of `run` in that case, which leaves the small numbers to the guest.
+const CANNOT_RUN: u8 = 125;
+
+/// Runs SPARC programs deterministically, with real register windows, and shows their stacks.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Examples:
+  sparcwalk run fib -- 20                    run a program with an argument
+  sparcwalk dump shapes --at bottom          show the frames when `bottom` is reached
+  sparcwalk test                             replay ./scenarios against ./snapshots"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Dump(dump::Dump),
+    Test(test::Test),
+    Schema(schema::Schema),
+}
+
+pub fn main() -> ExitCode {
+    let is_run = std::env::args_os().nth(1).is_some_and(|command| command == "run");
+    let refusal = if is_run { CANNOT_RUN } else { CANNOT_DO };
+    let result = match Cli::try_parse() {
+        Ok(cli) => match cli.command {
+            Command::Run(command) => command.execute(),
+            Command::Dump(command) => command.execute(),
+            Command::Test(command) => command.execute(),
+            Command::Schema(command) => command.execute(),
+        },
+        Err(usage) => Ok(if usage.print().is_err() || usage.use_stderr() { refusal } else { 0 }),
+    };
+    ExitCode::from(result.unwrap_or_else(|error| {
+        output::report_error(&error);
+        refusal
+    }))
+}

@@ -1,0 +1,78 @@
+//! The options that commands share.
+
+use std::{ffi::OsString, path::PathBuf};
+
+use clap::{Args, ValueEnum};
+use sparcwalk::{Error, Program, SessionOptions, isa::Arch, simulator::WindowCount};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Environment {
+    Linux,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Engine {
+    Interpreter,
+}
+
+/// A program, and the machine to run it on.
+#[derive(Args)]
+pub struct Guest {
+    /// A SPARC ELF executable, or assembly files (.s) to link together
+    #[arg(required = true, value_name = "PROGRAM")]
+    files: Vec<PathBuf>,
+
+    /// The guest's arguments
+    #[arg(last = true, value_name = "ARGUMENT")]
+    arguments: Vec<OsString>,
+
+    /// The number of register windows, 3 to 32
+    #[arg(long, value_name = "N", default_value = "8", value_parser = window_count, help_heading = "Machine")]
+    windows: WindowCount,
+
+    /// v8, v8plus or v9 [default: what an ELF file says; 32-bit for assembly]
+    #[arg(long, help_heading = "Machine")]
+    arch: Option<Arch>,
+
+    /// What loads the program and answers its traps
+    #[arg(long, default_value = "linux", help_heading = "Machine")]
+    env: Environment,
+
+    /// What executes the instructions
+    #[arg(long, default_value = "interpreter", help_heading = "Machine")]
+    engine: Engine,
+
+    /// Give up after this many instructions
+    #[arg(long, value_name = "N", help_heading = "Machine")]
+    max_steps: Option<u64>,
+
+    /// Decides every random byte that the guest gets
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Machine")]
+    seed: u64,
+}
+
+impl Guest {
+    pub fn load(&self) -> Result<Program, Error> {
+        Ok(Program::load(&self.files, self.arch)?)
+    }
+
+    pub fn options(&self) -> SessionOptions {
+        SessionOptions {
+            windows: self.windows,
+            arguments: self.arguments.iter().map(|text| text.as_encoded_bytes().to_vec()).collect(),
+            seed: self.seed,
+            max_steps: self.max_steps,
+            ..SessionOptions::default()
+        }
+    }
+}
+
+fn window_count(text: &str) -> Result<WindowCount, &'static str> {
+    text.parse().ok().and_then(WindowCount::new).ok_or("a register file has 3 to 32 windows")
+}

@@ -1,0 +1,51 @@
+//! Writes results to standard output and complaints to standard error.
+
+use std::{
+    fmt::Display,
+    io::{self, BufWriter, Write},
+};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+use sparcwalk::{Error, program::ProgramError};
+
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const NOTEWORTHY: Style = AnsiColor::Yellow.on_default().bold();
+
+/// Prints styled text, with colour only on a terminal.
+pub fn print_text(text: impl Display) -> Result<(), Error> {
+    let mut stdout = BufWriter::new(anstream::stdout().lock());
+    finish(write!(stdout, "{text}").and_then(|()| stdout.flush()))
+}
+
+pub fn print_json(document: &impl Serialize) -> Result<(), Error> {
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    let written = serde_json::to_writer_pretty(&mut stdout, document).map_err(io::Error::from);
+    finish(written.and_then(|()| writeln!(stdout)).and_then(|()| stdout.flush()))
+}
+
+/// A reader that has seen enough, as `head` has, is no failure.
+fn finish(written: io::Result<()>) -> Result<(), Error> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::in_file("standard output", error))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn complain(text: impl Display) {
+    // With standard error gone, there is nowhere left to say so.
+    let _ = writeln!(anstream::stderr(), "{}", text.to_string().trim_end());
+}
+
+pub fn report_error(error: &Error) {
+    match error {
+        Error::Program(ProgramError::Assembly(error)) => {
+            complain(error.render(AutoStream::choice(&io::stderr()) != ColorChoice::Never));
+        }
+        _ => complain(format_args!("{BAD}error:{BAD:#} {error}")),
+    }
+}

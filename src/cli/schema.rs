@@ -1,0 +1,30 @@
+use clap::{Args, ValueEnum};
+use schemars::schema_for;
+use sparcwalk::{Error, frames::dump::Dump, scenario::Scenario};
+
+use super::output::print_json;
+
+/// Print the JSON Schema of a file format
+#[derive(Args)]
+#[command(after_help = "Example:
+  sparcwalk schema scenario > scenario.schema.json")]
+pub struct Schema {
+    /// The format
+    of: FileFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FileFormat {
+    Scenario,
+    Dump,
+}
+
+impl Schema {
+    pub fn execute(self) -> Result<u8, Error> {
+        print_json(&match self.of {
+            FileFormat::Scenario => schema_for!(Scenario),
+            FileFormat::Dump => schema_for!(Dump),
+        })?;
+        Ok(0)
+    }
+}

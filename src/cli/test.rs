@@ -1,0 +1,202 @@
+use std::{
+    env, fmt, fs,
+    path::{Path, PathBuf},
+};
+
+use clap::Args;
+use serde_json::json;
+use sparcwalk::{
+    Error, Grants,
+    frames::{Rule, Rules, printable},
+    scenario::{DEFAULT_MAX_STEPS, ReplayOptions},
+    suite::{Case, Mode, Outcome, check_all, find_orphans, find_scenarios, junit_report},
+    write_atomically,
+};
+
+use super::{
+    CANNOT_DO, FOUND_FAULT,
+    options::{Engine, Format},
+    output::{BAD, GOOD, NOTEWORTHY, print_json, print_text},
+};
+
+/// Replay scenarios against their snapshots
+///
+/// scenarios/X.json pairs with snapshots/X.snap. Exits with 0 if all match, with 1 if one
+/// differs or has no snapshot, and with 2 if one cannot be replayed or none is found.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  sparcwalk test
+  sparcwalk test scenarios/windows --update
+  sparcwalk test --check --junit report.xml")]
+pub struct Test {
+    /// Scenario files, or folders of them
+    #[arg(default_value = "scenarios", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Write the snapshots that are missing or differ; `expect` steps must still hold
+    #[arg(long)]
+    update: bool,
+
+    /// Write nothing and fail on orphaned snapshots, as when CI is set
+    #[arg(long, conflicts_with_all = ["update", "delete_orphans"])]
+    check: bool,
+
+    /// If all pass, delete the snapshots that have no scenario
+    #[arg(long)]
+    delete_orphans: bool,
+
+    /// Write a JUnit report to this file
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+
+    /// Let scenarios name files under this folder too
+    #[arg(long, value_name = "DIR")]
+    allow: Vec<PathBuf>,
+
+    /// The most instructions that a scenario may execute
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_STEPS)]
+    max_steps: u64,
+
+    /// Switch off a validity rule, to see which scenarios notice
+    #[arg(long, value_name = "RULE", conflicts_with = "update")]
+    without_rule: Vec<Rule>,
+
+    /// What executes the instructions
+    #[arg(long, default_value = "interpreter")]
+    engine: Engine,
+
+    /// How to print the results
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+impl Test {
+    pub fn execute(self) -> Result<u8, Error> {
+        let scenarios = find_scenarios(&self.paths)?;
+        if scenarios.is_empty() {
+            return Err(Error::in_file(&self.paths[0], "no scenario is there"));
+        }
+        let granted = self.paths.iter().chain(&self.allow).map(PathBuf::as_path);
+        let options = ReplayOptions {
+            grants: Grants::new(granted.chain([Path::new(".")]))?,
+            max_steps: self.max_steps,
+            rules: self.without_rule.iter().copied().fold(Rules::default(), Rules::without),
+        };
+        let strict = self.check || !self.update && in_ci();
+        let mode = match self.update {
+            true => Mode::Update,
+            false if strict || !self.without_rule.is_empty() => Mode::Check,
+            false => Mode::Propose,
+        };
+        let cases = check_all(&scenarios, &options, mode);
+        let orphans = self.orphans(&scenarios, &cases)?;
+        let results = Results { cases, orphans, strict, command: &self };
+        if let Some(path) = &self.junit {
+            let report = junit_report(&results.cases, results.failing_orphans());
+            write_atomically(
+                path,
+                report.map_err(|error| Error::in_file(path, error))?.as_bytes(),
+            )?;
+        }
+        match self.format {
+            Format::Text => print_text(&results)?,
+            Format::Json => print_json(&results.json())?,
+        }
+        Ok(results.status())
+    }
+
+    fn orphans(&self, scenarios: &[PathBuf], cases: &[Case]) -> Result<Vec<PathBuf>, Error> {
+        let mut orphans = Vec::new();
+        if cases.iter().all(|case| case.outcome.complaint().is_none()) {
+            for folder in self.paths.iter().filter(|path| path.is_dir()) {
+                orphans.extend(find_orphans(folder, scenarios)?);
+            }
+        }
+        orphans.sort();
+        orphans.dedup();
+        for orphan in orphans.iter().filter(|_| self.delete_orphans) {
+            fs::remove_file(orphan).map_err(|error| Error::in_file(orphan, error))?;
+        }
+        Ok(orphans)
+    }
+}
+
+fn in_ci() -> bool {
+    env::var("CI").is_ok_and(|value| !["", "0", "false"].contains(&value.as_str()))
+}
+
+fn shown(path: &Path) -> String {
+    printable(&path.display().to_string())
+}
+
+struct Results<'a> {
+    cases: Vec<Case>,
+    orphans: Vec<PathBuf>,
+    strict: bool,
+    command: &'a Test,
+}
+
+impl Results<'_> {
+    fn count(&self, test: impl Fn(&Outcome) -> bool) -> usize {
+        self.cases.iter().filter(|case| test(&case.outcome)).count()
+    }
+
+    fn failed(&self) -> usize {
+        self.count(|outcome| outcome.complaint().is_some())
+    }
+
+    fn failing_orphans(&self) -> &[PathBuf] {
+        if self.strict && !self.command.delete_orphans { &self.orphans } else { &[] }
+    }
+
+    fn status(&self) -> u8 {
+        match self.count(|outcome| matches!(outcome, Outcome::Broken(_))) {
+            1.. => CANNOT_DO,
+            0 if self.failed() > 0 || !self.failing_orphans().is_empty() => FOUND_FAULT,
+            0 => 0,
+        }
+    }
+
+    fn json(&self) -> serde_json::Value {
+        let case = |case: &Case| {
+            let (problem, details) = case.outcome.complaint().unzip();
+            let updated = matches!(case.outcome, Outcome::Updated);
+            json!({ "path": shown(&case.scenario), "updated": updated, "problem": problem, "details": details })
+        };
+        json!({
+            "format": 1,
+            "passed": self.cases.len() - self.failed(),
+            "failed": self.failed(),
+            "scenarios": self.cases.iter().map(case).collect::<Vec<_>>(),
+            "orphans": self.orphans.iter().map(|path| shown(path)).collect::<Vec<_>>(),
+        })
+    }
+}
+
+impl fmt::Display for Results<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Case { scenario, outcome } in &self.cases {
+            if let Some((problem, details)) = outcome.complaint() {
+                writeln!(f, "{BAD}FAIL{BAD:#} {}: {problem}", shown(scenario))?;
+                details.lines().try_for_each(|line| writeln!(f, "    {line}"))?;
+            } else if matches!(outcome, Outcome::Updated) {
+                writeln!(f, "{NOTEWORTHY}updated{NOTEWORTHY:#} {}", shown(scenario))?;
+            }
+        }
+        let fate =
+            if self.command.delete_orphans { "deleted" } else { "--delete-orphans removes it" };
+        for orphan in &self.orphans {
+            writeln!(
+                f,
+                "{NOTEWORTHY}orphan{NOTEWORTHY:#} {}: no scenario has it; {fate}",
+                shown(orphan)
+            )?;
+        }
+        if self.count(|outcome| matches!(outcome, Outcome::Differs(_) | Outcome::NoSnapshot)) > 0 {
+            let paths: Vec<String> = self.command.paths.iter().map(|path| shown(path)).collect();
+            writeln!(f, "If the new dumps are right: sparcwalk test --update {}", paths.join(" "))?;
+        }
+        let (failed, style) = (self.failed(), if self.status() == 0 { GOOD } else { BAD });
+        writeln!(f, "{style}{} passed, {failed} failed{style:#}", self.cases.len() - failed)
+    }
+}

@@ -1,0 +1,28 @@
+use std::{fmt::Display, path::Path};
+
+use sparcwalk_frames::printable;
+use sparcwalk_program::ProgramError;
+
+/// Why sparcwalk could not do its job. Each names a file.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The files do not make a program.
+    #[error(transparent)]
+    Program(#[from] ProgramError),
+    /// Anything else.
+    #[error("{file}: {cause}")]
+    File {
+        /// The file, with the line and column if they are known.
+        file: String,
+        /// What is wrong.
+        cause: String,
+    },
+}
+
+impl Error {
+    /// A fault in, or with, the file at `path`.
+    pub fn in_file(path: impl AsRef<Path>, cause: impl Display) -> Error {
+        let file = printable(&path.as_ref().display().to_string());
+        Error::File { file, cause: printable(&cause.to_string()) }
+    }
+}

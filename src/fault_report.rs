@@ -1,0 +1,49 @@
+use std::fmt;
+
+use sparcwalk_frames::{Addr, Target, printable};
+
+use crate::Session;
+
+/// Lines of backtrace kept from the youngest end and from the oldest.
+const YOUNGEST_LINES: usize = 40;
+const OLDEST_LINES: usize = 10;
+
+/// Where a run stands: the instruction, its source line and the true backtrace.
+///
+/// The frames are those that were executed, so a smashed stack does not shorten them.
+pub struct FaultReport<'a>(pub &'a Session<'a>);
+
+impl FaultReport<'_> {
+    fn place(&self, pc: Addr) -> String {
+        let name = self.0.symbols().describe(pc).unwrap_or_else(|| "??".to_owned());
+        match self.0.program().source().and_then(|source| source.line(pc)) {
+            Some(line) => format!("{pc} in {name} at {}:{}", printable(&line.file), line.line),
+            None => format!("{pc} in {name}"),
+        }
+    }
+}
+
+impl fmt::Display for FaultReport<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let thread = self.0.machine().thread();
+        let source = self.0.program().line_text(thread.pc());
+        let source = source.map(|text| printable(text.replace('\t', " ").trim()));
+        if let Some(text) = source.or_else(|| self.0.instruction_at(thread.pc())) {
+            writeln!(f, "    {text}")?;
+        }
+        let frames: Vec<(usize, Addr)> =
+            thread.true_frames().map(|frame| frame.pc).enumerate().collect();
+        let runs: Vec<_> = frames.chunk_by(|a, b| a.1 == b.1).collect();
+        let hidden = YOUNGEST_LINES..runs.len().saturating_sub(OLDEST_LINES);
+        for (line, run) in runs.iter().enumerate() {
+            let (index, pc) = run[0];
+            match run.len() {
+                _ if hidden.contains(&line) && line > hidden.start => {}
+                _ if hidden.contains(&line) => writeln!(f, "  ...")?,
+                1 => writeln!(f, "  #{index} {}", self.place(pc))?,
+                count => writeln!(f, "  #{index} {} ({count} frames)", self.place(pc))?,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,216 @@
+//! The `expect` step: what the author knows from the specification.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sparcwalk_frames::{
+    Abi, FrameKind, Location, Rule, Target,
+    dump::{Detail, Hex, WindowDump},
+    is_valid_stack_pointer, next_younger_sp_or_null, sp_is_valid,
+};
+
+use super::expression::{Expression, nth_frame};
+use crate::{Ending, Session};
+
+/// Each field that is given must hold. Lists cover every frame, youngest first.
+#[derive(Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(super) struct Expect {
+    /// The function of each frame; `??` if it has no name.
+    frames: Option<Vec<String>>,
+    /// The kind of each frame.
+    kinds: Option<Vec<FrameKind>>,
+    /// The size of each frame in bytes; `null` if it is unknown.
+    sizes: Option<Vec<Option<u64>>>,
+    /// Where each frame's window is.
+    windows: Option<Vec<Residency>>,
+    /// Why the walk ends.
+    end: Option<String>,
+    /// The rules that are broken, in the order of their frames.
+    violations: Option<Vec<Rule>>,
+    /// Pairs of expressions that are equal.
+    values: IndexMap<Expression, Expression>,
+    /// Where registers live, such as `"frame 1 %l0": "window"`.
+    homes: IndexMap<Expression, Whereabouts>,
+    /// Validity checks to call, each with its answer.
+    checks: Vec<Check>,
+    /// All that the guest has written to standard output.
+    output: Option<String>,
+    /// The exit status, or 128 plus the signal of a fault.
+    status: Option<u8>,
+    /// How many windows have been spilled.
+    spills: Option<u64>,
+    /// How many windows have been filled.
+    fills: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Residency {
+    Live,
+    Spilled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Whereabouts {
+    Processor,
+    Window,
+    SaveArea,
+    Stack,
+    Nowhere,
+}
+
+/// A call of a check. `refused` names the rule that it fails by; without it, the check passes.
+#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "snake_case")]
+enum Check {
+    /// Whether `sp` is aligned and lies from `young` up to `old`.
+    SpIsValid { old: Expression, young: Expression, sp: Expression, refused: Option<Rule> },
+    /// The sp, from `start` up, whose saved fp is `old`; 0 if there is none.
+    NextYoungerSpOrNull { old: Expression, start: Expression, gives: Expression },
+    /// Whether `sp` belongs to a frame older than the one at `valid`.
+    IsValidStackPointer { valid: Expression, sp: Expression, refused: Option<Rule> },
+}
+
+/// The expectations that do not hold, a sentence each.
+#[derive(Default)]
+pub(super) struct Misses(pub Vec<String>);
+
+impl Misses {
+    pub fn compare<T: PartialEq + Serialize>(
+        &mut self,
+        what: &str,
+        expected: Option<&T>,
+        found: &T,
+    ) {
+        if let Some(expected) = expected.filter(|expected| *expected != found) {
+            self.0.push(format!("{what}: expected {}, found {}", json!(expected), json!(found)));
+        }
+    }
+
+    fn compare_value(
+        &mut self,
+        what: &str,
+        expected: &Expression,
+        found: u64,
+        session: &mut Session<'_>,
+    ) -> Result<(), String> {
+        let value = expected.evaluate(session)?;
+        if value != found {
+            self.0.push(format!(
+                "{what}: expected {expected} ({}), found {}",
+                Hex(value),
+                Hex(found)
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn compare_verdict(
+        &mut self,
+        check: &str,
+        refused: Option<Rule>,
+        verdict: Result<(), Rule>,
+    ) {
+        let name = |rule: Option<Rule>| rule.map_or("accepted", Rule::name);
+        self.compare(check, Some(&name(refused)), &name(verdict.err()));
+    }
+
+    /// Something that cannot be evaluated is a miss too: its frame may be what was lost.
+    pub fn unless_ok(&mut self, attempt: impl FnOnce(&mut Misses) -> Result<(), String>) {
+        if let Err(cause) = attempt(self) {
+            self.0.push(cause);
+        }
+    }
+}
+
+impl Expect {
+    pub fn misses(&self, session: &mut Session<'_>, output: &[u8]) -> Result<Vec<String>, String> {
+        if *self == Expect::default() {
+            return Err("it expects nothing".into());
+        }
+        let mut misses = Misses::default();
+        self.compare_stack(session, &mut misses);
+        for (subject, expected) in &self.values {
+            misses.unless_ok(|misses| {
+                let found = subject.evaluate(session)?;
+                misses.compare_value(&subject.to_string(), expected, found, session)
+            });
+        }
+        for (subject, expected) in &self.homes {
+            let (index, reg) =
+                subject.as_register().ok_or(format!("`{subject}` is not a register"))?;
+            misses.unless_ok(|misses| {
+                let found = match nth_frame(index, session)?.1.locate(reg) {
+                    Some(Location::Cpu(_) | Location::Float(_)) => Whereabouts::Processor,
+                    Some(Location::Window(..)) => Whereabouts::Window,
+                    Some(Location::SaveArea(_)) => Whereabouts::SaveArea,
+                    Some(Location::Memory(_)) => Whereabouts::Stack,
+                    None => Whereabouts::Nowhere,
+                };
+                misses.compare(&format!("home of {subject}"), Some(expected), &found);
+                Ok(())
+            });
+        }
+        self.checks.iter().for_each(|check| misses.unless_ok(|misses| check.call(session, misses)));
+        misses.compare(
+            "output",
+            self.output.as_ref(),
+            &String::from_utf8_lossy(output).into_owned(),
+        );
+        match (self.status, session.ending().and_then(Ending::status)) {
+            (expected, Some(found)) => misses.compare("status", expected.as_ref(), &found),
+            (Some(_), None) => misses.0.push("status: the program has not ended".into()),
+            (None, None) => {}
+        }
+        misses.compare("spills", self.spills.as_ref(), &session.stats().spills);
+        misses.compare("fills", self.fills.as_ref(), &session.stats().fills);
+        Ok(misses.0)
+    }
+
+    fn compare_stack(&self, session: &mut Session<'_>, misses: &mut Misses) {
+        let stack = session.dump(String::new(), Detail::Compact).stack;
+        let frames = || stack.frames.iter();
+        let names = frames().map(|frame| frame.function.as_deref().unwrap_or("??").to_owned());
+        let residency = frames().map(|frame| match frame.window {
+            WindowDump::Live { .. } => Residency::Live,
+            WindowDump::Spilled { .. } => Residency::Spilled,
+        });
+        let rules = stack.violations.iter().map(|violation| violation.rule).collect();
+        misses.compare("frames", self.frames.as_ref(), &names.collect());
+        misses.compare("kinds", self.kinds.as_ref(), &frames().map(|frame| frame.kind).collect());
+        misses.compare("sizes", self.sizes.as_ref(), &frames().map(|frame| frame.size).collect());
+        misses.compare("windows", self.windows.as_ref(), &residency.collect());
+        misses.compare("end", self.end.as_ref(), &stack.end);
+        misses.compare("violations", self.violations.as_ref(), &rules);
+    }
+}
+
+impl Check {
+    fn call(&self, session: &mut Session<'_>, misses: &mut Misses) -> Result<(), String> {
+        let rules = session.walker.rules();
+        match self {
+            Check::SpIsValid { old, young, sp, refused } => {
+                let abi = Abi::of(session.machine.thread().arch());
+                let (old, young) = (old.address(session)?, young.address(session)?);
+                let verdict = sp_is_valid(abi, rules, old, young, sp.address(session)?);
+                misses.compare_verdict(&format!("sp_is_valid({sp})"), *refused, verdict);
+            }
+            Check::NextYoungerSpOrNull { old, start, gives } => {
+                let name = format!("next_younger_sp_or_null({old})");
+                let (old, start) = (old.address(session)?, start.address(session)?);
+                let found = next_younger_sp_or_null(&session.machine.thread(), rules, old, start);
+                misses.compare_value(&name, gives, found.unwrap_or_default().0, session)?;
+            }
+            Check::IsValidStackPointer { valid, sp, refused } => {
+                let (valid, address) = (valid.address(session)?, sp.address(session)?);
+                let verdict =
+                    is_valid_stack_pointer(&session.machine.thread(), rules, valid, address);
+                misses.compare_verdict(&format!("is_valid_stack_pointer({sp})"), *refused, verdict);
+            }
+        }
+        Ok(())
+    }
+}

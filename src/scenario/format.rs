@@ -1,0 +1,123 @@
+//! The scenario file. Its JSON Schema is made from these types, comments included.
+
+use std::{
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, de::Error as _};
+use sparcwalk_isa::{Arch, Reg};
+use sparcwalk_simulator::WindowCount;
+
+use super::{expect::Expect, one_or_many::OneOrMany, write::Write};
+use crate::{Error, StopAt, files::read_versioned_json};
+
+/// The version of the scenario format.
+pub const SCENARIO_FORMAT: u32 = 1;
+
+/// A sparcwalk scenario.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    /// For editors: where this schema is.
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
+    /// The version of this format: 1.
+    #[serde(rename = "format")]
+    _format: u32,
+    /// What the scenario shows.
+    pub about: Option<String>,
+    /// The machine to run on.
+    #[serde(default)]
+    pub(super) machine: MachineSpec,
+    /// An executable, or assembly files, relative to the scenario.
+    pub(super) program: OneOrMany<PathBuf>,
+    /// The guest's arguments.
+    #[serde(default)]
+    pub(super) arguments: Vec<String>,
+    /// The guest's standard input.
+    #[serde(default)]
+    pub(super) stdin: String,
+    /// Decides every random byte that the guest gets.
+    #[serde(default)]
+    pub(super) seed: u64,
+    /// A lower limit on the instructions to execute than the command line's.
+    pub(super) max_steps: Option<u64>,
+    /// What to do, in order.
+    pub(super) steps: Vec<Step>,
+}
+
+impl Scenario {
+    /// Reads a scenario file. An error names the line and the field.
+    pub fn read(path: &Path) -> Result<Scenario, Error> {
+        read_versioned_json(path, SCENARIO_FORMAT)
+    }
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MachineSpec {
+    /// `v8`, `v8plus` or `v9`. An executable says for itself; assembly is 32-bit by default.
+    #[schemars(with = "Option<String>", extend("enum" = ["v8", "v8plus", "v9", null]))]
+    pub arch: Option<Parsed<Arch>>,
+    /// 3 to 32, 8 by default. With a list, every count must give the same result.
+    pub windows: Option<OneOrMany<Windows>>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "snake_case")]
+pub(super) enum Step {
+    /// Runs to a stop. With no `#N`, that is the next time it is reached.
+    Run(StopAt),
+    /// Executes this many instructions.
+    #[serde(rename = "step")]
+    Execute(u64),
+    /// Runs until the program exits or faults.
+    Finish {},
+    /// Spills every window but the current one.
+    Flush {},
+    /// Changes a register or memory.
+    Write(Write),
+    /// States what must hold. Updating snapshots never changes it.
+    Expect(Box<Expect>),
+    /// Adds the frames to the snapshot.
+    Dump(DumpSpec),
+}
+
+/// What a snapshot holds besides the frames and the places of their variables.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(super) struct DumpSpec {
+    /// Whether each window is live or spilled.
+    pub windows: bool,
+    /// The values of variables.
+    pub values: bool,
+    /// The values of these registers in each frame.
+    #[schemars(with = "Vec<String>")]
+    pub registers: Vec<Parsed<Reg>>,
+}
+
+/// A string that is read with `FromStr`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Parsed<T>(pub T);
+
+impl<'de, T: FromStr<Err = String>> Deserialize<'de> for Parsed<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map(Parsed).map_err(D::Error::custom)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "u8")]
+#[schemars(extend("minimum" = 3, "maximum" = 32))]
+pub(super) struct Windows(#[schemars(with = "u8")] pub WindowCount);
+
+impl TryFrom<u8> for Windows {
+    type Error = String;
+
+    fn try_from(count: u8) -> Result<Windows, String> {
+        let count = WindowCount::new(count).ok_or(format!("{count} windows: use 3 to 32"))?;
+        Ok(Windows(count))
+    }
+}

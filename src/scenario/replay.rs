@@ -1,0 +1,209 @@
+//! Carries out a scenario's steps.
+
+use std::{
+    collections::BTreeSet,
+    io,
+    path::{Path, PathBuf},
+};
+
+use sparcwalk_frames::{Abi, Rules, dump::Detail, printable};
+use sparcwalk_program::Program;
+use sparcwalk_simulator::{BufferConsole, Console, Stream, WindowCount};
+
+use super::{Scenario, Snapshot, format::Step};
+use crate::{Ending, Error, Grants, Session, SessionOptions, StopAt, stop::Moment};
+
+/// A scenario executes at most this many instructions unless the command line allows more.
+pub const DEFAULT_MAX_STEPS: u64 = 100_000_000;
+
+/// A guest's writes fail once it has output this many bytes.
+const OUTPUT_LIMIT: usize = 16 << 20;
+
+/// What the caller decides, and a scenario cannot.
+#[derive(Clone, Debug)]
+pub struct ReplayOptions {
+    /// Where the scenario's files may be.
+    pub grants: Grants,
+    /// The most instructions to execute.
+    pub max_steps: u64,
+    /// The rules that walks apply.
+    pub rules: Rules,
+}
+
+/// What a scenario did.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Replay {
+    /// Its dumps.
+    pub snapshot: Snapshot,
+    /// Its `expect` steps that did not hold, a sentence each.
+    pub misses: Vec<String>,
+}
+
+/// Replays the scenario file at `path`, once for each window count that it names.
+pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
+    let scenario = Scenario::read(path)?;
+    let refuse = |cause: String| Error::in_file(path, cause);
+    if !scenario.steps.iter().any(|step| matches!(step, Step::Expect(_) | Step::Dump(_))) {
+        return Err(refuse("it has no `expect` or `dump` step, so it tests nothing".into()));
+    }
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let files: Vec<PathBuf> = scenario.program.0.iter().map(|file| folder.join(file)).collect();
+    files.iter().try_for_each(|file| options.grants.check(file)).map_err(refuse)?;
+    let program = Program::load(&files, scenario.machine.arch.map(|arch| arch.0))?;
+
+    let counts: Vec<WindowCount> = match &scenario.machine.windows {
+        Some(counts) => counts.0.iter().map(|count| count.0).collect(),
+        None => vec![WindowCount::default()],
+    };
+    let mut whole = Replay::default();
+    for (index, windows) in counts.iter().enumerate() {
+        let session_options = SessionOptions {
+            windows: *windows,
+            arguments: scenario.arguments.iter().map(|text| text.clone().into_bytes()).collect(),
+            seed: scenario.seed,
+            max_steps: Some(scenario.max_steps.unwrap_or(u64::MAX).min(options.max_steps)),
+            rules: options.rules,
+        };
+        let context = if counts.len() > 1 {
+            format!("with {} windows, ", windows.get())
+        } else {
+            String::new()
+        };
+        let session = Session::start(&program, &session_options)?;
+        let one = Player::new(session, &scenario).play(&scenario.steps);
+        let one = one.map_err(|cause| refuse(format!("{context}{cause}")))?;
+        whole.misses.extend(one.misses.iter().map(|miss| printable(&format!("{context}{miss}"))));
+        if index == 0 {
+            whole.snapshot = one.snapshot;
+        } else if one.snapshot != whole.snapshot {
+            whole
+                .misses
+                .push(format!("{context}the dumps differ from those with {}", counts[0].get()));
+        }
+    }
+    Ok(whole)
+}
+
+struct Player<'a> {
+    session: Session<'a>,
+    console: BoundedConsole,
+    /// The steps whose stops have been reached, perhaps before their turn.
+    reached: BTreeSet<usize>,
+    /// The step count at which those in `just_reached` were.
+    just_reached: (u64, Vec<usize>),
+    /// Where the machine stands, as the heading of the next dump.
+    position: String,
+    replay: Replay,
+}
+
+impl<'a> Player<'a> {
+    fn new(session: Session<'a>, scenario: &Scenario) -> Player<'a> {
+        let input = scenario.stdin.clone().into_bytes();
+        Player {
+            session,
+            console: BoundedConsole(BufferConsole { input, ..BufferConsole::default() }),
+            reached: BTreeSet::new(),
+            just_reached: (0, Vec::new()),
+            position: "start".to_owned(),
+            replay: Replay::default(),
+        }
+    }
+
+    fn play(mut self, steps: &[Step]) -> Result<Replay, String> {
+        let in_step = |index: usize| move |cause: String| format!("steps[{index}]: {cause}");
+        // `#N` counts from the start, so those stops are watched from the start.
+        for (index, step) in steps.iter().enumerate() {
+            if let Step::Run(stop) = step
+                && is_numbered(stop)
+            {
+                self.session.watch_for(index, stop).map_err(in_step(index))?;
+            }
+        }
+        for (index, step) in steps.iter().enumerate() {
+            match self.take(index, step).map_err(in_step(index)) {
+                // A step that fails after a miss most likely fails because of it.
+                Err(cause) if !self.replay.misses.is_empty() => {
+                    self.replay.misses.push(cause);
+                    break;
+                }
+                result => result?,
+            }
+        }
+        Ok(self.replay)
+    }
+
+    fn take(&mut self, index: usize, step: &Step) -> Result<(), String> {
+        match step {
+            Step::Run(stop) => {
+                self.run_to(index, stop)?;
+                self.position = stop.to_string();
+            }
+            Step::Execute(count) => {
+                let step = self.session.stats().instructions.saturating_add(*count);
+                self.run_to(index, &format!("step:{step}").parse()?)?;
+                self.position += &format!(", {count} on");
+            }
+            Step::Finish {} => match self.session.finish(&mut self.console) {
+                limit @ Ending::StepLimit(_) => return Err(limit.to_string()),
+                Ending::Exited(_) | Ending::Fault(_) => self.position = "end".to_owned(),
+            },
+            Step::Flush {} => {
+                self.session.machine.flush_windows().map_err(|fault| fault.to_string())?
+            }
+            Step::Write(write) => write.apply(&mut self.session)?,
+            Step::Expect(expect) => {
+                let misses = expect.misses(&mut self.session, &self.console.0.stdout)?;
+                self.replay
+                    .misses
+                    .extend(misses.iter().map(|miss| format!("steps[{index}]: {miss}")));
+            }
+            Step::Dump(spec) => {
+                let stop = self.session.dump(self.position.clone(), Detail::Compact);
+                let abi = Abi::of(self.session.program().image.arch);
+                self.replay.snapshot.add(&stop, spec, self.session.symbols(), abi);
+            }
+        }
+        Ok(())
+    }
+
+    fn run_to(&mut self, index: usize, stop: &StopAt) -> Result<(), String> {
+        let (step, stops) = &self.just_reached;
+        let here_already = *step == self.session.stats().instructions && stops.contains(&index);
+        if self.reached.contains(&index) && !here_already {
+            return Err(format!("`{stop}` has already gone by"));
+        }
+        if !is_numbered(stop) {
+            self.session.watch_for(index, stop)?;
+        }
+        while !self.reached.contains(&index) {
+            let stops = (self.session.advance(&mut self.console))
+                .map_err(|ending| self.session.never_reached([stop].into_iter(), ending))?;
+            self.reached.extend(&stops);
+            self.just_reached = (self.session.stats().instructions, stops);
+        }
+        Ok(())
+    }
+}
+
+fn is_numbered(stop: &StopAt) -> bool {
+    matches!(stop.moment, Moment::Arrival(_, Some(_)))
+}
+
+struct BoundedConsole(BufferConsole);
+
+impl Console for BoundedConsole {
+    fn read(&mut self, buf: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buf)
+    }
+
+    fn write(&mut self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
+        if self.0.stdout.len() + self.0.stderr.len() + bytes.len() > OUTPUT_LIMIT {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        }
+        self.0.write(stream, bytes)
+    }
+
+    fn notice(&mut self, text: &str) {
+        self.0.notice(text);
+    }
+}

@@ -1,0 +1,77 @@
+//! The `write` step.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use sparcwalk_frames::{Abi, Location, Target};
+use sparcwalk_isa::Reg;
+
+use super::{
+    expression::{Expression, nth_frame, save_slot},
+    format::Parsed,
+};
+use crate::Session;
+
+/// Give one of `register`, `saved` and `memory`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Write {
+    /// The frame that `register` or `saved` belongs to; 0 is the youngest.
+    #[serde(default)]
+    frame: usize,
+    /// A register of the frame, wherever it lives.
+    #[schemars(with = "Option<String>")]
+    register: Option<Parsed<Reg>>,
+    /// A register's slot in the frame's save area, even if the window is live.
+    #[schemars(with = "Option<String>")]
+    saved: Option<Parsed<Reg>>,
+    /// An address.
+    memory: Option<Expression>,
+    /// How many bytes to write to `memory`: 1, 2, 4 or 8. A word by default.
+    size: Option<usize>,
+    /// What to write.
+    value: Expression,
+}
+
+impl Write {
+    pub fn apply(&self, session: &mut Session<'_>) -> Result<(), String> {
+        let abi = Abi::of(session.machine.thread().arch());
+        let value = self.value.evaluate(session)?;
+        let location =
+            match (self.register, self.saved, &self.memory, self.size) {
+                (Some(Parsed(reg)), None, None, None) => {
+                    (nth_frame(self.frame, session)?.1.locate(reg))
+                        .ok_or(format!("{reg} of frame {} lives nowhere", self.frame))?
+                }
+                (None, Some(Parsed(reg)), None, None) => {
+                    Location::SaveArea(save_slot(&nth_frame(self.frame, session)?.0, reg, abi)?)
+                }
+                (None, None, Some(address), None | Some(1 | 2 | 4 | 8)) => {
+                    Location::Memory(address.address(session)?)
+                }
+                _ => return Err(
+                    "give one of `register`, `saved`, and `memory` with a `size` of 1, 2, 4 or 8"
+                        .into(),
+                ),
+            };
+        store(session, location, value, self.size.unwrap_or(abi.word() as usize))
+    }
+}
+
+pub(super) fn store(
+    session: &mut Session<'_>,
+    location: Location,
+    value: u64,
+    size: usize,
+) -> Result<(), String> {
+    match location {
+        Location::Cpu(reg) => session.machine.set_register(reg, value),
+        Location::Window(window, reg) => session.machine.set_window_register(window, reg, value),
+        Location::Float(reg) => return Err(format!("{reg} cannot be written")),
+        Location::SaveArea(address) | Location::Memory(address) => {
+            if !session.machine.write_memory(address, &value.to_be_bytes()[8 - size..]) {
+                return Err(format!("nothing is mapped at {address}"));
+            }
+        }
+    }
+    Ok(())
+}

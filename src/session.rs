@@ -1,0 +1,281 @@
+//! One run of one program: the machine, the walker, and the stops between them.
+
+use std::{fmt, sync::Arc};
+
+use sparcwalk_frames::{
+    Addr, Rules, StackWalker, SymbolTable, Target,
+    dump::{DUMP_FORMAT, Detail, Dump, Stats, StopDump, capture_stack},
+};
+use sparcwalk_isa::disassemble;
+use sparcwalk_program::Program;
+use sparcwalk_simulator::{Config, Console, Fault, Machine, Stop, WindowCount};
+
+use crate::{
+    Error, StopAt,
+    stop::Moment,
+    watch::{StopIndex, Watch},
+};
+
+/// How to run a program.
+#[derive(Clone, Debug, Default)]
+pub struct SessionOptions {
+    /// The size of the register file.
+    pub windows: WindowCount,
+    /// The guest's arguments, from `argv[1]` on.
+    pub arguments: Vec<Vec<u8>>,
+    /// Decides every random byte that the guest gets.
+    pub seed: u64,
+    /// The most instructions to execute.
+    pub max_steps: Option<u64>,
+    /// The rules that walks apply.
+    pub rules: Rules,
+}
+
+/// Why a run cannot go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The program exited with this status.
+    Exited(u8),
+    /// An instruction cannot complete.
+    Fault(Fault),
+    /// This many instructions have executed, which is the limit.
+    StepLimit(u64),
+}
+
+impl Ending {
+    /// The status that a shell would report, unless the run was cut short.
+    pub fn status(self) -> Option<u8> {
+        match self {
+            Ending::Exited(status) => Some(status),
+            Ending::Fault(fault) => Some(128 + fault.signal()),
+            Ending::StepLimit(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Ending::Exited(status) => write!(f, "the program exited with status {status}"),
+            Ending::Fault(fault) => write!(f, "the program faulted {fault}"),
+            Ending::StepLimit(limit) => write!(f, "the limit of {limit} steps was reached"),
+        }
+    }
+}
+
+/// A program under way.
+pub struct Session<'a> {
+    program: &'a Program,
+    windows: WindowCount,
+    max_steps: Option<u64>,
+    pub(crate) machine: Machine,
+    pub(crate) walker: StackWalker,
+    watch: Watch,
+    /// The step whose arrival has been counted, so that going on does not count it again.
+    counted_step: Option<u64>,
+    ending: Option<Ending>,
+}
+
+impl<'a> Session<'a> {
+    /// Loads `program`, and pauses before its first instruction.
+    pub fn start(program: &'a Program, options: &SessionOptions) -> Result<Session<'a>, Error> {
+        let config = Config {
+            windows: options.windows,
+            arguments: options.arguments.clone(),
+            seed: options.seed,
+            track_truth: true,
+        };
+        let machine = Machine::linux(&program.image, &config)
+            .map_err(|error| Error::in_file(&program.name, error))?;
+        let mut walker = StackWalker::new(Arc::new(program.image.symbol_table()));
+        walker.set_rules(options.rules);
+        Ok(Session {
+            program,
+            windows: options.windows,
+            max_steps: options.max_steps,
+            machine,
+            walker,
+            watch: Watch::default(),
+            counted_step: None,
+            ending: None,
+        })
+    }
+
+    /// The program.
+    pub fn program(&self) -> &'a Program {
+        self.program
+    }
+
+    /// The machine, as it stands.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// The program's symbols.
+    pub fn symbols(&self) -> &Arc<SymbolTable> {
+        self.walker.symbols()
+    }
+
+    /// Why the last attempt to go on failed, if it did.
+    pub fn ending(&self) -> Option<Ending> {
+        self.ending
+    }
+
+    /// The counts so far.
+    pub fn stats(&self) -> Stats {
+        let counts = self.machine.stats();
+        Stats {
+            instructions: counts.instructions,
+            spills: counts.spills,
+            fills: counts.fills,
+            max_depth: counts.max_depth,
+        }
+    }
+
+    /// Runs to the end.
+    pub fn finish(&mut self, console: &mut dyn Console) -> Ending {
+        loop {
+            if let Err(ending) = self.advance(console) {
+                return ending;
+            }
+        }
+    }
+
+    /// Runs until every one of `stops` is reached, and dumps the frames at each.
+    ///
+    /// If the run ends first, the dump has the stops that were reached, and the error names the rest.
+    pub fn dump_at(
+        &mut self,
+        stops: &[StopAt],
+        detail: Detail,
+        console: &mut dyn Console,
+    ) -> Result<(Dump, Option<Error>), Error> {
+        self.watch = Watch::default();
+        for (index, stop) in stops.iter().enumerate() {
+            self.watch_for(index, stop)
+                .map_err(|cause| Error::in_file(&self.program.name, cause))?;
+        }
+        let mut waiting: Vec<Option<&StopAt>> = stops.iter().map(Some).collect();
+        let (mut dumps, mut missed) = (Vec::new(), None);
+        while dumps.len() < stops.len() && missed.is_none() {
+            match self.advance(console) {
+                Ok(reached) => {
+                    let reached = reached.into_iter().filter_map(|index| waiting[index].take());
+                    dumps.extend(reached.map(|stop| self.dump(stop.to_string(), detail)));
+                }
+                Err(ending) => {
+                    missed = Some(self.never_reached(waiting.iter().flatten().copied(), ending))
+                }
+            }
+        }
+        let dump = Dump {
+            format: DUMP_FORMAT,
+            arch: self.program.image.arch.to_string(),
+            windows: self.windows.get(),
+            stops: dumps,
+            stats: self.stats(),
+        };
+        Ok((dump, missed.map(|cause| Error::in_file(&self.program.name, cause))))
+    }
+
+    /// The frames as they stand, under the heading `at`.
+    pub fn dump(&mut self, at: String, detail: Detail) -> StopDump {
+        let thread = self.machine.thread();
+        let source = self.program.source();
+        StopDump {
+            at,
+            step: self.machine.stats().instructions,
+            instruction: self.instruction_at(thread.pc()),
+            fault: match self.ending {
+                Some(Ending::Fault(fault)) => Some(fault.cause.to_string()),
+                _ => None,
+            },
+            stack: capture_stack(&mut self.walker, &thread, thread.id(), source, detail),
+            other_threads: Vec::new(),
+        }
+    }
+
+    pub(crate) fn instruction_at(&self, pc: Addr) -> Option<String> {
+        let thread = self.machine.thread();
+        let word = thread.code_at(pc).filter(|_| pc.is_aligned(4)).and(thread.read_u32(pc))?;
+        let text = disassemble(word, pc.0, thread.arch());
+        Some(text.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    pub(crate) fn never_reached<'s>(
+        &self,
+        stops: impl Iterator<Item = &'s StopAt>,
+        ending: Ending,
+    ) -> String {
+        const MOST_NAMED: usize = 5;
+        let stops: Vec<&StopAt> = stops.collect();
+        let mut names: Vec<String> =
+            stops.iter().take(MOST_NAMED).map(|stop| format!("`{stop}`")).collect();
+        if stops.len() > MOST_NAMED {
+            names.push(format!("{} more", stops.len() - MOST_NAMED));
+        }
+        let pc = self.machine.thread().pc();
+        let place = self.symbols().describe(pc).unwrap_or_else(|| pc.to_string());
+        let step = self.machine.stats().instructions;
+        format!("never reached {}: {ending} (step {step}, in {place})", names.join(", "))
+    }
+
+    /// Makes [`Session::advance`] report `index` when `stop` is reached.
+    pub(crate) fn watch_for(&mut self, index: StopIndex, stop: &StopAt) -> Result<(), String> {
+        let now = self.machine.stats().instructions;
+        match &stop.moment {
+            Moment::Arrival(place, nth) => {
+                let addresses = place
+                    .addresses(self.program, self.walker.symbols())
+                    .map_err(|cause| format!("stop `{stop}`: {cause}"))?;
+                self.watch.for_arrival(index, addresses, nth.map(u64::from));
+            }
+            Moment::Step(step) if *step < now => {
+                return Err(format!("stop `{stop}`: the run is already at step {now}"));
+            }
+            Moment::Step(step) => self.watch.for_step(index, *step),
+            Moment::Fault => self.watch.for_fault(index),
+        }
+        Ok(())
+    }
+
+    /// Runs until at least one watched stop is reached, and gives those in their order.
+    pub(crate) fn advance(&mut self, console: &mut dyn Console) -> Result<Vec<StopIndex>, Ending> {
+        self.ending = self.ending.filter(|ending| matches!(ending, Ending::Exited(_)));
+        loop {
+            let step = self.machine.stats().instructions;
+            let mut reached = Vec::new();
+            match self.ending {
+                Some(Ending::Fault(_)) => reached = self.watch.take_faults(),
+                Some(_) => {}
+                None => {
+                    reached = self.watch.take_step(step);
+                    if self.counted_step.replace(step) != Some(step) {
+                        reached.extend(self.watch.arrive(self.machine.thread().pc()));
+                    }
+                }
+            }
+            if !reached.is_empty() {
+                reached.sort_unstable();
+                return Ok(reached);
+            }
+            match self.ending {
+                Some(ending) => return Err(ending),
+                None => self.ending = self.run_on(step, console),
+            }
+        }
+    }
+
+    fn run_on(&mut self, step: u64, console: &mut dyn Console) -> Option<Ending> {
+        if let Some(limit) = self.max_steps.filter(|limit| step >= *limit) {
+            return Some(Ending::StepLimit(limit));
+        }
+        // The first instruction may be at a breakpoint that has just been counted.
+        let stop = self.machine.step(console);
+        match stop.unwrap_or_else(|| self.machine.run(console, self.watch.until(self.max_steps))) {
+            Stop::Exited(status) => Some(Ending::Exited(status)),
+            Stop::Fault(fault) => Some(Ending::Fault(fault)),
+            Stop::Breakpoint | Stop::StepReached => None,
+        }
+    }
+}

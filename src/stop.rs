@@ -1,0 +1,157 @@
+//! The ways to name a moment of a run.
+
+use std::{borrow::Cow, fmt, num::NonZeroU64, str::FromStr};
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
+use sparcwalk_frames::{Addr, SymbolTable, demangled, printable};
+use sparcwalk_program::Program;
+
+/// `SYMBOL`, `SYMBOL+OFFSET`, `0xADDRESS` or `FILE:LINE`, each with an optional `#N`;
+/// `step:N`; or `fault`.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct StopAt {
+    text: String,
+    pub(crate) moment: Moment,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Moment {
+    /// Before a place executes: for the Nth time since the start, or else the next time.
+    Arrival(Place, Option<NonZeroU64>),
+    Step(u64),
+    Fault,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Symbol { name: String, offset: u64 },
+    Address(Addr),
+    Line { file: String, line: u32 },
+}
+
+/// A decimal number, or hex after `0x`.
+pub(crate) fn parse_number(text: &str) -> Option<u64> {
+    match text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        None => text.parse().ok(),
+    }
+}
+
+fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_digit())
+}
+
+impl FromStr for StopAt {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<StopAt, String> {
+        let text = text.trim();
+        let moment = match (text.strip_prefix("step:"), text.rsplit_once('#')) {
+            _ if text == "fault" => Moment::Fault,
+            (Some(count), _) if !count.starts_with(':') => Moment::Step(
+                parse_number(count)
+                    .ok_or("`step:` takes a count of instructions, as in step:100")?,
+            ),
+            // A demangled lambda has a `#` of its own, inside braces.
+            (_, Some((place, nth))) if !nth.contains('}') => {
+                let nth = nth.parse().map_err(|_| "`#` takes a count from 1, as in recurse#3")?;
+                Moment::Arrival(place.parse()?, Some(nth))
+            }
+            _ => Moment::Arrival(text.parse()?, None),
+        };
+        Ok(StopAt { text: printable(text), moment })
+    }
+}
+
+impl TryFrom<String> for StopAt {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<StopAt, String> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for StopAt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl JsonSchema for StopAt {
+    fn schema_name() -> Cow<'static, str> {
+        "Stop".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "type": "string",
+            "description": "SYMBOL, SYMBOL+OFFSET, 0xADDRESS or FILE:LINE, each with an optional #N; step:N; or fault",
+        })
+    }
+}
+
+impl FromStr for Place {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Place, String> {
+        let numbered =
+            |separator| text.rsplit_once(separator).filter(|(_, n)| starts_with_digit(n.trim()));
+        if let Some((file, line)) = numbered(':') {
+            let line = line.parse().map_err(|_| format!("{line:?} is not a line number"))?;
+            return Ok(Place::Line { file: file.to_owned(), line });
+        }
+        let (base, offset) = numbered('+').map_or((text, "0"), |(base, n)| (base.trim(), n.trim()));
+        let offset = parse_number(offset).ok_or_else(|| format!("{offset:?} is not an offset"))?;
+        match parse_number(base).filter(|_| base.contains(['x', 'X'])) {
+            Some(address) => Ok(Place::Address(Addr(address).plus(offset))),
+            None if base.is_empty() || starts_with_digit(base) => {
+                Err("a stop is SYMBOL, SYMBOL+OFFSET, 0xADDRESS, FILE:LINE, step:N or fault".into())
+            }
+            None => Ok(Place::Symbol { name: base.to_owned(), offset }),
+        }
+    }
+}
+
+impl Place {
+    /// Every address that it stands for: a static name or a line may have several.
+    pub fn addresses(&self, program: &Program, symbols: &SymbolTable) -> Result<Vec<Addr>, String> {
+        let mut addresses = match self {
+            Place::Address(address) => vec![*address],
+            Place::Symbol { name, offset } => {
+                addresses_of(name, symbols)?.iter().map(|start| start.plus(*offset)).collect()
+            }
+            Place::Line { .. } if program.source().is_none() => {
+                return Err("the program has no line information; build it with -g".into());
+            }
+            Place::Line { file, line } => program.addresses_of_line(file, *line),
+        };
+        addresses.sort();
+        addresses.dedup();
+        match addresses.first() {
+            None => Err("no code comes from that line".into()),
+            Some(first) if !first.is_aligned(4) => Err(format!("{first} is not a multiple of 4")),
+            Some(_) => Ok(addresses),
+        }
+    }
+}
+
+/// The addresses of the symbols called `name`, or an error that offers a near miss.
+pub(crate) fn addresses_of(name: &str, symbols: &SymbolTable) -> Result<Vec<Addr>, String> {
+    let found: Vec<Addr> = symbols.named(name).iter().map(|symbol| symbol.address).collect();
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    let nearest = (symbols.symbols().iter())
+        .filter(|symbol| symbol.name.len().abs_diff(name.len()) <= 2)
+        .map(|symbol| (strsim::damerau_levenshtein(name, &symbol.name), &symbol.name))
+        .min()
+        .filter(|(distance, _)| *distance <= 2 && *distance < name.len());
+    Err(match nearest {
+        Some((_, near)) => {
+            format!("no symbol is called `{name}`; did you mean `{}`?", demangled(near))
+        }
+        None => format!("no symbol is called `{name}`"),
+    })
+}

@@ -1,0 +1,85 @@
+//! Tells which of many stops a run has reached, at a cost that does not grow with their number.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+use sparcwalk_frames::Addr;
+use sparcwalk_simulator::Until;
+
+/// A stop, by its place in the list that is watched.
+pub(crate) type StopIndex = usize;
+
+/// Counts the arrivals at one set of addresses.
+#[derive(Default)]
+struct Counter {
+    addresses: Vec<Addr>,
+    arrivals: u64,
+    /// The stops that wait for an arrival, by its number.
+    waiting: BTreeMap<u64, Vec<StopIndex>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Watch {
+    counters: Vec<Counter>,
+    by_addresses: FxHashMap<Vec<Addr>, usize>,
+    /// The counters that still wait, for each address.
+    active_at: FxHashMap<Addr, BTreeSet<usize>>,
+    steps: BTreeMap<u64, Vec<StopIndex>>,
+    faults: Vec<StopIndex>,
+    until: Until,
+}
+
+impl Watch {
+    /// Waits for the `nth` arrival at any of `addresses`, counted from when they are first watched.
+    pub fn for_arrival(&mut self, stop: StopIndex, addresses: Vec<Addr>, nth: Option<u64>) {
+        let index = *self.by_addresses.entry(addresses.clone()).or_insert(self.counters.len());
+        if index == self.counters.len() {
+            self.counters.push(Counter { addresses, ..Counter::default() });
+        }
+        let counter = &mut self.counters[index];
+        counter.waiting.entry(nth.unwrap_or(counter.arrivals + 1)).or_default().push(stop);
+        for address in &counter.addresses {
+            self.active_at.entry(*address).or_default().insert(index);
+            self.until.breakpoints.insert(*address);
+        }
+    }
+
+    pub fn for_step(&mut self, stop: StopIndex, step: u64) {
+        self.steps.entry(step).or_default().push(stop);
+    }
+
+    pub fn for_fault(&mut self, stop: StopIndex) {
+        self.faults.push(stop);
+    }
+
+    /// Where the machine must pause next, and at the latest at `last_step`.
+    pub fn until(&mut self, last_step: Option<u64>) -> &Until {
+        self.until.step = self.steps.keys().next().copied().into_iter().chain(last_step).min();
+        &self.until
+    }
+
+    /// Counts an arrival at `pc`, and gives the stops that waited for it.
+    pub fn arrive(&mut self, pc: Addr) -> Vec<StopIndex> {
+        let mut reached = Vec::new();
+        for index in self.active_at.get(&pc).cloned().unwrap_or_default() {
+            let counter = &mut self.counters[index];
+            counter.arrivals += 1;
+            reached.extend(counter.waiting.remove(&counter.arrivals).unwrap_or_default());
+            for address in counter.addresses.iter().filter(|_| counter.waiting.is_empty()) {
+                let active = self.active_at.entry(*address).or_default();
+                if active.remove(&index) && active.is_empty() {
+                    self.until.breakpoints.remove(*address);
+                }
+            }
+        }
+        reached
+    }
+
+    pub fn take_step(&mut self, step: u64) -> Vec<StopIndex> {
+        self.steps.remove(&step).unwrap_or_default()
+    }
+
+    pub fn take_faults(&mut self) -> Vec<StopIndex> {
+        std::mem::take(&mut self.faults)
+    }
+}
