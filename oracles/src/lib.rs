@@ -6,8 +6,10 @@ mod gnu;
 mod qemu;
 mod qemu_log;
 mod tool;
+mod torture;
 
 pub use gnu::{Executable, assemble, binutil, compile, sample};
 pub use qemu::{qemu, qemu_with_windows};
 pub use qemu_log::{QemuStep, qemu_steps};
 pub use tool::{output_of, stdout_of};
+pub use torture::{Reference, TortureCase, torture_cases};

@@ -1,0 +1,54 @@
+//! GCC's torture tests: programs that nobody here wrote, judged by QEMU.
+
+use std::{collections::BTreeMap, path::Path};
+
+use rayon::prelude::*;
+use sparcwalk::{Ending, Program, Session, SessionOptions, simulator::BufferConsole};
+use sparcwalk_oracles::{Reference, TortureCase, torture_cases};
+
+/// The sample is every 50th test.
+const SAMPLE: usize = 50;
+
+pub fn cases(nth: usize) -> Vec<TortureCase> {
+    torture_cases(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("conformance"), nth)
+}
+
+fn ending(case: &TortureCase) -> Ending {
+    let program = Program::load(std::slice::from_ref(&case.executable), None).unwrap();
+    let options = SessionOptions { max_steps: Some(20_000_000_000), ..SessionOptions::default() };
+    Session::start(&program, &options).unwrap().finish(&mut BufferConsole::default())
+}
+
+fn assert_conforms(nth: usize) {
+    let verdict = |case: &TortureCase| match case.reference() {
+        Reference::Unbuilt => "not built by GCC",
+        reference => match (reference, ending(case) == Ending::Exited(0)) {
+            (Reference::Passes, true) => "pass",
+            (Reference::Passes, false) => "FAIL HERE ONLY",
+            (_, true) => "fail under QEMU only",
+            (_, false) => "fail under both",
+        },
+    };
+    let cases = cases(nth);
+    let mut names = BTreeMap::<&str, Vec<&str>>::new();
+    for (case, verdict) in cases.iter().zip(cases.par_iter().map(verdict).collect::<Vec<_>>()) {
+        names.entry(verdict).or_default().push(&case.name);
+    }
+    for (verdict, names) in &names {
+        let listed = if *verdict == "pass" { &[][..] } else { names };
+        println!("{} {verdict} {}", names.len(), listed.join(" "));
+    }
+    assert_eq!(names.get("FAIL HERE ONLY"), None);
+    assert!(names["pass"].len() * 10 > cases.len() * 9, "the reference tools are not working");
+}
+
+#[test]
+fn a_sample_passes_wherever_qemu_does() {
+    assert_conforms(SAMPLE);
+}
+
+#[test]
+#[ignore = "long: run scripts/conformance"]
+fn all_pass_wherever_qemu_does() {
+    assert_conforms(1);
+}

@@ -1,0 +1,10 @@
+//! The product as a whole, through its library and its command line.
+
+mod conformance;
+mod dump_command;
+mod every_instruction;
+mod project;
+mod qemu_trace;
+mod run_command;
+mod scenarios;
+mod test_command;

@@ -1,0 +1,75 @@
+//! The shipped scenarios, against the snapshots that `sparcwalk test` uses.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use sparcwalk::{
+    Grants,
+    frames::{Rule, Rules},
+    scenario::{DEFAULT_MAX_STEPS, ReplayOptions, Snapshot, replay},
+    suite::{find_orphans, find_scenarios, snapshot_path},
+};
+
+use crate::project::{Project, repository};
+
+fn shipped() -> Vec<PathBuf> {
+    find_scenarios(&[repository().join("scenarios")]).unwrap()
+}
+
+/// Grants only the scenario's own folder, so that it replays from anywhere.
+fn options(scenario: &Path, rules: Rules) -> ReplayOptions {
+    let grants = Grants::new([scenario]).unwrap();
+    ReplayOptions { grants, max_steps: DEFAULT_MAX_STEPS, rules }
+}
+
+#[test]
+fn every_scenario_meets_its_expectations_and_its_snapshot() {
+    let scenarios = shipped();
+    assert!(scenarios.len() >= 30);
+    for scenario in &scenarios {
+        let replayed = replay(scenario, &options(scenario, Rules::default())).unwrap();
+        assert!(replayed.misses.is_empty(), "{scenario:?}: {:#?}", replayed.misses);
+        let text = replayed.snapshot.to_string();
+        assert_eq!(text.parse::<Snapshot>(), Ok(replayed.snapshot), "{scenario:?}");
+
+        let snapshot = snapshot_path(scenario);
+        let mut settings = insta::Settings::clone_current();
+        settings.set_snapshot_path(snapshot.parent().unwrap());
+        settings.set_prepend_module_to_snapshot(false);
+        settings.set_omit_expression(true);
+        settings.bind(|| insta::assert_snapshot!(snapshot.file_stem().unwrap().to_str(), text));
+    }
+    assert_eq!(
+        find_orphans(&repository().join("scenarios"), &scenarios).unwrap(),
+        [] as [PathBuf; 0]
+    );
+}
+
+#[test]
+fn switching_off_any_one_rule_fails_an_expectation() {
+    let scenarios = shipped();
+    for rule in Rule::ALL {
+        let names_rule =
+            |path: &&PathBuf| fs::read_to_string(path).unwrap().contains(&format!("\"{rule}\""));
+        let notices = |path: &PathBuf| {
+            replay(path, &options(path, Rules::default().without(*rule)))
+                .is_ok_and(|replayed| !replayed.misses.is_empty())
+        };
+        assert!(scenarios.iter().filter(names_rule).any(notices), "nothing needs {rule}");
+    }
+}
+
+#[test]
+fn the_published_schemas_are_current() {
+    for name in ["scenario", "dump"] {
+        let published =
+            fs::read_to_string(repository().join(format!("schemas/{name}.schema.json")));
+        let current = Project::new().sparcwalk(&format!("schema {name}")).stdout;
+        assert!(
+            published.unwrap() == current,
+            "run: sparcwalk schema {name} > schemas/{name}.schema.json"
+        );
+    }
+}
