@@ -69,6 +69,11 @@ pub trait Target {
     /// The thread's stack.
     fn stack(&self) -> Stack;
 
+    /// The base of the V8 trap table, if the guest handles its own traps.
+    fn trap_table(&self) -> Option<Addr> {
+        None
+    }
+
     /// Reads a big-endian 32-bit value.
     #[inline]
     fn read_u32(&self, address: Addr) -> Option<u32> {

@@ -2,7 +2,7 @@ use sparcwalk_frames::{Addr, WindowId};
 use thiserror::Error;
 
 use crate::linux::signal::{self, SIGBUS, SIGEMT, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
-use crate::{AccessFault, AccessProblem, Exception};
+use crate::{AccessFault, AccessProblem, Exception, TrapType};
 
 /// What stopped a program for good. The machine is as it was before the instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
@@ -45,6 +45,21 @@ pub enum Cause {
     /// A signal with this number ended the process.
     #[error("the program was killed by {}", signal::name(*.0))]
     Killed(u8),
+    /// A bare-metal program trapped while traps were off.
+    #[error("{trap} came with traps off, so the processor entered error mode{}", detail(.exception))]
+    ErrorMode {
+        /// The trap.
+        trap: TrapType,
+        /// What was wrong, unless it was a window trap or a software trap.
+        exception: Option<Exception>,
+    },
+    /// A bare-metal program waits for an interrupt that cannot come.
+    #[error("the processor powered down, and no interrupt can wake it")]
+    PoweredDown,
+}
+
+fn detail(exception: &Option<Exception>) -> String {
+    exception.map(|exception| format!(": {exception}")).unwrap_or_default()
 }
 
 impl From<AccessFault> for Cause {
@@ -66,15 +81,20 @@ impl Fault {
             Cause::Exception(Exception::AddressSpace(_)) => SIGSEGV,
             Cause::Exception(Exception::TagOverflow) => SIGEMT,
             Cause::Exception(
-                Exception::DivisionByZero | Exception::FloatingPoint | Exception::FloatRegister(_),
+                Exception::DivisionByZero | Exception::FloatingPoint | Exception::FloatRegister(_) | Exception::FloatUnit(_),
             ) => SIGFPE,
             Cause::Exception(
                 Exception::IllegalInstruction(_)
                 | Exception::PrivilegedInstruction(_)
-                | Exception::NoCoprocessor(_),
+                | Exception::FloatDisabled
+| Exception::NoCoprocessor(_),
             )
             | Cause::UnknownTrap(_) => SIGILL,
-            Cause::BreakpointTrap => SIGTRAP,
+            Cause::ErrorMode { exception: Some(exception), .. } => {
+                Fault { cause: exception.into(), ..*self }.signal()
+            }
+            Cause::ErrorMode { exception: None, .. } => SIGILL,
+            Cause::BreakpointTrap | Cause::PoweredDown => SIGTRAP,
             Cause::Killed(signal) => signal,
         }
     }

@@ -3,6 +3,7 @@
 //! [`Machine::linux`] loads a program, [`Machine::run`] runs it to a [`Stop`], and
 //! [`Machine::thread`] shows its registers, windows and memory to a stack walker.
 
+mod bare;
 mod config;
 mod console;
 mod cpu;
@@ -22,6 +23,7 @@ mod truth;
 mod until;
 mod view;
 
+pub use bare::{BoardError, InterruptError, TrapType};
 pub use config::{Config, WindowCount};
 pub use console::{BufferConsole, Console, Stream};
 pub use fault::{Cause, Fault};

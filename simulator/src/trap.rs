@@ -46,6 +46,12 @@ pub enum Exception {
     /// A double or quad operand is in a register that cannot hold one.
     #[error("the instruction {0:#010x} names a misaligned floating-point register")]
     FloatRegister(u32),
+    /// The floating-point unit lacks this operation, or its queue is empty.
+    #[error("the floating-point unit cannot carry out the instruction {0:#010x}")]
+    FloatUnit(u32),
+    /// `%psr` has the floating-point unit off.
+    #[error("a floating-point instruction found the unit off")]
+    FloatDisabled,
 }
 
 impl Exception {

@@ -115,4 +115,9 @@ impl Target for ThreadView<'_> {
     fn stack(&self) -> Stack {
         self.thread.stack.clone()
     }
+
+    #[inline]
+    fn trap_table(&self) -> Option<Addr> {
+        self.cpu.supervisor.trap_table()
+    }
 }

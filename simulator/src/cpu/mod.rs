@@ -1,11 +1,13 @@
 //! The registers of one thread.
 
+mod supervisor;
 mod windows;
 
 use sparcwalk_frames::{Abi, Addr, BiasedSp};
-use sparcwalk_isa::{Arch, Reg, Source};
+use sparcwalk_isa::{Arch, Instruction, Op, Reg, Source};
 
 use crate::{WindowCount, fpu::Fpu};
+pub(crate) use supervisor::Supervisor;
 pub(crate) use windows::RegisterFile;
 
 /// The carry bit of `icc`, within `%ccr`.
@@ -25,6 +27,7 @@ pub(crate) struct Cpu {
     pub asi: u8,
     pub fprs: u8,
     pub fpu: Fpu,
+    pub supervisor: Supervisor,
     address_mask: u64,
 }
 
@@ -40,6 +43,7 @@ impl Cpu {
             asi: 0,
             fprs: 0,
             fpu: Fpu::default(),
+            supervisor: Supervisor::HOSTED,
             address_mask: arch.truncate(u64::MAX),
         }
     }
@@ -66,6 +70,13 @@ impl Cpu {
     #[inline(always)]
     pub fn address(&self, value: u64) -> Addr {
         Addr(value & self.address_mask)
+    }
+
+    /// The address that a load, store or jump names.
+    pub fn address_of(&self, insn: Instruction) -> Addr {
+        let is_swap = matches!(insn.op(), Op::Casa | Op::Casxa);
+        let offset = if is_swap { 0 } else { self.value_of(insn.source()) };
+        self.address(self.get(insn.rs1()).wrapping_add(offset))
     }
 
     /// The address that `%sp` stands for.

@@ -56,6 +56,23 @@ impl RegisterFile {
         self.cwp
     }
 
+    pub fn count(&self) -> u8 {
+        self.count
+    }
+
+    /// V8's window invalid mask. V9 has none.
+    pub fn wim(&self) -> u32 {
+        match self.guard {
+            Guard::V8 { wim } => wim,
+            Guard::V9 { .. } => 0,
+        }
+    }
+
+    /// The bits of windows that do not exist stay clear.
+    pub fn write_wim(&mut self, value: u32) {
+        self.guard = Guard::V8 { wim: value & u32::MAX >> (32 - self.count) };
+    }
+
     /// The window that `depth` restores from `window` would enter; `depth` is below the count.
     #[inline]
     pub fn older(&self, window: WindowId, depth: u8) -> WindowId {
@@ -69,7 +86,7 @@ impl RegisterFile {
 
     /// The window that `save` enters from `window`.
     #[inline]
-    fn younger(&self, window: WindowId) -> WindowId {
+    pub fn younger(&self, window: WindowId) -> WindowId {
         self.older(window, self.count - 1)
     }
 
@@ -128,8 +145,9 @@ impl RegisterFile {
         Ok(())
     }
 
+    /// Makes `window` the current one, valid or not.
     #[inline]
-    fn switch_to(&mut self, window: WindowId) {
+    pub fn switch_to(&mut self, window: WindowId) {
         self.ring[index(self.cwp)].copy_from_slice(&self.visible[16..]);
         self.ring[index(self.younger(self.cwp))][8..].copy_from_slice(&self.visible[8..16]);
         self.cwp = window;

@@ -13,6 +13,7 @@ mod vis_address;
 use sparcwalk_isa::{Arch, Field, FloatReg, Instruction, Precision};
 
 use self::{graphics_status::Gsr, status::Fsr};
+pub(crate) use status::UnitFault;
 
 /// The floating-point registers with the FSR and GSR.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -131,7 +132,11 @@ impl Fpu {
 
     /// Clears `ftt`, as `stfsr` and `stxfsr` do once they have stored it.
     pub fn clear_trap_type(&mut self) {
-        self.fsr.clear_trap_type();
+        self.fsr.set_trap_type(0);
+    }
+
+    pub(crate) fn note_fault(&mut self, fault: UnitFault) {
+        self.fsr.set_trap_type(fault as u8);
     }
 
     /// `%fccN`: 0 equal, 1 less, 2 greater, 3 unordered.

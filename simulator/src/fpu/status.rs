@@ -20,6 +20,16 @@ const WRITABLE_LOW: u64 = 0xcfc0_0fff;
 /// `fcc1` to `fcc3`.
 const WRITABLE_HIGH: u64 = 0x3f << 32;
 
+const IEEE_754_EXCEPTION: u8 = 1;
+
+/// The other causes of a floating-point trap, by their value in `ftt`.
+#[derive(Clone, Copy)]
+pub(crate) enum UnitFault {
+    Unimplemented = 3,
+    EmptyQueue = 4,
+    InvalidRegister = 6,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Fsr(u64);
 
@@ -48,18 +58,17 @@ impl Fsr {
         self.replace(3 << fcc_shift(n), u64::from(fcc) << fcc_shift(n));
     }
 
-    pub fn clear_trap_type(&mut self) {
-        self.replace(TRAP_TYPE, 0);
+    pub fn set_trap_type(&mut self, trap_type: u8) {
+        self.replace(TRAP_TYPE, u64::from(trap_type) << TRAP_TYPE_SHIFT);
     }
 
     /// Records the cause of a trap in `ftt`.
     pub fn trap(&mut self, trap: FpuTrap) -> FpuTrap {
-        let trap_type = match trap {
-            FpuTrap::Ieee754 => 1,
-            FpuTrap::InvalidRegister => 6,
-            FpuTrap::Illegal => return trap,
-        };
-        self.replace(TRAP_TYPE, trap_type << TRAP_TYPE_SHIFT);
+        match trap {
+            FpuTrap::Ieee754 => self.set_trap_type(IEEE_754_EXCEPTION),
+            FpuTrap::InvalidRegister => self.set_trap_type(UnitFault::InvalidRegister as u8),
+            FpuTrap::Illegal => {}
+        }
         trap
     }
 

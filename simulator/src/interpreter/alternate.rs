@@ -3,7 +3,7 @@
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::{Instruction, Op};
 
-use super::{illegal, privileged};
+use super::privileged;
 use crate::{Access, AccessFault, AccessProblem, Exception, cpu::Cpu, memory::Memory, trap::Trap};
 
 const ASI_PRIMARY: u8 = 0x80;
@@ -45,8 +45,7 @@ impl Space {
         if !cpu.arch.has_v9_cpu() {
             return match insn.asi() {
                 Some(ASI_V8_USER_DATA) if insn.op() == Op::Casa => Ok(Space::PRIMARY),
-                Some(_) => Err(privileged(insn)),
-                None => Err(illegal(insn)),
+                _ => Err(privileged(insn)),
             };
         }
         match insn.asi().unwrap_or(cpu.asi) {

@@ -6,7 +6,7 @@ use sparcwalk_isa::{Field, FloatReg, Instruction, Op, Precision};
 use super::alternate::{Space, SpaceKind};
 use super::illegal;
 use crate::{Access, AccessFault, Exception};
-use crate::{cpu::Cpu, fpu::IntegerInputs, hardware::Hardware, trap::Trap};
+use crate::{cpu::Cpu, fpu::IntegerInputs, fpu::UnitFault, hardware::Hardware, trap::Trap};
 
 const FPRS_DIRTY_LOWER: u8 = 1;
 const FPRS_DIRTY_UPPER: u8 = 2;
@@ -15,7 +15,13 @@ const FPRS_ENABLED: u8 = 4;
 const BLOCK_BYTES: u8 = 64;
 
 impl Cpu {
+    #[inline(always)]
+    pub(super) fn require_fpu(&self) -> Result<(), Exception> {
+        if self.supervisor.fpu_enabled { Ok(()) } else { Err(Exception::FloatDisabled) }
+    }
+
     pub(super) fn operate_float(&mut self, insn: Instruction) -> Result<(), Trap> {
+        self.require_fpu()?;
         let inputs =
             IntegerInputs { rs1: self.get(insn.rs1()), rs2: self.get(insn.rs2()), ccr: self.ccr };
         let outputs = (self.fpu.execute(insn, self.arch, inputs))
@@ -66,6 +72,7 @@ impl Hardware {
 
     #[inline(always)]
     fn access_float(&mut self, insn: Instruction, address: Addr, space: Space) -> Result<(), Trap> {
+        self.cpu.require_fpu()?;
         let (precision, bytes) = match insn.op() {
             Op::Ldf | Op::Ldfa | Op::Stf | Op::Stfa => (Precision::Single, 4),
             Op::Lddf | Op::Lddfa | Op::Stdf | Op::Stdfa => (Precision::Double, 8),
@@ -75,6 +82,7 @@ impl Hardware {
             matches!(insn.op(), Op::Ldf | Op::Ldfa | Op::Lddf | Op::Lddfa | Op::Ldqf | Op::Ldqfa);
         let (first, v9) = (insn.fd(precision), self.cpu.arch.has_v9_cpu());
         if first.number() % usize::from(bytes / 4) != 0 || (!v9 && first.number() >= 32) {
+            self.cpu.fpu.note_fault(UnitFault::InvalidRegister);
             return Err(Exception::FloatRegister(insn.word()).into());
         }
         // A V9 kernel completes a double or quad access that is only word-aligned.
@@ -145,6 +153,7 @@ impl Hardware {
     }
 
     pub(super) fn access_fsr(&mut self, insn: Instruction, address: Addr) -> Result<(), Trap> {
+        self.cpu.require_fpu()?;
         let (fpu, memory) = (&mut self.cpu.fpu, &mut self.memory);
         match insn.op() {
             Op::Ldfsr => fpu.load_fsr(u32::from_be_bytes(memory.load(address)?).into(), false),

@@ -7,8 +7,9 @@ use super::alternate::{Space, SpaceKind};
 use super::illegal;
 use crate::{Access, AccessFault, hardware::Hardware, trap::Trap};
 
+/// What an integer instruction moves to or from memory, with its size in bytes.
 #[derive(Clone, Copy)]
-enum Transfer {
+pub(crate) enum Transfer {
     Load(u8),
     LoadSigned(u8),
     Store(u8),
@@ -20,32 +21,32 @@ enum Transfer {
 }
 
 impl Transfer {
-    fn of(op: Op) -> Transfer {
-        match op {
-            Op::Lduba => Transfer::Load(1),
-            Op::Lduha => Transfer::Load(2),
-            Op::Lda => Transfer::Load(4),
-            Op::Ldxa => Transfer::Load(8),
-            Op::Ldsba => Transfer::LoadSigned(1),
-            Op::Ldsha => Transfer::LoadSigned(2),
-            Op::Ldswa => Transfer::LoadSigned(4),
-            Op::Stba => Transfer::Store(1),
-            Op::Stha => Transfer::Store(2),
-            Op::Sta => Transfer::Store(4),
-            Op::Stxa => Transfer::Store(8),
+    pub fn of(op: Op) -> Option<Transfer> {
+        Some(match op {
+            Op::Ldub | Op::Lduba => Transfer::Load(1),
+            Op::Lduh | Op::Lduha => Transfer::Load(2),
+            Op::Ld | Op::Lda => Transfer::Load(4),
+            Op::Ldx | Op::Ldxa => Transfer::Load(8),
+            Op::Ldsb | Op::Ldsba => Transfer::LoadSigned(1),
+            Op::Ldsh | Op::Ldsha => Transfer::LoadSigned(2),
+            Op::Ldsw | Op::Ldswa => Transfer::LoadSigned(4),
+            Op::Stb | Op::Stba => Transfer::Store(1),
+            Op::Sth | Op::Stha => Transfer::Store(2),
+            Op::St | Op::Sta => Transfer::Store(4),
+            Op::Stx | Op::Stxa => Transfer::Store(8),
             Op::Ldd | Op::Ldda => Transfer::LoadPair,
             Op::Std | Op::Stda => Transfer::StorePair,
             Op::Ldstub | Op::Ldstuba => Transfer::TestAndSet,
             Op::Swap | Op::Swapa => Transfer::Swap,
             Op::Casa => Transfer::CompareAndSwap(4),
             Op::Casxa => Transfer::CompareAndSwap(8),
-            _ => unreachable!("{op:?} is not dispatched here"),
-        }
+            _ => return None,
+        })
     }
 }
 
 impl Hardware {
-    pub(super) fn access_primary(&mut self, insn: Instruction, address: Addr) -> Result<(), Trap> {
+    pub fn access_primary(&mut self, insn: Instruction, address: Addr) -> Result<(), Trap> {
         self.access(insn, address, Space::PRIMARY)
     }
 
@@ -57,7 +58,7 @@ impl Hardware {
         use SpaceKind::{NoFault, Plain, Twin};
         let (cpu, memory, rd) = (&mut self.cpu, &mut self.memory, insn.rd());
         let odd = Reg::new(rd.number() as u8 | 1);
-        match (Transfer::of(insn.op()), space.kind()) {
+        match (Transfer::of(insn.op()).ok_or(illegal(insn))?, space.kind()) {
             (Transfer::Load(size), Plain | NoFault) => {
                 cpu.set(rd, space.load(memory, address, size)?);
             }

@@ -12,6 +12,7 @@ use sparcwalk_isa::{Instruction, Op};
 use crate::{Exception, hardware::Hardware, trap::Trap};
 pub(crate) use alternate::ASI_PRIMARY_NO_FAULT;
 use arithmetic::{add_codes, logic_codes, subtract_codes};
+pub(crate) use load_store::Transfer;
 
 impl Hardware {
     /// Executes the instruction at the pc, and returns it.
@@ -37,7 +38,10 @@ impl Hardware {
             Op::Bicc => return cpu.branch(insn, insn.int_condition().holds(cpu.ccr)),
             Op::Bpcc => return cpu.branch(insn, cpu.condition_holds(insn)),
             Op::Bpr => return cpu.branch(insn, insn.register_condition().holds(a as i64)),
-            Op::Fbfcc | Op::Fbpfcc => return cpu.branch(insn, cpu.condition_holds(insn)),
+            Op::Fbfcc | Op::Fbpfcc => {
+                cpu.require_fpu()?;
+                return cpu.branch(insn, cpu.condition_holds(insn));
+            }
             Op::Ticc | Op::Tcc if cpu.condition_holds(insn) => {
                 return Err(Trap::Software(sum as u8 & 0x7f));
             }
