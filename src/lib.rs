@@ -41,7 +41,7 @@ mod watch;
 pub use error::Error;
 pub use fault_report::FaultReport;
 pub use files::{Grants, write_atomically};
-pub use session::{Ending, Session, SessionOptions};
+pub use session::{Ending, Environment, Session, SessionOptions};
 pub use sparcwalk_frames as frames;
 pub use sparcwalk_isa as isa;
 pub use sparcwalk_program as program;

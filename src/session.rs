@@ -2,13 +2,16 @@
 
 use std::{fmt, sync::Arc};
 
+use clap::ValueEnum;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use sparcwalk_frames::{
     Addr, Rules, StackWalker, SymbolTable, Target,
     dump::{DUMP_FORMAT, Detail, Dump, Stats, StopDump, capture_stack},
 };
 use sparcwalk_isa::disassemble;
 use sparcwalk_program::Program;
-use sparcwalk_simulator::{Config, Console, Fault, Machine, Stop, WindowCount};
+use sparcwalk_simulator::{Config, Console, Fault, InterruptError, Machine, Stop, WindowCount};
 
 use crate::{
     Error, StopAt,
@@ -16,9 +19,22 @@ use crate::{
     watch::{StopIndex, Watch},
 };
 
+/// What loads a program and answers its traps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Environment {
+    /// A Linux process.
+    #[default]
+    Linux,
+    /// A LEON3 board, on which the program handles its own traps.
+    Bare,
+}
+
 /// How to run a program.
 #[derive(Clone, Debug, Default)]
 pub struct SessionOptions {
+    /// What surrounds the program.
+    pub environment: Environment,
     /// The size of the register file.
     pub windows: WindowCount,
     /// The guest's arguments, from `argv[1]` on.
@@ -85,8 +101,12 @@ impl<'a> Session<'a> {
             seed: options.seed,
             track_truth: true,
         };
-        let machine = Machine::linux(&program.image, &config)
-            .map_err(|error| Error::in_file(&program.name, error))?;
+        let machine = match options.environment {
+            Environment::Linux => Machine::linux(&program.image, &config)
+                .map_err(|error| Error::in_file(&program.name, error))?,
+            Environment::Bare => Machine::bare(&program.image, &config)
+                .map_err(|error| Error::in_file(&program.name, error))?,
+        };
         let mut walker = StackWalker::new(Arc::new(program.image.symbol_table()));
         walker.set_rules(options.rules);
         Ok(Session {
@@ -130,6 +150,15 @@ impl<'a> Session<'a> {
             fills: counts.fills,
             max_depth: counts.max_depth,
         }
+    }
+
+    /// Requests an interrupt of a bare-metal program.
+    pub fn interrupt(&mut self, level: u8) -> Result<(), InterruptError> {
+        let pc = self.machine.thread().pc();
+        self.machine.interrupt(level)?;
+        // Entering the trap table is an arrival, though it takes no step.
+        self.counted_step = self.counted_step.filter(|_| self.machine.thread().pc() == pc);
+        Ok(())
     }
 
     /// Runs to the end.

@@ -9,7 +9,7 @@ mod tool;
 mod torture;
 
 pub use gnu::{Executable, assemble, binutil, compile, sample};
-pub use qemu::{qemu, qemu_with_windows};
-pub use qemu_log::{QemuStep, qemu_steps};
+pub use qemu::{qemu, qemu_board, qemu_with_windows};
+pub use qemu_log::{QemuStep, qemu_board_steps, qemu_steps};
 pub use tool::{output_of, stdout_of};
 pub use torture::{Reference, TortureCase, torture_cases};

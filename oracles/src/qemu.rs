@@ -23,3 +23,13 @@ pub fn qemu_with_windows(arch: Arch, windows: u8) -> Command {
     command.args(["-cpu", &format!("{model},nwindows={windows}")]);
     command
 }
+
+/// QEMU's LEON3 board, with its UART on the standard streams. The program follows `-kernel`.
+pub fn qemu_board(windows: u8) -> Command {
+    // A program that never halts would otherwise hang its test.
+    let mut command = Command::new("timeout");
+    command.args(["60", "qemu-system-sparc", "-M", "leon3_generic"]);
+    command.args(["-cpu", &format!("LEON3,nwindows={windows}")]);
+    command.args(["-nodefaults", "-display", "none", "-serial", "stdio"]);
+    command
+}

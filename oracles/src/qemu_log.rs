@@ -1,6 +1,6 @@
-use std::fs;
+use std::{fs, process::Command};
 
-use crate::{Executable, output_of, qemu_with_windows};
+use crate::{Executable, output_of, qemu_board, qemu_with_windows};
 
 /// The registers before one instruction, as QEMU logs them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,13 +19,26 @@ pub struct QemuStep {
     pub y: u32,
     /// The floating-point state register.
     pub fsr: u64,
+    /// The processor state register of a V8.
+    pub psr: u32,
+    /// Its window invalid mask.
+    pub wim: u32,
 }
 
 /// Runs a program under QEMU, and gives one step for each instruction that it executed.
 pub fn qemu_steps(executable: &Executable, windows: u8) -> Vec<QemuStep> {
+    logged_steps(qemu_with_windows(executable.arch, windows), &[], executable)
+}
+
+/// As [`qemu_steps`], on a bare LEON3. The first steps are those of QEMU's boot loader.
+pub fn qemu_board_steps(executable: &Executable, windows: u8) -> Vec<QemuStep> {
+    logged_steps(qemu_board(windows), &["-kernel"], executable)
+}
+
+fn logged_steps(mut qemu: Command, load: &[&str], executable: &Executable) -> Vec<QemuStep> {
     let log = executable.beside("qemu.log");
-    let mut qemu = qemu_with_windows(executable.arch, windows);
-    qemu.args(["-singlestep", "-d", "cpu,fpu,nochain", "-D"]).arg(&log).arg(&executable.path);
+    qemu.args(["-singlestep", "-d", "cpu,fpu,nochain", "-D"]).arg(&log);
+    qemu.args(load).arg(&executable.path);
     let errors = output_of(&mut qemu).stderr;
     let text = fs::read_to_string(log).unwrap_or_default();
     let mut steps: Vec<_> = text.split_terminator("\n\n").map(parse_step).collect();
@@ -46,7 +59,10 @@ fn parse_step(text: &str) -> QemuStep {
                 "pc" => step.pc = value,
                 "npc" => step.npc = value,
                 "ccr" => step.condition_codes = value as u8,
-                "psr" => step.condition_codes = (value >> 20) as u8 & 0xf,
+                "psr" => {
+                    (step.psr, step.condition_codes) = (value as u32, (value >> 20) as u8 & 0xf)
+                }
+                "wim" => step.wim = value as u32,
                 "y" => step.y = value as u32,
                 "fsr" => step.fsr = value,
                 _ if label.starts_with("%f") => step.doubles.push(value),

@@ -1,4 +1,4 @@
-use crate::{Cause, Console, hardware::Hardware, trap::Trap};
+use crate::{Cause, Console, InterruptError, hardware::Hardware, trap::Trap};
 
 /// What surrounds a program. Having loaded it, an environment only answers its traps.
 pub(crate) trait Environment: Send + Sync {
@@ -14,6 +14,11 @@ pub(crate) trait Environment: Send + Sync {
     /// `u64::MAX` again by then. An error ends the program.
     fn wake(&mut self, _hardware: &mut Hardware, _console: &mut dyn Console) -> Result<(), Cause> {
         Ok(())
+    }
+
+    /// Requests an interrupt from outside the guest.
+    fn interrupt(&mut self, _level: u8, _hardware: &mut Hardware) -> Result<(), InterruptError> {
+        Err(InterruptError::NotBare)
     }
 
     fn duplicate(&self) -> Box<dyn Environment>;

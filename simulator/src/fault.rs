@@ -81,13 +81,16 @@ impl Fault {
             Cause::Exception(Exception::AddressSpace(_)) => SIGSEGV,
             Cause::Exception(Exception::TagOverflow) => SIGEMT,
             Cause::Exception(
-                Exception::DivisionByZero | Exception::FloatingPoint | Exception::FloatRegister(_) | Exception::FloatUnit(_),
+                Exception::DivisionByZero
+                | Exception::FloatingPoint
+                | Exception::FloatRegister(_)
+                | Exception::FloatUnit(_),
             ) => SIGFPE,
             Cause::Exception(
                 Exception::IllegalInstruction(_)
                 | Exception::PrivilegedInstruction(_)
                 | Exception::FloatDisabled
-| Exception::NoCoprocessor(_),
+                | Exception::NoCoprocessor(_),
             )
             | Cause::UnknownTrap(_) => SIGILL,
             Cause::ErrorMode { exception: Some(exception), .. } => {

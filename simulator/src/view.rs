@@ -48,6 +48,12 @@ impl<'a> ThreadView<'a> {
         if self.cpu.arch.has_v9_cpu() { self.cpu.ccr } else { self.cpu.ccr & 0xf }
     }
 
+    /// `%psr`, `%wim` and `%tbr`, if the guest is the supervisor.
+    pub fn supervisor_registers(&self) -> Option<[u32; 3]> {
+        let cpu = self.cpu;
+        cpu.supervisor.is_guest.then(|| [cpu.psr(), cpu.registers.wim(), cpu.supervisor.tbr()])
+    }
+
     /// The `%y` register.
     pub fn y(&self) -> u32 {
         self.cpu.y

@@ -3,17 +3,12 @@
 use std::{ffi::OsString, path::PathBuf};
 
 use clap::{Args, ValueEnum};
-use sparcwalk::{Error, Program, SessionOptions, isa::Arch, simulator::WindowCount};
+use sparcwalk::{Environment, Error, Program, SessionOptions, isa::Arch, simulator::WindowCount};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Text,
     Json,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Environment {
-    Linux,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -64,6 +59,7 @@ impl Guest {
 
     pub fn options(&self) -> SessionOptions {
         SessionOptions {
+            environment: self.env,
             windows: self.windows,
             arguments: self.arguments.iter().map(|text| text.as_encoded_bytes().to_vec()).collect(),
             seed: self.seed,

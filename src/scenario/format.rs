@@ -11,7 +11,7 @@ use sparcwalk_isa::{Arch, Reg};
 use sparcwalk_simulator::WindowCount;
 
 use super::{expect::Expect, one_or_many::OneOrMany, write::Write};
-use crate::{Error, StopAt, files::read_versioned_json};
+use crate::{Environment, Error, StopAt, files::read_versioned_json};
 
 /// The version of the scenario format.
 pub const SCENARIO_FORMAT: u32 = 1;
@@ -61,6 +61,9 @@ pub(super) struct MachineSpec {
     /// `v8`, `v8plus` or `v9`. An executable says for itself; assembly is 32-bit by default.
     #[schemars(with = "Option<String>", extend("enum" = ["v8", "v8plus", "v9", null]))]
     pub arch: Option<Parsed<Arch>>,
+    /// What loads the program and answers its traps: `linux` by default.
+    #[serde(default)]
+    pub env: Environment,
     /// 3 to 32, 8 by default. With a list, every count must give the same result.
     pub windows: Option<OneOrMany<Windows>>,
 }
@@ -77,6 +80,8 @@ pub(super) enum Step {
     Finish {},
     /// Spills every window but the current one.
     Flush {},
+    /// On bare metal, requests an interrupt of this level. It is taken as soon as `%psr` allows.
+    Interrupt(u8),
     /// Changes a register or memory.
     Write(Write),
     /// States what must hold. Updating snapshots never changes it.

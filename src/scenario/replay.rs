@@ -58,6 +58,7 @@ pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
     let mut whole = Replay::default();
     for (index, windows) in counts.iter().enumerate() {
         let session_options = SessionOptions {
+            environment: scenario.machine.env,
             windows: *windows,
             arguments: scenario.arguments.iter().map(|text| text.clone().into_bytes()).collect(),
             seed: scenario.seed,
@@ -149,6 +150,10 @@ impl<'a> Player<'a> {
             },
             Step::Flush {} => {
                 self.session.machine.flush_windows().map_err(|fault| fault.to_string())?
+            }
+            Step::Interrupt(level) => {
+                self.session.interrupt(*level).map_err(|error| error.to_string())?;
+                self.position += &format!(", interrupt {level}");
             }
             Step::Write(write) => write.apply(&mut self.session)?,
             Step::Expect(expect) => {

@@ -133,7 +133,5 @@ impl Board {
 
 /// Whether a V8 instruction names an address space.
 pub(super) fn is_alternate(op: Op) -> bool {
-    op.row().fields.iter().any(|field| {
-        matches!(field, Field::AlternateMemory | Field::SwapMemory)
-    })
+    op.row().fields.iter().any(|field| matches!(field, Field::AlternateMemory | Field::SwapMemory))
 }

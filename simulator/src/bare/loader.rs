@@ -80,6 +80,8 @@ fn pages_of(segment: &Segment) -> Result<Range<u64>, BoardError> {
     let size = segment.size.max(segment.bytes.len() as u64);
     let end = segment.address.0.checked_add(size).filter(|end| *end <= 1 << 32);
     end.map(|end| page_start(segment.address.0)..end.next_multiple_of(PAGE_SIZE))
-        .filter(|pages| DEVICE_RANGES.iter().all(|it| pages.end <= it.start || it.end <= pages.start))
+        .filter(|pages| {
+            DEVICE_RANGES.iter().all(|it| pages.end <= it.start || it.end <= pages.start)
+        })
         .ok_or(BoardError::OverDevices(segment.address))
 }

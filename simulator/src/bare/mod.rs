@@ -51,7 +51,11 @@ impl Machine {
             has_enabled_traps: false,
             unanswered: None,
         };
-        Ok(Machine::new(loader::load(image, config)?, board))
+        Ok(Machine {
+            hardware: loader::load(image, config)?,
+            environment: Box::new(board),
+            end: None,
+        })
     }
 
     /// Requests an interrupt, whatever the controller's mask says.
@@ -169,7 +173,9 @@ impl Board {
                 self.access_state(insn, hardware, console)?;
             }
             (Exception::IllegalInstruction(word), None) if is_fpop(word) => {
-                return Err(privileged::float_unit_fault(cpu, UnitFault::Unimplemented, word).into());
+                return Err(
+                    privileged::float_unit_fault(cpu, UnitFault::Unimplemented, word).into()
+                );
             }
             (
                 Exception::Access(

@@ -7,7 +7,7 @@ use super::{Board, Refusal, TrapType, bus::is_alternate};
 use crate::{Access, AccessFault, Console, Exception};
 use crate::{cpu::Cpu, environment::Answer, fpu::UnitFault, hardware::Hardware, trap::Trap};
 
-const FIRST_IMPLEMENTATION_ASR: usize = 16;
+const LAST_RESERVED_ASR: usize = 15;
 const CONFIGURATION: usize = 17;
 const POWER_DOWN: usize = 19;
 
@@ -55,7 +55,7 @@ impl Board {
         let reads = insn.op() == Op::Rdasr;
         let value = (cpu.get(insn.rs1()) ^ cpu.value_of(insn.source())) as u32;
         match if reads { insn.rs1() } else { insn.rd() }.number() {
-            ..FIRST_IMPLEMENTATION_ASR => return Err(illegal(insn).into()),
+            ..=LAST_RESERVED_ASR => return Err(illegal(insn).into()),
             CONFIGURATION if reads => {
                 let vectors = if self.single_vector { SINGLE_VECTOR } else { 0 };
                 let last_window = u32::from(cpu.registers.count() - 1);
@@ -86,7 +86,11 @@ impl Board {
         (cpu.pc, cpu.npc) = (vector, vector.plus(4));
     }
 
-    fn return_from_trap(&mut self, insn: Instruction, hardware: &mut Hardware) -> Result<Answer, Refusal> {
+    fn return_from_trap(
+        &mut self,
+        insn: Instruction,
+        hardware: &mut Hardware,
+    ) -> Result<Answer, Refusal> {
         let cpu = &mut hardware.cpu;
         let (site, target) = (cpu.pc, cpu.address_of(insn));
         if cpu.supervisor.traps_enabled {
