@@ -29,6 +29,8 @@
 //!
 //! [`scenario`] replays one scenario, and [`suite`] checks folders of them against snapshots.
 
+#[cfg(feature = "unicorn")]
+mod crosscheck;
 mod error;
 mod fault_report;
 mod files;
@@ -38,6 +40,8 @@ mod stop;
 pub mod suite;
 mod watch;
 
+#[cfg(feature = "unicorn")]
+pub use crosscheck::CrosscheckReport;
 pub use error::Error;
 pub use fault_report::FaultReport;
 pub use files::{Grants, write_atomically};

@@ -83,7 +83,7 @@ impl fmt::Display for Ending {
 pub struct Session<'a> {
     program: &'a Program,
     windows: WindowCount,
-    max_steps: Option<u64>,
+    pub(crate) max_steps: Option<u64>,
     pub(crate) machine: Machine,
     pub(crate) walker: StackWalker,
     watch: Watch,

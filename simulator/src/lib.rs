@@ -7,6 +7,8 @@ mod bare;
 mod config;
 mod console;
 mod cpu;
+#[cfg(feature = "unicorn")]
+pub mod crosscheck;
 mod environment;
 mod fault;
 mod fpu;

@@ -107,7 +107,7 @@ impl Machine {
 
     /// Finishes a step that trapped.
     #[inline(never)]
-    fn complete_trapped(
+    pub(crate) fn complete_trapped(
         &mut self,
         mut trap: Trap,
         console: &mut dyn Console,
@@ -181,7 +181,7 @@ impl Hardware {
 
     /// Counts a completed step, and shows it to the truth.
     #[inline(always)]
-    fn count_step(&mut self, site: Addr, insn: Option<Instruction>) -> Option<Event> {
+    pub(crate) fn count_step(&mut self, site: Addr, insn: Option<Instruction>) -> Option<Event> {
         self.stats.instructions += 1;
         let event = self.thread.truth.as_mut()?.follow(site, insn, &mut self.cpu, &self.memory)?;
         self.note_depth();

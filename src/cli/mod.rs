@@ -1,6 +1,7 @@
 //! The command line: one file for each command, and what they share.
 
 mod console;
+mod crosscheck;
 mod dump;
 mod options;
 mod output;
@@ -38,6 +39,7 @@ enum Command {
     Run(run::Run),
     Dump(dump::Dump),
     Test(test::Test),
+    Crosscheck(crosscheck::Crosscheck),
     Schema(schema::Schema),
 }
 
@@ -49,6 +51,7 @@ pub fn main() -> ExitCode {
             Command::Run(command) => command.execute(),
             Command::Dump(command) => command.execute(),
             Command::Test(command) => command.execute(),
+            Command::Crosscheck(command) => command.execute(),
             Command::Schema(command) => command.execute(),
         },
         Err(usage) => Ok(if usage.print().is_err() || usage.use_stderr() { refusal } else { 0 }),

@@ -1,7 +1,7 @@
 //! The loads and stores that plain memory does not serve: devices, and LEON's address spaces.
 
 use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Field, Instruction, Op, Reg};
+use sparcwalk_isa::{Instruction, Reg};
 
 use super::{Board, Refusal, devices::Devices};
 use crate::interpreter::Transfer;
@@ -129,9 +129,4 @@ impl Board {
         }
         Ok(())
     }
-}
-
-/// Whether a V8 instruction names an address space.
-pub(super) fn is_alternate(op: Op) -> bool {
-    op.row().fields.iter().any(|field| matches!(field, Field::AlternateMemory | Field::SwapMemory))
 }

@@ -3,7 +3,8 @@
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::{Instruction, Op, Reg};
 
-use super::{Board, Refusal, TrapType, bus::is_alternate};
+use super::{Board, Refusal, TrapType};
+use crate::interpreter::names_address_space;
 use crate::{Access, AccessFault, Console, Exception};
 use crate::{cpu::Cpu, environment::Answer, fpu::UnitFault, hardware::Hardware, trap::Trap};
 
@@ -37,7 +38,7 @@ impl Board {
             Op::Wrtbr => cpu.supervisor.write_tbr(value),
             Op::Rett => return self.return_from_trap(insn, hardware),
             Op::Stdfq => return Err(float_unit_fault(cpu, UnitFault::EmptyQueue, word).into()),
-            op if is_alternate(op) => self.access_alternate(insn, hardware, console)?,
+            _ if names_address_space(insn) => self.access_alternate(insn, hardware, console)?,
             _ => return Err(Exception::NoCoprocessor(word).into()),
         }
         hardware.cpu.advance();
@@ -79,6 +80,7 @@ impl Board {
         let state = &mut cpu.supervisor;
         (state.was_active, state.active) = (state.active, true);
         (state.traps_enabled, state.trap_type) = (false, trap_type.0);
+        state.traps_taken += 1;
         let vector = Addr(if self.single_vector { state.trap_base } else { state.tbr() }.into());
         cpu.registers.switch_to(cpu.registers.younger(cpu.registers.current()));
         cpu.set(Reg::local(1), cpu.pc.0);

@@ -28,6 +28,7 @@ pub(crate) struct Supervisor {
     pub interrupt_level: u8,
     pub trap_base: u32,
     pub trap_type: u8,
+    pub traps_taken: u64,
 }
 
 impl Supervisor {
@@ -41,6 +42,7 @@ impl Supervisor {
         interrupt_level: 0,
         trap_base: 0,
         trap_type: 0,
+        traps_taken: 0,
     };
 
     pub const RESET: Supervisor = Supervisor {

@@ -1,7 +1,7 @@
 //! The address spaces that a user program may name.
 
 use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Instruction, Op};
+use sparcwalk_isa::{Field, Instruction, Op};
 
 use super::privileged;
 use crate::{Access, AccessFault, AccessProblem, Exception, cpu::Cpu, memory::Memory, trap::Trap};
@@ -13,6 +13,10 @@ const ASI_V8_USER_DATA: u8 = 0x0a;
 /// A process has one context, so each secondary space is its primary twin.
 const SECONDARY: u8 = 0x01;
 const LITTLE_ENDIAN: u8 = 0x08;
+
+pub(crate) fn names_address_space(insn: Instruction) -> bool {
+    insn.op().row().fields.iter().any(|it| matches!(it, Field::AlternateMemory | Field::SwapMemory))
+}
 
 /// An address space identifier.
 #[derive(Clone, Copy)]

@@ -10,7 +10,7 @@ mod state;
 use sparcwalk_isa::{Instruction, Op};
 
 use crate::{Exception, hardware::Hardware, trap::Trap};
-pub(crate) use alternate::ASI_PRIMARY_NO_FAULT;
+pub(crate) use alternate::{ASI_PRIMARY_NO_FAULT, names_address_space};
 use arithmetic::{add_codes, logic_codes, subtract_codes};
 pub(crate) use load_store::Transfer;
 

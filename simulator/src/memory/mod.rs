@@ -1,5 +1,7 @@
 //! Guest memory: paged, zero until written, and shared between clones until either writes.
 
+#[cfg(feature = "unicorn")]
+mod compare;
 mod fault;
 mod mapping;
 mod page;

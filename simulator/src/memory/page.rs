@@ -24,6 +24,11 @@ impl Page {
         Page { bytes: ZEROS.clone(), decoded: None }
     }
 
+    #[cfg(feature = "unicorn")]
+    pub fn shares_bytes_with(&self, other: &Page) -> bool {
+        Arc::ptr_eq(&self.bytes, &other.bytes)
+    }
+
     #[inline(always)]
     pub fn read(&self, offset: usize, bytes: &mut [u8]) {
         bytes.copy_from_slice(&self.bytes[offset..][..bytes.len()]);

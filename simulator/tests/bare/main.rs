@@ -1,5 +1,7 @@
 //! The bare LEON3 board, against QEMU's and against the manuals.
 
+#[cfg(feature = "unicorn")]
+mod crosscheck;
 mod devices;
 mod sample;
 mod sequence_source;

@@ -1,0 +1,43 @@
+//! What it takes to keep a copy of memory elsewhere. Permissions play no part.
+
+use std::ops::Range;
+
+use sparcwalk_frames::Addr;
+
+use super::{Memory, PAGE_SIZE, page_start, split_at_pages};
+
+impl Memory {
+    pub fn mapped_ranges(&self) -> impl Iterator<Item = Range<u64>> {
+        self.regions.iter().map(|(range, _)| range.clone())
+    }
+
+    /// The pages whose contents may differ from those of `other`, by rising address.
+    pub fn pages_unlike(&self, other: &Memory) -> Vec<Range<u64>> {
+        let page = |memory, start| Memory::touched_page(memory, start);
+        let mut starts: Vec<u64> = (self.slots.keys())
+            .filter(|start| match (page(self, **start), page(other, **start)) {
+                (Some(own), Some(other)) => !own.shares_bytes_with(other),
+                _ => true,
+            })
+            .chain(other.slots.keys().filter(|start| !self.slots.contains_key(start)))
+            .copied()
+            .collect();
+        starts.sort_unstable();
+        starts.into_iter().map(|start| start..start + PAGE_SIZE).collect()
+    }
+
+    /// The bytes of a range; zero where nothing is mapped.
+    pub fn peek(&self, range: &Range<u64>) -> Vec<u8> {
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        for (address, part) in split_at_pages(Addr(range.start), bytes.len()) {
+            if let Some(page) = self.touched_page(page_start(address.0)) {
+                page.read(super::page_offset(address), &mut bytes[part]);
+            }
+        }
+        bytes
+    }
+
+    fn touched_page(&self, start: u64) -> Option<&super::Page> {
+        self.slots.get(&start).map(|slot| &self.pages[*slot])
+    }
+}
