@@ -100,6 +100,7 @@ impl<'a> Session<'a> {
             arguments: options.arguments.clone(),
             seed: options.seed,
             track_truth: true,
+            ..Config::default()
         };
         let machine = match options.environment {
             Environment::Linux => Machine::linux(&program.image, &config)

@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 /// What a machine is built with.
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -5,10 +7,16 @@ pub struct Config {
     pub windows: WindowCount,
     /// The program's arguments, from `argv[1]` on.
     pub arguments: Vec<Vec<u8>>,
-    /// Decides every random byte that the guest gets.
+    /// Decides every random byte that the guest gets, and the order in which its threads run.
     pub seed: u64,
     /// Whether to keep the true stack, which costs some speed.
     pub track_truth: bool,
+    /// The folders in which the guest may read and write.
+    pub allowed: Vec<PathBuf>,
+    /// The folder that holds the guest's dynamic loader and libraries. It is read-only.
+    pub sysroot: Option<PathBuf>,
+    /// The program's own file. The guest learns its path only if it lies in an allowed folder.
+    pub executable: Option<PathBuf>,
 }
 
 /// How many register windows a processor has.

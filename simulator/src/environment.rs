@@ -1,4 +1,9 @@
-use crate::{Cause, Console, InterruptError, hardware::Hardware, trap::Trap};
+use crate::{
+    Cause, Console, InterruptError, Module,
+    cpu::Cpu,
+    hardware::{Hardware, Thread},
+    trap::Trap,
+};
 
 /// What surrounds a program. Having loaded it, an environment only answers its traps.
 pub(crate) trait Environment: Send + Sync {
@@ -19,6 +24,21 @@ pub(crate) trait Environment: Send + Sync {
     /// Requests an interrupt from outside the guest.
     fn interrupt(&mut self, _level: u8, _hardware: &mut Hardware) -> Result<(), InterruptError> {
         Err(InterruptError::NotBare)
+    }
+
+    /// Makes a signal pending for the running thread; `false` if there is no such signal.
+    fn raise(&mut self, _signal: u8) -> bool {
+        false
+    }
+
+    /// The threads that are not running.
+    fn parked_threads(&self) -> Vec<&(Cpu, Thread)> {
+        Vec::new()
+    }
+
+    /// What is loaded, and a count that changes when that does.
+    fn modules(&self) -> (&[Module], u64) {
+        (&[], 0)
     }
 
     fn duplicate(&self) -> Box<dyn Environment>;

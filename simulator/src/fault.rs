@@ -45,6 +45,9 @@ pub enum Cause {
     /// A signal with this number ended the process.
     #[error("the program was killed by {}", signal::name(*.0))]
     Killed(u8),
+    /// No thread can ever run again.
+    #[error("the program is in a deadlock: every thread waits, and nothing is left to wake one")]
+    Deadlock,
     /// A bare-metal program trapped while traps were off.
     #[error("{trap} came with traps off, so the processor entered error mode{}", detail(.exception))]
     ErrorMode {
@@ -99,6 +102,7 @@ impl Fault {
             Cause::ErrorMode { exception: None, .. } => SIGILL,
             Cause::BreakpointTrap | Cause::PoweredDown => SIGTRAP,
             Cause::Killed(signal) => signal,
+            Cause::Deadlock => signal::SIGKILL,
         }
     }
 }

@@ -31,7 +31,7 @@ pub use console::{BufferConsole, Console, Stream};
 pub use fault::{Cause, Fault};
 pub use fpu::{Fpu, FpuTrap, IntegerInputs, IntegerOutputs};
 pub use hardware::Stats;
-pub use linux::LoadError;
+pub use linux::{LoadError, Module, ModuleKind};
 pub use machine::Machine;
 pub use memory::{Access, AccessFault, AccessProblem, MEMORY_LIMIT};
 pub use observer::{Event, Observer};

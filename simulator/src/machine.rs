@@ -2,7 +2,7 @@ use sparcwalk_frames::{Addr, WindowId};
 use sparcwalk_isa::Reg;
 use sparcwalk_program::Image;
 
-use crate::{Config, Fault, LoadError, Stats, Stop, ThreadView};
+use crate::{BufferConsole, Config, Fault, LoadError, Module, Stats, Stop, ThreadView};
 use crate::{environment::Environment, hardware::Hardware, linux};
 
 /// A processor, its memory and the environment around a program.
@@ -34,6 +34,39 @@ impl Machine {
     pub fn thread(&self) -> ThreadView<'_> {
         let Hardware { cpu, thread, memory, .. } = &self.hardware;
         ThreadView { cpu, thread, memory }
+    }
+
+    /// Every thread that has not ended, by rising id.
+    pub fn threads(&self) -> Vec<ThreadView<'_>> {
+        let (memory, parked) = (&self.hardware.memory, self.environment.parked_threads());
+        let parked = parked.into_iter().map(|(cpu, thread)| ThreadView { cpu, thread, memory });
+        let mut threads: Vec<_> = parked.chain([self.thread()]).collect();
+        threads.sort_by_key(ThreadView::id);
+        threads
+    }
+
+    /// The program, its dynamic loader and its libraries, in the order in which they were loaded.
+    ///
+    /// A library is listed once its code is mapped, which is before any of it runs.
+    pub fn modules(&self) -> &[Module] {
+        self.environment.modules().0
+    }
+
+    /// A count that changes whenever [`Machine::modules`] does.
+    pub fn modules_version(&self) -> u64 {
+        self.environment.modules().1
+    }
+
+    /// Sends the running thread a signal, as SPARC Linux numbers them. Unless the thread blocks or
+    /// ignores it, the next instruction is the handler's first, or the program has ended.
+    ///
+    /// Gives `false` if the environment has no such signal.
+    pub fn send_signal(&mut self, signal: u8) -> bool {
+        let is_sent = self.environment.raise(signal);
+        if is_sent {
+            self.wake(&mut BufferConsole::default(), &mut ());
+        }
+        is_sent
     }
 
     /// Spills every window but the current one, or none if any of them cannot be.

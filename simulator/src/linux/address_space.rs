@@ -6,6 +6,7 @@ use sparcwalk_frames::Addr;
 use sparcwalk_isa::Arch;
 use sparcwalk_program::Permissions;
 
+use super::Process;
 use super::call::{Call, CallResult, Errno};
 use crate::memory::PAGE_SIZE;
 
@@ -14,11 +15,14 @@ pub(super) const STACK_SIZE: u64 = 8 << 20;
 const STACK_GUARD: u64 = 16 << 20;
 pub(super) const READ_WRITE: Permissions = Permissions { read: true, write: true, execute: false };
 
+const MAP_SHARED: i32 = 0x1;
 const MAP_FIXED: i32 = 0x10;
 const MAP_ANONYMOUS: i32 = 0x20;
 const MAP_FIXED_NOREPLACE: i32 = 0x10_0000;
 const MREMAP_MAYMOVE: i32 = 1;
 const MADV_DONTNEED: i32 = 4;
+/// The unit of the offset of `mmap2`, whatever the page size.
+const OFFSET_UNIT: u64 = 4096;
 
 /// A 64-bit stack lies above 4 GiB, so that a truncated pointer shows.
 pub(super) fn stack_range(arch: Arch) -> Range<u64> {
@@ -26,23 +30,31 @@ pub(super) fn stack_range(arch: Arch) -> Range<u64> {
     base - STACK_SIZE..base
 }
 
+/// Where mappings go when the guest names no address. The dynamic loader is the first.
+pub(super) fn mapping_range(arch: Arch) -> Range<u64> {
+    let start = if arch.is_64_bit() { 0x100_0000_0000 } else { 0x7000_0000 };
+    start..stack_range(arch).start - STACK_GUARD
+}
+
+/// Where a position-independent program goes.
+pub(super) fn program_base(arch: Arch) -> u64 {
+    if arch.is_64_bit() { 0x80_0000_0000 } else { 0x4000_0000 }
+}
+
 #[derive(Clone)]
 pub(super) struct AddressSpace {
     /// From the end of the program up to the break.
     heap: Range<u64>,
-    /// Where mappings go when the guest names no address.
     mappings: Range<u64>,
 }
 
 impl AddressSpace {
     pub fn new(arch: Arch, heap_start: u64) -> AddressSpace {
-        let start = if arch.is_64_bit() { 0x100_0000_0000 } else { 0x7000_0000 };
-        let mappings = start..stack_range(arch).start - STACK_GUARD;
-        AddressSpace { heap: heap_start..heap_start, mappings }
+        AddressSpace { heap: heap_start..heap_start, mappings: mapping_range(arch) }
     }
 
     /// `brk` reports failure by leaving the break where it was.
-    pub fn set_break(&mut self, call: &mut Call) -> u64 {
+    fn set_break(&mut self, call: &mut Call) -> u64 {
         let wanted = call.argument(0);
         if (self.heap.start..self.mappings.end).contains(&wanted) {
             let memory = &mut call.hardware.memory;
@@ -57,29 +69,23 @@ impl AddressSpace {
         self.heap.end
     }
 
-    pub fn map(&self, call: &mut Call) -> CallResult {
+    /// Where an `mmap` goes.
+    fn place(&self, call: &Call) -> Result<Range<u64>, Errno> {
         let (length, flags) = (whole_pages(call.argument(1))?, call.int(3));
-        if flags & MAP_ANONYMOUS == 0 {
-            return Err(Errno::NoDevice);
-        }
         if length == 0 {
             return Err(Errno::Invalid);
         }
-        let (wanted, permissions) = (span(call, length), permissions(call.int(2)));
-        let memory = &mut call.hardware.memory;
+        let (wanted, memory) = (span(call, length), &call.hardware.memory);
         let is_free = wanted.as_ref().is_ok_and(|range| memory.is_free(range.clone()));
-        let range = match wanted {
-            Ok(_) if flags & MAP_FIXED_NOREPLACE != 0 && !is_free => return Err(Errno::Exists),
-            _ if flags & (MAP_FIXED | MAP_FIXED_NOREPLACE) != 0 => wanted?,
-            Ok(hint) if hint.start != 0 && is_free => hint,
-            _ => memory.find_free(self.mappings.clone(), length).ok_or(Errno::NoMemory)?,
-        };
-        memory.map(range.clone(), permissions).map_err(|_| Errno::NoMemory)?;
-        memory.zero(range.clone());
-        Ok(range.start)
+        match wanted {
+            Ok(_) if flags & MAP_FIXED_NOREPLACE != 0 && !is_free => Err(Errno::Exists),
+            _ if flags & (MAP_FIXED | MAP_FIXED_NOREPLACE) != 0 => wanted,
+            Ok(hint) if hint.start != 0 && is_free => Ok(hint),
+            _ => memory.find_free(self.mappings.clone(), length).ok_or(Errno::NoMemory),
+        }
     }
 
-    pub fn remap(&self, call: &mut Call) -> CallResult {
+    fn remap(&self, call: &mut Call) -> CallResult {
         let old = span(call, call.argument(1))?;
         let (length, flags) = (whole_pages(call.argument(2))?, call.int(3));
         if old.is_empty() || length == 0 || flags & !MREMAP_MAYMOVE != 0 {
@@ -106,23 +112,81 @@ impl AddressSpace {
     }
 }
 
-pub(super) fn unmap(call: &mut Call) -> CallResult {
-    let range = span(call, call.argument(1)).ok().filter(|range| !range.is_empty());
-    call.hardware.memory.unmap(range.ok_or(Errno::Invalid)?);
-    Ok(0)
+impl Process {
+    /// `None` if the call is not about memory.
+    pub(super) fn memory_call(&mut self, name: &str, call: &mut Call) -> Option<CallResult> {
+        Some(match name {
+            "brk" => Ok(self.address_space.set_break(call)),
+            "mmap" => self.map(call, call.argument(5)),
+            "mmap2" => self.map(call, call.argument(5).wrapping_mul(OFFSET_UNIT)),
+            "munmap" => self.unmap(call),
+            "mremap" => match span(call, call.argument(1)) {
+                Ok(old) if self.files.has_shared_mapping(&old) => Err(Errno::NoMemory),
+                _ => self.address_space.remap(call),
+            },
+            "mprotect" => protect(call),
+            "madvise" => self.advise(call),
+            "msync" => mapped_span(call)
+                .and_then(|range| self.files.write_back(range, &call.hardware.memory))
+                .map(|()| 0),
+            // Nothing is ever paged out.
+            "mlock" | "munlock" | "mlockall" | "munlockall" => Ok(0),
+            _ => return None,
+        })
+    }
+
+    fn map(&mut self, call: &mut Call, offset: u64) -> CallResult {
+        let (permissions, flags) = (permissions(call.int(2)), call.int(3));
+        let is_shared = flags & MAP_SHARED != 0;
+        let file = (flags & MAP_ANONYMOUS == 0).then_some(call.int(4));
+        if let Some(number) = file {
+            self.files.check_mappable(number, is_shared && permissions.write)?;
+            if !Addr(offset).is_aligned(PAGE_SIZE) || offset > i64::MAX as u64 {
+                return Err(Errno::Invalid);
+            }
+        }
+        let range = self.address_space.place(call)?;
+        self.release(&range, call)?;
+        let memory = &mut call.hardware.memory;
+        memory.map(range.clone(), permissions).map_err(|_| Errno::NoMemory)?;
+        memory.zero(range.clone());
+        let Some(number) = file else { return Ok(range.start) };
+        self.files.fill_mapping(number, range.clone(), offset, is_shared, memory)?;
+        if let Some((start, name)) = self.files.mapped_start(number)
+            && permissions.execute
+            && !self.modules.has_one_at(start)
+        {
+            self.modules.add(name, self.files.contents(number)?, start, call.hardware);
+        }
+        Ok(range.start)
+    }
+
+    fn unmap(&mut self, call: &mut Call) -> CallResult {
+        let range = span(call, call.argument(1)).ok().filter(|range| !range.is_empty());
+        let range = range.ok_or(Errno::Invalid)?;
+        self.release(&range, call)?;
+        call.hardware.memory.unmap(range);
+        Ok(0)
+    }
+
+    /// Lets go of the files behind memory that is about to be unmapped or replaced.
+    fn release(&mut self, range: &Range<u64>, call: &mut Call) -> Result<(), Errno> {
+        self.modules.remove(range, call.hardware);
+        self.files.release(range.clone(), &call.hardware.memory)
+    }
+
+    fn advise(&self, call: &mut Call) -> CallResult {
+        let range = mapped_span(call)?;
+        if call.int(2) == MADV_DONTNEED && !self.files.has_shared_mapping(&range) {
+            call.hardware.memory.zero(range);
+        }
+        Ok(0)
+    }
 }
 
-pub(super) fn protect(call: &mut Call) -> CallResult {
+fn protect(call: &mut Call) -> CallResult {
     let (range, permissions) = (mapped_span(call)?, permissions(call.int(2)));
     call.hardware.memory.map(range, permissions).map_err(|_| Errno::NoMemory)?;
-    Ok(0)
-}
-
-pub(super) fn advise(call: &mut Call) -> CallResult {
-    let range = mapped_span(call)?;
-    if call.int(2) == MADV_DONTNEED {
-        call.hardware.memory.zero(range);
-    }
     Ok(0)
 }
 

@@ -1,8 +1,12 @@
 //! What every system call needs: its arguments, guest memory and error numbers.
 
+use std::io::{self, ErrorKind};
+
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::{Arch, Reg};
 
+use super::{clock::Now, wait::Wait};
+use crate::cpu::{Cpu, ICC_CARRY, XCC_CARRY};
 use crate::{AccessFault, Console, hardware::Hardware};
 
 /// An error number, as SPARC Linux numbers them.
@@ -11,20 +15,55 @@ pub(super) enum Errno {
     NotPermitted = 1,
     NoEntry = 2,
     NoProcess = 3,
+    Interrupted = 4,
     Io = 5,
     BadDescriptor = 9,
     NoChild = 10,
     TryAgain = 11,
     NoMemory = 12,
+    NoAccess = 13,
     BadAddress = 14,
     Exists = 17,
+    OtherDevice = 18,
     NoDevice = 19,
+    NotFolder = 20,
+    IsFolder = 21,
     Invalid = 22,
     TooManyFiles = 24,
     NotTerminal = 25,
+    FileTooLarge = 27,
+    NoSpace = 28,
     NotSeekable = 29,
+    ReadOnly = 30,
     BrokenPipe = 32,
+    OutOfRange = 34,
+    NotSupported = 45,
+    TimedOut = 60,
+    LinkLoop = 62,
+    NameTooLong = 63,
+    NotEmpty = 66,
     NotImplemented = 90,
+}
+
+impl From<io::Error> for Errno {
+    fn from(error: io::Error) -> Errno {
+        match error.kind() {
+            ErrorKind::NotFound => Errno::NoEntry,
+            ErrorKind::PermissionDenied => Errno::NoAccess,
+            ErrorKind::AlreadyExists => Errno::Exists,
+            ErrorKind::CrossesDevices => Errno::OtherDevice,
+            ErrorKind::NotADirectory => Errno::NotFolder,
+            ErrorKind::IsADirectory => Errno::IsFolder,
+            ErrorKind::InvalidInput => Errno::Invalid,
+            ErrorKind::FileTooLarge => Errno::FileTooLarge,
+            ErrorKind::StorageFull => Errno::NoSpace,
+            ErrorKind::ReadOnlyFilesystem => Errno::ReadOnly,
+            ErrorKind::BrokenPipe => Errno::BrokenPipe,
+            ErrorKind::InvalidFilename => Errno::NameTooLong,
+            ErrorKind::DirectoryNotEmpty => Errno::NotEmpty,
+            _ => Errno::Io,
+        }
+    }
 }
 
 impl From<AccessFault> for Errno {
@@ -35,6 +74,14 @@ impl From<AccessFault> for Errno {
 
 pub(super) type CallResult = Result<u64, Errno>;
 
+pub(super) fn set_result(cpu: &mut Cpu, result: CallResult) {
+    cpu.set(Reg::out(0), result.unwrap_or_else(|errno| errno as u64));
+    cpu.ccr &= !(ICC_CARRY | XCC_CARRY);
+    if result.is_err() {
+        cpu.ccr |= ICC_CARRY | XCC_CARRY;
+    }
+}
+
 /// The most that one call moves through a host buffer.
 pub(super) const CHUNK: u64 = 1 << 16;
 
@@ -42,6 +89,9 @@ pub(super) const CHUNK: u64 = 1 << 16;
 pub(super) struct Call<'a> {
     pub hardware: &'a mut Hardware,
     pub console: &'a mut dyn Console,
+    pub now: Now,
+    /// What the call has to wait for, if it cannot finish yet.
+    pub blocked: Option<Wait>,
 }
 
 impl Call<'_> {
@@ -60,6 +110,19 @@ impl Call<'_> {
 
     pub fn int(&self, n: u8) -> i32 {
         self.argument(n) as i32
+    }
+
+    /// A `long`.
+    pub fn signed(&self, n: u8) -> i64 {
+        if self.arch().is_64_bit() { self.argument(n) as i64 } else { self.int(n).into() }
+    }
+
+    /// A 64-bit value, for which a 32-bit program uses two registers.
+    pub fn long(&self, n: u8) -> u64 {
+        match self.arch().is_64_bit() {
+            true => self.argument(n),
+            false => self.argument(n) << 32 | self.argument(n + 1),
+        }
     }
 
     pub fn pointer(&self, n: u8) -> Addr {

@@ -3,7 +3,7 @@
 use sparcwalk_frames::{Abi, Addr, BiasedSp};
 use sparcwalk_isa::{FloatReg, Reg};
 
-use super::signal::Signals;
+use super::signal::ThreadSignals;
 use crate::{Access, AccessFault, Cause, hardware::Hardware};
 
 /// The kernel's `struct ucontext` (`asm/uctx.h`), as 64-bit words.
@@ -30,7 +30,7 @@ fn saved_registers() -> impl Iterator<Item = Reg> {
 }
 
 /// Saves the context at `%o0`. As in the kernel, that leaves out the floating-point state.
-pub(super) fn get(hardware: &mut Hardware, signals: &Signals) -> Result<(), Cause> {
+pub(super) fn get(hardware: &mut Hardware, signals: &ThreadSignals) -> Result<(), Cause> {
     let to = Addr(hardware.cpu.get(Reg::out(0)));
     hardware.memory.check(Access::Store, to, size_of::<Context>() as u64)?;
     hardware.flush_all_windows()?;
@@ -47,7 +47,7 @@ pub(super) fn get(hardware: &mut Hardware, signals: &Signals) -> Result<(), Caus
 }
 
 /// Resumes the context at `%o0`, with its signal mask if `%o1` is not zero.
-pub(super) fn set(hardware: &mut Hardware, signals: &mut Signals) -> Result<(), Cause> {
+pub(super) fn set(hardware: &mut Hardware, signals: &mut ThreadSignals) -> Result<(), Cause> {
     let from = Addr(hardware.cpu.get(Reg::out(0)));
     let mut context: Context = [[0; 8]; 64];
     hardware.memory.read(from, context.as_flattened_mut())?;

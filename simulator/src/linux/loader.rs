@@ -1,20 +1,24 @@
 //! What `execve` does: maps the program and builds its first stack.
 
-use std::{collections::BTreeSet, iter};
+use std::{collections::BTreeSet, io, iter, path::PathBuf, sync::Arc, time::Duration};
 
 use sparcwalk_frames::{Abi, Addr, BiasedSp, Stack};
-use sparcwalk_isa::Reg;
-use sparcwalk_program::{Image, Permissions, Segment};
+use sparcwalk_isa::{Arch, Reg};
+use sparcwalk_program::{Image, Permissions, Segment, load_elf};
 use thiserror::Error;
 
-use super::address_space::{AddressSpace, READ_WRITE, STACK_SIZE, stack_range};
-use super::system::{Clock, TICKS_PER_SECOND};
-use super::{Process, USER_ID, call::pack, files::Files, random::Random, signal::Signals};
+use super::address_space::{AddressSpace, READ_WRITE, STACK_SIZE};
+use super::address_space::{mapping_range, program_base, stack_range};
+use super::modules::{Module, ModuleKind, Modules, first_page};
+use super::{Process, USER_ID, call::pack, clock::TICKS_PER_SECOND, files::Files, random::Random};
+use super::{scheduler::Scheduler, signal::Signals, threads::Threads, timers::Timers};
 use crate::hardware::{Hardware, Thread};
 use crate::memory::{Memory, PAGE_SIZE, page_start};
 use crate::{Config, MEMORY_LIMIT, cpu::Cpu, interpreter::ASI_PRIMARY_NO_FAULT, truth::TrueStack};
 
-const PROGRAM_NAME: &[u8] = b"program";
+/// A sysroot for both sizes of program keeps one of its loaders elsewhere than programs expect.
+const LOADER_FOLDERS: [&str; 5] = ["/lib32", "/lib64", "/lib", "/usr/lib32", "/usr/lib64"];
+const PROGRAM_NAME: &str = "program";
 const ARGUMENT_LIMIT: u64 = STACK_SIZE / 4;
 
 // Keys of the auxiliary vector.
@@ -23,6 +27,7 @@ const AT_PHDR: u64 = 3;
 const AT_PHENT: u64 = 4;
 const AT_PHNUM: u64 = 5;
 const AT_PAGESZ: u64 = 6;
+const AT_BASE: u64 = 7;
 const AT_ENTRY: u64 = 9;
 const AT_UID: u64 = 11;
 const AT_EUID: u64 = 12;
@@ -42,9 +47,26 @@ const HWCAP_V9: u64 = 0x1f;
 /// Why a program cannot be started.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
 pub enum LoadError {
-    /// It needs a dynamic loader, or to be relocated.
-    #[error("it is dynamically linked or position-independent; link it with -static")]
-    NotStatic,
+    /// It needs a dynamic loader, and there is no sysroot to take one from.
+    #[error(
+        "it is dynamically linked; name the folder that holds its libraries with --sysroot \
+         (on Debian, --sysroot /usr/sparc64-linux-gnu), or link it with -static"
+    )]
+    NoSysroot,
+    /// The sysroot has no loader of this name for the program's word size.
+    #[error(
+        "the folder given with --sysroot does not hold its dynamic loader {0:?} \
+         (on Debian, use --sysroot /usr/sparc64-linux-gnu)"
+    )]
+    NoLoader(String),
+    /// A granted folder or the sysroot cannot be opened.
+    #[error("the folder {folder:?} cannot be opened: {reason}")]
+    Folder {
+        /// The folder.
+        folder: PathBuf,
+        /// Why not.
+        reason: io::ErrorKind,
+    },
     /// A segment reaches the stack or lies beyond it.
     #[error("its segment at {0} does not fit below the stack")]
     SegmentOutOfRange(Addr),
@@ -57,39 +79,77 @@ pub enum LoadError {
 }
 
 pub(crate) fn load(image: &Image, config: &Config) -> Result<(Hardware, Process), LoadError> {
-    let elf = image.elf.as_ref();
-    if elf.is_some_and(|elf| elf.position_independent || elf.interpreter.is_some()) {
-        return Err(LoadError::NotStatic);
-    }
-    let stack = stack_range(image.arch);
+    let (arch, elf) = (image.arch, image.elf.as_ref());
+    let mut files = Files::new(config)?;
+    let program = place(ModuleKind::Program, PROGRAM_NAME, image.clone(), program_base(arch));
+    let loader = match elf.and_then(|elf| elf.interpreter.as_ref()) {
+        Some(_) if config.sysroot.is_none() => return Err(LoadError::NoSysroot),
+        Some(name) => Some(find_loader(name, arch, &mut files)?),
+        None => None,
+    };
+    let stack = stack_range(arch);
     let mut memory = Memory::new();
-    let mut heap_start = PAGE_SIZE;
-    for segment in image.segments.iter().filter(|segment| segment.size != 0) {
-        heap_start = heap_start.max(map_segment(&mut memory, segment, stack.start)?);
+    let heap_start = map_image(&mut memory, &program.image)?;
+    if let Some(loader) = &loader {
+        map_image(&mut memory, &loader.image)?;
     }
     let execute = elf.is_some_and(|elf| elf.executable_stack);
     let permissions = Permissions { execute, ..READ_WRITE };
     memory.map(stack.clone(), permissions).map_err(|_| LoadError::TooLarge)?;
 
-    let mut random = Random(config.seed);
-    let sp = build_stack(&mut memory, image, config, &mut random)?;
-    let mut cpu = Cpu::new(image.arch, config.windows, image.entry);
-    cpu.set(Reg::SP, BiasedSp::of(sp, Abi::of(image.arch)).0);
+    let loader_bias = loader.as_ref().map_or(0, |loader| loader.bias);
+    let sp = build_stack(&mut memory, &program.image, loader_bias, config, &mut files.random)?;
+    // Debian's 32-bit libraries are V8+, even under a program that is plain V8.
+    let is_v8plus = loader.as_ref().is_some_and(|loader| loader.image.arch == Arch::V8Plus);
+    let arch = if is_v8plus { Arch::V8Plus } else { arch };
+    let mut cpu = Cpu::new(arch, config.windows, loader.as_ref().unwrap_or(&program).image.entry);
+    cpu.set(Reg::SP, BiasedSp::of(sp, Abi::of(arch)).0);
     cpu.asi = ASI_PRIMARY_NO_FAULT;
-    let thread = Thread {
-        id: 1,
-        stack: Stack { range: Addr(stack.start)..Addr(stack.end), origin: Some(sp) },
-        truth: config.track_truth.then(|| TrueStack::new(&image.symbols)),
-    };
+    let mut truth = config.track_truth.then(|| TrueStack::new(&program.image.symbols));
+    if let (Some(truth), Some(loader)) = (&mut truth, &loader) {
+        truth.add_labels(&loader.image.symbols);
+    }
+    let stack = Stack { range: Addr(stack.start)..Addr(stack.end), origin: Some(sp) };
     let process = Process {
-        address_space: AddressSpace::new(image.arch, heap_start),
-        files: Files::standard(),
+        address_space: AddressSpace::new(arch, heap_start),
+        files,
+        modules: Modules { list: iter::once(program).chain(loader).collect(), version: 0 },
         signals: Signals::new(),
-        clock: Clock::default(),
-        random,
+        timers: Timers::new(),
+        threads: Threads::new(),
+        scheduler: Scheduler::new(config.seed),
+        idle: Duration::ZERO,
         reported: BTreeSet::new(),
     };
-    Ok((Hardware::new(cpu, thread, memory), process))
+    Ok((Hardware::new(cpu, Thread { id: 1, stack, truth }, memory), process))
+}
+
+/// Moves an image to `base` if it is position-independent.
+fn place(kind: ModuleKind, name: &str, image: Image, base: u64) -> Module {
+    let is_movable = image.elf.as_ref().is_some_and(|elf| elf.position_independent);
+    let bias = if is_movable { base.wrapping_sub(first_page(&image)) } else { 0 };
+    Module { kind, name: name.to_owned(), file: None, bias, image: Arc::new(image.moved_by(bias)) }
+}
+
+fn find_loader(name: &str, arch: Arch, files: &mut Files) -> Result<Module, LoadError> {
+    let file_name = name.rsplit('/').next().unwrap_or(name);
+    let elsewhere = LOADER_FOLDERS.map(|folder| format!("{folder}/{file_name}"));
+    let found = iter::once(name.to_owned()).chain(elsewhere).find_map(|path| {
+        let file = files.read_whole(&path).ok()?;
+        let image =
+            load_elf(&file).ok().filter(|image| image.arch.is_64_bit() == arch.is_64_bit())?;
+        let module = place(ModuleKind::Loader, &path, image, mapping_range(arch).start);
+        Some(Module { file: Some(file.into()), ..module })
+    });
+    found.ok_or_else(|| LoadError::NoLoader(name.to_owned()))
+}
+
+/// Gives the end of the image's last page.
+fn map_image(memory: &mut Memory, image: &Image) -> Result<u64, LoadError> {
+    let mut segments = image.segments.iter().filter(|segment| segment.size != 0);
+    segments.try_fold(PAGE_SIZE, |end, segment| {
+        Ok(end.max(map_segment(memory, segment, stack_range(image.arch).start)?))
+    })
 }
 
 /// Gives the end of the segment's last page.
@@ -117,11 +177,13 @@ fn map_segment(memory: &mut Memory, segment: &Segment, limit: u64) -> Result<u64
 fn build_stack(
     memory: &mut Memory,
     image: &Image,
+    loader_bias: u64,
     config: &Config,
     random: &mut Random,
 ) -> Result<Addr, LoadError> {
     let abi = Abi::of(image.arch);
-    let arguments = iter::once(PROGRAM_NAME).chain(config.arguments.iter().map(Vec::as_slice));
+    let arguments =
+        iter::once(PROGRAM_NAME.as_bytes()).chain(config.arguments.iter().map(Vec::as_slice));
     let mut data = vec![0; 16];
     random.fill(&mut data);
     let mut offsets = Vec::new();
@@ -137,7 +199,9 @@ fn build_stack(
     let mut words = vec![offsets.len() as u64];
     words.extend(offsets.iter().map(|offset| data_start + offset));
     words.extend([0, 0]);
-    words.extend(auxiliary_vector(image, data_start, data_start + offsets[0]).as_flattened());
+    words.extend(
+        auxiliary_vector(image, loader_bias, data_start, data_start + offsets[0]).as_flattened(),
+    );
     let table = pack(abi.word() as usize, &words);
     let table_start = (data_start - table.len() as u64) & !15;
     memory.patch(Addr(data_start), &data);
@@ -145,11 +209,17 @@ fn build_stack(
     Ok(Addr(table_start - abi.save_area_size()))
 }
 
-fn auxiliary_vector(image: &Image, random_bytes: u64, name: u64) -> Vec<[u64; 2]> {
+fn auxiliary_vector(
+    image: &Image,
+    loader_bias: u64,
+    random_bytes: u64,
+    name: u64,
+) -> Vec<[u64; 2]> {
     let mut entries = vec![
         [AT_HWCAP, if image.arch.has_v9_cpu() { HWCAP_V9 } else { HWCAP_V8 }],
         [AT_PAGESZ, PAGE_SIZE],
         [AT_CLKTCK, TICKS_PER_SECOND],
+        [AT_BASE, loader_bias],
         [AT_ENTRY, image.entry.0],
         [AT_SECURE, 0],
         [AT_RANDOM, random_bytes],

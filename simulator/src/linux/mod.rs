@@ -1,23 +1,32 @@
-//! A Linux process with three open streams and no files.
+//! A Linux process.
 
 mod address_space;
 mod call;
+mod clock;
 mod context;
 mod files;
+mod futex;
 mod loader;
+mod modules;
 mod random;
+mod scheduler;
 pub(crate) mod signal;
 mod syscalls;
 mod system;
+mod threads;
+mod timers;
+mod wait;
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use sparcwalk_isa::Arch;
 
 use crate::environment::{Answer, Environment};
-use crate::{Cause, Console, Exception, hardware::Hardware, trap::Trap};
+use crate::hardware::{Hardware, Thread};
+use crate::{Cause, Console, Exception, cpu::Cpu, trap::Trap};
 pub use loader::LoadError;
 pub(crate) use loader::load;
+pub use modules::{Module, ModuleKind};
 
 const PROCESS_ID: u64 = 1000;
 /// Both the user and the group.
@@ -38,15 +47,55 @@ const SET_CONTEXT: u8 = 0x6f;
 pub(crate) struct Process {
     address_space: address_space::AddressSpace,
     files: files::Files,
+    modules: modules::Modules,
     signals: signal::Signals,
-    clock: system::Clock,
-    random: random::Random,
+    timers: timers::Timers,
+    threads: threads::Threads,
+    scheduler: scheduler::Scheduler,
+    /// How long every thread has waited at once.
+    idle: Duration,
     /// The unknown system calls that the console has been told of.
     reported: BTreeSet<u32>,
 }
 
 impl Environment for Process {
     fn answer(
+        &mut self,
+        trap: Trap,
+        hardware: &mut Hardware,
+        console: &mut dyn Console,
+    ) -> Result<Answer, Cause> {
+        self.serve(trap, hardware, console).or_else(|cause| match cause {
+            Cause::Killed(_) => Err(cause),
+            _ => self.deliver_fault(cause, hardware),
+        })
+    }
+
+    fn wake(&mut self, hardware: &mut Hardware, _: &mut dyn Console) -> Result<(), Cause> {
+        self.schedule(hardware)
+    }
+
+    fn raise(&mut self, number: u8) -> bool {
+        let pending = &mut self.threads.running_mut().signals.pending;
+        signal::numbered(number.into())
+            .is_some_and(|signal| pending.add(signal::Info::new(signal, signal::SI_KERNEL, 0)))
+    }
+
+    fn parked_threads(&self) -> Vec<&(Cpu, Thread)> {
+        self.threads.parked().collect()
+    }
+
+    fn modules(&self) -> (&[Module], u64) {
+        (&self.modules.list, self.modules.version)
+    }
+
+    fn duplicate(&self) -> Box<dyn Environment> {
+        Box::new(self.clone())
+    }
+}
+
+impl Process {
+    fn serve(
         &mut self,
         trap: Trap,
         hardware: &mut Hardware,
@@ -62,12 +111,6 @@ impl Environment for Process {
         Ok(Answer::Retry)
     }
 
-    fn duplicate(&self) -> Box<dyn Environment> {
-        Box::new(self.clone())
-    }
-}
-
-impl Process {
     fn software_trap(
         &mut self,
         number: u8,
@@ -84,9 +127,11 @@ impl Process {
                 hardware.cpu.advance();
             }
             (CLEAN_WINDOWS, _) => hardware.cpu.advance(),
-            (GET_CONTEXT, Arch::V9) => context::get(hardware, &self.signals)?,
+            (GET_CONTEXT, Arch::V9) => context::get(hardware, &self.threads.running().signals)?,
             (SET_CONTEXT, Arch::V9) => {
-                context::set(hardware, &mut self.signals)?;
+                context::set(hardware, &mut self.threads.running_mut().signals)?;
+                // The context may unblock a signal.
+                hardware.wake_at = 0;
                 return Ok(Answer::Diverted);
             }
             (BREAKPOINT, _) => return Err(Cause::BreakpointTrap),

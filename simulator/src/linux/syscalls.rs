@@ -2,11 +2,10 @@
 
 use sparcwalk_isa::{Arch, Reg};
 
-use super::call::{Call, CallResult, Errno};
-use super::signal::SIGPIPE;
-use super::{PROCESS_ID, Process, USER_ID, address_space, files::StatFormat, system};
-use crate::cpu::{ICC_CARRY, XCC_CARRY};
-use crate::{Cause, Console, environment::Answer, hardware::Hardware};
+use super::call::{Call, CallResult, Errno, set_result};
+use super::signal::{Info, SI_USER, SIGPIPE};
+use super::{PROCESS_ID, Process, USER_ID, clock, system, wait::Awaited};
+use crate::{Cause, Console, environment::Answer, hardware::Hardware, memory::PAGE_SIZE};
 
 fn name_of(number: u32, arch: Arch) -> Option<&'static str> {
     match arch {
@@ -24,27 +23,57 @@ impl Process {
     ) -> Result<Answer, Cause> {
         let number = hardware.cpu.get(Reg::global(1)) as u32;
         let name = name_of(number, hardware.cpu.arch);
-        let call = &mut Call { hardware, console };
-        if matches!(name, Some("exit" | "exit_group")) {
-            return Ok(Answer::Exit(call.argument(0) as u8));
-        }
-        let result = name.map_or(Err(Errno::NotImplemented), |name| self.dispatch(name, call));
+        // Almost any call can make a signal or a thread ready.
+        hardware.wake_at = 0;
+        let call = &mut Call { now: self.now(hardware), hardware, console, blocked: None };
+        let result = match name {
+            Some("exit_group") => return Ok(self.exit(call)),
+            Some("exit") => return Ok(self.exit_thread(call)),
+            Some("rt_sigreturn") => return self.return_from_handler(true, hardware),
+            Some("sigreturn") if !call.arch().is_64_bit() => {
+                return self.return_from_handler(false, hardware);
+            }
+            Some(name) => self.dispatch(name, call),
+            None => Err(Errno::NotImplemented),
+        };
+        let wait = call.blocked;
         match result {
             Err(Errno::NotImplemented) => self.report_unknown(number, name, console),
-            Err(Errno::BrokenPipe) => self.signals.raise(SIGPIPE),
+            Err(Errno::BrokenPipe) => {
+                self.threads.running_mut().signals.pending.add(Info::new(SIGPIPE, SI_USER, 0));
+            }
             _ => {}
         }
-        if let Some(signal) = self.signals.take_fatal(console) {
+        if let Some(signal) = self.fatal_signal() {
             return Err(Cause::Killed(signal));
         }
-        let cpu = &mut hardware.cpu;
-        cpu.set(Reg::out(0), result.unwrap_or_else(|errno| errno as u64));
-        cpu.ccr &= !(ICC_CARRY | XCC_CARRY);
-        if result.is_err() {
-            cpu.ccr |= ICC_CARRY | XCC_CARRY;
+        self.announce_pipe_changes();
+        self.threads.running_mut().wait = wait;
+        if wait.is_none() {
+            set_result(&mut hardware.cpu, result);
         }
-        cpu.advance();
+        hardware.cpu.advance();
         Ok(Answer::Done)
+    }
+
+    fn exit(&mut self, call: &Call) -> Answer {
+        // Nobody is left to be told of a failure.
+        self.files.write_back(0..u64::MAX, &call.hardware.memory).ok();
+        Answer::Exit(call.argument(0) as u8)
+    }
+
+    fn exit_thread(&mut self, call: &mut Call) -> Answer {
+        self.threads.announce_exit(call);
+        self.scheduler.end_turn();
+        if self.threads.end_running(call.hardware) { Answer::Diverted } else { self.exit(call) }
+    }
+
+    fn announce_pipe_changes(&mut self) {
+        if std::mem::take(&mut self.files.pipes_changed) {
+            for wait in self.threads.all_mut().filter_map(|task| task.wait.as_mut()) {
+                wait.is_over |= matches!(wait.awaited, Awaited::Pipe | Awaited::Readiness);
+            }
+        }
     }
 
     fn report_unknown(&mut self, number: u32, name: Option<&str>, console: &mut dyn Console) {
@@ -55,67 +84,56 @@ impl Process {
     }
 
     fn dispatch(&mut self, name: &str, call: &mut Call) -> CallResult {
-        let word = call.word();
+        (self.files.call(name, call))
+            .or_else(|| self.memory_call(name, call))
+            .or_else(|| self.signal_call(name, call))
+            .or_else(|| clock::clock_call(name, call))
+            .or_else(|| self.timers.call(name, call))
+            .unwrap_or_else(|| self.process_call(name, call))
+    }
+
+    fn process_call(&mut self, name: &str, call: &mut Call) -> CallResult {
         match name {
-            "read" => self.files.read(call),
-            "readv" => self.files.read_vector(call),
-            "write" => self.files.write(call),
-            "writev" => self.files.write_vector(call),
-            "close" => self.files.close(call),
-            "dup" => self.files.duplicate(call, 0),
-            "dup2" | "dup3" => self.files.duplicate_as(call, call.int(1)),
-            "fcntl" | "fcntl64" => self.files.control(call),
-            "fstat64" => self.files.stat(call),
-            "fstatat64" => self.files.stat_at(call, StatFormat::Stat64),
-            "statx" => self.files.stat_at(call, StatFormat::Statx),
-            "ioctl" => self.files.refuse(call, Errno::NotTerminal),
-            "lseek" | "_llseek" | "pread64" | "pwrite64" => {
-                self.files.refuse(call, Errno::NotSeekable)
+            "clone" => {
+                if self.threads.count() == 1 {
+                    self.scheduler.begin_turn(call.now);
+                }
+                self.threads.start(call)
             }
-            "fsync" | "fdatasync" => self.files.refuse(call, Errno::Invalid),
-            "open" | "openat" | "creat" | "access" | "faccessat" | "faccessat2" | "readlink"
-            | "readlinkat" | "stat" | "stat64" | "lstat" | "lstat64" | "unlink" | "unlinkat"
-            | "rename" | "renameat" | "mkdir" | "mkdirat" | "rmdir" | "chdir" | "getcwd"
-            | "execve" => Err(Errno::NoEntry),
+            "futex" => self.threads.futex(call, call.word()),
+            "futex_time64" => self.threads.futex(call, 8),
+            "sched_yield" => {
+                self.scheduler.end_turn();
+                Ok(0)
+            }
+            "gettid" => Ok(self.threads.running_tid()),
+            "set_tid_address" => {
+                self.threads.running_mut().exit_futex = call.optional_pointer(0);
+                Ok(self.threads.running_tid())
+            }
+            "set_robust_list" => {
+                self.threads.running_mut().robust_list = call.optional_pointer(0);
+                Ok(0)
+            }
+            "poll" | "ppoll" | "ppoll_time64" | "select" | "_newselect" | "pselect6"
+            | "pselect6_time64" => self.await_files(name, call),
 
-            "brk" => Ok(self.address_space.set_break(call)),
-            "mmap" | "mmap2" => self.address_space.map(call),
-            "mremap" => self.address_space.remap(call),
-            "munmap" => address_space::unmap(call),
-            "mprotect" => address_space::protect(call),
-            "madvise" => address_space::advise(call),
-            "getpagesize" => Ok(crate::memory::PAGE_SIZE),
-
-            "rt_sigaction" => self.signals.set_action(call),
-            "rt_sigprocmask" => self.signals.set_mask(call),
-            "kill" | "tkill" => self.signals.send(call, 1),
-            "tgkill" => self.signals.send(call, 2),
-
-            "clock_gettime" => self.clock.get_time(call, word),
-            "clock_gettime64" => self.clock.get_time(call, 8),
-            "clock_getres" => system::clock_resolution(call, word),
-            "clock_getres_time64" => system::clock_resolution(call, 8),
-            "gettimeofday" => self.clock.get_time_of_day(call),
-            "time" => self.clock.get_seconds(call),
-            "times" => system::times(call),
-            "getrusage" => system::resource_usage(call),
-            "nanosleep" => self.clock.sleep(call),
-            "clock_nanosleep" => self.clock.sleep_on(call, word),
-            "clock_nanosleep_time64" => self.clock.sleep_on(call, 8),
-
-            "getpid" | "gettid" | "getpgrp" | "set_tid_address" => Ok(PROCESS_ID),
+            "getpid" | "getpgrp" => Ok(PROCESS_ID),
             "getppid" => Ok(1),
             "getuid" | "geteuid" | "getgid" | "getegid" => Ok(USER_ID),
             "getuid32" | "geteuid32" | "getgid32" | "getegid32" => Ok(USER_ID),
             "wait4" | "waitpid" | "waitid" => Err(Errno::NoChild),
-            // With one thread, there is nobody to yield to or to pass a lock on to.
-            "sched_yield" | "set_robust_list" => Ok(0),
-            "futex" | "futex_time64" => system::futex(call),
+            "execve" => Err(Errno::NoEntry),
+            "getpagesize" => Ok(PAGE_SIZE),
+            "sched_getaffinity" => system::processors(call),
+            // The one policy is `SCHED_OTHER`, whose one priority is 0.
+            "sched_getscheduler" | "sched_get_priority_min" | "sched_get_priority_max" => Ok(0),
+            "sched_getparam" => call.write_fields(call.pointer(1), 4, &[0]),
             "uname" => system::uname(call),
             "sysinfo" => system::memory_summary(call),
             "getrlimit" => system::get_limit(call),
             "prlimit64" => system::process_limit(call),
-            "getrandom" => system::get_random(call, &mut self.random),
+            "getrandom" => system::get_random(call, &mut self.files.random),
             _ => Err(Errno::NotImplemented),
         }
     }

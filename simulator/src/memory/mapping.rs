@@ -19,6 +19,11 @@ impl Memory {
         self.regions.get(&address.0).copied()
     }
 
+    /// The stretch around an address that has its permissions.
+    pub fn region(&self, address: Addr) -> Option<Range<u64>> {
+        self.regions.get_key_value(&address.0).map(|(region, _)| region.clone())
+    }
+
     pub fn is_mapped(&self, range: Range<u64>) -> bool {
         self.unmapped_bytes(&range) == 0
     }

@@ -70,6 +70,13 @@ impl TrueStack {
         }
     }
 
+    pub fn remove_labels(&mut self, symbols: &[Symbol]) {
+        let labels = Arc::make_mut(&mut self.common.labels);
+        for symbol in symbols {
+            labels.remove(&symbol.address);
+        }
+    }
+
     /// Passes what the threads share on to the one that runs next.
     pub fn hand_over(&mut self, next: &mut TrueStack) {
         std::mem::swap(&mut self.common, &mut next.common);

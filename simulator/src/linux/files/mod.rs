@@ -1,0 +1,254 @@
+//! Descriptors and what they lead to. The three standard streams look like pipes whatever the host
+//! has, so that runs are the same.
+
+mod host;
+mod journal;
+mod mapping;
+mod names;
+mod paths;
+mod poll;
+mod stat;
+mod transfer;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::call::{Call, CallResult, Errno};
+use super::{LoadError, random::Random};
+use crate::{Config, Stream};
+use host::{HostFile, Kind, Place};
+use mapping::SharedMapping;
+use names::{Location, Names};
+use stat::StatFormat;
+
+pub(super) const MAX_DESCRIPTORS: i32 = 1024;
+
+const O_WRONLY: i32 = 1;
+const O_RDWR: i32 = 2;
+const O_ACCMODE: i32 = 3;
+const O_APPEND: i32 = 0x8;
+const O_NONBLOCK: i32 = 0x4000;
+const O_CLOEXEC: i32 = 0x40_0000;
+
+const F_DUPFD: i32 = 0;
+const F_GETFD: i32 = 1;
+const F_SETFD: i32 = 2;
+const F_GETFL: i32 = 3;
+const F_SETFL: i32 = 4;
+/// `F_SETLK` and `F_SETLKW` in both sizes. No other process could hold a lock.
+const SET_LOCK: [i32; 4] = [8, 9, 13, 14];
+const F_DUPFD_CLOEXEC: i32 = 1030;
+
+#[derive(Clone)]
+enum Object {
+    Input,
+    Output(Stream),
+    Null,
+    Zero,
+    Random,
+    /// An end of the pipe with this key.
+    Pipe(u64),
+    File(HostFile),
+    /// With its entries as they were when the guest began to read them.
+    Folder(Location, Vec<(String, Kind)>),
+}
+
+/// What duplicated descriptors share.
+#[derive(Clone)]
+struct OpenFile {
+    object: Object,
+    flags: i32,
+    offset: u64,
+    /// The path by which the guest opened it.
+    name: String,
+    /// Where the start of the file was last mapped.
+    mapped_at: Option<u64>,
+}
+
+impl OpenFile {
+    fn new(object: Object, flags: i32, name: &str) -> OpenFile {
+        let flags = flags & (O_ACCMODE | O_APPEND | O_NONBLOCK);
+        OpenFile { object, flags, offset: 0, name: name.to_owned(), mapped_at: None }
+    }
+
+    fn is_readable(&self) -> bool {
+        self.flags & O_ACCMODE != O_WRONLY
+    }
+
+    fn is_writable(&self) -> bool {
+        self.flags & O_ACCMODE != 0
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Descriptor {
+    key: u64,
+    closes_on_exec: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Files {
+    descriptors: BTreeMap<i32, Descriptor>,
+    open: BTreeMap<u64, OpenFile>,
+    pipes: BTreeMap<u64, VecDeque<u8>>,
+    next_key: u64,
+    names: Names,
+    /// Numbered in the order in which the guest first sees them.
+    inodes: BTreeMap<Place, u64>,
+    shared: Vec<SharedMapping>,
+    /// Every random byte that the guest gets.
+    pub random: Random,
+    /// Whether a pipe has changed since the threads that wait for one were last told.
+    pub pipes_changed: bool,
+    has_explained_refusal: bool,
+}
+
+impl Files {
+    pub fn new(config: &Config) -> Result<Files, LoadError> {
+        let streams = [
+            OpenFile::new(Object::Input, 0, ""),
+            OpenFile::new(Object::Output(Stream::Stdout), O_WRONLY, ""),
+            OpenFile::new(Object::Output(Stream::Stderr), O_WRONLY, ""),
+        ];
+        let descriptor = |key| Descriptor { key, closes_on_exec: false };
+        Ok(Files {
+            descriptors: (0..).zip((0..3).map(descriptor)).collect(),
+            open: (0..).zip(streams).collect(),
+            pipes: BTreeMap::new(),
+            next_key: 3,
+            names: Names::new(config)?,
+            inodes: BTreeMap::new(),
+            shared: Vec::new(),
+            random: Random(config.seed),
+            pipes_changed: false,
+            has_explained_refusal: false,
+        })
+    }
+
+    /// `None` if the call is not about files.
+    pub fn call(&mut self, name: &str, call: &mut Call) -> Option<CallResult> {
+        let first = call.int(0);
+        Some(match name {
+            "close" => self.close(first),
+            "dup" => self.duplicate(first, 0, 0),
+            "dup2" => self.duplicate_as(first, call.int(1), 0),
+            "dup3" if first == call.int(1) => Err(Errno::Invalid),
+            "dup3" => self.duplicate_as(first, call.int(1), call.int(2)),
+            "fcntl" | "fcntl64" => self.control(call),
+            "ioctl" => self.get(first).and(Err(Errno::NotTerminal)),
+            "flock" | "fadvise64" | "fadvise64_64" => self.get(first).map(|_| 0),
+            "fsync" | "fdatasync" => self.host_file(first).map(|_| 0),
+            // This one gives the second descriptor in `%o1`.
+            "pipe" => self.make_pipe(0).map(|[reader, writer]| {
+                call.hardware.cpu.set(sparcwalk_isa::Reg::out(1), writer);
+                reader
+            }),
+            "pipe2" => call
+                .write_fields(call.pointer(0), 4, &[0, 0])
+                .and_then(|_| self.make_pipe(call.int(1)))
+                .and_then(|ends| call.write_fields(call.pointer(0), 4, &ends)),
+            "fstat" => self.stat_descriptor(call, StatFormat::Stat),
+            "fstat64" => self.stat_descriptor(call, StatFormat::Stat64),
+            "getdents64" => self.read_folder(call),
+            _ => return self.transfer_call(name, call).or_else(|| self.path_call(name, call)),
+        })
+    }
+
+    fn descriptor(&self, number: i32) -> Result<Descriptor, Errno> {
+        self.descriptors.get(&number).copied().ok_or(Errno::BadDescriptor)
+    }
+
+    fn get(&mut self, number: i32) -> Result<&mut OpenFile, Errno> {
+        self.open.get_mut(&self.descriptor(number)?.key).ok_or(Errno::BadDescriptor)
+    }
+
+    fn host_file(&mut self, number: i32) -> Result<HostFile, Errno> {
+        match &self.get(number)?.object {
+            Object::File(file) => Ok(file.clone()),
+            _ => Err(Errno::Invalid),
+        }
+    }
+
+    fn free_number(&self, lowest: i32) -> Result<i32, Errno> {
+        let is_free = |number: &i32| !self.descriptors.contains_key(number);
+        (lowest..MAX_DESCRIPTORS).find(is_free).ok_or(Errno::TooManyFiles)
+    }
+
+    fn add(&mut self, object: Object, flags: i32, name: &str) -> CallResult {
+        let (number, key) = (self.free_number(0)?, self.next_key);
+        self.next_key += 1;
+        self.open.insert(key, OpenFile::new(object, flags, name));
+        self.descriptors.insert(number, Descriptor { key, closes_on_exec: flags & O_CLOEXEC != 0 });
+        Ok(number as u64)
+    }
+
+    fn close(&mut self, number: i32) -> CallResult {
+        let Descriptor { key, .. } =
+            self.descriptors.remove(&number).ok_or(Errno::BadDescriptor)?;
+        if self.descriptors.values().all(|other| other.key != key)
+            && let Some(OpenFile { object: Object::Pipe(pipe), .. }) = self.open.remove(&key)
+        {
+            self.pipes_changed = true;
+            if self.pipe_ends(pipe).next().is_none() {
+                self.pipes.remove(&pipe);
+            }
+        }
+        Ok(0)
+    }
+
+    /// Gives the file another descriptor: the first free one from `lowest` up.
+    fn duplicate(&mut self, old: i32, lowest: i32, flags: i32) -> CallResult {
+        if !(0..MAX_DESCRIPTORS).contains(&lowest) {
+            return Err(Errno::Invalid);
+        }
+        self.duplicate_as(old, self.free_number(lowest)?, flags)
+    }
+
+    fn duplicate_as(&mut self, old: i32, new: i32, flags: i32) -> CallResult {
+        let Descriptor { key, .. } = self.descriptor(old)?;
+        if !(0..MAX_DESCRIPTORS).contains(&new) {
+            return Err(Errno::BadDescriptor);
+        }
+        if new != old {
+            self.close(new).ok();
+            self.descriptors
+                .insert(new, Descriptor { key, closes_on_exec: flags & O_CLOEXEC != 0 });
+        }
+        Ok(new as u64)
+    }
+
+    fn control(&mut self, call: &Call) -> CallResult {
+        let (number, argument) = (call.int(0), call.int(2));
+        let descriptor = self.descriptor(number)?;
+        match call.int(1) {
+            F_DUPFD => return self.duplicate(number, argument, 0),
+            F_DUPFD_CLOEXEC => return self.duplicate(number, argument, O_CLOEXEC),
+            F_GETFD => return Ok(descriptor.closes_on_exec.into()),
+            F_GETFL => return Ok(self.get(number)?.flags as u64),
+            F_SETFD => {
+                let closes_on_exec = argument & 1 != 0;
+                self.descriptors.insert(number, Descriptor { closes_on_exec, ..descriptor });
+            }
+            F_SETFL => {
+                let file = self.get(number)?;
+                file.flags = file.flags & O_ACCMODE | argument & (O_APPEND | O_NONBLOCK);
+            }
+            command if SET_LOCK.contains(&command) => {}
+            _ => return Err(Errno::Invalid),
+        }
+        Ok(0)
+    }
+
+    fn make_pipe(&mut self, flags: i32) -> Result<[u64; 2], Errno> {
+        self.free_number(self.free_number(0)? + 1)?;
+        let (pipe, flags) = (self.next_key, flags & (O_NONBLOCK | O_CLOEXEC));
+        self.pipes.insert(pipe, VecDeque::new());
+        Ok([
+            self.add(Object::Pipe(pipe), flags, "")?,
+            self.add(Object::Pipe(pipe), flags | O_WRONLY, "")?,
+        ])
+    }
+
+    fn pipe_ends(&self, pipe: u64) -> impl Iterator<Item = &OpenFile> {
+        self.open.values().filter(move |end| matches!(end.object, Object::Pipe(key) if key == pipe))
+    }
+}
