@@ -1,8 +1,9 @@
 use std::fmt;
 
-use sparcwalk_frames::{Addr, Target, printable};
+use sparcwalk_frames::{Addr, SourceInfo, Target, printable};
+use sparcwalk_simulator::{Cause, Fault, ThreadView};
 
-use crate::Session;
+use crate::{Ending, Session};
 
 /// Lines of backtrace kept from the youngest end and from the oldest.
 const YOUNGEST_LINES: usize = 40;
@@ -16,21 +17,13 @@ pub struct FaultReport<'a>(pub &'a Session<'a>);
 impl FaultReport<'_> {
     fn place(&self, pc: Addr) -> String {
         let name = self.0.symbols().describe(pc).unwrap_or_else(|| "??".to_owned());
-        match self.0.program().source().and_then(|source| source.line(pc)) {
+        match self.0.sources.line(pc) {
             Some(line) => format!("{pc} in {name} at {}:{}", printable(&line.file), line.line),
             None => format!("{pc} in {name}"),
         }
     }
-}
 
-impl fmt::Display for FaultReport<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let thread = self.0.machine().thread();
-        let source = self.0.program().line_text(thread.pc());
-        let source = source.map(|text| printable(text.replace('\t', " ").trim()));
-        if let Some(text) = source.or_else(|| self.0.instruction_at(thread.pc())) {
-            writeln!(f, "    {text}")?;
-        }
+    fn backtrace(&self, thread: ThreadView, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let frames: Vec<(usize, Addr)> =
             thread.true_frames().map(|frame| frame.pc).enumerate().collect();
         let runs: Vec<_> = frames.chunk_by(|a, b| a.1 == b.1).collect();
@@ -43,6 +36,28 @@ impl fmt::Display for FaultReport<'_> {
                 1 => writeln!(f, "  #{index} {}", self.place(pc))?,
                 count => writeln!(f, "  #{index} {} ({count} frames)", self.place(pc))?,
             }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for FaultReport<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let thread = self.0.machine().thread();
+        let source = self.0.program().line_text(thread.pc());
+        let source = source.map(|text| printable(text.replace('\t', " ").trim()));
+        if let Some(text) = source.or_else(|| self.0.instruction_at(thread.pc())) {
+            writeln!(f, "    {text}")?;
+        }
+        let threads = self.0.machine().threads();
+        if threads.len() == 1 {
+            return self.backtrace(thread, f);
+        }
+        let is_deadlock =
+            matches!(self.0.ending(), Some(Ending::Fault(Fault { cause: Cause::Deadlock, .. })));
+        for shown in threads.into_iter().filter(|other| is_deadlock || other.id() == thread.id()) {
+            writeln!(f, "thread {}:", shown.id())?;
+            self.backtrace(shown, f)?;
         }
         Ok(())
     }

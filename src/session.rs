@@ -1,6 +1,6 @@
 //! One run of one program: the machine, the walker, and the stops between them.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, path::PathBuf, sync::Arc};
 
 use clap::ValueEnum;
 use schemars::JsonSchema;
@@ -11,11 +11,14 @@ use sparcwalk_frames::{
 };
 use sparcwalk_isa::disassemble;
 use sparcwalk_program::Program;
-use sparcwalk_simulator::{Config, Console, Fault, InterruptError, Machine, Stop, WindowCount};
+use sparcwalk_simulator::{
+    Cause, Config, Console, Fault, InterruptError, Machine, ModuleKind, Stop, WindowCount,
+};
 
 use crate::{
     Error, StopAt,
-    stop::Moment,
+    loaded::{Sources, loaded_symbols},
+    stop::{Moment, Place},
     watch::{StopIndex, Watch},
 };
 
@@ -30,6 +33,15 @@ pub enum Environment {
     Bare,
 }
 
+/// The host's files that a guest may use.
+#[derive(Clone, Debug, Default)]
+pub struct GuestFiles {
+    /// The folders in which it may read and write.
+    pub allowed: Vec<PathBuf>,
+    /// The folder that holds its dynamic loader and libraries.
+    pub sysroot: Option<PathBuf>,
+}
+
 /// How to run a program.
 #[derive(Clone, Debug, Default)]
 pub struct SessionOptions {
@@ -39,12 +51,14 @@ pub struct SessionOptions {
     pub windows: WindowCount,
     /// The guest's arguments, from `argv[1]` on.
     pub arguments: Vec<Vec<u8>>,
-    /// Decides every random byte that the guest gets.
+    /// Decides every random byte that the guest gets, and the order in which its threads run.
     pub seed: u64,
     /// The most instructions to execute.
     pub max_steps: Option<u64>,
     /// The rules that walks apply.
     pub rules: Rules,
+    /// What the guest sees of the host.
+    pub files: GuestFiles,
 }
 
 /// Why a run cannot go on.
@@ -63,6 +77,7 @@ impl Ending {
     pub fn status(self) -> Option<u8> {
         match self {
             Ending::Exited(status) => Some(status),
+            Ending::Fault(Fault { cause: Cause::Deadlock, .. }) => None,
             Ending::Fault(fault) => Some(128 + fault.signal()),
             Ending::StepLimit(_) => None,
         }
@@ -86,6 +101,9 @@ pub struct Session<'a> {
     pub(crate) max_steps: Option<u64>,
     pub(crate) machine: Machine,
     pub(crate) walker: StackWalker,
+    pub(crate) sources: Sources<'a>,
+    /// The version of the modules that the walker and the sources know.
+    modules_version: u64,
     watch: Watch,
     /// The step whose arrival has been counted, so that going on does not count it again.
     counted_step: Option<u64>,
@@ -100,7 +118,9 @@ impl<'a> Session<'a> {
             arguments: options.arguments.clone(),
             seed: options.seed,
             track_truth: true,
-            ..Config::default()
+            allowed: options.files.allowed.clone(),
+            sysroot: options.files.sysroot.clone(),
+            executable: Some(program.name.clone().into()),
         };
         let machine = match options.environment {
             Environment::Linux => Machine::linux(&program.image, &config)
@@ -108,12 +128,14 @@ impl<'a> Session<'a> {
             Environment::Bare => Machine::bare(&program.image, &config)
                 .map_err(|error| Error::in_file(&program.name, error))?,
         };
-        let mut walker = StackWalker::new(Arc::new(program.image.symbol_table()));
+        let mut walker = StackWalker::new(Arc::new(loaded_symbols(program, &machine)));
         walker.set_rules(options.rules);
         Ok(Session {
             program,
             windows: options.windows,
             max_steps: options.max_steps,
+            sources: Sources::new(program, &machine),
+            modules_version: machine.modules_version(),
             machine,
             walker,
             watch: Watch::default(),
@@ -132,7 +154,7 @@ impl<'a> Session<'a> {
         &self.machine
     }
 
-    /// The program's symbols.
+    /// The symbols of the program and its libraries.
     pub fn symbols(&self) -> &Arc<SymbolTable> {
         self.walker.symbols()
     }
@@ -211,7 +233,11 @@ impl<'a> Session<'a> {
     /// The frames as they stand, under the heading `at`.
     pub fn dump(&mut self, at: String, detail: Detail) -> StopDump {
         let thread = self.machine.thread();
-        let source = self.program.source();
+        let source = self.sources.if_any();
+        let others = self.machine.threads().into_iter().filter(|other| other.id() != thread.id());
+        let other_threads = others
+            .map(|other| capture_stack(&mut self.walker, &other, other.id(), source, detail))
+            .collect();
         StopDump {
             at,
             step: self.machine.stats().instructions,
@@ -221,7 +247,7 @@ impl<'a> Session<'a> {
                 _ => None,
             },
             stack: capture_stack(&mut self.walker, &thread, thread.id(), source, detail),
-            other_threads: Vec::new(),
+            other_threads,
         }
     }
 
@@ -239,6 +265,9 @@ impl<'a> Session<'a> {
     ) -> String {
         const MOST_NAMED: usize = 5;
         let stops: Vec<&StopAt> = stops.collect();
+        if let Some(cause) = stops.iter().find_map(|stop| self.addresses(stop).err()) {
+            return cause;
+        }
         let mut names: Vec<String> =
             stops.iter().take(MOST_NAMED).map(|stop| format!("`{stop}`")).collect();
         if stops.len() > MOST_NAMED {
@@ -250,15 +279,40 @@ impl<'a> Session<'a> {
         format!("never reached {}: {ending} (step {step}, in {place})", names.join(", "))
     }
 
+    /// Where a stop lies among all that is loaded now.
+    fn addresses(&self, stop: &StopAt) -> Result<Vec<Addr>, String> {
+        let Moment::Arrival(place, _) = &stop.moment else { return Ok(Vec::new()) };
+        place
+            .addresses(&self.sources, self.symbols())
+            .map_err(|cause| format!("stop `{stop}`: {cause}"))
+    }
+
+    /// Catches up with the libraries that have come or gone.
+    fn follow_modules(&mut self) {
+        let version = self.machine.modules_version();
+        if std::mem::replace(&mut self.modules_version, version) != version {
+            let rules = self.walker.rules();
+            self.walker = StackWalker::new(Arc::new(loaded_symbols(self.program, &self.machine)));
+            self.walker.set_rules(rules);
+            self.sources.update(self.program, &self.machine);
+            let (sources, symbols) = (&self.sources, self.walker.symbols());
+            self.watch.relocate(|place| place.addresses(sources, symbols).unwrap_or_default());
+        }
+    }
+
     /// Makes [`Session::advance`] report `index` when `stop` is reached.
     pub(crate) fn watch_for(&mut self, index: StopIndex, stop: &StopAt) -> Result<(), String> {
         let now = self.machine.stats().instructions;
         match &stop.moment {
             Moment::Arrival(place, nth) => {
-                let addresses = place
-                    .addresses(self.program, self.walker.symbols())
-                    .map_err(|cause| format!("stop `{stop}`: {cause}"))?;
-                self.watch.for_arrival(index, addresses, nth.map(u64::from));
+                // A name may belong to a library that has yet to be loaded.
+                let is_dynamic =
+                    self.machine.modules().iter().any(|it| it.kind == ModuleKind::Loader);
+                let addresses = match self.addresses(stop) {
+                    Err(_) if is_dynamic && !matches!(place, Place::Address(_)) => Vec::new(),
+                    found => found?,
+                };
+                self.watch.for_arrival(index, place, addresses, nth.map(u64::from));
             }
             Moment::Step(step) if *step < now => {
                 return Err(format!("stop `{stop}`: the run is already at step {now}"));
@@ -302,10 +356,13 @@ impl<'a> Session<'a> {
         }
         // The first instruction may be at a breakpoint that has just been counted.
         let stop = self.machine.step(console);
-        match stop.unwrap_or_else(|| self.machine.run(console, self.watch.until(self.max_steps))) {
+        let until = self.watch.until(self.max_steps, self.modules_version);
+        let stop = stop.unwrap_or_else(|| self.machine.run(console, until));
+        self.follow_modules();
+        match stop {
             Stop::Exited(status) => Some(Ending::Exited(status)),
             Stop::Fault(fault) => Some(Ending::Fault(fault)),
-            Stop::Breakpoint | Stop::StepReached => None,
+            Stop::Breakpoint | Stop::StepReached | Stop::ModulesChanged => None,
         }
     }
 }

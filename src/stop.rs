@@ -5,7 +5,8 @@ use std::{borrow::Cow, fmt, num::NonZeroU64, str::FromStr};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use sparcwalk_frames::{Addr, SymbolTable, demangled, printable};
-use sparcwalk_program::Program;
+
+use crate::loaded::Sources;
 
 /// `SYMBOL`, `SYMBOL+OFFSET`, `0xADDRESS` or `FILE:LINE`, each with an optional `#N`;
 /// `step:N`; or `fault`.
@@ -24,7 +25,7 @@ pub(crate) enum Moment {
     Fault,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Place {
     Symbol { name: String, offset: u64 },
     Address(Addr),
@@ -116,16 +117,16 @@ impl FromStr for Place {
 
 impl Place {
     /// Every address that it stands for: a static name or a line may have several.
-    pub fn addresses(&self, program: &Program, symbols: &SymbolTable) -> Result<Vec<Addr>, String> {
+    pub fn addresses(&self, sources: &Sources, symbols: &SymbolTable) -> Result<Vec<Addr>, String> {
         let mut addresses = match self {
             Place::Address(address) => vec![*address],
             Place::Symbol { name, offset } => {
                 addresses_of(name, symbols)?.iter().map(|start| start.plus(*offset)).collect()
             }
-            Place::Line { .. } if program.source().is_none() => {
+            Place::Line { .. } if sources.if_any().is_none() => {
                 return Err("the program has no line information; build it with -g".into());
             }
-            Place::Line { file, line } => program.addresses_of_line(file, *line),
+            Place::Line { file, line } => sources.addresses_of_line(file, *line),
         };
         addresses.sort();
         addresses.dedup();

@@ -6,12 +6,14 @@ use rustc_hash::FxHashMap;
 use sparcwalk_frames::Addr;
 use sparcwalk_simulator::Until;
 
+use crate::stop::Place;
+
 /// A stop, by its place in the list that is watched.
 pub(crate) type StopIndex = usize;
 
-/// Counts the arrivals at one set of addresses.
-#[derive(Default)]
+/// Counts the arrivals at one place.
 struct Counter {
+    place: Place,
     addresses: Vec<Addr>,
     arrivals: u64,
     /// The stops that wait for an arrival, by its number.
@@ -21,7 +23,7 @@ struct Counter {
 #[derive(Default)]
 pub(crate) struct Watch {
     counters: Vec<Counter>,
-    by_addresses: FxHashMap<Vec<Addr>, usize>,
+    by_place: FxHashMap<Place, usize>,
     /// The counters that still wait, for each address.
     active_at: FxHashMap<Addr, BTreeSet<usize>>,
     steps: BTreeMap<u64, Vec<StopIndex>>,
@@ -30,17 +32,40 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
-    /// Waits for the `nth` arrival at any of `addresses`, counted from when they are first watched.
-    pub fn for_arrival(&mut self, stop: StopIndex, addresses: Vec<Addr>, nth: Option<u64>) {
-        let index = *self.by_addresses.entry(addresses.clone()).or_insert(self.counters.len());
+    /// Waits for the `nth` arrival at a place, counted from when it is first watched.
+    pub fn for_arrival(
+        &mut self,
+        stop: StopIndex,
+        place: &Place,
+        addresses: Vec<Addr>,
+        nth: Option<u64>,
+    ) {
+        let index = *self.by_place.entry(place.clone()).or_insert(self.counters.len());
         if index == self.counters.len() {
-            self.counters.push(Counter { addresses, ..Counter::default() });
+            let (place, waiting) = (place.clone(), BTreeMap::new());
+            self.counters.push(Counter { place, addresses: Vec::new(), arrivals: 0, waiting });
         }
         let counter = &mut self.counters[index];
         counter.waiting.entry(nth.unwrap_or(counter.arrivals + 1)).or_default().push(stop);
-        for address in &counter.addresses {
+        self.activate(index, addresses);
+    }
+
+    fn activate(&mut self, index: usize, addresses: Vec<Addr>) {
+        for address in &addresses {
             self.active_at.entry(*address).or_default().insert(index);
             self.until.breakpoints.insert(*address);
+        }
+        self.counters[index].addresses = addresses;
+    }
+
+    /// Finds each place anew, as libraries have come or gone.
+    pub fn relocate(&mut self, addresses: impl Fn(&Place) -> Vec<Addr>) {
+        self.active_at.clear();
+        self.until.breakpoints = Default::default();
+        for index in 0..self.counters.len() {
+            if !self.counters[index].waiting.is_empty() {
+                self.activate(index, addresses(&self.counters[index].place));
+            }
         }
     }
 
@@ -53,7 +78,8 @@ impl Watch {
     }
 
     /// Where the machine must pause next, and at the latest at `last_step`.
-    pub fn until(&mut self, last_step: Option<u64>) -> &Until {
+    pub fn until(&mut self, last_step: Option<u64>, modules_version: u64) -> &Until {
+        self.until.modules_version = (!self.counters.is_empty()).then_some(modules_version);
         self.until.step = self.steps.keys().next().copied().into_iter().chain(last_step).min();
         &self.until
     }

@@ -24,6 +24,7 @@ pub struct Program {
     /// Its code, data and symbols.
     pub image: Image,
     source: Source,
+    movable_file: Option<Vec<u8>>,
 }
 
 enum Source {
@@ -103,7 +104,12 @@ impl Program {
     ) -> Result<Program, ProgramError> {
         let name = sources.first().ok_or(ProgramError::NoFiles)?.name.clone();
         let assembly = assemble(sources, arch)?;
-        Ok(Program { name, image: assembly.image, source: Source::Assembly(assembly.source_map) })
+        Ok(Program {
+            name,
+            image: assembly.image,
+            source: Source::Assembly(assembly.source_map),
+            movable_file: None,
+        })
     }
 
     /// Reads an executable. A V8 one also runs as V8+.
@@ -121,7 +127,13 @@ impl Program {
         }
         image.arch = wanted;
         let source = debug_info.map_or(Source::None, |info| Source::Dwarf(Box::new(info)));
-        Ok(Program { name, image, source })
+        let is_movable = image.elf.as_ref().is_some_and(|elf| elf.position_independent);
+        Ok(Program { name, image, source, movable_file: is_movable.then(|| bytes.to_vec()) })
+    }
+
+    /// The ELF file of a position-independent program, whose debug information must move with it.
+    pub fn movable_file(&self) -> Option<&[u8]> {
+        self.movable_file.as_deref()
     }
 
     /// Its lines and variables, if it has debug information or was assembled here.

@@ -74,6 +74,8 @@ impl Machine {
             self.end
         } else if until.step.is_some_and(|last| self.hardware.stats.instructions >= last) {
             Some(Stop::StepReached)
+        } else if until.modules_version.is_some_and(|version| version != self.modules_version()) {
+            Some(Stop::ModulesChanged)
         } else {
             until.breakpoints.contains(self.hardware.cpu.pc).then_some(Stop::Breakpoint)
         }

@@ -10,6 +10,8 @@ pub struct Until {
     pub step: Option<u64>,
     /// Stop before executing an instruction at any of these.
     pub breakpoints: Breakpoints,
+    /// Stop once [`crate::Machine::modules_version`] is no longer this.
+    pub modules_version: Option<u64>,
 }
 
 /// Why a run stopped.
@@ -23,6 +25,8 @@ pub enum Stop {
     Breakpoint,
     /// [`Until::step`] instructions have executed. This comes before a breakpoint at that step.
     StepReached,
+    /// A library has been loaded or unloaded.
+    ModulesChanged,
 }
 
 /// A set of addresses that is cheap to test before every instruction.

@@ -3,7 +3,9 @@
 use std::{ffi::OsString, path::PathBuf};
 
 use clap::{Args, ValueEnum};
-use sparcwalk::{Environment, Error, Program, SessionOptions, isa::Arch, simulator::WindowCount};
+use sparcwalk::{
+    Environment, Error, GuestFiles, Program, SessionOptions, isa::Arch, simulator::WindowCount,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -47,9 +49,17 @@ pub struct Guest {
     #[arg(long, value_name = "N", help_heading = "Machine")]
     max_steps: Option<u64>,
 
-    /// Decides every random byte that the guest gets
+    /// Decides every random byte that the guest gets, and the order of its threads
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Machine")]
     seed: u64,
+
+    /// Where a dynamic program's loader and libraries are, such as /usr/sparc64-linux-gnu
+    #[arg(long, value_name = "DIR", help_heading = "Machine")]
+    sysroot: Option<PathBuf>,
+
+    /// Let the guest read and write files under this folder
+    #[arg(long, value_name = "DIR", help_heading = "Machine")]
+    allow: Vec<PathBuf>,
 }
 
 impl Guest {
@@ -64,6 +74,7 @@ impl Guest {
             arguments: self.arguments.iter().map(|text| text.as_encoded_bytes().to_vec()).collect(),
             seed: self.seed,
             max_steps: self.max_steps,
+            files: GuestFiles { allowed: self.allow.clone(), sysroot: self.sysroot.clone() },
             ..SessionOptions::default()
         }
     }

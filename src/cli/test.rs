@@ -6,7 +6,7 @@ use std::{
 use clap::Args;
 use serde_json::json;
 use sparcwalk::{
-    Error, Grants,
+    Error, Grants, GuestFiles,
     frames::{Rule, Rules, printable},
     scenario::{DEFAULT_MAX_STEPS, ReplayOptions},
     suite::{Case, Mode, Outcome, check_all, find_orphans, find_scenarios, junit_report},
@@ -49,9 +49,13 @@ pub struct Test {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 
-    /// Let scenarios name files under this folder too
+    /// Let scenarios name files under this folder too, and their programs read and write there
     #[arg(long, value_name = "DIR")]
     allow: Vec<PathBuf>,
+
+    /// Where a dynamic program's loader and libraries are, such as /usr/sparc64-linux-gnu
+    #[arg(long, value_name = "DIR")]
+    sysroot: Option<PathBuf>,
 
     /// The most instructions that a scenario may execute
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_STEPS)]
@@ -80,6 +84,7 @@ impl Test {
         let options = ReplayOptions {
             grants: Grants::new(granted.chain([Path::new(".")]))?,
             max_steps: self.max_steps,
+            files: GuestFiles { allowed: self.allow.clone(), sysroot: self.sysroot.clone() },
             rules: self.without_rule.iter().copied().fold(Rules::default(), Rules::without),
         };
         let strict = self.check || !self.update && in_ci();

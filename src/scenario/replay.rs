@@ -11,7 +11,7 @@ use sparcwalk_program::Program;
 use sparcwalk_simulator::{BufferConsole, Console, Stream, WindowCount};
 
 use super::{Scenario, Snapshot, format::Step};
-use crate::{Ending, Error, Grants, Session, SessionOptions, StopAt, stop::Moment};
+use crate::{Ending, Error, Grants, GuestFiles, Session, SessionOptions, StopAt, stop::Moment};
 
 /// A scenario executes at most this many instructions unless the command line allows more.
 pub const DEFAULT_MAX_STEPS: u64 = 100_000_000;
@@ -28,6 +28,8 @@ pub struct ReplayOptions {
     pub max_steps: u64,
     /// The rules that walks apply.
     pub rules: Rules,
+    /// What its program sees of the host.
+    pub files: GuestFiles,
 }
 
 /// What a scenario did.
@@ -64,6 +66,7 @@ pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
             seed: scenario.seed,
             max_steps: Some(scenario.max_steps.unwrap_or(u64::MAX).min(options.max_steps)),
             rules: options.rules,
+            files: options.files.clone(),
         };
         let context = if counts.len() > 1 {
             format!("with {} windows, ", windows.get())

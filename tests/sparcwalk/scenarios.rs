@@ -21,7 +21,7 @@ fn shipped() -> Vec<PathBuf> {
 /// Grants only the scenario's own folder, so that it replays from anywhere.
 fn options(scenario: &Path, rules: Rules) -> ReplayOptions {
     let grants = Grants::new([scenario]).unwrap();
-    ReplayOptions { grants, max_steps: DEFAULT_MAX_STEPS, rules }
+    ReplayOptions { grants, max_steps: DEFAULT_MAX_STEPS, rules, files: Default::default() }
 }
 
 #[test]

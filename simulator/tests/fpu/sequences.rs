@@ -67,7 +67,7 @@ fn agrees_with_qemu(arch: Arch) {
     let (mut compared, mut cut_short) = (0, 0);
     for n in 0..ROUNDS {
         let (start, end) = (label(format!("start{n}")), label(format!("end{n}")));
-        let until = Until { step: None, breakpoints: [start].into_iter().collect() };
+        let until = Until { breakpoints: [start].into_iter().collect(), ..Until::default() };
         assert_eq!(machine.run(&mut console, &until), Stop::Breakpoint);
         let place = |at: Addr| {
             log.iter()

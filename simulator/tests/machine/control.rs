@@ -20,7 +20,7 @@ fn breakpoints_stop_before_the_instruction_and_never_at_an_annulled_one() {
     let [start, skipped, last] = ["_start", "skipped", "last"].map(|name| program.symbol(name));
     let far_away = (1..5000).map(|n| start.plus(n << 17));
     let breakpoints: Breakpoints = far_away.chain([start, skipped, last]).collect();
-    let mut until = Until { step: None, breakpoints };
+    let mut until = Until { breakpoints, ..Until::default() };
     let (mut machine, console) = (program.machine(8), &mut BufferConsole::default());
 
     assert_eq!((machine.run(console, &until), machine.thread().pc()), (Stop::Breakpoint, start));

@@ -37,7 +37,8 @@ impl Program {
     }
 
     pub fn run_to(&self, machine: &mut Machine, name: &str) {
-        let until = Until { step: None, breakpoints: [self.symbol(name)].into_iter().collect() };
+        let until =
+            Until { breakpoints: [self.symbol(name)].into_iter().collect(), ..Until::default() };
         assert_eq!(machine.run(&mut BufferConsole::default(), &until), Stop::Breakpoint);
     }
 }
