@@ -1,4 +1,4 @@
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use sparcwalk_frames::{Addr, CodeSection, Symbol, SymbolTable};
 use sparcwalk_isa::Arch;
@@ -98,6 +98,8 @@ pub struct ElfFacts {
     pub interpreter: Option<String>,
     /// Whether it needs to run code on its stack.
     pub executable_stack: bool,
+    /// Each segment's address, with the physical one at which a board's loader puts its bytes.
+    pub load_addresses: BTreeMap<Addr, Addr>,
     /// Its executable sections. The segments that hold them hold constants too.
     pub code: Vec<Range<Addr>>,
 }

@@ -1,6 +1,8 @@
 //! The product as a whole, through its library and its command line.
 
+mod bare_metal;
 mod conformance;
+mod crosscheck_command;
 mod dump_command;
 mod every_instruction;
 mod project;

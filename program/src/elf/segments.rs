@@ -75,6 +75,9 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
             interpreter: interpreter.map(|path| String::from_utf8_lossy(path).into_owned()),
             // On SPARC, Linux lets a program that does not say run code on its stack.
             executable_stack: stack.is_none_or(|header| permissions_of(header).execute),
+            load_addresses: (self.headers_of(elf::PT_LOAD))
+                .map(|header| (address_of(header), Addr(header.p_paddr(BigEndian).into())))
+                .collect(),
             code: self.code_sections(),
         })
     }

@@ -50,7 +50,8 @@ pub(super) fn load(image: &Image, config: &Config) -> Result<Hardware, BoardErro
         return Err(BoardError::Arguments);
     }
     let (mut read_only, mut writable) = (vec![PROM], vec![RAM]);
-    for segment in image.segments.iter().filter(|segment| segment.size != 0) {
+    let segments: Vec<Segment> = stored_copies(image).chain(image.segments.clone()).collect();
+    for segment in segments.iter().filter(|segment| segment.size != 0) {
         let kind = if segment.permissions.write { &mut writable } else { &mut read_only };
         kind.push(pages_of(segment)?);
     }
@@ -63,7 +64,7 @@ pub(super) fn load(image: &Image, config: &Config) -> Result<Hardware, BoardErro
             memory.map(range, permissions).map_err(|_| BoardError::TooLarge)?;
         }
     }
-    for segment in &image.segments {
+    for segment in &segments {
         memory.patch(segment.address, &segment.bytes);
     }
 
@@ -74,6 +75,20 @@ pub(super) fn load(image: &Image, config: &Config) -> Result<Hardware, BoardErro
     let stack = Stack { range: Addr(stack.start)..Addr(stack.end), origin: None };
     let truth = config.track_truth.then(|| TrueStack::new(&image.symbols));
     Ok(Hardware::new(cpu, Thread { id: 1, stack, truth }, memory))
+}
+
+/// The segments that are stored in one place, for the program to copy to another.
+fn stored_copies(image: &Image) -> impl Iterator<Item = Segment> {
+    image.segments.iter().filter_map(|segment| {
+        let address = *image.elf.as_ref()?.load_addresses.get(&segment.address)?;
+        let size = segment.bytes.len() as u64;
+        (address != segment.address).then(|| Segment {
+            address,
+            size,
+            permissions: READ_ONLY,
+            bytes: segment.bytes.clone(),
+        })
+    })
 }
 
 fn pages_of(segment: &Segment) -> Result<Range<u64>, BoardError> {

@@ -74,6 +74,21 @@ pub(super) fn obstacle(insn: Instruction, cpu: &Cpu) -> Option<Unchecked> {
     }
 }
 
+/// Whether Unicorn gets `later` wrong if `earlier` is in the same block.
+///
+/// After an instruction that always clears the carry, it works out the codes of `addxcc` and
+/// `subxcc` by that instruction's rule. And `flush` does not end a block that a store has changed.
+pub(super) fn must_be_apart(earlier: Op, later: Op) -> bool {
+    use Op::{Andcc, Andncc, Orcc, Orncc, Sdivcc, Smulcc, Udivcc, Umulcc, Xnorcc, Xorcc};
+    match later {
+        Op::Addxcc | Op::Subxcc => matches!(
+            earlier,
+            Andcc | Andncc | Orcc | Orncc | Xorcc | Xnorcc | Umulcc | Smulcc | Udivcc | Sdivcc
+        ),
+        _ => later == Op::Flush,
+    }
+}
+
 /// Whether Unicorn traps at an instruction that has an [`obstacle`], with no help.
 pub(super) fn stops_unicorn(insn: Instruction, cpu: &Cpu) -> bool {
     matches!(insn.op(), Op::Save | Op::Restore | Op::Return)

@@ -18,13 +18,15 @@ pub(super) struct Leader<'a> {
     pub stop: Option<Stop>,
     /// Whether the last block touched state that only a stopped Unicorn shows.
     pub used_float_unit: bool,
+    /// The instructions of this block so far.
+    executed: Vec<Op>,
     /// What has been written since the last comparison.
     stored: Vec<Range<u64>>,
 }
 
 impl<'a> Leader<'a> {
     pub fn new(machine: &'a mut Machine, console: &'a mut dyn Console) -> Leader<'a> {
-        let (counts, stored) = Default::default();
+        let (counts, executed, stored) = Default::default();
         Leader {
             machine,
             console,
@@ -32,6 +34,7 @@ impl<'a> Leader<'a> {
             last_step: 0,
             stop: None,
             used_float_unit: false,
+            executed,
             stored,
         }
     }
@@ -58,6 +61,7 @@ impl<'a> Leader<'a> {
     /// Runs up to `length` consecutive instructions.
     pub fn run_block(&mut self, length: u32) -> Option<Halt> {
         let start = self.cpu().pc;
+        self.executed.clear();
         for index in 0..u64::from(length) {
             if self.cpu().pc != start.plus(4 * index) {
                 break;
@@ -99,6 +103,11 @@ impl<'a> Leader<'a> {
         if let Some(reason) = coverage::obstacle(insn, &hardware.cpu) {
             return Some(self.skip(insn, reason));
         }
+        if self.executed.iter().any(|earlier| coverage::must_be_apart(*earlier, insn.op())) {
+            // It begins a block of its own instead.
+            return Some(self.halt(Brake::Planted));
+        }
+        self.executed.push(insn.op());
         match self.try_execute(insn) {
             Ok(()) => {
                 self.used_float_unit |= coverage::uses_float_unit(insn);

@@ -1,6 +1,6 @@
 //! Bare-metal programs in lockstep with Unicorn, and the proof that a difference is found.
 
-use sparcwalk_frames::{Addr, Target, WindowId};
+use sparcwalk_frames::{Addr, WindowId};
 use sparcwalk_isa::Reg;
 use sparcwalk_simulator::crosscheck::{Counts, Crosscheck, Item, Mismatch, Unchecked, Verdict};
 use sparcwalk_simulator::{BufferConsole, Machine, Stop};
@@ -15,14 +15,6 @@ fn agree(firmware: &Firmware, windows: u8) -> Counts {
     let mut lockstep = Crosscheck::new(&mut machine, &mut console).unwrap();
     let (verdict, counts) = (lockstep.run(limit().step).unwrap(), lockstep.counts());
     drop(lockstep);
-    if let Verdict::Differed(difference) = &verdict {
-        let at = |n| difference.block.plus(4 * n);
-        let words = (0..=difference.step - difference.first_step)
-            .map(|n| machine.thread().read_u32(at(n)).unwrap());
-        let listing: Vec<_> =
-            words.map(|w| sparcwalk_isa::disassemble(w, 0, sparcwalk_isa::Arch::V8)).collect();
-        panic!("{difference:x?} {listing:#?}");
-    }
     assert_eq!((verdict, console), (Verdict::Agreed(Stop::Exited(0)), finish(&mut alone, "").1));
     assert_eq!(machine.stats(), alone.stats());
     assert_eq!(counts.checked + counts.unchecked.values().sum::<u64>(), alone.stats().instructions);
@@ -89,4 +81,11 @@ fn a_wrong_store_or_trap_is_caught_in_its_block() {
         let Ok(Verdict::Differed(found)) = lockstep.run(Some(100)) else { panic!("{theirs}") };
         assert_eq!((found.mismatch.item, found.block), (item, firmware.symbol("_start")));
     }
+}
+
+#[test]
+fn code_that_writes_code_agrees_once_it_flushes() {
+    // The word is `mov 2, %o0`.
+    let body = "set 1f, %g1; set 0x90102002, %g2; st %g2, [%g1]; flush %g1; 1: mov 1, %o0; ta 0";
+    agree(&Firmware::assemble(body), 8);
 }

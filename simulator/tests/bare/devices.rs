@@ -1,7 +1,8 @@
-//! The UART, timers and interrupt controller, by the GRLIB manual.
+//! The memory, UART, timers and interrupt controller, by the GRLIB manual.
 
 use sparcwalk_frames::Target;
 use sparcwalk_isa::Reg;
+use sparcwalk_oracles::{qemu_board, stdout_of};
 use sparcwalk_simulator::{BufferConsole, Cause, Stop};
 
 use crate::support::{Firmware, finish, with_handler};
@@ -72,4 +73,19 @@ fn the_controller_serves_urgent_lines_first_and_then_the_highest() {
     let body = store(1 << 2, 0x200) + &store(0x224, 0x208) + &store(0xfffe, 0x240);
     let handler = format!("srl %l3, 4, %l3; add %l3, 0x20, %l3; st %l3, [%g7 + 0x100]; {RETURN}");
     assert_eq!(finish(&mut with_handler(&body, &handler).machine(8), "").1.stdout, b"295");
+}
+
+#[test]
+fn data_is_stored_at_its_load_address() {
+    let script = tempfile::NamedTempFile::new().unwrap();
+    let sections =
+        "SECTIONS { .text : { *(.text) } .data 0x40100000 : AT(0x40200000) { *(.data) } }";
+    std::fs::write(&script, sections).unwrap();
+    let firmware = Firmware::assemble_with(
+        "set 0x40200000, %g1; ld [%g1], %g1; set 0x80000100, %g2; st %g1, [%g2]; ta 0
+         .data; .word 0x41",
+        &["-T", script.path().to_str().unwrap()],
+    );
+    let theirs = stdout_of(qemu_board(8).arg("-kernel").arg(&firmware.executable.path));
+    assert_eq!((finish(&mut firmware.machine(8), "").1.stdout, theirs), ("A".into(), "A".into()));
 }

@@ -35,9 +35,13 @@ impl Firmware {
 
     /// `body` follows `_start`, at the start of RAM.
     pub fn assemble(body: &str) -> Firmware {
+        Firmware::assemble_with(body, &[])
+    }
+
+    pub fn assemble_with(body: &str, flags: &[&str]) -> Firmware {
         let source = tempfile::Builder::new().suffix(".s").tempfile().unwrap();
         fs::write(&source, format!(".global _start\n_start:\n{body}\n")).unwrap();
-        Firmware::build(source.path(), &[])
+        Firmware::build(source.path(), flags)
     }
 
     pub fn machine(&self, windows: u8) -> Machine {

@@ -148,3 +148,17 @@ fn stored_by(code: &str) -> [u64; 2] {
     assert_eq!(machine.run(&mut BufferConsole::default(), &Until::default()), Stop::Exited(0));
     [1, 2].map(|n| machine.thread().register(Reg::local(n)))
 }
+
+#[cfg(feature = "unicorn")]
+#[test]
+fn v8_agrees_with_unicorn() {
+    use sparcwalk_simulator::crosscheck::{Crosscheck, Verdict};
+
+    let source = Writer { arch: Arch::V8, random: Random::new(1) }.program(4 * ROUNDS);
+    let (mut machine, mut console) =
+        (load(&assemble(&source, Arch::V8)).1, BufferConsole::default());
+    let mut lockstep = Crosscheck::new(&mut machine, &mut console).unwrap();
+    let verdict = lockstep.run(None).unwrap();
+    assert!(matches!(verdict, Verdict::Agreed(Stop::Exited(_))), "{verdict:x?}");
+    println!("{:?}", lockstep.counts());
+}

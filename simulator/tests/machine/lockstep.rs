@@ -7,7 +7,8 @@ use sparcwalk_simulator::{BufferConsole, Stop, ThreadView};
 
 use crate::{generator::random_program, support::Program};
 
-fn state_of(thread: ThreadView) -> QemuStep {
+/// A process cannot see the PSR or the WIM, so those come from `theirs`.
+fn state_of(thread: ThreadView, theirs: &QemuStep) -> QemuStep {
     let word = |number| thread.float_register(FloatReg::new(number)).map(u64::from);
     QemuStep {
         pc: thread.pc().0,
@@ -17,6 +18,7 @@ fn state_of(thread: ThreadView) -> QemuStep {
         condition_codes: thread.condition_codes(),
         y: thread.y(),
         fsr: thread.fsr(),
+        ..*theirs
     }
 }
 
@@ -30,7 +32,7 @@ fn agrees_with_qemu(arch: Arch) {
 
         let (mut stop, mut last_word) = (None, None);
         for expected in steps.iter().skip_while(|step| step.pc != begin) {
-            let actual = state_of(machine.thread());
+            let actual = state_of(machine.thread(), expected);
             assert!(
                 actual == *expected && stop.is_none(),
                 "{arch}, seed {seed}, after {last_word:08x?}: {stop:?}\n{actual:x?}\n{expected:x?}"

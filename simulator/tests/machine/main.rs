@@ -1,6 +1,8 @@
 //! The whole machine against QEMU and the architecture manuals.
 
 mod control;
+#[cfg(feature = "unicorn")]
+mod crosscheck;
 mod faults;
 mod generator;
 mod lockstep;
