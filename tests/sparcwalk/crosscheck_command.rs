@@ -24,7 +24,7 @@ mod with_unicorn {
         for (source, arch, flags) in [
             ("freestanding.c", Arch::V8, &["-O1", "-static", "-nostdlib", "-fno-pie"][..]),
             ("fib.c", Arch::V8Plus, &["-O2", "-static"]),
-            ("fib.c", Arch::V9, &["-O2", "-static"]),
+            ("nonlocal.cc", Arch::V9, &["-O1", "-static"]),
         ] {
             project.build(source, arch, flags);
             let report = project.sparcwalk("crosscheck program --format json -- 12").assert(0, &[]);

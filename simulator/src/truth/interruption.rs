@@ -8,8 +8,7 @@ use super::chain::{Interruption, Reason};
 use crate::{Event, cpu::Cpu, hardware::Hardware, memory::Memory};
 
 impl Hardware {
-    /// Call this before the processor leaves for a trap handler. The truth follows a `rett` that
-    /// the interpreter executes by itself.
+    /// Call this before the processor leaves for a trap handler.
     pub fn note_trap(&mut self) {
         if let Some(truth) = &mut self.thread.truth {
             truth.interrupt(Reason::Trap, &mut self.cpu);

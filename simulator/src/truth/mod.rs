@@ -114,7 +114,6 @@ impl TrueStack {
                 }
                 Op::Save => self.chain.note_save(cpu),
                 Op::Restore => self.note_restore(cpu),
-                Op::Rett => return self.resume(site, cpu, memory),
                 Op::Stb => self.note_store(insn, 1, cpu, memory),
                 Op::Sth => self.note_store(insn, 2, cpu, memory),
                 Op::St | Op::Stf => self.note_store(insn, 4, cpu, memory),
