@@ -7,8 +7,11 @@ mod abi;
 mod address;
 mod analysis;
 mod chain;
+pub mod code_map;
 pub mod dump;
+pub mod json;
 mod location;
+pub mod managed;
 mod register_map;
 mod rule;
 mod source;
@@ -21,12 +24,15 @@ pub use abi::Abi;
 pub use address::{Addr, BiasedSp};
 pub use chain::{is_valid_stack_pointer, next_younger_sp_or_null, sp_is_valid};
 pub use location::{Home, Location};
-pub use register_map::RegisterMap;
+pub use register_map::{RegisterMap, SlotLocation};
 pub use rule::{Rule, Rules};
 pub use source::{
     FrameValues, SourceInfo, SourceLine, SourceScope, ValueKind, Variable, VariablePlace,
 };
 pub use symbols::{CodeSection, Function, Symbol, SymbolKind, SymbolTable};
 pub use target::{Code, Stack, Target, WindowId};
-pub use text::{demangled, printable};
-pub use walk::{End, Frame, FrameKind, FramePc, StackWalker, Violation, Walk};
+pub use text::{demangled, parse_number, printable};
+pub use walk::{
+    DeoptState, End, Frame, FrameKind, FramePc, ManagedFrame, RuntimeWalk, StackWalker, Violation,
+    Walk,
+};

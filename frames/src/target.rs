@@ -69,6 +69,16 @@ pub trait Target {
     /// The thread's stack.
     fn stack(&self) -> Stack;
 
+    /// Which thread it is, counted from 1, as a code map names it.
+    fn thread_id(&self) -> u32 {
+        1
+    }
+
+    /// How many windows the register file has, if that is known.
+    fn window_count(&self) -> Option<u8> {
+        None
+    }
+
     /// The base of the V8 trap table, if the guest handles its own traps.
     fn trap_table(&self) -> Option<Addr> {
         None

@@ -1,4 +1,4 @@
-//! Makes names from a guest fit to show.
+//! Reads numbers, and makes names from a guest fit to show.
 
 /// Spells out the characters that would move a terminal's cursor or reorder its text.
 pub fn printable(text: &str) -> String {
@@ -22,4 +22,12 @@ pub fn demangled(name: &str) -> String {
     let source =
         if name.starts_with("_Z") || name.starts_with("_R") { rust().or_else(cpp) } else { None };
     printable(source.as_deref().unwrap_or(name))
+}
+
+/// A decimal number, or hex after `0x`.
+pub fn parse_number(text: &str) -> Option<u64> {
+    match text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        None => text.parse().ok(),
+    }
 }

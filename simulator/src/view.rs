@@ -123,6 +123,14 @@ impl Target for ThreadView<'_> {
     }
 
     #[inline]
+    fn thread_id(&self) -> u32 {
+        self.thread.id
+    }
+
+    fn window_count(&self) -> Option<u8> {
+        Some(self.cpu.registers.count())
+    }
+
     fn trap_table(&self) -> Option<Addr> {
         self.cpu.supervisor.trap_table()
     }

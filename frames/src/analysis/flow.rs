@@ -1,9 +1,12 @@
 //! Control flow as the processor has it: a pc, and what follows it.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Arch, Instruction, IntCondition, Op, Reg, Source, decode};
 
 use super::{state::State, value::Value};
-use crate::{Abi, Addr, SymbolTable, Target};
+use crate::{Abi, Addr, Code, SymbolTable, Target};
 
 /// A moment in a function's execution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,11 +54,13 @@ pub(super) struct Reader<'a> {
     pub target: &'a dyn Target,
     pub symbols: &'a SymbolTable,
     arch: Arch,
+    /// The words read from code that a store may change.
+    pub writable_words: RefCell<FxHashMap<Addr, u32>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(target: &'a dyn Target, symbols: &'a SymbolTable) -> Self {
-        Reader { target, symbols, arch: target.arch() }
+        Reader { target, symbols, arch: target.arch(), writable_words: RefCell::default() }
     }
 
     pub fn abi(&self) -> Abi {
@@ -63,8 +68,12 @@ impl<'a> Reader<'a> {
     }
 
     pub fn instruction(&self, pc: Addr) -> Option<Instruction> {
-        self.target.code_at(pc).filter(|_| pc.is_aligned(4))?;
-        decode(self.target.read_u32(pc)?, self.arch)
+        let code = self.target.code_at(pc).filter(|_| pc.is_aligned(4))?;
+        let word = self.target.read_u32(pc)?;
+        if code == Code::Writable {
+            self.writable_words.borrow_mut().insert(pc, word);
+        }
+        decode(word, self.arch)
     }
 
     pub fn destination(&self, pc: Addr, instruction: Instruction) -> Addr {
@@ -73,7 +82,10 @@ impl<'a> Reader<'a> {
 
     pub fn is_call(&self, pc: Addr, instruction: Instruction) -> bool {
         match instruction.op() {
-            Op::Call => !self.symbols.call_reads_pc(pc, self.destination(pc, instruction)),
+            Op::Call => {
+                let op_at = |pc| self.instruction(pc).map(Instruction::op);
+                !self.symbols.call_reads_pc(pc, self.destination(pc, instruction), op_at)
+            }
             Op::Jmpl => instruction.rd() == Reg::O7,
             _ => false,
         }
@@ -138,8 +150,15 @@ impl<'a> Reader<'a> {
                     Step::TailCall
                 })
             }
-            Point::JumpSlot(_) => state.execute(instruction, self.abi()).map(|()| Step::Jump),
+            Point::JumpSlot(_) => {
+                state.execute(instruction, self.abi())?;
+                Some(match state.jump_target {
+                    Value::Constant(to) => Step::To(Point::at(self.abi().address(to as u64)), None),
+                    _ => Step::Jump,
+                })
+            }
             Point::InCall(_) => {
+                state.moving_windows = false;
                 state.outlive_call();
                 let past = if self.struct_size_word(pc).is_some() { 12 } else { 8 };
                 Some(Step::Perhaps(Point::at(pc.plus(past))))

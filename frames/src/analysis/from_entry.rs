@@ -39,27 +39,35 @@ impl Paths {
         self.reached.get(&point).copied()
     }
 
-    pub fn trace(reader: &Reader<'_>, function: &Function) -> Paths {
-        let mut tracer = Tracer {
-            reader,
-            function,
-            outermost: reader.symbols.entries().contains(&function.start),
-            known: FxHashMap::default(),
-            pending: VecDeque::new(),
-            doubtful: VecDeque::new(),
-            past_doubt: false,
-        };
-        tracer.arrive(Point::at(function.start), Some(State::initial()));
+    pub fn trace(reader: &Reader<'_>, function: &Function, convention: Convention) -> Paths {
+        let mut state = State::initial();
+        if convention == Convention::Interpreter {
+            state.set(Reg::out(5), state.get(Reg::SP));
+            state.set(Reg::SP, Value::Unknown);
+        }
+        let mut tracer = Tracer::new(reader, function);
+        tracer.arrive(Point::at(function.start), Some(state));
         tracer.settle();
         let whole = function.declared && tracer.trace_indirect_targets();
-        tracer.conclude(whole)
+        tracer.conclude(convention != Convention::Plain, whole)
     }
+}
+
+/// What code may assume of the sp when it is entered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Convention {
+    /// It is the caller's, and is given back as it was.
+    Plain,
+    /// It is the caller's, and may be lowered on the caller's behalf.
+    Adapter,
+    /// It may have been lowered already; the caller's own is in `%o5`.
+    Interpreter,
 }
 
 pub(super) struct Known {
     /// `None` where paths arrive with different numbers of windows.
     pub state: Option<State>,
-    for_certain: bool,
+    pub for_certain: bool,
 }
 
 pub(super) struct Tracer<'a> {
@@ -74,7 +82,19 @@ pub(super) struct Tracer<'a> {
     past_doubt: bool,
 }
 
-impl Tracer<'_> {
+impl<'a> Tracer<'a> {
+    pub fn new(reader: &'a Reader<'a>, function: &'a Function) -> Tracer<'a> {
+        Tracer {
+            reader,
+            function,
+            outermost: reader.symbols.entries().contains(&function.start),
+            known: FxHashMap::default(),
+            pending: VecDeque::new(),
+            doubtful: VecDeque::new(),
+            past_doubt: false,
+        }
+    }
+
     pub fn settle(&mut self) {
         loop {
             while let Some(point) = self.pending.pop_front() {
@@ -137,7 +157,7 @@ impl Tracer<'_> {
     }
 
     /// `whole` says that no code of the function was left untraced.
-    fn conclude(self, whole: bool) -> Paths {
+    fn conclude(self, extends_caller: bool, whole: bool) -> Paths {
         let mut paths = Paths::default();
         let mut size_varies = false;
         for (point, state) in self.known.iter().filter_map(|(p, k)| Some((*p, k.state.as_ref()?))) {
@@ -152,7 +172,7 @@ impl Tracer<'_> {
         }
         let fixed = whole && !size_varies;
         let reached = |known: &Known| Reached {
-            recipe: known.state.as_ref().and_then(|state| Recipe::of(state, fixed)),
+            recipe: known.state.as_ref().and_then(|state| Recipe::of(state, extends_caller, fixed)),
             for_certain: known.for_certain,
         };
         paths.reached = self.known.iter().map(|(point, known)| (*point, reached(known))).collect();

@@ -3,24 +3,30 @@
 //! Two readings are combined: forward from the function's entry, and forward from the
 //! instruction to a return. Where neither settles it, there is no answer.
 
+mod blob;
 mod flow;
 mod from_entry;
 mod indirect;
+mod native;
 mod recipe;
+mod signal;
 mod state;
 mod to_exit;
+mod trap;
 mod value;
 
+pub(crate) use blob::BlobFacts;
 use flow::{Point, Reader};
-use from_entry::Paths;
+use from_entry::{Convention, Paths};
 pub(crate) use recipe::{Link, Recipe};
 use rustc_hash::FxHashMap;
+pub(crate) use signal::SignalFrame;
 use sparcwalk_isa::Reg;
 use state::State;
-use to_exit::Ahead;
+pub(crate) use trap::TrapFrame;
 use value::Value;
 
-use crate::{Addr, Code, Function, SymbolTable, Target};
+use crate::{Addr, Function, SymbolTable, Target, code_map::CodeMap};
 
 /// Where a frame stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,13 +51,22 @@ pub(crate) enum Ancestry {
     Outermost,
 }
 
+/// How a frame leads to the next older one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Way {
+    Return(Recipe),
+    Signal(SignalFrame),
+    Trap(TrapFrame),
+}
+
 /// What the code says of a site.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Facts {
-    pub recipe: Option<Recipe>,
+    pub way: Option<Way>,
     pub ancestry: Ancestry,
-    /// The instruction at the site is a call.
-    pub is_call: bool,
+    pub blob: Option<BlobFacts>,
+    /// A return address may lead here: it is a call, or code that needs none.
+    pub is_return_site: bool,
     /// The size word that follows that call.
     pub struct_size: Option<u32>,
     /// The function returns past a size word.
@@ -62,14 +77,23 @@ pub(crate) struct Facts {
 #[derive(Default)]
 pub(crate) struct Analysis {
     code_version: u64,
+    trap_table: Option<Addr>,
+    /// What the results assume of code that a store may change.
+    writable_words: FxHashMap<Addr, u32>,
     sites: FxHashMap<Site, Facts>,
-    paths: FxHashMap<Addr, Paths>,
+    paths: FxHashMap<(Addr, Addr), Paths>,
+    trap_paths: Option<FxHashMap<Point, Option<TrapFrame>>>,
 }
 
 impl Analysis {
-    pub fn keep_only_version(&mut self, code_version: u64) {
-        if self.code_version != code_version {
-            *self = Analysis { code_version, ..Analysis::default() };
+    /// Forgets everything if any of the code has changed.
+    #[inline]
+    pub fn refresh(&mut self, target: &impl Target) {
+        let (code_version, trap_table) = (target.code_version(), target.trap_table());
+        let unchanged = (self.code_version, self.trap_table) == (code_version, trap_table)
+            && self.writable_words.iter().all(|(at, word)| target.read_u32(*at) == Some(*word));
+        if !unchanged {
+            *self = Analysis { code_version, trap_table, ..Analysis::default() };
         }
     }
 
@@ -80,31 +104,37 @@ impl Analysis {
         site: Site,
         target: &dyn Target,
         symbols: &SymbolTable,
+        map: &CodeMap,
     ) -> Option<Facts> {
         match self.sites.get(&site) {
             Some(facts) => Some(*facts),
-            None => self.learn(site, &Reader::new(target, symbols)),
+            None => self.learn(site, Reader::new(target, symbols), map),
         }
     }
 
     #[cold]
-    fn learn(&mut self, site: Site, reader: &Reader<'_>) -> Option<Facts> {
-        match reader.target.code_at(site.pc()).filter(|_| site.pc().is_aligned(4))? {
-            Code::Writable => Some(Analysis::default().analyse(site, reader)),
-            Code::Fixed => {
-                let facts = self.analyse(site, reader);
-                self.sites.insert(site, facts);
-                Some(facts)
-            }
+    fn learn(&mut self, site: Site, reader: Reader<'_>, map: &CodeMap) -> Option<Facts> {
+        let facts = self.analyse(site, &reader, map)?;
+        // A runtime patches its calls, but not its frames while a blob is registered.
+        if facts.blob.is_none() {
+            self.writable_words.extend(reader.writable_words.into_inner());
         }
+        self.sites.insert(site, facts);
+        Some(facts)
     }
 
-    fn paths(&mut self, reader: &Reader<'_>, function: &Function) -> &Paths {
-        self.paths.entry(function.start).or_insert_with(|| Paths::trace(reader, function))
+    fn paths(
+        &mut self,
+        reader: &Reader<'_>,
+        function: &Function,
+        convention: Convention,
+    ) -> &Paths {
+        let trace = || Paths::trace(reader, function, convention);
+        self.paths.entry((function.start, function.end)).or_insert_with(trace)
     }
 
-    fn analyse(&mut self, site: Site, reader: &Reader<'_>) -> Facts {
-        let (pc, symbols) = (site.pc(), reader.symbols);
+    fn analyse(&mut self, site: Site, reader: &Reader<'_>, map: &CodeMap) -> Option<Facts> {
+        let pc = site.pc();
         let (point, state) = match site {
             Site::Live { pc, npc } => reader.resume(pc, npc),
             Site::Call(pc) => {
@@ -113,81 +143,36 @@ impl Analysis {
                 (Point::InCall(pc), state)
             }
         };
-        let reached_from_entry = symbols
-            .entries()
-            .iter()
-            .filter_map(|entry| symbols.function_at(*entry))
-            .any(|entry| self.paths(reader, entry).get(point).is_some());
+        let is_call = reader.instruction(pc).is_some_and(|found| reader.is_call(pc, found));
         let mut facts = Facts {
-            recipe: None,
-            ancestry: if reached_from_entry {
-                Ancestry::PerhapsOutermost
-            } else {
-                Ancestry::Called
-            },
-            is_call: reader.instruction(pc).is_some_and(|found| reader.is_call(pc, found)),
-            struct_size: reader.struct_size_word(pc),
+            way: None,
+            ancestry: Ancestry::Called,
+            blob: None,
+            is_return_site: true,
+            struct_size: reader.struct_size_word(pc).filter(|_| is_call),
             returns_struct: false,
         };
-        let Some(function) = symbols.function_at(pc).map(|part| symbols.whole_of(part)) else {
-            if let Ahead::Exit(recipe) = to_exit::search(reader, point, state, false) {
-                facts.recipe = Some(recipe);
-            }
-            return facts;
-        };
-        let is_entry = symbols.entries().contains(&function.start);
-        let paths = self.paths(reader, function);
-        let ahead = || to_exit::search(reader, point, state, function.name.is_some());
-        facts.returns_struct = paths.returns_struct;
-        let outermost;
-        (facts.recipe, outermost) = if function.declared {
-            (in_declared_function(function, paths, point, ahead), is_entry)
-        } else {
-            in_inferred_function(paths, point, ahead(), is_entry)
-        };
-        if outermost {
-            facts.ancestry = Ancestry::Outermost;
+        let blob = blob::blob_of(site, is_call, map);
+        if let Some(frame) = SignalFrame::at(reader, site) {
+            facts.way = Some(Way::Signal(frame));
+            return Some(facts);
         }
-        facts
-    }
-}
-
-/// A symbol gives the entry, so the paths from it come first.
-fn in_declared_function(
-    function: &Function,
-    paths: &Paths,
-    point: Point,
-    ahead: impl FnOnce() -> Ahead,
-) -> Option<Recipe> {
-    // A shared epilogue has a symbol too, but is jumped to with a window already taken.
-    let entered_plainly = function.called || !paths.restores_unsaved;
-    let reached = paths.get(point).filter(|_| entered_plainly);
-    if let Some(recipe) = reached.and_then(|reached| reached.recipe) {
-        return Some(recipe);
-    }
-    match ahead() {
-        Ahead::Exit(recipe) if reached.is_none() || !paths.restores_unsaved => Some(recipe),
-        _ => None,
-    }
-}
-
-/// The nearest call target may not be this code's entry, so the way out comes first.
-/// Also says whether the frame is the outermost.
-fn in_inferred_function(
-    paths: &Paths,
-    point: Point,
-    ahead: Ahead,
-    is_entry: bool,
-) -> (Option<Recipe>, bool) {
-    let reached = paths.get(point);
-    let from_entry = reached.and_then(|reached| reached.recipe);
-    let for_certain = reached.is_some_and(|reached| reached.for_certain);
-    match (ahead, from_entry.map(|recipe| recipe.windows)) {
-        _ if is_entry && for_certain => (from_entry, true),
-        (Ahead::Exit(recipe), _) => (Some(recipe), false),
-        _ if for_certain && !paths.restores_unsaved => (from_entry, false),
-        (Ahead::Call, Some(0)) if is_entry => (from_entry, true),
-        (Ahead::Call, Some(1..)) => (Some(Recipe::WINDOWED), false),
-        _ => (None, false),
+        let executable = |pc: Addr| pc.is_aligned(4) && reader.target.code_at(pc).is_some();
+        if !(executable(pc) || blob.is_some() && executable(pc.plus(8))) {
+            return None;
+        }
+        if let Some(blob) = blob {
+            self.analyse_blob(reader, blob, point, state, &mut facts);
+            return Some(facts);
+        }
+        facts.is_return_site = is_call;
+        if self.reached_from_entry(reader, point) {
+            facts.ancestry = Ancestry::PerhapsOutermost;
+        } else if let Some(frame) = self.trap_frame(reader, point) {
+            facts.way = frame.map(Way::Trap);
+            return Some(facts);
+        }
+        self.analyse_native(reader, point, state, &mut facts);
+        Some(facts)
     }
 }

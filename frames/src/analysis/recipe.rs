@@ -8,8 +8,10 @@ pub(crate) struct Recipe {
     /// The windows that the function holds: 0 in a leaf, 1 after its `save`.
     /// Registers below are those of the first of them.
     pub windows: u8,
-    /// The caller's `%sp` is this register plus this many bytes.
+    /// The caller's unextended `%sp` is this register plus this many bytes.
     pub caller_sp: (Reg, i32),
+    /// Stack taken before the `save` belongs to the caller, as in an interpreter or an adapter.
+    pub extends_caller: bool,
     /// Where the address of the call is; `None` once the code has overwritten it.
     pub link: Option<Link>,
     /// The distance from sp to the caller's, where the code fixes it.
@@ -55,13 +57,18 @@ impl Recipe {
     pub const WINDOWED: Recipe = Recipe {
         windows: 1,
         caller_sp: (Reg::FP, 0),
+        extends_caller: false,
         link: Some(Link::Register(Reg::I7, 0)),
         fixed_size: None,
         stored: StoredRegisters { present: 0, offsets: [0; 16] },
     };
 
+    /// In an interpreter's finished frame, where `%i5` keeps the caller's unextended sp.
+    pub const INTERPRETED: Recipe =
+        Recipe { caller_sp: (Reg::input(5), 0), extends_caller: true, ..Recipe::WINDOWED };
+
     /// Reads the recipe off a state that was traced from the function's entry.
-    pub(super) fn of(state: &State, fixed: bool) -> Option<Recipe> {
+    pub(super) fn of(state: &State, extends_caller: bool, fixed: bool) -> Option<Recipe> {
         let windows = u8::try_from(state.saves()).ok()?;
         let get = |reg: Reg| state.get_after(state.saves().min(1), reg);
         // Windows after the first hide its outs, and calls are harder on globals.
@@ -72,9 +79,10 @@ impl Recipe {
             candidates.find_map(|reg| Some((reg, get(reg).offset_from(initial)?)))
         };
 
+        let usual = if windows == 0 { Reg::SP } else { Reg::FP };
         let (sp_holder, sp_offset) =
-            holder_of(Reg::SP, if windows == 0 { Reg::SP } else { Reg::FP })?;
-        if windows > 0 && sp_holder != Reg::FP {
+            holder_of(Reg::SP, usual).or(extends_caller.then_some((usual, 0)))?;
+        if windows > 0 && sp_holder != Reg::FP && !extends_caller {
             return None;
         }
         // A copy that calls preserve comes before `%o7`, which is right on fewer paths.
@@ -92,8 +100,9 @@ impl Recipe {
         Some(Recipe {
             windows,
             caller_sp: (sp_holder, sp_offset.checked_neg()?),
+            extends_caller,
             link,
-            fixed_size: size.filter(|_| fixed),
+            fixed_size: size.filter(|_| fixed && !extends_caller),
             stored,
         })
     }

@@ -21,6 +21,8 @@ pub(super) struct State {
     stored: Vec<(i32, Reg)>,
     /// The target of the `jmpl` whose delay slot is next.
     pub jump_target: Value,
+    /// `%wim` has been written since the last call, so it may not tell which windows are live.
+    pub moving_windows: bool,
 }
 
 impl State {
@@ -31,6 +33,7 @@ impl State {
             windows: vec![Value::Unknown; 40],
             stored: Vec::new(),
             jump_target: Value::Unknown,
+            moving_windows: false,
         };
         Reg::all().for_each(|reg| state.set(reg, Value::Initial(reg, 0)));
         state
@@ -108,7 +111,7 @@ impl State {
                 Abi::Bits64 => Value::constant(instruction.high_constant() as i64),
             },
             Op::Save => {
-                (self.saves() < MOST_SAVES).then(|| self.windows.extend([Value::Unknown; 16]))?;
+                self.save()?;
                 left.plus(right)
             }
             Op::Restore => {
@@ -116,6 +119,10 @@ impl State {
                 left.plus(right)
             }
             Op::Return => return self.restore(),
+            Op::Wrwim => {
+                self.moving_windows = true;
+                return Some(());
+            }
             Op::Ticc | Op::Tcc => {
                 self.set(Reg::out(0), Value::Unknown);
                 self.set(Reg::out(1), Value::Unknown);
@@ -128,6 +135,10 @@ impl State {
         };
         self.set(instruction.rd(), result);
         Some(())
+    }
+
+    pub fn save(&mut self) -> Option<()> {
+        (self.saves() < MOST_SAVES).then(|| self.windows.extend([Value::Unknown; 16]))
     }
 
     fn restore(&mut self) -> Option<()> {
@@ -187,7 +198,8 @@ impl State {
     pub fn meet(&mut self, other: &State) -> bool {
         let mine = self.globals.iter_mut().chain(&mut self.windows).chain([&mut self.jump_target]);
         let theirs = other.globals.iter().chain(&other.windows).chain([&other.jump_target]);
-        let mut changed = false;
+        let mut changed = other.moving_windows && !self.moving_windows;
+        self.moving_windows |= other.moving_windows;
         for (mine, theirs) in mine.zip(theirs) {
             if *mine != *theirs && *mine != Value::Unknown {
                 *mine = Value::Unknown;

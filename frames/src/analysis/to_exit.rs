@@ -28,6 +28,12 @@ pub(super) enum Ahead {
     Nothing,
 }
 
+impl Ahead {
+    pub fn exit(self) -> Option<Recipe> {
+        if let Ahead::Exit(recipe) = self { Some(recipe) } else { None }
+    }
+}
+
 /// `bounded` says that the function's end is known, so the search cannot stray into the next.
 pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: bool) -> Ahead {
     let mut sign = Ahead::Nothing;

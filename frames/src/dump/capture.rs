@@ -5,11 +5,12 @@ use sparcwalk_isa::{Reg, RegisterGroup};
 use super::{
     FrameDump, Hex, InlinedScope, RegisterSet, StackDump, ViolationDump, WindowDump,
     layout::{self, Occupant},
+    managed::ManagedReader,
     variables::FrameReader,
 };
 use crate::{
-    Abi, End, FramePc, Home, Location, SourceInfo, SourceLine, StackWalker, SymbolTable, Target,
-    VariablePlace, Violation, demangled, printable,
+    Abi, End, FramePc, Home, Location, Rule, SourceInfo, SourceLine, StackWalker, SymbolTable,
+    Target, VariablePlace, Violation, demangled, managed::Runtime, printable,
 };
 
 /// How much of each frame a dump holds.
@@ -42,11 +43,16 @@ pub fn capture_stack(
             violations.push(found);
         }
     };
+    let runtime = walker.runtime(target);
     let mut walk = walker.walk(target);
     while let Some(frame) = walk.next() {
         frame.flaw.into_iter().for_each(|flaw| report(flaw, frames.len()));
         let reader = FrameReader { frame: &frame, registers: walk.registers(), target };
-        frames.push(describe(&reader, &symbols, source, detail));
+        let (dump, broken) = describe(&reader, &runtime, &symbols, source, detail);
+        if let Some(rule) = broken {
+            report(Violation { rule, address: frame.sp }, frames.len());
+        }
+        frames.push(dump);
     }
     let end = walk.finish();
     if let End::Broken(violation) = end {
@@ -61,19 +67,23 @@ pub fn capture_stack(
     }
 }
 
+/// Also gives the rule that a managed frame breaks.
 fn describe(
     reader: &FrameReader<'_>,
+    runtime: &Runtime<'_>,
     symbols: &SymbolTable,
     source: Option<&dyn SourceInfo>,
     detail: Detail,
-) -> FrameDump {
+) -> (FrameDump, Option<Rule>) {
+    let abi = Abi::of(reader.target.arch());
     let (frame, pc) = (reader.frame, reader.frame.pc.address());
-    let function = symbols.function_at(pc).filter(|function| function.name.is_some());
+    let function =
+        symbols.function_at(frame.code_address()).filter(|function| function.name.is_some());
     let mut dump = FrameDump {
-        function: function.and_then(|function| function.name.as_deref()).map(demangled),
+        function: runtime.name(frame, symbols),
         kind: frame.kind,
         pc: pc.into(),
-        offset: function.map(|function| pc.0 - function.start.0),
+        offset: function.and_then(|function| pc.0.checked_sub(function.start.0)),
         resume: match frame.pc {
             FramePc::Call { resume, .. } => Some(resume.into()),
             FramePc::Live { .. } => None,
@@ -85,17 +95,22 @@ fn describe(
             Home::Live(window) => WindowDump::Live { number: window.0 },
             Home::Spilled(at) => WindowDump::Spilled { at: at.into() },
         },
-        layout: layout::regions(frame, Abi::of(reader.target.arch())),
+        shares_window: frame.shares_window,
+        managed: None,
+        layout: layout::regions(frame, abi),
         registers: registers(reader),
         inlined: Vec::new(),
         variables: Vec::new(),
         slots: Vec::new(),
     };
-    let occupants = source.map_or(Vec::new(), |source| add_source(&mut dump, reader, source));
+    let mut occupants = source.map_or(Vec::new(), |source| add_source(&mut dump, reader, source));
+    let (values, broken) =
+        ManagedReader { runtime, frame, registers: reader.registers, abi }.describe(&mut dump);
+    occupants.extend(values);
     if detail == Detail::Slots {
-        dump.slots = layout::slots(frame, &occupants, reader.target);
+        dump.slots = layout::slots(frame, &dump.layout, &occupants, reader.target);
     }
-    dump
+    (dump, broken)
 }
 
 /// Adds lines, inlined functions and variables, and gives the variables that are in memory.
@@ -128,6 +143,7 @@ fn add_source(
             let source = std::mem::replace(&mut dump.source, scope.inlined_at.map(file_and_line));
             dump.inlined.push(InlinedScope {
                 function: demangled(&scope.function),
+                bci: None,
                 source,
                 variables,
             });

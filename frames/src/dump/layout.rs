@@ -3,7 +3,7 @@
 use sparcwalk_isa::Reg;
 
 use super::{Hex, Region, Slot};
-use crate::{Abi, Addr, Frame, FrameKind, Home, Target};
+use crate::{Abi, Addr, Frame, FrameKind, Home, Target, managed::InterpretedFrame};
 
 pub(super) const SAVE_AREA: &str = "save area";
 const STRUCT_POINTER: &str = "struct pointer";
@@ -13,26 +13,57 @@ const ARGUMENT_HOMES: &str = "argument homes";
 const MOST_LISTED_BYTES: u64 = 16 << 20;
 
 pub(super) fn regions(frame: &Frame, abi: Abi) -> Vec<Region> {
-    let mut starts = vec![(SAVE_AREA, 0)];
-    if frame.kind == FrameKind::Leaf {
-        starts.push(("locals", abi.save_area_size()));
-    } else {
-        starts.extend(abi.struct_pointer_offset().map(|offset| (STRUCT_POINTER, offset)));
-        starts.push((ARGUMENT_HOMES, abi.argument_homes_offset()));
-        starts.push(("locals and stack arguments", abi.fixed_area_size()));
+    match (frame.kind, frame.shares_window) {
+        (FrameKind::Signal, true) => {
+            divide(frame, abi, vec![(SAVE_AREA, 0), ("saved context", abi.save_area_size())])
+        }
+        (FrameKind::Signal, false) if frame.size.is_none() => Vec::new(),
+        (_, true) => divide(frame, abi, vec![(SAVE_AREA, 0), ("locals", abi.save_area_size())]),
+        (_, false) => divide(frame, abi, calling_area(frame, abi, "locals and stack arguments")),
     }
-    let size = frame.size.unwrap_or(abi.save_area_size());
-    let ends = starts.iter().skip(1).map(|(_, start)| size.min(*start)).chain([size]);
-    (starts.iter().zip(ends))
-        .filter(|((_, start), end)| start < end)
-        .map(|(&(name, offset), end)| Region { name: name.into(), offset, size: end - offset })
-        .collect()
+}
+
+pub(super) fn interpreted_regions(
+    frame: &Frame,
+    parts: &InterpretedFrame<'_>,
+    abi: Abi,
+) -> Vec<Region> {
+    let offset = |address: Addr| address.0.saturating_sub(frame.sp.0);
+    let mut starts = calling_area(frame, abi, "free expression stack");
+    starts.push(("expression stack", offset(parts.tos_at(0))));
+    starts.push(("monitors", offset(parts.monitors)));
+    starts.push(("oop_temp and scratch words", offset(parts.oop_temp())));
+    divide(frame, abi, starts)
+}
+
+/// Where each part of the ABI's area starts, then what a callee added, then the `rest`.
+fn calling_area(frame: &Frame, abi: Abi, rest: &'static str) -> Vec<(&'static str, u64)> {
+    let mut starts = vec![(SAVE_AREA, 0)];
+    starts.extend(abi.struct_pointer_offset().map(|offset| (STRUCT_POINTER, offset)));
+    starts.push((ARGUMENT_HOMES, abi.argument_homes_offset()));
+    starts.push(("added for the callee's locals", abi.fixed_area_size()));
+    let extension = frame.unextended_sp.0.saturating_sub(frame.sp.0);
+    starts.push((rest, abi.fixed_area_size().saturating_add(extension)));
+    starts
+}
+
+/// Each part runs to the start of the next, and the last to the end of the frame.
+fn divide(frame: &Frame, abi: Abi, starts: Vec<(&'static str, u64)>) -> Vec<Region> {
+    let mut end = frame.size.unwrap_or(abi.save_area_size());
+    let mut regions = Vec::new();
+    for (name, offset) in starts.into_iter().rev() {
+        if offset < end {
+            regions.insert(0, Region { name: name.into(), offset, size: end - offset });
+            end = offset;
+        }
+    }
+    regions
 }
 
 /// A stack address as the frame's code would write it, less the bias.
 pub(super) fn place(frame: &Frame, abi: Abi, address: Addr) -> String {
     let above_sp = address.since(frame.sp);
-    match frame.caller_sp.filter(|_| frame.kind != FrameKind::Leaf) {
+    match frame.caller_sp.filter(|_| !frame.shares_window) {
         Some(fp) if above_sp >= abi.fixed_area_size() as i64 => {
             format!("%fp{:+}", address.since(fp))
         }
@@ -47,10 +78,15 @@ pub(super) struct Occupant {
     pub size: u64,
 }
 
-pub(super) fn slots(frame: &Frame, occupants: &[Occupant], target: &dyn Target) -> Vec<Slot> {
+pub(super) fn slots(
+    frame: &Frame,
+    regions: &[Region],
+    occupants: &[Occupant],
+    target: &dyn Target,
+) -> Vec<Slot> {
     let abi = Abi::of(target.arch());
     let mut slots: Vec<Slot> = Vec::new();
-    for region in regions(frame, abi) {
+    for region in regions {
         for index in 0..region.size.min(MOST_LISTED_BYTES) / abi.word() {
             let address = frame.sp.plus(region.offset + index * abi.word());
             let Some(value) = target.read_word(address).map(Hex) else { continue };

@@ -2,12 +2,13 @@
 
 mod capture;
 mod layout;
+mod managed;
 mod model;
 mod text;
 mod variables;
 
 pub use capture::{Detail, capture_stack};
 pub use model::{
-    DUMP_FORMAT, Dump, FrameDump, Hex, InlinedScope, Region, RegisterSet, Slot, StackDump, Stats,
-    StopDump, VariableDump, ViolationDump, WindowDump,
+    DUMP_FORMAT, Dump, FrameDump, Hex, InlinedScope, ManagedDump, Region, RegisterSet, RootDump,
+    Slot, StackDump, Stats, StopDump, VariableDump, ViolationDump, WindowDump,
 };

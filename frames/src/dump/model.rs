@@ -95,6 +95,11 @@ pub struct FrameDump {
     pub source: Option<String>,
     /// Its register window.
     pub window: WindowDump,
+    /// It runs in its caller's window.
+    pub shares_window: bool,
+    /// What the code map says of it.
+    #[serde(flatten)]
+    pub managed: Option<Box<ManagedDump>>,
     /// Its parts, from the sp up.
     pub layout: Vec<Region>,
     /// The registers that can be recovered, by where they live.
@@ -108,6 +113,40 @@ pub struct FrameDump {
     /// Its words, from the sp up, if they were asked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub slots: Vec<Slot>,
+}
+
+/// What a frame of a blob has besides.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ManagedDump {
+    /// It will return to its deopt handler, or has.
+    pub deoptimized: bool,
+    /// The name of its blob.
+    pub blob: String,
+    /// Its code has built it and not yet torn it down.
+    pub complete: bool,
+    /// Its method is native.
+    pub native: bool,
+    /// Its true sp before a callee lowered it.
+    pub unextended_sp: Hex,
+    /// The index of its bytecode.
+    pub bci: Option<i32>,
+    /// Where a deoptimized frame really goes on.
+    pub deopt_handler: Option<Hex>,
+    /// Where it would have gone on.
+    pub original_pc: Option<Hex>,
+    /// Its references; `null` if there is no oop map for where it stands.
+    pub roots: Option<Vec<RootDump>>,
+}
+
+/// A reference that a frame holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct RootDump {
+    /// Its place in the frame's own terms.
+    pub place: String,
+    /// Where that is: an address, a window or a save area.
+    pub home: String,
+    /// The reference.
+    pub value: Hex,
 }
 
 /// Where a frame's locals and ins are.
@@ -154,6 +193,9 @@ pub struct InlinedScope {
     pub function: String,
     /// The file and line that it has reached.
     pub source: Option<String>,
+    /// For a managed method, the index of its bytecode.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bci: Option<i32>,
     /// Its parameters and local variables.
     pub variables: Vec<VariableDump>,
 }

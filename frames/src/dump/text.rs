@@ -5,10 +5,9 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::{AnsiColor, Style};
 
 use super::{
-    Dump, FrameDump, Hex, RegisterSet, StackDump, StopDump, VariableDump, WindowDump,
+    Dump, FrameDump, Hex, ManagedDump, RegisterSet, StackDump, StopDump, VariableDump, WindowDump,
     layout::SAVE_AREA,
 };
-use crate::FrameKind;
 
 const TITLE: Style = Style::new().bold();
 const FUNCTION: Style = AnsiColor::Cyan.on_default().bold();
@@ -79,10 +78,12 @@ impl Display for StackDump {
 impl Display for FrameDump {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.write_heading(f)?;
+        self.managed.iter().try_for_each(|managed| managed.write_state(f, self.sp))?;
         self.write_layout(f)?;
         self.registers.iter().try_for_each(|set| set.fmt(f))?;
         for scope in &self.inlined {
             write!(f, "   inlined {FUNCTION}{}{FUNCTION:#}", scope.function)?;
+            scope.bci.iter().try_for_each(|bci| write!(f, ", bci {bci}"))?;
             writeln!(
                 f,
                 "{}",
@@ -90,7 +91,35 @@ impl Display for FrameDump {
             )?;
             scope.variables.iter().try_for_each(|variable| writeln!(f, "     {variable}"))?;
         }
-        self.variables.iter().try_for_each(|variable| writeln!(f, "   {variable}"))
+        self.variables.iter().try_for_each(|variable| writeln!(f, "   {variable}"))?;
+        let mut roots = self.managed.iter().flat_map(|managed| managed.roots.iter().flatten());
+        roots.try_for_each(|root| {
+            writeln!(f, "   root {} = {}  {FAINT}({}){FAINT:#}", root.place, root.value, root.home)
+        })
+    }
+}
+
+impl ManagedDump {
+    fn write_state(&self, f: &mut Formatter<'_>, sp: Hex) -> fmt::Result {
+        write!(f, "   in {}", self.blob)?;
+        self.bci.iter().try_for_each(|bci| write!(f, ", bci {bci}"))?;
+        for (holds, remark) in
+            [(self.native, "a native method"), (!self.complete, "frame not complete")]
+        {
+            if holds {
+                write!(f, ", {remark}")?;
+            }
+        }
+        if self.unextended_sp != sp {
+            write!(f, "; unextended sp {}", self.unextended_sp)?;
+        }
+        if let (Some(handler), Some(original)) = (self.deopt_handler, self.original_pc) {
+            write!(
+                f,
+                "; {SPILLED}deoptimized{SPILLED:#}: handler {handler}, original pc {original}"
+            )?;
+        }
+        writeln!(f)
     }
 }
 
@@ -115,7 +144,7 @@ impl FrameDump {
             write!(f, " (past a struct's size word)")?;
         }
         write!(f, "; sp {}; ", self.sp)?;
-        match (self.window, self.kind == FrameKind::Leaf) {
+        match (self.window, self.shares_window) {
             (WindowDump::Live { number }, false) => {
                 writeln!(f, "{LIVE}window {number} is live{LIVE:#}")
             }

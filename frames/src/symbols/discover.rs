@@ -8,8 +8,13 @@ use sparcwalk_isa::{Arch, Instruction, Op, Reg, Source, decode};
 use super::{CodeSection, Function, Symbol, SymbolKind};
 use crate::Addr;
 
-pub(super) fn is_short_hop(site: Addr, target: Addr) -> bool {
-    (1..=16).contains(&target.since(site))
+/// Whether a `call` only reads the pc: it goes to just past its delay slot, or past one or two
+/// more `call` words, which are there for their displacements and never execute.
+pub(super) fn only_reads_pc(site: Addr, target: Addr, op_at: impl Fn(Addr) -> Option<Op>) -> bool {
+    matches!(target.since(site), 8 | 12 | 16)
+        && (site.plus(8).0..target.0)
+            .step_by(4)
+            .all(|skipped| op_at(Addr(skipped)) == Some(Op::Call))
 }
 
 /// `symbols` are in address order, the best name first.
@@ -33,7 +38,10 @@ pub(super) fn functions(
     };
     let called: FxHashSet<Addr> = code
         .calls()
-        .filter(|(site, target)| labels.contains_key(target) || !is_short_hop(*site, *target))
+        .filter(|(site, target)| {
+            labels.contains_key(target)
+                || !only_reads_pc(*site, *target, |pc| code.at(pc).map(Instruction::op))
+        })
         .map(|(_, target)| target)
         .filter(|target| code.section_of(*target).is_some())
         .collect();

@@ -4,6 +4,7 @@ mod discover;
 mod symbol;
 
 use rustc_hash::FxHashMap;
+use sparcwalk_isa::Op;
 pub use symbol::{Symbol, SymbolKind};
 
 use crate::{Addr, text::demangled};
@@ -73,17 +74,46 @@ impl SymbolTable {
         &self.symbols
     }
 
+    /// The symbols whose linker name is `name`.
+    pub fn exactly(&self, name: &str) -> impl Iterator<Item = &Symbol> {
+        self.by_name.get(name).into_iter().flatten().map(|index| &self.symbols[*index])
+    }
+
     /// The symbols called `name`: by linker name, else by demangled name, with or without
     /// its parameter list.
     pub fn named(&self, name: &str) -> Vec<&Symbol> {
-        if let Some(indexes) = self.by_name.get(name) {
-            return indexes.iter().map(|index| &self.symbols[*index]).collect();
+        if self.by_name.contains_key(name) {
+            return self.exactly(name).collect();
         }
         let reads_as_name = |symbol: &&Symbol| {
             let shown = demangled(&symbol.name);
             shown.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('('))
         };
         self.symbols.iter().filter(reads_as_name).collect()
+    }
+
+    /// The addresses of the symbols called `name`, or an error that offers a near miss.
+    pub fn addresses_of(&self, name: &str) -> Result<Vec<Addr>, String> {
+        let mut found: Vec<Addr> = self.named(name).iter().map(|symbol| symbol.address).collect();
+        found.dedup();
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        let nearest = (self.symbols.iter())
+            .filter(|symbol| symbol.name.len().abs_diff(name.len()) <= 2)
+            .map(|symbol| (strsim::damerau_levenshtein(name, &symbol.name), &symbol.name))
+            .min()
+            .filter(|(distance, _)| *distance <= 2 && *distance < name.len());
+        let hint = nearest.map(|(_, near)| format!("; did you mean `{}`?", demangled(near)));
+        Err(format!("no symbol is called `{name}`{}", hint.unwrap_or_default()))
+    }
+
+    /// The address of the one symbol called `name`.
+    pub fn address_of(&self, name: &str) -> Result<Addr, String> {
+        match self.addresses_of(name)?[..] {
+            [only] => Ok(only),
+            _ => Err(format!("several symbols are called `{name}`")),
+        }
     }
 
     /// The function that holds `address`.
@@ -123,8 +153,13 @@ impl SymbolTable {
     }
 
     /// Whether the `call` at `site` only reads the pc, as `call .+8` does.
-    pub(crate) fn call_reads_pc(&self, site: Addr, target: Addr) -> bool {
-        discover::is_short_hop(site, target)
+    pub(crate) fn call_reads_pc(
+        &self,
+        site: Addr,
+        target: Addr,
+        op_at: impl Fn(Addr) -> Option<Op>,
+    ) -> bool {
+        discover::only_reads_pc(site, target, op_at)
             && self.symbol_at(target).is_none_or(|symbol| symbol.address != target)
     }
 

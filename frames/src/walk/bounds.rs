@@ -1,14 +1,30 @@
 //! The rules that a frame's sp must keep.
 
-use crate::{Abi, Addr, Rule, Rules, Stack, Target, Violation};
+use crate::{Abi, Addr, Rule, Rules, Stack, Target, Violation, code_map::CodeMap};
 
-pub(super) struct Bounds {
+#[derive(Clone)]
+pub(crate) struct Bounds {
     pub abi: Abi,
     pub rules: Rules,
     pub stack: Stack,
 }
 
 impl Bounds {
+    #[inline]
+    pub fn of(target: &(impl Target + ?Sized), map: &CodeMap, rules: Rules) -> Bounds {
+        let stack = match map.thread(target.thread_id()).and_then(|thread| thread.stack.as_ref()) {
+            Some(range) => Stack { range: range.get(), ..target.stack() },
+            None => target.stack(),
+        };
+        Bounds { abi: Abi::of(target.arch()), rules, stack }
+    }
+
+    /// Whether `address` lies from `lowest` up to the stack's base.
+    #[inline]
+    pub fn lies_from(&self, lowest: Addr, address: Addr) -> bool {
+        lowest <= address && address <= self.stack.range.end
+    }
+
     #[inline]
     pub fn require(&self, rule: Rule, address: Addr, holds: bool) -> Result<(), Violation> {
         self.rules.require(rule, holds).map_err(|rule| Violation { rule, address })

@@ -12,6 +12,8 @@ pub struct Frame {
     pub pc: FramePc,
     /// Its true sp.
     pub sp: Addr,
+    /// Its true sp before an interpreter or an adapter lowered it. This is the frame's id.
+    pub unextended_sp: Addr,
     /// The caller's true sp, if that can be found.
     pub caller_sp: Option<Addr>,
     /// Its bytes of stack, if the caller's sp is found on the same stack.
@@ -20,16 +22,80 @@ pub struct Frame {
     pub kind: FrameKind,
     /// Where its locals and ins are. A leaf shares its caller's.
     pub window: Home,
-    /// Where the callee keeps the address that it returns through.
+    /// It has no window of its own just now.
+    pub shares_window: bool,
+    /// What the code map says of it.
+    pub managed: Option<ManagedFrame>,
+    /// Where the callee keeps the address that it returns through. Without it, the frame is unpatchable.
     pub link: Option<Location>,
     /// A rule that it breaks without ending the walk.
     pub flaw: Option<Violation>,
 }
 
+impl Frame {
+    /// The pc that a runtime looks up: where the frame goes on, or would but for deoptimization.
+    pub fn managed_pc(&self) -> Addr {
+        match (self.deopt(), self.pc) {
+            (DeoptState::Deoptimized { original, .. }, _) => original,
+            (_, FramePc::Live { pc, .. } | FramePc::Call { resume: pc, .. }) => pc,
+        }
+    }
+
+    /// An address within its function. No call leads to a signal frame, so that is where it resumes.
+    pub fn code_address(&self) -> Addr {
+        match self.pc {
+            FramePc::Call { resume, .. }
+                if self.kind == FrameKind::Signal && self.shares_window =>
+            {
+                resume
+            }
+            pc => pc.address(),
+        }
+    }
+
+    /// Whether its return has been turned aside to a deopt handler.
+    pub fn deopt(&self) -> DeoptState {
+        self.managed.map_or(DeoptState::NotDeoptimized, |managed| managed.deopt)
+    }
+
+    /// HotSpot's equality: the same sp, fp and pc.
+    pub fn is_same_frame(&self, other: &Frame) -> bool {
+        (self.sp, self.caller_sp, self.managed_pc())
+            == (other.sp, other.caller_sp, other.managed_pc())
+    }
+}
+
+/// What a frame of a blob has besides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ManagedFrame {
+    /// The start of its blob.
+    pub blob: Addr,
+    /// Its code has built it and not yet torn it down.
+    pub complete: bool,
+    /// Whether it is deoptimized.
+    pub deopt: DeoptState,
+}
+
+/// Whether a frame will return to a deopt handler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeoptState {
+    /// The frame is unpatchable, so its real return address was not seen.
+    Unknown,
+    /// It will not.
+    NotDeoptimized,
+    /// It will, or has.
+    Deoptimized {
+        /// The handler.
+        handler: Addr,
+        /// Where it would have gone on.
+        original: Addr,
+    },
+}
+
 /// `%i7` holds a call's own address, so "the pc" of a caller could mean two things.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FramePc {
-    /// The frame is executing.
+    /// The frame is executing, or was until a signal or trap.
     Live {
         /// The instruction about to execute.
         pc: Addr,
@@ -62,6 +128,18 @@ pub enum FrameKind {
     Native,
     /// Code that runs in its caller's window: any routine before its `save` or after its `restore`.
     Leaf,
+    /// The kernel's frame for a signal, or a trap handler. The next frame was interrupted.
+    Signal,
+    /// Where C calls managed code.
+    Entry,
+    /// A method in the interpreter.
+    Interpreted,
+    /// An nmethod: a compiled method, or the wrapper of a native one.
+    Compiled,
+    /// A runtime, safepoint or deopt stub.
+    Stub,
+    /// Code between the two calling conventions. It has no stack of its own.
+    Adapter,
 }
 
 impl fmt::Display for FrameKind {
@@ -126,5 +204,11 @@ impl fmt::Display for End {
             End::LinkLost(pc) => write!(f, "the code at {pc} has overwritten its return address"),
             End::Loop => f.write_str("the frames repeat"),
         }
+    }
+}
+
+impl From<Violation> for End {
+    fn from(violation: Violation) -> End {
+        End::Broken(violation)
     }
 }

@@ -7,22 +7,35 @@ use super::chain::{Chain, Reason};
 use super::{Transfer, TransferKind, TrueStack};
 use crate::{Event, cpu::Cpu, memory::Memory};
 
-/// How far forward a `call` may go and still only be reading the pc.
-const PC_READ_REACH: i64 = 16;
+/// Whether a `call` went to just past its delay slot, or past one or two more `call` words that
+/// are there only for their displacements.
+fn hops_to_read_pc(site: Addr, target: Addr, memory: &Memory) -> bool {
+    let is_call_word = |at: u64| {
+        let mut first = [0];
+        memory.read(Addr(at), &mut first).is_ok() && first[0] >> 6 == 1
+    };
+    matches!(target.since(site), 8 | 12 | 16)
+        && (site.plus(8).0..target.0).step_by(4).all(is_call_word)
+}
 
 impl TrueStack {
     #[inline(never)]
     pub(super) fn land(&mut self, transfer: Transfer, cpu: &Cpu, memory: &Memory) -> Option<Event> {
         match transfer.kind {
             TransferKind::Jump => self.land_jump(transfer.site, cpu, memory),
-            _ => self.land_call(transfer, cpu),
+            _ => self.land_call(transfer, cpu, memory),
         }
     }
 
-    fn land_call(&mut self, Transfer { site, kind }: Transfer, cpu: &Cpu) -> Option<Event> {
+    fn land_call(
+        &mut self,
+        Transfer { site, kind }: Transfer,
+        cpu: &Cpu,
+        memory: &Memory,
+    ) -> Option<Event> {
         let target = cpu.pc;
         let reads_pc = kind == TransferKind::DirectCall
-            && (1..=PC_READ_REACH).contains(&target.since(site))
+            && hops_to_read_pc(site, target, memory)
             && !self.common.labels.contains_key(&target);
         if reads_pc {
             return None;

@@ -1,0 +1,66 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Addr, SymbolTable, parse_number};
+
+/// `SYMBOL`, `SYMBOL+OFFSET` or `0xADDRESS`.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(from = "String")]
+#[schemars(with = "String")]
+pub struct NamedAddress {
+    text: String,
+    address: Addr,
+}
+
+impl From<String> for NamedAddress {
+    fn from(text: String) -> NamedAddress {
+        NamedAddress { text, address: Addr(0) }
+    }
+}
+
+impl NamedAddress {
+    /// The address, once the entry that holds it has been added to a code map.
+    #[inline]
+    pub fn get(&self) -> Addr {
+        self.address
+    }
+
+    pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Result<(), String> {
+        let text = self.text.trim();
+        let with_offset = text
+            .rsplit_once('+')
+            .and_then(|(base, n)| Some((base.trim(), parse_number(n.trim())?)));
+        let (base, offset) = with_offset.unwrap_or((text, 0));
+        let base = parse_number(base)
+            .map_or_else(|| symbols.address_of(base), |number| Ok(Addr(number)))?;
+        self.address = base.plus(offset);
+        Ok(())
+    }
+}
+
+/// The addresses from `start` up to, but not including, `end`.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AddressRange {
+    /// The first.
+    pub start: NamedAddress,
+    /// Just past the last.
+    pub end: NamedAddress,
+}
+
+impl AddressRange {
+    /// The same as a range.
+    pub fn get(&self) -> std::ops::Range<Addr> {
+        self.start.get()..self.end.get()
+    }
+
+    pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Result<(), String> {
+        self.start.resolve(symbols)?;
+        self.end.resolve(symbols)?;
+        if self.get().is_empty() {
+            Err(format!("the range {:?} is empty", self.get()))
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,189 @@
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{FrameState, NamedAddress, Place};
+use crate::{Addr, FrameKind, json::Parsed};
+
+/// A stretch of the runtime's code.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Blob {
+    /// What errors and dumps call it; unique in the map.
+    pub name: String,
+    /// What it is.
+    pub kind: BlobKind,
+    /// Its first byte.
+    pub start: NamedAddress,
+    /// Just past its last.
+    pub end: NamedAddress,
+    /// Its first instruction, if a header or constants come before.
+    pub code_start: Option<NamedAddress>,
+    /// The first instruction that runs with the frame built. Without it, the frame never is.
+    pub frame_complete: Option<NamedAddress>,
+    /// The bytes from its unextended sp to its fp.
+    #[serde(default)]
+    pub frame_size: u32,
+    /// Whether frames may still return to it.
+    #[serde(default)]
+    pub state: BlobState,
+    /// The points where its frames can be inspected.
+    #[serde(default)]
+    pub safepoints: Vec<Safepoint>,
+
+    /// For `compiled` and `native_wrapper`: the name of the method.
+    pub method: Option<String>,
+    /// For `compiled`: where deoptimized frames return to. The handler runs to the blob's end.
+    pub deopt_handler: Option<NamedAddress>,
+    /// With `deopt_handler`: the slot for the original pc, in bytes above the unextended sp.
+    pub original_pc_offset: Option<u32>,
+    /// For `compiled`: its frames are to be deoptimized.
+    #[serde(default)]
+    pub marked: bool,
+    /// For `stub`: it resolves a call, so its caller's outgoing arguments are roots.
+    #[serde(default)]
+    pub caller_must_gc_arguments: bool,
+    /// For `call_stub`: the bytes from the start of a call wrapper to the anchor in it.
+    #[serde(default)]
+    pub wrapper_anchor_offset: u32,
+    /// For `interpreter`: the code that builds a frame.
+    #[serde(default)]
+    pub method_entries: Vec<MethodEntry>,
+    /// For `interpreter`: where it takes over unpacked frames.
+    pub resume_points: Option<ResumePoints>,
+}
+
+/// The sorts of code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum BlobKind {
+    /// Where C calls managed code. Its frames are entry frames.
+    CallStub,
+    /// The bytecode interpreter.
+    Interpreter,
+    /// The nmethod of a bytecode method.
+    Compiled,
+    /// The nmethod of a native method.
+    NativeWrapper,
+    /// A runtime, safepoint or deopt stub.
+    Stub,
+    /// i2c or c2i: it moves the sp but owns no frame.
+    Adapter,
+}
+
+impl BlobKind {
+    /// The kind of its frames.
+    pub fn frame_kind(self) -> FrameKind {
+        match self {
+            BlobKind::CallStub => FrameKind::Entry,
+            BlobKind::Interpreter => FrameKind::Interpreted,
+            BlobKind::Compiled | BlobKind::NativeWrapper => FrameKind::Compiled,
+            BlobKind::Stub => FrameKind::Stub,
+            BlobKind::Adapter => FrameKind::Adapter,
+        }
+    }
+
+    /// Whether it is the machine code of a method.
+    pub fn is_nmethod(self) -> bool {
+        matches!(self, BlobKind::Compiled | BlobKind::NativeWrapper)
+    }
+}
+
+/// The life of a blob.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum BlobState {
+    /// In use.
+    #[default]
+    Alive,
+    /// No frame is left in it.
+    Zombie,
+    /// Its class is gone.
+    Unloaded,
+}
+
+/// One way into the interpreter.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MethodEntry {
+    /// Its first instruction, reached with the caller's unextended sp in `%o5`.
+    pub start: NamedAddress,
+    /// The first instruction that runs with the frame built.
+    pub frame_complete: NamedAddress,
+}
+
+/// Where unpacked frames go on.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ResumePoints {
+    /// Where a callee returns to, its arguments still on the expression stack.
+    pub return_point: NamedAddress,
+    /// The youngest frame goes on after its call, the arguments already popped.
+    #[serde(rename = "continue")]
+    pub continue_after_call: NamedAddress,
+    /// The youngest frame throws its sole stack value.
+    pub throw: NamedAddress,
+    /// The youngest frame executes its bytecode.
+    pub reexecute: NamedAddress,
+}
+
+/// An oop map and a frame state.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Safepoint {
+    /// Where the frame goes on: 8 past a call, or the polling instruction itself.
+    pub pc: NamedAddress,
+    /// The places that hold references.
+    #[serde(default)]
+    pub references: Vec<Parsed<Place>>,
+    /// The outgoing arguments that are references.
+    #[serde(default)]
+    pub arguments: Vec<Parsed<Place>>,
+    /// The caller's registers that this frame has stored, each with its `sp+N`.
+    #[serde(default)]
+    pub saved: BTreeMap<Parsed<Place>, Parsed<Place>>,
+    /// The method is returning.
+    #[serde(default)]
+    pub return_poll: bool,
+    /// The innermost scope.
+    pub state: Option<FrameState>,
+}
+
+impl Blob {
+    /// Its instructions.
+    pub fn code(&self) -> std::ops::Range<Addr> {
+        self.code_start.as_ref().unwrap_or(&self.start).get()..self.end.get()
+    }
+
+    /// The safepoint at exactly `pc`.
+    pub fn safepoint(&self, pc: Addr) -> Option<&Safepoint> {
+        let index = self.safepoints.binary_search_by_key(&pc, |point| point.pc.get()).ok()?;
+        Some(&self.safepoints[index])
+    }
+
+    /// Whether `pc` is where deoptimized frames return to.
+    pub fn is_deopt_pc(&self, pc: Addr) -> bool {
+        self.deopt_handler.as_ref().is_some_and(|handler| handler.get() == pc)
+    }
+
+    /// Whether `pc` is an instruction of the method proper, not of its deopt handler.
+    pub fn is_own_code(&self, pc: Addr) -> bool {
+        self.code().contains(&pc)
+            && self.deopt_handler.as_ref().is_none_or(|handler| pc < handler.get())
+    }
+
+    /// Where the code that builds the frame begins, if `pc` has not got past it.
+    pub fn prologue_at(&self, pc: Addr) -> Option<Addr> {
+        if self.kind == BlobKind::Interpreter {
+            let building = |entry: &&MethodEntry| {
+                (entry.start.get()..entry.frame_complete.get()).contains(&pc)
+            };
+            return self.method_entries.iter().find(building).map(|entry| entry.start.get());
+        }
+        self.frame_complete
+            .as_ref()
+            .is_none_or(|complete| pc < complete.get())
+            .then(|| self.code().start)
+    }
+}

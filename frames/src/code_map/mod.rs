@@ -1,0 +1,255 @@
+//! What a runtime tells the walker of its code: blobs, methods, oop maps and frame states.
+
+mod address;
+mod blob;
+mod frame_state;
+mod hook;
+mod method;
+mod place;
+mod validate;
+
+use std::{collections::BTreeMap, ops::Range};
+
+pub use address::{AddressRange, NamedAddress};
+pub use blob::{Blob, BlobKind, BlobState, MethodEntry, ResumePoints, Safepoint};
+pub use frame_state::{FrameState, ResumeMode, StateValue};
+pub use hook::{HOOK_DESCRIPTOR, HOOK_FUNCTION};
+pub use method::{Kind, LineStart, Local, Method, SlotReferences};
+pub use place::Place;
+use schemars::JsonSchema;
+use serde::Deserialize;
+pub use validate::Setting;
+use validate::{Flaw, require};
+
+use crate::{
+    Addr, Rule,
+    json::{JsonError, parse_versioned, require_format},
+    printable,
+};
+
+/// The version of the code map format.
+pub const CODE_MAP_FORMAT: u32 = 1;
+
+/// A sparcwalk code map.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CodeMapFile {
+    /// For editors: where this schema is.
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
+    /// The version of this format: 1.
+    format: u32,
+    /// The methods that blobs, frame states and interpreted frames refer to.
+    #[serde(default)]
+    methods: Vec<Method>,
+    /// The runtime's code.
+    #[serde(default)]
+    blobs: Vec<Blob>,
+    /// The runtime's threads.
+    #[serde(default)]
+    threads: Vec<Thread>,
+    /// Where objects are. If it is given, references are checked against it.
+    #[serde(default)]
+    heap: Vec<AddressRange>,
+}
+
+impl CodeMapFile {
+    /// Reads the JSON. [`CodeMap::add`] checks what it says.
+    pub fn parse(text: &str) -> Result<CodeMapFile, JsonError> {
+        parse_versioned(text, CODE_MAP_FORMAT)
+    }
+}
+
+/// Where a thread's state lies.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Thread {
+    /// Its number, counted from 1.
+    pub id: u32,
+    /// Its anchor: the last managed frame's true sp and its pc, a word each, then 32 bits of flags.
+    pub anchor: Option<NamedAddress>,
+    /// Its stack, if that is not the one it was started with.
+    pub stack: Option<AddressRange>,
+    /// 32 bits that, when set, ask it to deoptimize the caller of its native method on return.
+    pub deopt_request: Option<NamedAddress>,
+}
+
+/// Why a code map is refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{entry}: {cause}")]
+pub struct CodeMapError {
+    /// The entry at fault, such as ``blob `Demo.add` ``.
+    pub entry: String,
+    /// What is wrong with it.
+    pub cause: String,
+    /// The rule that it breaks, if one covers the fault.
+    pub rule: Option<Rule>,
+}
+
+fn in_entry(entry: String) -> impl FnOnce(Flaw) -> CodeMapError {
+    move |flaw| CodeMapError {
+        entry: printable(&entry),
+        cause: printable(&flaw.cause),
+        rule: flaw.rule,
+    }
+}
+
+/// The entries that one file added, by which they can be taken out again.
+#[derive(Clone, Debug, Default)]
+pub struct Added {
+    blobs: Vec<String>,
+    methods: Vec<String>,
+    threads: Vec<u32>,
+    heap: Vec<Range<Addr>>,
+}
+
+/// The checked entries of every code map in force.
+#[derive(Clone, Debug, Default)]
+pub struct CodeMap {
+    blobs: BTreeMap<Addr, Blob>,
+    blob_starts: BTreeMap<String, Addr>,
+    methods: BTreeMap<String, Method>,
+    method_names: BTreeMap<Addr, String>,
+    threads: BTreeMap<u32, Thread>,
+    heap: Vec<Range<Addr>>,
+    /// What each entry of the guest's list added.
+    registered: BTreeMap<Addr, Added>,
+}
+
+impl CodeMap {
+    /// Adds all of a file's entries, or none if one is at fault.
+    pub fn add(&mut self, file: CodeMapFile, setting: Setting<'_>) -> Result<Added, CodeMapError> {
+        let mut added = Added::default();
+        let result = self.add_entries(file, setting, &mut added);
+        if result.is_err() {
+            self.remove(&added);
+        }
+        result.map(|()| added)
+    }
+
+    fn add_entries(
+        &mut self,
+        file: CodeMapFile,
+        setting: Setting<'_>,
+        added: &mut Added,
+    ) -> Result<(), CodeMapError> {
+        require_format(file.format, CODE_MAP_FORMAT)
+            .map_err(Flaw::from)
+            .map_err(in_entry("format".into()))?;
+        for method in file.methods {
+            let name = method.name.clone();
+            self.add_method(method, setting).map_err(in_entry(format!("method `{name}`")))?;
+            added.methods.push(name);
+        }
+        for blob in file.blobs {
+            let name = blob.name.clone();
+            self.add_blob(blob, setting).map_err(in_entry(format!("blob `{name}`")))?;
+            added.blobs.push(name);
+        }
+        for thread in file.threads {
+            let id = thread.id;
+            self.add_thread(thread, setting).map_err(in_entry(format!("thread {id}")))?;
+            added.threads.push(id);
+        }
+        for (index, mut range) in file.heap.into_iter().enumerate() {
+            range
+                .resolve(setting.symbols)
+                .map_err(Flaw::from)
+                .map_err(in_entry(format!("heap[{index}]")))?;
+            self.heap.push(range.get());
+            added.heap.push(range.get());
+        }
+        Ok(())
+    }
+
+    fn add_method(&mut self, mut method: Method, setting: Setting<'_>) -> Result<(), Flaw> {
+        setting.method(&mut method)?;
+        require(!self.methods.contains_key(&method.name), "another method has this name")?;
+        require(self.method_at(method.address.get()).is_none(), "another method has this address")?;
+        self.method_names.insert(method.address.get(), method.name.clone());
+        self.methods.insert(method.name.clone(), method);
+        Ok(())
+    }
+
+    fn add_blob(&mut self, mut blob: Blob, setting: Setting<'_>) -> Result<(), Flaw> {
+        setting.blob(&mut blob, &self.methods)?;
+        require(!self.blob_starts.contains_key(&blob.name), "another blob has this name")?;
+        if let Some((_, below)) = self.blobs.range(..blob.end.get()).next_back() {
+            require(below.end.get() <= blob.start.get(), &format!("it overlaps `{}`", below.name))?;
+        }
+        self.blob_starts.insert(blob.name.clone(), blob.start.get());
+        self.blobs.insert(blob.start.get(), blob);
+        Ok(())
+    }
+
+    fn add_thread(&mut self, mut thread: Thread, setting: Setting<'_>) -> Result<(), Flaw> {
+        require(thread.id > 0, "threads are counted from 1")?;
+        require(!self.threads.contains_key(&thread.id), "it is described twice")?;
+        (thread.anchor.iter_mut().chain(&mut thread.deopt_request))
+            .try_for_each(|name| name.resolve(setting.symbols))?;
+        thread.stack.iter_mut().try_for_each(|stack| stack.resolve(setting.symbols))?;
+        self.threads.insert(thread.id, thread);
+        Ok(())
+    }
+
+    /// Takes out what [`CodeMap::add`] put in.
+    pub fn remove(&mut self, added: &Added) {
+        for name in &added.blobs {
+            self.remove_blob(name);
+        }
+        for method in added.methods.iter().filter_map(|name| self.methods.remove(name)) {
+            self.method_names.remove(&method.address.get());
+        }
+        for id in &added.threads {
+            self.threads.remove(id);
+        }
+        for range in &added.heap {
+            self.heap.iter().position(|known| known == range).map(|index| self.heap.remove(index));
+        }
+    }
+
+    /// Takes out one blob; `false` if none has that name.
+    pub fn remove_blob(&mut self, name: &str) -> bool {
+        self.blob_starts.remove(name).and_then(|start| self.blobs.remove(&start)).is_some()
+    }
+
+    /// Marks a compiled blob for deoptimization; `false` if none has that name.
+    pub fn mark(&mut self, name: &str) -> bool {
+        let blob = self.blob_starts.get(name).and_then(|start| self.blobs.get_mut(start));
+        blob.filter(|blob| blob.kind == BlobKind::Compiled).map(|blob| blob.marked = true).is_some()
+    }
+
+    /// Every blob, by rising address.
+    pub fn blobs(&self) -> impl Iterator<Item = &Blob> {
+        self.blobs.values()
+    }
+
+    /// The blob that holds `address`.
+    #[inline]
+    pub fn blob_at(&self, address: Addr) -> Option<&Blob> {
+        let (_, blob) = self.blobs.range(..=address).next_back()?;
+        (address < blob.end.get()).then_some(blob)
+    }
+
+    /// The method called `name`.
+    pub fn method(&self, name: &str) -> Option<&Method> {
+        self.methods.get(name)
+    }
+
+    /// The method that `Lmethod` stands for.
+    pub fn method_at(&self, address: Addr) -> Option<&Method> {
+        self.method(self.method_names.get(&address)?)
+    }
+
+    /// The description of a thread.
+    pub fn thread(&self, id: u32) -> Option<&Thread> {
+        self.threads.get(&id)
+    }
+
+    /// Whether a reference is null or in the heap. With no heap described, any is.
+    pub fn admits_reference(&self, reference: Addr) -> bool {
+        reference == Addr(0)
+            || self.heap.is_empty()
+            || self.heap.iter().any(|range| range.contains(&reference))
+    }
+}

@@ -1,0 +1,88 @@
+//! Reads the project's JSON formats, with errors that name the line and the field.
+
+use std::{borrow::Cow, fmt, str::FromStr};
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, Error as _},
+};
+
+/// Why a JSON document cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct JsonError {
+    /// The line and column, unless the fault is the document's version.
+    pub position: Option<(usize, usize)>,
+    /// The field, and what is wrong with it.
+    pub cause: String,
+}
+
+impl fmt::Display for JsonError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.position {
+            Some((line, column)) => write!(f, "line {line}, column {column}: {}", self.cause),
+            None => f.write_str(&self.cause),
+        }
+    }
+}
+
+/// Reads a document whose `format` field must be `version`.
+pub fn parse_versioned<T: DeserializeOwned>(text: &str, version: u32) -> Result<T, JsonError> {
+    #[derive(Deserialize)]
+    #[serde(expecting = "an object with a `format` field")]
+    struct Versioned {
+        format: Option<u32>,
+    }
+    // A newer file has fields that would otherwise be reported as typos.
+    if let Some(format) = parse::<Versioned>(text)?.format {
+        require_format(format, version).map_err(|cause| JsonError { position: None, cause })?;
+    }
+    parse(text)
+}
+
+/// Fails, naming both, unless a file's `format` is the `version` that this release reads.
+pub fn require_format(format: u32, version: u32) -> Result<(), String> {
+    if format == version {
+        return Ok(());
+    }
+    Err(format!("this is format {format}, and this sparcwalk reads format {version}"))
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, JsonError> {
+    let located = |error: &serde_json::Error, field: &str| {
+        let (line, column) = (error.line(), error.column());
+        let message = error.to_string().replace(&format!(" at line {line} column {column}"), "");
+        let cause =
+            if matches!(field, "." | "?") { message } else { format!("{field}: {message}") };
+        JsonError { position: Some((line, column)), cause }
+    };
+    let mut json = serde_json::Deserializer::from_str(text);
+    let value = serde_path_to_error::deserialize(&mut json)
+        .map_err(|error| located(error.inner(), &error.path().to_string()))?;
+    json.end().map_err(|error| located(&error, "."))?;
+    Ok(value)
+}
+
+/// A string in JSON that is read with `FromStr`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Parsed<T>(pub T);
+
+impl<'de, T: FromStr<Err = String>> Deserialize<'de> for Parsed<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map(Parsed).map_err(D::Error::custom)
+    }
+}
+
+impl<T> JsonSchema for Parsed<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        String::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        String::json_schema(generator)
+    }
+}
