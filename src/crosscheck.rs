@@ -60,7 +60,7 @@ impl Session<'_> {
         Ok(CrosscheckReport {
             format: 1,
             agrees: difference.is_none(),
-            ending,
+            ending: ending.clone(),
             end: ending.map(|ending| ending.to_string()),
             instructions,
             checked: counts.checked,

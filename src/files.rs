@@ -6,7 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
+use sparcwalk_frames::json::parse_versioned;
 use sparcwalk_program::read_file;
 
 use crate::Error;
@@ -78,34 +79,10 @@ pub(crate) fn read_versioned_json<T: DeserializeOwned>(
     path: &Path,
     version: u32,
 ) -> Result<T, Error> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        format: Option<u32>,
-    }
-    let text = read_text(path)?;
-    // A newer file has fields that would otherwise be reported as typos.
-    match parse_json::<Versioned>(path, &text)?.format {
-        Some(format) if format != version => Err(Error::in_file(
-            path,
-            format_args!("this is format {format}, and this sparcwalk reads format {version}"),
-        )),
-        _ => parse_json(path, &text),
-    }
-}
-
-fn parse_json<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Error> {
-    let located = |error: &serde_json::Error, field: &str| {
-        let (line, column) = (error.line(), error.column());
-        let message = error.to_string().replace(&format!(" at line {line} column {column}"), "");
-        let place = format!("{}:{line}:{column}", path.display());
-        match field {
-            "." | "?" => Error::in_file(place, message),
-            _ => Error::in_file(place, format_args!("{field}: {message}")),
+    parse_versioned(&read_text(path)?, version).map_err(|error| match error.position {
+        Some((line, column)) => {
+            Error::in_file(format!("{}:{line}:{column}", path.display()), error.cause)
         }
-    };
-    let mut json = serde_json::Deserializer::from_str(text);
-    let value = serde_path_to_error::deserialize(&mut json)
-        .map_err(|error| located(error.inner(), &error.path().to_string()))?;
-    json.end().map_err(|error| located(&error, "."))?;
-    Ok(value)
+        None => Error::in_file(path, error.cause),
+    })
 }

@@ -29,6 +29,7 @@
 //!
 //! [`scenario`] replays one scenario, and [`suite`] checks folders of them against snapshots.
 
+mod code_maps;
 #[cfg(feature = "unicorn")]
 mod crosscheck;
 mod error;

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use sparcwalk_frames::{
     Addr, Rules, StackWalker, SymbolTable, Target,
+    code_map::HOOK_FUNCTION,
     dump::{DUMP_FORMAT, Detail, Dump, Stats, StopDump, capture_stack},
 };
 use sparcwalk_isa::disassemble;
@@ -21,6 +22,9 @@ use crate::{
     stop::{Moment, Place},
     watch::{StopIndex, Watch},
 };
+
+/// Stands for the registration hook among the watched stops.
+const HOOK: StopIndex = StopIndex::MAX;
 
 /// What loads a program and answers its traps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, JsonSchema)]
@@ -59,10 +63,12 @@ pub struct SessionOptions {
     pub rules: Rules,
     /// What the guest sees of the host.
     pub files: GuestFiles,
+    /// Code map files that describe its managed code.
+    pub code_maps: Vec<PathBuf>,
 }
 
 /// Why a run cannot go on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
     /// The program exited with this status.
     Exited(u8),
@@ -70,16 +76,18 @@ pub enum Ending {
     Fault(Fault),
     /// This many instructions have executed, which is the limit.
     StepLimit(u64),
+    /// The guest registered a code map that is refused, for this reason.
+    BadRegistration(String),
 }
 
 impl Ending {
     /// The status that a shell would report, unless the run was cut short.
-    pub fn status(self) -> Option<u8> {
-        match self {
+    pub fn status(&self) -> Option<u8> {
+        match *self {
             Ending::Exited(status) => Some(status),
             Ending::Fault(Fault { cause: Cause::Deadlock, .. }) => None,
             Ending::Fault(fault) => Some(128 + fault.signal()),
-            Ending::StepLimit(_) => None,
+            Ending::StepLimit(_) | Ending::BadRegistration(_) => None,
         }
     }
 }
@@ -90,6 +98,7 @@ impl fmt::Display for Ending {
             Ending::Exited(status) => write!(f, "the program exited with status {status}"),
             Ending::Fault(fault) => write!(f, "the program faulted {fault}"),
             Ending::StepLimit(limit) => write!(f, "the limit of {limit} steps was reached"),
+            Ending::BadRegistration(cause) => f.write_str(cause),
         }
     }
 }
@@ -130,7 +139,7 @@ impl<'a> Session<'a> {
         };
         let mut walker = StackWalker::new(Arc::new(loaded_symbols(program, &machine)));
         walker.set_rules(options.rules);
-        Ok(Session {
+        let mut session = Session {
             program,
             windows: options.windows,
             max_steps: options.max_steps,
@@ -141,7 +150,10 @@ impl<'a> Session<'a> {
             watch: Watch::default(),
             counted_step: None,
             ending: None,
-        })
+        };
+        options.code_maps.iter().try_for_each(|path| session.load_code_map(path))?;
+        session.watch_hook();
+        Ok(session)
     }
 
     /// The program.
@@ -160,8 +172,8 @@ impl<'a> Session<'a> {
     }
 
     /// Why the last attempt to go on failed, if it did.
-    pub fn ending(&self) -> Option<Ending> {
-        self.ending
+    pub fn ending(&self) -> Option<&Ending> {
+        self.ending.as_ref()
     }
 
     /// The counts so far.
@@ -203,6 +215,7 @@ impl<'a> Session<'a> {
         console: &mut dyn Console,
     ) -> Result<(Dump, Option<Error>), Error> {
         self.watch = Watch::default();
+        self.watch_hook();
         for (index, stop) in stops.iter().enumerate() {
             self.watch_for(index, stop)
                 .map_err(|cause| Error::in_file(&self.program.name, cause))?;
@@ -291,13 +304,25 @@ impl<'a> Session<'a> {
     fn follow_modules(&mut self) {
         let version = self.machine.modules_version();
         if std::mem::replace(&mut self.modules_version, version) != version {
-            let rules = self.walker.rules();
-            self.walker = StackWalker::new(Arc::new(loaded_symbols(self.program, &self.machine)));
-            self.walker.set_rules(rules);
+            self.walker.set_symbols(Arc::new(loaded_symbols(self.program, &self.machine)));
             self.sources.update(self.program, &self.machine);
             let (sources, symbols) = (&self.sources, self.walker.symbols());
             self.watch.relocate(|place| place.addresses(sources, symbols).unwrap_or_default());
         }
+    }
+
+    /// Pauses at the next call of the function by which a guest registers code.
+    fn watch_hook(&mut self) {
+        let place = Place::Symbol { name: HOOK_FUNCTION.to_owned(), offset: 0 };
+        let addresses =
+            self.symbols().exactly(HOOK_FUNCTION).map(|symbol| symbol.address).collect();
+        self.watch.for_arrival(HOOK, &place, addresses, None);
+    }
+
+    /// Moves execution to `pc`, which is an arrival though it takes no step.
+    pub(crate) fn jump(&mut self, pc: Addr) {
+        self.machine.set_pc(pc, pc.plus(4));
+        self.counted_step = None;
     }
 
     /// Makes [`Session::advance`] report `index` when `stop` is reached.
@@ -325,7 +350,7 @@ impl<'a> Session<'a> {
 
     /// Runs until at least one watched stop is reached, and gives those in their order.
     pub(crate) fn advance(&mut self, console: &mut dyn Console) -> Result<Vec<StopIndex>, Ending> {
-        self.ending = self.ending.filter(|ending| matches!(ending, Ending::Exited(_)));
+        self.ending = self.ending.take().filter(|ending| matches!(ending, Ending::Exited(_)));
         loop {
             let step = self.machine.stats().instructions;
             let mut reached = Vec::new();
@@ -339,12 +364,18 @@ impl<'a> Session<'a> {
                     }
                 }
             }
+            if reached.extract_if(.., |stop| *stop == HOOK).count() > 0 {
+                self.watch_hook();
+                if let Err(cause) = self.answer_hook() {
+                    (self.ending, reached) = (Some(Ending::BadRegistration(cause)), Vec::new());
+                }
+            }
             if !reached.is_empty() {
                 reached.sort_unstable();
                 return Ok(reached);
             }
-            match self.ending {
-                Some(ending) => return Err(ending),
+            match &self.ending {
+                Some(ending) => return Err(ending.clone()),
                 None => self.ending = self.run_on(step, console),
             }
         }

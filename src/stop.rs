@@ -4,7 +4,7 @@ use std::{borrow::Cow, fmt, num::NonZeroU64, str::FromStr};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
-use sparcwalk_frames::{Addr, SymbolTable, demangled, printable};
+use sparcwalk_frames::{Addr, SymbolTable, parse_number, printable};
 
 use crate::loaded::Sources;
 
@@ -30,14 +30,6 @@ pub(crate) enum Place {
     Symbol { name: String, offset: u64 },
     Address(Addr),
     Line { file: String, line: u32 },
-}
-
-/// A decimal number, or hex after `0x`.
-pub(crate) fn parse_number(text: &str) -> Option<u64> {
-    match text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
-        Some(digits) => u64::from_str_radix(digits, 16).ok(),
-        None => text.parse().ok(),
-    }
 }
 
 fn starts_with_digit(text: &str) -> bool {
@@ -121,7 +113,7 @@ impl Place {
         let mut addresses = match self {
             Place::Address(address) => vec![*address],
             Place::Symbol { name, offset } => {
-                addresses_of(name, symbols)?.iter().map(|start| start.plus(*offset)).collect()
+                symbols.addresses_of(name)?.iter().map(|start| start.plus(*offset)).collect()
             }
             Place::Line { .. } if sources.if_any().is_none() => {
                 return Err("the program has no line information; build it with -g".into());
@@ -136,23 +128,4 @@ impl Place {
             Some(_) => Ok(addresses),
         }
     }
-}
-
-/// The addresses of the symbols called `name`, or an error that offers a near miss.
-pub(crate) fn addresses_of(name: &str, symbols: &SymbolTable) -> Result<Vec<Addr>, String> {
-    let found: Vec<Addr> = symbols.named(name).iter().map(|symbol| symbol.address).collect();
-    if !found.is_empty() {
-        return Ok(found);
-    }
-    let nearest = (symbols.symbols().iter())
-        .filter(|symbol| symbol.name.len().abs_diff(name.len()) <= 2)
-        .map(|symbol| (strsim::damerau_levenshtein(name, &symbol.name), &symbol.name))
-        .min()
-        .filter(|(distance, _)| *distance <= 2 && *distance < name.len());
-    Err(match nearest {
-        Some((_, near)) => {
-            format!("no symbol is called `{name}`; did you mean `{}`?", demangled(near))
-        }
-        None => format!("no symbol is called `{name}`"),
-    })
 }

@@ -57,6 +57,10 @@ pub struct Guest {
     #[arg(long, value_name = "DIR", help_heading = "Machine")]
     sysroot: Option<PathBuf>,
 
+    /// A code map that describes the program's managed code; give as many as you like
+    #[arg(long, value_name = "FILE", help_heading = "Machine")]
+    code_map: Vec<PathBuf>,
+
     /// Let the guest read and write files under this folder
     #[arg(long, value_name = "DIR", help_heading = "Machine")]
     allow: Vec<PathBuf>,
@@ -75,6 +79,7 @@ impl Guest {
             seed: self.seed,
             max_steps: self.max_steps,
             files: GuestFiles { allowed: self.allow.clone(), sysroot: self.sysroot.clone() },
+            code_maps: self.code_map.clone(),
             ..SessionOptions::default()
         }
     }

@@ -1,6 +1,10 @@
 use clap::{Args, ValueEnum};
 use schemars::schema_for;
-use sparcwalk::{Error, frames::dump::Dump, scenario::Scenario};
+use sparcwalk::{
+    Error,
+    frames::{code_map::CodeMapFile, dump::Dump},
+    scenario::Scenario,
+};
 
 use super::output::print_json;
 
@@ -16,6 +20,7 @@ pub struct Schema {
 #[derive(Clone, Copy, ValueEnum)]
 enum FileFormat {
     Scenario,
+    CodeMap,
     Dump,
 }
 
@@ -23,6 +28,7 @@ impl Schema {
     pub fn execute(self) -> Result<u8, Error> {
         print_json(&match self.of {
             FileFormat::Scenario => schema_for!(Scenario),
+            FileFormat::CodeMap => schema_for!(CodeMapFile),
             FileFormat::Dump => schema_for!(Dump),
         })?;
         Ok(0)

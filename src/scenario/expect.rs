@@ -5,12 +5,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sparcwalk_frames::{
-    Abi, FrameKind, Location, Rule, Target,
+    FrameKind, Location, Rule,
     dump::{Detail, Hex, WindowDump},
-    is_valid_stack_pointer, next_younger_sp_or_null, sp_is_valid,
 };
 
-use super::expression::{Expression, nth_frame};
+use super::{
+    checks::Check,
+    expect_frame::{InFrame, RuntimeWalk},
+    expression::{Expression, nth_frame},
+};
 use crate::{Ending, Session};
 
 /// Each field that is given must hold. Lists cover every frame, youngest first.
@@ -25,6 +28,12 @@ pub(super) struct Expect {
     sizes: Option<Vec<Option<u64>>>,
     /// Where each frame's window is.
     windows: Option<Vec<Residency>>,
+    /// The frames that are deoptimized, by number.
+    deoptimized: Option<Vec<usize>>,
+    /// What single frames hold.
+    in_frame: Vec<InFrame>,
+    /// What the runtime's own walk gives.
+    runtime_walk: Option<RuntimeWalk>,
     /// Why the walk ends.
     end: Option<String>,
     /// The rules that are broken, in the order of their frames.
@@ -62,18 +71,6 @@ enum Whereabouts {
     Nowhere,
 }
 
-/// A call of a check. `refused` names the rule that it fails by; without it, the check passes.
-#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "snake_case")]
-enum Check {
-    /// Whether `sp` is aligned and lies from `young` up to `old`.
-    SpIsValid { old: Expression, young: Expression, sp: Expression, refused: Option<Rule> },
-    /// The sp, from `start` up, whose saved fp is `old`; 0 if there is none.
-    NextYoungerSpOrNull { old: Expression, start: Expression, gives: Expression },
-    /// Whether `sp` belongs to a frame older than the one at `valid`.
-    IsValidStackPointer { valid: Expression, sp: Expression, refused: Option<Rule> },
-}
-
 /// The expectations that do not hold, a sentence each.
 #[derive(Default)]
 pub(super) struct Misses(pub Vec<String>);
@@ -90,7 +87,7 @@ impl Misses {
         }
     }
 
-    fn compare_value(
+    pub fn compare_value(
         &mut self,
         what: &str,
         expected: &Expression,
@@ -127,12 +124,16 @@ impl Misses {
 }
 
 impl Expect {
-    pub fn misses(&self, session: &mut Session<'_>, output: &[u8]) -> Result<Vec<String>, String> {
+    pub fn compare(
+        &self,
+        session: &mut Session<'_>,
+        output: &[u8],
+        misses: &mut Misses,
+    ) -> Result<(), String> {
         if *self == Expect::default() {
             return Err("it expects nothing".into());
         }
-        let mut misses = Misses::default();
-        self.compare_stack(session, &mut misses);
+        self.compare_stack(session, misses);
         for (subject, expected) in &self.values {
             misses.unless_ok(|misses| {
                 let found = subject.evaluate(session)?;
@@ -154,7 +155,10 @@ impl Expect {
                 Ok(())
             });
         }
-        self.checks.iter().for_each(|check| misses.unless_ok(|misses| check.call(session, misses)));
+        for (index, check) in self.checks.iter().enumerate() {
+            misses.unless_ok(|misses| check.call(&format!("checks[{index}]"), session, misses));
+        }
+        self.runtime_walk.iter().for_each(|walk| walk.compare(session, misses));
         misses.compare(
             "output",
             self.output.as_ref(),
@@ -167,7 +171,7 @@ impl Expect {
         }
         misses.compare("spills", self.spills.as_ref(), &session.stats().spills);
         misses.compare("fills", self.fills.as_ref(), &session.stats().fills);
-        Ok(misses.0)
+        Ok(())
     }
 
     fn compare_stack(&self, session: &mut Session<'_>, misses: &mut Misses) {
@@ -185,32 +189,16 @@ impl Expect {
         misses.compare("windows", self.windows.as_ref(), &residency.collect());
         misses.compare("end", self.end.as_ref(), &stack.end);
         misses.compare("violations", self.violations.as_ref(), &rules);
-    }
-}
-
-impl Check {
-    fn call(&self, session: &mut Session<'_>, misses: &mut Misses) -> Result<(), String> {
-        let rules = session.walker.rules();
-        match self {
-            Check::SpIsValid { old, young, sp, refused } => {
-                let abi = Abi::of(session.machine.thread().arch());
-                let (old, young) = (old.address(session)?, young.address(session)?);
-                let verdict = sp_is_valid(abi, rules, old, young, sp.address(session)?);
-                misses.compare_verdict(&format!("sp_is_valid({sp})"), *refused, verdict);
-            }
-            Check::NextYoungerSpOrNull { old, start, gives } => {
-                let name = format!("next_younger_sp_or_null({old})");
-                let (old, start) = (old.address(session)?, start.address(session)?);
-                let found = next_younger_sp_or_null(&session.machine.thread(), rules, old, start);
-                misses.compare_value(&name, gives, found.unwrap_or_default().0, session)?;
-            }
-            Check::IsValidStackPointer { valid, sp, refused } => {
-                let (valid, address) = (valid.address(session)?, sp.address(session)?);
-                let verdict =
-                    is_valid_stack_pointer(&session.machine.thread(), rules, valid, address);
-                misses.compare_verdict(&format!("is_valid_stack_pointer({sp})"), *refused, verdict);
-            }
+        let deoptimized = frames()
+            .enumerate()
+            .filter(|(_, frame)| frame.managed.as_ref().is_some_and(|managed| managed.deoptimized));
+        misses.compare(
+            "deoptimized",
+            self.deoptimized.as_ref(),
+            &deoptimized.map(|(index, _)| index).collect(),
+        );
+        for frame in &self.in_frame {
+            misses.unless_ok(|misses| frame.compare(&stack.frames, session, misses));
         }
-        Ok(())
     }
 }

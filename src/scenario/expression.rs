@@ -7,13 +7,12 @@ use serde::{
     Deserialize, Deserializer,
     de::{Error, Visitor},
 };
-use sparcwalk_frames::{Abi, Addr, Frame, FramePc, Home, RegisterMap, Target, printable};
+use sparcwalk_frames::{
+    Abi, Addr, Frame, FramePc, Home, RegisterMap, Target, parse_number, printable,
+};
 use sparcwalk_isa::Reg;
 
-use crate::{
-    Session,
-    stop::{addresses_of, parse_number},
-};
+use crate::Session;
 
 const DEEPEST_NESTING: usize = 16;
 
@@ -38,6 +37,7 @@ enum Term {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Part {
     Sp,
+    UnextendedSp,
     Pc,
     Resume,
     Register(Reg),
@@ -110,13 +110,14 @@ impl<'a> Tokens<'a> {
     fn part(&mut self) -> Result<Part, String> {
         Ok(match self.next()? {
             "sp" => Part::Sp,
+            "unextended_sp" => Part::UnextendedSp,
             "pc" => Part::Pc,
             "resume" => Part::Resume,
             "saved" => Part::Saved(self.next()?.parse()?),
             reg if reg.starts_with('%') => Part::Register(reg.parse()?),
             other => {
                 return Err(format!(
-                    "a frame has sp, pc, resume, %REG and saved %REG, not `{other}`"
+                    "a frame has sp, unextended_sp, pc, resume, %REG and saved %REG, not `{other}`"
                 ));
             }
         })
@@ -146,10 +147,7 @@ fn evaluate(sum: &Sum, session: &mut Session<'_>) -> Result<u64, String> {
     for (subtract, term) in sum {
         let value = match term {
             Term::Number(number) => *number,
-            Term::Symbol(name) => match addresses_of(name, session.symbols())?.as_slice() {
-                [only] => only.0,
-                _ => return Err(format!("several symbols are called `{name}`")),
-            },
+            Term::Symbol(name) => session.symbols().address_of(name)?.0,
             Term::Memory(address) => read_word(Addr(evaluate(address, session)?), session)?,
             Term::Frame(index, part) => part_of_frame(*index, *part, session)?,
         };
@@ -167,6 +165,7 @@ fn part_of_frame(index: usize, part: Part, session: &mut Session<'_>) -> Result<
     let thread = session.machine.thread();
     match (part, frame.pc) {
         (Part::Sp, _) => Ok(frame.sp.0),
+        (Part::UnextendedSp, _) => Ok(frame.unextended_sp.0),
         (Part::Pc, pc) => Ok(pc.address().0),
         (Part::Resume, FramePc::Call { resume, .. }) => Ok(resume.0),
         (Part::Resume, FramePc::Live { pc, .. }) => Ok(pc.0),
@@ -238,7 +237,7 @@ impl JsonSchema for Expression {
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({
             "type": ["string", "integer"],
-            "description": "Sums and differences of numbers, symbols, %REG, [ADDRESS], and `frame N` followed by sp, pc, resume, %REG or saved %REG",
+            "description": "Sums and differences of numbers, symbols, %REG, [ADDRESS], and `frame N` followed by sp, unextended_sp, pc, resume, %REG or saved %REG",
         })
     }
 }

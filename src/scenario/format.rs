@@ -1,16 +1,19 @@
 //! The scenario file. Its JSON Schema is made from these types, comments included.
 
-use std::{
-    path::{Path, PathBuf},
-    str::FromStr,
-};
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, de::Error as _};
+use serde::Deserialize;
+use sparcwalk_frames::json::Parsed;
 use sparcwalk_isa::{Arch, Reg};
 use sparcwalk_simulator::WindowCount;
 
-use super::{expect::Expect, one_or_many::OneOrMany, write::Write};
+use super::{
+    expect::Expect,
+    managed_steps::{AddCode, Deoptimize, MakeWalkable, PatchPc, Relocate, Unpack},
+    one_or_many::OneOrMany,
+    write::Write,
+};
 use crate::{Environment, Error, StopAt, files::read_versioned_json};
 
 /// The version of the scenario format.
@@ -33,6 +36,8 @@ pub struct Scenario {
     pub(super) machine: MachineSpec,
     /// An executable, or assembly files, relative to the scenario.
     pub(super) program: OneOrMany<PathBuf>,
+    /// Code map files, relative to the scenario.
+    pub(super) code_map: Option<OneOrMany<PathBuf>>,
     /// The guest's arguments.
     #[serde(default)]
     pub(super) arguments: Vec<String>,
@@ -59,7 +64,7 @@ impl Scenario {
 #[serde(deny_unknown_fields)]
 pub(super) struct MachineSpec {
     /// `v8`, `v8plus` or `v9`. An executable says for itself; assembly is 32-bit by default.
-    #[schemars(with = "Option<String>", extend("enum" = ["v8", "v8plus", "v9", null]))]
+    #[schemars(extend("enum" = ["v8", "v8plus", "v9", null]))]
     pub arch: Option<Parsed<Arch>>,
     /// What loads the program and answers its traps: `linux` by default.
     #[serde(default)]
@@ -84,6 +89,22 @@ pub(super) enum Step {
     Interrupt(u8),
     /// Changes a register or memory.
     Write(Write),
+    /// Makes a frame go on at another pc.
+    PatchPc(PatchPc),
+    /// Marks the compiled blob of this name for deoptimization.
+    Mark(String),
+    /// Stores a compiled frame's pc, and turns its return aside to its deopt handler.
+    Deoptimize(Deoptimize),
+    /// Replaces the youngest frame, a compiled one, with an interpreter frame for each scope.
+    Unpack(Unpack),
+    /// Flushes the windows and gives the thread's anchor its pc.
+    MakeWalkable(MakeWalkable),
+    /// Points every root of an object at its new place, and reloads the interpreter's caches.
+    Relocate(Relocate),
+    /// Adds entries to the code map.
+    AddCode(AddCode),
+    /// Takes the blob of this name out of the code map.
+    RemoveCode(String),
     /// States what must hold. Updating snapshots never changes it.
     Expect(Box<Expect>),
     /// Adds the frames to the snapshot.
@@ -99,18 +120,7 @@ pub(super) struct DumpSpec {
     /// The values of variables.
     pub values: bool,
     /// The values of these registers in each frame.
-    #[schemars(with = "Vec<String>")]
     pub registers: Vec<Parsed<Reg>>,
-}
-
-/// A string that is read with `FromStr`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Parsed<T>(pub T);
-
-impl<'de, T: FromStr<Err = String>> Deserialize<'de> for Parsed<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map(Parsed).map_err(D::Error::custom)
-    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]

@@ -1,8 +1,11 @@
 //! Scenarios: a start, and steps that run, change, inspect and dump the machine.
 
+mod checks;
 mod expect;
+mod expect_frame;
 mod expression;
 mod format;
+mod managed_steps;
 mod one_or_many;
 mod replay;
 mod snapshot;

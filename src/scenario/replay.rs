@@ -6,11 +6,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use sparcwalk_frames::{Abi, Rules, dump::Detail, printable};
+use sparcwalk_frames::{Rules, code_map::CodeMap, dump::Detail, printable};
 use sparcwalk_program::Program;
 use sparcwalk_simulator::{BufferConsole, Console, Stream, WindowCount};
 
-use super::{Scenario, Snapshot, format::Step};
+use super::{Scenario, Snapshot, expect::Misses, format::Step};
 use crate::{Ending, Error, Grants, GuestFiles, Session, SessionOptions, StopAt, stop::Moment};
 
 /// A scenario executes at most this many instructions unless the command line allows more.
@@ -49,8 +49,12 @@ pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
         return Err(refuse("it has no `expect` or `dump` step, so it tests nothing".into()));
     }
     let folder = path.parent().unwrap_or(Path::new(""));
-    let files: Vec<PathBuf> = scenario.program.0.iter().map(|file| folder.join(file)).collect();
-    files.iter().try_for_each(|file| options.grants.check(file)).map_err(refuse)?;
+    let granted = |names: &[PathBuf]| {
+        let files: Vec<PathBuf> = names.iter().map(|name| folder.join(name)).collect();
+        files.iter().try_for_each(|file| options.grants.check(file)).map(|()| files).map_err(refuse)
+    };
+    let files = granted(&scenario.program.0)?;
+    let code_maps = granted(scenario.code_map.as_ref().map_or(&[], |names| &names.0))?;
     let program = Program::load(&files, scenario.machine.arch.map(|arch| arch.0))?;
 
     let counts: Vec<WindowCount> = match &scenario.machine.windows {
@@ -67,6 +71,7 @@ pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
             max_steps: Some(scenario.max_steps.unwrap_or(u64::MAX).min(options.max_steps)),
             rules: options.rules,
             files: options.files.clone(),
+            code_maps: code_maps.clone(),
         };
         let context = if counts.len() > 1 {
             format!("with {} windows, ", windows.get())
@@ -124,7 +129,10 @@ impl<'a> Player<'a> {
             }
         }
         for (index, step) in steps.iter().enumerate() {
-            match self.take(index, step).map_err(in_step(index)) {
+            let mut misses = Misses::default();
+            let taken = self.take(index, step, &mut misses);
+            self.replay.misses.extend(misses.0.into_iter().map(in_step(index)));
+            match taken.map_err(in_step(index)) {
                 // A step that fails after a miss most likely fails because of it.
                 Err(cause) if !self.replay.misses.is_empty() => {
                     self.replay.misses.push(cause);
@@ -136,7 +144,7 @@ impl<'a> Player<'a> {
         Ok(self.replay)
     }
 
-    fn take(&mut self, index: usize, step: &Step) -> Result<(), String> {
+    fn take(&mut self, index: usize, step: &Step, misses: &mut Misses) -> Result<(), String> {
         match step {
             Step::Run(stop) => {
                 self.run_to(index, stop)?;
@@ -148,8 +156,8 @@ impl<'a> Player<'a> {
                 self.position += &format!(", {count} on");
             }
             Step::Finish {} => match self.session.finish(&mut self.console) {
-                limit @ Ending::StepLimit(_) => return Err(limit.to_string()),
                 Ending::Exited(_) | Ending::Fault(_) => self.position = "end".to_owned(),
+                cut_short => return Err(cut_short.to_string()),
             },
             Step::Flush {} => {
                 self.session.machine.flush_windows().map_err(|fault| fault.to_string())?
@@ -159,19 +167,36 @@ impl<'a> Player<'a> {
                 self.position += &format!(", interrupt {level}");
             }
             Step::Write(write) => write.apply(&mut self.session)?,
+            Step::PatchPc(patch) => patch.take(&mut self.session, misses)?,
+            Step::Mark(name) => self.edit_blob(name, CodeMap::mark)?,
+            Step::Deoptimize(deoptimize) => deoptimize.take(&mut self.session, misses)?,
+            Step::Unpack(unpack) => {
+                unpack.take(&mut self.session, misses)?;
+                self.position += ", unpack";
+            }
+            Step::MakeWalkable(make) => make.take(&mut self.session, misses)?,
+            Step::Relocate(relocate) => relocate.take(&mut self.session)?,
+            Step::AddCode(add) => add.take(&mut self.session, misses)?,
+            Step::RemoveCode(name) => self.edit_blob(name, CodeMap::remove_blob)?,
             Step::Expect(expect) => {
-                let misses = expect.misses(&mut self.session, &self.console.0.stdout)?;
-                self.replay
-                    .misses
-                    .extend(misses.iter().map(|miss| format!("steps[{index}]: {miss}")));
+                expect.compare(&mut self.session, &self.console.0.stdout, misses)?
             }
             Step::Dump(spec) => {
                 let stop = self.session.dump(self.position.clone(), Detail::Compact);
-                let abi = Abi::of(self.session.program().image.arch);
+                let abi = self.session.abi();
                 self.replay.snapshot.add(&stop, spec, self.session.symbols(), abi);
             }
         }
         Ok(())
+    }
+
+    fn edit_blob(
+        &mut self,
+        name: &str,
+        edit: fn(&mut CodeMap, &str) -> bool,
+    ) -> Result<(), String> {
+        let found = self.session.walker.edit_code_map(self.session.abi(), |map, _| edit(map, name));
+        if found { Ok(()) } else { Err(format!("no such blob is called `{name}`")) }
     }
 
     fn run_to(&mut self, index: usize, stop: &StopAt) -> Result<(), String> {

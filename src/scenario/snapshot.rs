@@ -4,7 +4,8 @@ use std::{fmt, str::FromStr};
 
 use sparcwalk_frames::{
     Abi, Addr, BiasedSp, SymbolTable,
-    dump::{FrameDump, StackDump, StopDump, VariableDump, WindowDump},
+    dump::{FrameDump, ManagedDump, StackDump, StopDump, VariableDump, WindowDump},
+    json::require_format,
 };
 
 use super::format::DumpSpec;
@@ -85,6 +86,9 @@ impl Normaliser<'_> {
         if frame.resume.is_some_and(|resume| resume.0.wrapping_sub(frame.pc.0) == 12) {
             details.push(Line::new("resumes", "past a struct's size word", Vec::new()));
         }
+        if let Some(managed) = &frame.managed {
+            details.extend(managed_facts(managed, frame));
+        }
         if self.spec.windows {
             let live = matches!(frame.window, WindowDump::Live { .. });
             details.push(Line::new("window", if live { "live" } else { "spilled" }, Vec::new()));
@@ -96,7 +100,9 @@ impl Normaliser<'_> {
             }
         }
         for scope in &frame.inlined {
-            details.push(Line::new("inlined", &scope.function, self.variables(&scope.variables)));
+            let bci = scope.bci.map(|bci| Line::new("bci", bci, Vec::new()));
+            let facts = bci.into_iter().chain(self.variables(&scope.variables)).collect();
+            details.push(Line::new("inlined", &scope.function, facts));
         }
         details.extend(self.variables(&frame.variables));
         let size = frame.size.map_or("size unknown".to_owned(), |size| format!("{size} bytes"));
@@ -138,6 +144,19 @@ impl Normaliser<'_> {
     }
 }
 
+fn managed_facts(managed: &ManagedDump, frame: &FrameDump) -> impl Iterator<Item = Line> {
+    let extension = managed.unextended_sp.0.wrapping_sub(frame.sp.0);
+    let roots = managed.roots.iter().flatten().map(|root| root.place.as_str()).collect::<Vec<_>>();
+    let facts = [
+        ("state", (!managed.complete).then(|| "not complete".to_owned())),
+        ("state", managed.deoptimized.then(|| "deoptimized".to_owned())),
+        ("extended", (extension != 0).then(|| format!("by {extension} bytes"))),
+        ("bci", managed.bci.map(|bci| bci.to_string())),
+        ("roots", (!roots.is_empty()).then(|| roots.join(", "))),
+    ];
+    facts.into_iter().filter_map(|(subject, fact)| Some(Line::new(subject, fact?, Vec::new())))
+}
+
 impl fmt::Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "format: {SNAPSHOT_FORMAT}")?;
@@ -157,15 +176,11 @@ impl FromStr for Snapshot {
         if lines.next_if(|(_, line)| *line == "---").is_some() {
             lines.find(|(_, line)| *line == "---");
         }
-        match lines.next().and_then(|(_, line)| line.strip_prefix("format: ")) {
-            Some(format) if format == SNAPSHOT_FORMAT.to_string() => {}
-            Some(format) => {
-                return Err(format!(
-                    "this is format {format}, and this sparcwalk reads format {SNAPSHOT_FORMAT}"
-                ));
-            }
-            None => return Err("not a sparcwalk snapshot: it has no `format:` line".into()),
-        }
+        let format = lines.next().and_then(|(_, line)| line.strip_prefix("format: ")?.parse().ok());
+        require_format(
+            format.ok_or("not a sparcwalk snapshot: it has no `format:` line")?,
+            SNAPSHOT_FORMAT,
+        )?;
         let mut stops = Vec::new();
         for (number, line) in lines {
             let content = line.trim_start_matches(' ');

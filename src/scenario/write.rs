@@ -2,13 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use sparcwalk_frames::{Abi, Location, Target};
+use sparcwalk_frames::{Location, json::Parsed, managed::Edit};
 use sparcwalk_isa::Reg;
 
-use super::{
-    expression::{Expression, nth_frame, save_slot},
-    format::Parsed,
-};
+use super::expression::{Expression, nth_frame, save_slot};
 use crate::Session;
 
 /// Give one of `register`, `saved` and `memory`.
@@ -19,22 +16,20 @@ pub(super) struct Write {
     #[serde(default)]
     frame: usize,
     /// A register of the frame, wherever it lives.
-    #[schemars(with = "Option<String>")]
     register: Option<Parsed<Reg>>,
     /// A register's slot in the frame's save area, even if the window is live.
-    #[schemars(with = "Option<String>")]
     saved: Option<Parsed<Reg>>,
     /// An address.
     memory: Option<Expression>,
     /// How many bytes to write to `memory`: 1, 2, 4 or 8. A word by default.
-    size: Option<usize>,
+    size: Option<u64>,
     /// What to write.
     value: Expression,
 }
 
 impl Write {
     pub fn apply(&self, session: &mut Session<'_>) -> Result<(), String> {
-        let abi = Abi::of(session.machine.thread().arch());
+        let abi = session.abi();
         let value = self.value.evaluate(session)?;
         let location =
             match (self.register, self.saved, &self.memory, self.size) {
@@ -53,25 +48,6 @@ impl Write {
                         .into(),
                 ),
             };
-        store(session, location, value, self.size.unwrap_or(abi.word() as usize))
+        session.apply(&[Edit::Write { location, size: self.size.unwrap_or(abi.word()), value }])
     }
-}
-
-pub(super) fn store(
-    session: &mut Session<'_>,
-    location: Location,
-    value: u64,
-    size: usize,
-) -> Result<(), String> {
-    match location {
-        Location::Cpu(reg) => session.machine.set_register(reg, value),
-        Location::Window(window, reg) => session.machine.set_window_register(window, reg, value),
-        Location::Float(reg) => return Err(format!("{reg} cannot be written")),
-        Location::SaveArea(address) | Location::Memory(address) => {
-            if !session.machine.write_memory(address, &value.to_be_bytes()[8 - size..]) {
-                return Err(format!("nothing is mapped at {address}"));
-            }
-        }
-    }
-    Ok(())
 }

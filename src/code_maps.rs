@@ -1,0 +1,69 @@
+//! Gives a session's walker its code maps, and carries out the edits that `frames` works out.
+
+use std::path::Path;
+
+use sparcwalk_frames::{
+    Abi, Location, Target,
+    code_map::{CODE_MAP_FORMAT, CodeMapError, CodeMapFile, HOOK_DESCRIPTOR},
+    managed::Edit,
+};
+
+use crate::{Error, Session, files::read_versioned_json};
+
+impl Session<'_> {
+    pub(crate) fn abi(&self) -> Abi {
+        Abi::of(self.machine.thread().arch())
+    }
+
+    /// Reads a code map file and adds its entries.
+    pub fn load_code_map(&mut self, path: &Path) -> Result<(), Error> {
+        let file = read_versioned_json(path, CODE_MAP_FORMAT)?;
+        self.add_code_map(file).map_err(|error| Error::in_file(path, error))
+    }
+
+    /// Adds all of a code map's entries, or none if one is at fault.
+    pub fn add_code_map(&mut self, file: CodeMapFile) -> Result<(), CodeMapError> {
+        self.walker.edit_code_map(self.abi(), |map, setting| map.add(file, setting).map(drop))
+    }
+
+    /// Takes in what the guest registers, as it reaches the hook.
+    pub(crate) fn answer_hook(&mut self) -> Result<(), String> {
+        let (descriptor, abi) = (self.symbols().address_of(HOOK_DESCRIPTOR)?, self.abi());
+        let thread = self.machine.thread();
+        let answer = self
+            .walker
+            .edit_code_map(abi, |map, setting| map.answer_hook(&thread, descriptor, setting));
+        answer.map_err(|error| error.to_string())
+    }
+
+    /// Changes the running thread, as `deoptimize`, `patch_pc`, `unpack` and their kin ask.
+    pub fn apply(&mut self, edits: &[Edit]) -> Result<(), String> {
+        for edit in edits {
+            match *edit {
+                Edit::FlushWindows => {
+                    self.machine.flush_windows().map_err(|fault| fault.to_string())?
+                }
+                Edit::Jump(pc) => self.jump(pc),
+                Edit::Write { location, size, value } => self.write(location, size, value)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, location: Location, size: u64, value: u64) -> Result<(), String> {
+        match location {
+            Location::Cpu(reg) => self.machine.set_register(reg, value),
+            Location::Window(window, reg) => self.machine.set_window_register(window, reg, value),
+            Location::Float(reg) => return Err(format!("{reg} cannot be written")),
+            Location::SaveArea(address) | Location::Memory(address) => {
+                if !self
+                    .machine
+                    .write_memory(address, &value.to_be_bytes()[8 - size.min(8) as usize..])
+                {
+                    return Err(format!("nothing is mapped at {address}"));
+                }
+            }
+        }
+        Ok(())
+    }
+}
