@@ -1,11 +1,14 @@
 //! Signals, traps and the kernel's context switches: transfers that no call or jump shows.
 
 use sparcwalk_frames::Addr;
-use sparcwalk_isa::Reg;
+use sparcwalk_isa::{Op, Reg, decode};
 
 use super::TrueStack;
 use super::chain::{Interruption, Reason};
 use crate::{Event, cpu::Cpu, hardware::Hardware, memory::Memory};
+
+/// How many instructions are searched for the return of a leaf that saves a context.
+const LEAF_REACH: u64 = 64;
 
 impl Hardware {
     /// Call this before the processor leaves for a trap handler.
@@ -39,7 +42,18 @@ impl Hardware {
             && let Some(caller) = truth.chain.waiting.last()
             && caller.level == truth.chain.level
         {
-            truth.common.capturing_calls.insert(caller.pc);
+            let (start, arch) = (self.cpu.npc, self.cpu.arch);
+            let jumps = |at: &Addr| {
+                let mut word = [0; 4];
+                let insn = self
+                    .memory
+                    .read(*at, &mut word)
+                    .ok()
+                    .and_then(|()| decode(u32::from_be_bytes(word), arch));
+                insn.is_none_or(|insn| insn.op() == Op::Jmpl)
+            };
+            let end = (0..LEAF_REACH).map(|index| start.plus(4 * index)).find(jumps);
+            truth.common.capturing_leaves.insert(start, end.unwrap_or(start));
         }
     }
 
@@ -53,12 +67,9 @@ impl Hardware {
             return;
         }
         self.events.push(truth.land_anywhere(site, cpu, &self.memory));
-        let link = cpu.address(cpu.get(Reg::O7));
-        if truth.common.capturing_calls.contains(&link)
-            && cpu.pc != link.plus(8)
-            && truth.chain.waiting.last().is_none_or(|caller| caller.sp != cpu.sp())
-        {
-            truth.chain.push(link, cpu.sp(), Reason::Call);
+        let leaf = truth.common.capturing_leaves.range(..=cpu.pc).next_back();
+        if leaf.is_some_and(|(_, end)| cpu.pc <= *end) {
+            truth.chain.push(cpu.address(cpu.get(Reg::O7)), cpu.sp(), Reason::Call);
         }
         self.note_depth();
     }
@@ -72,7 +83,9 @@ impl TrueStack {
             self.chain.interruptions.push(Interruption { index, pending, derailed });
             self.chain.broken = self.chain.broken.or(in_transit.then_some(index));
         }
-        let link = [cpu.get(Reg::SP), cpu.get(Reg::O7)];
+        // A trap enters the next window, and a signal goes on in a copy of this one.
+        let link = if reason == Reason::Trap { [Reg::SP, Reg::O7] } else { [Reg::FP, Reg::I7] };
+        let link = link.map(|reg| cpu.get(reg));
         self.chain.leave_window(cpu.registers.contents_mut(cpu.registers.current()), link);
     }
 

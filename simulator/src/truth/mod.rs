@@ -7,9 +7,9 @@ mod landing;
 mod suspended;
 mod transit;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use sparcwalk_frames::{Addr, Symbol, SymbolKind};
 use sparcwalk_isa::{Instruction, Op, Reg};
 
@@ -37,8 +37,9 @@ struct Common {
     /// The named places in code, and whether each is declared a function.
     labels: Arc<FxHashMap<Addr, bool>>,
     suspended: Suspended,
-    /// The call sites of leaves that have saved a context, and so may come back to life.
-    capturing_calls: FxHashSet<Addr>,
+    /// From where to where a leaf runs once it has saved a context. To land there brings its frame
+    /// back to life, as a 64-bit `longjmp` does to `setjmp`.
+    capturing_leaves: BTreeMap<Addr, Addr>,
 }
 
 #[derive(Clone, Copy)]

@@ -5,6 +5,7 @@ mod control;
 mod crosscheck;
 mod faults;
 mod generator;
+mod linux;
 mod lockstep;
 mod process;
 mod programs;

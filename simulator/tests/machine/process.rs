@@ -11,10 +11,22 @@ use sparcwalk_simulator::{
 
 use crate::support::{EXIT, Program, finish};
 
-fn c_program(main: &str, arch: Arch) -> Program {
+pub fn c_program(main: &str, arch: Arch) -> Program {
     let scratch = Program::assemble("nop", arch);
     let source = scratch.executable.beside("main.c");
-    let headers = ["stdio", "stdlib", "unistd", "time", "sys/auxv", "sys/random"];
+    let headers = [
+        "stdio",
+        "stdlib",
+        "unistd",
+        "time",
+        "sys/auxv",
+        "sys/random",
+        "errno",
+        "fcntl",
+        "pthread",
+        "signal",
+        "sys/stat",
+    ];
     let includes = headers.map(|name| format!("#include <{name}.h>\n")).concat();
     let text = format!("{includes} int main(int argc, char **argv, char **envp) {{ {main} }}");
     std::fs::write(&source, text).unwrap();
@@ -112,8 +124,15 @@ fn any_arguments_to_any_call_get_an_answer() {
                 machine.set_register(Reg::out(n), values[(state >> 33) as usize % values.len()]);
             }
             match machine.step(&mut BufferConsole::default()) {
-                None => assert_eq!(machine.thread().pc(), program.image.entry.plus(4)),
-                Some(Stop::Fault(fault)) => assert!(matches!(fault.cause, Cause::Killed(_))),
+                None => {
+                    // A call that has waited may start again.
+                    assert!([0, 4].contains(&machine.thread().pc().since(program.image.entry)));
+                }
+                Some(Stop::Fault(fault)) => {
+                    // A return from no handler finds no frame.
+                    let may_fault = [101, 216].contains(&number);
+                    assert!(may_fault || matches!(fault.cause, Cause::Killed(_) | Cause::Deadlock));
+                }
                 Some(_) => assert!([1, 188].contains(&number), "only exit and exit_group exit"),
             }
         }
