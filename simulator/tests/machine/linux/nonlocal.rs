@@ -1,7 +1,7 @@
 //! Every way to leave a frame other than by returning.
 
 use sparcwalk_frames::{Abi, Addr, BiasedSp, Target};
-use sparcwalk_isa::{Arch, Reg};
+use sparcwalk_isa::Reg;
 use sparcwalk_oracles::{compile, sample};
 use sparcwalk_simulator::{BufferConsole, FrameRole, Machine, Observer, Stop, Until};
 
@@ -100,8 +100,9 @@ fn the_sample_prints_what_it_does_under_qemu_and_the_truth_follows_it() {
 
 #[test]
 fn each_kind_of_jump_lands_in_the_frame_that_the_source_says() {
-    // QEMU loops for ever on the 32-bit build, in its calls of `longjmp`.
-    let expected = output_under_qemu(&build("jumps.c", Arch::V9), &[]);
+    // QEMU does not get through this program. By its source, it lands 13 times after a jump and
+    // 8 times around the coroutines.
+    let expected = "1\n".repeat(13 + 8) + "0\n";
     for (arch, level) in HOSTED.into_iter().flat_map(|arch| [(arch, "-O0"), (arch, "-O2")]) {
         let flags = [level, "-static", "-fno-optimize-sibling-calls"];
         let program = Program::new(compile(&source("jumps.c"), arch, &flags));
