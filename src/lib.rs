@@ -40,6 +40,7 @@ pub mod scenario;
 mod session;
 mod stop;
 pub mod suite;
+pub mod sweep;
 mod watch;
 
 #[cfg(feature = "unicorn")]

@@ -20,6 +20,7 @@ use crate::{
     Error, StopAt,
     loaded::{Sources, loaded_symbols},
     stop::{Moment, Place},
+    sweep::Crew,
     watch::{StopIndex, Watch},
 };
 
@@ -117,6 +118,8 @@ pub struct Session<'a> {
     /// The step whose arrival has been counted, so that going on does not count it again.
     counted_step: Option<u64>,
     ending: Option<Ending>,
+    /// The threads of the sweep under way.
+    pub(crate) crew: Option<Crew>,
 }
 
 impl<'a> Session<'a> {
@@ -150,6 +153,7 @@ impl<'a> Session<'a> {
             watch: Watch::default(),
             counted_step: None,
             ending: None,
+            crew: None,
         };
         options.code_maps.iter().try_for_each(|path| session.load_code_map(path))?;
         session.watch_hook();
@@ -385,9 +389,21 @@ impl<'a> Session<'a> {
         if let Some(limit) = self.max_steps.filter(|limit| step >= *limit) {
             return Some(Ending::StepLimit(limit));
         }
+        match self.crew.take() {
+            Some(crew) => self.run_swept(crew, step, console),
+            None => self.run_up_to(self.max_steps, console),
+        }
+    }
+
+    /// Runs until a watched stop, a change of libraries or `last_step`.
+    pub(crate) fn run_up_to(
+        &mut self,
+        last_step: Option<u64>,
+        console: &mut dyn Console,
+    ) -> Option<Ending> {
         // The first instruction may be at a breakpoint that has just been counted.
         let stop = self.machine.step(console);
-        let until = self.watch.until(self.max_steps, self.modules_version);
+        let until = self.watch.until(last_step, self.modules_version);
         let stop = stop.unwrap_or_else(|| self.machine.run(console, until));
         self.follow_modules();
         match stop {

@@ -7,6 +7,7 @@ mod options;
 mod output;
 mod run;
 mod schema;
+mod sweep;
 mod test;
 
 use std::process::ExitCode;
@@ -38,6 +39,7 @@ struct Cli {
 enum Command {
     Run(run::Run),
     Dump(dump::Dump),
+    Sweep(sweep::Sweep),
     Test(test::Test),
     Crosscheck(crosscheck::Crosscheck),
     Schema(schema::Schema),
@@ -50,6 +52,7 @@ pub fn main() -> ExitCode {
         Ok(cli) => match cli.command {
             Command::Run(command) => command.execute(),
             Command::Dump(command) => command.execute(),
+            Command::Sweep(command) => command.execute(),
             Command::Test(command) => command.execute(),
             Command::Crosscheck(command) => command.execute(),
             Command::Schema(command) => command.execute(),

@@ -12,6 +12,7 @@ use super::{
     expect::Expect,
     managed_steps::{AddCode, Deoptimize, MakeWalkable, PatchPc, Relocate, Unpack},
     one_or_many::OneOrMany,
+    sweep_step::Sweep,
     write::Write,
 };
 use crate::{Environment, Error, StopAt, files::read_versioned_json};
@@ -105,6 +106,8 @@ pub(super) enum Step {
     AddCode(AddCode),
     /// Takes the blob of this name out of the code map.
     RemoveCode(String),
+    /// Runs on, and states how a walker compares with the true stack before each instruction.
+    Sweep(Box<Sweep>),
     /// States what must hold. Updating snapshots never changes it.
     Expect(Box<Expect>),
     /// Adds the frames to the snapshot.

@@ -9,6 +9,7 @@ mod managed_steps;
 mod one_or_many;
 mod replay;
 mod snapshot;
+mod sweep_step;
 mod write;
 
 pub use format::{SCENARIO_FORMAT, Scenario};

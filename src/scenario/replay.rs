@@ -45,7 +45,11 @@ pub struct Replay {
 pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
     let scenario = Scenario::read(path)?;
     let refuse = |cause: String| Error::in_file(path, cause);
-    if !scenario.steps.iter().any(|step| matches!(step, Step::Expect(_) | Step::Dump(_))) {
+    if !scenario
+        .steps
+        .iter()
+        .any(|step| matches!(step, Step::Expect(_) | Step::Sweep(_) | Step::Dump(_)))
+    {
         return Err(refuse("it has no `expect` or `dump` step, so it tests nothing".into()));
     }
     let folder = path.parent().unwrap_or(Path::new(""));
@@ -122,9 +126,12 @@ impl<'a> Player<'a> {
         let in_step = |index: usize| move |cause: String| format!("steps[{index}]: {cause}");
         // `#N` counts from the start, so those stops are watched from the start.
         for (index, step) in steps.iter().enumerate() {
-            if let Step::Run(stop) = step
-                && is_numbered(stop)
-            {
+            let stop = match step {
+                Step::Run(stop) => Some(stop),
+                Step::Sweep(sweep) => sweep.until.as_ref(),
+                _ => None,
+            };
+            if let Some(stop) = stop.filter(|stop| is_numbered(stop)) {
                 self.session.watch_for(index, stop).map_err(in_step(index))?;
             }
         }
@@ -178,6 +185,12 @@ impl<'a> Player<'a> {
             Step::Relocate(relocate) => relocate.take(&mut self.session)?,
             Step::AddCode(add) => add.take(&mut self.session, misses)?,
             Step::RemoveCode(name) => self.edit_blob(name, CodeMap::remove_blob)?,
+            Step::Sweep(sweep) => {
+                sweep.begin(&mut self.session)?;
+                let run = sweep.until.clone().map_or(Step::Finish {}, Step::Run);
+                let (ran, report) = (self.take(index, &run, misses), self.session.end_sweep());
+                sweep.compare(&ran.and(report)?, misses);
+            }
             Step::Expect(expect) => {
                 expect.compare(&mut self.session, &self.console.0.stdout, misses)?
             }

@@ -1,0 +1,124 @@
+use std::{
+    io::{self, IsTerminal, Write},
+    num::{NonZeroU64, NonZeroUsize},
+    sync::{
+        atomic::{AtomicU64, Ordering},
+        mpsc::{self, RecvTimeoutError},
+    },
+    thread,
+    time::Duration,
+};
+
+use clap::Args;
+use sparcwalk::{
+    Ending, Error, Session, StopAt,
+    sweep::{BuiltIn, SweepOptions, Verdict},
+};
+
+use super::{
+    FOUND_FAULT,
+    console::HostConsole,
+    options::{Format, Guest},
+    output::{NOTEWORTHY, complain, print_json, print_text},
+};
+
+/// Walk the stack before every instruction, and compare each walk with the true stack
+///
+/// A walk is exact, refused (it stopped and said why) or wrong. While a non-local jump is in
+/// transit, it need only end. Exits with 1 if any walk is wrong or refused.
+/// The guest's own output goes to standard error.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  sparcwalk sweep shapes                               prove the default walker
+  sparcwalk sweep shapes --walker cfi --from main      check a compiler's unwind tables
+  sparcwalk sweep app --walker guest:my_backtrace --every 10")]
+pub struct Sweep {
+    /// default, memory, flushed, cfi, hotspot, hotspot-jdk7 or guest:SYMBOL
+    #[arg(long, value_name = "NAME", default_value = "default")]
+    walker: BuiltIn,
+
+    /// Walk at every Nth instruction only
+    #[arg(long, value_name = "N")]
+    every: Option<NonZeroU64>,
+
+    /// Walk only at the instructions of this function; give as many as you like
+    #[arg(long, value_name = "FUNCTION")]
+    within: Vec<String>,
+
+    /// Begin at this stop
+    #[arg(long, value_name = "STOP")]
+    from: Option<StopAt>,
+
+    /// End at this stop
+    #[arg(long, value_name = "STOP")]
+    until: Option<StopAt>,
+
+    /// Let a refused walk pass
+    #[arg(long)]
+    allow_refused: bool,
+
+    /// How many groups of failures to print as text
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    show: u16,
+
+    /// How many threads walk [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+
+    /// How to print the report
+    #[arg(long, default_value = "text")]
+    format: Format,
+
+    #[command(flatten)]
+    guest: Guest,
+}
+
+impl Sweep {
+    pub fn execute(self) -> Result<u8, Error> {
+        let program = self.guest.load()?;
+        let mut session = Session::start(&program, &self.guest.options())?;
+        let options = SweepOptions {
+            from: self.from,
+            until: self.until,
+            every: self.every,
+            within: self.within,
+            jobs: self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())),
+            ..SweepOptions::default()
+        };
+        let report = with_progress(&options.progress, || {
+            session.sweep(&|| self.walker.make(), &options, &mut HostConsole::Aside)
+        })?;
+        if let Some(ending @ (Ending::Fault(_) | Ending::StepLimit(_))) = session.ending() {
+            complain(format_args!("{NOTEWORTHY}note:{NOTEWORTHY:#} the sweep ends where {ending}"));
+        }
+        match self.format {
+            Format::Text => print_text(format_args!("{report:.*}", self.show.into()))?,
+            Format::Json => print_json(&report)?,
+        }
+        Ok(match report.verdict() {
+            Verdict::Exact => 0,
+            Verdict::Refused if self.allow_refused => 0,
+            Verdict::Refused | Verdict::Wrong => FOUND_FAULT,
+        })
+    }
+}
+
+/// Keeps a count of points on a terminal while `sweep` runs.
+fn with_progress<R>(points: &AtomicU64, sweep: impl FnOnce() -> R) -> R {
+    const REFRESH: Duration = Duration::from_millis(250);
+    if !io::stderr().is_terminal() {
+        return sweep();
+    }
+    // The cursor stays at the start of the line, so that the guest's output covers the count.
+    let show = |text: &str| drop(write!(io::stderr(), "{text:32}\r"));
+    thread::scope(|scope| {
+        let (_running, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while ended.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
+                show(&format!("{} points swept", points.load(Ordering::Relaxed)));
+            }
+            show("");
+        });
+        sweep()
+    })
+}

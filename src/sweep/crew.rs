@@ -1,0 +1,118 @@
+//! The session runs ahead and cuts its run into stretches; threads replay them and walk.
+//!
+//! Only the session meets the host. Few stretches wait at once, so memory does not grow with steps.
+
+use std::{
+    num::{NonZeroU64, NonZeroUsize},
+    panic,
+    sync::{Arc, Mutex, mpsc},
+    thread::{self, JoinHandle},
+};
+
+use sparcwalk_simulator::Console;
+
+use super::{
+    LoadedCode, Report, SweepOptions, Walker,
+    stretch::{Answers, Listener, Stretch},
+    tally::{Tally, Worker},
+};
+use crate::{Ending, Session};
+
+/// Stretches grow with the run, so that a short sweep with a slow walker is shared out too.
+const STRETCHES_PER_DOUBLING: u64 = 16;
+const FEWEST_POINTS: u64 = 256;
+const MOST_STEPS: u64 = 1 << 17;
+
+/// The threads of a sweep under way.
+pub(crate) struct Crew {
+    walker: String,
+    options: SweepOptions,
+    first_step: u64,
+    code: Arc<LoadedCode>,
+    queue: mpsc::SyncSender<Stretch>,
+    threads: Vec<JoinHandle<Tally>>,
+}
+
+impl Session<'_> {
+    /// From now until [`Session::end_sweep`], whatever runs is swept.
+    pub(crate) fn begin_sweep(
+        &mut self,
+        make: &dyn Fn() -> Box<dyn Walker>,
+        options: &SweepOptions,
+    ) -> Result<(), String> {
+        let jobs = options.jobs.or(thread::available_parallelism().ok());
+        let jobs = jobs.map_or(1, NonZeroUsize::get);
+        let (queue, waiting) = mpsc::sync_channel::<Stretch>(jobs);
+        let waiting = Arc::new(Mutex::new(waiting));
+        let (code, mut first) = (self.loaded_code(), make());
+        first.learn(&code)?;
+        let spawn = |_| {
+            let (mut worker, waiting) = (Worker::new(make(), options.clone()), waiting.clone());
+            let next = move || waiting.lock().ok()?.recv().ok();
+            thread::Builder::new().name("sweep".into()).spawn(move || {
+                std::iter::from_fn(next).for_each(|stretch| worker.sweep(stretch));
+                worker.into_tally()
+            })
+        };
+        let threads: Result<_, _> = (0..jobs).map(spawn).collect();
+        self.crew = Some(Crew {
+            walker: first.name(),
+            options: options.clone(),
+            first_step: self.stats().instructions,
+            code,
+            queue,
+            threads: threads.map_err(|error| format!("cannot start {jobs} threads: {error}"))?,
+        });
+        Ok(())
+    }
+
+    pub(crate) fn end_sweep(&mut self) -> Result<Report, String> {
+        let Crew { walker, options, queue, threads, .. } =
+            self.crew.take().ok_or("no sweep is under way")?;
+        drop(queue);
+        let tallies = threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+        let report = tallies.fold(Tally::default(), Tally::merge).into_report(walker)?;
+        if report.points > 0 {
+            return Ok(report);
+        }
+        let unknown =
+            options.within.iter().find_map(|name| self.symbols().addresses_of(name).err());
+        Err(unknown.unwrap_or("the sweep has no point to walk at".into()))
+    }
+
+    fn loaded_code(&self) -> Arc<LoadedCode> {
+        Arc::new(LoadedCode { walker: self.walker.clone() })
+    }
+
+    /// Runs one stretch from `step`, and hands it to the crew.
+    pub(crate) fn run_swept(
+        &mut self,
+        mut crew: Crew,
+        step: u64,
+        console: &mut dyn Console,
+    ) -> Option<Ending> {
+        if !Arc::ptr_eq(crew.code.symbols(), self.walker.symbols())
+            || !Arc::ptr_eq(crew.code.code_map(), self.walker.code_map())
+        {
+            crew.code = self.loaded_code();
+        }
+        let every = crew.options.every.map_or(1, NonZeroU64::get);
+        let length = ((step - crew.first_step) / STRETCHES_PER_DOUBLING)
+            .max(FEWEST_POINTS.saturating_mul(every))
+            .min(MOST_STEPS);
+        let last_step = self.max_steps.unwrap_or(u64::MAX).min(step + length);
+
+        let start = self.machine.clone();
+        let mut listener = Listener { console, answers: Answers::default() };
+        let ending = self.run_up_to(Some(last_step), &mut listener);
+        // An instruction that faults is a point, though it is not counted as a step.
+        let end = self.stats().instructions + u64::from(matches!(ending, Some(Ending::Fault(_))));
+        let stretch = Stretch { start, end, code: crew.code.clone(), answers: listener.answers };
+        // The queue closes only if every thread has panicked, which joining them reports.
+        crew.queue.send(stretch).ok();
+        self.crew = Some(crew);
+        ending
+    }
+}
