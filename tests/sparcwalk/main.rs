@@ -6,6 +6,7 @@ mod conformance;
 mod crosscheck_command;
 mod dump_command;
 mod every_instruction;
+mod linux_process;
 mod project;
 mod qemu_trace;
 mod run_command;
