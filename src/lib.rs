@@ -35,6 +35,7 @@ mod crosscheck;
 mod error;
 mod fault_report;
 mod files;
+pub mod gdb;
 mod loaded;
 pub mod scenario;
 mod session;

@@ -305,7 +305,7 @@ impl<'a> Session<'a> {
     }
 
     /// Catches up with the libraries that have come or gone.
-    fn follow_modules(&mut self) {
+    pub(crate) fn follow_modules(&mut self) {
         let version = self.machine.modules_version();
         if std::mem::replace(&mut self.modules_version, version) != version {
             self.walker.set_symbols(Arc::new(loaded_symbols(self.program, &self.machine)));

@@ -36,6 +36,11 @@ pub(crate) trait Environment: Send + Sync {
         Vec::new()
     }
 
+    /// The registers of one of those.
+    fn parked_cpu_mut(&mut self, _thread: u32) -> Option<&mut Cpu> {
+        None
+    }
+
     /// What is loaded, and a count that changes when that does.
     fn modules(&self) -> (&[Module], u64) {
         (&[], 0)

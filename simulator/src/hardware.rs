@@ -15,6 +15,8 @@ pub(crate) struct Hardware {
     pub events: Vec<Event>,
     /// The instruction count at which the environment is woken; 0 means before the next one.
     pub wake_at: u64,
+    /// The signal whose handler was last entered, until a debugger takes it.
+    pub handled_signal: Option<u8>,
 }
 
 /// A thread, apart from its registers.
@@ -41,7 +43,15 @@ pub struct Stats {
 impl Hardware {
     pub fn new(cpu: Cpu, thread: Thread, memory: Memory) -> Hardware {
         let stats = Stats { max_depth: thread.truth.is_some().into(), ..Stats::default() };
-        Hardware { cpu, thread, memory, stats, events: Vec::new(), wake_at: u64::MAX }
+        Hardware {
+            cpu,
+            thread,
+            memory,
+            stats,
+            events: Vec::new(),
+            wake_at: u64::MAX,
+            handled_signal: None,
+        }
     }
 
     /// Keeps [`Stats::max_depth`] up to date.

@@ -9,6 +9,7 @@ mod console;
 mod cpu;
 #[cfg(feature = "unicorn")]
 pub mod crosscheck;
+mod debugging;
 mod environment;
 mod fault;
 mod fpu;
@@ -28,6 +29,7 @@ mod view;
 pub use bare::{BoardError, InterruptError, TrapType};
 pub use config::{Config, WindowCount};
 pub use console::{BufferConsole, Console, Stream};
+pub use debugging::{AnyRegister, DataAccess};
 pub use fault::{Cause, Fault};
 pub use fpu::{Fpu, FpuTrap, IntegerInputs, IntegerOutputs};
 pub use hardware::Stats;

@@ -2,6 +2,7 @@
 
 mod console;
 mod crosscheck;
+mod debug;
 mod dump;
 mod options;
 mod output;
@@ -41,6 +42,7 @@ enum Command {
     Dump(dump::Dump),
     Sweep(sweep::Sweep),
     Test(test::Test),
+    Debug(debug::Debug),
     Crosscheck(crosscheck::Crosscheck),
     Schema(schema::Schema),
 }
@@ -54,6 +56,7 @@ pub fn main() -> ExitCode {
             Command::Dump(command) => command.execute(),
             Command::Sweep(command) => command.execute(),
             Command::Test(command) => command.execute(),
+            Command::Debug(command) => command.execute(),
             Command::Crosscheck(command) => command.execute(),
             Command::Schema(command) => command.execute(),
         },

@@ -4,6 +4,8 @@ mod bare_metal;
 mod code_maps;
 mod conformance;
 mod crosscheck_command;
+mod debug_command;
+mod debug_session;
 mod dump_command;
 mod every_instruction;
 mod linux_process;

@@ -85,6 +85,10 @@ impl Environment for Process {
         self.threads.parked().collect()
     }
 
+    fn parked_cpu_mut(&mut self, thread: u32) -> Option<&mut Cpu> {
+        self.threads.parked_cpu_mut(thread)
+    }
+
     fn modules(&self) -> (&[Module], u64) {
         (&self.modules.list, self.modules.version)
     }

@@ -90,6 +90,10 @@ impl Threads {
         self.tasks.values().filter_map(|task| task.parked.as_deref())
     }
 
+    pub fn parked_cpu_mut(&mut self, id: u32) -> Option<&mut Cpu> {
+        Some(&mut self.tasks.get_mut(&id)?.parked.as_mut()?.0)
+    }
+
     /// Gives the processor to a thread. As in Linux, the one that loses it has its windows spilled.
     pub fn switch_to(&mut self, id: u32, hardware: &mut Hardware) {
         let Some(mut parked) = self.tasks.get_mut(&id).and_then(|task| task.parked.take()) else {

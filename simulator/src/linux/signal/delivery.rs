@@ -92,6 +92,7 @@ impl Process {
         if action.flags & SA_RESETHAND != 0 {
             self.signals.action(info.signal).handler = SIG_DFL;
         }
+        hardware.handled_signal = Some(info.signal);
         hardware.note_signal(Addr(link), address);
         let cpu = &mut hardware.cpu;
         cpu.registers.set_restorable(0);

@@ -1,0 +1,138 @@
+//! A session that can return to any earlier step, by replaying from a checkpoint.
+//!
+//! The state *at* a step includes the edits made there.
+
+use std::collections::BTreeMap;
+
+use sparcwalk_frames::{Addr, StackWalker, Target, code_map::HOOK_FUNCTION};
+use sparcwalk_simulator::{Console, Machine, Stop};
+
+use super::{checkpoints::Checkpoints, edit::Edit, tape::Tape};
+use crate::{Ending, Session};
+
+/// The steps between one checkpoint and the next, before they are thinned.
+pub(super) const INTERVAL: u64 = 1 << 14;
+
+struct Checkpoint {
+    machine: Machine,
+    /// It holds the code that the guest had registered.
+    walker: StackWalker,
+    tape_position: u64,
+}
+
+impl Checkpoint {
+    fn of(session: &Session, tape_position: u64) -> Checkpoint {
+        let (machine, walker) = (session.machine.clone(), session.walker.clone());
+        Checkpoint { machine, walker, tape_position }
+    }
+}
+
+pub(super) struct Timeline<'a, 'p> {
+    pub session: &'a mut Session<'p>,
+    pub tape: Tape<'a>,
+    checkpoints: Checkpoints<Checkpoint>,
+    edits: BTreeMap<u64, Vec<Edit>>,
+    /// Where the guest registers code, as of `modules_version`.
+    hooks: Vec<Addr>,
+    modules_version: Option<u64>,
+}
+
+impl<'a, 'p> Timeline<'a, 'p> {
+    pub fn new(session: &'a mut Session<'p>, console: &'a mut dyn Console) -> Timeline<'a, 'p> {
+        let first = Checkpoint::of(session, 0);
+        let mut timeline = Timeline {
+            checkpoints: Checkpoints::new(session.stats().instructions, first),
+            session,
+            tape: Tape::new(console),
+            edits: BTreeMap::new(),
+            hooks: Vec::new(),
+            modules_version: None,
+        };
+        timeline.follow_modules();
+        timeline
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.session.machine
+    }
+
+    pub fn now(&self) -> u64 {
+        self.machine().stats().instructions
+    }
+
+    /// Executes one instruction. Gives the signal whose handler that led into, if any.
+    pub fn step(&mut self) -> Result<Option<u8>, Ending> {
+        if let Some(limit) = self.session.max_steps.filter(|limit| self.now() >= *limit) {
+            return Err(Ending::StepLimit(limit));
+        }
+        match self.session.machine.step(&mut self.tape) {
+            Some(Stop::Exited(status)) => return Err(Ending::Exited(status)),
+            Some(Stop::Fault(fault)) => return Err(Ending::Fault(fault)),
+            _ => {}
+        }
+        let (now, signal) = (self.now(), self.session.machine.take_handled_signal());
+        self.follow_modules();
+        if self.hooks.contains(&self.machine().thread().pc())
+            && let Err(cause) = self.session.answer_hook()
+        {
+            self.tape.notice(&cause);
+        }
+        for edit in self.edits.get(&now).into_iter().flatten() {
+            edit.apply(&mut self.session.machine);
+        }
+        if now.is_multiple_of(INTERVAL) && !self.checkpoints.has(now) {
+            self.keep_checkpoint();
+        }
+        Ok(signal)
+    }
+
+    pub fn finish(&mut self) -> Ending {
+        loop {
+            if let Err(ending) = self.step() {
+                return ending;
+            }
+        }
+    }
+
+    /// Changes the guest now, so that what followed no longer holds.
+    pub fn edit(&mut self, edit: Edit) {
+        let now = self.now();
+        self.tape.drop_future();
+        self.checkpoints.drop_after(now);
+        self.edits.split_off(&(now + 1));
+        edit.apply(&mut self.session.machine);
+        self.edits.entry(now).or_default().push(edit);
+        if self.checkpoints.has(now) {
+            self.keep_checkpoint();
+        }
+    }
+
+    /// Returns to the latest checkpoint at or before `step`; `false` if history starts later.
+    pub fn rewind(&mut self, step: u64) -> bool {
+        let Some((_, checkpoint)) = self.checkpoints.latest(step) else { return false };
+        self.session.machine = checkpoint.machine.clone();
+        self.session.walker = checkpoint.walker.clone();
+        self.tape.position = checkpoint.tape_position;
+        self.follow_modules();
+        true
+    }
+
+    /// Goes to a step that has been reached before.
+    pub fn go_to(&mut self, step: u64) {
+        self.rewind(step);
+        while self.now() < step && self.step().is_ok() {}
+    }
+
+    fn keep_checkpoint(&mut self) {
+        self.checkpoints.keep(self.now(), Checkpoint::of(self.session, self.tape.position));
+    }
+
+    fn follow_modules(&mut self) {
+        let version = self.machine().modules_version();
+        if self.modules_version.replace(version) != Some(version) {
+            self.session.follow_modules();
+            let hooks = self.session.symbols().exactly(HOOK_FUNCTION);
+            self.hooks = hooks.map(|symbol| symbol.address).collect();
+        }
+    }
+}
