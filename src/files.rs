@@ -32,16 +32,44 @@ impl Grants {
     }
 
     /// Fails unless `path` is a plain file that, with links followed, lies in a granted folder.
-    pub(crate) fn check(&self, path: &Path) -> Result<(), String> {
+    pub fn check(&self, path: &Path) -> Result<(), String> {
         let real = path.canonicalize().map_err(|error| format!("{}: {error}", path.display()))?;
-        if !self.folders.iter().any(|folder| real.starts_with(folder)) {
-            return Err(format!(
-                "{} is outside the working directory and the folders named; grant it with --allow",
-                path.display()
-            ));
-        }
-        if real.is_file() { Ok(()) } else { Err(format!("{} is not a file", path.display())) }
+        self.admit(&real, &[]).map_err(|cause| format!("{} {cause}", path.display()))
     }
+
+    /// As [`Grants::check`], for a file that need not exist yet. Each of `homes` is granted too,
+    /// where it stands: it is not followed if it is a link.
+    pub(crate) fn check_place<'a>(
+        &self,
+        path: &Path,
+        homes: impl Iterator<Item = &'a Path>,
+    ) -> Result<(), String> {
+        let unfollowed = |home: &Path| Some(resolved(folder_of(home))?.join(home.file_name()?));
+        let homes: Vec<PathBuf> = homes.filter_map(unfollowed).collect();
+        let real = resolved(path).ok_or("its folder cannot be found")?;
+        self.admit(&real, &homes).map_err(|cause| format!("it {cause}"))
+    }
+
+    fn admit(&self, real: &Path, more: &[PathBuf]) -> Result<(), &'static str> {
+        if !self.folders.iter().chain(more).any(|folder| real.starts_with(folder)) {
+            return Err(
+                "is outside the working directory and the folders named; grant it with --allow",
+            );
+        }
+        if real.metadata().is_ok_and(|found| !found.is_file()) {
+            Err("is not a file")
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// `path` with the links followed in as much of it as exists.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().or_else(|| {
+        let name = path.file_name()?;
+        Some(resolved(folder_of(path))?.join(name))
+    })
 }
 
 /// Replaces a file whole or not at all, making its folder if need be.

@@ -29,14 +29,17 @@
 //!
 //! [`scenario`] replays one scenario, and [`suite`] checks folders of them against snapshots.
 
+pub mod capture;
 mod code_maps;
 #[cfg(feature = "unicorn")]
 mod crosscheck;
+pub mod diff;
 mod error;
 mod fault_report;
 mod files;
 pub mod gdb;
 mod loaded;
+pub mod record;
 pub mod scenario;
 mod session;
 mod stop;

@@ -28,7 +28,9 @@ use crate::{
 const HOOK: StopIndex = StopIndex::MAX;
 
 /// What loads a program and answers its traps.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, serde::Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Environment {
     /// A Linux process.
@@ -140,7 +142,17 @@ impl<'a> Session<'a> {
             Environment::Bare => Machine::bare(&program.image, &config)
                 .map_err(|error| Error::in_file(&program.name, error))?,
         };
-        let mut walker = StackWalker::new(Arc::new(loaded_symbols(program, &machine)));
+        let symbols = loaded_symbols(program, &machine);
+        Session::with_machine(program, machine, symbols, options)
+    }
+
+    pub(crate) fn with_machine(
+        program: &'a Program,
+        machine: Machine,
+        symbols: SymbolTable,
+        options: &SessionOptions,
+    ) -> Result<Session<'a>, Error> {
+        let mut walker = StackWalker::new(Arc::new(symbols));
         walker.set_rules(options.rules);
         let mut session = Session {
             program,

@@ -1,9 +1,15 @@
 use std::fmt;
 
-use crate::Abi;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Abi, dump::Hex};
 
 /// A guest address.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(from = "Hex", into = "Hex")]
 pub struct Addr(pub u64);
 
 impl Addr {
@@ -29,6 +35,12 @@ impl Addr {
     #[inline]
     pub const fn is_aligned(self, alignment: u64) -> bool {
         self.0 & (alignment - 1) == 0
+    }
+}
+
+impl From<Hex> for Addr {
+    fn from(hex: Hex) -> Addr {
+        Addr(hex.0)
     }
 }
 

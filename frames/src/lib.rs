@@ -8,6 +8,7 @@ mod address;
 mod analysis;
 mod chain;
 pub mod code_map;
+pub mod diff;
 pub mod dump;
 pub mod json;
 mod location;

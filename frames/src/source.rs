@@ -1,5 +1,7 @@
 //! What debug information adds to a dump.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use sparcwalk_isa::{FloatReg, Reg};
 
 use crate::Addr;
@@ -26,7 +28,8 @@ pub trait FrameValues {
 }
 
 /// A place in a source file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct SourceLine {
     /// The file's name with no folder, so that no host path shows in a dump.
     pub file: String,
@@ -35,7 +38,8 @@ pub struct SourceLine {
 }
 
 /// One source function within a physical frame.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct SourceScope {
     /// Its name, mangled or not.
     pub function: String,
@@ -46,11 +50,13 @@ pub struct SourceScope {
 }
 
 /// A parameter or local variable.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Variable {
     /// Its name.
     pub name: String,
     /// Its type, as C writes it.
+    #[serde(rename = "type")]
     pub type_name: String,
     /// Its size in bytes, if fixed.
     pub size: Option<u64>,
@@ -61,7 +67,8 @@ pub struct Variable {
 }
 
 /// How the bytes of a variable are read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum ValueKind {
     /// A signed integer.
     Signed,
@@ -76,14 +83,23 @@ pub enum ValueKind {
 }
 
 /// Where a variable is at one instruction.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum VariablePlace {
     /// In memory.
     Memory(Addr),
     /// In an integer register of the frame.
-    Register(Reg),
+    Register(
+        #[serde(with = "crate::json::as_text")]
+        #[schemars(with = "String")]
+        Reg,
+    ),
     /// In floating-point registers, from this one up.
-    Float(FloatReg),
+    Float(
+        #[serde(with = "crate::json::as_text")]
+        #[schemars(with = "String")]
+        FloatReg,
+    ),
     /// Stored nowhere, but its bits can be worked out.
     Computed(u64),
     /// Split over several places, each with its size in bytes, most significant first.

@@ -84,6 +84,12 @@ pub trait Target {
         None
     }
 
+    /// Whether `address` is in the save area of a window that may be live, and whose registers
+    /// the target could not give. Memory there may be stale, so [`Target::read`] refuses it.
+    fn lacks_window_at(&self, _address: Addr) -> bool {
+        false
+    }
+
     /// Reads a big-endian 32-bit value.
     #[inline]
     fn read_u32(&self, address: Addr) -> Option<u32> {

@@ -31,6 +31,7 @@ enum Source {
     None,
     Dwarf(Box<DebugInfo>),
     Assembly(SourceMap),
+    Given(Box<dyn SourceInfo + Send + Sync>),
 }
 
 /// Why files do not make a program.
@@ -131,6 +132,24 @@ impl Program {
         Ok(Program { name, image, source, movable_file: is_movable.then(|| bytes.to_vec()) })
     }
 
+    /// A program that comes from no file.
+    pub fn from_image(
+        name: String,
+        image: Image,
+        source: Box<dyn SourceInfo + Send + Sync>,
+    ) -> Program {
+        Program { name, image, source: Source::Given(source), movable_file: None }
+    }
+
+    /// The program as another loader has placed it, `bias` bytes higher.
+    pub fn moved_by(self, bias: u64) -> Program {
+        let source = match self.source {
+            Source::Dwarf(info) => Source::Dwarf(Box::new(info.moved_by(bias))),
+            other => other,
+        };
+        Program { image: self.image.moved_by(bias), source, ..self }
+    }
+
     /// The ELF file of a position-independent program, whose debug information must move with it.
     pub fn movable_file(&self) -> Option<&[u8]> {
         self.movable_file.as_deref()
@@ -142,13 +161,14 @@ impl Program {
             Source::None => None,
             Source::Dwarf(info) => Some(&**info),
             Source::Assembly(map) => Some(map),
+            Source::Given(source) => Some(&**source),
         }
     }
 
     /// Where execution of a source line begins.
     pub fn addresses_of_line(&self, file: &str, line: u32) -> Vec<Addr> {
         match &self.source {
-            Source::None => Vec::new(),
+            Source::None | Source::Given(_) => Vec::new(),
             Source::Dwarf(info) => info.addresses_of_line(file, line),
             Source::Assembly(map) => map.addresses_of_line(file, line),
         }
@@ -158,7 +178,7 @@ impl Program {
     pub fn line_text(&self, pc: Addr) -> Option<String> {
         match &self.source {
             Source::Assembly(map) => map.line_text(pc),
-            Source::None | Source::Dwarf(_) => None,
+            Source::None | Source::Dwarf(_) | Source::Given(_) => None,
         }
     }
 }

@@ -56,6 +56,12 @@ pub enum Cause {
         /// What was wrong, unless it was a window trap or a software trap.
         exception: Option<Exception>,
     },
+    /// A captured program needs memory that its capture lacks.
+    #[error("the capture does not hold the memory at {0}")]
+    NotCaptured(Addr),
+    /// A captured program needs its operating system.
+    #[error("a capture cannot answer software trap {0:#x}")]
+    NoSystem(u8),
     /// A bare-metal program waits for an interrupt that cannot come.
     #[error("the processor powered down, and no interrupt can wake it")]
     PoweredDown,
@@ -102,6 +108,8 @@ impl Fault {
             Cause::ErrorMode { exception: None, .. } => SIGILL,
             Cause::BreakpointTrap | Cause::PoweredDown => SIGTRAP,
             Cause::Killed(signal) => signal,
+            Cause::NotCaptured(_) => SIGSEGV,
+            Cause::NoSystem(_) => SIGILL,
             Cause::Deadlock => signal::SIGKILL,
         }
     }

@@ -4,6 +4,7 @@
 //! [`Machine::thread`] shows its registers, windows and memory to a stack walker.
 
 mod bare;
+mod captured;
 mod config;
 mod console;
 mod cpu;
@@ -27,6 +28,7 @@ mod until;
 mod view;
 
 pub use bare::{BoardError, InterruptError, TrapType};
+pub use captured::{CaptureError, ThreadState};
 pub use config::{Config, WindowCount};
 pub use console::{BufferConsole, Console, Stream};
 pub use debugging::{AnyRegister, DataAccess};

@@ -131,6 +131,10 @@ impl Target for ThreadView<'_> {
         Some(self.cpu.registers.count())
     }
 
+    fn lacks_window_at(&self, address: Addr) -> bool {
+        self.memory.missing_window.as_ref().is_some_and(|area| area.contains(&address))
+    }
+
     fn trap_table(&self) -> Option<Addr> {
         self.cpu.supervisor.trap_table()
     }

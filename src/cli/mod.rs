@@ -3,10 +3,14 @@
 mod console;
 mod crosscheck;
 mod debug;
+mod diff;
 mod dump;
 mod options;
 mod output;
+mod record;
+mod review;
 mod run;
+mod scenarios;
 mod schema;
 mod sweep;
 mod test;
@@ -41,8 +45,11 @@ enum Command {
     Run(run::Run),
     Dump(dump::Dump),
     Sweep(sweep::Sweep),
+    Record(record::Record),
     Test(test::Test),
     Debug(debug::Debug),
+    Review(review::Review),
+    Diff(diff::Diff),
     Crosscheck(crosscheck::Crosscheck),
     Schema(schema::Schema),
 }
@@ -55,8 +62,11 @@ pub fn main() -> ExitCode {
             Command::Run(command) => command.execute(),
             Command::Dump(command) => command.execute(),
             Command::Sweep(command) => command.execute(),
+            Command::Record(command) => command.execute(),
             Command::Test(command) => command.execute(),
             Command::Debug(command) => command.execute(),
+            Command::Review(command) => command.execute(),
+            Command::Diff(command) => command.execute(),
             Command::Crosscheck(command) => command.execute(),
             Command::Schema(command) => command.execute(),
         },

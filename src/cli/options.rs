@@ -67,6 +67,10 @@ pub struct Guest {
 }
 
 impl Guest {
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
     pub fn load(&self) -> Result<Program, Error> {
         Ok(Program::load(&self.files, self.arch)?)
     }

@@ -1,37 +1,42 @@
-use std::{
-    env, fmt, fs,
-    path::{Path, PathBuf},
-};
+use std::{env, fmt, fs, path::PathBuf};
 
 use clap::Args;
 use serde_json::json;
 use sparcwalk::{
     Error, Grants, GuestFiles,
-    frames::{Rule, Rules, printable},
+    frames::{Rule, Rules},
     scenario::{DEFAULT_MAX_STEPS, ReplayOptions},
-    suite::{Case, Mode, Outcome, check_all, find_orphans, find_scenarios, junit_report},
+    suite::{
+        Case, Mode, Outcome, Shard, check_all, find_orphans, github_annotations, junit_report,
+    },
     write_atomically,
 };
 
 use super::{
     CANNOT_DO, FOUND_FAULT,
     options::{Engine, Format},
-    output::{BAD, GOOD, NOTEWORTHY, print_json, print_text},
+    output::{BAD, GOOD, NOTEWORTHY, complain, print_json, print_text, shown},
+    scenarios::Scenarios,
 };
 
 /// Replay scenarios against their snapshots
 ///
 /// scenarios/X.json pairs with snapshots/X.snap. Exits with 0 if all match, with 1 if one
 /// differs or has no snapshot, and with 2 if one cannot be replayed or none is found.
+/// Outside CI a new dump is left pending, for `sparcwalk review`.
 #[derive(Args)]
 #[command(after_help = "Examples:
   sparcwalk test
   sparcwalk test scenarios/windows --update
-  sparcwalk test --check --junit report.xml")]
+  sparcwalk test --check --junit report.xml
+  sparcwalk test --filter deopt --shard 1/4 --github")]
 pub struct Test {
-    /// Scenario files, or folders of them
-    #[arg(default_value = "scenarios", value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    scenarios: Scenarios,
+
+    /// Take only part I of N, as one job of a CI matrix
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
 
     /// Write the snapshots that are missing or differ; `expect` steps must still hold
     #[arg(long)]
@@ -42,16 +47,16 @@ pub struct Test {
     check: bool,
 
     /// If all pass, delete the snapshots that have no scenario
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["filter", "skip", "shard"])]
     delete_orphans: bool,
 
     /// Write a JUnit report to this file
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 
-    /// Let scenarios name files under this folder too, and their programs read and write there
-    #[arg(long, value_name = "DIR")]
-    allow: Vec<PathBuf>,
+    /// Also print each failure as an annotation for GitHub Actions
+    #[arg(long)]
+    github: bool,
 
     /// Where a dynamic program's loader and libraries are, such as /usr/sparc64-linux-gnu
     #[arg(long, value_name = "DIR")]
@@ -76,15 +81,14 @@ pub struct Test {
 
 impl Test {
     pub fn execute(self) -> Result<u8, Error> {
-        let scenarios = find_scenarios(&self.paths)?;
-        if scenarios.is_empty() {
-            return Err(Error::in_file(&self.paths[0], "no scenario is there"));
-        }
-        let granted = self.paths.iter().chain(&self.allow).map(PathBuf::as_path);
+        let scenarios = self.scenarios.find(self.shard)?;
         let options = ReplayOptions {
-            grants: Grants::new(granted.chain([Path::new(".")]))?,
+            grants: self.scenarios.grants()?,
             max_steps: self.max_steps,
-            files: GuestFiles { allowed: self.allow.clone(), sysroot: self.sysroot.clone() },
+            files: GuestFiles {
+                allowed: self.scenarios.allow.clone(),
+                sysroot: self.sysroot.clone(),
+            },
             rules: self.without_rule.iter().copied().fold(Rules::default(), Rules::without),
         };
         let strict = self.check || !self.update && in_ci();
@@ -94,7 +98,7 @@ impl Test {
             false => Mode::Propose,
         };
         let cases = check_all(&scenarios, &options, mode);
-        let orphans = self.orphans(&scenarios, &cases)?;
+        let orphans = self.orphans(&scenarios, &cases, &options.grants)?;
         let results = Results { cases, orphans, strict, command: &self };
         if let Some(path) = &self.junit {
             let report = junit_report(&results.cases, results.failing_orphans());
@@ -103,6 +107,12 @@ impl Test {
                 report.map_err(|error| Error::in_file(path, error))?.as_bytes(),
             )?;
         }
+        let annotations = github_annotations(&results.cases, results.failing_orphans());
+        match self.format {
+            _ if !self.github || annotations.is_empty() => {}
+            Format::Text => print_text(annotations)?,
+            Format::Json => complain(annotations),
+        }
         match self.format {
             Format::Text => print_text(&results)?,
             Format::Json => print_json(&results.json())?,
@@ -110,11 +120,29 @@ impl Test {
         Ok(results.status())
     }
 
-    fn orphans(&self, scenarios: &[PathBuf], cases: &[Case]) -> Result<Vec<PathBuf>, Error> {
+    /// The same selection and grants, with `--update`.
+    fn line_to_update(&self) -> String {
+        let mut words = vec!["test".to_owned(), "--update".to_owned()];
+        words.extend(self.scenarios.words());
+        words.extend(self.shard.iter().flat_map(|it| ["--shard".to_owned(), it.to_string()]));
+        words.extend(self.sysroot.iter().flat_map(|it| ["--sysroot".to_owned(), shown(it)]));
+        if self.max_steps != DEFAULT_MAX_STEPS {
+            words.extend(["--max-steps".to_owned(), self.max_steps.to_string()]);
+        }
+        shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
+    }
+
+    fn orphans(
+        &self,
+        scenarios: &[PathBuf],
+        cases: &[Case],
+        grants: &Grants,
+    ) -> Result<Vec<PathBuf>, Error> {
         let mut orphans = Vec::new();
-        if cases.iter().all(|case| case.outcome.complaint().is_none()) {
-            for folder in self.paths.iter().filter(|path| path.is_dir()) {
-                orphans.extend(find_orphans(folder, scenarios)?);
+        let is_whole = self.shard.is_none() && !self.scenarios.is_filtered();
+        if is_whole && cases.iter().all(|case| case.outcome.complaint().is_none()) {
+            for folder in self.scenarios.paths.iter().filter(|path| path.is_dir()) {
+                orphans.extend(find_orphans(folder, scenarios, grants)?);
             }
         }
         orphans.sort();
@@ -128,10 +156,6 @@ impl Test {
 
 fn in_ci() -> bool {
     env::var("CI").is_ok_and(|value| !["", "0", "false"].contains(&value.as_str()))
-}
-
-fn shown(path: &Path) -> String {
-    printable(&path.display().to_string())
 }
 
 struct Results<'a> {
@@ -166,7 +190,15 @@ impl Results<'_> {
         let case = |case: &Case| {
             let (problem, details) = case.outcome.complaint().unzip();
             let updated = matches!(case.outcome, Outcome::Updated);
-            json!({ "path": shown(&case.scenario), "updated": updated, "problem": problem, "details": details })
+            let changes =
+                if let Outcome::Differs(found) = &case.outcome { &found[..] } else { &[] };
+            json!({
+                "path": shown(&case.scenario),
+                "updated": updated,
+                "problem": problem,
+                "details": details,
+                "changes": changes,
+            })
         };
         json!({
             "format": 1,
@@ -198,8 +230,7 @@ impl fmt::Display for Results<'_> {
             )?;
         }
         if self.count(|outcome| matches!(outcome, Outcome::Differs(_) | Outcome::NoSnapshot)) > 0 {
-            let paths: Vec<String> = self.command.paths.iter().map(|path| shown(path)).collect();
-            writeln!(f, "If the new dumps are right: sparcwalk test --update {}", paths.join(" "))?;
+            writeln!(f, "If the new dumps are right: sparcwalk {}", self.command.line_to_update())?;
         }
         let (failed, style) = (self.failed(), if self.status() == 0 { GOOD } else { BAD });
         writeln!(f, "{style}{} passed, {failed} failed{style:#}", self.cases.len() - failed)

@@ -59,6 +59,7 @@ pub(super) struct Expect {
 enum Residency {
     Live,
     Spilled,
+    Missing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -181,6 +182,7 @@ impl Expect {
         let residency = frames().map(|frame| match frame.window {
             WindowDump::Live { .. } => Residency::Live,
             WindowDump::Spilled { .. } => Residency::Spilled,
+            WindowDump::Missing => Residency::Missing,
         });
         let rules = stack.violations.iter().map(|violation| violation.rule).collect();
         misses.compare("frames", self.frames.as_ref(), &names.collect());

@@ -3,19 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use sparcwalk_frames::json::Parsed;
 use sparcwalk_isa::{Arch, Reg};
 use sparcwalk_simulator::WindowCount;
 
 use super::{
+    Bytes,
     expect::Expect,
     managed_steps::{AddCode, Deoptimize, MakeWalkable, PatchPc, Relocate, Unpack},
     one_or_many::OneOrMany,
     sweep_step::Sweep,
     write::Write,
 };
-use crate::{Environment, Error, StopAt, files::read_versioned_json};
+use crate::{Environment, Error, StopAt, capture::Capture, files::read_versioned_json};
 
 /// The version of the scenario format.
 pub const SCENARIO_FORMAT: u32 = 1;
@@ -35,16 +36,18 @@ pub struct Scenario {
     /// The machine to run on.
     #[serde(default)]
     pub(super) machine: MachineSpec,
-    /// An executable, or assembly files, relative to the scenario.
-    pub(super) program: OneOrMany<PathBuf>,
+    /// An executable, or assembly files, relative to the scenario. Give this or `capture`.
+    pub(super) program: Option<OneOrMany<PathBuf>>,
+    /// The state to start from, as `sparcwalk record --capture` writes it.
+    pub(super) capture: Option<Capture>,
     /// Code map files, relative to the scenario.
     pub(super) code_map: Option<OneOrMany<PathBuf>>,
     /// The guest's arguments.
     #[serde(default)]
-    pub(super) arguments: Vec<String>,
+    pub(super) arguments: Vec<Bytes>,
     /// The guest's standard input.
     #[serde(default)]
-    pub(super) stdin: String,
+    pub(super) stdin: Bytes,
     /// Decides every random byte that the guest gets.
     #[serde(default)]
     pub(super) seed: u64,
@@ -58,6 +61,20 @@ impl Scenario {
     /// Reads a scenario file. An error names the line and the field.
     pub fn read(path: &Path) -> Result<Scenario, Error> {
         read_versioned_json(path, SCENARIO_FORMAT)
+    }
+
+    /// Whether a recording could have written all of it.
+    pub(crate) fn only_runs_and_dumps(&self) -> bool {
+        let is_plain =
+            |step: &Step| matches!(step, Step::Run(_) | Step::Capture(_) | Step::Dump(_));
+        self.about.is_none() && self.steps.iter().all(is_plain)
+    }
+
+    /// Whether it has a field that only the start of a program can use.
+    pub(super) fn sets_up_a_program(&self) -> bool {
+        let MachineSpec { arch, env, windows, .. } = &self.machine;
+        let has_machine = arch.is_some() || windows.is_some() || *env != Default::default();
+        has_machine || !self.arguments.is_empty() || !self.stdin.is_empty() || self.seed != 0
     }
 }
 
@@ -108,6 +125,8 @@ pub(super) enum Step {
     RemoveCode(String),
     /// Runs on, and states how a walker compares with the true stack before each instruction.
     Sweep(Box<Sweep>),
+    /// Goes on from another captured state.
+    Capture(Box<Capture>),
     /// States what must hold. Updating snapshots never changes it.
     Expect(Box<Expect>),
     /// Adds the frames to the snapshot.
@@ -115,14 +134,17 @@ pub(super) enum Step {
 }
 
 /// What a snapshot holds besides the frames and the places of their variables.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
-pub(super) struct DumpSpec {
+pub struct DumpSpec {
     /// Whether each window is live or spilled.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub windows: bool,
     /// The values of variables.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub values: bool,
     /// The values of these registers in each frame.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub registers: Vec<Parsed<Reg>>,
 }
 

@@ -1,5 +1,6 @@
 //! Scenarios: a start, and steps that run, change, inspect and dump the machine.
 
+mod bytes;
 mod checks;
 mod expect;
 mod expect_frame;
@@ -12,6 +13,7 @@ mod snapshot;
 mod sweep_step;
 mod write;
 
-pub use format::{SCENARIO_FORMAT, Scenario};
+pub(crate) use bytes::Bytes;
+pub use format::{DumpSpec, SCENARIO_FORMAT, Scenario};
 pub use replay::{DEFAULT_MAX_STEPS, Replay, ReplayOptions, replay};
-pub use snapshot::{SNAPSHOT_FORMAT, Snapshot};
+pub use snapshot::{SNAPSHOT_FORMAT, Snapshot, SnapshotError};

@@ -8,10 +8,13 @@ use std::{
 
 use sparcwalk_frames::{Rules, code_map::CodeMap, dump::Detail, printable};
 use sparcwalk_program::Program;
-use sparcwalk_simulator::{BufferConsole, Console, Stream, WindowCount};
+use sparcwalk_simulator::{BufferConsole, Cause, Console, Fault, Stream, WindowCount};
 
-use super::{Scenario, Snapshot, expect::Misses, format::Step};
-use crate::{Ending, Error, Grants, GuestFiles, Session, SessionOptions, StopAt, stop::Moment};
+use super::{Bytes, Scenario, Snapshot, expect::Misses, format::Step};
+use crate::{
+    Ending, Error, Grants, GuestFiles, Session, SessionOptions, StopAt, capture::Capture,
+    stop::Moment,
+};
 
 /// A scenario executes at most this many instructions unless the command line allows more.
 pub const DEFAULT_MAX_STEPS: u64 = 100_000_000;
@@ -57,9 +60,19 @@ pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
         let files: Vec<PathBuf> = names.iter().map(|name| folder.join(name)).collect();
         files.iter().try_for_each(|file| options.grants.check(file)).map(|()| files).map_err(refuse)
     };
-    let files = granted(&scenario.program.0)?;
     let code_maps = granted(scenario.code_map.as_ref().map_or(&[], |names| &names.0))?;
-    let program = Program::load(&files, scenario.machine.arch.map(|arch| arch.0))?;
+    let name = path.display().to_string();
+    let program = match (&scenario.program, &scenario.capture) {
+        (Some(files), None) => {
+            Program::load(&granted(&files.0)?, scenario.machine.arch.map(|arch| arch.0))?
+        }
+        (None, Some(capture)) if !scenario.sets_up_a_program() => capture.program(&name)?,
+        (None, Some(_)) => {
+            let cause = "a `capture` takes no `machine`, `arguments`, `stdin` or `seed`";
+            return Err(refuse(cause.into()));
+        }
+        _ => return Err(refuse("give one of `program` and `capture`".into())),
+    };
 
     let counts: Vec<WindowCount> = match &scenario.machine.windows {
         Some(counts) => counts.0.iter().map(|count| count.0).collect(),
@@ -70,7 +83,7 @@ pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
         let session_options = SessionOptions {
             environment: scenario.machine.env,
             windows: *windows,
-            arguments: scenario.arguments.iter().map(|text| text.clone().into_bytes()).collect(),
+            arguments: scenario.arguments.iter().map(Bytes::to_vec).collect(),
             seed: scenario.seed,
             max_steps: Some(scenario.max_steps.unwrap_or(u64::MAX).min(options.max_steps)),
             rules: options.rules,
@@ -82,9 +95,22 @@ pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
         } else {
             String::new()
         };
-        let session = Session::start(&program, &session_options)?;
-        let one = Player::new(session, &scenario).play(&scenario.steps);
-        let one = one.map_err(|cause| refuse(format!("{context}{cause}")))?;
+        let mut one = Replay::default();
+        let mut play = |program: &Program, capture: Option<&Capture>, first: usize| {
+            let session = match capture {
+                Some(capture) => Session::resume(program, capture, &session_options)?,
+                None => Session::start(program, &session_options)?,
+            };
+            let position = capture.map_or("start".to_owned(), |capture| printable(&capture.at));
+            let player = Player::new(session, &scenario, position, &mut one);
+            player.play(&scenario.steps, first).map_err(|cause| refuse(format!("{context}{cause}")))
+        };
+        play(&program, scenario.capture.as_ref(), 0)?;
+        for (index, step) in scenario.steps.iter().enumerate() {
+            if let Step::Capture(capture) = step {
+                play(&capture.program(&name)?, Some(capture), index + 1)?;
+            }
+        }
         whole.misses.extend(one.misses.iter().map(|miss| printable(&format!("{context}{miss}"))));
         if index == 0 {
             whole.snapshot = one.snapshot;
@@ -106,26 +132,34 @@ struct Player<'a> {
     just_reached: (u64, Vec<usize>),
     /// Where the machine stands, as the heading of the next dump.
     position: String,
-    replay: Replay,
+    replay: &'a mut Replay,
 }
 
 impl<'a> Player<'a> {
-    fn new(session: Session<'a>, scenario: &Scenario) -> Player<'a> {
-        let input = scenario.stdin.clone().into_bytes();
+    fn new(
+        session: Session<'a>,
+        scenario: &Scenario,
+        position: String,
+        replay: &'a mut Replay,
+    ) -> Player<'a> {
+        let input = scenario.stdin.to_vec();
         Player {
             session,
             console: BoundedConsole(BufferConsole { input, ..BufferConsole::default() }),
             reached: BTreeSet::new(),
             just_reached: (0, Vec::new()),
-            position: "start".to_owned(),
-            replay: Replay::default(),
+            position,
+            replay,
         }
     }
 
-    fn play(mut self, steps: &[Step]) -> Result<Replay, String> {
+    /// Takes the steps from `first` up to the next `capture`, which starts afresh.
+    fn play(mut self, steps: &[Step], first: usize) -> Result<(), String> {
+        let steps = steps.iter().enumerate().skip(first);
+        let steps = steps.take_while(|(_, step)| !matches!(step, Step::Capture(_)));
         let in_step = |index: usize| move |cause: String| format!("steps[{index}]: {cause}");
         // `#N` counts from the start, so those stops are watched from the start.
-        for (index, step) in steps.iter().enumerate() {
+        for (index, step) in steps.clone() {
             let stop = match step {
                 Step::Run(stop) => Some(stop),
                 Step::Sweep(sweep) => sweep.until.as_ref(),
@@ -135,7 +169,7 @@ impl<'a> Player<'a> {
                 self.session.watch_for(index, stop).map_err(in_step(index))?;
             }
         }
-        for (index, step) in steps.iter().enumerate() {
+        for (index, step) in steps {
             let mut misses = Misses::default();
             let taken = self.take(index, step, &mut misses);
             self.replay.misses.extend(misses.0.into_iter().map(in_step(index)));
@@ -148,7 +182,7 @@ impl<'a> Player<'a> {
                 result => result?,
             }
         }
-        Ok(self.replay)
+        Ok(())
     }
 
     fn take(&mut self, index: usize, step: &Step, misses: &mut Misses) -> Result<(), String> {
@@ -163,6 +197,12 @@ impl<'a> Player<'a> {
                 self.position += &format!(", {count} on");
             }
             Step::Finish {} => match self.session.finish(&mut self.console) {
+                Ending::Fault(Fault {
+                    cause: lack @ (Cause::NotCaptured(_) | Cause::NoSystem(_)),
+                    ..
+                }) => {
+                    return Err(lack.to_string());
+                }
                 Ending::Exited(_) | Ending::Fault(_) => self.position = "end".to_owned(),
                 cut_short => return Err(cut_short.to_string()),
             },
@@ -186,11 +226,15 @@ impl<'a> Player<'a> {
             Step::AddCode(add) => add.take(&mut self.session, misses)?,
             Step::RemoveCode(name) => self.edit_blob(name, CodeMap::remove_blob)?,
             Step::Sweep(sweep) => {
+                if self.session.machine.thread().true_frames().next().is_none() {
+                    return Err("a capture has no true stack, so it cannot be swept".into());
+                }
                 sweep.begin(&mut self.session)?;
                 let run = sweep.until.clone().map_or(Step::Finish {}, Step::Run);
                 let (ran, report) = (self.take(index, &run, misses), self.session.end_sweep());
                 sweep.compare(&ran.and(report)?, misses);
             }
+            Step::Capture(_) => {}
             Step::Expect(expect) => {
                 expect.compare(&mut self.session, &self.console.0.stdout, misses)?
             }

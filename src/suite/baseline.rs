@@ -1,12 +1,18 @@
-//! Compares a scenario's dumps with the stored snapshot, in insta's `.snap` files.
+//! A scenario's stored and pending snapshots, in insta's `.snap` and `.snap.new` files.
 
-use std::{fs, io, path::Path};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
-use similar::TextDiff;
-use sparcwalk_frames::printable;
+use sparcwalk_program::read_file;
 
 use super::{Outcome, snapshot_path};
-use crate::{Error, files::read_text, scenario::Snapshot, write_atomically};
+use crate::{
+    Error, Grants,
+    scenario::{Snapshot, SnapshotError},
+    write_atomically,
+};
 
 /// What happens to a snapshot that is missing or differs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,43 +25,94 @@ pub enum Mode {
     Update,
 }
 
-pub(super) fn compare(scenario: &Path, actual: &Snapshot, mode: Mode) -> Result<Outcome, Error> {
-    let path = snapshot_path(scenario);
-    let pending = path.with_extension("snap.new");
-    let stored = if path.exists() {
-        Some(read_text(&path)?.parse::<Snapshot>().map_err(|cause| Error::in_file(&path, cause))?)
-    } else {
-        None
-    };
-    let outcome = match stored {
-        Some(stored) if stored == *actual => Outcome::Passed,
-        None if actual.is_empty() => Outcome::Passed,
-        _ if mode == Mode::Update => write(&path, scenario, actual).map(|()| Outcome::Updated)?,
-        Some(stored) => Outcome::Differs(diff(&stored, actual)),
-        None => Outcome::NoSnapshot,
-    };
-    match (mode, &outcome) {
-        (Mode::Check, _) => {}
-        (_, Outcome::Differs(_) | Outcome::NoSnapshot) => write(&pending, scenario, actual)?,
-        _ => match fs::remove_file(&pending) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                return Err(Error::in_file(&pending, error));
-            }
-            _ => {}
-        },
+/// What lies at a snapshot's path.
+pub(crate) enum Stored {
+    Nothing,
+    Unreadable(SnapshotError),
+    Snapshot(Snapshot),
+}
+
+impl Stored {
+    /// Fails for a snapshot of a newer format, which must be neither judged nor replaced.
+    pub fn read(path: &Path) -> Result<Stored, Error> {
+        let bytes = match read_file(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Stored::Nothing),
+            result => result.map_err(|error| Error::in_file(path, error))?,
+        };
+        match String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').parse() {
+            Ok(snapshot) => Ok(Stored::Snapshot(snapshot)),
+            Err(error @ SnapshotError::Newer(_)) => Err(Error::in_file(path, error)),
+            Err(error) => Ok(Stored::Unreadable(error)),
+        }
     }
-    Ok(outcome)
 }
 
-fn write(path: &Path, scenario: &Path, snapshot: &Snapshot) -> Result<(), Error> {
-    // A JSON string is also a YAML one, whatever the name holds.
-    let source = serde_json::json!(scenario.file_name().unwrap_or_default().to_string_lossy());
-    write_atomically(path, format!("---\nsource: {source}\n---\n{snapshot}").as_bytes())
+/// Where a scenario's snapshots are.
+#[derive(Clone, Debug)]
+pub(crate) struct SnapshotFiles {
+    pub scenario: PathBuf,
+    pub accepted: PathBuf,
+    pub pending: PathBuf,
 }
 
-fn diff(stored: &Snapshot, actual: &Snapshot) -> String {
-    let (stored, actual) = (stored.to_string(), actual.to_string());
-    let diff =
-        TextDiff::from_lines(&stored, &actual).unified_diff().header("snapshot", "now").to_string();
-    diff.lines().map(printable).collect::<Vec<_>>().join("\n")
+impl SnapshotFiles {
+    /// Fails if a link leads either of them out of the folders granted.
+    pub fn of(scenario: &Path, grants: &Grants) -> Result<SnapshotFiles, Error> {
+        let accepted = snapshot_path(scenario);
+        let pending = accepted.with_extension("snap.new");
+        confine(&accepted, grants).and_then(|()| confine(&pending, grants))?;
+        Ok(SnapshotFiles { scenario: scenario.to_owned(), accepted, pending })
+    }
+
+    pub fn replace(&self, snapshot: &Snapshot) -> Result<(), Error> {
+        self.write(&self.accepted, snapshot).and_then(|()| self.drop_pending())
+    }
+
+    pub fn drop_pending(&self) -> Result<(), Error> {
+        match fs::remove_file(&self.pending) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(Error::in_file(&self.pending, error))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn write(&self, path: &Path, snapshot: &Snapshot) -> Result<(), Error> {
+        // A JSON string is also a YAML one, whatever the name holds.
+        let name = self.scenario.file_name().unwrap_or_default().to_string_lossy();
+        let text = format!("---\nsource: {}\n---\n{snapshot}", serde_json::json!(name));
+        write_atomically(path, text.as_bytes())
+    }
+
+    pub fn compare(&self, actual: &Snapshot, mode: Mode) -> Result<Outcome, Error> {
+        let outcome = match Stored::read(&self.accepted)? {
+            Stored::Snapshot(stored) if stored == *actual => Outcome::Passed,
+            Stored::Nothing if actual.is_empty() => Outcome::Passed,
+            _ if mode == Mode::Update => return self.replace(actual).map(|()| Outcome::Updated),
+            Stored::Snapshot(stored) => match stored.changes(actual) {
+                changes if changes.is_empty() => Outcome::Passed,
+                changes => Outcome::Differs(changes),
+            },
+            Stored::Nothing => Outcome::NoSnapshot,
+            Stored::Unreadable(cause) => {
+                return Err(Error::in_file(
+                    &self.accepted,
+                    format!("{cause}; --update replaces it"),
+                ));
+            }
+        };
+        match (mode, &outcome) {
+            (Mode::Check, _) => {}
+            (_, Outcome::Passed) => self.drop_pending()?,
+            _ => self.write(&self.pending, actual)?,
+        }
+        Ok(outcome)
+    }
+}
+
+/// The `snapshots` folder that pairs with a granted `scenarios` is granted with it, unless it is
+/// itself a link.
+pub(super) fn confine(snapshot: &Path, grants: &Grants) -> Result<(), Error> {
+    let home = snapshot.ancestors().skip(1).filter(|folder| folder.ends_with("snapshots"));
+    grants.check_place(snapshot, home).map_err(|cause| Error::in_file(snapshot, cause))
 }

@@ -7,17 +7,23 @@ use std::{
 
 use walkdir::WalkDir;
 
+use super::baseline::confine;
 use crate::{
-    Error,
+    Error, Grants,
     files::{folder_of, read_text},
     scenario::Snapshot,
 };
 
-fn has_ending(path: &Path, ending: &str) -> bool {
+pub(crate) fn has_ending(path: &Path, ending: &str) -> bool {
     path.to_string_lossy().to_ascii_lowercase().ends_with(ending)
 }
 
-fn files_under(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+/// Whether a file has the name of JSON that is not a code map.
+pub(crate) fn is_scenario(file: &Path) -> bool {
+    has_ending(file, ".json") && !has_ending(file, ".map.json")
+}
+
+pub(crate) fn files_under(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     let hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
@@ -36,9 +42,7 @@ pub fn find_scenarios(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut scenarios = Vec::new();
     for path in paths {
         if path.metadata().map_err(|error| Error::in_file(path, error))?.is_dir() {
-            let is_scenario =
-                |file: &PathBuf| has_ending(file, ".json") && !has_ending(file, ".map.json");
-            scenarios.extend(files_under(path)?.into_iter().filter(is_scenario));
+            scenarios.extend(files_under(path)?.into_iter().filter(|file| is_scenario(file)));
         } else {
             scenarios.push(path.clone());
         }
@@ -67,7 +71,11 @@ pub fn snapshot_path(scenario: &Path) -> PathBuf {
 }
 
 /// The snapshots for `folder` that belong to none of `scenarios`. Other tools' files are left out.
-pub fn find_orphans(folder: &Path, scenarios: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+pub fn find_orphans(
+    folder: &Path,
+    scenarios: &[PathBuf],
+    grants: &Grants,
+) -> Result<Vec<PathBuf>, Error> {
     let snapshots = mirrored(folder).unwrap_or_else(|| folder.to_owned());
     if !snapshots.is_dir() {
         return Ok(Vec::new());
@@ -79,6 +87,7 @@ pub fn find_orphans(folder: &Path, scenarios: &[PathBuf]) -> Result<Vec<PathBuf>
     let is_orphan = |file: &PathBuf| {
         has_ending(file, ".snap")
             && file.canonicalize().is_ok_and(|real| !owned.contains(&real))
+            && confine(file, grants).is_ok()
             && read_text(file).is_ok_and(|text| text.parse::<Snapshot>().is_ok())
     };
     Ok(files_under(&snapshots)?.into_iter().filter(is_orphan).collect())

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
 use sparcwalk_frames::printable;
 
-use super::{Case, Outcome};
+use super::{Case, ORPHANED, Outcome};
 
 /// A JUnit report with a case for each scenario, and a failing one for each of `orphans`.
 pub fn junit_report(cases: &[Case], orphans: &[PathBuf]) -> Result<String, SerializeError> {
@@ -24,11 +24,7 @@ pub fn junit_report(cases: &[Case], orphans: &[PathBuf]) -> Result<String, Seria
         add(&case.scenario, kind, case.outcome.complaint());
     }
     for orphan in orphans {
-        add(
-            orphan,
-            NonSuccessKind::Failure,
-            Some(("no scenario has this snapshot", String::new())),
-        );
+        add(orphan, NonSuccessKind::Failure, Some((ORPHANED, String::new())));
     }
     let mut report = Report::new("sparcwalk");
     report.add_test_suite(suite);

@@ -2,19 +2,31 @@
 
 mod baseline;
 mod discover;
+mod github;
 mod junit;
+mod review;
+mod select;
 
 use std::path::{Path, PathBuf};
 
 pub use baseline::Mode;
+pub(crate) use baseline::{SnapshotFiles, Stored};
+pub(crate) use discover::{files_under, has_ending, is_scenario};
 pub use discover::{find_orphans, find_scenarios, snapshot_path};
+pub use github::github_annotations;
 pub use junit::junit_report;
 use rayon::prelude::*;
+pub use review::{Pending, find_pending};
+pub use select::{Selection, Shard};
+use sparcwalk_frames::diff::Change;
 
 use crate::{
     Error,
     scenario::{ReplayOptions, replay},
 };
+
+/// The complaint about an orphan.
+const ORPHANED: &str = "no scenario has this snapshot";
 
 /// What came of one scenario.
 #[derive(Debug)]
@@ -36,8 +48,8 @@ pub enum Outcome {
     Missed(Vec<String>),
     /// It has no snapshot yet.
     NoSnapshot,
-    /// Its dumps differ from its snapshot, as this unified diff shows.
-    Differs(String),
+    /// Its dumps differ from its snapshot in these ways.
+    Differs(Vec<Change>),
     /// It could not be replayed.
     Broken(Error),
 }
@@ -49,7 +61,10 @@ impl Outcome {
             Outcome::Passed | Outcome::Updated => None,
             Outcome::Missed(misses) => Some(("an expectation does not hold", misses.join("\n"))),
             Outcome::NoSnapshot => Some(("the snapshot is missing", String::new())),
-            Outcome::Differs(diff) => Some(("the snapshot differs", diff.clone())),
+            Outcome::Differs(changes) => {
+                let lines: Vec<String> = changes.iter().map(Change::to_string).collect();
+                Some(("the snapshot differs", lines.join("\n")))
+            }
             Outcome::Broken(error) => Some(("it cannot be replayed", error.to_string())),
         }
     }
@@ -65,9 +80,18 @@ pub fn check_all(scenarios: &[PathBuf], options: &ReplayOptions, mode: Mode) -> 
 }
 
 fn check(scenario: &Path, options: &ReplayOptions, mode: Mode) -> Result<Outcome, Error> {
-    let replayed = replay(scenario, options)?;
-    if !replayed.misses.is_empty() {
-        return Ok(Outcome::Missed(replayed.misses));
+    options.grants.check(scenario).map_err(|cause| Error::in_file(scenario, cause))?;
+    let files = SnapshotFiles::of(scenario, &options.grants)?;
+    let failure = match replay(scenario, options) {
+        Ok(replayed) if replayed.misses.is_empty() => {
+            return files.compare(&replayed.snapshot, mode);
+        }
+        Ok(replayed) => Outcome::Missed(replayed.misses),
+        Err(error) => Outcome::Broken(error),
+    };
+    // What an earlier run proposed is no longer what the scenario gives.
+    if mode != Mode::Check {
+        files.drop_pending()?;
     }
-    baseline::compare(scenario, &replayed.snapshot, mode)
+    Ok(failure)
 }

@@ -42,7 +42,12 @@ fn every_scenario_meets_its_expectations_and_its_snapshot() {
         settings.bind(|| insta::assert_snapshot!(snapshot.file_stem().unwrap().to_str(), text));
     }
     assert_eq!(
-        find_orphans(&repository().join("scenarios"), &scenarios).unwrap(),
+        find_orphans(
+            &repository().join("scenarios"),
+            &scenarios,
+            &Grants::new([repository()]).unwrap()
+        )
+        .unwrap(),
         [] as [PathBuf; 0]
     );
 }

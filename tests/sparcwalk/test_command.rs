@@ -45,7 +45,7 @@ fn a_changed_frame_fails_but_moved_code_does_not() {
     edit(&project, "scenarios/a/r.s", "main:", "unused: retl\n nop\nmain:");
     project.sparcwalk("test").assert(0, &[]);
     edit(&project, "scenarios/a/r.s", "-96", "-104");
-    let parts = ["-  frame main: native, 96 bytes", "+  frame main: native, 104 bytes"];
+    let parts = ["~ main: frame grew by 8 bytes, from 96 to 104 (at recurse#2)"];
     project.sparcwalk("test --junit report.xml").assert(1, &parts);
     assert!(project.read("report.xml").contains("<failure message=\"the snapshot differs\">"));
 }

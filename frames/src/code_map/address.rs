@@ -1,11 +1,11 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Addr, SymbolTable, parse_number};
 
 /// `SYMBOL`, `SYMBOL+OFFSET` or `0xADDRESS`.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(from = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "String", into = "String")]
 #[schemars(with = "String")]
 pub struct NamedAddress {
     text: String,
@@ -15,6 +15,18 @@ pub struct NamedAddress {
 impl From<String> for NamedAddress {
     fn from(text: String) -> NamedAddress {
         NamedAddress { text, address: Addr(0) }
+    }
+}
+
+impl From<NamedAddress> for String {
+    fn from(name: NamedAddress) -> String {
+        name.text
+    }
+}
+
+impl From<Addr> for NamedAddress {
+    fn from(address: Addr) -> NamedAddress {
+        NamedAddress { text: address.to_string(), address }
     }
 }
 
@@ -33,13 +45,14 @@ impl NamedAddress {
         let (base, offset) = with_offset.unwrap_or((text, 0));
         let base = parse_number(base)
             .map_or_else(|| symbols.address_of(base), |number| Ok(Addr(number)))?;
-        self.address = base.plus(offset);
+        // From now on it needs no symbol, so a capture can hold it.
+        *self = base.plus(offset).into();
         Ok(())
     }
 }
 
 /// The addresses from `start` up to, but not including, `end`.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AddressRange {
     /// The first.

@@ -1,13 +1,13 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{FrameState, NamedAddress, Place};
 use crate::{Addr, FrameKind, json::Parsed};
 
 /// A stretch of the runtime's code.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Blob {
     /// What errors and dumps call it; unique in the map.
@@ -55,7 +55,7 @@ pub struct Blob {
 }
 
 /// The sorts of code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum BlobKind {
     /// Where C calls managed code. Its frames are entry frames.
@@ -91,7 +91,7 @@ impl BlobKind {
 }
 
 /// The life of a blob.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum BlobState {
     /// In use.
@@ -104,7 +104,7 @@ pub enum BlobState {
 }
 
 /// One way into the interpreter.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MethodEntry {
     /// Its first instruction, reached with the caller's unextended sp in `%o5`.
@@ -114,7 +114,7 @@ pub struct MethodEntry {
 }
 
 /// Where unpacked frames go on.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ResumePoints {
     /// Where a callee returns to, its arguments still on the expression stack.
@@ -129,7 +129,7 @@ pub struct ResumePoints {
 }
 
 /// An oop map and a frame state.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Safepoint {
     /// Where the frame goes on: 8 past a call, or the polling instruction itself.

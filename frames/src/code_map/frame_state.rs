@@ -3,13 +3,13 @@
 use std::iter;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Kind, Method, NamedAddress, Place};
 use crate::{Rule, Rules, json::Parsed};
 
 /// One scope at a safepoint. Its callers are the methods that it is inlined in.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FrameState {
     /// The name of its method.
@@ -40,7 +40,7 @@ pub struct FrameState {
 }
 
 /// A value of a frame state. Give `at` or `constant`, or neither for `illegal`.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct StateValue {
     /// Its type.

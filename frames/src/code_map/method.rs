@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::NamedAddress;
 
 /// A managed method, however it is executed.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Method {
     /// What dumps and other entries call it.
@@ -63,7 +63,7 @@ impl Method {
 }
 
 /// A named local.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Local {
     /// Its number; the first of two for a long or double.
@@ -75,7 +75,7 @@ pub struct Local {
 }
 
 /// The first bytecode of a source line.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LineStart {
     /// The bytecode's index.
@@ -85,7 +85,7 @@ pub struct LineStart {
 }
 
 /// An oop map of the interpreter. Stack slots count from the bottom.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct SlotReferences {
     /// The bytecode's index; 0 for a native method.

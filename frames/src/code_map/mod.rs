@@ -17,7 +17,7 @@ pub use hook::{HOOK_DESCRIPTOR, HOOK_FUNCTION};
 pub use method::{Kind, LineStart, Local, Method, SlotReferences};
 pub use place::Place;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 pub use validate::Setting;
 use validate::{Flaw, require};
 
@@ -31,11 +31,11 @@ use crate::{
 pub const CODE_MAP_FORMAT: u32 = 1;
 
 /// A sparcwalk code map.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CodeMapFile {
     /// For editors: where this schema is.
-    #[serde(rename = "$schema")]
+    #[serde(rename = "$schema", skip_serializing)]
     _schema: Option<String>,
     /// The version of this format: 1.
     format: u32,
@@ -61,7 +61,7 @@ impl CodeMapFile {
 }
 
 /// Where a thread's state lies.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Thread {
     /// Its number, counted from 1.
@@ -217,6 +217,21 @@ impl CodeMap {
     pub fn mark(&mut self, name: &str) -> bool {
         let blob = self.blob_starts.get(name).and_then(|start| self.blobs.get_mut(start));
         blob.filter(|blob| blob.kind == BlobKind::Compiled).map(|blob| blob.marked = true).is_some()
+    }
+
+    /// The entries in force as one file, with only the blobs that `keep` accepts. `None` if empty.
+    pub fn to_file(&self, keep: impl Fn(&Blob) -> bool) -> Option<CodeMapFile> {
+        let range = |it: &Range<Addr>| AddressRange { start: it.start.into(), end: it.end.into() };
+        let file = CodeMapFile {
+            _schema: None,
+            format: CODE_MAP_FORMAT,
+            methods: self.methods.values().cloned().collect(),
+            blobs: self.blobs().filter(|blob| keep(blob)).cloned().collect(),
+            threads: self.threads.values().cloned().collect(),
+            heap: self.heap.iter().map(range).collect(),
+        };
+        let entries = file.methods.len() + file.blobs.len() + file.threads.len() + file.heap.len();
+        (entries > 0).then_some(file)
     }
 
     /// Every blob, by rising address.

@@ -93,6 +93,7 @@ fn describe(
         source: None,
         window: match frame.window {
             Home::Live(window) => WindowDump::Live { number: window.0 },
+            Home::Spilled(at) if reader.target.lacks_window_at(at) => WindowDump::Missing,
             Home::Spilled(at) => WindowDump::Spilled { at: at.into() },
         },
         shares_window: frame.shares_window,

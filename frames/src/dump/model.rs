@@ -163,6 +163,8 @@ pub enum WindowDump {
         /// The address of the save area.
         at: Hex,
     },
+    /// Perhaps in the register file, which the target could not give.
+    Missing,
 }
 
 /// A part of a frame.

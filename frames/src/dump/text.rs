@@ -151,6 +151,7 @@ impl FrameDump {
             (WindowDump::Live { number }, true) => {
                 writeln!(f, "{LIVE}shares window {number}{LIVE:#}")
             }
+            (WindowDump::Missing, _) => writeln!(f, "window was not captured"),
             (WindowDump::Spilled { at }, _) if at == self.sp => {
                 writeln!(f, "{SPILLED}window is spilled{SPILLED:#}")
             }

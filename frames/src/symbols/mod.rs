@@ -4,13 +4,16 @@ mod discover;
 mod symbol;
 
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use sparcwalk_isa::Op;
 pub use symbol::{Symbol, SymbolKind};
 
 use crate::{Addr, text::demangled};
 
 /// A stretch of code with one way in.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Function {
     /// Its linker name; a stripped program has none.
     pub name: Option<String>,
@@ -67,6 +70,12 @@ impl SymbolTable {
         }
         let functions = discover::functions(&symbols, entries, code);
         SymbolTable { symbols, by_name, functions, entries: entries.to_vec() }
+    }
+
+    /// Part of a table, whose functions were found when all of the code was at hand.
+    pub fn excerpt(symbols: Vec<Symbol>, entries: &[Addr], mut functions: Vec<Function>) -> Self {
+        functions.sort_by_key(|function| function.start);
+        SymbolTable { functions, ..SymbolTable::new(symbols, entries, &[]) }
     }
 
     /// Every symbol, by rising address.
@@ -144,7 +153,8 @@ impl SymbolTable {
         })
     }
 
-    pub(crate) fn entries(&self) -> &[Addr] {
+    /// Where a process begins, with no caller.
+    pub fn entries(&self) -> &[Addr] {
         &self.entries
     }
 

@@ -1,7 +1,11 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use crate::Addr;
 
 /// A named place in a program.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Symbol {
     /// The name as the linker knows it, mangled or not.
     pub name: String,
@@ -16,7 +20,8 @@ pub struct Symbol {
 }
 
 /// What a symbol names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum SymbolKind {
     /// Code that is declared a function, or an entry of the procedure linkage table.
     Function,

@@ -172,6 +172,8 @@ pub enum End {
     Broken(Violation),
     /// What leads to the next frame is in memory that cannot be read.
     Unreadable(Addr),
+    /// The last frame's window may be live, and the target could not give its registers.
+    WindowMissing,
     /// The code at this address does not settle where the caller is.
     Undecided(Addr),
     /// The code at this address has overwritten its return address.
@@ -187,6 +189,7 @@ impl End {
             End::Root => "root",
             End::Broken(violation) => violation.rule.name(),
             End::Unreadable(_) => "unreadable",
+            End::WindowMissing => "window-missing",
             End::Undecided(_) => "undecided",
             End::LinkLost(_) => "link-lost",
             End::Loop => "loop",
@@ -200,6 +203,9 @@ impl fmt::Display for End {
             End::Root => f.write_str("the last frame has no caller"),
             End::Broken(violation) => violation.fmt(f),
             End::Unreadable(address) => write!(f, "memory at {address} cannot be read"),
+            End::WindowMissing => f.write_str(
+                "the last frame's window was not captured, and its save area may be stale",
+            ),
             End::Undecided(pc) => write!(f, "the code at {pc} does not settle where its caller is"),
             End::LinkLost(pc) => write!(f, "the code at {pc} has overwritten its return address"),
             End::Loop => f.write_str("the frames repeat"),

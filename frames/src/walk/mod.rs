@@ -233,7 +233,10 @@ impl<'a, T: Target> Walk<'a, T> {
 
     #[inline]
     fn read(&self, location: Location) -> Result<u64, End> {
-        location.read(self.target).ok_or(End::Unreadable(location.address().unwrap_or_default()))
+        location.read(self.target).ok_or_else(|| match location.address().unwrap_or_default() {
+            address if self.target.lacks_window_at(address) => End::WindowMissing,
+            address => End::Unreadable(address),
+        })
     }
 
     #[inline]

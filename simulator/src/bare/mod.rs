@@ -44,18 +44,7 @@ pub enum InterruptError {
 impl Machine {
     /// A LEON3 board that is about to execute the image's entry point, with traps off.
     pub fn bare(image: &Image, config: &Config) -> Result<Machine, BoardError> {
-        let board = Board {
-            devices: Devices::new(),
-            cache_control: 0,
-            single_vector: false,
-            has_enabled_traps: false,
-            unanswered: None,
-        };
-        Ok(Machine {
-            hardware: loader::load(image, config)?,
-            environment: Box::new(board),
-            end: None,
-        })
+        Ok(Machine { hardware: loader::load(image, config)?, environment: new_board(), end: None })
     }
 
     /// Requests an interrupt, whatever the controller's mask says.
@@ -67,6 +56,17 @@ impl Machine {
         }
         self.environment.interrupt(level, &mut self.hardware)
     }
+}
+
+/// A board as a reset leaves it.
+pub(crate) fn new_board() -> Box<dyn Environment> {
+    Box::new(Board {
+        devices: Devices::new(),
+        cache_control: 0,
+        single_vector: false,
+        has_enabled_traps: false,
+        unanswered: None,
+    })
 }
 
 #[derive(Clone)]

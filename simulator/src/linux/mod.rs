@@ -35,7 +35,7 @@ const USER_ID: u64 = 1000;
 // Software traps, from the kernel's `asm/traps.h` and trap tables.
 const BREAKPOINT: u8 = 0x01;
 const DIVISION_BY_ZERO: u8 = 0x02;
-const FLUSH_WINDOWS: u8 = 0x03;
+pub(crate) const FLUSH_WINDOWS: u8 = 0x03;
 const CLEAN_WINDOWS: u8 = 0x04;
 const SYSTEM_CALL_32: u8 = 0x10;
 const SYSTEM_CALL_64: u8 = 0x6d;

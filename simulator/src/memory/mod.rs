@@ -33,7 +33,7 @@ fn page_offset(address: Addr) -> usize {
 
 #[derive(Clone)]
 pub(crate) struct Memory {
-    /// What is mapped, in whole pages.
+    /// What is mapped: whole pages, except in a capture.
     regions: RangeMap<u64, Permissions>,
     mapped_bytes: u64,
     /// The slot in `pages` of each page that has been touched, by address.
@@ -45,6 +45,8 @@ pub(crate) struct Memory {
     /// The page of the last fetch. The host can find its code before it knows the next pc.
     executing: Translation,
     code_version: u64,
+    /// The save area of the window that a capture lacks.
+    pub missing_window: Option<Range<Addr>>,
 }
 
 impl Memory {
@@ -58,6 +60,7 @@ impl Memory {
             tlbs: [Tlb::EMPTY; 3],
             executing: Translation::NONE,
             code_version: 0,
+            missing_window: None,
         }
     }
 
@@ -72,7 +75,9 @@ impl Memory {
             Some(slot) => slot,
             None => {
                 let slot = self.translate(Access::Execute, pc, 4).map_err(Exception::Access)?;
-                self.executing = Translation::new(pc, slot);
+                if self.is_whole_page(pc) {
+                    self.executing = Translation::new(pc, slot);
+                }
                 slot
             }
         };
@@ -112,12 +117,21 @@ impl Memory {
     #[cold]
     fn refill(&mut self, access: Access, address: Addr, size: u8) -> Result<usize, AccessFault> {
         AccessFault::unless_aligned(access, address, size)?;
-        self.check(access, address, 1)?;
+        self.check(access, address, size.into())?;
         let slot = self.touch(address);
+        if !self.is_whole_page(address) {
+            return Ok(slot);
+        }
         self.tlbs[access as usize].insert(address, slot);
         // Reads through `&self`, such as a walker's, cannot refill for themselves.
         self.tlbs[Access::Load as usize].insert(address, slot);
         Ok(slot)
+    }
+
+    /// A capture holds parts of pages, and each access to those must be checked.
+    fn is_whole_page(&self, address: Addr) -> bool {
+        let page = page_start(address.0);
+        self.region(address).is_some_and(|it| it.start <= page && it.end - page >= PAGE_SIZE)
     }
 
     /// The slot of a mapped page.

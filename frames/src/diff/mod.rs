@@ -1,0 +1,15 @@
+//! What changed between two dumps: the causes, and not their echoes.
+//!
+//! An [`Outline`] is a dump with names in place of addresses. [`Outline::changes`] compares two.
+
+mod align;
+mod change;
+mod frames;
+mod normalise;
+mod outline;
+mod stops;
+mod variables;
+
+pub use change::{Change, ChangeKind};
+pub use normalise::Extras;
+pub use outline::Outline;

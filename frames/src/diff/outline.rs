@@ -1,0 +1,89 @@
+use std::fmt;
+
+use crate::printable;
+
+/// Dumps with names in place of addresses: `subject: fact` lines, nested by indentation.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outline {
+    pub(super) lines: Vec<Line>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Line {
+    pub subject: String,
+    pub fact: String,
+    pub details: Vec<Line>,
+}
+
+/// No dump nests deeper.
+const DEEPEST_NESTING: usize = 8;
+
+impl Line {
+    pub fn new(subject: impl fmt::Display, fact: impl fmt::Display) -> Line {
+        // The first `: ` of a line ends its subject.
+        let subject = printable(subject.to_string().trim()).replace(": ", ":");
+        Line { subject, fact: printable(fact.to_string().trim()), details: Vec::new() }
+    }
+
+    pub fn with(self, details: Vec<Line>) -> Line {
+        Line { details, ..self }
+    }
+
+    /// The rest of a subject such as `frame main`, if it begins with `sort`.
+    pub fn name_as(&self, sort: &str) -> Option<&str> {
+        self.subject.strip_prefix(sort)?.strip_prefix(' ')
+    }
+
+    /// The fact of the first detail with this subject.
+    pub fn detail(&self, subject: &str) -> Option<&str> {
+        self.details.iter().find(|line| line.subject == subject).map(|line| &*line.fact)
+    }
+
+    /// A fact such as `native, 96 bytes`, as what comes first and the size.
+    pub fn sized_fact(&self) -> (&str, Option<u64>) {
+        let sized = self.fact.rsplit_once(", ").and_then(|(first, size)| match size {
+            "size unknown" => Some((first, None)),
+            _ => Some((first, Some(size.strip_suffix(" bytes")?.parse().ok()?))),
+        });
+        sized.unwrap_or((&self.fact, None))
+    }
+
+    fn write(&self, f: &mut fmt::Formatter<'_>, depth: usize) -> fmt::Result {
+        writeln!(f, "{:indent$}{}: {}", "", self.subject, self.fact, indent = 2 * depth)?;
+        self.details.iter().try_for_each(|detail| detail.write(f, depth + 1))
+    }
+}
+
+impl Outline {
+    /// Whether it holds no dump.
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    /// Reads the stops that `Display` wrote, from numbered lines that are not blank.
+    pub fn parse<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Result<Outline, String> {
+        let mut stops = Vec::new();
+        for (number, line) in lines {
+            let content = line.trim_start_matches(' ');
+            let depth = (line.len() - content.len()) / 2;
+            let (subject, fact) =
+                (content.split_once(": ").or_else(|| Some((content.strip_suffix(':')?, ""))))
+                    .filter(|(subject, _)| (depth == 0) == (*subject == "stop"))
+                    .ok_or_else(|| format!("line {number} is neither a stop nor a fact of one"))?;
+            let siblings = (0..depth)
+                .try_fold(&mut stops, |outer: &mut Vec<Line>, _| {
+                    Some(&mut outer.last_mut()?.details)
+                })
+                .filter(|_| depth <= DEEPEST_NESTING)
+                .ok_or_else(|| format!("line {number} is indented too far"))?;
+            siblings.push(Line::new(subject, fact));
+        }
+        Ok(Outline { lines: stops })
+    }
+}
+
+impl fmt::Display for Outline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.lines.iter().try_for_each(|line| writeln!(f).and_then(|()| line.write(f, 0)))
+    }
+}

@@ -1,0 +1,129 @@
+//! Pairs stops and threads, and compares their stacks.
+
+use indexmap::IndexMap;
+
+use super::{
+    Change, ChangeKind, Outline,
+    align::{Aligned, in_order},
+    change::Findings,
+    frames::{compare_facts, compare_frames},
+    outline::Line,
+};
+
+impl Outline {
+    /// What differs in `new`. It is empty only if the two have the same frames and facts.
+    pub fn changes(&self, new: &Outline) -> Vec<Change> {
+        let mut findings = Findings::default();
+        let [(old_stops, old_facts), (new_stops, new_facts)] =
+            [self, new].map(|side| split(&side.lines, |line| line.subject == "stop"));
+        compare_facts(&mut findings, "", old_facts, new_facts);
+        let stops = Aligned::new(old_stops, new_stops)
+            .by_key(|stop| is_named(stop).then_some(&stop.fact))
+            .by_key(|stop| stop.details.first().map(|frame| &frame.subject))
+            .by_key(|stop| (!is_named(stop)).then_some(()));
+        note_unpaired(&mut findings, &stops);
+        for (old, new) in stops.pairs {
+            compare_stacks(&mut findings, &new.fact, old, new);
+        }
+        findings.into_changes()
+    }
+}
+
+fn split(lines: &[Line], test: impl Fn(&Line) -> bool) -> (Vec<&Line>, Vec<&Line>) {
+    lines.iter().partition(|line| test(line))
+}
+
+/// Whether a stop keeps its name when code moves, as an address, a step or a line does not.
+fn is_named(stop: &Line) -> bool {
+    let is_number = |text: &str| text.starts_with(|first: char| first.is_ascii_digit());
+    !stop.fact.split([':', '+']).any(is_number)
+}
+
+fn note_unpaired(findings: &mut Findings, aligned: &Aligned<&Line>) {
+    let subject = |line: &Line| format!("{} {}", line.subject, line.fact);
+    for line in &aligned.gone {
+        findings.add(Change::new(ChangeKind::Gone, subject(line), "is gone"));
+    }
+    for line in &aligned.added {
+        findings.add(Change::new(ChangeKind::Added, subject(line), "is new"));
+    }
+}
+
+/// The lines under a stop or a thread.
+struct Stack<'a> {
+    frames: Vec<&'a Line>,
+    functions: Vec<&'a str>,
+    threads: Vec<&'a Line>,
+    facts: Vec<&'a Line>,
+    end: &'a str,
+}
+
+impl<'a> Stack<'a> {
+    fn of(heading: &'a Line) -> Stack<'a> {
+        let (frames, rest) = split(&heading.details, |line| line.name_as("frame").is_some());
+        let rest = rest.into_iter().filter(|line| line.subject != "end");
+        let (threads, facts) = rest.partition(|line| line.subject == "thread");
+        let functions = frames.iter().filter_map(|frame| frame.name_as("frame")).collect();
+        Stack { frames, functions, threads, facts, end: heading.detail("end").unwrap_or("unknown") }
+    }
+}
+
+fn compare_stacks(findings: &mut Findings, stop: &str, old: &Line, new: &Line) {
+    let (mut old, mut new) = (Stack::of(old), Stack::of(new));
+    findings.stop = Some(stop.to_owned());
+    let pairs = in_order(&old.functions, &new.functions);
+    let ends_differ = old.end != new.end;
+    if ends_differ {
+        let (now, before) = (new.frames.len(), old.frames.len());
+        let message = format!(
+            "ends with {} after {now} frames; it ended with {} after {before}",
+            new.end, old.end
+        );
+        findings.function = None;
+        findings.add(Change::new(ChangeKind::Changed, "walk", message));
+        // The frames that one walk did not reach have neither come nor gone.
+        let (last_old, last_new) = pairs.last().map_or((0, 0), |(old, new)| (old + 1, new + 1));
+        if last_old == before || last_new == now {
+            old.functions.truncate(last_old);
+            new.functions.truncate(last_new);
+        }
+    }
+    note_frames(findings, ChangeKind::Gone, &old.functions, pairs.iter().map(|pair| pair.0));
+    note_frames(findings, ChangeKind::Added, &new.functions, pairs.iter().map(|pair| pair.1));
+    for (index, (at_old, at_new)) in pairs.iter().enumerate() {
+        findings.function = Some(new.functions[*at_new].to_owned());
+        let is_cut_short = ends_differ && index + 1 == pairs.len();
+        compare_frames(findings, old.frames[*at_old], new.frames[*at_new], is_cut_short);
+    }
+
+    findings.function = None;
+    compare_facts(findings, "", old.facts, new.facts);
+    let threads = Aligned::new(old.threads, new.threads).by_key(|thread| Some(&thread.fact));
+    note_unpaired(findings, &threads);
+    for (old, new) in threads.pairs {
+        compare_stacks(findings, &format!("{stop} in thread {}", new.fact), old, new);
+    }
+}
+
+/// Reports the frames of one side that have no partner, a line for each function.
+fn note_frames(
+    findings: &mut Findings,
+    kind: ChangeKind,
+    functions: &[&str],
+    paired: impl Iterator<Item = usize>,
+) {
+    let (mut paired, mut counts) = (paired.peekable(), IndexMap::<&str, usize>::new());
+    for (index, function) in functions.iter().enumerate() {
+        if paired.next_if_eq(&index).is_none() {
+            *counts.entry(function).or_default() += 1;
+        }
+    }
+    let fate = if kind == ChangeKind::Added { "new" } else { "gone" };
+    for (function, count) in counts {
+        findings.function = Some(function.to_owned());
+        findings.add(match count {
+            1 => Change::new(kind, "frame", format!("is {fate}")),
+            _ => Change::new(kind, format!("{count} frames"), format!("are {fate}")),
+        });
+    }
+}

@@ -1,0 +1,129 @@
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde_json::json;
+use sparcwalk::{
+    Error, Grants, SessionOptions, StopAt,
+    frames::json::Parsed,
+    isa::Reg,
+    record::Recording,
+    scenario::{DEFAULT_MAX_STEPS, DumpSpec},
+};
+
+use super::{
+    console::HostConsole,
+    options::{Format, Guest},
+    output::{GOOD, NOTEWORTHY, complain, print_json, print_text, shown},
+};
+
+/// Write a scenario and its snapshot
+///
+/// The scenario refers to the program, so `sparcwalk test` checks each new build. It keeps the
+/// arguments, the seed and what the guest read from standard input. With --capture it holds the
+/// state itself, and replays with no program. `sparcwalk dump --help` explains stops.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  sparcwalk record shapes --at bottom -o scenarios/bottom.json
+  sparcwalk record crash --at fault --capture -o bug.json")]
+pub struct Record {
+    /// Where to stop; give as many as you like
+    #[arg(long, required = true, num_args = 1.., value_name = "STOP")]
+    at: Vec<StopAt>,
+
+    /// The scenario to write; scenarios/X.json gets snapshots/X.snap
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+
+    /// Store the registers, stack, code and symbols instead of the program's path
+    #[arg(long)]
+    capture: bool,
+
+    /// Put the values of variables in the snapshot
+    #[arg(long)]
+    values: bool,
+
+    /// Put this register of each frame in the snapshot; give as many as you like
+    #[arg(long, value_name = "REG")]
+    register: Vec<Reg>,
+
+    /// Put in the snapshot which windows are live and which are spilled
+    #[arg(long)]
+    residency: bool,
+
+    /// Replace FILE even if it holds more than a recording
+    #[arg(long)]
+    force: bool,
+
+    /// How to print what was written
+    #[arg(long, default_value = "text")]
+    format: Format,
+
+    #[command(flatten)]
+    guest: Guest,
+}
+
+impl Record {
+    pub fn execute(self) -> Result<u8, Error> {
+        let (program, options) = (self.guest.load()?, self.guest.options());
+        let registers = self.register.iter().copied().map(Parsed).collect();
+        let spec = DumpSpec { windows: self.residency, values: self.values, registers };
+        let (stops, console) = (&self.at, &mut HostConsole::Aside);
+        let mut notes = Vec::new();
+        let recording = if self.capture {
+            Recording::by_capture(&program, &options, stops, &spec, console)?
+        } else {
+            let files = self.guest.files();
+            let recording =
+                Recording::by_reference(&program, files, &options, stops, &spec, console)?;
+            notes.extend(self.needed_by_test(&recording, &options)?);
+            recording
+        };
+        let snapshot = recording.save(&self.output, &options.files.allowed, self.force)?;
+        self.report(&recording, &snapshot, notes)?;
+        Ok(0)
+    }
+
+    /// What a scenario cannot grant itself.
+    fn needed_by_test(
+        &self,
+        recording: &Recording,
+        options: &SessionOptions,
+    ) -> Result<Option<String>, Error> {
+        let here = Grants::new([Path::new(".")])?;
+        let files = self.guest.files().iter().chain(&options.code_maps);
+        let elsewhere = files.filter(|file| here.check(file).is_err());
+        let folders = elsewhere.filter_map(|file| Some(file.canonicalize().ok()?.parent()?.into()));
+        let allowed = options.files.allowed.iter().cloned().chain(folders);
+        let mut flags: Vec<String> = allowed.map(|it| format!("--allow {}", shown(&it))).collect();
+        flags.dedup();
+        flags.extend(options.files.sysroot.iter().map(|it| format!("--sysroot {}", shown(it))));
+        let last = recording.stops().last().map_or(0, |stop| stop.step);
+        flags.extend((last >= DEFAULT_MAX_STEPS).then(|| format!("--max-steps {}", 2 * last)));
+        Ok((!flags.is_empty()).then(|| format!("replay it with `test {}`", flags.join(" "))))
+    }
+
+    fn report(
+        &self,
+        recording: &Recording,
+        snapshot: &Path,
+        mut notes: Vec<String>,
+    ) -> Result<(), Error> {
+        let (scenario, snapshot) = (shown(&self.output), shown(snapshot));
+        let stops = recording.stops();
+        for stop in stops.iter().filter(|stop| stop.stack.end != "root") {
+            notes.push(format!("at {}, the walk ends early: {}", stop.at, stop.stack.end_message));
+        }
+        notes
+            .iter()
+            .for_each(|note| complain(format_args!("{NOTEWORTHY}note:{NOTEWORTHY:#} {note}")));
+        if self.format == Format::Json {
+            return print_json(&json!({
+                "format": 1, "scenario": scenario, "snapshot": snapshot, "notes": notes, "stops": stops,
+            }));
+        }
+        for stop in stops {
+            print_text(format_args!("at {}: {} frames\n", stop.at, stop.stack.frames.len()))?;
+        }
+        print_text(format_args!("{GOOD}wrote{GOOD:#} {scenario} and {snapshot}\n"))
+    }
+}

@@ -1,0 +1,95 @@
+//! The part of the scenario format that a recording writes.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use json_pretty_compact::PrettyCompactFormatter;
+use serde::Serialize;
+use sparcwalk_program::Program;
+
+use crate::{
+    Environment, Error, SessionOptions,
+    capture::Capture,
+    files::folder_of,
+    scenario::{Bytes, DumpSpec, SCENARIO_FORMAT, Scenario},
+    suite::is_scenario,
+};
+
+#[derive(Clone, Default, Serialize)]
+pub(super) struct ScenarioFile {
+    pub format: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine: Option<MachineFields>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub program: Vec<PathBuf>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub code_map: Vec<PathBuf>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub arguments: Vec<Bytes>,
+    #[serde(skip_serializing_if = "Bytes::is_empty")]
+    pub stdin: Bytes,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capture: Option<Capture>,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Serialize)]
+pub(super) struct MachineFields {
+    arch: String,
+    env: Environment,
+    windows: u8,
+}
+
+impl MachineFields {
+    pub fn of(program: &Program, options: &SessionOptions) -> MachineFields {
+        let arch = program.image.arch.to_string();
+        MachineFields { arch, env: options.environment, windows: options.windows.get() }
+    }
+}
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Step {
+    Run(String),
+    Capture(Box<Capture>),
+    Dump(DumpSpec),
+}
+
+impl ScenarioFile {
+    /// The file as it is to be written at `path`, whose folder this makes.
+    pub fn text(&self, path: &Path) -> Result<Vec<u8>, Error> {
+        let folder =
+            fs::create_dir_all(folder_of(path)).and_then(|()| folder_of(path).canonicalize());
+        let folder = folder.map_err(|error| Error::in_file(path, error))?;
+        let mut file = ScenarioFile { format: SCENARIO_FORMAT, ..self.clone() };
+        for named in file.program.iter_mut().chain(&mut file.code_map) {
+            // The file's own name stays, as it may be a link to the latest build.
+            let real = folder_of(named).canonicalize().map_err(|e| Error::in_file(&named, e))?;
+            *named =
+                pathdiff::diff_paths(real.join(named.file_name().unwrap_or_default()), &folder)
+                    .ok_or_else(|| Error::in_file(&named, "no relative path leads to it"))?;
+        }
+        let mut text = Vec::new();
+        let formatter = PrettyCompactFormatter::new();
+        let mut writer = serde_json::Serializer::with_formatter(&mut text, formatter);
+        file.serialize(&mut writer).map_err(|error| Error::in_file(path, error))?;
+        text.push(b'\n');
+        Ok(text)
+    }
+}
+
+/// Fails unless `test` would find a scenario at `path`, and nothing of the user's would be lost.
+pub(super) fn check_destination(path: &Path, force: bool) -> Result<(), Error> {
+    if !is_scenario(path) {
+        return Err(Error::in_file(path, "a scenario's name ends in .json, and not in .map.json"));
+    }
+    let is_recording = || Scenario::read(path).is_ok_and(|found| found.only_runs_and_dumps());
+    if !force && path.is_file() && !is_recording() {
+        return Err(Error::in_file(path, "it holds more than a recording; --force replaces it"));
+    }
+    Ok(())
+}
