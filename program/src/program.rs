@@ -4,6 +4,7 @@ use std::{
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use sparcwalk_frames::{Addr, SourceInfo, printable};
@@ -11,7 +12,8 @@ use sparcwalk_isa::Arch;
 use thiserror::Error;
 
 use crate::{
-    AssemblyError, DebugInfo, ElfError, Image, SourceFile, SourceMap, assemble, is_elf, load_elf,
+    AssemblyError, DebugInfo, ElfError, Image, SourceFile, SourceMap, UnwindTables, assemble,
+    is_elf, load_elf,
 };
 
 /// The largest file that is read, in bytes.
@@ -25,6 +27,7 @@ pub struct Program {
     pub image: Image,
     source: Source,
     movable_file: Option<Vec<u8>>,
+    unwind_tables: Option<Arc<UnwindTables>>,
 }
 
 enum Source {
@@ -110,6 +113,7 @@ impl Program {
             image: assembly.image,
             source: Source::Assembly(assembly.source_map),
             movable_file: None,
+            unwind_tables: None,
         })
     }
 
@@ -129,7 +133,13 @@ impl Program {
         image.arch = wanted;
         let source = debug_info.map_or(Source::None, |info| Source::Dwarf(Box::new(info)));
         let is_movable = image.elf.as_ref().is_some_and(|elf| elf.position_independent);
-        Ok(Program { name, image, source, movable_file: is_movable.then(|| bytes.to_vec()) })
+        Ok(Program {
+            name,
+            image,
+            source,
+            movable_file: is_movable.then(|| bytes.to_vec()),
+            unwind_tables: UnwindTables::parse(bytes).map(Arc::new),
+        })
     }
 
     /// A program that comes from no file.
@@ -153,6 +163,11 @@ impl Program {
     /// The ELF file of a position-independent program, whose debug information must move with it.
     pub fn movable_file(&self) -> Option<&[u8]> {
         self.movable_file.as_deref()
+    }
+
+    /// Its `.eh_frame` and `.debug_frame`, if it is an executable that has either.
+    pub fn unwind_tables(&self) -> Option<&Arc<UnwindTables>> {
+        self.unwind_tables.as_ref()
     }
 
     /// Its lines and variables, if it has debug information or was assembled here.

@@ -1,5 +1,7 @@
+use sparcwalk_frames::Addr;
+
 use crate::{
-    Cause, Console, InterruptError, Module,
+    Cause, Console, InterruptError, Module, SignalCallError,
     cpu::Cpu,
     hardware::{Hardware, Thread},
     trap::Trap,
@@ -29,6 +31,16 @@ pub(crate) trait Environment: Send + Sync {
     /// Makes a signal pending for the running thread; `false` if there is no such signal.
     fn raise(&mut self, _signal: u8) -> bool {
         false
+    }
+
+    /// Cuts the program off from the host and enters `handler`. Gives a trampoline and a buffer.
+    fn call_from_signal(
+        &mut self,
+        _handler: Addr,
+        _buffer_size: u64,
+        _hardware: &mut Hardware,
+    ) -> Result<(Addr, Addr), SignalCallError> {
+        Err(SignalCallError::NoSignals)
     }
 
     /// The threads that are not running.

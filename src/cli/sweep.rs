@@ -12,7 +12,7 @@ use std::{
 use clap::Args;
 use sparcwalk::{
     Ending, Error, Session, StopAt,
-    sweep::{BuiltIn, SweepOptions, Verdict},
+    sweep::{BuiltIn, Plan, SweepOptions, Verdict},
 };
 
 use super::{
@@ -57,6 +57,10 @@ pub struct Sweep {
     #[arg(long)]
     allow_refused: bool,
 
+    /// Before each walk, damage one fp, return address or anchor, chosen by --seed; refusals pass
+    #[arg(long)]
+    corrupt: bool,
+
     /// How many groups of failures to print as text
     #[arg(long, value_name = "N", default_value_t = 10)]
     show: u16,
@@ -75,17 +79,20 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn execute(self) -> Result<u8, Error> {
-        let program = self.guest.load()?;
-        let mut session = Session::start(&program, &self.guest.options())?;
+        let (program, machine) = (self.guest.load()?, self.guest.options());
+        let mut session = Session::start(&program, &machine)?;
         let options = SweepOptions {
             from: self.from,
             until: self.until,
-            every: self.every,
-            within: self.within,
+            plan: Plan {
+                every: self.every,
+                within: self.within,
+                corrupt: self.corrupt.then_some(machine.seed),
+                ..Plan::default()
+            },
             jobs: self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())),
-            ..SweepOptions::default()
         };
-        let report = with_progress(&options.progress, || {
+        let report = with_progress(&options.plan.progress, || {
             session.sweep(&|| self.walker.make(), &options, &mut HostConsole::Aside)
         })?;
         if let Some(ending @ (Ending::Fault(_) | Ending::StepLimit(_))) = session.ending() {
@@ -97,7 +104,7 @@ impl Sweep {
         }
         Ok(match report.verdict() {
             Verdict::Exact => 0,
-            Verdict::Refused if self.allow_refused => 0,
+            Verdict::Refused if self.allow_refused || self.corrupt => 0,
             Verdict::Refused | Verdict::Wrong => FOUND_FAULT,
         })
     }

@@ -9,7 +9,7 @@ use sparcwalk_frames::json::Parsed;
 use super::expect::Misses;
 use crate::{
     Session, StopAt,
-    sweep::{BuiltIn, Failure, Report, SweepOptions, Verdict},
+    sweep::{BuiltIn, Failure, Plan, Report, SweepOptions, Verdict},
 };
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -24,6 +24,8 @@ pub(super) struct Sweep {
     /// Walk only at the instructions of these functions.
     #[serde(default)]
     within: Vec<String>,
+    /// Walk copies of the stack in which this seed has damaged one link.
+    corrupt: Option<u64>,
     /// The worst walk. It must be `exact` unless this, `first`, `refused` or `wrong` is given.
     verdict: Option<Verdict>,
     /// How many walks there are.
@@ -58,8 +60,9 @@ struct FirstFailure {
 impl Sweep {
     pub fn begin(&self, session: &mut Session) -> Result<(), String> {
         let walker = self.walker.as_ref().map(|name| name.0.clone()).unwrap_or_default();
-        let within = self.within.clone();
-        let options = SweepOptions { every: self.every, within, ..SweepOptions::default() };
+        let (every, within, corrupt) = (self.every, self.within.clone(), self.corrupt);
+        let plan = Plan { every, within, corrupt, ..Plan::default() };
+        let options = SweepOptions { plan, ..SweepOptions::default() };
         session.begin_sweep(&|| walker.make(), &options)
     }
 

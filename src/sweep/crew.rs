@@ -9,12 +9,12 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use sparcwalk_simulator::Console;
+use sparcwalk_simulator::{Console, Machine};
+use sparcwalk_sweep::{Examiner, Tally};
 
 use super::{
-    LoadedCode, Report, SweepOptions, Walker,
-    stretch::{Answers, Listener, Stretch},
-    tally::{Tally, Worker},
+    LoadedCode, Plan, Report, SweepOptions, Walker,
+    answers::{Answers, Listener},
 };
 use crate::{Ending, Session};
 
@@ -23,10 +23,18 @@ const STRETCHES_PER_DOUBLING: u64 = 16;
 const FEWEST_POINTS: u64 = 256;
 const MOST_STEPS: u64 = 1 << 17;
 
+/// The instructions from a checkpoint up to a step, over which the loaded code stays the same.
+struct Stretch {
+    start: Machine,
+    end: u64,
+    code: Arc<LoadedCode>,
+    answers: Answers,
+}
+
 /// The threads of a sweep under way.
 pub(crate) struct Crew {
     walker: String,
-    options: SweepOptions,
+    plan: Plan,
     first_step: u64,
     code: Arc<LoadedCode>,
     queue: mpsc::SyncSender<Stretch>,
@@ -47,17 +55,20 @@ impl Session<'_> {
         let (code, mut first) = (self.loaded_code(), make());
         first.learn(&code)?;
         let spawn = |_| {
-            let (mut worker, waiting) = (Worker::new(make(), options.clone()), waiting.clone());
+            let (mut examiner, waiting) =
+                (Examiner::new(make(), options.plan.clone()), waiting.clone());
             let next = move || waiting.lock().ok()?.recv().ok();
             thread::Builder::new().name("sweep".into()).spawn(move || {
-                std::iter::from_fn(next).for_each(|stretch| worker.sweep(stretch));
-                worker.into_tally()
+                for Stretch { mut start, end, code, mut answers } in std::iter::from_fn(next) {
+                    examiner.sweep(&mut start, &mut answers, end, &code);
+                }
+                examiner.into_tally()
             })
         };
         let threads: Result<_, _> = (0..jobs).map(spawn).collect();
         self.crew = Some(Crew {
             walker: first.name(),
-            options: options.clone(),
+            plan: options.plan.clone(),
             first_step: self.stats().instructions,
             code,
             queue,
@@ -67,23 +78,24 @@ impl Session<'_> {
     }
 
     pub(crate) fn end_sweep(&mut self) -> Result<Report, String> {
-        let Crew { walker, options, queue, threads, .. } =
+        let Crew { walker, plan, queue, threads, .. } =
             self.crew.take().ok_or("no sweep is under way")?;
         drop(queue);
         let tallies = threads
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
-        let report = tallies.fold(Tally::default(), Tally::merge).into_report(walker)?;
+        let report = tallies
+            .fold(Tally::default(), Tally::merge)
+            .into_report(walker, plan.corrupt.is_some())?;
         if report.points > 0 {
             return Ok(report);
         }
-        let unknown =
-            options.within.iter().find_map(|name| self.symbols().addresses_of(name).err());
+        let unknown = plan.within.iter().find_map(|name| self.symbols().addresses_of(name).err());
         Err(unknown.unwrap_or("the sweep has no point to walk at".into()))
     }
 
     fn loaded_code(&self) -> Arc<LoadedCode> {
-        Arc::new(LoadedCode { walker: self.walker.clone() })
+        Arc::new(LoadedCode::new(self.program(), &self.machine, &self.walker))
     }
 
     /// Runs one stretch from `step`, and hands it to the crew.
@@ -98,7 +110,7 @@ impl Session<'_> {
         {
             crew.code = self.loaded_code();
         }
-        let every = crew.options.every.map_or(1, NonZeroU64::get);
+        let every = crew.plan.every.map_or(1, NonZeroU64::get);
         let length = ((step - crew.first_step) / STRETCHES_PER_DOUBLING)
             .max(FEWEST_POINTS.saturating_mul(every))
             .min(MOST_STEPS);

@@ -2,46 +2,31 @@
 //!
 //! [`Session::sweep`] takes a [`BuiltIn`] walker or any other [`Walker`], and gives a [`Report`].
 
+mod answers;
 mod crew;
-mod failure;
-mod judge;
-mod report;
-mod sample;
-mod stretch;
-mod tally;
-mod walker;
-mod walkers;
 
-use std::{
-    num::{NonZeroU64, NonZeroUsize},
-    sync::{Arc, atomic::AtomicU64},
-};
+use std::num::NonZeroUsize;
 
 pub(crate) use crew::Crew;
-pub use failure::{Cause, Failure, Row, ShownFrame};
-pub use report::{Report, SWEEP_FORMAT, Verdict};
-pub use sample::{Flushed, LoadedCode, Sample};
 use sparcwalk_simulator::Console;
-pub use walker::{Refusal, Trace, WalkedFrame, WalkedPc, WalkedSp, Walker};
-pub use walkers::BuiltIn;
+pub use sparcwalk_sweep::{
+    BuiltIn, Cause, Failure, Flushed, LoadedCode, Plan, Refusal, Report, Row, SWEEP_FORMAT, Sample,
+    ShownFrame, Trace, Verdict, WalkedFrame, WalkedPc, WalkedSp, Walker,
+};
 
 use crate::{Ending, Error, Session, StopAt};
 
-/// Where to walk, and with how much of the host.
+/// Which part of a run to sweep, and how.
 #[derive(Clone, Debug, Default)]
 pub struct SweepOptions {
     /// Where to begin, instead of where the session stands.
     pub from: Option<StopAt>,
     /// Where to stop, instead of at the program's end. No walk is made there.
     pub until: Option<StopAt>,
-    /// Walk only where the count of executed instructions is a multiple of this.
-    pub every: Option<NonZeroU64>,
-    /// If there are any, walk only where the pc is in a function or blob with one of these names.
-    pub within: Vec<String>,
+    /// Where to walk between the two.
+    pub plan: Plan,
     /// How many threads walk; one for each core by default. The report is the same for any number.
     pub jobs: Option<NonZeroUsize>,
-    /// Counts the points as they are judged, for another thread to show.
-    pub progress: Arc<AtomicU64>,
 }
 
 impl Session<'_> {

@@ -10,6 +10,7 @@ mod ranges;
 mod scopes;
 mod types;
 mod unit;
+mod unwind;
 mod variables;
 
 use std::{
@@ -26,6 +27,7 @@ use sparcwalk_isa::Arch;
 use crate::{ElfError, elf::identify};
 use ranges::RangeMap;
 use unit::{LazyUnit, Unit};
+pub use unwind::{NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
 
 type Reader = EndianArcSlice<BigEndian>;
 

@@ -19,11 +19,12 @@ mod wait;
 
 use std::{collections::BTreeSet, time::Duration};
 
+use sparcwalk_frames::Addr;
 use sparcwalk_isa::Arch;
 
 use crate::environment::{Answer, Environment};
 use crate::hardware::{Hardware, Thread};
-use crate::{Cause, Console, Exception, cpu::Cpu, trap::Trap};
+use crate::{Cause, Console, Exception, SignalCallError, cpu::Cpu, trap::Trap};
 pub use loader::LoadError;
 pub(crate) use loader::load;
 pub use modules::{Module, ModuleKind};
@@ -79,6 +80,15 @@ impl Environment for Process {
         let pending = &mut self.threads.running_mut().signals.pending;
         signal::numbered(number.into())
             .is_some_and(|signal| pending.add(signal::Info::new(signal, signal::SI_KERNEL, 0)))
+    }
+
+    fn call_from_signal(
+        &mut self,
+        handler: Addr,
+        buffer_size: u64,
+        hardware: &mut Hardware,
+    ) -> Result<(Addr, Addr), SignalCallError> {
+        self.enter_probe(handler, buffer_size, hardware).ok_or(SignalCallError::NoRoom)
     }
 
     fn parked_threads(&self) -> Vec<&(Cpu, Thread)> {

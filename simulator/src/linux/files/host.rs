@@ -89,11 +89,23 @@ pub(super) enum Change {
 pub(super) struct Host {
     pub roots: Arc<[Root]>,
     journal: Journal,
+    is_sealed: bool,
 }
 
 impl Host {
     pub fn new(roots: Vec<Root>) -> Host {
-        Host { roots: roots.into(), journal: Journal::default() }
+        Host { roots: roots.into(), journal: Journal::default(), is_sealed: false }
+    }
+
+    /// Shuts the writable folders, and leaves the journal to the other clones.
+    pub fn seal(&mut self) {
+        (self.journal, self.is_sealed) = (Journal::default(), true);
+    }
+
+    /// The only way to what lies at `place`.
+    fn journal(&mut self, place: &Place) -> io::Result<&mut Journal> {
+        let is_shut = self.is_sealed && self.roots[place.root].is_writable;
+        if is_shut { Err(io::ErrorKind::PermissionDenied.into()) } else { Ok(&mut self.journal) }
     }
 
     fn ask<T: Clone + Send + Sync + 'static>(
@@ -102,8 +114,8 @@ impl Host {
         place: &Place,
         act: impl Fn(&Dir, &Path) -> io::Result<T>,
     ) -> Result<T, Errno> {
-        let (folder, path) = (&self.roots[place.root].folder, Path::new(".").join(&place.path));
-        self.journal.ask((question, place), || Ok(act(folder, &path)?))
+        let (roots, path) = (self.roots.clone(), Path::new(".").join(&place.path));
+        self.journal(place)?.ask((question, place), || Ok(act(&roots[place.root].folder, &path)?))
     }
 
     pub fn require_writable(&self, place: &Place) -> Result<(), Errno> {
@@ -167,16 +179,18 @@ impl Host {
     }
 
     pub fn size(&mut self, file: &HostFile) -> Result<u64, Errno> {
-        self.journal.ask(("size", &file.place), || file.at(0, |file| Ok(file.metadata()?.len())))
+        self.journal(&file.place)?
+            .ask(("size", &file.place), || file.at(0, |file| Ok(file.metadata()?.len())))
     }
 
     pub fn resize(&mut self, file: &HostFile, size: u64) -> Result<(), Errno> {
-        self.journal.ask(("resize", &file.place, size), || file.at(0, |file| file.set_len(size)))
+        self.journal(&file.place)?
+            .ask(("resize", &file.place, size), || file.at(0, |file| file.set_len(size)))
     }
 
     /// Gives fewer bytes only at the end of the file.
     pub fn read(&mut self, file: &HostFile, offset: u64, length: u64) -> Result<Vec<u8>, Errno> {
-        self.journal.ask(("read", &file.place, offset, length), || {
+        self.journal(&file.place)?.ask(("read", &file.place, offset, length), || {
             let mut bytes = Vec::new();
             file.at(offset, |file| file.take(length).read_to_end(&mut bytes))?;
             Ok(bytes)
@@ -185,6 +199,6 @@ impl Host {
 
     pub fn write(&mut self, file: &HostFile, offset: u64, bytes: &[u8]) -> Result<(), Errno> {
         let question = ("write", &file.place, offset, bytes);
-        self.journal.ask(question, || file.at(offset, |file| file.write_all(bytes)))
+        self.journal(&file.place)?.ask(question, || file.at(offset, |file| file.write_all(bytes)))
     }
 }

@@ -103,6 +103,11 @@ pub(super) struct Files {
 }
 
 impl Files {
+    /// From now on, only the folders that never change can be used.
+    pub fn seal(&mut self) {
+        self.names.host.seal();
+    }
+
     pub fn new(config: &Config) -> Result<Files, LoadError> {
         let streams = [
             OpenFile::new(Object::Input, 0, ""),

@@ -62,7 +62,7 @@ impl Process {
     }
 
     /// `None` if there is no room for the frame.
-    fn enter_handler(&mut self, info: Info, hardware: &mut Hardware) -> Option<()> {
+    pub(super) fn enter_handler(&mut self, info: Info, hardware: &mut Hardware) -> Option<()> {
         let (action, arch) = (*self.signals.action(info.signal), hardware.cpu.arch);
         let layout = Layout::new(arch, action.flags & SA_SIGINFO != 0);
         self.place_frame(action, layout.size(0), hardware)?;

@@ -5,6 +5,7 @@ mod delivery;
 mod frame;
 mod info;
 mod layout;
+mod probe;
 
 use std::collections::VecDeque;
 

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_frames::printable;
 
-use super::Failure;
+use crate::Failure;
 
 /// The version of a [`Report`] as JSON.
 pub const SWEEP_FORMAT: u32 = 1;
@@ -21,6 +21,8 @@ pub struct Report {
     pub format: u32,
     /// The walker's name.
     pub walker: String,
+    /// Whether the stacks were damaged, so that a refusal is the right answer.
+    pub corrupt: bool,
     /// The instructions before which it walked.
     pub points: u64,
     /// The walks that gave the true stack.
@@ -67,9 +69,10 @@ impl fmt::Display for Verdict {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = f.precision().unwrap_or(GROUPS_SHOWN);
-        self.failures.iter().take(shown).try_for_each(|failure| writeln!(f, "{failure}"))?;
-        if self.failures.len() > shown {
-            writeln!(f, "{shown} of {} groups of failures are shown.\n", self.failures.len())?;
+        let groups = || self.failures.iter().filter(|it| !(self.corrupt && it.cause.is_refusal()));
+        groups().take(shown).try_for_each(|failure| writeln!(f, "{failure}"))?;
+        if groups().count() > shown {
+            writeln!(f, "{shown} of {} groups of failures are shown.\n", groups().count())?;
         }
         let Report { points, exact, refused, wrong, in_transit, .. } = self;
         writeln!(

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use sparcwalk_frames::{Addr, End, Home};
 use sparcwalk_isa::Reg;
 
-use super::{LoadedCode, Sample};
+use crate::{LoadedCode, Sample};
 
 /// Something that finds the frames of a stopped thread. It cannot reach the true stack.
 ///
@@ -28,10 +28,10 @@ pub trait Walker: Send {
 
 /// Why a walker stopped short.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Refusal(pub(super) Halt);
+pub struct Refusal(pub(crate) Halt);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Halt {
+pub(crate) enum Halt {
     Refused(Cow<'static, str>),
     Crashed(String),
     Looped,
@@ -109,18 +109,18 @@ pub enum WalkedSp {
 /// The frames of one walk.
 #[derive(Debug, Default)]
 pub struct Trace {
-    pub(super) frames: Vec<WalkedFrame>,
+    pub(crate) frames: Vec<WalkedFrame>,
     /// Each with the index of its frame.
-    pub(super) registers: Vec<(usize, Reg, u64)>,
-    pub(super) skips_youngest: bool,
+    pub(crate) registers: Vec<(usize, Reg, u64)>,
+    pub(crate) skips_youngest: bool,
     limit: usize,
 }
 
 impl Trace {
     /// A walk that has this many frames more than the true stack is taken to loop.
-    pub(super) const SURPLUS: usize = 256;
+    pub(crate) const SURPLUS: usize = 256;
 
-    pub(super) fn restart(&mut self, true_depth: usize) {
+    pub(crate) fn restart(&mut self, true_depth: usize) {
         self.frames.clear();
         self.registers.clear();
         (self.skips_youngest, self.limit) = (false, true_depth + Trace::SURPLUS);

@@ -2,9 +2,7 @@
 
 use sparcwalk_frames::{End, Frame, FrameKind, FramePc, StackWalker};
 
-use crate::sweep::{
-    BuiltIn, LoadedCode, Refusal, Sample, Trace, WalkedFrame, WalkedPc, WalkedSp, Walker,
-};
+use crate::{BuiltIn, LoadedCode, Refusal, Sample, Trace, WalkedFrame, WalkedPc, WalkedSp, Walker};
 
 #[derive(Default)]
 pub(super) struct DefaultWalker(Option<StackWalker>);

@@ -1,11 +1,16 @@
 //! The walkers that come with sparcwalk.
 
+mod cfi;
 mod chain;
 mod default;
+mod guest;
+mod hotspot;
 
 use std::{fmt, str::FromStr};
 
-use super::Walker;
+use sparcwalk_frames::managed::Strictness;
+
+use crate::Walker;
 
 /// A walker by the name that commands and scenarios give it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -17,10 +22,23 @@ pub enum BuiltIn {
     Memory,
     /// `flushed`: the same after a flush of the windows.
     Flushed,
+    /// `cfi`: what `.eh_frame` or `.debug_frame` says.
+    Cfi,
+    /// `hotspot` and `hotspot-jdk7`: the flushed fp chain, guarded by `safe_for_sender`.
+    HotSpot(Strictness),
+    /// `guest:SYMBOL`: the program's own `int f(void **pcs, int max)`, called from a signal.
+    Guest(String),
 }
 
-const NAMED: [(&str, BuiltIn); 3] =
-    [("default", BuiltIn::Default), ("memory", BuiltIn::Memory), ("flushed", BuiltIn::Flushed)];
+const GUEST: &str = "guest:";
+const NAMED: [(&str, BuiltIn); 6] = [
+    ("default", BuiltIn::Default),
+    ("memory", BuiltIn::Memory),
+    ("flushed", BuiltIn::Flushed),
+    ("cfi", BuiltIn::Cfi),
+    ("hotspot", BuiltIn::HotSpot(Strictness::Jdk8)),
+    ("hotspot-jdk7", BuiltIn::HotSpot(Strictness::Jdk7)),
+];
 
 impl BuiltIn {
     /// A new walker of this kind.
@@ -29,6 +47,9 @@ impl BuiltIn {
             BuiltIn::Default => Box::new(default::DefaultWalker::default()),
             BuiltIn::Memory => Box::new(chain::FpChain { flushes: false }),
             BuiltIn::Flushed => Box::new(chain::FpChain { flushes: true }),
+            BuiltIn::Cfi => Box::new(cfi::Cfi::default()),
+            BuiltIn::HotSpot(strictness) => Box::new(hotspot::HotSpot::new(*strictness)),
+            BuiltIn::Guest(symbol) => Box::new(guest::Guest::new(symbol)),
         }
     }
 }
@@ -37,16 +58,22 @@ impl FromStr for BuiltIn {
     type Err = String;
 
     fn from_str(text: &str) -> Result<BuiltIn, String> {
+        if let Some(symbol) = text.strip_prefix(GUEST).filter(|symbol| !symbol.is_empty()) {
+            return Ok(BuiltIn::Guest(symbol.to_owned()));
+        }
         let found = NAMED.into_iter().find(|(name, _)| *name == text);
         found.map(|(_, walker)| walker).ok_or_else(|| {
             let names = NAMED.map(|(name, _)| name).join(", ");
-            format!("no walker is called {text:?}: use {names}")
+            format!("no walker is called {text:?}: use {names} or {GUEST}SYMBOL")
         })
     }
 }
 
 impl fmt::Display for BuiltIn {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let BuiltIn::Guest(symbol) = self {
+            return write!(f, "{GUEST}{symbol}");
+        }
         let found = NAMED.into_iter().find(|(_, walker)| walker == self);
         found.iter().try_for_each(|(name, _)| f.write_str(name))
     }

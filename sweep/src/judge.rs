@@ -4,9 +4,9 @@ use sparcwalk_frames::{Abi, Addr, Home, Target, printable};
 use sparcwalk_isa::Reg;
 use sparcwalk_simulator::{FrameRole, Machine, ThreadView, TrueFrame};
 
-use super::{
+use crate::{
     Cause, Failure, LoadedCode, Refusal, Row, ShownFrame, Trace, WalkedFrame, WalkedPc, WalkedSp,
-    walker::Halt,
+    damage::Damage, walker::Halt,
 };
 
 /// The registers that are compared: all of a window but `%i7`, which the next pc stands for.
@@ -16,21 +16,33 @@ const ROWS_BEFORE: usize = 3;
 const ROWS: usize = 10;
 
 /// How a walk first falls short.
-pub(super) struct Miss {
+pub(crate) struct Miss {
     pub cause: Cause,
     /// How many of the walk's frames are true before that.
     pub frame: usize,
-    pub detail: Detail,
+    detail: Detail,
+    pub damage: Option<Damage>,
 }
 
-pub(super) enum Detail {
+impl Miss {
+    /// The same miss, by a walker that was exact before the damage.
+    pub fn under(self, damage: Damage) -> Miss {
+        let cause = match self.cause {
+            Cause::Refused(_) | Cause::Loop | Cause::Crash | Cause::StrayRead => self.cause,
+            _ => Cause::AcceptsDamage,
+        };
+        Miss { cause, damage: Some(damage), ..self }
+    }
+}
+
+enum Detail {
     None,
     Register { reg: Reg, walked: Option<u64>, truth: u64 },
     Text(String),
 }
 
 #[derive(Default)]
-pub(super) struct Judge {
+pub(crate) struct Judge {
     trace: Trace,
     truth: Vec<TrueFrame>,
     /// The true frames that come before the walk's first.
@@ -56,20 +68,29 @@ impl Judge {
             Err(Refusal(Halt::Crashed(how))) => (Cause::Crash, Detail::Text(printable(how))),
             _ => return Ok(()),
         };
-        Err(Miss { cause, frame: self.true_prefix(), detail })
+        Err(Miss { detail, ..self.miss(cause) })
     }
 
-    pub fn compare(&mut self, thread: &ThreadView, end: Result<(), Refusal>) -> Result<(), Miss> {
+    pub fn miss(&self, cause: Cause) -> Miss {
+        Miss { cause, frame: self.true_prefix(), detail: Detail::None, damage: None }
+    }
+
+    /// Registers are compared too, if there is a `thread` to read them from.
+    pub fn compare(
+        &mut self,
+        thread: Option<&ThreadView>,
+        end: Result<(), Refusal>,
+    ) -> Result<(), Miss> {
         if let Some(first) = self.trace.frames.first().filter(|_| self.trace.skips_youngest) {
             self.skipped = self.truth.iter().position(|truth| agree(first, truth)).unwrap_or(0);
         }
         self.survives(&end)?;
         let frame = self.true_prefix();
-        let miss = |cause| Err(Miss { cause, frame, detail: Detail::None });
+        let miss = |cause| Err(self.miss(cause));
         if frame < self.trace.frames.len() {
             return miss(self.classify(frame));
         }
-        self.compare_registers(thread)?;
+        thread.map_or(Ok(()), |thread| self.compare_registers(thread))?;
         match end {
             Err(Refusal(Halt::Refused(reason))) => miss(Cause::Refused(reason)),
             _ if frame < self.truth().len() => miss(Cause::ShortStack),
@@ -115,6 +136,7 @@ impl Judge {
             cause: Cause::WrongRegister,
             frame,
             detail: Detail::Register { reg, walked, truth: truth & mask },
+            damage: None,
         };
         for (frame, walked) in self.trace.frames.iter().enumerate() {
             let Some(home) = walked.window else { continue };
@@ -181,6 +203,7 @@ impl Judge {
             place: code.describe(pc),
             frame,
             message: message(&miss),
+            damage: miss.damage.map(|damage| damage.to_string()),
             cause: miss.cause,
             walked_depth: walked.len(),
             true_depth: truth.len(),
@@ -189,7 +212,7 @@ impl Judge {
     }
 }
 
-fn message(Miss { cause, frame, detail }: &Miss) -> String {
+fn message(Miss { cause, frame, detail, .. }: &Miss) -> String {
     match detail {
         Detail::None => cause.meaning(*frame),
         Detail::Text(text) => format!("{}: {text}", cause.meaning(*frame)),

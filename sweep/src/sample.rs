@@ -1,60 +1,27 @@
 //! What a walker may see.
 
-use std::sync::Arc;
+use std::{cell::Cell, ops::Range};
 
-use sparcwalk_frames::{
-    Abi, Addr, BiasedSp, Code, Stack, StackWalker, SymbolTable, Target, WindowId,
-    code_map::CodeMap, demangled, printable,
-};
+use sparcwalk_frames::{Abi, Addr, BiasedSp, Code, Stack, Target, WindowId};
 use sparcwalk_isa::{Arch, FloatReg, Reg};
 use sparcwalk_simulator::{Machine, ThreadView};
 
-/// The code that a process has loaded or registered.
-pub struct LoadedCode {
-    pub(super) walker: StackWalker,
-}
-
-impl LoadedCode {
-    /// The symbols of the program and its libraries.
-    pub fn symbols(&self) -> &Arc<SymbolTable> {
-        self.walker.symbols()
-    }
-
-    /// Its managed code.
-    pub fn code_map(&self) -> &Arc<CodeMap> {
-        self.walker.code_map()
-    }
-
-    /// The start of the blob or function that holds `pc`.
-    pub(super) fn routine_at(&self, pc: Addr) -> Option<Addr> {
-        let blob = self.code_map().blob_at(pc).map(|blob| blob.code().start);
-        blob.or_else(|| Some(self.symbols().function_at(pc)?.start))
-    }
-
-    pub(super) fn routine_name(&self, pc: Addr) -> String {
-        let blob = self.code_map().blob_at(pc).map(|blob| printable(&blob.name));
-        let name = blob.or_else(|| self.symbols().function_at(pc)?.name.as_deref().map(demangled));
-        name.or_else(|| Some(self.routine_at(pc)?.to_string())).unwrap_or("unknown code".into())
-    }
-
-    pub(super) fn describe(&self, pc: Addr) -> Option<String> {
-        match self.code_map().blob_at(pc) {
-            Some(blob) => {
-                Some(format!("{}{:+}", printable(&blob.name), pc.since(blob.code().start)))
-            }
-            None => self.symbols().describe(pc),
-        }
-    }
-}
-
 /// The running thread at one point of a sweep, as a [`Target`].
 pub struct Sample<'a> {
+    pub(crate) machine: &'a Machine,
     thread: ThreadView<'a>,
+    /// Memory that a walker has no business reading.
+    forbidden: Option<Range<Addr>>,
+    has_strayed: Cell<bool>,
 }
 
 impl<'a> Sample<'a> {
-    pub(super) fn new(machine: &'a Machine) -> Sample<'a> {
-        Sample { thread: machine.thread() }
+    pub(crate) fn new(machine: &'a Machine, forbidden: Option<Range<Addr>>) -> Sample<'a> {
+        Sample { machine, thread: machine.thread(), forbidden, has_strayed: Cell::new(false) }
+    }
+
+    pub(crate) fn has_strayed(&self) -> bool {
+        self.has_strayed.get()
     }
 
     /// The thread as it would be with every window, the current one too, stored in its save area.
@@ -72,6 +39,9 @@ impl<'a> Sample<'a> {
 
     #[inline]
     fn read_memory(&self, address: Addr, bytes: &mut [u8]) -> bool {
+        if self.forbidden.as_ref().is_some_and(|range| range.contains(&address)) {
+            self.has_strayed.set(true);
+        }
         self.thread.read(address, bytes)
     }
 

@@ -1,25 +1,8 @@
-//! A piece of a run that another thread can execute again.
+//! Lets a replay hear from the console what the run heard.
 
-use std::{collections::VecDeque, io, sync::Arc};
+use std::{collections::VecDeque, io};
 
-use sparcwalk_simulator::{Console, Machine, Observer, Stream, Until};
-
-use super::LoadedCode;
-
-/// The instructions from a checkpoint up to a step, over which the loaded code stays the same.
-pub(super) struct Stretch {
-    pub start: Machine,
-    pub end: u64,
-    pub code: Arc<LoadedCode>,
-    pub answers: Answers,
-}
-
-impl Stretch {
-    pub fn replay(mut self, observer: &mut impl Observer) {
-        let until = Until { step: Some(self.end), ..Until::default() };
-        self.start.run_observed(&mut self.answers, &until, observer);
-    }
-}
+use sparcwalk_simulator::{Console, Stream};
 
 /// What a console said to each read and write, as a console that says it again.
 #[derive(Default)]

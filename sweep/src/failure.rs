@@ -26,6 +26,10 @@ pub enum Cause {
     Loop,
     /// The walker faulted or panicked.
     Crash,
+    /// It was exact, and with the damage it gives a false frame or a short stack.
+    AcceptsDamage,
+    /// It reads the memory outside the stack to which a damaged link leads.
+    StrayRead,
 }
 
 impl Cause {
@@ -41,6 +45,8 @@ impl Cause {
             Cause::ShortStack => "short-stack",
             Cause::Loop => "endless",
             Cause::Crash => "crash",
+            Cause::AcceptsDamage => "accepts-damage",
+            Cause::StrayRead => "reads-outside-stack",
         }
     }
 
@@ -49,7 +55,7 @@ impl Cause {
         matches!(self, Cause::Refused(_))
     }
 
-    pub(super) fn meaning(&self, frame: usize) -> String {
+    pub(crate) fn meaning(&self, frame: usize) -> String {
         match self {
             Cause::Refused(reason) => {
                 format!("the walk stops before frame {frame}: {}", printable(reason))
@@ -62,6 +68,10 @@ impl Cause {
             Cause::ShortStack => format!("the walk ends before frame {frame}, as if whole"),
             Cause::Loop => "the walk does not end".to_owned(),
             Cause::Crash => "the walker crashes".to_owned(),
+            Cause::AcceptsDamage => {
+                format!("the walk accepts the damage, and is false at frame {frame}")
+            }
+            Cause::StrayRead => "the walker reads outside the stack".to_owned(),
         }
     }
 }
@@ -95,6 +105,8 @@ pub struct Failure {
     pub frame: usize,
     /// The same in a sentence.
     pub message: String,
+    /// What was damaged before the walk, if anything.
+    pub damage: Option<String>,
     /// How many frames the walk has.
     pub walked_depth: usize,
     /// How many it should have.
@@ -143,6 +155,7 @@ impl fmt::Display for Failure {
         let place = self.place.as_ref().unwrap_or(&self.pc);
         let thread = if self.thread > 1 { format!(", thread {}", self.thread) } else { "".into() };
         writeln!(f, "  first at step:{step} ({place}{thread}): {message}")?;
+        self.damage.iter().try_for_each(|damage| writeln!(f, "  damage: {damage}"))?;
 
         let text =
             |side: &Option<ShownFrame>| side.as_ref().map_or("-".into(), |it| it.to_string());
