@@ -14,7 +14,7 @@ use gdbstub::target::{
     },
 };
 use sparcwalk_frames::{Abi, Target};
-use sparcwalk_simulator::ThreadView;
+use sparcwalk_simulator::{ModuleKind, ThreadView};
 
 use super::stub::{Stub, copy_part};
 
@@ -80,7 +80,13 @@ impl HostIoOpen for Stub<'_, '_> {
             return Err(HostIoError::Errno(HostIoErrno::EROFS));
         }
         let mut modules = self.timeline.machine().modules().iter();
-        let file = modules.find(|it| it.name.as_bytes() == name).and_then(|it| it.file.clone());
+        // The loader may have been found elsewhere than where the program says it is.
+        let elf = self.timeline.session.program().image.elf.as_ref();
+        let asked = elf.and_then(|elf| elf.interpreter.as_deref());
+        let is_loader = asked.is_some_and(|asked| asked.as_bytes() == name);
+        let module = modules
+            .find(|it| it.name.as_bytes() == name || is_loader && it.kind == ModuleKind::Loader);
+        let file = module.and_then(|module| module.file.clone());
         let file = file.ok_or(HostIoError::Errno(HostIoErrno::ENOENT))?;
         let known = self.files.iter().position(|known| *known == file);
         Ok(known.unwrap_or_else(|| {

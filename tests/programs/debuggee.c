@@ -39,9 +39,9 @@ KEEP void echo(void) {
 }
 
 KEEP void *worker(void *name) {
-    for (int i = 0; i < 200; i++) {
+    for (int i = 0; i < 40; i++) {
         add((long)name, i);
-        for (int j = 0; j < 30; j++) tally++;
+        for (int j = 0; j < 100; j++) tally++;
     }
     return 0;
 }

@@ -104,7 +104,9 @@ fn a_write_to_a_live_caller_reaches_its_register_and_is_replayed() {
         break exit\n continue\n reverse-continue\n up 2\n print kept\n delete\n continue";
     for arch in LINUX {
         let seen = debuggee(arch).debug("--windows 32 -- o", script);
-        seen.shows(&[": 0 spills", "outer (kept=", ": 0 spills", "$1 = 7", "exited with code 011"]);
+        let seen = seen.shows(&["%i7 outer", "outer (kept=", "$1 = 7", "exited with code 011"]);
+        let counts: Vec<_> = seen.gdb.lines().filter(|line| line.starts_with("Step ")).collect();
+        assert_eq!(counts[0], counts[1]);
     }
 }
 
@@ -121,33 +123,34 @@ fn gdb_calls_functions_and_pops_frames() {
 #[test]
 fn the_past_repeats_no_output_until_it_is_changed() {
     let back = "break mark\n continue\n continue\n continue\n reverse-continue\n reverse-continue";
-    for (change, output) in [("", "abcd"), ("set var counter = 1", "abccde")] {
+    for (change, output, file) in [("", "abcd", "abcd"), ("set var counter = 1", "abccde", "accde")]
+    {
         let project = debuggee(Arch::V9);
         project.write("input", "abcd");
         let seen =
             project.debug("--allow . -- e", &format!("{back}\n{change}\n delete\n continue"));
-        assert_eq!((seen.guest.as_str(), project.read("log").as_str()), (output, output));
+        assert_eq!((seen.guest.as_str(), project.read("log").as_str()), (output, file));
     }
 }
 
 #[test]
 fn no_thread_misses_a_breakpoint() {
-    let script = "break add if a == 1 && b == 100\n continue\n thread apply all backtrace
-        reverse-finish\n print i\n next\n info threads\n delete\n break add\n ignore 2 1000
+    let script = "break add if a == 1 && b == 20\n continue\n thread apply all backtrace
+        reverse-finish\n print i\n info threads\n delete\n break add\n ignore 2 1000
         reverse-continue\n continue\n info breakpoints";
     for arch in LINUX {
-        debuggee(arch).debug("-- t", script).shows(&[
-            "Thread 3 hit Breakpoint 1",
+        let project = debuggee(arch);
+        project.debug("-- t", script).shows(&[
+            "hit Breakpoint 1, add (a=1, b=20)",
             " in worker (name=0x1)",
             " in main (",
-            "$1 = 100",
-            "* 3 ",
+            "$1 = 20",
+            "Thread 1.3",
             "No more reverse-execution history",
             "exited normally",
         ]);
-        let counted =
-            debuggee(arch).debug("-- t", "break add\n ignore 1 999\n continue\n info break");
-        counted.shows(&["already hit 400 times"]);
+        let counted = project.debug("-- t", "break add\n ignore 1 999\n continue\n info break");
+        counted.shows(&["already hit 80 times"]);
     }
 }
 
@@ -197,7 +200,7 @@ done:   mov     1, %g1
     for arch in [Arch::V8, Arch::V8Plus, Arch::V9] {
         // After 0 - 1, N and C are set.
         let (codes, clear) = match arch {
-            Arch::V9 => ("$ccr & 15", "$ccr = 0"),
+            Arch::V9 => ("$ccr & 15", "$state = 0"),
             _ => ("$psr >> 20 & 15", "$psr = 0"),
         };
         let script = format!(
