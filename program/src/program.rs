@@ -148,7 +148,13 @@ impl Program {
         image: Image,
         source: Box<dyn SourceInfo + Send + Sync>,
     ) -> Program {
-        Program { name, image, source: Source::Given(source), movable_file: None }
+        Program {
+            name,
+            image,
+            source: Source::Given(source),
+            movable_file: None,
+            unwind_tables: None,
+        }
     }
 
     /// The program as another loader has placed it, `bias` bytes higher.

@@ -30,9 +30,16 @@ impl<'a> ThreadView<'a> {
     ///
     /// They are as they were when the frame's window stopped being the current one, but for later
     /// stores to its save area. A 32-bit program can rely only on their low halves.
+    #[inline]
     pub fn true_registers(&self, frame: usize) -> Option<[u64; 16]> {
         let truth = self.thread.truth.as_ref()?;
         truth.registers((truth.depth() - 1).checked_sub(frame)?, self.cpu)
+    }
+
+    /// The locals and ins of a live window, in the order of a save area.
+    #[inline]
+    pub fn window_registers(&self, window: WindowId) -> [u64; 16] {
+        self.cpu.registers.contents(window)
     }
 
     /// Whether a non-local jump is under way, so that there is no stack for a walker to find.

@@ -1,6 +1,7 @@
 use std::{
     io::{self, IsTerminal, Write},
     num::{NonZeroU64, NonZeroUsize},
+    path::PathBuf,
     sync::{
         atomic::{AtomicU64, Ordering},
         mpsc::{self, RecvTimeoutError},
@@ -12,6 +13,7 @@ use std::{
 use clap::Args;
 use sparcwalk::{
     Ending, Error, Session, StopAt,
+    record::Recording,
     sweep::{BuiltIn, Plan, SweepOptions, Verdict},
 };
 
@@ -19,7 +21,7 @@ use super::{
     FOUND_FAULT,
     console::HostConsole,
     options::{Format, Guest},
-    output::{NOTEWORTHY, complain, print_json, print_text},
+    output::{GOOD, NOTEWORTHY, complain, print_json, print_text, shown},
 };
 
 /// Walk the stack before every instruction, and compare each walk with the true stack
@@ -61,6 +63,14 @@ pub struct Sweep {
     #[arg(long)]
     corrupt: bool,
 
+    /// If the sweep fails, write its first failure as a scenario
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    /// Let --save replace a scenario
+    #[arg(long, requires = "save")]
+    force: bool,
+
     /// How many groups of failures to print as text
     #[arg(long, value_name = "N", default_value_t = 10)]
     show: u16,
@@ -92,8 +102,12 @@ impl Sweep {
             },
             jobs: self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())),
         };
-        let report = with_progress(&options.plan.progress, || {
-            session.sweep(&|| self.walker.make(), &options, &mut HostConsole::Aside)
+        let (walker, files, console) = (&self.walker, self.guest.files(), &mut HostConsole::Aside);
+        let (report, recording) = with_progress(&options.plan.progress, || match self.save {
+            Some(_) => {
+                Recording::of_sweep(&mut session, files, &machine, walker, &options, console)
+            }
+            None => Ok((session.sweep(&|| walker.make(), &options, console)?, None)),
         })?;
         if let Some(ending @ (Ending::Fault(_) | Ending::StepLimit(_))) = session.ending() {
             complain(format_args!("{NOTEWORTHY}note:{NOTEWORTHY:#} the sweep ends where {ending}"));
@@ -102,11 +116,16 @@ impl Sweep {
             Format::Text => print_text(format_args!("{report:.*}", self.show.into()))?,
             Format::Json => print_json(&report)?,
         }
-        Ok(match report.verdict() {
-            Verdict::Exact => 0,
-            Verdict::Refused if self.allow_refused || self.corrupt => 0,
-            Verdict::Refused | Verdict::Wrong => FOUND_FAULT,
-        })
+        let passes = match report.verdict() {
+            Verdict::Exact => true,
+            Verdict::Refused => self.allow_refused || self.corrupt,
+            Verdict::Wrong => false,
+        };
+        if let Some((recording, path)) = recording.zip(self.save).filter(|_| !passes) {
+            recording.save(&path, &machine.files.allowed, self.force)?;
+            complain(format_args!("{GOOD}wrote{GOOD:#} {}", shown(&path)));
+        }
+        Ok(if passes { 0 } else { FOUND_FAULT })
     }
 }
 

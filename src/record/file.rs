@@ -57,6 +57,7 @@ pub(super) enum Step {
     Run(String),
     Capture(Box<Capture>),
     Dump(DumpSpec),
+    Sweep(serde_json::Value),
 }
 
 impl ScenarioFile {

@@ -1,5 +1,6 @@
 //! Turns a run into a scenario and its snapshot.
 
+mod failure;
 mod file;
 
 use std::{
@@ -55,16 +56,26 @@ impl Recording {
             recording.add_dump(session, at, spec);
             Ok(())
         })?;
-        recording.file = ScenarioFile {
+        recording.refer_to(program, files, options, console.input);
+        Ok(recording)
+    }
+
+    fn refer_to(
+        &mut self,
+        program: &Program,
+        files: &[PathBuf],
+        options: &SessionOptions,
+        input: Vec<u8>,
+    ) {
+        self.file = ScenarioFile {
             machine: Some(MachineFields::of(program, options)),
             program: files.to_vec(),
             code_map: options.code_maps.clone(),
             arguments: options.arguments.iter().cloned().map(Into::into).collect(),
-            stdin: console.input.into(),
+            stdin: input.into(),
             seed: (options.seed != 0).then_some(options.seed),
-            ..recording.file
+            ..std::mem::take(&mut self.file)
         };
-        Ok(recording)
     }
 
     /// Runs `program` and captures it at each stop: a replay needs no other file.

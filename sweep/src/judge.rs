@@ -254,9 +254,7 @@ fn pcs_agree(walked: WalkedPc, truth: &TrueFrame) -> bool {
 fn read_window(thread: &ThreadView, home: Home, abi: Abi) -> Option<[u64; 16]> {
     use std::array::from_fn;
     match (home, abi) {
-        (Home::Live(window), _) => {
-            Some(from_fn(|slot| thread.window_register(window, Reg::new(16 + slot as u8))))
-        }
+        (Home::Live(window), _) => Some(thread.window_registers(window)),
         (Home::Spilled(sp), Abi::Bits32) => {
             let mut words = [[0; 4]; 16];
             let is_read = thread.read(sp, words.as_flattened_mut());

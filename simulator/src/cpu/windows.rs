@@ -56,6 +56,15 @@ impl RegisterFile {
         self.cwp
     }
 
+    /// A window's locals and ins.
+    #[inline]
+    pub fn contents(&self, window: WindowId) -> WindowContents {
+        if window == self.cwp || window == self.younger(self.cwp) {
+            return std::array::from_fn(|slot| self.get_in(window, Reg::new(16 + slot as u8)));
+        }
+        self.ring[index(window)]
+    }
+
     pub fn count(&self) -> u8 {
         self.count
     }

@@ -73,12 +73,13 @@ impl Walker for Guest {
         };
         call.machine.set_register(Reg::out(0), call.buffer.0);
         call.machine.set_register(Reg::out(1), MOST_PCS);
-        let count = self.complete(&mut call)?;
-        let count = u64::try_from(count).map_err(|_| Refusal::new("negative-result"))?;
+        let count = u64::try_from(self.complete(&mut call)?).ok();
 
         let memory = call.machine.thread();
-        let slots = (0..count.min(MOST_PCS)).map(|index| call.buffer.plus(index * word));
-        let pcs: Vec<Addr> = slots.map_while(|slot| memory.read_word(slot).map(Addr)).collect();
+        let slots = 0..count.unwrap_or(MOST_PCS).min(MOST_PCS);
+        let pcs = slots.map_while(|index| memory.read_word(call.buffer.plus(index * word)));
+        // An unwinder that gives up has filled the buffer as far as it is no longer zero.
+        let pcs: Vec<Addr> = pcs.take_while(|pc| count.is_some() || *pc != 0).map(Addr).collect();
         // What comes before the trampoline is the unwinder's own.
         let is_trampoline = |pc: &Addr| matches!(call.trampoline.since(*pc), 0 | 8);
         let own = pcs.iter().position(is_trampoline).map_or(0, |index| index + 1);
@@ -86,6 +87,10 @@ impl Walker for Guest {
             let pc = WalkedPc::AtOrReturn(*pc);
             trace.push(WalkedFrame { pc, sp: WalkedSp::Unknown, window: None })?;
         }
-        if count < MOST_PCS { Ok(()) } else { Err(Refusal::new("buffer-full")) }
+        match count {
+            None => Err(Refusal::new("negative-result")),
+            Some(MOST_PCS..) => Err(Refusal::new("buffer-full")),
+            Some(_) => Ok(()),
+        }
     }
 }
