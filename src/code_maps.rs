@@ -5,8 +5,9 @@ use std::path::Path;
 use sparcwalk_frames::{
     Abi, Location, Target,
     code_map::{CODE_MAP_FORMAT, CodeMapError, CodeMapFile, HOOK_DESCRIPTOR},
-    managed::Edit,
+    managed::{Edit, Unpacked, UnpackedFrame},
 };
+use sparcwalk_simulator::PlantedFrame;
 
 use crate::{Error, Session, files::read_versioned_json};
 
@@ -23,7 +24,14 @@ impl Session<'_> {
 
     /// Adds all of a code map's entries, or none if one is at fault.
     pub fn add_code_map(&mut self, file: CodeMapFile) -> Result<(), CodeMapError> {
-        self.walker.edit_code_map(self.abi(), |map, setting| map.add(file, setting).map(drop))
+        self.walker.edit_code_map(self.abi(), |map, setting| map.add(file, setting).map(drop))?;
+        self.announce_deopt_handlers();
+        Ok(())
+    }
+
+    fn announce_deopt_handlers(&mut self) {
+        let handlers = self.walker.code_map().blobs().flat_map(|blob| &blob.deopt_handler);
+        self.machine.set_deopt_handlers(handlers.map(|handler| handler.get()));
     }
 
     /// Takes in what the guest registers, as it reaches the hook.
@@ -33,6 +41,7 @@ impl Session<'_> {
         let answer = self
             .walker
             .edit_code_map(abi, |map, setting| map.answer_hook(&thread, descriptor, setting));
+        self.announce_deopt_handlers();
         answer.map_err(|error| error.to_string())
     }
 
@@ -44,8 +53,25 @@ impl Session<'_> {
                     self.machine.flush_windows().map_err(|fault| fault.to_string())?
                 }
                 Edit::Jump(pc) => self.jump(pc),
-                Edit::Write { location, size, value } => self.write(location, size, value)?,
+                Edit::Write { location, size, value } => {
+                    self.write(location, size, value)?;
+                    self.machine.adopt_write(location, size);
+                }
             }
+        }
+        Ok(())
+    }
+
+    /// Replaces the youngest frame with those that `unpack` has laid out, in the true stack too.
+    pub fn unpack(&mut self, unpacked: &Unpacked) -> Result<(), String> {
+        self.apply(&unpacked.edits)?;
+        if let Some((_, waiting)) = unpacked.frames.split_last() {
+            let plant = |frame: &UnpackedFrame| PlantedFrame {
+                pc: frame.pc.offset(-8),
+                sp: frame.sp,
+                unextended_sp: frame.unextended_sp,
+            };
+            self.machine.adopt_frames(&waiting.iter().map(plant).collect::<Vec<_>>());
         }
         Ok(())
     }

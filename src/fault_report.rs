@@ -14,6 +14,15 @@ const OLDEST_LINES: usize = 10;
 /// The frames are those that were executed, so a smashed stack does not shorten them.
 pub struct FaultReport<'a>(pub &'a Session<'a>);
 
+impl Session<'_> {
+    /// The line of assembly source that an instruction came from, or else its disassembly.
+    pub(crate) fn source_text_at(&self, pc: Addr) -> Option<String> {
+        let source = self.program().line_text(pc);
+        let source = source.map(|text| printable(text.replace('\t', " ").trim()));
+        source.or_else(|| self.instruction_at(pc))
+    }
+}
+
 impl FaultReport<'_> {
     fn place(&self, pc: Addr) -> String {
         let name = self.0.symbols().describe(pc).unwrap_or_else(|| "??".to_owned());
@@ -44,9 +53,7 @@ impl FaultReport<'_> {
 impl fmt::Display for FaultReport<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let thread = self.0.machine().thread();
-        let source = self.0.program().line_text(thread.pc());
-        let source = source.map(|text| printable(text.replace('\t', " ").trim()));
-        if let Some(text) = source.or_else(|| self.0.instruction_at(thread.pc())) {
+        if let Some(text) = self.0.source_text_at(thread.pc()) {
             writeln!(f, "    {text}")?;
         }
         let threads = self.0.machine().threads();

@@ -30,6 +30,7 @@
 //! [`scenario`] replays one scenario, and [`suite`] checks folders of them against snapshots.
 
 pub mod capture;
+pub mod check;
 mod code_maps;
 #[cfg(feature = "unicorn")]
 mod crosscheck;

@@ -18,6 +18,7 @@ use sparcwalk_simulator::{
 
 use crate::{
     Error, StopAt,
+    check::Checking,
     loaded::{Sources, loaded_symbols},
     stop::{Moment, Place},
     sweep::Crew,
@@ -122,6 +123,8 @@ pub struct Session<'a> {
     ending: Option<Ending>,
     /// The threads of the sweep under way.
     pub(crate) crew: Option<Crew>,
+    /// The check under way.
+    pub(crate) checking: Option<Checking>,
 }
 
 impl<'a> Session<'a> {
@@ -166,6 +169,7 @@ impl<'a> Session<'a> {
             counted_step: None,
             ending: None,
             crew: None,
+            checking: None,
         };
         options.code_maps.iter().try_for_each(|path| session.load_code_map(path))?;
         session.watch_hook();
@@ -414,9 +418,16 @@ impl<'a> Session<'a> {
         console: &mut dyn Console,
     ) -> Option<Ending> {
         // The first instruction may be at a breakpoint that has just been counted.
-        let stop = self.machine.step(console);
+        let stop = match &mut self.checking {
+            Some(checking) => checking.step(&mut self.machine, console, self.walker.symbols()),
+            None => self.machine.step(console),
+        };
         let until = self.watch.until(last_step, self.modules_version);
-        let stop = stop.unwrap_or_else(|| self.machine.run(console, until));
+        let stop = stop.unwrap_or_else(|| match &mut self.checking {
+            Some(checking) => checking.run(&mut self.machine, console, until, self.walker.symbols()),
+            None => self.machine.run(console, until),
+        });
+        self.describe_findings();
         self.follow_modules();
         match stop {
             Stop::Exited(status) => Some(Ending::Exited(status)),

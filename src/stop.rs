@@ -58,6 +58,13 @@ impl FromStr for StopAt {
     }
 }
 
+impl StopAt {
+    /// Whether it has a `#N`, which counts from the start of the run.
+    pub(crate) fn is_numbered(&self) -> bool {
+        matches!(self.moment, Moment::Arrival(_, Some(_)))
+    }
+}
+
 impl TryFrom<String> for StopAt {
     type Error = String;
 

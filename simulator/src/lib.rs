@@ -5,6 +5,7 @@
 
 mod bare;
 mod captured;
+mod check;
 mod config;
 mod console;
 mod cpu;
@@ -30,6 +31,7 @@ mod view;
 
 pub use bare::{BoardError, InterruptError, TrapType};
 pub use captured::{CaptureError, ThreadState};
+pub use check::{BACKTRACE_LIMIT, CheckRule, Checker, Finding};
 pub use config::{Config, WindowCount};
 pub use console::{BufferConsole, Console, Stream};
 pub use debugging::{AnyRegister, DataAccess};
@@ -42,6 +44,6 @@ pub use memory::{Access, AccessFault, AccessProblem, MEMORY_LIMIT};
 pub use observer::{Event, Observer};
 pub use signal_call::{SignalCall, SignalCallError};
 pub use trap::Exception;
-pub use truth::{FrameRole, TRUE_DEPTH_LIMIT, TrueFrame};
+pub use truth::{FrameRole, PlantedFrame, TRUE_DEPTH_LIMIT, TrueFrame};
 pub use until::{Breakpoints, Stop, Until};
 pub use view::ThreadView;

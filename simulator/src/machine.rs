@@ -1,5 +1,5 @@
 use sparcwalk_frames::{Addr, WindowId};
-use sparcwalk_isa::Reg;
+use sparcwalk_isa::{Field, Reg};
 use sparcwalk_program::Image;
 
 use crate::{BufferConsole, Config, Fault, LoadError, Module, Stats, Stop, ThreadView};
@@ -74,6 +74,33 @@ impl Machine {
         let result = self.hardware.flush_older_windows();
         self.hardware.events.clear();
         result.map_err(|cause| Fault { pc: self.hardware.cpu.pc, cause })
+    }
+
+    /// Does to the stack what a kernel may do between any two instructions: every window goes to
+    /// memory, and the memory just below the sp is used.
+    pub fn preempt(&mut self) {
+        const USED_BELOW_SP: usize = 512;
+        let hardware = &mut self.hardware;
+        let below = hardware.cpu.sp().offset(-(USED_BELOW_SP as i64));
+        // A kernel holds on to the windows that it cannot spill.
+        if hardware.flush_all_windows().is_ok() && hardware.thread.stack.range.contains(&below) {
+            hardware.memory.write(below, &[0xa5; USED_BELOW_SP]).ok();
+        }
+        hardware.events.clear();
+    }
+
+    /// The integer operands of the instruction at the pc, or the address that they make.
+    pub fn operands(&mut self) -> Vec<u64> {
+        let Hardware { cpu, memory, .. } = &mut self.hardware;
+        let Ok(insn) = memory.fetch(cpu.pc, cpu.arch) else { return Vec::new() };
+        let (first, second) = (cpu.get(insn.rs1()), cpu.value_of(insn.source()));
+        let values = insn.op().row().fields.iter().filter_map(|field| match field {
+            Field::Rs1 => Some(first),
+            Field::Source(13) => Some(second),
+            Field::Memory | Field::Address => Some(first.wrapping_add(second)),
+            _ => None,
+        });
+        values.map(|value| cpu.arch.truncate(value)).collect()
     }
 
     /// Writes a register as the current window shows it.

@@ -39,16 +39,25 @@ impl Machine {
                 return stop;
             }
             observer.before_instruction(self);
-            let site = self.hardware.cpu.pc;
-            match self.execute_one() {
-                Ok(insn) => self.complete(site, Some(insn), observer),
-                Err(trap) => {
-                    if let Err(fault) = self.complete_trapped(trap, console, observer) {
-                        return Stop::Fault(fault);
-                    }
-                }
+            if let Err(fault) = self.execute_observed(console, observer) {
+                return Stop::Fault(fault);
             }
         }
+    }
+
+    /// Takes one step, and shows `observer` its events.
+    #[inline]
+    pub(crate) fn execute_observed(
+        &mut self,
+        console: &mut dyn Console,
+        observer: &mut impl Observer,
+    ) -> Result<(), Fault> {
+        let site = self.hardware.cpu.pc;
+        match self.execute_one() {
+            Ok(insn) => self.complete(site, Some(insn), observer),
+            Err(trap) => self.complete_trapped(trap, console, observer)?,
+        }
+        Ok(())
     }
 
     /// Executes one instruction, even at a breakpoint. `Some` if the program exited or faulted.
@@ -61,7 +70,7 @@ impl Machine {
     /// Wakes the environment if it is due, and only then decides whether to stop: so the
     /// instruction at the pc of a stopped machine is the next to execute.
     #[inline]
-    fn pause(
+    pub(crate) fn pause(
         &mut self,
         console: &mut dyn Console,
         until: &Until,

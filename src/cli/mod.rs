@@ -1,5 +1,6 @@
 //! The command line: one file for each command, and what they share.
 
+mod check;
 mod console;
 mod crosscheck;
 mod debug;
@@ -33,6 +34,7 @@ const CANNOT_RUN: u8 = 125;
     after_help = "Examples:
   sparcwalk run fib -- 20                    run a program with an argument
   sparcwalk dump shapes --at bottom          show the frames when `bottom` is reached
+  sparcwalk check sum.s                      find the instruction that breaks a frame
   sparcwalk test                             replay ./scenarios against ./snapshots"
 )]
 struct Cli {
@@ -44,6 +46,7 @@ struct Cli {
 enum Command {
     Run(run::Run),
     Dump(dump::Dump),
+    Check(check::Check),
     Sweep(sweep::Sweep),
     Record(record::Record),
     Test(test::Test),
@@ -61,6 +64,7 @@ pub fn main() -> ExitCode {
         Ok(cli) => match cli.command {
             Command::Run(command) => command.execute(),
             Command::Dump(command) => command.execute(),
+            Command::Check(command) => command.execute(),
             Command::Sweep(command) => command.execute(),
             Command::Record(command) => command.execute(),
             Command::Test(command) => command.execute(),

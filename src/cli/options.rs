@@ -89,6 +89,6 @@ impl Guest {
     }
 }
 
-fn window_count(text: &str) -> Result<WindowCount, &'static str> {
+pub fn window_count(text: &str) -> Result<WindowCount, &'static str> {
     text.parse().ok().and_then(WindowCount::new).ok_or("a register file has 3 to 32 windows")
 }

@@ -160,7 +160,7 @@ impl Unpack {
         let unpacked =
             session.walker.runtime(&session.machine.thread()).unpack(&frame, &registers, &caller);
         outcome("unpack", self.refused, unpacked, misses)
-            .map_or(Ok(()), |unpacked| session.apply(&unpacked.edits))
+            .map_or(Ok(()), |unpacked| session.unpack(&unpacked))
     }
 }
 

@@ -13,7 +13,6 @@ use sparcwalk_simulator::{BufferConsole, Cause, Console, Fault, Stream, WindowCo
 use super::{Bytes, Scenario, Snapshot, expect::Misses, format::Step};
 use crate::{
     Ending, Error, Grants, GuestFiles, Session, SessionOptions, StopAt, capture::Capture,
-    stop::Moment,
 };
 
 /// A scenario executes at most this many instructions unless the command line allows more.
@@ -165,7 +164,7 @@ impl<'a> Player<'a> {
                 Step::Sweep(sweep) => sweep.until.as_ref(),
                 _ => None,
             };
-            if let Some(stop) = stop.filter(|stop| is_numbered(stop)) {
+            if let Some(stop) = stop.filter(|stop| stop.is_numbered()) {
                 self.session.watch_for(index, stop).map_err(in_step(index))?;
             }
         }
@@ -262,7 +261,7 @@ impl<'a> Player<'a> {
         if self.reached.contains(&index) && !here_already {
             return Err(format!("`{stop}` has already gone by"));
         }
-        if !is_numbered(stop) {
+        if !stop.is_numbered() {
             self.session.watch_for(index, stop)?;
         }
         while !self.reached.contains(&index) {
@@ -273,10 +272,6 @@ impl<'a> Player<'a> {
         }
         Ok(())
     }
-}
-
-fn is_numbered(stop: &StopAt) -> bool {
-    matches!(stop.moment, Moment::Arrival(_, Some(_)))
 }
 
 struct BoundedConsole(BufferConsole);

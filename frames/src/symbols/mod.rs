@@ -174,7 +174,7 @@ impl SymbolTable {
     }
 
     /// The function whose rarely run blocks the compiler moved into `part`, or `part` itself.
-    pub(crate) fn whole_of<'a>(&'a self, part: &'a Function) -> &'a Function {
+    pub fn whole_of<'a>(&'a self, part: &'a Function) -> &'a Function {
         let parent = part.name.as_deref().and_then(|name| name.split_once(".cold"));
         let whole = match parent.and_then(|(name, _)| self.by_name.get(name)).map(Vec::as_slice) {
             Some([only]) => self.function_at(self.symbols[*only].address),

@@ -40,8 +40,8 @@ pub(crate) const FLUSH_WINDOWS: u8 = 0x03;
 const CLEAN_WINDOWS: u8 = 0x04;
 const SYSTEM_CALL_32: u8 = 0x10;
 const SYSTEM_CALL_64: u8 = 0x6d;
-const GET_CONTEXT: u8 = 0x6e;
-const SET_CONTEXT: u8 = 0x6f;
+pub(crate) const GET_CONTEXT: u8 = 0x6e;
+pub(crate) const SET_CONTEXT: u8 = 0x6f;
 
 /// What the kernel knows of the process.
 #[derive(Clone)]

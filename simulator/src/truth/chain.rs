@@ -24,6 +24,8 @@ pub(super) struct Chain {
     pub broken: Option<usize>,
     /// Whether the stack began as a fresh context.
     pub is_context: bool,
+    /// Where the frame that control last came back to had been waiting.
+    pub last_return: Addr,
 }
 
 /// A frame that is not the youngest.
@@ -34,6 +36,8 @@ pub(super) struct Waiting {
     /// Its window.
     pub level: isize,
     pub reason: Reason,
+    /// Its `%fp` and `%i7` as it made a call, which a callee with no window shares.
+    pub link: Option<[Addr; 2]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,6 +54,7 @@ pub(super) struct Interruption {
     pub index: usize,
     pub pending: Option<Transfer>,
     pub derailed: bool,
+    pub popped_to: Option<isize>,
 }
 
 /// A window as it was when it stopped being the current one.
@@ -59,6 +64,8 @@ pub(super) struct LeftWindow {
     pub registers: [u64; 16],
     /// Its `%sp` and `%o7`, which link the next window to it.
     pub link: [u64; 2],
+    /// Whether its `%i6` and its `%i7` have been overwritten since.
+    pub is_lost: [bool; 2],
 }
 
 impl Waiting {
@@ -75,7 +82,7 @@ impl Chain {
     pub fn push(&mut self, pc: Addr, sp: Addr, reason: Reason) -> bool {
         let has_room = self.waiting.len() + 1 < TRUE_DEPTH_LIMIT;
         if has_room {
-            self.waiting.push(Waiting { pc, sp, level: self.level, reason });
+            self.waiting.push(Waiting { pc, sp, level: self.level, reason, link: None });
         }
         has_room
     }
@@ -84,7 +91,7 @@ impl Chain {
     #[inline]
     pub fn unwind_to(&mut self, index: usize) -> usize {
         let ended = self.waiting.len() - index;
-        self.level = self.waiting[index].level;
+        (self.level, self.last_return) = (self.waiting[index].level, self.waiting[index].pc);
         self.waiting.truncate(index);
         while self.interruptions.pop_if(|interruption| interruption.index >= index).is_some() {}
         self.broken = self.broken.filter(|broken| *broken < index);
@@ -104,7 +111,7 @@ impl Chain {
         if let (Ok(level @ ..TRUE_DEPTH_LIMIT), Ok(registers)) =
             (usize::try_from(self.level), contents.try_into())
         {
-            let window = LeftWindow { registers, link };
+            let window = LeftWindow { registers, link, is_lost: [false; 2] };
             match self.windows.get_mut(level) {
                 Some(slot) => *slot = window,
                 None => self.windows.resize(level + 1, window),
@@ -121,6 +128,18 @@ impl Chain {
 
     pub fn window_mut(&mut self, level: isize) -> Option<&mut LeftWindow> {
         self.windows.get_mut(usize::try_from(level).ok()?)
+    }
+
+    /// The level and sp of the older window whose save area holds `address`.
+    pub fn window_saved_at(&self, address: Addr, abi: Abi) -> Option<(isize, Addr)> {
+        // A handler may be on another stack, so only its own windows are sure to be in order.
+        let first = self.interruptions.last().map_or(0, |it| self.waiting[it.index].level + 1);
+        let windows = self.windows.get(first.max(0) as usize..usize::try_from(self.level).ok()?)?;
+        let sp = |window: &LeftWindow| BiasedSp(window.link[0]).address(abi);
+        let index = windows.partition_point(|window| sp(window) > address);
+        let sp = sp(windows.get(index)?);
+        (address.0.wrapping_sub(sp.0) < abi.save_area_size())
+            .then_some((first.max(0) + index as isize, sp))
     }
 
     /// The waiting frame in which control lands, when it comes with the processor's sp and pc.

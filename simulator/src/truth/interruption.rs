@@ -61,7 +61,7 @@ impl Hardware {
     pub fn note_context_loaded(&mut self, site: Addr, old_sp: Addr) {
         let Some(truth) = &mut self.thread.truth else { return };
         let cpu = &self.cpu;
-        truth.pending = None;
+        (truth.pending, truth.popped_to) = (None, None);
         let in_leaf = truth.chain.waiting.last().is_some_and(|caller| caller.sp == old_sp);
         if cpu.sp() == old_sp && !in_leaf {
             return;
@@ -79,8 +79,9 @@ impl TrueStack {
     fn interrupt(&mut self, reason: Reason, cpu: &mut Cpu) {
         let (index, in_transit) = (self.chain.waiting.len(), self.in_transit(cpu));
         let (pending, derailed) = (self.pending.take(), std::mem::take(&mut self.derailed));
+        let popped_to = self.popped_to.take();
         if self.chain.push(cpu.pc, cpu.sp(), reason) {
-            self.chain.interruptions.push(Interruption { index, pending, derailed });
+            self.chain.interruptions.push(Interruption { index, pending, derailed, popped_to });
             self.chain.broken = self.chain.broken.or(in_transit.then_some(index));
         }
         // A trap enters the next window, and a signal goes on in a copy of this one.
@@ -91,18 +92,18 @@ impl TrueStack {
 
     /// Ends the youngest interruption, or lands wherever its handler has sent control.
     pub(super) fn resume(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
-        (self.pending, self.derailed) = (None, false);
+        (self.pending, self.derailed, self.popped_to) = (None, false, None);
         if self.interruption_at(cpu.sp()).is_none()
             && let Some(chain) = self.common.suspended.take_interrupted(cpu.sp())
         {
             self.switch_to(chain);
         }
-        let Some(Interruption { index, pending, derailed }) = self.interruption_at(cpu.sp()) else {
+        let Some(Interruption { index, pending, derailed, popped_to }) = self.interruption_at(cpu.sp()) else {
             return Some(self.land_anywhere(site, cpu, memory));
         };
         let is_retried = self.chain.waiting[index].pc == cpu.pc;
         let frames = self.chain.unwind_to(index);
-        self.derailed = derailed;
+        (self.derailed, self.popped_to) = (derailed, popped_to);
         match pending {
             _ if is_retried => self.pending = pending,
             // The handler has done the work of a delay slot.

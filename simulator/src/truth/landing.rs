@@ -7,6 +7,9 @@ use super::chain::{Chain, Reason};
 use super::{Transfer, TransferKind, TrueStack};
 use crate::{Event, cpu::Cpu, memory::Memory};
 
+/// How far an adapter may lower its caller's sp and still be on the same stack.
+const ADAPTER_REACH: i64 = 4096;
+
 /// Whether a `call` went to just past its delay slot, or past one or two more `call` words that
 /// are there only for their displacements.
 fn hops_to_read_pc(site: Addr, target: Addr, memory: &Memory) -> bool {
@@ -21,10 +24,30 @@ fn hops_to_read_pc(site: Addr, target: Addr, memory: &Memory) -> bool {
 impl TrueStack {
     #[inline(never)]
     pub(super) fn land(&mut self, transfer: Transfer, cpu: &Cpu, memory: &Memory) -> Option<Event> {
+        let is_rebuilding = self.is_rebuilding();
+        if let Some(lowest) = self.popped_to.take().filter(|_| is_rebuilding) {
+            self.adopt_windows(lowest, cpu);
+        }
         match transfer.kind {
-            TransferKind::Jump => self.land_jump(transfer.site, cpu, memory),
+            TransferKind::Return if self.is_turned_aside(cpu) => {
+                Some(self.return_to(self.chain.waiting.len() - 1, transfer.site, cpu.pc))
+            }
+            TransferKind::Jump | TransferKind::Return => self.land_jump(transfer, cpu, memory),
             _ => self.land_call(transfer, cpu, memory),
         }
+    }
+
+    /// Whether a return has come to its caller's window and sp by a return address that was changed.
+    fn is_turned_aside(&self, cpu: &Cpu) -> bool {
+        let Some(caller) = self.caller().filter(|caller| caller.level == self.chain.level) else {
+            return false;
+        };
+        let link = cpu.address(cpu.get(Reg::O7));
+        // A function that has lost `%o7` to a call of its own comes back into itself.
+        let is_changed = link != caller.pc && link != self.chain.last_return;
+        is_changed
+            && link.plus(8) == cpu.pc
+            && (cpu.sp() == caller.sp && !self.derailed || self.is_deopt_handler(cpu.pc))
     }
 
     fn land_call(
@@ -45,14 +68,19 @@ impl TrueStack {
             self.switch_to(Chain::default());
         }
         if cpu.address(cpu.get(Reg::O7)) == site {
-            self.chain.push(site, cpu.sp(), Reason::Call);
+            if self.chain.push(site, cpu.sp(), Reason::Call)
+                && let Some(caller) = self.chain.waiting.last_mut()
+            {
+                caller.link = Some([Reg::FP, Reg::I7].map(|reg| cpu.address(cpu.get(reg))));
+            }
             Some(Event::Call { site, target })
         } else {
             Some(Event::TailCall { site, target })
         }
     }
 
-    fn land_jump(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
+    fn land_jump(&mut self, transfer: Transfer, cpu: &Cpu, memory: &Memory) -> Option<Event> {
+        let (site, is_return) = (transfer.site, transfer.kind == TransferKind::Return);
         let (target, sp) = (cpu.pc, cpu.sp());
         let caller = self.chain.waiting.last().copied();
         let returns = caller.is_some_and(|caller| caller.returns_to(target));
@@ -62,7 +90,11 @@ impl TrueStack {
         let enters_function = self.common.labels.get(&target) == Some(&true);
         let (has_left, is_windowless_elsewhere) = match caller {
             Some(caller) if caller.reason == Reason::Call => {
-                (self.has_left_frame(), self.chain.level == caller.level && sp != caller.sp)
+                let is_adapter = cpu.address(cpu.get(Reg::O7)) == caller.pc
+                    && !returns
+                    && (0..=ADAPTER_REACH).contains(&caller.sp.since(sp));
+                let is_elsewhere = sp != caller.sp && !is_adapter;
+                (self.has_left_frame(), self.chain.level == caller.level && is_elsewhere)
             }
             _ => (self.has_left_frame(), false),
         };
@@ -76,7 +108,7 @@ impl TrueStack {
             landed
         } else if returns && caller.is_some_and(|caller| self.chain.level <= caller.level) {
             Some(self.return_to(self.chain.waiting.len() - 1, site, target))
-        } else if has_left || is_windowless_elsewhere && (is_unlinked || enters_function) {
+        } else if has_left || is_windowless_elsewhere && (is_unlinked || enters_function || is_return) {
             Some(self.start_context(site, cpu, memory))
         } else {
             enters_function.then_some(Event::TailCall { site, target })

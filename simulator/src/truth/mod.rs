@@ -2,14 +2,16 @@
 
 mod chain;
 mod frame;
+mod inspect;
 mod interruption;
 mod landing;
+mod runtime;
 mod suspended;
 mod transit;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_frames::{Addr, Symbol, SymbolKind};
 use sparcwalk_isa::{Instruction, Op, Reg};
 
@@ -17,6 +19,8 @@ use crate::{Event, cpu::Cpu, memory::Memory};
 use chain::Chain;
 pub use chain::TRUE_DEPTH_LIMIT;
 pub use frame::{FrameRole, TrueFrame};
+pub(crate) use inspect::Caller;
+pub use runtime::PlantedFrame;
 use suspended::Suspended;
 
 #[derive(Clone)]
@@ -27,6 +31,8 @@ pub(crate) struct TrueStack {
     pending: Option<Transfer>,
     /// Whether a `restore` has led to another sp than the one that its `save` left.
     derailed: bool,
+    /// The lowest level since control last landed, if the youngest frame has given up its window.
+    popped_to: Option<isize>,
     /// The running thread holds this for them all.
     common: Common,
 }
@@ -37,6 +43,7 @@ struct Common {
     /// The named places in code, and whether each is declared a function.
     labels: Arc<FxHashMap<Addr, bool>>,
     suspended: Suspended,
+    deopt_handlers: Arc<FxHashSet<Addr>>,
     /// From where to where a leaf runs once it has saved a context. To land there brings its frame
     /// back to life, as a 64-bit `longjmp` does to `setjmp`.
     capturing_leaves: BTreeMap<Addr, Addr>,
@@ -53,12 +60,20 @@ enum TransferKind {
     DirectCall,
     IndirectCall,
     Jump,
+    /// A jump in the form of `ret` or `retl`.
+    Return,
+}
+
+impl TransferKind {
+    fn of_jump(insn: Instruction) -> TransferKind {
+        if insn.is_return() { TransferKind::Return } else { TransferKind::Jump }
+    }
 }
 
 impl TrueStack {
     pub fn new(symbols: &[Symbol]) -> TrueStack {
         let (chain, common) = Default::default();
-        let mut truth = TrueStack { chain, pending: None, derailed: false, common };
+        let mut truth = TrueStack { chain, pending: None, derailed: false, popped_to: None, common };
         truth.add_labels(symbols);
         truth
     }
@@ -108,10 +123,10 @@ impl TrueStack {
             match insn.op() {
                 Op::Call => kind = Some(TransferKind::DirectCall),
                 Op::Jmpl if insn.rd() == Reg::O7 => kind = Some(TransferKind::IndirectCall),
-                Op::Jmpl => kind = Some(TransferKind::Jump),
+                Op::Jmpl => kind = Some(TransferKind::of_jump(insn)),
                 Op::Return => {
                     self.note_restore(cpu);
-                    kind = Some(TransferKind::Jump);
+                    kind = Some(TransferKind::of_jump(insn));
                 }
                 Op::Save => self.chain.note_save(cpu),
                 Op::Restore => self.note_restore(cpu),

@@ -1,13 +1,16 @@
 //! Notices when a non-local jump has begun to take the stack apart.
 
-use sparcwalk_frames::{Abi, Addr};
+use sparcwalk_frames::{Abi, Addr, BiasedSp};
 use sparcwalk_isa::{Instruction, Reg};
 
-use super::{TrueStack, chain::Reason};
+use super::TrueStack;
+use super::chain::{Reason, Waiting};
 use crate::{cpu::Cpu, memory::Memory};
 
 /// Where `%i6` and `%i7` begin among a window's locals and ins.
 const LINK_SLOT: usize = 14;
+/// An sp further than this below its caller's, with no window between, is taken for another stack.
+const FLAT_FRAME_LIMIT: i64 = 1 << 20;
 
 impl TrueStack {
     /// Whether a link between live frames is gone, and control has yet to land.
@@ -17,12 +20,13 @@ impl TrueStack {
         self.chain.broken.is_some()
             || has_left_trap_window
             || self.has_left_frame()
+            || self.is_rebuilding()
             || self.has_lost_caller(cpu)
     }
 
     /// Whether a `restore` has gone past the caller's window, or to another stack.
     #[inline]
-    pub(super) fn has_left_frame(&self) -> bool {
+    pub fn has_left_frame(&self) -> bool {
         match self.chain.waiting.last() {
             // A trap handler may visit any window, and leaves by `rett`.
             Some(frame) => {
@@ -38,61 +42,92 @@ impl TrueStack {
         else {
             return false;
         };
-        let link = [Reg::FP, Reg::I7].map(|reg| cpu.address(cpu.get(reg)));
+        let [fp, i7] = [Reg::FP, Reg::I7].map(|reg| cpu.address(cpu.get(reg)));
+        if let Some(link) = caller.link.filter(|_| caller.level == self.chain.level) {
+            // Code with a frame but no window saves these two as it does any other register.
+            let has_frame = (1..=FLAT_FRAME_LIMIT).contains(&caller.sp.since(cpu.sp()));
+            return cpu.sp() > caller.sp || link != [fp, i7] && !has_frame;
+        }
+        let is_kept = |link: [u64; 2]| {
+            cpu.address(link[0]) == fp
+                && (cpu.address(link[1]) == i7 || self.is_deopt_handler(i7.plus(8)))
+        };
         let parent = self.chain.window(self.chain.level - 1);
         cpu.sp() > caller.sp
-            || parent.is_some_and(|parent| parent.link.map(|value| cpu.address(value)) != link)
+            || parent.is_some_and(|parent| !is_kept(parent.link))
     }
 
     /// A `restore` or `return` has just executed.
     #[inline]
     pub(super) fn note_restore(&mut self, cpu: &Cpu) {
-        if let Some(window) = self.chain.window(self.chain.level - 1) {
+        let (level, caller) = (self.chain.level - 1, self.caller());
+        // A runtime's callee gives back the sp that its caller had before it was lowered.
+        let is_back = caller.is_some_and(|caller| caller.level == level && caller.sp == cpu.sp());
+        if let Some(window) = self.chain.window(level).filter(|_| !is_back) {
             self.derailed |= cpu.address(window.link[0]) != cpu.address(cpu.get(Reg::SP))
                 && self.chain.waiting.last().is_none_or(|frame| frame.reason == Reason::Call);
         }
-        self.chain.level -= 1;
+        self.chain.level = level;
+        let has_popped = caller.is_some_and(|caller| level <= caller.level);
+        self.popped_to = match self.popped_to {
+            _ if self.derailed => None,
+            Some(lowest) => Some(lowest.min(level)),
+            None => has_popped.then_some(level),
+        };
     }
 
     /// A store has just executed.
     #[inline(always)]
     pub(super) fn note_store(&mut self, insn: Instruction, size: u64, cpu: &Cpu, memory: &Memory) {
         let address = cpu.address(cpu.get(insn.rs1()).wrapping_add(cpu.value_of(insn.source())));
-        if self.chain.waiting.last().is_some_and(|caller| address >= caller.sp) {
+        // A callee may have lowered its caller's sp.
+        let fp = BiasedSp(cpu.get(Reg::FP)).address(Abi::of(cpu.arch));
+        let is_above = |caller: &Waiting| address >= caller.sp || address >= fp && fp > cpu.sp();
+        if self.chain.waiting.last().is_some_and(is_above) {
             self.note_store_above(address, size, cpu, memory);
         }
     }
 
     /// A store to the save area of a spilled window changes the registers of its frame.
     #[inline(never)]
-    fn note_store_above(&mut self, address: Addr, size: u64, cpu: &Cpu, memory: &Memory) {
-        let (abi, chain) = (Abi::of(cpu.arch), &mut self.chain);
-        // A handler may be on another stack, so only its own frames are sure to be in order.
-        let first = chain.interruptions.last().map_or(0, |interruption| interruption.index + 1);
-        let index = first + chain.waiting[first..].partition_point(|frame| frame.sp > address);
-        let Some(frame) = chain.waiting.get(index).copied() else { return };
-        let offset = address.0.wrapping_sub(frame.sp.0);
-        if offset >= abi.save_area_size()
-            || chain.level - frame.level <= cpu.registers.restorable().into()
-        {
+    pub(super) fn note_store_above(&mut self, at: Addr, size: u64, cpu: &Cpu, memory: &Memory) {
+        let abi = Abi::of(cpu.arch);
+        let Some((level, sp)) = self.chain.window_saved_at(at, abi) else { return };
+        if self.chain.level - level <= cpu.registers.restorable().into() {
             return;
         }
-        let saved = |slot: usize| {
-            let mut bytes = [0; 8];
-            let place = frame.sp.plus(slot as u64 * abi.word());
-            let read = memory.read(place, &mut bytes[8 - abi.word() as usize..]);
-            read.map_or(0, |()| u64::from_be_bytes(bytes))
-        };
-        let Some(window) = chain.window_mut(frame.level) else { return };
-        let slots = (offset / abi.word()) as usize..(offset + size).div_ceil(abi.word()) as usize;
-        for slot in slots.start..slots.end.min(LINK_SLOT) {
-            window.registers[slot] = saved(slot);
+        let offset = at.0 - sp.0;
+        for slot in offset / abi.word()..(offset + size).div_ceil(abi.word()).min(16) {
+            let value = saved(sp, slot as usize, abi, memory);
+            self.note_change(level, Reg::new(16 + slot as u8), value, cpu);
         }
-        let is_lost = |slot: usize| cpu.address(window.registers[slot]) != Addr(saved(slot));
-        if (slots.start.max(LINK_SLOT)..slots.end.min(16)).any(is_lost) {
+    }
+
+    /// A local or an in of the older window at `level` now holds `value`.
+    pub(super) fn note_change(&mut self, level: isize, reg: Reg, value: u64, cpu: &Cpu) {
+        let is_handler = self.is_deopt_handler(cpu.address(value).plus(8));
+        let chain = &mut self.chain;
+        let index = chain.waiting.partition_point(|frame| frame.level < level);
+        let first_link = chain.window(level - 1).map(|parent| cpu.address(parent.link[1]));
+        let Some(window) = chain.window_mut(level) else { return };
+        let kept = &mut window.registers[reg.number() - 16];
+        let Some(link) = (reg.number() - 16).checked_sub(LINK_SLOT) else { return *kept = value };
+        if reg == Reg::I7 && (is_handler || first_link == Some(cpu.address(value))) {
+            *kept = value;
+        }
+        window.is_lost[link] = cpu.address(*kept) != cpu.address(value);
+        if window.is_lost.contains(&true) && index < chain.waiting.len() {
             chain.broken = Some(chain.broken.map_or(index, |broken| broken.min(index)));
-        } else if !(LINK_SLOT..16).any(is_lost) {
+        } else {
             chain.broken.take_if(|broken| *broken == index);
         }
     }
+}
+
+/// One word of the save area at `sp`, or 0 if it cannot be read.
+pub(super) fn saved(sp: Addr, slot: usize, abi: Abi, memory: &Memory) -> u64 {
+    let mut bytes = [0; 8];
+    let place = sp.plus(slot as u64 * abi.word());
+    let read = memory.read(place, &mut bytes[8 - abi.word() as usize..]);
+    read.map_or(0, |()| u64::from_be_bytes(bytes))
 }

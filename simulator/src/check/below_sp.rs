@@ -1,0 +1,70 @@
+//! `below-sp`: nothing under the sp survives a signal, a trap or a call.
+
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::{Op, Reg};
+
+use super::finding::Findings;
+use super::step::{Executed, StackChange, Step, View};
+use super::{CheckRule, Watch};
+
+#[derive(Clone, Default)]
+pub(super) struct BelowSp {
+    change: StackChange,
+    /// How far down this stack has been. Lower memory may belong to something else.
+    lowest: Addr,
+    /// The registers, by number, that hold a copy of the sp or fp plus a constant.
+    derived: u32,
+}
+
+impl BelowSp {
+    fn points_into_frame(&self, reg: Reg) -> bool {
+        matches!(reg, Reg::SP | Reg::FP) || self.derived >> reg.number() & 1 != 0
+    }
+}
+
+impl Watch for BelowSp {
+    #[inline]
+    fn before(&mut self, step: &Step, view: &View<'_>, findings: &mut Findings) {
+        if self.change.precedes(step) {
+            (self.lowest, self.derived) = (step.sp, 0);
+        }
+        self.lowest = self.lowest.min(step.sp);
+        let Some(used) = step.memory.filter(|used| used.address < step.sp) else { return };
+        let (insn, distance) = (step.insn, step.sp.since(used.address));
+        // Code with no window may use `%fp` as it would any other register.
+        let has_frame = view.fp() > step.sp && !view.truth.in_transit(view.cpu);
+        let is_fixed_offset = insn.has_immediate() || insn.rs2() == Reg::G0;
+        let is_by_frame = || match insn.rs1() {
+            Reg::SP => true,
+            base => self.points_into_frame(base) && has_frame && is_fixed_offset,
+        };
+        // A probe tests that the stack is there, and keeps nothing in it.
+        let is_probe =
+            insn.rd() == Reg::G0 && matches!(insn.op(), Op::St | Op::Stx | Op::Ld | Op::Ldx);
+        if (used.address >= self.lowest || is_by_frame()) && !is_probe && !view.in_raw_handler() {
+            findings.report(CheckRule::BelowSp, step.mark, view, || {
+                let verb = if used.stores { "stores" } else { "loads from" };
+                format!(
+                    "This {verb} {distance} bytes below the sp, where a signal, a trap or a call \
+                     may write at any time. Either the frame is too small for its locals, or this \
+                     is a pointer into a frame that has returned."
+                )
+            });
+        }
+    }
+
+    #[inline]
+    fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, _: &mut Findings) {
+        self.change.follow(executed, view);
+        let (step, insn) = (executed.step, executed.step.insn);
+        if step.changes_window() || matches!(insn.op(), Op::Ldd | Op::Ldda | Op::Ticc | Op::Tcc) {
+            self.derived = 0;
+        } else if let Some(reg) = step.written {
+            let is_derived = matches!(insn.op(), Op::Add | Op::Sub)
+                && insn.has_immediate()
+                && self.points_into_frame(insn.rs1());
+            self.derived &= !(1 << reg.number());
+            self.derived |= u32::from(is_derived && reg != Reg::G0) << reg.number();
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What the rules report.
+
+use rustc_hash::FxHashMap;
+use sparcwalk_frames::Addr;
+
+use super::{CheckRule, step::View};
+use crate::Machine;
+
+/// The most frames that a finding keeps, from the youngest.
+pub const BACKTRACE_LIMIT: usize = 64;
+
+/// A rule that one instruction breaks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    /// The rule.
+    pub rule: CheckRule,
+    /// The instruction at fault.
+    pub pc: Addr,
+    /// How many instructions had executed when it first broke the rule.
+    pub step: u64,
+    /// The thread in which it did.
+    pub thread: u32,
+    /// The pcs of the true frames then, youngest first, up to [`BACKTRACE_LIMIT`].
+    pub backtrace: Vec<Addr>,
+    /// How many frames there were.
+    pub depth: usize,
+    /// What went wrong, in plain words.
+    pub message: String,
+    /// How many times it broke the rule.
+    pub count: u64,
+}
+
+impl Finding {
+    /// Blames the instruction that `machine` executes next.
+    pub fn here(rule: CheckRule, machine: &Machine, message: String) -> Finding {
+        let thread = machine.thread();
+        let pcs = thread.true_frames().map(|frame| frame.pc);
+        Finding {
+            rule,
+            pc: machine.hardware.cpu.pc,
+            step: machine.stats().instructions,
+            thread: thread.id(),
+            backtrace: pcs.take(BACKTRACE_LIMIT).collect(),
+            depth: machine.hardware.thread.truth.as_ref().map_or(0, |truth| truth.depth()),
+            message,
+            count: 1,
+        }
+    }
+}
+
+/// An instruction that may yet be blamed. It is cheap, and good until its caller has returned.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    pub pc: Addr,
+    pub step: u64,
+    pub depth: usize,
+    /// Where the next older frame waits.
+    pub caller: Option<Addr>,
+}
+
+/// A mark with its backtrace, which outlives its frames.
+#[derive(Clone)]
+pub(super) struct Culprit {
+    pub mark: Mark,
+    backtrace: Vec<Addr>,
+}
+
+impl Culprit {
+    pub fn new(mark: Mark, view: &View<'_>) -> Culprit {
+        let older = (0..mark.depth.saturating_sub(2).min(view.truth.depth())).rev();
+        let older = older.map(|index| match index + 1 == view.truth.depth() {
+            true => view.truth.last_return(),
+            false => view.truth.frame(index, view.cpu).pc,
+        });
+        let backtrace = [mark.pc].into_iter().chain(mark.caller).chain(older);
+        Culprit { mark, backtrace: backtrace.take(BACKTRACE_LIMIT).collect() }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Findings {
+    list: Vec<Finding>,
+    by_place: FxHashMap<(CheckRule, Addr), usize>,
+}
+
+impl Findings {
+    pub fn all(&self) -> &[Finding] {
+        &self.list
+    }
+
+    #[cold]
+    pub fn report(
+        &mut self,
+        rule: CheckRule,
+        mark: Mark,
+        view: &View<'_>,
+        message: impl FnOnce() -> String,
+    ) {
+        match self.by_place.get(&(rule, mark.pc)) {
+            Some(index) => self.list[*index].count += 1,
+            None => self.blame(rule, Culprit::new(mark, view), view, message()),
+        }
+    }
+
+    pub fn blame(&mut self, rule: CheckRule, culprit: Culprit, view: &View<'_>, message: String) {
+        let Culprit { mark: Mark { pc, step, depth, .. }, backtrace } = culprit;
+        let index = *self.by_place.entry((rule, pc)).or_insert(self.list.len());
+        if index == self.list.len() {
+            let thread = view.thread.id;
+            self.list.push(Finding { rule, pc, step, thread, backtrace, depth, message, count: 0 });
+        }
+        self.list[index].count += 1;
+    }
+}

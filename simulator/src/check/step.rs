@@ -1,0 +1,196 @@
+//! What a rule sees of an instruction and of the machine.
+
+use sparcwalk_frames::{Abi, Addr, BiasedSp, SymbolTable, demangled};
+use sparcwalk_isa::{Field, Instruction, Op, Reg, decode};
+
+use super::finding::Mark;
+use crate::hardware::{Hardware, Thread};
+use crate::truth::{Caller, TrueStack};
+use crate::{Access, Event, cpu::Cpu, interpreter::Transfer, memory::Memory};
+
+/// The running thread, before or after an instruction.
+pub(super) struct View<'a> {
+    pub cpu: &'a Cpu,
+    pub memory: &'a Memory,
+    pub thread: &'a Thread,
+    pub truth: &'a TrueStack,
+    pub symbols: &'a SymbolTable,
+    pub abi: Abi,
+    steps: u64,
+}
+
+impl<'a> View<'a> {
+    #[inline]
+    pub fn of(hardware: &'a Hardware, symbols: &'a SymbolTable) -> Option<View<'a>> {
+        let Hardware { cpu, memory, thread, stats, .. } = hardware;
+        let (truth, abi) = (thread.truth.as_ref()?, Abi::of(cpu.arch));
+        Some(View { cpu, memory, thread, truth, symbols, abi, steps: stats.instructions })
+    }
+
+    /// The address that `%fp` stands for.
+    pub fn fp(&self) -> Addr {
+        BiasedSp(self.cpu.get(Reg::FP)).address(self.abi)
+    }
+
+    /// Whether this is a guest's trap handler with traps off, which may visit any window.
+    pub fn in_raw_handler(&self) -> bool {
+        !self.cpu.supervisor.traps_enabled && self.truth.interruptions() > 0
+    }
+
+    pub fn can_spill_to(&self, sp: Addr) -> bool {
+        self.memory.check(Access::Store, sp, self.abi.save_area_size()).is_ok()
+    }
+
+    pub fn is_code(&self, pc: Addr) -> bool {
+        pc.is_aligned(4) && self.memory.permissions(pc).is_some_and(|allowed| allowed.execute)
+    }
+
+    pub fn instruction(&self, pc: Addr) -> Option<Instruction> {
+        let mut word = [0; 4];
+        self.memory.read(pc, &mut word).ok()?;
+        decode(u32::from_be_bytes(word), self.cpu.arch)
+    }
+
+    /// An address as `name+0x10`, or else as a number.
+    pub fn place(&self, pc: Addr) -> String {
+        self.symbols.describe(pc).unwrap_or_else(|| pc.to_string())
+    }
+
+    /// The function that holds `pc`, for use in a sentence.
+    pub fn function(&self, pc: Addr) -> String {
+        let name = self.symbols.function_at(pc).and_then(|function| function.name.as_deref());
+        name.map_or_else(|| format!("the function at {pc}"), demangled)
+    }
+}
+
+/// An instruction, and how things stood before it.
+pub(super) struct Step {
+    pub insn: Instruction,
+    pub mark: Mark,
+    pub sp: Addr,
+    /// The integer register that it writes. `ldd` writes the next one too.
+    pub written: Option<Reg>,
+    pub memory: Option<MemoryUse>,
+    /// The frame that waits for this one to return.
+    pub caller: Option<Caller>,
+    /// The window: saves less restores since the stack began.
+    pub level: isize,
+    /// How many signals and traps have yet to return.
+    pub interruptions: usize,
+    /// The jump whose delay slot this is.
+    pub jump: Option<Addr>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct MemoryUse {
+    pub address: Addr,
+    pub size: u64,
+    pub stores: bool,
+}
+
+/// An instruction that has completed.
+pub(super) struct Executed<'a> {
+    pub step: &'a Step,
+    /// Where control landed, if this ended a transfer between frames.
+    pub landing: Option<Event>,
+}
+
+impl Step {
+    #[inline]
+    pub fn new(insn: Instruction, view: &View<'_>) -> Step {
+        let (cpu, truth) = (view.cpu, view.truth);
+        let written = match insn.op() {
+            Op::Call => Some(Reg::O7),
+            op => (op.row().fields.last() == Some(&Field::Rd)).then(|| insn.rd()),
+        };
+        let memory = size_and_direction(insn.op()).map(|(size, stores)| MemoryUse {
+            address: cpu.address_of(insn),
+            size,
+            stores,
+        });
+        let depth = truth.depth();
+        let waiting = depth.checked_sub(2).map(|index| truth.frame(index, cpu).pc);
+        Step {
+            insn,
+            mark: Mark { pc: cpu.pc, step: view.steps, depth, caller: waiting },
+            sp: cpu.sp(),
+            written,
+            memory,
+            caller: truth.caller(),
+            level: truth.level(),
+            interruptions: truth.interruptions(),
+            jump: truth.jump_under_way(),
+        }
+    }
+
+    /// The registers that it writes in the window in which it begins.
+    #[inline]
+    pub fn written_here(&self) -> impl Iterator<Item = Reg> + use<> {
+        let first = self.written.filter(|_| !self.changes_window());
+        let is_pair = matches!(self.insn.op(), Op::Ldd | Op::Ldda);
+        let second = first.filter(|_| is_pair).map(|reg| Reg::new(reg.number() as u8 | 1));
+        first.into_iter().chain(second)
+    }
+
+    #[inline]
+    pub fn changes_window(&self) -> bool {
+        matches!(self.insn.op(), Op::Save | Op::Restore | Op::Return | Op::Rett)
+    }
+
+    /// Whether it takes `reg` as an operand.
+    pub fn reads(&self, reg: Reg) -> bool {
+        !matches!(self.insn.op(), Op::Sethi | Op::Call)
+            && (self.insn.rs1() == reg || !self.insn.has_immediate() && self.insn.rs2() == reg)
+    }
+
+    /// Whether it moves the sp along the stack, as against loading a new one.
+    #[inline]
+    pub fn moves_sp_along(&self) -> bool {
+        self.written == Some(Reg::SP)
+            && matches!(self.insn.op(), Op::Save | Op::Add | Op::Sub | Op::And | Op::Andn)
+            && self.reads(Reg::SP)
+    }
+}
+
+#[inline]
+fn size_and_direction(op: Op) -> Option<(u64, bool)> {
+    Some(match (Transfer::of(op), op) {
+        (Some(Transfer::Load(size) | Transfer::LoadSigned(size)), _) => (size.into(), false),
+        (Some(Transfer::Store(size) | Transfer::CompareAndSwap(size)), _) => (size.into(), true),
+        (Some(Transfer::TestAndSet), _) => (1, true),
+        (Some(Transfer::Swap), _) | (_, Op::Stf | Op::Stfa | Op::Stfsr) => (4, true),
+        (Some(Transfer::LoadPair), _) | (_, Op::Lddf | Op::Ldxfsr) => (8, false),
+        (Some(Transfer::StorePair), _) | (_, Op::Stdf | Op::Stxfsr) => (8, true),
+        (_, Op::Ldf | Op::Ldfsr) => (4, false),
+        (_, Op::Ldqf) => (16, false),
+        (_, Op::Stqf) => (16, true),
+        _ => return None,
+    })
+}
+
+/// Tells when the sp has come to another stack, or may have.
+#[derive(Clone, Default)]
+pub(super) struct StackChange {
+    /// The interruptions under way at the last instruction, unless that one changed stacks.
+    interruptions: Option<usize>,
+}
+
+impl StackChange {
+    /// Whether this is the first instruction since a change.
+    #[inline]
+    pub fn precedes(&mut self, step: &Step) -> bool {
+        self.interruptions.replace(step.interruptions) != Some(step.interruptions)
+    }
+
+    #[inline]
+    pub fn follow(&mut self, executed: &Executed<'_>, view: &View<'_>) {
+        let step = executed.step;
+        let loads_sp = step.written == Some(Reg::SP) && !step.moves_sp_along();
+        let is_elsewhere = matches!(executed.landing, Some(Event::Switch { .. }))
+            || matches!(step.insn.op(), Op::Wrpsr)
+            || step.changes_window() && view.truth.has_left_frame();
+        if loads_sp || is_elsewhere {
+            self.interruptions = None;
+        }
+    }
+}

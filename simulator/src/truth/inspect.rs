@@ -1,0 +1,68 @@
+//! What the checker asks of the true stack.
+
+use sparcwalk_frames::{Abi, Addr};
+
+use super::{TransferKind, TrueStack, chain::Reason};
+
+/// The frame that called the youngest.
+#[derive(Clone, Copy)]
+pub(crate) struct Caller {
+    /// Its call.
+    pub pc: Addr,
+    pub sp: Addr,
+    /// Its window.
+    pub level: isize,
+}
+
+impl Caller {
+    /// Whether its call returns to `target`; a struct return skips a word.
+    #[inline]
+    pub fn returns_to(&self, target: Addr) -> bool {
+        matches!(target.since(self.pc), 8 | 12)
+    }
+}
+
+impl TrueStack {
+    #[inline]
+    pub fn caller(&self) -> Option<Caller> {
+        let frame = self.chain.waiting.last().filter(|frame| frame.reason == Reason::Call)?;
+        Some(Caller { pc: frame.pc, sp: frame.sp, level: frame.level })
+    }
+
+    /// The current window: saves less restores since the stack began.
+    #[inline]
+    pub fn level(&self) -> isize {
+        self.chain.level
+    }
+
+    /// How many signals and traps on this stack have yet to return.
+    #[inline]
+    pub fn interruptions(&self) -> usize {
+        self.chain.interruptions.len()
+    }
+
+    /// The jump or return whose delay slot is about to execute.
+    #[inline]
+    pub fn jump_under_way(&self) -> Option<Addr> {
+        let is_jump = |kind| matches!(kind, TransferKind::Jump | TransferKind::Return);
+        self.pending.filter(|transfer| is_jump(transfer.kind)).map(|transfer| transfer.site)
+    }
+
+    /// Where the frame that control last came back to had been waiting.
+    pub fn last_return(&self) -> Addr {
+        self.chain.last_return
+    }
+
+    /// The level and sp of the older window whose save area holds `address`.
+    #[inline]
+    pub fn window_saved_at(&self, address: Addr, abi: Abi) -> Option<(isize, Addr)> {
+        self.chain.window_saved_at(address, abi)
+    }
+
+    /// The pc of the oldest waiting frame in the window at `level`.
+    pub fn owner_of_window(&self, level: isize) -> Option<Addr> {
+        let waiting = &self.chain.waiting;
+        let first = waiting.get(waiting.partition_point(|frame| frame.level < level));
+        first.filter(|frame| frame.level == level).map(|frame| frame.pc)
+    }
+}

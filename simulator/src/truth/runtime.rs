@@ -1,0 +1,106 @@
+//! What a managed runtime does to a stack: it turns returns aside, and makes several frames of one.
+
+use std::sync::Arc;
+
+use sparcwalk_frames::{Abi, Addr, BiasedSp, Location};
+use sparcwalk_isa::Reg;
+
+use super::TrueStack;
+use super::chain::{Reason, Waiting};
+use crate::{Machine, cpu::Cpu, hardware::Hardware};
+
+/// A frame that has been built from outside, and waits for its callee.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PlantedFrame {
+    /// The call that it seems to have made.
+    pub pc: Addr,
+    /// Its true sp, at which its window is saved.
+    pub sp: Addr,
+    /// Its true sp as its callee will give it back.
+    pub unextended_sp: Addr,
+}
+
+impl Machine {
+    /// Tells the true stack where deoptimized frames return to. A return address that leads to
+    /// one of these still links its frame.
+    pub fn set_deopt_handlers(&mut self, handlers: impl IntoIterator<Item = Addr>) {
+        if let Some(truth) = &mut self.hardware.thread.truth {
+            truth.common.deopt_handlers = Arc::new(handlers.into_iter().collect());
+        }
+    }
+
+    /// Tells the true stack that a write from outside was made on the program's behalf, so that
+    /// it counts as the program's own would.
+    pub fn adopt_write(&mut self, location: Location, size: u64) {
+        let Hardware { cpu, thread, memory, .. } = &mut self.hardware;
+        let Some(truth) = &mut thread.truth else { return };
+        match location {
+            Location::SaveArea(address) | Location::Memory(address) => {
+                truth.note_store_above(address, size, cpu, memory);
+            }
+            Location::Window(window, reg) if reg.number() >= 16 => {
+                let file = &cpu.registers;
+                let mut ages = 1..=file.restorable();
+                if let Some(age) = ages.find(|age| file.older(file.current(), *age) == window) {
+                    let level = truth.chain.level - isize::from(age);
+                    truth.note_change(level, reg, file.get_in(window, reg), cpu);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Tells the true stack that these flushed frames, oldest first, now lie between the youngest
+    /// frame and its caller.
+    pub fn adopt_frames(&mut self, frames: &[PlantedFrame]) {
+        let Hardware { cpu, thread, memory, .. } = &mut self.hardware;
+        let Some(truth) = &mut thread.truth else { return };
+        let (abi, chain) = (Abi::of(cpu.arch), &mut truth.chain);
+        chain.level = chain.waiting.last().map_or(0, |caller| caller.level + 1);
+        let leave = |link: [u64; 2], chain: &mut super::Chain| {
+            if let Some(window) = chain.window_mut(chain.level - 1) {
+                window.link = link;
+            }
+        };
+        for frame in frames {
+            let registers: [u64; 16] =
+                std::array::from_fn(|slot| super::transit::saved(frame.sp, slot, abi, memory));
+            leave([registers[14], registers[15]], chain);
+            chain.push(frame.pc, frame.unextended_sp, Reason::Call);
+            chain.leave_window(&registers, [0; 2]);
+        }
+        leave([Reg::FP, Reg::I7].map(|reg| cpu.get(reg)), chain);
+        (chain.broken, truth.derailed) = (None, false);
+        self.hardware.note_depth();
+    }
+}
+
+impl TrueStack {
+    pub fn is_deopt_handler(&self, pc: Addr) -> bool {
+        self.common.deopt_handlers.contains(&pc)
+    }
+
+    /// Whether code has taken down its own window and built more than one in its place.
+    pub fn is_rebuilding(&self) -> bool {
+        self.popped_to.is_some_and(|lowest| self.chain.level > lowest + 1)
+    }
+
+    /// As control lands, makes a frame of each window that has been built since `restore` led to
+    /// the level `lowest`. That is how a guest unpacks a frame: the links are planted by now.
+    #[cold]
+    pub(super) fn adopt_windows(&mut self, lowest: isize, cpu: &Cpu) {
+        let (abi, chain) = (Abi::of(cpu.arch), &mut self.chain);
+        let kept = chain.waiting.partition_point(|frame| frame.level <= lowest);
+        if chain.waiting[kept..].iter().any(|frame| frame.reason != Reason::Call) {
+            return;
+        }
+        chain.waiting.truncate(kept);
+        for level in lowest + 1..chain.level {
+            let callee = chain.window(level + 1).map_or(cpu.get(Reg::I7), |it| it.registers[15]);
+            let Some(window) = chain.window_mut(level) else { return };
+            window.link[1] = callee;
+            let (pc, sp) = (cpu.address(callee), BiasedSp(window.link[0]).address(abi));
+            chain.waiting.push(Waiting { pc, sp, level, reason: Reason::Call, link: None });
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! What `check` found, as JSON and as text.
+
+use std::fmt::{self, Display, Formatter};
+
+use anstyle::{AnsiColor, Style};
+use serde::{Serialize, Serializer};
+use sparcwalk_frames::dump::{Hex, Stats};
+use sparcwalk_frames::{Addr, SourceInfo, demangled, printable};
+use sparcwalk_simulator::{CheckRule, Finding};
+
+use crate::Session;
+
+/// The version of the report's format.
+pub const CHECK_FORMAT: u32 = 1;
+
+const WRONG: Style = AnsiColor::Red.on_default().bold();
+const FAINT: Style = Style::new().dimmed();
+/// The most lines of a backtrace in the text form.
+const BACKTRACE_LINES: usize = 12;
+
+/// The rules that a run broke.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CheckReport {
+    /// The version of this format.
+    pub format: u32,
+    /// In step order.
+    pub violations: Vec<Violation>,
+    /// How the run ended, if it has.
+    pub end: Option<String>,
+    /// How many perturbed runs were compared with it.
+    pub reruns: u64,
+    /// The counts of the run.
+    pub stats: Stats,
+}
+
+/// A rule that one instruction breaks, once or many times.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Violation {
+    /// The rule.
+    #[serde(serialize_with = "by_name")]
+    pub rule: CheckRule,
+    /// The instruction at fault.
+    #[serde(flatten)]
+    pub place: CodePlace,
+    /// Its line of assembly source, or else its disassembly.
+    pub instruction: Option<String>,
+    /// How many instructions had executed when it first broke the rule.
+    pub step: u64,
+    /// The thread in which it did, counted from 1.
+    pub thread: u32,
+    /// How many times it broke the rule.
+    pub count: u64,
+    /// What went wrong, in plain words.
+    pub message: String,
+    /// The youngest true frames at that step, the instruction's own first.
+    pub backtrace: Vec<CodePlace>,
+    /// How many frames there were in all.
+    pub depth: usize,
+}
+
+/// An instruction, by all its names.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct CodePlace {
+    /// Its function, demangled; `null` if no symbol covers it.
+    pub function: Option<String>,
+    /// Its address.
+    pub pc: Hex,
+    /// The nearest symbol and an offset, as `sum+0x4`.
+    pub symbol: Option<String>,
+    /// Its file and line.
+    pub source: Option<String>,
+}
+
+fn by_name<S: Serializer>(rule: &CheckRule, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(rule)
+}
+
+impl CodePlace {
+    pub(super) fn of(pc: Addr, session: &Session<'_>) -> CodePlace {
+        let symbols = session.symbols();
+        let function = symbols.function_at(pc).and_then(|function| function.name.as_deref());
+        let line = session.sources.line(pc);
+        CodePlace {
+            function: function.map(demangled),
+            pc: pc.into(),
+            symbol: symbols.describe(pc),
+            source: line.map(|line| format!("{}:{}", printable(&line.file), line.line)),
+        }
+    }
+}
+
+impl Violation {
+    pub(super) fn of(finding: &Finding, session: &Session<'_>) -> Violation {
+        Violation {
+            rule: finding.rule,
+            place: CodePlace::of(finding.pc, session),
+            instruction: session.source_text_at(finding.pc),
+            step: finding.step,
+            thread: finding.thread,
+            count: finding.count,
+            message: printable(&finding.message),
+            backtrace: finding.backtrace.iter().map(|pc| CodePlace::of(*pc, session)).collect(),
+            depth: finding.depth,
+        }
+    }
+
+    /// Whether `finding` has the same rule and instruction.
+    pub(super) fn covers(&self, finding: &Finding) -> bool {
+        self.rule == finding.rule && self.place.pc == finding.pc.into()
+    }
+}
+
+impl Display for CodePlace {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {}", self.pc, self.symbol.as_deref().unwrap_or("??"))?;
+        self.source.iter().try_for_each(|source| write!(f, " at {source}"))
+    }
+}
+
+impl Display for Violation {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.place.source.iter().try_for_each(|source| write!(f, "{source}: "))?;
+        let function = self.place.function.as_deref().unwrap_or("??");
+        write!(f, "{WRONG}{}{WRONG:#} in {function}, step {}", self.rule, self.step)?;
+        if self.thread != 1 {
+            write!(f, ", thread {}", self.thread)?;
+        }
+        if self.count > 1 {
+            write!(f, " ({} times)", self.count)?;
+        }
+        writeln!(f)?;
+        self.instruction.iter().try_for_each(|text| writeln!(f, "    {text}"))?;
+        writeln!(f, "  {}", self.message)?;
+        let mut shown = 0;
+        for run in self.backtrace.chunk_by(|a, b| a.pc == b.pc).take(BACKTRACE_LINES) {
+            write!(f, "  {FAINT}#{shown} {}", run[0])?;
+            if run.len() > 1 {
+                write!(f, " ({} frames)", run.len())?;
+            }
+            writeln!(f, "{FAINT:#}")?;
+            shown += run.len();
+        }
+        match self.depth.saturating_sub(shown) {
+            0 => Ok(()),
+            hidden => writeln!(f, "  {FAINT}and {hidden} more{FAINT:#}"),
+        }
+    }
+}
+
+impl Display for CheckReport {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.violations.iter().try_for_each(|violation| writeln!(f, "{violation}"))?;
+        match self.violations.len() {
+            0 => write!(f, "No violations")?,
+            1 => write!(f, "1 violation")?,
+            count => write!(f, "{count} violations")?,
+        }
+        write!(f, " in {} instructions", self.stats.instructions)?;
+        if self.reruns > 0 {
+            write!(f, " and {} perturbed runs", self.reruns)?;
+        }
+        self.end.iter().try_for_each(|end| write!(f, "; {end}"))?;
+        writeln!(f, ".")
+    }
+}

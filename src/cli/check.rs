@@ -1,0 +1,86 @@
+use clap::Args;
+use sparcwalk::check::{Interrupts, Perturbation, check_perturbed};
+use sparcwalk::{Ending, Error, FaultReport, Session, StopAt, simulator::WindowCount};
+
+use super::{
+    CANNOT_DO, FOUND_FAULT,
+    console::HostConsole,
+    options::{Format, Guest, window_count},
+    output::{complain, print_json, print_text, report_error},
+};
+
+/// Run a program, and report each broken frame rule at the instruction that breaks it
+///
+/// Exits with 1 if a rule is broken. Otherwise exits with 0 if the program exits, whatever its
+/// status, and with 2 if it faults or reaches the step limit. The guest's own output goes to
+/// standard error.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  sparcwalk check sum.s
+  sparcwalk check shapes --perturb --format json
+  sparcwalk check kernel --env bare --perturb --from irq_enable --to irq_enable+12")]
+pub struct Check {
+    /// Also rerun it with other window counts and with a flush before every instruction
+    #[arg(long, help_heading = "Perturbation")]
+    perturb: bool,
+
+    /// The window counts to try [default: 3,4,5,8,16,32]
+    #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = window_count)]
+    #[arg(requires = "perturb", help_heading = "Perturbation")]
+    counts: Option<Vec<WindowCount>>,
+
+    /// Also try one interrupt before each instruction from this stop
+    #[arg(long, value_name = "STOP", requires_all = ["perturb", "to"], help_heading = "Perturbation")]
+    from: Option<StopAt>,
+
+    /// The last instruction before which to try one
+    #[arg(long, value_name = "STOP", requires = "from", help_heading = "Perturbation")]
+    to: Option<StopAt>,
+
+    /// The interrupt's level on bare metal [default: 14], or a signal to send a process
+    #[arg(long, value_name = "N", requires = "from", help_heading = "Perturbation")]
+    interrupt: Option<u8>,
+
+    /// How to print the report
+    #[arg(long, default_value = "text")]
+    format: Format,
+
+    #[command(flatten)]
+    guest: Guest,
+}
+
+impl Check {
+    pub fn execute(self) -> Result<u8, Error> {
+        let (program, options) = (self.guest.load()?, self.guest.options());
+        let console = &mut HostConsole::Aside;
+        let (session, report) = if self.perturb {
+            check_perturbed(&program, &options, &self.perturbation(), console)?
+        } else {
+            let mut session = Session::start(&program, &options)?;
+            let report = session.check(console);
+            (session, report)
+        };
+        match self.format {
+            Format::Text => print_text(&report)?,
+            Format::Json => print_json(&report)?,
+        }
+        let cut_short = session.ending().filter(|ending| !matches!(ending, Ending::Exited(_)));
+        if let Some(ending) = cut_short {
+            report_error(&Error::in_file(&program.name, ending));
+            complain(FaultReport(&session));
+        }
+        Ok(match cut_short {
+            _ if !report.violations.is_empty() => FOUND_FAULT,
+            Some(_) => CANNOT_DO,
+            None => 0,
+        })
+    }
+
+    fn perturbation(&self) -> Perturbation {
+        let range = self.from.clone().zip(self.to.clone());
+        Perturbation {
+            windows: self.counts.clone().unwrap_or(Perturbation::default().windows),
+            interrupts: range.map(|(from, to)| Interrupts { from, to, number: self.interrupt }),
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! `check`: silent on correct programs, and at the right instruction in wrong ones.
+
+mod command;
+mod silence;
+mod wrong_programs;
+
+use sparcwalk::{
+    Program, Session, SessionOptions,
+    check::CheckReport,
+    isa::Arch,
+    program::SourceFile,
+    simulator::{BufferConsole, WindowCount},
+};
+
+fn options(windows: u8) -> SessionOptions {
+    let windows = WindowCount::new(windows).unwrap();
+    SessionOptions { windows, max_steps: Some(100_000_000), ..SessionOptions::default() }
+}
+
+fn assembled(source: &str, arch: Arch) -> Program {
+    let file = SourceFile { name: "case.s".into(), bytes: source.into() };
+    Program::from_assembly(&[file], Some(arch)).unwrap()
+}
+
+fn check(program: &Program, options: &SessionOptions) -> CheckReport {
+    Session::start(program, options).unwrap().check(&mut BufferConsole::default())
+}
