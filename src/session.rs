@@ -110,7 +110,8 @@ impl fmt::Display for Ending {
 /// A program under way.
 pub struct Session<'a> {
     program: &'a Program,
-    windows: WindowCount,
+    /// What it was started with.
+    pub(crate) options: SessionOptions,
     pub(crate) max_steps: Option<u64>,
     pub(crate) machine: Machine,
     pub(crate) walker: StackWalker,
@@ -159,7 +160,7 @@ impl<'a> Session<'a> {
         walker.set_rules(options.rules);
         let mut session = Session {
             program,
-            windows: options.windows,
+            options: options.clone(),
             max_steps: options.max_steps,
             sources: Sources::new(program, &machine),
             modules_version: machine.modules_version(),
@@ -256,7 +257,7 @@ impl<'a> Session<'a> {
         let dump = Dump {
             format: DUMP_FORMAT,
             arch: self.program.image.arch.to_string(),
-            windows: self.windows.get(),
+            windows: self.options.windows.get(),
             stops: dumps,
             stats: self.stats(),
         };
@@ -424,7 +425,9 @@ impl<'a> Session<'a> {
         };
         let until = self.watch.until(last_step, self.modules_version);
         let stop = stop.unwrap_or_else(|| match &mut self.checking {
-            Some(checking) => checking.run(&mut self.machine, console, until, self.walker.symbols()),
+            Some(checking) => {
+                checking.run(&mut self.machine, console, until, self.walker.symbols())
+            }
             None => self.machine.run(console, until),
         });
         self.describe_findings();

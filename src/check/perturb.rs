@@ -173,7 +173,8 @@ impl<'t, 'a> Trials<'_, '_, 't, 'a> {
         let refuse = |cause| Error::in_file(&program.name, cause);
         let mut scout = Session::start(program, self.options)?;
         scout.machine = self.start.machine.clone();
-        let (first, last) = (scout.steps_between(range, &mut self.start.tape.clone())).map_err(refuse)?;
+        let (first, last) =
+            (scout.steps_between(range, &mut self.start.tape.clone())).map_err(refuse)?;
 
         let (mut run, mut checker) = (self.start.clone(), Checker::default());
         let listed = self.report.violations.len();
@@ -208,9 +209,9 @@ impl<'t, 'a> Trials<'_, '_, 't, 'a> {
 
     fn interrupt(&self, machine: &mut Machine, number: Option<u8>) -> Result<(), String> {
         match number {
-            _ if self.is_bare() => {
-                machine.interrupt(number.unwrap_or(DEFAULT_LEVEL)).map_err(|error| error.to_string())
-            }
+            _ if self.is_bare() => machine
+                .interrupt(number.unwrap_or(DEFAULT_LEVEL))
+                .map_err(|error| error.to_string()),
             Some(signal) if machine.send_signal(signal) => Ok(()),
             Some(signal) => Err(format!("there is no signal {signal}")),
             None => {

@@ -5,7 +5,8 @@ use serde::Deserialize;
 use sparcwalk_frames::json::Parsed;
 use sparcwalk_simulator::BufferConsole;
 
-use super::{expect::Misses, expression::Expression, format::Windows};
+use super::format::{Step, Windows};
+use super::{Scenario, expect::Misses, expression::Expression, replay::BoundedConsole};
 use crate::check::{CheckReport, CheckRule, Interrupts, Perturbation, Violation, check_perturbed};
 use crate::{Session, StopAt};
 
@@ -73,9 +74,13 @@ impl Perturb {
     pub fn take(
         &self,
         session: &mut Session<'_>,
-        stdin: &str,
+        scenario: &Scenario,
         misses: &mut Misses,
     ) -> Result<(), String> {
+        let is_capture = |step: &Step| matches!(step, Step::Capture(_));
+        if scenario.capture.is_some() || scenario.steps.iter().any(is_capture) {
+            return Err("`perturb` reruns a `program`, so it cannot go with a `capture`".into());
+        }
         let mut perturbation = Perturbation::default();
         if let Some(counts) = &self.windows {
             perturbation.windows = counts.iter().map(|count| count.0).collect();
@@ -85,10 +90,11 @@ impl Perturb {
             to: range.to.clone(),
             number: range.number,
         });
-        let input = BufferConsole { input: stdin.into(), ..BufferConsole::default() };
-        let console = &mut super::replay::BoundedConsole(input);
-        let (_, report) = check_perturbed(session.program(), &session.options, &perturbation, console)
-            .map_err(|error| error.to_string())?;
+        let input = BufferConsole { input: scenario.stdin.to_vec(), ..BufferConsole::default() };
+        let console = &mut BoundedConsole(input);
+        let (_, report) =
+            check_perturbed(session.program(), &session.options, &perturbation, console)
+                .map_err(|error| error.to_string())?;
         if report.reruns == 0 {
             return Err(format!("nothing was rerun: {}", report.end.unwrap_or_default()));
         }

@@ -10,6 +10,7 @@ use sparcwalk_simulator::WindowCount;
 
 use super::{
     Bytes,
+    check_step::{Check, Perturb},
     expect::Expect,
     managed_steps::{AddCode, Deoptimize, MakeWalkable, PatchPc, Relocate, Unpack},
     one_or_many::OneOrMany,
@@ -127,6 +128,10 @@ pub(super) enum Step {
     Sweep(Box<Sweep>),
     /// Goes on from another captured state.
     Capture(Box<Capture>),
+    /// Runs on under the checker, and states the violations that it finds.
+    Check(Check),
+    /// Checks the whole program afresh, reruns it as `check --perturb` does, and states the violations.
+    Perturb(Box<Perturb>),
     /// States what must hold. Updating snapshots never changes it.
     Expect(Box<Expect>),
     /// Adds the frames to the snapshot.

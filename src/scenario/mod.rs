@@ -1,6 +1,7 @@
 //! Scenarios: a start, and steps that run, change, inspect and dump the machine.
 
 mod bytes;
+mod check_step;
 mod checks;
 mod expect;
 mod expect_frame;

@@ -11,9 +11,7 @@ use sparcwalk_program::Program;
 use sparcwalk_simulator::{BufferConsole, Cause, Console, Fault, Stream, WindowCount};
 
 use super::{Bytes, Scenario, Snapshot, expect::Misses, format::Step};
-use crate::{
-    Ending, Error, Grants, GuestFiles, Session, SessionOptions, StopAt, capture::Capture,
-};
+use crate::{Ending, Error, Grants, GuestFiles, Session, SessionOptions, StopAt, capture::Capture};
 
 /// A scenario executes at most this many instructions unless the command line allows more.
 pub const DEFAULT_MAX_STEPS: u64 = 100_000_000;
@@ -47,11 +45,12 @@ pub struct Replay {
 pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
     let scenario = Scenario::read(path)?;
     let refuse = |cause: String| Error::in_file(path, cause);
-    if !scenario
-        .steps
-        .iter()
-        .any(|step| matches!(step, Step::Expect(_) | Step::Sweep(_) | Step::Dump(_)))
-    {
+    if !scenario.steps.iter().any(|step| {
+        matches!(
+            step,
+            Step::Expect(_) | Step::Sweep(_) | Step::Dump(_) | Step::Check(_) | Step::Perturb(_)
+        )
+    }) {
         return Err(refuse("it has no `expect` or `dump` step, so it tests nothing".into()));
     }
     let folder = path.parent().unwrap_or(Path::new(""));
@@ -125,6 +124,7 @@ pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
 struct Player<'a> {
     session: Session<'a>,
     console: BoundedConsole,
+    scenario: &'a Scenario,
     /// The steps whose stops have been reached, perhaps before their turn.
     reached: BTreeSet<usize>,
     /// The step count at which those in `just_reached` were.
@@ -137,7 +137,7 @@ struct Player<'a> {
 impl<'a> Player<'a> {
     fn new(
         session: Session<'a>,
-        scenario: &Scenario,
+        scenario: &'a Scenario,
         position: String,
         replay: &'a mut Replay,
     ) -> Player<'a> {
@@ -145,6 +145,7 @@ impl<'a> Player<'a> {
         Player {
             session,
             console: BoundedConsole(BufferConsole { input, ..BufferConsole::default() }),
+            scenario,
             reached: BTreeSet::new(),
             just_reached: (0, Vec::new()),
             position,
@@ -162,6 +163,7 @@ impl<'a> Player<'a> {
             let stop = match step {
                 Step::Run(stop) => Some(stop),
                 Step::Sweep(sweep) => sweep.until.as_ref(),
+                Step::Check(check) => check.until.as_ref(),
                 _ => None,
             };
             if let Some(stop) = stop.filter(|stop| stop.is_numbered()) {
@@ -234,6 +236,14 @@ impl<'a> Player<'a> {
                 sweep.compare(&ran.and(report)?, misses);
             }
             Step::Capture(_) => {}
+            Step::Check(check) => {
+                self.session.begin_check();
+                let run = check.until.clone().map_or(Step::Finish {}, Step::Run);
+                let (ran, report) = (self.take(index, &run, misses), self.session.end_check());
+                check.compare(&report, &mut self.session, misses)?;
+                ran?;
+            }
+            Step::Perturb(perturb) => perturb.take(&mut self.session, self.scenario, misses)?,
             Step::Expect(expect) => {
                 expect.compare(&mut self.session, &self.console.0.stdout, misses)?
             }
@@ -274,7 +284,7 @@ impl<'a> Player<'a> {
     }
 }
 
-struct BoundedConsole(BufferConsole);
+pub(super) struct BoundedConsole(pub BufferConsole);
 
 impl Console for BoundedConsole {
     fn read(&mut self, buf: &mut [u8]) -> io::Result<usize> {

@@ -38,10 +38,10 @@ impl Watch for BelowSp {
             Reg::SP => true,
             base => self.points_into_frame(base) && has_frame && is_fixed_offset,
         };
-        // A probe tests that the stack is there, and keeps nothing in it.
-        let is_probe =
-            insn.rd() == Reg::G0 && matches!(insn.op(), Op::St | Op::Stx | Op::Ld | Op::Ldx);
-        if (used.address >= self.lowest || is_by_frame()) && !is_probe && !view.in_raw_handler() {
+        if (used.address >= self.lowest || is_by_frame())
+            && !step.is_probe()
+            && !view.in_raw_handler()
+        {
             findings.report(CheckRule::BelowSp, step.mark, view, || {
                 let verb = if used.stores { "stores" } else { "loads from" };
                 format!(

@@ -31,8 +31,9 @@ impl Watch for LeafRegisters {
         for reg in step.written_here().filter(is_windowed) {
             let mut own =
                 self.writes.iter().rev().take_while(|write| write.mark.depth == step.mark.depth);
-            // A caller that wants its own pc calls for just that.
-            let is_asked_for = step.reads(Reg::O7);
+            // A caller that wants its own pc calls for just that, and the callee returns at once.
+            let returns_next = || view.instruction(view.cpu.npc).is_some_and(|it| it.is_return());
+            let is_asked_for = step.reads(Reg::O7) && (step.jump.is_some() || returns_next());
             if !is_asked_for && !view.in_raw_handler() && own.all(|write| write.reg != reg) {
                 self.writes.push(Write { mark: step.mark, reg, old: view.cpu.get(reg) });
             }

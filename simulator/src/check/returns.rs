@@ -40,7 +40,8 @@ impl Return {
     fn of(step: &Step, view: &View<'_>) -> Option<Return> {
         let insn = step.insn;
         let jumps = insn.op() == Op::Return || insn.op() == Op::Jmpl && insn.rd() == Reg::G0;
-        if !jumps || !matches!((insn.rs1(), insn.source()), (Reg::I7 | Reg::O7, Source::Immediate(_)))
+        if !jumps
+            || !matches!((insn.rs1(), insn.source()), (Reg::I7 | Reg::O7, Source::Immediate(_)))
         {
             return None;
         }
@@ -72,10 +73,13 @@ impl Return {
         let Some(caller) = self.caller else {
             return format!("{function} has no caller, so this goes to {target}. Exit instead.");
         };
-        let is_call =
-            view.instruction(self.link).is_some_and(|insn| matches!(insn.op(), Op::Call | Op::Jmpl));
+        let is_call = view
+            .instruction(self.link)
+            .is_some_and(|insn| matches!(insn.op(), Op::Call | Op::Jmpl));
         let cause = match self.insn.rs1() {
-            _ if self.link == caller.pc => "A return skips the call and its delay slot: add 8".into(),
+            _ if self.link == caller.pc => {
+                "A return skips the call and its delay slot: add 8".into()
+            }
             _ if self.is_ret_for_retl() => format!(
                 "{function} has no window of its own here, so %i7 is its caller's return address. \
                  Use `retl`, or begin with `save`"
@@ -165,7 +169,9 @@ impl Returns {
             _ if caller.returns_to(ret.target) => {
                 return self.judge_state(ret, caller, executed.step, view, findings);
             }
-            _ if ret.link == caller.pc || ret.is_ret_for_retl() && !is_new_stack(executed, view) => {
+            _ if ret.link == caller.pc
+                || ret.is_ret_for_retl() && !is_new_stack(executed, view) =>
+            {
                 false
             }
             Some(Event::Return { .. }) => {
@@ -293,9 +299,10 @@ fn is_new_stack(executed: &Executed<'_>, view: &View<'_>) -> bool {
     let is_fresh = match executed.landing {
         Some(Event::Switch { .. }) => true,
         Some(Event::Return { .. }) => false,
-        _ => executed.step.caller.is_some_and(|caller| {
-            caller.sp != sp && view.truth.level() == caller.level
-        }),
+        _ => executed
+            .step
+            .caller
+            .is_some_and(|caller| caller.sp != sp && view.truth.level() == caller.level),
     };
     is_fresh && view.can_spill_to(sp)
 }

@@ -127,7 +127,10 @@ impl SaveAreas {
         let is_live = slot.is_live(view);
         let is_integer = matches!(step.insn.op(), Op::St | Op::Stx | Op::Std) || !used.stores;
         let spills_or_fills = slot.age == 0 && is_integer && step.insn.rd() == slot.reg;
-        if spills_or_fills || view.in_raw_handler() {
+        // The last probe of new stack may fall where the save area has just come to lie.
+        let is_probe =
+            slot.age == 0 && step.is_probe() && !matches!(step.insn.rs1(), Reg::SP | Reg::FP);
+        if spills_or_fills || is_probe || view.in_raw_handler() {
             return;
         }
         if used.stores && (is_live || !is_flushed) {

@@ -55,16 +55,6 @@ impl Floor {
     }
 }
 
-impl Step {
-    /// Whether it does more than compute a value in a register.
-    pub fn relies_on_sp(&self) -> bool {
-        self.memory.is_some()
-            || self.changes_window()
-            || self.written.is_none()
-            || matches!(self.insn.op(), Op::Call | Op::Jmpl)
-    }
-}
-
 impl Watch for StackPointer {
     #[inline]
     fn before(&mut self, step: &Step, view: &View<'_>, findings: &mut Findings) {

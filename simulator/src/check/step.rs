@@ -143,6 +143,19 @@ impl Step {
             && (self.insn.rs1() == reg || !self.insn.has_immediate() && self.insn.rs2() == reg)
     }
 
+    /// Whether it does more than compute a value in a register.
+    pub fn relies_on_sp(&self) -> bool {
+        self.memory.is_some()
+            || self.changes_window()
+            || self.written.is_none()
+            || matches!(self.insn.op(), Op::Call | Op::Jmpl)
+    }
+
+    /// Whether it may only be testing that the stack is there, and keeps nothing in it.
+    pub fn is_probe(&self) -> bool {
+        self.insn.rd() == Reg::G0 && matches!(self.insn.op(), Op::St | Op::Stx | Op::Ld | Op::Ldx)
+    }
+
     /// Whether it moves the sp along the stack, as against loading a new one.
     #[inline]
     pub fn moves_sp_along(&self) -> bool {

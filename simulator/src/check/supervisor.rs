@@ -36,7 +36,8 @@ impl Watch for TrapWindows {
 impl TrapWindows {
     fn judge_trap_window(&mut self, step: &Step, view: &View<'_>, findings: &mut Findings) {
         let (cpu, window) = (view.cpu, view.cpu.registers.current());
-        let (sp, is_fresh) = (cpu.get(Reg::SP), cpu.pc.0 & !0xff0 == u64::from(cpu.supervisor.trap_base));
+        let (sp, is_fresh) =
+            (cpu.get(Reg::SP), cpu.pc.0 & !0xff0 == u64::from(cpu.supervisor.trap_base));
         let new = TrapWindow { window, leftover_sp: is_fresh.then_some(sp) };
         self.traps.resize(step.interruptions, new);
         let Some(trap) = self.traps.iter_mut().rfind(|trap| trap.window == window) else { return };

@@ -98,7 +98,9 @@ impl TrueStack {
         {
             self.switch_to(chain);
         }
-        let Some(Interruption { index, pending, derailed, popped_to }) = self.interruption_at(cpu.sp()) else {
+        let Some(Interruption { index, pending, derailed, popped_to }) =
+            self.interruption_at(cpu.sp())
+        else {
             return Some(self.land_anywhere(site, cpu, memory));
         };
         let is_retried = self.chain.waiting[index].pc == cpu.pc;

@@ -108,7 +108,9 @@ impl TrueStack {
             landed
         } else if returns && caller.is_some_and(|caller| self.chain.level <= caller.level) {
             Some(self.return_to(self.chain.waiting.len() - 1, site, target))
-        } else if has_left || is_windowless_elsewhere && (is_unlinked || enters_function || is_return) {
+        } else if has_left
+            || is_windowless_elsewhere && (is_unlinked || enters_function || is_return)
+        {
             Some(self.start_context(site, cpu, memory))
         } else {
             enters_function.then_some(Event::TailCall { site, target })

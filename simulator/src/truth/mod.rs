@@ -73,7 +73,8 @@ impl TransferKind {
 impl TrueStack {
     pub fn new(symbols: &[Symbol]) -> TrueStack {
         let (chain, common) = Default::default();
-        let mut truth = TrueStack { chain, pending: None, derailed: false, popped_to: None, common };
+        let mut truth =
+            TrueStack { chain, pending: None, derailed: false, popped_to: None, common };
         truth.add_labels(symbols);
         truth
     }

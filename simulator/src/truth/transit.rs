@@ -53,8 +53,7 @@ impl TrueStack {
                 && (cpu.address(link[1]) == i7 || self.is_deopt_handler(i7.plus(8)))
         };
         let parent = self.chain.window(self.chain.level - 1);
-        cpu.sp() > caller.sp
-            || parent.is_some_and(|parent| !is_kept(parent.link))
+        cpu.sp() > caller.sp || parent.is_some_and(|parent| !is_kept(parent.link))
     }
 
     /// A `restore` or `return` has just executed.

@@ -31,7 +31,8 @@ fn lists_what_it_found_before_a_fault_or_the_step_limit() {
     let limited = project.sparcwalk("check short_frame.s --max-steps 9 --format json");
     assert_eq!(limited.assert(1, &["limit of 9"]).json()["violations"][0]["step"], 3);
     project.sparcwalk("check short_frame.s --max-steps 2").assert(2, &["short_frame.s", "limit"]);
-    project.write("crash.s", project.read("short_frame.s").replace("ta      0x10", "ld [%g0], %g1"));
+    project
+        .write("crash.s", project.read("short_frame.s").replace("ta      0x10", "ld [%g0], %g1"));
     let faulted = project.sparcwalk("check crash.s --format json");
     let report = faulted.assert(1, &["faulted"]).json();
     assert_eq!(each(&report["violations"], "rule"), ["save-area-store"]);

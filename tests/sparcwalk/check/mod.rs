@@ -14,7 +14,7 @@ use sparcwalk::{
 
 fn options(windows: u8) -> SessionOptions {
     let windows = WindowCount::new(windows).unwrap();
-    SessionOptions { windows, max_steps: Some(100_000_000), ..SessionOptions::default() }
+    SessionOptions { windows, max_steps: Some(20_000_000), ..SessionOptions::default() }
 }
 
 fn assembled(source: &str, arch: Arch) -> Program {

@@ -72,7 +72,7 @@ fn on_a_stripped_program() {
 fn on_threads_signals_and_jumps() {
     let folder = repository().join("simulator/tests/machine/linux");
     let sources = ["threads.c", "signals.c", "timers.c", "jumps.c"].map(|name| folder.join(name));
-    assert_builds_are_silent(&sources, &[&["-O0", "-static", "-w"], &["-O2", "-static", "-w"]]);
+    assert_builds_are_silent(&sources, &[&["-O1", "-static", "-w"], &["-O1", "-pie", "-w"]]);
 }
 
 #[test]
@@ -91,7 +91,8 @@ fn on_a_virtual_machine() {
         let program = Program::load(&[folder.join("vm.s")], Some(arch)).unwrap();
         for arguments in [vec![], vec![b"results".to_vec()]] {
             let change = |options: &mut SessionOptions| {
-                (options.code_maps, options.arguments) = (vec![folder.join(map)], arguments.clone());
+                (options.code_maps, options.arguments) =
+                    (vec![folder.join(map)], arguments.clone());
             };
             assert_silent(&program, change, map);
         }

@@ -29,6 +29,7 @@ outer:  save %sp, -FRAME, %sp
         call f
          nop
         nop
+        nop
         ret
          restore
         .type f, #function
@@ -48,7 +49,8 @@ fn settings(case: &str) -> Vec<(Arch, SessionOptions)> {
     let hosted = Arch::ALL.into_iter().flat_map(|arch| [3, 8].map(|count| (arch, options(count))));
     let bare = (Arch::V8, SessionOptions { environment: Environment::Bare, ..options(32) });
     let all = hosted.chain(Some(bare).filter(|_| !case.contains("FLUSH")));
-    all.map(|(arch, options)| (arch, SessionOptions { max_steps: Some(500_000), ..options })).collect()
+    all.map(|(arch, options)| (arch, SessionOptions { max_steps: Some(500_000), ..options }))
+        .collect()
 }
 
 #[track_caller]
@@ -68,7 +70,8 @@ fn assert_first(rule: CheckRule, case: &str) {
 #[track_caller]
 fn assert_sound(case: &str) {
     for (arch, options) in settings(case) {
-        let report = check(&assembled(&whole_program(case, arch, options.environment), arch), &options);
+        let report =
+            check(&assembled(&whole_program(case, arch, options.environment), arch), &options);
         let has_exited = report.end.as_ref().is_some_and(|end| end.contains("exited"));
         assert!(report.violations.is_empty() && has_exited, "{arch} {options:?}\n{report}");
     }
