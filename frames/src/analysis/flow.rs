@@ -26,6 +26,16 @@ impl Point {
         Point::Before { pc, npc: pc.plus(4) }
     }
 
+    /// An address in the function that is executing. A delay slot may lie in the next function,
+    /// as in the 32-bit procedure linkage table.
+    pub fn owner(self) -> Addr {
+        match self {
+            Point::Before { pc, npc } if npc == pc.plus(4) => pc,
+            Point::InCall(pc) => pc,
+            slot => slot.pc().offset(-4),
+        }
+    }
+
     pub fn pc(self) -> Addr {
         let (Point::Before { pc, .. }
         | Point::CallSlot(pc)
@@ -200,7 +210,7 @@ impl<'a> Reader<'a> {
             }
             op => {
                 state.execute(instruction, self.abi())?;
-                if matches!(op, Op::Ticc | Op::Tcc) && !self.trap_returns(instruction, npc) {
+                if matches!(op, Op::Ticc | Op::Tcc) && !self.trap_returns(instruction, pc) {
                     return Some(Step::Perhaps(Point::at(npc)));
                 }
                 Point::at(npc)
@@ -209,16 +219,35 @@ impl<'a> Reader<'a> {
         Some(Step::To(next, None))
     }
 
-    /// A trap returns if it is conditional, flushes the windows, or has its error tested next.
-    fn trap_returns(&self, trap: Instruction, next: Addr) -> bool {
+    /// The N of the `mov N, %g1` that comes shortly before a trap.
+    pub fn system_call_number(&self, trap: Addr) -> Option<i64> {
+        const REACH: i64 = 8;
+        let before = (1..=REACH).map_while(|back| self.instruction(trap.offset(-4 * back)));
+        let mut straight = before.take_while(|found| !found.op().is_branch() && !found.is_return());
+        let select = straight.find(|found| found.rd() == Reg::global(1))?;
+        match (select.op(), select.rs1(), select.source()) {
+            (Op::Or, Reg::G0, Source::Immediate(number)) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// A trap returns if it is conditional, flushes the windows, has its error tested next, or is
+    /// a system call other than `exit`, `exit_group` and the two `sigreturn`s.
+    fn trap_returns(&self, trap: Instruction, pc: Addr) -> bool {
         const FLUSH_WINDOWS: u32 = 3;
+        const FINAL_CALLS: [i64; 4] = [1, 188, 101, 216];
         let tests_carry = |branch: Instruction| {
             matches!(branch.op(), Op::Bicc | Op::Bpcc)
                 && [IntCondition::CARRY_SET, IntCondition::CARRY_CLEAR]
                     .contains(&branch.int_condition())
         };
+        let number = trap.has_immediate().then(|| trap.bits(0, 7));
+        let is_system_call =
+            matches!(number, Some(0 | 0x10 | 0x6d)) && self.target.trap_table().is_none();
         trap.int_condition() != IntCondition::ALWAYS
-            || trap.has_immediate() && trap.bits(0, 7) == FLUSH_WINDOWS
-            || self.instruction(next).is_some_and(tests_carry)
+            || number == Some(FLUSH_WINDOWS)
+            || self.instruction(pc.plus(4)).is_some_and(tests_carry)
+            || is_system_call
+                && self.system_call_number(pc).is_some_and(|call| !FINAL_CALLS.contains(&call))
     }
 }

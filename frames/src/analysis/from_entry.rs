@@ -22,6 +22,8 @@ pub(super) struct Paths {
     reached: FxHashMap<Point, Reached>,
     /// Some path gives back a window that it did not take.
     pub restores_unsaved: bool,
+    /// Some path leaves by a return, a tail call or a jump to a register.
+    pub exits: bool,
     /// Some path returns past a struct's size word.
     pub returns_struct: bool,
 }
@@ -80,6 +82,7 @@ pub(super) struct Tracer<'a> {
     /// What follows calls and traps, held back until all else is known.
     doubtful: VecDeque<(Point, State)>,
     past_doubt: bool,
+    restores_unsaved: bool,
 }
 
 impl<'a> Tracer<'a> {
@@ -92,6 +95,7 @@ impl<'a> Tracer<'a> {
             pending: VecDeque::new(),
             doubtful: VecDeque::new(),
             past_doubt: false,
+            restores_unsaved: false,
         }
     }
 
@@ -131,7 +135,12 @@ impl<'a> Tracer<'a> {
 
     /// Merges `state` into what is known at `point`; true if that changed it.
     pub fn arrive(&mut self, point: Point, state: Option<State>) -> bool {
-        let pc = point.pc();
+        // Past such a `restore` the frame is gone, so the path says nothing of those that it meets.
+        if state.as_ref().is_some_and(|state| state.saves() < 0) {
+            self.restores_unsaved = true;
+            return false;
+        }
+        let pc = point.owner();
         let tail_call = !self.function.contains(pc)
             && !self.outermost
             && state.as_ref().is_none_or(State::owns_nothing)
@@ -158,12 +167,15 @@ impl<'a> Tracer<'a> {
 
     /// `whole` says that no code of the function was left untraced.
     fn conclude(self, extends_caller: bool, whole: bool) -> Paths {
-        let mut paths = Paths::default();
+        let mut paths = Paths { restores_unsaved: self.restores_unsaved, ..Paths::default() };
         let mut size_varies = false;
         for (point, state) in self.known.iter().filter_map(|(p, k)| Some((*p, k.state.as_ref()?))) {
-            paths.restores_unsaved |= state.saves() < 0;
-            size_varies |= state.saves() >= 0 && state.get(Reg::SP).offset_from(Reg::SP).is_none();
+            size_varies |= state.get(Reg::SP).offset_from(Reg::SP).is_none();
+            if let Point::CallSlot(slot) = point {
+                paths.exits |= !self.known.contains_key(&Point::InCall(slot.offset(-4)));
+            }
             if let Point::JumpSlot(_) = point {
+                paths.exits = true;
                 let mut after = state.clone();
                 self.reader.step(point, &mut after);
                 paths.restores_unsaved |= after.saves() < 0;

@@ -8,6 +8,7 @@ mod flow;
 mod from_entry;
 mod indirect;
 mod native;
+mod origin;
 mod recipe;
 mod signal;
 mod state;
@@ -48,6 +49,14 @@ pub(crate) enum Ancestry {
     Called,
     /// The process's entry code can jump here; it did if there is no return address.
     PerhapsOutermost,
+    /// It follows a `clone` system call; a new thread is here if its first sp is this far above.
+    PerhapsThreadStart {
+        above: i32,
+    },
+    /// Nothing calls it and it never returns, so a context's first function may have returned to it.
+    PerhapsContextExit {
+        start: Addr,
+    },
     Outermost,
 }
 
@@ -67,6 +76,8 @@ pub(crate) struct Facts {
     pub blob: Option<BlobFacts>,
     /// A return address may lead here: it is a call, or code that needs none.
     pub is_return_site: bool,
+    /// No call made the return address that leads here.
+    pub planted: bool,
     /// The size word that follows that call.
     pub struct_size: Option<u32>,
     /// The function returns past a size word.
@@ -149,6 +160,7 @@ impl Analysis {
             ancestry: Ancestry::Called,
             blob: None,
             is_return_site: true,
+            planted: matches!(site, Site::Call(_)) && !is_call,
             struct_size: reader.struct_size_word(pc).filter(|_| is_call),
             returns_struct: false,
         };
@@ -165,7 +177,13 @@ impl Analysis {
             self.analyse_blob(reader, blob, point, state, &mut facts);
             return Some(facts);
         }
-        facts.is_return_site = is_call;
+        if facts.planted {
+            facts.is_return_site = origin::ends_a_context(reader, pc.plus(8));
+            if facts.is_return_site {
+                facts.ancestry = Ancestry::Outermost;
+                return Some(facts);
+            }
+        }
         if self.reached_from_entry(reader, point) {
             facts.ancestry = Ancestry::PerhapsOutermost;
         } else if let Some(frame) = self.trap_frame(reader, point) {
@@ -173,6 +191,11 @@ impl Analysis {
             return Some(facts);
         }
         self.analyse_native(reader, point, state, &mut facts);
+        if let Some(above) =
+            self.above_thread_start(reader, point).filter(|_| facts.ancestry != Ancestry::Outermost)
+        {
+            facts.ancestry = Ancestry::PerhapsThreadStart { above };
+        }
         Some(facts)
     }
 }

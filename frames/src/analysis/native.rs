@@ -25,7 +25,7 @@ impl Analysis {
         facts: &mut Facts,
     ) {
         let symbols = reader.symbols;
-        let Some(function) = symbols.function_at(point.pc()).map(|part| symbols.whole_of(part))
+        let Some(function) = symbols.function_at(point.owner()).map(|part| symbols.whole_of(part))
         else {
             facts.way = to_exit::search(reader, point, state, false).exit().map(Way::Return);
             return;
@@ -40,8 +40,15 @@ impl Analysis {
         };
         facts.way = recipe.map(Way::Return);
         facts.returns_struct = paths.returns_struct;
+        let frameless = recipe.is_some_and(|recipe| recipe.windows == 0);
         if outermost {
             facts.ancestry = Ancestry::Outermost;
+        } else if frameless
+            && !paths.exits
+            && !function.called
+            && facts.ancestry == Ancestry::Called
+        {
+            facts.ancestry = Ancestry::PerhapsContextExit { start: function.start };
         }
     }
 }

@@ -41,7 +41,7 @@ impl Analysis {
         point: Point,
     ) -> Option<Option<TrapFrame>> {
         let table = self.trap_table?;
-        if reader.symbols.function_at(point.pc()).is_some_and(|function| function.called) {
+        if reader.symbols.function_at(point.owner()).is_some_and(|function| function.called) {
             return None;
         }
         self.trap_paths.get_or_insert_with(|| trace(reader, table)).get(&point).copied()

@@ -24,6 +24,8 @@ pub struct Frame {
     pub window: Home,
     /// It has no window of its own just now.
     pub shares_window: bool,
+    /// No call made its callee's return address: the kernel, `makecontext` or a runtime did.
+    pub planted: bool,
     /// What the code map says of it.
     pub managed: Option<ManagedFrame>,
     /// Where the callee keeps the address that it returns through. Without it, the frame is unpatchable.
@@ -41,14 +43,10 @@ impl Frame {
         }
     }
 
-    /// An address within its function. No call leads to a signal frame, so that is where it resumes.
+    /// An address within its function, which a planted call site is not.
     pub fn code_address(&self) -> Addr {
         match self.pc {
-            FramePc::Call { resume, .. }
-                if self.kind == FrameKind::Signal && self.shares_window =>
-            {
-                resume
-            }
+            FramePc::Call { resume, .. } if self.planted => resume,
             pc => pc.address(),
         }
     }

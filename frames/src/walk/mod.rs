@@ -17,7 +17,7 @@ pub use walker::StackWalker;
 
 use crate::{
     Addr, BiasedSp, Home, Location, RegisterMap, Rule, Target, WindowId,
-    analysis::{Ancestry, Facts, Link, SignalFrame, Site, TrapFrame, Way},
+    analysis::{Ancestry, Facts, Link, Recipe, SignalFrame, Site, TrapFrame, Way},
     register_map::Processor,
 };
 
@@ -179,6 +179,7 @@ impl<'a, T: Target> Walk<'a, T> {
             kind: FrameKind::Native,
             window: self.registers.window(),
             shares_window: false,
+            planted: facts.is_some_and(|facts| facts.planted),
             managed: None,
             link: at.link,
             flaw: self.bounds.check_own_sp(at.sp, self.target).err(),
@@ -196,9 +197,14 @@ impl<'a, T: Target> Walk<'a, T> {
         let pc = frame.pc.address();
         self.bounds.require(Rule::PcOutsideCode, pc, facts.is_some())?;
         let facts = facts.ok_or(End::Undecided(pc))?;
-        if self.is_outermost(facts, pc) {
-            if let Some(Way::Return(recipe)) = &facts.way {
-                self.measure_root(frame, recipe);
+        if self.is_outermost(frame, facts) {
+            match (&facts.way, facts.ancestry) {
+                (Some(Way::Return(recipe)), Ancestry::Outermost | Ancestry::PerhapsOutermost) => {
+                    self.measure_root(frame, recipe)
+                }
+                (None, Ancestry::Outermost | Ancestry::PerhapsOutermost) if !facts.planted => {}
+                // Whoever made the stack left a save area at its top.
+                _ => frame.size = Some(self.bounds.abi.save_area_size()),
             }
             return Err(End::Root);
         }
@@ -210,15 +216,25 @@ impl<'a, T: Target> Walk<'a, T> {
     }
 
     #[inline]
-    fn is_outermost(&self, facts: &Facts, pc: Addr) -> bool {
-        match (facts.ancestry, &facts.way) {
-            (Ancestry::Called, _) => false,
-            (Ancestry::PerhapsOutermost, way) => {
-                let link = if let Some(Way::Return(recipe)) = way { recipe.link } else { None };
-                let marker = if let Some(Link::Register(reg, _)) = link { reg } else { Reg::FP };
-                self.locate(marker, pc).and_then(|at| self.read(at)) == Ok(0)
+    fn is_outermost(&self, frame: &Frame, facts: &Facts) -> bool {
+        let holds = |reg: Reg, value: Addr| {
+            self.locate(reg, frame.pc.address()).and_then(|at| self.read_address(at)) == Ok(value)
+        };
+        let link = || match &facts.way {
+            Some(Way::Return(Recipe { link: Some(Link::Register(reg, _)), .. })) => Some(*reg),
+            _ => None,
+        };
+        match facts.ancestry {
+            Ancestry::Called => false,
+            Ancestry::PerhapsOutermost => holds(link().unwrap_or(Reg::FP), Addr(0)),
+            Ancestry::PerhapsThreadStart { above } => {
+                self.bounds.stack.origin == Some(frame.sp.offset(above.into()))
             }
-            (Ancestry::Outermost, _) => true,
+            Ancestry::PerhapsContextExit { start } => match link() {
+                Some(reg) => holds(reg, start.offset(-8)),
+                None => !self.bounds.stack.range.contains(&frame.sp),
+            },
+            Ancestry::Outermost => true,
         }
     }
 
