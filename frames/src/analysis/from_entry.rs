@@ -24,6 +24,8 @@ pub(super) struct Paths {
     pub restores_unsaved: bool,
     /// Some path leaves by a return, a tail call or a jump to a register.
     pub exits: bool,
+    /// Some path jumps to a register, and keeps its window.
+    pub switches_in_window: bool,
     /// Some path returns past a struct's size word.
     pub returns_struct: bool,
 }
@@ -179,6 +181,7 @@ impl<'a> Tracer<'a> {
                 let mut after = state.clone();
                 self.reader.step(point, &mut after);
                 paths.restores_unsaved |= after.saves() < 0;
+                paths.switches_in_window |= after.saves() > 0;
                 paths.returns_struct |= state.jump_target == Value::Initial(Reg::O7, 12);
             }
         }

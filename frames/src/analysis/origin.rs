@@ -9,7 +9,7 @@ use super::{
     state::State,
     to_exit::{self, Ahead},
 };
-use crate::{Addr, Function};
+use crate::{Addr, Function, symbols::leaves_for_good};
 
 const CLONE: i64 = 217;
 const CLONE3: i64 = 435;
@@ -38,7 +38,7 @@ impl Analysis {
 pub(super) fn ends_a_context(reader: &Reader<'_>, pc: Addr) -> bool {
     let back = |count: i64| reader.instruction(pc.offset(-4 * count));
     let stands_alone = reader.symbols.starts_function(pc)
-        || back(1).is_none_or(|last| last.op() == Op::Unimp)
-        || back(2).is_some_and(|before| before.is_nop() || before.is_return());
+        || back(1).is_none_or(|last| last.is_nop() || last.op() == Op::Unimp)
+        || back(2).is_some_and(leaves_for_good);
     stands_alone && to_exit::search(reader, Point::at(pc), State::initial(), false) == Ahead::Call
 }

@@ -22,6 +22,8 @@ pub(super) enum Ahead {
     Exit(Recipe),
     /// No exit, but a call that overwrites `%o7`: the return address is not there.
     Call,
+    /// No exit, but a write to a local or an in, which a leaf must leave alone.
+    OwnRegisters,
     /// No exit, but a `save`: the function has no window yet.
     Save,
     /// Nothing that tells.
@@ -45,11 +47,15 @@ pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: b
             continue;
         }
         let in_call = matches!(point, Point::InCall(_));
-        if sign == Ahead::Nothing {
-            if state.saves() > 0 {
+        if matches!(sign, Ahead::Nothing | Ahead::OwnRegisters) {
+            if state.saves() > 0 && sign == Ahead::Nothing {
                 sign = Ahead::Save;
             } else if in_call && !state.keeps(Reg::O7) {
                 sign = Ahead::Call;
+            } else if state.saves() == 0
+                && Reg::windowed().any(|reg| state.get(reg) != Value::Initial(reg, 0))
+            {
+                sign = Ahead::OwnRegisters;
             }
         }
         let link = match reader.step(point, &mut state) {

@@ -56,7 +56,9 @@ pub(super) fn functions(
     let loose: Vec<&Symbol> = labels
         .values()
         .filter(|label| !starts.contains_key(&label.address))
-        .filter(|label| !inside_sized_function(label.address) && !code.falls_into(label))
+        .filter(|label| {
+            !inside_sized_function(label.address) && !code.falls_into(label.address, label.global)
+        })
         .copied()
         .collect();
     if !loose.is_empty() {
@@ -73,6 +75,17 @@ pub(super) fn functions(
             if stands_alone {
                 starts.insert(label.address, false);
             }
+        }
+    }
+
+    // Stripped code has functions that are only jumped to, or called through a pointer.
+    for save in code.addresses_of(Op::Save) {
+        let named = starts.range(..=save).next_back().is_some_and(|(start, _)| {
+            labels.contains_key(start)
+                && sizes.get(start).is_none_or(|size| *size == 0 || save.0 - start.0 < *size)
+        });
+        if !named && !inside_sized_function(save) && !code.falls_into(save, false) {
+            starts.entry(save).or_insert(false);
         }
     }
 
@@ -133,12 +146,17 @@ impl Listing<'_> {
         decode(u32::from_be_bytes(*word), Arch::V9)
     }
 
+    fn addresses_of(&self, op: Op) -> impl Iterator<Item = Addr> {
+        let row = op.row();
+        self.words()
+            .filter(move |(_, word)| word & row.mask == row.bits)
+            .map(|(address, _)| address)
+    }
+
     /// Each direct call, as its site and target.
     fn calls(&self) -> impl Iterator<Item = (Addr, Addr)> {
-        let call = Op::Call.row();
-        self.words().filter(move |(_, word)| word & call.mask == call.bits).filter_map(
-            |(site, word)| Some((site, site.offset(decode(word, Arch::V9)?.displacement()))),
-        )
+        self.addresses_of(Op::Call)
+            .filter_map(|site| Some((site, site.offset(self.at(site)?.displacement()))))
     }
 
     fn jumps(&self, labels: &[&Symbol]) -> Jumps {
@@ -156,12 +174,12 @@ impl Listing<'_> {
         jumps
     }
 
-    /// Whether the code before `label` runs on into it.
-    fn falls_into(&self, label: &Symbol) -> bool {
+    /// Whether the code before `address` runs on into it.
+    fn falls_into(&self, address: Addr, global: bool) -> bool {
         const LONGEST_PADDING: i64 = 16;
-        let back = |count: i64| self.at(label.address.offset(-4 * count));
+        let back = |count: i64| self.at(address.offset(-4 * count));
         let op = |count: i64| back(count).map(Instruction::op);
-        let looks_like_entry = label.global || op(0) == Some(Op::Save);
+        let looks_like_entry = global || op(0) == Some(Op::Save);
         for distance in 1..=LONGEST_PADDING {
             let Some(last) = back(distance) else { return false };
             let before = back(distance + 1);
@@ -196,7 +214,8 @@ fn is_jump(instruction: Instruction) -> bool {
     instruction.op() == Op::Jmpl && instruction.rd() == Reg::G0
 }
 
-fn leaves_for_good(instruction: Instruction) -> bool {
+/// Whether control never goes on past its delay slot.
+pub(crate) fn leaves_for_good(instruction: Instruction) -> bool {
     is_jump(instruction)
         || instruction.op() == Op::Return
         || instruction.op().is_branch() && instruction.branches_always()

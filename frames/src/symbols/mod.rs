@@ -3,6 +3,7 @@
 mod discover;
 mod symbol;
 
+pub(crate) use discover::leaves_for_good;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
