@@ -79,6 +79,11 @@ impl RegisterMap {
     }
 
     #[inline]
+    pub(crate) fn has_explicit_locations(&self) -> bool {
+        self.has_explicit != 0
+    }
+
+    #[inline]
     fn explicit(&self, number: usize) -> Option<Location> {
         (self.has_explicit >> number & 1 != 0).then(|| Location::Memory(self.explicit[number]))
     }

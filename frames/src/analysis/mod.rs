@@ -16,6 +16,8 @@ mod to_exit;
 mod trap;
 mod value;
 
+use std::num::NonZeroU32;
+
 pub(crate) use blob::BlobFacts;
 use flow::{Point, Reader};
 use from_entry::{Convention, Paths};
@@ -82,6 +84,8 @@ pub(crate) struct Facts {
     pub struct_size: Option<u32>,
     /// The function returns past a size word.
     pub returns_struct: bool,
+    /// It is native code between a `save` and its `restore`, with nothing else to know.
+    pub is_plain: bool,
 }
 
 /// Analyses code on demand and remembers the results while the code stays as it is.
@@ -92,6 +96,8 @@ pub(crate) struct Analysis {
     /// What the results assume of code that a store may change.
     writable_words: FxHashMap<Addr, u32>,
     sites: FxHashMap<Site, Facts>,
+    /// The plain calls among them, with the size of their frames where the code fixes it.
+    plain_calls: FxHashMap<Addr, Option<NonZeroU32>>,
     paths: FxHashMap<(Addr, Addr), Paths>,
     trap_paths: Option<FxHashMap<Point, Option<TrapFrame>>>,
 }
@@ -123,9 +129,27 @@ impl Analysis {
         }
     }
 
+    /// `Some` if a walk has met this call and found it plain, with its frame's fixed size if any.
+    #[inline]
+    pub fn plain_call(&self, site: Addr) -> Option<Option<NonZeroU32>> {
+        self.plain_calls.get(&site).copied()
+    }
+
     #[cold]
     fn learn(&mut self, site: Site, reader: Reader<'_>, map: &CodeMap) -> Option<Facts> {
-        let facts = self.analyse(site, &reader, map)?;
+        let mut facts = self.analyse(site, &reader, map)?;
+        if let (Some(Way::Return(recipe)), Ancestry::Called, None) =
+            (facts.way, facts.ancestry, facts.blob)
+        {
+            facts.is_plain =
+                Recipe { fixed_size: None, ..recipe } == Recipe::WINDOWED && !facts.returns_struct;
+            let size =
+                recipe.fixed_size.map(|size| u32::try_from(size).ok().and_then(NonZeroU32::new));
+            let is_plain_call = facts.is_plain && !facts.planted && facts.struct_size.is_none();
+            if let (Site::Call(call), true, None | Some(Some(_))) = (site, is_plain_call, size) {
+                self.plain_calls.insert(call, size.flatten());
+            }
+        }
         // A runtime patches its calls, but not its frames while a blob is registered.
         if facts.blob.is_none() {
             self.writable_words.extend(reader.writable_words.into_inner());
@@ -163,6 +187,7 @@ impl Analysis {
             planted: matches!(site, Site::Call(_)) && !is_call,
             struct_size: reader.struct_size_word(pc).filter(|_| is_call),
             returns_struct: false,
+            is_plain: false,
         };
         let blob = blob::blob_of(site, is_call, map);
         if let Some(frame) = SignalFrame::at(reader, site) {

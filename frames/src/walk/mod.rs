@@ -4,6 +4,7 @@ mod blob;
 mod bounds;
 mod frame;
 mod interrupted;
+mod plain;
 mod returning;
 mod runtime;
 mod walker;
@@ -46,6 +47,11 @@ enum Onward {
     Unpatchable {
         sp: Addr,
         pc: Addr,
+    },
+    /// The caller, at `sp`, of a native frame that has nothing but its one window.
+    Plain {
+        callee_pc: Addr,
+        sp: Addr,
     },
     Return(Return),
     Signal {
@@ -90,17 +96,14 @@ impl Lap {
 impl<T: Target> Iterator for Walk<'_, T> {
     type Item = Frame;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Frame> {
-        let next = match self.onward {
-            Onward::Youngest => self.youngest(),
-            Onward::Unpatchable { sp, pc } => self.unpatchable(sp, pc),
-            Onward::Return(way) => self.caller(&way),
-            Onward::Signal { frame, sp } => self.behind_signal(frame, sp),
-            Onward::Trap { frame, pc } => self.behind_trap(frame, pc),
-            Onward::End(end) => Err(end),
-        };
-        next.inspect_err(|end| self.onward = Onward::End(*end)).ok()
+        if let Onward::Plain { sp, .. } = self.onward
+            && let Some(frame) = self.plain_caller(sp)
+        {
+            return Some(frame);
+        }
+        self.next_in_general()
     }
 }
 
@@ -142,6 +145,20 @@ impl<'a, T: Target> Walk<'a, T> {
             }
             self.next();
         }
+    }
+
+    #[inline(never)]
+    fn next_in_general(&mut self) -> Option<Frame> {
+        let next = match self.onward {
+            Onward::Youngest => self.youngest(),
+            Onward::Unpatchable { sp, pc } => self.unpatchable(sp, pc),
+            Onward::Plain { callee_pc, sp } => self.caller(&Return::plain(callee_pc, sp)),
+            Onward::Return(way) => self.caller(&way),
+            Onward::Signal { frame, sp } => self.behind_signal(frame, sp),
+            Onward::Trap { frame, pc } => self.behind_trap(frame, pc),
+            Onward::End(end) => Err(end),
+        };
+        next.inspect_err(|end| self.onward = Onward::End(*end)).ok()
     }
 
     fn youngest(&mut self) -> Result<Frame, End> {
@@ -209,7 +226,7 @@ impl<'a, T: Target> Walk<'a, T> {
             return Err(End::Root);
         }
         match facts.way.as_ref().ok_or(End::Undecided(pc))? {
-            Way::Return(recipe) => self.way_to_caller(frame, recipe, facts).map(Onward::Return),
+            Way::Return(recipe) => self.way_to_caller(frame, recipe, facts),
             Way::Signal(layout) => Ok(self.way_past_signal(frame, *layout)),
             Way::Trap(layout) => Ok(self.way_past_trap(frame, *layout)),
         }

@@ -2,7 +2,7 @@
 
 use sparcwalk_isa::Reg;
 
-use super::{End, Frame, FrameKind, FramePc, Position, Walk, blob::Callee};
+use super::{End, Frame, FrameKind, FramePc, Onward, Position, Walk, blob::Callee};
 use crate::{
     Addr, BiasedSp, Location, Rule, Target,
     analysis::{Facts, Link, Recipe, Site},
@@ -16,6 +16,19 @@ pub(super) struct Return {
     sp: Addr,
     unextended_sp: Addr,
     returns_struct: bool,
+}
+
+impl Return {
+    pub fn plain(callee_pc: Addr, sp: Addr) -> Return {
+        Return {
+            callee_pc,
+            managed_callee: None,
+            recipe: Recipe::WINDOWED,
+            sp,
+            unextended_sp: sp,
+            returns_struct: false,
+        }
+    }
 }
 
 impl<T: Target> Walk<'_, T> {
@@ -53,7 +66,7 @@ impl<T: Target> Walk<'_, T> {
         frame: &mut Frame,
         recipe: &Recipe,
         facts: &Facts,
-    ) -> Result<Return, End> {
+    ) -> Result<Onward, End> {
         let (bounds, windowed) = (&self.bounds, recipe.windows > 0);
         frame.shares_window = !windowed;
         if !windowed && frame.kind == FrameKind::Native {
@@ -76,14 +89,17 @@ impl<T: Target> Walk<'_, T> {
                 && unextended_sp.is_aligned(bounds.abi.stack_alignment());
             bounds.require(Rule::UnextendedSp, unextended_sp, sound)?;
         }
-        Ok(Return {
+        if facts.is_plain {
+            return Ok(Onward::Plain { callee_pc: frame.pc.address(), sp });
+        }
+        Ok(Onward::Return(Return {
             callee_pc: frame.pc.address(),
             managed_callee: Callee::of(frame),
             recipe: *recipe,
             sp,
             unextended_sp,
             returns_struct: facts.returns_struct,
-        })
+        }))
     }
 
     #[inline]
