@@ -31,6 +31,10 @@ impl<T> Checkpoints<T> {
         self.0.range(..=step).next_back().map(|(step, state)| (*step, state))
     }
 
+    pub fn first_step(&self) -> u64 {
+        self.0.keys().next().copied().unwrap_or_default()
+    }
+
     pub fn has(&self, step: u64) -> bool {
         self.0.contains_key(&step)
     }

@@ -12,14 +12,13 @@ const HELP: &str = "\
 monitor frames        every frame, with its layout, registers and variables
 monitor frames slots  the same, with every word of each frame
 monitor windows       the live register windows, and the spills and fills so far
-monitor check         the rules that the stack breaks at this instruction
+monitor check         the rules that the stack breaks now, and the violations so far
 monitor help          this list
 ";
 
 impl Stub<'_, '_> {
     fn frames(&mut self, detail: Detail) -> String {
-        let styled = self.timeline.session.dump("here".to_owned(), detail).to_string();
-        anstream::adapter::strip_str(&styled).to_string()
+        self.timeline.session.dump("here".to_owned(), detail).to_string()
     }
 
     fn windows(&self) -> String {
@@ -56,7 +55,7 @@ impl Stub<'_, '_> {
                 text += &format!("  #{} {}: {}\n", found.frame, found.rule, found.message);
             }
         }
-        text
+        format!("{text}\nSo far:\n{}", self.timeline.check_history())
     }
 }
 
@@ -73,9 +72,9 @@ impl MonitorCmd for Stub<'_, '_> {
             ["windows"] => self.windows(),
             ["check"] => self.check(),
             ["help"] | [] => HELP.to_owned(),
-            _ => format!("There is no command `{command}`.\n{HELP}"),
+            _ => format!("There is no command `{}`.\n{HELP}", printable(&command)),
         };
-        for line in text.lines() {
+        for line in anstream::adapter::strip_str(&text).to_string().lines() {
             output.write_raw((printable(line) + "\n").as_bytes());
             output.flush();
         }

@@ -8,7 +8,7 @@ use sparcwalk_frames::{Addr, StackWalker, Target, code_map::HOOK_FUNCTION};
 use sparcwalk_simulator::{Console, Machine, Stop};
 
 use super::{checkpoints::Checkpoints, edit::Edit, tape::Tape};
-use crate::{Ending, Session};
+use crate::{Ending, Session, check::CheckReport};
 
 /// The steps between one checkpoint and the next, before they are thinned.
 pub(super) const INTERVAL: u64 = 1 << 14;
@@ -65,7 +65,13 @@ impl<'a, 'p> Timeline<'a, 'p> {
         if let Some(limit) = self.session.max_steps.filter(|limit| self.now() >= *limit) {
             return Err(Ending::StepLimit(limit));
         }
-        match self.session.machine.step(&mut self.tape) {
+        let Session { machine, checking, walker, .. } = &mut *self.session;
+        let stop = match checking {
+            Some(checking) => checking.step(machine, &mut self.tape, walker.symbols()),
+            None => machine.step(&mut self.tape),
+        };
+        self.session.describe_findings();
+        match stop {
             Some(Stop::Exited(status)) => return Err(Ending::Exited(status)),
             Some(Stop::Fault(fault)) => return Err(Ending::Fault(fault)),
             _ => {}
@@ -121,6 +127,16 @@ impl<'a, 'p> Timeline<'a, 'p> {
     pub fn go_to(&mut self, step: u64) {
         self.rewind(step);
         while self.now() < step && self.step().is_ok() {}
+    }
+
+    /// Replays all of history under the checker, and so comes back to the present.
+    pub fn check_history(&mut self) -> CheckReport {
+        let (now, has_ended) = (self.now(), self.machine().has_ended());
+        self.rewind(self.checkpoints.first_step());
+        self.session.begin_check();
+        // A signal may kill without a step being counted.
+        while (self.now() < now || has_ended) && self.step().is_ok() {}
+        self.session.end_check()
     }
 
     fn keep_checkpoint(&mut self) {

@@ -45,6 +45,7 @@ fn shapes_has_13_frames_at_bottom_and_goes_back_to_an_earlier_call() {
             "The stack is whole.",
             "7 of 8 windows are live",
             "no rule is broken",
+            "No violations",
             "Breakpoint 2, recurse (depth=",
             "7) at",
             "#4  0x",
@@ -228,10 +229,19 @@ fn a_board_is_debugged_through_its_own_window_traps() {
 
 #[test]
 fn monitor_check_names_a_broken_rule() {
-    let source = ".global _start\n_start: call f\n nop\nf: save %sp, -100, %sp\n nop\n";
-    let script = "stepi 3\n monitor check\n monitor \x1b[2J\n kill";
+    let source = ".global _start\n_start: call f\n nop\nf: save %sp, -100, %sp\n call g\n nop\ng: nop\n nop\n";
+    let script = "stepi 6\n monitor check\n monitor \x1b[2J\n kill";
     let seen = assembled(source, Arch::V8).debug("", script);
-    seen.shows(&["#0 ", "align", "There is no command `\\u{1b}[2J`", "monitor windows"]);
+    seen.shows(&[
+        "#0 ",
+        "align",
+        "So far:",
+        "align",
+        " in f, step 2",
+        "1 violation in 6 instructions",
+        "There is no command `\\u{1b}[2J`",
+        "monitor windows",
+    ]);
 }
 
 #[test]
