@@ -41,6 +41,7 @@ mod files;
 pub mod gdb;
 mod loaded;
 pub mod record;
+pub mod remote;
 pub mod scenario;
 mod session;
 mod stop;

@@ -20,6 +20,7 @@ use sparcwalk_isa::Arch;
 use sparcwalk_program::{Image, Program};
 use sparcwalk_simulator::{Machine, WindowCount};
 pub(crate) use take::{Subject, take};
+pub(crate) use tap::GuestMemory;
 use thread::CapturedThread;
 
 use crate::{Error, Session, SessionOptions};

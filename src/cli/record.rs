@@ -1,4 +1,7 @@
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::Args;
 use serde_json::json;
@@ -7,6 +10,7 @@ use sparcwalk::{
     frames::json::Parsed,
     isa::Reg,
     record::Recording,
+    remote::Remote,
     scenario::{DEFAULT_MAX_STEPS, DumpSpec},
 };
 
@@ -24,10 +28,11 @@ use super::{
 #[derive(Args)]
 #[command(after_help = "Examples:
   sparcwalk record shapes --at bottom -o scenarios/bottom.json
-  sparcwalk record crash --at fault --capture -o bug.json")]
+  sparcwalk record crash --at fault --capture -o bug.json
+  sparcwalk record shapes --remote localhost:1234 --at bottom -o qemu.json")]
 pub struct Record {
     /// Where to stop; give as many as you like
-    #[arg(long, required = true, num_args = 1.., value_name = "STOP")]
+    #[arg(long, required_unless_present = "remote", num_args = 1.., value_name = "STOP")]
     at: Vec<StopAt>,
 
     /// The scenario to write; scenarios/X.json gets snapshots/X.snap
@@ -37,6 +42,15 @@ pub struct Record {
     /// Store the registers, stack, code and symbols instead of the program's path
     #[arg(long)]
     capture: bool,
+
+    /// Capture from this GDB stub, which runs PROGRAM; with no stop, as it stands
+    #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["arguments", "seed", "max_steps"])]
+    remote: Option<String>,
+
+    /// The longest wait for the stub to answer, or to reach a breakpoint
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, requires = "remote")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
 
     /// Put the values of variables in the snapshot
     #[arg(long)]
@@ -69,7 +83,11 @@ impl Record {
         let spec = DumpSpec { windows: self.residency, values: self.values, registers };
         let (stops, console) = (&self.at, &mut HostConsole::Aside);
         let mut notes = Vec::new();
-        let recording = if self.capture {
+        let recording = if let Some(address) = self.remote.clone() {
+            let remote = Remote { address, timeout: Duration::from_secs(self.timeout.into()) };
+            let name = program.name.clone();
+            Recording::of_captures(&name, remote.capture(program, &options, stops)?, &spec)?
+        } else if self.capture {
             Recording::by_capture(&program, &options, stops, &spec, console)?
         } else {
             let files = self.guest.files();
@@ -110,9 +128,7 @@ impl Record {
     ) -> Result<(), Error> {
         let (scenario, snapshot) = (shown(&self.output), shown(snapshot));
         let stops = recording.stops();
-        for stop in stops.iter().filter(|stop| stop.stack.end != "root") {
-            notes.push(format!("at {}, the walk ends early: {}", stop.at, stop.stack.end_message));
-        }
+        notes.extend(recording.shortfalls());
         notes
             .iter()
             .for_each(|note| complain(format_args!("{NOTEWORTHY}note:{NOTEWORTHY:#} {note}")));

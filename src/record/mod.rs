@@ -9,7 +9,10 @@ use std::{
 };
 
 use file::{MachineFields, ScenarioFile, Step};
-use sparcwalk_frames::dump::{Detail, StopDump};
+use sparcwalk_frames::{
+    End,
+    dump::{Detail, StopDump, WindowDump},
+};
 use sparcwalk_program::Program;
 use sparcwalk_simulator::{Console, Stream};
 
@@ -123,6 +126,26 @@ impl Recording {
     /// The frames at each stop, in the order reached.
     pub fn stops(&self) -> &[StopDump] {
         &self.stops
+    }
+
+    /// A sentence for each window that is missing, and for each walk that ends early.
+    pub fn shortfalls(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for StopDump { at, stack, .. } in &self.stops {
+            let frames = stack.frames.iter().enumerate();
+            let lacking = frames.filter(|(_, frame)| frame.window == WindowDump::Missing);
+            sentences.extend(lacking.map(|(index, frame)| {
+                let name = frame.function.as_deref().unwrap_or("??");
+                format!(
+                    "at {at}, the stub could not give the window of frame {index} ({name}), \
+                     nor any live window older than that"
+                )
+            }));
+            if stack.end != End::Root.name() {
+                sentences.push(format!("at {at}, the walk ends early: {}", stack.end_message));
+            }
+        }
+        sentences
     }
 
     /// Writes the scenario to `path`, and gives the path of the snapshot written with it.
