@@ -1,17 +1,22 @@
 //! The product as a whole, through its library and its command line.
 
 mod bare_metal;
+mod captures;
 mod check;
 mod code_maps;
 mod conformance;
 mod crosscheck_command;
 mod debug_command;
 mod debug_session;
+mod diff_command;
 mod dump_command;
 mod every_instruction;
 mod linux_process;
 mod project;
 mod qemu_trace;
+mod record_command;
+#[cfg(unix)]
+mod record_remote;
 mod run_command;
 mod scenarios;
 mod test_command;

@@ -1,6 +1,6 @@
 use std::fs;
 
-use crate::project::{Project, Ran};
+use crate::project::{Project, Ran, each};
 
 const SNAPSHOT: &str = "snapshots/a/x.snap";
 const PENDING: &str = "snapshots/a/x.snap.new";
@@ -115,4 +115,111 @@ fn a_scenario_reaches_only_the_folders_granted() {
     std::os::unix::fs::symlink(outside.path("r.s"), project.path("scenarios/a/r.s")).unwrap();
     project.sparcwalk("test").assert(2, &["outside", "--allow"]);
     Ran::of(project.command(["test", "--allow"]).arg(outside.path(""))).assert(0, &[]);
+}
+
+/// Three recorded scenarios, all of which now differ.
+fn three_that_differ() -> Project {
+    let project = recorded();
+    for name in ["y", "z,%"] {
+        project.write(&format!("scenarios/a/{name}.json"), project.read("scenarios/a/x.json"));
+    }
+    project.sparcwalk("test --update").assert(0, &["3 passed"]);
+    edit(&project, "scenarios/a/r.s", "-96", "-104");
+    project
+}
+
+#[test]
+fn filters_and_shards_select_and_look_for_no_orphans() {
+    let project = three_that_differ();
+    let taken = |options: &str| {
+        let ran = project.sparcwalk(&format!("test --check --format json {options}"));
+        each(&ran.json()["scenarios"], "path")
+    };
+    let all = taken("");
+    assert_eq!([taken("--shard 1/3"), taken("--shard 2/3"), taken("--shard 3/3")].concat(), all);
+    assert_eq!(taken("--filter /y --filter /z --skip %"), all[1..2]);
+    project.sparcwalk("test --filter nothing").assert(2, &["no scenario is selected"]);
+    project.sparcwalk("test --shard 4/4").assert(2, &["no scenario is selected"]);
+    project.sparcwalk("test --shard 0/4").assert(2, &["I/N"]);
+    project.sparcwalk("test --filter /y").assert(1, &["test --update scenarios --filter /y"]);
+    let updated = project.sparcwalk("test --update --filter /y").assert(0, &[]);
+    assert!(!updated.stdout.contains("orphan"));
+}
+
+#[test]
+fn annotations_are_escaped_and_stay_out_of_json() {
+    let project = three_that_differ();
+    let line =
+        "::error file=scenarios/a/z%2C%25.json,title=the snapshot differs::~ main: frame grew";
+    project.sparcwalk("test --github").assert(1, &[line]);
+    assert_eq!(
+        project.sparcwalk("test --github --format json").assert(1, &[line]).json()["failed"],
+        3
+    );
+}
+
+#[test]
+fn pending_snapshots_are_listed_accepted_and_rejected() {
+    let project = three_that_differ();
+    project.sparcwalk("review --accept").assert(2, &["no snapshot is pending"]);
+    project.sparcwalk("test").assert(1, &[]);
+    insta::Snapshot::from_file(&project.path(PENDING)).unwrap();
+    project.sparcwalk("review").assert(0, &["pending scenarios/a/y.json", "grew by 8 bytes"]);
+    let listed = project.sparcwalk("review --format json").json();
+    assert_eq!(listed["snapshots"][0]["path"], PENDING);
+    assert_eq!(listed["snapshots"][2]["changes"][0]["bytes"], 8);
+    project.sparcwalk("review scenarios/a/x.json --accept").assert(0, &["accepted"]);
+    project.sparcwalk("review --reject").assert(0, &["rejected scenarios/a/y.json"]);
+    project.sparcwalk("review").assert(0, &["No snapshot is pending"]);
+    project.sparcwalk("test").assert(1, &["1 passed, 2 failed"]);
+}
+
+#[test]
+fn review_asks_on_a_terminal() {
+    let project = three_that_differ();
+    project.sparcwalk("test").assert(1, &[]);
+    project.write("answers", "what\na\nr\nq\n");
+    let mut terminal = std::process::Command::new("script");
+    terminal.args(["-qec", "\"$SPARCWALK\" review", "/dev/null"]).current_dir(project.path(""));
+    terminal.env("SPARCWALK", env!("CARGO_BIN_EXE_sparcwalk"));
+    Ran::of(terminal.stdin(fs::File::open(project.path("answers")).unwrap()))
+        .assert(0, &["accepted scenarios/a/x.json", "rejected scenarios/a/y.json"]);
+    assert!(project.path("snapshots/a/z,%.snap.new").exists());
+}
+
+#[test]
+fn updating_replaces_a_damaged_snapshot_but_not_a_newer_one() {
+    let project = recorded();
+    let sound = project.read(SNAPSHOT);
+    let conflict = |theirs: &str| format!("<<<<<<< ours\n{sound}=======\n{theirs}>>>>>>> theirs\n");
+    for damaged in [conflict(&sound).into_bytes(), b"\xff".into(), Vec::new()] {
+        project.write(SNAPSHOT, damaged).sparcwalk("test").assert(2, &[SNAPSHOT, "--update"]);
+        project.sparcwalk("test --update").assert(0, &["updated"]);
+        assert_eq!(project.read(SNAPSHOT), sound);
+    }
+    let newer = sound.replace("format: 1", "format: 2");
+    for text in [conflict(&newer), newer] {
+        project.write(SNAPSHOT, &text).write(PENDING, &sound);
+        for line in [
+            "test --update",
+            "review --accept",
+            "record scenarios/a/r.s --at main -o scenarios/a/x.json",
+        ] {
+            project.sparcwalk(line).assert(2, &["this is format 2"]);
+        }
+        assert_eq!(project.read(SNAPSHOT), text);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_does_not_lead_a_snapshot_out_of_the_folders_granted() {
+    let (project, outside) = (project(r#"{ "dump": {} }"#), Project::new());
+    std::os::unix::fs::symlink(outside.path(""), project.path("snapshots")).unwrap();
+    project.sparcwalk("test --update").assert(2, &[SNAPSHOT, "outside", "--allow"]);
+    assert_eq!(fs::read_dir(outside.path("")).unwrap().count(), 0);
+    Ran::of(project.command(["test", "--update", "--allow"]).arg(outside.path(""))).assert(0, &[]);
+
+    // With no link, `snapshots` comes with the `scenarios` that is named.
+    Ran::of(outside.command(["test"]).arg(recorded().path("scenarios"))).assert(0, &["1 passed"]);
 }
