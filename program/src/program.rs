@@ -157,13 +157,13 @@ impl Program {
         }
     }
 
-    /// The program as another loader has placed it, `bias` bytes higher.
+    /// The program as another loader has placed it, `bias` bytes higher, less its unwind tables.
     pub fn moved_by(self, bias: u64) -> Program {
         let source = match self.source {
             Source::Dwarf(info) => Source::Dwarf(Box::new(info.moved_by(bias))),
             other => other,
         };
-        Program { image: self.image.moved_by(bias), source, ..self }
+        Program { image: self.image.moved_by(bias), source, unwind_tables: None, ..self }
     }
 
     /// The ELF file of a position-independent program, whose debug information must move with it.

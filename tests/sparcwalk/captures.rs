@@ -46,7 +46,8 @@ fn compare(
         let capture: Capture = serde_json::from_str(&text).unwrap();
         let excerpt = capture.program("capture").unwrap();
         let mut copy = Session::resume(&excerpt, &capture, &SessionOptions::default()).unwrap();
-        let [expected, found] = [&mut live, &mut copy].map(|it| it.dump("".into(), Detail::Slots));
+        let expected = live.dump(String::new(), Detail::Slots);
+        let found = copy.dump(String::new(), Detail::Slots);
         assert_eq!(found.stack, expected.stack, "step {}", expected.step);
         assert_eq!(found.other_threads, expected.other_threads);
         assert_eq!(found.instruction, expected.instruction);
@@ -62,8 +63,7 @@ fn compare(
         let is_disturbed =
             options.environment == Environment::Bare || live.machine().thread().id() != id;
         if !is_disturbed && run_to(&mut copy, &format!("step:{stride}")) {
-            let [expected, found] = [&live, &copy].map(|it| it.machine().thread().state());
-            assert_eq!(found, expected);
+            assert_eq!(copy.machine().thread().state(), live.machine().thread().state());
             ran_on += 1;
         }
     }
@@ -96,7 +96,7 @@ fn managed_frames_keep_their_code_map() {
     let folder = repository().join("scenarios/managed");
     let options =
         SessionOptions { code_maps: vec![folder.join("vm32.map.json")], ..Default::default() };
-    assert!(compare(folder.join("vm.s"), &options, "step:0", 23, 40).1 > 10);
+    assert!(compare(folder.join("vm.s"), &options, "step:0", 5, 120).1 > 30);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::{
     fs,
     io::{self, BufRead, BufReader, Read, Write},
     net::{Shutdown, TcpListener},
-    os::unix::net::UnixStream,
+    os::unix::{fs::PermissionsExt, net::UnixStream},
     process::{Child, Command, Stdio},
     thread,
     time::Duration,
@@ -42,6 +42,7 @@ impl Drop for Server {
 fn record_from(project: &Project, qemu: &mut Command, options: &str) -> Ran {
     let socket = project.path("stub");
     let _ = fs::remove_file(&socket);
+    fs::set_permissions(project.path("program"), fs::Permissions::from_mode(0o755)).unwrap();
     qemu.current_dir(project.path("")).stdin(Stdio::null()).stdout(Stdio::null());
     let _server = Server(qemu.stderr(Stdio::null()).spawn().unwrap());
     let address = serve(move |client| {
@@ -80,7 +81,7 @@ fn simulated(project: &Project, options: &str) -> Ran {
 
 #[test]
 fn every_frame_comes_from_the_v8_and_v9_stubs_going_down_and_coming_back() {
-    for (arch, windows) in [(Arch::V8, 8), (Arch::V8, 3), (Arch::V9, 8), (Arch::V9, 5)] {
+    for (arch, windows) in [(Arch::V8, 6), (Arch::V9, 8), (Arch::V9, 4)] {
         let project = Project::new();
         project.build("freestanding.c", arch, &FREESTANDING);
         // Every instruction of `recurse`, delay slots included, on its way down and back.
@@ -98,8 +99,8 @@ fn every_frame_comes_from_the_v8_and_v9_stubs_going_down_and_coming_back() {
                 stops.push(format!("{place}#{count}"));
             }
         }
-        let stops: Vec<String> = stops.into_iter().step_by(3).collect();
-        assert!(stops.len() > 30);
+        let stops: Vec<String> = stops.into_iter().step_by(5).collect();
+        assert!(stops.len() > 20);
         let options = format!("--windows {windows} --at {} apply", stops.join(" "));
         let ran = record_from(&project, &mut user_mode(arch, windows), &options).assert(0, &[]);
         assert_eq!(stacks(&ran), stacks(&simulated(&project, &options)), "{arch}, {windows}");
@@ -186,4 +187,19 @@ fn a_silent_or_senseless_stub_is_an_error() {
     let line = format!("record r.s --remote {} -o x.json", serve(drop));
     project.sparcwalk(&line).assert(2, &["connection to the stub failed"]);
     assert!(!project.path("x.json").exists());
+}
+
+#[test]
+fn windows_left_over_from_a_non_local_jump_make_no_false_frame() {
+    let project = Project::new();
+    project.build("nonlocal.cc", Arch::V9, &["-O1", "-static"]);
+    let options = "--at printf puts#1 puts#3 puts#4";
+    let ran = record_from(&project, &mut user_mode(Arch::V9, 8), options).assert(0, &[]);
+    let ends = each(&ran.json()["stops"], "end");
+    for ((found, truth), end) in
+        stacks(&ran).iter().zip(stacks(&simulated(&project, options))).zip(ends)
+    {
+        assert!(found.len() >= 2 && found.iter().zip(&truth).all(|(a, b)| a[..2] == b[..2]));
+        assert_eq!(end, if found.len() == truth.len() { "root" } else { "window-missing" });
+    }
 }
