@@ -115,6 +115,7 @@ fn describe(map: &CodeMap, link: Link, pc: FramePc, unextended_sp: Addr) -> Fram
         kind: blob.map_or(FrameKind::Native, |blob| blob.kind.frame_kind()),
         window: link.window,
         shares_window: false,
+        planted: false,
         managed: blob.map(|blob| ManagedFrame { blob: blob.code().start, complete: true, deopt }),
         link: None,
         flaw: None,
