@@ -24,8 +24,10 @@ use super::{
 };
 use crate::{Error, Session, SessionOptions};
 
-/// A program of up to this many bytes is captured whole.
-const SMALL_PROGRAM: u64 = 8 << 10;
+/// A program is captured whole if it has at most this many bytes that are not zero,
+const SMALL_PROGRAM: usize = 8 << 10;
+/// and this many in all.
+const SMALL_IMAGE: u64 = 256 << 10;
 /// Of a larger one, this many bytes of the functions that the frames may call next.
 const CALLEE_BYTES: u64 = 2 << 10;
 /// Zeroed stack below the sp, for the calls to come.
@@ -126,7 +128,10 @@ fn size_of(function: &Function) -> u64 {
 /// The code to run on with: the frames' functions, and their nearest callees.
 fn add_code(wanted: &mut RangeSet<u64>, subject: &Subject<'_>, stack: &StackDump) {
     let segments = &subject.program.image.segments;
-    if segments.iter().map(|it| it.size).fold(0, u64::saturating_add) <= SMALL_PROGRAM {
+    let filled = segments.iter().flat_map(|it| &it.bytes).filter(|byte| **byte != 0);
+    if segments.iter().map(|it| it.size).fold(0, u64::saturating_add) <= SMALL_IMAGE
+        && filled.count() <= SMALL_PROGRAM
+    {
         segments.iter().for_each(|segment| add_span(wanted, segment.address, segment.size));
     }
     let (symbols, map) = (subject.walker.symbols(), subject.walker.code_map());

@@ -96,7 +96,7 @@ fn managed_frames_keep_their_code_map() {
     let folder = repository().join("scenarios/managed");
     let options =
         SessionOptions { code_maps: vec![folder.join("vm32.map.json")], ..Default::default() };
-    assert!(compare(folder.join("vm.s"), &options, "step:0", 5, 120).1 > 30);
+    assert!(compare(folder.join("vm.s"), &options, "step:0", 5, 120).1 > 80);
 }
 
 #[test]
