@@ -26,6 +26,7 @@ handler:
         mov     10, %l0
         set     outer_call, %o7
         save    %sp, -96, %sp
+rebuilt:
         set     inner_resume, %g1
         jmp     %g1
          mov    1, %l0

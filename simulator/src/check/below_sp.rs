@@ -14,6 +14,8 @@ pub(super) struct BelowSp {
     lowest: Addr,
     /// The registers, by number, that hold a copy of the sp or fp plus a constant.
     derived: u32,
+    /// Where the frame began that the running function has just given back.
+    released: Option<Addr>,
 }
 
 impl BelowSp {
@@ -26,13 +28,17 @@ impl Watch for BelowSp {
     #[inline]
     fn before(&mut self, step: &Step, view: &View<'_>, findings: &mut Findings) {
         if self.change.precedes(step) {
-            (self.lowest, self.derived) = (step.sp, 0);
+            (self.lowest, self.derived, self.released) = (step.sp, 0, None);
         }
         self.lowest = self.lowest.min(step.sp);
         let Some(used) = step.memory.filter(|used| used.address < step.sp) else { return };
         let (insn, distance) = (step.insn, step.sp.since(used.address));
         // Code with no window may use `%fp` as it would any other register.
         let has_frame = view.fp() > step.sp && !view.truth.in_transit(view.cpu);
+        // GCC may give a frame back a few instructions before its last use of a local.
+        if self.released.is_some_and(|sp| used.address >= sp) && insn.rs1() != Reg::SP {
+            return;
+        }
         let is_fixed_offset = insn.has_immediate() || insn.rs2() == Reg::G0;
         let is_by_frame = || match insn.rs1() {
             Reg::SP => true,
@@ -57,6 +63,11 @@ impl Watch for BelowSp {
     fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, _: &mut Findings) {
         self.change.follow(executed, view);
         let (step, insn) = (executed.step, executed.step.insn);
+        if executed.landing.is_some() {
+            self.released = None;
+        } else if view.cpu.sp() > step.sp {
+            self.released = self.released.or(Some(step.sp));
+        }
         if step.changes_window() || matches!(insn.op(), Op::Ldd | Op::Ldda | Op::Ticc | Op::Tcc) {
             self.derived = 0;
         } else if let Some(reg) = step.written {

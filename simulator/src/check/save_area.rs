@@ -149,9 +149,11 @@ impl SaveAreas {
                 format!("This stores into {}. {effect}. {advice}.", slot.describe(step, view))
             });
         }
+        let base = view.cpu.address(view.cpu.get(step.insn.rs1()));
         // A string routine reads a little past the end of a buffer, and ignores what it gets.
         let is_meant = slot.reg.number() >= Reg::FP.number()
-            || view.cpu.address(view.cpu.get(step.insn.rs1())).plus(view.abi.bias()) == slot.sp
+            || step.insn.rs1() == Reg::FP
+            || base.plus(view.abi.bias()) == slot.sp && base != used.address
             || slot.age == 0;
         if !used.stores
             && is_live

@@ -86,7 +86,10 @@ impl StackPointer {
         if !step.moves_sp_along() {
             return;
         }
-        let (size, least) = (step.sp.since(sp), abi.save_area_size());
+        // A 32-bit sp may wrap round.
+        let size =
+            if abi.bias() == 0 { (step.sp.since(sp) as i32).into() } else { step.sp.since(sp) };
+        let least = abi.save_area_size();
         if step.insn.op() == Op::Save && size < least as i64 {
             findings.report(CheckRule::FrameTooSmall, step.mark, view, || {
                 let usual = abi.fixed_area_size().next_multiple_of(alignment);

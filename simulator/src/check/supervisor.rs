@@ -45,7 +45,10 @@ impl TrapWindows {
             trap.leftover_sp = None;
         }
         let stores = step.memory.is_some_and(|used| used.stores);
-        if stores && step.insn.rs1() == Reg::SP && trap.leftover_sp == Some(sp) {
+        if stores
+            && step.insn.rs1() == Reg::SP
+            && trap.leftover_sp.take_if(|old| *old == sp).is_some()
+        {
             findings.report(CheckRule::TrapWindowSp, step.mark, view, || {
                 format!(
                     "This stores through the %sp of a trap's window, which its handler never set. \

@@ -1,0 +1,4 @@
+! Picks a handler of kernel.s.
+        .global on_trap
+on_trap:
+        ba,a    sound_flush
