@@ -81,7 +81,8 @@ impl StackPointer {
         let alignment = abi.stack_alignment();
         // The callees of a misaligned frame are not at fault.
         let is_inherited = !step.sp.is_aligned(alignment) && self.misaligned.is_none();
-        let is_at_fault = !sp.is_aligned(alignment) && !(is_inherited && step.moves_sp_along());
+        let is_excused = is_inherited && step.moves_sp_along();
+        let is_at_fault = !(sp.is_aligned(alignment) || is_excused);
         self.misaligned = is_at_fault.then_some(step.mark);
         if !step.moves_sp_along() {
             return;
