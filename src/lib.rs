@@ -31,7 +31,6 @@
 
 pub mod capture;
 pub mod check;
-mod code_maps;
 #[cfg(feature = "unicorn")]
 mod crosscheck;
 pub mod diff;

@@ -1,0 +1,166 @@
+//! Runs a session on to the next stop that is watched.
+
+use std::sync::Arc;
+
+use sparcwalk_frames::{Addr, Target, code_map::HOOK_FUNCTION};
+use sparcwalk_simulator::{Console, ModuleKind, Stop};
+
+use super::{Ending, Session};
+use crate::{
+    StopAt,
+    loaded::loaded_symbols,
+    stop::{Moment, Place},
+    watch::StopIndex,
+};
+
+/// Stands for the registration hook among the watched stops.
+const HOOK: StopIndex = StopIndex::MAX;
+
+impl Session<'_> {
+    pub(crate) fn never_reached<'s>(
+        &self,
+        stops: impl Iterator<Item = &'s StopAt>,
+        ending: Ending,
+    ) -> String {
+        const MOST_NAMED: usize = 5;
+        let stops: Vec<&StopAt> = stops.collect();
+        if let Some(cause) = stops.iter().find_map(|stop| self.addresses(stop).err()) {
+            return cause;
+        }
+        let mut names: Vec<String> =
+            stops.iter().take(MOST_NAMED).map(|stop| format!("`{stop}`")).collect();
+        if stops.len() > MOST_NAMED {
+            names.push(format!("{} more", stops.len() - MOST_NAMED));
+        }
+        let pc = self.machine.thread().pc();
+        let place = self.symbols().describe(pc).unwrap_or_else(|| pc.to_string());
+        let step = self.machine.stats().instructions;
+        format!("never reached {}: {ending} (step {step}, in {place})", names.join(", "))
+    }
+
+    /// Where a stop lies among all that is loaded now.
+    fn addresses(&self, stop: &StopAt) -> Result<Vec<Addr>, String> {
+        let Moment::Arrival(place, _) = &stop.moment else { return Ok(Vec::new()) };
+        place
+            .addresses(&self.sources, self.symbols())
+            .map_err(|cause| format!("stop `{stop}`: {cause}"))
+    }
+
+    /// Catches up with the libraries that have come or gone.
+    pub(crate) fn follow_modules(&mut self) {
+        let version = self.machine.modules_version();
+        if std::mem::replace(&mut self.modules_version, version) != version {
+            self.walker.set_symbols(Arc::new(loaded_symbols(self.program, &self.machine)));
+            self.sources.update(self.program, &self.machine);
+            let (sources, symbols) = (&self.sources, self.walker.symbols());
+            self.watch.relocate(|place| place.addresses(sources, symbols).unwrap_or_default());
+        }
+    }
+
+    /// Pauses at the next call of the function by which a guest registers code.
+    pub(super) fn watch_hook(&mut self) {
+        let place = Place::Symbol { name: HOOK_FUNCTION.to_owned(), offset: 0 };
+        let addresses =
+            self.symbols().exactly(HOOK_FUNCTION).map(|symbol| symbol.address).collect();
+        self.watch.for_arrival(HOOK, &place, addresses, None);
+    }
+
+    /// Moves execution to `pc`, which is an arrival though it takes no step.
+    pub(crate) fn jump(&mut self, pc: Addr) {
+        self.machine.set_pc(pc, pc.plus(4));
+        self.counted_step = None;
+    }
+
+    /// Makes [`Session::advance`] report `index` when `stop` is reached.
+    pub(crate) fn watch_for(&mut self, index: StopIndex, stop: &StopAt) -> Result<(), String> {
+        let now = self.machine.stats().instructions;
+        match &stop.moment {
+            Moment::Arrival(place, nth) => {
+                // A name may belong to a library that has yet to be loaded.
+                let is_dynamic =
+                    self.machine.modules().iter().any(|it| it.kind == ModuleKind::Loader);
+                let addresses = match self.addresses(stop) {
+                    Err(_) if is_dynamic && !matches!(place, Place::Address(_)) => Vec::new(),
+                    found => found?,
+                };
+                self.watch.for_arrival(index, place, addresses, nth.map(u64::from));
+            }
+            Moment::Step(step) if *step < now => {
+                return Err(format!("stop `{stop}`: the run is already at step {now}"));
+            }
+            Moment::Step(step) => self.watch.for_step(index, *step),
+            Moment::Fault => self.watch.for_fault(index),
+        }
+        Ok(())
+    }
+
+    /// Runs until at least one watched stop is reached, and gives those in their order.
+    pub(crate) fn advance(&mut self, console: &mut dyn Console) -> Result<Vec<StopIndex>, Ending> {
+        self.ending = self.ending.take().filter(|ending| matches!(ending, Ending::Exited(_)));
+        loop {
+            let step = self.machine.stats().instructions;
+            let mut reached = Vec::new();
+            match self.ending {
+                Some(Ending::Fault(_)) => reached = self.watch.take_faults(),
+                Some(_) => {}
+                None => {
+                    reached = self.watch.take_step(step);
+                    if self.counted_step.replace(step) != Some(step) {
+                        reached.extend(self.watch.arrive(self.machine.thread().pc()));
+                    }
+                }
+            }
+            if reached.extract_if(.., |stop| *stop == HOOK).count() > 0 {
+                self.watch_hook();
+                if let Err(cause) = self.answer_hook() {
+                    (self.ending, reached) = (Some(Ending::BadRegistration(cause)), Vec::new());
+                }
+            }
+            if !reached.is_empty() {
+                reached.sort_unstable();
+                return Ok(reached);
+            }
+            match &self.ending {
+                Some(ending) => return Err(ending.clone()),
+                None => self.ending = self.run_on(step, console),
+            }
+        }
+    }
+
+    fn run_on(&mut self, step: u64, console: &mut dyn Console) -> Option<Ending> {
+        if let Some(limit) = self.max_steps.filter(|limit| step >= *limit) {
+            return Some(Ending::StepLimit(limit));
+        }
+        match self.crew.take() {
+            Some(crew) => self.run_swept(crew, step, console),
+            None => self.run_up_to(self.max_steps, console),
+        }
+    }
+
+    /// Runs until a watched stop, a change of libraries or `last_step`.
+    pub(crate) fn run_up_to(
+        &mut self,
+        last_step: Option<u64>,
+        console: &mut dyn Console,
+    ) -> Option<Ending> {
+        // The first instruction may be at a breakpoint that has just been counted.
+        let stop = match &mut self.checking {
+            Some(checking) => checking.step(&mut self.machine, console, self.walker.symbols()),
+            None => self.machine.step(console),
+        };
+        let until = self.watch.until(last_step, self.modules_version);
+        let stop = stop.unwrap_or_else(|| match &mut self.checking {
+            Some(checking) => {
+                checking.run(&mut self.machine, console, until, self.walker.symbols())
+            }
+            None => self.machine.run(console, until),
+        });
+        self.describe_findings();
+        self.follow_modules();
+        match stop {
+            Stop::Exited(status) => Some(Ending::Exited(status)),
+            Stop::Fault(fault) => Some(Ending::Fault(fault)),
+            Stop::Breakpoint | Stop::StepReached | Stop::ModulesChanged => None,
+        }
+    }
+}

@@ -1,0 +1,39 @@
+use std::fmt;
+
+use sparcwalk_simulator::{Cause, Fault};
+
+/// Why a run cannot go on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The program exited with this status.
+    Exited(u8),
+    /// An instruction cannot complete.
+    Fault(Fault),
+    /// This many instructions have executed, which is the limit.
+    StepLimit(u64),
+    /// The guest registered a code map that is refused, for this reason.
+    BadRegistration(String),
+}
+
+impl Ending {
+    /// The status that a shell would report, unless the run was cut short.
+    pub fn status(&self) -> Option<u8> {
+        match *self {
+            Ending::Exited(status) => Some(status),
+            Ending::Fault(Fault { cause: Cause::Deadlock, .. }) => None,
+            Ending::Fault(fault) => Some(128 + fault.signal()),
+            Ending::StepLimit(_) | Ending::BadRegistration(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Ending::Exited(status) => write!(f, "the program exited with status {status}"),
+            Ending::Fault(fault) => write!(f, "the program faulted {fault}"),
+            Ending::StepLimit(limit) => write!(f, "the limit of {limit} steps was reached"),
+            Ending::BadRegistration(cause) => f.write_str(cause),
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! One run of one program: the machine, the walker, and the stops between them.
+
+mod advance;
+mod code_maps;
+mod ending;
+mod options;
+
+use std::sync::Arc;
+
+pub use ending::Ending;
+pub use options::{Environment, GuestFiles, SessionOptions};
+use sparcwalk_frames::{
+    Addr, StackWalker, SymbolTable, Target,
+    dump::{DUMP_FORMAT, Detail, Dump, Stats, StopDump, capture_stack},
+};
+use sparcwalk_isa::disassemble;
+use sparcwalk_program::Program;
+use sparcwalk_simulator::{Config, Console, InterruptError, Machine};
+
+use crate::{
+    Error, StopAt,
+    check::Checking,
+    loaded::{Sources, loaded_symbols},
+    sweep::Crew,
+    watch::Watch,
+};
+
+/// A program under way.
+pub struct Session<'a> {
+    program: &'a Program,
+    /// What it was started with.
+    pub(crate) options: SessionOptions,
+    pub(crate) max_steps: Option<u64>,
+    pub(crate) machine: Machine,
+    pub(crate) walker: StackWalker,
+    pub(crate) sources: Sources<'a>,
+    /// The version of the modules that the walker and the sources know.
+    modules_version: u64,
+    watch: Watch,
+    /// The step whose arrival has been counted, so that going on does not count it again.
+    counted_step: Option<u64>,
+    ending: Option<Ending>,
+    /// The threads of the sweep under way.
+    pub(crate) crew: Option<Crew>,
+    /// The check under way.
+    pub(crate) checking: Option<Checking>,
+}
+
+impl<'a> Session<'a> {
+    /// Loads `program`, and pauses before its first instruction.
+    pub fn start(program: &'a Program, options: &SessionOptions) -> Result<Session<'a>, Error> {
+        let config = Config {
+            windows: options.windows,
+            arguments: options.arguments.clone(),
+            seed: options.seed,
+            track_truth: true,
+            allowed: options.files.allowed.clone(),
+            sysroot: options.files.sysroot.clone(),
+            executable: Some(program.name.clone().into()),
+        };
+        let machine = match options.environment {
+            Environment::Linux => Machine::linux(&program.image, &config)
+                .map_err(|error| Error::in_file(&program.name, error))?,
+            Environment::Bare => Machine::bare(&program.image, &config)
+                .map_err(|error| Error::in_file(&program.name, error))?,
+        };
+        let symbols = loaded_symbols(program, &machine);
+        Session::with_machine(program, machine, symbols, options)
+    }
+
+    pub(crate) fn with_machine(
+        program: &'a Program,
+        machine: Machine,
+        symbols: SymbolTable,
+        options: &SessionOptions,
+    ) -> Result<Session<'a>, Error> {
+        let mut walker = StackWalker::new(Arc::new(symbols));
+        walker.set_rules(options.rules);
+        let mut session = Session {
+            program,
+            options: options.clone(),
+            max_steps: options.max_steps,
+            sources: Sources::new(program, &machine),
+            modules_version: machine.modules_version(),
+            machine,
+            walker,
+            watch: Watch::default(),
+            counted_step: None,
+            ending: None,
+            crew: None,
+            checking: None,
+        };
+        options.code_maps.iter().try_for_each(|path| session.load_code_map(path))?;
+        session.watch_hook();
+        Ok(session)
+    }
+
+    /// The program.
+    pub fn program(&self) -> &'a Program {
+        self.program
+    }
+
+    /// The machine, as it stands.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// The symbols of the program and its libraries.
+    pub fn symbols(&self) -> &Arc<SymbolTable> {
+        self.walker.symbols()
+    }
+
+    /// Why the last attempt to go on failed, if it did.
+    pub fn ending(&self) -> Option<&Ending> {
+        self.ending.as_ref()
+    }
+
+    /// The counts so far.
+    pub fn stats(&self) -> Stats {
+        let counts = self.machine.stats();
+        Stats {
+            instructions: counts.instructions,
+            spills: counts.spills,
+            fills: counts.fills,
+            max_depth: counts.max_depth,
+        }
+    }
+
+    /// Requests an interrupt of a bare-metal program.
+    pub fn interrupt(&mut self, level: u8) -> Result<(), InterruptError> {
+        let pc = self.machine.thread().pc();
+        self.machine.interrupt(level)?;
+        // Entering the trap table is an arrival, though it takes no step.
+        self.counted_step = self.counted_step.filter(|_| self.machine.thread().pc() == pc);
+        Ok(())
+    }
+
+    /// Runs to the end.
+    pub fn finish(&mut self, console: &mut dyn Console) -> Ending {
+        loop {
+            if let Err(ending) = self.advance(console) {
+                return ending;
+            }
+        }
+    }
+
+    /// Runs until every one of `stops` is reached, and dumps the frames at each.
+    ///
+    /// If the run ends first, the dump has the stops that were reached, and the error names the rest.
+    pub fn dump_at(
+        &mut self,
+        stops: &[StopAt],
+        detail: Detail,
+        console: &mut dyn Console,
+    ) -> Result<(Dump, Option<Error>), Error> {
+        self.watch = Watch::default();
+        self.watch_hook();
+        for (index, stop) in stops.iter().enumerate() {
+            self.watch_for(index, stop)
+                .map_err(|cause| Error::in_file(&self.program.name, cause))?;
+        }
+        let mut waiting: Vec<Option<&StopAt>> = stops.iter().map(Some).collect();
+        let (mut dumps, mut missed) = (Vec::new(), None);
+        while dumps.len() < stops.len() && missed.is_none() {
+            match self.advance(console) {
+                Ok(reached) => {
+                    let reached = reached.into_iter().filter_map(|index| waiting[index].take());
+                    dumps.extend(reached.map(|stop| self.dump(stop.to_string(), detail)));
+                }
+                Err(ending) => {
+                    missed = Some(self.never_reached(waiting.iter().flatten().copied(), ending))
+                }
+            }
+        }
+        let dump = Dump {
+            format: DUMP_FORMAT,
+            arch: self.program.image.arch.to_string(),
+            windows: self.options.windows.get(),
+            stops: dumps,
+            stats: self.stats(),
+        };
+        Ok((dump, missed.map(|cause| Error::in_file(&self.program.name, cause))))
+    }
+
+    /// The frames as they stand, under the heading `at`.
+    pub fn dump(&mut self, at: String, detail: Detail) -> StopDump {
+        let thread = self.machine.thread();
+        let source = self.sources.if_any();
+        let others = self.machine.threads().into_iter().filter(|other| other.id() != thread.id());
+        let other_threads = others
+            .map(|other| capture_stack(&mut self.walker, &other, other.id(), source, detail))
+            .collect();
+        StopDump {
+            at,
+            step: self.machine.stats().instructions,
+            instruction: self.instruction_at(thread.pc()),
+            fault: match self.ending {
+                Some(Ending::Fault(fault)) => Some(fault.cause.to_string()),
+                _ => None,
+            },
+            stack: capture_stack(&mut self.walker, &thread, thread.id(), source, detail),
+            other_threads,
+        }
+    }
+
+    pub(crate) fn instruction_at(&self, pc: Addr) -> Option<String> {
+        let thread = self.machine.thread();
+        let word = thread.code_at(pc).filter(|_| pc.is_aligned(4)).and(thread.read_u32(pc))?;
+        let text = disassemble(word, pc.0, thread.arch());
+        Some(text.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+}
