@@ -2,6 +2,7 @@
 
 use std::{
     cell::RefCell,
+    collections::BTreeSet,
     hash::{DefaultHasher, Hasher},
     io,
 };
@@ -14,12 +15,18 @@ use crate::Ending;
 pub(super) struct Terminal<'a> {
     console: &'a mut dyn Console,
     input: Vec<u8>,
+    piece_ends: BTreeSet<usize>,
     has_ended: bool,
 }
 
 impl<'a> Terminal<'a> {
     pub fn new(console: &'a mut dyn Console) -> RefCell<Terminal<'a>> {
-        RefCell::new(Terminal { console, input: Vec::new(), has_ended: false })
+        RefCell::new(Terminal {
+            console,
+            input: Vec::new(),
+            piece_ends: BTreeSet::new(),
+            has_ended: false,
+        })
     }
 }
 
@@ -45,20 +52,18 @@ impl<'t, 'a> Tape<'t, 'a> {
 }
 
 impl Console for Tape<'_, '_> {
-    /// Every run must get its input in the same pieces, so a piece is a line, or all that fits.
+    /// Every run gets its input in the pieces that the first to ask for it got.
     fn read(&mut self, buf: &mut [u8]) -> io::Result<usize> {
         let terminal = &mut *self.terminal.borrow_mut();
-        let mut count = 0;
-        while count < buf.len() && !buf[..count].ends_with(b"\n") {
-            if self.read == terminal.input.len() && !terminal.has_ended {
-                let new = terminal.console.read(&mut buf[count..])?;
-                terminal.input.extend_from_slice(&buf[count..][..new]);
-                terminal.has_ended = new == 0;
-            }
-            let Some(byte) = terminal.input.get(self.read) else { break };
-            buf[count] = *byte;
-            (count, self.read) = (count + 1, self.read + 1);
+        if self.read == terminal.input.len() && !terminal.has_ended && !buf.is_empty() {
+            let count = terminal.console.read(buf)?;
+            terminal.input.extend_from_slice(&buf[..count]);
+            terminal.piece_ends.insert(terminal.input.len());
+            terminal.has_ended = count == 0;
         }
+        let end = terminal.piece_ends.range(self.read + 1..).next().unwrap_or(&self.read);
+        let count = io::Read::read(&mut &terminal.input[self.read..*end], buf)?;
+        self.read += count;
         Ok(count)
     }
 

@@ -1,4 +1,4 @@
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 
 use sparcwalk::{
     frames::printable,
@@ -21,8 +21,13 @@ pub enum HostConsole {
 }
 
 impl Console for HostConsole {
-    fn read(&mut self, buf: &mut [u8]) -> io::Result<usize> {
-        io::stdin().read(buf)
+    /// A pipe is read as a file would be, so that its timing cannot change the run.
+    fn read(&mut self, mut buf: &mut [u8]) -> io::Result<usize> {
+        let mut stdin = io::stdin().lock();
+        if stdin.is_terminal() {
+            return stdin.read(buf);
+        }
+        io::copy(&mut stdin.take(buf.len() as u64), &mut buf).map(|count| count as usize)
     }
 
     fn write(&mut self, stream: Stream, bytes: &[u8]) -> io::Result<()> {

@@ -1,3 +1,5 @@
+use std::{io::Write, process::Stdio, thread, time::Duration};
+
 use serde_json::Value;
 use sparcwalk::isa::Arch;
 
@@ -40,4 +42,20 @@ fn its_own_failures_exit_with_125_and_name_the_file() {
     project.sparcwalk("run notes.txt").assert(125, &["notes.txt"]);
     project.sparcwalk("run typo.s").assert(125, &["typo.s:2", "mvo 1, %o0"]);
     project.sparcwalk("run spin.s --windows 2").assert(125, &["3 to 32"]);
+}
+
+#[test]
+fn input_that_trickles_through_a_pipe_is_read_as_from_a_file() {
+    let project = Project::new();
+    // It exits with the count of one read.
+    let read_once = "_start: clr %o0\n add %sp, 64, %o1\n mov 16, %o2\n mov 3, %g1\n ta 0x10\n";
+    project.write("count.s", format!("{read_once} mov 1, %g1\n ta 0x10\n"));
+    let mut child = project.command(["run", "count.s"]).stdin(Stdio::piped()).spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    for piece in ["ab\n", "cd\n"] {
+        stdin.write_all(piece.as_bytes()).unwrap();
+        thread::sleep(Duration::from_millis(200));
+    }
+    drop(stdin);
+    assert_eq!(child.wait().unwrap().code(), Some(6));
 }
