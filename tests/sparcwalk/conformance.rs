@@ -1,9 +1,13 @@
 //! GCC's torture tests: programs that nobody here wrote, judged by QEMU.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    path::Path,
+};
 
 use rayon::prelude::*;
-use sparcwalk::{Ending, Program, Session, SessionOptions, simulator::BufferConsole};
+use sparcwalk::{Ending, GuestFiles, Program, Session, SessionOptions, simulator::BufferConsole};
 use sparcwalk_oracles::{Reference, TortureCase, torture_cases};
 
 /// The sample is every 50th test.
@@ -15,7 +19,13 @@ pub fn cases(nth: usize) -> Vec<TortureCase> {
 
 fn ending(case: &TortureCase) -> Ending {
     let program = Program::load(std::slice::from_ref(&case.executable), None).unwrap();
-    let options = SessionOptions { max_steps: Some(20_000_000_000), ..SessionOptions::default() };
+    let options = SessionOptions {
+        max_steps: Some(20_000_000_000),
+        // Three tests write to a file that `tmpnam` names. Each build needs a name of its own.
+        files: GuestFiles { allowed: vec!["/tmp".into()], sysroot: None },
+        seed: BuildHasherDefault::<DefaultHasher>::default().hash_one(&case.name),
+        ..SessionOptions::default()
+    };
     Session::start(&program, &options).unwrap().finish(&mut BufferConsole::default())
 }
 

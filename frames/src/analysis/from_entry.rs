@@ -26,6 +26,8 @@ pub(super) struct Paths {
     pub exits: bool,
     /// Some path jumps to a register, and keeps its window.
     pub switches_in_window: bool,
+    /// Some path returns wrongly, as one does that has run on into another function.
+    pub strays: bool,
     /// Some path returns past a struct's size word.
     pub returns_struct: bool,
 }
@@ -181,6 +183,9 @@ impl<'a> Tracer<'a> {
                 let mut after = state.clone();
                 self.reader.step(point, &mut after);
                 paths.restores_unsaved |= after.saves() < 0;
+                let returns_well =
+                    after.saves() == 0 && state.jump_target.offset_from(Reg::O7).is_some();
+                paths.strays |= self.reader.returns_after(point) && !returns_well;
                 paths.switches_in_window |= after.saves() > 0;
                 paths.returns_struct |= state.jump_target == Value::Initial(Reg::O7, 12);
             }

@@ -88,6 +88,9 @@ fn in_inferred_function(
         (Ahead::Exit(recipe), _) => (Some(recipe), false),
         _ if for_certain && !paths.restores_unsaved => (from_entry, false),
         (Ahead::Call, Some(0)) if is_entry => (from_entry, true),
+        (Ahead::Nothing, Some(1)) if !paths.strays && !paths.restores_unsaved => {
+            (Some(Recipe::WINDOWED), false)
+        }
         (Ahead::Call | Ahead::OwnRegisters, Some(1..)) => (Some(Recipe::WINDOWED), false),
         (Ahead::Call | Ahead::OwnRegisters, None)
             if reached.is_none() && paths.switches_in_window =>

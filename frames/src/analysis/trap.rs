@@ -60,6 +60,8 @@ fn trace(reader: &Reader<'_>, table: Addr) -> FxHashMap<Point, Option<TrapFrame>
     };
     let mut entered = State::initial();
     entered.set(Reg::O7, Value::Unknown);
+    // One window more than the trap takes, as an underflow handler goes two back.
+    entered.save();
     entered.save();
     entered.set(Reg::local(1), PC);
     entered.set(Reg::local(2), NPC);
@@ -90,7 +92,7 @@ fn trace(reader: &Reader<'_>, table: Addr) -> FxHashMap<Point, Option<TrapFrame>
 }
 
 fn frame_of(state: &State, live_windows: Option<u8>) -> Option<TrapFrame> {
-    let saves = i8::try_from(state.saves() - 1).ok()?;
+    let saves = i8::try_from(state.saves() - 2).ok()?;
     if live_windows.is_some() {
         return Some(TrapFrame { pc: Reg::local(1), npc: Reg::local(2), saves, live_windows });
     }

@@ -223,6 +223,8 @@ impl<'a, T: Target> Walk<'a, T> {
                 // Whoever made the stack left a save area at its top.
                 _ => frame.size = Some(self.bounds.abi.save_area_size()),
             }
+            // Entry code may have no stack yet, or be halfway through setting its sp.
+            frame.flaw = frame.flaw.filter(|_| matches!(frame.pc, FramePc::Call { .. }));
             return Err(End::Root);
         }
         match facts.way.as_ref().ok_or(End::Undecided(pc))? {
