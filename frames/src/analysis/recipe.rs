@@ -63,6 +63,14 @@ impl Recipe {
         stored: StoredRegisters { present: 0, offsets: [0; 16] },
     };
 
+    /// At a function's first instruction.
+    pub const LEAF: Recipe = Recipe {
+        windows: 0,
+        caller_sp: (Reg::SP, 0),
+        link: Some(Link::Register(Reg::O7, 0)),
+        ..Recipe::WINDOWED
+    };
+
     /// In an interpreter's finished frame, where `%i5` keeps the caller's unextended sp.
     pub const INTERPRETED: Recipe =
         Recipe { caller_sp: (Reg::input(5), 0), extends_caller: true, ..Recipe::WINDOWED };

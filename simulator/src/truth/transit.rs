@@ -53,7 +53,9 @@ impl TrueStack {
                 && (cpu.address(link[1]) == i7 || self.is_deopt_handler(i7.plus(8)))
         };
         let parent = self.chain.window(self.chain.level - 1);
-        cpu.sp() > caller.sp || parent.is_some_and(|parent| !is_kept(parent.link))
+        // A non-local `goto` into the caller takes that frame's sp while it still has its window.
+        let has_callers_sp = cpu.sp() == caller.sp && self.chain.level > caller.level;
+        cpu.sp() > caller.sp || has_callers_sp || parent.is_some_and(|parent| !is_kept(parent.link))
     }
 
     /// A `restore` or `return` has just executed.
