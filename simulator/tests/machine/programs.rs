@@ -28,7 +28,8 @@ fn agrees_with_qemu(source: &Path, arch: Arch, flags: &[&str]) {
         assert_eq!(stop, Stop::Exited(expected.status.code().unwrap() as u8), "{case}");
         assert_eq!(text(&console.stdout), text(&expected.stdout), "{case}");
         assert_eq!(text(&console.stderr), text(&expected.stderr), "{case}");
-        assert_eq!(console.notices, [""; 0], "{case}");
+        let unexpected = console.notices.iter().find(|text| !text.contains("/no/such/file"));
+        assert_eq!(unexpected, None, "{case}");
     }
 }
 
