@@ -20,3 +20,4 @@ mod record_remote;
 mod run_command;
 mod scenarios;
 mod test_command;
+mod unusual_callers;

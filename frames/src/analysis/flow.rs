@@ -153,6 +153,8 @@ impl<'a> Reader<'a> {
             Point::Before { npc, .. } => self.step_before(instruction, pc, npc, state),
             Point::CallSlot(_) => {
                 state.execute(instruction, self.abi())?;
+                // A callee may save, so the windows must be in order by now.
+                state.moving_windows = false;
                 let returns_here = state.get(Reg::O7) == Value::Link;
                 Some(if returns_here {
                     Step::To(Point::InCall(pc.offset(-4)), None)
@@ -168,7 +170,6 @@ impl<'a> Reader<'a> {
                 })
             }
             Point::InCall(_) => {
-                state.moving_windows = false;
                 state.outlive_call();
                 let past = if self.struct_size_word(pc).is_some() { 12 } else { 8 };
                 Some(Step::Perhaps(Point::at(pc.plus(past))))
