@@ -41,6 +41,6 @@ fn threads_are_walked_exactly_from_their_first_instruction() {
     for arch in [Arch::V8Plus, Arch::V9] {
         let project = Project::new();
         project.build("debuggee.c", arch, &["-O2", "-static", "-pthread"]);
-        project.sparcwalk("sweep program").assert(0, &["0 refused, 0 wrong"]);
+        project.sparcwalk("sweep program -- threads").assert(0, &["0 refused, 0 wrong"]);
     }
 }
