@@ -11,7 +11,7 @@ use sparcwalk::{Ending, GuestFiles, Program, Session, SessionOptions, simulator:
 use sparcwalk_oracles::{Reference, TortureCase, torture_cases};
 
 /// The sample is every 50th test.
-const SAMPLE: usize = 50;
+pub const SAMPLE: usize = 50;
 
 pub fn cases(nth: usize) -> Vec<TortureCase> {
     torture_cases(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("conformance"), nth)

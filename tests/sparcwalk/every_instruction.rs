@@ -1,69 +1,34 @@
-//! The walker against the true stack, before every instruction of real programs.
+//! The default walker against the true stack, before every instruction of real programs.
 
-use std::{collections::BTreeMap, path::Path, sync::Arc};
+use std::path::Path;
 
 use sparcwalk::{
-    Program,
-    frames::{End, StackWalker, Target},
+    Ending, Program, Session, SessionOptions,
     isa::Arch,
-    simulator::{BufferConsole, Config, Machine, Observer, Stop, Until, WindowCount},
+    simulator::{BufferConsole, WindowCount},
+    sweep::{BuiltIn, Report, SweepOptions, Verdict},
 };
-use sparcwalk_oracles::{Executable, binutil, compile, sample, stdout_of};
+use sparcwalk_oracles::{Executable, Reference, binutil, compile, sample, stdout_of};
 
-#[derive(Debug, Default)]
-struct Score {
-    exact: u64,
-    /// By reason and place.
-    refused: BTreeMap<String, u64>,
-    wrong: BTreeMap<String, u64>,
-}
+use crate::conformance;
 
-struct Judge {
-    walker: StackWalker,
-    score: Score,
-}
-
-impl Observer for Judge {
-    fn before_instruction(&mut self, machine: &Machine) {
-        let thread = machine.thread();
-        let mut truth = thread.true_frames();
-        let mut walk = self.walker.walk(&thread);
-        let (mut pc, mut sound) = (thread.pc(), true);
-        for frame in walk.by_ref() {
-            let expected = truth.next().map(|frame| (frame.pc, frame.sp));
-            sound = expected == Some((frame.pc.address(), frame.sp)) && frame.flaw.is_none();
-            if !sound {
-                break;
-            }
-            pc = frame.pc.address();
-        }
-        let end = walk.finish();
-        let tally = match (sound, end, truth.next()) {
-            (true, End::Root, None) => return self.score.exact += 1,
-            (false, ..) | (_, End::Root | End::Broken(_), _) => &mut self.score.wrong,
-            _ => &mut self.score.refused,
-        };
-        let place = self.walker.symbols().describe(pc).unwrap_or_default();
-        *tally.entry(format!("{} at {pc} {place}", end.name())).or_default() += 1;
-    }
-}
-
-fn score(path: &Path, windows: u8) -> Score {
+/// From `_start` to the exit.
+fn sweep(path: &Path, windows: u8) -> Report {
     let program = Program::load(&[path.to_owned()], None).unwrap();
     let windows = WindowCount::new(windows).unwrap();
-    let config = Config { windows, track_truth: true, ..Config::default() };
-    let walker = StackWalker::new(Arc::new(program.image.symbol_table()));
-    let mut judge = Judge { walker, score: Score::default() };
-    let mut machine = Machine::linux(&program.image, &config).unwrap();
-    let stop = machine.run_observed(&mut BufferConsole::default(), &Until::default(), &mut judge);
-    assert!(matches!(stop, Stop::Exited(_)), "{stop:?}");
-    judge.score
+    let machine = SessionOptions { windows, ..SessionOptions::default() };
+    let options = SweepOptions::default();
+    let mut session = Session::start(&program, &machine).unwrap();
+    let console = &mut BufferConsole::default();
+    let report = session.sweep(&|| BuiltIn::Default.make(), &options, console).unwrap();
+    assert!(matches!(session.ending(), Some(Ending::Exited(_))), "{:?}", session.ending());
+    assert_eq!(report.points, session.stats().instructions);
+    report
 }
 
 fn assert_exact(executable: &Executable, windows: u8, flags: &[&str]) {
-    let score = score(&executable.path, windows);
-    let all_exact = score.exact > 500 && score.refused.is_empty() && score.wrong.is_empty();
-    assert!(all_exact, "{} {flags:?}: {score:#?}", executable.arch);
+    let report = sweep(&executable.path, windows);
+    assert!(report.exact == report.points, "{} {flags:?}\n{report}", executable.arch);
 }
 
 #[test]
@@ -88,17 +53,38 @@ fn code_that_keeps_its_links_on_the_stack_is_walked_exactly() {
 }
 
 #[test]
+fn non_local_jumps_are_walked_exactly_unless_in_transit() {
+    for arch in [Arch::V8Plus, Arch::V9] {
+        let report = sweep(&compile(&sample("nonlocal.cc"), arch, &["-O2", "-static"]).path, 8);
+        let transit_is_brief = report.in_transit > 0 && report.in_transit * 20 < report.points;
+        assert!(report.verdict() == Verdict::Exact && transit_is_brief, "{arch}\n{report}");
+    }
+}
+
+#[test]
+fn the_conformance_sample_is_walked_exactly() {
+    let (mut swept, mut failed) = (0, String::new());
+    for case in conformance::cases(conformance::SAMPLE) {
+        if case.reference() == Reference::Passes {
+            let report = sweep(&case.executable, 8);
+            swept += 1;
+            if report.verdict() != Verdict::Exact {
+                failed += &format!("{}\n{report:.2}\n", case.name);
+            }
+        }
+    }
+    assert!(swept > 100 && failed.is_empty(), "{swept} programs\n{failed}");
+}
+
+#[test]
 fn a_stripped_program_is_refused_at_worst() {
     for arch in [Arch::V8Plus, Arch::V9] {
         for level in ["-O0", "-O2"] {
             let executable = compile(&sample("shapes.c"), arch, &[level, "-static"]);
             stdout_of(binutil("strip").arg(&executable.path));
-            let score = score(&executable.path, 8);
-            let refused: u64 = score.refused.values().sum();
-            assert!(
-                score.wrong.is_empty() && refused * 50 < score.exact,
-                "{arch} {level}: {score:#?}"
-            );
+            let report = sweep(&executable.path, 8);
+            let is_sound = report.wrong == 0 && report.refused * 50 < report.exact;
+            assert!(is_sound, "{arch} {level}\n{report}");
         }
     }
 }

@@ -19,5 +19,7 @@ mod record_command;
 mod record_remote;
 mod run_command;
 mod scenarios;
+mod sweep_command;
+mod sweep_walkers;
 mod test_command;
 mod unusual_callers;

@@ -213,8 +213,10 @@ impl Memory {
         for (address, part) in split_at_pages(start, bytes.len()) {
             let slot = self.touch(address);
             self.pages[slot].write(page_offset(address), &bytes[part]);
+            // Nothing may be remembered of plain data, which any store could have changed.
+            let is_data = self.permissions(address).is_some_and(|it| it.write && !it.execute);
+            self.code_version += u64::from(!is_data);
         }
-        self.code_version += 1;
         true
     }
 }

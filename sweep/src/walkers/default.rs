@@ -1,6 +1,6 @@
 //! The walker of dumps.
 
-use sparcwalk_frames::{End, Frame, FrameKind, FramePc, StackWalker};
+use sparcwalk_frames::{Addr, End, Frame, FrameKind, FramePc, StackWalker};
 
 use crate::{BuiltIn, LoadedCode, Refusal, Sample, Trace, WalkedFrame, WalkedPc, WalkedSp, Walker};
 
@@ -35,11 +35,11 @@ impl Walker for DefaultWalker {
 
 #[inline]
 fn sp_at_call(frame: &Frame) -> WalkedSp {
-    match (frame.pc, frame.kind, frame.caller_sp) {
-        (FramePc::Live { .. }, ..) => WalkedSp::At(frame.sp),
+    match (frame.pc, frame.kind) {
+        (FramePc::Live { .. }, _) => WalkedSp::At(frame.sp),
         // Nothing on the stack says how far an i2c adapter has lowered its caller's sp.
-        (_, FrameKind::Interpreted | FrameKind::Entry, Some(end)) => {
-            WalkedSp::Extended(frame.unextended_sp, end)
+        (_, FrameKind::Interpreted | FrameKind::Entry) => {
+            WalkedSp::Extended(frame.unextended_sp, frame.caller_sp.unwrap_or(Addr(u64::MAX)))
         }
         _ => WalkedSp::At(frame.unextended_sp),
     }

@@ -1,6 +1,8 @@
 //! The program's own unwinder, run as a signal handler in a copy of the machine.
 
-use sparcwalk_frames::{Abi, Addr, Target};
+use std::sync::Arc;
+
+use sparcwalk_frames::{Abi, Addr, SymbolTable, Target};
 use sparcwalk_isa::Reg;
 use sparcwalk_simulator::{BufferConsole, ModuleKind, SignalCall, SignalCallError, Stop, Until};
 
@@ -18,12 +20,13 @@ pub(super) struct Guest {
     symbol: String,
     /// `None` until its library is loaded.
     function: Option<Addr>,
+    symbols: Option<Arc<SymbolTable>>,
     until: Until,
 }
 
 impl Guest {
     pub fn new(symbol: &str) -> Guest {
-        Guest { symbol: symbol.to_owned(), function: None, until: Until::default() }
+        Guest { symbol: symbol.to_owned(), function: None, symbols: None, until: Until::default() }
     }
 
     /// Runs the call until it returns, and gives its result.
@@ -41,7 +44,10 @@ impl Guest {
                 Err(Refusal::new("process-ended"))
             }
             Stop::Exited(status) => crash(format!("it exits with status {status}")),
-            Stop::Fault(fault) => crash(format!("it faults {fault}")),
+            Stop::Fault(fault) => {
+                let place = self.symbols.as_ref().and_then(|symbols| symbols.describe(fault.pc));
+                crash(format!("in {}, {}", place.unwrap_or(fault.pc.to_string()), fault.cause))
+            }
         }
     }
 }
@@ -57,6 +63,7 @@ impl Walker for Guest {
                 "a guest's unwinder is called from a signal, so it needs --env linux".into()
             );
         }
+        self.symbols = Some(code.symbols().clone());
         let is_dynamic = code.modules().iter().any(|module| module.kind == ModuleKind::Loader);
         let may_come = is_dynamic && code.symbols().named(&self.symbol).is_empty();
         self.function = (!may_come).then(|| code.symbols().address_of(&self.symbol)).transpose()?;
