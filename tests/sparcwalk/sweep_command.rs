@@ -181,7 +181,10 @@ fn libraries_and_registered_code_are_followed() {
         project.sparcwalk(&format!("{line} --walker {walker}")).assert(0, &["3 points: 3 exact"]);
     }
     project.build("jit.c", Arch::V9, &["-O2", "-static"]);
-    project.sparcwalk("sweep program --until callback#2").assert(0, &[]);
+    project.sparcwalk("sweep program --until callback#1").assert(0, &[]);
+    // The second entry claims too large a frame, for as long as it stands: one call.
+    project.sparcwalk("sweep program").assert(1, &["refused: fp-chain in first", " 0 wrong"]);
+    project.sparcwalk("sweep program --from callback#3").assert(0, &[]);
     // Only the code map gives the guard a blob to judge.
     project.sparcwalk("sweep program --walker hotspot --show 999").assert(1, &["frame-incomplete"]);
     project.sparcwalk("sweep program -- faulty").assert(2, &["program"]);

@@ -1,6 +1,6 @@
 //! Each walker is caught where it is known to be wrong.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use sparcwalk::{
     Program, Session, SessionOptions,
     frames::{Abi, Addr, BiasedSp, Home, Target},
@@ -35,18 +35,15 @@ fn shapes(arch: Arch, tables: &[&str]) -> Project {
 }
 
 #[test]
-fn the_fp_chain_needs_a_flush_and_misses_the_caller_of_a_leaf() {
+fn the_fp_chain_needs_a_flush_and_misses_a_caller_before_the_save() {
     for arch in [Arch::V8Plus, Arch::V9] {
         let project = shapes(arch, &[]);
         let in_bottom = "program --from bottom+4 --until bottom+8 --walker";
         assert_eq!(counts(&report(&project, &format!("{in_bottom} memory"))), [1, 0, 0, 1]);
         for walker in ["flushed", "hotspot"] {
             assert_eq!(counts(&report(&project, &format!("{in_bottom} {walker}"))), [1, 1, 0, 0]);
-            let in_leaf = report(&project, &format!("program --within leaf --walker {walker}"));
-            assert_eq!(
-                (&in_leaf["exact"], causes(&in_leaf)),
-                (&json!(0), vec!["missing-frame".into()])
-            );
+            let unsaved = format!("program --from bottom --until bottom+4 --walker {walker}");
+            assert_eq!(causes(&report(&project, &unsaved)), ["missing-frame"]);
         }
     }
 }
