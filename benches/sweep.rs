@@ -106,7 +106,7 @@ fn main() -> Fallible<()> {
             (session.machine().thread(), StackWalker::new(session.symbols().clone()));
         let checked = frame_time(|| {
             let mut walk = walker.walk(black_box(&thread));
-            let frames = walk.by_ref().map(|frame| black_box((frame.pc, frame.sp))).count();
+            let frames = walk.by_ref().inspect(|frame| _ = black_box((frame.pc, frame.sp))).count();
             assert_eq!(walk.finish(), End::Root);
             frames
         })?;

@@ -21,7 +21,7 @@ pub(crate) struct Miss {
     /// How many of the walk's frames are true before that.
     pub frame: usize,
     detail: Detail,
-    pub damage: Option<Damage>,
+    damage: Option<Box<Damage>>,
 }
 
 impl Miss {
@@ -31,7 +31,7 @@ impl Miss {
             Cause::Refused(_) | Cause::Loop | Cause::Crash | Cause::StrayRead => self.cause,
             _ => Cause::AcceptsDamage,
         };
-        Miss { cause, damage: Some(damage), ..self }
+        Miss { cause, damage: Some(Box::new(damage)), ..self }
     }
 }
 
@@ -141,14 +141,13 @@ impl Judge {
         for (frame, walked) in self.trace.frames.iter().enumerate() {
             let Some(home) = walked.window else { continue };
             let Some(truth) = thread.true_registers(self.skipped + frame) else { continue };
-            let Some(found) = read_window(thread, home, abi) else {
-                return Err(miss(frame, Reg::local(0), None, truth[0]));
-            };
-            let difference = |slot: usize| (found[slot] ^ truth[slot]) & mask;
-            if (0..COMPARED).fold(0, |bits, slot| bits | difference(slot)) != 0 {
-                let slot = (0..COMPARED).find(|slot| difference(*slot) != 0).unwrap_or(0);
-                let reg = Reg::new(16 + slot as u8);
-                return Err(miss(frame, reg, Some(found[slot] & mask), truth[slot]));
+            if !holds(thread, home, abi, &truth) {
+                let found = |slot: usize| home.locate(Reg::new(16 + slot as u8), abi).read(thread);
+                let differs =
+                    |slot: &usize| found(*slot).is_none_or(|it| (it ^ truth[*slot]) & mask != 0);
+                let slot = (0..COMPARED).find(differs).unwrap_or(0);
+                let walked = found(slot).map(|value| value & mask);
+                return Err(miss(frame, Reg::new(16 + slot as u8), walked, truth[slot]));
             }
         }
         for &(frame, reg, value) in &self.trace.registers {
@@ -250,20 +249,26 @@ fn pcs_agree(walked: WalkedPc, truth: &TrueFrame) -> bool {
     }
 }
 
+/// Whether the window at `home` has the true registers. Most of a sweep's time goes here.
 #[inline]
-fn read_window(thread: &ThreadView, home: Home, abi: Abi) -> Option<[u64; 16]> {
-    use std::array::from_fn;
-    match (home, abi) {
-        (Home::Live(window), _) => Some(thread.window_registers(window)),
+fn holds(thread: &ThreadView, home: Home, abi: Abi, truth: &[u64; 16]) -> bool {
+    fn difference<T: Copy>(found: &[T; 16], truth: &[u64; 16], value: impl Fn(T) -> u64) -> u64 {
+        (0..COMPARED).fold(0, |bits, slot| bits | value(found[slot]) ^ truth[slot])
+    }
+    let bits = match (home, abi) {
+        (Home::Live(window), _) => {
+            Some(difference(&thread.window_registers(window), truth, |it| it))
+        }
         (Home::Spilled(sp), Abi::Bits32) => {
             let mut words = [[0; 4]; 16];
             let is_read = thread.read(sp, words.as_flattened_mut());
-            is_read.then(|| from_fn(|slot| u32::from_be_bytes(words[slot]).into()))
+            is_read.then(|| difference(&words, truth, |word| u32::from_be_bytes(word).into()))
         }
         (Home::Spilled(sp), Abi::Bits64) => {
             let mut words = [[0; 8]; 16];
             let is_read = thread.read(sp, words.as_flattened_mut());
-            is_read.then(|| from_fn(|slot| u64::from_be_bytes(words[slot])))
+            is_read.then(|| difference(&words, truth, u64::from_be_bytes))
         }
-    }
+    };
+    bits.is_some_and(|bits| abi.address(bits) == Addr(0))
 }

@@ -82,8 +82,11 @@ fn failures_are_grouped_and_shown_beside_the_truth() {
 #[test]
 fn a_refusal_fails_unless_it_is_allowed() {
     let project = Project::new();
-    project.write("odd.s", "_start: dec 4, %sp\n inc 4, %sp\n unimp 0\n");
-    let parts = ["refused: sp-misaligned", "3 points: 2 exact, 1 refused", "the program faulted"];
+    project.write(
+        "odd.s",
+        "_start: call forgets\n nop\n.type forgets, #function\nforgets: clr %o7\n unimp 0\n",
+    );
+    let parts = ["refused: link-lost", "4 points: 3 exact, 1 refused", "the program faulted"];
     project.sparcwalk("sweep odd.s").assert(1, &parts);
     project.sparcwalk("sweep odd.s --allow-refused").assert(0, &parts);
 }

@@ -59,10 +59,13 @@ impl RegisterFile {
     /// A window's locals and ins.
     #[inline]
     pub fn contents(&self, window: WindowId) -> WindowContents {
-        if window == self.cwp || window == self.younger(self.cwp) {
-            return std::array::from_fn(|slot| self.get_in(window, Reg::new(16 + slot as u8)));
+        let mut contents = self.ring[index(window)];
+        if window == self.cwp {
+            contents.copy_from_slice(&self.visible[16..]);
+        } else if window == self.younger(self.cwp) {
+            contents[8..].copy_from_slice(&self.visible[8..16]);
         }
-        self.ring[index(window)]
+        contents
     }
 
     pub fn count(&self) -> u8 {

@@ -1,7 +1,6 @@
 //! The true stack as others see it.
 
 use sparcwalk_frames::Addr;
-use sparcwalk_isa::Reg;
 
 use super::{TrueStack, chain::Reason};
 use crate::cpu::Cpu;
@@ -52,7 +51,7 @@ impl TrueStack {
             Some(frame) if frame.level != self.chain.level => {
                 self.chain.window(frame.level).map(|window| window.registers)
             }
-            _ => Some(std::array::from_fn(|slot| cpu.get(Reg::new(16 + slot as u8)))),
+            _ => Some(cpu.registers.contents(cpu.registers.current())),
         }
     }
 }
