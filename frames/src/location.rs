@@ -42,7 +42,7 @@ pub enum Location {
 
 impl Location {
     /// The word there. A floating-point register gives its 32 bits.
-    #[inline]
+    #[inline(always)]
     pub fn read(self, target: &(impl Target + ?Sized)) -> Option<u64> {
         match self {
             Location::Cpu(reg) => Some(target.register(reg)),
@@ -53,6 +53,7 @@ impl Location {
     }
 
     /// Its address, if it is in memory.
+    #[inline]
     pub fn address(self) -> Option<Addr> {
         match self {
             Location::SaveArea(address) | Location::Memory(address) => Some(address),

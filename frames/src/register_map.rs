@@ -50,6 +50,7 @@ pub enum SlotLocation {
 
 impl RegisterMap {
     /// The map of an executing frame.
+    #[inline]
     pub(crate) fn new(abi: Abi, window: Home, processor: Processor) -> RegisterMap {
         RegisterMap {
             abi,
@@ -69,6 +70,7 @@ impl RegisterMap {
     }
 
     /// Where the frame's locals and ins are.
+    #[inline]
     pub fn window(&self) -> Home {
         self.window
     }
@@ -89,7 +91,7 @@ impl RegisterMap {
     }
 
     /// Where a register is, or `None` if a call has left it nowhere.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, reg: Reg) -> Option<Location> {
         self.explicit(reg.number()).or_else(|| match (reg.group(), self.outs) {
             (RegisterGroup::Global, _) => self.in_processor(reg).filter(|_| self.executing),
@@ -164,13 +166,19 @@ impl RegisterMap {
     /// Moves to the previous window: these ins become its outs, both halves of each.
     #[inline]
     pub(crate) fn shift_window(&mut self, older: Home) {
-        self.outs = Outs::InsOf(self.window);
-        self.window = older;
+        self.shift_plain_window(older);
         if self.has_explicit != 0 {
             self.explicit.copy_within(24..32, 8);
             self.has_explicit =
                 self.has_explicit & (GLOBALS | !INTEGERS) | (self.has_explicit & INS) >> 16;
         }
+    }
+
+    /// The same, for a map with no explicit locations.
+    #[inline(always)]
+    pub(crate) fn shift_plain_window(&mut self, older: Home) {
+        self.outs = Outs::InsOf(self.window);
+        self.window = older;
     }
 
     pub(crate) fn make_integer_regs_unsaved(&mut self) {

@@ -98,7 +98,7 @@ pub trait Target {
     }
 
     /// Reads a big-endian 64-bit value.
-    #[inline]
+    #[inline(always)]
     fn read_u64(&self, address: Addr) -> Option<u64> {
         let mut bytes = [0; 8];
         self.read(address, &mut bytes).then(|| u64::from_be_bytes(bytes))

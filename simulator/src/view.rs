@@ -104,12 +104,12 @@ impl Target for ThreadView<'_> {
             .then(|| registers.older(registers.current(), depth as u8))
     }
 
-    #[inline]
+    #[inline(always)]
     fn window_register(&self, window: WindowId, reg: Reg) -> u64 {
         self.cpu.registers.get_in(window, reg)
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&self, address: Addr, bytes: &mut [u8]) -> bool {
         self.memory.read(address, bytes).is_ok()
     }
@@ -142,6 +142,7 @@ impl Target for ThreadView<'_> {
         self.memory.missing_window.as_ref().is_some_and(|area| area.contains(&address))
     }
 
+    #[inline]
     fn trap_table(&self) -> Option<Addr> {
         self.cpu.supervisor.trap_table()
     }

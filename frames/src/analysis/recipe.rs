@@ -32,22 +32,23 @@ pub(crate) enum Link {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct StoredRegisters {
     present: u16,
-    offsets: [i32; 16],
+    offsets: [i16; 16],
 }
 
 impl StoredRegisters {
-    pub fn insert(&mut self, reg: Reg, offset: i32) {
+    pub fn insert(&mut self, reg: Reg, offset: i16) {
         self.present |= 1 << (reg.number() % 16);
         self.offsets[reg.number() % 16] = offset;
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.present == 0
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Reg, i32)> {
         Reg::windowed()
-            .zip(self.offsets)
+            .zip(self.offsets.map(i32::from))
             .filter(|(reg, _)| self.present >> (reg.number() % 16) & 1 != 0)
     }
 }
@@ -101,7 +102,7 @@ impl Recipe {
         for reg in Reg::windowed().filter(|reg| state.get_after(0, *reg) != Value::Initial(*reg, 0))
         {
             if let Some(offset) = state.slot_of(reg) {
-                stored.insert(reg, offset);
+                stored.insert(reg, offset.try_into().ok()?);
             }
         }
         let size = state.get(Reg::SP).offset_from(Reg::SP).and_then(i32::checked_neg);

@@ -257,6 +257,7 @@ impl CodeMap {
     }
 
     /// The description of a thread.
+    #[inline]
     pub fn thread(&self, id: u32) -> Option<&Thread> {
         self.threads.get(&id)
     }

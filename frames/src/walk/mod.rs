@@ -51,6 +51,7 @@ enum Onward {
     /// The caller, at `sp`, of a native frame that has nothing but its one window.
     Plain {
         callee_pc: Addr,
+        site: Addr,
         sp: Addr,
     },
     Return(Return),
@@ -98,8 +99,8 @@ impl<T: Target> Iterator for Walk<'_, T> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Frame> {
-        if let Onward::Plain { sp, .. } = self.onward
-            && let Some(frame) = self.plain_caller(sp)
+        if let Onward::Plain { site, sp, .. } = self.onward
+            && let Some(frame) = self.plain_caller(site, sp)
         {
             return Some(frame);
         }
@@ -152,7 +153,7 @@ impl<'a, T: Target> Walk<'a, T> {
         let next = match self.onward {
             Onward::Youngest => self.youngest(),
             Onward::Unpatchable { sp, pc } => self.unpatchable(sp, pc),
-            Onward::Plain { callee_pc, sp } => self.caller(&Return::plain(callee_pc, sp)),
+            Onward::Plain { callee_pc, sp, .. } => self.caller(&Return::plain(callee_pc, sp)),
             Onward::Return(way) => self.caller(&way),
             Onward::Signal { frame, sp } => self.behind_signal(frame, sp),
             Onward::Trap { frame, pc } => self.behind_trap(frame, pc),
@@ -175,7 +176,7 @@ impl<'a, T: Target> Walk<'a, T> {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn facts(&mut self, site: Site) -> Option<Facts> {
         let StackWalker { analysis, symbols, code_map, .. } = &mut *self.walker;
         analysis.facts(site, self.target, symbols, code_map)
@@ -209,7 +210,7 @@ impl<'a, T: Target> Walk<'a, T> {
     }
 
     /// Also fills in what the way on tells of `frame`: its kind and its upper end.
-    #[inline]
+    #[inline(always)]
     fn way_on(&self, frame: &mut Frame, facts: Option<&Facts>) -> Result<Onward, End> {
         let pc = frame.pc.address();
         self.bounds.require(Rule::PcOutsideCode, pc, facts.is_some())?;

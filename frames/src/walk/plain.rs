@@ -5,31 +5,55 @@
 use sparcwalk_isa::Reg;
 
 use super::{Frame, FrameKind, FramePc, Onward, Walk};
-use crate::{Addr, BiasedSp, Target};
+use crate::{Abi, Addr, BiasedSp, Home, Target};
 
 impl<T: Target> Walk<'_, T> {
-    /// The caller of a windowed frame, if that caller is a sound, plain frame at `sp`.
+    /// A window's `%fp` as an address, and its `%i7`.
     #[inline(always)]
-    pub(super) fn plain_caller(&mut self, sp: Addr) -> Option<Frame> {
+    pub(super) fn links(&self, window: Home) -> Option<(Addr, Addr)> {
+        let abi = self.bounds.abi;
+        let (fp, link) = match (window, abi) {
+            (Home::Live(id), _) => {
+                (self.target.window_register(id, Reg::FP), self.target.window_register(id, Reg::I7))
+            }
+            (Home::Spilled(sp), Abi::Bits32) => {
+                let both = self.target.read_u64(abi.save_slot(sp, Reg::FP))?;
+                (both >> 32, both)
+            }
+            (Home::Spilled(sp), Abi::Bits64) => {
+                let mut both = [0; 16];
+                self.target.read(abi.save_slot(sp, Reg::FP), &mut both).then_some(())?;
+                let both = u128::from_be_bytes(both);
+                ((both >> 64) as u64, both as u64)
+            }
+        };
+        Some((BiasedSp(fp).address(abi), abi.address(link)))
+    }
+
+    /// The frame at `sp` that called from `site`, if it is sound and plain.
+    #[inline(always)]
+    pub(super) fn plain_caller(&mut self, site: Addr, sp: Addr) -> Option<Frame> {
         let (abi, bounds) = (self.bounds.abi, &self.bounds);
-        let link = self.registers.window().locate(Reg::I7, abi);
-        let site = abi.address(link.read(self.target)?);
         let fixed_size = self.walker.analysis.plain_call(site)?;
-        let window = self.home(self.depth + 1, sp);
-        let fp = BiasedSp(window.locate(Reg::FP, abi).read(self.target)?).address(abi);
+        let callee = self.registers.window();
+        let window = match callee {
+            Home::Live(_) => self.home(self.depth + 1, sp),
+            Home::Spilled(_) => Home::Spilled(sp),
+        };
+        let (fp, next_site) = self.links(window)?;
         let size = fp.0.checked_sub(sp.0)?;
         let sound = fixed_size.is_none_or(|fixed| u64::from(fixed.get()) == size)
             && size >= abi.save_area_size()
             && Addr(sp.0 | fp.0).is_aligned(abi.stack_alignment())
             && bounds.stack.range.start <= sp
             && bounds.holds_save_area(fp);
-        if !sound || self.registers.has_explicit_locations() {
+        if !sound {
             return None;
         }
         self.registers.leave_frame(false);
-        self.registers.shift_window(window);
+        self.registers.shift_plain_window(window);
         (self.depth, self.spent_links) = (self.depth + 1, 0);
-        self.onward = Onward::Plain { callee_pc: site, sp: fp };
+        self.onward = Onward::Plain { callee_pc: site, site: next_site, sp: fp };
         Some(Frame {
             pc: FramePc::Call { site, resume: site.plus(8) },
             sp,
@@ -41,7 +65,7 @@ impl<T: Target> Walk<'_, T> {
             shares_window: false,
             planted: false,
             managed: None,
-            link: Some(link),
+            link: Some(callee.locate(Reg::I7, abi)),
             flaw: None,
         })
     }

@@ -19,6 +19,7 @@ pub(super) struct Return {
 }
 
 impl Return {
+    #[inline]
     pub fn plain(callee_pc: Addr, sp: Addr) -> Return {
         Return {
             callee_pc,
@@ -33,7 +34,7 @@ impl Return {
 
 impl<T: Target> Walk<'_, T> {
     /// A stack pointer in a register of the first of the frame's windows.
-    #[inline]
+    #[inline(always)]
     fn sp_in(&self, reg: Reg, frame: &Frame, windows: u8) -> Result<Addr, End> {
         let (abi, pc) = (self.bounds.abi, frame.pc.address());
         if windows <= 1 {
@@ -89,8 +90,11 @@ impl<T: Target> Walk<'_, T> {
                 && unextended_sp.is_aligned(bounds.abi.stack_alignment());
             bounds.require(Rule::UnextendedSp, unextended_sp, sound)?;
         }
-        if facts.is_plain {
-            return Ok(Onward::Plain { callee_pc: frame.pc.address(), sp });
+        if facts.is_plain
+            && !self.registers.has_explicit_locations()
+            && let Some((_, site)) = self.links(frame.window)
+        {
+            return Ok(Onward::Plain { callee_pc: frame.pc.address(), site, sp });
         }
         Ok(Onward::Return(Return {
             callee_pc: frame.pc.address(),

@@ -169,7 +169,7 @@ impl RegisterFile {
     }
 
     /// Where `reg` is kept, as `window` sees it.
-    #[inline]
+    #[inline(always)]
     fn locate(&self, window: WindowId, reg: Reg) -> Place {
         let window = if window.0 < self.count { window } else { WindowId(window.0 % self.count) };
         let (window, reg) = match reg.group() {
@@ -187,7 +187,7 @@ impl RegisterFile {
     }
 
     /// A register as any window sees it, live or not.
-    #[inline]
+    #[inline(always)]
     pub fn get_in(&self, window: WindowId, reg: Reg) -> u64 {
         match self.locate(window, reg) {
             Place::Visible(reg) => self.get(reg),

@@ -167,7 +167,7 @@ impl Memory {
     }
 
     /// Reads any span.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, start: Addr, bytes: &mut [u8]) -> Result<(), AccessFault> {
         match self.known_slot(Access::Load, start, bytes.len()) {
             Some(slot) => {
