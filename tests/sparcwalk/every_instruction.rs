@@ -77,6 +77,19 @@ fn the_conformance_sample_is_walked_exactly() {
 }
 
 #[test]
+fn code_that_never_returns_is_walked_exactly() {
+    // Padding after `exit` runs into `_start`, and a trampoline leads to a `goto`.
+    let names = ["v9-O2/builtin-bitops-1", "v8plus-O2/nestfunc-6"];
+    let cases = conformance::cases(1);
+    for name in names {
+        let case = cases.iter().find(|case| case.name == name).unwrap();
+        assert_eq!(case.reference(), Reference::Passes);
+        let report = sweep(&case.executable, 8);
+        assert!(report.verdict() == Verdict::Exact, "{name}\n{report}");
+    }
+}
+
+#[test]
 fn a_stripped_program_is_refused_at_worst() {
     for arch in [Arch::V8Plus, Arch::V9] {
         for level in ["-O0", "-O2"] {

@@ -61,6 +61,8 @@ impl Tracer<'_> {
             self.known.iter().filter_map(|(at, known)| Some((*at, known.state.as_ref()?)))
         {
             let origins = match point {
+                // Padding after a call to `exit` leads on into the next function.
+                _ if !self.function.contains(point.owner()) => continue,
                 Point::JumpSlot(_) if !self.reader.returns_after(point) => &mut jumps,
                 Point::InCall(_) if state.saves() > 0 => &mut calls,
                 _ => continue,

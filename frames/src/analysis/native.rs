@@ -27,14 +27,10 @@ impl Analysis {
         let symbols = reader.symbols;
         let Some(function) = symbols.function_at(point.owner()).map(|part| symbols.whole_of(part))
         else {
-            let recipe = match to_exit::search(reader, point, state, false) {
-                // Code in the stack that only jumps on is the trampoline of a nested function.
-                Ahead::Nothing if reader.target.stack().range.contains(&point.pc()) => {
-                    Some(Recipe::LEAF)
-                }
-                ahead => ahead.exit(),
-            };
-            facts.way = recipe.map(Way::Return);
+            // Code in the stack that does not return is the trampoline of a nested function.
+            let in_stack = reader.target.stack().range.contains(&point.pc());
+            let recipe = to_exit::search(reader, point, state, false).exit();
+            facts.way = recipe.or(in_stack.then_some(Recipe::LEAF)).map(Way::Return);
             return;
         };
         let is_entry = symbols.entries().contains(&function.start);
