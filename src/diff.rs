@@ -10,7 +10,7 @@ use serde::Serialize;
 use sparcwalk_frames::{
     diff::{Change, ChangeKind, Extras, Outline},
     dump::{DUMP_FORMAT, Dump},
-    printable,
+    printable_path,
 };
 
 use crate::{
@@ -140,7 +140,7 @@ fn compare_folders(old: &Path, new: &Path, extras: &Extras) -> Result<Vec<FileCh
             (Some(_), None) => vec![Change::new(ChangeKind::Gone, "file", "is gone")],
             (None, _) => vec![Change::new(ChangeKind::Added, "file", "is new")],
         };
-        let file = Some(printable(&name.display().to_string()));
+        let file = Some(printable_path(name));
         all.extend(changes.into_iter().map(|change| FileChange { file: file.clone(), change }));
     }
     Ok(all)

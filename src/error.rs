@@ -1,6 +1,6 @@
 use std::{fmt::Display, path::Path};
 
-use sparcwalk_frames::printable;
+use sparcwalk_frames::{printable, printable_path};
 use sparcwalk_program::ProgramError;
 
 /// Why sparcwalk could not do its job. Each names a file.
@@ -22,7 +22,7 @@ pub enum Error {
 impl Error {
     /// A fault in, or with, the file at `path`.
     pub fn in_file(path: impl AsRef<Path>, cause: impl Display) -> Error {
-        let file = printable(&path.as_ref().display().to_string());
+        let file = printable_path(path.as_ref());
         Error::File { file, cause: printable(&cause.to_string()) }
     }
 }

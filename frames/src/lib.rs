@@ -17,6 +17,7 @@ mod register_map;
 mod rule;
 mod source;
 mod symbols;
+mod system_call;
 mod target;
 mod text;
 mod walk;
@@ -32,7 +33,7 @@ pub use source::{
 };
 pub use symbols::{CodeSection, Function, Symbol, SymbolKind, SymbolTable};
 pub use target::{Code, Stack, Target, WindowId};
-pub use text::{demangled, parse_number, printable};
+pub use text::{demangled, parse_number, printable, printable_path};
 pub use walk::{
     DeoptState, End, Frame, FrameKind, FramePc, ManagedFrame, RuntimeWalk, StackWalker, Violation,
     Walk,

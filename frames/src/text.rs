@@ -1,5 +1,7 @@
 //! Reads numbers, and makes names from a guest fit to show.
 
+use std::path::Path;
+
 /// Spells out the characters that would move a terminal's cursor or reorder its text.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
@@ -12,6 +14,11 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
+}
+
+/// A path as [`printable`] text.
+pub fn printable_path(path: &Path) -> String {
+    printable(&path.display().to_string())
 }
 
 /// A C++ or Rust linker name as its source spells it; any other name as it is. Always printable.

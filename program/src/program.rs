@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use sparcwalk_frames::{Addr, SourceInfo, printable};
+use sparcwalk_frames::{Addr, SourceInfo, printable_path};
 use sparcwalk_isa::Arch;
 use thiserror::Error;
 
@@ -89,7 +89,7 @@ impl Program {
     pub fn load(paths: &[PathBuf], arch: Option<Arch>) -> Result<Program, ProgramError> {
         let mut sources = Vec::new();
         for path in paths {
-            let name = printable(&path.display().to_string());
+            let name = printable_path(path);
             let bytes = read_file(path).map_err(|error| ProgramError::Read(name.clone(), error))?;
             match (is_elf(&bytes), paths.len()) {
                 (true, 1) => return Program::from_elf(name, &bytes, arch),

@@ -36,10 +36,6 @@ fn finish(written: io::Result<()>) -> Result<(), Error> {
     }
 }
 
-pub fn shown(path: &std::path::Path) -> String {
-    sparcwalk::frames::printable(&path.display().to_string())
-}
-
 pub fn complain(text: impl Display) {
     // With standard error gone, there is nowhere left to say so.
     let _ = writeln!(anstream::stderr(), "{}", text.to_string().trim_end());

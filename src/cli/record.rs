@@ -7,7 +7,7 @@ use clap::Args;
 use serde_json::json;
 use sparcwalk::{
     Error, Grants, SessionOptions, StopAt,
-    frames::json::Parsed,
+    frames::{json::Parsed, printable_path},
     isa::Reg,
     record::Recording,
     remote::Remote,
@@ -17,7 +17,7 @@ use sparcwalk::{
 use super::{
     console::HostConsole,
     options::{Format, Guest},
-    output::{GOOD, NOTEWORTHY, complain, print_json, print_text, shown},
+    output::{GOOD, NOTEWORTHY, complain, print_json, print_text},
 };
 
 /// Write a scenario and its snapshot
@@ -112,9 +112,12 @@ impl Record {
         let elsewhere = files.filter(|file| here.check(file).is_err());
         let folders = elsewhere.filter_map(|file| Some(file.canonicalize().ok()?.parent()?.into()));
         let allowed = options.files.allowed.iter().cloned().chain(folders);
-        let mut flags: Vec<String> = allowed.map(|it| format!("--allow {}", shown(&it))).collect();
+        let mut flags: Vec<String> =
+            allowed.map(|it| format!("--allow {}", printable_path(&it))).collect();
         flags.dedup();
-        flags.extend(options.files.sysroot.iter().map(|it| format!("--sysroot {}", shown(it))));
+        flags.extend(
+            options.files.sysroot.iter().map(|it| format!("--sysroot {}", printable_path(it))),
+        );
         let last = recording.stops().last().map_or(0, |stop| stop.step);
         flags.extend((last >= DEFAULT_MAX_STEPS).then(|| format!("--max-steps {}", 2 * last)));
         Ok((!flags.is_empty()).then(|| format!("replay it with `test {}`", flags.join(" "))))
@@ -126,7 +129,7 @@ impl Record {
         snapshot: &Path,
         mut notes: Vec<String>,
     ) -> Result<(), Error> {
-        let (scenario, snapshot) = (shown(&self.output), shown(snapshot));
+        let (scenario, snapshot) = (printable_path(&self.output), printable_path(snapshot));
         let stops = recording.stops();
         notes.extend(recording.shortfalls());
         notes

@@ -4,12 +4,13 @@ use clap::Args;
 use serde_json::json;
 use sparcwalk::{
     Error,
+    frames::printable_path,
     suite::{Pending, find_pending},
 };
 
 use super::{
     options::Format,
-    output::{NOTEWORTHY, print_json, print_text, shown},
+    output::{NOTEWORTHY, print_json, print_text},
     scenarios::Scenarios,
 };
 
@@ -69,7 +70,7 @@ impl Review {
                 Answer::Skip => "pending",
                 Answer::Quit => break,
             };
-            let (scenario, path) = (shown(one.scenario()), shown(one.path()));
+            let (scenario, path) = (printable_path(one.scenario()), printable_path(one.path()));
             if is_text && answer != Answer::Skip {
                 print_text(format_args!("{state} {scenario}\n"))?;
             }
@@ -92,7 +93,7 @@ fn describe(pending: &Pending) -> String {
         None => pending.snapshot.to_string().lines().skip(2).map(|it| format!("+ {it}")).collect(),
     };
     let lines: String = lines.iter().map(|line| format!("    {line}\n")).collect();
-    format!("{NOTEWORTHY}pending{NOTEWORTHY:#} {}\n{lines}", shown(pending.scenario()))
+    format!("{NOTEWORTHY}pending{NOTEWORTHY:#} {}\n{lines}", printable_path(pending.scenario()))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

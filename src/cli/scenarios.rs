@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use sparcwalk::{
     Error, Grants,
-    frames::printable,
+    frames::{printable, printable_path},
     suite::{Selection, Shard, find_scenarios},
 };
-
-use super::output::shown;
 
 #[derive(Args)]
 pub struct Scenarios {
@@ -51,9 +49,9 @@ impl Scenarios {
     pub fn words(&self) -> Vec<String> {
         let filters = self.filter.iter().map(|text| ("--filter", printable(text)));
         let skips = self.skip.iter().map(|text| ("--skip", printable(text)));
-        let allowed = self.allow.iter().map(|folder| ("--allow", shown(folder)));
+        let allowed = self.allow.iter().map(|folder| ("--allow", printable_path(folder)));
         let flags = filters.chain(skips).chain(allowed).flat_map(|(flag, it)| [flag.into(), it]);
-        self.paths.iter().map(|path| shown(path)).chain(flags).collect()
+        self.paths.iter().map(|path| printable_path(path)).chain(flags).collect()
     }
 
     pub fn grants(&self) -> Result<Grants, Error> {

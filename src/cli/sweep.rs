@@ -13,6 +13,7 @@ use std::{
 use clap::Args;
 use sparcwalk::{
     Ending, Error, Session, StopAt,
+    frames::printable_path,
     record::Recording,
     sweep::{BuiltIn, Plan, SweepOptions, Verdict},
 };
@@ -21,7 +22,7 @@ use super::{
     FOUND_FAULT,
     console::HostConsole,
     options::{Format, Guest},
-    output::{GOOD, NOTEWORTHY, complain, print_json, print_text, shown},
+    output::{GOOD, NOTEWORTHY, complain, print_json, print_text},
 };
 
 /// Walk the stack before every instruction, and compare each walk with the true stack
@@ -123,7 +124,7 @@ impl Sweep {
         };
         if let Some((recording, path)) = recording.zip(self.save).filter(|_| !passes) {
             recording.save(&path, &machine.files.allowed, self.force)?;
-            complain(format_args!("{GOOD}wrote{GOOD:#} {}", shown(&path)));
+            complain(format_args!("{GOOD}wrote{GOOD:#} {}", printable_path(&path)));
         }
         Ok(if passes { 0 } else { FOUND_FAULT })
     }

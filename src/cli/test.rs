@@ -4,7 +4,7 @@ use clap::Args;
 use serde_json::json;
 use sparcwalk::{
     Error, Grants, GuestFiles,
-    frames::{Rule, Rules},
+    frames::{Rule, Rules, printable_path},
     scenario::{DEFAULT_MAX_STEPS, ReplayOptions},
     suite::{
         Case, Mode, Outcome, Shard, check_all, find_orphans, github_annotations, junit_report,
@@ -15,7 +15,7 @@ use sparcwalk::{
 use super::{
     CANNOT_DO, FOUND_FAULT,
     options::{Engine, Format},
-    output::{BAD, GOOD, NOTEWORTHY, complain, print_json, print_text, shown},
+    output::{BAD, GOOD, NOTEWORTHY, complain, print_json, print_text},
     scenarios::Scenarios,
 };
 
@@ -125,7 +125,9 @@ impl Test {
         let mut words = vec!["test".to_owned(), "--update".to_owned()];
         words.extend(self.scenarios.words());
         words.extend(self.shard.iter().flat_map(|it| ["--shard".to_owned(), it.to_string()]));
-        words.extend(self.sysroot.iter().flat_map(|it| ["--sysroot".to_owned(), shown(it)]));
+        words.extend(
+            self.sysroot.iter().flat_map(|it| ["--sysroot".to_owned(), printable_path(it)]),
+        );
         if self.max_steps != DEFAULT_MAX_STEPS {
             words.extend(["--max-steps".to_owned(), self.max_steps.to_string()]);
         }
@@ -193,7 +195,7 @@ impl Results<'_> {
             let changes =
                 if let Outcome::Differs(found) = &case.outcome { &found[..] } else { &[] };
             json!({
-                "path": shown(&case.scenario),
+                "path": printable_path(&case.scenario),
                 "updated": updated,
                 "problem": problem,
                 "details": details,
@@ -205,7 +207,7 @@ impl Results<'_> {
             "passed": self.cases.len() - self.failed(),
             "failed": self.failed(),
             "scenarios": self.cases.iter().map(case).collect::<Vec<_>>(),
-            "orphans": self.orphans.iter().map(|path| shown(path)).collect::<Vec<_>>(),
+            "orphans": self.orphans.iter().map(|path| printable_path(path)).collect::<Vec<_>>(),
         })
     }
 }
@@ -214,10 +216,10 @@ impl fmt::Display for Results<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Case { scenario, outcome } in &self.cases {
             if let Some((problem, details)) = outcome.complaint() {
-                writeln!(f, "{BAD}FAIL{BAD:#} {}: {problem}", shown(scenario))?;
+                writeln!(f, "{BAD}FAIL{BAD:#} {}: {problem}", printable_path(scenario))?;
                 details.lines().try_for_each(|line| writeln!(f, "    {line}"))?;
             } else if matches!(outcome, Outcome::Updated) {
-                writeln!(f, "{NOTEWORTHY}updated{NOTEWORTHY:#} {}", shown(scenario))?;
+                writeln!(f, "{NOTEWORTHY}updated{NOTEWORTHY:#} {}", printable_path(scenario))?;
             }
         }
         let fate =
@@ -226,7 +228,7 @@ impl fmt::Display for Results<'_> {
             writeln!(
                 f,
                 "{NOTEWORTHY}orphan{NOTEWORTHY:#} {}: no scenario has it; {fate}",
-                shown(orphan)
+                printable_path(orphan)
             )?;
         }
         if self.count(|outcome| matches!(outcome, Outcome::Differs(_) | Outcome::NoSnapshot)) > 0 {

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use sparcwalk_frames::printable;
+use sparcwalk_frames::printable_path;
 
 use super::{Case, ORPHANED};
 
@@ -16,7 +16,7 @@ pub fn github_annotations(cases: &[Case], orphans: &[PathBuf]) -> String {
 fn annotation(file: &Path, title: &str, details: &str) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let file = printable(&file.strip_prefix(".").unwrap_or(file).display().to_string());
+    let file = printable_path(file.strip_prefix(".").unwrap_or(file));
     let message = if details.is_empty() { title } else { details };
     format!("::error file={},title={}::{}\n", property(&file), property(title), data(message))
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
-use sparcwalk_frames::printable;
+use sparcwalk_frames::printable_path;
 
 use super::{Case, ORPHANED, Outcome};
 
@@ -14,7 +14,7 @@ pub fn junit_report(cases: &[Case], orphans: &[PathBuf]) -> Result<String, Seria
             status = TestCaseStatus::non_success(kind);
             status.set_message(message).set_description(details);
         }
-        let mut case = TestCase::new(printable(&path.display().to_string()), status);
+        let mut case = TestCase::new(printable_path(path), status);
         case.set_classname("sparcwalk");
         suite.add_test_case(case);
     };

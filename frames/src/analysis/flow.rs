@@ -6,7 +6,10 @@ use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Arch, Instruction, IntCondition, Op, Reg, Source, decode};
 
 use super::{state::State, value::Value};
-use crate::{Abi, Addr, Code, SymbolTable, Target};
+use crate::{
+    Abi, Addr, Code, SymbolTable, Target,
+    system_call::{self, EXIT, EXIT_GROUP, RT_SIGRETURN, SIGRETURN},
+};
 
 /// A moment in a function's execution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -225,18 +228,14 @@ impl<'a> Reader<'a> {
         const REACH: i64 = 8;
         let before = (1..=REACH).map_while(|back| self.instruction(trap.offset(-4 * back)));
         let mut straight = before.take_while(|found| !found.op().is_branch() && !found.is_return());
-        let select = straight.find(|found| found.rd() == Reg::global(1))?;
-        match (select.op(), select.rs1(), select.source()) {
-            (Op::Or, Reg::G0, Source::Immediate(number)) => Some(number),
-            _ => None,
-        }
+        straight.find(|found| found.rd() == Reg::global(1)).and_then(system_call::selected_by)
     }
 
     /// A trap returns if it is conditional, flushes the windows, has its error tested next, or is
     /// a system call other than `exit`, `exit_group` and the two `sigreturn`s.
     fn trap_returns(&self, trap: Instruction, pc: Addr) -> bool {
         const FLUSH_WINDOWS: u32 = 3;
-        const FINAL_CALLS: [i64; 4] = [1, 188, 101, 216];
+        const FINAL_CALLS: [i64; 4] = [EXIT, EXIT_GROUP, RT_SIGRETURN, SIGRETURN];
         let tests_carry = |branch: Instruction| {
             matches!(branch.op(), Op::Bicc | Op::Bpcc)
                 && [IntCondition::CARRY_SET, IntCondition::CARRY_CLEAR]

@@ -9,10 +9,11 @@ use super::{
     state::State,
     to_exit::{self, Ahead},
 };
-use crate::{Addr, Function, symbols::leaves_for_good};
-
-const CLONE: i64 = 217;
-const CLONE3: i64 = 435;
+use crate::{
+    Addr, Function,
+    symbols::leaves_for_good,
+    system_call::{CLONE, CLONE3},
+};
 
 /// How many instructions after its `clone` a thread's first code may lie.
 const THREAD_START_REACH: i64 = 32;

@@ -1,12 +1,12 @@
 //! Linux's signal frames, known by the two instructions that a handler returns to.
 
-use sparcwalk_isa::{Op, Reg, Source};
+use sparcwalk_isa::Op;
 
 use super::{Site, flow::Reader};
-use crate::{Abi, Addr};
-
-const RT_SIGRETURN: i64 = 101;
-const SIGRETURN: i64 = 216;
+use crate::{
+    Abi, Addr,
+    system_call::{self, RT_SIGRETURN, SIGRETURN},
+};
 
 /// Where a signal frame keeps the interrupted state, in bytes from its sp.
 #[derive(Clone, Copy, Debug)]
@@ -37,12 +37,6 @@ impl SignalFrame {
 
 /// The N of `mov N, %g1` followed by a trap.
 fn system_call_at(reader: &Reader<'_>, pc: Addr) -> Option<i64> {
-    let select = reader.instruction(pc).filter(|found| {
-        (found.op(), found.rs1(), found.rd()) == (Op::Or, Reg::G0, Reg::global(1))
-    })?;
-    let traps = matches!(reader.instruction(pc.plus(4))?.op(), Op::Ticc | Op::Tcc);
-    match select.source() {
-        Source::Immediate(number) if traps => Some(number),
-        _ => None,
-    }
+    let number = system_call::selected_by(reader.instruction(pc)?)?;
+    matches!(reader.instruction(pc.plus(4))?.op(), Op::Ticc | Op::Tcc).then_some(number)
 }

@@ -3,10 +3,13 @@
 use std::{collections::BTreeMap, ops::Range};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sparcwalk_isa::{Arch, Instruction, Op, Reg, Source, decode};
+use sparcwalk_isa::{Arch, Instruction, Op, Reg, decode};
 
 use super::{CodeSection, Function, Symbol, SymbolKind};
-use crate::Addr;
+use crate::{
+    Addr,
+    system_call::{self, EXIT, EXIT_GROUP},
+};
 
 /// Whether a `call` only reads the pc: it goes to just past its delay slot, or past one or two
 /// more `call` words, which are there for their displacements and never execute.
@@ -205,9 +208,7 @@ impl Listing<'_> {
 
 /// Whether it loads the number of `exit` or `exit_group` into `%g1`.
 fn selects_exit(instruction: Instruction) -> bool {
-    let operands = (instruction.rs1(), instruction.source(), instruction.rd());
-    instruction.op() == Op::Or
-        && matches!(operands, (Reg::G0, Source::Immediate(1 | 188), rd) if rd == Reg::global(1))
+    matches!(system_call::selected_by(instruction), Some(EXIT | EXIT_GROUP))
 }
 
 fn is_jump(instruction: Instruction) -> bool {
