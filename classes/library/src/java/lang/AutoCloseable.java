@@ -1,0 +1,6 @@
+package java.lang;
+
+@SuppressWarnings("try")
+public interface AutoCloseable {
+    void close() throws Exception;
+}

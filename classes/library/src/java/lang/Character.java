@@ -1,0 +1,97 @@
+package java.lang;
+
+import java.io.Serializable;
+
+public final class Character implements Serializable, Comparable<Character> {
+    public static final char MIN_VALUE = 0;
+    public static final char MAX_VALUE = 0xffff;
+    public static final Class<Character> TYPE = Class.primitive("char");
+
+    private static final int LETTER = 1;
+    private static final int DIGIT = 2;
+    private static final int UPPER = 4;
+    private static final int LOWER = 8;
+    private static final int SPACE = 16;
+
+    private static Character[] cache;
+
+    private final char value;
+
+    public Character(char value) { this.value = value; }
+
+    public static Character valueOf(char value) {
+        if (value > 127) return new Character(value);
+        Character known = cache == null ? null : cache[value];
+        return known != null ? known : remember(value);
+    }
+
+    private static synchronized Character remember(char value) {
+        if (cache == null) cache = new Character[128];
+        if (cache[value] == null) cache[value] = new Character(value);
+        return cache[value];
+    }
+
+    private static native int classify(int codePoint);
+    public static native int toUpperCase(int codePoint);
+    public static native int toLowerCase(int codePoint);
+
+    private static int kind(int c) {
+        if (c >= 'a' && c <= 'z') return LETTER | LOWER;
+        if (c >= 'A' && c <= 'Z') return LETTER | UPPER;
+        if (c >= '0' && c <= '9') return DIGIT;
+        if (c < 0x80) return c >= 0x1c && c <= ' ' || c >= '\t' && c <= '\r' ? SPACE : 0;
+        // Java does not count these as white space, though Unicode does.
+        return c == 0x85 || c == 0xa0 || c == 0x2007 || c == 0x202f ? 0 : classify(c);
+    }
+
+    public char charValue() { return value; }
+    public int hashCode() { return value; }
+    public boolean equals(Object other) { return other instanceof Character box && box.value == value; }
+    public int compareTo(Character other) { return value - other.value; }
+    public String toString() { return String.valueOf(value); }
+    public static int hashCode(char c) { return c; }
+    public static int compare(char a, char b) { return a - b; }
+    public static String toString(char c) { return String.valueOf(c); }
+    public static String toString(int codePoint) { return new String(toChars(codePoint)); }
+
+    public static boolean isLetter(char c) { return (kind(c) & LETTER) != 0; }
+    public static boolean isLetter(int c) { return (kind(c) & LETTER) != 0; }
+    public static boolean isAlphabetic(int c) { return (kind(c) & LETTER) != 0; }
+    public static boolean isDigit(char c) { return (kind(c) & DIGIT) != 0; }
+    public static boolean isDigit(int c) { return (kind(c) & DIGIT) != 0; }
+    public static boolean isLetterOrDigit(char c) { return (kind(c) & (LETTER | DIGIT)) != 0; }
+    public static boolean isLetterOrDigit(int c) { return (kind(c) & (LETTER | DIGIT)) != 0; }
+    public static boolean isUpperCase(char c) { return (kind(c) & UPPER) != 0; }
+    public static boolean isUpperCase(int c) { return (kind(c) & UPPER) != 0; }
+    public static boolean isLowerCase(char c) { return (kind(c) & LOWER) != 0; }
+    public static boolean isLowerCase(int c) { return (kind(c) & LOWER) != 0; }
+    public static boolean isWhitespace(char c) { return (kind(c) & SPACE) != 0; }
+    public static boolean isWhitespace(int c) { return (kind(c) & SPACE) != 0; }
+    public static char toUpperCase(char c) { return (char) (c >= 0x80 ? toUpperCase((int) c) : c >= 'a' && c <= 'z' ? c - 32 : c); }
+    public static char toLowerCase(char c) { return (char) (c >= 0x80 ? toLowerCase((int) c) : c >= 'A' && c <= 'Z' ? c + 32 : c); }
+
+    public static int digit(char c, int radix) {
+        int value = c >= '0' && c <= '9' ? c - '0' : (c | 32) >= 'a' && (c | 32) <= 'z' ? (c | 32) - 'a' + 10 : -1;
+        return value < radix && radix >= 2 && radix <= 36 ? value : -1;
+    }
+
+    public static char forDigit(int digit, int radix) {
+        if (digit < 0 || digit >= radix || radix < 2 || radix > 36) return 0;
+        return (char) (digit < 10 ? '0' + digit : 'a' - 10 + digit);
+    }
+
+    public static int getNumericValue(char c) { return digit(c, 36); }
+    public static boolean isHighSurrogate(char c) { return c >= 0xd800 && c <= 0xdbff; }
+    public static boolean isLowSurrogate(char c) { return c >= 0xdc00 && c <= 0xdfff; }
+    public static boolean isSurrogate(char c) { return c >= 0xd800 && c <= 0xdfff; }
+    public static int charCount(int codePoint) { return codePoint >= 0x10000 ? 2 : 1; }
+    public static int toCodePoint(char high, char low) { return 0x10000 + (high - 0xd800 << 10) + low - 0xdc00; }
+
+    public static char[] toChars(int codePoint) {
+        if (codePoint < 0 || codePoint > 0x10ffff) {
+            throw new IllegalArgumentException(String.format("Not a valid Unicode code point: 0x%X", codePoint));
+        }
+        if (codePoint < 0x10000) return new char[] {(char) codePoint};
+        return new char[] {(char) (0xd800 + (codePoint - 0x10000 >> 10)), (char) (0xdc00 + (codePoint & 0x3ff))};
+    }
+}

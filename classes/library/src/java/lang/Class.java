@@ -1,0 +1,54 @@
+package java.lang;
+
+import java.io.Serializable;
+
+/** The mirror of a class, which only the runtime makes. */
+public final class Class<T> implements Serializable {
+    private int id;
+
+    private Class() {}
+
+    public native String getName();
+    public native boolean isInstance(Object object);
+    public native boolean isAssignableFrom(Class<?> other);
+    public native boolean isInterface();
+    public native boolean isPrimitive();
+    public native Class<? super T> getSuperclass();
+    public native Class<?> getComponentType();
+    native Object[] enumValues();
+    static native <T> Class<T> primitive(String name);
+
+    /** An array of this class's instances. Public for the sake of {@code java.util}. */
+    public native Object newArray(int length);
+
+    public boolean isArray() { return getComponentType() != null; }
+    public boolean isEnum() { return (Object) getSuperclass() == Enum.class; }
+    public boolean isRecord() { return (Object) getSuperclass() == Record.class; }
+    public boolean desiredAssertionStatus() { return false; }
+    public String getTypeName() { return isArray() ? getComponentType().getTypeName() + "[]" : getName(); }
+    public String toString() { return (isInterface() ? "interface " : isPrimitive() ? "" : "class ") + getName(); }
+
+    /** Follows javac's naming of nested classes: the outer name, a dollar, a local class's number, the name. */
+    public String getSimpleName() {
+        if (isArray()) return getComponentType().getSimpleName() + "[]";
+        String name = getName();
+        int start = name.length();
+        while (start > 0 && name.value[start - 1] != '.' && name.value[start - 1] != '$') start--;
+        while (start < name.length() && Character.isDigit(name.value[start])) start++;
+        return name.substring(start);
+    }
+
+    public String getCanonicalName() { return getSimpleName().isEmpty() ? null : getTypeName().replace('$', '.'); }
+
+    @SuppressWarnings("unchecked")
+    public T[] getEnumConstants() {
+        Object[] values = isEnum() ? enumValues() : null;
+        return values == null ? null : (T[]) values.clone();
+    }
+
+    @SuppressWarnings("unchecked")
+    public T cast(Object object) {
+        if (object == null || isInstance(object)) return (T) object;
+        throw new ClassCastException("Cannot cast " + object.getClass().getName() + " to " + getName());
+    }
+}

@@ -1,0 +1,29 @@
+package java.lang;
+
+import java.io.InputStream;
+import java.io.PrintStream;
+
+/** The standard streams, and the runtime's services. */
+public final class System {
+    public static final PrintStream out = new StandardOutput(1);
+    public static final PrintStream err = new StandardOutput(2);
+    public static final InputStream in = new StandardInput();
+
+    private System() {}
+
+    public static native void arraycopy(Object source, int from, Object target, int to, int length);
+    public static native int identityHashCode(Object object);
+    public static native long nanoTime();
+    public static native void gc();
+    static native void halt(int status);
+    static native void write(int fd, char[] text, int start, int length);
+    static native void writeByte(int fd, int value);
+    static native int readByte();
+    static native long heapBytes(int which);
+
+    public static long currentTimeMillis() { return nanoTime() / 1_000_000; }
+    public static void exit(int status) { halt(status); }
+    public static String lineSeparator() { return "\n"; }
+    public static String getProperty(String name) { return getProperty(name, null); }
+    public static String getProperty(String name, String otherwise) { return name.equals("line.separator") ? "\n" : otherwise; }
+}

@@ -1,0 +1,92 @@
+package java.util;
+
+public class Collections {
+    private Collections() {}
+
+    public static <T> List<T> emptyList() { return List.of(); }
+    public static <T> Set<T> emptySet() { return Set.of(); }
+    public static <K, V> Map<K, V> emptyMap() { return Map.of(); }
+    public static <T> List<T> singletonList(T element) { return nCopies(1, element); }
+    public static <T> Set<T> singleton(T element) { return Set.copyOf(singletonList(element)); }
+    public static <T extends Comparable<? super T>> void sort(List<T> list) { list.sort(null); }
+    public static <T> void sort(List<T> list, Comparator<? super T> order) { list.sort(order); }
+    public static <T> Comparator<T> reverseOrder() { return reverseOrder(null); }
+    public static <T extends Object & Comparable<? super T>> T min(Collection<? extends T> all) { return min(all, null); }
+    public static <T extends Object & Comparable<? super T>> T max(Collection<? extends T> all) { return max(all, null); }
+    public static <T> T max(Collection<? extends T> all, Comparator<? super T> order) { return min(all, reverseOrder(order)); }
+    public static <T> int binarySearch(List<? extends Comparable<? super T>> list, T key) { return Arrays.binarySearch(list.toArray(), key); }
+    public static void shuffle(List<?> list) { shuffle(list, new Random()); }
+    public static <T> void swap(List<T> list, int a, int b) { list.set(a, list.set(b, list.get(a))); }
+
+    public static <T> T min(Collection<? extends T> all, Comparator<? super T> order) {
+        Iterator<? extends T> each = all.iterator();
+        T least = each.next();
+        while (each.hasNext()) {
+            T next = each.next();
+            if (Sorting.compare(order, next, least) < 0) least = next;
+        }
+        return least;
+    }
+
+    public static <T> Comparator<T> reverseOrder(Comparator<T> order) {
+        return new Comparator<>() {
+            public int compare(T a, T b) { return Sorting.compare(order, b, a); }
+        };
+    }
+
+    public static void reverse(List<?> list) {
+        for (int low = 0, high = list.size() - 1; low < high; low++, high--) swap(list, low, high);
+    }
+
+    public static void shuffle(List<?> list, Random random) {
+        for (int last = list.size() - 1; last > 0; last--) swap(list, last, random.nextInt(last + 1));
+    }
+
+    public static int frequency(Collection<?> all, Object wanted) {
+        int count = 0;
+        for (Object element : all) {
+            if (Objects.equals(wanted, element)) count++;
+        }
+        return count;
+    }
+
+    @SafeVarargs
+    @SuppressWarnings("varargs")
+    public static <T> boolean addAll(Collection<? super T> target, T... elements) { return target.addAll(Arrays.asList(elements)); }
+
+    public static <T> List<T> nCopies(int count, T element) {
+        Object[] copies = new Object[count];
+        Arrays.fill(copies, element);
+        return new FixedList<>(copies, false);
+    }
+
+    public static <T> List<T> unmodifiableList(List<? extends T> list) {
+        return new AbstractList<>() {
+            public int size() { return list.size(); }
+            public T get(int index) { return list.get(index); }
+        };
+    }
+
+    public static <T> Set<T> unmodifiableSet(Set<? extends T> set) {
+        return new AbstractSet<>() {
+            public int size() { return set.size(); }
+            public boolean contains(Object element) { return set.contains(element); }
+
+            public Iterator<T> iterator() {
+                Iterator<? extends T> each = set.iterator();
+                return new Iterator<>() {
+                    public boolean hasNext() { return each.hasNext(); }
+                    public T next() { return each.next(); }
+                };
+            }
+        };
+    }
+
+    public static <K, V> Map<K, V> unmodifiableMap(Map<K, V> map) {
+        return new AbstractMap<>() {
+            public boolean containsKey(Object key) { return map.containsKey(key); }
+            public V get(Object key) { return map.get(key); }
+            public Set<Entry<K, V>> entrySet() { return unmodifiableSet(map.entrySet()); }
+        };
+    }
+}

@@ -1,0 +1,106 @@
+package java.util;
+
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** The maps of {@code of}, whose order is unspecified, keep that of the arguments. */
+public interface Map<K, V> {
+    interface Entry<K, V> {
+        K getKey();
+        V getValue();
+        V setValue(V value);
+
+        static <K extends Comparable<? super K>, V> Comparator<Entry<K, V>> comparingByKey() { return comparingByKey(null); }
+        static <K, V extends Comparable<? super V>> Comparator<Entry<K, V>> comparingByValue() { return comparingByValue(null); }
+
+        static <K, V> Comparator<Entry<K, V>> comparingByKey(Comparator<? super K> order) {
+            return new Comparator<>() {
+                public int compare(Entry<K, V> a, Entry<K, V> b) { return Sorting.compare(order, a.getKey(), b.getKey()); }
+            };
+        }
+
+        static <K, V> Comparator<Entry<K, V>> comparingByValue(Comparator<? super V> order) {
+            return new Comparator<>() {
+                public int compare(Entry<K, V> a, Entry<K, V> b) { return Sorting.compare(order, a.getValue(), b.getValue()); }
+            };
+        }
+    }
+
+    int size();
+    boolean isEmpty();
+    boolean containsKey(Object key);
+    boolean containsValue(Object value);
+    V get(Object key);
+    V put(K key, V value);
+    V remove(Object key);
+    void putAll(Map<? extends K, ? extends V> others);
+    void clear();
+    Set<K> keySet();
+    Collection<V> values();
+    Set<Entry<K, V>> entrySet();
+
+    default V replace(K key, V value) { return containsKey(key) ? put(key, value) : null; }
+    default boolean remove(Object key, Object value) { return Objects.equals(get(key), value) && keySet().remove(key); }
+
+    default V getOrDefault(Object key, V otherwise) {
+        V value = get(key);
+        return value != null || containsKey(key) ? value : otherwise;
+    }
+
+    default V putIfAbsent(K key, V value) {
+        V old = get(key);
+        return old != null ? old : put(key, value);
+    }
+
+    default V computeIfAbsent(K key, Function<? super K, ? extends V> maker) {
+        V value = AbstractMap.beginUpdate(this, key);
+        if (value != null) return value;
+        value = maker.apply(key);
+        return value == null ? null : AbstractMap.endUpdate(this, key, value);
+    }
+
+    default V computeIfPresent(K key, BiFunction<? super K, ? super V, ? extends V> change) {
+        V old = get(key);
+        return old == null ? null : AbstractMap.endUpdate(this, key, change.apply(key, old));
+    }
+
+    default V compute(K key, BiFunction<? super K, ? super V, ? extends V> change) {
+        return AbstractMap.endUpdate(this, key, change.apply(key, AbstractMap.beginUpdate(this, key)));
+    }
+
+    default V merge(K key, V value, BiFunction<? super V, ? super V, ? extends V> combine) {
+        V old = AbstractMap.beginUpdate(this, key);
+        return AbstractMap.endUpdate(this, key, old == null ? value : combine.apply(old, value));
+    }
+
+    default void forEach(BiConsumer<? super K, ? super V> action) {
+        for (Entry<K, V> entry : entrySet()) action.accept(entry.getKey(), entry.getValue());
+    }
+
+    default void replaceAll(BiFunction<? super K, ? super V, ? extends V> change) {
+        for (Entry<K, V> entry : entrySet()) entry.setValue(change.apply(entry.getKey(), entry.getValue()));
+    }
+
+    static <K, V> Entry<K, V> entry(K key, V value) { return new AbstractMap.SimpleImmutableEntry<>(key, value); }
+    static <K, V> Map<K, V> copyOf(Map<? extends K, ? extends V> map) { return Collections.unmodifiableMap(new LinkedHashMap<K, V>(map)); }
+
+    @SuppressWarnings("unchecked")
+    private static <K, V> Map<K, V> ofPairs(Object... pairs) {
+        Map<K, V> map = new LinkedHashMap<>();
+        for (int i = 0; i < pairs.length; i += 2) {
+            if (map.put((K) Objects.requireNonNull(pairs[i]), (V) Objects.requireNonNull(pairs[i + 1])) != null) {
+                throw new IllegalArgumentException("duplicate key: " + pairs[i]);
+            }
+        }
+        return Collections.unmodifiableMap(map);
+    }
+
+    static <K, V> Map<K, V> of() { return ofPairs(); }
+    static <K, V> Map<K, V> of(K k0, V v0) { return ofPairs(k0, v0); }
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1) { return ofPairs(k0, v0, k1, v1); }
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2) { return ofPairs(k0, v0, k1, v1, k2, v2); }
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3) { return ofPairs(k0, v0, k1, v1, k2, v2, k3, v3); }
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4) { return ofPairs(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4); }
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5) { return ofPairs(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5); }
+}

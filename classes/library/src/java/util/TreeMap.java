@@ -1,0 +1,151 @@
+package java.util;
+
+import java.io.Serializable;
+
+/** A sorted list of entries, searched by halves. A view is another map over the same list. */
+public class TreeMap<K, V> extends AbstractMap<K, V> implements NavigableMap<K, V>, Serializable {
+    /** The gap just before or just after a key, in ascending order. */
+    private static final class Gap<K> {
+        final K key;
+        final boolean after;
+
+        Gap(K key, boolean after) {
+            this.key = key;
+            this.after = after;
+        }
+    }
+
+    private final ArrayList<SimpleEntry<K, V>> entries;
+    private final Comparator<? super K> order;
+    private Gap<K> low;
+    private Gap<K> high;
+    private boolean descending;
+
+    public TreeMap() { this((Comparator<K>) null); }
+
+    public TreeMap(Comparator<? super K> order) {
+        entries = new ArrayList<>();
+        this.order = order;
+    }
+
+    public TreeMap(Map<? extends K, ? extends V> others) {
+        this();
+        putAll(others);
+    }
+
+    private TreeMap(TreeMap<K, V> whole, Gap<K> low, Gap<K> high, boolean descending) {
+        entries = whole.entries;
+        order = whole.order;
+        this.low = low;
+        this.high = high;
+        this.descending = descending;
+    }
+
+    private boolean precedes(K key, K other, boolean orEqual) { return Sorting.compare(order, key, other) < (orEqual ? 1 : 0); }
+    private boolean inRange(K key) { return (low == null || !precedes(key, low.key, low.after)) && (high == null || precedes(key, high.key, high.after)); }
+    private int start() { return low == null ? 0 : search(low.key, low.after); }
+    private int end() { return high == null ? entries.size() : search(high.key, high.after); }
+
+    /** How many entries of the whole list precede the gap. */
+    private int search(K key, boolean after) {
+        if (order == null) Objects.requireNonNull(key);
+        int start = 0;
+        for (int end = entries.size(); start < end; ) {
+            int middle = start + end >>> 1;
+            if (precedes(entries.get(middle).key, key, after)) start = middle + 1;
+            else end = middle;
+        }
+        return start;
+    }
+
+    private boolean holds(int index, K key) { return index < entries.size() && precedes(entries.get(index).key, key, true); }
+
+    @SuppressWarnings("unchecked")
+    private int indexOf(Object key) {
+        int index = search((K) key, false);
+        return holds(index, (K) key) && inRange((K) key) ? index : -1;
+    }
+
+    Entry<K, V> find(Object key) {
+        int index = indexOf(key);
+        return index < 0 ? null : entries.get(index);
+    }
+
+    public V remove(Object key) {
+        int index = indexOf(key);
+        return index < 0 ? null : entries.remove(index).value;
+    }
+
+    public V put(K key, V value) {
+        if (!inRange(key)) throw new IllegalArgumentException("key out of range");
+        // A first key that cannot be compared fails here, as any later one would.
+        if (entries.isEmpty()) Sorting.compare(order, key, key);
+        int index = search(key, false);
+        if (holds(index, key)) return entries.get(index).setValue(value);
+        entries.add(index, new SimpleEntry<>(key, value));
+        return null;
+    }
+
+    public int size() { return Math.max(end() - start(), 0); }
+
+    public Set<Entry<K, V>> entrySet() {
+        return new AbstractSet<>() {
+            public int size() { return TreeMap.this.size(); }
+
+            @SuppressWarnings("unchecked")
+            public Iterator<Entry<K, V>> iterator() {
+                List<?> range = size() == entries.size() ? entries : entries.subList(start(), start() + size());
+                return (Iterator<Entry<K, V>>) (descending ? new Backwards<>(range.listIterator(size())) : range.iterator());
+            }
+        };
+    }
+
+    private Entry<K, V> edge(boolean least) {
+        if (isEmpty()) return null;
+        Entry<K, V> entry = entries.get(least ? start() : end() - 1);
+        return new SimpleImmutableEntry<>(entry.getKey(), entry.getValue());
+    }
+
+    private Entry<K, V> taken(Entry<K, V> entry) {
+        if (entry != null) remove(entry.getKey());
+        return entry;
+    }
+
+    private K keyOrNull(Entry<K, V> entry) { return entry == null ? null : entry.getKey(); }
+
+    private K key(Entry<K, V> entry) {
+        if (entry == null) throw new NoSuchElementException();
+        return entry.getKey();
+    }
+
+    /** The part of this map below or above a key, in ascending order. */
+    private TreeMap<K, V> part(boolean below, K key, boolean inclusive) {
+        Gap<K> gap = new Gap<>(key, below == inclusive);
+        if (below) return new TreeMap<>(this, low, high == null || precedes(key, high.key, high.after) ? gap : high, descending);
+        return new TreeMap<>(this, low == null || !precedes(key, low.key, low.after) ? gap : low, high, descending);
+    }
+
+    public Entry<K, V> firstEntry() { return edge(!descending); }
+    public Entry<K, V> lastEntry() { return edge(descending); }
+    public Entry<K, V> pollFirstEntry() { return taken(firstEntry()); }
+    public Entry<K, V> pollLastEntry() { return taken(lastEntry()); }
+    public Entry<K, V> lowerEntry(K key) { return headMap(key, false).lastEntry(); }
+    public Entry<K, V> floorEntry(K key) { return headMap(key, true).lastEntry(); }
+    public Entry<K, V> ceilingEntry(K key) { return tailMap(key, true).firstEntry(); }
+    public Entry<K, V> higherEntry(K key) { return tailMap(key, false).firstEntry(); }
+    public K firstKey() { return key(firstEntry()); }
+    public K lastKey() { return key(lastEntry()); }
+    public K lowerKey(K key) { return keyOrNull(lowerEntry(key)); }
+    public K floorKey(K key) { return keyOrNull(floorEntry(key)); }
+    public K ceilingKey(K key) { return keyOrNull(ceilingEntry(key)); }
+    public K higherKey(K key) { return keyOrNull(higherEntry(key)); }
+    public NavigableMap<K, V> headMap(K end, boolean inclusive) { return part(!descending, end, inclusive); }
+    public NavigableMap<K, V> tailMap(K start, boolean inclusive) { return part(descending, start, inclusive); }
+    public NavigableMap<K, V> subMap(K start, boolean withStart, K end, boolean withEnd) { return tailMap(start, withStart).headMap(end, withEnd); }
+    public SortedMap<K, V> headMap(K end) { return headMap(end, false); }
+    public SortedMap<K, V> tailMap(K start) { return tailMap(start, true); }
+    public SortedMap<K, V> subMap(K start, K end) { return subMap(start, true, end, false); }
+    public NavigableMap<K, V> descendingMap() { return new TreeMap<>(this, low, high, !descending); }
+    public NavigableSet<K> navigableKeySet() { return new TreeSet<>(this, false); }
+    public NavigableSet<K> descendingKeySet() { return descendingMap().navigableKeySet(); }
+}

@@ -1,0 +1,9 @@
+package java.util.function;
+
+public interface UnaryOperator<T> extends Function<T, T> {
+    static <T> UnaryOperator<T> identity() {
+        return new UnaryOperator<>() {
+            public T apply(T value) { return value; }
+        };
+    }
+}
