@@ -11,7 +11,7 @@ pub use ending::Ending;
 pub use options::{Environment, GuestFiles, SessionOptions};
 use sparcwalk_frames::{
     Addr, StackWalker, SymbolTable, Target,
-    dump::{DUMP_FORMAT, Detail, Dump, Stats, StopDump, capture_stack},
+    dump::{DUMP_FORMAT, Detail, Dump, Stats, StopDump, capture_heap, capture_stack},
 };
 use sparcwalk_isa::disassemble;
 use sparcwalk_program::Program;
@@ -123,6 +123,7 @@ impl<'a> Session<'a> {
             spills: counts.spills,
             fills: counts.fills,
             max_depth: counts.max_depth,
+            managed: None,
         }
     }
 
@@ -200,6 +201,7 @@ impl<'a> Session<'a> {
             },
             stack: capture_stack(&mut self.walker, &thread, thread.id(), source, detail),
             other_threads,
+            heap: capture_heap(self.walker.code_map(), &thread),
         }
     }
 

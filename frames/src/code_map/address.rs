@@ -8,25 +8,26 @@ use crate::{Addr, SymbolTable, parse_number};
 #[serde(from = "String", into = "String")]
 #[schemars(with = "String")]
 pub struct NamedAddress {
-    text: String,
+    /// `None` once it has been resolved.
+    text: Option<String>,
     address: Addr,
 }
 
 impl From<String> for NamedAddress {
     fn from(text: String) -> NamedAddress {
-        NamedAddress { text, address: Addr(0) }
+        NamedAddress { text: Some(text), address: Addr(0) }
     }
 }
 
 impl From<NamedAddress> for String {
     fn from(name: NamedAddress) -> String {
-        name.text
+        name.text.unwrap_or_else(|| name.address.to_string())
     }
 }
 
 impl From<Addr> for NamedAddress {
     fn from(address: Addr) -> NamedAddress {
-        NamedAddress { text: address.to_string(), address }
+        NamedAddress { text: None, address }
     }
 }
 
@@ -38,7 +39,7 @@ impl NamedAddress {
     }
 
     pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Result<(), String> {
-        let text = self.text.trim();
+        let Some(text) = self.text.as_deref().map(str::trim) else { return Ok(()) };
         let with_offset = text
             .rsplit_once('+')
             .and_then(|(base, n)| Some((base.trim(), parse_number(n.trim())?)));

@@ -52,6 +52,35 @@ pub struct Blob {
     pub method_entries: Vec<MethodEntry>,
     /// For `interpreter`: where it takes over unpacked frames.
     pub resume_points: Option<ResumePoints>,
+    /// For `interpreter`: where it begins each opcode, in their order. With these, a line can be a
+    /// stop, and a frame that is halfway through a bytecode claims no roots.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bytecode_entries: Vec<NamedAddress>,
+    /// For `compiled`: which bytecodes each stretch of its code stands for, by rising pc.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub positions: Vec<Position>,
+}
+
+/// The scopes from one instruction of compiled code up to the next position.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Position {
+    /// That instruction. The state's values hold only there.
+    pub pc: NamedAddress,
+    /// What a stop may wait for here.
+    pub begins: Option<Begins>,
+    /// The innermost scope.
+    pub state: FrameState,
+}
+
+/// What begins at a [`Position`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Begins {
+    /// The innermost scope's method, inlined or not.
+    Method,
+    /// A source line.
+    Line,
 }
 
 /// The sorts of code.
@@ -111,6 +140,9 @@ pub struct MethodEntry {
     pub start: NamedAddress,
     /// The first instruction that runs with the frame built.
     pub frame_complete: NamedAddress,
+    /// It rebuilds a deoptimized frame, so no method begins here.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unpacks: bool,
 }
 
 /// Where unpacked frames go on.
@@ -151,6 +183,44 @@ pub struct Safepoint {
 }
 
 impl Blob {
+    /// A blob with nothing more said of it.
+    pub fn new(name: String, kind: BlobKind, extent: std::ops::Range<Addr>) -> Blob {
+        Blob {
+            name,
+            kind,
+            start: extent.start.into(),
+            end: extent.end.into(),
+            code_start: None,
+            frame_complete: None,
+            frame_size: 0,
+            state: BlobState::Alive,
+            safepoints: Vec::new(),
+            method: None,
+            deopt_handler: None,
+            original_pc_offset: None,
+            marked: false,
+            caller_must_gc_arguments: false,
+            wrapper_anchor_offset: 0,
+            method_entries: Vec::new(),
+            resume_points: None,
+            bytecode_entries: Vec::new(),
+            positions: Vec::new(),
+        }
+    }
+
+    /// The last position at or before `pc`.
+    pub fn position(&self, pc: Addr) -> Option<&Position> {
+        let passed = self.positions.partition_point(|position| position.pc.get() <= pc);
+        self.positions.get(passed.checked_sub(1)?).filter(|_| self.is_own_code(pc))
+    }
+
+    /// Whether an interpreter at `pc` is between two bytecodes, as far as the map says.
+    pub fn is_between_bytecodes(&self, pc: Addr) -> bool {
+        let entered = self.method_entries.iter().filter(|entry| !entry.unpacks);
+        let mut starts = self.bytecode_entries.iter().chain(entered.map(|it| &it.frame_complete));
+        self.bytecode_entries.is_empty() || starts.any(|start| start.get() == pc)
+    }
+
     /// Its instructions.
     pub fn code(&self) -> std::ops::Range<Addr> {
         self.code_start.as_ref().unwrap_or(&self.start).get()..self.end.get()

@@ -11,6 +11,9 @@ use super::NamedAddress;
 pub struct Method {
     /// What dumps and other entries call it.
     pub name: String,
+    /// What dumps and stops call it instead, as overloads share one name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// What `Lmethod` holds while it is interpreted.
     pub address: NamedAddress,
     /// Its first bytecode; a native method has none.
@@ -50,9 +53,21 @@ impl Method {
         self.bytecodes.is_none()
     }
 
-    /// The local that starts at `slot`, if it is described.
-    pub fn local(&self, slot: usize) -> Option<&Local> {
-        self.locals.iter().find(|local| usize::from(local.slot) == slot)
+    /// What dumps call it.
+    pub fn title(&self) -> &str {
+        self.title.as_deref().unwrap_or(&self.name)
+    }
+
+    /// The local that starts at `slot` while the bytecode at `bci` executes, if it is described.
+    pub fn local_at(&self, slot: usize, bci: u32) -> Option<&Local> {
+        let covers = |local: &Local| local.bcis.is_none_or(|[from, to]| (from..to).contains(&bci));
+        self.locals.iter().find(|local| usize::from(local.slot) == slot && covers(local))
+    }
+
+    /// The interpreter's oop map at `bci`.
+    pub fn references_at(&self, bci: u32) -> Option<&SlotReferences> {
+        let index = self.references.partition_point(|map| map.bci < bci);
+        self.references.get(index).filter(|map| map.bci == bci)
     }
 
     /// The source line of a bytecode.
@@ -72,6 +87,9 @@ pub struct Local {
     pub name: String,
     /// Its type.
     pub kind: Kind,
+    /// The first bci at which it has a value, and the first at which it has none again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bcis: Option<[u32; 2]>,
 }
 
 /// The first bytecode of a source line.

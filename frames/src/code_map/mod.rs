@@ -1,18 +1,22 @@
 //! What a runtime tells the walker of its code: blobs, methods, oop maps and frame states.
 
 mod address;
+mod arrival;
 mod blob;
 mod frame_state;
+mod generation;
 mod hook;
 mod method;
 mod place;
 mod validate;
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 pub use address::{AddressRange, NamedAddress};
-pub use blob::{Blob, BlobKind, BlobState, MethodEntry, ResumePoints, Safepoint};
+pub use arrival::Arrival;
+pub use blob::{Begins, Blob, BlobKind, BlobState, MethodEntry, Position, ResumePoints, Safepoint};
 pub use frame_state::{FrameState, ResumeMode, StateValue};
+pub use generation::{CardTables, Generation};
 pub use hook::{HOOK_DESCRIPTOR, HOOK_FUNCTION};
 pub use method::{Kind, LineStart, Local, Method, SlotReferences};
 pub use place::Place;
@@ -41,16 +45,34 @@ pub struct CodeMapFile {
     format: u32,
     /// The methods that blobs, frame states and interpreted frames refer to.
     #[serde(default)]
-    methods: Vec<Method>,
+    pub methods: Vec<Method>,
     /// The runtime's code.
     #[serde(default)]
-    blobs: Vec<Blob>,
+    pub blobs: Vec<Blob>,
     /// The runtime's threads.
     #[serde(default)]
-    threads: Vec<Thread>,
+    pub threads: Vec<Thread>,
     /// Where objects are. If it is given, references are checked against it.
     #[serde(default)]
-    heap: Vec<AddressRange>,
+    pub heap: Vec<AddressRange>,
+    /// The parts of the heap, for dumps to show.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub generations: Vec<Generation>,
+}
+
+impl Default for CodeMapFile {
+    fn default() -> CodeMapFile {
+        let (methods, blobs, threads, heap, generations) = Default::default();
+        CodeMapFile {
+            _schema: None,
+            format: CODE_MAP_FORMAT,
+            methods,
+            blobs,
+            threads,
+            heap,
+            generations,
+        }
+    }
 }
 
 impl CodeMapFile {
@@ -100,16 +122,20 @@ pub struct Added {
     blobs: Vec<String>,
     methods: Vec<String>,
     threads: Vec<u32>,
+    generations: Vec<Addr>,
     heap: Vec<Range<Addr>>,
 }
 
-/// The checked entries of every code map in force.
+type Methods = BTreeMap<Arc<str>, Arc<Method>>;
+
+/// The checked entries of every code map in force. Clones share the entries.
 #[derive(Clone, Debug, Default)]
 pub struct CodeMap {
-    blobs: BTreeMap<Addr, Blob>,
-    blob_starts: BTreeMap<String, Addr>,
-    methods: BTreeMap<String, Method>,
-    method_names: BTreeMap<Addr, String>,
+    blobs: BTreeMap<Addr, Arc<Blob>>,
+    blob_starts: BTreeMap<Arc<str>, Addr>,
+    methods: Methods,
+    methods_by_address: BTreeMap<Addr, Arc<Method>>,
+    generations: BTreeMap<Addr, Generation>,
     threads: BTreeMap<u32, Thread>,
     heap: Vec<Range<Addr>>,
     /// What each entry of the guest's list added.
@@ -159,26 +185,33 @@ impl CodeMap {
             self.heap.push(range.get());
             added.heap.push(range.get());
         }
+        for mut generation in file.generations {
+            let entry = in_entry(format!("generation `{}`", generation.name));
+            generation.resolve(setting.symbols).map_err(Flaw::from).map_err(entry)?;
+            added.generations.push(generation.range.start.get());
+            self.generations.insert(generation.range.start.get(), generation);
+        }
         Ok(())
     }
 
     fn add_method(&mut self, mut method: Method, setting: Setting<'_>) -> Result<(), Flaw> {
         setting.method(&mut method)?;
-        require(!self.methods.contains_key(&method.name), "another method has this name")?;
+        require(!self.methods.contains_key(&*method.name), "another method has this name")?;
         require(self.method_at(method.address.get()).is_none(), "another method has this address")?;
-        self.method_names.insert(method.address.get(), method.name.clone());
-        self.methods.insert(method.name.clone(), method);
+        let method = Arc::new(method);
+        self.methods_by_address.insert(method.address.get(), method.clone());
+        self.methods.insert(method.name.as_str().into(), method);
         Ok(())
     }
 
     fn add_blob(&mut self, mut blob: Blob, setting: Setting<'_>) -> Result<(), Flaw> {
         setting.blob(&mut blob, &self.methods)?;
-        require(!self.blob_starts.contains_key(&blob.name), "another blob has this name")?;
+        require(!self.blob_starts.contains_key(&*blob.name), "another blob has this name")?;
         if let Some((_, below)) = self.blobs.range(..blob.end.get()).next_back() {
             require(below.end.get() <= blob.start.get(), &format!("it overlaps `{}`", below.name))?;
         }
-        self.blob_starts.insert(blob.name.clone(), blob.start.get());
-        self.blobs.insert(blob.start.get(), blob);
+        self.blob_starts.insert(blob.name.as_str().into(), blob.start.get());
+        self.blobs.insert(blob.start.get(), Arc::new(blob));
         Ok(())
     }
 
@@ -197,8 +230,11 @@ impl CodeMap {
         for name in &added.blobs {
             self.remove_blob(name);
         }
-        for method in added.methods.iter().filter_map(|name| self.methods.remove(name)) {
-            self.method_names.remove(&method.address.get());
+        for method in added.methods.iter().filter_map(|name| self.methods.remove(&**name)) {
+            self.methods_by_address.remove(&method.address.get());
+        }
+        for start in &added.generations {
+            self.generations.remove(start);
         }
         for id in &added.threads {
             self.threads.remove(id);
@@ -216,7 +252,8 @@ impl CodeMap {
     /// Marks a compiled blob for deoptimization; `false` if none has that name.
     pub fn mark(&mut self, name: &str) -> bool {
         let blob = self.blob_starts.get(name).and_then(|start| self.blobs.get_mut(start));
-        blob.filter(|blob| blob.kind == BlobKind::Compiled).map(|blob| blob.marked = true).is_some()
+        let blob = blob.filter(|blob| blob.kind == BlobKind::Compiled);
+        blob.map(|blob| Arc::make_mut(blob).marked = true).is_some()
     }
 
     /// The entries in force as one file, with only the blobs that `keep` accepts. `None` if empty.
@@ -225,7 +262,8 @@ impl CodeMap {
         let file = CodeMapFile {
             _schema: None,
             format: CODE_MAP_FORMAT,
-            methods: self.methods.values().cloned().collect(),
+            methods: self.methods().cloned().collect(),
+            generations: self.generations().cloned().collect(),
             blobs: self.blobs().filter(|blob| keep(blob)).cloned().collect(),
             threads: self.threads.values().cloned().collect(),
             heap: self.heap.iter().map(range).collect(),
@@ -236,24 +274,34 @@ impl CodeMap {
 
     /// Every blob, by rising address.
     pub fn blobs(&self) -> impl Iterator<Item = &Blob> {
-        self.blobs.values()
+        self.blobs.values().map(|blob| &**blob)
+    }
+
+    /// Every method, by name.
+    pub fn methods(&self) -> impl Iterator<Item = &Method> {
+        self.methods.values().map(|method| &**method)
+    }
+
+    /// The parts of the heap, by rising address.
+    pub fn generations(&self) -> impl Iterator<Item = &Generation> {
+        self.generations.values()
     }
 
     /// The blob that holds `address`.
     #[inline]
     pub fn blob_at(&self, address: Addr) -> Option<&Blob> {
         let (_, blob) = self.blobs.range(..=address).next_back()?;
-        (address < blob.end.get()).then_some(blob)
+        (address < blob.end.get()).then_some(&**blob)
     }
 
     /// The method called `name`.
     pub fn method(&self, name: &str) -> Option<&Method> {
-        self.methods.get(name)
+        self.methods.get(name).map(|method| &**method)
     }
 
     /// The method that `Lmethod` stands for.
     pub fn method_at(&self, address: Addr) -> Option<&Method> {
-        self.method(self.method_names.get(&address)?)
+        self.methods_by_address.get(&address).map(|method| &**method)
     }
 
     /// The description of a thread.

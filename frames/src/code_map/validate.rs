@@ -1,9 +1,10 @@
 //! Resolves the names in an entry, and checks that it makes sense.
 
-use std::collections::BTreeMap;
-
-use super::{Blob, BlobKind, FrameState, Kind, Method, NamedAddress, Place, Safepoint, StateValue};
-use crate::{Abi, RegisterMap, Rule, Rules, SymbolTable};
+use super::{
+    Blob, BlobKind, FrameState, Kind, Method, Methods, NamedAddress, Place, Position, Safepoint,
+    StateValue,
+};
+use crate::{Abi, Addr, RegisterMap, Rule, Rules, SymbolTable};
 
 /// What is wrong with an entry, and the rule if one covers it.
 pub(super) struct Flaw {
@@ -71,6 +72,7 @@ impl Setting<'_> {
             method.locals.iter().all(|local| fits(local.slot, local.kind)),
             "a local lies past `max_locals`",
         )?;
+        method.references.sort_by_key(|map| map.bci);
         for map in &method.references {
             let within = map.locals.iter().all(|slot| *slot < method.max_locals)
                 && map.stack.iter().chain(&map.arguments).all(|slot| *slot < method.max_stack);
@@ -82,11 +84,7 @@ impl Setting<'_> {
         Ok(())
     }
 
-    pub(super) fn blob(
-        &self,
-        blob: &mut Blob,
-        methods: &BTreeMap<String, Method>,
-    ) -> Result<(), Flaw> {
+    pub(super) fn blob(&self, blob: &mut Blob, methods: &Methods) -> Result<(), Flaw> {
         self.resolve([&mut blob.start, &mut blob.end].into_iter().chain(&mut blob.code_start))?;
         let code = blob.code();
         require(
@@ -110,12 +108,16 @@ impl Setting<'_> {
         for pc in entries
             .chain(resumes)
             .chain(safepoints)
+            .chain(blob.positions.iter_mut().map(|position| &mut position.pc))
+            .chain(&mut blob.bytecode_entries)
             .chain(&mut blob.frame_complete)
             .chain(&mut blob.deopt_handler)
         {
             pc.resolve(self.symbols)?;
             let inside = code.contains(&pc.get()) && pc.get().is_aligned(4);
-            require(inside, &format!("{} is not one of its instructions, {code:?}", pc.get()))?;
+            if !inside {
+                return Err(format!("{} is not one of its instructions, {code:?}", pc.get()).into());
+            }
         }
         check_fields_of_kind(blob)?;
         self.check_frame(blob)?;
@@ -125,13 +127,21 @@ impl Setting<'_> {
         blob.safepoints.sort_by_key(|point| point.pc.get());
         let distinct = blob.safepoints.windows(2).all(|pair| pair[0].pc.get() != pair[1].pc.get());
         require(distinct, "two safepoints have the same pc")?;
+        let within = |part: &'static str, pc: Addr| {
+            move |flaw: Flaw| {
+                flaw.within(format!(
+                    "{part} {}",
+                    self.symbols.describe(pc).unwrap_or(pc.to_string())
+                ))
+            }
+        };
+        let method = blob.method.as_deref();
         for point in &mut blob.safepoints {
-            let part = format!(
-                "safepoint {}",
-                self.symbols.describe(point.pc.get()).unwrap_or(point.pc.get().to_string())
-            );
-            self.safepoint(point, blob.method.as_deref(), methods)
-                .map_err(|flaw| flaw.within(part))?;
+            self.safepoint(point, method, methods).map_err(within("safepoint", point.pc.get()))?;
+        }
+        blob.positions.sort_by_key(|position| position.pc.get());
+        for Position { pc, state, .. } in &mut blob.positions {
+            self.scopes(state, method, methods).map_err(within("position", pc.get()))?;
         }
         Ok(())
     }
@@ -154,7 +164,7 @@ impl Setting<'_> {
         &self,
         point: &mut Safepoint,
         method: Option<&str>,
-        methods: &BTreeMap<String, Method>,
+        methods: &Methods,
     ) -> Result<(), Flaw> {
         for place in point.references.iter().chain(&point.arguments) {
             self.check_place(place.0, Kind::Object)?;
@@ -168,25 +178,31 @@ impl Setting<'_> {
             self.check_registers(saved.0)?;
             self.check_place(slot.0, Kind::Int)?;
         }
-        let outermost = point.state.iter().flat_map(FrameState::chain).last();
+        point.state.iter_mut().try_for_each(|state| self.scopes(state, method, methods))
+    }
+
+    fn scopes(
+        &self,
+        innermost: &mut FrameState,
+        method: Option<&str>,
+        methods: &Methods,
+    ) -> Result<(), Flaw> {
+        let outermost = innermost.chain().last();
         require(
             outermost.is_none_or(|state| Some(&*state.method) == method),
             "the outermost frame state is not of the blob's method",
         )?;
-        let mut scope = point.state.as_mut();
+        let mut scope = Some(innermost);
         while let Some(state) = scope {
-            let part = format!("frame state of {} at bci {}", state.method, state.bci);
-            self.state(state, methods).map_err(|flaw| flaw.within(part))?;
+            self.state(state, methods).map_err(|flaw| {
+                flaw.within(format!("frame state of {} at bci {}", state.method, state.bci))
+            })?;
             scope = state.caller.as_deref_mut();
         }
         Ok(())
     }
 
-    fn state(
-        &self,
-        state: &mut FrameState,
-        methods: &BTreeMap<String, Method>,
-    ) -> Result<(), Flaw> {
+    fn state(&self, state: &mut FrameState, methods: &Methods) -> Result<(), Flaw> {
         let method = find_method(methods, &state.method)?;
         state.check(method, self.rules)?;
         let fits = state.num_locals <= method.max_locals && state.num_stack <= method.max_stack;
@@ -236,12 +252,19 @@ impl Setting<'_> {
                     && u64::from(offset).is_multiple_of(size.min(word))
             }
         };
-        require(holds, &format!("{place} cannot hold a value of kind {kind}"))
+        if holds {
+            Ok(())
+        } else {
+            Err(format!("{place} cannot hold a value of kind {kind}").into())
+        }
     }
 }
 
-fn find_method<'a>(methods: &'a BTreeMap<String, Method>, name: &str) -> Result<&'a Method, Flaw> {
-    methods.get(name).ok_or_else(|| format!("no method is called `{name}`").into())
+fn find_method<'a>(methods: &'a Methods, name: &str) -> Result<&'a Method, Flaw> {
+    methods
+        .get(name)
+        .map(|method| &**method)
+        .ok_or_else(|| format!("no method is called `{name}`").into())
 }
 
 fn check_fields_of_kind(blob: &Blob) -> Result<(), Flaw> {
@@ -258,6 +281,8 @@ fn check_fields_of_kind(blob: &Blob) -> Result<(), Flaw> {
         ("caller_must_gc_arguments", blob.caller_must_gc_arguments && kind != Stub),
         ("wrapper_anchor_offset", blob.wrapper_anchor_offset != 0 && kind != CallStub),
         ("method_entries", !blob.method_entries.is_empty() && kind != Interpreter),
+        ("bytecode_entries", !blob.bytecode_entries.is_empty() && kind != Interpreter),
+        ("positions", !blob.positions.is_empty() && kind != Compiled),
         ("resume_points", blob.resume_points.is_some() && kind != Interpreter),
     ];
     misplaced

@@ -60,6 +60,7 @@ pub fn capture_stack(
     }
     StackDump {
         thread,
+        status: None,
         end: end.name().to_owned(),
         end_message: end.to_string(),
         frames,

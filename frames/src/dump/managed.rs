@@ -5,8 +5,8 @@ use super::{
     layout::{self, Occupant},
 };
 use crate::{
-    Abi, Addr, DeoptState, Frame, RegisterMap, Rule,
-    code_map::{FrameState, Kind, Method, StateValue},
+    Abi, Addr, DeoptState, Frame, FramePc, RegisterMap, Rule,
+    code_map::{Blob, FrameState, Kind, Method, StateValue},
     managed::{InterpretedFrame, Runtime},
     printable,
 };
@@ -22,9 +22,9 @@ fn source_of(method: &Method, bci: i32) -> Option<String> {
     Some(format!("{}:{}", printable(method.source.as_ref()?), method.line(bci.try_into().ok()?)?))
 }
 
-fn local_name(method: Option<&Method>, slot: usize) -> String {
+fn local_name(method: Option<&Method>, slot: usize, bci: u32) -> String {
     method
-        .and_then(|method| method.local(slot))
+        .and_then(|method| method.local_at(slot, bci))
         .map_or(format!("local {slot}"), |local| printable(&local.name))
 }
 
@@ -50,9 +50,9 @@ impl ManagedReader<'_> {
             bci = interpreted.bci().and_then(|bci| bci.try_into().ok());
             dump.layout = layout::interpreted_regions(frame, &interpreted, self.abi);
             dump.variables = self.interpreted_values(&interpreted, &mut occupants);
-        } else if let Some(state) = runtime.safepoint(frame).and_then(|point| point.state.as_ref())
-        {
-            dump.inlined = state.chain().map(|state| self.scope(state, &mut occupants)).collect();
+        } else if let Some((state, has_values)) = self.state(blob) {
+            let scope = |state| self.scope(state, has_values, &mut occupants);
+            dump.inlined = state.chain().map(scope).collect();
             if let Some(physical) = dump.inlined.pop() {
                 (bci, dump.variables) = (physical.bci, physical.variables);
             }
@@ -81,6 +81,9 @@ impl ManagedReader<'_> {
             place: root.place,
             home: root.location.to_string(),
             value: root.reference.into(),
+            generation: (runtime.code_map().generations())
+                .find(|generation| generation.range.get().contains(&root.reference))
+                .map(|generation| printable(&generation.name)),
         };
         dump.managed = Some(Box::new(ManagedDump {
             deoptimized: deopt_handler.is_some(),
@@ -94,6 +97,19 @@ impl ManagedReader<'_> {
             roots: roots.map(|roots| roots.into_iter().map(root).collect()),
         }));
         (occupants, broken)
+    }
+
+    /// The innermost scope of a compiled frame, and whether its values hold where the frame stands.
+    fn state<'b>(&self, blob: &'b Blob) -> Option<(&'b FrameState, bool)> {
+        let (pc, is_live) =
+            (self.frame.managed_pc(), matches!(self.frame.pc, FramePc::Live { .. }));
+        let position =
+            blob.position(pc).filter(|_| self.frame.managed.is_some_and(|it| it.complete));
+        let begun = position.filter(|position| is_live && position.pc.get() == pc);
+        let exact = begun
+            .map(|position| &position.state)
+            .or(blob.safepoint(pc).and_then(|it| it.state.as_ref()));
+        exact.map(|state| (state, true)).or(position.map(|position| (&position.state, false)))
     }
 
     /// A value in the stack, or the whole slot if its kind is unknown.
@@ -123,11 +139,21 @@ impl ManagedReader<'_> {
         occupants: &mut Vec<Occupant>,
     ) -> Vec<VariableDump> {
         let mut values = Vec::new();
-        let mut slot = 0;
+        let (mut slot, bci) = (0, frame.bci().unwrap_or(0));
+        let knows_lifetimes =
+            frame.method.is_some_and(|method| method.locals.iter().any(|it| it.bcis.is_some()));
         while slot < frame.method.map_or(0, |method| method.max_locals.into()) {
-            let kind = frame.method.and_then(|method| method.local(slot)).map(|local| local.kind);
+            let local = frame.method.and_then(|method| method.local_at(slot, bci));
+            let kind = local.map(|local| local.kind);
             let address = frame.local_at(slot, kind.unwrap_or(Kind::Illegal));
-            values.push(self.slot(local_name(frame.method, slot), kind, address, occupants));
+            if local.is_some() || !knows_lifetimes {
+                values.push(self.slot(
+                    local_name(frame.method, slot, bci),
+                    kind,
+                    address,
+                    occupants,
+                ));
+            }
             slot += kind.map_or(1, Kind::slots);
         }
         for index in 0..frame.stack_depth().unwrap_or(0) {
@@ -149,13 +175,18 @@ impl ManagedReader<'_> {
         values
     }
 
-    fn scope(&self, state: &FrameState, occupants: &mut Vec<Occupant>) -> InlinedScope {
+    fn scope(
+        &self,
+        state: &FrameState,
+        has_values: bool,
+        occupants: &mut Vec<Occupant>,
+    ) -> InlinedScope {
         let method = self.runtime.code_map().method(&state.method);
         let locals = state
             .locals()
             .iter()
             .enumerate()
-            .map(|(slot, value)| (local_name(method, slot), value));
+            .map(|(slot, value)| (local_name(method, slot, state.bci.max(0) as u32), value));
         let stack =
             state.stack().iter().enumerate().map(|(slot, value)| (format!("stack {slot}"), value));
         let locks = state
@@ -163,10 +194,12 @@ impl ManagedReader<'_> {
             .iter()
             .enumerate()
             .map(|(slot, value)| (format!("monitor {slot}"), value));
-        let live =
-            locals.chain(stack).chain(locks).filter(|(_, value)| value.kind != Kind::Illegal);
+        let live = locals
+            .chain(stack)
+            .chain(locks)
+            .filter(|(_, value)| has_values && value.kind != Kind::Illegal);
         InlinedScope {
-            function: printable(&state.method),
+            function: printable(method.map_or(&state.method, Method::title)),
             source: method.and_then(|method| source_of(method, state.bci)),
             bci: Some(state.bci),
             variables: live.map(|(name, value)| self.state_value(name, value, occupants)).collect(),

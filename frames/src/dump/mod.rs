@@ -1,6 +1,7 @@
 //! A walk written out: the JSON document, and the text that people read.
 
 mod capture;
+mod heap;
 mod layout;
 mod managed;
 mod model;
@@ -8,7 +9,9 @@ mod text;
 mod variables;
 
 pub use capture::{Detail, capture_stack};
+pub use heap::{CardDump, GenerationDump, capture_heap};
 pub use model::{
-    DUMP_FORMAT, Dump, FrameDump, Hex, InlinedScope, ManagedDump, Region, RegisterSet, RootDump,
-    Slot, StackDump, Stats, StopDump, VariableDump, ViolationDump, WindowDump,
+    DUMP_FORMAT, Dump, FrameDump, Hex, InlinedScope, ManagedDump, ManagedStats, Region,
+    RegisterSet, RootDump, Slot, StackDump, Stats, StopDump, ThreadState, ThreadStatus,
+    VariableDump, ViolationDump, WindowDump,
 };

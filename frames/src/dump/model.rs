@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
+use super::GenerationDump;
 use crate::{Addr, FrameKind, Rule};
 
 /// The version of the dump format.
@@ -35,6 +36,55 @@ pub struct Stats {
     pub fills: u64,
     /// The most frames that a stack ever had.
     pub max_depth: u64,
+    /// What the managed runtime did, if the program ran on it.
+    #[serde(flatten)]
+    pub managed: Option<ManagedStats>,
+}
+
+/// Counts of what the managed runtime did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ManagedStats {
+    /// Methods compiled, each time counted.
+    pub compilations: u64,
+    /// Compiled frames turned into interpreted ones.
+    pub deopts: u64,
+    /// Garbage collections of any kind.
+    pub collections: u64,
+}
+
+/// What a managed thread is doing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ThreadStatus {
+    /// Its name.
+    pub name: String,
+    /// From 1 to 10; a higher one runs more often.
+    pub priority: i32,
+    /// Whether it can run.
+    pub state: ThreadState,
+    /// What a blocked thread waits for.
+    pub blocked_on: Option<String>,
+}
+
+/// Whether a thread can run.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum ThreadState {
+    /// It has the processor.
+    Running,
+    /// It waits only for its turn.
+    Runnable,
+    /// It waits for a lock, a notification, a time or a class.
+    Blocked,
+}
+
+impl fmt::Display for ThreadStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\", priority {}, ", self.name, self.priority)?;
+        self.state.serialize(&mut *f)?;
+        self.blocked_on.iter().try_for_each(|what| write!(f, " on {what}"))
+    }
 }
 
 /// The machine just before one instruction.
@@ -55,6 +105,9 @@ pub struct StopDump {
     /// The stacks of the other threads.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_threads: Vec<StackDump>,
+    /// The generations of a managed heap that are in use.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub heap: Vec<GenerationDump>,
 }
 
 /// One thread's frames.
@@ -62,6 +115,9 @@ pub struct StopDump {
 pub struct StackDump {
     /// The thread, counted from 1.
     pub thread: u32,
+    /// What its runtime says of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<ThreadStatus>,
     /// Why the walk ended: `root` if the stack is whole.
     pub end: String,
     /// The same, as a sentence.
@@ -147,6 +203,9 @@ pub struct RootDump {
     pub home: String,
     /// The reference.
     pub value: Hex,
+    /// The generation that it points into, if the code map has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub generation: Option<String>,
 }
 
 /// Where a frame's locals and ins are.

@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::{AnsiColor, Style};
 
 use super::{
-    Dump, FrameDump, Hex, ManagedDump, RegisterSet, StackDump, StopDump, VariableDump, WindowDump,
-    layout::SAVE_AREA,
+    Dump, FrameDump, Hex, ManagedDump, ManagedStats, RegisterSet, StackDump, StopDump,
+    VariableDump, WindowDump, layout::SAVE_AREA,
 };
 
 const TITLE: Style = Style::new().bold();
@@ -32,6 +32,9 @@ impl Display for Dump {
             "{} spills, {} fills, depth up to {}",
             stats.spills, stats.fills, stats.max_depth
         )?;
+        if let Some(ManagedStats { compilations, deopts, collections }) = stats.managed {
+            write!(f, "; {compilations} compilations, {deopts} deopts, {collections} collections")?;
+        }
         writeln!(f, "{FAINT:#}")
     }
 }
@@ -53,12 +56,16 @@ impl Display for StopDump {
         for stack in &self.other_threads {
             write!(f, "\n{TITLE}Thread {}{TITLE:#}\n{stack}", stack.thread)?;
         }
-        Ok(())
+        if !self.heap.is_empty() {
+            writeln!(f, "\n{TITLE}Heap{TITLE:#}")?;
+        }
+        self.heap.iter().try_for_each(|generation| writeln!(f, "   {generation}"))
     }
 }
 
 impl Display for StackDump {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.status.iter().try_for_each(|status| writeln!(f, "{status}"))?;
         let mut violations = self.violations.iter().peekable();
         for (index, frame) in self.frames.iter().enumerate() {
             write!(f, "\n#{index} {frame}")?;
@@ -94,7 +101,9 @@ impl Display for FrameDump {
         self.variables.iter().try_for_each(|variable| writeln!(f, "   {variable}"))?;
         let mut roots = self.managed.iter().flat_map(|managed| managed.roots.iter().flatten());
         roots.try_for_each(|root| {
-            writeln!(f, "   root {} = {}  {FAINT}({}){FAINT:#}", root.place, root.value, root.home)
+            write!(f, "   root {} = {}", root.place, root.value)?;
+            root.generation.iter().try_for_each(|generation| write!(f, " in {generation}"))?;
+            writeln!(f, "  {FAINT}({}){FAINT:#}", root.home)
         })
     }
 }

@@ -15,10 +15,10 @@ use std::sync::Arc;
 pub use anchor::{Actor, Anchor};
 pub use deopt::Patch;
 pub use interpreted::InterpretedFrame;
-pub use roots::Root;
+pub use roots::{Root, RootPlace};
 pub use safety::Strictness;
 use sparcwalk_isa::Reg;
-pub use unpack::{Unpacked, UnpackedFrame};
+pub use unpack::{SlotValue, Unpacked, UnpackedFrame};
 pub use value::{Fetched, TypedValue};
 
 use crate::{
@@ -84,9 +84,7 @@ impl<'a> Runtime<'a> {
     /// What to call a frame: by its method, its blob or its function.
     pub fn name(&self, frame: &Frame, symbols: &SymbolTable) -> Option<String> {
         match self.blob(frame) {
-            Some(blob) => {
-                Some(printable(self.method(frame).map_or(&blob.name, |method| &method.name)))
-            }
+            Some(blob) => Some(printable(self.method(frame).map_or(&*blob.name, Method::title))),
             None => symbols.function_at(frame.code_address())?.name.as_deref().map(demangled),
         }
     }

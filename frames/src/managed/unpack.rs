@@ -47,6 +47,19 @@ pub struct UnpackedFrame {
     pub monitors: Addr,
     /// `Lesp`.
     pub esp: Addr,
+    /// What its locals, stack and monitors hold, in the order to store them.
+    pub values: Vec<SlotValue>,
+}
+
+/// A value in a new interpreter frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SlotValue {
+    /// Where it starts.
+    pub address: Addr,
+    /// How many bytes it has.
+    pub size: u64,
+    /// Its bits.
+    pub bits: u64,
 }
 
 fn even(words: i64) -> i64 {
@@ -88,7 +101,10 @@ impl Runtime<'_> {
         scopes.reverse();
         self.require(Rule::UnpackPlaceholderBci, scopes.iter().all(|(state, _)| state.bci >= 0))?;
 
-        let frames = self.lay_out(&scopes, caller, points)?;
+        let mut frames = self.lay_out(&scopes, caller, points)?;
+        for ((state, _), new) in scopes.iter().zip(&mut frames) {
+            new.values = self.values(state, new, &Source { frame, registers })?;
+        }
         let (oldest, youngest) = (&frames[0], &frames[frames.len() - 1]);
         self.require(Rule::UnpackNoRoom, self.bounds.holds_save_area(youngest.sp))?;
 
@@ -103,8 +119,12 @@ impl Runtime<'_> {
             );
         }
         let (mut link, mut caller_sp) = (inherited(frame, Reg::I7)?, caller.unextended_sp);
-        for ((state, method), new) in scopes.iter().zip(&frames) {
-            self.fill(state, new, &Source { frame, registers }, &mut edits)?;
+        for ((_, method), new) in scopes.iter().zip(&frames) {
+            edits.extend(new.values.iter().map(|SlotValue { address, size, bits }| Edit::Write {
+                location: Location::Memory(*address),
+                size: *size,
+                value: *bits,
+            }));
             let biased = |sp: Addr| BiasedSp::of(sp, abi).0;
             let window = if new == youngest { frame.window } else { Home::Spilled(new.sp) };
             let bytecodes = method.bytecodes.as_ref().map_or(Addr(0), |start| start.get());
@@ -198,58 +218,52 @@ impl Runtime<'_> {
                 locals,
                 monitors,
                 esp,
+                values: Vec::new(),
             });
             (fp, locals) = (sp, self.words(esp, arguments));
         }
         Ok(frames)
     }
 
-    /// Writes a scope's locals, stack and monitors, and clears the words below the fp.
-    fn fill(
+    /// A scope's locals, stack and monitors. Dead locals and the words below the fp are zero.
+    fn values(
         &self,
         state: &FrameState,
         new: &UnpackedFrame,
         source: &Source<'_>,
-        edits: &mut Vec<Edit>,
-    ) -> Result<(), Rule> {
-        let memory = |base: Addr, words: i64| Location::Memory(self.words(base, words));
+    ) -> Result<Vec<SlotValue>, Rule> {
+        let word = |base: Addr, words: i64, bits| SlotValue {
+            address: self.words(base, words),
+            size: self.word(),
+            bits,
+        };
         let max_locals =
             self.map.method(&state.method).map_or(0, |method| method.max_locals.into());
-        let cleared = (0..max_locals)
-            .map(|n| memory(new.locals, -n))
-            .chain((1..=VM_WORDS).map(|n| memory(new.fp, -n)));
-        edits.extend(cleared.map(|slot| self.write_word(slot, 0)));
+        let mut values: Vec<SlotValue> = (0..max_locals)
+            .map(|n| word(new.locals, -n, 0))
+            .chain((1..=VM_WORDS).map(|n| word(new.fp, -n, 0)))
+            .collect();
 
         let bits = |value: &StateValue| {
             let fetched = self.fetch(source.frame, source.registers, value);
             self.require(Rule::UnpackValueLost, fetched.is_some())?;
             Ok(fetched.map_or(0, |fetched| fetched.value.bits))
         };
-        for (first_slot, values) in
+        for (first_slot, section) in
             [(new.locals, state.locals()), (self.words(new.monitors, -1), state.stack())]
         {
-            for (index, value) in (0..).zip(values).filter(|(_, value)| value.kind != Kind::Illegal)
-            {
-                let location = memory(first_slot, 1 - index - value.kind.slots() as i64);
-                edits.push(Edit::Write {
-                    location,
-                    size: value.kind.size(self.word()),
-                    value: bits(value)?,
-                });
+            for (index, value) in (0..).zip(section).filter(|(_, it)| it.kind != Kind::Illegal) {
+                let slot = word(first_slot, 1 - index - value.kind.slots() as i64, bits(value)?);
+                values.push(SlotValue { size: value.kind.size(self.word()), ..slot });
             }
         }
         for (index, lock) in (0..).zip(state.locks()) {
             let header = lock
                 .header
                 .map(|at| bits(&StateValue { at: Some(at), constant: None, ..lock.clone() }));
-            edits.push(
-                self.write_word(
-                    memory(new.fp, -VM_WORDS - 2 * index - 2),
-                    header.unwrap_or(Ok(0))?,
-                ),
-            );
-            edits.push(self.write_word(memory(new.fp, -VM_WORDS - 2 * index - 1), bits(lock)?));
+            values.push(word(new.fp, -VM_WORDS - 2 * index - 2, header.unwrap_or(Ok(0))?));
+            values.push(word(new.fp, -VM_WORDS - 2 * index - 1, bits(lock)?));
         }
-        Ok(())
+        Ok(values)
     }
 }

@@ -60,6 +60,11 @@ impl StackWalker {
         &self.code_map
     }
 
+    /// Takes the code map that another walker of the same program has.
+    pub fn set_code_map(&mut self, code_map: Arc<CodeMap>) {
+        (self.code_map, self.analysis) = (code_map, Analysis::default());
+    }
+
     /// Changes the code map of a program with this `abi`.
     pub fn edit_code_map<R>(
         &mut self,
