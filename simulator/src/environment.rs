@@ -1,7 +1,7 @@
 use sparcwalk_frames::Addr;
 
 use crate::{
-    Cause, Console, InterruptError, Module, SignalCallError,
+    Cause, CheckRule, Console, Host, InterruptError, Module, SignalCallError, Store,
     cpu::Cpu,
     hardware::{Hardware, Thread},
     trap::Trap,
@@ -41,6 +41,20 @@ pub(crate) trait Environment: Send + Sync {
         _hardware: &mut Hardware,
     ) -> Result<(Addr, Addr), SignalCallError> {
         Err(SignalCallError::NoSignals)
+    }
+
+    /// Under `check`, its own rules that are broken before the instruction at the pc.
+    fn audit(
+        &mut self,
+        _hardware: &mut Hardware,
+        _store: Option<Store>,
+    ) -> Vec<(CheckRule, String)> {
+        Vec::new()
+    }
+
+    /// What another crate has supplied to answer traps.
+    fn host(&self) -> Option<&dyn Host> {
+        None
     }
 
     /// The threads that are not running.

@@ -62,6 +62,9 @@ pub enum Cause {
     /// A captured program needs its operating system.
     #[error("a capture cannot answer software trap {0:#x}")]
     NoSystem(u8),
+    /// The [`crate::Host`] cannot go on, and knows why.
+    #[error("the runtime cannot go on")]
+    HostFailed,
     /// A bare-metal program waits for an interrupt that cannot come.
     #[error("the processor powered down, and no interrupt can wake it")]
     PoweredDown,
@@ -110,7 +113,7 @@ impl Fault {
             Cause::Killed(signal) => signal,
             Cause::NotCaptured(_) => SIGSEGV,
             Cause::NoSystem(_) => SIGILL,
-            Cause::Deadlock => signal::SIGKILL,
+            Cause::Deadlock | Cause::HostFailed => signal::SIGKILL,
         }
     }
 }

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 /// SplitMix64: small, and the same on every host and in every release.
 #[derive(Clone)]
-pub(super) struct Random(pub u64);
+pub struct Random(pub u64);
 
 impl Random {
     fn next(&mut self) -> u64 {
@@ -12,10 +12,12 @@ impl Random {
         mixed ^ mixed >> 31
     }
 
+    /// A number from a range that is not empty.
     pub fn within(&mut self, range: Range<u64>) -> u64 {
         range.start + self.next() % (range.end - range.start)
     }
 
+    /// Fills `bytes`.
     pub fn fill(&mut self, bytes: &mut [u8]) {
         for chunk in bytes.chunks_mut(8) {
             chunk.copy_from_slice(&self.next().to_be_bytes()[..chunk.len()]);

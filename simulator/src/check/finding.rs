@@ -102,6 +102,15 @@ impl Findings {
         }
     }
 
+    /// Takes a finding that is whole already.
+    pub fn add(&mut self, finding: Finding) {
+        let index = *self.by_place.entry((finding.rule, finding.pc)).or_insert(self.list.len());
+        match self.list.get_mut(index) {
+            Some(earlier) => earlier.count += 1,
+            None => self.list.push(finding),
+        }
+    }
+
     pub fn blame(&mut self, rule: CheckRule, culprit: Culprit, view: &View<'_>, message: String) {
         let Culprit { mark: Mark { pc, step, depth, .. }, backtrace } = culprit;
         let index = *self.by_place.entry((rule, pc)).or_insert(self.list.len());

@@ -13,7 +13,7 @@ mod supervisor;
 use rustc_hash::FxHashMap;
 use sparcwalk_frames::SymbolTable;
 
-use crate::{Console, Event, Machine, Observer, Stop, Until};
+use crate::{Console, Event, Machine, Observer, Stop, Store, Until};
 use finding::Findings;
 pub use finding::{BACKTRACE_LIMIT, Finding};
 pub use rule::CheckRule;
@@ -126,6 +126,14 @@ impl Machine {
             if let (Some(insn), Some(view)) = (insn, View::of(&self.hardware, symbols)) {
                 let step = step.insert(Step::new(insn, &view));
                 checker.rules.before(step, &view, &mut checker.findings);
+            }
+            let stored = step.as_ref().and_then(|step| Some((step.memory?, step.insn.rd())));
+            let store = stored.filter(|(used, _)| used.stores).map(|(used, source)| Store {
+                address: used.address,
+                value: self.hardware.cpu.get(source),
+            });
+            for (rule, message) in self.environment.audit(&mut self.hardware, store) {
+                checker.findings.add(Finding::here(rule, self, message));
             }
             let mut landing = Landing::default();
             if let Err(fault) = self.execute_observed(console, &mut landing) {

@@ -10,11 +10,13 @@ use thiserror::Error;
 use super::address_space::{AddressSpace, READ_WRITE, STACK_SIZE};
 use super::address_space::{mapping_range, program_base, stack_range};
 use super::modules::{Module, ModuleKind, Modules, first_page};
-use super::{Process, USER_ID, call::pack, clock::TICKS_PER_SECOND, files::Files, random::Random};
+use super::{Process, USER_ID, call::pack, clock::TICKS_PER_SECOND, files::Files};
 use super::{scheduler::Scheduler, signal::Signals, threads::Threads, timers::Timers};
 use crate::hardware::{Hardware, Thread};
 use crate::memory::{Memory, PAGE_SIZE, page_start};
-use crate::{Config, MEMORY_LIMIT, cpu::Cpu, interpreter::ASI_PRIMARY_NO_FAULT, truth::TrueStack};
+use crate::{
+    Config, MEMORY_LIMIT, Random, cpu::Cpu, interpreter::ASI_PRIMARY_NO_FAULT, truth::TrueStack,
+};
 
 /// A sysroot for both sizes of program keeps one of its loaders elsewhere than programs expect.
 const LOADER_FOLDERS: [&str; 5] = ["/lib32", "/lib64", "/lib", "/usr/lib32", "/usr/lib64"];
@@ -145,7 +147,7 @@ fn find_loader(name: &str, arch: Arch, files: &mut Files) -> Result<Module, Load
 }
 
 /// Gives the end of the image's last page.
-fn map_image(memory: &mut Memory, image: &Image) -> Result<u64, LoadError> {
+pub(crate) fn map_image(memory: &mut Memory, image: &Image) -> Result<u64, LoadError> {
     let mut segments = image.segments.iter().filter(|segment| segment.size != 0);
     segments.try_fold(PAGE_SIZE, |end, segment| {
         Ok(end.max(map_segment(memory, segment, stack_range(image.arch).start)?))

@@ -8,7 +8,6 @@ mod files;
 mod futex;
 mod loader;
 mod modules;
-mod random;
 mod scheduler;
 pub(crate) mod signal;
 mod syscalls;
@@ -26,7 +25,7 @@ use crate::environment::{Answer, Environment};
 use crate::hardware::{Hardware, Thread};
 use crate::{Cause, Console, Exception, SignalCallError, cpu::Cpu, trap::Trap};
 pub use loader::LoadError;
-pub(crate) use loader::load;
+pub(crate) use loader::{load, map_image};
 pub use modules::{Module, ModuleKind};
 
 const PROCESS_ID: u64 = 1000;

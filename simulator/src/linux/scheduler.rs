@@ -3,8 +3,8 @@
 use std::{ops::Range, time::Duration};
 
 use super::clock::{Clock, Now};
-use super::{Process, random::Random, signal::bit, threads::Task};
-use crate::{Cause, hardware::Hardware};
+use super::{Process, signal::bit, threads::Task};
+use crate::{Cause, Random, hardware::Hardware};
 
 /// How many instructions a thread may run while another is ready.
 const SLICE: Range<u64> = 500..5000;

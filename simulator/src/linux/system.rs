@@ -2,8 +2,9 @@
 
 use super::address_space::STACK_SIZE;
 use super::call::{CHUNK, Call, CallResult, Errno, pack};
-use super::{clock::Clock, files::MAX_DESCRIPTORS, random::Random};
+use super::{clock::Clock, files::MAX_DESCRIPTORS};
 use crate::MEMORY_LIMIT;
+use crate::Random;
 
 const RLIMIT_STACK: i32 = 3;
 const RLIMIT_NOFILE: i32 = 6;

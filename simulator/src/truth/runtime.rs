@@ -32,22 +32,7 @@ impl Machine {
     /// Tells the true stack that a write from outside was made on the program's behalf, so that
     /// it counts as the program's own would.
     pub fn adopt_write(&mut self, location: Location, size: u64) {
-        let Hardware { cpu, thread, memory, .. } = &mut self.hardware;
-        let Some(truth) = &mut thread.truth else { return };
-        match location {
-            Location::SaveArea(address) | Location::Memory(address) => {
-                truth.note_store_above(address, size, cpu, memory);
-            }
-            Location::Window(window, reg) if reg.number() >= 16 => {
-                let file = &cpu.registers;
-                let mut ages = 1..=file.restorable();
-                if let Some(age) = ages.find(|age| file.older(file.current(), *age) == window) {
-                    let level = truth.chain.level - isize::from(age);
-                    truth.note_change(level, reg, file.get_in(window, reg), cpu);
-                }
-            }
-            _ => {}
-        }
+        self.hardware.adopt_write(location, size);
     }
 
     /// Tells the true stack that these flushed frames, oldest first, now lie between the youngest
@@ -75,7 +60,32 @@ impl Machine {
     }
 }
 
+impl Hardware {
+    pub(crate) fn adopt_write(&mut self, location: Location, size: u64) {
+        let Hardware { cpu, thread, memory, .. } = self;
+        let Some(truth) = &mut thread.truth else { return };
+        match location {
+            Location::SaveArea(address) | Location::Memory(address) => {
+                truth.note_store_above(address, size, cpu, memory);
+            }
+            Location::Window(window, reg) if reg.number() >= 16 => {
+                let file = &cpu.registers;
+                let mut ages = 1..=file.restorable();
+                if let Some(age) = ages.find(|age| file.older(file.current(), *age) == window) {
+                    let level = truth.chain.level - isize::from(age);
+                    truth.note_change(level, reg, file.get_in(window, reg), cpu);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
 impl TrueStack {
+    pub fn add_deopt_handler(&mut self, pc: Addr) {
+        Arc::make_mut(&mut self.common.deopt_handlers).insert(pc);
+    }
+
     pub fn is_deopt_handler(&self, pc: Addr) -> bool {
         self.common.deopt_handlers.contains(&pc)
     }

@@ -12,9 +12,9 @@ mod transfer;
 
 use std::collections::{BTreeMap, VecDeque};
 
+use super::LoadError;
 use super::call::{Call, CallResult, Errno};
-use super::{LoadError, random::Random};
-use crate::{Config, Stream};
+use crate::{Config, Random, Stream};
 use host::{HostFile, Kind, Place};
 use mapping::SharedMapping;
 use names::{Location, Names};
