@@ -117,3 +117,9 @@ pub struct Member {
     /// Its type.
     pub descriptor: String,
 }
+
+impl Member {
+    pub(crate) fn new(class: &str, name: &str, descriptor: &str) -> Self {
+        Member { class: class.to_owned(), name: name.to_owned(), descriptor: descriptor.to_owned() }
+    }
+}

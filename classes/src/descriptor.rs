@@ -1,5 +1,7 @@
 //! Types, as far as a frame or an object's layout needs them.
 
+use crate::types::{FieldType, MethodType};
+
 /// What a local or a stack slot holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ValueKind {
@@ -84,6 +86,17 @@ pub struct Signature {
 }
 
 impl Signature {
+    /// Takes a method descriptor apart. `None` if it is malformed.
+    pub fn parse(descriptor: &str, has_receiver: bool) -> Option<Signature> {
+        let MethodType { parameters, result } = MethodType::parse(descriptor)?;
+        let receiver = has_receiver.then_some(Type::Reference);
+        let declared = parameters.into_iter().map(FieldType::stored);
+        Some(Signature {
+            parameters: receiver.into_iter().chain(declared).collect(),
+            result: result.map(FieldType::stored),
+        })
+    }
+
     /// How many slots the parameters take.
     pub fn slots(&self) -> usize {
         self.parameters.iter().map(|parameter| parameter.kind().slots()).sum()

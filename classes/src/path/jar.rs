@@ -1,0 +1,85 @@
+//! The entries of a jar.
+
+use std::borrow::Cow;
+use std::io::{Cursor, Read};
+
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+use crate::ClassError;
+use crate::error::{Checked, ensure};
+use crate::limits::{FILE_BYTES, JAR_BYTES, MIB};
+
+const MANIFEST: &str = "META-INF/MANIFEST.MF";
+
+pub struct Jar {
+    label: String,
+    archive: ZipArchive<Cursor<Cow<'static, [u8]>>>,
+    inflated: usize,
+}
+
+impl Jar {
+    pub fn new(label: String, bytes: Cow<'static, [u8]>) -> Result<Jar, ClassError> {
+        match ZipArchive::new(Cursor::new(bytes)) {
+            Ok(archive) => Ok(Jar { label, archive, inflated: 0 }),
+            Err(error) => Err(ClassError::new(label, format!("not a class file or a jar: {error}"))),
+        }
+    }
+
+    /// How messages name an entry.
+    pub fn label_of(&self, entry: &str) -> String {
+        format!("{}!/{entry}", self.label)
+    }
+
+    pub fn read(&mut self, entry: &str) -> Result<Option<Vec<u8>>, ClassError> {
+        self.inflate(entry).map_err(|cause| ClassError::new(self.label_of(entry), cause))
+    }
+
+    fn inflate(&mut self, entry: &str) -> Checked<Option<Vec<u8>>> {
+        let file = match self.archive.by_name(entry) {
+            Err(ZipError::FileNotFound) => return Ok(None),
+            found => found.map_err(|error| error.to_string())?,
+        };
+        ensure!(self.inflated <= JAR_BYTES, "the jar inflates to more than {} MiB", JAR_BYTES / MIB);
+        let mut bytes = Vec::new();
+        let outcome = read_within(file, FILE_BYTES, &mut bytes);
+        self.inflated += bytes.len();
+        outcome.map(|()| Some(bytes))
+    }
+
+    /// The classes that it seems to hold, by name.
+    pub fn classes(&self) -> Vec<String> {
+        let entries = self.archive.file_names().filter_map(Result::ok);
+        let mut names: Vec<_> =
+            entries.filter_map(|entry| Some(entry.strip_suffix(".class")?.to_owned())).collect();
+        names.retain(|name| !name.starts_with("META-INF/") && name != "module-info");
+        names.sort();
+        names
+    }
+
+    /// The `Main-Class` of its manifest, in internal form.
+    pub fn main_class(&mut self) -> Result<Option<String>, ClassError> {
+        let Some(manifest) = self.read(MANIFEST)? else { return Ok(None) };
+        // A long value goes on after a line break and a space, even within a character.
+        let mut joined = Vec::new();
+        for line in manifest.split(|byte| *byte == b'\n') {
+            let line = line.strip_suffix(b"\r").unwrap_or(line);
+            match line.strip_prefix(b" ") {
+                Some(rest) => joined.extend(rest),
+                None if line.is_empty() => break,
+                None => joined.extend(b"\n".iter().chain(line)),
+            }
+        }
+        Ok(String::from_utf8_lossy(&joined).split(['\n', '\r', '\u{feff}']).find_map(|line| {
+            let (key, value) = line.split_once(':')?;
+            key.eq_ignore_ascii_case("Main-Class").then(|| value.trim().replace('.', "/"))
+        }))
+    }
+}
+
+/// Reads to the end, but no more than `limit` bytes, whatever size the source claims.
+pub fn read_within(source: impl Read, limit: usize, bytes: &mut Vec<u8>) -> Checked {
+    source.take(limit as u64 + 1).read_to_end(bytes).map_err(|error| error.to_string())?;
+    ensure!(bytes.len() <= limit, "it is larger than {} MiB", limit / MIB);
+    Ok(())
+}

@@ -1,0 +1,56 @@
+//! Proves that the number of locks held at a bytecode is the same on every path to it.
+
+use crate::error::{Checked, at_bci, ensure};
+use crate::limits::Budget;
+use crate::{Handler, Instruction, Point};
+
+/// Fills in [`Point::locks`]. The branch targets have been checked.
+pub fn count_locks(points: &mut [Point], handlers: &[Handler], budget: &mut Budget) -> Checked {
+    use Instruction::{MonitorEnter, MonitorExit};
+    if !points.iter().any(|point| matches!(point.instruction, MonitorEnter | MonitorExit)) {
+        return Ok(());
+    }
+    let mut reached = vec![false; points.len()];
+    reached[0] = true;
+    let mut pending = vec![0];
+    while let Some(index) = pending.pop() {
+        budget.spend(handlers.len())?;
+        let bci = points[index].bci;
+        let next = points.get(index + 1).map(|next| next.bci);
+        let edges = edges(&points[index], next, handlers).map_err(|cause| at_bci(bci, cause))?;
+        for (target, locks) in edges {
+            budget.spend(16)?;
+            let index = points.partition_point(|point| point.bci < target);
+            if !std::mem::replace(&mut reached[index], true) {
+                points[index].locks = locks;
+                pending.push(index);
+            }
+            let other = points[index].locks;
+            ensure!(other == locks, "bci {target}: one path holds {other} locks and another {locks}");
+        }
+    }
+    Ok(())
+}
+
+/// Where control may go from a point, and with how many locks.
+fn edges(point: &Point, next: Option<u32>, handlers: &[Handler]) -> Checked<Vec<(u32, u16)>> {
+    let Point { bci, instruction, locks, .. } = point;
+    let after = match instruction {
+        Instruction::MonitorEnter => locks + 1,
+        Instruction::MonitorExit => locks.checked_sub(1).ok_or("monitorexit with no lock held")?,
+        Instruction::Return(_) if *locks > 0 => return Err("it returns with a lock held".into()),
+        _ => *locks,
+    };
+    let next = next.filter(|_| instruction.falls_through());
+    let targets = instruction.targets().into_iter().chain(next);
+    let mut edges: Vec<_> = targets.map(|target| (target, after)).collect();
+    for handler in handlers.iter().filter(|handler| handler.covers.contains(bci)) {
+        edges.push((handler.bci, *locks));
+        if handler.catches.is_none() {
+            return Ok(edges);
+        }
+    }
+    let may_throw = !matches!(instruction, Instruction::Load(..) | Instruction::MonitorExit);
+    ensure!(*locks == 0 || !may_throw, "an exception here would leave with a lock held");
+    Ok(edges)
+}

@@ -1,0 +1,94 @@
+//! The frames that a method declares: its first, and those of its StackMapTable (JVMS 4.7.4).
+
+use std::collections::BTreeMap;
+
+use cafebabe::attributes::{StackMapEntry, VerificationType};
+
+use super::Subject;
+use super::frame::{Frame, Slot};
+use crate::error::{Checked, at_bci, ensure};
+use crate::limits::Budget;
+use crate::types::{CONSTRUCTOR, FieldType, OBJECT};
+use crate::{Instruction, ValueKind};
+
+impl<'a> Subject<'a> {
+    pub fn first_frame(&self) -> Checked<Frame<'a>> {
+        let is_constructing = self.method.name == CONSTRUCTOR && self.class.name != OBJECT;
+        let this = Slot::Object(FieldType::class(&self.class.name));
+        let this = if is_constructing { Slot::UninitializedThis } else { this };
+        let receiver = (!self.method.access.is_static()).then_some(this);
+        let parameters = self.declared.parameters.iter().map(|parameter| Slot::of(*parameter));
+        let locals: Vec<_> = receiver.into_iter().chain(parameters).flat_map(Slot::spread).collect();
+        ensure!(locals.len() <= self.code.max_locals.into(), "the parameters exceed max_locals");
+        Ok(Frame { locals, stack: Vec::new(), is_constructing })
+    }
+
+    pub fn declared_frames(&self, budget: &mut Budget) -> Checked<BTreeMap<u32, Frame<'a>>> {
+        let mut frames = BTreeMap::new();
+        let mut frame = self.first_frame()?;
+        let mut earliest = 0;
+        for entry in self.map {
+            let (StackMapEntry::Same { offset_delta }
+            | StackMapEntry::SameLocals1StackItem { offset_delta, .. }
+            | StackMapEntry::Chop { offset_delta, .. }
+            | StackMapEntry::Append { offset_delta, .. }
+            | StackMapEntry::FullFrame { offset_delta, .. }) = entry;
+            let bci = earliest + u32::from(*offset_delta);
+            let is_placed = self.instruction(bci).is_some();
+            ensure!(is_placed, "the stack map has a frame at {bci}, where no instruction begins");
+            self.advance(&mut frame, entry).map_err(|cause| at_bci(bci, cause))?;
+            budget.spend((frame.locals.len() + frame.stack.len()) * size_of::<Slot>() / 4)?;
+            frames.insert(bci, frame.clone());
+            earliest = bci + 1;
+        }
+        Ok(frames)
+    }
+
+    fn advance(&self, frame: &mut Frame<'a>, entry: &'a StackMapEntry<'a>) -> Checked {
+        frame.stack.clear();
+        match entry {
+            StackMapEntry::Same { .. } => {}
+            StackMapEntry::SameLocals1StackItem { stack, .. } => {
+                frame.stack = self.slots(std::slice::from_ref(stack))?;
+            }
+            StackMapEntry::Chop { chop_count, .. } => {
+                for _ in 0..*chop_count {
+                    frame.locals.pop_if(|slot| *slot == Slot::Half);
+                    frame.locals.pop().ok_or("the stack map drops more locals than there are")?;
+                }
+            }
+            StackMapEntry::Append { locals, .. } => frame.locals.extend(self.slots(locals)?),
+            StackMapEntry::FullFrame { locals, stack, .. } => {
+                (frame.locals, frame.stack) = (self.slots(locals)?, self.slots(stack)?);
+            }
+        }
+        frame.is_constructing = frame.locals.contains(&Slot::UninitializedThis);
+        ensure!(frame.locals.len() <= self.code.max_locals.into(), "the stack map exceeds max_locals");
+        ensure!(frame.stack.len() <= self.code.max_stack.into(), "the stack map exceeds max_stack");
+        Ok(())
+    }
+
+    fn slots(&self, types: &'a [VerificationType<'a>]) -> Checked<Vec<Slot<'a>>> {
+        let mut slots = Vec::new();
+        for declared in types {
+            let slot = match declared {
+                VerificationType::Top => Slot::Top,
+                VerificationType::Integer => Slot::INT,
+                VerificationType::Float => Slot::Number(ValueKind::Float),
+                VerificationType::Long => Slot::Number(ValueKind::Long),
+                VerificationType::Double => Slot::Number(ValueKind::Double),
+                VerificationType::Null => Slot::Null,
+                VerificationType::UninitializedThis => Slot::UninitializedThis,
+                VerificationType::Uninitialized { code_offset } => {
+                    let bci = u32::from(*code_offset);
+                    let is_new = matches!(self.instruction(bci), Some(Instruction::New(_)));
+                    ensure!(is_new, "the stack map has an object from bci {bci}, which is no new");
+                    Slot::Uninitialized(bci)
+                }
+                VerificationType::Object { class_name } => Slot::Object(FieldType::named(class_name)?),
+            };
+            slots.extend(slot.spread());
+        }
+        Ok(slots)
+    }
+}
