@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use cafebabe::attributes::StackMapEntry;
-
 use crate::error::{Checked, ensure};
 use crate::opcode::opcode;
-use crate::read::{Draft, declare};
+use crate::read::{Draft, MapEntry, declare};
 use crate::types::{CONSTRUCTOR, FieldType, MethodType, OBJECT};
 use crate::{Access, ClassFile, Code, Constant, Field, Member, ValueKind};
 
@@ -19,12 +17,12 @@ pub const PLAIN: Access = Access(0x1001);
 
 pub struct Builder {
     pub class: ClassFile,
-    maps: Vec<Vec<StackMapEntry<'static>>>,
+    maps: Vec<Vec<MapEntry>>,
     /// The method being written.
     bytes: Vec<u8>,
     /// The branches in it that wait for [`Builder::land`].
     branches: Vec<usize>,
-    map: Vec<StackMapEntry<'static>>,
+    map: Vec<MapEntry>,
 }
 
 impl Builder {
@@ -43,8 +41,8 @@ impl Builder {
         Builder { class, maps: vec![], bytes: vec![], branches: vec![], map: vec![] }
     }
 
-    pub fn finish(self) -> Checked<Draft<'static>> {
-        Ok(Draft { class: self.class, maps: self.maps, sites: BTreeMap::new() })
+    pub fn finish(self) -> Draft {
+        Draft { class: self.class, maps: self.maps, sites: BTreeMap::new() }
     }
 
     pub fn field(&mut self, name: &str, declared: FieldType, access: Access) -> Constant {
@@ -56,7 +54,13 @@ impl Builder {
     }
 
     /// Returns from the bytecodes written so far, and makes a method of them.
-    pub fn end_method(&mut self, name: &str, descriptor: &str, access: Access, stack: usize) -> Checked {
+    pub fn end_method(
+        &mut self,
+        name: &str,
+        descriptor: &str,
+        access: Access,
+        stack: usize,
+    ) -> Checked {
         self.leave(MethodType::checked(descriptor, !access.is_static())?.result);
         ensure!(self.class.constants.len() < u16::MAX.into(), "its class needs too many constants");
         let mut method = declare(name, descriptor, access)?;
@@ -131,7 +135,7 @@ impl Builder {
         for branch in self.branches.drain(..) {
             self.bytes[branch + 1..][..2].copy_from_slice(&((here - branch) as u16).to_be_bytes());
         }
-        self.map.push(StackMapEntry::Same { offset_delta: here as u16 });
+        self.map.push(MapEntry { offset_delta: here as u16, ..MapEntry::default() });
     }
 }
 

@@ -20,7 +20,9 @@ pub fn write(site: &Site, code: &mut Builder) -> Checked {
     };
     let (mut parameters, mut constants, mut slot) = (parameters.into_iter(), constants.iter(), 0);
     code.begin_text();
-    for piece in recipe.chunk_by(|a, b| ![a, b].iter().any(|it| matches!(**it, PARAMETER | CONSTANT))) {
+    for piece in
+        recipe.chunk_by(|a, b| ![a, b].iter().any(|it| matches!(**it, PARAMETER | CONSTANT)))
+    {
         match piece {
             [PARAMETER] => {
                 let parameter = parameters.next().ok_or(BAD_ARGUMENTS)?;

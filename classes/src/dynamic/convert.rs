@@ -14,7 +14,12 @@ impl Builder {
                 let boxed = wrapped_by(to).unwrap_or(own);
                 self.widen(from, boxed.field_type())?;
                 let Primitive { descriptor, wrapper, .. } = boxed;
-                self.call("invokestatic", wrapper, "valueOf", &format!("({descriptor})L{wrapper};"));
+                self.call(
+                    "invokestatic",
+                    wrapper,
+                    "valueOf",
+                    &format!("({descriptor})L{wrapper};"),
+                );
             }
             (None, Some(wanted)) => {
                 let (class, unboxed) = match wrapped_by(from) {

@@ -43,7 +43,9 @@ pub fn write(site: &Site, code: &mut Builder) -> Checked {
     let mut budget = Budget::default();
     bridges.into_iter().try_for_each(|descriptor| {
         budget.spend(site.entry.descriptor.len() + body.descriptor.len() + exact.len())?;
-        budget.spend(lambda.captures.len() * site.entry.class.len() + body.class.len() + body.name.len())?;
+        budget.spend(
+            lambda.captures.len() * site.entry.class.len() + body.class.len() + body.name.len(),
+        )?;
         lambda.write_forwarder(code, descriptor)
     })
 }
@@ -160,7 +162,9 @@ impl Lambda<'_> {
             code.with_constant("getfield", field.clone());
         }
         let mut slot = 1;
-        for ((given, exact), wanted) in own.parameters.iter().zip(&self.exact.parameters).zip(wanted) {
+        for ((given, exact), wanted) in
+            own.parameters.iter().zip(&self.exact.parameters).zip(wanted)
+        {
             code.load(*given, &mut slot);
             code.convert(*given, *exact)?;
             code.convert(*exact, *wanted)?;

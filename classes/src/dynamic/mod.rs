@@ -48,14 +48,14 @@ pub struct Site {
 
 impl Site {
     /// Writes the hidden class.
-    pub fn draft(&self) -> Checked<Draft<'static>> {
+    pub fn draft(&self) -> Checked<Draft> {
         let mut builder = Builder::new(&self.entry.class);
         match self.product {
             Product::Concat => concat::write(self, &mut builder),
             Product::Lambda => lambda::write(self, &mut builder),
             Product::Record => record::write(self, &mut builder),
         }?;
-        builder.finish()
+        Ok(builder.finish())
     }
 }
 
@@ -81,7 +81,9 @@ impl<'a> Sites<'a> {
         let mut bootstraps = Vec::new();
         for attribute in &parsed.attributes {
             match &attribute.data {
-                AttributeData::BootstrapMethods(all) => bootstraps.extend(all.iter().map(bootstrap)),
+                AttributeData::BootstrapMethods(all) => {
+                    bootstraps.extend(all.iter().map(bootstrap))
+                }
                 AttributeData::InnerClasses(all) => {
                     if let Some(own) = all.iter().find(|inner| inner.inner_class_info == class) {
                         simple_name = own.inner_name.as_deref().unwrap_or("");

@@ -94,8 +94,16 @@ fn write_equals(code: &mut Builder, record: FieldType, components: &[Component])
                 code.call("invokestatic", OBJECTS, "equals", &format!("(L{OBJECT};L{OBJECT};)Z"));
                 code.branch("ifeq");
             }
-            (Some(Primitive { descriptor, wrapper, .. }), Type::Long | Type::Float | Type::Double) => {
-                code.call("invokestatic", wrapper, "compare", &format!("({descriptor}{descriptor})I"));
+            (
+                Some(Primitive { descriptor, wrapper, .. }),
+                Type::Long | Type::Float | Type::Double,
+            ) => {
+                code.call(
+                    "invokestatic",
+                    wrapper,
+                    "compare",
+                    &format!("({descriptor}{descriptor})I"),
+                );
                 code.branch("ifne");
             }
             _ => code.branch("if_icmpne"),

@@ -22,7 +22,9 @@ impl Jar {
     pub fn new(label: String, bytes: Cow<'static, [u8]>) -> Result<Jar, ClassError> {
         match ZipArchive::new(Cursor::new(bytes)) {
             Ok(archive) => Ok(Jar { label, archive, inflated: 0 }),
-            Err(error) => Err(ClassError::new(label, format!("not a class file or a jar: {error}"))),
+            Err(error) => {
+                Err(ClassError::new(label, format!("not a class file or a jar: {error}")))
+            }
         }
     }
 
@@ -40,7 +42,11 @@ impl Jar {
             Err(ZipError::FileNotFound) => return Ok(None),
             found => found.map_err(|error| error.to_string())?,
         };
-        ensure!(self.inflated <= JAR_BYTES, "the jar inflates to more than {} MiB", JAR_BYTES / MIB);
+        ensure!(
+            self.inflated <= JAR_BYTES,
+            "the jar inflates to more than {} MiB",
+            JAR_BYTES / MIB
+        );
         let mut bytes = Vec::new();
         let outcome = read_within(file, FILE_BYTES, &mut bytes);
         self.inflated += bytes.len();

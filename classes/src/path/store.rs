@@ -58,13 +58,13 @@ impl Definition {
         })
     }
 
-    pub fn draft(&self) -> Checked<Draft<'_>> {
+    pub fn draft(&self) -> Checked<Draft> {
         self.origin.draft()
     }
 }
 
 impl Origin {
-    fn draft(&self) -> Checked<Draft<'_>> {
+    fn draft(&self) -> Checked<Draft> {
         match self {
             Origin::File(screened) => read(screened),
             Origin::Site(site) => site.draft(),
@@ -106,7 +106,8 @@ impl Store {
         if let Some(Ok(Some(host))) = host_of(name).map(|host| self.find_file(host))
             && let Some(site) = host.sites.get(name)
         {
-            let made = Definition::new(format!("{}: {name}", host.label), Origin::Site(site.clone()));
+            let made =
+                Definition::new(format!("{}: {name}", host.label), Origin::Site(site.clone()));
             let found = made.map(|definition| Some(Arc::new(definition)));
             return self.hidden.entry(name.to_owned()).or_insert(found).clone();
         }

@@ -2,34 +2,38 @@
 
 mod constants;
 mod screen;
+mod stack_map;
 
 use std::collections::BTreeMap;
 
-use cafebabe::attributes::{AttributeData, CodeData, StackMapEntry};
+use cafebabe::attributes::{AttributeData, CodeData};
 use cafebabe::constant_pool::ConstantPoolItem;
 use cafebabe::{FieldInfo, MethodInfo, ParseOptions};
 
 pub use constants::{literal, member};
 pub use screen::{MAGIC, Screened, screen};
+pub use stack_map::{Declared, MapEntry};
 
 use crate::dynamic::{Site, Sites};
 use crate::error::{Checked, ensure, in_method};
-use crate::types::{CONSTRUCTOR, FieldType, INITIALIZER, MethodType, OBJECT, STRING, is_class_name};
+use crate::types::{
+    CONSTRUCTOR, FieldType, INITIALIZER, MethodType, OBJECT, STRING, is_class_name,
+};
 use crate::{
     Access, ClassFile, Code, Constant, ConstantIndex, Field, Handler, LocalName, Method, Signature,
     Type, ValueKind,
 };
 
 /// A class whose methods have no points yet.
-pub struct Draft<'a> {
+pub struct Draft {
     pub class: ClassFile,
     /// The stack map of each method.
-    pub maps: Vec<Vec<StackMapEntry<'a>>>,
+    pub maps: Vec<Vec<MapEntry>>,
     /// What each constant for `invokedynamic` links to.
     pub sites: BTreeMap<ConstantIndex, Checked<Site>>,
 }
 
-pub fn read(screened: &Screened) -> Checked<Draft<'_>> {
+pub fn read(screened: &Screened) -> Checked<Draft> {
     let mut options = ParseOptions::default();
     let parsed = cafebabe::parse_class_with_options(&screened.bytes, options.parse_bytecode(false));
     let mut parsed = parsed.map_err(|error| format!("malformed class file: {error}"))?;
@@ -112,7 +116,7 @@ pub fn declare(name: &str, descriptor: &str, access: Access) -> Checked<Method> 
     Ok(Method { name, descriptor, signature, access, code: None })
 }
 
-fn method(info: MethodInfo<'_>) -> Checked<(Method, Vec<StackMapEntry<'_>>)> {
+fn method(info: MethodInfo) -> Checked<(Method, Vec<MapEntry>)> {
     let access = Access(info.access_flags.bits());
     let mut method = declare(&info.name, &info.descriptor.to_string(), access)?;
     let mut map = Vec::new();
@@ -139,7 +143,7 @@ fn check_flags(Method { name, descriptor, access, code, .. }: &Method) -> Checke
     Ok(())
 }
 
-fn code<'a>(data: CodeData<'a>, map: &mut Vec<StackMapEntry<'a>>) -> Checked<Code> {
+fn code(data: CodeData, map: &mut Vec<MapEntry>) -> Checked<Code> {
     let length = data.code.len() as u32;
     let handlers = data.exception_table.iter().map(|row| Handler {
         covers: row.start_pc.into()..row.end_pc.into(),
@@ -149,7 +153,9 @@ fn code<'a>(data: CodeData<'a>, map: &mut Vec<StackMapEntry<'a>>) -> Checked<Cod
     let (mut lines, mut local_names) = (Vec::new(), Vec::new());
     for attribute in data.attributes {
         match attribute.data {
-            AttributeData::StackMapTable(entries) => *map = entries,
+            AttributeData::StackMapTable(entries) => {
+                map.extend(entries.into_iter().map(MapEntry::from))
+            }
             AttributeData::LineNumberTable(rows) => {
                 lines.extend(rows.iter().map(|row| (row.start_pc.into(), row.line_number.into())));
             }

@@ -153,7 +153,8 @@ struct Copier<'a> {
 impl Copier<'_> {
     /// Copies bytes of which any pair may be the index of a constant.
     fn copy(&mut self, bytes: &[u8]) {
-        let mentioned = bytes.windows(2).filter_map(|pair| self.sizes.get(usize::from(number(pair))));
+        let mentioned =
+            bytes.windows(2).filter_map(|pair| self.sizes.get(usize::from(number(pair))));
         self.text += mentioned.sum::<usize>();
         self.output.extend(bytes);
     }
@@ -174,8 +175,9 @@ impl Copier<'_> {
                 self.attributes(input, wanted)?;
             }
         }
-        self.attributes(input, OF_CLASS)
-            .and_then(|()| Ok(input.0.is_empty().then_some(()).ok_or("bytes follow the class")?))
+        self.attributes(input, OF_CLASS)?;
+        ensure!(input.0.is_empty(), "there are bytes after the end of the class");
+        Ok(())
     }
 
     fn attributes(&mut self, input: &mut Input, wanted: &[&str]) -> Checked {

@@ -124,8 +124,10 @@ impl<'a> Frame<'a> {
         hierarchy.budget.spend(1 + declared.locals.len() + declared.stack.len())?;
         let (depth, wanted) = (stack.len(), declared.stack.len());
         ensure!(depth == wanted, "the stack has {depth} slots, but the stack map says {wanted}");
-        let locals = declared.locals.iter().enumerate().map(|(i, to)| ("local", i, self.local(i), to));
-        let stack = declared.stack.iter().enumerate().map(|(i, to)| ("stack slot", i, stack[i], to));
+        let locals =
+            declared.locals.iter().enumerate().map(|(i, to)| ("local", i, self.local(i), to));
+        let stack =
+            declared.stack.iter().enumerate().map(|(i, to)| ("stack slot", i, stack[i], to));
         for (place, index, found, wanted) in locals.chain(stack) {
             let fits = found.passes_as(*wanted, hierarchy)?;
             ensure!(fits, "{place} {index} holds {found}, but the stack map says {wanted}");

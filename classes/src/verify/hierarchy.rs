@@ -102,8 +102,10 @@ impl Hierarchy<'_> {
         }
         match to.as_class() {
             None => Ok(false),
-            Some(OBJECT | SERIALIZABLE | "java/lang/Cloneable") => Ok(true),
-            Some(to) if self.is_interface(to) => Ok(from.as_class().is_some()),
+            Some(OBJECT) => Ok(true),
+            Some(to) if self.is_interface(to) => {
+                Ok(from.as_class().is_some() || matches!(to, SERIALIZABLE | "java/lang/Cloneable"))
+            }
             Some(to) => {
                 let from = from.name();
                 if self.is_missing(&from) || self.is_missing(to) {

@@ -26,7 +26,10 @@ pub fn count_locks(points: &mut [Point], handlers: &[Handler], budget: &mut Budg
                 pending.push(index);
             }
             let other = points[index].locks;
-            ensure!(other == locks, "bci {target}: one path holds {other} locks and another {locks}");
+            ensure!(
+                other == locks,
+                "bci {target}: one path holds {other} locks and another {locks}"
+            );
         }
     }
     Ok(())

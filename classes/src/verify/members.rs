@@ -12,7 +12,9 @@ impl<'a> Verifier<'a, '_> {
         let constant = self.subject.class.constants.get(&index);
         self.hierarchy.budget.spend(match constant {
             Some(Constant::Class(name)) => name.len(),
-            Some(Constant::Field(it) | Constant::Method(it)) => it.class.len() + it.descriptor.len(),
+            Some(Constant::Field(it) | Constant::Method(it)) => {
+                it.class.len() + it.descriptor.len()
+            }
             _ => 0,
         })?;
         Ok(constant)
@@ -43,7 +45,9 @@ impl<'a> Verifier<'a, '_> {
     /// A field, and what it holds.
     pub(super) fn field(&mut self, index: ConstantIndex) -> Checked<(&'a Member, Slot<'a>)> {
         match self.constant(index)? {
-            Some(Constant::Field(field)) => Ok((field, Slot::of(FieldType::parse(&field.descriptor)?))),
+            Some(Constant::Field(field)) => {
+                Ok((field, Slot::of(FieldType::parse(&field.descriptor)?)))
+            }
             _ => Err(format!("constant {index} is not a field")),
         }
     }
@@ -99,7 +103,11 @@ impl<'a> Verifier<'a, '_> {
         }
     }
 
-    pub(super) fn invoke(&mut self, how: Invoke, index: ConstantIndex) -> Checked<Option<Slot<'a>>> {
+    pub(super) fn invoke(
+        &mut self,
+        how: Invoke,
+        index: ConstantIndex,
+    ) -> Checked<Option<Slot<'a>>> {
         let method = self.method(index)?;
         let Member { class, name, descriptor } = method;
         let called = MethodType::checked(descriptor, how != Invoke::Static)?;

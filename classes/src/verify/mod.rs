@@ -10,18 +10,17 @@ mod step;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use cafebabe::attributes::StackMapEntry;
-
 use frame::{Frame, Slot};
 pub use hierarchy::{Assumptions, Header, Headers, Hierarchy};
 
 use crate::dynamic::Site;
 use crate::error::{Checked, at_bci, ensure, in_method};
 use crate::limits::FRAME_SLOTS;
-use crate::read::Draft;
+use crate::read::{Draft, MapEntry};
 use crate::types::{FieldType, MethodType, THROWABLE};
 use crate::{
-    ClassFile, Code, ConstantIndex, Handler, Instruction, Method, Point, ValueKind, decode, mnemonic,
+    ClassFile, Code, ConstantIndex, Handler, Instruction, Method, Point, ValueKind, decode,
+    mnemonic,
 };
 
 pub fn verify(draft: Draft, hierarchy: &mut Hierarchy) -> Checked<ClassFile> {
@@ -49,7 +48,7 @@ struct Subject<'a> {
     method: &'a Method,
     declared: MethodType<'a>,
     code: &'a Code,
-    map: &'a [StackMapEntry<'a>],
+    map: &'a [MapEntry],
     instructions: Vec<(u32, Instruction)>,
 }
 
@@ -59,7 +58,7 @@ impl<'a> Subject<'a> {
         sites: &'a BTreeMap<ConstantIndex, Checked<Site>>,
         method: &'a Method,
         code: &'a Code,
-        map: &'a [StackMapEntry<'a>],
+        map: &'a [MapEntry],
     ) -> Checked<Self> {
         let slots = usize::from(code.max_locals) + usize::from(code.max_stack);
         ensure!(slots <= FRAME_SLOTS, "its frame has {slots} slots; the limit is {FRAME_SLOTS}");
@@ -67,7 +66,8 @@ impl<'a> Subject<'a> {
         ensure!((1..1 << 16).contains(&length), "its code cannot be {length} bytes long");
         let (mut instructions, mut bci) = (Vec::new(), 0);
         while (bci as usize) < length {
-            let (instruction, size) = decode(&code.bytes, bci).map_err(|error| at_bci(bci, error))?;
+            let (instruction, size) =
+                decode(&code.bytes, bci).map_err(|error| at_bci(bci, error))?;
             instructions.push((bci, instruction));
             bci += size;
         }
@@ -110,9 +110,9 @@ impl<'a, 'h> Verifier<'a, 'h> {
         let mut points: Vec<Point> = Vec::with_capacity(instructions.len());
         for (bci, instruction) in instructions {
             self.bci = *bci;
-            let point = self.point(instruction, points.last(), &caught).map_err(|cause| {
-                at_bci(*bci, format_args!("{}: {cause}", self.mnemonic()))
-            })?;
+            let point = self
+                .point(instruction, points.last(), &caught)
+                .map_err(|cause| at_bci(*bci, format_args!("{}: {cause}", self.mnemonic())))?;
             points.push(point);
         }
         let runs_off = points.last().is_some_and(|last| last.instruction.falls_through());
@@ -126,10 +126,17 @@ impl<'a, 'h> Verifier<'a, 'h> {
         let begins = |bci: u32| self.subject.instruction(bci).is_some();
         let ends = begins(covers.end) || covers.end as usize == self.subject.code.bytes.len();
         let is_whole = begins(covers.start) && ends && !covers.is_empty();
-        ensure!(is_whole, "the handler at {bci} covers {covers:?}, which is no run of instructions");
+        ensure!(
+            is_whole,
+            "the handler at {bci} covers {covers:?}, which is no run of instructions"
+        );
         let caught = FieldType::named(catches.as_deref().unwrap_or(THROWABLE))?;
         let is_thrown = self.hierarchy.is_assignable(caught, FieldType::class(THROWABLE))?;
-        ensure!(is_thrown, "the handler at {bci} catches {}, which is no Throwable", caught.spelled());
+        ensure!(
+            is_thrown,
+            "the handler at {bci} catches {}, which is no Throwable",
+            caught.spelled()
+        );
         Ok(Slot::Object(caught))
     }
 

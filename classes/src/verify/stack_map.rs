@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use cafebabe::attributes::{StackMapEntry, VerificationType};
-
 use super::Subject;
 use super::frame::{Frame, Slot};
 use crate::error::{Checked, at_bci, ensure};
 use crate::limits::Budget;
+use crate::read::{Declared, MapEntry};
 use crate::types::{CONSTRUCTOR, FieldType, OBJECT};
 use crate::{Instruction, ValueKind};
 
@@ -18,7 +17,8 @@ impl<'a> Subject<'a> {
         let this = if is_constructing { Slot::UninitializedThis } else { this };
         let receiver = (!self.method.access.is_static()).then_some(this);
         let parameters = self.declared.parameters.iter().map(|parameter| Slot::of(*parameter));
-        let locals: Vec<_> = receiver.into_iter().chain(parameters).flat_map(Slot::spread).collect();
+        let locals: Vec<_> =
+            receiver.into_iter().chain(parameters).flat_map(Slot::spread).collect();
         ensure!(locals.len() <= self.code.max_locals.into(), "the parameters exceed max_locals");
         Ok(Frame { locals, stack: Vec::new(), is_constructing })
     }
@@ -28,12 +28,7 @@ impl<'a> Subject<'a> {
         let mut frame = self.first_frame()?;
         let mut earliest = 0;
         for entry in self.map {
-            let (StackMapEntry::Same { offset_delta }
-            | StackMapEntry::SameLocals1StackItem { offset_delta, .. }
-            | StackMapEntry::Chop { offset_delta, .. }
-            | StackMapEntry::Append { offset_delta, .. }
-            | StackMapEntry::FullFrame { offset_delta, .. }) = entry;
-            let bci = earliest + u32::from(*offset_delta);
+            let bci = earliest + u32::from(entry.offset_delta);
             let is_placed = self.instruction(bci).is_some();
             ensure!(is_placed, "the stack map has a frame at {bci}, where no instruction begins");
             self.advance(&mut frame, entry).map_err(|cause| at_bci(bci, cause))?;
@@ -44,48 +39,43 @@ impl<'a> Subject<'a> {
         Ok(frames)
     }
 
-    fn advance(&self, frame: &mut Frame<'a>, entry: &'a StackMapEntry<'a>) -> Checked {
-        frame.stack.clear();
-        match entry {
-            StackMapEntry::Same { .. } => {}
-            StackMapEntry::SameLocals1StackItem { stack, .. } => {
-                frame.stack = self.slots(std::slice::from_ref(stack))?;
-            }
-            StackMapEntry::Chop { chop_count, .. } => {
-                for _ in 0..*chop_count {
-                    frame.locals.pop_if(|slot| *slot == Slot::Half);
-                    frame.locals.pop().ok_or("the stack map drops more locals than there are")?;
-                }
-            }
-            StackMapEntry::Append { locals, .. } => frame.locals.extend(self.slots(locals)?),
-            StackMapEntry::FullFrame { locals, stack, .. } => {
-                (frame.locals, frame.stack) = (self.slots(locals)?, self.slots(stack)?);
-            }
+    fn advance(&self, frame: &mut Frame<'a>, entry: &'a MapEntry) -> Checked {
+        if entry.is_full {
+            frame.locals.clear();
         }
+        for _ in 0..entry.dropped {
+            frame.locals.pop_if(|slot| *slot == Slot::Half);
+            frame.locals.pop().ok_or("the stack map drops more locals than there are")?;
+        }
+        frame.locals.extend(self.slots(&entry.added)?);
+        frame.stack = self.slots(&entry.stack)?;
         frame.is_constructing = frame.locals.contains(&Slot::UninitializedThis);
-        ensure!(frame.locals.len() <= self.code.max_locals.into(), "the stack map exceeds max_locals");
+        ensure!(
+            frame.locals.len() <= self.code.max_locals.into(),
+            "the stack map exceeds max_locals"
+        );
         ensure!(frame.stack.len() <= self.code.max_stack.into(), "the stack map exceeds max_stack");
         Ok(())
     }
 
-    fn slots(&self, types: &'a [VerificationType<'a>]) -> Checked<Vec<Slot<'a>>> {
+    fn slots(&self, types: &'a [Declared]) -> Checked<Vec<Slot<'a>>> {
         let mut slots = Vec::new();
         for declared in types {
             let slot = match declared {
-                VerificationType::Top => Slot::Top,
-                VerificationType::Integer => Slot::INT,
-                VerificationType::Float => Slot::Number(ValueKind::Float),
-                VerificationType::Long => Slot::Number(ValueKind::Long),
-                VerificationType::Double => Slot::Number(ValueKind::Double),
-                VerificationType::Null => Slot::Null,
-                VerificationType::UninitializedThis => Slot::UninitializedThis,
-                VerificationType::Uninitialized { code_offset } => {
+                Declared::Top => Slot::Top,
+                Declared::Integer => Slot::INT,
+                Declared::Float => Slot::Number(ValueKind::Float),
+                Declared::Long => Slot::Number(ValueKind::Long),
+                Declared::Double => Slot::Number(ValueKind::Double),
+                Declared::Null => Slot::Null,
+                Declared::UninitializedThis => Slot::UninitializedThis,
+                Declared::Uninitialized { code_offset } => {
                     let bci = u32::from(*code_offset);
                     let is_new = matches!(self.instruction(bci), Some(Instruction::New(_)));
                     ensure!(is_new, "the stack map has an object from bci {bci}, which is no new");
                     Slot::Uninitialized(bci)
                 }
-                VerificationType::Object { class_name } => Slot::Object(FieldType::named(class_name)?),
+                Declared::Object { class_name } => Slot::Object(FieldType::named(class_name)?),
             };
             slots.extend(slot.spread());
         }

@@ -1,0 +1,4 @@
+//! Class files against the JDK.
+
+mod library;
+mod support;
