@@ -21,6 +21,14 @@ impl Session<'_> {
         let source = source.map(|text| printable(text.replace('\t', " ").trim()));
         source.or_else(|| self.instruction_at(pc))
     }
+
+    /// Where a run that reached its step limit was, in the youngest frame that has a source line.
+    pub(crate) fn where_looping(&self) -> String {
+        let thread = self.machine().thread();
+        let mut pcs = thread.true_frames().map(|frame| frame.pc);
+        let pc = pcs.find(|pc| self.sources.line(*pc).is_some()).unwrap_or(thread.pc());
+        format!("it was looping at {}", FaultReport(self).place(pc))
+    }
 }
 
 impl FaultReport<'_> {
@@ -53,6 +61,9 @@ impl FaultReport<'_> {
 impl fmt::Display for FaultReport<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let thread = self.0.machine().thread();
+        if let Some(Ending::StepLimit(_)) = self.0.ending() {
+            writeln!(f, "  {}; --max-steps sets the limit", self.0.where_looping())?;
+        }
         if let Some(text) = self.0.source_text_at(thread.pc()) {
             writeln!(f, "    {text}")?;
         }

@@ -31,6 +31,10 @@ impl Grants {
         Ok(Grants { folders: paths.into_iter().map(folder).collect::<Result<_, Error>>()? })
     }
 
+    pub(crate) fn folders(&self) -> &[PathBuf] {
+        &self.folders
+    }
+
     /// Fails unless `path` is a plain file that, with links followed, lies in a granted folder.
     pub fn check(&self, path: &Path) -> Result<(), String> {
         let real = path.canonicalize().map_err(|error| format!("{}: {error}", path.display()))?;

@@ -1,13 +1,17 @@
-//! From files to something to load: ELF executables and assembly source.
+//! From files to something to load: ELF executables and source in assembly, m4 or C.
 
 mod assembler;
+mod compiler;
 mod dwarf;
 mod elf;
 mod image;
+mod library;
+mod m4;
 mod program;
 
-pub use assembler::{Assembly, AssemblyError, SourceFile, SourceMap, assemble};
+pub use assembler::{Assembly, AssemblyError, Runtime, SourceFile, SourceMap, Warnings, assemble};
 pub use dwarf::{DebugInfo, NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
 pub use elf::{ElfError, is_elf, load_elf};
 pub use image::{ElfFacts, Image, Permissions, Segment};
-pub use program::{FILE_SIZE_LIMIT, Program, ProgramError, read_file};
+pub use library::{LIBRARY_TRAP, Routine};
+pub use program::{FILE_SIZE_LIMIT, Program, ProgramError, is_source, read_file};

@@ -3,6 +3,7 @@
 use std::{
     fs::File,
     io::{self, Read},
+    ops::Range,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -12,7 +13,9 @@ use sparcwalk_isa::Arch;
 use thiserror::Error;
 
 use crate::{
-    AssemblyError, DebugInfo, ElfError, Image, SourceFile, SourceMap, UnwindTables, assemble,
+    Assembly, AssemblyError, DebugInfo, ElfError, Image, Runtime, SourceFile, SourceMap,
+    UnwindTables, Warnings, assemble,
+    assembler::{assemble_including, has_extension},
     is_elf, load_elf,
 };
 
@@ -33,8 +36,16 @@ pub struct Program {
 enum Source {
     None,
     Dwarf(Box<DebugInfo>),
-    Assembly(SourceMap),
+    Assembly(Box<Assembled>),
     Given(Box<dyn SourceInfo + Send + Sync>),
+}
+
+/// What is kept of an [`Assembly`] besides its image.
+struct Assembled {
+    map: SourceMap,
+    runtime: Runtime,
+    hand_written: Vec<Range<Addr>>,
+    warnings: Warnings,
 }
 
 /// Why files do not make a program.
@@ -53,7 +64,7 @@ pub enum ProgramError {
     #[error(transparent)]
     Assembly(#[from] AssemblyError),
     /// A file is of no known sort.
-    #[error("{0}: neither a SPARC ELF executable nor assembly source (.s)")]
+    #[error("{0}: neither a SPARC ELF executable nor assembly source (.s, .m, .m4) nor C (.c)")]
     UnknownKind(String),
     /// An executable was named along with other files.
     #[error("{0}: an executable must be the only file; put the guest's arguments after `--`")]
@@ -86,19 +97,32 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 
 impl Program {
     /// Reads an ELF executable, or assembles and links source files.
+    ///
+    /// Source may include the files under the working directory and the folders of `paths`.
     pub fn load(paths: &[PathBuf], arch: Option<Arch>) -> Result<Program, ProgramError> {
-        let mut sources = Vec::new();
+        Program::load_including(paths, arch, &[".".into()])
+    }
+
+    /// As [`Program::load`], with `folders` in place of the working directory.
+    pub fn load_including(
+        paths: &[PathBuf],
+        arch: Option<Arch>,
+        folders: &[PathBuf],
+    ) -> Result<Program, ProgramError> {
+        let (mut sources, mut folders) = (Vec::new(), folders.to_vec());
         for path in paths {
             let name = printable_path(path);
             let bytes = read_file(path).map_err(|error| ProgramError::Read(name.clone(), error))?;
             match (is_elf(&bytes), paths.len()) {
                 (true, 1) => return Program::from_elf(name, &bytes, arch),
                 (true, _) => return Err(ProgramError::NotAlone(name)),
-                _ if is_assembly(path) => sources.push(SourceFile { name, bytes }),
+                _ if is_source(path) => sources.push(SourceFile { name, bytes }),
                 _ => return Err(ProgramError::UnknownKind(name)),
             }
+            folders.extend(path.canonicalize().map(|real| real.with_file_name("")));
         }
-        Program::from_assembly(&sources, arch)
+        let name = sources.first().ok_or(ProgramError::NoFiles)?.name.clone();
+        Ok(Program::assembled(name, assemble_including(&sources, arch, &folders)?))
     }
 
     /// Assembles and links source.
@@ -107,14 +131,35 @@ impl Program {
         arch: Option<Arch>,
     ) -> Result<Program, ProgramError> {
         let name = sources.first().ok_or(ProgramError::NoFiles)?.name.clone();
-        let assembly = assemble(sources, arch)?;
-        Ok(Program {
-            name,
-            image: assembly.image,
-            source: Source::Assembly(assembly.source_map),
-            movable_file: None,
-            unwind_tables: None,
-        })
+        Ok(Program::assembled(name, assemble(sources, arch)?))
+    }
+
+    fn assembled(name: String, assembly: Assembly) -> Program {
+        let Assembly { image, source_map: map, runtime, hand_written, warnings } = assembly;
+        let source = Source::Assembly(Box::new(Assembled { map, runtime, hand_written, warnings }));
+        Program { name, image, source, movable_file: None, unwind_tables: None }
+    }
+
+    fn assembly(&self) -> Option<&Assembled> {
+        match &self.source {
+            Source::Assembly(assembled) => Some(assembled),
+            Source::None | Source::Dwarf(_) | Source::Given(_) => None,
+        }
+    }
+
+    /// What it expects to find around it.
+    pub fn runtime(&self) -> Runtime {
+        self.assembly().map_or(Runtime::None, |it| it.runtime)
+    }
+
+    /// The code that was assembled here and came from no compiler, by rising address.
+    pub fn hand_written(&self) -> &[Range<Addr>] {
+        self.assembly().map_or(&[], |it| &it.hand_written)
+    }
+
+    /// What the assembler let through, if it was assembled here.
+    pub fn warnings(&self) -> Option<&Warnings> {
+        self.assembly().map(|it| &it.warnings)
     }
 
     /// Reads an executable. A V8 one also runs as V8+.
@@ -181,7 +226,7 @@ impl Program {
         match &self.source {
             Source::None => None,
             Source::Dwarf(info) => Some(&**info),
-            Source::Assembly(map) => Some(map),
+            Source::Assembly(it) => Some(&it.map),
             Source::Given(source) => Some(&**source),
         }
     }
@@ -191,20 +236,17 @@ impl Program {
         match &self.source {
             Source::None | Source::Given(_) => Vec::new(),
             Source::Dwarf(info) => info.addresses_of_line(file, line),
-            Source::Assembly(map) => map.addresses_of_line(file, line),
+            Source::Assembly(it) => it.map.addresses_of_line(file, line),
         }
     }
 
     /// The text of the line at `pc`, if the source itself was given.
     pub fn line_text(&self, pc: Addr) -> Option<String> {
-        match &self.source {
-            Source::Assembly(map) => map.line_text(pc),
-            Source::None | Source::Dwarf(_) | Source::Given(_) => None,
-        }
+        self.assembly()?.map.line_text(pc)
     }
 }
 
-fn is_assembly(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|found| ["s", "asm"].iter().any(|known| found.eq_ignore_ascii_case(known)))
+/// Whether a file's name says that it is assembly, m4 or C.
+pub fn is_source(path: &Path) -> bool {
+    has_extension(path, &["s", "asm", "m", "m4", "c"])
 }

@@ -2,6 +2,7 @@ use sparcwalk_frames::Addr;
 
 use crate::{
     Cause, CheckRule, Console, Host, InterruptError, Module, SignalCallError, Store,
+    course::Course,
     cpu::Cpu,
     hardware::{Hardware, Thread},
     trap::Trap,
@@ -70,6 +71,11 @@ pub(crate) trait Environment: Send + Sync {
     /// What is loaded, and a count that changes when that does.
     fn modules(&self) -> (&[Module], u64) {
         (&[], 0)
+    }
+
+    /// Itself, if it surrounds coursework.
+    fn course(&self) -> Option<&Course> {
+        None
     }
 
     fn duplicate(&self) -> Box<dyn Environment>;

@@ -48,6 +48,13 @@ pub enum Cause {
     /// No thread can ever run again.
     #[error("the program is in a deadlock: every thread waits, and nothing is left to wake one")]
     Deadlock,
+    /// A course program has made [`crate::FRUITLESS_READ_LIMIT`] reads in a row that found nothing.
+    #[error(
+        "the program is in an endless loop: {} reads in a row met the end of the input, or text \
+         that does not fit their format",
+        crate::FRUITLESS_READ_LIMIT
+    )]
+    EndlessReading,
     /// A bare-metal program trapped while traps were off.
     #[error("{trap} came with traps off, so the processor entered error mode{}", detail(.exception))]
     ErrorMode {
@@ -113,7 +120,7 @@ impl Fault {
             Cause::Killed(signal) => signal,
             Cause::NotCaptured(_) => SIGSEGV,
             Cause::NoSystem(_) => SIGILL,
-            Cause::Deadlock | Cause::HostFailed => signal::SIGKILL,
+            Cause::Deadlock | Cause::HostFailed | Cause::EndlessReading => signal::SIGKILL,
         }
     }
 }

@@ -8,6 +8,7 @@ mod captured;
 mod check;
 mod config;
 mod console;
+mod course;
 mod cpu;
 #[cfg(feature = "unicorn")]
 pub mod crosscheck;
@@ -36,6 +37,7 @@ pub use captured::{CaptureError, ThreadState};
 pub use check::{BACKTRACE_LIMIT, CheckRule, Checker, Finding};
 pub use config::{Config, WindowCount};
 pub use console::{BufferConsole, Console, Stream};
+pub use course::FRUITLESS_READ_LIMIT;
 pub use debugging::{AnyRegister, DataAccess};
 pub use fault::{Cause, Fault};
 pub use fpu::{Fpu, FpuTrap, IntegerInputs, IntegerOutputs};

@@ -6,6 +6,7 @@ mod crosscheck;
 mod debug;
 mod diff;
 mod dump;
+mod grade;
 mod options;
 mod output;
 mod record;
@@ -50,6 +51,7 @@ enum Command {
     Sweep(sweep::Sweep),
     Record(record::Record),
     Test(test::Test),
+    Grade(grade::Grade),
     Debug(debug::Debug),
     Review(review::Review),
     Diff(diff::Diff),
@@ -68,6 +70,7 @@ pub fn main() -> ExitCode {
             Command::Sweep(command) => command.execute(),
             Command::Record(command) => command.execute(),
             Command::Test(command) => command.execute(),
+            Command::Grade(command) => command.execute(),
             Command::Debug(command) => command.execute(),
             Command::Review(command) => command.execute(),
             Command::Diff(command) => command.execute(),

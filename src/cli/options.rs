@@ -7,6 +7,8 @@ use sparcwalk::{
     Environment, Error, GuestFiles, Program, SessionOptions, isa::Arch, simulator::WindowCount,
 };
 
+use super::output::report_warnings;
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Text,
@@ -21,7 +23,7 @@ pub enum Engine {
 /// A program, and the machine to run it on.
 #[derive(Args)]
 pub struct Guest {
-    /// A SPARC ELF executable, or assembly files (.s) to link together
+    /// A SPARC ELF executable, or source files (.s, .m, .m4, .c) to link together
     #[arg(required = true, value_name = "PROGRAM")]
     files: Vec<PathBuf>,
 
@@ -45,7 +47,7 @@ pub struct Guest {
     #[arg(long, default_value = "interpreter", help_heading = "Machine")]
     engine: Engine,
 
-    /// Give up after this many instructions
+    /// Give up after this many instructions [default: 100000000 for coursework, or else none]
     #[arg(long, value_name = "N", help_heading = "Machine")]
     max_steps: Option<u64>,
 
@@ -61,7 +63,7 @@ pub struct Guest {
     #[arg(long, value_name = "FILE", help_heading = "Machine")]
     code_map: Vec<PathBuf>,
 
-    /// Let the guest read and write files under this folder
+    /// Let the guest read and write files under this folder, and source include them
     #[arg(long, value_name = "DIR", help_heading = "Machine")]
     allow: Vec<PathBuf>,
 }
@@ -72,7 +74,10 @@ impl Guest {
     }
 
     pub fn load(&self) -> Result<Program, Error> {
-        Ok(Program::load(&self.files, self.arch)?)
+        let folders = [&self.allow[..], &[".".into()]].concat();
+        let program = Program::load_including(&self.files, self.arch, &folders)?;
+        report_warnings(&program);
+        Ok(program)
     }
 
     pub fn options(&self) -> SessionOptions {

@@ -8,7 +8,7 @@ use std::{
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use sparcwalk::{Error, program::ProgramError};
+use sparcwalk::{Error, Program, program::ProgramError};
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -41,11 +41,17 @@ pub fn complain(text: impl Display) {
     let _ = writeln!(anstream::stderr(), "{}", text.to_string().trim_end());
 }
 
+fn has_colour() -> bool {
+    AutoStream::choice(&io::stderr()) != ColorChoice::Never
+}
+
+pub fn report_warnings(program: &Program) {
+    program.warnings().and_then(|all| all.render(has_colour())).into_iter().for_each(complain);
+}
+
 pub fn report_error(error: &Error) {
     match error {
-        Error::Program(ProgramError::Assembly(error)) => {
-            complain(error.render(AutoStream::choice(&io::stderr()) != ColorChoice::Never));
-        }
+        Error::Program(ProgramError::Assembly(error)) => complain(error.render(has_colour())),
         _ => complain(format_args!("{BAD}error:{BAD:#} {error}")),
     }
 }

@@ -47,7 +47,11 @@ pub(super) struct MachineFields {
 impl MachineFields {
     pub fn of(program: &Program, options: &SessionOptions) -> MachineFields {
         let arch = program.image.arch.to_string();
-        MachineFields { arch, env: options.environment, windows: options.windows.get() }
+        MachineFields {
+            arch,
+            env: options.environment.around(program),
+            windows: options.windows.get(),
+        }
     }
 }
 

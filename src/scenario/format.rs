@@ -37,7 +37,7 @@ pub struct Scenario {
     /// The machine to run on.
     #[serde(default)]
     pub(super) machine: MachineSpec,
-    /// An executable, or assembly files, relative to the scenario. Give this or `capture`.
+    /// An executable, or source files, relative to the scenario. Give this or `capture`.
     pub(super) program: Option<OneOrMany<PathBuf>>,
     /// The state to start from, as `sparcwalk record --capture` writes it.
     pub(super) capture: Option<Capture>,
@@ -71,6 +71,13 @@ impl Scenario {
         self.about.is_none() && self.steps.iter().all(is_plain)
     }
 
+    /// Whether it has a program, and states something of it that needs no snapshot.
+    pub(crate) fn judges_a_program(&self) -> bool {
+        let judges =
+            |step: &Step| matches!(step, Step::Expect(_) | Step::Check(_) | Step::Perturb(_));
+        self.program.is_some() && self.steps.iter().any(judges)
+    }
+
     /// Whether it has a field that only the start of a program can use.
     pub(super) fn sets_up_a_program(&self) -> bool {
         let MachineSpec { arch, env, windows, .. } = &self.machine;
@@ -85,7 +92,8 @@ pub(super) struct MachineSpec {
     /// `v8`, `v8plus` or `v9`. An executable says for itself; assembly is 32-bit by default.
     #[schemars(extend("enum" = ["v8", "v8plus", "v9", null]))]
     pub arch: Option<Parsed<Arch>>,
-    /// What loads the program and answers its traps: `linux` by default.
+    /// What loads the program and answers its traps: `linux` by default, or for coursework
+    /// `course` or `isem`.
     #[serde(default)]
     pub env: Environment,
     /// 3 to 32, 8 by default. With a list, every count must give the same result.

@@ -16,5 +16,6 @@ mod write;
 
 pub(crate) use bytes::Bytes;
 pub use format::{DumpSpec, SCENARIO_FORMAT, Scenario};
+pub(crate) use replay::replay_with;
 pub use replay::{DEFAULT_MAX_STEPS, Replay, ReplayOptions, replay};
 pub use snapshot::{SNAPSHOT_FORMAT, Snapshot, SnapshotError};

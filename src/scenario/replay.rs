@@ -43,6 +43,15 @@ pub struct Replay {
 
 /// Replays the scenario file at `path`, once for each window count that it names.
 pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
+    replay_with(path, options, None)
+}
+
+/// As [`replay`], with any `submission` in place of the last file of the program.
+pub(crate) fn replay_with(
+    path: &Path,
+    options: &ReplayOptions,
+    submission: Option<&[PathBuf]>,
+) -> Result<Replay, Error> {
     let scenario = Scenario::read(path)?;
     let refuse = |cause: String| Error::in_file(path, cause);
     if !scenario.steps.iter().any(|step| {
@@ -62,7 +71,17 @@ pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
     let name = path.display().to_string();
     let program = match (&scenario.program, &scenario.capture) {
         (Some(files), None) => {
-            Program::load(&granted(&files.0)?, scenario.machine.arch.map(|arch| arch.0))?
+            let mut files = granted(&files.0)?;
+            if let Some(submission) = submission {
+                submission
+                    .iter()
+                    .try_for_each(|file| options.grants.check(file))
+                    .map_err(refuse)?;
+                files.pop();
+                files.extend_from_slice(submission);
+            }
+            let arch = scenario.machine.arch.map(|arch| arch.0);
+            Program::load_including(&files, arch, options.grants.folders())?
         }
         (None, Some(capture)) if !scenario.sets_up_a_program() => capture.program(&name)?,
         (None, Some(_)) => {
@@ -112,7 +131,7 @@ pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
         whole.misses.extend(one.misses.iter().map(|miss| printable(&format!("{context}{miss}"))));
         if index == 0 {
             whole.snapshot = one.snapshot;
-        } else if one.snapshot != whole.snapshot {
+        } else if one.snapshot != whole.snapshot && submission.is_none() {
             whole
                 .misses
                 .push(format!("{context}the dumps differ from those with {}", counts[0].get()));
@@ -205,6 +224,9 @@ impl<'a> Player<'a> {
                     return Err(lack.to_string());
                 }
                 Ending::Exited(_) | Ending::Fault(_) => self.position = "end".to_owned(),
+                limit @ Ending::StepLimit(_) => {
+                    return Err(format!("{limit}: {}", self.session.where_looping()));
+                }
                 cut_short => return Err(cut_short.to_string()),
             },
             Step::Flush {} => {

@@ -8,13 +8,13 @@ mod options;
 use std::sync::Arc;
 
 pub use ending::Ending;
-pub use options::{Environment, GuestFiles, SessionOptions};
+pub use options::{COURSE_MAX_STEPS, Environment, GuestFiles, SessionOptions};
 use sparcwalk_frames::{
     Addr, StackWalker, SymbolTable, Target,
     dump::{DUMP_FORMAT, Detail, Dump, Stats, StopDump, capture_heap, capture_stack},
 };
 use sparcwalk_isa::disassemble;
-use sparcwalk_program::Program;
+use sparcwalk_program::{Program, Runtime};
 use sparcwalk_simulator::{Config, Console, InterruptError, Machine};
 
 use crate::{
@@ -58,9 +58,17 @@ impl<'a> Session<'a> {
             sysroot: options.files.sysroot.clone(),
             executable: Some(program.name.clone().into()),
         };
-        let machine = match options.environment {
+        let machine = match options.environment.around(program) {
             Environment::Linux => Machine::linux(&program.image, &config)
                 .map_err(|error| Error::in_file(&program.name, error))?,
+            Environment::Course => Machine::course(program, &config)
+                .map_err(|error| Error::in_file(&program.name, error))?,
+            Environment::Isem => Machine::isem(program, &config)
+                .map_err(|error| Error::in_file(&program.name, error))?,
+            Environment::Bare if program.runtime() != Runtime::None => {
+                let cause = "on bare metal a program needs `_start`, and has no built-in library";
+                return Err(Error::in_file(&program.name, cause));
+            }
             Environment::Bare => Machine::bare(&program.image, &config)
                 .map_err(|error| Error::in_file(&program.name, error))?,
         };
@@ -79,7 +87,7 @@ impl<'a> Session<'a> {
         let mut session = Session {
             program,
             options: options.clone(),
-            max_steps: options.max_steps,
+            max_steps: options.max_steps.or(options.environment.around(program).max_steps()),
             sources: Sources::new(program, &machine),
             modules_version: machine.modules_version(),
             machine,

@@ -4,6 +4,7 @@ use clap::ValueEnum;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use sparcwalk_frames::Rules;
+use sparcwalk_program::{Program, Runtime};
 use sparcwalk_simulator::WindowCount;
 
 /// What loads a program and answers its traps.
@@ -12,11 +13,34 @@ use sparcwalk_simulator::WindowCount;
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Environment {
-    /// A Linux process.
+    /// A Linux process, unless the source is coursework.
     #[default]
     Linux,
     /// A LEON3 board, on which the program handles its own traps.
     Bare,
+    /// A process with the built-in library, in which `ta 0` is a system call.
+    Course,
+    /// The traps of ISEM, the instructional SPARC emulator.
+    Isem,
+}
+
+/// Coursework executes at most this many instructions unless another limit is given.
+pub const COURSE_MAX_STEPS: u64 = 100_000_000;
+
+impl Environment {
+    /// What `program` gets when this is asked for.
+    pub(crate) fn around(self, program: &Program) -> Environment {
+        match (self, program.runtime()) {
+            (Environment::Linux, Runtime::Course) => Environment::Course,
+            (Environment::Linux, Runtime::Isem) => Environment::Isem,
+            _ => self,
+        }
+    }
+
+    /// The step limit that holds if none is given.
+    pub(crate) fn max_steps(self) -> Option<u64> {
+        matches!(self, Environment::Course | Environment::Isem).then_some(COURSE_MAX_STEPS)
+    }
 }
 
 /// The host's files that a guest may use.
@@ -39,7 +63,7 @@ pub struct SessionOptions {
     pub arguments: Vec<Vec<u8>>,
     /// Decides every random byte that the guest gets, and the order in which its threads run.
     pub seed: u64,
-    /// The most instructions to execute.
+    /// The most instructions to execute. Coursework has [`COURSE_MAX_STEPS`] by default.
     pub max_steps: Option<u64>,
     /// The rules that walks apply.
     pub rules: Rules,

@@ -5,6 +5,7 @@ mod captures;
 mod check;
 mod code_maps;
 mod conformance;
+mod course;
 mod crosscheck_command;
 mod debug_command;
 mod debug_session;

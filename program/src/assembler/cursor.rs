@@ -150,8 +150,11 @@ impl<'a> Cursor<'a> {
         Ok(bytes)
     }
 
-    /// `'c'`, or `'c` as GNU as also allows.
+    /// `'c'`, or `'c` as GNU as also allows, or `"c"` as Sun's assembler does.
     pub fn character(&mut self) -> Option<u8> {
+        if self.peek() == Some(b'"') {
+            return self.attempt(|ahead| Some(<[u8; 1]>::try_from(ahead.string().ok()?).ok()?[0]));
+        }
         let rest = self.rest().strip_prefix(b"'")?;
         let (byte, length) = character(rest)?;
         self.advance(1 + length + usize::from(rest.get(length) == Some(&b'\'')));

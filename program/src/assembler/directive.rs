@@ -4,6 +4,7 @@ use super::{
     cursor::Cursor,
     error::Result,
     expression::Expr,
+    lenient,
     pass::Pass,
     sections::Class,
     source::Span,
@@ -28,6 +29,13 @@ const IGNORED: &[&str] = &[
     ".stabn",
     ".stabd",
     ".gnu_attribute",
+    ".addrsig",
+    ".addrsig_sym",
+    ".extern",
+    ".xstabs",
+    ".noalias",
+    ".volatile",
+    ".nonvolatile",
 ];
 
 const DIRECTIVES: &[(&[&str], Action)] = &[
@@ -44,7 +52,9 @@ const DIRECTIVES: &[(&[&str], Action)] = &[
     (&[".single", ".float"], |pass, cursor, _| pass.each(cursor, |pass, at| pass.float(at, false))),
     (&[".double"], |pass, cursor, _| pass.each(cursor, |pass, at| pass.float(at, true))),
     (&[".ascii"], |pass, cursor, _| pass.each(cursor, |pass, at| pass.string(at, false))),
-    (&[".asciz", ".string"], |pass, cursor, _| pass.each(cursor, |pass, at| pass.string(at, true))),
+    (&[".asciz", ".string", ".asciiz"], |pass, cursor, _| {
+        pass.each(cursor, |pass, at| pass.string(at, true))
+    }),
     (&[".skip", ".space", ".zero"], Pass::skip),
     (&[".fill"], Pass::fill),
     (&[".align", ".balign"], |pass, cursor, span| pass.align(cursor, false, span)),
@@ -65,6 +75,7 @@ const DIRECTIVES: &[(&[&str], Action)] = &[
     (&[".section"], |pass, cursor, _| pass.section(cursor)),
     (&[".seg"], |pass, cursor, _| {
         let name = section_name(cursor)?;
+        let name = if pass.dialect.is_course { name.trim_start_matches('.') } else { &name };
         pass.subsection(&format!(".{name}"), cursor)
     }),
     (&[".previous"], |pass, _, _| {
@@ -124,6 +135,10 @@ fn section_name(cursor: &mut Cursor) -> Result<String> {
 impl Pass {
     pub fn directive(&mut self, name: &str, span: Span, cursor: &mut Cursor) -> Result<()> {
         if let Some((_, action)) = DIRECTIVES.iter().find(|(names, _)| names.contains(&name)) {
+            if let Some(size) = lenient::item_size(name) {
+                self.admit_variable();
+                self.align_itself(size, span)?;
+            }
             return action(self, cursor, span);
         }
         if IGNORED.contains(&name) || name.starts_with(".cfi_") {
@@ -144,7 +159,11 @@ impl Pass {
     /// `name, "awx", @nobits` or `name, #alloc, #write, #execinstr`.
     fn section(&mut self, cursor: &mut Cursor) -> Result<()> {
         let name = section_name(cursor)?;
-        let implied = Class::of_name(&name);
+        let (name, implied) = match self.dialect.is_course {
+            true => lenient::section(name),
+            false => (name, None),
+        };
+        let implied = implied.filter(|_| cursor.at_end()).unwrap_or(Class::of_name(&name));
         let mut loaded = implied != Class::NotLoaded;
         let mut write = matches!(implied, Class::Data | Class::Zero);
         let (mut execute, mut zero) = (implied.is_code(), implied == Class::Zero);

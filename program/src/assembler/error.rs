@@ -4,7 +4,7 @@ use std::{fmt, ops::Range};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::source::{Span, Text, printable};
+use super::source::{Line, Span, Text, printable};
 
 /// Assembly stops after this many errors.
 pub const MAX_ERRORS: usize = 20;
@@ -51,7 +51,9 @@ impl Diagnostic {
             .filter(|known| known.len().abs_diff(name.len()) <= tolerance && name.len() <= 64)
             .map(|known| {
                 let distance = strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase());
-                (distance, std::cmp::Reverse(known.len()), known)
+                // Of two as near, a slip of the keys or a name cut short is the likelier.
+                let is_unlikely = known.len() != name.len() && !known.starts_with(name);
+                (distance, (is_unlikely, std::cmp::Reverse(known.len())), known)
             })
             .min();
         match nearest {
@@ -73,6 +75,8 @@ pub struct AssemblyError {
 struct Report {
     message: String,
     help: Option<String>,
+    /// What m4 or a compiler made of the line.
+    made: Option<String>,
     excerpts: Vec<Excerpt>,
 }
 
@@ -85,8 +89,35 @@ struct Excerpt {
     note: Option<&'static str>,
 }
 
+fn bytes_of(texts: &[Text], span: Span) -> &[u8] {
+    &texts[span.file as usize].bytes[span.start as usize..span.end as usize]
+}
+
+/// The line that holds `span`, and the line that the user wrote for it.
+fn lines_of(texts: &[Text], span: Span) -> [Span; 2] {
+    let file = span.file as usize;
+    let own = Line { file, number: texts[file].line_of(span.start) };
+    [own, span.origin(texts)].map(|line| texts[line.file].span_of(line))
+}
+
+/// Where the user wrote what lies at `span`: the same words if they are there, or else the line.
+fn as_written(texts: &[Text], span: Span) -> Span {
+    let [own, written] = lines_of(texts, span);
+    let offset = match bytes_of(texts, own) == bytes_of(texts, written) {
+        _ if own == written => return span,
+        true => Some(span.start.clamp(own.start, own.end) - own.start),
+        false => memchr::memmem::find(bytes_of(texts, written), bytes_of(texts, span))
+            .map(|at| at as u32),
+    };
+    offset.map_or(written, |offset| {
+        let start = written.start + offset;
+        Span { start, end: written.end.min(start + span.end - span.start), ..written }
+    })
+}
+
 impl Excerpt {
     fn new(texts: &[Text], span: Span, note: Option<&'static str>) -> Excerpt {
+        let span = as_written(texts, span);
         let source = &texts[span.file as usize];
         let line = source.line_of(span.start);
         let (whole, start) = (source.line_range(line), span.start as usize);
@@ -119,14 +150,18 @@ fn clipped(message: &str) -> String {
 
 impl AssemblyError {
     pub(super) fn of_file(name: &str, cause: &str) -> AssemblyError {
-        let message = printable(format!("cannot assemble {name}: {cause}").as_bytes());
-        AssemblyError { reports: vec![Report { message, help: None, excerpts: Vec::new() }] }
+        let whole = format!("cannot assemble {}: {cause}", printable(name.as_bytes()));
+        let lines: Vec<_> = whole.lines().map(|line| printable(line.as_bytes())).collect();
+        let report =
+            Report { message: lines.join("\n"), help: None, made: None, excerpts: Vec::new() };
+        AssemblyError { reports: vec![report] }
     }
 
     pub(super) fn new(texts: &[Text], mut diagnostics: Vec<Diagnostic>) -> AssemblyError {
         diagnostics.sort_by_key(|diagnostic| (diagnostic.span.is_none(), diagnostic.span));
         diagnostics.dedup_by(|a, b| a.span == b.span && a.message == b.message);
-        let names: Vec<_> = texts.iter().map(|text| text.name.as_str()).collect();
+        let names: Vec<_> =
+            texts.iter().filter(|text| text.is_original).map(|text| text.name.as_str()).collect();
         let names = printable(names.join(", ").as_bytes());
         let report = |Diagnostic { span, message, help, related }| Report {
             message: match span {
@@ -134,6 +169,11 @@ impl AssemblyError {
                 None => format!("{names}: {}", clipped(&message)),
             },
             help: help.as_deref().map(clipped),
+            made: span.and_then(|span| {
+                let [own, written] = lines_of(texts, span).map(|line| bytes_of(texts, line));
+                let shown = || clipped(&format!("the line becomes `{}`", printable(own)));
+                (own != written).then(shown)
+            }),
             excerpts: (span.map(|span| Excerpt::new(texts, span, None)).into_iter())
                 .chain(related.map(|(span, note)| Excerpt::new(texts, span, Some(note))))
                 .collect(),
@@ -143,14 +183,36 @@ impl AssemblyError {
 
     /// Every error with its source line, each starting with `error:`.
     pub fn render(&self, colour: bool) -> String {
+        self.render_as(Level::ERROR, colour)
+    }
+
+    fn render_as(&self, level: Level<'static>, colour: bool) -> String {
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         let render = |report: &Report| {
-            let group = Group::with_title(Level::ERROR.primary_title(&report.message))
+            let (title, more) = report.message.split_once('\n').unwrap_or((&report.message, ""));
+            let group = Group::with_title(level.clone().primary_title(title))
+                .elements(more.lines().map(|line| Level::NOTE.no_name().message(line)))
                 .elements(report.excerpts.iter().map(Excerpt::snippet))
+                .elements(report.made.iter().map(|made| Level::NOTE.message(made)))
                 .elements(report.help.iter().map(|help| Level::HELP.message(help)));
             renderer.render(&[group])
         };
         self.reports.iter().map(render).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+/// What assembles, though it looks wrong.
+#[derive(Clone, Debug)]
+pub struct Warnings(AssemblyError);
+
+impl Warnings {
+    pub(super) fn new(texts: &[Text], diagnostics: Vec<Diagnostic>) -> Warnings {
+        Warnings(AssemblyError::new(texts, diagnostics))
+    }
+
+    /// Each with its source line, starting with `warning:`; `None` if there are none.
+    pub fn render(&self, colour: bool) -> Option<String> {
+        (!self.0.reports.is_empty()).then(|| self.0.render_as(Level::WARNING, colour))
     }
 }
 

@@ -11,17 +11,27 @@ use super::{
     pass::Pass,
     source::Span,
     statement::Statement,
+    units::Units,
 };
 
 const MAX_DEPTH: usize = 100;
 const MAX_EXPANDED_BYTES: u64 = 32 << 20;
 /// What a statement or a round costs besides its text, so that empty ones are limited too.
 const OVERHEAD_BYTES: u64 = 8;
+/// What an `.include` costs besides its text.
+const INCLUDE_BYTES: usize = 1024;
+
+/// What `.include` can reach.
+pub struct Files<'a> {
+    pub units: &'a Units,
+    /// The statements of each text.
+    pub statements: FxHashMap<usize, Vec<Statement<'a>>>,
+}
 
 /// Feeds the statements of one file to the pass.
-pub fn run(pass: &mut Pass, statements: &[Statement]) {
+pub fn run(pass: &mut Pass, statements: &[Statement], files: &Files) {
     let mut expander =
-        Expander { pass, macros: FxHashMap::default(), calls: 0, depth: 0, ended: false };
+        Expander { pass, files, macros: FxHashMap::default(), calls: 0, depth: 0, ended: false };
     let _ = expander.block(statements);
 }
 
@@ -32,6 +42,7 @@ struct Macro {
 
 struct Expander<'a> {
     pass: &'a mut Pass,
+    files: &'a Files<'a>,
     macros: FxHashMap<String, Rc<Macro>>,
     /// The value of `\@`.
     calls: u64,
@@ -113,6 +124,7 @@ impl Expander<'_> {
                         Err(error) => Err(error),
                     }
                 }
+                ".include" => self.include(&mut cursor, span),
                 ".macro" => self.define(&mut cursor, &mut rest, span),
                 ".purgem" => cursor.expect_name().map(|(name, _)| {
                     self.macros.remove(&name.to_ascii_lowercase());
@@ -134,6 +146,23 @@ impl Expander<'_> {
             self.pass.report(Err(conditional.span.error("this has no `.endif`")));
         }
         ControlFlow::Continue(())
+    }
+
+    fn include(&mut self, cursor: &mut Cursor, span: Span) -> Result<()> {
+        let (files, name) = (self.files, cursor.string()?);
+        cursor.expect_end()?;
+        let found = (files.units.included.get(&(span.file as usize, name)))
+            .ok_or_else(|| span.error("a macro cannot make the name of a file to include"))?;
+        let file = found.as_ref().map_err(|cause| span.error(cause))?;
+        if self.depth == MAX_DEPTH {
+            self.pass.abandoned = true;
+            return Err(span.error(format!("files are included over {MAX_DEPTH} deep")));
+        }
+        self.charge(files.units.clean[file].len() + INCLUDE_BYTES, span)?;
+        self.depth += 1;
+        let _ = self.block(&files.statements[file]);
+        self.depth -= 1;
+        Ok(())
     }
 
     fn condition(&mut self, word: &str, cursor: &mut Cursor, span: Span) -> Result<bool> {

@@ -1,10 +1,10 @@
-//! Parses expressions, with the precedence of GNU as.
+//! Parses expressions, with the precedence of GNU as or of C.
 
 use sparcwalk_isa::{Operand, named_constant};
 
 use super::{
     cursor::Cursor,
-    error::Result,
+    error::{Diagnostic, Result},
     expression::{Binary, Expr, Term, Unary},
     sections::Place,
     source::Span,
@@ -13,26 +13,33 @@ use super::{
 
 const MAX_NESTING: usize = 100;
 
-/// Spelling and precedence; a longer spelling comes before its prefix.
-const OPERATORS: &[(&str, u8, Binary)] = &[
-    ("<<", 6, Binary::ShiftLeft),
-    (">>", 6, Binary::ShiftRight),
-    ("==", 3, Binary::Equal),
-    ("<>", 3, Binary::NotEqual),
-    ("<=", 3, Binary::LessOrEqual),
-    (">=", 3, Binary::GreaterOrEqual),
-    ("&&", 2, Binary::Both),
-    ("||", 1, Binary::Either),
-    ("*", 6, Binary::Multiply),
-    ("/", 6, Binary::Divide),
-    ("%", 6, Binary::Remainder),
-    ("|", 5, Binary::Or),
-    ("&", 5, Binary::And),
-    ("^", 5, Binary::Xor),
-    ("+", 4, Binary::Add),
-    ("-", 4, Binary::Subtract),
-    ("<", 3, Binary::Less),
-    (">", 3, Binary::Greater),
+/// Whose order of operators holds.
+#[derive(Clone, Copy)]
+pub enum Precedence {
+    Gnu,
+    C,
+}
+
+/// Spelling, and rank under each [`Precedence`]; a longer spelling comes before its prefix.
+const OPERATORS: &[(&str, [u8; 2], Binary)] = &[
+    ("<<", [6, 8], Binary::ShiftLeft),
+    (">>", [6, 8], Binary::ShiftRight),
+    ("==", [3, 6], Binary::Equal),
+    ("<>", [3, 6], Binary::NotEqual),
+    ("<=", [3, 7], Binary::LessOrEqual),
+    (">=", [3, 7], Binary::GreaterOrEqual),
+    ("&&", [2, 2], Binary::Both),
+    ("||", [1, 1], Binary::Either),
+    ("*", [6, 10], Binary::Multiply),
+    ("/", [6, 10], Binary::Divide),
+    ("%", [6, 10], Binary::Remainder),
+    ("|", [5, 3], Binary::Or),
+    ("&", [5, 5], Binary::And),
+    ("^", [5, 4], Binary::Xor),
+    ("+", [4, 9], Binary::Add),
+    ("-", [4, 9], Binary::Subtract),
+    ("<", [3, 7], Binary::Less),
+    (">", [3, 7], Binary::Greater),
 ];
 
 /// Each `%name(x)`: whether it measures `x` from here, and the part that it takes.
@@ -51,14 +58,25 @@ const PARTS: &[(&str, bool, Option<Unary>)] = &[
     ("%lox", false, Some(Unary::Lox)),
     ("%pc22", true, Some(Unary::HI)),
     ("%pc10", true, Some(Unary::LO)),
+    // `offset_table` turns the symbols of these into offsets.
+    ("%gdop_hix22", false, Some(Unary::HI)),
+    ("%gdop_lox10", false, Some(Unary::LO)),
+    ("%got22", false, Some(Unary::HI)),
+    ("%got10", false, Some(Unary::LO)),
+    ("%got13", false, None),
     ("%r_disp32", true, None),
     ("%r_disp64", true, None),
 ];
 
 /// Parses one expression; `here` is the value of `.`.
-pub fn parse(cursor: &mut Cursor, symbols: &mut Symbols, here: Place) -> Result<Expr> {
+pub fn parse(
+    cursor: &mut Cursor,
+    symbols: &mut Symbols,
+    here: Place,
+    order: Precedence,
+) -> Result<Expr> {
     let start = *cursor;
-    let mut parser = Parser { cursor: start, symbols, here, terms: Vec::new() };
+    let mut parser = Parser { cursor: start, symbols, here, order, terms: Vec::new() };
     parser.binary(0, 0)?;
     *cursor = parser.cursor;
     Ok(Expr { terms: parser.terms, span: cursor.since(start) })
@@ -69,10 +87,32 @@ pub fn at_register(mut cursor: Cursor) -> bool {
     cursor.marked_word(b"%").is_some_and(|name| Operand::register_named(&name, false).is_some())
 }
 
+fn unknown_register(name: &str, span: Span) -> Diagnostic {
+    let error = span.error(format!("unknown register `{name}`"));
+    // A digit that looks like a letter, or the other way round.
+    let meant: String = (name.chars().enumerate())
+        .map(|(index, sign)| match (index, sign) {
+            (1, '0') => 'o',
+            (1, '1') => 'l',
+            (2, 'o' | 'O') => '0',
+            (2, 'l' | 'I') => '1',
+            _ => sign,
+        })
+        .collect();
+    match Operand::register_named(&meant, false) {
+        Some(_) => error.help(format!("did you mean `{meant}`?")),
+        None if name.ends_with("_r") => {
+            error.help(format!("name it first, in a .m file: `define({}, l0)`", &name[1..]))
+        }
+        None => error.help("integer registers are %g0-%g7, %o0-%o7, %l0-%l7, %i0-%i7, %sp and %fp"),
+    }
+}
+
 struct Parser<'a, 'b> {
     cursor: Cursor<'a>,
     symbols: &'b mut Symbols,
     here: Place,
+    order: Precedence,
     terms: Vec<Term>,
 }
 
@@ -92,7 +132,8 @@ impl Parser<'_, '_> {
             return None;
         }
         self.cursor.attempt(|ahead| {
-            let &(_, precedence, operator) = OPERATORS.iter().find(|(text, ..)| ahead.eat(text))?;
+            let &(_, ranks, operator) = OPERATORS.iter().find(|(text, ..)| ahead.eat(text))?;
+            let precedence = ranks[self.order as usize];
             let adds_register = operator == Binary::Add && at_register(*ahead);
             (precedence > above && !adds_register).then_some((precedence, operator))
         })
@@ -140,15 +181,14 @@ impl Parser<'_, '_> {
         let Some(&(_, relative, part)) = known else {
             return Err(if Operand::register_named(name, false).is_some() {
                 span.error(format!("expected a constant, not the register `{name}`"))
-            } else if name.starts_with("%gdop") || name.starts_with("%got") {
-                span.error(format!("`{name}` needs a global offset table"))
-                    .help("compile with -fno-pie")
+            } else if ["%tle_", "%tie_", "%tgd_", "%tld"].iter().any(|it| name.starts_with(it)) {
+                span.error("thread-local storage is not supported")
+                    .help("link the program with the cross compiler, and run the executable")
             } else if self.cursor.peek() == Some(b'(') {
                 let known = PARTS.iter().map(|(known, ..)| *known);
                 span.error(format!("unknown operator `{name}`")).suggest(name, known)
             } else {
-                span.error(format!("unknown register `{name}`"))
-                    .help("integer registers are %g0-%g7, %o0-%o7, %l0-%l7, %i0-%i7, %sp and %fp")
+                unknown_register(name, span)
             });
         };
         self.parenthesised(depth)?;

@@ -1,5 +1,7 @@
 //! Turns a finished pass into an image.
 
+use std::ops::Range;
+
 use sparcwalk_frames::{Addr, Symbol, SymbolKind};
 
 use super::{
@@ -9,21 +11,30 @@ use super::{
     pass::{Fixup, Pass},
     placement,
     resolve::{Resolved, join_globals},
+    sections::Place,
     select::Unknown,
     source::Span,
     source_map::Code,
     symbols::{Binding, Definition, Entry, SymbolId},
 };
-use crate::Image;
+use crate::{Image, library};
+
+pub struct Linked {
+    pub image: Image,
+    pub code: Vec<Code>,
+    pub hand_written: Vec<Range<Addr>>,
+    pub warnings: Vec<Diagnostic>,
+}
 
 pub enum Outcome {
-    Linked(Image, Vec<Code>),
+    Linked(Box<Linked>),
     Failed(Vec<Diagnostic>),
     /// The first expression that the pass guessed wrongly, and better values for all its guesses.
     WrongGuess(Span, Vec<i64>),
 }
 
-pub fn link(mut pass: Pass) -> Outcome {
+/// The program starts at `start`, or else at `_start`.
+pub fn link(mut pass: Pass, start: Option<Place>) -> Outcome {
     join_globals(&mut pass);
     let addresses = match placement::addresses(&pass.sections.all, pass.target.requested()) {
         Ok(addresses) => addresses,
@@ -51,14 +62,38 @@ pub fn link(mut pass: Pass) -> Outcome {
     if !pass.errors.is_empty() {
         return Outcome::Failed(pass.errors);
     }
-    let (Ok(arch), Ok(entry)) = (arch, entry(&symbols).map_err(|error| pass.errors.push(error)))
-    else {
+    let address = |place: Place| Some(Addr(addresses[place.section.0]? + place.offset));
+    let entry = start.and_then(address).map_or_else(|| entry(&symbols), Ok);
+    let (Ok(arch), Ok(entry)) = (arch, entry.map_err(|error| pass.errors.push(error))) else {
         return Outcome::Failed(pass.errors);
     };
-    let code = pass.code.iter().filter_map(|(place, span)| {
-        Some(Code { address: Addr(addresses[place.section.0]? + place.offset), span: *span })
-    });
-    Outcome::Linked(Image { arch, entry, segments, symbols, elf: None }, code.collect())
+    warn_of_regrouping(&mut pass, &resolved);
+    let locate = |&(place, span)| Some(Code { address: address(place)?, span });
+    Outcome::Linked(Box::new(Linked {
+        image: Image { arch, entry, segments, symbols, elf: None },
+        code: pass.code.iter().filter_map(locate).collect(),
+        hand_written: hand_written(&pass, address),
+        warnings: pass.warnings,
+    }))
+}
+
+fn hand_written(pass: &Pass, address: impl Fn(Place) -> Option<Addr>) -> Vec<Range<Addr>> {
+    let is_own = |index: &usize| !pass.compiled.iter().any(|range| range.contains(index));
+    let own = (0..pass.code.len()).filter(is_own);
+    let mut all: Vec<Addr> = own.filter_map(|index| address(pass.code[index].0)).collect();
+    all.sort_unstable();
+    all.chunk_by(|a, b| a.plus(4) == *b).map(|run| run[0]..run[run.len() - 1].plus(4)).collect()
+}
+
+fn warn_of_regrouping(pass: &mut Pass, resolved: &Resolved) {
+    for [by_c, by_gnu] in std::mem::take(&mut pass.regrouped) {
+        if let (Ok(ours), Ok(theirs)) = (by_c.number(resolved), by_gnu.number(resolved))
+            && ours != theirs
+        {
+            let message = format!("this is {ours}, as in C, but GNU as would make it {theirs}");
+            pass.warn(by_c.span.error(message).help("parentheses make it the same everywhere"));
+        }
+    }
 }
 
 /// Fills in the bytes that waited, and gives the expressions that have no value even now.
@@ -121,16 +156,17 @@ fn undefined(entries: &[Entry], id: SymbolId) -> Diagnostic {
     let defined = entries.iter().filter(|entry| {
         entry.binding != Binding::Hidden && !matches!(entry.definition, Definition::Undefined)
     });
-    if name == "_GLOBAL_OFFSET_TABLE_" {
-        error.help("compile with -fno-pie")
-    } else if format!("%{name}").parse::<sparcwalk_isa::Reg>().is_ok() {
+    if format!("%{name}").parse::<sparcwalk_isa::Reg>().is_ok() {
         error.help(format!("did you mean the register `%{name}`?"))
     } else if let Some(local) = defined.clone().find(|entry| entry.name == *name) {
         error
             .related(local.span, "this one is local to its file")
             .help(format!("add `.global {name}` there"))
     } else {
-        error.suggest(name, defined.map(|entry| &*entry.name))
+        error.suggest(
+            name,
+            defined.map(|entry| &*entry.name).chain(library::names().map(|it| -> &str { it })),
+        )
     }
 }
 
@@ -171,8 +207,8 @@ fn entry(symbols: &[Symbol]) -> Result<Addr, Diagnostic> {
     let starts: Vec<_> = symbols.iter().filter(|symbol| symbol.name == "_start").collect();
     match (starts.iter().find(|symbol| symbol.global), &starts[..]) {
         (Some(start), _) | (None, [start]) => Ok(start.address),
-        (None, []) => Err(Diagnostic::of_program("there is no label `_start`")
-            .help("put `_start:` before the first instruction to run")),
+        (None, []) => Err(Diagnostic::of_program("there is no label `_start` or `main`")
+            .help("put `main:` before the first instruction to run, or name the file that has it")),
         (None, _) => Err(Diagnostic::of_program("several files define `_start`")
             .help("mark the one to run with `.global _start`")),
     }

@@ -56,6 +56,9 @@ impl Mismatch {
             Problem::OutOfRange { value, .. } if self.op == Op::Sethi => {
                 error.help(format!("write `%hi({value:#x})` for the upper 22 bits"))
             }
+            Problem::OutOfRange { .. } if self.op == Op::Save => {
+                error.help("for a large frame, write `set -size, %g1` and `save %sp, %g1, %sp`")
+            }
             Problem::OutOfRange { range, .. } if *range.start() < 0 => {
                 error.help("load it into a register first, with `set value, %g1`")
             }

@@ -1,20 +1,23 @@
-//! An assembler and linker for GNU-style source.
+//! An assembler and linker for GNU-style source and for coursework.
 //!
-//! `statement` cuts a file into statements, `expand` applies macros and conditionals, `pass` lays
+//! `units` gets the files ready, `statement` cuts a file into statements, `expand` applies macros and conditionals, `pass` lays
 //! each statement out in its section, and `link` places the sections and fills in what waited for
 //! an address.
 
 mod cursor;
 mod data;
+mod delay_slots;
 mod directive;
 mod error;
 mod expand;
 mod expression;
 mod expression_parser;
+mod lenient;
 mod link;
 mod macros;
 mod mismatch;
 mod mnemonic;
+mod offset_table;
 mod operand;
 mod pass;
 mod placement;
@@ -24,20 +27,32 @@ mod select;
 mod set;
 mod source;
 mod source_map;
+mod startup;
 mod statement;
 mod symbols;
 mod synthetic;
+mod texts;
+mod units;
 
+use std::{ops::Range, path::PathBuf};
+
+use sparcwalk_frames::Addr;
 use sparcwalk_isa::Arch;
 
-use crate::Image;
-pub use error::AssemblyError;
-use error::Diagnostic;
-use link::Outcome;
+use crate::{Image, library};
+pub use error::{AssemblyError, Warnings};
+pub(crate) use error::{Diagnostic, MAX_ERRORS};
+use link::{Linked, Outcome};
 use pass::Pass;
 pub use source::SourceFile;
 use source::Text;
+pub(crate) use source::{Line, Span};
 pub use source_map::SourceMap;
+pub use startup::Runtime;
+use startup::Startup;
+pub(crate) use texts::Texts;
+pub(crate) use units::has_extension;
+use units::{Dialect, Units};
 
 /// An assembled and linked program.
 #[derive(Clone, Debug)]
@@ -46,14 +61,21 @@ pub struct Assembly {
     pub image: Image,
     /// The line that each instruction came from.
     pub source_map: SourceMap,
+    /// What it expects to find around it.
+    pub runtime: Runtime,
+    /// The code that came from neither a compiler nor the library, by rising address.
+    pub hand_written: Vec<Range<Addr>>,
+    /// What was let through, though it looks wrong.
+    pub warnings: Warnings,
 }
 
 /// A size that is defined after its use takes another pass, and so does each that depends on it.
 const MAX_PASSES: usize = 8;
 
-/// Assembles and links `sources` into a program that starts at `_start`.
+/// Assembles and links `sources`, which may include no file but the textbook's macros.
 ///
-/// With no `arch` the program is 32-bit: V8, or V8+ if it uses a V9 instruction.
+/// A program with `_start` is read as GNU as reads it, and any other as coursework. With no `arch`
+/// it is 32-bit, V8 or V8+, unless a compiler wrote it for 64 bits.
 ///
 /// ```
 /// use sparcwalk_program::{SourceFile, assemble};
@@ -63,32 +85,49 @@ const MAX_PASSES: usize = 8;
 /// # Ok::<(), sparcwalk_program::AssemblyError>(())
 /// ```
 pub fn assemble(sources: &[SourceFile], arch: Option<Arch>) -> Result<Assembly, AssemblyError> {
-    let texts = sources.iter().map(Text::new).collect::<Result<Vec<_>, _>>()?;
-    match settle(&texts, arch) {
-        Ok((image, code)) => Ok(Assembly { image, source_map: SourceMap::new(texts, code) }),
-        Err(diagnostics) => Err(AssemblyError::new(&texts, diagnostics)),
-    }
+    assemble_including(sources, arch, &[])
+}
+
+/// As [`assemble`], where source may include the files under `folders`.
+pub(crate) fn assemble_including(
+    sources: &[SourceFile],
+    arch: Option<Arch>,
+    folders: &[PathBuf],
+) -> Result<Assembly, AssemblyError> {
+    let mut texts = Texts::new(folders);
+    let mut units = Units::new(sources, arch, &mut texts)?;
+    let (linked, runtime) = match settle(&units, &mut texts) {
+        Ok(settled) => settled,
+        Err(errors) => return Err(AssemblyError::new(&texts, errors)),
+    };
+    let Linked { image, code, hand_written, warnings } = linked;
+    units.warnings.extend(warnings);
+    let warnings = Warnings::new(&texts, units.warnings);
+    let source_map = SourceMap::new(texts.into_vec(), code);
+    Ok(Assembly { image, source_map, runtime, hand_written, warnings })
 }
 
 /// Repeats the pass until every size that it had to guess was right.
-fn settle(
-    texts: &[Text],
-    arch: Option<Arch>,
-) -> Result<(Image, Vec<source_map::Code>), Vec<Diagnostic>> {
-    let files: Vec<_> = (0..)
-        .zip(texts)
-        .map(|(file, text)| statement::without_comments(&text.bytes, file))
-        .collect::<Result<_, _>>()
-        .map_err(|diagnostic| vec![diagnostic])?;
+fn settle(units: &Units, texts: &mut Texts) -> Result<(Linked, Runtime), Vec<Diagnostic>> {
+    let split =
+        |(file, bytes): (&usize, _)| (*file, statement::split(Vec::as_slice(bytes), *file as u32));
+    let files = expand::Files { statements: units.clean.iter().map(split).collect(), units };
     let (mut guesses, mut passes) = (Vec::new(), 1);
     loop {
-        let mut pass = Pass::new(arch, guesses);
-        for (file, bytes) in (0..).zip(&files) {
-            pass.begin_file();
-            expand::run(&mut pass, &statement::split(bytes, file));
+        let mut pass = Pass::new(units.arch, guesses);
+        for (file, dialect) in &units.named {
+            pass.begin_file(*dialect);
+            expand::run(&mut pass, &files.statements[file], &files);
+            pass.end_file();
         }
-        match link::link(pass) {
-            Outcome::Linked(image, code) => return Ok((image, code)),
+        let emitted = pass.emit_offset_table();
+        pass.report(emitted);
+        let startup = Startup::of(&mut pass);
+        if !startup.wanted.is_empty() {
+            add_library(&mut pass, &startup, texts, &files).map_err(|error| vec![error])?;
+        }
+        match link::link(pass, startup.entry) {
+            Outcome::Linked(linked) => return Ok((*linked, startup.runtime)),
             Outcome::Failed(diagnostics) => return Err(diagnostics),
             Outcome::WrongGuess(span, _) if passes == MAX_PASSES => {
                 return Err(vec![span.error("this value depends on the layout that it decides")]);
@@ -96,4 +135,21 @@ fn settle(
             Outcome::WrongGuess(_, better) => (guesses, passes) = (better, passes + 1),
         }
     }
+}
+
+/// The library's instructions have no source lines.
+fn add_library(
+    pass: &mut Pass,
+    startup: &Startup,
+    texts: &mut Texts,
+    files: &expand::Files,
+) -> Result<(), Diagnostic> {
+    let source = library::source(&startup.wanted, pass.target.requested());
+    let file = texts.add(Text::made("the built-in library".into(), source.into(), Vec::new()));
+    let clean = statement::without_comments(&texts[file].bytes, file as u32, false)?;
+    let own_code = pass.code.len();
+    pass.begin_file(Dialect::default());
+    expand::run(pass, &statement::split(&clean, file as u32), files);
+    pass.code.truncate(own_code);
+    Ok(())
 }

@@ -89,6 +89,11 @@ impl Pass {
             };
             written.arguments.push(Argument { form, span: cursor.since(start) });
             more = cursor.eat(",");
+            // A note for a linker that would shorten the access, which need not be done.
+            if more && self.dialect.is_pic && cursor.rest().starts_with(b"%gdop(") {
+                cursor.skip_rest();
+                break;
+            }
         }
         cursor.expect_end()?;
         Ok(written)

@@ -1,18 +1,23 @@
 //! One pass over the statements: defines labels and lays out bytes.
 
+use std::{collections::BTreeMap, ops::Range};
+
 use sparcwalk_isa::Arch;
 
 use super::{
     cursor::Cursor,
     error::{Diagnostic, MAX_ERRORS, Result},
     expression::{Expr, Fault},
-    expression_parser, mnemonic,
+    expression_parser::{self, Precedence},
+    mnemonic,
+    offset_table::OffsetTable,
     operand::Written,
     sections::{Class, Place, Sections},
     select::Target,
     source::Span,
-    symbols::Symbols,
+    symbols::{SymbolId, Symbols},
     synthetic,
+    units::Dialect,
 };
 
 /// Bytes that wait for an address or a later definition.
@@ -37,6 +42,20 @@ pub struct Pass {
     pub expanded_bytes: u64,
     /// Whether a limit ended the pass early, so that names may be missing.
     pub abandoned: bool,
+    pub warnings: Vec<Diagnostic>,
+    /// How the current file is read.
+    pub dialect: Dialect,
+    /// The stretches of `code` that a compiler wrote.
+    pub compiled: Vec<Range<usize>>,
+    /// The first section and the first instruction of the current file.
+    file_start: (usize, usize),
+    /// The labels that nothing has followed yet.
+    pub fresh_labels: Vec<SymbolId>,
+    /// For each section of the file, where its last delay slot lies, and whose it is.
+    pub last_transfers: BTreeMap<usize, (u64, Span)>,
+    /// Expressions that C and GNU as group differently, as each of them does.
+    pub regrouped: Vec<[Expr; 2]>,
+    pub offset_table: OffsetTable,
 }
 
 impl Pass {
@@ -52,12 +71,36 @@ impl Pass {
             errors: Vec::new(),
             expanded_bytes: 0,
             abandoned: false,
+            warnings: Vec::new(),
+            dialect: Dialect::default(),
+            compiled: Vec::new(),
+            file_start: (0, 0),
+            fresh_labels: Vec::new(),
+            last_transfers: BTreeMap::new(),
+            regrouped: Vec::new(),
+            offset_table: OffsetTable::default(),
         }
     }
 
-    pub fn begin_file(&mut self) {
+    pub fn begin_file(&mut self, dialect: Dialect) {
+        (self.dialect, self.file_start) = (dialect, (self.sections.all.len(), self.code.len()));
+        self.fresh_labels.clear();
         self.symbols.begin_file();
         self.sections.begin_file();
+    }
+
+    pub fn end_file(&mut self) {
+        let closed = self.close_slots();
+        self.report(closed);
+        let (first_section, first_instruction) = self.file_start;
+        if self.dialect.is_compiled {
+            self.compiled.push(first_instruction..self.code.len());
+        } else if self.dialect.is_course {
+            // Coursework takes it for granted that a section starts on a boundary.
+            for section in &mut self.sections.all[first_section..] {
+                section.alignment = section.alignment.max(8);
+            }
+        }
     }
 
     pub fn report(&mut self, result: Result<()>) {
@@ -66,7 +109,17 @@ impl Pass {
     }
 
     pub fn expression(&mut self, cursor: &mut Cursor) -> Result<Expr> {
-        expression_parser::parse(cursor, &mut self.symbols, self.sections.here())
+        let (mut again, here) = (*cursor, self.sections.here());
+        let by_gnu = expression_parser::parse(cursor, &mut self.symbols, here, Precedence::Gnu)?;
+        // One operator cannot be grouped in two ways.
+        if !self.dialect.is_course || by_gnu.terms.len() < 5 {
+            return Ok(by_gnu);
+        }
+        let by_c = expression_parser::parse(&mut again, &mut self.symbols, here, Precedence::C)?;
+        if by_c.terms != by_gnu.terms {
+            self.regrouped.push([by_c.clone(), by_gnu]);
+        }
+        Ok(by_c)
     }
 
     /// The value of an expression that decides the layout. The link checks any guess.
@@ -98,7 +151,8 @@ impl Pass {
     pub fn labels(&mut self, cursor: &mut Cursor) {
         while let Some((name, span)) = cursor.label() {
             let defined = self.symbols.define_label(&name, span, self.sections.here());
-            self.report(defined);
+            self.fresh_labels.extend(defined.as_ref().ok());
+            self.report(defined.map(drop));
         }
     }
 
@@ -108,15 +162,26 @@ impl Pass {
             return Ok(());
         }
         let start = *cursor;
-        let name =
-            cursor.name().ok_or_else(|| start.expected("a label, instruction or directive"))?;
+        let name = cursor.name().ok_or_else(|| {
+            let error = start.expected("a label, instruction or directive");
+            if start.peek() == Some(b'"') {
+                error.help("put `.asciz` before a string")
+            } else {
+                error
+            }
+        })?;
         let span = cursor.since(start);
+        let before = self.sections.here();
         if cursor.eat("=") {
+            self.fresh_labels.clear();
             self.assign(&name, span, cursor)?;
         } else if name.starts_with('.') {
             self.directive(&name.to_ascii_lowercase(), span, cursor)?;
         } else {
             self.instruction(name.to_ascii_lowercase(), span, cursor)?;
+        }
+        if self.sections.here() != before && !name.eq_ignore_ascii_case(".align") {
+            self.fresh_labels.clear();
         }
         cursor.expect_end()
     }
@@ -137,6 +202,9 @@ impl Pass {
             let message = format!("section `{}` {why}", self.sections.section().name);
             return Err(span.error(message).help("put instructions in `.text`"));
         }
+        self.admit_code();
+        let is_labelled = !self.fresh_labels.is_empty();
+        self.align_itself(4, span)?;
         let gap = self.sections.gap_to(4);
         if gap != 0 {
             // Padding keeps the instructions that follow from failing too.
@@ -144,8 +212,14 @@ impl Pass {
             let error = span.error("this instruction is not on a 4-byte boundary");
             return Err(error.help("put `.align 4` before it and its label"));
         }
-        let written = self.written(name, span, cursor)?;
-        for real in synthetic::expand(written, &self.symbols, self.target.requested())? {
+        let mut written = self.written(name, span, cursor)?;
+        if self.dialect.is_pic {
+            self.go_through_table(&mut written);
+        }
+        self.shorten_set(&mut written)?;
+        let reals = synthetic::expand(written, &self.symbols, self.target.requested())?;
+        self.watch_slot(&reals, is_labelled, span);
+        for real in reals {
             let here = self.sections.here();
             self.sections.emit(&[0; 4], 1, span)?;
             self.code.push((here, span));

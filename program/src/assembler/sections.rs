@@ -10,7 +10,7 @@ pub const MAX_CONTENT_BYTES: u64 = 64 << 20;
 /// The most zero-filled space in a program.
 pub const MAX_ZERO_BYTES: u64 = 1 << 30;
 
-const NOP: u32 = 0x0100_0000;
+pub const NOP: u32 = 0x0100_0000;
 /// `ba,a,pt %xcc` with no displacement.
 const SKIP: u32 = 0x3068_0000;
 
@@ -22,7 +22,7 @@ pub fn code_padding(gap: u64, arch: Arch) -> Vec<u8> {
     std::iter::repeat_n(0, gap as usize % 4).chain(instructions).collect()
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SectionId(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use super::AssemblyError;
-
 const MAX_FILE_BYTES: usize = 256 << 20;
 
 /// One file of assembly source.
@@ -23,20 +21,44 @@ pub struct Span {
     pub end: u32,
 }
 
+/// A line of one [`Text`], counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Line {
+    pub file: usize,
+    pub number: u32,
+}
+
+impl Span {
+    /// The line that the user wrote, before m4 or a compiler made this of it.
+    pub fn origin(self, texts: &[Text]) -> Line {
+        let text = &texts[self.file as usize];
+        match text.origins.partition_point(|(offset, _)| *offset <= self.start) {
+            0 => Line { file: self.file as usize, number: text.line_of(self.start) },
+            after => {
+                let line = text.origins[after - 1].1;
+                Line { number: line.number.min(texts[line.file].line_of(u32::MAX)), ..line }
+            }
+        }
+    }
+}
+
 /// A source file with its lines found.
 #[derive(Clone, Debug)]
 pub struct Text {
     pub name: String,
     pub bytes: Vec<u8>,
     line_starts: Vec<u32>,
+    /// If a tool made this text: the line that it made each stretch of, by rising offset.
+    origins: Vec<(u32, Line)>,
+    /// Whether it is a file of the user's.
+    pub is_original: bool,
 }
 
 impl Text {
-    pub fn new(source: &SourceFile) -> Result<Text, AssemblyError> {
-        let refuse = |cause: &str| Err(AssemblyError::of_file(&source.name, cause));
+    pub fn new(source: &SourceFile) -> Result<Text, &'static str> {
         let bytes = match &source.bytes[..] {
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return refuse("it is UTF-16: save it as UTF-8"),
-            bytes if bytes.len() > MAX_FILE_BYTES => return refuse("it is larger than 256 MiB"),
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return Err("it is UTF-16: save it as UTF-8"),
+            bytes if bytes.len() > MAX_FILE_BYTES => return Err("it is larger than 256 MiB"),
             [0xef, 0xbb, 0xbf, bytes @ ..] | bytes => bytes,
         };
         // From here on a line ends in `\n` alone, whether it ended in CRLF or in CR.
@@ -44,9 +66,21 @@ impl Text {
             .filter(|&at| !bytes[at..].starts_with(b"\r\n"))
             .map(|at| if bytes[at] == b'\r' { b'\n' } else { bytes[at] })
             .collect();
+        Ok(Text { is_original: true, ..Text::made(source.name.clone(), bytes, Vec::new()) })
+    }
+
+    pub fn made(name: String, bytes: Vec<u8>, origins: Vec<(u32, Line)>) -> Text {
         let breaks = (1..).zip(&bytes).filter(|(_, byte)| **byte == b'\n').map(|(next, _)| next);
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        Ok(Text { name: source.name.clone(), bytes, line_starts })
+        Text { name, bytes, line_starts, origins, is_original: false }
+    }
+
+    /// One of its lines, less the blanks around it.
+    pub fn span_of(&self, line: Line) -> Span {
+        let range = self.line_range(line.number);
+        let text = self.bytes[range.clone()].trim_ascii_start();
+        let start = (range.end - text.len()) as u32;
+        Span { file: line.file as u32, start, end: start + text.trim_ascii().len() as u32 }
     }
 
     /// The line that holds `offset`, counted from 1.

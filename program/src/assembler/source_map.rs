@@ -2,18 +2,12 @@
 
 use sparcwalk_frames::{Addr, FrameValues, SourceInfo, SourceLine, SourceScope};
 
-use super::source::{Span, Text, printable};
+use super::source::{Line, Span, Text, printable};
 
 /// An instruction, and the statement that it came from.
 pub struct Code {
     pub address: Addr,
     pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Line {
-    file: usize,
-    number: u32,
 }
 
 /// The source line of each assembled instruction.
@@ -32,10 +26,7 @@ fn file_name(path: &str) -> &str {
 
 impl SourceMap {
     pub(super) fn new(texts: Vec<Text>, code: Vec<Code>) -> SourceMap {
-        let locate = |Code { address, span }| {
-            let file = span.file as usize;
-            (address, Line { file, number: texts[file].line_of(span.start) })
-        };
+        let locate = |Code { address, span }| (address, Span::origin(span, &texts));
         let mut by_address: Vec<_> = code.into_iter().map(locate).collect();
         by_address.sort_unstable();
         let runs = by_address.chunk_by(|a, b| a.1 == b.1);

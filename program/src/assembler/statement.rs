@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use super::{error::Result, source::Span};
 
+/// What DOS editors leave at the end of a file.
+const END_OF_FILE: u8 = 0x1a;
+
 /// Labels and at most one instruction, directive or assignment.
 #[derive(Clone, Debug)]
 pub struct Statement<'a> {
@@ -38,13 +41,28 @@ pub fn token_length(bytes: &[u8]) -> usize {
     at + usize::from(bytes.get(at) == Some(&bytes[0]))
 }
 
+/// The length of the string in `.asciz 'text'`, as Sun's assembler allows it, if `rest` starts so.
+fn single_quoted(before: &[u8], rest: &[u8]) -> Option<usize> {
+    let inside = rest.strip_prefix(b"'")?;
+    [b".ascii", b".asciz"].into_iter().find(|name| before.trim_ascii_end().ends_with(*name))?;
+    let end = inside.iter().position(|byte| matches!(byte, b'\'' | b'"' | b'\n'))?;
+    (inside[end] == b'\'').then_some(end + 2)
+}
+
 /// Blanks out comments and turns `;` into a line break. Every other byte keeps its offset.
-pub fn without_comments(bytes: &[u8], file: u32) -> Result<Vec<u8>> {
+///
+/// Coursework may also have `//` and `# ` comments, and the no-break spaces of a pasted page.
+pub fn without_comments(bytes: &[u8], file: u32, is_lenient: bool) -> Result<Vec<u8>> {
     let mut clean = bytes.to_vec();
     let (mut at, mut starts_statement) = (0, true);
     while let rest @ [byte, ..] = &bytes[at..] {
-        let comment = if *byte == b'!' || *byte == b'#' && starts_statement {
+        let is_foreign = is_lenient && matches!(rest, [b'/', b'/', ..] | [b'#', b' ' | b'\t', ..]);
+        let comment = if *byte == b'!' || *byte == b'#' && starts_statement || is_foreign {
             rest.iter().take_while(|byte| **byte != b'\n').count()
+        } else if is_lenient && rest.starts_with("\u{a0}".as_bytes()) {
+            2
+        } else if is_lenient && matches!(*byte, 0 | END_OF_FILE) {
+            1
         } else if let Some(inside) = rest.strip_prefix(b"/*") {
             let span = Span { file, start: at as u32, end: at as u32 + 2 };
             let length = inside.windows(2).position(|pair| pair == b"*/");
@@ -55,6 +73,11 @@ pub fn without_comments(bytes: &[u8], file: u32) -> Result<Vec<u8>> {
         if comment > 0 {
             clean[at..at + comment].iter_mut().filter(|b| **b != b'\n').for_each(|b| *b = b' ');
             at += comment;
+            continue;
+        }
+        if is_lenient && let Some(length) = single_quoted(&bytes[..at], rest) {
+            (clean[at], clean[at + length - 1]) = (b'"', b'"');
+            at += length;
             continue;
         }
         if matches!(byte, b';' | b'\n') {

@@ -10,7 +10,7 @@ use super::{
 };
 
 /// One definition of a name. Assigning to a name again makes a new one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SymbolId(pub usize);
 
 #[derive(Debug)]
@@ -120,9 +120,9 @@ impl Symbols {
         self.last_locals.get(&number).copied()
     }
 
-    pub fn define_label(&mut self, name: &str, span: Span, place: Place) -> Result<()> {
+    pub fn define_label(&mut self, name: &str, span: Span, place: Place) -> Result<SymbolId> {
         if !name.starts_with(|c: char| c.is_ascii_digit()) {
-            return self.define(name, span, Definition::Label(place));
+            return self.define(name, span, Definition::Label(place)).map(|()| self.id(name, span));
         }
         let invalid = |_| span.error("a label is a number, or a name that starts with no digit");
         let number = name.parse().map_err(invalid)?;
@@ -130,7 +130,7 @@ impl Symbols {
         self.next_locals.remove(&number);
         self.last_locals.insert(number, id);
         self.entries[id.0].definition = Definition::Label(place);
-        Ok(())
+        Ok(id)
     }
 
     /// Gives a name its first definition.

@@ -97,7 +97,7 @@ fn each_mistake_names_its_cause() {
 #[test]
 fn mistakes_of_the_whole_program() {
     assert!(error(&["_start: flushw"], Some(Arch::V8)).contains("--arch v8plus"));
-    assert!(error(&["main: nop"], None).contains("src/a.s: there is no label `_start`"));
+    assert!(error(&["helper: nop"], None).contains("src/a.s: there is no label `_start`"));
     assert!(error(&["_start: call f", "f: nop"], None).contains("add `.global f`"));
     let twice = error(&[".global _start; _start:"; 2], None);
     assert!(twice.contains("src/a.s:1:") && twice.contains("src/b.s:1:"), "{twice}");

@@ -1,6 +1,7 @@
 //! Holds each instruction to the frame rules as it executes. Each file is one family of rules.
 
 mod below_sp;
+mod destroyed;
 mod finding;
 mod leaf_registers;
 mod returns;
@@ -9,6 +10,7 @@ mod save_area;
 mod stack_pointer;
 mod step;
 mod supervisor;
+mod unwritten;
 
 use rustc_hash::FxHashMap;
 use sparcwalk_frames::SymbolTable;
@@ -66,6 +68,8 @@ thread_rules! {
     returns: returns::Returns,
     leaf_registers: leaf_registers::LeafRegisters,
     supervisor: supervisor::TrapWindows,
+    unwritten: unwritten::Unwritten,
+    destroyed: destroyed::Destroyed,
 }
 
 impl Checker {
@@ -113,6 +117,7 @@ impl Machine {
         checker: &mut Checker,
         symbols: &SymbolTable,
     ) -> Stop {
+        let is_course = self.environment.course().is_some();
         loop {
             if let Some(stop) = self.pause(console, until, &mut ()) {
                 return stop;
@@ -123,7 +128,7 @@ impl Machine {
             let site = self.hardware.cpu.pc;
             let insn = self.hardware.memory.fetch(site, self.hardware.cpu.arch).ok();
             let mut step = None;
-            if let (Some(insn), Some(view)) = (insn, View::of(&self.hardware, symbols)) {
+            if let (Some(insn), Some(view)) = (insn, View::of(self, is_course, symbols)) {
                 let step = step.insert(Step::new(insn, &view));
                 checker.rules.before(step, &view, &mut checker.findings);
             }
@@ -139,7 +144,7 @@ impl Machine {
             if let Err(fault) = self.execute_observed(console, &mut landing) {
                 return Stop::Fault(fault);
             }
-            if let (Some(step), Some(view)) = (&step, View::of(&self.hardware, symbols))
+            if let (Some(step), Some(view)) = (&step, View::of(self, is_course, symbols))
                 && checker.thread == self.hardware.thread.id
                 && view.truth.interruptions() <= step.interruptions
             {

@@ -35,6 +35,8 @@ rules! {
     StructReturn "struct-return" "A return lands on a struct's size word, or skips an instruction.",
     ReturnAddressOverwritten "return-address-overwritten" "A write sends a later return astray.",
     LeafClobbersCaller "leaf-clobbers-caller" "A function with no window changes a local or an in.",
+    UnwrittenSlot "unwritten-slot" "Coursework loads a stack slot that nothing has written.",
+    DestroyedRegister "destroyed-register" "Coursework reads a register that a call destroyed.",
     TrapWindowSp "trap-window-sp" "A trap handler stores through an sp that it has not set.",
     TrapWindowOuts "trap-window-outs" "A trap handler writes an out that is a live window's in.",
     RettInvalidWindow "rett-invalid-window" "`rett` would enter the invalid window.",

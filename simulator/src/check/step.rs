@@ -6,7 +6,9 @@ use sparcwalk_isa::{Field, Instruction, Op, Reg, decode};
 use super::finding::Mark;
 use crate::hardware::{Hardware, Thread};
 use crate::truth::{Caller, TrueStack};
-use crate::{Access, Event, cpu::Cpu, interpreter::Transfer, memory::Memory};
+use crate::{
+    Access, Event, Machine, course::Course, cpu::Cpu, interpreter::Transfer, memory::Memory,
+};
 
 /// The running thread, before or after an instruction.
 pub(super) struct View<'a> {
@@ -16,15 +18,18 @@ pub(super) struct View<'a> {
     pub truth: &'a TrueStack,
     pub symbols: &'a SymbolTable,
     pub abi: Abi,
+    /// What surrounds the program, if it is coursework.
+    pub course: Option<&'a Course>,
     steps: u64,
 }
 
 impl<'a> View<'a> {
     #[inline]
-    pub fn of(hardware: &'a Hardware, symbols: &'a SymbolTable) -> Option<View<'a>> {
-        let Hardware { cpu, memory, thread, stats, .. } = hardware;
+    pub fn of(machine: &'a Machine, is_course: bool, symbols: &'a SymbolTable) -> Option<View<'a>> {
+        let Hardware { cpu, memory, thread, stats, .. } = &machine.hardware;
+        let course = is_course.then(|| machine.environment.course()).flatten();
         let (truth, abi) = (thread.truth.as_ref()?, Abi::of(cpu.arch));
-        Some(View { cpu, memory, thread, truth, symbols, abi, steps: stats.instructions })
+        Some(View { cpu, memory, thread, truth, symbols, abi, course, steps: stats.instructions })
     }
 
     /// The address that `%fp` stands for.
@@ -141,6 +146,30 @@ impl Step {
     pub fn reads(&self, reg: Reg) -> bool {
         !matches!(self.insn.op(), Op::Sethi | Op::Call)
             && (self.insn.rs1() == reg || !self.insn.has_immediate() && self.insn.rs2() == reg)
+    }
+
+    /// The integer registers that it computes with or makes an address of, a bit for each.
+    pub fn operand_registers(&self) -> u32 {
+        let insn = self.insn;
+        let first = 1 << insn.rs1().number();
+        let second = if insn.has_immediate() { 0 } else { 1 << insn.rs2().number() };
+        let of_field = |field: &Field| match field {
+            Field::Rs1 | Field::SwapMemory => first,
+            Field::Rs2 => 1 << insn.rs2().number(),
+            Field::Source(_) | Field::ShiftCount(_) => second,
+            Field::Memory | Field::AlternateMemory | Field::Address | Field::TrapNumber => {
+                first | second
+            }
+            _ => 0,
+        };
+        insn.op().row().fields.iter().map(of_field).fold(0, |set, more| set | more)
+    }
+
+    /// The integer registers that it stores, a bit for each.
+    pub fn stored_registers(&self) -> u32 {
+        let stores = self.memory.is_some() && self.insn.op().row().fields[0] == Field::Rd;
+        let each: u32 = if matches!(self.insn.op(), Op::Std | Op::Stda) { 3 } else { 1 };
+        if stores { each << self.insn.rd().number() } else { 0 }
     }
 
     /// Whether it does more than compute a value in a register.

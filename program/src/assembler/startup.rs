@@ -1,0 +1,93 @@
+//! Decides where a program starts, and what it takes from the built-in library.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    pass::Pass,
+    sections::Place,
+    symbols::{Binding, Definition, Entry},
+};
+use crate::library;
+
+/// What a program expects to find around it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Runtime {
+    /// Nothing but a kernel or a board.
+    #[default]
+    None,
+    /// The built-in library, and system calls by `ta 0`.
+    Course,
+    /// The traps of ISEM, the instructional SPARC emulator.
+    Isem,
+}
+
+/// How a program begins.
+pub struct Startup {
+    pub runtime: Runtime,
+    /// Its first instruction, unless that is `_start`.
+    pub entry: Option<Place>,
+    /// The names that the library must define.
+    pub wanted: BTreeSet<&'static str>,
+}
+
+/// `ta 1`, with which ISEM prints a character.
+const ISEM_PRINT: [u8; 4] = 0x91d0_2001u32.to_be_bytes();
+
+fn is_defined(entry: &Entry) -> bool {
+    !matches!(entry.definition, Definition::Undefined) && entry.binding != Binding::Hidden
+}
+
+impl Startup {
+    /// Call this once the pass has seen every file that was named.
+    pub fn of(pass: &mut Pass) -> Startup {
+        let mut wanted = missing_names(&pass.symbols.entries);
+        let runtime = if wanted.is_empty() { Runtime::None } else { Runtime::Course };
+        let entries = &mut pass.symbols.entries;
+        if entries.iter().any(|entry| entry.name == "_start" && is_defined(entry)) {
+            return Startup { runtime, entry: None, wanted };
+        }
+        let mut mains: Vec<_> =
+            entries.iter_mut().filter(|entry| entry.name == "main" && is_defined(entry)).collect();
+        if let [only] = &mut mains[..] {
+            only.binding = Binding::Global;
+        }
+        if !mains.is_empty() {
+            wanted.insert("_start");
+            return Startup { runtime: Runtime::Course, entry: None, wanted };
+        }
+        Startup { runtime: Runtime::Isem, entry: isem_entry(pass), wanted }
+    }
+}
+
+/// The library's names that are used, and that no file offers.
+fn missing_names(entries: &[Entry]) -> BTreeSet<&'static str> {
+    let (mut used, mut offered) = (FxHashSet::default(), FxHashSet::default());
+    for entry in entries {
+        if is_defined(entry) && matches!(entry.binding, Binding::Global | Binding::Weak) {
+            offered.insert(&*entry.name);
+        } else if !is_defined(entry)
+            && entry.used_at.is_some()
+            && matches!(entry.binding, Binding::Unstated | Binding::Global)
+        {
+            used.insert(&*entry.name);
+        }
+    }
+    let is_missing = |name: &&str| used.contains(name) && !offered.contains(name);
+    library::names().filter(|name| *name != "_start").filter(is_missing).collect()
+}
+
+/// `start`, or else the first instruction of a program that prints as ISEM programs do.
+fn isem_entry(pass: &Pass) -> Option<Place> {
+    let mut code = pass.code.iter().map(|(place, _)| *place);
+    let start = pass.symbols.entries.iter().find_map(|entry| match entry.definition {
+        Definition::Label(place) if entry.name == "start" => Some(place),
+        _ => None,
+    });
+    let prints = |at: Place| {
+        pass.sections.all[at.section.0].bytes[at.offset as usize..].starts_with(&ISEM_PRINT)
+    };
+    (start.filter(|start| pass.sections.all[start.section.0].class.is_code()))
+        .or_else(|| code.clone().any(prints).then(|| code.next())?)
+}

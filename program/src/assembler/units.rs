@@ -1,0 +1,167 @@
+//! Gets files ready for the pass: runs m4 or the compiler, and finds what `.include` names.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use sparcwalk_isa::Arch;
+
+use super::{
+    cursor::{Cursor, is_name_byte},
+    error::{AssemblyError, Diagnostic},
+    lenient,
+    source::{Line, SourceFile, Text},
+    statement::{self, Statement, token_length},
+    texts::Texts,
+};
+use crate::{compiler, m4};
+
+/// How one file is read.
+#[derive(Clone, Copy, Default)]
+pub struct Dialect {
+    /// Whether it is hand-written coursework, with the precedence of C and data that aligns itself.
+    pub is_course: bool,
+    /// Whether a compiler wrote it.
+    pub is_compiled: bool,
+    /// Whether it reaches its symbols through the global offset table, as with `as -K PIC`.
+    pub is_pic: bool,
+}
+
+/// The files to assemble.
+#[derive(Default)]
+pub struct Units {
+    /// Those that were named, as indexes of texts.
+    pub named: Vec<(usize, Dialect)>,
+    /// Those and all that they include, less their comments.
+    pub clean: FxHashMap<usize, Vec<u8>>,
+    /// What each name after `.include` means in each text.
+    pub included: FxHashMap<(usize, Vec<u8>), Result<usize, String>>,
+    pub has_start: bool,
+    pub arch: Option<Arch>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub fn has_extension(name: &Path, any: &[&str]) -> bool {
+    name.extension().is_some_and(|found| any.iter().any(|it| found.eq_ignore_ascii_case(it)))
+}
+
+/// Whether `name` is a whole word of a statement, outside its literals.
+fn mentions(statement: &Statement, name: &str) -> bool {
+    let mut rest = &statement.text[..];
+    while !rest.is_empty() {
+        let word = rest.iter().take_while(|byte| is_name_byte(**byte)).count();
+        if &rest[..word] == name.as_bytes() {
+            return true;
+        }
+        rest = &rest[if word == 0 { token_length(rest) } else { word }..];
+    }
+    false
+}
+
+impl Units {
+    pub fn new(
+        sources: &[SourceFile],
+        arch: Option<Arch>,
+        texts: &mut Texts,
+    ) -> Result<Units, AssemblyError> {
+        let mut units = Units { arch, ..Units::default() };
+        for source in sources {
+            let file = units.translate(source, texts)?;
+            units.named.push((file, Dialect::default()));
+        }
+        units.read(texts).map_err(|error| AssemblyError::new(texts, vec![error]))?;
+        Ok(units)
+    }
+
+    /// Gives the text that holds a file's assembly.
+    fn translate(
+        &mut self,
+        source: &SourceFile,
+        texts: &mut Texts,
+    ) -> Result<usize, AssemblyError> {
+        let refuse = |cause: &str| AssemblyError::of_file(&source.name, cause);
+        let file = texts.add(Text::new(source).map_err(refuse)?);
+        let (name, bytes) = (Path::new(&source.name), &texts[file].bytes);
+        let is_m4 = || {
+            let clean = statement::without_comments(bytes, 0, true);
+            clean.is_ok_and(|clean| {
+                let has_macros = memchr::memmem::find(&clean, b".macro").is_some();
+                m4::is_needed_by(&clean) && !has_macros
+            })
+        };
+        let (bytes, origins) = if has_extension(name, &["c"]) {
+            let assembly =
+                compiler::compile(&source.name, bytes, self.arch).map_err(|it| refuse(&it))?;
+            let last = texts[file].line_of(u32::MAX);
+            let place =
+                |(at, number): (u32, u32)| (at, Line { file, number: number.clamp(1, last) });
+            let origins = compiler::lines(&assembly).into_iter().map(place).collect();
+            (assembly, origins)
+        } else if has_extension(name, &["m", "m4"]) || m4::is_needed_by(bytes) && is_m4() {
+            let output = m4::expand(texts, file, &mut self.warnings)
+                .map_err(|error| AssemblyError::new(texts, vec![error]))?;
+            (output.bytes, output.origins)
+        } else {
+            return Ok(file);
+        };
+        Ok(texts.add(Text::made(source.name.clone(), bytes, origins)))
+    }
+
+    fn read(&mut self, texts: &mut Texts) -> Result<(), Diagnostic> {
+        let mut files: Vec<usize> = self.named.iter().map(|(file, _)| *file).collect();
+        let mut next = 0;
+        while let Some(&file) = files.get(next) {
+            let clean = statement::without_comments(&texts[file].bytes, file as u32, true)?;
+            let statements = statement::split(&clean, file as u32);
+            self.has_start |= statements
+                .iter()
+                .any(|it| !it.text.starts_with(b".glob") && mentions(it, "_start"));
+            for name in statements.iter().filter_map(included_name) {
+                let found = texts.include(&String::from_utf8_lossy(&name), file);
+                files.extend(found.clone().ok().filter(|found| !files.contains(found)));
+                self.included.insert((file, name), found);
+            }
+            if let Some((_, dialect)) = self.named.get_mut(next) {
+                dialect.is_compiled = statements.iter().any(|it| compiler::is_signature(&it.text));
+                dialect.is_pic = is_pic(&statements);
+            }
+            next += 1;
+            self.clean.insert(file, clean);
+        }
+        for file in files {
+            let bytes = &texts[file].bytes;
+            let clean = self.clean.entry(file).or_default();
+            match self.has_start {
+                true => *clean = statement::without_comments(bytes, file as u32, false)?,
+                false => lenient::tidy(clean, file as u32, &mut self.warnings),
+            }
+        }
+        if !self.has_start {
+            self.settle_dialects();
+        }
+        Ok(())
+    }
+
+    fn settle_dialects(&mut self) {
+        for (file, dialect) in &mut self.named {
+            dialect.is_course = !dialect.is_compiled;
+            let statements = statement::split(&self.clean[file], *file as u32);
+            if dialect.is_compiled && compiler::is_64_bit(statements.iter().map(|it| &*it.text)) {
+                self.arch.get_or_insert(Arch::V9);
+            }
+        }
+    }
+}
+
+fn is_pic(statements: &[Statement]) -> bool {
+    let table = super::offset_table::NAME;
+    let uses: Vec<_> = statements.iter().filter(|it| mentions(it, table)).collect();
+    let defines = |it: &&Statement| it.text.starts_with(table.as_bytes());
+    !uses.is_empty() && !uses.iter().any(defines)
+}
+
+fn included_name(statement: &Statement) -> Option<Vec<u8>> {
+    let mut cursor = Cursor::new(statement);
+    while cursor.label().is_some() {}
+    cursor.name().filter(|word| word.eq_ignore_ascii_case(".include"))?;
+    cursor.string().ok()
+}

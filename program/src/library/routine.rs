@@ -1,0 +1,63 @@
+//! The routines whose work the simulator does.
+
+macro_rules! routines {
+    ($($routine:ident $name:literal $(| $alias:literal)*,)*) => {
+        /// A routine of the built-in library.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Routine {
+            $(#[doc = concat!("`", $name, "`.")] $routine,)*
+        }
+
+        impl Routine {
+            /// Every name, with its routine.
+            pub const NAMES: &[(&str, Routine)] =
+                &[$(($name, Routine::$routine), $(($alias, Routine::$routine),)*)*];
+        }
+    };
+}
+
+routines! {
+    Printf "printf" | "__nldbl_printf", Fprintf "fprintf" | "__nldbl_fprintf",
+    Sprintf "sprintf" | "__nldbl_sprintf", Snprintf "snprintf" | "__nldbl_snprintf",
+    PrintfChecked "__printf_chk", FprintfChecked "__fprintf_chk", SprintfChecked "__sprintf_chk",
+    SnprintfChecked "__snprintf_chk",
+    Scanf "scanf" | "__isoc99_scanf" | "__isoc23_scanf" | "__nldbl___isoc99_scanf",
+    Fscanf "fscanf" | "__isoc99_fscanf" | "__isoc23_fscanf" | "__nldbl___isoc99_fscanf",
+    Sscanf "sscanf" | "__isoc99_sscanf" | "__isoc23_sscanf" | "__nldbl___isoc99_sscanf",
+    Puts "puts", Fputs "fputs", Putchar "putchar" | "writeChar", Fputc "fputc" | "putc" | "_IO_putc",
+    Getchar "getchar" | "readChar", Fgetc "fgetc" | "getc" | "_IO_getc", Ungetc "ungetc",
+    Gets "gets", Fgets "fgets", Fread "fread", Fwrite "fwrite", Feof "feof", Perror "perror",
+    Fopen "fopen", Fclose "fclose", Fseek "fseek", Ftell "ftell", Rewind "rewind",
+    Fflush "fflush" | "setbuf" | "setvbuf",
+    Open "open", Creat "creat", Read "read", Write "write", Close "close", Lseek "lseek",
+    Exit "exit" | "_exit", Abort "abort" | "__stack_chk_fail", AssertFail "__assert_fail",
+    Malloc "malloc", Calloc "calloc", Realloc "realloc", Free "free",
+    Memmove "memcpy" | "memmove" | "__memcpy_chk" | "__memmove_chk",
+    Memset "memset" | "__memset_chk", Bzero "bzero", Memcmp "memcmp" | "bcmp",
+    Memchr "memchr", Strlen "strlen", Strcmp "strcmp", Strncmp "strncmp", Strcasecmp "strcasecmp",
+    Strcpy "strcpy" | "__strcpy_chk", Stpcpy "stpcpy" | "__stpcpy_chk",
+    Strncpy "strncpy" | "__strncpy_chk", Strcat "strcat" | "__strcat_chk",
+    Strncat "strncat" | "__strncat_chk",
+    Strchr "strchr", Strrchr "strrchr", Strstr "strstr", Strdup "strdup", Strtok "strtok",
+    Strspn "strspn", Strcspn "strcspn",
+    Atoi "atoi", Atol "atol", Atof "atof", Strtod "strtod",
+    Strtol "strtol" | "__isoc23_strtol", Strtoul "strtoul" | "__isoc23_strtoul",
+    Isalpha "isalpha", Isdigit "isdigit", Isalnum "isalnum", Isspace "isspace", Isupper "isupper",
+    Islower "islower", Ispunct "ispunct", Isprint "isprint", Isxdigit "isxdigit", Iscntrl "iscntrl",
+    Toupper "toupper", Tolower "tolower",
+    Abs "abs", Labs "labs", Rand "rand" | "random", Srand "srand" | "srandom", Time "time",
+    Mul ".mul", Umul ".umul", Div ".div", Udiv ".udiv", Rem ".rem", Urem ".urem",
+    LongMul "__muldi3", LongDiv "__divdi3", LongUdiv "__udivdi3", LongRem "__moddi3",
+    LongUrem "__umoddi3", LongToDouble "__floatdidf", DoubleToLong "__fixdfdi",
+    Sqrt "sqrt", Pow "pow", Exp "exp", Log "log", Log10 "log10", Sin "sin", Cos "cos", Tan "tan",
+    Atan "atan", Atan2 "atan2", Fabs "fabs", Floor "floor", Ceil "ceil", Fmod "fmod",
+    WriteInt "writeInt", WriteString "writeString", ReadInt "readInt",
+    InputInt "inputInt", InputFloat "inputFloat", PrintFloat "printFloat",
+}
+
+impl Routine {
+    /// The routine that a linker name stands for.
+    pub fn named(name: &str) -> Option<Routine> {
+        Routine::NAMES.iter().find(|(known, _)| *known == name).map(|(_, routine)| *routine)
+    }
+}

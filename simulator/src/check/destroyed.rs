@@ -1,0 +1,147 @@
+//! `destroyed-register`: hand-written coursework keeps nothing in `%o1`-`%o5` or `%g1` over a call.
+//!
+//! The library may destroy any of them. The program's own function destroys one by writing it
+//! without having read it, when its caller had just put a value there: else it may be a result.
+
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::{Op, Reg, RegisterGroup};
+
+use super::finding::{Findings, Mark};
+use super::step::{Executed, Step, View};
+use super::{CheckRule, Watch};
+use crate::Event;
+
+const G1: Reg = Reg::global(1);
+
+#[derive(Clone, Copy, Default)]
+enum State {
+    #[default]
+    Plain,
+    /// The frame at this depth put a value in it.
+    Set { depth: usize },
+    /// The instruction at `by` replaced the value of the frame at this depth.
+    Overwritten { depth: usize, by: Addr },
+    /// The library's routine at this address has been called since it was written.
+    Exposed { routine: Addr },
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Destroyed {
+    /// `%o1` to `%o5` of each window, oldest first.
+    outs: Vec<[State; 5]>,
+    g1: State,
+    /// The last call, which a routine's reads of its arguments are blamed on.
+    call: Option<Mark>,
+}
+
+fn scratch_registers() -> impl Iterator<Item = Reg> {
+    (1..=5).map(Reg::out).chain([G1])
+}
+
+impl Destroyed {
+    /// The state of a register as the window at `level` names it, if it is one that is watched.
+    fn state(&mut self, reg: Reg, level: isize) -> Option<&mut State> {
+        let level = match (reg.group(), reg.index()) {
+            _ if reg == G1 => return Some(&mut self.g1),
+            (RegisterGroup::Out, 1..=5) => level,
+            (RegisterGroup::In, 1..=5) => level - 1,
+            _ => return None,
+        };
+        let level = usize::try_from(level).ok().filter(|level| *level < crate::TRUE_DEPTH_LIMIT)?;
+        self.outs.resize(self.outs.len().max(level + 1), Default::default());
+        Some(&mut self.outs[level][usize::from(reg.index()) - 1])
+    }
+
+    fn read(&mut self, reg: Reg, step: &Step, mark: Mark, view: &View<'_>, found: &mut Findings) {
+        let Some(state) = self.state(reg, step.level) else { return };
+        let what = match *state {
+            State::Exposed { routine } => Some((routine, "may have destroyed")),
+            State::Overwritten { depth, by } if depth == mark.depth => Some((by, "destroyed")),
+            // An argument may come back changed, and `%o1` may come back as a second result.
+            State::Set { depth } if depth < step.mark.depth || reg == Reg::out(1) => None,
+            _ => return,
+        };
+        *state = State::Plain;
+        let is_own = view.course.is_some_and(|course| course.is_hand_written(mark.pc));
+        if let Some((culprit, verb)) = what.filter(|_| is_own) {
+            found.report(CheckRule::DestroyedRegister, mark, view, || {
+                let reader =
+                    if mark.pc == step.mark.pc { "This reads" } else { "This call passes" };
+                format!(
+                    "{reader} {reg}, which an earlier call of {} {verb}. A call keeps only the \
+                     locals and the ins: set {reg} again, or hold the value in one of %l0 to %l7.",
+                    view.function(culprit)
+                )
+            });
+        }
+    }
+
+    fn write(&mut self, reg: Reg, level: isize, depth: usize, by: Addr) {
+        let Some(state) = self.state(reg, level) else { return };
+        *state = match *state {
+            State::Set { depth: owner } | State::Overwritten { depth: owner, .. }
+                if owner < depth =>
+            {
+                State::Overwritten { depth: owner, by }
+            }
+            _ => State::Set { depth },
+        };
+    }
+}
+
+impl Watch for Destroyed {
+    #[inline]
+    fn before(&mut self, step: &Step, view: &View<'_>, findings: &mut Findings) {
+        if view.course.is_none() {
+            return;
+        }
+        let read = step.operand_registers() | step.stored_registers();
+        for reg in Reg::all().filter(|reg| read >> reg.number() & 1 != 0) {
+            self.read(reg, step, step.mark, view, findings);
+        }
+        step.written_here()
+            .for_each(|reg| self.write(reg, step.level, step.mark.depth, step.mark.pc));
+        if matches!(step.insn.op(), Op::Call | Op::Jmpl) && !step.insn.is_return() {
+            self.call = Some(step.mark);
+        }
+    }
+
+    #[inline]
+    fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
+        let Some(course) = view.course else { return };
+        let (step, level, depth) = (executed.step, view.truth.level(), view.truth.depth());
+        if step.insn.op() == Op::Save {
+            self.outs.truncate(level.max(0) as usize);
+        }
+        if let Some(state) =
+            step.written.filter(|_| step.changes_window()).and_then(|reg| self.state(reg, level))
+        {
+            *state = State::Plain;
+        }
+        if matches!(step.insn.op(), Op::Ticc | Op::Tcc) && course.is_routine(step.mark.pc) {
+            let call = self.call.unwrap_or(step.mark);
+            for index in 1..course.effects.arguments.min(6) {
+                self.read(Reg::out(index), step, call, view, findings);
+            }
+            for reg in scratch_registers() {
+                let is_result = reg == Reg::out(1) && course.effects.has_second_result;
+                if let Some(state) = self.state(reg, level) {
+                    *state = if is_result {
+                        State::Plain
+                    } else {
+                        State::Exposed { routine: step.mark.pc }
+                    };
+                }
+            }
+        }
+        if let Some(Event::Return { .. }) = executed.landing {
+            for reg in scratch_registers() {
+                if let Some(state) = self.state(reg, level)
+                    && matches!(*state, State::Set { depth: owner } | State::Overwritten { depth: owner, .. } if owner > depth)
+                {
+                    *state = State::Plain;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! What every routine needs: its arguments, guest memory and the kernel.
+
+use sparcwalk_frames::{Abi, Addr};
+use sparcwalk_isa::{FloatReg, Reg};
+
+use super::Course;
+use crate::cpu::{Cpu, ICC_CARRY};
+use crate::environment::{Answer, Environment};
+use crate::{Access, Cause, Console, hardware::Hardware, linux::SYSTEM_CALL_32, trap::Trap};
+
+pub(super) type Result<T> = std::result::Result<T, Cause>;
+
+/// What the kernel answers: a number, or an `errno`.
+pub(super) type Reply = std::result::Result<u64, u64>;
+
+/// How many words of arguments travel in registers.
+const IN_REGISTERS: u8 = 6;
+
+/// A call of the library under way.
+pub(super) struct Call<'a> {
+    pub course: &'a mut Course,
+    pub hardware: &'a mut Hardware,
+    pub console: &'a mut dyn Console,
+}
+
+pub(super) fn result_of(cpu: &Cpu) -> Reply {
+    let value = cpu.arch.truncate(cpu.get(Reg::out(0)));
+    if cpu.ccr & ICC_CARRY == 0 { Ok(value) } else { Err(value) }
+}
+
+impl Call<'_> {
+    /// The size of a `long` or a pointer.
+    pub fn word_size(&self) -> usize {
+        self.hardware.cpu.arch.word_size() as usize
+    }
+
+    /// The next word of the arguments.
+    pub fn word(&mut self) -> Result<u64> {
+        let (cpu, index) = (&self.hardware.cpu, self.course.effects.arguments);
+        self.course.effects.arguments = index.saturating_add(1);
+        if index < IN_REGISTERS {
+            return Ok(cpu.arch.truncate(cpu.get(Reg::out(index))));
+        }
+        // A 32-bit frame has the pointer for a struct result before its arguments.
+        let (abi, size) = (Abi::of(cpu.arch), self.word_size());
+        let first = abi.save_area_size() + if size == 4 { 4 } else { 0 };
+        let mut bytes = [0; 8];
+        let slot = cpu.sp().plus(first + u64::from(index) * size as u64);
+        self.hardware.memory.read(slot, &mut bytes[8 - size..])?;
+        Ok(u64::from_be_bytes(bytes))
+    }
+
+    pub fn int(&mut self) -> Result<i32> {
+        Ok(self.word()? as i32)
+    }
+
+    pub fn pointer(&mut self) -> Result<Addr> {
+        self.word().map(Addr)
+    }
+
+    /// 64 bits, which take two words of a 32-bit program.
+    pub fn long_long(&mut self) -> Result<u64> {
+        if self.word_size() == 8 { self.word() } else { Ok(self.word()? << 32 | self.word()?) }
+    }
+
+    /// A `double` that the prototype names.
+    pub fn double(&mut self) -> Result<f64> {
+        let register = FloatReg::new(2 * self.course.effects.arguments);
+        let in_words = self.long_long()?;
+        let is_in_fpu = self.word_size() == 8;
+        Ok(f64::from_bits(if is_in_fpu {
+            self.hardware.cpu.fpu.double(register)
+        } else {
+            in_words
+        }))
+    }
+
+    /// The string that the next argument points to.
+    pub fn text(&mut self) -> Result<Vec<u8>> {
+        let start = self.pointer()?;
+        self.string_at(start, u64::MAX)
+    }
+
+    /// A string, or its first `most` bytes.
+    pub fn string_at(&mut self, start: Addr, most: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while (bytes.len() as u64) < most {
+            match self.hardware.memory.load(start.plus(bytes.len() as u64))? {
+                [0] => break,
+                [byte] => bytes.push(byte),
+            }
+        }
+        Ok(bytes)
+    }
+
+    pub fn load(&self, start: Addr, length: u64) -> Result<Vec<u8>> {
+        self.hardware.memory.check(Access::Load, start, length)?;
+        let mut bytes = vec![0; length as usize];
+        self.hardware.memory.read(start, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub fn store(&mut self, start: Addr, bytes: &[u8]) -> Result<()> {
+        self.hardware.memory.write(start, bytes)?;
+        self.course.effects.stored.push(start..start.plus(bytes.len() as u64));
+        Ok(())
+    }
+
+    pub fn store_string(&mut self, start: Addr, text: &[u8]) -> Result<()> {
+        self.store(start, &[text, &[0]].concat())
+    }
+
+    /// Stores the low `size` bytes of a number.
+    pub fn store_number(&mut self, start: Addr, number: u64, size: usize) -> Result<()> {
+        self.store(start, &number.to_be_bytes()[8 - size..])
+    }
+
+    pub fn fill(&mut self, start: Addr, byte: u8, length: u64) -> Result<()> {
+        self.hardware.memory.check(Access::Store, start, length)?;
+        self.store(start, &vec![byte; length as usize])
+    }
+
+    pub fn set_out(&mut self, index: u8, value: u64) {
+        let cpu = &mut self.hardware.cpu;
+        cpu.set(Reg::out(index), cpu.arch.truncate(value));
+        self.course.effects.has_second_result |= index == 1;
+    }
+
+    pub fn set_errno(&mut self, errno: u64) {
+        if let Some(address) = self.course.layout.errno {
+            // The program's own `errno` may be anything at all.
+            self.store_number(address, errno, 4).ok();
+        }
+        self.course.streams.errno = errno;
+    }
+
+    /// Makes the system call that the registers describe.
+    pub fn enter_kernel(&mut self) -> Result<Answer> {
+        self.course.process.answer(Trap::Software(SYSTEM_CALL_32), self.hardware, self.console)
+    }
+
+    /// Makes a system call that leaves no trace in the registers.
+    pub fn system(&mut self, number: u64, arguments: [u64; 3]) -> Result<Reply> {
+        let used = [Reg::global(1), Reg::out(0), Reg::out(1), Reg::out(2)];
+        let cpu = &mut self.hardware.cpu;
+        let (registers, state) = (used.map(|reg| cpu.get(reg)), (cpu.pc, cpu.npc, cpu.ccr));
+        let [first, second, third] = arguments;
+        used.into_iter().zip([number, first, second, third]).for_each(|(r, it)| cpu.set(r, it));
+        let answer = self.enter_kernel();
+        let cpu = &mut self.hardware.cpu;
+        let reply = result_of(cpu);
+        used.into_iter().zip(registers).for_each(|(reg, value)| cpu.set(reg, value));
+        (cpu.pc, cpu.npc, cpu.ccr) = state;
+        answer?;
+        Ok(reply.inspect_err(|errno| self.set_errno(*errno)))
+    }
+}

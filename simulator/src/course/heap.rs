@@ -1,0 +1,79 @@
+//! `malloc` and its kin. Their books are kept outside the guest, which so cannot spoil them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sparcwalk_frames::Addr;
+
+use super::call::{Call, Result};
+use crate::MEMORY_LIMIT;
+
+const BRK: u64 = 17;
+const ENOMEM: u64 = 12;
+const ALIGNMENT: u64 = 16;
+
+#[derive(Clone, Default)]
+pub(super) struct Heap {
+    /// The size of each block in use.
+    used: BTreeMap<u64, u64>,
+    /// The size and address of each block that has been freed.
+    free: BTreeSet<(u64, u64)>,
+    has_warned: bool,
+}
+
+impl Call<'_> {
+    /// Gives 0 if there is no room.
+    pub fn allocate(&mut self, wanted: u64) -> Result<u64> {
+        // The spare bytes forgive a string whose terminator was not counted.
+        let size = (wanted.min(MEMORY_LIMIT) + 1).next_multiple_of(ALIGNMENT);
+        let fitting = self.course.heap.free.range((size, 0)..(2 * size, 0)).next().copied();
+        let (size, address) = match fitting {
+            Some(block) => block,
+            None => {
+                let end = self.system(BRK, [0; 3])?.unwrap_or(0);
+                let start = end.next_multiple_of(ALIGNMENT);
+                if self.system(BRK, [start + size, 0, 0])? != Ok(start + size) {
+                    self.set_errno(ENOMEM);
+                    return Ok(0);
+                }
+                (size, start)
+            }
+        };
+        self.course.heap.free.remove(&(size, address));
+        self.course.heap.used.insert(address, size);
+        Ok(address)
+    }
+
+    pub fn allocate_zeros(&mut self, size: u64) -> Result<u64> {
+        let address = self.allocate(size)?;
+        if address != 0 {
+            self.fill(Addr(address), 0, size)?;
+        }
+        Ok(address)
+    }
+
+    pub fn release(&mut self, address: u64) {
+        let heap = &mut self.course.heap;
+        if let Some(size) = heap.used.remove(&address) {
+            heap.free.insert((size, address));
+        } else if address != 0 && !std::mem::replace(&mut heap.has_warned, true) {
+            self.console.notice(&format!(
+                "`free` ignores {address:#x}, which is not from `malloc` or is free already"
+            ));
+        }
+    }
+
+    pub fn reallocate(&mut self, old: u64, size: u64) -> Result<u64> {
+        let held = self.course.heap.used.get(&old).copied().unwrap_or(0);
+        if size < held {
+            return Ok(old);
+        }
+        // Room to spare keeps a block that grows by steps from being copied at each.
+        let new = self.allocate(size.max(held + held / 2))?;
+        if new != 0 {
+            let contents = self.load(Addr(old), held)?;
+            self.store(Addr(new), &contents)?;
+            self.release(old);
+        }
+        Ok(new)
+    }
+}

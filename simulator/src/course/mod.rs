@@ -1,0 +1,199 @@
+//! What coursework expects around it: a process, with `ta 0` and a C library, or ISEM's traps.
+
+mod call;
+mod heap;
+mod isem;
+mod numbers;
+mod printf;
+mod routines;
+mod scanf;
+mod stdio;
+mod strings;
+
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
+use sparcwalk_frames::{Addr, SymbolKind};
+use sparcwalk_isa::Reg;
+use sparcwalk_program::{LIBRARY_TRAP, Program, Routine};
+
+use crate::environment::{Answer, Environment};
+use crate::hardware::{Hardware, Thread};
+use crate::linux::{self, Process, SYSTEM_CALL_32};
+use crate::{Cause, Config, Console, LoadError, Machine, Module, SignalCallError};
+use crate::{cpu::Cpu, trap::Trap};
+use call::Call;
+pub use stdio::FRUITLESS_READ_LIMIT;
+
+/// The traps by which SunOS and Solaris take system calls.
+const SUN_SYSTEM_CALLS: [u8; 2] = [0, 8];
+
+#[derive(Clone)]
+pub(crate) struct Course {
+    /// The calls that coursework makes have the same numbers on Linux, which so answers them.
+    process: Process,
+    is_isem: bool,
+    layout: Arc<Layout>,
+    heap: heap::Heap,
+    streams: stdio::Streams,
+    /// The state of `rand`.
+    seed: u32,
+    /// Where `strtok` goes on.
+    next_token: Addr,
+    /// What the last software trap did.
+    pub effects: Effects,
+}
+
+/// Where things lie in the program.
+struct Layout {
+    routines: BTreeMap<Addr, Routine>,
+    errno: Option<Addr>,
+    hand_written: Vec<Range<Addr>>,
+}
+
+/// What a trap did that no instruction shows.
+#[derive(Clone, Default)]
+pub(crate) struct Effects {
+    /// How many words of arguments a routine took.
+    pub arguments: u8,
+    /// Whether its result fills `%o1` too.
+    pub has_second_result: bool,
+    pub stored: Vec<Range<Addr>>,
+}
+
+impl Machine {
+    /// A process with the built-in library, in which `ta 0` is a system call.
+    pub fn course(program: &Program, config: &Config) -> Result<Machine, LoadError> {
+        Course::load(program, config, false)
+    }
+
+    /// As [`Machine::course`], with the traps of ISEM in place of system calls.
+    pub fn isem(program: &Program, config: &Config) -> Result<Machine, LoadError> {
+        Course::load(program, config, true)
+    }
+}
+
+impl Course {
+    fn load(program: &Program, config: &Config, is_isem: bool) -> Result<Machine, LoadError> {
+        let (hardware, process) = linux::load(&program.image, config)?;
+        let globals = program.image.symbols.iter().filter(|symbol| symbol.global);
+        let routines = (globals.filter(|symbol| symbol.kind == SymbolKind::Function))
+            .filter_map(|symbol| Some((symbol.address, Routine::named(&symbol.name)?)));
+        // The library is linked last.
+        let errno = program.image.symbols.iter().rfind(|symbol| symbol.name == "errno");
+        let layout = Layout {
+            routines: routines.collect(),
+            errno: errno.map(|symbol| symbol.address),
+            hand_written: program.hand_written().to_vec(),
+        };
+        let course = Course {
+            process,
+            is_isem,
+            layout: Arc::new(layout),
+            heap: heap::Heap::default(),
+            streams: stdio::Streams::default(),
+            seed: 1,
+            next_token: Addr(0),
+            effects: Effects::default(),
+        };
+        Ok(Machine { hardware, environment: Box::new(course), end: None })
+    }
+
+    /// Whether a person wrote the instruction at `pc`.
+    pub fn is_hand_written(&self, pc: Addr) -> bool {
+        let all = &self.layout.hand_written;
+        all.get(all.partition_point(|range| range.end <= pc)).is_some_and(|it| it.contains(&pc))
+    }
+
+    /// Whether a routine of the library begins at `pc`.
+    pub fn is_routine(&self, pc: Addr) -> bool {
+        self.layout.routines.contains_key(&pc) && !self.is_hand_written(pc)
+    }
+}
+
+impl Environment for Course {
+    fn answer(
+        &mut self,
+        trap: Trap,
+        hardware: &mut Hardware,
+        console: &mut dyn Console,
+    ) -> Result<Answer, Cause> {
+        let Trap::Software(number) = trap else {
+            return self.process.answer(trap, hardware, console);
+        };
+        self.effects = Effects::default();
+        let routine = self.layout.routines.get(&hardware.cpu.pc).copied();
+        let mut call = Call { course: self, hardware, console };
+        let status = match (number, routine) {
+            (LIBRARY_TRAP, Some(routine)) => call.routine(routine)?,
+            (..=isem::LAST_TRAP, _) if call.course.is_isem => call.isem_trap(number)?,
+            _ if SUN_SYSTEM_CALLS.contains(&number) || number == SYSTEM_CALL_32 => {
+                return call.pass_system_call();
+            }
+            _ => return self.process.answer(trap, hardware, console),
+        };
+        Ok(status.map_or_else(
+            || {
+                hardware.cpu.advance();
+                Answer::Done
+            },
+            Answer::Exit,
+        ))
+    }
+
+    fn wake(&mut self, hardware: &mut Hardware, console: &mut dyn Console) -> Result<(), Cause> {
+        self.process.wake(hardware, console)
+    }
+
+    fn raise(&mut self, signal: u8) -> bool {
+        self.process.raise(signal)
+    }
+
+    fn call_from_signal(
+        &mut self,
+        handler: Addr,
+        buffer_size: u64,
+        hardware: &mut Hardware,
+    ) -> Result<(Addr, Addr), SignalCallError> {
+        self.process.call_from_signal(handler, buffer_size, hardware)
+    }
+
+    fn parked_threads(&self) -> Vec<&(Cpu, Thread)> {
+        self.process.parked_threads()
+    }
+
+    fn parked_cpu_mut(&mut self, thread: u32) -> Option<&mut Cpu> {
+        self.process.parked_cpu_mut(thread)
+    }
+
+    fn modules(&self) -> (&[Module], u64) {
+        self.process.modules()
+    }
+
+    fn course(&self) -> Option<&Course> {
+        Some(self)
+    }
+
+    fn duplicate(&self) -> Box<dyn Environment> {
+        Box::new(self.clone())
+    }
+}
+
+impl Call<'_> {
+    /// Hands the program's own system call to the process.
+    fn pass_system_call(&mut self) -> Result<Answer, Cause> {
+        let cpu = &mut self.hardware.cpu;
+        let (number, second) = (cpu.get(Reg::global(1)), cpu.get(Reg::out(1)));
+        if number == stdio::OPEN {
+            cpu.set(Reg::out(1), stdio::linux_flags(second));
+        }
+        let answer = self.enter_kernel();
+        let cpu = &mut self.hardware.cpu;
+        if number == stdio::OPEN {
+            cpu.set(Reg::out(1), second);
+        } else if let (stdio::READ, Ok(count)) = (number, call::result_of(cpu)) {
+            let buffer = cpu.address(second);
+            self.course.effects.stored.push(buffer..buffer.plus(count));
+        }
+        answer
+    }
+}

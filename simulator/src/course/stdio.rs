@@ -1,0 +1,234 @@
+//! Streams. Nothing is buffered, so output is never lost and keeps its order with system calls.
+
+use std::collections::BTreeMap;
+
+use sparcwalk_frames::Addr;
+
+use super::call::{Call, Result};
+use super::numbers::Input;
+use super::scanf::{Scanned, scan};
+use crate::Cause;
+
+/// A program is stopped once this many reads in a row have found nothing that they could use.
+pub const FRUITLESS_READ_LIMIT: u32 = 10_000;
+
+pub(super) const STDIN: u64 = 0;
+pub(super) const STDOUT: u64 = 1;
+pub(super) const STDERR: u64 = 2;
+
+pub(super) const READ: u64 = 3;
+pub(super) const WRITE: u64 = 4;
+pub(super) const OPEN: u64 = 5;
+pub(super) const CLOSE: u64 = 6;
+pub(super) const CREAT: u64 = 8;
+pub(super) const LSEEK: u64 = 19;
+
+const O_WRONLY: u64 = 1;
+const O_RDWR: u64 = 2;
+const O_APPEND: u64 = 8;
+const O_CREAT: u64 = 0x200;
+const O_TRUNC: u64 = 0x400;
+const SEEK_CUR: u64 = 1;
+
+const BUFFER_BYTES: usize = 4096;
+
+/// Solaris has `O_CREAT`, `O_TRUNC` and `O_EXCL` one bit lower than SunOS and Linux do.
+pub(super) fn linux_flags(flags: u64) -> u64 {
+    const SOLARIS_CREAT: u64 = 0x100;
+    if flags & SOLARIS_CREAT == 0 { flags } else { flags & 0xff | (flags & 0x700) << 1 }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Streams {
+    by_descriptor: BTreeMap<u64, Stream>,
+    /// Guest memory through which bytes pass to and from the kernel; 0 until it is needed.
+    buffer: u64,
+    fruitless_reads: u32,
+    pub errno: u64,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Stream {
+    /// A byte that has been looked at or put back.
+    pub ahead: Option<u8>,
+    pub has_ended: bool,
+}
+
+/// A stream as `scanf` reads it.
+struct Reading<'c, 'a> {
+    call: &'c mut Call<'a>,
+    descriptor: u64,
+    failure: Option<Cause>,
+}
+
+impl Input for Reading<'_, '_> {
+    fn peek(&mut self) -> Option<u8> {
+        self.call.peek(self.descriptor).map_err(|cause| self.failure = Some(cause)).ok()?
+    }
+
+    fn advance(&mut self) {
+        self.call.stream(self.descriptor).ahead = None;
+    }
+}
+
+impl Call<'_> {
+    pub fn stream(&mut self, descriptor: u64) -> &mut Stream {
+        self.course.streams.by_descriptor.entry(descriptor).or_default()
+    }
+
+    /// The descriptor of the `FILE` that the next argument points to.
+    pub fn file(&mut self) -> Result<u64> {
+        let file = self.pointer()?;
+        Ok(u32::from_be_bytes(self.hardware.memory.load(file)?).into())
+    }
+
+    fn buffer(&mut self) -> Result<u64> {
+        if self.course.streams.buffer == 0 {
+            self.course.streams.buffer = self.allocate(BUFFER_BYTES as u64)?;
+        }
+        Ok(self.course.streams.buffer)
+    }
+
+    /// Gives how many bytes were written, or -1.
+    pub fn put(&mut self, descriptor: u64, bytes: &[u8]) -> Result<i64> {
+        let buffer = self.buffer()?;
+        for piece in bytes.chunks(BUFFER_BYTES) {
+            self.hardware.memory.write(Addr(buffer), piece)?;
+            if self.system(WRITE, [descriptor, buffer, piece.len() as u64])?.is_err() {
+                return Ok(-1);
+            }
+        }
+        Ok(bytes.len() as i64)
+    }
+
+    fn peek(&mut self, descriptor: u64) -> Result<Option<u8>> {
+        if let Stream { ahead: None, has_ended: false } = self.stream(descriptor) {
+            let buffer = self.buffer()?;
+            let has_read = self.system(READ, [descriptor, buffer, 1])? == Ok(1);
+            let [byte] = self.hardware.memory.load(Addr(buffer))?;
+            *self.stream(descriptor) =
+                Stream { ahead: has_read.then_some(byte), has_ended: !has_read };
+        }
+        Ok(self.stream(descriptor).ahead)
+    }
+
+    fn note_read(&mut self, has_found: bool) -> Result<()> {
+        let count = &mut self.course.streams.fruitless_reads;
+        *count = if has_found { 0 } else { FRUITLESS_READ_LIMIT.min(*count + 1) };
+        if *count == FRUITLESS_READ_LIMIT { Err(Cause::EndlessReading) } else { Ok(()) }
+    }
+
+    /// Up to `most` bytes, and no further than the first `last`.
+    pub fn get(&mut self, descriptor: u64, most: u64, last: Option<u8>) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while (bytes.len() as u64) < most && (last.is_none() || bytes.last() != last.as_ref()) {
+            let Some(byte) = self.peek(descriptor)? else { break };
+            self.stream(descriptor).ahead = None;
+            bytes.push(byte);
+        }
+        self.note_read(!bytes.is_empty() || most == 0).map(|()| bytes)
+    }
+
+    /// A byte, or -1 at the end.
+    pub fn get_char(&mut self, descriptor: u64) -> Result<i64> {
+        Ok(self.get(descriptor, 1, None)?.first().map_or(-1, |byte| (*byte).into()))
+    }
+
+    pub fn scan(&mut self, descriptor: u64, format: &[u8]) -> Result<Scanned> {
+        let word = self.word_size();
+        let mut reading = Reading { call: self, descriptor, failure: None };
+        let scanned = scan(format, &mut reading, word);
+        reading.failure.map_or(Ok(()), Err)?;
+        // A format that stores nothing may still have skipped something.
+        let skips = scanned.result == 0 && format.contains(&b'*');
+        self.note_read(scanned.result > 0 || skips).map(|()| scanned)
+    }
+
+    /// Stores what was scanned through the arguments that are left.
+    pub fn assign(&mut self, scanned: Scanned) -> Result<i64> {
+        for item in &scanned.items {
+            let place = self.pointer()?;
+            self.store(place, item)?;
+        }
+        Ok(scanned.result)
+    }
+
+    /// One word from standard input, or else what `scanf` would return.
+    pub fn scan_word(&mut self, format: &[u8]) -> Result<std::result::Result<i32, i64>> {
+        let Scanned { items, result } = self.scan(STDIN, format)?;
+        Ok(items.concat().try_into().map(i32::from_be_bytes).map_err(|_| result))
+    }
+
+    /// A decimal number, or 0, with the line break that ends it.
+    pub fn read_int(&mut self) -> Result<i64> {
+        let number = self.scan_word(b"%d")?;
+        if self.stream(STDIN).ahead.take_if(|byte| *byte == b'\r').is_some() {
+            self.peek(STDIN)?;
+        }
+        self.stream(STDIN).ahead.take_if(|byte| *byte == b'\n');
+        Ok(number.unwrap_or(0).into())
+    }
+
+    pub fn fopen(&mut self) -> Result<u64> {
+        let (path, mode) = (self.word()?, self.text()?);
+        let (access, more) = match mode.first() {
+            Some(b'w') => (O_WRONLY, O_CREAT | O_TRUNC),
+            Some(b'a') => (O_WRONLY, O_CREAT | O_APPEND),
+            _ => (0, 0),
+        };
+        let flags = more | if mode.contains(&b'+') { O_RDWR } else { access };
+        let Ok(descriptor) = self.system(OPEN, [path, flags, 0o666])? else { return Ok(0) };
+        *self.stream(descriptor) = Stream::default();
+        let file = self.allocate(4)?;
+        self.store_number(Addr(file), descriptor, 4).map(|()| file)
+    }
+
+    pub fn fclose(&mut self) -> Result<i64> {
+        let descriptor = self.file()?;
+        self.course.streams.by_descriptor.remove(&descriptor);
+        self.system_or_minus_one(CLOSE, [descriptor, 0, 0])
+    }
+
+    /// Gives the new offset, or -1.
+    pub fn seek(&mut self, descriptor: u64, offset: u64, whence: u64) -> Result<i64> {
+        let is_ahead = whence == SEEK_CUR && self.stream(descriptor).ahead.is_some();
+        let offset = offset.wrapping_sub(is_ahead.into());
+        let reached = self.system_or_minus_one(LSEEK, [descriptor, offset, whence])?;
+        if reached >= 0 {
+            *self.stream(descriptor) = Stream::default();
+        }
+        Ok(reached)
+    }
+
+    pub fn tell(&mut self, descriptor: u64) -> Result<i64> {
+        let offset = self.system_or_minus_one(LSEEK, [descriptor, 0, SEEK_CUR])?;
+        Ok(offset - i64::from(offset > 0 && self.stream(descriptor).ahead.is_some()))
+    }
+
+    pub fn system_or_minus_one(&mut self, number: u64, arguments: [u64; 3]) -> Result<i64> {
+        Ok(self.system(number, arguments)?.map_or(-1, |result| result as i64))
+    }
+
+    pub fn perror(&mut self) -> Result<i64> {
+        let start = self.pointer()?;
+        let mut text = if start.0 == 0 { Vec::new() } else { self.string_at(start, u64::MAX)? };
+        let errno = match self.course.layout.errno {
+            Some(errno) => u32::from_be_bytes(self.hardware.memory.load(errno)?).into(),
+            None => self.course.streams.errno,
+        };
+        let cause = match errno {
+            0 => "Success".to_owned(),
+            2 => "No such file or directory".to_owned(),
+            9 => "Bad file descriptor".to_owned(),
+            12 => "Cannot allocate memory".to_owned(),
+            13 => "Permission denied".to_owned(),
+            17 => "File exists".to_owned(),
+            21 => "Is a directory".to_owned(),
+            22 => "Invalid argument".to_owned(),
+            34 => "Numerical result out of range".to_owned(),
+            other => format!("Unknown error {other}"),
+        };
+        text.extend(if text.is_empty() { &b""[..] } else { b": " });
+        self.put(STDERR, &[&text, cause.as_bytes(), b"\n"].concat())
+    }
+}

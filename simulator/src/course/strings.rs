@@ -1,0 +1,110 @@
+//! The routines of `<string.h>` and `<stdlib.h>` that take more than a line.
+
+use sparcwalk_frames::Addr;
+
+use super::call::{Call, Result};
+use super::numbers::{Reader, is_space};
+
+const ERANGE: u64 = 34;
+
+/// The difference of the first bytes that differ, where a string's end counts as 0.
+pub(super) fn compare(left: &[u8], right: &[u8]) -> i64 {
+    let same = left.iter().zip(right).take_while(|(a, b)| a == b).count();
+    let at = |text: &[u8]| i64::from(text.get(same).copied().unwrap_or(0));
+    at(left) - at(right)
+}
+
+impl Call<'_> {
+    /// Copies a string argument, of at most a length argument if `is_bounded`. Gives where the
+    /// target starts and ends.
+    pub fn copy_string(&mut self, appends: bool, is_bounded: bool) -> Result<(Addr, Addr)> {
+        let (target, source) = (self.pointer()?, self.pointer()?);
+        let most = if is_bounded { self.word()? } else { u64::MAX };
+        let kept = if appends { self.string_at(target, u64::MAX)?.len() } else { 0 };
+        let (start, text) = (target.plus(kept as u64), self.string_at(source, most)?);
+        let end = start.plus(text.len() as u64);
+        self.store(start, &text)?;
+        self.fill(end, 0, if is_bounded && !appends { most - text.len() as u64 } else { 1 })?;
+        Ok((target, end))
+    }
+
+    /// The address of what `find` finds in a string argument and its terminator, or 0.
+    pub fn search(
+        &mut self,
+        find: impl FnOnce(&mut Self, &[u8]) -> Result<Option<usize>>,
+    ) -> Result<u64> {
+        let start = self.pointer()?;
+        let text = [self.string_at(start, u64::MAX)?, vec![0]].concat();
+        Ok(find(self, &text)?.map_or(0, |offset| start.0 + offset as u64))
+    }
+
+    pub fn memchr(&mut self) -> Result<u64> {
+        let (start, wanted, length) = (self.pointer()?, self.word()? as u8, self.word()?);
+        for address in (0..length).map(|offset| start.plus(offset)) {
+            if self.hardware.memory.load(address)? == [wanted] {
+                return Ok(address.0);
+            }
+        }
+        Ok(0)
+    }
+
+    pub fn strtok(&mut self) -> Result<u64> {
+        let (given, separators) = (self.pointer()?, self.text()?);
+        let start = if given.0 == 0 { self.course.next_token } else { given };
+        let text = self.string_at(start, u64::MAX)?;
+        let first = text.iter().take_while(|byte| separators.contains(byte)).count();
+        let end = first + text[first..].iter().take_while(|it| !separators.contains(it)).count();
+        if end < text.len() {
+            self.store(start.plus(end as u64), &[0])?;
+        }
+        self.course.next_token = start.plus(text.len().min(end + 1) as u64);
+        Ok(if first == end { 0 } else { start.0 + first as u64 })
+    }
+
+    /// Reads a number from the string at `start`, and stores where it ends unless `end` is null.
+    /// `read` gives the number and its length.
+    fn parse<T>(
+        &mut self,
+        (start, end): (Addr, Addr),
+        read: impl FnOnce(&mut Reader, &[u8]) -> Option<(T, usize)>,
+    ) -> Result<Option<T>> {
+        let text = self.string_at(start, u64::MAX)?;
+        let blanks = text.iter().take_while(|byte| is_space(**byte)).count();
+        let mut rest = &text[blanks..];
+        let found = read(&mut Reader::new(&mut rest), &text[blanks..]);
+        if end.0 != 0 {
+            let length = found.as_ref().map_or(0, |(_, length)| blanks + length);
+            self.store_number(end, start.0 + length as u64, self.word_size())?;
+        }
+        Ok(found.map(|(number, _)| number))
+    }
+
+    pub fn strtol(&mut self, places: (Addr, Addr), base: i32, is_signed: bool) -> Result<u64> {
+        let found = self.parse(places, |reader, text| {
+            let base = matches!(base, 0 | 2..=36).then_some(base as u32)?;
+            let number = reader.integer(base)?;
+            let has_bare_prefix =
+                base <= 16 && text[reader.consumed - 1].eq_ignore_ascii_case(&b'x');
+            Some((number, reader.consumed - usize::from(has_bare_prefix)))
+        })?;
+        let (number, overflows) = found.unwrap_or_default().clamped(self.word_size(), is_signed);
+        if overflows {
+            self.set_errno(ERANGE);
+        }
+        Ok(number)
+    }
+
+    pub fn strtod(&mut self, places: (Addr, Addr)) -> Result<f64> {
+        let found = self.parse(places, |reader, text| {
+            let number = reader.float()?.parse().ok()?;
+            let read = text[..reader.consumed].to_ascii_lowercase();
+            let mark = if read.contains(&b'x') { b'p' } else { b'e' };
+            let bare_exponent = match read[..] {
+                [.., last, b'+' | b'-'] if last == mark => 2,
+                _ => usize::from(read.last() == Some(&mark)),
+            };
+            Some((number, read.len() - bare_exponent))
+        });
+        Ok(found?.unwrap_or(0.0))
+    }
+}

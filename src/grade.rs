@@ -1,0 +1,78 @@
+//! Holds each submission in a folder to one scenario.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use rayon::prelude::*;
+use serde::Serialize;
+use sparcwalk_frames::printable_path;
+use sparcwalk_program::is_source;
+
+use crate::Error;
+use crate::scenario::{ReplayOptions, Scenario, replay_with};
+
+/// How one submission did.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Grade {
+    /// The name of its file or folder.
+    pub submission: String,
+    /// What it got wrong; nothing if it passes.
+    pub faults: Vec<String>,
+}
+
+/// What a folder holds, by name, less what is hidden.
+fn entries(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let paths = fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = paths.map_err(|error| Error::in_file(folder, error))?;
+    paths.retain(|path| path.file_name().is_some_and(|name| name.as_encoded_bytes()[0] != b'.'));
+    paths.sort();
+    Ok(paths)
+}
+
+/// Replays `scenario` for each source file and each subfolder of `folder`, which takes the place
+/// of the last file of its `program`. Snapshots play no part.
+///
+/// Fails unless the scenario holds with its own program.
+pub fn grade(scenario: &Path, folder: &Path, options: &ReplayOptions) -> Result<Vec<Grade>, Error> {
+    if !Scenario::read(scenario)?.judges_a_program() {
+        let cause = "to grade, it needs a `program` and an `expect`, `check` or `perturb` step";
+        return Err(Error::in_file(scenario, cause));
+    }
+    if let Some(miss) = replay_with(scenario, options, None)?.misses.first() {
+        return Err(Error::in_file(scenario, format_args!("its own program fails it: {miss}")));
+    }
+    let mut submissions = entries(folder)?;
+    submissions.retain(|path| path.is_dir() || is_source(path));
+    if submissions.is_empty() {
+        return Err(Error::in_file(folder, "it holds no source file and no folder"));
+    }
+    let judge = |path: &PathBuf| {
+        let files = files_of(path);
+        let replayed = files.and_then(|files| replay_with(scenario, options, Some(&files)));
+        Grade {
+            submission: printable_path(path.strip_prefix(folder).unwrap_or(path)),
+            faults: replayed.map_or_else(|error| vec![error.to_string()], |it| it.misses),
+        }
+    };
+    Ok(submissions.par_iter().map(judge).collect())
+}
+
+fn files_of(submission: &Path) -> Result<Vec<PathBuf>, Error> {
+    if !submission.is_dir() {
+        return Ok(vec![submission.to_owned()]);
+    }
+    let all = entries(submission)?;
+    // What `make` leaves beside a source file is the same program again.
+    let is_made = |path: &Path| {
+        let has_source = |kind: &&str| all.contains(&path.with_extension(kind));
+        path.extension().is_some_and(|kind| kind == "s") && ["m", "m4", "c"].iter().any(has_source)
+    };
+    let files: Vec<_> = all.iter().filter(|it| is_source(it) && !is_made(it)).cloned().collect();
+    if files.is_empty() {
+        Err(Error::in_file(submission, "it holds no source file"))
+    } else {
+        Ok(files)
+    }
+}

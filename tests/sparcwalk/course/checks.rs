@@ -1,0 +1,60 @@
+//! The rules that only coursework is held to.
+
+use super::in_main;
+use crate::project::{Project, each};
+
+const HELPERS: &str = "
+scratch: mov 9, %o2; retl; mov 9, %o1
+deep: save %sp, -96, %sp; mov 9, %i3; ret; restore
+bump: retl; inc %o2
+litter: save %sp, -112, %sp; st %fp, [%fp - 4]; ret; restore
+peek: save %sp, -112, %sp; ld [%fp - 4], %i0; ret; restore
+.data; text: .asciz \"%d\"; seven: .asciz \"7\"
+";
+
+/// Each violation, as its rule and instruction.
+fn violations(body: &str) -> Vec<String> {
+    let project = Project::new();
+    project.write("a.s", in_main(&body.replace(';', "\n")) + HELPERS);
+    let found = &project.sparcwalk("check a.s --format json").json()["violations"];
+    let pairs = each(found, "rule").into_iter().zip(each(found, "source"));
+    pairs
+        .map(|(rule, line)| format!("{} {}", rule.as_str().unwrap(), line.as_str().unwrap()))
+        .collect()
+}
+
+#[test]
+fn each_mistake_is_named_at_its_line() {
+    let cases = [
+        ("ld [%fp - 4], %o0", "unwritten-slot a.s:2"),
+        ("st %g0, [%fp - 4]; ld [%fp - 8], %l0; inc %l0", "unwritten-slot a.s:3"),
+        ("ld [%fp - 4], %f0", "unwritten-slot a.s:2"),
+        ("ld [%fp - 4], %l0; st %l0, [%fp - 8]; ld [%fp - 8], %o0", "unwritten-slot a.s:4"),
+        ("call litter; nop; call peek; nop", "unwritten-slot a.s:13"),
+        ("mov 1, %o3; call abs; nop; mov %o3, %o0", "destroyed-register a.s:5"),
+        ("mov 1, %g1; call abs; nop; st %g1, [%fp - 4]", "destroyed-register a.s:5"),
+        ("call .div; mov 2, %o1; call .div; nop", "destroyed-register a.s:4"),
+        ("mov 1, %o2; call scratch; nop; inc %o2", "destroyed-register a.s:5"),
+        ("call deep; mov 1, %o3; tst %o3", "destroyed-register a.s:4"),
+    ];
+    for (body, expected) in cases {
+        assert_eq!(violations(body), [expected], "{body}");
+    }
+}
+
+#[test]
+fn right_programs_pass() {
+    let cases = [
+        "stb %g0, [%fp - 8]; ldd [%fp - 8], %l0; std %l0, [%fp - 16]; ldub [%fp - 16], %o0",
+        "ld [%fp - 4], %l0; ld [%fp - 8], %l1; st %l0, [%fp - 12]; st %l1, [%fp - 16]",
+        "set seven, %o0; set text, %o1; call sscanf; add %fp, -4, %o2; ld [%fp - 4], %o0",
+        "ld [%i1], %o0; st %i0, [%fp + 68]; ld [%fp + 68], %o0",
+        "call .umul; mov 2, %o1; mov %o1, %o0",
+        "call abs; nop; call scratch; nop; add %o1, %o2, %o0",
+        "call bump; mov 1, %o2; mov %o2, %o0",
+        "mov 1, %o4; call scratch; nop; mov %o4, %o0",
+    ];
+    for body in cases {
+        assert_eq!(violations(body), [""; 0], "{body}");
+    }
+}
