@@ -20,7 +20,44 @@ final class Decimal {
         String text = single ? Float.shortestDigits((float) magnitude) : Double.shortestDigits(magnitude);
         int e = text.indexOf('e');
         String digits = e == 1 ? text.substring(0, 1) : text.substring(0, 1).concat(text.substring(2, e));
-        return new Decimal(digits, Integer.parseInt(text.substring(e + 1)) + 1);
+        int exponent = Integer.parseInt(text.substring(e + 1));
+        boolean powerOfTwo = Double.doubleToRawLongBits(magnitude) << 12 == 0;
+        boolean subnormal = magnitude < (single ? Float.MIN_NORMAL : Double.MIN_NORMAL);
+        // Only in these cases does JDK 17 print anything but the shortest digits.
+        if (subnormal || powerOfTwo && digits.length() > 5 || magnitude >= 0x1p63 && exponent < 40) {
+            return ofDivision(magnitude, single, exponent);
+        }
+        return new Decimal(digits, exponent + 1);
+    }
+
+    /**
+     * Long division, for two digits at least, until the rest is within a margin of the value: half its last bit, or a
+     * quarter for a power of two.
+     */
+    private static Decimal ofDivision(double magnitude, boolean single, int exponent) {
+        long bits = single ? Float.floatToRawIntBits((float) magnitude) : Double.doubleToRawLongBits(magnitude);
+        int fractionBits = single ? 23 : 52;
+        int biased = (int) (bits >>> fractionBits);
+        long significand = bits & (1L << fractionBits) - 1 | (biased == 0 ? 0 : 1L << fractionBits);
+        int twos = Math.max(biased, 1) - (single ? 127 : 1023) - fractionBits;
+        int room = Math.abs(twos) + 80;
+        Natural rest = new Natural(significand * 4, room).scale(2, twos).scale(10, -exponent);
+        Natural margin = new Natural(Long.bitCount(significand) == 1 ? 1 : 2, room).scale(2, twos).scale(10, -exponent);
+        Natural unit = new Natural(4, room).scale(2, -twos).scale(10, exponent);
+        long digits = 0;
+        for (int count = 1; ; count++) {
+            digits = digits * 10 + rest.divide(unit);
+            boolean down = rest.compare(null, margin) < 0;
+            boolean up = rest.compare(margin, unit) > 0;
+            if (count > 1 && (down || up)) {
+                int half = rest.compare(rest, unit);
+                if (up && (!down || half > 0 || half == 0 && digits % 2 == 1)) digits++;
+                String text = Long.toString(digits);
+                return new Decimal(text, exponent + 1 + text.length() - count);
+            }
+            rest.scale(10, 1);
+            margin.scale(10, 1);
+        }
     }
 
     /** A whole number keeps every digit but those worth less than a quarter of its last bit. */
@@ -64,6 +101,7 @@ final class Decimal {
         if (kept >= digits.length()) return this;
         int end = Math.max(kept, 0);
         if (digit(kept) < '5') {
+            while (end > 0 && digit(end - 1) == '0') end--;
             digits = digits.substring(0, end);
             return this;
         }
