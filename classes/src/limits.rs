@@ -13,6 +13,8 @@ pub const FILE_BYTES: usize = 8 * MIB;
 pub const JAR_BYTES: usize = 256 * MIB;
 /// Of a class's names and strings, each counted as often as it is mentioned.
 pub const TEXT_BYTES: usize = 128 * MIB;
+/// Of a class's own name, which the name of each of its hidden classes repeats.
+pub const NAME_BYTES: usize = 1024;
 /// How far above a class its supertypes may go.
 pub const SUPERTYPE_DEPTH: usize = 256;
 /// Of a method's locals and expression stack together.

@@ -67,17 +67,20 @@ impl Jar {
     pub fn main_class(&mut self) -> Result<Option<String>, ClassError> {
         let Some(manifest) = self.read(MANIFEST)? else { return Ok(None) };
         // A long value goes on after a line break and a space, even within a character.
-        let mut joined = Vec::new();
-        for line in manifest.split(|byte| *byte == b'\n') {
-            let line = line.strip_suffix(b"\r").unwrap_or(line);
-            match line.strip_prefix(b" ") {
-                Some(rest) => joined.extend(rest),
-                None if line.is_empty() => break,
-                None => joined.extend(b"\n".iter().chain(line)),
+        let mut lines: Vec<Vec<u8>> = Vec::new();
+        let parts = manifest.split(|byte| *byte == b'\n');
+        let parts = parts.map(|part| part.strip_suffix(b"\r").unwrap_or(part));
+        let parts = parts.flat_map(|part| part.split(|byte| *byte == b'\r'));
+        // The main section ends at the first blank line.
+        for part in parts.take_while(|part| !part.is_empty()) {
+            match (part.strip_prefix(b" "), lines.last_mut()) {
+                (Some(rest), Some(line)) => line.extend(rest),
+                _ => lines.push(part.to_vec()),
             }
         }
-        Ok(String::from_utf8_lossy(&joined).split(['\n', '\r', '\u{feff}']).find_map(|line| {
-            let (key, value) = line.split_once(':')?;
+        Ok(lines.iter().find_map(|line| {
+            let line = String::from_utf8_lossy(line);
+            let (key, value) = line.trim_start_matches('\u{feff}').split_once(':')?;
             key.eq_ignore_ascii_case("Main-Class").then(|| value.trim().replace('.', "/"))
         }))
     }
@@ -86,6 +89,10 @@ impl Jar {
 /// Reads to the end, but no more than `limit` bytes, whatever size the source claims.
 pub fn read_within(source: impl Read, limit: usize, bytes: &mut Vec<u8>) -> Checked {
     source.take(limit as u64 + 1).read_to_end(bytes).map_err(|error| error.to_string())?;
+    check_size(bytes, limit)
+}
+
+pub fn check_size(bytes: &[u8], limit: usize) -> Checked {
     ensure!(bytes.len() <= limit, "it is larger than {} MiB", limit / MIB);
     Ok(())
 }

@@ -1,11 +1,12 @@
 //! Makes a class path of the files that the user named, and picks the main class.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::folder::{Folder, read_file};
 use super::is_library;
-use super::jar::{Jar, read_within};
+use super::jar::{Jar, check_size};
 use super::store::{Definition, Root, Store};
 use crate::ClassError;
 use crate::limits::{FILE_BYTES, JAR_BYTES};
@@ -44,9 +45,8 @@ fn add(store: &mut Store, file: &Path) -> Result<Option<String>, ClassError> {
         store.roots.push(Root::Jar(jar));
         return Ok(main);
     }
-    let mut class_bytes = Vec::new();
-    read_within(&bytes[..], FILE_BYTES, &mut class_bytes).map_err(refuse)?;
-    let definition = Definition::from_file(label.clone(), &class_bytes)?;
+    check_size(&bytes, FILE_BYTES).map_err(refuse)?;
+    let definition = Definition::from_file(label.clone(), &bytes)?;
     let name = definition.name.clone();
     if is_library(&name) {
         return Err(refuse(format!("only the runtime's library may define {name}")));
@@ -63,7 +63,7 @@ fn sole_main(store: &mut Store, files: &[PathBuf]) -> Result<String, ClassError>
         Root::Folder(_) => Vec::new(),
     });
     let (mut mains, mut first_error) = (Vec::new(), None);
-    for name in names.collect::<std::collections::BTreeSet<_>>() {
+    for name in names.collect::<BTreeSet<_>>() {
         match store.find(&name) {
             Ok(found) => mains.extend(found.filter(|class| class.has_main).map(|_| name)),
             Err(error) => first_error = first_error.or(Some(error)),

@@ -16,6 +16,7 @@ pub use stack_map::{Declared, MapEntry};
 
 use crate::dynamic::{Site, Sites};
 use crate::error::{Checked, ensure, in_method};
+use crate::limits::NAME_BYTES;
 use crate::types::{
     CONSTRUCTOR, FieldType, INITIALIZER, MethodType, OBJECT, STRING, is_class_name,
 };
@@ -51,6 +52,7 @@ pub fn read(screened: &Screened) -> Checked<Draft> {
         methods: Vec::new(),
         constants: BTreeMap::new(),
     };
+    check_shape(&class)?;
     let mut maps = Vec::new();
     for info in std::mem::take(&mut parsed.methods) {
         let (method, map) = method(info)?;
@@ -68,11 +70,11 @@ pub fn read(screened: &Screened) -> Checked<Draft> {
         };
         class.constants.extend(constant.map(|constant| (index, constant)));
     }
-    check_shape(&class)?;
     Ok(Draft { class, maps, sites })
 }
 
 fn check_shape(class: &ClassFile) -> Checked {
+    ensure!(class.name.len() <= NAME_BYTES, "its name is longer than {NAME_BYTES} bytes");
     for name in [&class.name].into_iter().chain(&class.superclass).chain(&class.interfaces) {
         ensure!(is_class_name(name), "{name} is not the name of a class");
     }

@@ -41,7 +41,7 @@ fn the_library_has_every_method_that_hidden_classes_call() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "takes about a minute"]
 fn the_classes_of_the_jdk_verify() {
     let javac = PathBuf::from(stdout_of(Command::new("which").arg("javac")).trim());
     let modules = javac.canonicalize().unwrap().ancestors().nth(2).unwrap().join("jmods");

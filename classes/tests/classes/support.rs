@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use sparcwalk_classes::{ClassFile, ClassPath, Constant};
-use sparcwalk_oracles::javac;
+use sparcwalk_classes::{ClassError, ClassFile, ClassPath, Constant};
+use sparcwalk_oracles::{java, javac};
 
 pub fn in_crate(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -52,4 +53,33 @@ pub fn with_hidden(path: &ClassPath, name: &str) -> Result<Vec<Arc<ClassFile>>, 
     });
     let hidden: BTreeSet<_> = called.filter(|it| it.starts_with(&format!("{name}$$"))).collect();
     [name].into_iter().chain(hidden).map(load).collect()
+}
+
+/// What `java` prints for a program that succeeds.
+pub fn printed_by(folder: &Path, class: &str) -> String {
+    let output = java(folder, class, &[], b"");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+pub fn jar(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in entries {
+        writer.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        writer.write_all(bytes).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+pub fn write(folder: &Path, name: &str, bytes: &[u8]) -> PathBuf {
+    let file = folder.join(name);
+    fs::create_dir_all(file.parent().unwrap()).unwrap();
+    fs::write(&file, bytes).unwrap();
+    file
+}
+
+#[track_caller]
+pub fn assert_refused<T>(outcome: Result<T, ClassError>, cause: &str) {
+    let message = outcome.err().unwrap_or_else(|| panic!("accepted despite: {cause}")).to_string();
+    assert!(message.contains(cause), "{message}\nlacks: {cause}");
 }
