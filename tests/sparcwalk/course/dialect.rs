@@ -93,6 +93,7 @@ fn the_textbook_macros_have_their_meanings() {
         ("mov 3, %o0\ncmul(%o0, 75, %g1, %o0)", 225),
         ("mov 3, %o1\ncmul(%o1, 1, %g1, %o0)", 3),
         ("local_var\nvar(a, 1)\nvar(b, 8, 4 + 4)\nmov -b, %o0", 16),
+        ("_size = 2; _var = 3\nmov _size + _var, %o0", 5),
         ("define(var, 7)\nmov var, %o0", 7),
         (
             "begin_struct(p)\nfield(x, 2)\nend_struct(p)\nbegin_struct(q)\nfield(c, 1)
