@@ -115,8 +115,10 @@ public class Thread implements Runnable {
     }
 
     public State getState() {
-        int state = !started ? 0 : ended ? 5 : state0() + 1;
-        return State.values()[ended ? 5 : state];
+        if (!started) return State.NEW;
+        int living = ended ? 0 : state0();
+        // The thread may have ended during that call.
+        return ended ? State.TERMINATED : State.values()[State.RUNNABLE.ordinal() + living];
     }
 
     /** Only the running thread can be asked. */

@@ -84,18 +84,12 @@ public class Throwable implements Serializable {
 
     private StackTraceElement[] frames() {
         if (trace != null) return trace;
-        StackTraceElement[] all = new StackTraceElement[backtrace == null ? 0 : backtrace.length / 2];
-        int shown = 0;
-        for (int i = 0; i < all.length; i++) {
+        StackTraceElement[] frames = new StackTraceElement[backtrace == null ? 0 : backtrace.length / 2];
+        for (int i = 0; i < frames.length; i++) {
             int method = backtrace[2 * i];
-            String owner = frameText(method, 0);
-            // As in the JDK, the class behind a lambda has no frames in a trace.
-            if (owner.indexOf('$') >= 0 && owner.contains("$$Lambda")) continue;
             int line = frameLine(method, backtrace[2 * i + 1]);
-            all[shown++] = new StackTraceElement(owner, frameText(method, 1), frameText(method, 2), line);
+            frames[i] = new StackTraceElement(frameText(method, 0), frameText(method, 1), frameText(method, 2), line);
         }
-        StackTraceElement[] frames = new StackTraceElement[shown];
-        System.arraycopy(all, 0, frames, 0, shown);
         return trace = frames;
     }
 
