@@ -74,6 +74,7 @@ struct Decoder<'a> {
 }
 
 type Decoded<T> = Result<T, DecodeError>;
+type Cases = Vec<(i32, u32)>;
 
 impl Decoder<'_> {
     fn take<const N: usize>(&mut self) -> Decoded<[u8; N]> {
@@ -198,12 +199,12 @@ impl Decoder<'_> {
         }
     }
 
-    fn switch(&mut self, cases: fn(&mut Self) -> Decoded<Vec<(i32, u32)>>) -> Decoded<Instruction> {
+    fn switch(&mut self, cases: fn(&mut Self) -> Decoded<Cases>) -> Decoded<Instruction> {
         self.next = self.next.next_multiple_of(4);
         Ok(Instruction::Switch { default: self.far()?, cases: cases(self)? })
     }
 
-    fn table(&mut self) -> Decoded<Vec<(i32, u32)>> {
+    fn table(&mut self) -> Decoded<Cases> {
         let keys = self.int()?..=self.int()?;
         if keys.is_empty() {
             return Err(DecodeError::SwitchKeys);
@@ -211,7 +212,7 @@ impl Decoder<'_> {
         keys.map(|key| Ok((key, self.far()?))).collect()
     }
 
-    fn pairs(&mut self) -> Decoded<Vec<(i32, u32)>> {
+    fn pairs(&mut self) -> Decoded<Cases> {
         let count = self.int()?.cast_unsigned();
         let cases: Vec<_> =
             (0..count).map(|_| Ok((self.int()?, self.far()?))).collect::<Decoded<_>>()?;
