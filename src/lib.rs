@@ -47,6 +47,7 @@ mod session;
 mod stop;
 pub mod suite;
 pub mod sweep;
+pub mod view;
 mod watch;
 
 #[cfg(feature = "unicorn")]

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use sparcwalk_frames::{Addr, FrameValues, SourceInfo, SourceLine, SourceScope, SymbolTable};
+use sparcwalk_frames::{
+    Addr, FrameValues, SourceInfo, SourceLine, SourceScope, SourceText, SymbolTable,
+};
 use sparcwalk_program::{DebugInfo, Image, Program};
 use sparcwalk_simulator::{Machine, ModuleKind};
 
@@ -79,6 +81,10 @@ impl<'a> Sources<'a> {
 impl SourceInfo for Sources<'_> {
     fn line(&self, pc: Addr) -> Option<SourceLine> {
         self.all().find_map(|source| source.line(pc))
+    }
+
+    fn text(&self, pc: Addr) -> Option<SourceText<'_>> {
+        self.all().find_map(|source| source.text(pc))
     }
 
     fn scopes(&self, pc: Addr, frame: &dyn FrameValues) -> Vec<SourceScope> {

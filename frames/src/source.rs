@@ -11,8 +11,22 @@ pub trait SourceInfo {
     /// The line that the instruction at `pc` came from.
     fn line(&self, pc: Addr) -> Option<SourceLine>;
 
+    /// The file of that line, if it is known where that is.
+    fn text(&self, _pc: Addr) -> Option<SourceText<'_>> {
+        None
+    }
+
     /// The source functions active at `pc`: inlined ones, innermost first, then the physical one.
     fn scopes(&self, pc: Addr, frame: &dyn FrameValues) -> Vec<SourceScope>;
+}
+
+/// A source file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceText<'a> {
+    /// Where it was when the program was built.
+    pub path: String,
+    /// What it held, if the program keeps that.
+    pub contents: Option<&'a [u8]>,
 }
 
 /// What a location expression may ask of a frame.

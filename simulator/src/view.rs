@@ -26,6 +26,11 @@ impl<'a> ThreadView<'a> {
         self.thread.truth.iter().flat_map(frames)
     }
 
+    /// How many frames that has.
+    pub fn true_depth(&self) -> usize {
+        self.thread.truth.as_ref().map_or(0, TrueStack::depth)
+    }
+
     /// The locals and ins of a true frame, counted from the youngest, in the order of a save area.
     ///
     /// They are as they were when the frame's window stopped being the current one, but for later

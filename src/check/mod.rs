@@ -94,6 +94,11 @@ impl Session<'_> {
         }
     }
 
+    /// What the check under way has found, in the order found.
+    pub(crate) fn violations_so_far(&self) -> &[Violation] {
+        self.checking.as_ref().map_or(&[], |checking| &checking.violations)
+    }
+
     pub(crate) fn describe_findings(&mut self) {
         if let Some(mut checking) = self.checking.take() {
             let new = &checking.checker.findings()[checking.violations.len()..];

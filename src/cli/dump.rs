@@ -1,12 +1,19 @@
-use clap::Args;
+use clap::{Args, ValueEnum};
 use sparcwalk::{Ending, Error, FaultReport, Session, StopAt, frames::dump::Detail};
 
 use super::{
     CANNOT_DO, FOUND_FAULT,
     console::HostConsole,
-    options::{Format, Guest},
+    options::Guest,
     output::{complain, print_json, print_text, report_error},
 };
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Svg,
+}
 
 /// Print the frames at each stop, in the order reached
 ///
@@ -22,7 +29,8 @@ use super::{
 Examples:
   sparcwalk dump shapes --at bottom
   sparcwalk dump recurse.s --windows 4 --at 'recurse#5' --slots
-  sparcwalk dump crash --at fault --format json")]
+  sparcwalk dump crash --at fault --format json
+  sparcwalk dump recurse.s --at bottom --format svg > slide.svg")]
 pub struct Dump {
     /// Where to stop; give as many as you like
     #[arg(long, required = true, num_args = 1.., value_name = "STOP")]
@@ -45,10 +53,12 @@ impl Dump {
         let program = self.guest.load()?;
         let mut session = Session::start(&program, &self.guest.options())?;
         let detail = if self.slots { Detail::Slots } else { Detail::Compact };
-        let (dump, missed) = session.dump_at(&self.at, detail, &mut HostConsole::Aside)?;
+        let (drawing, missed) = session.draw_at(&self.at, detail, &mut HostConsole::Aside)?;
+        let dump = &drawing.dump;
         match self.format {
-            Format::Text => print_text(&dump)?,
-            Format::Json => print_json(&dump)?,
+            Format::Text => print_text(dump)?,
+            Format::Json => print_json(dump)?,
+            Format::Svg => print_text(&drawing)?,
         }
         if let Some(missed) = missed {
             report_error(&missed);

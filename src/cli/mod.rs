@@ -16,6 +16,7 @@ mod scenarios;
 mod schema;
 mod sweep;
 mod test;
+mod view;
 
 use std::process::ExitCode;
 
@@ -36,6 +37,7 @@ const CANNOT_RUN: u8 = 125;
   sparcwalk run fib -- 20                    run a program with an argument
   sparcwalk dump shapes --at bottom          show the frames when `bottom` is reached
   sparcwalk check sum.s                      find the instruction that breaks a frame
+  sparcwalk view sum.s -o sum.html           step through it in a browser
   sparcwalk test                             replay ./scenarios against ./snapshots"
 )]
 struct Cli {
@@ -48,6 +50,7 @@ enum Command {
     Run(run::Run),
     Dump(dump::Dump),
     Check(check::Check),
+    View(view::View),
     Sweep(sweep::Sweep),
     Record(record::Record),
     Test(test::Test),
@@ -67,6 +70,7 @@ pub fn main() -> ExitCode {
             Command::Run(command) => command.execute(),
             Command::Dump(command) => command.execute(),
             Command::Check(command) => command.execute(),
+            Command::View(command) => command.execute(),
             Command::Sweep(command) => command.execute(),
             Command::Record(command) => command.execute(),
             Command::Test(command) => command.execute(),

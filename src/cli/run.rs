@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{io, path::PathBuf};
 
 use clap::Args;
 use serde_json::json;
@@ -24,6 +24,10 @@ pub struct Run {
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
 
+    /// Say what each instruction does, on standard error
+    #[arg(long)]
+    trace: bool,
+
     /// With json, print the status, the counts and the guest's output as one document
     #[arg(long, default_value = "text")]
     format: Format,
@@ -40,7 +44,10 @@ impl Run {
             Format::Text => HostConsole::Direct,
             Format::Json => HostConsole::Kept(Vec::new()),
         };
-        let ending = session.finish(&mut console);
+        let ending = match self.trace {
+            true => session.trace(&mut console, &mut io::stderr()),
+            false => session.finish(&mut console),
+        };
         if !matches!(ending, Ending::Exited(_)) {
             let report = FaultReport(&session);
             complain(format_args!("{BAD}{}:{BAD:#} {ending}\n{report}", program.name));

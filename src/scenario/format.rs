@@ -78,6 +78,14 @@ impl Scenario {
         self.program.is_some() && self.steps.iter().any(judges)
     }
 
+    /// The sizes of register file with which it runs.
+    pub(super) fn window_counts(&self) -> Vec<WindowCount> {
+        match &self.machine.windows {
+            Some(counts) => counts.0.iter().map(|count| count.0).collect(),
+            None => vec![WindowCount::default()],
+        }
+    }
+
     /// Whether it has a field that only the start of a program can use.
     pub(super) fn sets_up_a_program(&self) -> bool {
         let MachineSpec { arch, env, windows, .. } = &self.machine;

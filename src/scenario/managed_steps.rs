@@ -46,23 +46,23 @@ impl Route {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct PatchPc {
-    frame: usize,
+    pub frame: usize,
     #[serde(default)]
     walk: Route,
     /// Where the frame is to go on.
     pc: Expression,
     /// The rule by which this must be refused.
-    refused: Option<Rule>,
+    pub refused: Option<Rule>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Deoptimize {
-    frame: usize,
+    pub frame: usize,
     #[serde(default)]
     by: Actor,
     /// The rule by which this must be refused.
-    refused: Option<Rule>,
+    pub refused: Option<Rule>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -70,14 +70,14 @@ pub(super) struct Deoptimize {
 pub(super) struct MakeWalkable {
     by: Actor,
     /// The rule by which this must be refused.
-    refused: Option<Rule>,
+    pub refused: Option<Rule>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct Unpack {
     /// The rule by which this must be refused.
-    refused: Option<Rule>,
+    pub refused: Option<Rule>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -85,7 +85,7 @@ pub(super) struct Unpack {
 pub(super) struct AddCode {
     map: CodeMapFile,
     /// The rule by which this must be refused.
-    refused: Option<Rule>,
+    pub refused: Option<Rule>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -12,10 +12,11 @@ mod one_or_many;
 mod replay;
 mod snapshot;
 mod sweep_step;
+mod telling;
 mod write;
 
 pub(crate) use bytes::Bytes;
 pub use format::{DumpSpec, SCENARIO_FORMAT, Scenario};
-pub(crate) use replay::replay_with;
 pub use replay::{DEFAULT_MAX_STEPS, Replay, ReplayOptions, replay};
+pub(crate) use replay::{replay_recorded, replay_with};
 pub use snapshot::{SNAPSHOT_FORMAT, Snapshot, SnapshotError};

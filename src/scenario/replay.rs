@@ -12,6 +12,7 @@ use sparcwalk_simulator::{BufferConsole, Cause, Console, Fault, Stream, WindowCo
 
 use super::{Bytes, Scenario, Snapshot, expect::Misses, format::Step};
 use crate::{Ending, Error, Grants, GuestFiles, Session, SessionOptions, StopAt, capture::Capture};
+use crate::{view::Recorder, watch::StopIndex};
 
 /// A scenario executes at most this many instructions unless the command line allows more.
 pub const DEFAULT_MAX_STEPS: u64 = 100_000_000;
@@ -53,15 +54,42 @@ pub(crate) fn replay_with(
     submission: Option<&[PathBuf]>,
 ) -> Result<Replay, Error> {
     let scenario = Scenario::read(path)?;
-    let refuse = |cause: String| Error::in_file(path, cause);
     if !scenario.steps.iter().any(|step| {
         matches!(
             step,
             Step::Expect(_) | Step::Sweep(_) | Step::Dump(_) | Step::Check(_) | Step::Perturb(_)
         )
     }) {
-        return Err(refuse("it has no `expect` or `dump` step, so it tests nothing".into()));
+        return Err(Error::in_file(path, "it has no `expect` or `dump` step, so it tests nothing"));
     }
+    replay_counts(path, &scenario, options, submission, &scenario.window_counts(), None)
+}
+
+/// Replays a scenario for `recorder`, with one of the window counts that it names.
+pub(crate) fn replay_recorded(
+    path: &Path,
+    scenario: &Scenario,
+    options: &ReplayOptions,
+    windows: WindowCount,
+    recorder: &mut Recorder,
+) -> Result<Replay, Error> {
+    let counts = scenario.window_counts();
+    let chosen = counts.iter().find(|count| **count == windows);
+    let chosen = chosen.or(counts.first().filter(|_| windows == WindowCount::default()));
+    let chosen =
+        chosen.ok_or_else(|| Error::in_file(path, "it does not list that window count"))?;
+    replay_counts(path, scenario, options, None, &[*chosen], Some(recorder))
+}
+
+fn replay_counts(
+    path: &Path,
+    scenario: &Scenario,
+    options: &ReplayOptions,
+    submission: Option<&[PathBuf]>,
+    counts: &[WindowCount],
+    mut recorder: Option<&mut Recorder>,
+) -> Result<Replay, Error> {
+    let refuse = |cause: String| Error::in_file(path, cause);
     let folder = path.parent().unwrap_or(Path::new(""));
     let granted = |names: &[PathBuf]| {
         let files: Vec<PathBuf> = names.iter().map(|name| folder.join(name)).collect();
@@ -91,10 +119,6 @@ pub(crate) fn replay_with(
         _ => return Err(refuse("give one of `program` and `capture`".into())),
     };
 
-    let counts: Vec<WindowCount> = match &scenario.machine.windows {
-        Some(counts) => counts.0.iter().map(|count| count.0).collect(),
-        None => vec![WindowCount::default()],
-    };
     let mut whole = Replay::default();
     for (index, windows) in counts.iter().enumerate() {
         let session_options = SessionOptions {
@@ -119,7 +143,8 @@ pub(crate) fn replay_with(
                 None => Session::start(program, &session_options)?,
             };
             let position = capture.map_or("start".to_owned(), |capture| printable(&capture.at));
-            let player = Player::new(session, &scenario, position, &mut one);
+            let player =
+                Player::new(session, scenario, position, &mut one, recorder.as_deref_mut());
             player.play(&scenario.steps, first).map_err(|cause| refuse(format!("{context}{cause}")))
         };
         play(&program, scenario.capture.as_ref(), 0)?;
@@ -151,6 +176,8 @@ struct Player<'a> {
     /// Where the machine stands, as the heading of the next dump.
     position: String,
     replay: &'a mut Replay,
+    /// What follows the run, to make a page of it.
+    recorder: Option<&'a mut Recorder>,
 }
 
 impl<'a> Player<'a> {
@@ -159,6 +186,7 @@ impl<'a> Player<'a> {
         scenario: &'a Scenario,
         position: String,
         replay: &'a mut Replay,
+        recorder: Option<&'a mut Recorder>,
     ) -> Player<'a> {
         let input = scenario.stdin.to_vec();
         Player {
@@ -169,6 +197,7 @@ impl<'a> Player<'a> {
             just_reached: (0, Vec::new()),
             position,
             replay,
+            recorder,
         }
     }
 
@@ -189,6 +218,7 @@ impl<'a> Player<'a> {
                 self.session.watch_for(index, stop).map_err(in_step(index))?;
             }
         }
+        self.recorder.iter_mut().try_for_each(|recorder| recorder.attach(&mut self.session))?;
         for (index, step) in steps {
             let mut misses = Misses::default();
             let taken = self.take(index, step, &mut misses);
@@ -201,8 +231,27 @@ impl<'a> Player<'a> {
                 }
                 result => result?,
             }
+            if let Some((recorder, sentence)) = self.recorder.as_mut().zip(step.told()) {
+                recorder.edit(&mut self.session, sentence);
+            }
         }
+        self.recorder.iter_mut().for_each(|recorder| recorder.detach(&mut self.session));
         Ok(())
+    }
+
+    fn advance(&mut self) -> Result<Vec<StopIndex>, Ending> {
+        match &mut self.recorder {
+            Some(recorder) => recorder.advance(&mut self.session, &mut self.console),
+            None => self.session.advance(&mut self.console),
+        }
+    }
+
+    fn finish(&mut self) -> Ending {
+        loop {
+            if let Err(ending) = self.advance() {
+                return ending;
+            }
+        }
     }
 
     fn take(&mut self, index: usize, step: &Step, misses: &mut Misses) -> Result<(), String> {
@@ -216,7 +265,7 @@ impl<'a> Player<'a> {
                 self.run_to(index, &format!("step:{step}").parse()?)?;
                 self.position += &format!(", {count} on");
             }
-            Step::Finish {} => match self.session.finish(&mut self.console) {
+            Step::Finish {} => match self.finish() {
                 Ending::Fault(Fault {
                     cause: lack @ (Cause::NotCaptured(_) | Cause::NoSystem(_)),
                     ..
@@ -260,6 +309,7 @@ impl<'a> Player<'a> {
             Step::Capture(_) => {}
             Step::Check(check) => {
                 self.session.begin_check();
+                self.recorder.iter_mut().for_each(|recorder| recorder.share_check());
                 let run = check.until.clone().map_or(Step::Finish {}, Step::Run);
                 let (ran, report) = (self.take(index, &run, misses), self.session.end_check());
                 check.compare(&report, &mut self.session, misses)?;
@@ -297,7 +347,8 @@ impl<'a> Player<'a> {
             self.session.watch_for(index, stop)?;
         }
         while !self.reached.contains(&index) {
-            let stops = (self.session.advance(&mut self.console))
+            let stops = self
+                .advance()
                 .map_err(|ending| self.session.never_reached([stop].into_iter(), ending))?;
             self.reached.extend(&stops);
             self.just_reached = (self.session.stats().instructions, stops);

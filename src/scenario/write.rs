@@ -28,6 +28,17 @@ pub(super) struct Write {
 }
 
 impl Write {
+    /// What it writes to, in words.
+    pub fn target(&self) -> String {
+        match (self.register, self.saved) {
+            (Some(Parsed(reg)), _) => format!("{reg} of frame #{}", self.frame),
+            (_, Some(Parsed(reg))) => {
+                format!("the slot of {reg} in frame #{}'s save area", self.frame)
+            }
+            (None, None) => "memory".to_owned(),
+        }
+    }
+
     pub fn apply(&self, session: &mut Session<'_>) -> Result<(), String> {
         let abi = session.abi();
         let value = self.value.evaluate(session)?;

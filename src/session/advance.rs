@@ -94,6 +94,11 @@ impl Session<'_> {
         Ok(())
     }
 
+    /// Makes [`Session::advance`] report `index` at a step that has yet to come.
+    pub(crate) fn watch_step(&mut self, index: StopIndex, step: u64) {
+        self.watch.for_step(index, step);
+    }
+
     /// Runs until at least one watched stop is reached, and gives those in their order.
     pub(crate) fn advance(&mut self, console: &mut dyn Console) -> Result<Vec<StopIndex>, Ending> {
         self.ending = self.ending.take().filter(|ending| matches!(ending, Ending::Exited(_)));

@@ -162,6 +162,17 @@ impl<'a> Session<'a> {
         detail: Detail,
         console: &mut dyn Console,
     ) -> Result<(Dump, Option<Error>), Error> {
+        self.dump_each(stops, detail, console, |_| ())
+    }
+
+    /// As [`Session::dump_at`], showing `visit` the session at each stop.
+    pub(crate) fn dump_each(
+        &mut self,
+        stops: &[StopAt],
+        detail: Detail,
+        console: &mut dyn Console,
+        mut visit: impl FnMut(&Session<'_>),
+    ) -> Result<(Dump, Option<Error>), Error> {
         self.watch = Watch::default();
         self.watch_hook();
         for (index, stop) in stops.iter().enumerate() {
@@ -173,8 +184,10 @@ impl<'a> Session<'a> {
         while dumps.len() < stops.len() && missed.is_none() {
             match self.advance(console) {
                 Ok(reached) => {
-                    let reached = reached.into_iter().filter_map(|index| waiting[index].take());
-                    dumps.extend(reached.map(|stop| self.dump(stop.to_string(), detail)));
+                    for stop in reached.into_iter().filter_map(|index| waiting[index].take()) {
+                        dumps.push(self.dump(stop.to_string(), detail));
+                        visit(self);
+                    }
                 }
                 Err(ending) => {
                     missed = Some(self.never_reached(waiting.iter().flatten().copied(), ending))

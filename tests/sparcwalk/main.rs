@@ -24,3 +24,5 @@ mod sweep_command;
 mod sweep_walkers;
 mod test_command;
 mod unusual_callers;
+mod view_command;
+mod view_page;

@@ -23,6 +23,19 @@ pub enum Detail {
     Slots,
 }
 
+/// How much of a large stack a dump holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    /// The most frames. If there are more, the walk's end is `cut`.
+    pub frames: usize,
+    /// Of a larger part of a frame, only the slots at its two ends are listed.
+    pub region_bytes: u64,
+}
+
+impl Extent {
+    const WHOLE: Extent = Extent { frames: usize::MAX, region_bytes: 16 << 20 };
+}
+
 /// Walks one thread and describes each of its frames.
 pub fn capture_stack(
     walker: &mut StackWalker,
@@ -30,6 +43,18 @@ pub fn capture_stack(
     thread: u32,
     source: Option<&dyn SourceInfo>,
     detail: Detail,
+) -> StackDump {
+    capture_part(walker, target, thread, source, detail, Extent::WHOLE)
+}
+
+/// As [`capture_stack`], at a cost that `extent` bounds.
+pub fn capture_part(
+    walker: &mut StackWalker,
+    target: &impl Target,
+    thread: u32,
+    source: Option<&dyn SourceInfo>,
+    detail: Detail,
+    extent: Extent,
 ) -> StackDump {
     let symbols = walker.symbols().clone();
     let (mut frames, mut violations) = (Vec::new(), Vec::new());
@@ -44,25 +69,29 @@ pub fn capture_stack(
         }
     };
     let runtime = walker.runtime(target);
-    let mut walk = walker.walk(target);
+    let (mut walk, mut is_cut) = (walker.walk(target), false);
     while let Some(frame) = walk.next() {
+        if frames.len() == extent.frames {
+            is_cut = true;
+            break;
+        }
         frame.flaw.into_iter().for_each(|flaw| report(flaw, frames.len()));
         let reader = FrameReader { frame: &frame, registers: walk.registers(), target };
-        let (dump, broken) = describe(&reader, &runtime, &symbols, source, detail);
+        let (dump, broken) = describe(&reader, &runtime, &symbols, source, detail, extent);
         if let Some(rule) = broken {
             report(Violation { rule, address: frame.sp }, frames.len());
         }
         frames.push(dump);
     }
-    let end = walk.finish();
-    if let End::Broken(violation) = end {
+    let end = (!is_cut).then(|| walk.finish());
+    if let Some(End::Broken(violation)) = end {
         report(violation, frames.len().saturating_sub(1));
     }
     StackDump {
         thread,
         status: None,
-        end: end.name().to_owned(),
-        end_message: end.to_string(),
+        end: end.map_or("cut", End::name).to_owned(),
+        end_message: end.map_or("the older frames are left out".to_owned(), |end| end.to_string()),
         frames,
         violations,
     }
@@ -75,6 +104,7 @@ fn describe(
     symbols: &SymbolTable,
     source: Option<&dyn SourceInfo>,
     detail: Detail,
+    extent: Extent,
 ) -> (FrameDump, Option<Rule>) {
     let abi = Abi::of(reader.target.arch());
     let (frame, pc) = (reader.frame, reader.frame.pc.address());
@@ -110,7 +140,8 @@ fn describe(
         ManagedReader { runtime, frame, registers: reader.registers, abi }.describe(&mut dump);
     occupants.extend(values);
     if detail == Detail::Slots {
-        dump.slots = layout::slots(frame, &dump.layout, &occupants, reader.target);
+        dump.slots =
+            layout::slots(frame, &dump.layout, &occupants, reader.target, extent.region_bytes);
     }
     (dump, broken)
 }

@@ -9,9 +9,6 @@ pub(super) const SAVE_AREA: &str = "save area";
 const STRUCT_POINTER: &str = "struct pointer";
 const ARGUMENT_HOMES: &str = "argument homes";
 
-/// Slots are listed for at most this many bytes of one frame.
-const MOST_LISTED_BYTES: u64 = 16 << 20;
-
 pub(super) fn regions(frame: &Frame, abi: Abi) -> Vec<Region> {
     match (frame.kind, frame.shares_window) {
         (FrameKind::Signal, true) => {
@@ -83,11 +80,14 @@ pub(super) fn slots(
     regions: &[Region],
     occupants: &[Occupant],
     target: &dyn Target,
+    region_bytes: u64,
 ) -> Vec<Slot> {
     let abi = Abi::of(target.arch());
     let mut slots: Vec<Slot> = Vec::new();
     for region in regions {
-        for index in 0..region.size.min(MOST_LISTED_BYTES) / abi.word() {
+        let words = region.size / abi.word();
+        let at_each_end = words.min(region_bytes / abi.word() / 2);
+        for index in (0..at_each_end).chain(at_each_end.max(words - at_each_end)..words) {
             let address = frame.sp.plus(region.offset + index * abi.word());
             let Some(value) = target.read_word(address).map(Hex) else { continue };
             let overlaps = |occupant: &&Occupant| {
@@ -102,7 +102,10 @@ pub(super) fn slots(
                 STRUCT_POINTER => STRUCT_POINTER.to_owned(),
                 _ => String::new(),
             };
-            match slots.last_mut() {
+            let adjoins = |last: &&mut Slot| {
+                Addr::from(last.address).plus(last.count * abi.word()) == address
+            };
+            match slots.last_mut().filter(adjoins) {
                 Some(last) if last.name == name && last.value == value => last.count += 1,
                 _ => slots.push(Slot {
                     place: place(frame, abi, address),

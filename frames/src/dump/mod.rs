@@ -8,7 +8,7 @@ mod model;
 mod text;
 mod variables;
 
-pub use capture::{Detail, capture_stack};
+pub use capture::{Detail, Extent, capture_part, capture_stack};
 pub use heap::{CardDump, GenerationDump, capture_heap};
 pub use model::{
     DUMP_FORMAT, Dump, FrameDump, Hex, InlinedScope, ManagedDump, ManagedStats, Region,

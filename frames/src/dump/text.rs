@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::{AnsiColor, Style};
 
 use super::{
-    Dump, FrameDump, Hex, ManagedDump, ManagedStats, RegisterSet, StackDump, StopDump,
+    Dump, FrameDump, Hex, ManagedDump, ManagedStats, Region, RegisterSet, StackDump, StopDump,
     VariableDump, WindowDump, layout::SAVE_AREA,
 };
 
@@ -133,6 +133,11 @@ impl ManagedDump {
 }
 
 impl FrameDump {
+    /// Whether one of its parts is a save area whose window is elsewhere.
+    pub fn is_stale(&self, region: &Region) -> bool {
+        region.name == SAVE_AREA && self.window != (WindowDump::Spilled { at: self.sp })
+    }
+
     fn write_heading(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{FUNCTION}{}{FUNCTION:#}", self.function.as_deref().unwrap_or("??"))?;
         if let Some(offset @ 1..) = self.offset {
@@ -176,7 +181,7 @@ impl FrameDump {
         for (index, region) in self.layout.iter().enumerate() {
             let edge = if index == 0 { '┌' } else { '├' };
             write!(f, "   {edge} %sp+{:<5} {}, {} bytes", region.offset, region.name, region.size)?;
-            if region.name == SAVE_AREA && self.window != (WindowDump::Spilled { at: self.sp }) {
+            if self.is_stale(region) {
                 write!(f, " {FAINT}(stale){FAINT:#}")?;
             }
             writeln!(f)?;

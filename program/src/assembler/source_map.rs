@@ -1,6 +1,6 @@
 //! From addresses to source lines and back.
 
-use sparcwalk_frames::{Addr, FrameValues, SourceInfo, SourceLine, SourceScope};
+use sparcwalk_frames::{Addr, FrameValues, SourceInfo, SourceLine, SourceScope, SourceText};
 
 use super::source::{Line, Span, Text, printable};
 
@@ -65,6 +65,11 @@ impl SourceInfo for SourceMap {
         let line = self.line_at(pc)?;
         let file = printable(file_name(&self.texts[line.file].name).as_bytes());
         Some(SourceLine { file, line: line.number })
+    }
+
+    fn text(&self, pc: Addr) -> Option<SourceText<'_>> {
+        let text = &self.texts[self.line_at(pc)?.file];
+        Some(SourceText { path: text.name.clone(), contents: Some(&text.bytes) })
     }
 
     fn scopes(&self, _: Addr, _: &dyn FrameValues) -> Vec<SourceScope> {

@@ -21,7 +21,7 @@ use std::{
 
 use gimli::{BigEndian, Dwarf, EndianArcSlice, SectionId};
 use object::{Object, ObjectSection, SectionFlags, elf};
-use sparcwalk_frames::{Addr, FrameValues, SourceInfo, SourceLine, SourceScope};
+use sparcwalk_frames::{Addr, FrameValues, SourceInfo, SourceLine, SourceScope, SourceText};
 use sparcwalk_isa::Arch;
 
 use crate::{ElfError, elf::identify};
@@ -129,6 +129,12 @@ impl SourceInfo for DebugInfo {
             let row = unit.lines().at(pc)?;
             unit.source_line(row.file, row.line)
         })
+    }
+
+    fn text(&self, pc: Addr) -> Option<SourceText<'_>> {
+        let pc = self.linked(pc);
+        let path = self.units_at(pc).find_map(|unit| unit.path(unit.lines().at(pc)?.file))?;
+        Some(SourceText { path, contents: None })
     }
 
     fn scopes(&self, pc: Addr, frame: &dyn FrameValues) -> Vec<SourceScope> {

@@ -1,0 +1,129 @@
+use std::path::{Path, PathBuf};
+
+use clap::{Args, value_parser};
+use serde_json::json;
+use sparcwalk::{
+    Error, Grants, Session, SessionOptions, StopAt,
+    frames::printable_path,
+    scenario::{DEFAULT_MAX_STEPS, ReplayOptions},
+    view::{DEFAULT_STEPS, MOST_STEPS, Page, Range, view_scenario},
+    write_atomically,
+};
+
+use super::{
+    CANNOT_DO, FOUND_FAULT,
+    console::HostConsole,
+    options::{Format, Guest},
+    output::{BAD, NOTEWORTHY, complain, print_json, print_text, report_error},
+};
+
+/// Write a page that steps through a run, and works offline in any browser
+///
+/// PROGRAM may also be a scenario (.json). Exits with 0, with 1 if the page shows a violation, and
+/// with 2 if a stop is never reached. The guest's own output goes to standard error.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  sparcwalk view recurse.s --windows 4 -o recurse.html
+  sparcwalk view fib --from 'fib#1000' --steps 500 -o fib.html -- 20
+  sparcwalk view scenarios/managed/unpack-reexecute-32.json -o deopt.html")]
+pub struct View {
+    /// The HTML file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+
+    /// Begin at this stop [default: the start, or main if start-up code has no source]
+    #[arg(long, value_name = "STOP")]
+    from: Option<StopAt>,
+
+    /// End at this stop [default: the end of the run]
+    #[arg(long, value_name = "STOP")]
+    to: Option<StopAt>,
+
+    /// Cut the page after this many steps
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_STEPS)]
+    #[arg(value_parser = value_parser!(u64).range(1..=MOST_STEPS))]
+    steps: u64,
+
+    /// How to say what was written
+    #[arg(long, default_value = "text")]
+    format: Format,
+
+    #[command(flatten)]
+    guest: Guest,
+}
+
+impl View {
+    pub fn execute(self) -> Result<u8, Error> {
+        let page = self.page()?;
+        write_atomically(&self.output, page.html.as_bytes())?;
+        let (file, (first, last)) = (printable_path(&self.output), page.steps.into_inner());
+        page.notes
+            .iter()
+            .for_each(|it| complain(format_args!("{NOTEWORTHY}note:{NOTEWORTHY:#} {it}")));
+        page.misses
+            .iter()
+            .for_each(|it| complain(format_args!("{BAD}not as expected:{BAD:#} {it}")));
+        page.unreached.iter().for_each(report_error);
+        match self.format {
+            Format::Text => {
+                page.violations.iter().try_for_each(print_text)?;
+                print_text(format_args!("Wrote {file}: steps {first} to {last}.\n"))?;
+            }
+            Format::Json => print_json(&json!({
+                "format": 1,
+                "file": file,
+                "first_step": first,
+                "last_step": last,
+                "notes": page.notes,
+                "violations": page.violations,
+            }))?,
+        }
+        Ok(match page.unreached {
+            Some(_) => CANNOT_DO,
+            None if page.violations.is_empty() && page.misses.is_empty() => 0,
+            None => FOUND_FAULT,
+        })
+    }
+
+    fn page(&self) -> Result<Page, Error> {
+        let (files, options) = (self.guest.files(), self.guest.options());
+        let range = Range { from: self.from.clone(), to: self.to.clone(), steps: self.steps };
+        let named = files.iter().chain(&options.files.allowed).map(PathBuf::as_path);
+        let grants = Grants::new(named.chain([Path::new(".")]))?;
+        if let Ok(output) = self.output.canonicalize()
+            && files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == output))
+        {
+            return Err(Error::in_file(&self.output, "the page would overwrite the program"));
+        }
+        match files {
+            [path] if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) => {
+                scenario_page(path, options, grants, &range)
+            }
+            _ => Session::start(&self.guest.load()?, &options)?.view(
+                &range,
+                &grants,
+                &mut HostConsole::Aside,
+            ),
+        }
+    }
+}
+
+fn scenario_page(
+    path: &Path,
+    options: SessionOptions,
+    grants: Grants,
+    range: &Range,
+) -> Result<Page, Error> {
+    let plain = SessionOptions::default();
+    if !options.arguments.is_empty()
+        || !options.code_maps.is_empty()
+        || (options.seed, options.environment) != (plain.seed, plain.environment)
+    {
+        let cause = "a scenario has its own arguments, code maps, seed and environment";
+        return Err(Error::in_file(path, cause));
+    }
+    let windows = options.windows;
+    let max_steps = options.max_steps.unwrap_or(DEFAULT_MAX_STEPS);
+    let replay = ReplayOptions { grants, max_steps, rules: options.rules, files: options.files };
+    view_scenario(path, &replay, windows, range)
+}

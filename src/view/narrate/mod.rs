@@ -1,0 +1,173 @@
+//! Says in one plain sentence what a step did, from the machine before and after it.
+
+mod control;
+mod data;
+
+use serde::Serialize;
+use sparcwalk_frames::{Addr, BiasedSp, Target, WindowId};
+use sparcwalk_isa::{Arch, Instruction, Op, Reg, decode};
+use sparcwalk_simulator::{DataAccess, Stats, ThreadView};
+
+use super::windows::live_windows;
+use crate::{Ending, Session};
+
+/// Where the delay slot is that bears on the instruction at the pc.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum DelaySlot {
+    /// The instruction is one.
+    Here,
+    /// It has one.
+    Next,
+}
+
+/// The machine just before a step.
+pub(super) struct Before {
+    pub step: u64,
+    pub pc: Addr,
+    /// The instruction, as it is written.
+    pub text: Option<String>,
+    /// The live windows from the current one, each with its save area.
+    pub live: Vec<(WindowId, Addr)>,
+    npc: Addr,
+    insn: Option<Instruction>,
+    thread: u32,
+    registers: [u64; 32],
+    codes: u8,
+    fsr: u64,
+    stats: Stats,
+    access: Option<DataAccess>,
+    is_delay_slot: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Narrator {
+    last_executed: Option<Addr>,
+}
+
+/// A step that has been taken.
+struct Step<'a> {
+    before: &'a Before,
+    insn: Instruction,
+    after: ThreadView<'a>,
+    session: &'a Session<'a>,
+    /// The bytes of output that it wrote.
+    written: usize,
+}
+
+/// An address of code, by its symbol if it has one.
+pub(super) fn place(pc: Addr, session: &Session<'_>) -> String {
+    session.symbols().describe(pc).unwrap_or_else(|| pc.to_string())
+}
+
+/// The disassembly at `pc`, with the target of a call or branch named.
+pub(super) fn instruction_text(pc: Addr, session: &Session<'_>) -> Option<String> {
+    let text = session.instruction_at(pc)?;
+    let insn = instruction_at(pc, &session.machine.thread());
+    let jump = insn.filter(|insn| insn.op() == Op::Call || insn.op().is_branch());
+    Some(match jump.zip(text.rsplit_once(' ')) {
+        Some((insn, (head, _))) => format!("{head} {}", place(target(insn, pc, session), session)),
+        None => text,
+    })
+}
+
+fn target(insn: Instruction, pc: Addr, session: &Session<'_>) -> Addr {
+    session.abi().address(pc.offset(insn.displacement()).0)
+}
+
+fn instruction_at(pc: Addr, thread: &ThreadView<'_>) -> Option<Instruction> {
+    decode(thread.read_u32(pc)?, thread.arch())
+}
+
+fn has_delay_slot(insn: Instruction) -> bool {
+    insn.op().is_branch() || matches!(insn.op(), Op::Call | Op::Jmpl | Op::Rett | Op::Return)
+}
+
+/// Small numbers read best in decimal, and all others in hex.
+fn number(value: u64, arch: Arch) -> String {
+    let narrow = u32::try_from(value).ok().filter(|_| !arch.is_64_bit());
+    let signed = narrow.map_or(value as i64, |value| i64::from(value as i32));
+    if signed.unsigned_abs() < 1 << 16 { signed.to_string() } else { format!("{value:#x}") }
+}
+
+impl Narrator {
+    pub fn delay_slot(&self, session: &Session<'_>) -> Option<DelaySlot> {
+        let thread = session.machine.thread();
+        let delays = |pc: Addr| instruction_at(pc, &thread).is_some_and(has_delay_slot);
+        let (pc, last) = (thread.pc(), thread.pc().offset(-4));
+        if thread.npc() != pc.plus(4) || self.last_executed == Some(last) && delays(last) {
+            Some(DelaySlot::Here)
+        } else {
+            delays(pc).then_some(DelaySlot::Next)
+        }
+    }
+
+    pub fn before(&self, session: &Session<'_>) -> Before {
+        let (thread, stats) = (session.machine.thread(), session.machine.stats());
+        let sp = |window| BiasedSp(thread.window_register(window, Reg::SP)).address(session.abi());
+        Before {
+            step: stats.instructions,
+            pc: thread.pc(),
+            text: instruction_text(thread.pc(), session),
+            live: live_windows(&thread).into_iter().map(|window| (window, sp(window))).collect(),
+            npc: thread.npc(),
+            insn: instruction_at(thread.pc(), &thread),
+            thread: thread.id(),
+            registers: std::array::from_fn(|number| thread.register(Reg::new(number as u8))),
+            codes: thread.condition_codes(),
+            fsr: thread.fsr(),
+            stats,
+            access: thread.next_access(),
+            is_delay_slot: self.delay_slot(session) == Some(DelaySlot::Here),
+        }
+    }
+
+    /// The sentence for the one step that `session` has taken since `before`.
+    pub fn tell(&mut self, before: &Before, session: &Session<'_>, written: usize) -> String {
+        self.last_executed = Some(before.pc);
+        let running = session.machine.thread();
+        let after = session.machine.threads().into_iter().find(|it| it.id() == before.thread);
+        let mut text = match (session.ending(), after, before.insn) {
+            (Some(Ending::Exited(status)), ..) => format!("exited with status {status}"),
+            (_, Some(after), Some(insn)) => Step { before, insn, after, session, written }.tell(),
+            (_, Some(after), None) => format!("trapped to {}", place(after.pc(), session)),
+            (_, None, _) => format!("ended thread {}", before.thread),
+        };
+        if running.id() != before.thread {
+            text += &format!("; thread {} runs next", running.id());
+        }
+        text[..1].make_ascii_uppercase();
+        text + "."
+    }
+}
+
+impl Step<'_> {
+    fn tell(&self) -> String {
+        if let Some(diversion) = self.diversion() {
+            return diversion;
+        }
+        let mut text = self.control().unwrap_or_else(|| self.data()) + &self.window_traffic();
+        if self.before.is_delay_slot {
+            text.insert_str(0, "in the delay slot, ");
+            let (pc, npc) = (self.before.pc, self.before.npc);
+            let owner = instruction_at(pc.offset(-4), &self.after);
+            let falls_through = npc == pc.plus(4) && owner.is_none_or(|it| it.op().is_branch());
+            if !falls_through && self.after.pc() == npc {
+                text += &format!("; now at {}", self.place(self.after.pc()));
+            }
+        }
+        text
+    }
+
+    fn place(&self, pc: Addr) -> String {
+        place(pc, self.session)
+    }
+
+    fn number(&self, value: u64) -> String {
+        number(value, self.after.arch())
+    }
+
+    fn old(&self, reg: Reg) -> u64 {
+        self.before.registers[reg.number()]
+    }
+}

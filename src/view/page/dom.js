@@ -1,0 +1,103 @@
+// Small helpers that every panel uses. Text from the run enters the page only as text nodes.
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * @param {string} tag
+ * @param {string} className
+ * @param {(string | Node)[]} children
+ */
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/**
+ * A button whose `id` lets it keep the focus when its panel is drawn again.
+ * @param {string} id
+ * @param {string} className
+ * @param {() => void} action
+ * @param {(string | Node)[]} children
+ */
+function button(id, className, action, ...children) {
+  return Object.assign(element("button", className, ...children), { id, onclick: action });
+}
+
+/**
+ * As `replaceChildren`, but it changes only what differs, so that a step lays little out again.
+ * @param {Element} parent
+ * @param {(string | Node)[]} children
+ */
+function redraw(parent, ...children) {
+  while (parent.childNodes.length > children.length) parent.lastChild?.remove();
+  children.forEach((child, index) => {
+    const [old, wanted] = [parent.childNodes[index], typeof child === "string" ? new Text(child) : child];
+    if (!old) {
+      parent.append(wanted);
+    } else if (old instanceof HTMLElement && wanted instanceof HTMLElement && old.tagName === wanted.tagName) {
+      for (const name of new Set([...old.getAttributeNames(), ...wanted.getAttributeNames()])) {
+        const value = wanted.getAttribute(name);
+        if (value === null) old.removeAttribute(name);
+        else if (value !== old.getAttribute(name)) old.setAttribute(name, value);
+      }
+      if (old.onclick || wanted.onclick) old.onclick = wanted.onclick;
+      redraw(old, ...wanted.childNodes);
+    } else if (!old.isEqualNode(wanted)) {
+      old.replaceWith(wanted);
+    }
+  });
+}
+
+/**
+ * Scrolls a panel, and never the page, so that `part` shows with `margin` pixels around it.
+ * @param {HTMLElement} panel
+ * @param {HTMLElement} part
+ * @param {number} margin
+ */
+function reveal(panel, part, margin) {
+  const lowest = part.offsetTop + part.offsetHeight + margin - panel.clientHeight;
+  panel.scrollTop = Math.min(Math.max(panel.scrollTop, lowest), part.offsetTop - margin);
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * @param {Hex} address
+ * @param {number} bytes
+ */
+function plus(address, bytes) {
+  return `0x${(BigInt(address) + BigInt(bytes)).toString(16)}`;
+}
+
+/**
+ * Small numbers read best in decimal, and all others in hex.
+ * @param {Scene} scene
+ * @param {Hex} value
+ */
+function numberText({ now, choices }, value) {
+  const bits = BigInt(value);
+  const signed = BigInt.asIntN(now.word === 4 && bits >> 32n === 0n ? 32 : 64, bits);
+  return !choices.hex && signed > -65536n && signed < 65536n ? String(signed) : value;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Hex | undefined} value
+ */
+function valueElement(scene, value) {
+  const text = value === undefined ? "?" : numberText(scene, value);
+  return Object.assign(element("span", text.length > 9 ? "value long" : "value", text), {
+    title: value ?? "This frame no longer has the register.",
+  });
+}

@@ -1,0 +1,204 @@
+// The frames, youngest first, so that addresses rise down the page.
+
+const SAVE_AREA_WORDS = 16;
+const ARGUMENT_HOMES = 6;
+/** Up to this many, the youngest frame has room to stay open beside another. */
+const FEW_FRAMES = 5;
+
+/** @param {Frame | undefined} frame */
+function windowText(frame) {
+  if (frame?.window.state === "live") return `${frame.shares_window ? "shares" : "in"} w${frame.window.number}`;
+  return frame?.window.state === "spilled" ? "spilled" : "not captured";
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Hex} address
+ */
+function aboveSp(frame, address) {
+  return Number(BigInt(address) - BigInt(frame.sp));
+}
+
+/**
+ * Whether the step changed a word that a frame held before it too.
+ * @param {Scene} scene
+ * @param {number} level
+ * @param {Slot} slot
+ */
+function slotHasChanged({ now, before }, level, slot) {
+  const [old, frame] = [before.frames[level], now.frames[level]];
+  if (!old || old === frame || old.sp !== frame?.sp) return false;
+  const offset = aboveSp(old, slot.address);
+  const was = old.slots?.findLast((it) => aboveSp(old, it.address) <= offset);
+  return was !== undefined && was.value !== slot.value && offset < aboveSp(old, was.address) + was.count * now.word;
+}
+
+/**
+ * @param {string} key
+ * @param {string} what
+ * @param {HTMLElement} value
+ */
+function valueLine(key, what, value) {
+  return element("div", "cell line", element("span", "key", key), element("span", "what", what), value);
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} level
+ * @param {Frame} frame
+ * @param {Region} region
+ */
+function regionElement(scene, level, frame, region) {
+  const { word } = scene.now;
+  const slots = (frame.slots ?? []).filter((slot) => {
+    const offset = aboveSp(frame, slot.address) - region.offset;
+    return offset >= 0 && offset < region.size;
+  });
+  const isSaveArea = region.name === "save area";
+  const isHomes = region.name === "argument homes" && slots.length === ARGUMENT_HOMES;
+  const cells = slots.flatMap((slot, index) => {
+    const value = valueElement(scene, slot.value);
+    const register = { level, number: LOCALS + aboveSp(frame, slot.address) / word };
+    const name = [isHomes ? slot.name.replace("home of argument", "arg") : slot.name, slot.count > 1 && counted(slot.count, "word")].filter(Boolean).join(", ");
+    const cell = isSaveArea
+      ? button(`slot-${slot.address}`, "cell", () => pickRegister(scene, register), element("span", "key", registerName(register.number)), value)
+      : valueLine(slot.place, name || "1 word", value);
+    cell.title = `${slot.place}, at ${slot.address}: ${slot.name || region.name}${slot.stale ? ", stale" : ""}`;
+    cell.dataset.address = slot.address;
+    cell.classList.toggle("changed", slotHasChanged(scene, level, slot));
+    cell.classList.toggle("picked", scene.path?.slot?.address === slot.address);
+    const next = slots[index + 1];
+    const gap = next ? aboveSp(frame, next.address) - aboveSp(frame, slot.address) - slot.count * word : 0;
+    return gap > 0 ? [cell, element("div", "more", `${counted(gap, "byte")} not listed`)] : [cell];
+  });
+
+  // A part of one word needs no heading, as its line names it.
+  if (region.size === word && slots[0]?.name) return element("div", "region", ...cells);
+  const drawn = element("div", "region");
+  let remark = counted(region.size, "byte");
+  if (isSaveArea) {
+    const isStale = slots.some((slot) => slot.stale);
+    drawn.classList.add(isStale ? "stale" : "holding");
+    remark = isStale ? `stale: the registers are ${windowText(frame).replace("shares", "in")}` : "up to date: it holds the registers";
+  }
+  const title = element("h3", "", element("code", "", `%sp+${region.offset}`), region.name, element("span", "", remark));
+  const isGrid = isSaveArea && cells.length === SAVE_AREA_WORDS;
+  const shape = isGrid ? `words ${word === 8 ? "wide" : ""}` : isHomes ? "words homes" : "";
+  drawn.append(title, element("div", shape, ...cells));
+  return drawn;
+}
+
+/**
+ * What debug information or a code map says of a frame: its scopes, variables and roots.
+ * @param {Frame} frame
+ */
+function scopeElements(frame) {
+  const text = (/** @type {string} */ value) => element("span", "value", value);
+  /** @param {Variable} it */
+  const variable = (it) => {
+    const line = valueLine(it.place ?? "nowhere", `${it.name}: ${it.type}`, text(it.value ?? "?"));
+    return Object.assign(line, { title: `${it.name}: ${it.type} = ${it.value ?? "?"}, ${it.home ?? "with no home"}` });
+  };
+  const groups = (frame.inlined ?? []).map((scope) => ({
+    title: `inlined ${scope.function}`,
+    remark: [scope.source, scope.bci !== undefined && `bci ${scope.bci}`].filter(Boolean).join(", "),
+    lines: scope.variables.map(variable),
+  }));
+  if (frame.variables) groups.push({ title: "variables", remark: "", lines: frame.variables.map(variable) });
+  if (frame.roots?.length) {
+    const lines = frame.roots.map((root) => valueLine(root.place, [root.home, root.generation].filter(Boolean).join(", into "), text(root.value)));
+    groups.push({ title: "roots", remark: "references to the heap", lines });
+  }
+  return groups.map(({ title, remark, lines }) =>
+    element("div", "region", element("h3", "", title, element("span", "", remark)), ...lines),
+  );
+}
+
+/** @param {Frame} frame */
+function frameFacts(frame) {
+  const facts = [
+    `sp ${frame.sp}`,
+    frame.resume ? `resumes at ${frame.resume}` : `pc ${frame.pc}`,
+    frame.blob && `in ${frame.blob}`,
+    typeof frame.bci === "number" && `bci ${frame.bci}`,
+    frame.complete === false && "frame not complete",
+    frame.deopt_handler && `returns to its deopt handler ${frame.deopt_handler}, not to ${frame.original_pc}`,
+  ];
+  return element("p", "facts", facts.filter(Boolean).join(" · "));
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} level
+ * @param {Frame} frame
+ * @param {boolean} isOpen
+ */
+function frameBox(scene, level, frame, isOpen) {
+  const { now, choices } = scene;
+  const index = now.depth - 1 - level;
+  const isChosen = level === scene.level;
+  const toggle = () => scene.choose({ level, opened: new Map(choices.opened).set(level, !(isOpen && isChosen)) });
+  const summary = [frame.kind !== "native" && frame.kind, frame.size !== null && counted(frame.size, "byte"), frame.source];
+  const heading = button(
+    `frame-${level}`,
+    "heading",
+    toggle,
+    element("b", "", frameTitle(now, level)),
+    element("span", "faint", summary.filter(Boolean).join(", ")),
+    ...(frame.deoptimized ? [element("span", "tag deoptimized", "deoptimized")] : []),
+    element("span", `tag ${frame.window.state}`, windowText(frame)),
+  );
+  heading.ariaExpanded = String(isOpen);
+  const drawn = element("div", isChosen ? "frame chosen" : "frame", heading);
+  for (const broken of now.stack.violations.filter((it) => it.frame === index)) {
+    drawn.append(element("p", "broken", element("b", "", `${broken.rule}: `), broken.message));
+  }
+  if (isOpen) {
+    const regions = frame.layout.map((region) => regionElement(scene, level, frame, region));
+    drawn.append(frameFacts(frame), ...scopeElements(frame), ...regions);
+  }
+  return drawn;
+}
+
+/**
+ * The frame whose memory the step touched: by a store, a spill or an edit.
+ * @param {Scene} scene
+ */
+function touchedLevel(scene) {
+  const { now, before } = scene;
+  return framesOf(now).find(({ level, frame }) => {
+    const old = before.frames[level];
+    if (!old || old === frame) return false;
+    const isSpilled = old.window.state === "live" && frame.window.state === "spilled";
+    const isMarked = frame.deoptimized && !old.deoptimized;
+    return isSpilled || isMarked || (old.slots !== frame.slots && frame.slots?.some((slot) => slotHasChanged(scene, level, slot)));
+  })?.level;
+}
+
+/** @param {Scene} scene */
+function showStack(scene) {
+  const { now, choices, path } = scene;
+  const frames = framesOf(now);
+  // Few frames are open unless the reader says otherwise, so that the others stay in sight.
+  const own = now.frames[scene.level]?.layout.length ? scene.level : sharers(now, scene.level).owner;
+  const focus = (choices.level === null ? (path?.slot?.level ?? touchedLevel(scene)) : undefined) ?? own;
+  const isOpen = (/** @type {number} */ level) =>
+    level === focus || level === path?.slot?.level || (level === own && frames.length <= FEW_FRAMES);
+  const drawn = frames.map(({ level, frame }) => frameBox(scene, level, frame, choices.opened.get(level) ?? isOpen(level)));
+  if (now.stack.end === "cut") {
+    const hidden = now.depth - frames.length;
+    drawn.push(element("p", "more", `and ${hidden ? counted(hidden, "older frame") : "older frames"}, which the page leaves out`));
+  } else if (now.stack.end !== "root") {
+    drawn.push(element("p", "broken", element("b", "", "The walk ends early: "), now.stack.end_message));
+  }
+  const stack = byId("stack");
+  redraw(stack, ...drawn);
+  const thread = now.stack.thread === 1 ? "" : ` of thread ${now.stack.thread}`;
+  redraw(byId("depth"), `${counted(now.depth, "frame")}${thread}; addresses rise downwards`);
+
+  const focused = stack.children[now.depth - 1 - focus];
+  if (choices.level === null) stack.scrollTop = 0;
+  if (focused instanceof HTMLElement) reveal(stack, focused, 0);
+  const word = focused?.querySelector(".picked, .changed");
+  if (word instanceof HTMLElement) reveal(stack, word, 2 * word.offsetHeight);
+}
