@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use serde_json::{Value, json};
-use sparcwalk::isa::Arch;
+use sparcwalk::{frames::parse_number, isa::Arch};
 use sparcwalk_oracles::stdout_of;
 
 use crate::project::{Project, each, repository};
@@ -50,9 +50,18 @@ fn assert_agrees_with_dump(seen: &Value, project: &Project, program: &str) {
                 assert_eq!(&shown["registers"][name], value, "{context}, {name}");
             }
         }
-        let slot = |slot: &Value| json!([slot["address"], slot["value"], slot["stale"]]);
-        let slots: Vec<Value> = list(&frame["slots"]).iter().map(slot).collect();
-        assert_eq!(list(&shown["slots"]), slots, "{context}");
+        let word = if dump["arch"] == "v9" { 8 } else { 4 };
+        let mut words = list(&shown["slots"]).iter().peekable();
+        for slot in list(&frame["slots"]) {
+            // The page may give each word of a run a line of its own.
+            let start = parse_number(text(&slot["address"])).unwrap();
+            for at in (0..slot["count"].as_u64().unwrap()).map(|index| start + index * word) {
+                let expected = json!([format!("{at:#x}"), slot["value"], slot["stale"]]);
+                let is_shown = words.next_if_eq(&&expected).is_some();
+                assert!(is_shown || at != start, "{context}: {expected} is {:?}", words.peek());
+            }
+        }
+        assert_eq!(words.next(), None, "{context}");
         for variable in list(&frame["variables"]) {
             let value = variable["value"].as_str().unwrap_or("?");
             let (name, kind) = (text(&variable["name"]), text(&variable["type"]));
@@ -162,6 +171,19 @@ fn output_violations_changed_code_and_faults_show_at_their_steps() {
     assert_eq!(seen[4]["marks"]["next"], "mov 0x2a, %o0");
     assert_shows(&seen[4]["code"], "mov 0x2a, %o0");
     assert_shows(&seen[5]["code"], "mov 7, %o0");
+}
+
+#[test]
+fn coursework_shows_its_source_as_written() {
+    let project = Project::new();
+    project.copy("tests/programs/course/m4_locals.m", "locals.m");
+    project.sparcwalk("view locals.m -o a.html").assert(0, &["in main"]);
+    let seen = drive(&project, "open=a.html look type=14 look");
+    assert_eq!(seen[0]["marks"]["next"], "begin_main");
+    assert_eq!(seen[1]["marks"]["#1 waits here"], "call    printf");
+    assert_shows(&seen[1]["sentence"], "built-in printf");
+    let expected = include_str!("../programs/course/m4_locals.out");
+    assert_eq!(seen[1]["output"], expected.split_inclusive('\n').next().unwrap());
 }
 
 #[test]

@@ -29,8 +29,10 @@ impl Step<'_> {
             )),
             // A system call may wait, and return past the next instruction.
             None if self.is_trap() && (pc == self.before.pc || pc == npc.plus(4)) => None,
-            None if self.is_trap() => Some(format!("{}; now at {at}", self.trap())),
-            None => Some(format!("a signal sent control to {at}")),
+            None if self.is_trap() => {
+                Some(format!("{}{}; now at {at}", self.trap(), self.window_traffic()))
+            }
+            None => Some(format!("a signal sent control to {at}{}", self.window_traffic())),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Sentences for loads, stores and arithmetic.
 
-use sparcwalk_frames::{Addr, Target};
+use sparcwalk_frames::{Addr, BiasedSp, Target};
 use sparcwalk_isa::{Field, FloatReg, Op, Precision, Reg, Source};
 use sparcwalk_simulator::DataAccess;
 
@@ -75,13 +75,13 @@ impl Step<'_> {
 
     /// A stack address also gets the name that the frame's own code would use, less the bias.
     fn address(&self, address: Addr) -> String {
-        let base = self.insn.rs1();
-        if matches!(base, Reg::SP | Reg::FP) {
-            let abi = self.session.abi();
-            let offset = address.since(abi.address(self.old(base).wrapping_add(abi.bias())));
-            return format!("{base}{offset:+} ({address})");
-        }
-        address.to_string()
+        let value = |reg| BiasedSp(self.old(reg)).address(self.session.abi());
+        let base = match self.insn.rs1() {
+            base @ (Reg::SP | Reg::FP) => base,
+            _ if (value(Reg::SP)..value(Reg::FP)).contains(&address) => Reg::FP,
+            _ => return address.to_string(),
+        };
+        format!("{base}{:+} ({address})", address.since(value(base)))
     }
 
     /// What a register holds after the step.
@@ -114,7 +114,8 @@ impl Step<'_> {
             (Or | Add, Reg::G0, Source::Register(Reg::G0) | Source::Immediate(_)) => None,
             (Or | Add, Reg::G0, Source::Register(reg))
             | (Or | Add, reg, Source::Register(Reg::G0) | Source::Immediate(0)) => {
-                return format!(", a copy of {reg}");
+                let is_kept = reg == self.insn.rd();
+                return if is_kept { ", as it was".into() } else { format!(", a copy of {reg}") };
             }
             (Add | Addcc, ..) => Some("plus"),
             (Sub | Subcc, ..) => Some("minus"),

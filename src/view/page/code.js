@@ -11,8 +11,10 @@ let drawnCode = { key: "", rows: /** @type {Map<number | Hex, HTMLElement>} */ (
  * @param {string} text
  */
 function codeRow(gutter, text) {
+  // The indent of a wrapped line would move the browser's own tab stops.
+  text = text.split("\t").reduce((left, right) => left + " ".repeat(8 - (left.length % 8)) + right);
   // An assembly comment moves up to its instruction, and wraps as a whole if it must.
-  const [, code, comment] = /^(.*?\S)(?:\t|\s\s)\s*(!.*)$/.exec(text) ?? [];
+  const [, code, comment] = /^(.*?\S) {2,}(!.*)$/.exec(text) ?? [];
   const parts = comment ? [`${code}  `, element("span", "comment", comment)] : [text];
   return element("div", "row", element("span", "gutter", gutter), element("span", "text", ...parts));
 }
@@ -64,7 +66,10 @@ function markRow(key, className, mark) {
 function showCode({ run, now, before, level, choices }) {
   const rows = now.code.flatMap((block) => run.blocks[block]);
   const rowAt = (/** @type {Hex} */ pc) => rows.find(([address]) => address === pc);
-  const callLine = level < now.depth - 1 && !choices.disassembles ? now.lines[level] : undefined;
+  // A built-in routine is a leaf with no source, so the line that called it stays in sight.
+  const isInLeaf = level === now.depth - 1 && !now.lines[level] && now.frames[level]?.kind === "leaf";
+  const caller = isInLeaf ? level - 1 : level;
+  const callLine = caller < now.depth - 1 && !choices.disassembles ? now.lines[caller] : undefined;
   const line = choices.disassembles ? undefined : (callLine ?? rowAt(now.pc)?.[3] ?? undefined);
   if (line) drawSource(run, line);
   else drawInstructions(now, rows);
@@ -81,9 +86,9 @@ function showCode({ run, now, before, level, choices }) {
   const state = now.cause === "exit" ? "exited" : now.cause === "fault" ? "stopped" : "next";
   const isSlot = now.delay_slot === "here";
   if (callLine) {
-    markRow(callLine[1], "here", `#${now.depth - 1 - level} waits here`);
+    markRow(callLine[1], "here", now.cause === "exit" ? state : `#${now.depth - 1 - caller} waits here`);
   } else {
-    if (now.executed) markRow(line ? inFile(before.lines[before.depth - 1]) : before.pc, "past", "just ran");
+    if (now.executed) markRow(line ? inFile(before.lines[before.depth - 1]) : before.pc, "past", "ran");
     if (now.delay_slot === "next") markRow(keyOf(plus(now.pc, 4)), "beside", "delay slot");
     markRow(keyOf(now.pc), "here", isSlot ? `${state}: delay slot` : state);
   }

@@ -97,7 +97,7 @@ function numberText({ now, choices }, value) {
  */
 function valueElement(scene, value) {
   const text = value === undefined ? "?" : numberText(scene, value);
-  return Object.assign(element("span", text.length > 9 ? "value long" : "value", text), {
+  return Object.assign(element("span", text.length > 8 ? "value long" : "value", text), {
     title: value ?? "This frame no longer has the register.",
   });
 }

@@ -2,6 +2,7 @@
 
 const SAVE_AREA_WORDS = 16;
 const ARGUMENT_HOMES = 6;
+const LONGEST_SPLIT_RUN = 8;
 /** Up to this many, the youngest frame has room to stay open beside another. */
 const FEW_FRAMES = 5;
 
@@ -16,7 +17,23 @@ function windowText(frame) {
  * @param {Hex} address
  */
 function aboveSp(frame, address) {
-  return Number(BigInt(address) - BigInt(frame.sp));
+  return Number(address) - Number(frame.sp);
+}
+
+/**
+ * A dump joins equal words. A short run is easier to follow with a line for each.
+ * @param {Slot} slot
+ * @param {number} word
+ * @returns {Slot[]}
+ */
+function wordsOf(slot, word) {
+  const [, base, offset] = /^(%\w+)([+-]\d+)$/.exec(slot.place) ?? [];
+  if (slot.count === 1 || slot.count > LONGEST_SPLIT_RUN || !base) return [slot];
+  return Array.from({ length: slot.count }, (_, index) => {
+    const distance = Number(offset) + index * word;
+    const place = `${base}${distance < 0 ? "" : "+"}${distance}`;
+    return { ...slot, place, address: plus(slot.address, index * word), count: 1 };
+  });
 }
 
 /**
@@ -27,7 +44,7 @@ function aboveSp(frame, address) {
  */
 function slotHasChanged({ now, before }, level, slot) {
   const [old, frame] = [before.frames[level], now.frames[level]];
-  if (!old || old === frame || old.sp !== frame?.sp) return false;
+  if (!old || old === frame || old.sp !== frame?.sp || old.slots?.includes(slot)) return false;
   const offset = aboveSp(old, slot.address);
   const was = old.slots?.findLast((it) => aboveSp(old, it.address) <= offset);
   return was !== undefined && was.value !== slot.value && offset < aboveSp(old, was.address) + was.count * now.word;
@@ -50,7 +67,7 @@ function valueLine(key, what, value) {
  */
 function regionElement(scene, level, frame, region) {
   const { word } = scene.now;
-  const slots = (frame.slots ?? []).filter((slot) => {
+  const slots = (frame.slots ?? []).flatMap((slot) => wordsOf(slot, word)).filter((slot) => {
     const offset = aboveSp(frame, slot.address) - region.offset;
     return offset >= 0 && offset < region.size;
   });
@@ -62,7 +79,7 @@ function regionElement(scene, level, frame, region) {
     const name = [isHomes ? slot.name.replace("home of argument", "arg") : slot.name, slot.count > 1 && counted(slot.count, "word")].filter(Boolean).join(", ");
     const cell = isSaveArea
       ? button(`slot-${slot.address}`, "cell", () => pickRegister(scene, register), element("span", "key", registerName(register.number)), value)
-      : valueLine(slot.place, name || "1 word", value);
+      : valueLine(slot.place, name || "word", value);
     cell.title = `${slot.place}, at ${slot.address}: ${slot.name || region.name}${slot.stale ? ", stale" : ""}`;
     cell.dataset.address = slot.address;
     cell.classList.toggle("changed", slotHasChanged(scene, level, slot));
