@@ -1,5 +1,7 @@
 // Small helpers that every panel uses. Text from the run enters the page only as text nodes.
 
+const GROUPED = new Intl.NumberFormat("en");
+
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
@@ -69,7 +71,7 @@ function reveal(panel, part, margin) {
  * @param {string} noun
  */
 function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${GROUPED.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /**
