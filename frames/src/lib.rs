@@ -15,6 +15,7 @@ mod location;
 pub mod managed;
 mod register_map;
 mod rule;
+pub mod software;
 mod source;
 mod symbols;
 mod system_call;

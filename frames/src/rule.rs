@@ -89,6 +89,16 @@ rules! {
     StateLockKind "state-lock-kind" "the lock values are not exactly those of the lock section",
     StateBci "state-bci" "the bci is neither in the method nor a placeholder from -6 to -1",
     RegisterForbidden "register-forbidden" "%o6, %o7, %i6, %i7, %g2 and %g7 have no place in a register map",
+
+    PageChain "page-chain" "the next frame does not lie within a page in use, above its callee",
+    ObjectOutsideHeap "object-outside-heap" "a receiver, method or context lies outside the heap",
+    ReceiverForwarded "receiver-forwarded" "the frame's receiver or stacked receiver is a forwarder",
+    MethodForwarded "method-forwarded" "the frame's method is a forwarder",
+    ContextForwarded "context-forwarded" "the frame's context is a forwarder",
+    IpOutsideMethod "ip-outside-method" "the ip is not in the method's bytecodes or machine code",
+    PcUnmapped "pc-unmapped" "the machine pc stands for no bytecode",
+    StackDepth "stack-depth" "the frame's operands are not as many as its bytecodes leave",
+    ConvertNotMachineCode "convert-not-machine-code" "the top frame is interpreted already",
 }
 
 impl fmt::Display for Rule {

@@ -1,9 +1,9 @@
 use sparcwalk_frames::{Addr, WindowId};
 use sparcwalk_isa::{Field, Reg};
-use sparcwalk_program::Image;
+use sparcwalk_program::{Image, Permissions};
 
 use crate::{BufferConsole, Config, Fault, LoadError, Module, Stats, Stop, ThreadView};
-use crate::{environment::Environment, hardware::Hardware, linux};
+use crate::{environment::Environment, hardware::Hardware, linux, memory::PAGE_SIZE};
 
 /// A processor, its memory and the environment around a program.
 ///
@@ -116,6 +116,18 @@ impl Machine {
     /// Writes memory, code included, whatever its permissions; `false` if any of it is unmapped.
     pub fn write_memory(&mut self, address: Addr, bytes: &[u8]) -> bool {
         self.hardware.memory.patch(address, bytes)
+    }
+
+    /// Maps zeroed memory that may be read, written and executed, or says why it cannot.
+    pub fn allocate(&mut self, range: std::ops::Range<Addr>) -> Result<(), &'static str> {
+        let memory = &mut self.hardware.memory;
+        if range.start.0 == 0 || !range.start.is_aligned(PAGE_SIZE) {
+            return Err("that is not the start of a page of 8 KiB, above 0");
+        }
+        let end = range.end.0.checked_next_multiple_of(PAGE_SIZE);
+        let end = end.filter(|end| memory.is_free(range.start.0..*end)).ok_or("some is in use")?;
+        let all = Permissions { read: true, write: true, execute: true };
+        memory.map(range.start.0..end, all).map_err(|_| "a guest may have 2 GiB")
     }
 
     /// Moves execution to `pc`, and from there to `npc`.

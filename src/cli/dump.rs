@@ -69,6 +69,6 @@ impl Dump {
         }
         let mut stacks =
             dump.stops.iter().flat_map(|stop| stop.other_threads.iter().chain([&stop.stack]));
-        Ok(if stacks.any(|stack| !stack.violations.is_empty()) { FOUND_FAULT } else { 0 })
+        Ok(if stacks.any(|stack| stack.has_violations()) { FOUND_FAULT } else { 0 })
     }
 }

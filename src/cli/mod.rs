@@ -12,6 +12,7 @@ mod output;
 mod record;
 mod review;
 mod run;
+mod save;
 mod scenarios;
 mod schema;
 mod sweep;
@@ -53,6 +54,7 @@ enum Command {
     View(view::View),
     Sweep(sweep::Sweep),
     Record(record::Record),
+    Save(save::Save),
     Test(test::Test),
     Grade(grade::Grade),
     Debug(debug::Debug),
@@ -73,6 +75,7 @@ pub fn main() -> ExitCode {
             Command::View(command) => command.execute(),
             Command::Sweep(command) => command.execute(),
             Command::Record(command) => command.execute(),
+            Command::Save(command) => command.execute(),
             Command::Test(command) => command.execute(),
             Command::Grade(command) => command.execute(),
             Command::Debug(command) => command.execute(),

@@ -66,6 +66,9 @@ pub struct Guest {
     /// Let the guest read and write files under this folder, and source include them
     #[arg(long, value_name = "DIR", help_heading = "Machine")]
     allow: Vec<PathBuf>,
+
+    #[command(flatten)]
+    image: super::save::ImageOptions,
 }
 
 impl Guest {
@@ -89,6 +92,7 @@ impl Guest {
             max_steps: self.max_steps,
             files: GuestFiles { allowed: self.allow.clone(), sysroot: self.sysroot.clone() },
             code_maps: self.code_map.clone(),
+            image: self.image.resume(),
             ..SessionOptions::default()
         }
     }

@@ -109,6 +109,7 @@ impl Record {
     ) -> Result<Option<String>, Error> {
         let here = Grants::new([Path::new(".")])?;
         let files = self.guest.files().iter().chain(&options.code_maps);
+        let files = files.chain(options.image.iter().map(|image| &image.file));
         let elsewhere = files.filter(|file| here.check(file).is_err());
         let folders = elsewhere.filter_map(|file| Some(file.canonicalize().ok()?.parent()?.into()));
         let allowed = options.files.allowed.iter().cloned().chain(folders);

@@ -10,7 +10,7 @@ use serde::Serialize;
 use sparcwalk_program::Program;
 
 use crate::{
-    Environment, Error, SessionOptions,
+    Environment, Error, Resume, SessionOptions,
     capture::Capture,
     files::folder_of,
     scenario::{Bytes, DumpSpec, SCENARIO_FORMAT, Scenario},
@@ -26,6 +26,8 @@ pub(super) struct ScenarioFile {
     pub program: Vec<PathBuf>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub code_map: Vec<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<Resume>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub arguments: Vec<Bytes>,
     #[serde(skip_serializing_if = "Bytes::is_empty")]
@@ -71,7 +73,8 @@ impl ScenarioFile {
             fs::create_dir_all(folder_of(path)).and_then(|()| folder_of(path).canonicalize());
         let folder = folder.map_err(|error| Error::in_file(path, error))?;
         let mut file = ScenarioFile { format: SCENARIO_FORMAT, ..self.clone() };
-        for named in file.program.iter_mut().chain(&mut file.code_map) {
+        let image = file.image.iter_mut().map(|image| &mut image.file);
+        for named in file.program.iter_mut().chain(&mut file.code_map).chain(image) {
             // The file's own name stays, as it may be a link to the latest build.
             let real = folder_of(named).canonicalize().map_err(|e| Error::in_file(&named, e))?;
             *named =

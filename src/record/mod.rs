@@ -74,6 +74,7 @@ impl Recording {
             machine: Some(MachineFields::of(program, options)),
             program: files.to_vec(),
             code_map: options.code_maps.clone(),
+            image: options.image.clone(),
             arguments: options.arguments.iter().cloned().map(Into::into).collect(),
             stdin: input.into(),
             seed: (options.seed != 0).then_some(options.seed),

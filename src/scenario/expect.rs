@@ -13,6 +13,7 @@ use super::{
     checks::Check,
     expect_frame::{InFrame, RuntimeWalk},
     expression::{Expression, nth_frame},
+    software_steps::ExpectSoftware,
 };
 use crate::{Ending, Session};
 
@@ -34,9 +35,11 @@ pub(super) struct Expect {
     in_frame: Vec<InFrame>,
     /// What the runtime's own walk gives.
     runtime_walk: Option<RuntimeWalk>,
+    /// What the VM's own stack holds.
+    software: Option<ExpectSoftware>,
     /// Why the walk ends.
     end: Option<String>,
-    /// The rules that are broken, in the order of their frames.
+    /// The rules that are broken, in the order of their frames; those of a software stack last.
     violations: Option<Vec<Rule>>,
     /// Pairs of expressions that are equal.
     values: IndexMap<Expression, Expression>,
@@ -184,7 +187,9 @@ impl Expect {
             WindowDump::Spilled { .. } => Residency::Spilled,
             WindowDump::Missing => Residency::Missing,
         });
-        let rules = stack.violations.iter().map(|violation| violation.rule).collect();
+        let of_software = stack.software.iter().flat_map(|software| software.violations());
+        let rules = stack.violations.iter().chain(of_software).map(|it| it.rule).collect();
+        self.software.iter().for_each(|software| software.compare(stack.software.as_ref(), misses));
         misses.compare("frames", self.frames.as_ref(), &names.collect());
         misses.compare("kinds", self.kinds.as_ref(), &frames().map(|frame| frame.kind).collect());
         misses.compare("sizes", self.sizes.as_ref(), &frames().map(|frame| frame.size).collect());

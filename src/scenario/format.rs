@@ -14,10 +14,11 @@ use super::{
     expect::Expect,
     managed_steps::{AddCode, Deoptimize, MakeWalkable, PatchPc, Relocate, Unpack},
     one_or_many::OneOrMany,
+    software_steps::{Convert, FollowForwarders},
     sweep_step::Sweep,
     write::Write,
 };
-use crate::{Environment, Error, StopAt, capture::Capture, files::read_versioned_json};
+use crate::{Environment, Error, Resume, StopAt, capture::Capture, files::read_versioned_json};
 
 /// The version of the scenario format.
 pub const SCENARIO_FORMAT: u32 = 1;
@@ -43,6 +44,8 @@ pub struct Scenario {
     pub(super) capture: Option<Capture>,
     /// Code map files, relative to the scenario.
     pub(super) code_map: Option<OneOrMany<PathBuf>>,
+    /// An image for the program to resume, relative to the scenario.
+    pub(super) image: Option<Resume>,
     /// The guest's arguments.
     #[serde(default)]
     pub(super) arguments: Vec<Bytes>,
@@ -90,6 +93,7 @@ impl Scenario {
     pub(super) fn sets_up_a_program(&self) -> bool {
         let MachineSpec { arch, env, windows, .. } = &self.machine;
         let has_machine = arch.is_some() || windows.is_some() || *env != Default::default();
+        let has_machine = has_machine || self.image.is_some();
         has_machine || !self.arguments.is_empty() || !self.stdin.is_empty() || self.seed != 0
     }
 }
@@ -136,6 +140,10 @@ pub(super) enum Step {
     MakeWalkable(MakeWalkable),
     /// Points every root of an object at its new place, and reloads the interpreter's caches.
     Relocate(Relocate),
+    /// Scans a software stack as a VM must after a lazy become.
+    FollowForwarders(FollowForwarders),
+    /// Turns the top frame of a software stack from machine code into an interpreted one.
+    Convert(Convert),
     /// Adds entries to the code map.
     AddCode(AddCode),
     /// Takes the blob of this name out of the code map.

@@ -11,6 +11,7 @@ mod managed_steps;
 mod one_or_many;
 mod replay;
 mod snapshot;
+mod software_steps;
 mod sweep_step;
 mod telling;
 mod write;

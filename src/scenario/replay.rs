@@ -96,6 +96,10 @@ fn replay_counts(
         files.iter().try_for_each(|file| options.grants.check(file)).map(|()| files).map_err(refuse)
     };
     let code_maps = granted(scenario.code_map.as_ref().map_or(&[], |names| &names.0))?;
+    let mut image = scenario.image.clone();
+    if let Some(image) = &mut image {
+        image.file = granted(std::slice::from_ref(&image.file))?.remove(0);
+    }
     let name = path.display().to_string();
     let program = match (&scenario.program, &scenario.capture) {
         (Some(files), None) => {
@@ -113,7 +117,7 @@ fn replay_counts(
         }
         (None, Some(capture)) if !scenario.sets_up_a_program() => capture.program(&name)?,
         (None, Some(_)) => {
-            let cause = "a `capture` takes no `machine`, `arguments`, `stdin` or `seed`";
+            let cause = "a `capture` takes no `machine`, `image`, `arguments`, `stdin` or `seed`";
             return Err(refuse(cause.into()));
         }
         _ => return Err(refuse("give one of `program` and `capture`".into())),
@@ -130,6 +134,7 @@ fn replay_counts(
             rules: options.rules,
             files: options.files.clone(),
             code_maps: code_maps.clone(),
+            image: image.clone(),
         };
         let context = if counts.len() > 1 {
             format!("with {} windows, ", windows.get())
@@ -295,6 +300,11 @@ impl<'a> Player<'a> {
             }
             Step::MakeWalkable(make) => make.take(&mut self.session, misses)?,
             Step::Relocate(relocate) => relocate.take(&mut self.session)?,
+            Step::FollowForwarders(follow) => follow.take(&mut self.session, misses)?,
+            Step::Convert(convert) => {
+                convert.take(&mut self.session, misses)?;
+                self.position += ", convert";
+            }
             Step::AddCode(add) => add.take(&mut self.session, misses)?,
             Step::RemoveCode(name) => self.edit_blob(name, CodeMap::remove_blob)?,
             Step::Sweep(sweep) => {

@@ -6,6 +6,7 @@ use sparcwalk_frames::{
     Abi, Location, Target,
     code_map::{CODE_MAP_FORMAT, CodeMapError, CodeMapFile, HOOK_DESCRIPTOR},
     managed::{Edit, Unpacked, UnpackedFrame},
+    software::SoftwareVm,
 };
 use sparcwalk_simulator::PlantedFrame;
 
@@ -27,6 +28,12 @@ impl Session<'_> {
         self.walker.edit_code_map(self.abi(), |map, setting| map.add(file, setting).map(drop))?;
         self.announce_deopt_handlers();
         Ok(())
+    }
+
+    /// Reads the running thread's software stack, if a code map gives it one.
+    pub fn with_software_vm<R>(&self, read: impl FnOnce(&SoftwareVm<'_>) -> R) -> Option<R> {
+        let thread = self.machine.thread();
+        SoftwareVm::new(&thread, self.walker.code_map(), self.walker.rules()).map(|vm| read(&vm))
     }
 
     fn announce_deopt_handlers(&mut self) {

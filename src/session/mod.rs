@@ -12,6 +12,7 @@ pub use options::{COURSE_MAX_STEPS, Environment, GuestFiles, SessionOptions};
 use sparcwalk_frames::{
     Addr, StackWalker, SymbolTable, Target,
     dump::{DUMP_FORMAT, Detail, Dump, Stats, StopDump, capture_heap, capture_stack},
+    software::image::ImageHeader,
 };
 use sparcwalk_isa::disassemble;
 use sparcwalk_program::{Program, Runtime};
@@ -44,6 +45,8 @@ pub struct Session<'a> {
     pub(crate) crew: Option<Crew>,
     /// The check under way.
     pub(crate) checking: Option<Checking>,
+    /// The header of the image that was resumed.
+    pub(crate) image_header: ImageHeader,
 }
 
 impl<'a> Session<'a> {
@@ -73,7 +76,9 @@ impl<'a> Session<'a> {
                 .map_err(|error| Error::in_file(&program.name, error))?,
         };
         let symbols = loaded_symbols(program, &machine);
-        Session::with_machine(program, machine, symbols, options)
+        let mut session = Session::with_machine(program, machine, symbols, options)?;
+        options.image.iter().try_for_each(|image| session.load_image(image))?;
+        Ok(session)
     }
 
     pub(crate) fn with_machine(
@@ -97,6 +102,7 @@ impl<'a> Session<'a> {
             ending: None,
             crew: None,
             checking: None,
+            image_header: ImageHeader::default(),
         };
         options.code_maps.iter().try_for_each(|path| session.load_code_map(path))?;
         session.watch_hook();

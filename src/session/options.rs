@@ -71,4 +71,6 @@ pub struct SessionOptions {
     pub files: GuestFiles,
     /// Code map files that describe its managed code.
     pub code_maps: Vec<PathBuf>,
+    /// An image for the VM that they describe to resume.
+    pub image: Option<crate::Resume>,
 }

@@ -3,11 +3,15 @@
 mod address;
 mod arrival;
 mod blob;
+mod bytecode;
 mod frame_state;
 mod generation;
 mod hook;
 mod method;
+mod object_memory;
+mod operand;
 mod place;
+mod software_stack;
 mod validate;
 
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
@@ -15,13 +19,19 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 pub use address::{AddressRange, NamedAddress};
 pub use arrival::Arrival;
 pub use blob::{Begins, Blob, BlobKind, BlobState, MethodEntry, Position, ResumePoints, Safepoint};
+pub use bytecode::{Bytecode, BytecodeOperand, Role};
 pub use frame_state::{FrameState, ResumeMode, StateValue};
 pub use generation::{CardTables, Generation};
 pub use hook::{HOOK_DESCRIPTOR, HOOK_FUNCTION};
 pub use method::{Kind, LineStart, Local, Method, SlotReferences};
+pub use object_memory::{
+    ContextFormat, Formats, ImageDefaults, ImageFormat, MethodFormat, ObjectMemory, ProcessFormat,
+};
+pub use operand::{BitField, Operand, Zone};
 pub use place::Place;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use software_stack::{FrameLayout, KindTest, MachineCode, Pages, Settled, SoftwareStack};
 pub use validate::Setting;
 use validate::{Flaw, require};
 
@@ -58,6 +68,12 @@ pub struct CodeMapFile {
     /// The parts of the heap, for dumps to show.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub generations: Vec<Generation>,
+    /// Frames that the runtime keeps on stack pages of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub software_stack: Option<Box<SoftwareStack>>,
+    /// The objects that those frames refer to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object_memory: Option<Box<ObjectMemory>>,
 }
 
 impl Default for CodeMapFile {
@@ -71,6 +87,8 @@ impl Default for CodeMapFile {
             threads,
             heap,
             generations,
+            software_stack: None,
+            object_memory: None,
         }
     }
 }
@@ -124,6 +142,8 @@ pub struct Added {
     threads: Vec<u32>,
     generations: Vec<Addr>,
     heap: Vec<Range<Addr>>,
+    software_stack: bool,
+    object_memory: bool,
 }
 
 type Methods = BTreeMap<Arc<str>, Arc<Method>>;
@@ -138,6 +158,8 @@ pub struct CodeMap {
     generations: BTreeMap<Addr, Generation>,
     threads: BTreeMap<u32, Thread>,
     heap: Vec<Range<Addr>>,
+    software_stack: Option<Box<SoftwareStack>>,
+    object_memory: Option<Box<ObjectMemory>>,
     /// What each entry of the guest's list added.
     registered: BTreeMap<Addr, Added>,
 }
@@ -191,6 +213,18 @@ impl CodeMap {
             added.generations.push(generation.range.start.get());
             self.generations.insert(generation.range.start.get(), generation);
         }
+        if let Some(mut stack) = file.software_stack {
+            require(self.software_stack.is_none(), "it is described twice")
+                .and_then(|()| stack.prepare(setting))
+                .map_err(in_entry("software_stack".into()))?;
+            (self.software_stack, added.software_stack) = (Some(stack), true);
+        }
+        if let Some(mut memory) = file.object_memory {
+            require(self.object_memory.is_none(), "it is described twice")
+                .and_then(|()| memory.prepare(setting))
+                .map_err(in_entry("object_memory".into()))?;
+            (self.object_memory, added.object_memory) = (Some(memory), true);
+        }
         Ok(())
     }
 
@@ -236,6 +270,8 @@ impl CodeMap {
         for start in &added.generations {
             self.generations.remove(start);
         }
+        self.software_stack.take_if(|_| added.software_stack);
+        self.object_memory.take_if(|_| added.object_memory);
         for id in &added.threads {
             self.threads.remove(id);
         }
@@ -267,9 +303,11 @@ impl CodeMap {
             blobs: self.blobs().filter(|blob| keep(blob)).cloned().collect(),
             threads: self.threads.values().cloned().collect(),
             heap: self.heap.iter().map(range).collect(),
+            software_stack: self.software_stack.clone(),
+            object_memory: self.object_memory.clone(),
         };
         let entries = file.methods.len() + file.blobs.len() + file.threads.len() + file.heap.len();
-        (entries > 0).then_some(file)
+        (entries > 0 || file.software_stack.is_some()).then_some(file)
     }
 
     /// Every blob, by rising address.
@@ -308,6 +346,16 @@ impl CodeMap {
     #[inline]
     pub fn thread(&self, id: u32) -> Option<&Thread> {
         self.threads.get(&id)
+    }
+
+    /// The runtime's own stack.
+    pub fn software_stack(&self) -> Option<&SoftwareStack> {
+        self.software_stack.as_deref()
+    }
+
+    /// The objects that the runtime's own stack refers to.
+    pub fn object_memory(&self) -> Option<&ObjectMemory> {
+        self.object_memory.as_deref()
     }
 
     /// Whether a reference is null or in the heap. With no heap described, any is.

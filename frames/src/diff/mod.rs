@@ -7,6 +7,7 @@ mod change;
 mod frames;
 mod normalise;
 mod outline;
+mod software;
 mod stops;
 mod variables;
 

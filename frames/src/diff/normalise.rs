@@ -98,6 +98,9 @@ impl<'a> Normaliser<'a> {
         }
         lines.extend(unplaced);
         lines.push(Line::new("end", &self.stack.end));
+        lines.extend(
+            self.stack.software.iter().flat_map(|it| super::software::lines(it, self.extras)),
+        );
         lines
     }
 

@@ -49,7 +49,7 @@ fn note_unpaired(findings: &mut Findings, aligned: &Aligned<&Line>) {
     }
 }
 
-/// The lines under a stop or a thread.
+/// The lines under a stop, a thread or a process.
 struct Stack<'a> {
     frames: Vec<&'a Line>,
     functions: Vec<&'a str>,
@@ -62,7 +62,8 @@ impl<'a> Stack<'a> {
     fn of(heading: &'a Line) -> Stack<'a> {
         let (frames, rest) = split(&heading.details, |line| line.name_as("frame").is_some());
         let rest = rest.into_iter().filter(|line| line.subject != "end");
-        let (threads, facts) = rest.partition(|line| line.subject == "thread");
+        let (threads, facts) =
+            rest.partition(|line| matches!(&*line.subject, "thread" | "process"));
         let functions = frames.iter().filter_map(|frame| frame.name_as("frame")).collect();
         Stack { frames, functions, threads, facts, end: heading.detail("end").unwrap_or("unknown") }
     }
@@ -98,10 +99,11 @@ fn compare_stacks(findings: &mut Findings, stop: &str, old: &Line, new: &Line) {
 
     findings.function = None;
     compare_facts(findings, "", old.facts, new.facts);
-    let threads = Aligned::new(old.threads, new.threads).by_key(|thread| Some(&thread.fact));
+    let threads = Aligned::new(old.threads, new.threads)
+        .by_key(|thread| Some((&thread.subject, &thread.fact)));
     note_unpaired(findings, &threads);
     for (old, new) in threads.pairs {
-        compare_stacks(findings, &format!("{stop} in thread {}", new.fact), old, new);
+        compare_stacks(findings, &format!("{stop} in {} {}", new.subject, new.fact), old, new);
     }
 }
 

@@ -3,14 +3,14 @@
 use sparcwalk_isa::{Reg, RegisterGroup};
 
 use super::{
-    FrameDump, Hex, InlinedScope, RegisterSet, StackDump, ViolationDump, WindowDump,
+    FrameDump, Hex, InlinedScope, RegisterSet, SoftwareDump, StackDump, ViolationDump, WindowDump,
     layout::{self, Occupant},
     managed::ManagedReader,
     variables::FrameReader,
 };
 use crate::{
     Abi, End, FramePc, Home, Location, Rule, SourceInfo, SourceLine, StackWalker, SymbolTable,
-    Target, VariablePlace, Violation, demangled, managed::Runtime, printable,
+    Target, VariablePlace, Violation, demangled, managed::Runtime, printable, software::SoftwareVm,
 };
 
 /// How much of each frame a dump holds.
@@ -87,7 +87,9 @@ pub fn capture_part(
     if let Some(End::Broken(violation)) = end {
         report(violation, frames.len().saturating_sub(1));
     }
+    let vm = SoftwareVm::new(target, walker.code_map(), walker.rules());
     StackDump {
+        software: vm.map(|vm| SoftwareDump::of(&vm, &symbols)),
         thread,
         status: None,
         end: end.map_or("cut", End::name).to_owned(),

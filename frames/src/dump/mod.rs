@@ -5,6 +5,8 @@ mod heap;
 mod layout;
 mod managed;
 mod model;
+mod software;
+mod software_text;
 mod text;
 mod variables;
 
@@ -15,3 +17,4 @@ pub use model::{
     RegisterSet, RootDump, Slot, StackDump, Stats, StopDump, ThreadState, ThreadStatus,
     VariableDump, ViolationDump, WindowDump,
 };
+pub use software::{ProcessDump, SoftwareDump, SoftwareFrameDump, SoftwareSlot};

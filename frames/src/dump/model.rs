@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-use super::GenerationDump;
+use super::{GenerationDump, SoftwareDump};
 use crate::{Addr, FrameKind, Rule};
 
 /// The version of the dump format.
@@ -126,6 +126,17 @@ pub struct StackDump {
     pub frames: Vec<FrameDump>,
     /// The rules that they break.
     pub violations: Vec<ViolationDump>,
+    /// The frames that the thread's VM keeps on stack pages of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub software: Option<SoftwareDump>,
+}
+
+impl StackDump {
+    /// Whether any frame breaks a rule, on this stack or on the VM's own.
+    pub fn has_violations(&self) -> bool {
+        let mut of_software = self.software.iter().flat_map(SoftwareDump::violations);
+        !self.violations.is_empty() || of_software.next().is_some()
+    }
 }
 
 /// One physical frame.

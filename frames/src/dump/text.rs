@@ -9,12 +9,12 @@ use super::{
     VariableDump, WindowDump, layout::SAVE_AREA,
 };
 
-const TITLE: Style = Style::new().bold();
-const FUNCTION: Style = AnsiColor::Cyan.on_default().bold();
-const FAINT: Style = Style::new().dimmed();
+pub(super) const TITLE: Style = Style::new().bold();
+pub(super) const FUNCTION: Style = AnsiColor::Cyan.on_default().bold();
+pub(super) const FAINT: Style = Style::new().dimmed();
 const LIVE: Style = AnsiColor::Green.on_default();
 const SPILLED: Style = AnsiColor::Yellow.on_default();
-const WRONG: Style = AnsiColor::Red.on_default().bold();
+pub(super) const WRONG: Style = AnsiColor::Red.on_default().bold();
 
 impl Display for Dump {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -78,7 +78,8 @@ impl Display for StackDump {
             end => {
                 writeln!(f, "\n{WRONG}The walk ends early ({end}):{WRONG:#} {}", self.end_message)
             }
-        }
+        }?;
+        self.software.iter().try_for_each(|software| software.fmt(f))
     }
 }
 

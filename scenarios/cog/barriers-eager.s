@@ -1,0 +1,3 @@
+! The same becomes with no forwarders.
+EAGER = 1
+        .include "barriers.s"

@@ -1,0 +1,3 @@
+! The same becomes in the StackInterpreter.
+STACK_INTERPRETER = 1
+        .include "become.s"
