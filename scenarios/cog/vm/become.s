@@ -113,7 +113,7 @@ become_done:
         when    %l0, geu, %l1, 1f
         die     "a machine-code frame's method is forwarded"
 1:      increase [%i0+FRAME_METHOD], %i2
-        .if MISTAKE != IP_NOT_REBASED
+        .if MISTAKE <> IP_NOT_REBASED
         when    %i1, e, 0, 2f
         ldw     [%i1], %l0
         if_none 1, %l0, 2f              ! a trampoline

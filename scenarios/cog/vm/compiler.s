@@ -42,7 +42,7 @@ compiled_answer:
         goto_address %g4
         compiled_next
 compiled_answer_home:
-        far     answer_home, %g4
+        far     answer_home_from_code, %g4
         compiled_next
 
 park_ip:
@@ -81,6 +81,10 @@ frameless_getter:
         mov     %o0, %l1
         inline_data INLINE_CACHE, %l2
         goto    send
+
+answer_home_from_code:
+        add     %g4, 8, %g4
+        goto    answer_home
 
 counted_branch:
         inline_data COUNTERS, %o2

@@ -172,7 +172,7 @@
         add     %g5, %l6, %g4
         add     %g4, BODY-1, %g4
         do      holds_pc, %g5, %l6
-        .if MISTAKE != IP_CHECK_IGNORED
+        .if MISTAKE <> IP_CHECK_IGNORED
         when    %o0, ne, 0, 1f
         die     "the converted frame's ip is outside its method"
         .endif
