@@ -20,6 +20,7 @@ mod record_command;
 mod record_remote;
 mod run_command;
 mod scenarios;
+mod software_stacks;
 mod sweep_command;
 mod sweep_walkers;
 mod test_command;
