@@ -101,7 +101,7 @@ impl ExpectProcess {
 #[serde(deny_unknown_fields, default)]
 pub(super) struct FollowForwarders {
     /// The rule by which this must be refused.
-    refused: Option<Rule>,
+    pub refused: Option<Rule>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -110,7 +110,7 @@ pub(super) struct Convert {
     /// The bytes to go back from the bytecode that the machine pc stands for.
     delta: i64,
     /// The rule by which this must be refused.
-    refused: Option<Rule>,
+    pub refused: Option<Rule>,
 }
 
 impl FollowForwarders {

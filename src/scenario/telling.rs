@@ -36,6 +36,10 @@ impl Step {
                 ("flushes the windows and gives the thread's anchor its pc".into(), make.refused)
             }
             Step::Relocate(_) => ("points every root of an object at its new place".into(), None),
+            Step::FollowForwarders(it) => {
+                ("follows the forwarders in the VM's own stacks".into(), it.refused)
+            }
+            Step::Convert(it) => ("makes the VM's top frame an interpreted one".into(), it.refused),
             Step::AddCode(add) => ("adds entries to the code map".into(), add.refused),
             Step::RemoveCode(name) => (format!("takes {name} out of the code map"), None),
         };

@@ -13,7 +13,7 @@ use super::{listing::Listing, narrate::DelaySlot, patch, windows::Windows};
 use crate::Session;
 
 /// What a moment holds of a stack, so that its cost does not grow with the stack.
-const EXTENT: Extent = Extent { frames: 40, region_bytes: 2048 };
+const EXTENT: Extent = Extent { frames: 40, region_bytes: 2048, unsettled: false };
 
 /// What led to a moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -64,9 +64,11 @@ struct Moment {
 
 #[derive(Default)]
 pub(super) struct Film {
-    /// For each moment, a patch of the last and a patch of its frames, as lines of JSON.
+    /// For each moment, a line of JSON: patches of the last, of its frames and perhaps of `software`.
     pub patches: String,
     moment: Value,
+    /// A VM's own stacks, when they were last walked.
+    software: Value,
     /// By level, which counts from the oldest frame and so stays the same while a frame lives.
     frames: BTreeMap<usize, FrameDump>,
 }
@@ -75,8 +77,10 @@ impl Film {
     /// Adds the session as it stands.
     pub fn add(&mut self, session: &mut Session<'_>, listing: &mut Listing, caption: Caption) {
         let (thread, source) = (session.machine.thread(), session.sources.if_any());
+        let extent = Extent { unsettled: caption.cause != Cause::Instruction, ..EXTENT };
         let mut stack =
-            capture_part(&mut session.walker, &thread, thread.id(), source, Detail::Slots, EXTENT);
+            capture_part(&mut session.walker, &thread, thread.id(), source, Detail::Slots, extent);
+        let software = stack.software.take();
         let depth = thread.true_depth().max(stack.frames.len());
         let frames: BTreeMap<_, _> = (0..depth).rev().zip(stack.frames.drain(..)).collect();
         let mut line_of = |(level, frame): (&usize, &FrameDump)| {
@@ -97,11 +101,16 @@ impl Film {
             depth,
             stack,
         });
-        let patches = json!([
+        let mut patches = vec![
             patch::between(&self.moment, &moment).unwrap_or(json!({})),
-            self.patch_frames(&frames)
-        ]);
-        self.patches += &format!("{patches}\n");
+            self.patch_frames(&frames).into(),
+        ];
+        if let Some(dump) = software {
+            let software = json!({ "step": stats.instructions, "dump": dump });
+            patches.extend(patch::between(&self.software, &software));
+            self.software = software;
+        }
+        self.patches += &format!("{}\n", Value::Array(patches));
         (self.moment, self.frames) = (moment, frames);
     }
 

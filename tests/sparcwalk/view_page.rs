@@ -203,3 +203,26 @@ fn a_scenarios_edits_are_steps() {
     let titles = each(&seen[2]["frames"], "title");
     assert_eq!(titles[..3], ["#0 Demo.inner", "#1 Demo.outer", "#2 Demo.main"]);
 }
+
+#[test]
+fn a_software_stack_is_shown_after_the_native_one() {
+    let (project, folder) = (Project::new(), repository().join("scenarios/cog"));
+    let mut view = project.command("view -o a.html --from become_done --steps 60".split(' '));
+    for map in ["objects.map.json", "cog.map.json"] {
+        view.arg("--code-map").arg(folder.join(map));
+    }
+    stdout_of(view.arg(folder.join("wrong-receiver-slot.s")));
+    let seen = drive(
+        &project,
+        "open=a.html look click=.software-frame:has(.broken)>button look press=ArrowRight look",
+    );
+    for part in
+        ["#0 _start", "Process mainactive, priority 2", "#1 Node>>relaymachine code, bci 12page 1"]
+    {
+        assert_shows(&seen[0]["stack"], part);
+    }
+    assert_shows(&seen[0]["stack"], "receiver-forwarded: ");
+    assert!(!text(&seen[0]["stack"]).contains("fp-3receiver"));
+    assert_shows(&seen[1]["stack"], "fp-3receiverforwarded to a Node");
+    assert_shows(&seen[2]["stack"], &format!("as at step {}", seen[0]["step"]));
+}

@@ -30,10 +30,12 @@ pub struct Extent {
     pub frames: usize,
     /// Of a larger part of a frame, only the slots at its two ends are listed.
     pub region_bytes: u64,
+    /// Whether it has a software stack that is not settled.
+    pub unsettled: bool,
 }
 
 impl Extent {
-    const WHOLE: Extent = Extent { frames: usize::MAX, region_bytes: 16 << 20 };
+    const WHOLE: Extent = Extent { frames: usize::MAX, region_bytes: 16 << 20, unsettled: true };
 }
 
 /// Walks one thread and describes each of its frames.
@@ -89,7 +91,9 @@ pub fn capture_part(
     }
     let vm = SoftwareVm::new(target, walker.code_map(), walker.rules());
     StackDump {
-        software: vm.map(|vm| SoftwareDump::of(&vm, &symbols)),
+        software: vm
+            .filter(|vm| extent.unsettled || vm.is_settled())
+            .map(|vm| SoftwareDump::of(&vm, &symbols, extent.frames)),
         thread,
         status: None,
         end: end.map_or("cut", End::name).to_owned(),

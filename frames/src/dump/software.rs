@@ -81,9 +81,13 @@ pub struct SoftwareSlot {
 }
 
 impl SoftwareDump {
-    pub(super) fn of(vm: &SoftwareVm<'_>, symbols: &SymbolTable) -> SoftwareDump {
+    pub(super) fn of(
+        vm: &SoftwareVm<'_>,
+        symbols: &SymbolTable,
+        most_frames: usize,
+    ) -> SoftwareDump {
         let (all, settled) = (vm.all_stacks(), vm.is_settled());
-        let writer = Writer { vm, symbols, settled };
+        let writer = Writer { vm, symbols, settled, most_frames };
         SoftwareDump {
             settled,
             processes: (1..)
@@ -105,13 +109,15 @@ struct Writer<'v, 'a> {
     vm: &'v SoftwareVm<'a>,
     symbols: &'v SymbolTable,
     settled: bool,
+    most_frames: usize,
 }
 
 impl Writer<'_, '_> {
     fn process(&self, nth: usize, stack: &ProcessStack<'_>) -> ProcessDump {
+        let shown = stack.activations.iter().take(self.most_frames);
         let mut broken = Vec::new();
         if self.settled {
-            for (frame, activation) in stack.activations.iter().enumerate() {
+            for (frame, activation) in shown.clone().enumerate() {
                 broken.extend(self.vm.violations(activation).into_iter().map(|rule| (frame, rule)));
             }
             if let Some(Stuck::Broken(rule)) = stack.stuck {
@@ -119,14 +125,16 @@ impl Writer<'_, '_> {
             }
         }
         broken.dedup();
+        let is_cut = stack.activations.len() > self.most_frames;
+        let end = if is_cut { "cut" } else { stack.stuck.map_or("root", Stuck::name) };
         let mut dump = ProcessDump {
             name: nth.to_string(),
             state: stack.state,
             priority: None,
             waits_on: None,
-            end: stack.stuck.map_or("root", Stuck::name).to_owned(),
+            end: end.to_owned(),
             end_message: stack.stuck.map(|stuck| stuck.to_string()),
-            frames: stack.activations.iter().map(|it| self.activation(it)).collect(),
+            frames: shown.map(|it| self.activation(it)).collect(),
             violations: (broken.into_iter())
                 .map(|(frame, rule)| ViolationDump { rule, frame, message: rule.meaning().into() })
                 .collect(),

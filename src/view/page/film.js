@@ -29,11 +29,12 @@ async function unpackRun() {
   const packed = new Blob([bytesOf(byId("run").textContent ?? "")]);
   const text = await new Response(packed.stream().pipeThrough(new DecompressionStream("deflate"))).text();
   const [run, ...patches] = text.trimEnd().split("\n");
-  let [moment, frames] = [{}, {}];
+  let [moment, frames, software] = [{}, {}, {}];
   const moments = patches.map((line) => {
-    const [ofMoment, ofFrames] = JSON.parse(line);
+    const [ofMoment, ofFrames, ofSoftware] = JSON.parse(line);
     [moment, frames] = [patched(moment, ofMoment), patched(frames, ofFrames)];
-    return /** @type {Moment} */ ({ ...moment, frames });
+    if (ofSoftware) software = patched(software, ofSoftware);
+    return /** @type {Moment} */ ({ ...moment, frames, software });
   });
   return { run: JSON.parse(run), moments };
 }

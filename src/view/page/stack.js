@@ -201,7 +201,7 @@ function showStack(scene) {
   const focus = (choices.level === null ? (path?.slot?.level ?? touchedLevel(scene)) : undefined) ?? own;
   const isOpen = (/** @type {number} */ level) =>
     level === focus || level === path?.slot?.level || (level === own && frames.length <= FEW_FRAMES);
-  const drawn = frames.map(({ level, frame }) => frameBox(scene, level, frame, choices.opened.get(level) ?? isOpen(level)));
+  const drawn = frames.map(({ level, frame }) => frameBox(scene, level, frame, choices.opened.get(level) ?? (isOpen(level) && !now.software.dump)));
   if (now.stack.end === "cut") {
     const hidden = now.depth - frames.length;
     drawn.push(element("p", "more", `and ${hidden ? counted(hidden, "older frame") : "older frames"}, which the page leaves out`));
@@ -209,7 +209,7 @@ function showStack(scene) {
     drawn.push(element("p", "broken", element("b", "", "The walk ends early: "), now.stack.end_message));
   }
   const stack = byId("stack");
-  redraw(stack, ...drawn);
+  redraw(stack, ...drawn, ...softwareElements(scene));
   const thread = now.stack.thread === 1 ? "" : ` of thread ${now.stack.thread}`;
   redraw(byId("depth"), `${counted(now.depth, "frame")}${thread}; addresses rise downwards`);
 

@@ -44,6 +44,37 @@ interface Moment {
   };
   /** By level: 0 is the oldest frame, and `depth - 1` the youngest. */
   frames: Record<number, Frame | undefined>;
+  /** A VM's own stacks, as they were at the last step where they were settled. */
+  software: { step?: number; dump?: { settled: boolean; processes: Process[]; shortfall: string | null } };
+}
+
+interface Process {
+  name: string;
+  state: string;
+  priority: number | null;
+  waits_on: string | null;
+  end: string;
+  end_message: string | null;
+  frames: SoftwareFrame[];
+  violations: { rule: string; frame: number; message: string }[];
+}
+
+interface SoftwareFrame {
+  function: string | null;
+  kind: string;
+  page: number | null;
+  address: Hex;
+  size: number | null;
+  ip: Hex | null;
+  bci: number | null;
+  slots: SoftwareSlot[];
+}
+
+interface SoftwareSlot {
+  name: string;
+  word: number | null;
+  value: Hex;
+  meaning: string | null;
 }
 
 interface Frame {
