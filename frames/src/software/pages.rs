@@ -61,7 +61,7 @@ impl SoftwareVm<'_> {
     /// zero words at its low end.
     pub fn minimum_unused_headroom(&self) -> Result<Option<u64>, Stuck> {
         let mut least = None;
-        for Page { range, .. } in self.pages()? {
+        for Page { range, .. } in self.pages()?.into_iter().filter(|page| !page.range.is_empty()) {
             let most = range.end.0.saturating_sub(range.start.0).min(least.unwrap_or(u64::MAX));
             let mut unused = 0;
             while unused < most && self.words.get(range.start.plus(unused), 0)? == Addr(0) {

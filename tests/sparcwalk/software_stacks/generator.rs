@@ -24,7 +24,7 @@ fn simple_statement(in_block: bool) -> impl Strategy<Value = String> {
         1 => one().prop_map(|a| format!("{a}; store_field 1")),
         1 => two().prop_map(|(a, b)| format!("{a}; {b}; identical; tell print")),
         2 => two().prop_map(|(a, b)| format!("{a}; {b}; tell become, 1")),
-        1 => one().prop_map(move |a| format!("{a}; {moved}")),
+        1 => two().prop_map(|(a, b)| format!("{a}; {b}; send copy; tell become_forward, 1")),
         1 => (0..CELLS, one()).prop_map(|(n, b)| format!(
             "push_literal cells; push_integer {n}; send at, 1; send copy; duplicate; {b}; tell become_forward, 1; send kind; tell print"
         )),

@@ -89,6 +89,23 @@ fn damaged_pages_and_objects_give_a_dump_that_says_why_each_walk_ends() {
     });
 }
 
+/// One conversion is the guest's assembly, and the other is worked out from the code map.
+#[test]
+fn the_library_converts_a_frame_as_the_vm_does() {
+    for program in ARCHES.map(|arch| sample("convert.s", arch)) {
+        for stop in ["convert#1", "convert#2"] {
+            let (mut by_vm, mut by_library) = (start(&program), start(&program));
+            let before = run_to(&mut by_vm, stop);
+            run_to(&mut by_library, stop);
+            let edits = by_library.with_software_vm(|vm| vm.convert_to_interpreter_frame(4));
+            by_library.apply(&edits.unwrap().unwrap()).unwrap();
+            let converted = run_to(&mut by_library, "interpret");
+            assert_eq!(converted, run_to(&mut by_vm, "interpret"));
+            assert_ne!(converted, before);
+        }
+    }
+}
+
 /// Two kinds of frame that a tag tells apart, with no receivers, no objects and other links.
 const FOREIGN_VM: &str = "
 _start: ta      1
