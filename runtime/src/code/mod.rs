@@ -1,0 +1,72 @@
+//! The life of compiled code: when it is made, how calls reach it, and when it is given up.
+
+mod call_sites;
+mod deopt;
+mod stress;
+mod tiers;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+pub use call_sites::CallSite;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sparcwalk_classes::ValueKind;
+use sparcwalk_frames::Addr;
+
+use crate::compiler::Guess;
+use crate::link::MethodId;
+use crate::stubs::CacheState;
+
+/// A method, or the head of a loop at which compiled code takes over from the interpreter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Entry {
+    pub method: MethodId,
+    pub loop_head: Option<u32>,
+}
+
+/// One compilation. Its code is never freed, so a frame can always return to it.
+#[derive(Clone)]
+pub struct Nmethod {
+    pub entry: Entry,
+    /// The name of its blob.
+    pub name: String,
+    /// A safepoint's leaf graph id is a place in this list.
+    pub guesses: Vec<Guess>,
+    /// By the pc to which each returns.
+    pub sites: BTreeMap<Addr, CallSite>,
+}
+
+#[derive(Clone, Default)]
+pub struct CodeCache {
+    /// By their first instructions.
+    pub nmethods: BTreeMap<Addr, Arc<Nmethod>>,
+    /// Those that calls may enter.
+    current: FxHashMap<Entry, Addr>,
+    /// What is too large to compile.
+    refused: FxHashSet<Entry>,
+    /// The guesses that have proved wrong, and are not made again.
+    refuted: Arc<FxHashSet<Guess>>,
+    /// How many classes were loaded when the guesses were last held against them.
+    classes_seen: usize,
+    i2c: FxHashMap<Arc<[ValueKind]>, Addr>,
+    c2i: FxHashMap<Arc<[ValueKind]>, Addr>,
+    inline_caches: Arc<FxHashMap<CacheState, Addr>>,
+    stress: FxHashMap<Entry, Arc<stress::Log>>,
+    pub compilations: u64,
+    pub deopts: u64,
+}
+
+impl CodeCache {
+    pub fn is_current(&self, start: Addr) -> bool {
+        self.nmethods.get(&start).is_some_and(|it| self.current.get(&it.entry) == Some(&start))
+    }
+
+    pub fn is_refuted(&self, guess: Guess) -> bool {
+        self.refuted.contains(&guess)
+    }
+
+    pub fn refute(&mut self, guess: Guess) {
+        if !self.is_refuted(guess) {
+            Arc::make_mut(&mut self.refuted).insert(guess);
+        }
+    }
+}

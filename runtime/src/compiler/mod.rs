@@ -1,0 +1,52 @@
+//! Compiles a method, with those that it inlines, in two passes.
+//!
+//! The plan resolves bytecodes, guesses and decides what to inline. Every local, lock and stack
+//! slot of every scope then has one number and one home, a register for the busiest. So the
+//! verifier's kinds alone give the frame state and the oop map at any bytecode.
+
+mod calls;
+mod control;
+mod exits;
+mod homes;
+mod objects;
+mod operands;
+mod plan;
+mod states;
+mod translate;
+
+use std::sync::Arc;
+
+pub use plan::{Guess, can_call};
+use sparcwalk_frames::Addr;
+
+use crate::Mistake;
+use crate::code::{Entry, Nmethod};
+use crate::link::Method;
+use crate::raise::Raise;
+use crate::vm::Jvm;
+
+impl Jvm<'_> {
+    /// Installs the code, and gives its start. `None` if the method's frame would be too large.
+    pub fn compile(
+        &mut self,
+        method: &Arc<Method>,
+        loop_head: Option<u32>,
+    ) -> Result<Option<(Addr, Nmethod)>, Raise> {
+        let Some(plan) = self.plan(method, loop_head)? else { return Ok(None) };
+        let at = loop_head.map_or(String::new(), |bci| format!(" from bci {bci}"));
+        let name = format!("{}{at} #{}", method.name, self.vm.code.compilations + 1);
+        let (mut code, sites) =
+            translate::translate(self.assembler(), &plan, self.vm, name.clone());
+        if self.vm.options.mistake == Some(Mistake::OopMap)
+            && method.file.name == self.vm.class_path.main_class()
+        {
+            for point in
+                code.blob.safepoints.iter_mut().filter(|point| !point.references.is_empty())
+            {
+                point.references.remove(0);
+            }
+        }
+        let entry = Entry { method: method.id, loop_head };
+        Ok(Some((self.install(code)?, Nmethod { entry, name, guesses: plan.guesses, sites })))
+    }
+}

@@ -1,0 +1,117 @@
+//! The roots in frames. The walker finds them, through the code map and its register maps.
+
+use sparcwalk_frames::code_map::Place;
+use sparcwalk_frames::managed::{RootPlace, Runtime};
+use sparcwalk_frames::{Addr, End, Frame, FrameKind, Location, RegisterMap, printable};
+use sparcwalk_isa::RegisterGroup;
+
+use crate::Mistake;
+use crate::layout::object;
+use crate::memory::Peek;
+use crate::raise::Raise;
+use crate::vm::Jvm;
+
+pub struct FrameRoot {
+    pub thread: u32,
+    pub location: Location,
+    pub reference: Addr,
+}
+
+impl Jvm<'_> {
+    /// Shows `visit` each managed frame of a thread, youngest first, with its register map.
+    pub fn for_each_frame(
+        &mut self,
+        thread: u32,
+        mut visit: impl FnMut(&Runtime<'_>, &Frame, &RegisterMap) -> Result<(), String>,
+    ) -> Result<(), Raise> {
+        let (target, walker) = (self.guest.thread(thread), &mut self.vm.walker);
+        let runtime = walker.runtime(&target);
+        let mut walk = walker.walk(&target);
+        while let Some(frame) = walk.next() {
+            if frame.managed.is_some() {
+                visit(&runtime, &frame, walk.registers()).map_err(Raise::Fatal)?;
+            }
+        }
+        match walk.finish() {
+            End::Root => Ok(()),
+            end => Err(Raise::Fatal(format!("thread {thread} cannot be walked: {end}"))),
+        }
+    }
+
+    /// The roots of every thread that are not null. It is a fault if one is not an object.
+    pub(super) fn frame_roots(&mut self) -> Result<Vec<FrameRoot>, Raise> {
+        let (occupied, abi) = (self.vm.heap.occupied(&self.guest), self.guest.abi());
+        let skips_shift = self.vm.options.mistake == Some(Mistake::RegisterShift);
+        let classes = self.vm.classes.clone();
+        let mut roots = Vec::new();
+        for thread in self.vm.threads.ids() {
+            let mut callees_map: Option<RegisterMap> = None;
+            self.for_each_frame(thread, |runtime, frame, registers| {
+                let is_object = |reference: Addr| {
+                    let class = runtime.value_at(
+                        sparcwalk_frames::code_map::Kind::Int,
+                        reference.offset(object::CLASS),
+                    );
+                    reference.is_aligned(object::ALIGNMENT)
+                        && occupied.iter().any(|range| range.contains(&reference))
+                        && class.is_some_and(|class| classes.has_record_at(Addr(class.bits)))
+                };
+                let mut stray = None;
+                let map = callees_map.as_ref().filter(|_| frame.kind == FrameKind::Compiled);
+                let has_map = runtime.visit_roots(
+                    frame,
+                    map.unwrap_or(registers),
+                    |place, location, reference| match reference {
+                        Addr(0) => {}
+                        _ if is_object(reference) => {
+                            roots.push(FrameRoot { thread, location, reference })
+                        }
+                        _ => stray = Some((place, location, reference)),
+                    },
+                );
+                callees_map = skips_shift.then(|| registers.clone());
+                let name = || frame_name(runtime, frame);
+                match (has_map, stray) {
+                    (Err(rule), _) => Err(format!("in {}, {}", name(), rule.meaning())),
+                    (Ok(false), _) if frame.kind != FrameKind::Entry => {
+                        Err(format!("{} has no oop map at {}", name(), frame.managed_pc()))
+                    }
+                    (_, Some((place, location, reference))) => {
+                        let own = own_location(place, frame, abi).filter(|own| *own != location);
+                        let cause = if own.is_some() {
+                            UNSHIFTED
+                        } else {
+                            "It may have missed an earlier collection"
+                        };
+                        Err(format!(
+                            "root {place} of {} is {reference}, which is not an object. {cause}",
+                            name()
+                        ))
+                    }
+                    _ => Ok(()),
+                }
+            })?;
+        }
+        Ok(roots)
+    }
+}
+
+pub(super) const UNSHIFTED: &str =
+    "The collector looked in another frame's window: its register map was not shifted";
+
+pub(super) fn frame_name(runtime: &Runtime<'_>, frame: &Frame) -> String {
+    printable(
+        runtime
+            .method(frame)
+            .map(|it| it.title())
+            .or(runtime.blob(frame).map(|it| &*it.name))
+            .unwrap_or("??"),
+    )
+}
+
+/// Where a local or an in of the frame really is.
+fn own_location(place: RootPlace, frame: &Frame, abi: sparcwalk_frames::Abi) -> Option<Location> {
+    let RootPlace::Compiled(Place::Register(reg)) = place else { return None };
+    matches!(reg.group(), RegisterGroup::Local | RegisterGroup::In)
+        .then(|| frame.window.locate(reg, abi))
+}

@@ -1,0 +1,92 @@
+//! `Float`, `Double`, `Math` and `Character`. No result depends on the host's C library.
+
+use super::Found;
+use crate::services::Reply;
+use crate::vm::Jvm;
+
+impl Jvm<'_> {
+    fn double_at(&self, slot: i64) -> f64 {
+        f64::from_bits(self.long_at(slot) as u64)
+    }
+
+    pub(super) fn float_native(&mut self, name: &str, is_double: bool) -> Found {
+        let float = f32::from_bits(self.int_at(0) as u32);
+        Ok(Some(match name {
+            "floatToRawIntBits" => Reply::Int(self.int_at(0)),
+            "intBitsToFloat" => Reply::Float(float),
+            "doubleToRawLongBits" => Reply::Long(self.long_at(0)),
+            "longBitsToDouble" => Reply::Double(self.double_at(0)),
+            "shortestDigits" => {
+                let digits = if is_double {
+                    format!("{:e}", self.double_at(0))
+                } else {
+                    format!("{float:e}")
+                };
+                Reply::Pointer(self.new_string(&digits)?)
+            }
+            "parse" => {
+                let text = self.text(self.object_at(0)?)?;
+                match is_double {
+                    true => Reply::of_double(text.parse().unwrap_or(f64::NAN)),
+                    false => Reply::of_float(text.parse().unwrap_or(f32::NAN)),
+                }
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    pub(super) fn math_native(&self, name: &str) -> Option<Reply> {
+        let (x, y) = (self.double_at(0), || self.double_at(2));
+        Some(Reply::of_double(match name {
+            "sqrt" => libm::sqrt(x),
+            "cbrt" => libm::cbrt(x),
+            "sin" => libm::sin(x),
+            "cos" => libm::cos(x),
+            "tan" => libm::tan(x),
+            "asin" => libm::asin(x),
+            "acos" => libm::acos(x),
+            "atan" => libm::atan(x),
+            "sinh" => libm::sinh(x),
+            "cosh" => libm::cosh(x),
+            "tanh" => libm::tanh(x),
+            "exp" => libm::exp(x),
+            "expm1" => libm::expm1(x),
+            "log" => libm::log(x),
+            "log10" => libm::log10(x),
+            "log1p" => libm::log1p(x),
+            "floor" => libm::floor(x),
+            "ceil" => libm::ceil(x),
+            "rint" => libm::rint(x),
+            "atan2" => libm::atan2(x, y()),
+            "hypot" => libm::hypot(x, y()),
+            // C makes these 1, and Java does not.
+            "pow" if y().is_nan() || x.abs() == 1.0 && y().is_infinite() => f64::NAN,
+            "pow" => libm::pow(x, y()),
+            _ => return None,
+        }))
+    }
+
+    pub(super) fn character_native(&self, name: &str) -> Option<Reply> {
+        const NO_BREAK_SPACES: [char; 4] = ['\u{85}', '\u{a0}', '\u{2007}', '\u{202f}'];
+        let code = self.int_at(0);
+        let character = char::from_u32(code as u32);
+        // Java maps one character to one, so `ß` stays as it is.
+        let sole = |mapped: Vec<char>| if let [only] = mapped[..] { only as i32 } else { code };
+        Some(Reply::Int(match name {
+            "classify" => character.map_or(0, |it| {
+                let is_space = it.is_whitespace() && !NO_BREAK_SPACES.contains(&it);
+                let traits = [
+                    it.is_alphabetic(),
+                    it.is_ascii_digit(),
+                    it.is_uppercase(),
+                    it.is_lowercase(),
+                    is_space,
+                ];
+                (0..).zip(traits).map(|(bit, holds)| i32::from(holds) << bit).sum()
+            }),
+            "toUpperCase" => character.map_or(code, |it| sole(it.to_uppercase().collect())),
+            "toLowerCase" => character.map_or(code, |it| sole(it.to_lowercase().collect())),
+            _ => return None,
+        }))
+    }
+}

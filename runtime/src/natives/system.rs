@@ -1,0 +1,65 @@
+//! `java.lang.System`.
+
+use sparcwalk_frames::Addr;
+use sparcwalk_simulator::{Console, Stream};
+
+use super::Found;
+use crate::heap::{Collection, chars};
+use crate::raise::Raise;
+use crate::services::Reply;
+use crate::vm::Jvm;
+
+/// How a shell reports a process that `SIGPIPE` has killed.
+const BROKEN_PIPE: u8 = 128 + 13;
+
+impl Jvm<'_> {
+    pub(super) fn system_native(&mut self, name: &str, console: &mut dyn Console) -> Found {
+        Ok(Some(match name {
+            "arraycopy" => self.array_copy().map(|()| Reply::Void)?,
+            "identityHashCode" => match self.reference_at(0) {
+                Addr(0) => Reply::Int(0),
+                object => Reply::Int(self.identity_hash(object)),
+            },
+            "nanoTime" => Reply::Long(self.now() as i64),
+            "gc" => self.collect(Collection::Full).map(|()| Reply::Void)?,
+            "halt" => Reply::Exit(self.int_at(0) as u8),
+            "write" => {
+                let (array, start, count) =
+                    (self.object_at(1)?, self.int_at(2) as u32, self.int_at(3) as u32);
+                if start.checked_add(count).is_none_or(|end| end > self.length(array)) {
+                    return Err(Raise::Throw("ArrayIndexOutOfBoundsException", None));
+                }
+                let decoded = char::decode_utf16(chars(array, start, count, &self.guest));
+                let text: String = decoded.map(|character| character.unwrap_or('?')).collect();
+                self.output(text.as_bytes(), console)
+            }
+            "writeByte" => self.output(&[self.int_at(1) as u8], console),
+            "readByte" => {
+                let mut byte = [0];
+                Reply::Int(if matches!(console.read(&mut byte), Ok(1)) {
+                    byte[0].into()
+                } else {
+                    -1
+                })
+            }
+            "heapBytes" => {
+                let heap = &self.vm.heap;
+                Reply::Long(
+                    if self.int_at(0) == 0 { heap.used(&self.guest) } else { heap.limit } as i64
+                )
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// A `PrintStream` hides errors, but a run whose reader has gone should end.
+    fn output(&self, bytes: &[u8], console: &mut dyn Console) -> Reply {
+        let stream = if self.int_at(0) == 2 { Stream::Stderr } else { Stream::Stdout };
+        match console.write(stream, bytes) {
+            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => {
+                Reply::Exit(BROKEN_PIPE)
+            }
+            _ => Reply::Void,
+        }
+    }
+}

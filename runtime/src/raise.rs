@@ -1,0 +1,23 @@
+//! The ways in which a service fails.
+
+use sparcwalk_classes::ClassError;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Raise {
+    /// Throw a new exception of this class in `java.lang`.
+    Throw(&'static str, Option<String>),
+    /// The thread has its exception already.
+    Pending,
+    /// The run cannot go on.
+    Fatal(String),
+}
+
+pub fn throw<T>(class: &'static str, message: impl Into<String>) -> Result<T, Raise> {
+    Err(Raise::Throw(class, Some(message.into())))
+}
+
+impl From<ClassError> for Raise {
+    fn from(error: ClassError) -> Raise {
+        Raise::Fatal(error.to_string())
+    }
+}

@@ -1,0 +1,96 @@
+//! Chooses the thread that runs, from the seed and the priorities alone.
+
+use std::ops::Range;
+
+use sparcwalk_frames::Addr;
+use sparcwalk_simulator::{Cause, Resume};
+
+use super::{Blocker, Thread, Threads};
+use crate::layout::thread;
+use crate::memory::{Peek, Poke};
+use crate::raise::Raise;
+use crate::services::Reply;
+use crate::vm::Jvm;
+
+/// How many instructions a thread runs before it is asked to stop at its next safepoint.
+const TURN: Range<u64> = 2_000..40_000;
+const NANOSECONDS_PER_STEP: u64 = 10;
+
+pub(super) fn time_at(step: u64, threads: &Threads) -> u64 {
+    (step * NANOSECONDS_PER_STEP).saturating_add(threads.idle)
+}
+
+impl Jvm<'_> {
+    /// Nanoseconds since the program began.
+    pub fn now(&self) -> u64 {
+        time_at(self.guest.steps(), &self.vm.threads)
+    }
+
+    pub(super) fn begin_turn(&mut self) {
+        self.restore_stack_limit(&self.thread().clone());
+        let length = self.vm.threads.random.within(TURN);
+        let is_alone = self.vm.threads.live.len() == 1;
+        self.guest.wake_at(if is_alone { u64::MAX } else { self.guest.steps() + length });
+    }
+
+    /// Asks the running thread to stop: its next poll fails.
+    pub fn end_turn(&mut self) {
+        self.guest.set_pointer(self.thread().record.offset(thread::STACK_LIMIT), Addr(u64::MAX));
+    }
+
+    /// Answers a poll that has failed. In a new frame, the stack may be what is wrong.
+    pub fn poll(&mut self, is_new_frame: bool) -> Result<Reply, Raise> {
+        let thread = self.thread();
+        if is_new_frame && self.guest.pointer(thread.record) <= self.stack_limit(thread) {
+            return Err(Raise::Throw("StackOverflowError", None));
+        }
+        let limit = self.guest.pointer(thread.record.offset(thread::STACK_LIMIT));
+        let is_asked = limit == self.guest.abi().address(u64::MAX);
+        self.take_blocker();
+        Ok(if is_asked { Reply::Park(Blocker::Turn) } else { Reply::Void })
+    }
+
+    pub fn park(&mut self, blocker: Blocker) -> Resume {
+        self.update_thread(|thread| thread.blocker = Some(blocker));
+        self.schedule()
+    }
+
+    fn priority(&self, thread: &Thread) -> u64 {
+        self.field(thread.object(&self.guest), "priority").unwrap_or_default().clamp(1, 10)
+    }
+
+    /// Each ready thread has as many lots as its priority, so none starves.
+    pub(super) fn schedule(&mut self) -> Resume {
+        loop {
+            let ready = self.vm.threads.all().filter(|thread| self.is_ready(thread));
+            let lots: Vec<u32> = ready
+                .flat_map(|it| std::iter::repeat_n(it.id, self.priority(it) as usize))
+                .collect();
+            if !lots.is_empty() {
+                let drawn = self.vm.threads.random.within(0..lots.len() as u64);
+                self.guest.switch_to(lots[drawn as usize]);
+                self.begin_turn();
+                return Resume::InPlace;
+            }
+            let deadlines = self.vm.threads.all().filter_map(|thread| thread.blocker?.deadline());
+            match deadlines.filter(|deadline| *deadline > self.now()).min() {
+                Some(next) => self.vm.threads.idle += next - self.now(),
+                None => return Resume::Fault(Cause::Deadlock),
+            }
+        }
+    }
+
+    fn is_ready(&self, thread: &Thread) -> bool {
+        self.vm.obstacle(thread, self.now(), &self.guest).is_none()
+    }
+}
+
+impl Blocker {
+    pub(super) fn deadline(self) -> Option<u64> {
+        match self {
+            Blocker::Notification { deadline, .. } => deadline,
+            Blocker::Time(deadline) => Some(deadline),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! The runtime's state, and its place beside the machine.
+
+use std::sync::Arc;
+
+use sparcwalk_classes::ClassPath;
+use sparcwalk_frames::code_map::{Added, CodeMap, CodeMapFile};
+use sparcwalk_frames::dump::ManagedStats;
+use sparcwalk_frames::{Addr, StackWalker};
+use sparcwalk_simulator::{Cause, CheckRule, Console, Guest, Host, Resume, Store};
+
+use crate::Options;
+use crate::code::CodeCache;
+use crate::heap::{Heap, Work};
+use crate::layout::trap;
+use crate::link::{Classes, Initialization};
+use crate::memory::{Peek, Region};
+use crate::raise::Raise;
+use crate::stubs::{Generated, Stubs};
+use crate::threads::Threads;
+
+/// All that the runtime knows outside guest memory. [`sparcwalk_simulator::Machine::host`] gives it.
+#[derive(Clone)]
+pub struct Vm {
+    pub(crate) options: Options,
+    pub(crate) class_path: Arc<ClassPath>,
+    /// The arguments of `main`.
+    pub(crate) arguments: Arc<[String]>,
+    /// It walks its own stacks as anyone else would: with the code map, and nothing more.
+    pub(crate) walker: StackWalker,
+    pub(crate) code_version: u64,
+    pub(crate) stubs: Arc<Stubs>,
+    pub(crate) instructions: Region,
+    pub(crate) bytecodes: Region,
+    pub(crate) metadata: Region,
+    pub(crate) classes: Arc<Classes>,
+    /// For each class.
+    pub(crate) initialization: Vec<Initialization>,
+    pub(crate) code: CodeCache,
+    pub(crate) heap: Heap,
+    pub(crate) threads: Threads,
+    pub(crate) failure: Option<String>,
+}
+
+/// The runtime at work on its guest.
+pub(crate) struct Jvm<'a> {
+    pub vm: &'a mut Vm,
+    pub guest: Guest<'a>,
+}
+
+pub(crate) type Findings = Vec<(CheckRule, String)>;
+
+impl Vm {
+    /// Describes all the code that it has made, and every method that has run.
+    pub fn code_map(&self) -> &Arc<CodeMap> {
+        self.walker.code_map()
+    }
+
+    /// Counts since the program began.
+    pub fn stats(&self) -> ManagedStats {
+        let (compilations, deopts) = (self.code.compilations, self.code.deopts);
+        ManagedStats { compilations, deopts, collections: self.heap.work.collections }
+    }
+
+    /// What the collector has done.
+    pub fn collector_work(&self) -> Work {
+        self.heap.work
+    }
+
+    /// Why it ended the run with [`Cause::HostFailed`].
+    pub fn failure(&self) -> Option<&str> {
+        self.failure.as_deref()
+    }
+}
+
+impl Jvm<'_> {
+    pub fn edit_code_map<R>(
+        &mut self,
+        edit: impl FnOnce(&mut CodeMap, sparcwalk_frames::code_map::Setting<'_>) -> R,
+    ) -> R {
+        self.vm.code_version += 1;
+        self.vm.walker.edit_code_map(self.guest.abi(), edit)
+    }
+
+    /// The entries are checked as those of a user's file are.
+    pub fn register(&mut self, file: CodeMapFile) -> Result<Added, Raise> {
+        let added = self.edit_code_map(|map, setting| map.add(file, setting));
+        added.map_err(|error| Raise::Fatal(format!("its own code map is refused: {error}")))
+    }
+
+    /// An assembler for the code that is installed next.
+    pub fn assembler(&self) -> crate::emit::Assembler {
+        crate::emit::Assembler::new(self.guest.abi(), self.vm.instructions.next())
+    }
+
+    /// Puts code in the code cache and in the code map.
+    pub fn install(&mut self, Generated { assembler, blob }: Generated) -> Result<Addr, Raise> {
+        let failed = |cause| Raise::Fatal(format!("`{}` cannot be assembled: {cause}", blob.name));
+        let bytes = assembler.finish().map_err(failed)?;
+        let start = self.vm.instructions.take(bytes.len() as u64)?;
+        self.guest.write(start, &bytes);
+        blob.deopt_handler.iter().for_each(|handler| self.guest.add_deopt_handler(handler.get()));
+        let mut file = CodeMapFile::default();
+        file.blobs.push(blob);
+        self.register(file).map(|_| start)
+    }
+}
+
+impl Raise {
+    /// What to say when it reaches the top.
+    pub(crate) fn into_message(self) -> String {
+        match self {
+            Raise::Fatal(cause) => cause,
+            Raise::Throw(class, message) => {
+                sparcwalk_frames::printable(&format!("{class}: {}", message.unwrap_or_default()))
+            }
+            Raise::Pending => "an exception came where none can be thrown".into(),
+        }
+    }
+}
+
+impl Host for Vm {
+    fn answer(&mut self, number: u8, guest: Guest<'_>, console: &mut dyn Console) -> Resume {
+        let mut jvm = Jvm { vm: self, guest };
+        let answer = match number {
+            trap::SERVICE => jvm.serve(console),
+            trap::ARITHMETIC => jvm.slow_arithmetic().map(|()| Resume::Next),
+            _ => Ok(Resume::Fault(Cause::UnknownTrap(number))),
+        };
+        answer.unwrap_or_else(|raise| {
+            self.failure = Some(raise.into_message());
+            Resume::Fault(Cause::HostFailed)
+        })
+    }
+
+    fn wake(&mut self, guest: Guest<'_>) {
+        Jvm { vm: self, guest }.end_turn();
+    }
+
+    fn audit(&mut self, guest: Guest<'_>, store: Option<Store>) -> Findings {
+        let mut jvm = Jvm { vm: self, guest };
+        let mut findings = Findings::from_iter(store.and_then(|store| jvm.audit_store(store)));
+        let audited =
+            jvm.audit_collection(&mut findings).and_then(|()| jvm.audit_depths(&mut findings));
+        if let Err(raise) = audited {
+            findings.push((
+                CheckRule::RootNotObject,
+                format!("The heap cannot be checked: {}.", raise.into_message()),
+            ));
+        }
+        findings
+    }
+
+    fn code_version(&self) -> u64 {
+        self.code_version
+    }
+
+    fn duplicate(&self) -> Box<dyn Host> {
+        Box::new(self.clone())
+    }
+}
