@@ -45,6 +45,10 @@ struct Finding {
 impl Session<'_> {
     /// Runs to the end, or to the first difference from Unicorn.
     pub fn crosscheck(&mut self, console: &mut dyn Console) -> Result<CrosscheckReport, Error> {
+        if self.vm().is_some() {
+            let cause = "Unicorn cannot follow the managed runtime, which moves objects and frames";
+            return Err(Error::in_file(&self.program().name, cause));
+        }
         let (name, max_steps) = (&self.program().name, self.max_steps);
         let (verdict, counts) = Crosscheck::new(&mut self.machine, console)
             .and_then(|mut lockstep| Ok((lockstep.run(max_steps)?, lockstep.counts())))

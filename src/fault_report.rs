@@ -1,6 +1,6 @@
 use std::fmt;
 
-use sparcwalk_frames::{Addr, SourceInfo, Target, printable};
+use sparcwalk_frames::{Addr, Target, code_map::BlobKind, printable};
 use sparcwalk_simulator::{Cause, Fault, ThreadView};
 
 use crate::{Ending, Session};
@@ -25,33 +25,31 @@ impl Session<'_> {
     /// Where a run that reached its step limit was, in the youngest frame that has a source line.
     pub(crate) fn where_looping(&self) -> String {
         let thread = self.machine().thread();
-        let mut pcs = thread.true_frames().map(|frame| frame.pc);
-        let pc = pcs.find(|pc| self.sources.line(*pc).is_some()).unwrap_or(thread.pc());
-        format!("it was looping at {}", FaultReport(self).place(pc))
+        let mut places = (thread.true_frames().enumerate())
+            .map(|(index, frame)| self.place(frame.pc, thread.bytecode_pointer(index)));
+        let place = places.find(|place| place.source.is_some());
+        format!("it was looping at {}", place.unwrap_or_else(|| self.place(thread.pc(), None)))
     }
 }
 
 impl FaultReport<'_> {
-    fn place(&self, pc: Addr) -> String {
-        let name = self.0.symbols().describe(pc).unwrap_or_else(|| "??".to_owned());
-        match self.0.sources.line(pc) {
-            Some(line) => format!("{pc} in {name} at {}:{}", printable(&line.file), line.line),
-            None => format!("{pc} in {name}"),
-        }
-    }
-
     fn backtrace(&self, thread: ThreadView, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let frames: Vec<(usize, Addr)> =
-            thread.true_frames().map(|frame| frame.pc).enumerate().collect();
+        let is_interpreted = |pc| {
+            self.0.walker.code_map().blob_at(pc).is_some_and(|it| it.kind == BlobKind::Interpreter)
+        };
+        let bcp = |index, pc| thread.bytecode_pointer(index).filter(|_| is_interpreted(pc));
+        let frames = thread.true_frames().enumerate();
+        let frames: Vec<_> =
+            frames.map(|(index, it)| (index, (it.pc, bcp(index, it.pc)))).collect();
         let runs: Vec<_> = frames.chunk_by(|a, b| a.1 == b.1).collect();
         let hidden = YOUNGEST_LINES..runs.len().saturating_sub(OLDEST_LINES);
         for (line, run) in runs.iter().enumerate() {
-            let (index, pc) = run[0];
+            let (index, (pc, bcp)) = run[0];
             match run.len() {
                 _ if hidden.contains(&line) && line > hidden.start => {}
                 _ if hidden.contains(&line) => writeln!(f, "  ...")?,
-                1 => writeln!(f, "  #{index} {}", self.place(pc))?,
-                count => writeln!(f, "  #{index} {} ({count} frames)", self.place(pc))?,
+                1 => writeln!(f, "  #{index} {}", self.0.place(pc, bcp))?,
+                count => writeln!(f, "  #{index} {} ({count} frames)", self.0.place(pc, bcp))?,
             }
         }
         Ok(())
@@ -74,7 +72,9 @@ impl fmt::Display for FaultReport<'_> {
         let is_deadlock =
             matches!(self.0.ending(), Some(Ending::Fault(Fault { cause: Cause::Deadlock, .. })));
         for shown in threads.into_iter().filter(|other| is_deadlock || other.id() == thread.id()) {
-            writeln!(f, "thread {}:", shown.id())?;
+            let status = self.0.vm().and_then(|vm| vm.thread_status(shown.id(), self.0.machine()));
+            let status = status.map_or(String::new(), |status| format!(" {status}"));
+            writeln!(f, "thread {}:{status}", shown.id())?;
             self.backtrace(shown, f)?;
         }
         Ok(())

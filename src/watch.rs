@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
-use sparcwalk_frames::Addr;
+use sparcwalk_frames::{Abi, Addr, Target, code_map::Arrival};
+use sparcwalk_isa::Reg;
 use sparcwalk_simulator::Until;
 
 use crate::stop::Place;
@@ -14,7 +15,7 @@ pub(crate) type StopIndex = usize;
 /// Counts the arrivals at one place.
 struct Counter {
     place: Place,
-    addresses: Vec<Addr>,
+    addresses: Vec<Arrival>,
     arrivals: u64,
     /// The stops that wait for an arrival, by its number.
     waiting: BTreeMap<u64, Vec<StopIndex>>,
@@ -37,7 +38,7 @@ impl Watch {
         &mut self,
         stop: StopIndex,
         place: &Place,
-        addresses: Vec<Addr>,
+        addresses: Vec<Arrival>,
         nth: Option<u64>,
     ) {
         let index = *self.by_place.entry(place.clone()).or_insert(self.counters.len());
@@ -50,16 +51,16 @@ impl Watch {
         self.activate(index, addresses);
     }
 
-    fn activate(&mut self, index: usize, addresses: Vec<Addr>) {
+    fn activate(&mut self, index: usize, addresses: Vec<Arrival>) {
         for address in &addresses {
-            self.active_at.entry(*address).or_default().insert(index);
-            self.until.breakpoints.insert(*address);
+            self.active_at.entry(address.pc).or_default().insert(index);
+            self.until.breakpoints.insert(address.pc);
         }
         self.counters[index].addresses = addresses;
     }
 
-    /// Finds each place anew, as libraries have come or gone.
-    pub fn relocate(&mut self, addresses: impl Fn(&Place) -> Vec<Addr>) {
+    /// Finds each place anew, as code has come or gone.
+    pub fn relocate(&mut self, addresses: impl Fn(&Place) -> Vec<Arrival>) {
         self.active_at.clear();
         self.until.breakpoints = Default::default();
         for index in 0..self.counters.len() {
@@ -77,24 +78,39 @@ impl Watch {
         self.faults.push(stop);
     }
 
+    /// Whether any stop depends on where code lies.
+    pub fn has_places(&self) -> bool {
+        !self.counters.is_empty()
+    }
+
     /// Where the machine must pause next, and at the latest at `last_step`.
-    pub fn until(&mut self, last_step: Option<u64>, modules_version: u64) -> &Until {
-        self.until.modules_version = (!self.counters.is_empty()).then_some(modules_version);
+    pub fn until(&mut self, last_step: Option<u64>, modules_version: Option<u64>) -> &Until {
+        self.until.modules_version = modules_version;
         self.until.step = self.steps.keys().next().copied().into_iter().chain(last_step).min();
         &self.until
     }
 
-    /// Counts an arrival at `pc`, and gives the stops that waited for it.
-    pub fn arrive(&mut self, pc: Addr) -> Vec<StopIndex> {
+    /// Counts a thread's arrival at its pc, and gives the stops that waited for it.
+    pub fn arrive(&mut self, thread: &impl Target) -> Vec<StopIndex> {
+        let bcp = Abi::of(thread.arch()).address(thread.register(Reg::local(1)));
+        self.arrive_at(thread.pc(), Some(bcp))
+    }
+
+    /// The same for a pc, with what `Lbcp` holds if that is known.
+    pub fn arrive_at(&mut self, pc: Addr, bcp: Option<Addr>) -> Vec<StopIndex> {
         let mut reached = Vec::new();
         for index in self.active_at.get(&pc).cloned().unwrap_or_default() {
             let counter = &mut self.counters[index];
+            let is_meant = |it: &Arrival| it.pc == pc && (it.bcp.is_none() || it.bcp == bcp);
+            if !counter.addresses.iter().any(is_meant) {
+                continue;
+            }
             counter.arrivals += 1;
             reached.extend(counter.waiting.remove(&counter.arrivals).unwrap_or_default());
             for address in counter.addresses.iter().filter(|_| counter.waiting.is_empty()) {
-                let active = self.active_at.entry(*address).or_default();
+                let active = self.active_at.entry(address.pc).or_default();
                 if active.remove(&index) && active.is_empty() {
-                    self.until.breakpoints.remove(*address);
+                    self.until.breakpoints.remove(address.pc);
                 }
             }
         }

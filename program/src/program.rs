@@ -1,4 +1,4 @@
-//! A program as the user names it: one executable, or assembly files that link together.
+//! A program as the user names it: one executable, source files that link together, or classes.
 
 use std::{
     fs::File,
@@ -8,6 +8,7 @@ use std::{
     sync::Arc,
 };
 
+use sparcwalk_classes::{ClassError, ClassPath};
 use sparcwalk_frames::{Addr, SourceInfo, printable_path};
 use sparcwalk_isa::Arch;
 use thiserror::Error;
@@ -38,6 +39,8 @@ enum Source {
     Dwarf(Box<DebugInfo>),
     Assembly(Box<Assembled>),
     Given(Box<dyn SourceInfo + Send + Sync>),
+    /// The image is empty, as the managed runtime makes all the code.
+    Classes(Arc<ClassPath>),
 }
 
 /// What is kept of an [`Assembly`] besides its image.
@@ -63,8 +66,19 @@ pub enum ProgramError {
     /// Source does not assemble.
     #[error(transparent)]
     Assembly(#[from] AssemblyError),
+    /// A class file or a jar cannot be used.
+    #[error(transparent)]
+    Class(#[from] ClassError),
+    /// Classes were named along with this file of another sort.
+    #[error("{0}: only .class and .jar files make a Java program; put its arguments after `--`")]
+    NotJava(String),
+    /// Java source was named.
+    #[error("{0}: compile it with javac, and name the .class file")]
+    JavaSource(String),
     /// A file is of no known sort.
-    #[error("{0}: neither a SPARC ELF executable nor assembly source (.s, .m, .m4) nor C (.c)")]
+    #[error(
+        "{0}: neither a SPARC ELF executable nor assembly source (.s, .m, .m4), C (.c) or Java (.class, .jar)"
+    )]
     UnknownKind(String),
     /// An executable was named along with other files.
     #[error("{0}: an executable must be the only file; put the guest's arguments after `--`")]
@@ -109,6 +123,9 @@ impl Program {
         arch: Option<Arch>,
         folders: &[PathBuf],
     ) -> Result<Program, ProgramError> {
+        if paths.iter().any(|path| is_java(path)) {
+            return Program::from_classes(paths, arch);
+        }
         let (mut sources, mut folders) = (Vec::new(), folders.to_vec());
         for path in paths {
             let name = printable_path(path);
@@ -117,12 +134,34 @@ impl Program {
                 (true, 1) => return Program::from_elf(name, &bytes, arch),
                 (true, _) => return Err(ProgramError::NotAlone(name)),
                 _ if is_source(path) => sources.push(SourceFile { name, bytes }),
+                _ if has_extension(path, &["java"]) => return Err(ProgramError::JavaSource(name)),
                 _ => return Err(ProgramError::UnknownKind(name)),
             }
             folders.extend(path.canonicalize().map(|real| real.with_file_name("")));
         }
         let name = sources.first().ok_or(ProgramError::NoFiles)?.name.clone();
         Ok(Program::assembled(name, assemble_including(&sources, arch, &folders)?))
+    }
+
+    fn from_classes(paths: &[PathBuf], arch: Option<Arch>) -> Result<Program, ProgramError> {
+        if let Some(other) = paths.iter().find(|path| !is_java(path)) {
+            return Err(ProgramError::NotJava(printable_path(other)));
+        }
+        let class_path = ClassPath::open(paths)?;
+        class_path.load(class_path.main_class())?;
+        let (arch, segments, symbols) = (arch.unwrap_or(Arch::V8), Vec::new(), Vec::new());
+        Ok(Program {
+            name: printable_path(&paths[0]),
+            image: Image { arch, entry: Addr(0), segments, symbols, elf: None },
+            source: Source::Classes(Arc::new(class_path)),
+            movable_file: None,
+            unwind_tables: None,
+        })
+    }
+
+    /// Where its classes come from, if it is a Java program.
+    pub fn class_path(&self) -> Option<&Arc<ClassPath>> {
+        if let Source::Classes(class_path) = &self.source { Some(class_path) } else { None }
     }
 
     /// Assembles and links source.
@@ -143,7 +182,7 @@ impl Program {
     fn assembly(&self) -> Option<&Assembled> {
         match &self.source {
             Source::Assembly(assembled) => Some(assembled),
-            Source::None | Source::Dwarf(_) | Source::Given(_) => None,
+            Source::None | Source::Dwarf(_) | Source::Given(_) | Source::Classes(_) => None,
         }
     }
 
@@ -224,7 +263,7 @@ impl Program {
     /// Its lines and variables, if it has debug information or was assembled here.
     pub fn source(&self) -> Option<&dyn SourceInfo> {
         match &self.source {
-            Source::None => None,
+            Source::None | Source::Classes(_) => None,
             Source::Dwarf(info) => Some(&**info),
             Source::Assembly(it) => Some(&it.map),
             Source::Given(source) => Some(&**source),
@@ -234,7 +273,7 @@ impl Program {
     /// Where execution of a source line begins.
     pub fn addresses_of_line(&self, file: &str, line: u32) -> Vec<Addr> {
         match &self.source {
-            Source::None | Source::Given(_) => Vec::new(),
+            Source::None | Source::Given(_) | Source::Classes(_) => Vec::new(),
             Source::Dwarf(info) => info.addresses_of_line(file, line),
             Source::Assembly(it) => it.map.addresses_of_line(file, line),
         }
@@ -244,6 +283,10 @@ impl Program {
     pub fn line_text(&self, pc: Addr) -> Option<String> {
         self.assembly()?.map.line_text(pc)
     }
+}
+
+fn is_java(path: &Path) -> bool {
+    has_extension(path, &["class", "jar"])
 }
 
 /// Whether a file's name says that it is assembly, m4 or C.

@@ -66,6 +66,14 @@ impl Vm {
         self.heap.work
     }
 
+    /// Whether the class path has a method that is called `Class.method`, loaded or not.
+    pub fn has_method(&self, name: &str) -> bool {
+        let title = name.split_once('(').map_or(name, |(title, _)| title);
+        let Some((class, method)) = title.rsplit_once('.') else { return false };
+        let class = self.class_path.load(&class.replace('.', "/")).ok().flatten();
+        class.is_some_and(|class| class.methods.iter().any(|it| it.name == method))
+    }
+
     /// Why it ended the run with [`Cause::HostFailed`].
     pub fn failure(&self) -> Option<&str> {
         self.failure.as_deref()

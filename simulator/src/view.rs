@@ -41,6 +41,11 @@ impl<'a> ThreadView<'a> {
         truth.registers((truth.depth() - 1).checked_sub(frame)?, self.cpu)
     }
 
+    /// What a true frame has in `%l1`, where an interpreter keeps its place.
+    pub fn bytecode_pointer(&self, frame: usize) -> Option<Addr> {
+        Some(self.cpu.address(self.true_registers(frame)?[1]))
+    }
+
     /// The locals and ins of a live window, in the order of a save area.
     #[inline]
     pub fn window_registers(&self, window: WindowId) -> [u64; 16] {

@@ -31,8 +31,9 @@ pub use sparcwalk_simulator::CheckRule;
 use sparcwalk_simulator::{Checker, Console, Machine, Stop, Until};
 
 use crate::Session;
+pub use crate::place::CodePlace;
 pub use perturb::{Interrupts, Perturbation, check_perturbed};
-pub use report::{CHECK_FORMAT, CheckReport, CodePlace, Violation};
+pub use report::{CHECK_FORMAT, CheckReport, Violation};
 
 /// A check under way.
 #[derive(Default)]

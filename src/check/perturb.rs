@@ -5,7 +5,7 @@ use sparcwalk_program::Program;
 use sparcwalk_simulator::{CheckRule, Checker, Console, Finding, Machine, WindowCount};
 
 use super::rerun::{Outcome, Rerun, Tape, Terminal, until};
-use super::{CheckReport, CodePlace, Violation};
+use super::{CheckReport, Violation};
 use crate::{Ending, Environment, Error, Session, SessionOptions, StopAt};
 
 /// A rerun may take this many times the steps of the first run, and [`SPARE_STEPS`] more. A guest
@@ -189,7 +189,7 @@ impl<'t, 'a> Trials<'_, '_, 't, 'a> {
 
             for finding in checker.findings() {
                 if !self.report.violations[..listed].iter().any(|listed| listed.covers(finding)) {
-                    let place = CodePlace::of(run.machine.thread().pc(), self.session);
+                    let place = self.session.place(run.machine.thread().pc(), None);
                     let cause = format!("That takes an interrupt before {place}, step {step}.");
                     let message = format!("{} {cause}", finding.message);
                     self.add(&Finding { message, count: 1, ..finding.clone() });

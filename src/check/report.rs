@@ -4,11 +4,11 @@ use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
 use serde::{Serialize, Serializer};
-use sparcwalk_frames::dump::{Hex, Stats};
-use sparcwalk_frames::{Addr, SourceInfo, demangled, printable};
+use sparcwalk_frames::dump::Stats;
+use sparcwalk_frames::{Addr, printable};
 use sparcwalk_simulator::{CheckRule, Finding};
 
-use crate::Session;
+use crate::{Session, place::CodePlace};
 
 /// The version of the report's format.
 pub const CHECK_FORMAT: u32 = 1;
@@ -58,48 +58,24 @@ pub struct Violation {
     pub depth: usize,
 }
 
-/// An instruction, by all its names.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct CodePlace {
-    /// Its function, demangled; `null` if no symbol covers it.
-    pub function: Option<String>,
-    /// Its address.
-    pub pc: Hex,
-    /// The nearest symbol and an offset, as `sum+0x4`.
-    pub symbol: Option<String>,
-    /// Its file and line.
-    pub source: Option<String>,
-}
-
 fn by_name<S: Serializer>(rule: &CheckRule, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(rule)
 }
 
-impl CodePlace {
-    pub(super) fn of(pc: Addr, session: &Session<'_>) -> CodePlace {
-        let symbols = session.symbols();
-        let function = symbols.function_at(pc).and_then(|function| function.name.as_deref());
-        let line = session.sources.line(pc);
-        CodePlace {
-            function: function.map(demangled),
-            pc: pc.into(),
-            symbol: symbols.describe(pc),
-            source: line.map(|line| format!("{}:{}", printable(&line.file), line.line)),
-        }
-    }
-}
-
 impl Violation {
     pub(super) fn of(finding: &Finding, session: &Session<'_>) -> Violation {
+        let place = |(frame, pc): (usize, &Addr)| {
+            session.place(*pc, finding.bytecode_pointers.get(frame).copied())
+        };
         Violation {
             rule: finding.rule,
-            place: CodePlace::of(finding.pc, session),
+            place: place((0, &finding.pc)),
             instruction: session.source_text_at(finding.pc),
             step: finding.step,
             thread: finding.thread,
             count: finding.count,
             message: printable(&finding.message),
-            backtrace: finding.backtrace.iter().map(|pc| CodePlace::of(*pc, session)).collect(),
+            backtrace: finding.backtrace.iter().enumerate().map(place).collect(),
             depth: finding.depth,
         }
     }
@@ -107,13 +83,6 @@ impl Violation {
     /// Whether `finding` has the same rule and instruction.
     pub(super) fn covers(&self, finding: &Finding) -> bool {
         self.rule == finding.rule && self.place.pc == finding.pc.into()
-    }
-}
-
-impl Display for CodePlace {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{} in {}", self.pc, self.symbol.as_deref().unwrap_or("??"))?;
-        self.source.iter().try_for_each(|source| write!(f, " at {source}"))
     }
 }
 
@@ -132,7 +101,7 @@ impl Display for Violation {
         self.instruction.iter().try_for_each(|text| writeln!(f, "    {text}"))?;
         writeln!(f, "  {}", self.message)?;
         let mut shown = 0;
-        for run in self.backtrace.chunk_by(|a, b| a.pc == b.pc).take(BACKTRACE_LINES) {
+        for run in self.backtrace.chunk_by(|a, b| a == b).take(BACKTRACE_LINES) {
             write!(f, "  {FAINT}#{shown} {}", run[0])?;
             if run.len() > 1 {
                 write!(f, " ({} frames)", run.len())?;

@@ -7,6 +7,8 @@ mod debug;
 mod diff;
 mod dump;
 mod grade;
+mod java;
+mod method;
 mod options;
 mod output;
 mod record;
@@ -58,6 +60,7 @@ enum Command {
     Test(test::Test),
     Grade(grade::Grade),
     Debug(debug::Debug),
+    Method(method::Method),
     Review(review::Review),
     Diff(diff::Diff),
     Crosscheck(crosscheck::Crosscheck),
@@ -79,6 +82,7 @@ pub fn main() -> ExitCode {
             Command::Test(command) => command.execute(),
             Command::Grade(command) => command.execute(),
             Command::Debug(command) => command.execute(),
+            Command::Method(command) => command.execute(),
             Command::Review(command) => command.execute(),
             Command::Diff(command) => command.execute(),
             Command::Crosscheck(command) => command.execute(),

@@ -23,7 +23,7 @@ pub enum Engine {
 /// A program, and the machine to run it on.
 #[derive(Args)]
 pub struct Guest {
-    /// A SPARC ELF executable, or source files (.s, .m, .m4, .c) to link together
+    /// A SPARC ELF executable, source files (.s, .m, .c) to link together, or .class and .jar files
     #[arg(required = true, value_name = "PROGRAM")]
     files: Vec<PathBuf>,
 
@@ -35,7 +35,7 @@ pub struct Guest {
     #[arg(long, value_name = "N", default_value = "8", value_parser = window_count, help_heading = "Machine")]
     windows: WindowCount,
 
-    /// v8, v8plus or v9 [default: what an ELF file says; 32-bit for assembly]
+    /// v8, v8plus or v9 [default: what an ELF file says; else 32-bit]
     #[arg(long, help_heading = "Machine")]
     arch: Option<Arch>,
 
@@ -69,6 +69,9 @@ pub struct Guest {
 
     #[command(flatten)]
     image: super::save::ImageOptions,
+
+    #[command(flatten)]
+    java: super::java::Java,
 }
 
 impl Guest {
@@ -93,6 +96,7 @@ impl Guest {
             files: GuestFiles { allowed: self.allow.clone(), sysroot: self.sysroot.clone() },
             code_maps: self.code_map.clone(),
             image: self.image.resume(),
+            java: self.java.options(),
             ..SessionOptions::default()
         }
     }

@@ -28,6 +28,8 @@ pub(super) struct ScenarioFile {
     pub code_map: Vec<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub image: Option<Resume>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub java: Option<sparcwalk_runtime::Options>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub arguments: Vec<Bytes>,
     #[serde(skip_serializing_if = "Bytes::is_empty")]

@@ -75,6 +75,7 @@ impl Recording {
             program: files.to_vec(),
             code_map: options.code_maps.clone(),
             image: options.image.clone(),
+            java: program.class_path().map(|_| options.java),
             arguments: options.arguments.iter().cloned().map(Into::into).collect(),
             stdin: input.into(),
             seed: (options.seed != 0).then_some(options.seed),

@@ -30,7 +30,7 @@ impl Driver {
         match self.signal {
             Some(signal) if FAULTS.contains(&signal) => stops.extend(self.watch.take_faults()),
             Some(_) => {}
-            None => stops.extend(self.watch.arrive(self.pc(stub)?)),
+            None => stops.extend(self.watch.arrive_at(self.pc(stub)?, None)),
         }
         stops.sort_unstable();
         Ok(stops)

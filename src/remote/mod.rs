@@ -165,7 +165,12 @@ fn plan(session: &Session<'_>, stops: &[StopAt]) -> Result<Driver, String> {
                 let addresses = place.addresses(&session.sources, session.symbols());
                 let addresses = addresses.map_err(|cause| format!("stop `{stop}`: {cause}"))?;
                 driver.breakpoints.extend(&addresses);
-                driver.watch.for_arrival(index, place, addresses, nth.map(u64::from));
+                driver.watch.for_arrival(
+                    index,
+                    place,
+                    addresses.into_iter().map(Into::into).collect(),
+                    nth.map(u64::from),
+                );
             }
             Moment::Step(step) => {
                 driver.last_counted_step = driver.last_counted_step.max(*step);

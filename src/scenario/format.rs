@@ -38,7 +38,7 @@ pub struct Scenario {
     /// The machine to run on.
     #[serde(default)]
     pub(super) machine: MachineSpec,
-    /// An executable, or source files, relative to the scenario. Give this or `capture`.
+    /// An executable, source files or classes, relative to the scenario. Give this or `capture`.
     pub(super) program: Option<OneOrMany<PathBuf>>,
     /// The state to start from, as `sparcwalk record --capture` writes it.
     pub(super) capture: Option<Capture>,
@@ -46,6 +46,9 @@ pub struct Scenario {
     pub(super) code_map: Option<OneOrMany<PathBuf>>,
     /// An image for the program to resume, relative to the scenario.
     pub(super) image: Option<Resume>,
+    /// How the managed runtime runs a Java program.
+    #[serde(default)]
+    pub(super) java: sparcwalk_runtime::Options,
     /// The guest's arguments.
     #[serde(default)]
     pub(super) arguments: Vec<Bytes>,
@@ -94,7 +97,11 @@ impl Scenario {
         let MachineSpec { arch, env, windows, .. } = &self.machine;
         let has_machine = arch.is_some() || windows.is_some() || *env != Default::default();
         let has_machine = has_machine || self.image.is_some();
-        has_machine || !self.arguments.is_empty() || !self.stdin.is_empty() || self.seed != 0
+        has_machine
+            || self.java != Default::default()
+            || !self.arguments.is_empty()
+            || !self.stdin.is_empty()
+            || self.seed != 0
     }
 }
 

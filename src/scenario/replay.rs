@@ -135,6 +135,7 @@ fn replay_counts(
             files: options.files.clone(),
             code_maps: code_maps.clone(),
             image: image.clone(),
+            java: scenario.java,
         };
         let context = if counts.len() > 1 {
             format!("with {} windows, ", windows.get())

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use sparcwalk_frames::{Addr, Target, code_map::HOOK_FUNCTION};
+use sparcwalk_frames::{
+    Addr, Target,
+    code_map::{Arrival, HOOK_FUNCTION},
+};
 use sparcwalk_simulator::{Console, ModuleKind, Stop};
 
 use super::{Ending, Session};
@@ -24,7 +27,8 @@ impl Session<'_> {
     ) -> String {
         const MOST_NAMED: usize = 5;
         let stops: Vec<&StopAt> = stops.collect();
-        if let Some(cause) = stops.iter().find_map(|stop| self.addresses(stop).err()) {
+        let unknown = stops.iter().find_map(|stop| self.addresses(stop).err());
+        if let Some(cause) = unknown.filter(|_| self.vm().is_none()) {
             return cause;
         }
         let mut names: Vec<String> =
@@ -39,29 +43,37 @@ impl Session<'_> {
     }
 
     /// Where a stop lies among all that is loaded now.
-    fn addresses(&self, stop: &StopAt) -> Result<Vec<Addr>, String> {
+    fn addresses(&self, stop: &StopAt) -> Result<Vec<Arrival>, String> {
         let Moment::Arrival(place, _) = &stop.moment else { return Ok(Vec::new()) };
-        place
-            .addresses(&self.sources, self.symbols())
-            .map_err(|cause| format!("stop `{stop}`: {cause}"))
+        self.arrivals(place).map_err(|cause| format!("stop `{stop}`: {cause}"))
     }
 
-    /// Catches up with the libraries that have come or gone.
+    /// Catches up with the libraries or the managed code that have come or gone.
     pub(crate) fn follow_modules(&mut self) {
         let version = self.machine.modules_version();
         if std::mem::replace(&mut self.modules_version, version) != version {
-            self.walker.set_symbols(Arc::new(loaded_symbols(self.program, &self.machine)));
-            self.sources.update(self.program, &self.machine);
-            let (sources, symbols) = (&self.sources, self.walker.symbols());
-            self.watch.relocate(|place| place.addresses(sources, symbols).unwrap_or_default());
+            if !self.follow_runtime() {
+                self.walker.set_symbols(Arc::new(loaded_symbols(self.program, &self.machine)));
+                self.sources.update(self.program, &self.machine);
+            }
+            self.relocate_stops();
         }
+    }
+
+    pub(super) fn relocate_stops(&mut self) {
+        let mut watch = std::mem::take(&mut self.watch);
+        watch.relocate(|place| self.arrivals(place).unwrap_or_default());
+        self.watch = watch;
     }
 
     /// Pauses at the next call of the function by which a guest registers code.
     pub(super) fn watch_hook(&mut self) {
+        if self.vm().is_some() {
+            return;
+        }
         let place = Place::Symbol { name: HOOK_FUNCTION.to_owned(), offset: 0 };
         let addresses =
-            self.symbols().exactly(HOOK_FUNCTION).map(|symbol| symbol.address).collect();
+            self.symbols().exactly(HOOK_FUNCTION).map(|symbol| symbol.address.into()).collect();
         self.watch.for_arrival(HOOK, &place, addresses, None);
     }
 
@@ -79,8 +91,10 @@ impl Session<'_> {
                 // A name may belong to a library that has yet to be loaded.
                 let is_dynamic =
                     self.machine.modules().iter().any(|it| it.kind == ModuleKind::Loader);
+                let may_come = is_dynamic && !matches!(place, Place::Address(_))
+                    || self.may_come_to_run(place);
                 let addresses = match self.addresses(stop) {
-                    Err(_) if is_dynamic && !matches!(place, Place::Address(_)) => Vec::new(),
+                    Err(_) if may_come => Vec::new(),
                     found => found?,
                 };
                 self.watch.for_arrival(index, place, addresses, nth.map(u64::from));
@@ -111,7 +125,7 @@ impl Session<'_> {
                 None => {
                     reached = self.watch.take_step(step);
                     if self.counted_step.replace(step) != Some(step) {
-                        reached.extend(self.watch.arrive(self.machine.thread().pc()));
+                        reached.extend(self.watch.arrive(&self.machine.thread()));
                     }
                 }
             }
@@ -138,14 +152,15 @@ impl Session<'_> {
         }
         match self.crew.take() {
             Some(crew) => self.run_swept(crew, step, console),
-            None => self.run_up_to(self.max_steps, console),
+            None => self.run_up_to(self.max_steps, false, console),
         }
     }
 
-    /// Runs until a watched stop, a change of libraries or `last_step`.
+    /// Runs until a watched stop or `last_step`, or a change of code if stops or a sweep follow that.
     pub(crate) fn run_up_to(
         &mut self,
         last_step: Option<u64>,
+        is_swept: bool,
         console: &mut dyn Console,
     ) -> Option<Ending> {
         // The first instruction may be at a breakpoint that has just been counted.
@@ -153,7 +168,8 @@ impl Session<'_> {
             Some(checking) => checking.step(&mut self.machine, console, self.walker.symbols()),
             None => self.machine.step(console),
         };
-        let until = self.watch.until(last_step, self.modules_version);
+        let follows_code = is_swept || self.watch.has_places();
+        let until = self.watch.until(last_step, follows_code.then_some(self.modules_version));
         let stop = stop.unwrap_or_else(|| match &mut self.checking {
             Some(checking) => {
                 checking.run(&mut self.machine, console, until, self.walker.symbols())
@@ -164,7 +180,10 @@ impl Session<'_> {
         self.follow_modules();
         match stop {
             Stop::Exited(status) => Some(Ending::Exited(status)),
-            Stop::Fault(fault) => Some(Ending::Fault(fault)),
+            Stop::Fault(fault) => Some(match self.vm().and_then(|vm| vm.failure()) {
+                Some(cause) => Ending::RuntimeFailed(cause.to_owned()),
+                None => Ending::Fault(fault),
+            }),
             Stop::Breakpoint | Stop::StepReached | Stop::ModulesChanged => None,
         }
     }

@@ -26,7 +26,7 @@ impl Session<'_> {
     /// Adds all of a code map's entries, or none if one is at fault.
     pub fn add_code_map(&mut self, file: CodeMapFile) -> Result<(), CodeMapError> {
         self.walker.edit_code_map(self.abi(), |map, setting| map.add(file, setting).map(drop))?;
-        self.announce_deopt_handlers();
+        self.announce_code();
         Ok(())
     }
 
@@ -36,9 +36,10 @@ impl Session<'_> {
         SoftwareVm::new(&thread, self.walker.code_map(), self.walker.rules()).map(|vm| read(&vm))
     }
 
-    fn announce_deopt_handlers(&mut self) {
+    fn announce_code(&mut self) {
         let handlers = self.walker.code_map().blobs().flat_map(|blob| &blob.deopt_handler);
         self.machine.set_deopt_handlers(handlers.map(|handler| handler.get()));
+        self.relocate_stops();
     }
 
     /// Takes in what the guest registers, as it reaches the hook.
@@ -48,7 +49,7 @@ impl Session<'_> {
         let answer = self
             .walker
             .edit_code_map(abi, |map, setting| map.answer_hook(&thread, descriptor, setting));
-        self.announce_deopt_handlers();
+        self.announce_code();
         answer.map_err(|error| error.to_string())
     }
 

@@ -13,6 +13,8 @@ pub enum Ending {
     StepLimit(u64),
     /// The guest registered a code map that is refused, for this reason.
     BadRegistration(String),
+    /// The managed runtime cannot go on, for this reason.
+    RuntimeFailed(String),
 }
 
 impl Ending {
@@ -22,7 +24,7 @@ impl Ending {
             Ending::Exited(status) => Some(status),
             Ending::Fault(Fault { cause: Cause::Deadlock | Cause::EndlessReading, .. }) => None,
             Ending::Fault(fault) => Some(128 + fault.signal()),
-            Ending::StepLimit(_) | Ending::BadRegistration(_) => None,
+            Ending::StepLimit(_) | Ending::BadRegistration(_) | Ending::RuntimeFailed(_) => None,
         }
     }
 }
@@ -33,7 +35,7 @@ impl fmt::Display for Ending {
             Ending::Exited(status) => write!(f, "the program exited with status {status}"),
             Ending::Fault(fault) => write!(f, "the program faulted {fault}"),
             Ending::StepLimit(limit) => write!(f, "the limit of {limit} steps was reached"),
-            Ending::BadRegistration(cause) => f.write_str(cause),
+            Ending::BadRegistration(cause) | Ending::RuntimeFailed(cause) => f.write_str(cause),
         }
     }
 }

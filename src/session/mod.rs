@@ -3,6 +3,7 @@
 mod advance;
 mod code_maps;
 mod ending;
+mod java;
 mod options;
 
 use std::sync::Arc;
@@ -11,12 +12,13 @@ pub use ending::Ending;
 pub use options::{COURSE_MAX_STEPS, Environment, GuestFiles, SessionOptions};
 use sparcwalk_frames::{
     Addr, StackWalker, SymbolTable, Target,
-    dump::{DUMP_FORMAT, Detail, Dump, Stats, StopDump, capture_heap, capture_stack},
     software::image::ImageHeader,
+    dump::{DUMP_FORMAT, Detail, Dump, StackDump, Stats, StopDump, capture_heap, capture_stack},
 };
 use sparcwalk_isa::disassemble;
 use sparcwalk_program::{Program, Runtime};
-use sparcwalk_simulator::{Config, Console, InterruptError, Machine};
+use sparcwalk_runtime::Vm;
+use sparcwalk_simulator::{Config, Console, InterruptError, Machine, ThreadView};
 
 use crate::{
     Error, StopAt,
@@ -62,6 +64,10 @@ impl<'a> Session<'a> {
             executable: Some(program.name.clone().into()),
         };
         let machine = match options.environment.around(program) {
+            _ if program.class_path().is_some() || options.java != Default::default() => {
+                java::boot(program, &config, options)
+                    .map_err(|cause| Error::in_file(&program.name, cause))?
+            }
             Environment::Linux => Machine::linux(&program.image, &config)
                 .map_err(|error| Error::in_file(&program.name, error))?,
             Environment::Course => Machine::course(program, &config)
@@ -105,6 +111,7 @@ impl<'a> Session<'a> {
             image_header: ImageHeader::default(),
         };
         options.code_maps.iter().try_for_each(|path| session.load_code_map(path))?;
+        session.follow_runtime();
         session.watch_hook();
         Ok(session)
     }
@@ -137,7 +144,7 @@ impl<'a> Session<'a> {
             spills: counts.spills,
             fills: counts.fills,
             max_depth: counts.max_depth,
-            managed: None,
+            managed: self.vm().map(Vm::stats),
         }
     }
 
@@ -214,10 +221,17 @@ impl<'a> Session<'a> {
     pub fn dump(&mut self, at: String, detail: Detail) -> StopDump {
         let thread = self.machine.thread();
         let source = self.sources.if_any();
+        let mut capture = |thread: &ThreadView<'_>| StackDump {
+            status: self
+                .machine
+                .host::<Vm>()
+                .and_then(|vm| vm.thread_status(thread.id(), &self.machine)),
+            ..capture_stack(&mut self.walker, thread, thread.id(), source, detail)
+        };
         let others = self.machine.threads().into_iter().filter(|other| other.id() != thread.id());
-        let other_threads = others
-            .map(|other| capture_stack(&mut self.walker, &other, other.id(), source, detail))
-            .collect();
+        let mut other_threads: Vec<_> = others.map(|other| capture(&other)).collect();
+        other_threads.sort_by_key(|stack| stack.status.as_ref().map(|it| (it.state, -it.priority)));
+        let stack = capture(&thread);
         StopDump {
             at,
             step: self.machine.stats().instructions,
@@ -226,7 +240,7 @@ impl<'a> Session<'a> {
                 Some(Ending::Fault(fault)) => Some(fault.cause.to_string()),
                 _ => None,
             },
-            stack: capture_stack(&mut self.walker, &thread, thread.id(), source, detail),
+            stack,
             other_threads,
             heap: capture_heap(self.walker.code_map(), &thread),
         }

@@ -73,4 +73,6 @@ pub struct SessionOptions {
     pub code_maps: Vec<PathBuf>,
     /// An image for the VM that they describe to resume.
     pub image: Option<crate::Resume>,
+    /// How the managed runtime runs a Java program.
+    pub java: sparcwalk_runtime::Options,
 }

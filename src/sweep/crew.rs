@@ -118,7 +118,7 @@ impl Session<'_> {
 
         let start = self.machine.clone();
         let mut listener = Listener { console, answers: Answers::default() };
-        let ending = self.run_up_to(Some(last_step), &mut listener);
+        let ending = self.run_up_to(Some(last_step), true, &mut listener);
         // An instruction that faults is a point, though it is not counted as a step.
         let end = self.stats().instructions + u64::from(matches!(ending, Some(Ending::Fault(_))));
         let stretch = Stretch { start, end, code: crew.code.clone(), answers: listener.answers };

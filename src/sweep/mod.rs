@@ -48,7 +48,9 @@ impl Session<'_> {
         let arrived = match &options.until {
             Some(until) => self.sweep_to(until, console),
             None => match self.finish(console) {
-                Ending::BadRegistration(cause) => Err(Error::in_file(name, cause)),
+                Ending::BadRegistration(cause) | Ending::RuntimeFailed(cause) => {
+                    Err(Error::in_file(name, cause))
+                }
                 _ => Ok(()),
             },
         };

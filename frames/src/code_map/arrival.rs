@@ -12,7 +12,29 @@ pub struct Arrival {
     pub bcp: Option<Addr>,
 }
 
+impl From<Addr> for Arrival {
+    fn from(pc: Addr) -> Arrival {
+        Arrival { pc, bcp: None }
+    }
+}
+
 impl CodeMap {
+    /// The innermost method and its bci at `pc`, for a frame that has `bcp` in `Lbcp`.
+    pub fn bytecode_at(&self, pc: Addr, bcp: Option<Addr>) -> Option<(&Method, u32)> {
+        let blob = self.blob_at(pc)?;
+        if blob.kind == BlobKind::Interpreter {
+            let bcp = bcp.filter(|_| blob.prologue_at(pc).is_none())?;
+            return self.methods().find_map(|method| {
+                let bci = u32::try_from(bcp.since(method.bytecodes.as_ref()?.get())).ok()?;
+                (bci < method.code_length).then_some((method, bci))
+            });
+        }
+        match blob.position(pc).map(|position| &position.state) {
+            Some(state) => Some((self.method(&state.method)?, state.bci.try_into().ok()?)),
+            None => Some((self.method(blob.method.as_ref()?)?, 0)),
+        }
+    }
+
     /// Where the methods with this name or title begin, with their frames built.
     pub fn method_arrivals(&self, name: &str) -> Vec<Arrival> {
         let is_meant = |method: &&Method| method.name == name || method.title() == name;
@@ -25,7 +47,7 @@ impl CodeMap {
                 let is_own = blob.kind == BlobKind::NativeWrapper
                     && blob.method.as_ref() == Some(&method.name);
                 let built = blob.frame_complete.as_ref().filter(|_| is_own);
-                arrivals.extend(built.map(|pc| Arrival { pc: pc.get(), bcp: None }));
+                arrivals.extend(built.map(|pc| Arrival::from(pc.get())));
             }
             arrivals.extend(self.compiled_arrivals(method, Begins::Method, 0));
         }
@@ -69,6 +91,6 @@ impl CodeMap {
                 && position.state.bci == bci as i32
                 && position.state.method == method.name
         });
-        positions.map(|position| Arrival { pc: position.pc.get(), bcp: None })
+        positions.map(|position| position.pc.get().into())
     }
 }

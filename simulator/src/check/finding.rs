@@ -22,6 +22,8 @@ pub struct Finding {
     pub thread: u32,
     /// The pcs of the true frames then, youngest first, up to [`BACKTRACE_LIMIT`].
     pub backtrace: Vec<Addr>,
+    /// The `%l1` of each, by which an interpreted frame is placed; or nothing, if that is not known.
+    pub bytecode_pointers: Vec<Addr>,
     /// How many frames there were.
     pub depth: usize,
     /// What went wrong, in plain words.
@@ -41,6 +43,9 @@ impl Finding {
             step: machine.stats().instructions,
             thread: thread.id(),
             backtrace: pcs.take(BACKTRACE_LIMIT).collect(),
+            bytecode_pointers: (0..BACKTRACE_LIMIT)
+                .map_while(|it| thread.bytecode_pointer(it))
+                .collect(),
             depth: machine.hardware.thread.truth.as_ref().map_or(0, |truth| truth.depth()),
             message,
             count: 1,
@@ -116,7 +121,18 @@ impl Findings {
         let index = *self.by_place.entry((rule, pc)).or_insert(self.list.len());
         if index == self.list.len() {
             let thread = view.thread.id;
-            self.list.push(Finding { rule, pc, step, thread, backtrace, depth, message, count: 0 });
+            let (bytecode_pointers, count) = (Vec::new(), 0);
+            self.list.push(Finding {
+                rule,
+                pc,
+                step,
+                thread,
+                backtrace,
+                bytecode_pointers,
+                depth,
+                message,
+                count,
+            });
         }
         self.list[index].count += 1;
     }

@@ -1,0 +1,96 @@
+//! A session whose program runs on the managed runtime.
+
+use std::path::Path;
+
+use sparcwalk_frames::code_map::Arrival;
+use sparcwalk_program::Program;
+use sparcwalk_runtime::{MethodReport, Vm};
+use sparcwalk_simulator::{Config, Machine};
+
+use super::{Environment, Session, SessionOptions};
+use crate::{Error, stop::Place};
+
+pub(super) fn boot(
+    program: &Program,
+    config: &Config,
+    options: &SessionOptions,
+) -> Result<Machine, String> {
+    let class_path = program
+        .class_path()
+        .ok_or("a tier, a stress, a heap or a mistake is only for class files")?;
+    if options.environment != Environment::default() || !options.code_maps.is_empty() || options.image.is_some() {
+        return Err(
+            "a Java program takes no environment, code map or image: the runtime brings its own".into()
+        );
+    }
+    let machine =
+        sparcwalk_runtime::boot(class_path.clone(), program.image.arch, config, options.java);
+    machine.map_err(|error| error.to_string())
+}
+
+impl Session<'_> {
+    /// The managed runtime, if this is a Java program.
+    pub fn vm(&self) -> Option<&Vm> {
+        self.machine.host()
+    }
+
+    /// Gives the walker the runtime's code map as it is now; `false` if there is no runtime.
+    pub(super) fn follow_runtime(&mut self) -> bool {
+        let map = self.vm().map(|vm| vm.code_map().clone());
+        map.map(|map| self.walker.set_code_map(map)).is_some()
+    }
+
+    /// Where a stop's place lies: by symbols and line tables, or else by the code map.
+    pub(super) fn arrivals(&self, place: &Place) -> Result<Vec<Arrival>, String> {
+        let cause = match place.addresses(&self.sources, self.symbols()) {
+            Ok(addresses) => return Ok(addresses.into_iter().map(Arrival::from).collect()),
+            Err(cause) => cause,
+        };
+        let map = self.walker.code_map();
+        let arrivals = match place {
+            Place::Symbol { name, offset } => {
+                let blobs = map.blobs().filter(|blob| blob.name == *name && offset % 4 == 0);
+                let methods = if *offset == 0 { map.method_arrivals(name) } else { Vec::new() };
+                blobs.map(|blob| blob.code().start.plus(*offset).into()).chain(methods).collect()
+            }
+            Place::Line { file, line } => {
+                let is_file =
+                    |source: &str| Path::new(file).file_name() == Path::new(source).file_name();
+                map.line_arrivals(is_file, *line, &self.machine.thread())
+            }
+            Place::Address(_) => Vec::new(),
+        };
+        match (arrivals.is_empty(), self.vm(), place) {
+            (false, ..) => Ok(arrivals),
+            (true, Some(_), Place::Symbol { name, offset: 0 }) => {
+                Err(format!("no method is called `{name}`"))
+            }
+            (true, Some(_), Place::Symbol { .. }) => {
+                Err("a method has no offsets; name a line".into())
+            }
+            _ => Err(cause),
+        }
+    }
+
+    /// Whether the runtime may yet load the code of a place.
+    pub(super) fn may_come_to_run(&self, place: &Place) -> bool {
+        self.vm().is_some_and(|vm| match place {
+            Place::Symbol { name, offset } => *offset == 0 && vm.has_method(name),
+            Place::Line { .. } => true,
+            Place::Address(_) => false,
+        })
+    }
+
+    /// The counts, pc maps and inline caches of each method that is called `Class.method`.
+    pub fn method_reports(&self, name: &str) -> Result<Vec<MethodReport>, Error> {
+        let refuse = |cause: String| Error::in_file(&self.program.name, cause);
+        let vm = self.vm().ok_or_else(|| refuse("only a Java program has methods".into()))?;
+        match vm.report(name, &self.machine) {
+            reports if !reports.is_empty() => Ok(reports),
+            _ if vm.has_method(name) => {
+                Err(refuse(format!("the class of {name:?} was never loaded")))
+            }
+            _ => Err(refuse(format!("no method is called {name:?}"))),
+        }
+    }
+}
