@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use sparcwalk_frames::{
     Target,
-    dump::{Detail, Extent, FrameDump, Hex, StackDump, capture_part},
+    dump::{Detail, Extent, FrameDump, GenerationDump, Hex, StackDump, capture_heap, capture_part},
 };
 
 use super::{listing::Listing, narrate::DelaySlot, patch, windows::Windows};
@@ -60,6 +60,7 @@ struct Moment {
     depth: usize,
     /// The walk, less its frames.
     stack: StackDump,
+    heap: Vec<GenerationDump>,
 }
 
 #[derive(Default)]
@@ -81,11 +82,11 @@ impl Film {
         let mut stack =
             capture_part(&mut session.walker, &thread, thread.id(), source, Detail::Slots, extent);
         let software = stack.software.take();
+        stack.status = session.vm().and_then(|vm| vm.thread_status(thread.id(), &session.machine));
         let depth = thread.true_depth().max(stack.frames.len());
         let frames: BTreeMap<_, _> = (0..depth).rev().zip(stack.frames.drain(..)).collect();
-        let mut line_of = |(level, frame): (&usize, &FrameDump)| {
-            Some((*level, listing.line_at(frame.pc.into(), session)?))
-        };
+        let mut line_of =
+            |(level, frame): (&usize, &FrameDump)| Some((*level, listing.line_of(frame, session)?));
         let stats = session.stats();
         let moment = json!(Moment {
             caption,
@@ -100,6 +101,7 @@ impl Film {
             windows: Windows::of(&thread),
             depth,
             stack,
+            heap: capture_heap(session.walker.code_map(), &thread),
         });
         let mut patches = vec![
             patch::between(&self.moment, &moment).unwrap_or(json!({})),

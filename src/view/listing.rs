@@ -4,10 +4,10 @@ use std::{fs, path::Path};
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use sparcwalk_frames::{Addr, SourceInfo, SourceText, Target, printable};
+use sparcwalk_frames::{Addr, SourceInfo, SourceText, Target, dump::FrameDump, printable};
 use sparcwalk_program::read_file;
 
-use super::narrate::instruction_text;
+use super::{java, narrate::instruction_text};
 use crate::{Grants, Session};
 
 const BLOCK_WORDS: usize = 16;
@@ -77,7 +77,9 @@ impl Listing {
         }
         let row = |pc: Addr| {
             let is_labelled = session.symbols().symbol_at(pc).is_some_and(|it| it.address == pc);
+            let routine = || java::routine_at(pc, session).filter(|(_, start)| *start == pc);
             let label = session.symbols().describe(pc).filter(|_| is_labelled);
+            let label = label.or_else(|| routine().map(|(name, _)| name));
             Some(Row(pc, label, instruction_text(pc, session)?, self.line_at(pc, session)))
         };
         let rows = (0..BLOCK_WORDS).map(address).filter_map(row).collect();
@@ -105,6 +107,26 @@ impl Listing {
         });
         self.line_by_pc.insert(pc, found);
         found
+    }
+
+    /// The same for a frame. A managed one is placed by its innermost method.
+    pub fn line_of(&mut self, frame: &FrameDump, session: &Session<'_>) -> Option<(usize, u32)> {
+        if frame.managed.is_none() || session.vm().is_none() {
+            return self.line_at(frame.pc.into(), session);
+        }
+        let (title, source) = match frame.inlined.first() {
+            Some(scope) => (&scope.function, scope.source.as_ref()?),
+            None => (frame.function.as_ref()?, frame.source.as_ref()?),
+        };
+        let (name, line) = source.rsplit_once(':').filter(|_| !title.starts_with("java."))?;
+        let paths = java::source_paths(title, name, session);
+        let path = paths.iter().find(|path| path.is_file()).or(paths.first())?;
+        let file =
+            self.file(SourceText { path: path.to_string_lossy().into(), contents: None }, name)?;
+        line.parse()
+            .ok()
+            .filter(|line| (1..=self.files[file].lines.len() as u32).contains(line))
+            .map(|line| (file, line))
     }
 
     fn file(&mut self, text: SourceText<'_>, name: &str) -> Option<usize> {

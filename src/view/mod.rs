@@ -15,6 +15,7 @@
 //! ```
 
 mod film;
+mod java;
 mod listing;
 mod narrate;
 mod page;

@@ -25,6 +25,7 @@ const SCRIPT: &str = concat!(
     include_str!("page/registers.js"),
     include_str!("page/stack.js"),
     include_str!("page/software.js"),
+    include_str!("page/heap.js"),
     include_str!("page/messages.js"),
     include_str!("page/timeline.js"),
     include_str!("page/motion.js"),

@@ -333,6 +333,10 @@ impl Recorder {
 
 /// `main`, if what comes before it is a library's start-up code.
 fn default_from(session: &Session<'_>) -> Option<StopAt> {
+    if let Some(class_path) = session.program().class_path() {
+        let main = format!("{}.main", class_path.main_class().replace('/', "."));
+        return main.parse().ok().filter(|_| session.vm().is_some_and(|vm| vm.has_method(&main)));
+    }
     let (pc, symbols) = (session.machine.thread().pc(), session.symbols());
     let is_start_up = session.stats().instructions == 0 && session.sources.line(pc).is_none();
     let main: Addr = symbols.address_of("main").ok().filter(|_| is_start_up)?;

@@ -120,6 +120,10 @@ impl Step<'_> {
             1 => ", which wrote 1 byte of output".to_owned(),
             count => format!(", which wrote {count} bytes of output"),
         };
+        if let Some((stats, caller)) = self.before.managed {
+            let wrote = if self.written > 0 { &did } else { "" };
+            return super::java::tell_service(stats, caller, self.session) + wrote;
+        }
         let is_built_in = self.session.program().runtime() != Runtime::None
             && self.insn.bits(0, 7) == u32::from(LIBRARY_TRAP);
         match is_built_in {

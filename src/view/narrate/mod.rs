@@ -4,11 +4,11 @@ mod control;
 mod data;
 
 use serde::Serialize;
-use sparcwalk_frames::{Addr, BiasedSp, Target, WindowId};
+use sparcwalk_frames::{Addr, BiasedSp, Target, WindowId, dump::ManagedStats};
 use sparcwalk_isa::{Arch, Instruction, Op, Reg, decode};
 use sparcwalk_simulator::{DataAccess, Stats, ThreadView};
 
-use super::windows::live_windows;
+use super::{java, windows::live_windows};
 use crate::{Ending, Session};
 
 /// Where the delay slot is that bears on the instruction at the pc.
@@ -36,6 +36,8 @@ pub(super) struct Before {
     codes: u8,
     fsr: u64,
     stats: Stats,
+    /// In a Java program: its counts, and the stub that a trap would be for.
+    managed: Option<(ManagedStats, Option<Addr>)>,
     access: Option<DataAccess>,
     is_delay_slot: bool,
 }
@@ -57,7 +59,14 @@ struct Step<'a> {
 
 /// An address of code, by its symbol if it has one.
 pub(super) fn place(pc: Addr, session: &Session<'_>) -> String {
-    session.symbols().describe(pc).unwrap_or_else(|| pc.to_string())
+    let in_routine = |(name, start): (String, Addr)| match pc.since(start) {
+        0 => name,
+        offset => format!("{name}+{offset:#x}"),
+    };
+    let place = session.symbols().describe(pc);
+    place
+        .or_else(|| java::routine_at(pc, session).map(in_routine))
+        .unwrap_or_else(|| pc.to_string())
 }
 
 /// The disassembly at `pc`, with the target of a call or branch named.
@@ -117,6 +126,7 @@ impl Narrator {
             codes: thread.condition_codes(),
             fsr: thread.fsr(),
             stats,
+            managed: session.stats().managed.map(|stats| (stats, java::caller(session))),
             access: thread.next_access(),
             is_delay_slot: self.delay_slot(session) == Some(DelaySlot::Here),
         }

@@ -70,7 +70,9 @@ function showCode({ run, now, before, level, choices }) {
   const isInLeaf = level === now.depth - 1 && !now.lines[level] && now.frames[level]?.kind === "leaf";
   const caller = isInLeaf ? level - 1 : level;
   const callLine = caller < now.depth - 1 && !choices.disassembles ? now.lines[caller] : undefined;
-  const line = choices.disassembles ? undefined : (callLine ?? rowAt(now.pc)?.[3] ?? undefined);
+  // An interpreter's instruction has no line of its own, but its frame has.
+  const ownLine = rowAt(now.pc)?.[3] ?? now.lines[now.depth - 1];
+  const line = choices.disassembles ? undefined : (callLine ?? ownLine);
   if (line) drawSource(run, line);
   else drawInstructions(now, rows);
   redraw(byId("file"), line ? run.files[line[0]].name : nameOf(now.frames[now.depth - 1]));
@@ -82,7 +84,7 @@ function showCode({ run, now, before, level, choices }) {
   }
 
   const inFile = (/** @type {Line | null | undefined} */ other) => (other?.[0] === line?.[0] ? other?.[1] : undefined);
-  const keyOf = (/** @type {Hex} */ pc) => (line ? inFile(rowAt(pc)?.[3]) : pc);
+  const keyOf = (/** @type {Hex} */ pc) => (line ? inFile(pc === now.pc ? ownLine : rowAt(pc)?.[3]) : pc);
   const state = now.cause === "exit" ? "exited" : now.cause === "fault" ? "stopped" : "next";
   const isSlot = now.delay_slot === "here";
   if (callLine) {

@@ -32,7 +32,7 @@ function start({ run, moments }) {
   const events = eventsOf(run, moments);
   const eventful = new Set(Object.values(events).flat());
   const panels = [showSentence, violationPanel(run, moments), outputPanel(run), timelinePanel(moments, events, go)];
-  panels.push(showRing, showRegisters, showPath, showCode, showStack);
+  panels.push(showRing, showRegisters, showPath, showCode, showStack, showHeap);
   let [addressTimer, playTimer] = [0, 0];
 
   /** @param {Partial<Choices>} change */

@@ -210,7 +210,7 @@ function showStack(scene) {
   }
   const stack = byId("stack");
   redraw(stack, ...drawn, ...softwareElements(scene));
-  const thread = now.stack.thread === 1 ? "" : ` of thread ${now.stack.thread}`;
+  const thread = now.stack.thread === 1 ? "" : ` of thread ${now.stack.status?.name ?? now.stack.thread}`;
   redraw(byId("depth"), `${counted(now.depth, "frame")}${thread}; addresses rise downwards`);
 
   const focused = stack.children[now.depth - 1 - focus];

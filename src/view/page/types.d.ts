@@ -38,10 +38,12 @@ interface Moment {
   depth: number;
   stack: {
     thread: number;
+    status?: { name: string };
     end: string;
     end_message: string;
     violations: { rule: string; frame: number; message: string }[];
   };
+  heap: Generation[];
   /** By level: 0 is the oldest frame, and `depth - 1` the youngest. */
   frames: Record<number, Frame | undefined>;
   /** A VM's own stacks, as they were at the last step where they were settled. */
@@ -75,6 +77,15 @@ interface SoftwareSlot {
   word: number | null;
   value: Hex;
   meaning: string | null;
+}
+
+interface Generation {
+  name: string;
+  start: Hex;
+  used: number;
+  marked_decks: number;
+  marked_cards: number;
+  cards: { address: Hex; mark: Hex }[];
 }
 
 interface Frame {
