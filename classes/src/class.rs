@@ -1,6 +1,6 @@
 //! A verified class.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{Code, Signature, Type};
 
@@ -82,7 +82,7 @@ pub struct Method {
     /// Its flags.
     pub access: Access,
     /// `None` if it is abstract or native.
-    pub code: Option<Code>,
+    pub code: Option<Arc<Code>>,
 }
 
 /// What a bytecode's index stands for.

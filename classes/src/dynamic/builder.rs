@@ -64,7 +64,7 @@ impl Builder {
         self.leave(MethodType::checked(descriptor, !access.is_static())?.result);
         ensure!(self.class.constants.len() < u16::MAX.into(), "its class needs too many constants");
         let mut method = declare(name, descriptor, access)?;
-        method.code = Some(Code {
+        let code = Code {
             bytes: std::mem::take(&mut self.bytes),
             max_locals: method.signature.slots() as u16,
             max_stack: stack as u16,
@@ -72,7 +72,8 @@ impl Builder {
             handlers: Vec::new(),
             lines: Vec::new(),
             local_names: Vec::new(),
-        });
+        };
+        method.code = Some(code.into());
         self.class.methods.push(method);
         self.maps.push(std::mem::take(&mut self.map));
         Ok(())

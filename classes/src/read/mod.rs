@@ -123,7 +123,7 @@ fn method(info: MethodInfo) -> Checked<(Method, Vec<MapEntry>)> {
     let mut method = declare(&info.name, &info.descriptor.to_string(), access)?;
     let mut map = Vec::new();
     if let Some(AttributeData::Code(data)) = info.attributes.into_iter().next().map(|it| it.data) {
-        method.code = Some(code(data, &mut map).map_err(|cause| in_method(&method, cause))?);
+        method.code = Some(code(data, &mut map).map_err(|cause| in_method(&method, cause))?.into());
     }
     check_flags(&method).map_err(|cause| in_method(&method, cause))?;
     Ok((method, map))

@@ -33,7 +33,7 @@ pub fn verify(draft: Draft, hierarchy: &mut Hierarchy) -> Checked<ClassFile> {
         let points = Subject::new(&class, &sites, method, code, map)
             .and_then(|subject| Verifier::new(&subject, hierarchy, &mut used)?.points())
             .map_err(|cause| in_method(method, cause))?;
-        if let Some(code) = &mut class.methods[index].code {
+        if let Some(code) = class.methods[index].code.as_mut().map(std::sync::Arc::make_mut) {
             code.points = points;
         }
     }

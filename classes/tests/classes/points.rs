@@ -7,7 +7,15 @@ use crate::support::{SAMPLES, open};
 
 fn code_of(name: &str) -> Code {
     let class = open(&SAMPLES, "Locks").load("Locks").unwrap().unwrap();
-    class.methods.iter().find(|method| method.name == name).unwrap().code.clone().unwrap()
+    class
+        .methods
+        .iter()
+        .find(|method| method.name == name)
+        .unwrap()
+        .code
+        .as_deref()
+        .unwrap()
+        .clone()
 }
 
 #[test]

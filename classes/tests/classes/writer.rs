@@ -135,7 +135,7 @@ pub fn as_loaded(class: &ClassFile, is_interface: impl Fn(&str) -> bool) -> Vec<
     let fields: Vec<_> =
         fields.map(|it| pool.declare(public(it.access.0), &it.name, &it.descriptor, &[])).collect();
     let methods = class.methods.iter().map(|method| {
-        let code = method.code.clone().map(|mut code| {
+        let code = method.code.as_deref().cloned().map(|mut code| {
             for point in &code.points {
                 let opcode = &mut code.bytes[point.bci as usize];
                 // The two zeros that end an invokedynamic become nops.

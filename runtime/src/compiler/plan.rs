@@ -89,7 +89,7 @@ pub fn can_call(signature: &Signature, abi: Abi) -> bool {
 
 impl Scope {
     fn new(method: &Arc<Method>, caller: Option<Site>, first_local: usize) -> Result<Scope, Raise> {
-        let code = Arc::new(method.code()?.clone());
+        let code = method.code()?.clone();
         let locks = code.points.iter().map(|point| usize::from(point.locks)).max().unwrap_or(0);
         let first_lock = first_local + usize::from(code.max_locals);
         Ok(Scope {
@@ -242,8 +242,10 @@ impl Jvm<'_> {
             Ok(resolved) => return Ok(Step::Run(resolved)),
             Err(_) => return Ok(Step::Trap(None)),
         };
+        // Until its class is in use, it is too early to count on a method.
         if let Dispatch::Virtual(index) = callee.dispatch
             && let Some(target) = self.vm.classes.sole_target(callee.named, index)
+            && self.is_initialized(self.vm.classes[target].class)
         {
             plan.guess(Guess::SoleTarget { named: callee.named, index, target });
             callee = Callee { method: target, dispatch: Dispatch::Direct, ..callee };

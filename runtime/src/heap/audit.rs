@@ -67,10 +67,7 @@ impl Jvm<'_> {
         let message = format!(
             "This store gives {fault}. Its write barrier is missing, so the next collection will free a live object."
         );
-        layout
-            .slots(object)
-            .any(|slot| slot == address)
-            .then_some((CheckRule::MissedBarrier, message))
+        layout.has_slot(object, address).then_some((CheckRule::MissedBarrier, message))
     }
 
     /// Goes through the whole heap and every frame, if the last step was a collection.

@@ -48,10 +48,15 @@ struct Copier<'a, 'g> {
 }
 
 impl Copier<'_, '_> {
+    #[inline]
+    fn is_condemned(&self, reference: Addr) -> bool {
+        reference != Addr(0) && self.condemned.iter().any(|range| range.contains(&reference))
+    }
+
     /// Where the object is once this collection is over.
     #[inline]
     fn forward(&mut self, reference: Addr) -> Result<Addr, Raise> {
-        if !self.condemned.iter().any(|range| range.contains(&reference)) {
+        if !self.is_condemned(reference) {
             return Ok(reference);
         }
         let (base, header) = (heap_start(self.guest.abi()), self.guest.number(reference, 8));
@@ -85,11 +90,34 @@ impl Copier<'_, '_> {
     /// Updates the slots of the object at `start`, and gives its end.
     fn scan(&mut self, start: Addr) -> Result<Addr, Raise> {
         let layout = Layout::of(start, self.classes, self.guest)?;
-        for slot in layout.slots(start) {
+        for slot in layout.fields(start) {
             self.work.slots_scanned += 1;
             self.update(slot)?;
         }
+        self.scan_elements(layout.elements(start))?;
         Ok(start.plus(layout.size))
+    }
+
+    /// A long array is read in pieces, as most of its elements need no change.
+    fn scan_elements(&mut self, elements: Range<Addr>) -> Result<(), Raise> {
+        const PIECE: usize = 1024;
+        let word = self.guest.abi().word() as usize;
+        for first in (elements.start.0..elements.end.0).step_by(PIECE) {
+            let mut bytes = [0; PIECE];
+            let bytes = &mut bytes[..PIECE.min((elements.end.0 - first) as usize)];
+            self.guest.peek(Addr(first), bytes);
+            self.work.slots_scanned += (bytes.len() / word) as u64;
+            for (slot, element) in (first..).step_by(word).zip(bytes.chunks_exact(word)) {
+                let reference = match *element {
+                    [a, b, c, d] => u32::from_be_bytes([a, b, c, d]).into(),
+                    _ => u64::from_be_bytes(element.try_into().unwrap_or_default()),
+                };
+                if self.is_condemned(Addr(reference)) {
+                    self.update(Addr(slot))?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Scans the objects of the cards that have a bit of `test`, then takes `clear` off their marks.
@@ -114,6 +142,11 @@ impl Copier<'_, '_> {
 impl Jvm<'_> {
     /// Every thread must be at a safepoint.
     pub fn collect(&mut self, kind: Collection) -> Result<(), Raise> {
+        // Nothing can point into an empty nursery, so that collection need not look.
+        if kind == Collection::Nursery && self.vm.heap.occupied(&self.guest)[0].is_empty() {
+            self.finish_collection(kind);
+            return Ok(());
+        }
         let frame_roots = self.frame_roots()?;
         let (heap, guest) = (&mut self.vm.heap, &mut self.guest);
         let [nursery, aging, tenured] = heap.occupied(guest);

@@ -1,6 +1,6 @@
 //! Objects, as Rust reads and makes them. Nothing here collects.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use sparcwalk_classes::Type;
 use sparcwalk_frames::{Abi, Addr};
@@ -45,11 +45,23 @@ impl<'a> Layout<'a> {
         })
     }
 
-    #[inline]
+    pub fn fields(&self, object: Addr) -> impl Iterator<Item = Addr> + use<'a> {
+        self.fields.iter().map(move |offset| object.plus(*offset))
+    }
+
+    /// Its elements, if those are references.
+    pub fn elements(&self, object: Addr) -> Range<Addr> {
+        let ((count, size), first) = (self.elements, object.offset(object::ELEMENTS));
+        first..first.plus(count * size)
+    }
+
     pub fn slots(&self, object: Addr) -> impl Iterator<Item = Addr> + use<'a> {
-        let (count, size) = self.elements;
-        let elements = (0..count).map(move |index| object::ELEMENTS as u64 + index * size);
-        self.fields.iter().copied().chain(elements).map(move |offset| object.plus(offset))
+        let ((count, size), first) = (self.elements, self.elements(object).start);
+        self.fields(object).chain((0..count).map(move |index| first.plus(index * size)))
+    }
+
+    pub fn has_slot(&self, object: Addr, slot: Addr) -> bool {
+        self.elements(object).contains(&slot) || self.fields(object).any(|field| field == slot)
     }
 }
 

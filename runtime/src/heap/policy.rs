@@ -11,7 +11,7 @@ use crate::vm::Jvm;
 /// A larger object is born tenured.
 const LARGEST_YOUNG: u64 = NURSERY_SIZE / 4;
 /// Under stress an old generation moves too, once the collections since it last did have earned
-/// that: each earns the copying of this many bytes.
+/// that: each earns the copying or walking of this many bytes.
 const STRESS_BYTES: u64 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,11 +62,11 @@ impl Jvm<'_> {
 
     /// The collection of `--stress gc`. In time it makes every kind.
     pub fn collect_for_stress(&mut self) -> Result<(), Raise> {
+        let stacks = self.stack_bytes();
         let heap = &mut self.vm.heap;
         heap.since_moved = heap.since_moved.map(|count| count + 1);
         let used = [heap.aging(), heap.tenured()].map(|space| space.used(&self.guest));
-        let has_earned =
-            |nth: usize| heap.since_moved[nth] * STRESS_BYTES > used[nth].max(256 << nth);
+        let has_earned = |nth: usize| heap.since_moved[nth] * STRESS_BYTES > used[nth] + stacks;
         if has_earned(1) && heap.since_moved[0] > 2 {
             heap.since_moved[1] = 0;
             self.collect(Collection::Full)

@@ -100,7 +100,7 @@ impl Method {
     }
 
     /// A method with no bytecodes is never interpreted or compiled.
-    pub fn code(&self) -> Result<&Code, Raise> {
+    pub fn code(&self) -> Result<&Arc<Code>, Raise> {
         let missing = || Raise::Fatal(format!("{} has no bytecodes", printable(&self.name)));
         self.info().code.as_ref().ok_or_else(missing)
     }

@@ -1,7 +1,7 @@
 //! A thread's life: its stack, its one call of `main` or `run`, and its end.
 
 use sparcwalk_frames::code_map::{self, AddressRange, CodeMapFile};
-use sparcwalk_frames::{Addr, BiasedSp};
+use sparcwalk_frames::{Addr, BiasedSp, Target};
 use sparcwalk_simulator::Resume;
 
 use super::Thread;
@@ -78,6 +78,14 @@ impl Jvm<'_> {
         self.restore_stack_limit(&new);
         self.vm.threads.live.insert(id, new.clone());
         Ok(new)
+    }
+
+    /// How much of all the stacks is in use.
+    pub fn stack_bytes(&self) -> u64 {
+        let abi = self.guest.abi();
+        let sp =
+            |thread: &Thread| BiasedSp(self.guest.thread(thread.id).register(reg::SP)).address(abi);
+        self.vm.threads.all().map(|thread| thread.stack.end.0.saturating_sub(sp(thread).0)).sum()
     }
 
     pub(super) fn stack_limit(&self, thread: &Thread) -> Addr {
