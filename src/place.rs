@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use sparcwalk_frames::{Addr, SourceInfo, demangled, dump::Hex, printable};
+use sparcwalk_frames::{Addr, SourceInfo, code_map::Method, demangled, dump::Hex, printable};
 
 use crate::Session;
 
@@ -18,26 +18,34 @@ pub struct CodePlace {
     pub symbol: Option<String>,
     /// Its file and line.
     pub source: Option<String>,
+    /// The methods that its own is inlined in, innermost first, each with its line.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub inlined_in: Vec<String>,
 }
 
 impl Session<'_> {
     /// In an interpreter, `bcp` says which method the instruction is executing.
     pub(crate) fn place(&self, pc: Addr, bcp: Option<Addr>) -> CodePlace {
         let map = self.vm().map_or(self.walker.code_map(), |vm| vm.code_map());
-        let (symbols, bytecode) = (self.symbols(), map.bytecode_at(pc, bcp));
+        let (symbols, scopes) = (self.symbols(), map.bytecodes_at(pc, bcp));
         let function = symbols.function_at(pc).and_then(|function| function.name.as_deref());
         let blob = map.blob_at(pc).filter(|_| function.is_none());
-        let managed = blob.map(|blob| printable(bytecode.map_or(&blob.name, |(it, _)| it.title())));
-        let line =
-            self.sources.line(pc).map(|line| (printable(&line.file), line.line)).or_else(|| {
-                let (method, bci) = bytecode?;
-                Some((printable(method.source.as_ref()?), method.line(bci)?))
-            });
+        let managed =
+            blob.map(|blob| printable(scopes.first().map_or(&blob.name, |it| it.0.title())));
+        let source_of = |(method, bci): &(&Method, u32)| {
+            Some(format!("{}:{}", printable(method.source.as_ref()?), method.line(*bci)?))
+        };
+        let caller = |scope: &(&Method, u32)| {
+            printable(scope.0.title())
+                + &source_of(scope).map_or(String::new(), |it| format!(" at {it}"))
+        };
+        let line = self.sources.line(pc).map(|it| format!("{}:{}", printable(&it.file), it.line));
         CodePlace {
             function: function.map(demangled).or(managed.clone()),
             pc: pc.into(),
             symbol: managed.or_else(|| symbols.describe(pc)),
-            source: line.map(|(file, line)| format!("{file}:{line}")),
+            source: line.or_else(|| source_of(scopes.first()?)),
+            inlined_in: scopes.iter().skip(1).map(caller).collect(),
         }
     }
 }
@@ -45,6 +53,7 @@ impl Session<'_> {
 impl fmt::Display for CodePlace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} in {}", self.pc, self.symbol.as_deref().unwrap_or("??"))?;
-        self.source.iter().try_for_each(|source| write!(f, " at {source}"))
+        self.source.iter().try_for_each(|source| write!(f, " at {source}"))?;
+        self.inlined_in.iter().try_for_each(|caller| write!(f, ", inlined in {caller}"))
     }
 }

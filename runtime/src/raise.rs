@@ -10,6 +10,8 @@ pub enum Raise {
     Pending,
     /// The run cannot go on.
     Fatal(String),
+    /// Nor can it after this fault of a root, which `check` reports as a violation.
+    BadRoot(String),
 }
 
 pub fn throw<T>(class: &'static str, message: impl Into<String>) -> Result<T, Raise> {

@@ -38,7 +38,7 @@ pub struct Vm {
     pub(crate) code: CodeCache,
     pub(crate) heap: Heap,
     pub(crate) threads: Threads,
-    pub(crate) failure: Option<String>,
+    pub(crate) failure: Option<Raise>,
 }
 
 /// The runtime at work on its guest.
@@ -75,8 +75,8 @@ impl Vm {
     }
 
     /// Why it ended the run with [`Cause::HostFailed`].
-    pub fn failure(&self) -> Option<&str> {
-        self.failure.as_deref()
+    pub fn failure(&self) -> Option<String> {
+        self.failure.clone().map(Raise::into_message)
     }
 }
 
@@ -117,7 +117,7 @@ impl Raise {
     /// What to say when it reaches the top.
     pub(crate) fn into_message(self) -> String {
         match self {
-            Raise::Fatal(cause) => cause,
+            Raise::Fatal(cause) | Raise::BadRoot(cause) => cause,
             Raise::Throw(class, message) => {
                 sparcwalk_frames::printable(&format!("{class}: {}", message.unwrap_or_default()))
             }
@@ -135,7 +135,7 @@ impl Host for Vm {
             _ => Ok(Resume::Fault(Cause::UnknownTrap(number))),
         };
         answer.unwrap_or_else(|raise| {
-            self.failure = Some(raise.into_message());
+            self.failure = Some(raise);
             Resume::Fault(Cause::HostFailed)
         })
     }
@@ -145,6 +145,13 @@ impl Host for Vm {
     }
 
     fn audit(&mut self, guest: Guest<'_>, store: Option<Store>) -> Findings {
+        match &self.failure {
+            Some(Raise::BadRoot(cause)) => {
+                return vec![(CheckRule::RootNotObject, format!("In this collection, {cause}."))];
+            }
+            Some(_) => return Findings::new(),
+            None => {}
+        }
         let mut jvm = Jvm { vm: self, guest };
         let mut findings = Findings::from_iter(store.and_then(|store| jvm.audit_store(store)));
         let audited =

@@ -324,7 +324,11 @@ impl<'a> Player<'a> {
                 let run = check.until.clone().map_or(Step::Finish {}, Step::Run);
                 let (ran, report) = (self.take(index, &run, misses), self.session.end_check());
                 check.compare(&report, &mut self.session, misses)?;
-                ran?;
+                // A runtime may stop at the very violation that was expected.
+                let has_failed = matches!(self.session.ending(), Some(Ending::RuntimeFailed(_)));
+                if !has_failed || report.violations.is_empty() {
+                    ran?;
+                }
             }
             Step::Perturb(perturb) => perturb.take(&mut self.session, self.scenario, misses)?,
             Step::Expect(expect) => {

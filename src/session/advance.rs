@@ -181,7 +181,7 @@ impl Session<'_> {
         match stop {
             Stop::Exited(status) => Some(Ending::Exited(status)),
             Stop::Fault(fault) => Some(match self.vm().and_then(|vm| vm.failure()) {
-                Some(cause) => Ending::RuntimeFailed(cause.to_owned()),
+                Some(cause) => Ending::RuntimeFailed(cause),
                 None => Ending::Fault(fault),
             }),
             Stop::Breakpoint | Stop::StepReached | Stop::ModulesChanged => None,

@@ -18,9 +18,13 @@ pub(super) fn boot(
     let class_path = program
         .class_path()
         .ok_or("a tier, a stress, a heap or a mistake is only for class files")?;
-    if options.environment != Environment::default() || !options.code_maps.is_empty() || options.image.is_some() {
+    if options.environment != Environment::default()
+        || !options.code_maps.is_empty()
+        || options.image.is_some()
+    {
         return Err(
-            "a Java program takes no environment, code map or image: the runtime brings its own".into()
+            "a Java program takes no environment, code map or image: the runtime brings its own"
+                .into(),
         );
     }
     let machine =

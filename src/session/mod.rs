@@ -12,8 +12,8 @@ pub use ending::Ending;
 pub use options::{COURSE_MAX_STEPS, Environment, GuestFiles, SessionOptions};
 use sparcwalk_frames::{
     Addr, StackWalker, SymbolTable, Target,
-    software::image::ImageHeader,
     dump::{DUMP_FORMAT, Detail, Dump, StackDump, Stats, StopDump, capture_heap, capture_stack},
+    software::image::ImageHeader,
 };
 use sparcwalk_isa::disassemble;
 use sparcwalk_program::{Program, Runtime};

@@ -19,19 +19,23 @@ impl From<Addr> for Arrival {
 }
 
 impl CodeMap {
-    /// The innermost method and its bci at `pc`, for a frame that has `bcp` in `Lbcp`.
-    pub fn bytecode_at(&self, pc: Addr, bcp: Option<Addr>) -> Option<(&Method, u32)> {
-        let blob = self.blob_at(pc)?;
-        if blob.kind == BlobKind::Interpreter {
-            let bcp = bcp.filter(|_| blob.prologue_at(pc).is_none())?;
-            return self.methods().find_map(|method| {
-                let bci = u32::try_from(bcp.since(method.bytecodes.as_ref()?.get())).ok()?;
-                (bci < method.code_length).then_some((method, bci))
-            });
-        }
-        match blob.position(pc).map(|position| &position.state) {
-            Some(state) => Some((self.method(&state.method)?, state.bci.try_into().ok()?)),
-            None => Some((self.method(blob.method.as_ref()?)?, 0)),
+    /// Each method and its bci at `pc`, innermost first, for a frame that has `bcp` in `Lbcp`.
+    pub fn bytecodes_at(&self, pc: Addr, bcp: Option<Addr>) -> Vec<(&Method, u32)> {
+        let Some(blob) = self.blob_at(pc) else { return Vec::new() };
+        let interpreted = |method: &Method| {
+            let bci = u32::try_from(bcp?.since(method.bytecodes.as_ref()?.get())).ok()?;
+            (bci < method.code_length).then_some(bci)
+        };
+        match (blob.kind, blob.position(pc)) {
+            (BlobKind::Interpreter, _) if blob.prologue_at(pc).is_none() => {
+                self.methods().find_map(|it| Some((it, interpreted(it)?))).into_iter().collect()
+            }
+            (_, Some(position)) => (position.state.chain())
+                .filter_map(|it| Some((self.method(&it.method)?, it.bci.try_into().ok()?)))
+                .collect(),
+            (_, None) => {
+                blob.method.iter().filter_map(|name| Some((self.method(name)?, 0))).collect()
+            }
         }
     }
 

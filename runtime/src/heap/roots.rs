@@ -22,14 +22,14 @@ impl Jvm<'_> {
     pub fn for_each_frame(
         &mut self,
         thread: u32,
-        mut visit: impl FnMut(&Runtime<'_>, &Frame, &RegisterMap) -> Result<(), String>,
+        mut visit: impl FnMut(&Runtime<'_>, &Frame, &RegisterMap) -> Result<(), Raise>,
     ) -> Result<(), Raise> {
         let (target, walker) = (self.guest.thread(thread), &mut self.vm.walker);
         let runtime = walker.runtime(&target);
         let mut walk = walker.walk(&target);
         while let Some(frame) = walk.next() {
             if frame.managed.is_some() {
-                visit(&runtime, &frame, walk.registers()).map_err(Raise::Fatal)?;
+                visit(&runtime, &frame, walk.registers())?;
             }
         }
         match walk.finish() {
@@ -71,7 +71,7 @@ impl Jvm<'_> {
                 );
                 callees_map = skips_shift.then(|| registers.clone());
                 let name = || frame_name(runtime, frame);
-                match (has_map, stray) {
+                let verdict = match (has_map, stray) {
                     (Err(rule), _) => Err(format!("in {}, {}", name(), rule.meaning())),
                     (Ok(false), _) if frame.kind != FrameKind::Entry => {
                         Err(format!("{} has no oop map at {}", name(), frame.managed_pc()))
@@ -89,7 +89,8 @@ impl Jvm<'_> {
                         ))
                     }
                     _ => Ok(()),
-                }
+                };
+                verdict.map_err(Raise::BadRoot)
             })?;
         }
         Ok(roots)

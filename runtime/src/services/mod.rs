@@ -61,7 +61,7 @@ impl Jvm<'_> {
                 Reply::Void
             }
             Err(Raise::Pending) => Reply::Void,
-            Err(fatal @ Raise::Fatal(_)) => return Err(fatal),
+            Err(fatal @ (Raise::Fatal(_) | Raise::BadRoot(_))) => return Err(fatal),
         };
         self.revise_guesses()?;
         match reply {

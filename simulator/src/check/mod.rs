@@ -109,6 +109,13 @@ impl Observer for Landing {
 }
 
 impl Machine {
+    #[inline]
+    fn audit(&mut self, store: Option<Store>, checker: &mut Checker) {
+        for (rule, message) in self.environment.audit(&mut self.hardware, store) {
+            checker.findings.add(Finding::here(rule, self, message));
+        }
+    }
+
     /// As [`Machine::run`], under `checker`. Without [`crate::Config::track_truth`] it finds nothing.
     pub fn run_checked(
         &mut self,
@@ -137,11 +144,10 @@ impl Machine {
                 address: used.address,
                 value: self.hardware.cpu.get(source),
             });
-            for (rule, message) in self.environment.audit(&mut self.hardware, store) {
-                checker.findings.add(Finding::here(rule, self, message));
-            }
+            self.audit(store, checker);
             let mut landing = Landing::default();
             if let Err(fault) = self.execute_observed(console, &mut landing) {
+                self.audit(None, checker);
                 return Stop::Fault(fault);
             }
             if let (Some(step), Some(view)) = (&step, View::of(self, is_course, symbols))

@@ -23,6 +23,7 @@ pub trait Host: Any + Send + Sync {
     fn wake(&mut self, guest: Guest<'_>);
 
     /// Under `check`, the host's own rules that are broken before the instruction at the pc.
+    /// It is asked once more if that instruction faults.
     fn audit(&mut self, guest: Guest<'_>, store: Option<Store>) -> Vec<(CheckRule, String)>;
 
     /// Changes whenever the host has made or described code.
