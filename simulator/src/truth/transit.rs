@@ -43,15 +43,15 @@ impl TrueStack {
             return false;
         };
         let [fp, i7] = [Reg::FP, Reg::I7].map(|reg| cpu.address(cpu.get(reg)));
-        if let Some(link) = caller.link.filter(|_| caller.level == self.chain.level) {
-            // Code with a frame but no window saves these two as it does any other register.
-            let has_frame = (1..=FLAT_FRAME_LIMIT).contains(&caller.sp.since(cpu.sp()));
-            return cpu.sp() > caller.sp || link != [fp, i7] && !has_frame;
-        }
         let is_kept = |link: [u64; 2]| {
             cpu.address(link[0]) == fp
                 && (cpu.address(link[1]) == i7 || self.is_deopt_handler(i7.plus(8)))
         };
+        if let Some(link) = caller.link.filter(|_| caller.level == self.chain.level) {
+            // Code with a frame but no window saves these two as it does any other register.
+            let has_frame = (1..=FLAT_FRAME_LIMIT).contains(&caller.sp.since(cpu.sp()));
+            return cpu.sp() > caller.sp || !is_kept(link.map(|it| it.0)) && !has_frame;
+        }
         let parent = self.chain.window(self.chain.level - 1);
         // A non-local `goto` into the caller takes that frame's sp while it still has its window.
         let has_callers_sp = cpu.sp() == caller.sp && self.chain.level > caller.level;
