@@ -11,6 +11,8 @@ use crate::{
 /// What surrounds a program. Having loaded it, an environment only answers its traps.
 pub(crate) trait Environment: Send + Sync {
     /// Deals with a trap of the instruction at the pc. An error leaves the guest as it was.
+    ///
+    /// Unless the guest is the supervisor, the JIT spills and fills without asking.
     fn answer(
         &mut self,
         trap: Trap,

@@ -1,6 +1,6 @@
 use sparcwalk_frames::Stack;
 
-use crate::{Event, cpu::Cpu, memory::Memory, truth::TrueStack};
+use crate::{Event, cpu::Cpu, engine::Driver, memory::Memory, truth::TrueStack};
 
 /// All that instructions and traps act on.
 #[derive(Clone)]
@@ -17,6 +17,7 @@ pub(crate) struct Hardware {
     pub wake_at: u64,
     /// The signal whose handler was last entered, until a debugger takes it.
     pub handled_signal: Option<u8>,
+    pub driver: Driver,
 }
 
 /// A thread, apart from its registers.
@@ -51,6 +52,7 @@ impl Hardware {
             events: Vec::new(),
             wake_at: u64::MAX,
             handled_signal: None,
+            driver: Driver::default(),
         }
     }
 

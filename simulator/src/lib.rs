@@ -3,6 +3,12 @@
 //! [`Machine::linux`] loads a program, [`Machine::run`] runs it to a [`Stop`], and
 //! [`Machine::thread`] shows its registers, windows and memory to a stack walker.
 
+// Parts of the machine are there only for the JIT.
+#![cfg_attr(
+    not(all(target_arch = "x86_64", target_os = "linux")),
+    allow(dead_code, unused_imports)
+)]
+
 mod bare;
 mod captured;
 mod check;
@@ -13,12 +19,15 @@ mod cpu;
 #[cfg(feature = "unicorn")]
 pub mod crosscheck;
 mod debugging;
+mod engine;
 mod environment;
 mod fault;
 mod fpu;
 mod hardware;
 mod hosted;
 mod interpreter;
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), path = "jit/absent.rs")]
+mod jit;
 mod linux;
 mod machine;
 mod memory;
@@ -39,6 +48,7 @@ pub use config::{Config, WindowCount};
 pub use console::{BufferConsole, Console, Stream};
 pub use course::FRUITLESS_READ_LIMIT;
 pub use debugging::{AnyRegister, DataAccess};
+pub use engine::{Engine, NoJit};
 pub use fault::{Cause, Fault};
 pub use fpu::{Fpu, FpuTrap, IntegerInputs, IntegerOutputs};
 pub use hardware::Stats;

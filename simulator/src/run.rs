@@ -1,4 +1,4 @@
-//! The loops that drive the interpreter.
+//! The loops that drive an engine and answer its traps.
 
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::Instruction;
@@ -10,16 +10,12 @@ impl Machine {
     /// Runs as fast as it can until it stops, which may be before the first instruction.
     pub fn run(&mut self, console: &mut dyn Console, until: &Until) -> Stop {
         let last_step = until.step.unwrap_or(u64::MAX);
-        let is_watched = self.hardware.thread.truth.is_some() || !until.breakpoints.is_empty();
         loop {
             if let Some(stop) = self.pause(console, until, &mut ()) {
                 return stop;
             }
-            let result = match is_watched {
-                true => self.hardware.run_watched(last_step, &until.breakpoints),
-                false => self.hardware.run_unwatched(last_step),
-            };
-            if let Err(trap) = result
+            let last_step = last_step.min(self.hardware.wake_at);
+            if let Err(trap) = self.hardware.drive(last_step, &until.breakpoints)
                 && let Err(fault) = self.complete_trapped(trap, console, &mut ())
             {
                 return Stop::Fault(fault);
@@ -86,7 +82,9 @@ impl Machine {
         } else if until.modules_version.is_some_and(|version| version != self.modules_version()) {
             Some(Stop::ModulesChanged)
         } else {
-            until.breakpoints.contains(self.hardware.cpu.pc).then_some(Stop::Breakpoint)
+            let is_in_handler = until.stops_in_handler && self.hardware.handled_signal.is_some();
+            let is_at_breakpoint = until.breakpoints.contains(self.hardware.cpu.pc);
+            (is_in_handler || is_at_breakpoint).then_some(Stop::Breakpoint)
         }
     }
 
@@ -164,27 +162,23 @@ impl Machine {
 }
 
 impl Hardware {
-    #[inline(always)]
-    fn may_go_on(&self, last_step: u64) -> bool {
-        self.stats.instructions < last_step.min(self.wake_at)
-    }
-
+    /// Interprets at least one instruction. With `stops_at_jump`, it also stops where a transfer
+    /// has taken it.
     #[inline(never)]
-    fn run_unwatched(&mut self, last_step: u64) -> Result<(), Trap> {
-        while self.may_go_on(last_step) {
-            self.execute_next()?;
-            self.stats.instructions += 1;
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn run_watched(&mut self, last_step: u64, breakpoints: &Breakpoints) -> Result<(), Trap> {
+    pub(crate) fn interpret(
+        &mut self,
+        last_step: u64,
+        breakpoints: &Breakpoints,
+        stops_at_jump: bool,
+    ) -> Result<(), Trap> {
         loop {
             let site = self.cpu.pc;
             let insn = self.execute_next()?;
             self.count_step(site, Some(insn));
-            if !self.may_go_on(last_step) || breakpoints.contains(self.cpu.pc) {
+            if self.stats.instructions >= last_step
+                || breakpoints.contains(self.cpu.pc)
+                || stops_at_jump && self.cpu.pc != site.plus(4)
+            {
                 return Ok(());
             }
         }

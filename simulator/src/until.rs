@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use rustc_hash::FxHashSet;
 use sparcwalk_frames::Addr;
 
@@ -12,6 +14,8 @@ pub struct Until {
     pub breakpoints: Breakpoints,
     /// Stop once [`crate::Machine::modules_version`] is no longer this.
     pub modules_version: Option<u64>,
+    /// Stop, as at a breakpoint, while [`crate::Machine::take_handled_signal`] has one to give.
+    pub stops_in_handler: bool,
 }
 
 /// Why a run stopped.
@@ -35,6 +39,14 @@ pub struct Breakpoints {
     addresses: FxHashSet<Addr>,
     /// How many addresses fall in each bucket, which spares most lookups. Empty until needed.
     buckets: Vec<u32>,
+    /// Two sets with the same stamp have the same addresses.
+    stamp: u64,
+}
+
+/// A number above zero that no other call gives.
+pub(crate) fn fresh_stamp() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 const BUCKETS: usize = 1 << 15;
@@ -48,7 +60,10 @@ impl Breakpoints {
     pub fn insert(&mut self, address: Addr) -> bool {
         self.buckets.resize(BUCKETS, 0);
         let added = self.addresses.insert(address);
-        self.buckets[bucket(address)] += u32::from(added);
+        if added {
+            self.buckets[bucket(address)] += 1;
+            self.stamp = fresh_stamp();
+        }
         added
     }
 
@@ -57,6 +72,7 @@ impl Breakpoints {
         let removed = self.addresses.remove(&address);
         if removed {
             self.buckets[bucket(address)] -= 1;
+            self.stamp = fresh_stamp();
         }
         removed
     }
@@ -72,14 +88,28 @@ impl Breakpoints {
     pub fn is_empty(&self) -> bool {
         self.addresses.is_empty()
     }
+
+    pub(crate) fn stamp(&self) -> u64 {
+        self.stamp
+    }
+
+    pub(crate) fn addresses(&self) -> &FxHashSet<Addr> {
+        &self.addresses
+    }
+}
+
+impl Extend<Addr> for Breakpoints {
+    fn extend<I: IntoIterator<Item = Addr>>(&mut self, addresses: I) {
+        for address in addresses {
+            self.insert(address);
+        }
+    }
 }
 
 impl FromIterator<Addr> for Breakpoints {
     fn from_iter<I: IntoIterator<Item = Addr>>(addresses: I) -> Self {
         let mut breakpoints = Breakpoints::default();
-        for address in addresses {
-            breakpoints.insert(address);
-        }
+        breakpoints.extend(addresses);
         breakpoints
     }
 }

@@ -4,7 +4,9 @@ use std::{ffi::OsString, path::PathBuf};
 
 use clap::{Args, ValueEnum};
 use sparcwalk::{
-    Environment, Error, GuestFiles, Program, SessionOptions, isa::Arch, simulator::WindowCount,
+    Environment, Error, GuestFiles, Program, SessionOptions,
+    isa::Arch,
+    simulator::{Engine, WindowCount},
 };
 
 use super::output::report_warnings;
@@ -13,11 +15,6 @@ use super::output::report_warnings;
 pub enum Format {
     Text,
     Json,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Engine {
-    Interpreter,
 }
 
 /// A program, and the machine to run it on.
@@ -43,9 +40,9 @@ pub struct Guest {
     #[arg(long, default_value = "linux", help_heading = "Machine")]
     env: Environment,
 
-    /// What executes the instructions
-    #[arg(long, default_value = "interpreter", help_heading = "Machine")]
-    engine: Engine,
+    /// interpreter or jit [default: jit, on a host that has it]
+    #[arg(long, help_heading = "Machine")]
+    engine: Option<Engine>,
 
     /// Give up after this many instructions [default: 100000000 for coursework, or else none]
     #[arg(long, value_name = "N", help_heading = "Machine")]
@@ -89,6 +86,7 @@ impl Guest {
     pub fn options(&self) -> SessionOptions {
         SessionOptions {
             environment: self.env,
+            engine: self.engine.unwrap_or_default(),
             windows: self.windows,
             arguments: self.arguments.iter().map(|text| text.as_encoded_bytes().to_vec()).collect(),
             seed: self.seed,

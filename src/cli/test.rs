@@ -6,6 +6,7 @@ use sparcwalk::{
     Error, Grants, GuestFiles,
     frames::{Rule, Rules, printable_path},
     scenario::{DEFAULT_MAX_STEPS, ReplayOptions},
+    simulator::Engine,
     suite::{
         Case, Mode, Outcome, Shard, check_all, find_orphans, github_annotations, junit_report,
     },
@@ -14,7 +15,7 @@ use sparcwalk::{
 
 use super::{
     CANNOT_DO, FOUND_FAULT,
-    options::{Engine, Format},
+    options::Format,
     output::{BAD, GOOD, NOTEWORTHY, complain, print_json, print_text},
     scenarios::Scenarios,
 };
@@ -70,9 +71,9 @@ pub struct Test {
     #[arg(long, value_name = "RULE", conflicts_with = "update")]
     without_rule: Vec<Rule>,
 
-    /// What executes the instructions
-    #[arg(long, default_value = "interpreter")]
-    engine: Engine,
+    /// interpreter or jit [default: jit, on a host that has it]
+    #[arg(long)]
+    engine: Option<Engine>,
 
     /// How to print the results
     #[arg(long, default_value = "text")]
@@ -85,6 +86,7 @@ impl Test {
         let options = ReplayOptions {
             grants: self.scenarios.grants()?,
             max_steps: self.max_steps,
+            engine: self.engine.unwrap_or_default(),
             files: GuestFiles {
                 allowed: self.scenarios.allow.clone(),
                 sysroot: self.sysroot.clone(),

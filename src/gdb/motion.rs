@@ -66,6 +66,10 @@ impl Timeline<'_, '_> {
         is_interrupted: &mut dyn FnMut() -> bool,
     ) -> (u32, Halt) {
         let at_breakpoint = |thread: ThreadView| stops.breakpoints.contains(thread.pc());
+        let may_leap =
+            stops.watchpoints.is_empty() && resumption.stepping.is_none() && !resumption.is_locked;
+        let start = self.now();
+        self.leap_between(&stops.breakpoints);
         loop {
             let id = self.machine().thread().id();
             let may_stop = resumption.may_stop(id, self.machine());
@@ -73,7 +77,9 @@ impl Timeline<'_, '_> {
                 return (id, Halt::Breakpoint);
             }
             let before = Before::take(&stops.watchpoints, self.machine());
-            let signal = self.step();
+            // Leaps grow, so that a short run still leaves checkpoints close behind it.
+            let distance = ((self.now() - start) / 4).max(INTERVAL);
+            let signal = if may_leap { self.leap(distance) } else { self.step() };
             let (machine, next) = (self.machine(), self.machine().thread().id());
             match signal {
                 Err(ending) => return (next, Halt::Ended(ending)),
@@ -113,7 +119,12 @@ impl Timeline<'_, '_> {
     ) -> Halt {
         let mut end = self.now();
         while end.checked_sub(1).is_some_and(|last| self.rewind(last)) {
+            if stepping.is_some() && end - self.now() > 2 * INTERVAL {
+                self.go_to(end - INTERVAL);
+            }
+            let may_leap = stops.watchpoints.is_empty() && stepping.is_none();
             let (start, mut latest) = (self.now(), None);
+            self.leap_between(&stops.breakpoints);
             while self.now() < end {
                 let (step, thread) = (self.now(), self.machine().thread());
                 let may_stop = stepping.is_none_or(|id| id == thread.id());
@@ -123,7 +134,7 @@ impl Timeline<'_, '_> {
                     latest = Some((step, Halt::Stepped));
                 }
                 let before = Before::take(&stops.watchpoints, self.machine());
-                let has_ended = self.step().is_err();
+                let has_ended = self.leap(if may_leap { end - step } else { 1 }).is_err();
                 if may_stop && let Some(hit) = before.and_then(|it| it.hit(self.machine())) {
                     latest = Some((step, Halt::Watchpoint(hit)));
                 }

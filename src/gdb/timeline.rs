@@ -5,13 +5,15 @@
 use std::collections::BTreeMap;
 
 use sparcwalk_frames::{Addr, StackWalker, Target, code_map::HOOK_FUNCTION};
-use sparcwalk_simulator::{Console, Machine, Stop};
+use sparcwalk_simulator::{Breakpoints, Console, Machine, Stop, Until};
 
 use super::{checkpoints::Checkpoints, edit::Edit, tape::Tape};
 use crate::{Ending, Session, check::CheckReport};
 
 /// The steps between one checkpoint and the next, before they are thinned.
 pub(super) const INTERVAL: u64 = 1 << 14;
+/// The most steps of one leap, after which GDB can interrupt.
+const LONGEST_LEAP: u64 = 1 << 25;
 
 struct Checkpoint {
     machine: Machine,
@@ -35,6 +37,8 @@ pub(super) struct Timeline<'a, 'p> {
     /// Where the guest registers code, as of `modules_version`.
     hooks: Vec<Addr>,
     modules_version: Option<u64>,
+    /// Where a leap ends early. Its breakpoints include the hooks.
+    until: Until,
 }
 
 impl<'a, 'p> Timeline<'a, 'p> {
@@ -47,6 +51,7 @@ impl<'a, 'p> Timeline<'a, 'p> {
             edits: BTreeMap::new(),
             hooks: Vec::new(),
             modules_version: None,
+            until: Until { stops_in_handler: true, ..Until::default() },
         };
         timeline.follow_modules();
         timeline
@@ -62,13 +67,44 @@ impl<'a, 'p> Timeline<'a, 'p> {
 
     /// Executes one instruction. Gives the signal whose handler that led into, if any.
     pub fn step(&mut self) -> Result<Option<u8>, Ending> {
+        self.run_to(self.now() + 1)
+    }
+
+    /// Makes the leaps that follow end at these.
+    pub fn leap_between(&mut self, breakpoints: &Breakpoints) {
+        self.until.breakpoints.clone_from(breakpoints);
+        self.until.breakpoints.extend(self.hooks.iter().copied());
+    }
+
+    /// As [`Timeline::step`], but goes on at full speed for up to `distance` steps. It ends early
+    /// at a breakpoint, a handler, an edit or the place for a checkpoint.
+    pub fn leap(&mut self, distance: u64) -> Result<Option<u8>, Ending> {
+        let next = self.now() + 1;
+        let stride = 1 << (distance / 2).clamp(INTERVAL, LONGEST_LEAP).ilog2();
+        let ends = [
+            Some(next.next_multiple_of(stride)),
+            Some(self.now().saturating_add(distance)),
+            self.edits.range(next..).next().map(|(step, _)| *step),
+            self.session.max_steps,
+        ];
+        let is_at_breakpoint = self.until.breakpoints.contains(self.machine().thread().pc());
+        let end = ends.into_iter().flatten().min().filter(|_| !is_at_breakpoint);
+        self.run_to(end.unwrap_or(next))
+    }
+
+    fn run_to(&mut self, end: u64) -> Result<Option<u8>, Ending> {
+        let is_one_step = end <= self.now() + 1;
         if let Some(limit) = self.session.max_steps.filter(|limit| self.now() >= *limit) {
             return Err(Ending::StepLimit(limit));
         }
         let Session { machine, checking, walker, .. } = &mut *self.session;
         let stop = match checking {
             Some(checking) => checking.step(machine, &mut self.tape, walker.symbols()),
-            None => machine.step(&mut self.tape),
+            None if is_one_step => machine.step(&mut self.tape),
+            None => {
+                (self.until.step, self.until.modules_version) = (Some(end), self.modules_version);
+                Some(machine.run(&mut self.tape, &self.until))
+            }
         };
         self.session.describe_findings();
         match stop {
@@ -93,8 +129,9 @@ impl<'a, 'p> Timeline<'a, 'p> {
     }
 
     pub fn finish(&mut self) -> Ending {
+        self.leap_between(&Breakpoints::default());
         loop {
-            if let Err(ending) = self.step() {
+            if let Err(ending) = self.leap(u64::MAX) {
                 return ending;
             }
         }
@@ -126,7 +163,8 @@ impl<'a, 'p> Timeline<'a, 'p> {
     /// Goes to a step that has been reached before.
     pub fn go_to(&mut self, step: u64) {
         self.rewind(step);
-        while self.now() < step && self.step().is_ok() {}
+        self.leap_between(&Breakpoints::default());
+        while self.now() < step && self.leap(step - self.now()).is_ok() {}
     }
 
     /// Replays all of history under the checker, and so comes back to the present.
@@ -149,6 +187,7 @@ impl<'a, 'p> Timeline<'a, 'p> {
             self.session.follow_modules();
             let hooks = self.session.symbols().exactly(HOOK_FUNCTION);
             self.hooks = hooks.map(|symbol| symbol.address).collect();
+            self.until.breakpoints.extend(self.hooks.iter().copied());
         }
     }
 }

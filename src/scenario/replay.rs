@@ -8,7 +8,7 @@ use std::{
 
 use sparcwalk_frames::{Rules, code_map::CodeMap, dump::Detail, printable};
 use sparcwalk_program::Program;
-use sparcwalk_simulator::{BufferConsole, Cause, Console, Fault, Stream, WindowCount};
+use sparcwalk_simulator::{BufferConsole, Cause, Console, Engine, Fault, Stream, WindowCount};
 
 use super::{Bytes, Scenario, Snapshot, expect::Misses, format::Step};
 use crate::{Ending, Error, Grants, GuestFiles, Session, SessionOptions, StopAt, capture::Capture};
@@ -31,6 +31,8 @@ pub struct ReplayOptions {
     pub rules: Rules,
     /// What its program sees of the host.
     pub files: GuestFiles,
+    /// What executes its instructions.
+    pub engine: Engine,
 }
 
 /// What a scenario did.
@@ -127,6 +129,7 @@ fn replay_counts(
     for (index, windows) in counts.iter().enumerate() {
         let session_options = SessionOptions {
             environment: scenario.machine.env,
+            engine: options.engine,
             windows: *windows,
             arguments: scenario.arguments.iter().map(Bytes::to_vec).collect(),
             seed: scenario.seed,

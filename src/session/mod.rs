@@ -89,10 +89,11 @@ impl<'a> Session<'a> {
 
     pub(crate) fn with_machine(
         program: &'a Program,
-        machine: Machine,
+        mut machine: Machine,
         symbols: SymbolTable,
         options: &SessionOptions,
     ) -> Result<Session<'a>, Error> {
+        machine.set_engine(options.engine).map_err(|error| Error::in_file(&program.name, error))?;
         let mut walker = StackWalker::new(Arc::new(symbols));
         walker.set_rules(options.rules);
         let mut session = Session {

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use sparcwalk_frames::Rules;
 use sparcwalk_program::{Program, Runtime};
-use sparcwalk_simulator::WindowCount;
+use sparcwalk_simulator::{Engine, WindowCount};
 
 /// What loads a program and answers its traps.
 #[derive(
@@ -57,6 +57,8 @@ pub struct GuestFiles {
 pub struct SessionOptions {
     /// What surrounds the program.
     pub environment: Environment,
+    /// What executes its instructions.
+    pub engine: Engine,
     /// The size of the register file.
     pub windows: WindowCount,
     /// The guest's arguments, from `argv[1]` on.

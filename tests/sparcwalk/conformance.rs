@@ -7,7 +7,8 @@ use std::{
 };
 
 use rayon::prelude::*;
-use sparcwalk::{Ending, GuestFiles, Program, Session, SessionOptions, simulator::BufferConsole};
+use sparcwalk::simulator::{BufferConsole, Engine};
+use sparcwalk::{Ending, GuestFiles, Program, Session, SessionOptions};
 use sparcwalk_oracles::{Reference, TortureCase, torture_cases};
 
 /// The sample is every 50th test.
@@ -17,6 +18,7 @@ pub fn cases(nth: usize) -> Vec<TortureCase> {
     torture_cases(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("conformance"), nth)
 }
 
+/// Every engine must come to the same ending, with the same counts.
 fn ending(case: &TortureCase) -> Ending {
     let program = Program::load(std::slice::from_ref(&case.executable), None).unwrap();
     let options = SessionOptions {
@@ -26,7 +28,14 @@ fn ending(case: &TortureCase) -> Ending {
         seed: BuildHasherDefault::<DefaultHasher>::default().hash_one(&case.name),
         ..SessionOptions::default()
     };
-    Session::start(&program, &options).unwrap().finish(&mut BufferConsole::default())
+    let run = |engine: &Engine| {
+        let options = SessionOptions { engine: *engine, ..options.clone() };
+        let mut session = Session::start(&program, &options).unwrap();
+        (session.finish(&mut BufferConsole::default()), session.stats())
+    };
+    let mut runs: Vec<_> = Engine::available().iter().map(run).collect();
+    assert!(runs.iter().all(|run| *run == runs[0]), "{}: {runs:?}", case.name);
+    runs.remove(0).0
 }
 
 fn assert_conforms(nth: usize) {

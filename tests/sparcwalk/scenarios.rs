@@ -5,10 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rayon::prelude::*;
 use sparcwalk::{
     Grants,
     frames::{Rule, Rules},
     scenario::{DEFAULT_MAX_STEPS, ReplayOptions, Snapshot, replay},
+    simulator::Engine,
     suite::{find_orphans, find_scenarios, snapshot_path},
 };
 
@@ -21,7 +23,8 @@ fn shipped() -> Vec<PathBuf> {
 /// Grants only the scenario's own folder, so that it replays from anywhere.
 fn options(scenario: &Path, rules: Rules) -> ReplayOptions {
     let grants = Grants::new([scenario]).unwrap();
-    ReplayOptions { grants, max_steps: DEFAULT_MAX_STEPS, rules, files: Default::default() }
+    let (files, engine) = Default::default();
+    ReplayOptions { grants, max_steps: DEFAULT_MAX_STEPS, rules, files, engine }
 }
 
 #[test]
@@ -50,6 +53,22 @@ fn every_scenario_meets_its_expectations_and_its_snapshot() {
         .unwrap(),
         [] as [PathBuf; 0]
     );
+}
+
+/// A scenario is short, so the default engine would compile little of it.
+#[test]
+fn every_scenario_replays_alike_on_the_interpreter_and_with_all_its_code_compiled() {
+    shipped().par_iter().for_each(|scenario| {
+        let engines = Engine::available().iter().filter(|engine| **engine != Engine::Jit);
+        let replays = engines.map(|engine| {
+            let options = ReplayOptions { engine: *engine, ..options(scenario, Rules::default()) };
+            replay(scenario, &options).unwrap()
+        });
+        replays.reduce(|reference, other| {
+            assert_eq!(other, reference, "{scenario:?}");
+            reference
+        });
+    });
 }
 
 #[test]

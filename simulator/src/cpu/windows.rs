@@ -1,5 +1,5 @@
 use sparcwalk_frames::WindowId;
-use sparcwalk_isa::{Arch, Reg, RegisterGroup};
+use sparcwalk_isa::{Arch, Reg};
 
 use crate::{WindowCount, trap::Trap};
 
@@ -9,10 +9,11 @@ type WindowContents = [u64; 16];
 /// The globals and a ring of overlapping windows.
 #[derive(Clone)]
 pub(crate) struct RegisterFile {
-    /// The 32 registers that instructions name. Their places in `ring` are out of date.
-    visible: [u64; 32],
-    /// By CWP value. A window's outs are the ins of the one that `save` enters.
-    ring: [WindowContents; WindowCount::MAX as usize],
+    /// The globals, then each window by its CWP value. A window's outs are the ins of the one
+    /// that `save` enters.
+    groups: [[u64; 8]; 1 + 2 * WindowCount::MAX as usize],
+    /// Which of `groups` are now the globals, outs, locals and ins.
+    visible: [u8; 4],
     count: u8,
     cwp: WindowId,
     guard: Guard,
@@ -36,19 +37,26 @@ impl RegisterFile {
             Arch::V8 => (Guard::V8 { wim: 1 << 1 }, u32::MAX.into()),
             _ => (Guard::V9 { can_save: count - 2, can_restore: 0 }, u64::MAX),
         };
-        let ring = [[0; 16]; WindowCount::MAX as usize];
-        RegisterFile { visible: [0; 32], ring, count, cwp: WindowId(0), guard, value_mask }
+        let (groups, visible) = ([[0; 8]; _], [0; 4]);
+        let mut file = RegisterFile { groups, visible, count, cwp: WindowId(0), guard, value_mask };
+        file.switch_to(WindowId(0));
+        file
     }
 
     #[inline(always)]
     pub fn get(&self, reg: Reg) -> u64 {
-        self.visible[reg.number()]
+        self.groups[usize::from(self.visible[reg.number() / 8])][reg.number() % 8]
     }
 
     #[inline(always)]
     pub fn set(&mut self, reg: Reg, value: u64) {
-        self.visible[reg.number()] = value & self.value_mask;
-        self.visible[Reg::G0.number()] = 0;
+        self.set_among(self.visible[reg.number() / 8], reg, value);
+    }
+
+    #[inline(always)]
+    fn set_among(&mut self, group: u8, reg: Reg, value: u64) {
+        self.groups[usize::from(group)][reg.number() % 8] = value & self.value_mask;
+        self.groups[0][Reg::G0.number()] = 0;
     }
 
     #[inline]
@@ -59,13 +67,21 @@ impl RegisterFile {
     /// A window's locals and ins.
     #[inline]
     pub fn contents(&self, window: WindowId) -> WindowContents {
-        let mut contents = self.ring[index(window)];
-        if window == self.cwp {
-            contents.copy_from_slice(&self.visible[16..]);
-        } else if window == self.younger(self.cwp) {
-            contents[8..].copy_from_slice(&self.visible[8..16]);
-        }
+        let locals = usize::from(locals_of(window));
+        let mut contents = [0; 16];
+        contents.copy_from_slice(self.groups[locals..locals + 2].as_flattened());
         contents
+    }
+
+    /// The same, to change.
+    #[inline]
+    pub fn contents_mut(&mut self, window: WindowId) -> &mut [u64] {
+        let locals = usize::from(locals_of(window));
+        self.groups[locals..locals + 2].as_flattened_mut()
+    }
+
+    pub fn globals_mut(&mut self) -> &mut [u64; 8] {
+        &mut self.groups[0]
     }
 
     pub fn count(&self) -> u8 {
@@ -111,6 +127,18 @@ impl RegisterFile {
                 ((twice_round >> (self.cwp.0 + 1)).trailing_zeros() as u8).min(self.count - 1)
             }
             Guard::V9 { can_restore, .. } => can_restore,
+        }
+    }
+
+    /// How many times `save` would succeed, up to the window count less 2.
+    pub fn savable(&self) -> u8 {
+        match self.guard {
+            Guard::V8 { wim } => {
+                let twice_round = u64::from(wim) << self.count | u64::from(wim);
+                let below = twice_round << (64 - self.count - self.cwp.0);
+                (below.leading_zeros() as u8).min(self.count - 2)
+            }
+            Guard::V9 { can_save, .. } => can_save,
         }
     }
 
@@ -160,61 +188,29 @@ impl RegisterFile {
     /// Makes `window` the current one, valid or not.
     #[inline]
     pub fn switch_to(&mut self, window: WindowId) {
-        self.ring[index(self.cwp)].copy_from_slice(&self.visible[16..]);
-        self.ring[index(self.younger(self.cwp))][8..].copy_from_slice(&self.visible[8..16]);
-        self.cwp = window;
-        self.visible[16..].copy_from_slice(&self.ring[index(window)]);
-        let outs = &self.ring[index(self.younger(window))][8..];
-        self.visible[8..16].copy_from_slice(outs);
+        (self.cwp, self.visible) = (window, self.groups_of(window));
     }
 
-    /// Where `reg` is kept, as `window` sees it.
+    /// The globals, outs, locals and ins that `window` sees.
     #[inline(always)]
-    fn locate(&self, window: WindowId, reg: Reg) -> Place {
+    fn groups_of(&self, window: WindowId) -> [u8; 4] {
         let window = if window.0 < self.count { window } else { WindowId(window.0 % self.count) };
-        let (window, reg) = match reg.group() {
-            RegisterGroup::Global => return Place::Visible(reg),
-            RegisterGroup::Out => (self.younger(window), Reg::input(reg.index())),
-            RegisterGroup::Local | RegisterGroup::In => (window, reg),
-        };
-        if window == self.cwp {
-            Place::Visible(reg)
-        } else if reg.group() == RegisterGroup::In && window == self.younger(self.cwp) {
-            Place::Visible(Reg::out(reg.index()))
-        } else {
-            Place::Ring(index(window), reg.number() % 16)
-        }
+        [0, locals_of(self.younger(window)) + 1, locals_of(window), locals_of(window) + 1]
     }
 
     /// A register as any window sees it, live or not.
     #[inline(always)]
     pub fn get_in(&self, window: WindowId, reg: Reg) -> u64 {
-        match self.locate(window, reg) {
-            Place::Visible(reg) => self.get(reg),
-            Place::Ring(window, slot) => self.ring[window][slot],
-        }
+        self.groups[usize::from(self.groups_of(window)[reg.number() / 8])][reg.number() % 8]
     }
 
     pub fn set_in(&mut self, window: WindowId, reg: Reg, value: u64) {
-        match self.locate(window, reg) {
-            Place::Visible(reg) => self.set(reg, value),
-            Place::Ring(window, slot) => self.ring[window][slot] = value & self.value_mask,
-        }
-    }
-
-    /// The locals and ins of the current window or an older one.
-    #[inline]
-    pub fn contents_mut(&mut self, window: WindowId) -> &mut [u64] {
-        if window == self.cwp { &mut self.visible[16..] } else { &mut self.ring[index(window)] }
+        self.set_among(self.groups_of(window)[reg.number() / 8], reg, value);
     }
 }
 
-enum Place {
-    Visible(Reg),
-    Ring(usize, usize),
-}
-
-#[inline]
-fn index(window: WindowId) -> usize {
-    usize::from(window.0 % WindowCount::MAX)
+/// The group that holds a window's locals. Its ins are the next.
+#[inline(always)]
+fn locals_of(window: WindowId) -> u8 {
+    1 + 2 * (window.0 % WindowCount::MAX)
 }

@@ -10,7 +10,7 @@ use super::{
 };
 
 /// What an FPop changes if it does not trap, apart from the exception fields.
-enum Effect {
+pub(super) enum Effect {
     Register(u128),
     Codes(u8),
     Nothing,
@@ -25,11 +25,7 @@ impl Fpu {
         operands: Operands,
         integer: IntegerInputs,
     ) -> Result<(), FpuTrap> {
-        let mut context = Context {
-            rounding: self.gsr.interval_rounding().unwrap_or(self.fsr.rounding()),
-            traps_on_underflow: self.fsr.enabled_traps() & UNDERFLOW != 0,
-            exceptions: 0,
-        };
+        let mut context = self.context();
         let effect = self.effect(insn, operands, integer, &mut context).ok_or(FpuTrap::Illegal)?;
         self.fsr.complete(context.exceptions)?;
         match effect {
@@ -44,7 +40,16 @@ impl Fpu {
     }
 
     #[inline]
-    fn effect(
+    pub(super) fn context(&self) -> Context {
+        Context {
+            rounding: self.gsr.interval_rounding().unwrap_or(self.fsr.rounding()),
+            traps_on_underflow: self.fsr.enabled_traps() & UNDERFLOW != 0,
+            exceptions: 0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn effect(
         &self,
         insn: Instruction,
         operands: Operands,

@@ -5,6 +5,7 @@ mod conversion;
 mod format;
 mod fpop;
 mod graphics_status;
+mod host;
 mod rounding;
 mod status;
 mod vis;
@@ -13,11 +14,12 @@ mod vis_address;
 use sparcwalk_isa::{Arch, Field, FloatReg, Instruction, Precision};
 
 use self::{graphics_status::Gsr, status::Fsr};
-pub(crate) use status::UnitFault;
+pub(crate) use {rounding::Rounding, status::UnitFault, status::fcc_shift};
 
 /// The floating-point registers with the FSR and GSR.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fpu {
+    /// Each pair is swapped, so that a little-endian host can read it as a double.
     words: [u32; 64],
     fsr: Fsr,
     gsr: Gsr,
@@ -98,26 +100,26 @@ impl Fpu {
     /// One 32-bit word.
     #[inline]
     pub fn word(&self, reg: FloatReg) -> u32 {
-        self.words[reg.number()]
+        self.words[reg.number() ^ 1]
     }
 
     /// Writes one 32-bit word.
     #[inline]
     pub fn set_word(&mut self, reg: FloatReg, value: u32) {
-        self.words[reg.number()] = value;
+        self.words[reg.number() ^ 1] = value;
     }
 
     /// The even and odd pair that holds `reg`.
     #[inline]
     pub fn double(&self, reg: FloatReg) -> u64 {
-        u64::from(self.words[reg.number() & !1]) << 32 | u64::from(self.words[reg.number() | 1])
+        u64::from(self.words[reg.number() | 1]) << 32 | u64::from(self.words[reg.number() & !1])
     }
 
     /// Writes the even and odd pair that holds `reg`.
     #[inline]
     pub fn set_double(&mut self, reg: FloatReg, value: u64) {
-        self.words[reg.number() & !1] = (value >> 32) as u32;
-        self.words[reg.number() | 1] = value as u32;
+        self.words[reg.number() | 1] = (value >> 32) as u32;
+        self.words[reg.number() & !1] = value as u32;
     }
 
     /// The floating-point state register.

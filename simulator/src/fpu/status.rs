@@ -80,9 +80,14 @@ impl Fsr {
             self.replace(CURRENT_EXCEPTIONS, 1 << trapping.ilog2());
             return Err(self.trap(FpuTrap::Ieee754));
         }
-        self.replace(CURRENT_EXCEPTIONS | TRAP_TYPE, exceptions.into());
-        self.0 |= u64::from(exceptions) << ACCRUED_SHIFT;
+        self.record(exceptions, exceptions);
         Ok(())
+    }
+
+    /// Ends a run of FPops: the last raised `current`, and together they raised `accrued`.
+    pub fn record(&mut self, current: u8, accrued: u8) {
+        self.replace(CURRENT_EXCEPTIONS | TRAP_TYPE, current.into());
+        self.0 |= u64::from(accrued) << ACCRUED_SHIFT;
     }
 
     fn replace(&mut self, mask: u64, value: u64) {
@@ -90,6 +95,6 @@ impl Fsr {
     }
 }
 
-fn fcc_shift(n: u8) -> u8 {
+pub(crate) fn fcc_shift(n: u8) -> u8 {
     [10, 32, 34, 36][usize::from(n & 3)]
 }

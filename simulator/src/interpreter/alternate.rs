@@ -6,13 +6,13 @@ use sparcwalk_isa::{Field, Instruction, Op};
 use super::privileged;
 use crate::{Access, AccessFault, AccessProblem, Exception, cpu::Cpu, memory::Memory, trap::Trap};
 
-const ASI_PRIMARY: u8 = 0x80;
+pub(crate) const ASI_PRIMARY: u8 = 0x80;
 pub(crate) const ASI_PRIMARY_NO_FAULT: u8 = 0x82;
 /// LEON lets user code run `casa` on this space.
 const ASI_V8_USER_DATA: u8 = 0x0a;
 /// A process has one context, so each secondary space is its primary twin.
 const SECONDARY: u8 = 0x01;
-const LITTLE_ENDIAN: u8 = 0x08;
+pub(crate) const LITTLE_ENDIAN: u8 = 0x08;
 
 pub(crate) fn names_address_space(insn: Instruction) -> bool {
     insn.op().row().fields.iter().any(|it| matches!(it, Field::AlternateMemory | Field::SwapMemory))

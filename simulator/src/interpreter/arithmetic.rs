@@ -10,9 +10,9 @@ const ICC_NEGATIVE: u8 = 0x08;
 
 /// A result with the value of `%ccr` that describes it.
 #[derive(Clone, Copy)]
-pub(super) struct Coded {
+pub(crate) struct Coded {
     value: u64,
-    ccr: u8,
+    pub ccr: u8,
 }
 
 /// `icc` comes from bit 31 of each argument, and `xcc` from bit 63.
@@ -26,18 +26,18 @@ fn coded(value: u64, overflows: u64, carries: u64) -> Coded {
 }
 
 #[inline(always)]
-pub(super) fn logic_codes(value: u64) -> Coded {
+pub(crate) fn logic_codes(value: u64) -> Coded {
     coded(value, 0, 0)
 }
 
 #[inline(always)]
-pub(super) fn add_codes(a: u64, b: u64, carry: u64) -> Coded {
+pub(crate) fn add_codes(a: u64, b: u64, carry: u64) -> Coded {
     let sum = a.wrapping_add(b).wrapping_add(carry);
     coded(sum, (a ^ sum) & (b ^ sum), a & b | (a | b) & !sum)
 }
 
 #[inline(always)]
-pub(super) fn subtract_codes(a: u64, b: u64, borrow: u64) -> Coded {
+pub(crate) fn subtract_codes(a: u64, b: u64, borrow: u64) -> Coded {
     let difference = a.wrapping_sub(b).wrapping_sub(borrow);
     coded(difference, (a ^ b) & (a ^ difference), !a & b | (!a | b) & difference)
 }

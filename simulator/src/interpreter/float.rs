@@ -8,9 +8,9 @@ use super::illegal;
 use crate::{Access, AccessFault, Exception};
 use crate::{cpu::Cpu, fpu::IntegerInputs, fpu::UnitFault, hardware::Hardware, trap::Trap};
 
-const FPRS_DIRTY_LOWER: u8 = 1;
-const FPRS_DIRTY_UPPER: u8 = 2;
-const FPRS_ENABLED: u8 = 4;
+pub(crate) const FPRS_DIRTY_LOWER: u8 = 1;
+pub(crate) const FPRS_DIRTY_UPPER: u8 = 2;
+pub(crate) const FPRS_ENABLED: u8 = 4;
 
 const BLOCK_BYTES: u8 = 64;
 

@@ -5,13 +5,14 @@ mod arithmetic;
 mod control;
 mod float;
 mod load_store;
-mod state;
+pub(crate) mod state;
 
 use sparcwalk_isa::{Instruction, Op};
 
 use crate::{Exception, hardware::Hardware, trap::Trap};
-pub(crate) use alternate::{ASI_PRIMARY_NO_FAULT, names_address_space};
-use arithmetic::{add_codes, logic_codes, subtract_codes};
+pub(crate) use alternate::{ASI_PRIMARY, ASI_PRIMARY_NO_FAULT, LITTLE_ENDIAN, names_address_space};
+pub(crate) use arithmetic::{add_codes, logic_codes, subtract_codes};
+pub(crate) use float::{FPRS_DIRTY_LOWER, FPRS_DIRTY_UPPER, FPRS_ENABLED};
 pub(crate) use load_store::Transfer;
 
 impl Hardware {
@@ -24,7 +25,7 @@ impl Hardware {
     }
 
     #[inline(always)]
-    fn execute(&mut self, insn: Instruction) -> Result<(), Trap> {
+    pub fn execute(&mut self, insn: Instruction) -> Result<(), Trap> {
         let cpu = &mut self.cpu;
         let (a, b, rd) = (cpu.get(insn.rs1()), cpu.value_of(insn.source()), insn.rd());
         let sum = a.wrapping_add(b);

@@ -5,16 +5,16 @@ use sparcwalk_isa::Instruction;
 use super::{illegal, privileged};
 use crate::{cpu::Cpu, trap::Trap};
 
-const Y: usize = 0;
-const CCR: usize = 2;
-const ASI: usize = 3;
-const TICK: usize = 4;
-const PC: usize = 5;
-const FPRS: usize = 6;
+pub const Y: usize = 0;
+pub const CCR: usize = 2;
+pub const ASI: usize = 3;
+pub const TICK: usize = 4;
+pub const PC: usize = 5;
+pub const FPRS: usize = 6;
 /// `sir`, which does nothing in user mode.
 const SOFTWARE_RESET: usize = 15;
-const GSR: usize = 19;
-const SYSTEM_TICK: usize = 24;
+pub const GSR: usize = 19;
+pub const SYSTEM_TICK: usize = 24;
 
 impl Cpu {
     pub(super) fn read_state(&mut self, insn: Instruction, tick: u64) -> Result<(), Trap> {

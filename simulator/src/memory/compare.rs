@@ -7,6 +7,16 @@ use sparcwalk_frames::Addr;
 use super::{Memory, PAGE_SIZE, page_start, split_at_pages};
 
 impl Memory {
+    /// The lowest address at which the contents differ.
+    pub fn first_unlike(&self, other: &Memory) -> Option<Addr> {
+        self.pages_unlike(other).into_iter().find_map(|page| {
+            let (ours, theirs) = (self.peek(&page), other.peek(&page));
+            let mut pairs = (ours != theirs).then(|| page.zip(ours.into_iter().zip(theirs)))?;
+            pairs.find(|(_, (a, b))| a != b).map(|(address, _)| Addr(address))
+        })
+    }
+
+    #[cfg(feature = "unicorn")]
     pub fn mapped_ranges(&self) -> impl Iterator<Item = Range<u64>> {
         self.regions.iter().map(|(range, _)| range.clone())
     }

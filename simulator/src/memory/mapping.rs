@@ -104,8 +104,12 @@ impl Memory {
         if self.regions.overlaps(range) {
             self.tlbs = [Tlb::EMPTY; 3];
             self.executing = Translation::NONE;
+            self.changes.note_pages(range.clone());
         }
         let had_code = self.regions.overlapping(range).any(|(_, allowed)| allowed.execute);
-        self.code_version += u64::from(had_code);
+        if had_code {
+            self.code_version += 1;
+            self.changes.note_code(range.clone());
+        }
     }
 }

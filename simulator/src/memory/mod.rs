@@ -1,7 +1,7 @@
 //! Guest memory: paged, zero until written, and shared between clones until either writes.
 
-#[cfg(feature = "unicorn")]
 mod compare;
+mod exposure;
 mod fault;
 mod mapping;
 mod page;
@@ -15,6 +15,7 @@ use sparcwalk_isa::{Arch, Instruction};
 use sparcwalk_program::Permissions;
 
 use crate::Exception;
+pub(crate) use exposure::Changes;
 pub use fault::{Access, AccessFault, AccessProblem};
 pub use mapping::MEMORY_LIMIT;
 use page::Page;
@@ -45,6 +46,7 @@ pub(crate) struct Memory {
     /// The page of the last fetch. The host can find its code before it knows the next pc.
     executing: Translation,
     code_version: u64,
+    pub changes: Changes,
     /// The save area of the window that a capture lacks.
     pub missing_window: Option<Range<Addr>>,
 }
@@ -60,6 +62,7 @@ impl Memory {
             tlbs: [Tlb::EMPTY; 3],
             executing: Translation::NONE,
             code_version: 0,
+            changes: Changes::default(),
             missing_window: None,
         }
     }
@@ -83,9 +86,35 @@ impl Memory {
         };
         match self.pages[slot].decoded(page_offset(pc)) {
             Some(instruction) => Ok(instruction),
-            None => self.pages[slot]
-                .decode(page_offset(pc), arch)
-                .map_err(Exception::IllegalInstruction),
+            None => self.decode(slot, pc, arch),
+        }
+    }
+
+    #[cold]
+    fn decode(&mut self, slot: usize, pc: Addr, arch: Arch) -> Result<Instruction, Exception> {
+        if !self.pages[slot].has_code() {
+            self.changes.note_page(pc);
+        }
+        self.pages[slot].decode(page_offset(pc), arch).map_err(Exception::IllegalInstruction)
+    }
+
+    /// Writes within one page.
+    #[inline(always)]
+    fn write_slot(&mut self, slot: usize, start: Addr, bytes: &[u8]) {
+        match self.pages[slot].own_data() {
+            Some(own) => own[page_offset(start)..][..bytes.len()].copy_from_slice(bytes),
+            None => self.write_shared_or_code(slot, start, bytes),
+        }
+    }
+
+    #[inline(never)]
+    fn write_shared_or_code(&mut self, slot: usize, start: Addr, bytes: &[u8]) {
+        let (page, offset) = (&mut self.pages[slot], page_offset(start));
+        if page.is_shared() {
+            self.changes.note_page(start);
+        }
+        if page.write(offset, bytes) {
+            self.changes.note_code(start.0..start.0 + bytes.len() as u64);
         }
     }
 
@@ -102,7 +131,7 @@ impl Memory {
     #[inline(always)]
     pub fn store<const N: usize>(&mut self, to: Addr, bytes: [u8; N]) -> Result<(), AccessFault> {
         let slot = self.translate(Access::Store, to, N as u8)?;
-        self.pages[slot].write(page_offset(to), &bytes);
+        self.write_slot(slot, to, &bytes);
         Ok(())
     }
 
@@ -193,13 +222,13 @@ impl Memory {
     #[inline]
     pub fn write(&mut self, start: Addr, bytes: &[u8]) -> Result<(), AccessFault> {
         if let Some(slot) = self.known_slot(Access::Store, start, bytes.len()) {
-            self.pages[slot].write(page_offset(start), bytes);
+            self.write_slot(slot, start, bytes);
             return Ok(());
         }
         self.check(Access::Store, start, bytes.len() as u64)?;
         for (address, part) in split_at_pages(start, bytes.len()) {
             let slot = self.translate(Access::Store, address, 1)?;
-            self.pages[slot].write(page_offset(address), &bytes[part]);
+            self.write_slot(slot, address, &bytes[part]);
         }
         Ok(())
     }
@@ -212,7 +241,7 @@ impl Memory {
         }
         for (address, part) in split_at_pages(start, bytes.len()) {
             let slot = self.touch(address);
-            self.pages[slot].write(page_offset(address), &bytes[part]);
+            self.write_slot(slot, address, &bytes[part]);
             // Nothing may be remembered of plain data, which any store could have changed.
             let is_data = self.permissions(address).is_some_and(|it| it.write && !it.execute);
             self.code_version += u64::from(!is_data);

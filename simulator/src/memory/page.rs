@@ -1,4 +1,4 @@
-use std::sync::LazyLock;
+use std::{ops::Range, sync::LazyLock};
 
 use sparcwalk_isa::{Arch, Instruction, decode};
 // With no weak count, the test for a sole owner before each store is a plain load.
@@ -24,7 +24,6 @@ impl Page {
         Page { bytes: ZEROS.clone(), decoded: None }
     }
 
-    #[cfg(feature = "unicorn")]
     pub fn shares_bytes_with(&self, other: &Page) -> bool {
         Arc::ptr_eq(&self.bytes, &other.bytes)
     }
@@ -34,25 +33,44 @@ impl Page {
         bytes.copy_from_slice(&self.bytes[offset..][..bytes.len()]);
     }
 
-    #[inline(always)]
-    pub fn write(&mut self, offset: usize, bytes: &[u8]) {
-        match Arc::get_mut(&mut self.bytes) {
-            Some(own) if self.decoded.is_none() => {
-                own[offset..][..bytes.len()].copy_from_slice(bytes);
-            }
-            _ => self.write_shared_or_code(offset, bytes),
-        }
+    pub fn is_shared(&self) -> bool {
+        !self.bytes.is_unique()
     }
 
-    #[inline(never)]
-    fn write_shared_or_code(&mut self, offset: usize, bytes: &[u8]) {
-        Arc::make_mut(&mut self.bytes)[offset..][..bytes.len()].copy_from_slice(bytes);
-        let words = offset / 4..(offset + bytes.len()).div_ceil(4);
-        if let Some(decoded) = &mut self.decoded
-            && decoded[words.clone()].iter().any(Option::is_some)
-        {
-            Arc::make_mut(decoded)[words].fill(None);
+    pub fn has_code(&self) -> bool {
+        self.decoded.is_some()
+    }
+
+    /// Whether any of these bytes belongs to a word that has been executed.
+    pub fn has_code_at(&self, offset: usize, length: usize) -> bool {
+        let words = words(offset, length);
+        self.decoded.as_ref().is_some_and(|decoded| decoded[words].iter().any(Option::is_some))
+    }
+
+    pub fn bytes(&self) -> &[u8; BYTES] {
+        &self.bytes
+    }
+
+    /// Copies the bytes if they are shared.
+    pub fn bytes_mut(&mut self) -> &mut [u8; BYTES] {
+        Arc::make_mut(&mut self.bytes)
+    }
+
+    /// The bytes, if a write to them needs no further care.
+    #[inline(always)]
+    pub fn own_data(&mut self) -> Option<&mut [u8; BYTES]> {
+        Arc::get_mut(&mut self.bytes).filter(|_| self.decoded.is_none())
+    }
+
+    /// Gives whether the write changed code.
+    pub fn write(&mut self, offset: usize, bytes: &[u8]) -> bool {
+        let changes_code =
+            self.has_code_at(offset, bytes.len()) && !self.bytes[offset..].starts_with(bytes);
+        self.bytes_mut()[offset..][..bytes.len()].copy_from_slice(bytes);
+        if let Some(decoded) = self.decoded.as_mut().filter(|_| changes_code) {
+            Arc::make_mut(decoded)[words(offset, bytes.len())].fill(None);
         }
+        changes_code
     }
 
     #[inline(always)]
@@ -69,4 +87,8 @@ impl Page {
         Arc::make_mut(decoded)[offset / 4] = Some(instruction);
         Ok(instruction)
     }
+}
+
+fn words(offset: usize, length: usize) -> Range<usize> {
+    offset / 4..(offset + length).div_ceil(4)
 }

@@ -45,5 +45,7 @@ impl Tlb {
 
 #[inline(always)]
 fn index(address: Addr) -> usize {
-    (address.0 / PAGE_SIZE) as usize % ENTRIES
+    // A program, its libraries and its stack differ mostly in their high bits.
+    let page = address.0 / PAGE_SIZE;
+    (page ^ page >> 11 ^ page >> 21) as usize % ENTRIES
 }

@@ -3,7 +3,7 @@
 use sparcwalk_frames::{Abi, Addr, BiasedSp};
 use sparcwalk_isa::Reg;
 
-use super::Transfer;
+use super::{Transfer, padded::Padded};
 use crate::cpu::Cpu;
 
 /// The most frames that the true stack keeps; a deeper call pushes nothing. Only recursion that
@@ -13,13 +13,13 @@ pub const TRUE_DEPTH_LIMIT: usize = 1 << 20;
 #[derive(Clone, Default)]
 pub(super) struct Chain {
     /// Every frame but the youngest, oldest first.
-    pub waiting: Vec<Waiting>,
+    pub waiting: Padded<Waiting>,
     /// One for each frame that waits for a handler, oldest first.
     pub interruptions: Vec<Interruption>,
     /// The current window: saves less restores since the stack began.
     pub level: isize,
     /// By level. Those from the current level up are left over.
-    windows: Vec<LeftWindow>,
+    pub windows: Padded<LeftWindow>,
     /// The oldest waiting frame whose link to its caller is lost.
     pub broken: Option<usize>,
     /// Whether the stack began as a fresh context.
@@ -29,19 +29,23 @@ pub(super) struct Chain {
 }
 
 /// A frame that is not the youngest.
-#[derive(Clone, Copy)]
-pub(super) struct Waiting {
+#[derive(Clone, Copy, PartialEq)]
+#[repr(C)]
+pub(crate) struct Waiting {
     pub pc: Addr,
     pub sp: Addr,
     /// Its window.
     pub level: isize,
-    pub reason: Reason,
     /// Its `%fp` and `%i7` as it made a call, which a callee with no window shares.
-    pub link: Option<[Addr; 2]>,
+    pub link: [Addr; 2],
+    pub reason: Reason,
+    /// Whether `link` is known.
+    pub has_link: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reason {
+#[repr(u8)]
+pub(crate) enum Reason {
     Call,
     Signal,
     Trap,
@@ -59,16 +63,43 @@ pub(super) struct Interruption {
 
 /// A window as it was when it stopped being the current one.
 #[derive(Clone, Copy)]
-pub(super) struct LeftWindow {
+#[repr(C)]
+pub(crate) struct LeftWindow {
     /// Its locals and ins, in the order of a save area.
     pub registers: [u64; 16],
     /// Its `%sp` and `%o7`, which link the next window to it.
     pub link: [u64; 2],
     /// Whether its `%i6` and its `%i7` have been overwritten since.
     pub is_lost: [bool; 2],
+    /// Whether the JIT has put the record aside, to keep the live window in its place.
+    pub is_displaced: bool,
+}
+
+impl Default for LeftWindow {
+    /// Its save area lies above every stack.
+    fn default() -> LeftWindow {
+        LeftWindow::new([0; 16], [u64::MAX << 12, 0])
+    }
+}
+
+impl LeftWindow {
+    fn new(registers: [u64; 16], link: [u64; 2]) -> LeftWindow {
+        LeftWindow { registers, link, is_lost: [false; 2], is_displaced: false }
+    }
+}
+
+impl Default for Waiting {
+    /// Nothing returns to it.
+    fn default() -> Waiting {
+        Waiting::new(Addr(1), Addr(0), isize::MIN, Reason::Trap)
+    }
 }
 
 impl Waiting {
+    pub fn new(pc: Addr, sp: Addr, level: isize, reason: Reason) -> Waiting {
+        Waiting { pc, sp, level, link: [Addr(0); 2], reason, has_link: false }
+    }
+
     /// Whether it made a call that returns to `target`; a struct return skips a word.
     #[inline]
     pub fn returns_to(&self, target: Addr) -> bool {
@@ -82,7 +113,7 @@ impl Chain {
     pub fn push(&mut self, pc: Addr, sp: Addr, reason: Reason) -> bool {
         let has_room = self.waiting.len() + 1 < TRUE_DEPTH_LIMIT;
         if has_room {
-            self.waiting.push(Waiting { pc, sp, level: self.level, reason, link: None });
+            self.waiting.push(Waiting::new(pc, sp, self.level, reason));
         }
         has_room
     }
@@ -111,7 +142,7 @@ impl Chain {
         if let (Ok(level @ ..TRUE_DEPTH_LIMIT), Ok(registers)) =
             (usize::try_from(self.level), contents.try_into())
         {
-            let window = LeftWindow { registers, link, is_lost: [false; 2] };
+            let window = LeftWindow::new(registers, link);
             match self.windows.get_mut(level) {
                 Some(slot) => *slot = window,
                 None => self.windows.resize(level + 1, window),
@@ -130,16 +161,21 @@ impl Chain {
         self.windows.get_mut(usize::try_from(level).ok()?)
     }
 
+    /// The level of the oldest window that is sure to be on the stack in use: a handler may be on
+    /// another.
+    pub fn first_level(&self) -> isize {
+        self.interruptions.last().map_or(0, |it| self.waiting[it.index].level + 1).max(0)
+    }
+
     /// The level and sp of the older window whose save area holds `address`.
     pub fn window_saved_at(&self, address: Addr, abi: Abi) -> Option<(isize, Addr)> {
-        // A handler may be on another stack, so only its own windows are sure to be in order.
-        let first = self.interruptions.last().map_or(0, |it| self.waiting[it.index].level + 1);
-        let windows = self.windows.get(first.max(0) as usize..usize::try_from(self.level).ok()?)?;
+        let first = self.first_level();
+        let windows = self.windows.get(first as usize..usize::try_from(self.level).ok()?)?;
         let sp = |window: &LeftWindow| BiasedSp(window.link[0]).address(abi);
         let index = windows.partition_point(|window| sp(window) > address);
         let sp = sp(windows.get(index)?);
         (address.0.wrapping_sub(sp.0) < abi.save_area_size())
-            .then_some((first.max(0) + index as isize, sp))
+            .then_some((first + index as isize, sp))
     }
 
     /// The waiting frame in which control lands, when it comes with the processor's sp and pc.

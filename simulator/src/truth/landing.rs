@@ -8,7 +8,7 @@ use super::{Transfer, TransferKind, TrueStack};
 use crate::{Event, cpu::Cpu, memory::Memory};
 
 /// How far an adapter may lower its caller's sp and still be on the same stack.
-const ADAPTER_REACH: i64 = 4096;
+pub(crate) const ADAPTER_REACH: i64 = 4096;
 
 /// Whether a `call` went to just past its delay slot, or past one or two more `call` words that
 /// are there only for their displacements.
@@ -71,7 +71,8 @@ impl TrueStack {
             if self.chain.push(site, cpu.sp(), Reason::Call)
                 && let Some(caller) = self.chain.waiting.last_mut()
             {
-                caller.link = Some([Reg::FP, Reg::I7].map(|reg| cpu.address(cpu.get(reg))));
+                caller.link = [Reg::FP, Reg::I7].map(|reg| cpu.address(cpu.get(reg)));
+                caller.has_link = true;
             }
             Some(Event::Call { site, target })
         } else {

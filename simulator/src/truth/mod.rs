@@ -5,6 +5,8 @@ mod frame;
 mod inspect;
 mod interruption;
 mod landing;
+mod loan;
+mod padded;
 mod runtime;
 mod suspended;
 mod transit;
@@ -18,8 +20,11 @@ use sparcwalk_isa::{Instruction, Op, Reg};
 use crate::{Event, cpu::Cpu, memory::Memory};
 use chain::Chain;
 pub use chain::TRUE_DEPTH_LIMIT;
+pub(crate) use chain::{LeftWindow, Reason, Waiting};
 pub use frame::{FrameRole, TrueFrame};
 pub(crate) use inspect::Caller;
+pub(crate) use landing::ADAPTER_REACH;
+pub(crate) use loan::{Loan, Terms};
 pub use runtime::PlantedFrame;
 use suspended::Suspended;
 
@@ -49,14 +54,14 @@ struct Common {
     capturing_leaves: BTreeMap<Addr, Addr>,
 }
 
-#[derive(Clone, Copy)]
-struct Transfer {
-    site: Addr,
-    kind: TransferKind,
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Transfer {
+    pub site: Addr,
+    pub kind: TransferKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum TransferKind {
+pub(crate) enum TransferKind {
     DirectCall,
     IndirectCall,
     Jump,
@@ -65,8 +70,15 @@ enum TransferKind {
 }
 
 impl TransferKind {
-    fn of_jump(insn: Instruction) -> TransferKind {
-        if insn.is_return() { TransferKind::Return } else { TransferKind::Jump }
+    /// The kind of a `call`, `jmpl` or `return`.
+    #[inline(always)]
+    pub fn of(insn: Instruction) -> TransferKind {
+        match insn.op() {
+            Op::Call => TransferKind::DirectCall,
+            Op::Jmpl if insn.rd() == Reg::O7 => TransferKind::IndirectCall,
+            _ if insn.is_return() => TransferKind::Return,
+            _ => TransferKind::Jump,
+        }
     }
 }
 
@@ -122,12 +134,10 @@ impl TrueStack {
         let mut kind = None;
         if let Some(insn) = insn {
             match insn.op() {
-                Op::Call => kind = Some(TransferKind::DirectCall),
-                Op::Jmpl if insn.rd() == Reg::O7 => kind = Some(TransferKind::IndirectCall),
-                Op::Jmpl => kind = Some(TransferKind::of_jump(insn)),
+                Op::Call | Op::Jmpl => kind = Some(TransferKind::of(insn)),
                 Op::Return => {
                     self.note_restore(cpu);
-                    kind = Some(TransferKind::of_jump(insn));
+                    kind = Some(TransferKind::of(insn));
                 }
                 Op::Save => self.chain.note_save(cpu),
                 Op::Restore => self.note_restore(cpu),

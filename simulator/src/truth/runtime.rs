@@ -110,7 +110,7 @@ impl TrueStack {
             let Some(window) = chain.window_mut(level) else { return };
             window.link[1] = callee;
             let (pc, sp) = (cpu.address(callee), BiasedSp(window.link[0]).address(abi));
-            chain.waiting.push(Waiting { pc, sp, level, reason: Reason::Call, link: None });
+            chain.waiting.push(Waiting::new(pc, sp, level, Reason::Call));
         }
     }
 }

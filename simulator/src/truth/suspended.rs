@@ -24,6 +24,10 @@ impl Chain {
 }
 
 impl Suspended {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn insert(&mut self, chain: Chain) {
         // A trap handler may have moved to a stack of its own.
         let own = chain.interruptions.last().map(|interruption| &chain.waiting[interruption.index]);

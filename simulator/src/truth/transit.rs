@@ -47,10 +47,10 @@ impl TrueStack {
             cpu.address(link[0]) == fp
                 && (cpu.address(link[1]) == i7 || self.is_deopt_handler(i7.plus(8)))
         };
-        if let Some(link) = caller.link.filter(|_| caller.level == self.chain.level) {
+        if caller.has_link && caller.level == self.chain.level {
             // Code with a frame but no window saves these two as it does any other register.
             let has_frame = (1..=FLAT_FRAME_LIMIT).contains(&caller.sp.since(cpu.sp()));
-            return cpu.sp() > caller.sp || !is_kept(link.map(|it| it.0)) && !has_frame;
+            return cpu.sp() > caller.sp || !is_kept(caller.link.map(|it| it.0)) && !has_frame;
         }
         let parent = self.chain.window(self.chain.level - 1);
         // A non-local `goto` into the caller takes that frame's sp while it still has its window.
@@ -84,9 +84,18 @@ impl TrueStack {
         // A callee may have lowered its caller's sp.
         let fp = BiasedSp(cpu.get(Reg::FP)).address(Abi::of(cpu.arch));
         let is_above = |caller: &Waiting| address >= caller.sp || address >= fp && fp > cpu.sp();
-        if self.chain.waiting.last().is_some_and(is_above) {
+        if self.chain.waiting.last().is_some_and(is_above) && self.is_among_spills(address, cpu) {
             self.note_store_above(address, size, cpu, memory);
         }
+    }
+
+    /// Whether an address lies between the save areas of the youngest spilled window and the oldest.
+    fn is_among_spills(&self, address: Addr, cpu: &Cpu) -> bool {
+        let (abi, chain) = (Abi::of(cpu.arch), &self.chain);
+        let sp = |level| chain.window(level).map(|window| BiasedSp(window.link[0]).address(abi));
+        sp(chain.level - 1 - isize::from(cpu.registers.restorable()))
+            .is_some_and(|sp| sp <= address)
+            && sp(chain.first_level()).is_some_and(|sp| address < sp.plus(abi.save_area_size()))
     }
 
     /// A store to the save area of a spilled window changes the registers of its frame.

@@ -3,6 +3,9 @@
 #[cfg(feature = "unicorn")]
 mod crosscheck;
 mod devices;
+mod engines;
+#[path = "../race/mod.rs"]
+mod race;
 mod sample;
 mod sequence_source;
 mod sequences;

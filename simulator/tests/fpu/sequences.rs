@@ -18,7 +18,7 @@ use crate::{
 
 const ROUNDS: usize = 150;
 
-fn load(executable: &Executable) -> (Image, Machine) {
+pub fn load(executable: &Executable) -> (Image, Machine) {
     let image = load_elf(&fs::read(&executable.path).unwrap()).unwrap();
     let machine = Machine::linux(&image, &Config::default()).unwrap();
     (image, machine)

@@ -25,10 +25,26 @@ struct Generator {
 
 /// A program whose registers, from the label `begin` on, do not depend on who loaded it.
 pub fn random_program(arch: Arch, seed: u8, length: usize) -> String {
+    program(arch, seed, length, Generator::snippet)
+}
+
+/// As [`random_program`], in nested loops that count in `%g2` and `%g3`.
+pub fn looping_program(arch: Arch, seed: u8, length: usize) -> String {
+    program(arch, seed, length, Generator::nested_loops)
+}
+
+/// A program that keeps no rule of the ABI, and so soon faults. Its pieces start at `piece0` and on.
+pub fn wild_program(arch: Arch, seed: u8) -> String {
+    program(arch, seed, 1, Generator::wild_pieces)
+}
+
+pub const WILD_PIECES: u64 = 24;
+
+fn program(arch: Arch, seed: u8, length: usize, piece: fn(&mut Generator) -> String) -> String {
     let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
     let mut generator = Generator { rng, arch, depth: 0 };
     let bias = if arch.is_64_bit() { 2047 } else { 0 };
-    let code: Vec<_> = (0..length).map(|_| generator.snippet()).collect();
+    let code: Vec<_> = (0..length).map(|_| piece(&mut generator)).collect();
     let data: Vec<_> = (0..DATA_BYTES / 8)
         .map(|_| generator.value())
         .map(|v| format!(".word {}, {}", v >> 32, v as u32))
@@ -101,6 +117,68 @@ impl Generator {
             16..20 => self.v9_arithmetic(),
             _ => self.v9_access(),
         }
+    }
+
+    /// Snippets that end in the window in which they began.
+    fn balanced(&mut self, most: u64) -> String {
+        let outer = std::mem::take(&mut self.depth);
+        let snippets: Vec<_> = (0..self.below(most)).map(|_| self.snippet()).collect();
+        let restores = "\nrestore".repeat(std::mem::replace(&mut self.depth, outer) as usize);
+        snippets.join("\n") + &restores
+    }
+
+    fn nested_loops(&mut self) -> String {
+        let [before, inner, after] = [6, 12, 6].map(|most| self.balanced(most));
+        let (annul, slot) = (self.pick(" ,a"), self.pick("addcc add andn"));
+        format!(
+            "mov 3, %g2; 8: {before}
+             mov 4, %g3; 9: {inner}
+             deccc %g3; bg{annul} 9b; {slot} %o0, %g3, %l1
+             {after}
+             sub %g2, 1, %g2; cmp %g2, 0; bne 8b; nop"
+        )
+    }
+
+    fn wild_pieces(&mut self) -> String {
+        let piece = |n| {
+            let body: Vec<_> = (0..self.below(6)).map(|_| self.wild_snippet()).collect();
+            let (start, end) = match self.below(6) {
+                0 => ("", "retl; nop"),
+                1 => ("save %sp, -192, %sp", "restore; retl; nop"),
+                2 if self.arch.has_v9_cpu() => ("save %sp, -192, %sp", "return %i7 + 8; inc %o0"),
+                _ => ("save %sp, -192, %sp", "ret; restore %o0, 1, %o0"),
+            };
+            format!(".type piece{n}, #function; piece{n}: {start}\n{}\n{end}\n", body.join("\n"))
+        };
+        (0..WILD_PIECES).map(piece).collect()
+    }
+
+    fn wild_snippet(&mut self) -> String {
+        let (piece, reg) = (format!("piece{}", self.below(WILD_PIECES)), self.register());
+        let (word, bias) = if self.arch.is_64_bit() { ("x", 2047) } else { ("", 0) };
+        let slot = bias + 192 * self.below(10) + self.arch.word_size() * (10 + self.below(12));
+        let skip = format!("inc %g2; btst {}, %g2; bne 1f; nop", self.pick("1 1 3 7"));
+        let link = self.pick("%i7 %o7 %fp %sp");
+        let act = match self.below(24) {
+            0..8 => format!("call {piece}; {}", self.simple().replace("%i7", "%l2")),
+            8 => format!("set {piece}, %g6; call %g6; nop"),
+            9 => format!("call {piece}; restore"),
+            10 => format!("mov %o7, %g6; call {piece}; mov %g6, %o7"),
+            11 => format!("set {piece}, %g6; jmp %g6; {}", self.pick("nop restore")),
+            12 | 13 => "set 1f, %g6; jmp %g6; nop".to_owned(),
+            14 => format!("st{word} {reg}, [%fp + {slot}]"),
+            15 | 16 => format!("ld{word} [%fp + {slot}], %g6; st{word} %g6, [%fp + {slot}]"),
+            17 => format!(
+                "sub {link}, 8, {link}; set 2f, %g6; jmp %g6; nop; 2: add {link}, 8, {link}"
+            ),
+            18 => self.pick("restore save restore;save").replace("save", "save %sp, -192, %sp"),
+            19 => if self.arch.has_v9_cpu() { "flushw" } else { "ta 3" }.to_owned(),
+            20 => format!("sub %sp, 64, %sp; call {piece}; nop; add %sp, 64, %sp"),
+            21 => "call 1f; nop".to_owned(),
+            22 => "call 2f; nop; ba,a 1f; nop; nop; 2: retl; add %o7, %l7, %l7".to_owned(),
+            _ => self.access(),
+        };
+        format!("{skip}\n{act}\n1:")
     }
 
     fn shift(&mut self, limit: u64) -> String {

@@ -3,12 +3,15 @@
 mod control;
 #[cfg(feature = "unicorn")]
 mod crosscheck;
+mod engines;
 mod faults;
 mod generator;
 mod linux;
 mod lockstep;
 mod process;
 mod programs;
+#[path = "../race/mod.rs"]
+mod race;
 mod support;
 mod truth;
 mod windows;

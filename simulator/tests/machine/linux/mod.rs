@@ -17,9 +17,9 @@ use crate::support::{Program, config};
 
 const SYSROOT: &str = "/usr/sparc64-linux-gnu";
 /// Those for which there is a C library.
-const HOSTED: [Arch; 2] = [Arch::V8Plus, Arch::V9];
+pub const HOSTED: [Arch; 2] = [Arch::V8Plus, Arch::V9];
 
-fn source(name: &str) -> PathBuf {
+pub fn source(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/machine/linux").join(name)
 }
 
@@ -27,7 +27,7 @@ fn build(name: &str, arch: Arch) -> Program {
     Program::new(compile(&source(name), arch, &["-O1", "-static", "-w"]))
 }
 
-fn with_sysroot(windows: u8) -> Config {
+pub fn with_sysroot(windows: u8) -> Config {
     Config { sysroot: Some(SYSROOT.into()), ..config(windows) }
 }
 

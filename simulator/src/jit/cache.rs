@@ -1,0 +1,205 @@
+//! Keeps compiled code, links its pieces, and drops those whose guest code has changed.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use rustc_hash::FxHashMap;
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::Instruction;
+
+use super::context::{Context, FloatConstants, JUMP_TABLE, LINKS};
+use super::exit::{Exit, Unsaved};
+use super::host_memory::{CodeBuffer, ContextBox};
+use super::region::{End, Region};
+use super::{Shape, emit, routines::Routines};
+use crate::memory::page_start;
+
+/// When this much code has been made, or any table is full, the cache starts afresh.
+const CODE_BYTES: usize = 32 << 20;
+const MOST_ENTRIES: usize = 1 << 19;
+/// More than any one region needs.
+const SPARE_LINKS: usize = 2048;
+
+/// Code is compiled at this arrival, by which it has cost about as much to interpret.
+const WARM: u32 = 48;
+/// Each time that its code is dropped, a place needs twice as many arrivals, this often at most.
+const MOST_SETBACKS: u8 = 8;
+
+/// A place at which control has arrived.
+#[derive(Default)]
+pub(super) struct Entry {
+    pub code: Option<usize>,
+    arrivals: u32,
+    setbacks: u8,
+    pub link: Option<Link>,
+}
+
+/// How regions jump to a place. They go through a pointer, so linking rewrites no code.
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    /// Among [`Context::links`].
+    pub index: usize,
+    /// Code that exits, for while the place has none of its own.
+    pub exit: usize,
+}
+
+impl Entry {
+    /// Counts an arrival, and gives whether it is time to compile.
+    pub fn warm(&mut self, is_eager: bool) -> bool {
+        self.arrivals += 1;
+        self.arrivals >= (if is_eager { 1 } else { WARM }) << self.setbacks
+    }
+
+    fn set_back(&mut self) {
+        (self.arrivals, self.setbacks) = (0, MOST_SETBACKS.min(self.setbacks + 1));
+    }
+}
+
+/// What compiled code refers to by number.
+#[derive(Default)]
+pub(super) struct Tables {
+    pub entries: FxHashMap<Addr, Entry>,
+    pub links: usize,
+    pub exits: Vec<Exit>,
+    pub unsaved: Vec<Unsaved>,
+    pub instructions: Vec<Instruction>,
+}
+
+impl Tables {
+    pub fn code(&self, address: Addr) -> Option<usize> {
+        self.entries.get(&address)?.code
+    }
+}
+
+#[derive(Default)]
+struct Compiled {
+    spans: Vec<Range<u64>>,
+    /// Its ways in, each with its code.
+    entries: Vec<(Addr, usize)>,
+}
+
+pub(super) struct Cache {
+    pub shape: Shape,
+    pub context: ContextBox,
+    pub tables: Tables,
+    /// `None` until the first region needs them.
+    pub routines: Option<Routines>,
+    code: CodeBuffer,
+    regions: Vec<Compiled>,
+    /// The regions that were made from each page.
+    by_page: BTreeMap<u64, Vec<usize>>,
+}
+
+impl Cache {
+    pub fn new(shape: Shape) -> Option<Cache> {
+        Some(Cache {
+            shape,
+            context: ContextBox::new()?,
+            tables: Tables::default(),
+            routines: None,
+            code: CodeBuffer::new(CODE_BYTES)?,
+            regions: Vec::new(),
+            by_page: BTreeMap::new(),
+        })
+    }
+
+    pub fn clear(&mut self, shape: Shape) {
+        for (address, _) in self.regions.drain(..).flat_map(|region| region.entries) {
+            self.context.forget_jump(address);
+        }
+        self.context.forget_jump(Addr(0));
+        self.context.tlb.clear();
+        (self.context.has_fpops, self.context.float_constants) = (false, FloatConstants::BOTH);
+        self.code.clear();
+        self.by_page.clear();
+        (self.shape, self.tables, self.routines) = (shape, Tables::default(), None);
+    }
+
+    #[inline]
+    pub fn entry(&mut self, address: Addr) -> &mut Entry {
+        if self.tables.entries.len() >= MOST_ENTRIES {
+            self.clear(self.shape);
+        }
+        self.tables.entries.entry(address).or_default()
+    }
+
+    pub fn compile(&mut self, region: &Region) {
+        let first = &region.blocks[0];
+        if first.body.is_empty() && matches!(first.end, End::Interpret) {
+            self.entry(first.start).set_back();
+        } else if self.tables.links + SPARE_LINKS > LINKS || self.install(region).is_none() {
+            self.clear(self.shape);
+        }
+    }
+
+    fn install(&mut self, region: &Region) -> Option<()> {
+        if self.routines.is_none() {
+            let (routines, code) = Routines::assemble(self.shape, self.code.end());
+            self.code.append(&code)?;
+            self.routines = Some(routines);
+        }
+        let routines = self.routines.as_ref()?;
+        let output = emit::region(region, self.shape, routines, &mut self.tables, self.code.end());
+        self.code.append(&output.code)?;
+        self.context.has_fpops |= output.has_fpops;
+        for address in output.linked {
+            self.relink(address);
+        }
+        for (address, code) in output.entries.iter().copied() {
+            self.tables.entries.entry(address).or_default().code = Some(code);
+            self.relink(address);
+        }
+        for span in &region.spans {
+            for page in [span.start, span.end - 1].map(page_start) {
+                let users = self.by_page.entry(page).or_default();
+                if users.last() != Some(&self.regions.len()) {
+                    users.push(self.regions.len());
+                }
+            }
+        }
+        self.regions.push(Compiled { spans: region.spans.clone(), entries: output.entries });
+        Some(())
+    }
+
+    /// Makes every jump to an address lead to the code that it has now.
+    fn relink(&mut self, address: Addr) {
+        self.context.forget_jump(address);
+        if let Some(Entry { code, link: Some(link), .. }) = self.tables.entries.get(&address) {
+            self.context.links[link.index] = code.unwrap_or(link.exit);
+        }
+    }
+
+    /// Drops every region that was made from any of these bytes.
+    pub fn forget_code(&mut self, range: &Range<u64>) {
+        let mut dropped = Vec::new();
+        for (_, users) in self.by_page.range_mut(page_start(range.start)..range.end) {
+            users.retain(|index| {
+                let region = &mut self.regions[*index];
+                if region.spans.iter().any(|it| it.start < range.end && range.start < it.end) {
+                    dropped.extend(std::mem::take(region).entries);
+                }
+                !region.spans.is_empty()
+            });
+        }
+        for (address, code) in dropped {
+            let entry = self.tables.entries.entry(address).or_default();
+            if entry.code.take_if(|current| *current == code).is_some() {
+                entry.set_back();
+                self.relink(address);
+            }
+        }
+    }
+}
+
+impl Context {
+    pub fn jump_entry(&mut self, address: Addr) -> &mut [u64; 2] {
+        &mut self.jump_table[(address.0 / 4) as usize % JUMP_TABLE]
+    }
+
+    /// An entry of zeros would match address 0, and no jump goes to an odd one.
+    fn forget_jump(&mut self, address: Addr) {
+        let entry = self.jump_entry(address);
+        if entry[0] == address.0 {
+            *entry = [1, 0];
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! Calls, returns and indirect jumps, with what they do to the true stack.
+//!
+//! A guest's call is also a host's call, so that the host predicts the return. The code that a
+//! return comes to checks that it is the right one.
+
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::{Instruction, Op, Reg, Source};
+
+use super::registers::{State, Value};
+use super::{Emitter, address_of_sp, pointer_width};
+use crate::jit::context::{FRAME, FRAME_LEVEL, FRAME_LINK, FRAME_PC, FRAME_REASON, FRAME_SP};
+use crate::jit::context::{FRAME_HAS_LINK, JUMP_TABLE, LINK, WINDOW, field};
+use crate::jit::exit::{Resume, UnderWay};
+use crate::jit::region::{Role, direct_target};
+use crate::jit::x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RBP, RCX, RDX, RSP, Width::*};
+use crate::truth::{Reason, TransferKind};
+
+/// Gives the entry of the jump table for the address in `rax`, which `rcx` then indexes.
+pub(in crate::jit) fn jump_entry(asm: &mut Assembler) -> Mem {
+    asm.mov(W32, RCX, RAX);
+    asm.alu_immediate(W32, Alu::And, RCX, 4 * (JUMP_TABLE as i32 - 1));
+    field!(jump_table).indexed(RCX, 2)
+}
+
+impl Emitter<'_> {
+    pub(super) fn transfer(
+        &mut self,
+        site: Addr,
+        insn: Instruction,
+        slot: Instruction,
+        role: Role,
+    ) {
+        let target = (insn.op() == Op::Call).then(|| direct_target(site, insn, self.shape.arch));
+        if target.is_none() {
+            let (a, b) = self.operands(insn);
+            self.add(pointer_width(self.shape), RAX, a, b);
+            self.asm.test_immediate(W8, RAX, 3);
+            self.exit_if(!Cc::EQUAL);
+            self.asm.store(W64, field!(target), RAX);
+        }
+        match insn.op() {
+            Op::Return => self.restore(None),
+            Op::Call => self.write_value(Reg::O7, Value::Constant(site.0)),
+            _ => self.write_value(insn.rd(), Value::Constant(site.0)),
+        }
+        self.state.credit -= 1;
+        let way = UnderWay { site, target, kind: Some(TransferKind::of(insn)) };
+        self.instruction(slot, site.plus(4), Resume::Slot(way));
+        self.resume = Resume::Landing(way);
+        if role != Role::ReadPc {
+            self.store_everything();
+        }
+        if target.is_none() {
+            self.asm.mov(W64, RAX, field!(target));
+        }
+        let exit = self.exit();
+        if matches!(role, Role::Call(_)) {
+            self.asm.alu(W64, Alu::Cmp, RSP, field!(host_stack_limit));
+            self.asm.jump_if(Cc::BELOW, exit);
+        }
+        match role {
+            _ if !self.shape.keeps_truth => {}
+            Role::Call(_) => self.push_frame(site, exit),
+            Role::Return => self.pop_frame(insn, exit),
+            Role::Jump => self.check_jump(exit),
+            Role::TailCall | Role::ReadPc => self.check_no_call(site, role, exit),
+        }
+        (self.state.has_popped, self.state.is_back) = (false, false);
+        match (role, target) {
+            (Role::ReadPc, _) => self.go(site.plus(8)),
+            (Role::Call(back), _) => self.call(target, back),
+            (_, Some(target)) => self.leave_for(target),
+            (Role::Return, _) => {
+                self.conform(&State::EMPTY);
+                self.asm.ret();
+            }
+            _ => {
+                self.conform(&State::EMPTY);
+                self.find_code();
+                self.asm.jump_through(RCX);
+            }
+        }
+    }
+
+    /// Puts the code for the address in `rax` in `rcx`, or exits.
+    fn find_code(&mut self) {
+        let (entry, routine) = (jump_entry(&mut self.asm), self.routines.find_code);
+        self.asm.alu(W64, Alu::Cmp, RAX, entry);
+        let back = self.detour(!Cc::EQUAL, move |emitter| emitter.asm.call(routine));
+        self.asm.mov(W64, RCX, entry.plus(8));
+        self.asm.define(back);
+    }
+
+    fn call(&mut self, target: Option<Addr>, back: Addr) {
+        self.conform(&State::EMPTY);
+        if let Some(target) = target {
+            let link = self.link(target);
+            self.asm.call_through(link);
+        } else {
+            self.find_code();
+            self.asm.call_through(RCX);
+        }
+        self.alu(W64, Alu::Cmp, RAX, Value::Constant(back.0), RCX);
+        self.asm.jump_to_if(!Cc::EQUAL, self.routines.dispatch);
+        if self.graph.block_at(back).is_some() {
+            self.output.entries.push((back, self.asm.here()));
+        }
+        self.go(back);
+    }
+
+    /// Exits unless there is room for a frame, and leaves the youngest in `rcx`.
+    fn check_room(&mut self, exit: Label) {
+        self.asm.mov(W64, RCX, field!(frames.top));
+        self.asm.alu(W64, Alu::Cmp, RCX, field!(frames.limit));
+        self.asm.jump_if(!Cc::BELOW, exit);
+    }
+
+    fn true_sp(&mut self, to: Gpr) {
+        let sp = self.rm(self.peek(Reg::SP), to);
+        address_of_sp(&mut self.asm, self.shape, to, sp);
+    }
+
+    /// A register as an address, in `rdx`.
+    fn address_in(&mut self, reg: Reg) {
+        let value = self.rm(self.peek(reg), RDX);
+        self.asm.mov(pointer_width(self.shape), RDX, value);
+    }
+
+    fn push_frame(&mut self, site: Addr, exit: Label) {
+        self.check_room(exit);
+        self.asm.alu_immediate(W64, Alu::Add, RCX, FRAME);
+        self.asm.store(W64, field!(frames.top), RCX);
+        let frame = Mem::at(RCX, 0);
+        self.store(frame.plus(FRAME_PC), Value::Constant(site.0));
+        self.true_sp(RDX);
+        self.asm.store(W64, frame.plus(FRAME_SP), RDX);
+        self.store(frame.plus(FRAME_LEVEL), Value::Memory(field!(frames.level)));
+        for (reg, offset) in [(Reg::FP, FRAME_LINK), (Reg::I7, FRAME_LINK + 8)] {
+            self.address_in(reg);
+            self.asm.store(W64, frame.plus(offset), RDX);
+        }
+        let has_link = 1 << (8 * (FRAME_HAS_LINK - FRAME_REASON));
+        self.asm.mov_immediate(W32, frame.plus(FRAME_REASON), Reason::Call as i32 | has_link);
+    }
+
+    /// A plain return comes to its caller's window and sp, just past the call.
+    fn pop_frame(&mut self, insn: Instruction, exit: Label) {
+        let Source::Immediate(past) = insn.source() else { unreachable!("a return has an offset") };
+        self.asm.mov(W64, RCX, field!(frames.top));
+        self.asm.alu(W64, Alu::Cmp, RCX, field!(frames.bottom));
+        self.asm.jump_if(Cc::BELOW_OR_EQUAL, exit);
+        let require = |emitter: &mut Self, offset| {
+            emitter.asm.alu(W64, Alu::Cmp, RDX, Mem::at(RCX, offset));
+            emitter.asm.jump_if(!Cc::EQUAL, exit);
+        };
+        if !self.state.is_back {
+            self.asm.mov(W64, RDX, field!(frames.level));
+            require(self, FRAME_LEVEL);
+            self.true_sp(RDX);
+            require(self, FRAME_SP);
+        }
+        self.asm.lea(W64, RDX, Mem::at(RAX, -past as i32));
+        require(self, FRAME_PC);
+        self.asm.store(W64, field!(frames.last_return), RDX);
+        self.asm.alu_immediate(W64, Alu::Sub, RCX, FRAME);
+        self.asm.store(W64, field!(frames.top), RCX);
+    }
+
+    /// A jump stays in its frame if that has a window of its own, still linked to its caller.
+    fn check_jump(&mut self, exit: Label) {
+        let routine = self.routines.check_jump;
+        self.asm.mov(W64, RCX, field!(frames.top));
+        let (other, plain) = self.aside(move |emitter| {
+            emitter.asm.call(routine);
+            emitter.asm.jump_if(Cc::EQUAL, exit);
+        });
+        self.true_sp(RDX);
+        self.asm.alu(W64, Alu::Cmp, RDX, Mem::at(RCX, FRAME_SP));
+        self.asm.jump_if(!Cc::BELOW, other);
+        self.asm.mov(W64, RDX, field!(frames.level));
+        self.asm.alu(W64, Alu::Cmp, RDX, Mem::at(RCX, FRAME_LEVEL));
+        self.asm.jump_if(Cc::LESS_OR_EQUAL, other);
+        for (reg, offset) in [(Reg::FP, LINK), (Reg::I7, LINK + 8)] {
+            let value = self.in_host(self.peek(reg), RDX);
+            self.asm.alu(pointer_width(self.shape), Alu::Cmp, value, Mem::at(RBP, offset - WINDOW));
+            self.asm.jump_if(!Cc::EQUAL, other);
+        }
+        self.asm.define(plain);
+    }
+
+    /// A `call` that makes no frame leaves a plain stack as it is.
+    fn check_no_call(&mut self, site: Addr, role: Role, exit: Label) {
+        if !self.state.has_popped {
+            self.asm.alu_immediate(W8, Alu::Cmp, field!(frames.is_plain), 0);
+            self.asm.jump_if(Cc::EQUAL, exit);
+        }
+        if role == Role::TailCall {
+            self.address_in(Reg::O7);
+            self.alu(W64, Alu::Cmp, RDX, Value::Constant(site.0), RCX);
+            self.asm.jump_if(Cc::EQUAL, exit);
+        }
+    }
+
+    /// The frame would come and go at once, so only its depth and its return leave a trace.
+    pub(super) fn thunk(&mut self, site: Addr, slots: [Instruction; 2]) {
+        if self.shape.keeps_truth {
+            let exit = self.exit();
+            self.check_room(exit);
+            self.store(field!(frames.last_return), Value::Constant(site.0));
+        }
+        self.write_value(Reg::O7, Value::Constant(site.0));
+        for slot in slots {
+            // Neither can exit or read the pc.
+            self.instruction(slot, site, self.resume);
+            self.state.credit -= 1;
+        }
+        self.go(site.plus(8));
+    }
+}

@@ -1,0 +1,285 @@
+//! Blocks and the edges between them. The first edge to reach a block decides where it finds the
+//! guest's registers, and every other edge moves them there.
+
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::{Instruction, Op};
+
+use super::registers::{Place, State};
+use super::{Emitter, codes::overwrites_codes, is_pure};
+use crate::interpreter::Transfer;
+use crate::jit::cache::Link;
+use crate::jit::context::field;
+use crate::jit::exit::{Resume, UnderWay};
+use crate::jit::graph::{RegSet, bit, members, named};
+use crate::jit::region::{End, direct_target, may_write};
+use crate::jit::x86::{Alu, Cc, Label, Mem, R15, RAX, Width::W64};
+
+/// One way out of a branch.
+#[derive(Clone, Copy)]
+struct Way {
+    to: Addr,
+    /// The delay slot that executes on the way, with the address of its branch.
+    slot: Option<(Addr, Instruction)>,
+}
+
+/// A conditional jump to a label that has yet to be defined.
+pub(super) struct Edge {
+    label: Label,
+    state: State,
+    way: Way,
+}
+
+impl Emitter<'_> {
+    pub(super) fn blocks(&mut self) {
+        let (graph, start) = (self.graph, self.region.blocks[0].start);
+        self.output.entries.push((start, self.asm.here()));
+        self.go(start);
+        for (place, index) in graph.order.iter().copied().enumerate() {
+            self.open(index);
+            self.next_block = graph.order.get(place + 1).copied();
+            self.block(index);
+        }
+        while let Some(edge) = self.edges.pop() {
+            self.resume_edge(edge);
+        }
+        for (block, node) in self.region.blocks.iter().zip(&graph.nodes).skip(1) {
+            if node.pins.is_some() {
+                self.output.entries.push((block.start, self.asm.here()));
+                self.state = State::EMPTY;
+                self.go(block.start);
+            }
+        }
+    }
+
+    /// Begins a block, with one of the edges that wait for it if nothing runs on into it.
+    fn open(&mut self, index: usize) {
+        let start = self.region.blocks[index].start;
+        if let Some(edge) = self.edges.iter().rposition(|edge| edge.way.to == start)
+            && !self.falls_through
+        {
+            let edge = self.edges.remove(edge);
+            self.resume_edge(edge);
+        }
+        self.falls_through = false;
+        let mut waiting = std::mem::take(&mut self.edges);
+        for edge in waiting
+            .extract_if(.., |it| it.way.to == start && self.is_direct(&it.state, it.way))
+            .collect::<Vec<_>>()
+        {
+            self.asm.define(edge.label);
+        }
+        self.edges = waiting;
+        self.asm.define(self.starts[index].0);
+        self.state = self.starts[index].1.clone().expect("a predecessor comes first");
+    }
+
+    fn block(&mut self, index: usize) {
+        let (block, node) = (&self.region.blocks[index], &self.graph.nodes[index]);
+        (self.loop_head, self.pinned) = (node.in_loop, self.pins_around(index));
+        self.block_end = block.end;
+        if node.is_checkpoint {
+            (self.state.credit, self.resume) = (node.reach, Resume::Spent(block.start));
+            self.asm.alu_immediate(W64, Alu::Sub, R15, node.reach);
+            self.exit_if(Cc::LESS);
+        }
+        let mut upcoming: Vec<RegSet> = block.instructions().map(named).collect();
+        for place in (1..upcoming.len()).rev() {
+            upcoming[place - 1] |= upcoming[place];
+        }
+        for (place, insn) in block.body.iter().enumerate() {
+            let pc = block.start.plus(4 * place as u64);
+            (self.rest, self.upcoming) = (&block.body[place + 1..], upcoming[place]);
+            self.instruction(*insn, pc, Resume::At(pc));
+        }
+        let site = block.site();
+        (self.rest, self.pc, self.resume) = (&[], site, Resume::At(site));
+        self.clock += 1;
+        match block.end {
+            End::Fall => self.go(site),
+            End::Interpret => {
+                let exit = self.exit();
+                self.asm.jump(exit);
+            }
+            End::Branch { insn, slot } => self.branch(site, insn, slot),
+            End::Transfer { insn, slot, role } => self.transfer(site, insn, slot, role),
+            End::Thunk { slots } => self.thunk(site, slots),
+        }
+    }
+
+    fn pins_around(&self, index: usize) -> RegSet {
+        let pins =
+            self.graph.nodes[index].in_loop.and_then(|it| self.graph.nodes[it].pins.as_ref());
+        pins.iter().flat_map(|pins| &pins.registers).fold(0, |set, reg| set | bit(*reg))
+    }
+
+    fn branch(&mut self, site: Addr, insn: Instruction, mut slot: Option<Instruction>) {
+        if matches!(insn.op(), Op::Fbfcc | Op::Fbpfcc) {
+            self.require_float(false);
+        }
+        // The branch has no effect of its own, so an exit from an early slot can go back to it.
+        if let Some(early) = slot.take_if(|slot| !insn.annuls() && may_go_first(*slot, insn)) {
+            self.instruction(early, site.plus(4), Resume::At(site));
+        }
+        self.state.credit -= 1;
+        let slot = slot.map(|slot| (site, slot));
+        let taken = Way { to: direct_target(site, insn, self.shape.arch), slot };
+        let untaken = Way { to: site.plus(8), slot: slot.filter(|_| !insn.annuls()) };
+        if insn.branches_always() || insn.branches_never() {
+            return self.follow(if insn.branches_always() { taken } else { untaken });
+        }
+        if slot.is_none() && self.graph.block_at(taken.to).is_some_and(|to| self.wants_codes(to)) {
+            self.store_codes();
+        }
+        let holds = self.condition(insn);
+        let is_next =
+            |way: Way| self.next_block.is_some_and(|it| self.graph.block_at(way.to) == Some(it));
+        let is_outside = self.graph.block_at(untaken.to).is_none();
+        if !is_next(untaken)
+            && (is_next(taken) || is_outside && !self.is_direct(&self.state, taken))
+        {
+            self.follow_if(!holds, untaken);
+            self.follow(taken);
+        } else {
+            self.follow_if(holds, taken);
+            self.follow(untaken);
+        }
+    }
+
+    fn follow(&mut self, way: Way) {
+        if let Some((site, slot)) = way.slot {
+            let resume = Resume::Slot(UnderWay { site, target: Some(way.to), kind: None });
+            self.block_end = End::Fall;
+            self.instruction(slot, site.plus(4), resume);
+        }
+        self.go(way.to);
+    }
+
+    fn follow_if(&mut self, condition: Cc, way: Way) {
+        let (label, state) = (self.asm.label(), self.state.clone());
+        let known = self.graph.block_at(way.to).filter(|to| self.starts[*to].1.is_some());
+        match known {
+            Some(to) if self.is_direct(&state, way) => {
+                self.asm.jump_if(condition, self.starts[to].0)
+            }
+            // The way round a loop is the likely one.
+            Some(to) if self.graph.nodes[to].is_checkpoint && way.to <= self.pc => {
+                self.asm.jump_if(!condition, label);
+                let next_block = self.next_block.take();
+                self.follow(way);
+                (self.state, self.next_block) = (state, next_block);
+                self.asm.define(label);
+            }
+            _ => {
+                self.asm.jump_if(condition, label);
+                self.edges.push(Edge { label, state, way });
+            }
+        }
+    }
+
+    fn resume_edge(&mut self, edge: Edge) {
+        self.asm.define(edge.label);
+        self.state = edge.state;
+        self.follow(edge.way);
+    }
+
+    /// Whether a way needs no code of its own.
+    fn is_direct(&self, state: &State, way: Way) -> bool {
+        let Some(to) = self.graph.block_at(way.to).filter(|_| way.slot.is_none()) else {
+            return false;
+        };
+        let owes_codes = state.codes.is_some() && !state.has_stored_codes && self.wants_codes(to);
+        !owes_codes && self.starts[to].1.as_ref().is_some_and(|wanted| state.fits(wanted))
+    }
+
+    fn is_join(&self, index: usize) -> bool {
+        let node = &self.graph.nodes[index];
+        node.is_checkpoint || node.predecessors.len() > 1
+    }
+
+    /// Whether a block expects the condition codes to have been stored.
+    fn wants_codes(&self, index: usize) -> bool {
+        let is_dead = || overwrites_codes(self.region.blocks[index].body.iter().copied());
+        self.is_join(index) && (self.graph.nodes[index].is_checkpoint || !is_dead())
+    }
+
+    /// Goes on at an address, within the region or not.
+    pub(super) fn go(&mut self, to: Addr) {
+        let Some(index) = self.graph.block_at(to) else { return self.leave_for(to) };
+        if self.is_join(index) {
+            if self.wants_codes(index) {
+                self.store_codes();
+            }
+            let wanted = self.starts[index].1.take().unwrap_or_else(|| self.plan_join(index));
+            self.conform(&wanted);
+        }
+        self.starts[index].1 = Some(self.state.clone());
+        if self.next_block == Some(index) {
+            self.falls_through = true;
+        } else {
+            self.asm.jump(self.starts[index].0);
+        }
+    }
+
+    /// Chooses the state for a block that several edges lead to.
+    fn plan_join(&self, index: usize) -> State {
+        let (node, now) = (&self.graph.nodes[index], &self.state);
+        let pins = node.in_loop.and_then(|head| self.graph.nodes[head].pins.as_ref());
+        let (kept, loaded) = match (&node.pins, node.is_checkpoint) {
+            (Some(pins), _) => {
+                let pinned = pins.registers.iter().fold(0, |set, reg| set | bit(*reg));
+                (pinned, pinned)
+            }
+            (None, true) if node.in_loop.is_none() => (0, 0),
+            (None, _) => (node.used | self.pins_around(index), node.used & now.dirty),
+        };
+        let mut state =
+            State { credit: if node.is_checkpoint { 0 } else { now.credit }, ..State::EMPTY };
+        for (reg, host) in now.hosted().filter(|(reg, _)| kept & bit(*reg) != 0) {
+            state.put(reg, Place::Host(host));
+        }
+        for reg in members(loaded) {
+            if let (Place::Home, Some(host)) = (state.place(reg), state.free_host()) {
+                state.put(reg, Place::Host(host));
+            }
+        }
+        let written = node.pins.as_ref().or(pins).map_or(0, |pins| pins.written);
+        let dirty = written | if node.pins.is_some() { 0 } else { now.dirty };
+        state.dirty = state.hosted().fold(0, |set, (reg, _)| set | dirty & bit(reg));
+        state
+    }
+
+    /// Jumps to whatever code an address has by then.
+    pub(super) fn leave_for(&mut self, to: Addr) {
+        self.store_codes();
+        self.conform(&State::EMPTY);
+        let link = self.link(to);
+        self.asm.jump_through(link);
+    }
+
+    /// The pointer to the code for an address.
+    pub(super) fn link(&mut self, to: Addr) -> Mem {
+        let entry = self.tables.entries.entry(to).or_default();
+        let index = entry.link.map_or(self.tables.links, |link| link.index);
+        if entry.link.is_none() {
+            entry.link = Some(Link { index, exit: 0 });
+            self.tables.links += 1;
+            self.output.linked.push(to);
+            self.cold.push(Box::new(move |emitter| {
+                let link = Link { index, exit: emitter.asm.here() };
+                emitter.tables.entries.entry(to).or_default().link = Some(link);
+                emitter.asm.mov_constant(RAX, to.0);
+                emitter.asm.jump_to(emitter.routines.arrive);
+            }));
+        }
+        field!(links).plus(8 * index as i32)
+    }
+}
+
+/// Whether a delay slot cannot change which way its branch goes.
+fn may_go_first(slot: Instruction, branch: Instruction) -> bool {
+    use Op::*;
+    let keeps_codes = is_pure(slot)
+        || Transfer::of(slot.op()).is_some()
+        || matches!(slot.op(), Ldf | Lddf | Stf | Stdf | Movicc | Movr | Faddd | Fmuld | Fmovd);
+    keeps_codes && !(branch.op() == Bpr && may_write(slot, branch.rs1()))
+}

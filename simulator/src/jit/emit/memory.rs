@@ -1,0 +1,182 @@
+//! Loads and stores. Each looks its page up in the TLB, with one test for the page and the
+//! alignment together.
+
+use sparcwalk_isa::{Instruction, Op, Reg};
+
+use super::{Emitter, pointer_width, registers::Value};
+use crate::interpreter::{ASI_PRIMARY, ASI_PRIMARY_NO_FAULT, LITTLE_ENDIAN};
+use crate::interpreter::{Transfer, names_address_space};
+use crate::jit::context::field;
+use crate::jit::tlb::{ENTRIES, Translation};
+use crate::jit::x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RCX, RDX, Shift, Width, Width::*};
+use crate::{Access, memory::PAGE_SIZE};
+
+/// Gives the entry of `table` for an address, which `rcx` then indexes.
+pub(in crate::jit) fn tlb_index(asm: &mut Assembler, table: Mem, address: Gpr) -> Mem {
+    let entry = size_of::<Translation>();
+    asm.rotate_right(W32, RCX, address, (PAGE_SIZE.ilog2() - entry.ilog2()) as u8);
+    asm.alu_immediate(W32, Alu::And, RCX, ((ENTRIES - 1) * entry) as i32);
+    table.indexed(RCX, 0)
+}
+
+fn width_of(size: u8) -> Width {
+    match size {
+        1 => W8,
+        2 => W16,
+        4 => W32,
+        _ => W64,
+    }
+}
+
+impl Emitter<'_> {
+    /// Reads the operands of the address, and gives the place of the access in the host. Any other
+    /// register must have been read before. The place uses `rax` and `rcx`.
+    ///
+    /// `space` is what `%asi` must be, if the instruction uses it.
+    pub(super) fn locate(&mut self, insn: Instruction, access: Access, size: u8, space: u8) -> Mem {
+        let (a, b) = match insn.op() {
+            Op::Casa | Op::Casxa => (self.read(insn.rs1()), Value::Constant(0)),
+            _ => self.operands(insn),
+        };
+        let exit = self.exit();
+        if names_address_space(insn) && insn.asi().is_none() {
+            self.asm.alu_immediate(W8, Alu::Cmp, field!(asi), space.into());
+            self.asm.jump_if(!Cc::EQUAL, exit);
+        }
+        self.add(pointer_width(self.shape), RAX, a, b);
+        use Op::*;
+        if self.shape.keeps_truth && matches!(insn.op(), Stb | Sth | St | Stx | Std | Stf | Stdf) {
+            self.asm.alu(W64, Alu::Cmp, RAX, field!(frames.store_floor));
+            self.call_if(!Cc::BELOW, self.routines.check_store, exit);
+        }
+        self.translate(access, size, exit)
+    }
+
+    fn translate(&mut self, access: Access, size: u8, exit: Label) -> Mem {
+        let (table, miss) = match access {
+            Access::Store => (field!(tlb.stores), self.routines.store_miss),
+            _ => (field!(tlb.loads), self.routines.load_miss),
+        };
+        let entry = tlb_index(&mut self.asm, table, RAX);
+        self.asm.alu(W64, Alu::Sub, RAX, entry);
+        self.asm.test_immediate(W64, RAX, -(PAGE_SIZE as i32) | i32::from(size - 1));
+        let back = self.detour(!Cc::EQUAL, move |emitter| {
+            emitter.asm.mov_constant(RDX, size.into());
+            emitter.asm.call(miss);
+            emitter.asm.jump_if(Cc::EQUAL, exit);
+        });
+        self.asm.mov(W64, RCX, entry.plus(8));
+        self.asm.define(back);
+        Mem::at(RCX, 0).indexed(RAX, 0)
+    }
+
+    /// `false`, with nothing emitted, unless it is an integer access to a plain address space.
+    pub(super) fn access(&mut self, insn: Instruction) -> bool {
+        let Some(transfer) = Transfer::of(insn.op()) else { return false };
+        let is_alternate = names_address_space(insn);
+        let space = insn.asi().filter(|_| is_alternate).unwrap_or(ASI_PRIMARY);
+        let (rd, is_little) = (insn.rd(), space & LITTLE_ENDIAN != 0);
+        let is_load = matches!(transfer, Transfer::Load(_) | Transfer::LoadSigned(_));
+        // A load that must not fault exits where it would, and the interpreter makes it zero.
+        let is_plain = match space & !LITTLE_ENDIAN {
+            ASI_PRIMARY => true,
+            space => space == ASI_PRIMARY_NO_FAULT && is_load,
+        };
+        if !is_plain || is_alternate && !self.shape.arch.has_v9_cpu() {
+            return false;
+        }
+        let (odd, is_pair) = (Reg::new(rd.number() as u8 | 1), rd.number() % 2 == 0);
+        match transfer {
+            Transfer::Load(size) | Transfer::LoadSigned(size) => {
+                let place = self.locate(insn, Access::Load, size, space);
+                let signed = matches!(transfer, Transfer::LoadSigned(_)).then_some(self.word);
+                let to = self.write(rd);
+                self.load_from(to, place, width_of(size), signed, is_little);
+            }
+            Transfer::Store(size) => {
+                let value = self.read(rd);
+                let place = self.locate(insn, Access::Store, size, space);
+                self.store_to(place, width_of(size), value, is_little);
+            }
+            _ if is_little => return false,
+            Transfer::LoadPair if is_pair => {
+                let place = self.locate(insn, Access::Load, 8, space);
+                for (reg, offset) in [(rd, 0), (odd, 4)] {
+                    let to = self.write(reg);
+                    self.asm.load_swapped(W32, to, place.plus(offset));
+                }
+            }
+            Transfer::StorePair if is_pair => {
+                let values = [rd, odd].map(|reg| self.read(reg));
+                let place = self.locate(insn, Access::Store, 8, space);
+                self.store_to(place, W32, values[0], false);
+                self.store_to(place.plus(4), W32, values[1], false);
+            }
+            Transfer::LoadPair | Transfer::StorePair => return false,
+            Transfer::TestAndSet => self.exchange(insn, 1, Value::Constant(0xff)),
+            Transfer::Swap => {
+                let value = self.read(rd);
+                self.exchange(insn, 4, value);
+            }
+            Transfer::CompareAndSwap(size) => self.compare_and_swap(insn, size),
+        }
+        true
+    }
+
+    fn load_from(
+        &mut self,
+        to: Gpr,
+        place: Mem,
+        width: Width,
+        signed: Option<Width>,
+        is_little: bool,
+    ) {
+        match (width, signed) {
+            _ if is_little || width == W8 => self.asm.extend(signed, to, width, place),
+            (W16, _) => {
+                self.asm.extend(None, to, W16, place);
+                self.asm.shift(W16, Shift::Rol, to, 8);
+            }
+            _ => self.asm.load_swapped(width, to, place),
+        }
+        if signed.is_some() && !is_little && width != W8 {
+            self.asm.extend(signed, to, width, to);
+        }
+    }
+
+    fn store_to(&mut self, place: Mem, width: Width, value: Value, is_little: bool) {
+        if let (Value::Constant(value), false) = (value, is_little)
+            && let Some(swapped) = width.immediate(value.swap_bytes() >> (64 - 8 * width as u32))
+        {
+            return self.asm.mov_immediate(width, place, swapped);
+        }
+        match self.in_host(value, RDX) {
+            from if is_little || width == W8 => self.asm.store(width, place, from),
+            from => self.asm.store_swapped(width, place, from),
+        }
+    }
+
+    /// Gives the place as `rcx` alone, with what it holds in `rax`.
+    fn fetch_for_update(&mut self, insn: Instruction, size: u8) -> Mem {
+        let place = self.locate(insn, Access::Store, size, ASI_PRIMARY);
+        self.asm.lea(W64, RCX, place);
+        self.load_from(RAX, Mem::at(RCX, 0), width_of(size), None, false);
+        Mem::at(RCX, 0)
+    }
+
+    fn exchange(&mut self, insn: Instruction, size: u8, value: Value) {
+        let place = self.fetch_for_update(insn, size);
+        self.store_to(place, width_of(size), value, false);
+        self.write_value(insn.rd(), Value::Host(RAX));
+    }
+
+    fn compare_and_swap(&mut self, insn: Instruction, size: u8) {
+        let (expected, new) = (self.read_rm(insn.rs2()), self.read_rm(insn.rd()));
+        let place = self.fetch_for_update(insn, size);
+        self.asm.mov(W64, RDX, RAX);
+        self.asm.alu(width_of(size), Alu::Cmp, RAX, expected);
+        self.asm.move_if(Cc::EQUAL, RDX, new);
+        self.asm.store_swapped(width_of(size), place, RDX);
+        self.write_value(insn.rd(), Value::Host(RAX));
+    }
+}

@@ -1,0 +1,116 @@
+//! `save` and `restore`. Each moves `rbp`, and renames the registers that stay in view.
+
+use sparcwalk_isa::{Instruction, Reg};
+
+use super::registers::{Place, Value};
+use super::{Emitter, address_of_sp, pointer_width};
+use crate::jit::context::{FRAME_LEVEL, FRAME_SP, LINK, MARKS, WINDOW, field};
+use crate::jit::graph::{RegSet, bit, members};
+use crate::jit::region::End;
+use crate::jit::x86::{Alu, Cc, Label, Mem, RAX, RBP, RCX, RDX, Width::*};
+
+const OUTS: RegSet = 0xff << 8;
+const LOCALS: RegSet = 0xff << 16;
+const INS: RegSet = 0xff << 24;
+
+impl Emitter<'_> {
+    pub(super) fn save(&mut self, insn: Instruction) {
+        let (a, b) = self.operands(insn);
+        self.release_terms(OUTS | LOCALS | INS);
+        self.write_back(LOCALS | INS);
+        let exit = self.exit();
+        if self.state.has_popped {
+            // The frame may be rebuilding the stack, which the truth must see.
+            self.asm.jump(exit);
+        }
+        self.asm.alu(W64, Alu::Cmp, RBP, field!(windows.newest));
+        self.call_if(!Cc::BELOW, self.routines.spill, exit);
+        self.change_window(Some((insn.rd(), a, b)), OUTS, INS, WINDOW);
+        if self.shape.keeps_truth {
+            let left = Mem::at(RBP, -WINDOW);
+            self.asm.alu_immediate(W64, Alu::Add, field!(frames.level), 1);
+            self.store(left.plus(LINK), self.peek(Reg::FP));
+            self.store(left.plus(LINK + 8), self.peek(Reg::I7));
+            self.asm.mov_immediate(W32, left.plus(MARKS), 0);
+        }
+    }
+
+    /// `insn` is `None` for the window change of `return`.
+    pub(super) fn restore(&mut self, insn: Option<Instruction>) {
+        let sum = insn.filter(|insn| insn.rd() != Reg::G0).map(|insn| {
+            let (a, b) = self.operands(insn);
+            (insn.rd(), a, b)
+        });
+        self.release_terms(OUTS | LOCALS | INS);
+        self.write_back(OUTS | LOCALS | bit(Reg::FP));
+        let exit = self.exit();
+        // A block that goes on to jump is taken to be leaving its function.
+        let pops = matches!(self.block_end, End::Transfer { .. });
+        if self.shape.keeps_truth {
+            let sp = match sum {
+                Some((Reg::SP, a, b)) => {
+                    self.add(self.word, RAX, a, b);
+                    Value::Host(RAX)
+                }
+                _ => self.peek(Reg::FP),
+            };
+            self.check_restore(sp, pops, exit);
+        }
+        self.asm.alu(W64, Alu::Cmp, RBP, field!(windows.oldest));
+        self.call_if(Cc::BELOW_OR_EQUAL, self.routines.fill, exit);
+        self.change_window(sum, INS, OUTS, -WINDOW);
+        if self.shape.keeps_truth {
+            self.asm.alu_immediate(W64, Alu::Sub, field!(frames.level), 1);
+            (self.state.has_popped, self.state.is_back) = (pops, pops);
+        }
+    }
+
+    /// If it `pops`, it must lead to the caller's window and sp. If not, it must stay within the
+    /// frame and lead to the sp that its `save` left.
+    fn check_restore(&mut self, sp: Value, pops: bool, exit: Label) {
+        let sp = self.rm(sp, RAX);
+        self.asm.mov(W64, RCX, field!(frames.top));
+        self.asm.mov(W64, RDX, field!(frames.level));
+        self.asm.alu_immediate(W64, Alu::Sub, RDX, 1);
+        self.asm.alu(W64, Alu::Cmp, RDX, Mem::at(RCX, FRAME_LEVEL));
+        if pops {
+            self.asm.jump_if(!Cc::EQUAL, exit);
+            address_of_sp(&mut self.asm, self.shape, RAX, sp);
+            self.asm.alu(W64, Alu::Cmp, RAX, Mem::at(RCX, FRAME_SP));
+        } else {
+            self.asm.jump_if(Cc::LESS_OR_EQUAL, exit);
+            self.asm.mov(W64, RAX, sp);
+            self.asm.alu(pointer_width(self.shape), Alu::Cmp, RAX, Mem::at(RBP, LINK - WINDOW));
+        }
+        self.asm.jump_if(!Cc::EQUAL, exit);
+    }
+
+    /// The registers `from` become `to`, and a sum of old values goes to a new register.
+    fn change_window(
+        &mut self,
+        sum: Option<(Reg, Value, Value)>,
+        from: RegSet,
+        to: RegSet,
+        step: i32,
+    ) {
+        let sum = sum.map(|(rd, a, b)| match (a, b) {
+            (Value::Constant(a), Value::Constant(b)) => (rd, Value::Constant(a.wrapping_add(b))),
+            _ => {
+                self.add(self.word, RAX, a, b);
+                (rd, Value::Host(RAX))
+            }
+        });
+        self.asm.alu_immediate(W64, Alu::Add, RBP, step);
+        let (places, dirty) = (self.state.places, self.state.dirty);
+        members(OUTS | LOCALS | INS).for_each(|reg| self.state.put(reg, Place::Home));
+        self.state.dirty &= !(OUTS | LOCALS | INS);
+        self.state.is_back = false;
+        for (old, new) in members(from).zip(members(to)) {
+            self.state.put(new, places[old.number()]);
+            self.state.dirty |= if dirty & bit(old) != 0 { bit(new) } else { 0 };
+        }
+        if let Some((rd, value)) = sum {
+            self.write_value(rd, value);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! How to finish the machine's state where compiled code exits. The code itself only says which
+//! exit it took, so an exit costs nothing until it is taken.
+
+use std::ops::Range;
+
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::Reg;
+
+use super::cache::Tables;
+use super::context::{Context, Formula, NO_FPOP, StoredCodes};
+use super::x86::Gpr;
+use crate::hardware::Hardware;
+use crate::truth::{Transfer, TransferKind};
+
+/// The number of the exit that has nothing to finish: control has arrived at [`Context::target`].
+pub(super) const ARRIVED: i32 = -1;
+
+/// Why compiled code is not running.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Outcome {
+    /// A transfer has led to where there may be none.
+    Arrived,
+    /// The next instruction is for the interpreter.
+    Declined,
+    /// The few instructions that may still execute are.
+    Spent,
+}
+
+/// Where execution goes on.
+#[derive(Clone, Copy)]
+pub(super) enum Resume {
+    At(Addr),
+    /// The same, for want of instructions to spend.
+    Spent(Addr),
+    /// At the delay slot of a transfer.
+    Slot(UnderWay),
+    /// After that slot, with the truth yet to see the transfer land.
+    Landing(UnderWay),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct UnderWay {
+    pub site: Addr,
+    /// `None` if it is in [`Context::target`].
+    pub target: Option<Addr>,
+    /// `None` for a branch.
+    pub kind: Option<TransferKind>,
+}
+
+/// Condition codes that have not been stored.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct LazyCodes {
+    pub formula: Formula,
+    pub terms: [Term; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Term {
+    /// What this register holds now.
+    Guest(Reg),
+    Constant(i32),
+    /// In its place among [`StoredCodes::terms`].
+    Stored,
+}
+
+/// A guest register whose home is out of date.
+#[derive(Clone, Copy)]
+pub(super) enum Unsaved {
+    Host(Reg, Gpr),
+    /// In two halves, which keeps this small.
+    Constant(Reg, [u32; 2]),
+}
+
+pub(super) struct Exit {
+    pub resume: Resume,
+    /// The instructions that have been counted but not executed.
+    pub credit: i32,
+    /// Among [`Tables::unsaved`].
+    pub unsaved: Range<u32>,
+    pub codes: Option<LazyCodes>,
+    pub last_fpop: u32,
+    /// Whether the youngest frame has given up its window since control last landed.
+    pub has_popped: bool,
+}
+
+impl Exit {
+    pub fn arrived(target: Addr) -> Exit {
+        let resume = Resume::At(target);
+        Exit {
+            resume,
+            credit: 0,
+            unsaved: 0..0,
+            codes: None,
+            last_fpop: NO_FPOP,
+            has_popped: false,
+        }
+    }
+
+    /// Call this once the windows and the true stack are back in `hardware`.
+    #[inline]
+    pub fn finish(&self, tables: &Tables, context: &mut Context, hardware: &mut Hardware) {
+        let cpu = &mut hardware.cpu;
+        for unsaved in &tables.unsaved[self.unsaved.start as usize..self.unsaved.end as usize] {
+            match *unsaved {
+                Unsaved::Host(reg, host) => cpu.set(reg, context.host_registers[host.0 as usize]),
+                Unsaved::Constant(reg, [high, low]) => {
+                    cpu.set(reg, u64::from(high) << 32 | u64::from(low));
+                }
+            }
+        }
+        if let Some(LazyCodes { formula, terms }) = self.codes {
+            let terms = [0, 1].map(|index| match terms[index] {
+                Term::Guest(reg) => cpu.get(reg),
+                Term::Constant(value) => value as u64,
+                Term::Stored => context.codes.terms[index],
+            });
+            context.codes = StoredCodes { terms, formula };
+        }
+        if self.last_fpop != NO_FPOP {
+            context.last_fpop = self.last_fpop;
+        }
+        context.give_state(tables, cpu);
+
+        let target = |way: UnderWay| way.target.unwrap_or(Addr(context.target));
+        let pending = |way: UnderWay| Some(Transfer { site: way.site, kind: way.kind? });
+        let (pc, npc, pending) = match self.resume {
+            Resume::At(pc) | Resume::Spent(pc) => (pc, pc.plus(4), None),
+            Resume::Slot(way) => (way.site.plus(4), target(way), pending(way)),
+            Resume::Landing(way) => (target(way), target(way).plus(4), pending(way)),
+        };
+        (cpu.pc, cpu.npc) = (pc, cpu.address(npc.0));
+        if let Some(truth) = &mut hardware.thread.truth {
+            truth.take_over(pending, self.has_popped);
+            if let Resume::Landing(way) = self.resume {
+                truth.follow(way.site.plus(4), None, cpu, &hardware.memory);
+                hardware.note_depth();
+            }
+        }
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        match self.resume {
+            Resume::At(_) | Resume::Slot(_) => Outcome::Declined,
+            Resume::Spent(_) => Outcome::Spent,
+            Resume::Landing(_) => Outcome::Arrived,
+        }
+    }
+}

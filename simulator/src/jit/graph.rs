@@ -1,0 +1,160 @@
+//! The loops and joins of a region, and which guest registers each loop should keep at hand.
+
+use rustc_hash::FxHashMap;
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::{Arch, Field, Instruction, Op, Reg};
+
+use super::region::{Region, may_write};
+
+/// A set of guest registers, one bit each.
+pub(super) type RegSet = u32;
+
+pub(super) fn bit(reg: Reg) -> RegSet {
+    1 << reg.number()
+}
+
+pub(super) fn members(mut set: RegSet) -> impl Iterator<Item = Reg> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| Reg::new(set.trailing_zeros() as u8))?;
+        set &= set - 1;
+        Some(lowest)
+    })
+}
+
+/// What is known of one block.
+#[derive(Clone, Default)]
+pub(super) struct Node {
+    pub predecessors: Vec<usize>,
+    /// Whether it counts instructions as it starts. Every cycle, and every way in, has such a block.
+    pub is_checkpoint: bool,
+    /// The most instructions from its start to the next checkpoint or out of the region.
+    pub reach: i32,
+    /// The registers that it names.
+    pub used: RegSet,
+    /// The head of the innermost loop around it.
+    pub in_loop: Option<usize>,
+    /// For the head of a loop with a way round that makes no call.
+    pub pins: Option<Pins>,
+}
+
+/// The guest registers that stay in host registers round a loop.
+#[derive(Clone, Default)]
+pub(super) struct Pins {
+    pub registers: Vec<Reg>,
+    /// Those that the loop writes.
+    pub written: RegSet,
+}
+
+pub(super) struct Graph {
+    pub nodes: Vec<Node>,
+    /// The order in which to emit the blocks. Each follows one of its predecessors.
+    pub order: Vec<usize>,
+    by_start: FxHashMap<Addr, usize>,
+}
+
+impl Graph {
+    /// `hosts` is how many host registers there are for the guest's.
+    pub fn new(region: &Region, arch: Arch, hosts: usize) -> Graph {
+        let blocks = &region.blocks;
+        let mut graph = Graph {
+            nodes: vec![Node::default(); blocks.len()],
+            order: Vec::new(),
+            by_start: blocks.iter().enumerate().map(|(index, it)| (it.start, index)).collect(),
+        };
+        graph.nodes[0].is_checkpoint = true;
+        let is_open = vec![None; blocks.len()];
+        let mut walk = Walk { region, arch, is_open, finished: Vec::new(), back_edges: Vec::new() };
+        walk.visit(&mut graph, 0);
+        for index in walk.finished.iter().copied() {
+            let next = blocks[index].successors(arch).map(|to| graph.block_at(to?));
+            let next = next.into_iter().flatten().map(|to| &graph.nodes[to]);
+            let further = next.filter(|to| !to.is_checkpoint).map(|to| to.reach).max();
+            graph.nodes[index].reach = blocks[index].length() as i32 + further.unwrap_or(0);
+            graph.nodes[index].used =
+                blocks[index].instructions().fold(0, |used, insn| used | named(insn));
+        }
+        // An outer loop's head comes first, so inner loops claim their blocks last.
+        for head in graph.order.clone() {
+            let latches = walk.back_edges.iter().filter(|(_, to)| *to == head);
+            graph.pin_loop(region, head, latches.map(|(from, _)| *from).collect(), hosts);
+        }
+        graph
+    }
+
+    pub fn block_at(&self, address: Addr) -> Option<usize> {
+        self.by_start.get(&address).copied()
+    }
+
+    fn pin_loop(&mut self, region: &Region, head: usize, mut wanted: Vec<usize>, hosts: usize) {
+        let mut body = Vec::new();
+        while let Some(index) = wanted.pop() {
+            if !body.contains(&index) && !region.blocks[index].makes_call() {
+                body.push(index);
+                wanted.extend(self.nodes[index].predecessors.iter().filter(|_| index != head));
+            }
+        }
+        if !body.contains(&head) {
+            return;
+        }
+        let (mut uses, mut written) = ([0u32; 32], 0);
+        for index in body {
+            self.nodes[index].in_loop = Some(head);
+            for insn in region.blocks[index].instructions() {
+                members(named(insn)).for_each(|reg| uses[reg.number()] += 1);
+                written |= if may_write(insn, insn.rd()) { bit(insn.rd()) } else { 0 };
+            }
+        }
+        let mut registers: Vec<Reg> = Reg::all().filter(|reg| uses[reg.number()] > 0).collect();
+        registers.sort_by_key(|reg| std::cmp::Reverse(uses[reg.number()]));
+        if registers.len() > hosts {
+            // The others take turns in what is left.
+            registers.truncate(hosts - 3);
+        }
+        self.nodes[head].pins = Some(Pins { registers, written });
+    }
+}
+
+/// A depth-first walk, which takes the next address before the target of a branch.
+struct Walk<'a> {
+    region: &'a Region,
+    arch: Arch,
+    /// For each block that has been met, whether the walk is still within it.
+    is_open: Vec<Option<bool>>,
+    finished: Vec<usize>,
+    back_edges: Vec<(usize, usize)>,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, graph: &mut Graph, index: usize) {
+        self.is_open[index] = Some(true);
+        graph.order.push(index);
+        let block = &self.region.blocks[index];
+        for to in block.successors(self.arch).into_iter().flatten() {
+            let Some(to) = graph.block_at(to) else { continue };
+            graph.nodes[to].predecessors.push(index);
+            graph.nodes[to].is_checkpoint |= block.makes_call() || self.is_open[to] == Some(true);
+            match self.is_open[to] {
+                None => self.visit(graph, to),
+                Some(true) => self.back_edges.push((index, to)),
+                Some(false) => {}
+            }
+        }
+        self.is_open[index] = Some(false);
+        self.finished.push(index);
+    }
+}
+
+/// The integer registers that an instruction reads or writes, but for `%g0`.
+pub(super) fn named(insn: Instruction) -> RegSet {
+    let second = if insn.has_immediate() { 0 } else { bit(insn.rs2()) };
+    let pair = if matches!(insn.op(), Op::Ldd | Op::Std) { 3 } else { 1 };
+    let named = insn.op().row().fields.iter().map(|field| match field {
+        Field::Rd => pair << insn.rd().number(),
+        Field::Rs1 | Field::SwapMemory => bit(insn.rs1()),
+        Field::Rs2 => bit(insn.rs2()),
+        Field::Source(_) | Field::ShiftCount(_) => second,
+        Field::Memory | Field::AlternateMemory | Field::Address => bit(insn.rs1()) | second,
+        _ => 0,
+    });
+    named.fold(0, |all, some| all | some) & !bit(Reg::G0)
+}

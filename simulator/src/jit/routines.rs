@@ -1,0 +1,400 @@
+//! The machine code that all regions share.
+//!
+//! A routine that a region calls keeps every guest register, and sets the zero flag if the
+//! instruction needs the interpreter.
+
+use dynasmrt::{DynasmApi, DynasmLabelApi, dynasm};
+use sparcwalk_isa::{Arch, Reg};
+
+use super::Shape;
+use super::context::{BIAS, FRAME_HAS_LINK, FRAME_LEVEL, FRAME_LINK, FRAME_PC, FRAME_SP};
+use super::context::{Formula, GAP_HINTS, LINK, REGISTERS, WINDOW, field, home, home_in, offset};
+use super::emit::{FIRST_FLOAT_HOST, HOSTS, address_of_sp, jump_entry, pointer_width, tlb_index};
+use super::exit::ARRIVED;
+use super::helpers::{self, Helper};
+use super::x86::{Alu, Assembler, Mem, R15, RAX, RBP, RCX, RDX, Width, Width::W32, Width::W64};
+use crate::{memory::PAGE_SIZE, truth::ADAPTER_REACH};
+
+/// How much of the host's stack holds return addresses.
+const RETURN_STACK_BYTES: i32 = 32 << 10;
+
+macro_rules! code {
+    ($asm:expr; $($code:tt)*) => {
+        dynasm!($asm.ops; .arch x64; $($code)*)
+    };
+}
+
+/// The address of each routine.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Routines {
+    /// Called from Rust with the context and the code to run. Gives the number of an exit.
+    pub enter: usize,
+    /// Exits by the number that has been pushed.
+    pub exit: usize,
+    /// Exits, with control at the address in `rax`.
+    pub arrive: usize,
+    /// Jumps to the guest's address in `rax`.
+    pub dispatch: usize,
+    /// Gives the code for that address in `rcx`, or else exits.
+    pub find_code: usize,
+    /// After a miss with the size in `edx`, these make `rax` + `rcx` the host's address.
+    pub load_miss: usize,
+    pub store_miss: usize,
+    /// Whether a store to the address in `rax` leaves every spilled frame alone.
+    pub check_store: usize,
+    /// Whether a jump to `rax`, with the youngest waiting frame in `rcx`, leaves the truth alone.
+    pub check_jump: usize,
+    pub spill: usize,
+    pub fill: usize,
+    /// Set the host's flags from the stored `icc` and `xcc`.
+    pub load_codes: [usize; 2],
+    /// Runs [`helpers::execute`] on the instruction whose number is in `rax`.
+    pub execute: usize,
+}
+
+struct Builder {
+    asm: Assembler,
+    shape: Shape,
+}
+
+impl Routines {
+    pub fn assemble(shape: Shape, base: usize) -> (Routines, Vec<u8>) {
+        let mut builder = Builder { asm: Assembler::new(base), shape };
+        let mut routines = builder.entry_and_exit();
+        routines.load_miss = builder.miss(field!(tlb.loads), helpers::translate::<false>);
+        routines.store_miss = builder.miss(field!(tlb.stores), helpers::translate::<true>);
+        routines.check_store = builder.check_store();
+        routines.check_jump = builder.check_jump();
+        routines.spill = builder.spill();
+        routines.fill = builder.fill();
+        routines.load_codes = [W32, W64].map(|width| builder.load_codes(width));
+        routines.execute = builder.execute();
+        builder.constants();
+        (routines, builder.asm.finish())
+    }
+}
+
+impl Builder {
+    fn start(&mut self) -> usize {
+        self.asm.ops.align(32, 0xcc);
+        self.asm.here()
+    }
+
+    fn entry_and_exit(&mut self) -> Routines {
+        let saved = |number: u8| field!(host_registers).plus(8 * i32::from(number));
+        let stack = saved(4).displacement;
+        let enter = self.start();
+        code!(self.asm
+            ; push rbx; push rbp; push r12; push r13; push r14; push r15
+            ; lea rbx, [rdi + BIAS]
+            ; mov [rbx + stack], rsp
+            ; lea rax, [rsp - RETURN_STACK_BYTES]
+            ; mov [rbx + offset!(host_stack_limit)], rax
+        );
+        for host in [RBP, R15] {
+            self.asm.mov(W64, host, saved(host.0));
+        }
+        self.take_mxcsr();
+        // A guest's return with no call to match comes back here.
+        code!(self.asm; call rsi; unmatched:; call ->dispatch; jmp <unmatched);
+
+        let dispatch = self.start();
+        code!(self.asm; ->dispatch:);
+        let (entry, miss) = (jump_entry(&mut self.asm), self.asm.label());
+        self.asm.alu(W64, Alu::Cmp, RAX, entry);
+        code!(self.asm; jne =>miss);
+        self.asm.jump_through(entry.plus(8));
+        code!(self.asm; =>miss; call ->find_code; jmp rcx);
+
+        let find_code = self.start();
+        code!(self.asm; ->find_code:; push rax);
+        self.call(helpers::find_code);
+        code!(self.asm; mov rcx, rax; pop rax; jz ->arrive; ret);
+
+        let arrive = self.start();
+        code!(self.asm; ->arrive:; mov [rbx + offset!(target)], rax; push ARRIVED);
+        let exit = self.asm.here();
+        for host in HOSTS.into_iter().chain([RBP, R15]) {
+            self.asm.store(W64, saved(host.0), host);
+        }
+        self.give_mxcsr();
+        code!(self.asm
+            ; pop rax
+            ; mov rsp, [rbx + stack]
+            ; pop r15; pop r14; pop r13; pop r12; pop rbp; pop rbx
+            ; vzeroupper
+            ; ret
+        );
+        Routines { enter, exit, arrive, dispatch, find_code, ..Routines::default() }
+    }
+
+    fn take_mxcsr(&mut self) {
+        code!(self.asm
+            ; cmp BYTE [rbx + offset!(has_fpops)], 0
+            ; je >done
+            ; stmxcsr [rbx + offset!(host_mxcsr)]
+            ; ldmxcsr [rbx + offset!(mxcsr)]
+            ; done:
+        );
+    }
+
+    fn give_mxcsr(&mut self) {
+        code!(self.asm
+            ; cmp BYTE [rbx + offset!(has_fpops)], 0
+            ; je >done
+            ; stmxcsr [rbx + offset!(mxcsr)]
+            ; ldmxcsr [rbx + offset!(host_mxcsr)]
+            ; vmovq QWORD [rbx + offset!(fpop_operands)], xmm14
+            ; vmovq QWORD [rbx + offset!(fpop_operands) + 8], xmm15
+            ; done:
+        );
+    }
+
+    /// Calls a helper and tests its result. None but `execute` does floating-point arithmetic.
+    fn call(&mut self, helper: Helper) {
+        let floats = (FIRST_FLOAT_HOST..16).zip((0..).step_by(8));
+        code!(self.asm
+            ; push rsi; push rdi; push r8; push r9; push r10; push r11; push rbp
+            ; mov rbp, rsp
+            ; sub rsp, 128
+            ; and rsp, -16
+        );
+        for (xmm, offset) in floats.clone() {
+            code!(self.asm; vmovq QWORD [rsp + offset], Rx(xmm));
+        }
+        code!(self.asm
+            ; vzeroupper
+            ; lea rdi, [rbx - BIAS]
+            ; mov rsi, rax
+            ; mov rdx, rcx
+            ; mov rax, QWORD helper as usize as i64
+            ; call rax
+        );
+        for (xmm, offset) in floats {
+            code!(self.asm; vmovq Rx(xmm), QWORD [rsp + offset]);
+        }
+        code!(self.asm
+            ; mov rsp, rbp
+            ; pop rbp; pop r11; pop r10; pop r9; pop r8; pop rdi; pop rsi
+            ; test rax, rax
+        );
+    }
+
+    fn miss(&mut self, table: Mem, helper: Helper) -> usize {
+        let start = self.start();
+        // The failed lookup took the entry's page from the address.
+        self.asm.alu(W64, Alu::Add, RAX, table.indexed(RCX, 0));
+        code!(self.asm; mov ecx, edx);
+        self.call(helper);
+        code!(self.asm; mov ecx, 0; ret);
+        start
+    }
+
+    fn execute(&mut self) -> usize {
+        let start = self.start();
+        self.give_mxcsr();
+        code!(self.asm; mov rcx, rbp);
+        self.call(helpers::execute);
+        self.take_mxcsr();
+        code!(self.asm; test rax, rax; ret);
+        start
+    }
+
+    fn check_store(&mut self) -> usize {
+        let (start, shape) = (self.start(), self.shape);
+        let size = shape.abi().save_area_size() as i32;
+        code!(self.asm; mov rdx, [rbx + offset!(windows.first)]);
+        address_of_sp(&mut self.asm, shape, RCX, Mem::at(RDX, LINK).into());
+        code!(self.asm
+            ; add rcx, size
+            ; cmp rax, rcx
+            ; jae >safe
+            ; mov ecx, eax
+            ; shr ecx, 7
+            ; and ecx, GAP_HINTS as i32 - 1
+            ; mov edx, [rbx + rcx * 4 + offset!(gap_hints)]
+            ; add rdx, [rbx + offset!(windows.start)]
+            ; cmp rdx, [rbx + offset!(windows.oldest)]
+            ; jae >search
+            ; cmp rdx, [rbx + offset!(windows.first)]
+            ; jbe >search
+        );
+        address_of_sp(&mut self.asm, shape, RCX, Mem::at(RDX, LINK).into());
+        code!(self.asm; add rcx, size; cmp rax, rcx; jb >search);
+        address_of_sp(&mut self.asm, shape, RCX, Mem::at(RDX, LINK - WINDOW).into());
+        code!(self.asm; cmp rax, rcx; jae >search; safe:; test rsp, rsp; ret; search:; push rax);
+        self.call(helpers::find_gap);
+        code!(self.asm; pop rax; ret);
+        start
+    }
+
+    /// The region has already allowed a jump by a frame whose own window is in order. This allows
+    /// those of the oldest frame, and of one with no window.
+    fn check_jump(&mut self) -> usize {
+        let (start, shape) = (self.start(), self.shape);
+        let pointer = pointer_width(shape);
+        code!(self.asm
+            ; cmp rcx, [rbx + offset!(frames.lone_top)]
+            ; je >plain
+            ; mov rdx, [rbx + offset!(frames.level)]
+            ; cmp rdx, [rcx + FRAME_LEVEL]
+            ; jne >other
+            ; cmp BYTE [rcx + FRAME_HAS_LINK], 0
+            ; je >other
+            // It must not be a return.
+            ; lea rdx, [rax - 8]
+            ; sub rdx, [rcx + FRAME_PC]
+            ; cmp rdx, 4
+            ; jbe >other
+        );
+        address_of_sp(&mut self.asm, shape, RDX, home(Reg::SP).into());
+        code!(self.asm; sub rdx, [rcx + FRAME_SP]; jne >lowered);
+        for (reg, offset) in [(Reg::FP, FRAME_LINK), (Reg::I7, FRAME_LINK + 8)] {
+            self.asm.mov(pointer, RDX, home(reg));
+            code!(self.asm; cmp rdx, [rcx + offset]; jne >other);
+        }
+        code!(self.asm
+            ; plain:; test rsp, rsp; ret
+            ; lowered:
+            ; jae >other
+            ; cmp rdx, -ADAPTER_REACH as i32
+            ; jb >other
+        );
+        self.asm.mov(pointer, RDX, home(Reg::O7));
+        code!(self.asm; cmp rdx, [rcx + FRAME_PC]; je <plain; other:; xor edx, edx; ret);
+        start
+    }
+
+    /// Makes `rax` the host's address of the save area of the window in `rdx`. If that is not
+    /// simple, it goes to `slow` with the guest's address and the window as a helper takes them.
+    fn find_save_area(&mut self, table: Mem) {
+        let (shape, last) = (self.shape, (PAGE_SIZE - self.shape.abi().save_area_size()) as i32);
+        address_of_sp(&mut self.asm, shape, RAX, home_in(RDX, Reg::SP).into());
+        code!(self.asm; test al, if shape.arch == Arch::V8Plus { 3 } else { 7 }; jnz >refuse);
+        let entry = tlb_index(&mut self.asm, table, RAX);
+        self.asm.alu(W64, Alu::Sub, RAX, entry);
+        code!(self.asm; cmp rax, last; ja >slow);
+        self.asm.alu(W64, Alu::Add, RAX, entry.plus(8));
+    }
+
+    /// Ends a spill or a fill that has left the new oldest window in `rdx`.
+    fn end_move(&mut self, table: Mem, helper: Helper, step: i32, counter: i32) {
+        code!(self.asm
+            ; mov [rbx + offset!(windows.oldest)], rdx
+            ; add QWORD [rbx + offset!(windows.newest)], step
+        );
+        if self.shape.keeps_truth {
+            address_of_sp(&mut self.asm, self.shape, RAX, Mem::at(RDX, LINK - WINDOW).into());
+            code!(self.asm; mov [rbx + offset!(frames.store_floor)], rax);
+        }
+        code!(self.asm; inc QWORD [rbx + counter]; ret; slow:);
+        self.asm.alu(W64, Alu::Add, RAX, table.indexed(RCX, 0));
+        code!(self.asm; mov rcx, rdx; push rdx);
+        self.call(helper);
+        code!(self.asm; pop rdx; jnz <moved; refuse:; xor eax, eax; ret);
+    }
+
+    fn spill(&mut self) -> usize {
+        let start = self.start();
+        code!(self.asm
+            ; mov rdx, [rbx + offset!(windows.oldest)]
+            ; cmp rdx, [rbx + offset!(windows.spill_limit)]
+            ; jae >refuse
+        );
+        self.find_save_area(field!(tlb.stores));
+        for at in (0..128).step_by(32) {
+            code!(self.asm; vmovdqu ymm0, [rdx + REGISTERS + at]);
+            if self.shape.arch.is_64_bit() {
+                code!(self.asm; vpshufb ymm0, ymm0, [->swap_doubles]; vmovdqu [rax + at], ymm0);
+            } else {
+                code!(self.asm
+                    ; vpshufb ymm0, ymm0, [->swap_low_words]
+                    ; vpermq ymm0, ymm0, 0b1000
+                    ; vmovdqu [rax + at / 2], xmm0
+                );
+            }
+        }
+        // The same physical window is now the newest, and still holds what it did.
+        let round = i32::from(self.shape.windows) * WINDOW;
+        code!(self.asm; moved:);
+        for at in (REGISTERS..REGISTERS + 128).step_by(32) {
+            code!(self.asm; vmovdqu ymm0, [rdx + at]; vmovdqu [rdx + round + at], ymm0);
+        }
+        code!(self.asm; add rdx, WINDOW);
+        let helper = helpers::move_window::<true>;
+        self.end_move(field!(tlb.stores), helper, WINDOW, offset!(windows.spills));
+        start
+    }
+
+    fn fill(&mut self) -> usize {
+        let start = self.start();
+        code!(self.asm
+            ; cmp rbp, [rbx + offset!(windows.fill_limit)]
+            ; jbe >refuse
+            ; lea rdx, [rbp - WINDOW]
+        );
+        self.find_save_area(field!(tlb.loads));
+        for at in (0..128).step_by(32) {
+            if self.shape.arch.is_64_bit() {
+                code!(self.asm; vmovdqu ymm0, [rax + at]; vpshufb ymm0, ymm0, [->swap_doubles]);
+            } else {
+                code!(self.asm
+                    ; vmovdqu xmm0, [rax + at / 2]
+                    ; vpshufb xmm0, xmm0, [->swap_words]
+                    ; vpmovzxdq ymm0, xmm0
+                );
+            }
+            code!(self.asm; vmovdqu [rdx + REGISTERS + at], ymm0);
+        }
+        code!(self.asm; moved:);
+        let helper = helpers::move_window::<false>;
+        self.end_move(field!(tlb.loads), helper, -WINDOW, offset!(windows.fills));
+        start
+    }
+
+    /// Stored codes are never [`Formula::And`]. Of the guest's registers it keeps all; of the
+    /// others, `rdx`.
+    fn load_codes(&mut self, width: Width) -> usize {
+        let start = self.start();
+        let second = field!(codes.terms).plus(8);
+        code!(self.asm
+            ; movzx ecx, BYTE [rbx + offset!(codes.formula)]
+            ; mov rax, [rbx + offset!(codes.terms)]
+            ; cmp ecx, Formula::Literal as i32
+            ; je >literal
+            // The low bit is the carry, and what is left says whether to add.
+            ; shr ecx, 1
+            ; jnz >add
+        );
+        self.asm.alu(width, Alu::Sbb, RAX, second);
+        code!(self.asm; ret; add:);
+        self.asm.alu(width, Alu::Adc, RAX, second);
+        code!(self.asm
+            ; ret
+            ; literal:
+            ; shr eax, if width == W64 { 4 } else { 0 }
+            ; and eax, 15
+            ; lea rcx, [->host_flags]
+            ; movzx eax, WORD [rcx + rax * 2]
+            ; add al, 0x7f
+            ; sahf
+            ; ret
+        );
+        start
+    }
+
+    fn constants(&mut self) {
+        self.start();
+        code!(self.asm; ->swap_doubles:);
+        self.asm.ops.extend((0..32u8).map(|byte| (byte % 16) ^ 7));
+        code!(self.asm; ->swap_words:);
+        self.asm.ops.extend((0..32u8).map(|byte| (byte % 16) ^ 3));
+        code!(self.asm; ->swap_low_words:);
+        self.asm.ops.extend([3, 2, 1, 0, 11, 10, 9, 8u8].repeat(4));
+        // For each N, Z, V, C: the overflow, then the rest as `sahf` takes them.
+        code!(self.asm; ->host_flags:);
+        self.asm
+            .ops
+            .extend((0..16u8).flat_map(|nzvc| [nzvc >> 1 & 1, (nzvc & 12) << 4 | nzvc & 1]));
+    }
+}

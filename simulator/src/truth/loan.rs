@@ -1,0 +1,87 @@
+//! Lends the true stack to compiled code, which follows plain calls and returns by itself.
+
+use sparcwalk_frames::Addr;
+
+use super::chain::{Chain, LeftWindow, Reason, Waiting};
+use super::{TRUE_DEPTH_LIMIT, Transfer, TrueStack};
+
+/// The parts that plain calls, returns and window changes touch. Each vector begins with an item
+/// that is only padding.
+pub(crate) struct Loan<'a> {
+    pub waiting: &'a mut Vec<Waiting>,
+    pub windows: &'a mut Vec<LeftWindow>,
+    pub level: &'a mut isize,
+    pub last_return: &'a mut Addr,
+}
+
+/// What compiled code may do with a [`Loan`].
+pub(crate) struct Terms {
+    /// Whether nothing unusual is under way. If not, it must leave the true stack alone.
+    pub is_plain: bool,
+    /// How many waiting frames it may not end.
+    pub kept_frames: usize,
+    /// A store below the save area of this level's window may change a spilled frame.
+    pub first_level: usize,
+    /// Whether a jump by the oldest frame may land on another stack.
+    pub has_other_stacks: bool,
+}
+
+impl TrueStack {
+    pub fn has_pending_transfer(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    /// Whether two have the same frames and windows, and are in the middle of the same thing.
+    pub fn agrees_with(&self, other: &TrueStack) -> bool {
+        let summary = |truth: &TrueStack| {
+            let Chain { level, broken, last_return, .. } = truth.chain;
+            (level, broken, last_return, truth.pending, truth.derailed, truth.popped_to)
+        };
+        let window = |chain: &Chain, level| {
+            chain.window(level).map(|window| (window.registers, window.link, window.is_lost))
+        };
+        summary(self) == summary(other)
+            && *self.chain.waiting == *other.chain.waiting
+            && (0..self.chain.level).all(|at| window(&self.chain, at) == window(&other.chain, at))
+    }
+
+    pub fn is_labelled(&self, address: Addr) -> bool {
+        self.common.labels.contains_key(&address)
+    }
+
+    #[inline]
+    pub fn terms(&self) -> Terms {
+        let chain = &self.chain;
+        let has_plain_caller = (chain.waiting.last())
+            .is_none_or(|frame| frame.reason == Reason::Call && frame.level <= chain.level);
+        let is_recorded = usize::try_from(chain.level)
+            .is_ok_and(|level| level <= chain.windows.len() && level < TRUE_DEPTH_LIMIT / 2);
+        let interrupted = chain.interruptions.last().map_or(0, |it| it.index + 2);
+        Terms {
+            is_plain: has_plain_caller && is_recorded && !self.derailed && self.popped_to.is_none(),
+            kept_frames: interrupted.max(chain.broken.map_or(0, |index| index + 1)),
+            first_level: chain.first_level() as usize,
+            has_other_stacks: !self.common.suspended.is_empty(),
+        }
+    }
+
+    #[inline]
+    pub fn lend(&mut self) -> Loan<'_> {
+        let chain = &mut self.chain;
+        Loan {
+            waiting: &mut chain.waiting.0,
+            windows: &mut chain.windows.0,
+            level: &mut chain.level,
+            last_return: &mut chain.last_return,
+        }
+    }
+
+    /// Goes on from where compiled code stopped, which may be within a transfer or just after the
+    /// youngest frame gave up its window.
+    pub fn take_over(&mut self, pending: Option<Transfer>, has_popped: bool) {
+        self.pending = pending;
+        if has_popped {
+            self.popped_to = Some(self.chain.level);
+        }
+    }
+}

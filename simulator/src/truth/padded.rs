@@ -1,0 +1,44 @@
+use std::ops::{Deref, DerefMut};
+
+/// A vector with a hidden default item before its first, so that compiled code can look at the
+/// last item without asking whether there is one.
+#[derive(Clone)]
+pub(super) struct Padded<T>(pub Vec<T>);
+
+impl<T: Default> Default for Padded<T> {
+    fn default() -> Self {
+        Padded(vec![T::default()])
+    }
+}
+
+impl<T: Clone> Padded<T> {
+    #[inline]
+    pub fn push(&mut self, item: T) {
+        self.0.push(item);
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, length: usize) {
+        self.0.truncate(length + 1);
+    }
+
+    pub fn resize(&mut self, length: usize, item: T) {
+        self.0.resize(length + 1, item);
+    }
+}
+
+impl<T> Deref for Padded<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        &self.0[1..]
+    }
+}
+
+impl<T> DerefMut for Padded<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.0[1..]
+    }
+}
