@@ -131,8 +131,9 @@ impl Exit {
         (cpu.pc, cpu.npc) = (pc, cpu.address(npc.0));
         if let Some(truth) = &mut hardware.thread.truth {
             truth.take_over(pending, self.has_popped);
-            if let Resume::Landing(way) = self.resume {
-                truth.follow(way.site.plus(4), None, cpu, &hardware.memory);
+            if let Resume::Landing(way) = self.resume
+                && truth.follow(way.site.plus(4), None, cpu, &hardware.memory).is_some()
+            {
                 hardware.note_depth();
             }
         }

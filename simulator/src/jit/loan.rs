@@ -83,7 +83,7 @@ impl Jit {
         let (mut array, mut current, mut first) = (None, SPARE + count, 0);
         let mut may_move = true;
         if let Some(truth) = &mut thread.truth {
-            let (terms, mut loan) = (truth.terms(), truth.lend());
+            let (terms, mut loan) = (truth.terms(stats.max_depth), truth.lend());
             let spilled = usize::try_from(*loan.level - restorable as isize).ok();
             context.frames.store_floor = (spilled.and_then(|index| loan.windows.get(index)))
                 .map_or(u64::MAX, |window| BiasedSp(window.link[0]).address(abi).0);

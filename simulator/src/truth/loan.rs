@@ -49,8 +49,9 @@ impl TrueStack {
         self.common.labels.contains_key(&address)
     }
 
+    /// A stack that is deeper than `max_depth` has yet to be counted, so it is not plain.
     #[inline]
-    pub fn terms(&self) -> Terms {
+    pub fn terms(&self, max_depth: u64) -> Terms {
         let chain = &self.chain;
         let has_plain_caller = (chain.waiting.last())
             .is_none_or(|frame| frame.reason == Reason::Call && frame.level <= chain.level);
@@ -58,7 +59,11 @@ impl TrueStack {
             .is_ok_and(|level| level <= chain.windows.len() && level < TRUE_DEPTH_LIMIT / 2);
         let interrupted = chain.interruptions.last().map_or(0, |it| it.index + 2);
         Terms {
-            is_plain: has_plain_caller && is_recorded && !self.derailed && self.popped_to.is_none(),
+            is_plain: has_plain_caller
+                && is_recorded
+                && self.depth() as u64 <= max_depth
+                && !self.derailed
+                && self.popped_to.is_none(),
             kept_frames: interrupted.max(chain.broken.map_or(0, |index| index + 1)),
             first_level: chain.first_level() as usize,
             has_other_stacks: !self.common.suspended.is_empty(),
