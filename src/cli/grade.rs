@@ -49,6 +49,7 @@ impl Grade {
             grants: Grants::new(named.map(PathBuf::as_path).chain([Path::new(".")]))?,
             max_steps: self.max_steps,
             rules: Default::default(),
+            engine: Default::default(),
             files: GuestFiles { allowed: self.allow, sysroot: None },
         };
         let grades = grade(&self.scenario, &self.folder, &options)?;

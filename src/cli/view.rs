@@ -124,6 +124,12 @@ fn scenario_page(
     }
     let windows = options.windows;
     let max_steps = options.max_steps.unwrap_or(DEFAULT_MAX_STEPS);
-    let replay = ReplayOptions { grants, max_steps, rules: options.rules, files: options.files };
+    let replay = ReplayOptions {
+        grants,
+        max_steps,
+        rules: options.rules,
+        files: options.files,
+        engine: options.engine,
+    };
     view_scenario(path, &replay, windows, range)
 }

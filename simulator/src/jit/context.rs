@@ -17,13 +17,15 @@ use super::tlb::Tlb;
 use super::x86::{Gpr, Mem, RBP};
 use crate::fpu::Fpu;
 use crate::interpreter::{add_codes, logic_codes, subtract_codes};
+use crate::memory::PAGE_SIZE;
 use crate::truth::{LeftWindow, Waiting};
 
 pub(super) const LINKS: usize = 1 << 17;
 pub(super) const JUMP_TABLE: usize = 1 << 15;
 pub(super) const GAP_HINTS: usize = 256;
-/// `rbx` points this far into the context, so that more of it is within a byte's reach.
-pub(super) const BIAS: i32 = 128;
+/// `rbx` points this far into the context. So more of it is within a byte's reach, and a shift by
+/// `rbx` turns an address into the number of its page.
+pub(super) const BIAS: i32 = 96 + PAGE_SIZE.ilog2() as i32;
 
 /// Every field must be valid as zeros. Host addresses are kept as integers.
 #[repr(C)]
@@ -106,6 +108,9 @@ pub(super) struct Frames {
     pub lone_top: usize,
     /// Whether the true stack is lent.
     pub is_plain: bool,
+    /// Whether the youngest frame has given up its window since control last landed, as it does
+    /// before a branch to another function.
+    pub has_popped: bool,
 }
 
 /// The register file, as a stretch that slides along an array of [`LeftWindow`]. Each window is

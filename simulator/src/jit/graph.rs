@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::{Arch, Field, Instruction, Op, Reg};
 
+use super::emit::is_pure;
 use super::region::{Region, may_write};
 
 /// A set of guest registers, one bit each.
@@ -25,16 +26,45 @@ pub(super) fn members(mut set: RegSet) -> impl Iterator<Item = Reg> {
 #[derive(Clone, Default)]
 pub(super) struct Node {
     pub predecessors: Vec<usize>,
-    /// Whether it counts instructions as it starts. Every cycle, and every way in, has such a block.
+    /// Whether the edges to it count instructions. Every cycle, and every way in, has such a block.
     pub is_checkpoint: bool,
     /// The most instructions from its start to the next checkpoint or out of the region.
     pub reach: i32,
+    /// How many of its first instructions each edge to it has a copy of. Within a loop, edges
+    /// meet where the condition codes are about to be set, so that none has to store them.
+    pub prefix: usize,
+    /// Whether edges meet in it, and must have stored the condition codes by then.
+    pub wants_codes: bool,
     /// The registers that it names.
     pub used: RegSet,
     /// The head of the innermost loop around it.
     pub in_loop: Option<usize>,
     /// For the head of a loop with a way round that makes no call.
     pub pins: Option<Pins>,
+}
+
+impl Node {
+    pub fn is_join(&self) -> bool {
+        self.is_checkpoint || self.predecessors.len() > 1
+    }
+
+    fn choose_meeting(&mut self, body: &[Instruction]) {
+        let longest = match (&self.pins, self.in_loop) {
+            (Some(_), _) => 16,
+            (None, Some(_)) => 4,
+            (None, None) => 0,
+        };
+        let sets_codes =
+            |it: &Instruction| matches!(it.op(), Op::Subcc | Op::Addcc | Op::Andcc | Op::Orcc);
+        let before = body.iter().position(sets_codes).map(|place| &body[..place]);
+        let keeps_window = |it: &Instruction| !matches!(it.op(), Op::Save | Op::Restore);
+        let prefix = (before.filter(|before| before.iter().all(keeps_window)))
+            .map(|before| before.iter().rposition(|it| !is_pure(*it)).map_or(0, |last| last + 1))
+            .filter(|prefix| *prefix <= longest);
+        if self.is_join() {
+            (self.prefix, self.wants_codes) = (prefix.unwrap_or(0), prefix.is_none());
+        }
+    }
 }
 
 /// The guest registers that stay in host registers round a loop.
@@ -77,6 +107,9 @@ impl Graph {
         for head in graph.order.clone() {
             let latches = walk.back_edges.iter().filter(|(_, to)| *to == head);
             graph.pin_loop(region, head, latches.map(|(from, _)| *from).collect(), hosts);
+        }
+        for (node, block) in graph.nodes.iter_mut().zip(blocks) {
+            node.choose_meeting(&block.body);
         }
         graph
     }

@@ -162,6 +162,7 @@ impl Jit {
             unsafe { loan.waiting.set_len(frames) };
             *loan.level = context.frames.level;
             *loan.last_return = Addr(context.frames.last_return);
+            *loan.popped_to = context.frames.has_popped.then(|| loan.waiting[frames - 1].level);
             array = loan.windows;
         }
         let restorable = usize::from(file.restorable());
@@ -203,6 +204,7 @@ impl Frames {
             store_floor: self.store_floor,
             lone_top: if terms.has_other_stacks { 0 } else { start },
             is_plain: true,
+            has_popped: loan.popped_to.is_some(),
         };
     }
 }

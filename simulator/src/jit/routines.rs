@@ -9,7 +9,9 @@ use sparcwalk_isa::{Arch, Reg};
 use super::Shape;
 use super::context::{BIAS, FRAME_HAS_LINK, FRAME_LEVEL, FRAME_LINK, FRAME_PC, FRAME_SP};
 use super::context::{Formula, GAP_HINTS, LINK, REGISTERS, WINDOW, field, home, home_in, offset};
-use super::emit::{FIRST_FLOAT_HOST, HOSTS, address_of_sp, jump_entry, pointer_width, tlb_index};
+use super::emit::{
+    FIRST_FLOAT_HOST, HOSTS, address_of_sp, jump_entry, look_up, pointer_width, tlb_entry,
+};
 use super::exit::ARRIVED;
 use super::helpers::{self, Helper};
 use super::x86::{Alu, Assembler, Mem, R15, RAX, RBP, RCX, RDX, Width, Width::W32, Width::W64};
@@ -61,8 +63,8 @@ impl Routines {
     pub fn assemble(shape: Shape, base: usize) -> (Routines, Vec<u8>) {
         let mut builder = Builder { asm: Assembler::new(base), shape };
         let mut routines = builder.entry_and_exit();
-        routines.load_miss = builder.miss(field!(tlb.loads), helpers::translate::<false>);
-        routines.store_miss = builder.miss(field!(tlb.stores), helpers::translate::<true>);
+        routines.load_miss = builder.miss(field!(tlb.load_tags), helpers::translate::<false>);
+        routines.store_miss = builder.miss(field!(tlb.store_tags), helpers::translate::<true>);
         routines.check_store = builder.check_store();
         routines.check_jump = builder.check_jump();
         routines.spill = builder.spill();
@@ -183,7 +185,7 @@ impl Builder {
     fn miss(&mut self, table: Mem, helper: Helper) -> usize {
         let start = self.start();
         // The failed lookup took the entry's page from the address.
-        self.asm.alu(W64, Alu::Add, RAX, table.indexed(RCX, 0));
+        self.asm.alu(W64, Alu::Add, RAX, tlb_entry(table));
         code!(self.asm; mov ecx, edx);
         self.call(helper);
         code!(self.asm; mov ecx, 0; ret);
@@ -271,10 +273,9 @@ impl Builder {
         let (shape, last) = (self.shape, (PAGE_SIZE - self.shape.abi().save_area_size()) as i32);
         address_of_sp(&mut self.asm, shape, RAX, home_in(RDX, Reg::SP).into());
         code!(self.asm; test al, if shape.arch == Arch::V8Plus { 3 } else { 7 }; jnz >refuse);
-        let entry = tlb_index(&mut self.asm, table, RAX);
-        self.asm.alu(W64, Alu::Sub, RAX, entry);
+        look_up(&mut self.asm, table);
         code!(self.asm; cmp rax, last; ja >slow);
-        self.asm.alu(W64, Alu::Add, RAX, entry.plus(8));
+        self.asm.alu(W64, Alu::Add, RAX, tlb_entry(field!(tlb.host_pages)));
     }
 
     /// Ends a spill or a fill that has left the new oldest window in `rdx`.
@@ -288,7 +289,7 @@ impl Builder {
             code!(self.asm; mov [rbx + offset!(frames.store_floor)], rax);
         }
         code!(self.asm; inc QWORD [rbx + counter]; ret; slow:);
-        self.asm.alu(W64, Alu::Add, RAX, table.indexed(RCX, 0));
+        self.asm.alu(W64, Alu::Add, RAX, tlb_entry(table));
         code!(self.asm; mov rcx, rdx; push rdx);
         self.call(helper);
         code!(self.asm; pop rdx; jnz <moved; refuse:; xor eax, eax; ret);
@@ -301,7 +302,7 @@ impl Builder {
             ; cmp rdx, [rbx + offset!(windows.spill_limit)]
             ; jae >refuse
         );
-        self.find_save_area(field!(tlb.stores));
+        self.find_save_area(field!(tlb.store_tags));
         for at in (0..128).step_by(32) {
             code!(self.asm; vmovdqu ymm0, [rdx + REGISTERS + at]);
             if self.shape.arch.is_64_bit() {
@@ -322,7 +323,7 @@ impl Builder {
         }
         code!(self.asm; add rdx, WINDOW);
         let helper = helpers::move_window::<true>;
-        self.end_move(field!(tlb.stores), helper, WINDOW, offset!(windows.spills));
+        self.end_move(field!(tlb.store_tags), helper, WINDOW, offset!(windows.spills));
         start
     }
 
@@ -333,7 +334,7 @@ impl Builder {
             ; jbe >refuse
             ; lea rdx, [rbp - WINDOW]
         );
-        self.find_save_area(field!(tlb.loads));
+        self.find_save_area(field!(tlb.load_tags));
         for at in (0..128).step_by(32) {
             if self.shape.arch.is_64_bit() {
                 code!(self.asm; vmovdqu ymm0, [rax + at]; vpshufb ymm0, ymm0, [->swap_doubles]);
@@ -348,7 +349,7 @@ impl Builder {
         }
         code!(self.asm; moved:);
         let helper = helpers::move_window::<false>;
-        self.end_move(field!(tlb.loads), helper, -WINDOW, offset!(windows.fills));
+        self.end_move(field!(tlb.load_tags), helper, -WINDOW, offset!(windows.fills));
         start
     }
 

@@ -5,23 +5,19 @@ use sparcwalk_frames::Addr;
 use crate::Access;
 use crate::memory::{Changes, Memory, PAGE_SIZE, page_start};
 
-pub(super) const ENTRIES: usize = 1 << 16;
+/// One for each page of a 32-bit address space.
+const ENTRIES: usize = (1 << 32) / PAGE_SIZE as usize;
 
-/// An entry of zeros matches only the page at address 0, so the first alone needs another tag.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(super) struct Translation {
-    guest: u64,
-    host: usize,
-}
-
+/// A tag is the address of the guest's page. Zero matches only the page at address 0, so the
+/// first entry alone needs another tag while it is empty.
 #[repr(C)]
 pub(super) struct Tlb {
-    pub loads: [Translation; ENTRIES],
-    pub stores: [Translation; ENTRIES],
+    pub load_tags: [u64; ENTRIES],
+    pub store_tags: [u64; ENTRIES],
+    pub host_pages: [usize; ENTRIES],
     /// The indices in use, so that clearing touches no others.
     used_count: usize,
-    used: [u16; ENTRIES],
+    used: [u32; ENTRIES],
     is_used: [bool; ENTRIES],
 }
 
@@ -33,15 +29,15 @@ impl Tlb {
     pub fn clear(&mut self) {
         self.evict(0);
         for place in 0..std::mem::take(&mut self.used_count) {
-            let index = usize::from(self.used[place]);
+            let index = self.used[place] as usize;
             self.is_used[index] = false;
             self.evict(index);
         }
     }
 
     fn evict(&mut self, index: usize) {
-        let none = Translation { guest: if index == 0 { PAGE_SIZE } else { 0 }, host: 0 };
-        (self.loads[index], self.stores[index]) = (none, none);
+        let none = if index == 0 { PAGE_SIZE } else { 0 };
+        (self.load_tags[index], self.store_tags[index]) = (none, none);
     }
 
     /// Drops the pages that have changed.
@@ -71,14 +67,16 @@ impl Tlb {
         let exposed = memory.expose(access, start, length)?;
         self.follow(&mut memory.changes);
         if exposed.is_lasting {
-            let index = index(start.0);
-            let translation = Translation { guest: page_start(start.0), host: exposed.page };
-            self.loads[index] = translation;
+            let (index, tag) = (index(start.0), page_start(start.0));
+            if self.load_tags[index] != tag {
+                self.evict(index);
+            }
+            (self.load_tags[index], self.host_pages[index]) = (tag, exposed.page);
             if access == Access::Store {
-                self.stores[index] = translation;
+                self.store_tags[index] = tag;
             }
             if !std::mem::replace(&mut self.is_used[index], true) {
-                self.used[self.used_count] = index as u16;
+                self.used[self.used_count] = index as u32;
                 self.used_count += 1;
             }
         }

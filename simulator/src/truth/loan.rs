@@ -12,6 +12,7 @@ pub(crate) struct Loan<'a> {
     pub windows: &'a mut Vec<LeftWindow>,
     pub level: &'a mut isize,
     pub last_return: &'a mut Addr,
+    pub popped_to: &'a mut Option<isize>,
 }
 
 /// What compiled code may do with a [`Loan`].
@@ -57,13 +58,16 @@ impl TrueStack {
             .is_none_or(|frame| frame.reason == Reason::Call && frame.level <= chain.level);
         let is_recorded = usize::try_from(chain.level)
             .is_ok_and(|level| level <= chain.windows.len() && level < TRUE_DEPTH_LIMIT / 2);
+        let has_plain_pop = self.popped_to.is_none_or(|lowest| {
+            chain.waiting.last().is_some_and(|frame| frame.level == lowest) && !self.is_rebuilding()
+        });
         let interrupted = chain.interruptions.last().map_or(0, |it| it.index + 2);
         Terms {
             is_plain: has_plain_caller
                 && is_recorded
                 && self.depth() as u64 <= max_depth
                 && !self.derailed
-                && self.popped_to.is_none(),
+                && has_plain_pop,
             kept_frames: interrupted.max(chain.broken.map_or(0, |index| index + 1)),
             first_level: chain.first_level() as usize,
             has_other_stacks: !self.common.suspended.is_empty(),
@@ -78,6 +82,7 @@ impl TrueStack {
             windows: &mut chain.windows.0,
             level: &mut chain.level,
             last_return: &mut chain.last_return,
+            popped_to: &mut self.popped_to,
         }
     }
 

@@ -162,7 +162,7 @@ impl Generator {
         let act = match self.below(24) {
             0..8 => format!("call {piece}; {}", self.simple().replace("%i7", "%l2")),
             8 => format!("set {piece}, %g6; call %g6; nop"),
-            9 => format!("call {piece}; restore"),
+            9 => format!("{} {piece}; restore", self.pick("call ba ba")),
             10 => format!("mov %o7, %g6; call {piece}; mov %g6, %o7"),
             11 => format!("set {piece}, %g6; jmp %g6; {}", self.pick("nop restore")),
             12 | 13 => "set 1f, %g6; jmp %g6; nop".to_owned(),

@@ -65,7 +65,7 @@ impl Emitter<'_> {
             Role::Jump => self.check_jump(exit),
             Role::TailCall | Role::ReadPc => self.check_no_call(site, role, exit),
         }
-        (self.state.has_popped, self.state.is_back) = (false, false);
+        self.note_landing();
         match (role, target) {
             (Role::ReadPc, _) => self.go(site.plus(8)),
             (Role::Call(back), _) => self.call(target, back),
@@ -79,6 +79,13 @@ impl Emitter<'_> {
                 self.find_code();
                 self.asm.jump_through(RCX);
             }
+        }
+    }
+
+    fn note_landing(&mut self) {
+        (self.state.has_popped, self.state.is_back) = (false, false);
+        if self.shape.keeps_truth {
+            self.asm.mov_immediate(W8, field!(frames.has_popped), 0);
         }
     }
 
@@ -208,6 +215,7 @@ impl Emitter<'_> {
             self.check_room(exit);
             self.store(field!(frames.last_return), Value::Constant(site.0));
         }
+        self.note_landing();
         self.write_value(Reg::O7, Value::Constant(site.0));
         for slot in slots {
             // Neither can exit or read the pc.

@@ -3,7 +3,7 @@
 
 use sparcwalk_isa::{ConditionCodes, Instruction, Op, Reg, Source};
 
-use super::{Emitter, is_pure, registers::Place, registers::Value};
+use super::{Emitter, registers::Place, registers::Value};
 use crate::fpu::fcc_shift;
 use crate::jit::context::{Formula, field};
 use crate::jit::exit::{LazyCodes, Term};
@@ -12,12 +12,6 @@ use crate::jit::x86::{Alu, Cc, Mem, RAX, RCX, RDX, Width, Width::*};
 
 pub(super) fn stored_term(index: usize) -> Mem {
     field!(codes.terms).plus(8 * index as i32)
-}
-
-/// Whether code sets the codes before anything can test them or exit.
-pub(super) fn overwrites_codes(mut code: impl Iterator<Item = Instruction>) -> bool {
-    let first = code.find(|insn| !is_pure(*insn)).map(Instruction::op);
-    matches!(first, Some(Op::Subcc | Op::Addcc | Op::Andcc | Op::Orcc))
 }
 
 impl Emitter<'_> {

@@ -1,11 +1,13 @@
 //! Blocks and the edges between them. The first edge to reach a block decides where it finds the
 //! guest's registers, and every other edge moves them there.
 
+use std::ops::Range;
+
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::{Instruction, Op};
 
 use super::registers::{Place, State};
-use super::{Emitter, codes::overwrites_codes, is_pure};
+use super::{Emitter, is_pure};
 use crate::interpreter::Transfer;
 use crate::jit::cache::Link;
 use crate::jit::context::field;
@@ -73,26 +75,36 @@ impl Emitter<'_> {
         self.state = self.starts[index].1.clone().expect("a predecessor comes first");
     }
 
-    fn block(&mut self, index: usize) {
+    /// Emits part of a block's body.
+    fn body(&mut self, index: usize, part: Range<usize>) {
         let (block, node) = (&self.region.blocks[index], &self.graph.nodes[index]);
         (self.loop_head, self.pinned) = (node.in_loop, self.pins_around(index));
-        self.block_end = block.end;
-        if node.is_checkpoint {
-            (self.state.credit, self.resume) = (node.reach, Resume::Spent(block.start));
-            self.asm.alu_immediate(W64, Alu::Sub, R15, node.reach);
-            self.exit_if(Cc::LESS);
-        }
         let mut upcoming: Vec<RegSet> = block.instructions().map(named).collect();
         for place in (1..upcoming.len()).rev() {
             upcoming[place - 1] |= upcoming[place];
         }
-        for (place, insn) in block.body.iter().enumerate() {
+        for place in part {
             let pc = block.start.plus(4 * place as u64);
             (self.rest, self.upcoming) = (&block.body[place + 1..], upcoming[place]);
-            self.instruction(*insn, pc, Resume::At(pc));
+            self.instruction(block.body[place], pc, Resume::At(pc));
         }
+        self.rest = &[];
+    }
+
+    /// Takes from the budget all that may execute between a checkpoint and the next.
+    fn charge(&mut self, start: Addr, reach: i32) {
+        let owed = reach - std::mem::replace(&mut self.state.credit, reach);
+        self.asm.alu_immediate(W64, Alu::Sub, R15, owed);
+        self.resume = Resume::Spent(start);
+        self.exit_if(Cc::LESS);
+    }
+
+    fn block(&mut self, index: usize) {
+        let block = &self.region.blocks[index];
+        self.block_end = block.end;
+        self.body(index, self.graph.nodes[index].prefix..block.body.len());
         let site = block.site();
-        (self.rest, self.pc, self.resume) = (&[], site, Resume::At(site));
+        (self.pc, self.resume) = (site, Resume::At(site));
         self.clock += 1;
         match block.end {
             End::Fall => self.go(site),
@@ -127,7 +139,11 @@ impl Emitter<'_> {
         if insn.branches_always() || insn.branches_never() {
             return self.follow(if insn.branches_always() { taken } else { untaken });
         }
-        if slot.is_none() && self.graph.block_at(taken.to).is_some_and(|to| self.wants_codes(to)) {
+        let is_stored_anyway = |way: Way| {
+            let node = self.graph.block_at(way.to).map(|to| &self.graph.nodes[to]);
+            way.slot.is_none() && node.is_some_and(|node| node.wants_codes)
+        };
+        if is_stored_anyway(taken) {
             self.store_codes();
         }
         let holds = self.condition(insn);
@@ -187,26 +203,24 @@ impl Emitter<'_> {
         let Some(to) = self.graph.block_at(way.to).filter(|_| way.slot.is_none()) else {
             return false;
         };
-        let owes_codes = state.codes.is_some() && !state.has_stored_codes && self.wants_codes(to);
-        !owes_codes && self.starts[to].1.as_ref().is_some_and(|wanted| state.fits(wanted))
-    }
-
-    fn is_join(&self, index: usize) -> bool {
-        let node = &self.graph.nodes[index];
-        node.is_checkpoint || node.predecessors.len() > 1
-    }
-
-    /// Whether a block expects the condition codes to have been stored.
-    fn wants_codes(&self, index: usize) -> bool {
-        let is_dead = || overwrites_codes(self.region.blocks[index].body.iter().copied());
-        self.is_join(index) && (self.graph.nodes[index].is_checkpoint || !is_dead())
+        let node = &self.graph.nodes[to];
+        let owes_codes = state.codes.is_some() && !state.has_stored_codes && node.wants_codes;
+        let fits = self.starts[to].1.as_ref().is_some_and(|wanted| state.fits(wanted));
+        fits && !owes_codes && node.prefix == 0 && !node.is_checkpoint
     }
 
     /// Goes on at an address, within the region or not.
     pub(super) fn go(&mut self, to: Addr) {
         let Some(index) = self.graph.block_at(to) else { return self.leave_for(to) };
-        if self.is_join(index) {
-            if self.wants_codes(index) {
+        let node = &self.graph.nodes[index];
+        if node.is_checkpoint {
+            self.charge(to, node.reach);
+        }
+        if node.prefix > 0 {
+            self.body(index, 0..node.prefix);
+        }
+        if node.is_join() {
+            if node.wants_codes {
                 self.store_codes();
             }
             let wanted = self.starts[index].1.take().unwrap_or_else(|| self.plan_join(index));
@@ -232,8 +246,7 @@ impl Emitter<'_> {
             (None, true) if node.in_loop.is_none() => (0, 0),
             (None, _) => (node.used | self.pins_around(index), node.used & now.dirty),
         };
-        let mut state =
-            State { credit: if node.is_checkpoint { 0 } else { now.credit }, ..State::EMPTY };
+        let mut state = State { credit: now.credit, ..State::EMPTY };
         for (reg, host) in now.hosted().filter(|(reg, _)| kept & bit(*reg) != 0) {
             state.put(reg, Place::Host(host));
         }

@@ -7,16 +7,20 @@ use super::{Emitter, pointer_width, registers::Value};
 use crate::interpreter::{ASI_PRIMARY, ASI_PRIMARY_NO_FAULT, LITTLE_ENDIAN};
 use crate::interpreter::{Transfer, names_address_space};
 use crate::jit::context::field;
-use crate::jit::tlb::{ENTRIES, Translation};
-use crate::jit::x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RCX, RDX, Shift, Width, Width::*};
+use crate::jit::x86::{
+    Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RBX, RCX, RDX, Shift, Width, Width::*,
+};
 use crate::{Access, memory::PAGE_SIZE};
 
-/// Gives the entry of `table` for an address, which `rcx` then indexes.
-pub(in crate::jit) fn tlb_index(asm: &mut Assembler, table: Mem, address: Gpr) -> Mem {
-    let entry = size_of::<Translation>();
-    asm.rotate_right(W32, RCX, address, (PAGE_SIZE.ilog2() - entry.ilog2()) as u8);
-    asm.alu_immediate(W32, Alu::And, RCX, ((ENTRIES - 1) * entry) as i32);
-    table.indexed(RCX, 0)
+/// The entry of a table of the TLB that `rcx` indexes.
+pub(in crate::jit) fn tlb_entry(table: Mem) -> Mem {
+    table.indexed(RCX, 3)
+}
+
+/// Takes its entry's tag from the address in `rax`, which leaves the offset in the page on a hit.
+pub(in crate::jit) fn look_up(asm: &mut Assembler, tags: Mem) {
+    asm.shift_by(W32, Shift::Shr, RCX, RAX, RBX);
+    asm.alu(W64, Alu::Sub, RAX, tlb_entry(tags));
 }
 
 fn width_of(size: u8) -> Width {
@@ -54,18 +58,17 @@ impl Emitter<'_> {
 
     fn translate(&mut self, access: Access, size: u8, exit: Label) -> Mem {
         let (table, miss) = match access {
-            Access::Store => (field!(tlb.stores), self.routines.store_miss),
-            _ => (field!(tlb.loads), self.routines.load_miss),
+            Access::Store => (field!(tlb.store_tags), self.routines.store_miss),
+            _ => (field!(tlb.load_tags), self.routines.load_miss),
         };
-        let entry = tlb_index(&mut self.asm, table, RAX);
-        self.asm.alu(W64, Alu::Sub, RAX, entry);
+        look_up(&mut self.asm, table);
         self.asm.test_immediate(W64, RAX, -(PAGE_SIZE as i32) | i32::from(size - 1));
         let back = self.detour(!Cc::EQUAL, move |emitter| {
             emitter.asm.mov_constant(RDX, size.into());
             emitter.asm.call(miss);
             emitter.asm.jump_if(Cc::EQUAL, exit);
         });
-        self.asm.mov(W64, RCX, entry.plus(8));
+        self.asm.mov(W64, RCX, tlb_entry(field!(tlb.host_pages)));
         self.asm.define(back);
         Mem::at(RCX, 0).indexed(RAX, 0)
     }

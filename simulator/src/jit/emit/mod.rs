@@ -23,7 +23,7 @@ use crate::interpreter::state::{ASI, CCR, FPRS, GSR, PC, Y};
 pub(super) use calls::jump_entry;
 pub(super) use float::FIRST_FLOAT_HOST;
 use flow::Edge;
-pub(super) use memory::tlb_index;
+pub(super) use memory::{look_up, tlb_entry};
 pub(super) use registers::HOSTS;
 use registers::{Place, State};
 

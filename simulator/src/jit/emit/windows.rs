@@ -19,9 +19,8 @@ impl Emitter<'_> {
         self.release_terms(OUTS | LOCALS | INS);
         self.write_back(LOCALS | INS);
         let exit = self.exit();
-        if self.state.has_popped {
-            // The frame may be rebuilding the stack, which the truth must see.
-            self.asm.jump(exit);
+        if self.shape.keeps_truth {
+            self.check_save(exit);
         }
         self.asm.alu(W64, Alu::Cmp, RBP, field!(windows.newest));
         self.call_if(!Cc::BELOW, self.routines.spill, exit);
@@ -33,6 +32,30 @@ impl Emitter<'_> {
             self.store(left.plus(LINK + 8), self.peek(Reg::I7));
             self.asm.mov_immediate(W32, left.plus(MARKS), 0);
         }
+    }
+
+    /// A frame that has given up its window may take one again. With more, it is rebuilding the
+    /// stack, which the truth must see.
+    fn check_save(&mut self, exit: Label) {
+        if self.state.has_popped {
+            return self.asm.jump(exit);
+        }
+        self.asm.alu_immediate(W8, Alu::Cmp, field!(frames.has_popped), 0);
+        let back = self.detour(!Cc::EQUAL, move |emitter| {
+            emitter.compare_levels(0);
+            emitter.asm.jump_if(!Cc::EQUAL, exit);
+        });
+        self.asm.define(back);
+    }
+
+    /// Compares the level after so many restores with the caller's, and leaves the caller in `rcx`.
+    fn compare_levels(&mut self, restores: i32) {
+        self.asm.mov(W64, RCX, field!(frames.top));
+        self.asm.mov(W64, RDX, field!(frames.level));
+        if restores != 0 {
+            self.asm.alu_immediate(W64, Alu::Sub, RDX, restores);
+        }
+        self.asm.alu(W64, Alu::Cmp, RDX, Mem::at(RCX, FRAME_LEVEL));
     }
 
     /// `insn` is `None` for the window change of `return`.
@@ -62,23 +85,27 @@ impl Emitter<'_> {
         if self.shape.keeps_truth {
             self.asm.alu_immediate(W64, Alu::Sub, field!(frames.level), 1);
             (self.state.has_popped, self.state.is_back) = (pops, pops);
+            if !pops {
+                self.compare_levels(0);
+                let back = self.detour(Cc::EQUAL, |emitter| {
+                    emitter.asm.mov_immediate(W8, field!(frames.has_popped), 1);
+                });
+                self.asm.define(back);
+            }
         }
     }
 
-    /// If it `pops`, it must lead to the caller's window and sp. If not, it must stay within the
-    /// frame and lead to the sp that its `save` left.
+    /// If it `pops`, it must lead to the caller's window and sp. If not, it must lead no further
+    /// than that window, and to the sp that its `save` left.
     fn check_restore(&mut self, sp: Value, pops: bool, exit: Label) {
         let sp = self.rm(sp, RAX);
-        self.asm.mov(W64, RCX, field!(frames.top));
-        self.asm.mov(W64, RDX, field!(frames.level));
-        self.asm.alu_immediate(W64, Alu::Sub, RDX, 1);
-        self.asm.alu(W64, Alu::Cmp, RDX, Mem::at(RCX, FRAME_LEVEL));
+        self.compare_levels(1);
         if pops {
             self.asm.jump_if(!Cc::EQUAL, exit);
             address_of_sp(&mut self.asm, self.shape, RAX, sp);
             self.asm.alu(W64, Alu::Cmp, RAX, Mem::at(RCX, FRAME_SP));
         } else {
-            self.asm.jump_if(Cc::LESS_OR_EQUAL, exit);
+            self.asm.jump_if(Cc::LESS, exit);
             self.asm.mov(W64, RAX, sp);
             self.asm.alu(pointer_width(self.shape), Alu::Cmp, RAX, Mem::at(RBP, LINK - WINDOW));
         }
