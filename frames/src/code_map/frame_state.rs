@@ -89,6 +89,13 @@ impl FrameState {
         self.section(usize::from(self.num_locals) + usize::from(self.num_stack), self.num_locks)
     }
 
+    /// The places that hold references, in this scope and those it is inlined in.
+    pub fn references(&self) -> impl Iterator<Item = Place> {
+        let values = self.chain().flat_map(|scope| &scope.values);
+        let references = values.filter(|value| matches!(value.kind, Kind::Object | Kind::Lock));
+        references.filter_map(|value| Some(value.at?.0))
+    }
+
     /// What its flags ask of the interpreter.
     pub fn resume_mode(&self) -> ResumeMode {
         match (self.rethrow_exception, self.during_call) {

@@ -76,7 +76,15 @@ impl Runtime<'_> {
             places.try_for_each(|(place, at)| read((place, Some(Location::Memory(at)))))?;
             return Ok(true);
         }
-        let Some(safepoint) = self.safepoint(frame) else { return Ok(false) };
+        let Some(safepoint) = self.safepoint(frame) else {
+            // Where a method or a line begins, the frame state says as much as an oop map.
+            let position = self.blob(frame).and_then(|blob| blob.position(frame.managed_pc()));
+            let begun = position.filter(|it| it.begins.is_some() && it.pc.get() == frame.pc.address());
+            for place in begun.iter().flat_map(|position| position.state.references()) {
+                read((RootPlace::Compiled(place), self.locate(frame, registers, place)))?;
+            }
+            return Ok(begun.is_some());
+        };
         let arguments = safepoint.arguments.iter().filter(|_| with_arguments);
         for place in safepoint.references.iter().chain(arguments) {
             read((RootPlace::Compiled(place.0), self.locate(frame, registers, place.0)))?;

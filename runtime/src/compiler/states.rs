@@ -95,9 +95,7 @@ impl Translator<'_> {
             leaf_graph_id: guess.map(|nth| nth as u64),
             ..self.state(self.site, moment, true)
         };
-        let values = state.chain().flat_map(|scope| &scope.values);
-        let references = values.filter(|value| matches!(value.kind, Kind::Object | Kind::Lock));
-        let map = oop_map(self.asm.here(), references.filter_map(|value| Some(value.at?.0)));
+        let map = oop_map(self.asm.here(), state.references());
         Safepoint { state: Some(state), ..map }
     }
 
