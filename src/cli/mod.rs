@@ -1,13 +1,16 @@
 //! The command line: one file for each command, and what they share.
 
 mod check;
+mod completions;
 mod console;
 mod crosscheck;
 mod debug;
 mod diff;
 mod dump;
 mod grade;
+mod init;
 mod java;
+mod man;
 mod method;
 mod options;
 mod output;
@@ -37,6 +40,7 @@ const CANNOT_RUN: u8 = 125;
 #[command(
     version,
     after_help = "Examples:
+  sparcwalk init                             start a project with a passing scenario
   sparcwalk run fib -- 20                    run a program with an argument
   sparcwalk dump shapes --at bottom          show the frames when `bottom` is reached
   sparcwalk check sum.s                      find the instruction that breaks a frame
@@ -50,6 +54,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Init),
     Run(run::Run),
     Dump(dump::Dump),
     Check(check::Check),
@@ -65,6 +70,8 @@ enum Command {
     Diff(diff::Diff),
     Crosscheck(crosscheck::Crosscheck),
     Schema(schema::Schema),
+    Completions(completions::Completions),
+    Man(man::Man),
 }
 
 pub fn main() -> ExitCode {
@@ -72,6 +79,7 @@ pub fn main() -> ExitCode {
     let refusal = if is_run { CANNOT_RUN } else { CANNOT_DO };
     let result = match Cli::try_parse() {
         Ok(cli) => match cli.command {
+            Command::Init(command) => command.execute(),
             Command::Run(command) => command.execute(),
             Command::Dump(command) => command.execute(),
             Command::Check(command) => command.execute(),
@@ -87,6 +95,8 @@ pub fn main() -> ExitCode {
             Command::Diff(command) => command.execute(),
             Command::Crosscheck(command) => command.execute(),
             Command::Schema(command) => command.execute(),
+            Command::Completions(command) => command.execute(),
+            Command::Man(command) => command.execute(),
         },
         Err(usage) => Ok(if usage.print().is_err() || usage.use_stderr() { refusal } else { 0 }),
     };

@@ -1,0 +1,7 @@
+//! `src/kit.rs` includes these folders, and the compiler alone would not notice a new file in one.
+
+fn main() {
+    for folder in ["docs", "examples", "include", "scenarios", "schemas", "snapshots"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
+}
