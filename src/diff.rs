@@ -3,19 +3,20 @@
 use std::{
     collections::BTreeSet,
     fmt,
+    fs::File,
     path::{Path, PathBuf},
 };
 
 use serde::Serialize;
 use sparcwalk_frames::{
     diff::{Change, ChangeKind, Extras, Outline},
-    dump::{DUMP_FORMAT, Dump},
+    dump::{DUMP_FILE_LIMIT, Dump},
     printable_path,
 };
 
 use crate::{
     Error,
-    files::{read_text, read_versioned_json},
+    files::read_text,
     scenario::{Snapshot, SnapshotError},
     suite::{files_under, has_ending, is_scenario},
 };
@@ -86,7 +87,9 @@ fn cell(text: &str) -> String {
     }
     let longest_run = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
     let (fence, padding) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
-    format!("{fence}{padding}{}{padding}{fence}", text.replace('|', "\\|"))
+    // Some parsers take `\\|` for an escaped backslash and the end of the cell.
+    let text = text.replace("\\|", "\\\\u{7c}").replace('|', "\\|");
+    format!("{fence}{padding}{text}{padding}{fence}")
 }
 
 impl fmt::Display for Diff {
@@ -108,7 +111,16 @@ fn outline(path: &Path, extras: &Extras) -> Result<Outline, Error> {
     if is_snapshot(path) {
         return Ok(read_text(path)?.parse::<Snapshot>().map_err(|e| Error::in_file(path, e))?.0);
     }
-    Ok(Outline::of(&read_versioned_json::<Dump>(path, DUMP_FORMAT)?, extras))
+    Ok(Outline::of(&read_dump(path)?, extras))
+}
+
+fn read_dump(path: &Path) -> Result<Dump, Error> {
+    let file = File::open(path).map_err(|error| Error::in_file(path, error))?;
+    if file.metadata().is_ok_and(|found| found.len() > DUMP_FILE_LIMIT) {
+        let cause = format!("larger than the limit of {DUMP_FILE_LIMIT} bytes");
+        return Err(Error::in_file(path, cause));
+    }
+    Dump::read(file).map_err(|error| Error::in_json(path, error))
 }
 
 /// The dumps and snapshots in a folder, by their paths within it.

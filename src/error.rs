@@ -1,6 +1,6 @@
 use std::{fmt::Display, path::Path};
 
-use sparcwalk_frames::{printable, printable_path};
+use sparcwalk_frames::{json::JsonError, printable, printable_path};
 use sparcwalk_program::ProgramError;
 
 /// Why sparcwalk could not do its job. Each names a file.
@@ -24,5 +24,15 @@ impl Error {
     pub fn in_file(path: impl AsRef<Path>, cause: impl Display) -> Error {
         let file = printable_path(path.as_ref());
         Error::File { file, cause: printable(&cause.to_string()) }
+    }
+
+    /// A fault in the JSON at `path`, with its line and column.
+    pub(crate) fn in_json(path: &Path, error: JsonError) -> Error {
+        match error.position {
+            Some((line, column)) => {
+                Error::in_file(format!("{}:{line}:{column}", path.display()), error.cause)
+            }
+            None => Error::in_file(path, error.cause),
+        }
     }
 }

@@ -111,10 +111,5 @@ pub(crate) fn read_versioned_json<T: DeserializeOwned>(
     path: &Path,
     version: u32,
 ) -> Result<T, Error> {
-    parse_versioned(&read_text(path)?, version).map_err(|error| match error.position {
-        Some((line, column)) => {
-            Error::in_file(format!("{}:{line}:{column}", path.display()), error.cause)
-        }
-        None => Error::in_file(path, error.cause),
-    })
+    parse_versioned(&read_text(path)?, version).map_err(|error| Error::in_json(path, error))
 }

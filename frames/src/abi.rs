@@ -27,6 +27,12 @@ impl Abi {
         }
     }
 
+    /// The address `count` words above `base`.
+    #[inline]
+    pub(crate) const fn words(self, base: Addr, count: i64) -> Addr {
+        base.offset(count.wrapping_mul(self.word() as i64))
+    }
+
     /// What must be added to `%sp` or `%fp` to get an address.
     #[inline]
     pub const fn bias(self) -> u64 {
@@ -64,7 +70,7 @@ impl Abi {
     }
 
     /// The slot for the address of a returned struct, which V9 passes in a register instead.
-    pub const fn struct_pointer_offset(self) -> Option<u64> {
+    pub(crate) const fn struct_pointer_offset(self) -> Option<u64> {
         match self {
             Abi::Bits32 => Some(64),
             Abi::Bits64 => None,
@@ -72,7 +78,7 @@ impl Abi {
     }
 
     /// The first of the six slots where a callee may store its register arguments.
-    pub const fn argument_homes_offset(self) -> u64 {
+    pub(crate) const fn argument_homes_offset(self) -> u64 {
         match self {
             Abi::Bits32 => 68,
             Abi::Bits64 => 128,

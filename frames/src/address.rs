@@ -46,7 +46,10 @@ impl From<Hex> for Addr {
 
 impl fmt::Display for Addr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{:#x}", self.0))
+        match f.width() {
+            Some(_) => f.pad(&format!("{:#x}", self.0)),
+            None => write!(f, "{:#x}", self.0),
+        }
     }
 }
 

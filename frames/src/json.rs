@@ -1,17 +1,17 @@
 //! Reads the project's JSON formats, with errors that name the line and the field.
 
-use std::{borrow::Cow, fmt, str::FromStr};
+use std::{borrow::Cow, fmt, marker::PhantomData, str::FromStr};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
-    de::{DeserializeOwned, Error as _},
+    de::{DeserializeOwned, Error, Visitor},
 };
 
 /// Why a JSON document cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct JsonError {
-    /// The line and column, unless the fault is the document's version.
+    /// The line and column, unless the fault is of the document as a whole.
     pub position: Option<(usize, usize)>,
     /// The field, and what is wrong with it.
     pub cause: String,
@@ -49,14 +49,24 @@ pub fn require_format(format: u32, version: u32) -> Result<(), String> {
 }
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, JsonError> {
+    read(serde_json::de::StrRead::new(text))
+}
+
+pub(crate) fn read<'de, T: Deserialize<'de>>(
+    source: impl serde_json::de::Read<'de>,
+) -> Result<T, JsonError> {
     let located = |error: &serde_json::Error, field: &str| {
         let (line, column) = (error.line(), error.column());
         let message = error.to_string().replace(&format!(" at line {line} column {column}"), "");
-        let cause =
-            if matches!(field, "." | "?") { message } else { format!("{field}: {message}") };
-        JsonError { position: Some((line, column)), cause }
+        let cause = match (&*message, field) {
+            // The number is serde_json's own.
+            ("recursion limit exceeded", _) => "it nests past the limit of 127 levels".to_owned(),
+            _ if error.is_io() || matches!(field, "." | "?") => message,
+            _ => format!("{field}: {message}"),
+        };
+        JsonError { position: (!error.is_io()).then_some((line, column)), cause }
     };
-    let mut json = serde_json::Deserializer::from_str(text);
+    let mut json = serde_json::Deserializer::new(source);
     let value = serde_path_to_error::deserialize(&mut json)
         .map_err(|error| located(error.inner(), &error.path().to_string()))?;
     json.end().map_err(|error| located(&error, "."))?;
@@ -69,7 +79,22 @@ pub struct Parsed<T>(pub T);
 
 impl<'de, T: FromStr<Err = String>> Deserialize<'de> for Parsed<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map(Parsed).map_err(D::Error::custom)
+        deserializer.deserialize_str(Parser(PhantomData)).map(Parsed)
+    }
+}
+
+/// Parses a string where it lies, since a large dump has millions.
+struct Parser<T>(PhantomData<T>);
+
+impl<T: FromStr<Err = String>> Visitor<'_> for Parser<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<T, E> {
+        text.parse().map_err(E::custom)
     }
 }
 

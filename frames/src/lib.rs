@@ -35,7 +35,7 @@ pub use source::{
 };
 pub use symbols::{CodeSection, Function, Symbol, SymbolKind, SymbolTable};
 pub use target::{Code, Stack, Target, WindowId};
-pub use text::{demangled, parse_number, printable, printable_path};
+pub use text::{demangled, parse_number, printable, printable_path, with_offset};
 pub use walk::{
     DeoptState, End, Frame, FrameKind, FramePc, ManagedFrame, RuntimeWalk, StackWalker, Violation,
     Walk,

@@ -76,7 +76,7 @@ impl RegisterMap {
     }
 
     /// Whether the arguments of the frame's call are still its own to report as roots.
-    pub fn include_argument_oops(&self) -> bool {
+    pub(crate) fn include_argument_oops(&self) -> bool {
         self.include_argument_oops
     }
 
@@ -118,7 +118,7 @@ impl RegisterMap {
     }
 
     /// Where a floating-point register is. No call preserves one, but a stub may have saved it.
-    pub fn locate_float(&self, reg: FloatReg) -> Option<Location> {
+    pub(crate) fn locate_float(&self, reg: FloatReg) -> Option<Location> {
         let live = self.executing && self.processor == Processor::Live;
         self.explicit(FIRST_FLOAT + reg.number()).or(live.then_some(Location::Float(reg)))
     }
@@ -151,7 +151,7 @@ impl RegisterMap {
     }
 
     /// Refuses the registers that link frames and those that belong to the thread.
-    pub fn check_location_valid(reg: Reg, rules: Rules) -> Result<(), Rule> {
+    pub(crate) fn check_location_valid(reg: Reg, rules: Rules) -> Result<(), Rule> {
         let forbidden = [Reg::SP, Reg::O7, Reg::FP, Reg::I7, Reg::global(2), Reg::global(7)];
         rules.require(Rule::RegisterForbidden, !forbidden.contains(&reg))
     }

@@ -6,7 +6,7 @@ use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 use sparcwalk_frames::{
     Abi, Addr, BiasedSp, Code, CodeSection, End, Rule, Rules, Stack, StackWalker, Symbol,
     SymbolKind, SymbolTable, Target, WindowId,
-    dump::{Detail, capture_stack},
+    dump::{Detail, Extent, capture_part, capture_stack},
     next_younger_sp_or_null,
 };
 use sparcwalk_isa::{Arch, FloatReg, Reg};
@@ -163,6 +163,19 @@ fn the_undamaged_stack_is_whole() {
         assert_eq!(walker.walk(&capture).count(), FRAMES);
         assert_eq!(walker.walk(&capture).finish(), End::Root);
     }
+}
+
+#[test]
+fn stacks_that_share_a_dump_are_cut_when_its_weight_is_spent() {
+    let capture = Capture::sound(Arch::V8);
+    let mut walker = capture.walker(true);
+    let mut dump = |extent| capture_part(&mut walker, &capture, 1, None, Detail::Compact, extent);
+    // A plain frame weighs 1 KiB and its name.
+    let extent = Extent { weight: 15 << 10, ..Extent::WHOLE };
+    let first = dump(extent);
+    let second = dump(extent.after(&first));
+    assert_eq!((first.frames.len(), &*first.end), (FRAMES, "root"));
+    assert_eq!((second.frames.len(), &*second.end), (15 - FRAMES, "cut"));
 }
 
 proptest! {

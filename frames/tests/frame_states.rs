@@ -36,6 +36,13 @@ fn equality_takes_in_everything_but_the_leaf_graph() {
 }
 
 #[test]
+fn constants_count_before_their_names_are_resolved() {
+    let with = |constant| state_with("/values/0", json!({ "kind": "int", "constant": constant }));
+    assert_eq!(with("1"), with("1"));
+    assert_ne!(with("1"), with("2"));
+}
+
+#[test]
 fn each_section_has_its_own_indexes() {
     let state = state_with("/bci", json!(3));
     let sections = [state.locals(), state.stack(), state.locks()];

@@ -190,7 +190,8 @@ fn read_segments(wanted: &RangeSet<u64>, memory: &dyn GuestMemory) -> Vec<Segmen
 /// The values of registers and variables, which a snapshot names if they point at something.
 fn values(stacks: &[StackDump]) -> impl Iterator<Item = Addr> {
     stacks.iter().flat_map(|stack| &stack.frames).flat_map(|frame| {
-        let registers = frame.registers.iter().flat_map(|set| set.values.values().map(|it| it.0));
+        let registers =
+            frame.registers.iter().flat_map(|set| set.values.iter().map(|(_, it)| it.0));
         let inlined = frame.inlined.iter().flat_map(|scope| &scope.variables);
         let variables = frame.variables.iter().chain(inlined);
         registers.chain(variables.filter_map(|it| parse_number(it.value.as_ref()?))).map(Addr)

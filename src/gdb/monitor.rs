@@ -30,7 +30,7 @@ impl Stub<'_, '_> {
             for window in windows {
                 let link =
                     Abi::of(thread.arch()).address(thread.window_register(window.id, Reg::I7));
-                let caller = session.symbols().describe(link).unwrap_or_else(|| link.to_string());
+                let caller = session.symbols().name_or_address(link);
                 text += &format!("  {}: save area {}, %i7 {caller}\n", window.id, window.sp);
             }
         }

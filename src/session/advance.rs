@@ -37,7 +37,7 @@ impl Session<'_> {
             names.push(format!("{} more", stops.len() - MOST_NAMED));
         }
         let pc = self.machine.thread().pc();
-        let place = self.symbols().describe(pc).unwrap_or_else(|| pc.to_string());
+        let place = self.symbols().name_or_address(pc);
         let step = self.machine.stats().instructions;
         format!("never reached {}: {ending} (step {step}, in {place})", names.join(", "))
     }

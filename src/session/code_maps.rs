@@ -4,13 +4,13 @@ use std::path::Path;
 
 use sparcwalk_frames::{
     Abi, Location, Target,
-    code_map::{CODE_MAP_FORMAT, CodeMapError, CodeMapFile, HOOK_DESCRIPTOR},
+    code_map::{CodeMapError, CodeMapFile, HOOK_DESCRIPTOR},
     managed::{Edit, Unpacked, UnpackedFrame},
     software::SoftwareVm,
 };
 use sparcwalk_simulator::PlantedFrame;
 
-use crate::{Error, Session, files::read_versioned_json};
+use crate::{Error, Session, files::read_text};
 
 impl Session<'_> {
     pub(crate) fn abi(&self) -> Abi {
@@ -19,7 +19,7 @@ impl Session<'_> {
 
     /// Reads a code map file and adds its entries.
     pub fn load_code_map(&mut self, path: &Path) -> Result<(), Error> {
-        let file = read_versioned_json(path, CODE_MAP_FORMAT)?;
+        let file = CodeMapFile::parse(&read_text(path)?).map_err(|it| Error::in_json(path, it))?;
         self.add_code_map(file).map_err(|error| Error::in_file(path, error))
     }
 

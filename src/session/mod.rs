@@ -12,7 +12,10 @@ pub use ending::Ending;
 pub use options::{COURSE_MAX_STEPS, Environment, GuestFiles, SessionOptions};
 use sparcwalk_frames::{
     Addr, StackWalker, SymbolTable, Target,
-    dump::{DUMP_FORMAT, Detail, Dump, StackDump, Stats, StopDump, capture_heap, capture_stack},
+    dump::{
+        DUMP_FORMAT, DUMP_WEIGHT_LIMIT, Detail, Dump, Extent, StackDump, Stats, StopDump,
+        capture_heap, capture_part,
+    },
     software::image::ImageHeader,
 };
 use sparcwalk_isa::disassemble;
@@ -194,12 +197,20 @@ impl<'a> Session<'a> {
                 .map_err(|cause| Error::in_file(&self.program.name, cause))?;
         }
         let mut waiting: Vec<Option<&StopAt>> = stops.iter().map(Some).collect();
-        let (mut dumps, mut missed) = (Vec::new(), None);
+        let (mut dumps, mut missed, mut weight) = (Vec::new(), None, 0);
         while dumps.len() < stops.len() && missed.is_none() {
             match self.advance(console) {
                 Ok(reached) => {
                     for stop in reached.into_iter().filter_map(|index| waiting[index].take()) {
-                        dumps.push(self.dump(stop.to_string(), detail));
+                        let dump = self.dump(stop.to_string(), detail);
+                        weight += dump.weight();
+                        if weight > DUMP_WEIGHT_LIMIT {
+                            let limit = DUMP_WEIGHT_LIMIT >> 20;
+                            let cause =
+                                format!("at `{stop}`, the dump passes its limit of {limit} MiB");
+                            return Err(Error::in_file(&self.program.name, cause));
+                        }
+                        dumps.push(dump);
                         visit(self);
                     }
                 }
@@ -222,17 +233,18 @@ impl<'a> Session<'a> {
     pub fn dump(&mut self, at: String, detail: Detail) -> StopDump {
         let thread = self.machine.thread();
         let source = self.sources.if_any();
-        let mut capture = |thread: &ThreadView<'_>| StackDump {
-            status: self
-                .machine
-                .host::<Vm>()
-                .and_then(|vm| vm.thread_status(thread.id(), &self.machine)),
-            ..capture_stack(&mut self.walker, thread, thread.id(), source, detail)
+        let mut extent = Extent::WHOLE;
+        let mut capture = |thread: &ThreadView<'_>| {
+            let stack = capture_part(&mut self.walker, thread, thread.id(), source, detail, extent);
+            extent = extent.after(&stack);
+            let vm = self.machine.host::<Vm>();
+            let status = vm.and_then(|vm| vm.thread_status(thread.id(), &self.machine));
+            StackDump { status, ..stack }
         };
+        let stack = capture(&thread);
         let others = self.machine.threads().into_iter().filter(|other| other.id() != thread.id());
         let mut other_threads: Vec<_> = others.map(|other| capture(&other)).collect();
         other_threads.sort_by_key(|stack| stack.status.as_ref().map(|it| (it.state, -it.priority)));
-        let stack = capture(&thread);
         StopDump {
             at,
             step: self.machine.stats().instructions,

@@ -35,6 +35,8 @@ struct Stretch {
 pub(crate) struct Crew {
     walker: String,
     plan: Plan,
+    /// The names in `within` that no code has had so far.
+    unknown: Vec<String>,
     first_step: u64,
     code: Arc<LoadedCode>,
     queue: mpsc::SyncSender<Stretch>,
@@ -69,6 +71,7 @@ impl Session<'_> {
         self.crew = Some(Crew {
             walker: first.name(),
             plan: options.plan.clone(),
+            unknown: options.plan.within.iter().filter(|it| !code.knows(it)).cloned().collect(),
             first_step: self.stats().instructions,
             code,
             queue,
@@ -78,7 +81,7 @@ impl Session<'_> {
     }
 
     pub(crate) fn end_sweep(&mut self) -> Result<Report, String> {
-        let Crew { walker, plan, queue, threads, .. } =
+        let Crew { walker, plan, unknown, queue, threads, .. } =
             self.crew.take().ok_or("no sweep is under way")?;
         drop(queue);
         let tallies = threads
@@ -87,11 +90,12 @@ impl Session<'_> {
         let report = tallies
             .fold(Tally::default(), Tally::merge)
             .into_report(walker, plan.corrupt.is_some())?;
-        if report.points > 0 {
-            return Ok(report);
+        // A misspelt name would leave its function out of a sweep that passes.
+        unknown.iter().try_for_each(|name| self.symbols().addresses_of(name).map(drop))?;
+        if report.points == 0 {
+            return Err("the sweep has no point to walk at".into());
         }
-        let unknown = plan.within.iter().find_map(|name| self.symbols().addresses_of(name).err());
-        Err(unknown.unwrap_or("the sweep has no point to walk at".into()))
+        Ok(report)
     }
 
     fn loaded_code(&self) -> Arc<LoadedCode> {
@@ -109,6 +113,7 @@ impl Session<'_> {
             || !Arc::ptr_eq(crew.code.code_map(), self.walker.code_map())
         {
             crew.code = self.loaded_code();
+            crew.unknown.retain(|name| !crew.code.knows(name));
         }
         let every = crew.plan.every.map_or(1, NonZeroU64::get);
         let length = ((step - crew.first_step) / STRETCHES_PER_DOUBLING)

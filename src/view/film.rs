@@ -13,7 +13,7 @@ use super::{listing::Listing, narrate::DelaySlot, patch, windows::Windows};
 use crate::Session;
 
 /// What a moment holds of a stack, so that its cost does not grow with the stack.
-const EXTENT: Extent = Extent { frames: 40, region_bytes: 2048, unsettled: false };
+const EXTENT: Extent = Extent { frames: 40, region_bytes: 2048, unsettled: false, ..Extent::WHOLE };
 
 /// What led to a moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

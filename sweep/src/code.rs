@@ -2,7 +2,9 @@
 
 use std::{ops::Range, sync::Arc};
 
-use sparcwalk_frames::{Addr, StackWalker, SymbolTable, code_map::CodeMap, demangled, printable};
+use sparcwalk_frames::{
+    Addr, StackWalker, SymbolTable, code_map::CodeMap, demangled, printable, with_offset,
+};
 use sparcwalk_program::{Program, UnwindTables};
 use sparcwalk_simulator::{Machine, Module};
 
@@ -38,13 +40,23 @@ impl LoadedCode {
         &self.modules
     }
 
+    /// Whether a symbol, a blob or a method has this name.
+    pub fn knows(&self, name: &str) -> bool {
+        !self.symbols().named(name).is_empty()
+            || self.code_map().blobs().any(|blob| blob.name == name)
+            || self.code_map().methods().any(|method| method.is_called(name))
+    }
+
     /// The instructions of the functions, blobs and methods with any of these names.
     pub(crate) fn ranges(&self, names: &[String]) -> Vec<Range<Addr>> {
         let symbols = names.iter().flat_map(|name| self.symbols().named(name));
         let functions = symbols.filter_map(|symbol| self.symbols().function_at(symbol.address));
         let blobs = names.iter().flat_map(|name| {
             let blobs = self.code_map().blobs();
-            blobs.filter(move |blob| blob.name == *name || blob.method.as_ref() == Some(name))
+            blobs.filter(move |blob| {
+                let method = blob.method.as_deref().and_then(|it| self.code_map().method(it));
+                blob.name == *name || method.is_some_and(|method| method.is_called(name))
+            })
         });
         functions.map(|it| it.start..it.end).chain(blobs.map(|blob| blob.code())).collect()
     }
@@ -63,11 +75,6 @@ impl LoadedCode {
 
     pub(crate) fn describe(&self, pc: Addr) -> Option<String> {
         let Some(blob) = self.code_map().blob_at(pc) else { return self.symbols().describe(pc) };
-        let name = printable(&blob.name);
-        Some(match pc.since(blob.code().start) {
-            0 => name,
-            offset @ 1.. => format!("{name}+{offset:#x}"),
-            offset => format!("{name}-{:#x}", -offset),
-        })
+        Some(with_offset(&printable(&blob.name), pc.since(blob.code().start)))
     }
 }

@@ -118,7 +118,7 @@ fn linked_windows(thread: &ThreadView, abi: Abi) -> Vec<(Home, Addr)> {
         let fp = home.locate(Reg::FP, abi).read(thread).filter(|fp| abi.address(*fp).0 != 0)?;
         Some((home, std::mem::replace(&mut sp, BiasedSp(fp).address(abi))))
     };
-    (0..thread.true_frames().count() - 1).map_while(next).collect()
+    (0..thread.true_frames().skip(1).count()).map_while(next).collect()
 }
 
 impl fmt::Display for Damage {

@@ -1,5 +1,10 @@
 use serde_json::json;
-use sparcwalk::isa::Arch;
+use sparcwalk::{
+    Program, Session, SessionOptions,
+    frames::{Abi, Location, StackWalker, code_map::CodeMapFile, dump::Detail},
+    isa::{Arch, Reg},
+    simulator::{BufferConsole, ThreadView},
+};
 
 use crate::project::{Project, each};
 
@@ -74,4 +79,50 @@ fn a_guest_adds_replaces_and_removes_entries() {
         let parts = ["registered at", "blob `first`", "no method is called `Jit.other`"];
         project.sparcwalk("dump program --at callback -- Jit.other").assert(2, &parts);
     }
+}
+
+/// Shows `inspect` the VM at a stop, with a walker that has its code map.
+fn at_stop(stop: &str, inspect: impl FnOnce(&mut StackWalker, &ThreadView<'_>)) {
+    let project = with_vm();
+    let program = Program::load(&[project.path("vm.s")], Some(Arch::V9)).unwrap();
+    let mut session = Session::start(&program, &SessionOptions::default()).unwrap();
+    let console = &mut BufferConsole::default();
+    session.dump_at(&[stop.parse().unwrap()], Detail::Compact, console).unwrap();
+    let mut walker = StackWalker::new(session.symbols().clone());
+    let file = CodeMapFile::parse(&project.read("vm.map.json")).unwrap();
+    walker.edit_code_map(Abi::Bits64, |map, setting| map.add(file, setting)).unwrap();
+    inspect(&mut walker, &session.machine().thread());
+}
+
+#[test]
+fn a_frame_is_known_again_by_its_sp_fp_and_pc() {
+    at_stop("in_service", |walker, thread| {
+        let frames: Vec<_> = walker.walk(thread).collect();
+        let (work, outer) = (frames[1], frames[2]);
+        let unpatchable = walker.walk_from(thread, work.sp, work.managed_pc()).next().unwrap();
+        assert!(unpatchable != work && unpatchable.is_same_frame(&work));
+        let elsewhere =
+            walker.walk_from(thread, work.sp, work.managed_pc().plus(4)).next().unwrap();
+        assert!(!elsewhere.is_same_frame(&work) && !outer.is_same_frame(&work));
+
+        let runtime = walker.runtime(thread);
+        let interpreted = runtime.interpreted(&work).unwrap();
+        assert!(interpreted.equals_unpacked_fp(outer.sp));
+        assert!(!interpreted.equals_unpacked_fp(outer.unextended_sp));
+    });
+}
+
+#[test]
+fn a_walk_without_map_updates_leaves_out_what_a_stub_has_saved() {
+    at_stop("at_safepoint", |walker, thread| {
+        let mut walk = walker.walk(thread);
+        let poll_stub = walk.nth(1).unwrap();
+        walk.next();
+        let saved = Location::Memory(poll_stub.sp.plus(176));
+        assert_eq!(walk.registers().locate(Reg::global(1)), Some(saved));
+
+        let mut walk = walker.walk(thread).without_map_updates();
+        walk.nth(2).unwrap();
+        assert_eq!(walk.registers().locate(Reg::global(1)), None);
+    });
 }

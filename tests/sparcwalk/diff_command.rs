@@ -1,5 +1,12 @@
 use serde_json::{Value, json};
-use sparcwalk::scenario::Snapshot;
+use sparcwalk::{
+    frames::{
+        Abi,
+        diff::{Extras, Outline},
+        dump::Dump,
+    },
+    scenario::Snapshot,
+};
 
 use crate::project::{Project, repository};
 
@@ -154,4 +161,43 @@ fn what_cannot_be_compared_is_refused() {
     dump["format"] = json!(2);
     project.write("newer.json", dump.to_string());
     project.sparcwalk("diff old/a.json newer.json").assert(2, &["newer.json", "format 2"]);
+}
+
+#[test]
+fn a_fault_in_a_dump_is_named_by_its_field() {
+    let (project, sound) = dumped("--at bottom");
+    for (field, value, cause) in [
+        ("sp", json!("12"), "stops[0].frames[1].sp: \"12\" is not a hex number"),
+        ("deoptimized", json!(true), "stops[0].frames[1]: missing field `blob`"),
+    ] {
+        let mut dump = sound.clone();
+        dump["stops"][0]["frames"][1][field] = value;
+        project.write("bad.json", dump.to_string());
+        project.sparcwalk("diff old/a.json bad.json").assert(2, &["bad.json:1:", cause]);
+    }
+    project.write("marked.json", format!("\u{feff}{sound:#}").replace('\n', "\r\n"));
+    project.sparcwalk("diff old/a.json marked.json --values").assert(0, &[]);
+    project.write("wide.json", b"\xff\xfe{\0}\0");
+    project.sparcwalk("diff old/a.json wide.json").assert(2, &["wide.json: not UTF-8"]);
+    std::fs::File::create(project.path("huge.json")).unwrap().set_len(4 << 30).unwrap();
+    project.sparcwalk("diff old/a.json huge.json").assert(2, &["huge.json", "limit of 3221225472"]);
+}
+
+#[test]
+fn a_snapshot_parses_back_whatever_the_names() {
+    let (project, mut dump) = dumped("--at bottom");
+    for name in ["a:  b", "a: : b:", ":", " ", "\nstop: x", "\u{1b}[2J\u{200f}", "---", "a\\|b"] {
+        dump["stops"][0]["at"] = json!(name);
+        dump["stops"][0]["frames"][0]["function"] = json!(name);
+        dump["stops"][0]["frames"][0]["variables"] = json!([{ "name": name, "type": name }]);
+        let read = Dump::read(dump.to_string().as_bytes()).unwrap();
+        let mut outline = Outline::default();
+        outline.add(&read.stops[0], &Extras::default(), None, Abi::Bits32);
+        let text = outline.to_string();
+        assert!(text.chars().all(|it| it == '\n' || it.is_ascii_graphic() || it == ' '), "{text}");
+        let lines = (1..).zip(text.lines().map(str::trim_end)).filter(|it| !it.1.is_empty());
+        assert_eq!(Outline::parse(lines), Ok(outline));
+    }
+    project.write("new.json", dump.to_string());
+    project.sparcwalk("diff old/a.json new.json --format markdown").assert(1, &[r" a\\u{7c}b`"]);
 }

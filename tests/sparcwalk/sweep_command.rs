@@ -99,6 +99,7 @@ fn what_cannot_be_swept_is_named() {
         ("--walker cfi", "calls.s: it has no .eh_frame"),
         ("--walker guest:lief", "did you mean `leaf`"),
         ("--within lief", "did you mean `leaf`"),
+        ("--within outer --within lief", "did you mean `leaf`"),
         ("--every 0", "--every"),
         ("--until leaf#2", "never reached"),
         ("--from leaf --until step:5", "no point"),

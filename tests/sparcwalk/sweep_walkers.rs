@@ -148,6 +148,9 @@ fn damage_shows_which_walkers_check_what_they_read() {
         assert!(guarded.contains(&"accepts-damage".to_owned()));
     }
     let (project, vm) = with_vm();
+    for seed in 0..4 {
+        project.sparcwalk(&format!("sweep {vm} --corrupt --seed {seed}")).assert(0, &[]);
+    }
     let found = report(&project, &format!("{vm} --corrupt --walker hotspot --from in_service"));
     assert!(each(&found["failures"], "damage").iter().any(|it| it.to_string().contains("anchor")));
 }

@@ -29,6 +29,12 @@ pub(super) fn blob_of(site: Site, is_call: bool, map: &CodeMap) -> Option<&Blob>
     resumed.or_else(|| map.blob_at(call))
 }
 
+/// Whether a runtime may have a callee return to `pc`, though no call comes before it.
+fn may_be_planted(pc: Addr, blob: &Blob, reader: &Reader<'_>) -> bool {
+    let has_label = reader.symbols.symbol_at(pc).is_some_and(|symbol| symbol.address == pc);
+    has_label || blob.names_entry_at(pc) || reader.stands_alone(pc)
+}
+
 impl Analysis {
     pub(super) fn analyse_blob(
         &mut self,
@@ -72,6 +78,7 @@ impl Analysis {
                 Some(analysed().filter(|recipe| recipe.windows != 1).unwrap_or(finished))
             }
         };
+        facts.is_return_site = !facts.planted || may_be_planted(pc, blob, reader);
         facts.way = recipe.map(Way::Return);
         facts.blob = Some(BlobFacts {
             start: blob.start.get(),

@@ -8,6 +8,7 @@ use sparcwalk_isa::{Arch, Instruction, IntCondition, Op, Reg, Source, decode};
 use super::{state::State, value::Value};
 use crate::{
     Abi, Addr, Code, SymbolTable, Target,
+    symbols::leaves_for_good,
     system_call::{self, EXIT, EXIT_GROUP, RT_SIGRETURN, SIGRETURN},
 };
 
@@ -107,6 +108,18 @@ impl<'a> Reader<'a> {
     /// Whether `slot` is the delay slot of a return.
     pub fn returns_after(&self, slot: Point) -> bool {
         self.instruction(slot.pc().offset(-4)).is_some_and(Instruction::is_return)
+    }
+
+    /// Whether `pc` begins code that nothing runs on into.
+    pub fn stands_alone(&self, pc: Addr) -> bool {
+        let back = |count: i64| self.instruction(pc.offset(-4 * count));
+        let has_no_slot = |last: Instruction| last.op().is_branch() && last.annuls();
+        let is_last = |last: Instruction| {
+            last.is_nop() || last.op() == Op::Unimp || leaves_for_good(last) && has_no_slot(last)
+        };
+        self.symbols.starts_function(pc)
+            || back(1).is_none_or(is_last)
+            || back(2).is_some_and(leaves_for_good)
     }
 
     /// The size word after a 32-bit call that returns a struct.

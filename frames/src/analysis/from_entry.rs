@@ -45,6 +45,10 @@ impl Paths {
         self.reached.get(&point).copied()
     }
 
+    pub fn points(&self) -> usize {
+        self.reached.len()
+    }
+
     pub fn trace(reader: &Reader<'_>, function: &Function, convention: Convention) -> Paths {
         let mut state = State::initial();
         if convention == Convention::Interpreter {
@@ -82,6 +86,8 @@ pub(super) struct Tracer<'a> {
     /// A process begins here, so a jump to another function is no tail call.
     outermost: bool,
     pub known: FxHashMap<Point, Known>,
+    /// The points so far. One counts once for each window that its state holds.
+    spent: usize,
     pending: VecDeque<Point>,
     /// What follows calls and traps, held back until all else is known.
     doubtful: VecDeque<(Point, State)>,
@@ -96,6 +102,7 @@ impl<'a> Tracer<'a> {
             function,
             outermost: reader.symbols.entries().contains(&function.start),
             known: FxHashMap::default(),
+            spent: 0,
             pending: VecDeque::new(),
             doubtful: VecDeque::new(),
             past_doubt: false,
@@ -151,10 +158,11 @@ impl<'a> Tracer<'a> {
             && self.reader.symbols.function_at(pc).is_some_and(|other| {
                 other.start == pc && self.reader.symbols.whole_of(other) != self.function
             });
-        let full = self.known.len() >= MOST_POINTS;
+        let full = self.spent >= MOST_POINTS;
         let changed = match self.known.entry(point) {
             Entry::Vacant(_) if tail_call || full => false,
             Entry::Vacant(place) => {
+                self.spent += state.as_ref().map_or(1, |state| state.saves().max(1) as usize);
                 place.insert(Known { state, for_certain: !self.past_doubt });
                 true
             }

@@ -16,12 +16,15 @@ use super::{
 };
 use crate::Addr;
 
+/// Compiled code settles in a few rounds. Each reads the whole function.
+const MOST_ROUNDS: usize = 64;
+
 impl Tracer<'_> {
     /// True if every block that an indirect jump might enter was traced.
     pub fn trace_indirect_targets(&mut self) -> bool {
         let mut entered: Vec<(Addr, Shape)> = Vec::new();
         let mut budget = 4 * MOST_POINTS;
-        loop {
+        for _ in 0..MOST_ROUNDS {
             let origins = self.origins();
             if origins.is_empty() {
                 return true;
@@ -52,6 +55,7 @@ impl Tracer<'_> {
                 return !ambiguous;
             }
         }
+        false
     }
 
     /// For each shape, what holds at all indirect jumps of that shape, or else after all calls.

@@ -7,6 +7,7 @@ mod blob;
 mod flow;
 mod from_entry;
 mod indirect;
+mod machine_code;
 mod native;
 mod origin;
 mod recipe;
@@ -30,6 +31,9 @@ pub(crate) use trap::TrapFrame;
 use value::Value;
 
 use crate::{Addr, Function, SymbolTable, Target, code_map::CodeMap};
+
+/// Past this many points of all functions together, their paths are forgotten and traced anew.
+const MOST_KEPT_POINTS: usize = 4_000_000;
 
 /// Where a frame stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,6 +103,7 @@ pub(crate) struct Analysis {
     /// The plain calls among them, with the size of their frames where the code fixes it.
     plain_calls: FxHashMap<Addr, Option<NonZeroU32>>,
     paths: FxHashMap<(Addr, Addr), Paths>,
+    traced_points: usize,
     trap_paths: Option<FxHashMap<Point, Option<TrapFrame>>>,
 }
 
@@ -164,7 +169,14 @@ impl Analysis {
         function: &Function,
         convention: Convention,
     ) -> &Paths {
-        let trace = || Paths::trace(reader, function, convention);
+        if self.traced_points > MOST_KEPT_POINTS {
+            (self.paths, self.traced_points) = Default::default();
+        }
+        let trace = || {
+            let paths = Paths::trace(reader, function, convention);
+            self.traced_points += paths.points();
+            paths
+        };
         self.paths.entry((function.start, function.end)).or_insert_with(trace)
     }
 
@@ -200,6 +212,10 @@ impl Analysis {
         }
         if let Some(blob) = blob {
             self.analyse_blob(reader, blob, point, state, &mut facts);
+            return Some(facts);
+        }
+        if let Some(interpreter) = machine_code::interpreter_for(pc, reader, map) {
+            self.analyse_as_interpreter(reader, interpreter, &mut facts);
             return Some(facts);
         }
         if facts.planted {

@@ -11,7 +11,6 @@ use super::{
 };
 use crate::{
     Addr, Function,
-    symbols::leaves_for_good,
     system_call::{CLONE, CLONE3},
 };
 
@@ -37,9 +36,6 @@ impl Analysis {
 /// Whether `pc` begins code that is there to be returned to and to go no further: nothing runs
 /// on into it, and it calls with no window and no way back.
 pub(super) fn ends_a_context(reader: &Reader<'_>, pc: Addr) -> bool {
-    let back = |count: i64| reader.instruction(pc.offset(-4 * count));
-    let stands_alone = reader.symbols.starts_function(pc)
-        || back(1).is_none_or(|last| last.is_nop() || last.op() == Op::Unimp)
-        || back(2).is_some_and(leaves_for_good);
-    stands_alone && to_exit::search(reader, Point::at(pc), State::initial(), false) == Ahead::Call
+    reader.stands_alone(pc)
+        && to_exit::search(reader, Point::at(pc), State::initial(), false) == Ahead::Call
 }

@@ -1,5 +1,7 @@
 //! Where a method or a source line begins, in the interpreter and in all compiled code.
 
+use rustc_hash::FxHashMap;
+
 use super::{Begins, BlobKind, CodeMap, Method};
 use crate::{Addr, Target};
 
@@ -17,6 +19,9 @@ impl From<Addr> for Arrival {
         Arrival { pc, bcp: None }
     }
 }
+
+/// For each method by its name, the bci at which something begins.
+type Firsts<'a> = FxHashMap<&'a str, u32>;
 
 impl CodeMap {
     /// Each method and its bci at `pc`, innermost first, for a frame that has `bcp` in `Lbcp`.
@@ -41,19 +46,21 @@ impl CodeMap {
 
     /// Where the methods with this name or title begin, with their frames built.
     pub fn method_arrivals(&self, name: &str) -> Vec<Arrival> {
-        let is_meant = |method: &&Method| method.name == name || method.title() == name;
-        let mut arrivals = Vec::new();
-        for method in self.methods().filter(is_meant) {
-            let bcp = method.bytecodes.as_ref().map(|start| start.get());
-            for blob in self.blobs() {
-                let entries = blob.method_entries.iter().filter(|it| !it.unpacks && bcp.is_some());
-                arrivals.extend(entries.map(|it| Arrival { pc: it.frame_complete.get(), bcp }));
-                let is_own = blob.kind == BlobKind::NativeWrapper
-                    && blob.method.as_ref() == Some(&method.name);
-                let built = blob.frame_complete.as_ref().filter(|_| is_own);
-                arrivals.extend(built.map(|pc| Arrival::from(pc.get())));
+        let is_meant = |method: &&Method| method.is_called(name);
+        let firsts: Firsts<'_> = self.methods().filter(is_meant).map(|it| (&*it.name, 0)).collect();
+        let bcps: Vec<Addr> = (self.methods().filter(is_meant))
+            .filter_map(|method| Some(method.bytecodes.as_ref()?.get()))
+            .collect();
+        let mut arrivals = self.compiled_arrivals(&firsts, Begins::Method);
+        for blob in self.blobs() {
+            for entry in blob.method_entries.iter().filter(|entry| !entry.unpacks) {
+                let pc = entry.frame_complete.get();
+                arrivals.extend(bcps.iter().map(|bcp| Arrival { pc, bcp: Some(*bcp) }));
             }
-            arrivals.extend(self.compiled_arrivals(method, Begins::Method, 0));
+            let is_own = blob.kind == BlobKind::NativeWrapper
+                && blob.method.as_deref().is_some_and(|method| firsts.contains_key(method));
+            let built = blob.frame_complete.as_ref().filter(|_| is_own);
+            arrivals.extend(built.map(|pc| Arrival::from(pc.get())));
         }
         arrivals
     }
@@ -65,7 +72,9 @@ impl CodeMap {
         line: u32,
         memory: &dyn Target,
     ) -> Vec<Arrival> {
-        let mut arrivals = Vec::new();
+        let (mut arrivals, mut firsts) = (Vec::new(), Firsts::default());
+        let interpreters: Vec<_> =
+            self.blobs().filter(|it| !it.bytecode_entries.is_empty()).collect();
         for method in self.methods().filter(|it| it.source.as_deref().is_some_and(&is_file)) {
             // A line may come back, as the step of a `for` does. Its first bytecode stands for it.
             let starts = method.lines.iter().filter(|start| start.line == line);
@@ -75,26 +84,26 @@ impl CodeMap {
             };
             let (bcp, mut opcode) = (first.get().plus(bci.into()), [0]);
             if memory.read(bcp, &mut opcode) {
-                let templates =
-                    self.blobs().filter_map(|it| it.bytecode_entries.get(usize::from(opcode[0])));
+                let templates = interpreters
+                    .iter()
+                    .filter_map(|it| it.bytecode_entries.get(usize::from(opcode[0])));
                 arrivals.extend(templates.map(|pc| Arrival { pc: pc.get(), bcp: Some(bcp) }));
             }
-            arrivals.extend(self.compiled_arrivals(method, Begins::Line, bci));
+            firsts.insert(&method.name, bci);
         }
+        arrivals.extend(self.compiled_arrivals(&firsts, Begins::Line));
         arrivals
     }
 
-    fn compiled_arrivals(
-        &self,
-        method: &Method,
-        begins: Begins,
-        bci: u32,
-    ) -> impl Iterator<Item = Arrival> {
-        let positions = self.blobs().flat_map(|blob| &blob.positions).filter(move |position| {
+    fn compiled_arrivals(&self, firsts: &Firsts<'_>, begins: Begins) -> Vec<Arrival> {
+        if firsts.is_empty() {
+            return Vec::new();
+        }
+        let positions = self.blobs().flat_map(|blob| &blob.positions).filter(|position| {
+            let state = &position.state;
             position.begins == Some(begins)
-                && position.state.bci == bci as i32
-                && position.state.method == method.name
+                && firsts.get(&*state.method).is_some_and(|bci| *bci as i32 == state.bci)
         });
-        positions.map(|position| position.pc.get().into())
+        positions.map(|position| position.pc.get().into()).collect()
     }
 }

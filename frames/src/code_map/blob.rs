@@ -114,7 +114,7 @@ impl BlobKind {
     }
 
     /// Whether it is the machine code of a method.
-    pub fn is_nmethod(self) -> bool {
+    pub(crate) fn is_nmethod(self) -> bool {
         matches!(self, BlobKind::Compiled | BlobKind::NativeWrapper)
     }
 }
@@ -215,7 +215,7 @@ impl Blob {
     }
 
     /// Whether an interpreter at `pc` is between two bytecodes, as far as the map says.
-    pub fn is_between_bytecodes(&self, pc: Addr) -> bool {
+    pub(crate) fn is_between_bytecodes(&self, pc: Addr) -> bool {
         let entered = self.method_entries.iter().filter(|entry| !entry.unpacks);
         let mut starts = self.bytecode_entries.iter().chain(entered.map(|it| &it.frame_complete));
         self.bytecode_entries.is_empty() || starts.any(|start| start.get() == pc)
@@ -237,14 +237,24 @@ impl Blob {
         self.deopt_handler.as_ref().is_some_and(|handler| handler.get() == pc)
     }
 
+    /// Whether the map gives `pc` as a place where a frame goes on.
+    pub(crate) fn names_entry_at(&self, pc: Addr) -> bool {
+        let resumes = (self.resume_points.iter())
+            .flat_map(|it| [&it.return_point, &it.continue_after_call, &it.throw, &it.reexecute]);
+        let built = self.method_entries.iter().map(|entry| &entry.frame_complete);
+        let mut named =
+            resumes.chain(built).chain(&self.bytecode_entries).chain(&self.deopt_handler);
+        self.safepoint(pc).is_some() || named.any(|it| it.get() == pc)
+    }
+
     /// Whether `pc` is an instruction of the method proper, not of its deopt handler.
-    pub fn is_own_code(&self, pc: Addr) -> bool {
+    pub(crate) fn is_own_code(&self, pc: Addr) -> bool {
         self.code().contains(&pc)
             && self.deopt_handler.as_ref().is_none_or(|handler| pc < handler.get())
     }
 
     /// Where the code that builds the frame begins, if `pc` has not got past it.
-    pub fn prologue_at(&self, pc: Addr) -> Option<Addr> {
+    pub(crate) fn prologue_at(&self, pc: Addr) -> Option<Addr> {
         if self.kind == BlobKind::Interpreter {
             let building = |entry: &&MethodEntry| {
                 (entry.start.get()..entry.frame_complete.get()).contains(&pc)

@@ -6,34 +6,34 @@ use serde::{Deserialize, Serialize};
 /// One bytecode, or a run of them that act alike.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Bytecode {
+pub(crate) struct Bytecode {
     /// What it is called.
-    pub name: String,
+    pub(crate) name: String,
     /// Its first byte.
-    pub opcode: u8,
+    pub(crate) opcode: u8,
     /// The last opcode of the run.
-    pub through: Option<u8>,
+    pub(crate) through: Option<u8>,
     /// Its length in bytes.
-    pub length: u8,
+    pub(crate) length: u8,
     /// The words that it adds to the stack, or takes if this is negative.
     #[serde(default)]
-    pub pushes: i8,
+    pub(crate) pushes: i8,
     /// An operand that counts further words taken, such as a send's arguments.
-    pub pops: Option<BytecodeOperand>,
+    pub(crate) pops: Option<BytecodeOperand>,
     /// What it does besides.
     #[serde(default)]
-    pub role: Role,
+    pub(crate) role: Role,
     /// The operand with the bytes from its end to its target, or to the end of its block.
-    pub distance: Option<BytecodeOperand>,
+    pub(crate) distance: Option<BytecodeOperand>,
     /// The stack may be one word deeper just after it, as for a trap or an absent receiver.
     #[serde(default)]
-    pub spare_slot: bool,
+    pub(crate) spare_slot: bool,
 }
 
 /// What a bytecode does besides changing the stack.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Role {
+pub(crate) enum Role {
     /// Nothing.
     #[default]
     Plain,
@@ -52,14 +52,14 @@ pub enum Role {
 /// A big-endian number within a bytecode.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct BytecodeOperand {
+pub(crate) struct BytecodeOperand {
     /// Its first byte; the opcode is byte 0.
-    pub byte: u8,
+    pub(crate) byte: u8,
     /// Its length: 1 to 4 bytes.
-    pub bytes: u8,
+    pub(crate) bytes: u8,
     /// Whether it has a sign.
     #[serde(default)]
-    pub signed: bool,
+    pub(crate) signed: bool,
 }
 
 impl BytecodeOperand {

@@ -40,7 +40,7 @@ pub struct FrameState {
 }
 
 /// A value of a frame state. Give `at` or `constant`, or neither for `illegal`.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct StateValue {
     /// Its type.
@@ -97,7 +97,7 @@ impl FrameState {
     }
 
     /// What its flags ask of the interpreter.
-    pub fn resume_mode(&self) -> ResumeMode {
+    pub(crate) fn resume_mode(&self) -> ResumeMode {
         match (self.rethrow_exception, self.during_call) {
             (true, _) => ResumeMode::Throw,
             (false, true) => ResumeMode::Continue,
@@ -138,14 +138,5 @@ impl PartialEq for FrameState {
         };
         (&self.method, numbers(self), &self.values, &self.caller)
             == (&other.method, numbers(other), &other.values, &other.caller)
-    }
-}
-
-impl PartialEq for StateValue {
-    fn eq(&self, other: &StateValue) -> bool {
-        let parts = |value: &StateValue| {
-            (value.kind, value.at, value.constant.as_ref().map(NamedAddress::get), value.header)
-        };
-        parts(self) == parts(other)
     }
 }

@@ -58,22 +58,29 @@ impl Method {
         self.title.as_deref().unwrap_or(&self.name)
     }
 
+    /// Whether this is its name or its title.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.title() == name
+    }
+
     /// The local that starts at `slot` while the bytecode at `bci` executes, if it is described.
-    pub fn local_at(&self, slot: usize, bci: u32) -> Option<&Local> {
+    pub(crate) fn local_at(&self, slot: usize, bci: u32) -> Option<&Local> {
         let covers = |local: &Local| local.bcis.is_none_or(|[from, to]| (from..to).contains(&bci));
-        self.locals.iter().find(|local| usize::from(local.slot) == slot && covers(local))
+        let from = self.locals.partition_point(|local| usize::from(local.slot) < slot);
+        let in_slot = |local: &&Local| usize::from(local.slot) == slot;
+        self.locals[from..].iter().take_while(in_slot).find(|local| covers(local))
     }
 
     /// The interpreter's oop map at `bci`.
-    pub fn references_at(&self, bci: u32) -> Option<&SlotReferences> {
+    pub(crate) fn references_at(&self, bci: u32) -> Option<&SlotReferences> {
         let index = self.references.partition_point(|map| map.bci < bci);
         self.references.get(index).filter(|map| map.bci == bci)
     }
 
-    /// The source line of a bytecode.
+    /// The source line of a bytecode, once the method has been added to a code map.
     pub fn line(&self, bci: u32) -> Option<u32> {
-        let begun = self.lines.iter().filter(|start| start.bci <= bci);
-        begun.max_by_key(|start| start.bci).map(|start| start.line)
+        let begun = self.lines.partition_point(|start| start.bci <= bci);
+        self.lines[..begun].last().map(|start| start.line)
     }
 }
 

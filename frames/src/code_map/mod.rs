@@ -4,6 +4,7 @@ mod address;
 mod arrival;
 mod blob;
 mod bytecode;
+mod file;
 mod frame_state;
 mod generation;
 mod hook;
@@ -19,100 +20,23 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 pub use address::{AddressRange, NamedAddress};
 pub use arrival::Arrival;
 pub use blob::{Begins, Blob, BlobKind, BlobState, MethodEntry, Position, ResumePoints, Safepoint};
-pub use bytecode::{Bytecode, BytecodeOperand, Role};
+pub(crate) use bytecode::{Bytecode, Role};
+pub use file::{CODE_MAP_FORMAT, CodeMapFile, Thread};
 pub use frame_state::{FrameState, ResumeMode, StateValue};
 pub use generation::{CardTables, Generation};
 pub use hook::{HOOK_DESCRIPTOR, HOOK_FUNCTION};
 pub use method::{Kind, LineStart, Local, Method, SlotReferences};
-pub use object_memory::{
-    ContextFormat, Formats, ImageDefaults, ImageFormat, MethodFormat, ObjectMemory, ProcessFormat,
-};
-pub use operand::{BitField, Operand, Zone};
+pub(crate) use object_memory::ProcessFormat;
+pub use object_memory::{ImageFormat, ObjectMemory};
+pub(crate) use operand::{BitField, Operand, Zone};
 pub use place::Place;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-pub use software_stack::{FrameLayout, KindTest, MachineCode, Pages, Settled, SoftwareStack};
+pub(crate) use software_stack::{FrameLayout, KindTest, MachineCode, SoftwareStack};
 pub use validate::Setting;
-use validate::{Flaw, require};
+use validate::{Flaw, MOST_SEARCHED, at_most, require};
 
-use crate::{
-    Addr, Rule,
-    json::{JsonError, parse_versioned, require_format},
-    printable,
-};
+use crate::{Addr, Rule, json::require_format, printable};
 
-/// The version of the code map format.
-pub const CODE_MAP_FORMAT: u32 = 1;
-
-/// A sparcwalk code map.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct CodeMapFile {
-    /// For editors: where this schema is.
-    #[serde(rename = "$schema", skip_serializing)]
-    _schema: Option<String>,
-    /// The version of this format: 1.
-    format: u32,
-    /// The methods that blobs, frame states and interpreted frames refer to.
-    #[serde(default)]
-    pub methods: Vec<Method>,
-    /// The runtime's code.
-    #[serde(default)]
-    pub blobs: Vec<Blob>,
-    /// The runtime's threads.
-    #[serde(default)]
-    pub threads: Vec<Thread>,
-    /// Where objects are. If it is given, references are checked against it.
-    #[serde(default)]
-    pub heap: Vec<AddressRange>,
-    /// The parts of the heap, for dumps to show.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub generations: Vec<Generation>,
-    /// Frames that the runtime keeps on stack pages of its own.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub software_stack: Option<Box<SoftwareStack>>,
-    /// The objects that those frames refer to.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub object_memory: Option<Box<ObjectMemory>>,
-}
-
-impl Default for CodeMapFile {
-    fn default() -> CodeMapFile {
-        let (methods, blobs, threads, heap, generations) = Default::default();
-        CodeMapFile {
-            _schema: None,
-            format: CODE_MAP_FORMAT,
-            methods,
-            blobs,
-            threads,
-            heap,
-            generations,
-            software_stack: None,
-            object_memory: None,
-        }
-    }
-}
-
-impl CodeMapFile {
-    /// Reads the JSON. [`CodeMap::add`] checks what it says.
-    pub fn parse(text: &str) -> Result<CodeMapFile, JsonError> {
-        parse_versioned(text, CODE_MAP_FORMAT)
-    }
-}
-
-/// Where a thread's state lies.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Thread {
-    /// Its number, counted from 1.
-    pub id: u32,
-    /// Its anchor: the last managed frame's true sp and its pc, a word each, then 32 bits of flags.
-    pub anchor: Option<NamedAddress>,
-    /// Its stack, if that is not the one it was started with.
-    pub stack: Option<AddressRange>,
-    /// 32 bits that, when set, ask it to deoptimize the caller of its native method on return.
-    pub deopt_request: Option<NamedAddress>,
-}
+const MOST_GENERATIONS: usize = 256;
 
 /// Why a code map is refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -160,8 +84,7 @@ pub struct CodeMap {
     heap: Vec<Range<Addr>>,
     software_stack: Option<Box<SoftwareStack>>,
     object_memory: Option<Box<ObjectMemory>>,
-    /// What each entry of the guest's list added.
-    registered: BTreeMap<Addr, Added>,
+    registered: hook::Registered,
 }
 
 impl CodeMap {
@@ -199,19 +122,13 @@ impl CodeMap {
             self.add_thread(thread, setting).map_err(in_entry(format!("thread {id}")))?;
             added.threads.push(id);
         }
-        for (index, mut range) in file.heap.into_iter().enumerate() {
-            range
-                .resolve(setting.symbols)
-                .map_err(Flaw::from)
-                .map_err(in_entry(format!("heap[{index}]")))?;
-            self.heap.push(range.get());
-            added.heap.push(range.get());
+        for (index, range) in file.heap.into_iter().enumerate() {
+            let entry = in_entry(format!("heap[{index}]"));
+            added.heap.push(self.add_heap(range, setting).map_err(entry)?);
         }
-        for mut generation in file.generations {
+        for generation in file.generations {
             let entry = in_entry(format!("generation `{}`", generation.name));
-            generation.resolve(setting.symbols).map_err(Flaw::from).map_err(entry)?;
-            added.generations.push(generation.range.start.get());
-            self.generations.insert(generation.range.start.get(), generation);
+            added.generations.push(self.add_generation(generation, setting).map_err(entry)?);
         }
         if let Some(mut stack) = file.software_stack {
             require(self.software_stack.is_none(), "it is described twice")
@@ -257,6 +174,30 @@ impl CodeMap {
         thread.stack.iter_mut().try_for_each(|stack| stack.resolve(setting.symbols))?;
         self.threads.insert(thread.id, thread);
         Ok(())
+    }
+
+    fn add_heap(
+        &mut self,
+        mut range: AddressRange,
+        setting: Setting<'_>,
+    ) -> Result<Range<Addr>, Flaw> {
+        at_most(MOST_SEARCHED, "ranges", self.heap.len() + 1)?;
+        range.resolve(setting.symbols)?;
+        self.heap.push(range.get());
+        Ok(range.get())
+    }
+
+    fn add_generation(
+        &mut self,
+        mut generation: Generation,
+        setting: Setting<'_>,
+    ) -> Result<Addr, Flaw> {
+        at_most(MOST_GENERATIONS, "generations", self.generations.len() + 1)?;
+        generation.resolve(setting.symbols)?;
+        let start = generation.range.start.get();
+        require(!self.generations.contains_key(&start), "another generation has this start")?;
+        self.generations.insert(start, generation);
+        Ok(start)
     }
 
     /// Takes out what [`CodeMap::add`] put in.
@@ -306,8 +247,10 @@ impl CodeMap {
             software_stack: self.software_stack.clone(),
             object_memory: self.object_memory.clone(),
         };
-        let entries = file.methods.len() + file.blobs.len() + file.threads.len() + file.heap.len();
-        (entries > 0 || file.software_stack.is_some()).then_some(file)
+        let entries = file.methods.len() + file.blobs.len() + file.threads.len();
+        let heap = file.heap.len() + file.generations.len();
+        let has_vm = file.software_stack.is_some() || file.object_memory.is_some();
+        (entries + heap > 0 || has_vm).then_some(file)
     }
 
     /// Every blob, by rising address.
@@ -321,7 +264,7 @@ impl CodeMap {
     }
 
     /// The parts of the heap, by rising address.
-    pub fn generations(&self) -> impl Iterator<Item = &Generation> {
+    pub(crate) fn generations(&self) -> impl Iterator<Item = &Generation> {
         self.generations.values()
     }
 
@@ -349,7 +292,7 @@ impl CodeMap {
     }
 
     /// The runtime's own stack.
-    pub fn software_stack(&self) -> Option<&SoftwareStack> {
+    pub(crate) fn software_stack(&self) -> Option<&SoftwareStack> {
         self.software_stack.as_deref()
     }
 
@@ -359,7 +302,7 @@ impl CodeMap {
     }
 
     /// Whether a reference is null or in the heap. With no heap described, any is.
-    pub fn admits_reference(&self, reference: Addr) -> bool {
+    pub(crate) fn admits_reference(&self, reference: Addr) -> bool {
         reference == Addr(0)
             || self.heap.is_empty()
             || self.heap.iter().any(|range| range.contains(&reference))

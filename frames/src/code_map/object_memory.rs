@@ -13,110 +13,110 @@ use super::{
 #[serde(deny_unknown_fields)]
 pub struct ObjectMemory {
     /// The part that holds objects.
-    pub heap: Zone,
+    pub(crate) heap: Zone,
     /// A value with any of this many low bits set is an integer, held in the bits above them.
-    pub tag_bits: u8,
+    pub(crate) tag_bits: u8,
     /// The length of a header.
-    pub header_words: u8,
+    pub(crate) header_words: u8,
     /// The header's word with the class.
-    pub class: i16,
+    pub(crate) class: i16,
     /// The header's field with the body's length in bytes. It is padded to whole words.
-    pub bytes: BitField,
+    pub(crate) bytes: BitField,
     /// The header's field that says what the body holds.
-    pub format: BitField,
+    pub(crate) format: BitField,
     /// The values of that field.
-    pub formats: Formats,
+    pub(crate) formats: Formats,
     /// A forwarder's word with the object that it stands for.
-    pub forward_to: i16,
+    pub(crate) forward_to: i16,
     /// A class's word with its superclass.
-    pub superclass: i16,
+    pub(crate) superclass: i16,
     /// A class's word with its name.
-    pub class_name: i16,
+    pub(crate) class_name: i16,
     /// The object from which the VM finds all others.
-    pub special_objects: Operand,
+    pub(crate) special_objects: Operand,
     /// Its word with nil.
-    pub nil: i16,
+    pub(crate) nil: i16,
     /// Methods.
-    pub methods: MethodFormat,
+    pub(crate) methods: MethodFormat,
     /// Frames that have become objects.
-    pub contexts: Option<ContextFormat>,
+    pub(crate) contexts: Option<ContextFormat>,
     /// Processes and their scheduler. They need `contexts`.
-    pub processes: Option<ProcessFormat>,
+    pub(crate) processes: Option<ProcessFormat>,
     /// How the heap is saved and resumed.
-    pub image: Option<ImageFormat>,
+    pub(crate) image: Option<ImageFormat>,
 }
 
 /// What a body may hold.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Formats {
+pub(crate) struct Formats {
     /// Objects and integers.
-    pub pointers: u64,
+    pub(crate) pointers: u64,
     /// Bytes.
-    pub bytes: u64,
+    pub(crate) bytes: u64,
     /// A method header, literals and bytecodes.
-    pub method: u64,
+    pub(crate) method: u64,
     /// Nothing any more: the object has become another.
-    pub forwarder: u64,
+    pub(crate) forwarder: u64,
 }
 
 /// The fields of a method's header, which is the first word of its body. Its last literal is its
 /// class, and the one before is its selector.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct MethodFormat {
+pub(crate) struct MethodFormat {
     /// How many literals follow the header.
-    pub literals: BitField,
+    pub(crate) literals: BitField,
     /// How many temporaries it has, besides its arguments.
-    pub temps: BitField,
+    pub(crate) temps: BitField,
     /// Whether its first bytecode calls a primitive.
-    pub has_primitive: BitField,
+    pub(crate) has_primitive: BitField,
     /// Fetching adds 1 to the ip first, so the ip is one short of the next bytecode.
     #[serde(default)]
-    pub pre_increment: bool,
+    pub(crate) pre_increment: bool,
     /// The instruction set. With it, the depth of each frame's stack is checked.
     #[serde(default)]
-    pub bytecodes: Vec<Bytecode>,
+    pub(crate) bytecodes: Vec<Bytecode>,
 }
 
 /// The words of a context.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct ContextFormat {
+pub(crate) struct ContextFormat {
     /// The word of the special objects with the class of contexts.
-    pub class: i16,
+    pub(crate) class: i16,
     /// Its caller's context or, while it has a frame, that frame's fp with tag bits set.
-    pub sender: i16,
+    pub(crate) sender: i16,
     /// Its bytecode pc, as an integer.
-    pub pc: i16,
+    pub(crate) pc: i16,
     /// Its method.
-    pub method: i16,
+    pub(crate) method: i16,
     /// Its receiver.
-    pub receiver: i16,
+    pub(crate) receiver: i16,
     /// Whether it runs a block.
-    pub is_block: Option<BitField>,
+    pub(crate) is_block: Option<BitField>,
 }
 
 /// The words of the scheduler, of a process and of a list of processes.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct ProcessFormat {
+pub(crate) struct ProcessFormat {
     /// The word of the special objects with the active process.
-    pub active: i16,
+    pub(crate) active: i16,
     /// Their word with an array of lists of runnable processes, by rising priority.
-    pub runnable: i16,
+    pub(crate) runnable: i16,
     /// A list's first process.
-    pub first: i16,
+    pub(crate) first: i16,
     /// A process's successor in its list.
-    pub next: i16,
+    pub(crate) next: i16,
     /// Its top context, while it is not running.
-    pub context: i16,
+    pub(crate) context: i16,
     /// Its priority.
-    pub priority: i16,
+    pub(crate) priority: i16,
     /// The list that it waits on.
-    pub list: i16,
+    pub(crate) list: i16,
     /// Its name.
-    pub name: Option<i16>,
+    pub(crate) name: Option<i16>,
 }
 
 /// What a VM does to be saved, and the variables that it is resumed through.
@@ -128,37 +128,37 @@ pub struct ImageFormat {
     /// The instruction that it reaches when it has.
     pub ready: NamedAddress,
     /// The variable for the start of the code zone, which ends where the heap starts.
-    pub code_zone: NamedAddress,
+    pub(crate) code_zone: NamedAddress,
     /// The variable for the end of eden, which starts where the objects end.
-    pub eden_end: NamedAddress,
+    pub(crate) eden_end: NamedAddress,
     /// The variable for the first free chunk. A chunk begins with the next one and its own size.
-    pub free_list: NamedAddress,
+    pub(crate) free_list: NamedAddress,
     /// The variable for the bytes in all free chunks.
-    pub free_bytes: NamedAddress,
+    pub(crate) free_bytes: NamedAddress,
     /// The variable for the start of the stack pages.
-    pub pages: NamedAddress,
+    pub(crate) pages: NamedAddress,
     /// The variable for their number.
-    pub page_count: NamedAddress,
+    pub(crate) page_count: NamedAddress,
     /// The variable for the last identity hash, if the VM gives any.
-    pub last_hash: Option<NamedAddress>,
+    pub(crate) last_hash: Option<NamedAddress>,
     /// The room that a page takes.
-    pub page_words: u32,
+    pub(crate) page_words: u32,
     /// The sizes to use where neither the user nor the image gives one.
-    pub defaults: ImageDefaults,
+    pub(crate) defaults: ImageDefaults,
 }
 
 /// A VM's own choice of sizes.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct ImageDefaults {
+pub(crate) struct ImageDefaults {
     /// The number of stack pages.
-    pub stack_pages: u16,
+    pub(crate) stack_pages: u16,
     /// The code zone, in KiB.
-    pub code_kib: u16,
+    pub(crate) code_kib: u16,
     /// Eden, in bytes.
-    pub eden: u32,
+    pub(crate) eden: u32,
     /// Free old space, in bytes.
-    pub extra_memory: u32,
+    pub(crate) extra_memory: u32,
 }
 
 impl ObjectMemory {

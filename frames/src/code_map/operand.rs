@@ -13,7 +13,7 @@ use crate::{Abi, Addr, Location, SymbolTable, Target};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 #[schemars(with = "String")]
-pub enum Operand {
+pub(crate) enum Operand {
     /// A register, as the current window shows it.
     Register(Reg),
     /// A variable.
@@ -47,7 +47,7 @@ impl From<Operand> for String {
 
 impl Operand {
     /// Its value now.
-    pub fn read(&self, target: &dyn Target) -> Option<Addr> {
+    pub(crate) fn read(&self, target: &dyn Target) -> Option<Addr> {
         match self {
             Operand::Register(reg) => Some(Abi::of(target.arch()).address(target.register(*reg))),
             Operand::Word(address) => target.read_word(address.get()).map(Addr),
@@ -56,7 +56,7 @@ impl Operand {
     }
 
     /// Where it can be written, unless it is a constant.
-    pub fn location(&self) -> Option<Location> {
+    pub(crate) fn location(&self) -> Option<Location> {
         match self {
             Operand::Register(reg) => Some(Location::Cpu(*reg)),
             Operand::Word(address) => Some(Location::Memory(address.get())),
@@ -75,16 +75,16 @@ impl Operand {
 /// The addresses from `start` up to, but not including, `end`, which may change as the VM runs.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Zone {
+pub(crate) struct Zone {
     /// The first.
-    pub start: Operand,
+    pub(crate) start: Operand,
     /// Just past the last.
-    pub end: Operand,
+    pub(crate) end: Operand,
 }
 
 impl Zone {
     /// Its extent now.
-    pub fn read(&self, target: &dyn Target) -> Option<std::ops::Range<Addr>> {
+    pub(crate) fn read(&self, target: &dyn Target) -> Option<std::ops::Range<Addr>> {
         Some(self.start.read(target)?..self.end.read(target)?)
     }
 }
@@ -92,15 +92,15 @@ impl Zone {
 /// Some bits of a word of a frame or an object.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct BitField {
+pub(crate) struct BitField {
     /// The word, counted from the fp or from the object's address.
     #[serde(default)]
-    pub word: i16,
+    pub(crate) word: i16,
     /// The lowest of the bits.
     #[serde(default)]
-    pub shift: u8,
+    pub(crate) shift: u8,
     /// How many there are; all the rest by default.
-    pub bits: Option<u8>,
+    pub(crate) bits: Option<u8>,
 }
 
 impl BitField {
@@ -109,12 +109,12 @@ impl BitField {
     }
 
     /// The field's value in `word`.
-    pub fn of(self, word: u64) -> u64 {
+    pub(crate) fn of(self, word: u64) -> u64 {
         word.checked_shr(self.shift.into()).unwrap_or(0) & self.mask()
     }
 
     /// A word that has `value` in this field and nothing else.
-    pub fn holding(self, value: u64) -> u64 {
+    pub(crate) fn holding(self, value: u64) -> u64 {
         (value & self.mask()).checked_shl(self.shift.into()).unwrap_or(0)
     }
 

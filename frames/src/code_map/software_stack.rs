@@ -5,106 +5,109 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     BitField, NamedAddress, Operand, Setting, Zone,
-    validate::{Flaw, require},
+    validate::{Flaw, MOST_SEARCHED, at_most, require},
 };
+
+/// Each kind is tried on each frame.
+const MOST_KINDS: usize = 64;
 
 /// A stack that grows down through pages, with frames linked by their fps.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct SoftwareStack {
+pub(crate) struct SoftwareStack {
     /// The thread that runs the VM: 1 by default.
-    pub thread: Option<u32>,
+    pub(crate) thread: Option<u32>,
     /// The address of the last word pushed on the active page.
-    pub sp: Operand,
+    pub(crate) sp: Operand,
     /// The top frame of the active page.
-    pub fp: Operand,
+    pub(crate) fp: Operand,
     /// That frame's ip, unless the processor is in its machine code.
-    pub ip: Operand,
+    pub(crate) ip: Operand,
     /// The method that the interpreter is running.
-    pub method: Option<Operand>,
+    pub(crate) method: Option<Operand>,
     /// The method that a send has found.
-    pub new_method: Option<Operand>,
+    pub(crate) new_method: Option<Operand>,
     /// The pages.
-    pub pages: Pages,
+    pub(crate) pages: Pages,
     /// The slot with the caller's fp, which is 0 in a page's base frame.
-    pub caller_fp: i16,
+    pub(crate) caller_fp: i16,
     /// The slot with the caller's ip.
-    pub caller_ip: i16,
+    pub(crate) caller_ip: i16,
     /// The slot with the last argument. Above the first lies the stacked receiver or closure.
-    pub last_argument: i16,
+    pub(crate) last_argument: i16,
     /// The kinds of frame. A frame is of the first whose `when` holds.
-    pub kinds: Vec<FrameLayout>,
+    pub(crate) kinds: Vec<FrameLayout>,
     /// An ip that is one of these stands for the frame's `saved_ip`.
     #[serde(default)]
-    pub return_trampolines: Vec<NamedAddress>,
+    pub(crate) return_trampolines: Vec<NamedAddress>,
     /// The header of a piece of machine code.
-    pub machine_code: Option<MachineCode>,
+    pub(crate) machine_code: Option<MachineCode>,
     /// Where the interpreter fetches its next bytecode.
-    pub interpreter: Option<NamedAddress>,
+    pub(crate) interpreter: Option<NamedAddress>,
     /// Where the stack is whole, besides at mapped machine code. With none, it always is.
     #[serde(default)]
-    pub settled: Vec<Settled>,
+    pub(crate) settled: Vec<Settled>,
 }
 
 /// A table with an entry for each page.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Pages {
+pub(crate) struct Pages {
     /// The first entry.
-    pub table: Operand,
+    pub(crate) table: Operand,
     /// How many entries there are.
-    pub count: Operand,
+    pub(crate) count: Operand,
     /// The distance from one entry to the next.
-    pub stride: u32,
+    pub(crate) stride: u32,
     /// The entry of the page in use.
-    pub active: Operand,
+    pub(crate) active: Operand,
     /// The entry's word with the page's lowest address.
-    pub low: i16,
+    pub(crate) low: i16,
     /// Its word with the address just past the page.
-    pub high: i16,
+    pub(crate) high: i16,
     /// Its word with an inactive page's sp, at which lies the top frame's ip.
-    pub sp: i16,
+    pub(crate) sp: i16,
     /// Its word with an inactive page's top frame; 0 if the page is free.
-    pub fp: i16,
+    pub(crate) fp: i16,
     /// The slot, counted from `high`, with the context that the base frame returns to.
-    pub caller_context: Option<i16>,
+    pub(crate) caller_context: Option<i16>,
     /// The slot, counted from `high`, with the base frame's own context.
-    pub base_context: Option<i16>,
+    pub(crate) base_context: Option<i16>,
 }
 
 /// The slots of one kind of frame, counted from its fp.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct FrameLayout {
+pub(crate) struct FrameLayout {
     /// What dumps call the kind.
-    pub name: String,
+    pub(crate) name: String,
     /// What tells it from the kinds after it.
-    pub when: Option<KindTest>,
+    pub(crate) when: Option<KindTest>,
     /// Its method, or its machine code's header.
-    pub method: i16,
+    pub(crate) method: i16,
     /// `method` points to machine code, and the ip is a machine pc.
     #[serde(default)]
-    pub machine_code: bool,
+    pub(crate) machine_code: bool,
     /// Its context.
-    pub context: Option<i16>,
+    pub(crate) context: Option<i16>,
     /// Its receiver. A kind with none has no stacked receiver either.
-    pub receiver: Option<i16>,
+    pub(crate) receiver: Option<i16>,
     /// Where it parks its ip while it calls machine code.
-    pub saved_ip: Option<i16>,
+    pub(crate) saved_ip: Option<i16>,
     /// Its first temporary. The others, and then the operands, lie below.
-    pub first_temp: i16,
+    pub(crate) first_temp: i16,
     /// How many arguments it has, unless its machine code says.
-    pub arguments: Option<BitField>,
+    pub(crate) arguments: Option<BitField>,
     /// Whether `context` holds one. Without this it always does.
-    pub has_context: Option<BitField>,
+    pub(crate) has_context: Option<BitField>,
     /// Whether it runs a block.
-    pub is_block: Option<BitField>,
+    pub(crate) is_block: Option<BitField>,
 }
 
 /// A test of one of a frame's slots.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "snake_case")]
-pub enum KindTest {
+pub(crate) enum KindTest {
     /// The slot points into a zone.
     PointsInto {
         /// The slot.
@@ -124,33 +127,37 @@ pub enum KindTest {
 /// The words of the header of a compiled method. An embedded block has the first three.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct MachineCode {
+pub(crate) struct MachineCode {
     /// The header of the method that holds it, or its own.
-    pub home: i16,
+    pub(crate) home: i16,
     /// The bytecode pc at which it starts.
-    pub start_pc: i16,
+    pub(crate) start_pc: i16,
     /// How many arguments it takes.
-    pub arguments: i16,
+    pub(crate) arguments: i16,
     /// The method that it was compiled from.
-    pub method: i16,
+    pub(crate) method: i16,
     /// That method's header, whose own slot points here.
-    pub method_header: i16,
+    pub(crate) method_header: i16,
     /// The address just past the code.
-    pub end: i16,
+    pub(crate) end: i16,
     /// How many pairs the pc map has.
-    pub map_length: i16,
+    pub(crate) map_length: i16,
     /// Where the pc map begins: pairs of a bytecode pc and a machine pc, in rising order.
-    pub map: i16,
+    pub(crate) map: i16,
+    /// The code runs in the native frame that the `interpreter` has, and leaves that as it is.
+    /// It lies in the zone that its kind of frame `points_into`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) in_interpreter_frame: bool,
 }
 
 /// An instruction before which the stack is whole.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Settled {
+pub(crate) struct Settled {
     /// Its address.
-    pub pc: NamedAddress,
+    pub(crate) pc: NamedAddress,
     /// In a send, how many arguments are still on the stack.
-    pub arguments: Option<Operand>,
+    pub(crate) arguments: Option<Operand>,
 }
 
 impl FrameLayout {
@@ -194,6 +201,17 @@ impl SoftwareStack {
         require(
             self.last_argument > self.caller_fp.max(self.caller_ip).max(0),
             "`last_argument` is not above the fp and the links to the caller",
+        )?;
+        at_most(MOST_KINDS, "`kinds`", self.kinds.len())?;
+        at_most(MOST_SEARCHED, "`settled` instructions", self.settled.len())?;
+        at_most(MOST_SEARCHED, "`return_trampolines`", self.return_trampolines.len())?;
+        let has_zone = |kind: &FrameLayout| {
+            kind.machine_code && matches!(kind.when, Some(KindTest::PointsInto { .. }))
+        };
+        require(
+            self.machine_code.as_ref().is_none_or(|code| !code.in_interpreter_frame)
+                || self.interpreter.is_some() && self.kinds.iter().any(has_zone),
+            "`in_interpreter_frame` needs an `interpreter`, and machine code that `points_into` a zone",
         )?;
         let (_, tested) = self.kinds.split_last().ok_or("`kinds` is empty".to_owned())?;
         require(

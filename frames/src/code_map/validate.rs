@@ -34,6 +34,16 @@ pub(super) fn require(holds: bool, otherwise: &str) -> Result<(), Flaw> {
     if holds { Ok(()) } else { Err(otherwise.to_owned().into()) }
 }
 
+/// The longest of the lists that are searched for each frame or root.
+pub(super) const MOST_SEARCHED: usize = 4096;
+
+pub(super) fn at_most(limit: usize, what: &str, count: usize) -> Result<(), Flaw> {
+    if count <= limit {
+        return Ok(());
+    }
+    Err(format!("{count} {what} are over the limit of {limit}").into())
+}
+
 /// What a code map is checked against.
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
@@ -72,6 +82,8 @@ impl Setting<'_> {
             method.locals.iter().all(|local| fits(local.slot, local.kind)),
             "a local lies past `max_locals`",
         )?;
+        method.locals.sort_by_key(|local| local.slot);
+        method.lines.sort_by_key(|start| start.bci);
         method.references.sort_by_key(|map| map.bci);
         for map in &method.references {
             let within = map.locals.iter().all(|slot| *slot < method.max_locals)
@@ -86,6 +98,8 @@ impl Setting<'_> {
 
     pub(super) fn blob(&self, blob: &mut Blob, methods: &Methods) -> Result<(), Flaw> {
         self.resolve([&mut blob.start, &mut blob.end].into_iter().chain(&mut blob.code_start))?;
+        at_most(MOST_SEARCHED, "`method_entries`", blob.method_entries.len())?;
+        at_most(MOST_SEARCHED, "`bytecode_entries`", blob.bytecode_entries.len())?;
         let code = blob.code();
         require(
             blob.start.get() <= code.start && !code.is_empty(),
@@ -128,12 +142,7 @@ impl Setting<'_> {
         let distinct = blob.safepoints.windows(2).all(|pair| pair[0].pc.get() != pair[1].pc.get());
         require(distinct, "two safepoints have the same pc")?;
         let within = |part: &'static str, pc: Addr| {
-            move |flaw: Flaw| {
-                flaw.within(format!(
-                    "{part} {}",
-                    self.symbols.describe(pc).unwrap_or(pc.to_string())
-                ))
-            }
+            move |flaw: Flaw| flaw.within(format!("{part} {}", self.symbols.name_or_address(pc)))
         };
         let method = blob.method.as_deref();
         for point in &mut blob.safepoints {

@@ -91,6 +91,9 @@ impl fmt::Display for Change {
     }
 }
 
+/// Past this many differences between two outlines, the rest are only said to exist.
+const MOST_CHANGES: usize = 100_000;
+
 /// Gathers differences, so that each is reported once.
 #[derive(Default)]
 pub(super) struct Findings {
@@ -101,6 +104,7 @@ pub(super) struct Findings {
     found: IndexMap<(Change, bool), IndexSet<String>>,
     /// The functions whose frames have gained or lost bytes.
     reshaped: FxHashSet<Option<String>>,
+    is_overfull: bool,
 }
 
 impl Findings {
@@ -120,16 +124,25 @@ impl Findings {
     }
 
     fn insert(&mut self, change: Change, is_shift: bool) {
-        let change = Change { function: self.function.clone(), ..change };
-        self.found.entry((change, is_shift)).or_default().extend(self.stop.clone());
+        let key = (Change { function: self.function.clone(), ..change }, is_shift);
+        if self.found.len() == MOST_CHANGES && !self.found.contains_key(&key) {
+            self.is_overfull = true;
+        } else {
+            self.found.entry(key).or_default().extend(self.stop.clone());
+        }
     }
 
     pub fn into_changes(self) -> Vec<Change> {
+        let rest = self.is_overfull.then(|| {
+            let message = format!("past the limit of {MOST_CHANGES} are left out");
+            Change::new(ChangeKind::Changed, "differences", message)
+        });
         (self.found.into_iter())
             .filter(|((change, is_shift), _)| {
                 !(*is_shift && self.reshaped.contains(&change.function))
             })
             .map(|((change, _), stops)| Change { stops: stops.into_iter().collect(), ..change })
+            .chain(rest)
             .collect()
     }
 }

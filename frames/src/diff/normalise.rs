@@ -121,8 +121,8 @@ impl<'a> Normaliser<'a> {
             details.push(Line::new("window", state));
         }
         for reg in &self.extras.registers {
-            let value = frame.registers.iter().find_map(|set| set.values.get(reg.name()));
-            details.extend(value.map(|value| Line::new(reg, self.value(value.0))));
+            let found = frame.registers.iter().flat_map(|set| &set.values).find(|it| it.0 == *reg);
+            details.extend(found.map(|(_, value)| Line::new(reg, self.value(value.0))));
         }
         for scope in &frame.inlined {
             let bci = scope.bci.map(|bci| Line::new("bci", bci));
@@ -131,7 +131,7 @@ impl<'a> Normaliser<'a> {
         }
         details.extend(self.variables(&frame.variables));
         let size = frame.size.map_or("size unknown".to_owned(), |size| format!("{size} bytes"));
-        let subject = format!("frame {}", name_of(frame));
+        let subject = format!("frame {}", name_of(&frame.function));
         Line::new(subject, format_args!("{}, {size}", frame.kind)).with(details)
     }
 
@@ -164,14 +164,16 @@ impl<'a> Normaliser<'a> {
         }
         let name = match self.symbols {
             Some(symbols) => symbols.describe(Addr(value)),
-            None => self.by_pc.get(&value).map(|frame| format!("pc of {}", name_of(frame))),
+            None => {
+                self.by_pc.get(&value).map(|frame| format!("pc of {}", name_of(&frame.function)))
+            }
         };
         name.unwrap_or_else(|| format!("{value:#x}"))
     }
 }
 
-fn name_of(frame: &FrameDump) -> &str {
-    frame.function.as_deref().filter(|name| !name.trim().is_empty()).unwrap_or("??")
+pub(super) fn name_of(function: &Option<String>) -> &str {
+    function.as_deref().filter(|name| !name.trim().is_empty()).unwrap_or("??")
 }
 
 fn managed_facts(managed: &ManagedDump, frame: &FrameDump) -> impl Iterator<Item = Line> {

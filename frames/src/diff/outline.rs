@@ -1,5 +1,7 @@
 use std::fmt;
 
+use compact_str::{CompactString, ToCompactString};
+
 use crate::printable;
 
 /// Dumps with names in place of addresses: `subject: fact` lines, nested by indentation.
@@ -10,8 +12,8 @@ pub struct Outline {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Line {
-    pub subject: String,
-    pub fact: String,
+    pub subject: CompactString,
+    pub fact: CompactString,
     pub details: Vec<Line>,
 }
 
@@ -20,12 +22,15 @@ const DEEPEST_NESTING: usize = 8;
 
 impl Line {
     pub fn new(subject: impl fmt::Display, fact: impl fmt::Display) -> Line {
+        let text = |text: CompactString| CompactString::new(printable(text.trim()));
         // The first `: ` of a line ends its subject.
-        let subject = printable(subject.to_string().trim()).replace(": ", ":");
-        Line { subject, fact: printable(fact.to_string().trim()), details: Vec::new() }
+        let subject = text(subject.to_compact_string());
+        let parts = subject.split_inclusive(':').map(|part| part.trim_start_matches(' '));
+        Line { subject: parts.collect(), fact: text(fact.to_compact_string()), details: Vec::new() }
     }
 
-    pub fn with(self, details: Vec<Line>) -> Line {
+    pub fn with(self, mut details: Vec<Line>) -> Line {
+        details.shrink_to_fit();
         Line { details, ..self }
     }
 

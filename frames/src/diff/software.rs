@@ -1,6 +1,6 @@
 //! The outline of a VM's software stacks. A process is compared as a thread is.
 
-use super::{Extras, outline::Line};
+use super::{Extras, normalise::name_of, outline::Line};
 use crate::dump::{ProcessDump, SoftwareDump, SoftwareFrameDump};
 
 pub(super) fn lines(dump: &SoftwareDump, extras: &Extras) -> Vec<Line> {
@@ -35,6 +35,6 @@ fn frame(frame: &SoftwareFrameDump, extras: &Extras) -> Line {
             .push(Line::new(format_args!("variable {}", slot.name), place).with(value.collect()));
     }
     let size = frame.size.map_or(String::new(), |size| format!(", {size} bytes"));
-    let name = frame.function.as_deref().unwrap_or("??");
+    let name = name_of(&frame.function);
     Line::new(format_args!("frame {name}"), format_args!("{}{size}", frame.kind)).with(details)
 }

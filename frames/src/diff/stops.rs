@@ -92,9 +92,12 @@ fn compare_stacks(findings: &mut Findings, stop: &str, old: &Line, new: &Line) {
     note_frames(findings, ChangeKind::Gone, &old.functions, pairs.iter().map(|pair| pair.0));
     note_frames(findings, ChangeKind::Added, &new.functions, pairs.iter().map(|pair| pair.1));
     for (index, (at_old, at_new)) in pairs.iter().enumerate() {
-        findings.function = Some(new.functions[*at_new].to_owned());
-        let is_cut_short = ends_differ && index + 1 == pairs.len();
-        compare_frames(findings, old.frames[*at_old], new.frames[*at_new], is_cut_short);
+        let (old_frame, new_frame) = (old.frames[*at_old], new.frames[*at_new]);
+        if old_frame != new_frame {
+            findings.function = Some(new.functions[*at_new].to_owned());
+            let is_cut_short = ends_differ && index + 1 == pairs.len();
+            compare_frames(findings, old_frame, new_frame, is_cut_short);
+        }
     }
 
     findings.function = None;

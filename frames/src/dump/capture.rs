@@ -3,7 +3,8 @@
 use sparcwalk_isa::{Reg, RegisterGroup};
 
 use super::{
-    FrameDump, Hex, InlinedScope, RegisterSet, SoftwareDump, StackDump, ViolationDump, WindowDump,
+    Extent, FrameDump, Hex, InlinedScope, RegisterSet, SoftwareDump, StackDump, ViolationDump,
+    WindowDump,
     layout::{self, Occupant},
     managed::ManagedReader,
     variables::FrameReader,
@@ -21,21 +22,6 @@ pub enum Detail {
     Compact,
     /// Those, and every word of the frame.
     Slots,
-}
-
-/// How much of a large stack a dump holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Extent {
-    /// The most frames. If there are more, the walk's end is `cut`.
-    pub frames: usize,
-    /// Of a larger part of a frame, only the slots at its two ends are listed.
-    pub region_bytes: u64,
-    /// Whether it has a software stack that is not settled.
-    pub unsettled: bool,
-}
-
-impl Extent {
-    const WHOLE: Extent = Extent { frames: usize::MAX, region_bytes: 16 << 20, unsettled: true };
 }
 
 /// Walks one thread and describes each of its frames.
@@ -56,7 +42,7 @@ pub fn capture_part(
     thread: u32,
     source: Option<&dyn SourceInfo>,
     detail: Detail,
-    extent: Extent,
+    mut extent: Extent,
 ) -> StackDump {
     let symbols = walker.symbols().clone();
     let (mut frames, mut violations) = (Vec::new(), Vec::new());
@@ -73,7 +59,7 @@ pub fn capture_part(
     let runtime = walker.runtime(target);
     let (mut walk, mut is_cut) = (walker.walk(target), false);
     while let Some(frame) = walk.next() {
-        if frames.len() == extent.frames {
+        if extent.is_full(frames.len()) {
             is_cut = true;
             break;
         }
@@ -83,8 +69,10 @@ pub fn capture_part(
         if let Some(rule) = broken {
             report(Violation { rule, address: frame.sp }, frames.len());
         }
+        extent.spend(dump.weight());
         frames.push(dump);
     }
+    frames.shrink_to_fit();
     let end = (!is_cut).then(|| walk.finish());
     if let Some(End::Broken(violation)) = end {
         report(violation, frames.len().saturating_sub(1));
@@ -93,7 +81,7 @@ pub fn capture_part(
     StackDump {
         software: vm
             .filter(|vm| extent.unsettled || vm.is_settled())
-            .map(|vm| SoftwareDump::of(&vm, &symbols, extent.frames)),
+            .map(|vm| SoftwareDump::of(&vm, &symbols, extent)),
         thread,
         status: None,
         end: end.map_or("cut", End::name).to_owned(),
@@ -221,10 +209,11 @@ fn registers(reader: &FrameReader<'_>) -> Vec<RegisterSet> {
                 Location::SaveArea(_) => "save area".to_owned(),
                 Location::Memory(address) => format!("slot {address}"),
             };
-            sets.push((home, RegisterSet { home: name, values: Default::default() }));
+            sets.push((home, RegisterSet { home: name, values: Vec::new() }));
             sets.len() - 1
         });
-        sets[index].1.values.insert(reg.name().into(), Hex(value));
+        sets[index].1.values.push((reg, Hex(value)));
     }
-    sets.into_iter().map(|(_, set)| set).collect()
+    // Collecting would keep the spare room of `sets`, in each of up to a million frames.
+    sets.drain(..).map(|(_, set)| set).collect()
 }

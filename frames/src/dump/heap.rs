@@ -11,8 +11,8 @@ use crate::{Addr, Target, printable};
 
 /// The most cards that a generation lists.
 const CARDS_LISTED: usize = 32;
-/// The most decks that are read, whatever a damaged `top` says.
-const DECKS_READ: u64 = 1 << 14;
+/// The most cards of a generation that are read, whatever a damaged `top` says.
+const CARDS_READ: u64 = 1 << 24;
 
 /// A generation that holds objects.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -67,7 +67,7 @@ impl GenerationDump {
             let is_read = target.read(table.plus(first), &mut marks);
             (first..).zip(marks).filter(move |(_, mark)| is_read && *mark != 0)
         };
-        let decks = self.used.div_ceil(card_size * deck_cards).min(DECKS_READ);
+        let decks = self.used.div_ceil(card_size * deck_cards).min(CARDS_READ / deck_cards);
         for (deck, _) in marked(tables.decks.get(), 0, decks) {
             self.marked_decks += 1;
             for (card, mark) in marked(tables.cards.get(), deck * deck_cards, deck_cards) {

@@ -1,5 +1,7 @@
 //! Names the parts and the words of a frame.
 
+use std::cmp::Reverse;
+
 use sparcwalk_isa::Reg;
 
 use super::{Hex, Region, Slot};
@@ -75,6 +77,42 @@ pub(super) struct Occupant {
     pub size: u64,
 }
 
+/// Finds the occupants of words that are visited by rising address.
+struct Occupancy<'a> {
+    occupants: &'a [Occupant],
+    word: u64,
+    /// Those not reached yet, the lowest last.
+    ahead: Vec<usize>,
+    present: Vec<usize>,
+}
+
+impl<'a> Occupancy<'a> {
+    /// More variables than this in one word go unnamed.
+    const MOST_NAMED: usize = 32;
+
+    fn new(occupants: &'a [Occupant], abi: Abi) -> Self {
+        let mut ahead: Vec<usize> = (0..occupants.len()).collect();
+        ahead.sort_by_key(|index| Reverse((occupants[*index].address, *index)));
+        Occupancy { occupants, word: abi.word(), ahead, present: Vec::new() }
+    }
+
+    fn names_at(&mut self, address: Addr) -> Vec<&'a str> {
+        let (all, end) = (self.occupants, address.0.saturating_add(self.word));
+        let reaches = |index: &usize| {
+            let Occupant { address: start, size, .. } = all[*index];
+            start.0.saturating_add(size) > address.0
+        };
+        self.present.retain(reaches);
+        while let Some(index) = self.ahead.pop_if(|index| all[*index].address.0 < end) {
+            if reaches(&index) && self.present.len() < Self::MOST_NAMED {
+                self.present.push(index);
+            }
+        }
+        self.present.sort_unstable();
+        self.present.iter().map(|index| &*all[*index].name).collect()
+    }
+}
+
 pub(super) fn slots(
     frame: &Frame,
     regions: &[Region],
@@ -84,17 +122,14 @@ pub(super) fn slots(
 ) -> Vec<Slot> {
     let abi = Abi::of(target.arch());
     let mut slots: Vec<Slot> = Vec::new();
+    let mut occupancy = Occupancy::new(occupants, abi);
     for region in regions {
         let words = region.size / abi.word();
         let at_each_end = words.min(region_bytes / abi.word() / 2);
         for index in (0..at_each_end).chain(at_each_end.max(words - at_each_end)..words) {
             let address = frame.sp.plus(region.offset + index * abi.word());
             let Some(value) = target.read_word(address).map(Hex) else { continue };
-            let overlaps = |occupant: &&Occupant| {
-                (1 - abi.word() as i64..occupant.size as i64)
-                    .contains(&address.since(occupant.address))
-            };
-            let names: Vec<&str> = occupants.iter().filter(overlaps).map(|o| &*o.name).collect();
+            let names = occupancy.names_at(address);
             let name = match &*region.name {
                 SAVE_AREA => format!("saved {}", Reg::new(16 + index as u8)),
                 _ if !names.is_empty() => names.join(", "),

@@ -1,11 +1,11 @@
 use std::{borrow::Cow, fmt};
 
-use indexmap::IndexMap;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, Serializer};
+use sparcwalk_isa::Reg;
 
-use super::{GenerationDump, SoftwareDump};
-use crate::{Addr, FrameKind, Rule};
+use super::{GenerationDump, Hex, SoftwareDump, layout::SAVE_AREA, read};
+use crate::{FrameKind, Rule, printable};
 
 /// The version of the dump format.
 pub const DUMP_FORMAT: u32 = 1;
@@ -14,6 +14,7 @@ pub const DUMP_FORMAT: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Dump {
     /// The version of this format.
+    #[serde(deserialize_with = "read::format")]
     pub format: u32,
     /// `v8`, `v8plus` or `v9`.
     pub arch: String,
@@ -81,14 +82,14 @@ pub enum ThreadState {
 
 impl fmt::Display for ThreadStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "\"{}\", priority {}, ", self.name, self.priority)?;
+        write!(f, "\"{}\", priority {}, ", printable(&self.name), self.priority)?;
         self.state.serialize(&mut *f)?;
-        self.blocked_on.iter().try_for_each(|what| write!(f, " on {what}"))
+        self.blocked_on.iter().try_for_each(|what| write!(f, " on {}", printable(what)))
     }
 }
 
 /// The machine just before one instruction.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct StopDump {
     /// The stop, as it was asked for.
     pub at: String,
@@ -165,7 +166,7 @@ pub struct FrameDump {
     /// It runs in its caller's window.
     pub shares_window: bool,
     /// What the code map says of it.
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "read::managed")]
     pub managed: Option<Box<ManagedDump>>,
     /// Its parts, from the sp up.
     pub layout: Vec<Region>,
@@ -180,6 +181,13 @@ pub struct FrameDump {
     /// Its words, from the sp up, if they were asked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub slots: Vec<Slot>,
+}
+
+impl FrameDump {
+    /// Whether one of its parts is a save area whose window is elsewhere.
+    pub fn is_stale(&self, region: &Region) -> bool {
+        region.name == SAVE_AREA && self.window != (WindowDump::Spilled { at: self.sp })
+    }
 }
 
 /// What a frame of a blob has besides.
@@ -255,7 +263,12 @@ pub struct RegisterSet {
     pub home: String,
     /// Each register's value, by name.
     #[schemars(with = "std::collections::BTreeMap<String, Hex>")]
-    pub values: IndexMap<Cow<'static, str>, Hex>,
+    #[serde(serialize_with = "by_name", deserialize_with = "read::registers")]
+    pub values: Vec<(Reg, Hex)>,
+}
+
+fn by_name<S: Serializer>(values: &[(Reg, Hex)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(values.iter().map(|(reg, value)| (reg.name(), value)))
 }
 
 /// A source function with no frame of its own.
@@ -316,44 +329,4 @@ pub struct ViolationDump {
     pub frame: usize,
     /// What is wrong.
     pub message: String,
-}
-
-/// An address or a register's value, written as a hex string.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Hex(pub u64);
-
-impl From<Addr> for Hex {
-    fn from(address: Addr) -> Hex {
-        Hex(address.0)
-    }
-}
-
-impl fmt::Display for Hex {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Addr(self.0).fmt(f)
-    }
-}
-
-impl Serialize for Hex {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&format_args!("{:#x}", self.0))
-    }
-}
-
-impl<'de> Deserialize<'de> for Hex {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Hex, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        let value = text.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
-        value.map(Hex).ok_or_else(|| D::Error::custom(format!("{text:?} is not a hex number")))
-    }
-}
-
-impl JsonSchema for Hex {
-    fn schema_name() -> Cow<'static, str> {
-        "Hex".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string", "pattern": "^0x[0-9a-f]+$" })
-    }
 }

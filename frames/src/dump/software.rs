@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Hex, ViolationDump};
+use super::{Extent, Hex, ViolationDump};
 use crate::{
     Addr, SymbolTable, printable,
     software::{Activation, ProcessStack, ProcessState, SoftwareFrame, SoftwareVm, Stuck},
@@ -84,15 +84,15 @@ impl SoftwareDump {
     pub(super) fn of(
         vm: &SoftwareVm<'_>,
         symbols: &SymbolTable,
-        most_frames: usize,
+        mut extent: Extent,
     ) -> SoftwareDump {
         let (all, settled) = (vm.all_stacks(), vm.is_settled());
-        let writer = Writer { vm, symbols, settled, most_frames };
+        let writer = Writer { vm, symbols, settled };
         SoftwareDump {
             settled,
             processes: (1..)
                 .zip(&all.stacks)
-                .map(|(nth, stack)| writer.process(nth, stack))
+                .map(|(nth, stack)| writer.process(nth, stack, &mut extent))
                 .collect(),
             shortfall: all.shortfall,
             unused_headroom: vm.minimum_unused_headroom().ok().flatten(),
@@ -109,15 +109,22 @@ struct Writer<'v, 'a> {
     vm: &'v SoftwareVm<'a>,
     symbols: &'v SymbolTable,
     settled: bool,
-    most_frames: usize,
 }
 
 impl Writer<'_, '_> {
-    fn process(&self, nth: usize, stack: &ProcessStack<'_>) -> ProcessDump {
-        let shown = stack.activations.iter().take(self.most_frames);
+    fn process(&self, nth: usize, stack: &ProcessStack<'_>, extent: &mut Extent) -> ProcessDump {
+        let mut frames = Vec::new();
+        for activation in &stack.activations {
+            if extent.is_full(frames.len()) {
+                break;
+            }
+            let frame = self.activation(activation);
+            extent.spend(frame.weight());
+            frames.push(frame);
+        }
         let mut broken = Vec::new();
         if self.settled {
-            for (frame, activation) in shown.clone().enumerate() {
+            for (frame, activation) in stack.activations.iter().take(frames.len()).enumerate() {
                 broken.extend(self.vm.violations(activation).into_iter().map(|rule| (frame, rule)));
             }
             if let Some(Stuck::Broken(rule)) = stack.stuck {
@@ -125,7 +132,7 @@ impl Writer<'_, '_> {
             }
         }
         broken.dedup();
-        let is_cut = stack.activations.len() > self.most_frames;
+        let is_cut = stack.activations.len() > frames.len();
         let end = if is_cut { "cut" } else { stack.stuck.map_or("root", Stuck::name) };
         let mut dump = ProcessDump {
             name: nth.to_string(),
@@ -134,7 +141,7 @@ impl Writer<'_, '_> {
             waits_on: None,
             end: end.to_owned(),
             end_message: stack.stuck.map(|stuck| stuck.to_string()),
-            frames: shown.map(|it| self.activation(it)).collect(),
+            frames,
             violations: (broken.into_iter())
                 .map(|(frame, rule)| ViolationDump { rule, frame, message: rule.meaning().into() })
                 .collect(),

@@ -5,9 +5,10 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::{AnsiColor, Style};
 
 use super::{
-    Dump, FrameDump, Hex, ManagedDump, ManagedStats, Region, RegisterSet, StackDump, StopDump,
-    VariableDump, WindowDump, layout::SAVE_AREA,
+    Dump, FrameDump, Hex, ManagedDump, ManagedStats, RegisterSet, StackDump, StopDump,
+    VariableDump, WindowDump,
 };
+use crate::printable;
 
 pub(super) const TITLE: Style = Style::new().bold();
 pub(super) const FUNCTION: Style = AnsiColor::Cyan.on_default().bold();
@@ -41,7 +42,7 @@ impl Display for Dump {
 
 impl Display for StopDump {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{TITLE}Stop {}{TITLE:#}, step {}", self.at, self.step)?;
+        write!(f, "{TITLE}Stop {}{TITLE:#}, step {}", printable(&self.at), self.step)?;
         if !self.other_threads.is_empty() {
             write!(f, ", thread {}", self.stack.thread)?;
         }
@@ -134,11 +135,6 @@ impl ManagedDump {
 }
 
 impl FrameDump {
-    /// Whether one of its parts is a save area whose window is elsewhere.
-    pub fn is_stale(&self, region: &Region) -> bool {
-        region.name == SAVE_AREA && self.window != (WindowDump::Spilled { at: self.sp })
-    }
-
     fn write_heading(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{FUNCTION}{}{FUNCTION:#}", self.function.as_deref().unwrap_or("??"))?;
         if let Some(offset @ 1..) = self.offset {
@@ -186,7 +182,7 @@ impl FrameDump {
                 write!(f, " {FAINT}(stale){FAINT:#}")?;
             }
             writeln!(f)?;
-            let end = region.offset + region.size;
+            let end = region.offset.saturating_add(region.size);
             while let Some(slot) =
                 slots.next_if(|slot| slot.address.0.wrapping_sub(self.sp.0) < end)
             {
@@ -207,13 +203,7 @@ impl FrameDump {
 impl Display for RegisterSet {
     /// One line for each run of registers of a group, in hex with no prefix.
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let group = |name: &str| match name {
-            "%sp" => Some('o'),
-            "%fp" => Some('i'),
-            _ => name.chars().nth(1),
-        };
-        let values: Vec<_> = self.values.iter().collect();
-        for run in values.chunk_by(|a, b| group(a.0) == group(b.0)) {
+        for run in self.values.chunk_by(|a, b| a.0.group() == b.0.group()) {
             let names = match run {
                 [(first, _), .., (last, _)] => format!("{first}-{last}"),
                 _ => run[0].0.to_string(),

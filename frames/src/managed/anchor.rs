@@ -42,11 +42,11 @@ pub enum Actor {
 
 impl Runtime<'_> {
     fn anchor_at(&self, address: Addr) -> Result<Anchor, End> {
-        let flags = self.words(address, 2);
+        let flags = self.abi.words(address, 2);
         Ok(Anchor {
             address,
             sp: self.pointer_at(address)?,
-            pc: Some(self.pointer_at(self.words(address, 1))?).filter(|pc| *pc != Addr(0)),
+            pc: Some(self.pointer_at(self.abi.words(address, 1))?).filter(|pc| *pc != Addr(0)),
             flushed: self.target.read_u32(flags).ok_or(End::Unreadable(flags))? & FLUSHED != 0,
         })
     }
@@ -59,12 +59,12 @@ impl Runtime<'_> {
     }
 
     /// The call wrapper of an entry frame.
-    pub fn call_wrapper(&self, entry: &Frame) -> Option<Addr> {
+    pub(crate) fn call_wrapper(&self, entry: &Frame) -> Option<Addr> {
         self.register(entry, WRAPPER)
     }
 
     /// The anchor that the thread had when C made the call of an entry frame.
-    pub fn entry_anchor(&self, entry: &Frame) -> Result<Anchor, End> {
+    pub(crate) fn entry_anchor(&self, entry: &Frame) -> Result<Anchor, End> {
         let wrapper = self.call_wrapper(entry).ok_or(End::Unreadable(entry.sp))?;
         self.bounds.require(
             Rule::CallWrapper,
@@ -77,15 +77,15 @@ impl Runtime<'_> {
     }
 
     /// The slot of an entry frame's argument, counted from the last.
-    pub fn entry_frame_argument_at(&self, entry: &Frame, from_last: usize) -> Option<Addr> {
-        Some(self.words(self.register(entry, ENTRY_ARGUMENTS)?, 1 + from_last as i64))
+    pub(crate) fn entry_frame_argument_at(&self, entry: &Frame, from_last: usize) -> Option<Addr> {
+        Some(self.abi.words(self.register(entry, ENTRY_ARGUMENTS)?, 1 + from_last as i64))
     }
 
     /// How many slots of arguments a finished entry frame has copied.
-    pub fn entry_argument_count(&self, entry: &Frame) -> Option<usize> {
+    pub(crate) fn entry_argument_count(&self, entry: &Frame) -> Option<usize> {
         entry.managed.filter(|managed| managed.complete && entry.kind == FrameKind::Entry)?;
         let last = self.entry_frame_argument_at(entry, 0).filter(|last| *last > entry.sp)?;
-        usize::try_from(entry.caller_sp?.since(last) / self.word() as i64)
+        usize::try_from(entry.caller_sp?.since(last) / self.abi.word() as i64)
             .ok()
             .filter(|count| *count <= 255)
     }
@@ -93,7 +93,7 @@ impl Runtime<'_> {
 
 impl StackWalker {
     /// Gives `anchor` a pc if it has an sp but none, and sets its `flushed` flag.
-    pub fn capture_last_java_pc(
+    pub(crate) fn capture_last_java_pc(
         &mut self,
         target: &impl Target,
         anchor: Anchor,
@@ -106,10 +106,10 @@ impl StackWalker {
             runtime.require(Rule::SpNotInChain, owner.is_some())?;
             let calling = owner.is_none_or(|owner| matches!(owner.pc, FramePc::Call { .. }));
             runtime.require(Rule::AnchorNotWalkable, calling)?;
-            let slot = Location::Memory(runtime.words(anchor.address, 1));
+            let slot = Location::Memory(runtime.abi.words(anchor.address, 1));
             edits.extend(owner.map(|owner| runtime.write_word(slot, runtime.raw_pc(&owner).0)));
         }
-        let flags = runtime.words(anchor.address, 2);
+        let flags = runtime.abi.words(anchor.address, 2);
         let value = target.read_u32(flags).unwrap_or_default() | FLUSHED;
         edits.push(Edit::Write { location: Location::Memory(flags), size: 4, value: value.into() });
         Ok(edits)

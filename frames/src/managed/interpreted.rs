@@ -46,10 +46,6 @@ pub struct InterpretedFrame<'a> {
 }
 
 impl InterpretedFrame<'_> {
-    fn words(&self, address: Addr, count: i64) -> Addr {
-        address.offset(count.wrapping_mul(self.abi.word() as i64))
-    }
-
     /// The index of its bytecode, if `Lbcp` lies in the method.
     pub fn bci(&self) -> Option<u32> {
         let method = self.method?;
@@ -60,17 +56,17 @@ impl InterpretedFrame<'_> {
 
     /// Where the value of a local starts: for two slots, at the lower one.
     pub fn local_at(&self, index: usize, kind: Kind) -> Addr {
-        self.words(self.locals, 1 - (index + kind.slots()) as i64)
+        self.abi.words(self.locals, 1 - (index + kind.slots()) as i64)
     }
 
     /// A slot of the expression stack, counted from its top.
-    pub fn tos_at(&self, from_top: usize) -> Addr {
-        self.words(self.esp, 1 + from_top as i64)
+    pub(crate) fn tos_at(&self, from_top: usize) -> Addr {
+        self.abi.words(self.esp, 1 + from_top as i64)
     }
 
     /// A slot of the expression stack, counted from its bottom.
-    pub fn stack_at(&self, from_bottom: usize) -> Addr {
-        self.words(self.monitors, -1 - from_bottom as i64)
+    pub(crate) fn stack_at(&self, from_bottom: usize) -> Addr {
+        self.abi.words(self.monitors, -1 - from_bottom as i64)
     }
 
     fn count(&self, from: Addr, to: Addr, words_each: i64) -> Option<usize> {
@@ -85,17 +81,17 @@ impl InterpretedFrame<'_> {
 
     /// How many monitors it has, if the registers make sense.
     pub fn monitor_count(&self) -> Option<usize> {
-        self.count(self.monitors, self.words(self.fp, -VM_WORDS), 2)
+        self.count(self.monitors, self.abi.words(self.fp, -VM_WORDS), 2)
     }
 
     /// The word that holds a monitor's object, oldest first. Its displaced header lies below it.
     pub fn monitor_object_at(&self, index: usize) -> Addr {
-        self.words(self.fp, -VM_WORDS - 2 * index as i64 - 1)
+        self.abi.words(self.fp, -VM_WORDS - 2 * index as i64 - 1)
     }
 
     /// The word that keeps a native method's reference result.
-    pub fn oop_temp(&self) -> Addr {
-        self.words(self.fp, OOP_TEMP)
+    pub(crate) fn oop_temp(&self) -> Addr {
+        self.abi.words(self.fp, OOP_TEMP)
     }
 
     /// Whether `fp` is that of this frame, as the unpacker recorded it.
@@ -112,7 +108,7 @@ impl Runtime<'_> {
     }
 
     pub(super) fn as_interpreted(&self, window: Home) -> Option<InterpretedFrame<'_>> {
-        let abi = self.bounds.abi;
+        let abi = self.abi;
         let get = |reg: Reg| Some(abi.address(window.locate(reg, abi).read(self.target)?));
         Some(InterpretedFrame {
             method: self.map.method_at(get(LMETHOD)?),
@@ -137,10 +133,10 @@ impl Runtime<'_> {
         let address = match kind {
             _ if !method.is_native() => frame.tos_at(0),
             Kind::Object => frame.oop_temp(),
-            Kind::Float | Kind::Double => self.words(frame.fp, D_SCRATCH),
-            Kind::Long => self.words(frame.fp, L_SCRATCH),
+            Kind::Float | Kind::Double => self.abi.words(frame.fp, D_SCRATCH),
+            Kind::Long => self.abi.words(frame.fp, L_SCRATCH),
             // The whole register was stored, so the int is at the end of the word.
-            _ => self.words(frame.fp, L_SCRATCH).plus(self.word() - 4),
+            _ => self.abi.words(frame.fp, L_SCRATCH).plus(self.abi.word() - 4),
         };
         let value = self.value_at(kind, address).ok_or(Rule::InterpretedStack)?;
         self.require(

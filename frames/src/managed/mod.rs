@@ -22,7 +22,7 @@ pub use unpack::{SlotValue, Unpacked, UnpackedFrame};
 pub use value::{Fetched, TypedValue};
 
 use crate::{
-    Addr, BiasedSp, DeoptState, End, Frame, Location, Rule, Rules, SymbolTable, Target,
+    Abi, Addr, BiasedSp, DeoptState, End, Frame, Location, Rule, Rules, SymbolTable, Target,
     code_map::{Blob, CodeMap, Method, Safepoint},
     demangled, printable,
     walk::Bounds,
@@ -50,12 +50,18 @@ pub enum Edit {
 pub struct Runtime<'a> {
     target: &'a dyn Target,
     map: Arc<CodeMap>,
+    abi: Abi,
     bounds: Bounds,
 }
 
 impl<'a> Runtime<'a> {
     pub(crate) fn new(target: &'a dyn Target, map: Arc<CodeMap>, rules: Rules) -> Runtime<'a> {
-        Runtime { target, bounds: Bounds::of(target, &map, rules), map }
+        Runtime {
+            target,
+            abi: Abi::of(target.arch()),
+            bounds: Bounds::of(target, &map, rules),
+            map,
+        }
     }
 
     /// The code map.
@@ -101,30 +107,21 @@ impl<'a> Runtime<'a> {
         self.bounds.rules.require(rule, holds)
     }
 
-    fn word(&self) -> u64 {
-        self.bounds.abi.word()
-    }
-
-    /// The address `count` words above `address`.
-    fn words(&self, address: Addr, count: i64) -> Addr {
-        address.offset(count.wrapping_mul(self.word() as i64))
-    }
-
     fn pointer_at(&self, address: Addr) -> Result<Addr, End> {
         self.target.read_word(address).map(Addr).ok_or(End::Unreadable(address))
     }
 
     /// A local or an in of a frame's window.
     fn register(&self, frame: &Frame, reg: Reg) -> Option<Addr> {
-        let abi = self.bounds.abi;
+        let abi = self.abi;
         Some(abi.address(frame.window.locate(reg, abi).read(self.target)?))
     }
 
     fn stack_pointer(&self, frame: &Frame, reg: Reg) -> Option<Addr> {
-        Some(BiasedSp(self.register(frame, reg)?.0).address(self.bounds.abi))
+        Some(BiasedSp(self.register(frame, reg)?.0).address(self.abi))
     }
 
     fn write_word(&self, location: Location, value: u64) -> Edit {
-        Edit::Write { location, size: self.word(), value }
+        Edit::Write { location, size: self.abi.word(), value }
     }
 }

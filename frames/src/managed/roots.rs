@@ -63,7 +63,7 @@ impl Runtime<'_> {
     ) -> Result<bool, Rule> {
         let mut read = |(place, location): (RootPlace, Option<Location>)| {
             let found = location.and_then(|at| Some((at, at.read(self.target)?)));
-            found.iter().for_each(|(at, value)| visit(place, *at, self.bounds.abi.address(*value)));
+            found.iter().for_each(|(at, value)| visit(place, *at, self.abi.address(*value)));
             self.require(Rule::RootLivesNowhere, found.is_some())
         };
         let with_arguments = registers.include_argument_oops();
@@ -79,7 +79,8 @@ impl Runtime<'_> {
         let Some(safepoint) = self.safepoint(frame) else {
             // Where a method or a line begins, the frame state says as much as an oop map.
             let position = self.blob(frame).and_then(|blob| blob.position(frame.managed_pc()));
-            let begun = position.filter(|it| it.begins.is_some() && it.pc.get() == frame.pc.address());
+            let begun =
+                position.filter(|it| it.begins.is_some() && it.pc.get() == frame.pc.address());
             for place in begun.iter().flat_map(|position| position.state.references()) {
                 read((RootPlace::Compiled(place), self.locate(frame, registers, place)))?;
             }
@@ -93,7 +94,7 @@ impl Runtime<'_> {
     }
 
     /// Whether a root is null or in the heap.
-    pub fn check_root(&self, root: &Root) -> Result<(), Rule> {
+    pub(crate) fn check_root(&self, root: &Root) -> Result<(), Rule> {
         self.require(Rule::ReferenceOutsideHeap, self.map.admits_reference(root.reference))
     }
 }

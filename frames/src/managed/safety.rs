@@ -48,7 +48,7 @@ impl Runtime<'_> {
     }
 
     fn is_aligned(&self, sp: Addr) -> bool {
-        sp.is_aligned(self.bounds.abi.stack_alignment())
+        sp.is_aligned(self.abi.stack_alignment())
     }
 
     fn is_frame_above(&self, sp: Addr, fp: Addr) -> bool {
@@ -64,11 +64,10 @@ impl Runtime<'_> {
     }
 
     fn check_wrapper(&self, window: Home, fp: Addr) -> Result<(), Rule> {
-        let wrapper =
-            window.locate(Reg::input(0), self.bounds.abi).read(self.target).unwrap_or_default();
+        let wrapper = window.locate(Reg::input(0), self.abi).read(self.target).unwrap_or_default();
         self.require(
             Rule::CallWrapper,
-            self.bounds.lies_from(fp.plus(1), self.bounds.abi.address(wrapper)),
+            self.bounds.lies_from(fp.plus(1), self.abi.address(wrapper)),
         )
     }
 
@@ -79,7 +78,7 @@ impl Runtime<'_> {
     }
 
     fn check_sender(&self, frame: &Frame, blob: &Blob, fp: Addr) -> Result<(), Rule> {
-        let abi = self.bounds.abi;
+        let abi = self.abi;
         let pc = self.register(frame, Reg::I7).ok_or(Rule::SpOutsideStack)?.plus(8);
         let sender = self.map.blob_at(pc);
         self.require(Rule::SenderNotInBlob, sender.is_some())?;
@@ -130,16 +129,16 @@ impl Runtime<'_> {
             self.as_interpreted(window).filter(|_| sp != Addr(0)).ok_or(Rule::SpOutsideStack)?;
         self.require(Rule::SpMisaligned, self.is_aligned(frame.fp))?;
         self.require(Rule::FrameOrder, sp < frame.fp)?;
-        let words = |from: Addr| frame.fp.0.saturating_sub(from.0) / self.word();
+        let words = |from: Addr| frame.fp.0.saturating_sub(from.0) / self.abi.word();
         if strictness == Strictness::Jdk7 {
             return self.require(Rule::InterpretedTooLarge, words(sp) <= 4096);
         }
-        let smallest = self.bounds.abi.fixed_area_size() / self.word() + VM_WORDS as u64;
+        let smallest = self.abi.fixed_area_size() / self.abi.word() + VM_WORDS as u64;
         self.require(Rule::InterpretedTooSmall, words(sp) >= smallest)?;
         self.require(Rule::InterpretedMethod, frame.method.is_some())?;
         let Some(method) = frame.method else { return Ok(()) };
         // The callee's locals, below the unextended sp, are not this method's doing.
-        let largest = 1024 + u64::from(method.max_stack) * self.word();
+        let largest = 1024 + u64::from(method.max_stack) * self.abi.word();
         self.require(Rule::InterpretedTooLarge, words(unextended_sp.max(sp)) <= largest)?;
         self.require(Rule::InterpretedBcp, method.is_native() || frame.bci().is_some())?;
         self.require(
@@ -154,12 +153,12 @@ impl Runtime<'_> {
         let ordered = frame.stack_depth().is_some() && frame.monitor_count().is_some();
         self.require(
             Rule::InterpretedStack,
-            ordered && frame.tos_at(0) >= sp.plus(self.bounds.abi.save_area_size()),
+            ordered && frame.tos_at(0) >= sp.plus(self.abi.save_area_size()),
         )
     }
 
     /// The rules that every sound frame of its kind keeps, wherever it stands.
-    pub fn check_frame(&self, frame: &Frame) -> Result<(), Rule> {
+    pub(crate) fn check_frame(&self, frame: &Frame) -> Result<(), Rule> {
         if let Some(interpreted) = self.interpreted(frame) {
             self.is_interpreted_frame_valid(frame, Strictness::Jdk8)?;
             self.check_expression_stack(&interpreted, frame.sp)?;

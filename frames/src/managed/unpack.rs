@@ -109,7 +109,7 @@ impl Runtime<'_> {
         self.require(Rule::UnpackNoRoom, self.bounds.holds_save_area(youngest.sp))?;
 
         let mut edits = vec![Edit::FlushWindows];
-        let abi = self.bounds.abi;
+        let abi = self.abi;
         let inherited = |from: &Frame, reg| {
             self.register(from, reg).map(|value| value.0).ok_or(Rule::UnpackValueLost)
         };
@@ -161,24 +161,24 @@ impl Runtime<'_> {
             FrameKind::Interpreted => {
                 let esp = self.register(caller, LESP).ok_or(Rule::UnpackValueLost)?;
                 (
-                    self.words(caller.sp, -extra_locals(method)),
-                    self.words(esp, method.parameters.into()),
+                    self.abi.words(caller.sp, -extra_locals(method)),
+                    self.abi.words(esp, method.parameters.into()),
                 )
             }
             FrameKind::Entry => {
-                let fp = self.words(caller.sp, -extra_locals(method));
-                (fp, self.words(fp, abi_words + locals - 1))
+                let fp = self.abi.words(caller.sp, -extra_locals(method));
+                (fp, self.abi.words(fp, abi_words + locals - 1))
             }
             // Compiled code passed its arguments in registers, so all the locals need room.
             _ => {
-                let fp = self.words(caller.sp, -even(locals));
-                (fp, self.words(fp, 16 + locals - 1))
+                let fp = self.abi.words(caller.sp, -even(locals));
+                (fp, self.abi.words(fp, 16 + locals - 1))
             }
         })
     }
 
     fn abi_words(&self) -> i64 {
-        (self.bounds.abi.fixed_area_size() / self.word()) as i64
+        (self.abi.fixed_area_size() / self.abi.word()) as i64
     }
 
     fn lay_out(
@@ -194,10 +194,10 @@ impl Runtime<'_> {
             let (locks, arguments) =
                 (i64::from(state.num_locks), callee.map_or(0, |callee| callee.parameters.into()));
             let size = even(i64::from(method.max_stack) + VM_WORDS + self.abi_words()) + 2 * locks;
-            let unextended_sp = self.words(fp, -size);
-            let monitors = self.words(fp, -VM_WORDS - 2 * locks);
+            let unextended_sp = self.abi.words(fp, -size);
+            let monitors = self.abi.words(fp, -VM_WORDS - 2 * locks);
             // The callee's first locals are the arguments, pushed again.
-            let esp = self.words(monitors, -1 - i64::from(state.num_stack) - arguments);
+            let esp = self.abi.words(monitors, -1 - i64::from(state.num_stack) - arguments);
             let mode = state.resume_mode();
             let pc = match mode {
                 _ if callee.is_some() => &points.return_point,
@@ -205,7 +205,7 @@ impl Runtime<'_> {
                 ResumeMode::Throw => &points.throw,
                 ResumeMode::Reexecute => &points.reexecute,
             };
-            let sp = self.words(unextended_sp, -callee.map_or(0, extra_locals));
+            let sp = self.abi.words(unextended_sp, -callee.map_or(0, extra_locals));
             let (method, bci, pc) = (method.name.clone(), state.bci.max(0) as u32, pc.get());
             frames.push(UnpackedFrame {
                 method,
@@ -220,7 +220,7 @@ impl Runtime<'_> {
                 esp,
                 values: Vec::new(),
             });
-            (fp, locals) = (sp, self.words(esp, arguments));
+            (fp, locals) = (sp, self.abi.words(esp, arguments));
         }
         Ok(frames)
     }
@@ -233,8 +233,8 @@ impl Runtime<'_> {
         source: &Source<'_>,
     ) -> Result<Vec<SlotValue>, Rule> {
         let word = |base: Addr, words: i64, bits| SlotValue {
-            address: self.words(base, words),
-            size: self.word(),
+            address: self.abi.words(base, words),
+            size: self.abi.word(),
             bits,
         };
         let max_locals =
@@ -250,11 +250,11 @@ impl Runtime<'_> {
             Ok(fetched.map_or(0, |fetched| fetched.value.bits))
         };
         for (first_slot, section) in
-            [(new.locals, state.locals()), (self.words(new.monitors, -1), state.stack())]
+            [(new.locals, state.locals()), (self.abi.words(new.monitors, -1), state.stack())]
         {
             for (index, value) in (0..).zip(section).filter(|(_, it)| it.kind != Kind::Illegal) {
                 let slot = word(first_slot, 1 - index - value.kind.slots() as i64, bits(value)?);
-                values.push(SlotValue { size: value.kind.size(self.word()), ..slot });
+                values.push(SlotValue { size: value.kind.size(self.abi.word()), ..slot });
             }
         }
         for (index, lock) in (0..).zip(state.locks()) {

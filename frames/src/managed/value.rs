@@ -21,7 +21,7 @@ pub struct TypedValue {
 
 impl TypedValue {
     /// Cuts `bits` down to what `kind` has.
-    pub fn new(kind: Kind, bits: u64) -> TypedValue {
+    pub(crate) fn new(kind: Kind, bits: u64) -> TypedValue {
         let int = |value: i32| u64::from(value as u32);
         let bits = match kind {
             Kind::Boolean => bits & 1,
@@ -63,7 +63,7 @@ pub struct Fetched {
 impl Runtime<'_> {
     /// The value that starts at `address`: an int fills the first four bytes of its slot.
     pub fn value_at(&self, kind: Kind, address: Addr) -> Option<TypedValue> {
-        let bits = match kind.size(self.word()) {
+        let bits = match kind.size(self.abi.word()) {
             4 => self.target.read_u32(address)?.into(),
             _ => self.target.read_u64(address)?,
         };
@@ -103,8 +103,7 @@ impl Runtime<'_> {
         place: Place,
     ) -> Option<Fetched> {
         let location = self.locate(frame, registers, place)?;
-        let integer =
-            |reg| Some(self.bounds.abi.address(registers.locate(reg)?.read(self.target)?).0);
+        let integer = |reg| Some(self.abi.address(registers.locate(reg)?.read(self.target)?).0);
         let float = |number: usize| {
             registers.read_float(FloatReg::new(number as u8), self.target).map(u64::from)
         };

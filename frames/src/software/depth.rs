@@ -11,6 +11,9 @@ use crate::{
 /// The depth in a longer method is not checked.
 const LONGEST_METHOD: u64 = 1 << 16;
 
+/// The depths of every method are kept, so their memory counts against the reading of the heap.
+const LINKS_PER_BYTECODE: u64 = 4;
+
 /// By method; `None` for one whose bytecodes cannot be followed.
 pub(super) type DepthCache = RefCell<BTreeMap<Addr, Option<Depths>>>;
 
@@ -84,6 +87,7 @@ impl SoftwareVm<'_> {
         let mut cache = self.depths.borrow_mut();
         let depths = cache.entry(frame.method).or_insert_with(|| {
             let length = pcs.end.checked_sub(pcs.start).filter(|it| *it <= LONGEST_METHOD)?;
+            objects.spend(length * LINKS_PER_BYTECODE).ok()?;
             let mut code = vec![0; length as usize];
             self.words.target.read(start, &mut code).then_some(())?;
             Depths::of(&code, &format.bytecodes, has_primitive)

@@ -10,32 +10,32 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct SoftwareFrame<'a> {
     /// Its kind.
-    pub layout: &'a FrameLayout,
+    pub(crate) layout: &'a FrameLayout,
     /// The number of its page.
-    pub page: usize,
+    pub(crate) page: usize,
     /// Its fp.
-    pub fp: Addr,
+    pub(crate) fp: Addr,
     /// Its last word, leaving out its callee's arguments.
-    pub sp: Addr,
+    pub(crate) sp: Addr,
     /// Its method.
-    pub method: Addr,
+    pub(crate) method: Addr,
     /// The header of its machine code: that of its block, if it runs one.
-    pub code: Option<Addr>,
+    pub(crate) code: Option<Addr>,
     /// Where it goes on, with a return trampoline seen through.
-    pub ip: Addr,
+    pub(crate) ip: Addr,
     /// Where that ip is kept; `None` while it is the processor's pc.
-    pub ip_home: Option<Location>,
+    pub(crate) ip_home: Option<Location>,
     /// How many arguments it has.
-    pub arguments: u16,
+    pub(crate) arguments: u16,
     /// Whether its context slot holds a context.
-    pub has_context: bool,
+    pub(crate) has_context: bool,
     /// Whether it runs a block.
-    pub is_block: bool,
+    pub(crate) is_block: bool,
 }
 
 impl<'a> SoftwareVm<'a> {
     /// The frames of a page, youngest first, and why they end if not at its base frame.
-    pub fn frames(&self, page: &Page) -> (Vec<SoftwareFrame<'a>>, Option<Stuck>) {
+    pub(crate) fn frames(&self, page: &Page) -> (Vec<SoftwareFrame<'a>>, Option<Stuck>) {
         let mut frames = Vec::new();
         let stuck = self.read_frames(page, &mut frames).err();
         (frames, stuck)
@@ -48,7 +48,7 @@ impl<'a> SoftwareVm<'a> {
         sp = words.at(sp, ip_slot.is_some());
         while fp != Addr(0) {
             let in_page = page.range.start <= sp && sp <= fp && fp < page.range.end;
-            self.rules.require(Rule::PageChain, in_page && fp.is_aligned(words.size))?;
+            self.rules.require(Rule::PageChain, in_page && fp.is_aligned(words.size()))?;
             let frame = self.frame(page, fp, sp, ip_slot)?;
             let has_room = sp <= words.at(fp, i64::from(frame.layout.first_temp) + 1)
                 && self.top_of(&frame) <= page.range.end;
@@ -156,7 +156,7 @@ impl<'a> SoftwareVm<'a> {
     }
 
     /// The bytecode at which a frame goes on, counted in bytes from the start of its method's body.
-    pub fn bytecode_pc(&self, frame: &SoftwareFrame<'_>) -> Result<u64, Stuck> {
+    pub(crate) fn bytecode_pc(&self, frame: &SoftwareFrame<'_>) -> Result<u64, Stuck> {
         let (Some(code), Some(format)) = (frame.code, &self.stack.machine_code) else {
             return self.objects()?.pc_of_ip(frame.method, frame.ip);
         };
@@ -193,7 +193,7 @@ impl<'a> SoftwareVm<'a> {
     }
 
     /// The youngest frame of the active page.
-    pub fn top_frame(&self) -> Result<SoftwareFrame<'a>, Stuck> {
+    pub(crate) fn top_frame(&self) -> Result<SoftwareFrame<'a>, Stuck> {
         let pages = self.pages()?;
         let page = pages.iter().find(|page| page.is_active).ok_or(Rule::PageChain)?;
         let (frames, stuck) = self.frames(page);

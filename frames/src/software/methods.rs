@@ -25,14 +25,14 @@ impl Objects<'_> {
 
     /// The pcs of a method's bytecodes.
     pub fn pcs(&self, method: Addr) -> Result<Range<u64>, Stuck> {
-        let start = self.memory.start_pc(self.method_header(method)?, self.words.size);
+        let start = self.memory.start_pc(self.method_header(method)?, self.words.size());
         Ok(start..self.field(method, self.memory.bytes)?)
     }
 
     /// The addresses of a method's literals.
     pub fn literals(&self, method: Addr) -> Result<impl DoubleEndedIterator<Item = Addr>, Stuck> {
         const MOST_LITERALS: u64 = 1 << 16;
-        let (pcs, body, size) = (self.pcs(method)?, self.body(method)?, self.words.size);
+        let (pcs, body, size) = (self.pcs(method)?, self.body(method)?, self.words.size());
         let words = pcs.start.min(pcs.end) / size;
         if words > MOST_LITERALS {
             return Err(Stuck::TooMany("literals"));

@@ -63,17 +63,21 @@ impl Stuck {
 #[derive(Clone, Copy)]
 pub(crate) struct Words<'a> {
     target: &'a dyn Target,
-    size: u64,
+    abi: Abi,
 }
 
 impl<'a> Words<'a> {
     fn new(target: &'a dyn Target) -> Words<'a> {
-        Words { target, size: Abi::of(target.arch()).word() }
+        Words { target, abi: Abi::of(target.arch()) }
+    }
+
+    fn size(self) -> u64 {
+        self.abi.word()
     }
 
     /// The address `count` words above `base`.
     pub fn at(self, base: Addr, count: impl Into<i64>) -> Addr {
-        base.offset(count.into().wrapping_mul(self.size as i64))
+        self.abi.words(base, count.into())
     }
 
     pub fn get(self, base: Addr, count: impl Into<i64>) -> Result<Addr, Stuck> {
@@ -83,7 +87,7 @@ impl<'a> Words<'a> {
 
     /// The words from `low` up to `high`.
     pub fn between(self, low: Addr, high: Addr) -> i64 {
-        high.since(low) / self.size as i64
+        high.since(low) / self.size() as i64
     }
 
     fn operand(self, operand: &Operand) -> Result<Addr, Stuck> {
@@ -94,7 +98,7 @@ impl<'a> Words<'a> {
     }
 
     fn write(self, location: Location, value: Addr) -> Edit {
-        Edit::Write { location, size: self.size, value: value.0 }
+        Edit::Write { location, size: self.size(), value: value.0 }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Objects: their formats, forwarders and names.
 
-use std::ops::Range;
+use std::{cell::Cell, ops::Range};
 
 use super::{Stuck, Words};
 use crate::{
@@ -11,6 +11,8 @@ use crate::{
 
 /// A chain of forwarders or of superclasses that is longer than this is taken for a loop.
 const LONGEST_CHAIN: usize = 1 << 12;
+/// The most links that one reading of the heap follows. Chains within chains would multiply.
+const MOST_LINKS: u64 = 1 << 26;
 /// Names are cut to this many bytes.
 const LONGEST_NAME: u64 = 80;
 
@@ -48,6 +50,7 @@ pub(crate) struct Objects<'a> {
     pub memory: &'a ObjectMemory,
     pub machine_code: Option<&'a MachineCode>,
     pub heap: Range<Addr>,
+    links_left: Cell<u64>,
 }
 
 impl<'a> Objects<'a> {
@@ -58,7 +61,14 @@ impl<'a> Objects<'a> {
     ) -> Objects<'a> {
         let machine_code = stack.and_then(|stack| stack.machine_code.as_ref());
         let heap = memory.heap.read(words.target).unwrap_or_default();
-        Objects { words, memory, machine_code, heap }
+        Objects { words, memory, machine_code, heap, links_left: Cell::new(MOST_LINKS) }
+    }
+
+    /// Accounts for work that costs as much as following this many links.
+    pub fn spend(&self, links: u64) -> Result<(), Stuck> {
+        let left = self.links_left.get().checked_sub(links);
+        self.links_left.set(left.unwrap_or(0));
+        left.map(drop).ok_or(Stuck::TooMany("links between objects"))
     }
 
     pub fn is_immediate(&self, value: Addr) -> bool {
@@ -66,7 +76,7 @@ impl<'a> Objects<'a> {
     }
 
     pub fn integer(&self, value: Addr) -> Option<i64> {
-        let unused = 64 - 8 * self.words.size;
+        let unused = 64 - 8 * self.words.size();
         let signed = (value.0 << unused) as i64 >> unused;
         self.is_immediate(value).then_some(signed >> self.memory.tag_bits)
     }
@@ -95,6 +105,7 @@ impl<'a> Objects<'a> {
     /// The end of a chain of forwarders.
     pub fn follow(&self, mut value: Addr) -> Result<Addr, Stuck> {
         for _ in 0..LONGEST_CHAIN {
+            self.spend(1)?;
             if !self.is_forwarded(value) {
                 return Ok(value);
             }
@@ -130,7 +141,7 @@ impl<'a> Objects<'a> {
     /// Every object, by rising address, up to the first that is damaged.
     pub fn all(&self) -> impl Iterator<Item = Addr> {
         let next = |object: &Addr| {
-            let end = self.body(*object).ok()?.end.0.checked_next_multiple_of(self.words.size)?;
+            let end = self.body(*object).ok()?.end.0.checked_next_multiple_of(self.words.size())?;
             Some(Addr(end)).filter(|next| next > object)
         };
         std::iter::successors(Some(self.heap.start), next)

@@ -13,20 +13,20 @@ pub(super) const MOST_WORDS: u64 = 1 << 24;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Page {
     /// Its place in the table, from 0.
-    pub number: usize,
+    pub(crate) number: usize,
     /// Its memory.
-    pub range: Range<Addr>,
+    pub(crate) range: Range<Addr>,
     /// Whether the VM's registers point into it.
-    pub is_active: bool,
+    pub(crate) is_active: bool,
     /// The last word pushed.
-    pub sp: Addr,
+    pub(crate) sp: Addr,
     /// Its top frame; 0 if it is free.
-    pub fp: Addr,
+    pub(crate) fp: Addr,
 }
 
 impl Page {
     /// Whether it holds frames.
-    pub fn is_used(&self) -> bool {
+    pub(crate) fn is_used(&self) -> bool {
         self.fp != Addr(0)
     }
 }
@@ -44,7 +44,7 @@ impl SoftwareVm<'_> {
         let page = |number: u64| {
             let entry = words.at(table, number as i64 * i64::from(format.stride));
             let range = words.get(entry, format.low)?..words.get(entry, format.high)?;
-            total = total.saturating_add(range.end.0.saturating_sub(range.start.0) / words.size);
+            total = total.saturating_add(range.end.0.saturating_sub(range.start.0) / words.size());
             if total > MOST_WORDS {
                 return Err(Stuck::TooMany("words in the pages"));
             }
@@ -59,13 +59,13 @@ impl SoftwareVm<'_> {
 
     /// The fewest bytes that any page has never used. Pages start zeroed, so that is the run of
     /// zero words at its low end.
-    pub fn minimum_unused_headroom(&self) -> Result<Option<u64>, Stuck> {
+    pub(crate) fn minimum_unused_headroom(&self) -> Result<Option<u64>, Stuck> {
         let mut least = None;
         for Page { range, .. } in self.pages()?.into_iter().filter(|page| !page.range.is_empty()) {
             let most = range.end.0.saturating_sub(range.start.0).min(least.unwrap_or(u64::MAX));
             let mut unused = 0;
             while unused < most && self.words.get(range.start.plus(unused), 0)? == Addr(0) {
-                unused += self.words.size;
+                unused += self.words.size();
             }
             least = Some(unused.min(most));
         }

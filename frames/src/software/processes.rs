@@ -10,6 +10,7 @@ use crate::{Addr, code_map::ProcessFormat};
 
 /// The most objects that are searched for blocked processes.
 const MOST_OBJECTS: usize = 1 << 22;
+const MOST_PROCESSES: usize = 1 << 16;
 const MOST_PRIORITIES: i64 = 1 << 12;
 
 /// Why a stack is where it is.
@@ -28,7 +29,7 @@ pub enum ProcessState {
 
 impl ProcessState {
     /// The word that dumps use.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             ProcessState::Active => "active",
             ProcessState::Runnable => "runnable",
@@ -36,6 +37,18 @@ impl ProcessState {
             ProcessState::Detached => "detached",
         }
     }
+}
+
+fn add(
+    found: &mut Vec<(Addr, ProcessState)>,
+    process: Addr,
+    state: ProcessState,
+) -> Result<(), Stuck> {
+    if found.len() == MOST_PROCESSES {
+        return Err(Stuck::TooMany("processes"));
+    }
+    found.push((process, state));
+    Ok(())
 }
 
 impl Objects<'_> {
@@ -60,7 +73,7 @@ impl Objects<'_> {
                 if !seen.insert(process) {
                     return Err(Stuck::Loop);
                 }
-                found.push((process, ProcessState::Runnable));
+                add(found, process, ProcessState::Runnable)?;
                 process = self.slot(process, format.next)?;
             }
         }
@@ -80,7 +93,7 @@ impl Objects<'_> {
                 && (self.lineage(self.class_of(self.slot(object, format.list)?)).skip(1))
                     .any(|class| Some(class) == list_class);
             if is_blocked && seen.insert(object) {
-                found.push((object, ProcessState::Blocked));
+                add(found, object, ProcessState::Blocked)?;
             }
         }
         objects.next().map_or(Ok(()), |_| Err(Stuck::TooMany("objects")))

@@ -1,23 +1,26 @@
 //! Whole stacks, which run from page to page and through contexts.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Page, ProcessState, SoftwareFrame, SoftwareVm, Stuck};
 use crate::{Addr, Rule};
+
+/// The most contexts that all stacks together pass through.
+const MOST_CONTEXTS: usize = 1 << 22;
 
 /// A frame that has left the pages, and is only an object.
 #[derive(Clone, Debug)]
 pub struct ContextFrame {
     /// The object.
-    pub address: Addr,
+    pub(crate) address: Addr,
     /// Its method.
-    pub method: Addr,
+    pub(crate) method: Addr,
     /// Its receiver.
-    pub receiver: Addr,
+    pub(crate) receiver: Addr,
     /// Its bytecode pc.
-    pub pc: Option<u64>,
+    pub(crate) pc: Option<u64>,
     /// Whether it runs a block.
-    pub is_block: bool,
+    pub(crate) is_block: bool,
 }
 
 /// One call that has yet to return.
@@ -61,6 +64,8 @@ enum Link {
 /// What no later stack may pass through again.
 struct Visited {
     pages: Vec<Page>,
+    /// The first page in use with each top frame.
+    by_fp: BTreeMap<Addr, usize>,
     taken: Vec<bool>,
     contexts: BTreeSet<Addr>,
 }
@@ -78,8 +83,10 @@ impl<'a> SoftwareVm<'a> {
             }
         };
         let active = pages.iter().position(|page| page.is_active && page.is_used());
+        let by_fp =
+            pages.iter().rev().filter(|it| it.is_used()).map(|it| (it.fp, it.number)).collect();
         let mut visited =
-            Visited { taken: vec![false; pages.len()], pages, contexts: BTreeSet::new() };
+            Visited { taken: vec![false; pages.len()], pages, by_fp, contexts: BTreeSet::new() };
         let (mut all, mut processes) = (Stacks::default(), Vec::new());
         let scheduler =
             self.objects.as_ref().and_then(|it| Some((it, it.memory.processes.as_ref()?)));
@@ -160,6 +167,8 @@ impl<'a> SoftwareVm<'a> {
             return Ok(Link::Root);
         }
         if !objects.is_context(address) {
+            // With no links left to follow, nothing looks like a context.
+            objects.spend(1)?;
             let is_in_heap = objects.heap.contains(&address);
             self.rules.require(Rule::ObjectOutsideHeap, is_in_heap)?;
             self.rules.require(Rule::PageChain, !is_in_heap)?;
@@ -168,11 +177,13 @@ impl<'a> SoftwareVm<'a> {
         if !visited.contexts.insert(address) {
             return Err(Stuck::Loop);
         }
+        if visited.contexts.len() > MOST_CONTEXTS {
+            return Err(Stuck::TooMany("contexts"));
+        }
         let sender = objects.slot(address, format.sender)?;
         if objects.is_immediate(sender) {
             let fp = Addr(sender.0 & !objects.memory.tag_mask());
-            let page = visited.pages.iter().position(|page| page.is_used() && page.fp == fp);
-            return page.map(Link::Page).ok_or(Rule::PageChain.into());
+            return visited.by_fp.get(&fp).copied().map(Link::Page).ok_or(Rule::PageChain.into());
         }
         let is_block = format.is_block.map(|field| objects.field(address, field)).transpose()?;
         activations.push(Activation::Context(ContextFrame {

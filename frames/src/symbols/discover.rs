@@ -1,6 +1,9 @@
 //! Divides code into functions. Compilers declare theirs; hand-written and stripped code is read.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::{Arch, Instruction, Op, Reg, decode};
@@ -26,7 +29,7 @@ pub(super) fn functions(
     entries: &[Addr],
     sections: &[CodeSection<'_>],
 ) -> Vec<Function> {
-    let code = Listing(sections);
+    let code = Listing::new(sections);
     let mut labels = BTreeMap::<Addr, &Symbol>::new();
     let mut sizes = BTreeMap::<Addr, u64>::new();
     for symbol in symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Data) {
@@ -46,7 +49,7 @@ pub(super) fn functions(
                 || !only_reads_pc(*site, *target, |pc| code.at(pc).map(Instruction::op))
         })
         .map(|(_, target)| target)
-        .filter(|target| code.section_of(*target).is_some())
+        .filter(|target| code.rest_at(*target).is_some())
         .collect();
 
     // Each start, and whether a symbol vouches for it.
@@ -95,7 +98,7 @@ pub(super) fn functions(
     let next_starts = starts.keys().skip(1).map(|next| Some(*next)).chain([None]);
     let function = |((&start, &declared), next): ((&Addr, &bool), Option<Addr>)| {
         let declared_end = sizes.get(&start).filter(|size| **size != 0).map(|n| start.plus(*n));
-        let section_end = code.section_of(start).map(|section| section.end);
+        let section_end = code.rest_at(start).map(|rest| start.plus(rest.len() as u64));
         Function {
             name: labels.get(&start).map(|label| label.name.clone()),
             start,
@@ -107,13 +110,14 @@ pub(super) fn functions(
     starts.iter().zip(next_starts).map(function).collect()
 }
 
-struct Listing<'a>(&'a [CodeSection<'a>]);
+/// The sections, by rising address.
+struct Listing<'a>(Vec<CodeSection<'a>>);
 
 /// The transfers that could reach a label without calling it.
 #[derive(Default)]
 struct Jumps {
     branches_to: FxHashMap<Addr, Vec<Addr>>,
-    computed: std::collections::BTreeSet<Addr>,
+    computed: BTreeSet<Addr>,
 }
 
 impl Jumps {
@@ -126,12 +130,19 @@ impl Jumps {
     }
 }
 
-impl Listing<'_> {
-    fn section_of(&self, address: Addr) -> Option<Range<Addr>> {
-        self.0
-            .iter()
-            .map(|section| section.address..section.address.plus(section.bytes.len() as u64))
-            .find(|range| range.contains(&address))
+impl<'a> Listing<'a> {
+    fn new(sections: &[CodeSection<'a>]) -> Listing<'a> {
+        let mut sorted: Vec<_> =
+            sections.iter().copied().filter(|it| !it.bytes.is_empty()).collect();
+        sorted.sort_by_key(|section| (section.address, section.bytes.len()));
+        Listing(sorted)
+    }
+
+    /// The bytes from `address` to the end of its section.
+    fn rest_at(&self, address: Addr) -> Option<&'a [u8]> {
+        let section = self.0[..self.0.partition_point(|it| it.address <= address)].last()?;
+        let offset = usize::try_from(address.0 - section.address.0).ok()?;
+        section.bytes.get(offset..).filter(|rest| !rest.is_empty())
     }
 
     fn words(&self) -> impl Iterator<Item = (Addr, u32)> {
@@ -142,10 +153,7 @@ impl Listing<'_> {
     }
 
     fn at(&self, address: Addr) -> Option<Instruction> {
-        let word = self.0.iter().find_map(|section| {
-            let offset = usize::try_from(address.0.checked_sub(section.address.0)?).ok()?;
-            section.bytes.get(offset..)?.first_chunk()
-        })?;
+        let word = self.rest_at(address)?.first_chunk()?;
         decode(u32::from_be_bytes(*word), Arch::V9)
     }
 

@@ -3,6 +3,8 @@
 mod discover;
 mod symbol;
 
+use std::{collections::BTreeSet, sync::OnceLock};
+
 pub(crate) use discover::leaves_for_good;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
@@ -10,7 +12,10 @@ use serde::{Deserialize, Serialize};
 use sparcwalk_isa::Op;
 pub use symbol::{Symbol, SymbolKind};
 
-use crate::{Addr, text::demangled};
+use crate::{Addr, demangled, with_offset};
+
+/// No near miss is sought for a longer name, since each comparison takes its length squared.
+const LONGEST_MISSPELLING: usize = 80;
 
 /// A stretch of code with one way in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -50,6 +55,8 @@ pub struct SymbolTable {
     /// By address; among aliases, the one to show comes first.
     symbols: Vec<Symbol>,
     by_name: FxHashMap<String, Vec<usize>>,
+    /// Made when a name is first sought that no linker name matches.
+    by_source_name: OnceLock<BTreeSet<(String, usize)>>,
     functions: Vec<Function>,
     entries: Vec<Addr>,
 }
@@ -70,7 +77,8 @@ impl SymbolTable {
             by_name.entry(symbol.name.clone()).or_default().push(index);
         }
         let functions = discover::functions(&symbols, entries, code);
-        SymbolTable { symbols, by_name, functions, entries: entries.to_vec() }
+        let (by_source_name, entries) = (OnceLock::new(), entries.to_vec());
+        SymbolTable { symbols, by_name, by_source_name, functions, entries }
     }
 
     /// Part of a table, whose functions were found when all of the code was at hand.
@@ -95,11 +103,19 @@ impl SymbolTable {
         if self.by_name.contains_key(name) {
             return self.exactly(name).collect();
         }
-        let reads_as_name = |symbol: &&Symbol| {
-            let shown = demangled(&symbol.name);
-            shown.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('('))
-        };
-        self.symbols.iter().filter(reads_as_name).collect()
+        let by_source_name = self.by_source_name.get_or_init(|| {
+            self.symbols.iter().map(|symbol| demangled(&symbol.name)).zip(0..).collect()
+        });
+        // A parameter list begins with `(`, and `)` is the next character.
+        let mut found: Vec<usize> = [("", "\0"), ("(", ")")]
+            .into_iter()
+            .flat_map(|(from, to)| {
+                by_source_name.range((format!("{name}{from}"), 0)..(format!("{name}{to}"), 0))
+            })
+            .map(|(_, index)| *index)
+            .collect();
+        found.sort_unstable();
+        found.into_iter().map(|index| &self.symbols[index]).collect()
     }
 
     /// The addresses of the symbols called `name`, or an error that offers a near miss.
@@ -110,8 +126,9 @@ impl SymbolTable {
             return Ok(found);
         }
         let nearest = (self.symbols.iter())
+            .take_while(|_| name.len() <= LONGEST_MISSPELLING)
             .filter(|symbol| symbol.name.len().abs_diff(name.len()) <= 2)
-            .map(|symbol| (strsim::damerau_levenshtein(name, &symbol.name), &symbol.name))
+            .map(|symbol| (strsim::osa_distance(name, &symbol.name), &symbol.name))
             .min()
             .filter(|(distance, _)| *distance <= 2 && *distance < name.len());
         let hint = nearest.map(|(_, near)| format!("; did you mean `{}`?", demangled(near)));
@@ -148,10 +165,12 @@ impl SymbolTable {
             .and_then(|function| Some((function.name.as_deref()?, function.start)));
         let exact = self.symbol_at(address).map(|symbol| (symbol.name.as_str(), symbol.address));
         let (name, start) = [in_function, exact].into_iter().flatten().rev().max_by_key(|n| n.1)?;
-        Some(match address.since(start) {
-            0 => demangled(name),
-            offset => format!("{}+{offset:#x}", demangled(name)),
-        })
+        Some(with_offset(&demangled(name), address.since(start)))
+    }
+
+    /// As [`SymbolTable::describe`], or else the address in hex.
+    pub fn name_or_address(&self, address: Addr) -> String {
+        self.describe(address).unwrap_or_else(|| address.to_string())
     }
 
     /// Where a process begins, with no caller.

@@ -44,7 +44,7 @@ impl Frame {
     }
 
     /// An address within its function, which a planted call site is not.
-    pub fn code_address(&self) -> Addr {
+    pub(crate) fn code_address(&self) -> Addr {
         match self.pc {
             FramePc::Call { resume, .. } if self.planted => resume,
             pc => pc.address(),

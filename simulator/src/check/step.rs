@@ -58,7 +58,7 @@ impl<'a> View<'a> {
 
     /// An address as `name+0x10`, or else as a number.
     pub fn place(&self, pc: Addr) -> String {
-        self.symbols.describe(pc).unwrap_or_else(|| pc.to_string())
+        self.symbols.name_or_address(pc)
     }
 
     /// The function that holds `pc`, for use in a sentence.

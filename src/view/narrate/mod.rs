@@ -4,7 +4,7 @@ mod control;
 mod data;
 
 use serde::Serialize;
-use sparcwalk_frames::{Addr, BiasedSp, Target, WindowId, dump::ManagedStats};
+use sparcwalk_frames::{Addr, BiasedSp, Target, WindowId, dump::ManagedStats, with_offset};
 use sparcwalk_isa::{Arch, Instruction, Op, Reg, decode};
 use sparcwalk_simulator::{DataAccess, Stats, ThreadView};
 
@@ -59,10 +59,7 @@ struct Step<'a> {
 
 /// An address of code, by its symbol if it has one.
 pub(super) fn place(pc: Addr, session: &Session<'_>) -> String {
-    let in_routine = |(name, start): (String, Addr)| match pc.since(start) {
-        0 => name,
-        offset => format!("{name}+{offset:#x}"),
-    };
+    let in_routine = |(name, start): (String, Addr)| with_offset(&name, pc.since(start));
     let place = session.symbols().describe(pc);
     place
         .or_else(|| java::routine_at(pc, session).map(in_routine))

@@ -20,13 +20,18 @@ pub(super) struct Guest {
     symbol: String,
     /// `None` until its library is loaded.
     function: Option<Addr>,
-    symbols: Option<Arc<SymbolTable>>,
+    symbols: Arc<SymbolTable>,
     until: Until,
 }
 
 impl Guest {
     pub fn new(symbol: &str) -> Guest {
-        Guest { symbol: symbol.to_owned(), function: None, symbols: None, until: Until::default() }
+        Guest {
+            symbol: symbol.to_owned(),
+            function: None,
+            symbols: Arc::default(),
+            until: Until::default(),
+        }
     }
 
     /// Runs the call until it returns, and gives its result.
@@ -45,8 +50,7 @@ impl Guest {
             }
             Stop::Exited(status) => crash(format!("it exits with status {status}")),
             Stop::Fault(fault) => {
-                let place = self.symbols.as_ref().and_then(|symbols| symbols.describe(fault.pc));
-                crash(format!("in {}, {}", place.unwrap_or(fault.pc.to_string()), fault.cause))
+                crash(format!("in {}, {}", self.symbols.name_or_address(fault.pc), fault.cause))
             }
         }
     }
@@ -63,7 +67,7 @@ impl Walker for Guest {
                 "a guest's unwinder is called from a signal, so it needs --env linux".into()
             );
         }
-        self.symbols = Some(code.symbols().clone());
+        self.symbols = code.symbols().clone();
         let is_dynamic = code.modules().iter().any(|module| module.kind == ModuleKind::Loader);
         let may_come = is_dynamic && code.symbols().named(&self.symbol).is_empty();
         self.function = (!may_come).then(|| code.symbols().address_of(&self.symbol)).transpose()?;

@@ -12,6 +12,7 @@ use sparcwalk::{
     },
     isa::Arch,
     simulator::BufferConsole,
+    sweep::{BuiltIn, SweepOptions},
 };
 
 use super::{ARCHES, options, run_to, sample, seeded, shipped, start};
@@ -164,6 +165,7 @@ fn a_faulty_description_is_refused_with_the_entry_at_fault() {
         ("/kinds/0/when", json!(null), "only the last kind"),
         ("/kinds/0/arguments/shift", json!(32), "kind `word`: 1 bits from bit 32"),
         ("/kinds/1/first_temp", json!(-2), "kind `root`: `first_temp`"),
+        ("/kinds", json!(vec![&foreign_map()["software_stack"]["kinds"][0]; 65]), "limit of 64"),
         ("/last_argument", json!(1), "`last_argument`"),
     ] {
         let (project, mut map) = (Project::new(), foreign_map());
@@ -196,4 +198,14 @@ fn dump_and_diff_name_a_software_frame_that_goes_wrong() {
     project
         .sparcwalk("diff right.json wrong.json")
         .assert(1, &["Node>>relay", "violation receiver-forwarded is new"]);
+}
+
+#[test]
+fn the_native_walk_is_whole_in_the_vms_machine_code() {
+    for arch in ARCHES {
+        let program = sample("layouts.s", arch);
+        let (make, console) = (|| BuiltIn::Default.make(), &mut BufferConsole::default());
+        let report = start(&program).sweep(&make, &SweepOptions::default(), console).unwrap();
+        assert_eq!(report.exact, report.points, "{report}");
+    }
 }

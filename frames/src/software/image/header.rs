@@ -4,7 +4,7 @@ use super::{ByteOrder, ImageError, require};
 use crate::Abi;
 
 /// The version of the image format.
-pub const IMAGE_VERSION: u8 = 1;
+const IMAGE_VERSION: u8 = 1;
 /// The length of what may come before the header, such as a `#!` line.
 pub const PREFIX_BYTES: usize = 512;
 /// The upper half of the version word. Then come the bytes in a word, and the version.

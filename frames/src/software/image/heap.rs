@@ -11,8 +11,8 @@ pub(super) struct Heap<'a> {
     pub abi: Abi,
     pub bytes: Vec<u8>,
     /// Of each object, the part that is words. The rest is bytes, which have no order.
-    objects: Vec<Range<usize>>,
-    pointers: Vec<usize>,
+    objects: Vec<Range<u32>>,
+    pointers: Vec<u32>,
 }
 
 impl<'a> Heap<'a> {
@@ -36,7 +36,8 @@ impl<'a> Heap<'a> {
             heap.objects.binary_search_by_key(&offset, |object| object.start as u64).is_ok()
         };
         for at in &heap.pointers {
-            let (place, pointer) = (header.old_base.wrapping_add(*at as u64), heap.word(*at));
+            let (place, pointer) =
+                (header.old_base.wrapping_add(*at as u64), heap.word(*at as usize));
             require(is_object(pointer), || {
                 format!("the word at {place:#x}, {pointer:#x}, points at no object")
             })?;
@@ -89,9 +90,8 @@ impl<'a> Heap<'a> {
         };
         let is_pointer = |at: &usize| read(*at).is_ok_and(|value| value & memory.tag_mask() == 0);
         let slots = (slots.start..slots.end.min(words_end)).step_by(size);
-        let pointers: Vec<usize> = slots.chain([link]).filter(is_pointer).collect();
-        self.pointers.extend(pointers);
-        self.objects.push(start..words_end);
+        self.pointers.extend(slots.chain([link]).filter(is_pointer).map(|at| at as u32));
+        self.objects.push(start as u32..words_end as u32);
         Ok(end)
     }
 
@@ -99,16 +99,18 @@ impl<'a> Heap<'a> {
     pub fn in_order(&self, order: ByteOrder) -> Vec<u8> {
         let mut bytes = self.bytes.clone();
         for words in self.objects.iter().filter(|_| order == ByteOrder::Little) {
-            bytes[words.clone()].chunks_mut(self.word_size()).for_each(<[u8]>::reverse);
+            bytes[words.start as usize..words.end as usize]
+                .chunks_mut(self.word_size())
+                .for_each(<[u8]>::reverse);
         }
         bytes
     }
 
     pub fn moved_by(&self, distance: u64) -> Vec<u8> {
         let mut bytes = self.bytes.clone();
-        for at in &self.pointers {
-            let moved = self.word(*at).wrapping_add(distance);
-            ByteOrder::Big.write(moved, &mut bytes[*at..*at + self.word_size()]);
+        for at in self.pointers.iter().map(|at| *at as usize) {
+            let moved = self.word(at).wrapping_add(distance);
+            ByteOrder::Big.write(moved, &mut bytes[at..at + self.word_size()]);
         }
         bytes
     }

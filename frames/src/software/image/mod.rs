@@ -4,7 +4,7 @@ mod header;
 mod heap;
 mod placement;
 
-pub use header::{IMAGE_VERSION, ImageHeader, PREFIX_BYTES};
+pub use header::{ImageHeader, PREFIX_BYTES};
 use heap::Heap;
 pub use placement::{ImageSizes, Placement};
 
@@ -14,7 +14,7 @@ use crate::{
     code_map::{ImageFormat, NamedAddress, ObjectMemory},
 };
 
-/// The most bytes of objects that are saved.
+/// The most bytes of objects in an image.
 const LARGEST_HEAP: u64 = 1 << 28;
 
 /// Why an image cannot be made, read or placed.
@@ -102,6 +102,9 @@ impl<'a> HeapImage<'a> {
     /// Reads a file of either byte order, with or without a prefix.
     pub fn parse(file: &[u8], memory: &'a ObjectMemory, abi: Abi) -> Result<Self, ImageError> {
         let (header, order, data) = ImageHeader::parse(file, abi)?;
+        require(header.data_size <= LARGEST_HEAP, || {
+            format!("its objects are over the limit of {LARGEST_HEAP} bytes")
+        })?;
         let damaged = |cause: ImageError| ImageError(format!("it is damaged: {cause}"));
         let heap = Heap::parse(data.to_vec(), order, memory, abi, &header).map_err(damaged)?;
         let image = HeapImage { header, heap };
