@@ -201,3 +201,10 @@ fn a_snapshot_parses_back_whatever_the_names() {
     project.write("new.json", dump.to_string());
     project.sparcwalk("diff old/a.json new.json --format markdown").assert(1, &[r" a\\u{7c}b`"]);
 }
+
+#[test]
+fn a_snapshot_has_a_limit_on_its_lines() {
+    let ending_at = |number| Outline::parse([(number, "stop: s")].into_iter());
+    assert!(ending_at(1 << 24).is_ok());
+    assert!(ending_at((1 << 24) + 1).unwrap_err().contains("limit of 16777216 lines"));
+}

@@ -19,6 +19,7 @@ pub(super) struct Line {
 
 /// No dump nests deeper.
 const DEEPEST_NESTING: usize = 8;
+const MOST_LINES: usize = 1 << 24;
 
 impl Line {
     pub fn new(subject: impl fmt::Display, fact: impl fmt::Display) -> Line {
@@ -69,6 +70,9 @@ impl Outline {
     pub fn parse<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Result<Outline, String> {
         let mut stops = Vec::new();
         for (number, line) in lines {
+            if number > MOST_LINES {
+                return Err(format!("it is longer than the limit of {MOST_LINES} lines"));
+            }
             let content = line.trim_start_matches(' ');
             let depth = (line.len() - content.len()) / 2;
             let (subject, fact) =
