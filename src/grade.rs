@@ -8,10 +8,10 @@ use std::{
 use rayon::prelude::*;
 use serde::Serialize;
 use sparcwalk_frames::printable_path;
-use sparcwalk_program::is_source;
+use sparcwalk_program::{Program, is_source};
 
-use crate::Error;
-use crate::scenario::{ReplayOptions, Scenario, replay_with};
+use crate::scenario::{ReplayOptions, Scenario, Submission, replay_with};
+use crate::{Error, files::folder_of};
 
 /// How one submission did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -34,9 +34,13 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>, Error> {
 /// Replays `scenario` for each source file and each subfolder of `folder`, which takes the place
 /// of the last file of its `program`. Snapshots play no part.
 ///
+/// A submission may include its own files, those that the scenario's own program includes, and
+/// those that a guest may open.
+///
 /// Fails unless the scenario holds with its own program.
 pub fn grade(scenario: &Path, folder: &Path, options: &ReplayOptions) -> Result<Vec<Grade>, Error> {
-    if !Scenario::read(scenario)?.judges_a_program() {
+    let parsed = Scenario::read(scenario)?;
+    if !parsed.judges_a_program() {
         let cause = "to grade, it needs a `program` and an `expect`, `check` or `perturb` step";
         return Err(Error::in_file(scenario, cause));
     }
@@ -48,15 +52,43 @@ pub fn grade(scenario: &Path, folder: &Path, options: &ReplayOptions) -> Result<
     if submissions.is_empty() {
         return Err(Error::in_file(folder, "it holds no source file and no folder"));
     }
+    let own_program = parsed.program_files().iter().map(|file| folder_of(scenario).join(file));
+    let own_program: Vec<PathBuf> = own_program.collect();
+    let own_program = Program::load_within(&own_program, parsed.arch(), options.grants.folders())?;
+    let (shared, allowed) = (own_program.included_files(), &options.files.allowed);
     let judge = |path: &PathBuf| {
-        let files = files_of(path);
-        let replayed = files.and_then(|files| replay_with(scenario, options, Some(&files)));
+        let replayed = submission_at(path, shared, allowed)
+            .and_then(|submission| replay_with(scenario, options, Some(&submission)));
         Grade {
             submission: printable_path(path.strip_prefix(folder).unwrap_or(path)),
             faults: replayed.map_or_else(|error| vec![error.to_string()], |it| it.misses),
         }
     };
     Ok(submissions.par_iter().map(judge).collect())
+}
+
+fn submission_at(
+    path: &Path,
+    shared: &[PathBuf],
+    allowed: &[PathBuf],
+) -> Result<Submission, Error> {
+    let real = |path: &Path| path.canonicalize().map_err(|error| Error::in_file(path, error));
+    // Its own name is not followed, since a link may lead to another's work.
+    let own = real(folder_of(path))?.join(path.file_name().unwrap_or_default());
+    let homes: Vec<_> = allowed.iter().flat_map(|folder| real(folder)).chain([own]).collect();
+    let check = |path: &Path| match real(path)? {
+        real if homes.iter().any(|home| real.starts_with(home)) => Ok(()),
+        _ => Err(Error::in_file(path, "it is a link that leads out of the submission")),
+    };
+    check(path)?;
+    let files = files_of(path)?;
+    for file in &files {
+        check(file)?;
+        if !file.is_file() {
+            return Err(Error::in_file(file, "it is not a file"));
+        }
+    }
+    Ok(Submission { files, places: [&homes, shared].concat() })
 }
 
 fn files_of(submission: &Path) -> Result<Vec<PathBuf>, Error> {
@@ -66,7 +98,7 @@ fn files_of(submission: &Path) -> Result<Vec<PathBuf>, Error> {
     let all = entries(submission)?;
     // What `make` leaves beside a source file is the same program again.
     let is_made = |path: &Path| {
-        let has_source = |kind: &&str| all.contains(&path.with_extension(kind));
+        let has_source = |kind: &&str| all.binary_search(&path.with_extension(kind)).is_ok();
         path.extension().is_some_and(|kind| kind == "s") && ["m", "m4", "c"].iter().any(has_source)
     };
     let files: Vec<_> = all.iter().filter(|it| is_source(it) && !is_made(it)).cloned().collect();

@@ -20,7 +20,8 @@ static FOLDERS: [(&str, Dir<'_>); 6] = [
     ("snapshots", include_dir!("$CARGO_MANIFEST_DIR/snapshots")),
 ];
 
-const STARTER: [&str; 4] = ["scenarios/start", "schemas", "snapshots/start", "snapshots/.gitignore"];
+const STARTER: [&str; 4] =
+    ["scenarios/start", "schemas", "snapshots/start", "snapshots/.gitignore"];
 
 /// A set of files that the binary can write out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,8 +55,9 @@ impl Kit {
         }
         for (name, contents) in &missing {
             let path = folder.join(name);
-            create(&path, contents)
-                .map_err(|error| Error::in_file(path, format_args!("cannot be written: {error}")))?;
+            create(&path, contents).map_err(|error| {
+                Error::in_file(path, format_args!("cannot be written: {error}"))
+            })?;
         }
         Ok(missing.into_iter().map(|(name, _)| name).collect())
     }

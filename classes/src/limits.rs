@@ -11,6 +11,10 @@ pub const VERSIONS: RangeInclusive<u16> = 50..=61;
 pub const FILE_BYTES: usize = 8 * MIB;
 /// Of a jar, and of all that is inflated from it.
 pub const JAR_BYTES: usize = 256 * MIB;
+/// Of the entries of a jar.
+pub const JAR_ENTRIES: usize = 250_000;
+/// Of all the jars and classes of a class path, with the names and strings of each class.
+pub const PATH_BYTES: usize = 512 * MIB;
 /// Of a class's names and strings, each counted as often as it is mentioned.
 pub const TEXT_BYTES: usize = 128 * MIB;
 /// Of a class's own name, which the name of each of its hidden classes repeats.
@@ -22,14 +26,29 @@ pub const FRAME_SLOTS: usize = 8192;
 /// Of the verifier on one class. A step is about one slot compared or one byte kept.
 const VERIFIER_STEPS: usize = 50_000_000;
 
+/// Of the verifier on all the classes of a class path.
+const PATH_STEPS: usize = 250_000_000;
+
 /// The steps that the verifier has taken.
 #[derive(Default)]
-pub struct Budget(usize);
+pub struct Budget {
+    class: usize,
+    path: usize,
+}
 
 impl Budget {
+    pub fn begin_class(&mut self) {
+        self.class = 0;
+    }
+
     pub fn spend(&mut self, steps: usize) -> Checked {
-        self.0 += steps;
-        ensure!(self.0 <= VERIFIER_STEPS, "verifying takes more than {VERIFIER_STEPS} steps");
+        self.class += steps;
+        self.path += steps;
+        ensure!(self.class <= VERIFIER_STEPS, "verifying takes more than {VERIFIER_STEPS} steps");
+        ensure!(
+            self.path <= PATH_STEPS,
+            "verifying all classes takes more than {PATH_STEPS} steps"
+        );
         Ok(())
     }
 }

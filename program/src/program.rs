@@ -1,12 +1,6 @@
 //! A program as the user names it: one executable, source files that link together, or classes.
 
-use std::{
-    fs::File,
-    io::{self, Read},
-    ops::Range,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{io, ops::Range, path::PathBuf, sync::Arc};
 
 use sparcwalk_classes::{ClassError, ClassPath};
 use sparcwalk_frames::{Addr, SourceInfo, printable_path};
@@ -16,12 +10,10 @@ use thiserror::Error;
 use crate::{
     Assembly, AssemblyError, DebugInfo, ElfError, Image, Runtime, SourceFile, SourceMap,
     UnwindTables, Warnings, assemble,
-    assembler::{assemble_including, has_extension},
-    is_elf, load_elf,
+    assembler::assemble_including,
+    file::{has_extension, is_java, read_within},
+    is_elf, is_source, limits, load_elf,
 };
-
-/// The largest file that is read, in bytes.
-pub const FILE_SIZE_LIMIT: u64 = 1 << 30;
 
 /// Something to load, with what is known of its source.
 pub struct Program {
@@ -46,6 +38,7 @@ enum Source {
 /// What is kept of an [`Assembly`] besides its image.
 struct Assembled {
     map: SourceMap,
+    included: Vec<PathBuf>,
     runtime: Runtime,
     hand_written: Vec<Range<Addr>>,
     warnings: Warnings,
@@ -60,6 +53,13 @@ pub enum ProgramError {
     /// A file cannot be read.
     #[error("{0}: {1}")]
     Read(String, io::Error),
+    /// With this file, there is too much source.
+    #[error(
+        "{0}: a program has at most {files} source files, of {bytes} in all",
+        files = limits::SOURCE_FILES,
+        bytes = limits::size(limits::SOURCE_BYTES)
+    )]
+    TooMuchSource(String),
     /// An ELF file cannot be loaded.
     #[error("{0}: {1}")]
     Elf(String, ElfError),
@@ -95,20 +95,6 @@ pub enum ProgramError {
     },
 }
 
-/// Reads a whole file, up to [`FILE_SIZE_LIMIT`].
-pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    let too_large =
-        || io::Error::other(format!("larger than the limit of {FILE_SIZE_LIMIT} bytes"));
-    let file = File::open(path)?;
-    let size = file.metadata()?.len();
-    if size > FILE_SIZE_LIMIT {
-        return Err(too_large());
-    }
-    let mut bytes = Vec::with_capacity(size as usize);
-    file.take(FILE_SIZE_LIMIT + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > FILE_SIZE_LIMIT { Err(too_large()) } else { Ok(bytes) }
-}
-
 impl Program {
     /// Reads an ELF executable, or assembles and links source files.
     ///
@@ -123,35 +109,64 @@ impl Program {
         arch: Option<Arch>,
         folders: &[PathBuf],
     ) -> Result<Program, ProgramError> {
+        let mut places = folders.to_vec();
+        let real = paths.iter().filter_map(|path| path.canonicalize().ok());
+        places.extend(real.map(|real| real.with_file_name("")));
+        Program::read(paths, arch, &places, ClassPath::open)
+    }
+
+    /// As [`Program::load`], for files from a stranger. Besides `paths`, it reads only the files
+    /// that are among `places` or under them.
+    pub fn load_within(
+        paths: &[PathBuf],
+        arch: Option<Arch>,
+        places: &[PathBuf],
+    ) -> Result<Program, ProgramError> {
+        Program::read(paths, arch, places, |paths| ClassPath::open_within(paths, places))
+    }
+
+    fn read(
+        paths: &[PathBuf],
+        arch: Option<Arch>,
+        places: &[PathBuf],
+        open_classes: impl FnOnce(&[PathBuf]) -> Result<ClassPath, ClassError>,
+    ) -> Result<Program, ProgramError> {
+        let first = printable_path(paths.first().ok_or(ProgramError::NoFiles)?);
         if paths.iter().any(|path| is_java(path)) {
-            return Program::from_classes(paths, arch);
+            return match paths.iter().find(|path| !is_java(path)) {
+                Some(other) => Err(ProgramError::NotJava(printable_path(other))),
+                None => Program::from_classes(first, open_classes(paths)?, arch),
+            };
         }
-        let (mut sources, mut folders) = (Vec::new(), folders.to_vec());
+        let (mut sources, mut total) = (Vec::new(), 0);
         for path in paths {
             let name = printable_path(path);
-            let bytes = read_file(path).map_err(|error| ProgramError::Read(name.clone(), error))?;
+            let limit = if is_source(path) { limits::SOURCE_BYTES } else { limits::FILE_BYTES };
+            let bytes = read_within(path, limit);
+            let bytes = bytes.map_err(|error| ProgramError::Read(name.clone(), error))?;
+            total += bytes.len();
+            let is_too_much = total > limit || sources.len() == limits::SOURCE_FILES;
             match (is_elf(&bytes), paths.len()) {
                 (true, 1) => return Program::from_elf(name, &bytes, arch),
                 (true, _) => return Err(ProgramError::NotAlone(name)),
+                _ if is_too_much => return Err(ProgramError::TooMuchSource(name)),
                 _ if is_source(path) => sources.push(SourceFile { name, bytes }),
                 _ if has_extension(path, &["java"]) => return Err(ProgramError::JavaSource(name)),
                 _ => return Err(ProgramError::UnknownKind(name)),
             }
-            folders.extend(path.canonicalize().map(|real| real.with_file_name("")));
         }
-        let name = sources.first().ok_or(ProgramError::NoFiles)?.name.clone();
-        Ok(Program::assembled(name, assemble_including(&sources, arch, &folders)?))
+        Ok(Program::assembled(first, assemble_including(&sources, arch, places)?))
     }
 
-    fn from_classes(paths: &[PathBuf], arch: Option<Arch>) -> Result<Program, ProgramError> {
-        if let Some(other) = paths.iter().find(|path| !is_java(path)) {
-            return Err(ProgramError::NotJava(printable_path(other)));
-        }
-        let class_path = ClassPath::open(paths)?;
+    fn from_classes(
+        name: String,
+        class_path: ClassPath,
+        arch: Option<Arch>,
+    ) -> Result<Program, ProgramError> {
         class_path.load(class_path.main_class())?;
         let (arch, segments, symbols) = (arch.unwrap_or(Arch::V8), Vec::new(), Vec::new());
         Ok(Program {
-            name: printable_path(&paths[0]),
+            name,
             image: Image { arch, entry: Addr(0), segments, symbols, elf: None },
             source: Source::Classes(Arc::new(class_path)),
             movable_file: None,
@@ -174,8 +189,10 @@ impl Program {
     }
 
     fn assembled(name: String, assembly: Assembly) -> Program {
-        let Assembly { image, source_map: map, runtime, hand_written, warnings } = assembly;
-        let source = Source::Assembly(Box::new(Assembled { map, runtime, hand_written, warnings }));
+        let Assembly { image, source_map: map, included, runtime, hand_written, warnings } =
+            assembly;
+        let assembled = Assembled { map, included, runtime, hand_written, warnings };
+        let source = Source::Assembly(Box::new(assembled));
         Program { name, image, source, movable_file: None, unwind_tables: None }
     }
 
@@ -194,6 +211,11 @@ impl Program {
     /// The code that was assembled here and came from no compiler, by rising address.
     pub fn hand_written(&self) -> &[Range<Addr>] {
         self.assembly().map_or(&[], |it| &it.hand_written)
+    }
+
+    /// The real paths of the files that its source includes, less the compiler's own headers.
+    pub fn included_files(&self) -> &[PathBuf] {
+        self.assembly().map_or(&[], |it| &it.included)
     }
 
     /// What the assembler let through, if it was assembled here.
@@ -283,13 +305,4 @@ impl Program {
     pub fn line_text(&self, pc: Addr) -> Option<String> {
         self.assembly()?.map.line_text(pc)
     }
-}
-
-fn is_java(path: &Path) -> bool {
-    has_extension(path, &["class", "jar"])
-}
-
-/// Whether a file's name says that it is assembly, m4 or C.
-pub fn is_source(path: &Path) -> bool {
-    has_extension(path, &["s", "asm", "m", "m4", "c"])
 }

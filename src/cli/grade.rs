@@ -33,7 +33,7 @@ pub struct Grade {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_STEPS)]
     max_steps: u64,
 
-    /// Let the programs read and write files under this folder
+    /// Let the programs include, read and write files under this folder
     #[arg(long, value_name = "DIR")]
     allow: Vec<PathBuf>,
 

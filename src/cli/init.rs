@@ -29,8 +29,12 @@ impl Init {
             false => printable_path(&self.folder),
         };
         let further = match kit {
-            Kit::Starter => "`sparcwalk init --examples` adds the lessons, the examples and the manual.",
-            Kit::Examples => "The manual begins at docs/README.md, and the lessons at docs/lessons/README.md.",
+            Kit::Starter => {
+                "`sparcwalk init --examples` adds the lessons, the examples and the manual."
+            }
+            Kit::Examples => {
+                "The manual begins at docs/README.md, and the lessons at docs/lessons/README.md."
+            }
         };
         print_text(format_args!(
             "Wrote {count} file{plural} in {folder}. From there, try:

@@ -18,7 +18,9 @@ impl Man {
     pub fn execute(self) -> Result<u8, Error> {
         fs::create_dir_all(&self.folder)
             .and_then(|()| clap_mangen::generate_to(Cli::command(), &self.folder))
-            .map_err(|error| Error::in_file(&self.folder, format_args!("cannot be written: {error}")))?;
+            .map_err(|error| {
+                Error::in_file(&self.folder, format_args!("cannot be written: {error}"))
+            })?;
         Ok(0)
     }
 }

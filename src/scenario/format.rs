@@ -77,6 +77,16 @@ impl Scenario {
         self.about.is_none() && self.steps.iter().all(is_plain)
     }
 
+    /// The architecture that it asks for.
+    pub(crate) fn arch(&self) -> Option<sparcwalk_isa::Arch> {
+        self.machine.arch.map(|arch| arch.0)
+    }
+
+    /// The files of its program, relative to the scenario.
+    pub(crate) fn program_files(&self) -> &[PathBuf] {
+        self.program.as_ref().map_or(&[], |files| &files.0)
+    }
+
     /// Whether it has a program, and states something of it that needs no snapshot.
     pub(crate) fn judges_a_program(&self) -> bool {
         let judges =

@@ -19,5 +19,5 @@ mod write;
 pub(crate) use bytes::Bytes;
 pub use format::{DumpSpec, SCENARIO_FORMAT, Scenario};
 pub use replay::{DEFAULT_MAX_STEPS, Replay, ReplayOptions, replay};
-pub(crate) use replay::{replay_recorded, replay_with};
+pub(crate) use replay::{Submission, replay_recorded, replay_with};
 pub use snapshot::{SNAPSHOT_FORMAT, Snapshot, SnapshotError};

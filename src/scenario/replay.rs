@@ -44,6 +44,13 @@ pub struct Replay {
     pub misses: Vec<String>,
 }
 
+/// Files that take the place of the last file of a scenario's program.
+pub(crate) struct Submission {
+    pub files: Vec<PathBuf>,
+    /// The files and folders that the program may then include from.
+    pub places: Vec<PathBuf>,
+}
+
 /// Replays the scenario file at `path`, once for each window count that it names.
 pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
     replay_with(path, options, None)
@@ -53,7 +60,7 @@ pub fn replay(path: &Path, options: &ReplayOptions) -> Result<Replay, Error> {
 pub(crate) fn replay_with(
     path: &Path,
     options: &ReplayOptions,
-    submission: Option<&[PathBuf]>,
+    submission: Option<&Submission>,
 ) -> Result<Replay, Error> {
     let scenario = Scenario::read(path)?;
     if !scenario.steps.iter().any(|step| {
@@ -87,7 +94,7 @@ fn replay_counts(
     path: &Path,
     scenario: &Scenario,
     options: &ReplayOptions,
-    submission: Option<&[PathBuf]>,
+    submission: Option<&Submission>,
     counts: &[WindowCount],
     mut recorder: Option<&mut Recorder>,
 ) -> Result<Replay, Error> {
@@ -107,15 +114,11 @@ fn replay_counts(
         (Some(files), None) => {
             let mut files = granted(&files.0)?;
             if let Some(submission) = submission {
-                submission
-                    .iter()
-                    .try_for_each(|file| options.grants.check(file))
-                    .map_err(refuse)?;
                 files.pop();
-                files.extend_from_slice(submission);
+                files.extend_from_slice(&submission.files);
             }
-            let arch = scenario.machine.arch.map(|arch| arch.0);
-            Program::load_including(&files, arch, options.grants.folders())?
+            let places = submission.map_or(options.grants.folders(), |it| &it.places);
+            Program::load_within(&files, scenario.arch(), places)?
         }
         (None, Some(capture)) if !scenario.sets_up_a_program() => capture.program(&name)?,
         (None, Some(_)) => {

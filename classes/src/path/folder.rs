@@ -2,21 +2,29 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::jar::read_within;
+use super::jar::{check_size, read_within};
 use crate::ClassError;
 use crate::error::{Checked, ensure};
 use crate::limits::FILE_BYTES;
+
+const NOT_GRANTED: &str =
+    "it is outside the working directory and the folders named; grant it with --allow";
+
+/// The real paths of the folders that may be read; `None` for all.
+pub type Granted = Option<Arc<[PathBuf]>>;
 
 pub struct Folder {
     /// As the user would spell it.
     shown: PathBuf,
     real: PathBuf,
+    granted: Granted,
 }
 
 impl Folder {
     /// Where the packages begin, given that `file` holds `class`.
-    pub fn around(file: &Path, class: &str) -> Result<Folder, ClassError> {
+    pub fn around(file: &Path, class: &str, granted: Granted) -> Result<Folder, ClassError> {
         let mut shown = file.parent().unwrap_or(file).to_owned();
         let real = Path::new(".").join(&shown).canonicalize();
         let mut real = real.map_err(|error| ClassError::new(file.display(), error))?;
@@ -32,7 +40,7 @@ impl Folder {
             }
             real = Path::new(".").join(&shown).canonicalize().unwrap_or(real);
         }
-        Ok(Folder { shown, real })
+        Ok(Folder { shown, real, granted })
     }
 
     pub fn label_of(&self, entry: &str) -> String {
@@ -41,10 +49,13 @@ impl Folder {
 
     pub fn read(&self, entry: &str) -> Result<Option<Vec<u8>>, ClassError> {
         let Ok(path) = self.real.join(entry).canonicalize() else { return Ok(None) };
-        let bytes = if path.starts_with(&self.real) {
-            read_file(&path, FILE_BYTES)
-        } else {
+        let covers = |folders: &[PathBuf]| folders.iter().any(|folder| path.starts_with(folder));
+        let bytes = if !path.starts_with(&self.real) {
             Err("it is a link that leads out of the class path".to_owned())
+        } else if !self.granted.as_deref().is_none_or(covers) {
+            Err(NOT_GRANTED.to_owned())
+        } else {
+            read_file(&path, FILE_BYTES)
         };
         bytes.map(Some).map_err(|cause| ClassError::new(self.label_of(entry), cause))
     }
@@ -54,6 +65,7 @@ pub fn read_file(path: &Path, limit: usize) -> Checked<Vec<u8>> {
     // Opening a pipe would wait for a writer.
     let metadata = path.metadata().map_err(|error| error.to_string())?;
     ensure!(metadata.is_file(), "it is not a regular file");
+    check_size(metadata.len().try_into().unwrap_or(usize::MAX), limit)?;
     let mut bytes = Vec::new();
     read_within(File::open(path).map_err(|error| error.to_string())?, limit, &mut bytes)?;
     Ok(bytes)

@@ -8,9 +8,10 @@ use zip::result::ZipError;
 
 use crate::ClassError;
 use crate::error::{Checked, ensure};
-use crate::limits::{FILE_BYTES, JAR_BYTES, MIB};
+use crate::limits::{FILE_BYTES, JAR_BYTES, JAR_ENTRIES, MIB};
 
 const MANIFEST: &str = "META-INF/MANIFEST.MF";
+const DIRECTORY_ENTRY: &[u8] = b"PK\x01\x02";
 
 pub struct Jar {
     label: String,
@@ -20,6 +21,10 @@ pub struct Jar {
 
 impl Jar {
     pub fn new(label: String, bytes: Cow<'static, [u8]>) -> Result<Jar, ClassError> {
+        // The archive reads its whole directory at once, so its entries are counted first.
+        if memchr::memmem::find_iter(&bytes, DIRECTORY_ENTRY).nth(JAR_ENTRIES).is_some() {
+            return Err(ClassError::new(label, format!("it has more than {JAR_ENTRIES} entries")));
+        }
         match ZipArchive::new(Cursor::new(bytes)) {
             Ok(archive) => Ok(Jar { label, archive, inflated: 0 }),
             Err(error) => {
@@ -89,10 +94,10 @@ impl Jar {
 /// Reads to the end, but no more than `limit` bytes, whatever size the source claims.
 pub fn read_within(source: impl Read, limit: usize, bytes: &mut Vec<u8>) -> Checked {
     source.take(limit as u64 + 1).read_to_end(bytes).map_err(|error| error.to_string())?;
-    check_size(bytes, limit)
+    check_size(bytes.len(), limit)
 }
 
-pub fn check_size(bytes: &[u8], limit: usize) -> Checked {
-    ensure!(bytes.len() <= limit, "it is larger than {} MiB", limit / MIB);
+pub fn check_size(bytes: usize, limit: usize) -> Checked {
+    ensure!(bytes <= limit, "it is larger than {} MiB", limit / MIB);
     Ok(())
 }

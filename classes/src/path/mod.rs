@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use folder::Granted;
 use store::Store;
 
 use crate::limits::Budget;
@@ -32,6 +33,7 @@ pub struct ClassPath {
 struct State {
     store: Store,
     assumptions: Assumptions,
+    budget: Budget,
     loaded: BTreeMap<String, Loaded>,
 }
 
@@ -39,8 +41,19 @@ impl ClassPath {
     /// Opens `.class` and `.jar` files. A class file brings along the folder in which its
     /// package begins.
     pub fn open(files: &[PathBuf]) -> Result<ClassPath, ClassError> {
-        let (store, main_class) = open::open(files)?;
-        let state = State { store, assumptions: Assumptions::default(), loaded: BTreeMap::new() };
+        ClassPath::new(files, None)
+    }
+
+    /// As [`ClassPath::open`], but of the files not named, it reads only those under `folders`.
+    pub fn open_within(files: &[PathBuf], folders: &[PathBuf]) -> Result<ClassPath, ClassError> {
+        let real = folders.iter().filter_map(|folder| folder.canonicalize().ok());
+        ClassPath::new(files, Some(real.collect()))
+    }
+
+    fn new(files: &[PathBuf], granted: Granted) -> Result<ClassPath, ClassError> {
+        let (store, main_class) = open::open(files, &granted)?;
+        let (assumptions, budget, loaded) = Default::default();
+        let state = State { store, assumptions, budget, loaded };
         Ok(ClassPath { main_class, state: Mutex::new(state) })
     }
 
@@ -67,7 +80,7 @@ impl State {
         let mut hierarchy = Hierarchy {
             headers: &mut self.store,
             assumptions: &mut self.assumptions,
-            budget: Budget::default(),
+            budget: &mut self.budget,
         };
         match definition.draft().and_then(|draft| verify(draft, &mut hierarchy)) {
             Ok(class) => Ok(Some(Arc::new(class))),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::folder::{Folder, read_file};
+use super::folder::{Folder, Granted, read_file};
 use super::is_library;
 use super::jar::{Jar, check_size};
 use super::store::{Definition, Root, Store};
@@ -15,11 +15,11 @@ use crate::read::MAGIC;
 const MAIN: &str = "`public static void main(String[])`";
 
 /// The classes, and the name of the main one.
-pub fn open(files: &[PathBuf]) -> Result<(Store, String), ClassError> {
+pub fn open(files: &[PathBuf], granted: &Granted) -> Result<(Store, String), ClassError> {
     let mut store = Store::new()?;
     let mut main = None;
     for file in files {
-        let offered = add(&mut store, file)?;
+        let offered = add(&mut store, file, granted)?;
         main = main.or(offered.map(|name| (file, name)));
     }
     let Some((file, name)) = main else {
@@ -34,24 +34,26 @@ pub fn open(files: &[PathBuf]) -> Result<(Store, String), ClassError> {
 }
 
 /// Adds a file, and gives the main class that it offers.
-fn add(store: &mut Store, file: &Path) -> Result<Option<String>, ClassError> {
+fn add(store: &mut Store, file: &Path, granted: &Granted) -> Result<Option<String>, ClassError> {
     let label = file.display().to_string();
     let refuse = |cause: String| ClassError::new(&label, cause);
     let says_class = file.extension().is_some_and(|it| it.eq_ignore_ascii_case("class"));
     let bytes = read_file(file, if says_class { FILE_BYTES } else { JAR_BYTES }).map_err(refuse)?;
+    store.hold(bytes.len()).map_err(refuse)?;
     if !says_class && !bytes.starts_with(&MAGIC) {
         let mut jar = Jar::new(label, bytes.into())?;
         let main = jar.main_class()?;
         store.roots.push(Root::Jar(jar));
         return Ok(main);
     }
-    check_size(&bytes, FILE_BYTES).map_err(refuse)?;
+    check_size(bytes.len(), FILE_BYTES).map_err(refuse)?;
     let definition = Definition::from_file(label.clone(), &bytes)?;
+    store.hold(definition.weight).map_err(refuse)?;
     let name = definition.name.clone();
     if is_library(&name) {
         return Err(refuse(format!("only the runtime's library may define {name}")));
     }
-    store.roots.push(Root::Folder(Folder::around(file, &name)?));
+    store.roots.push(Root::Folder(Folder::around(file, &name, granted.clone())?));
     let first = store.named.entry(name.clone()).or_insert(Arc::new(definition));
     Ok(first.has_main.then_some(name))
 }
@@ -66,6 +68,7 @@ fn sole_main(store: &mut Store, files: &[PathBuf]) -> Result<String, ClassError>
     for name in names.collect::<BTreeSet<_>>() {
         match store.find(&name) {
             Ok(found) => mains.extend(found.filter(|class| class.has_main).map(|_| name)),
+            Err(error) if store.is_full() => return Err(error),
             Err(error) => first_error = first_error.or(Some(error)),
         }
     }

@@ -7,11 +7,12 @@ use super::folder::Folder;
 use super::is_library;
 use super::jar::Jar;
 use crate::dynamic::{Site, host_of};
-use crate::error::Checked;
+use crate::error::{Checked, ensure};
+use crate::limits::{MIB, PATH_BYTES};
 use crate::read::{Draft, Screened, read, screen};
 use crate::types::is_class_name;
 use crate::verify::{Header, Headers};
-use crate::{ClassError, Method};
+use crate::{ClassError, ClassFile, Constant, Method};
 
 const LIBRARY: &[u8] = include_bytes!("../../library/library.jar");
 
@@ -32,6 +33,8 @@ pub struct Definition {
     /// How messages name its file.
     pub label: String,
     pub has_main: bool,
+    /// About the memory that it takes once read.
+    pub weight: usize,
     header: Arc<Header>,
     origin: Origin,
     /// Its call sites, by the names of their hidden classes.
@@ -51,6 +54,10 @@ impl Definition {
         Ok(Definition {
             label,
             has_main: class.methods.iter().any(is_main),
+            weight: match &origin {
+                Origin::File(screened) => screened.bytes.len() + screened.text,
+                Origin::Site(_) => text_of(&class),
+            },
             header: Arc::new(Header::from(&class)),
             name: class.name,
             sites: sites.collect(),
@@ -72,6 +79,20 @@ impl Origin {
     }
 }
 
+/// The bytes of text in the constants and methods of a hidden class.
+fn text_of(class: &ClassFile) -> usize {
+    let constants = class.constants.values().map(|constant| match constant {
+        Constant::String(units) => 2 * units.len(),
+        Constant::Class(name) => name.len(),
+        Constant::Field(it) | Constant::Method(it) => {
+            it.class.len() + it.name.len() + it.descriptor.len()
+        }
+        _ => 0,
+    });
+    let methods = class.methods.iter().map(|it| it.name.len() + it.descriptor.len());
+    constants.chain(methods).chain(class.interfaces.iter().map(String::len)).sum()
+}
+
 fn is_main(Method { name, descriptor, access, .. }: &Method) -> bool {
     let is_callable = access.is_public() && access.is_static();
     is_callable && name == "main" && descriptor == "([Ljava/lang/String;)V"
@@ -86,6 +107,8 @@ pub struct Store {
     pub roots: Vec<Root>,
     files: BTreeMap<String, Found>,
     hidden: BTreeMap<String, Found>,
+    /// The bytes that count towards [`PATH_BYTES`].
+    held: usize,
 }
 
 impl Store {
@@ -96,7 +119,27 @@ impl Store {
             roots: Vec::new(),
             files: BTreeMap::new(),
             hidden: BTreeMap::new(),
+            held: 0,
         })
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.held > PATH_BYTES
+    }
+
+    pub fn hold(&mut self, bytes: usize) -> Checked {
+        self.held += bytes;
+        let limit = PATH_BYTES / MIB;
+        ensure!(!self.is_full(), "the class path's files and text come to more than {limit} MiB");
+        Ok(())
+    }
+
+    /// Counts what `define` finds towards the limit, and does not call it once that is passed.
+    fn admit(&mut self, name: &str, define: impl FnOnce(&mut Store) -> Found) -> Found {
+        self.hold(0).map_err(|cause| ClassError::new(format_args!("{name}.class"), cause))?;
+        let Some(found) = define(self)? else { return Ok(None) };
+        self.hold(found.weight).map_err(|cause| ClassError::new(&found.label, cause))?;
+        Ok(Some(found))
     }
 
     pub fn find(&mut self, name: &str) -> Found {
@@ -106,9 +149,10 @@ impl Store {
         if let Some(Ok(Some(host))) = host_of(name).map(|host| self.find_file(host))
             && let Some(site) = host.sites.get(name)
         {
-            let made =
-                Definition::new(format!("{}: {name}", host.label), Origin::Site(site.clone()));
-            let found = made.map(|definition| Some(Arc::new(definition)));
+            let found = self.admit(name, |_| {
+                let label = format!("{}: {name}", host.label);
+                Ok(Some(Arc::new(Definition::new(label, Origin::Site(site.clone()))?)))
+            });
             return self.hidden.entry(name.to_owned()).or_insert(found).clone();
         }
         self.find_file(name)
@@ -134,7 +178,9 @@ impl Store {
         if let Some(named) = self.named.get(name) {
             return Ok(Some(named.clone()));
         }
-        self.roots.iter_mut().find_map(|root| root.find(name).transpose()).transpose()
+        self.admit(name, |store| {
+            store.roots.iter_mut().find_map(|root| root.find(name).transpose()).transpose()
+        })
     }
 }
 

@@ -20,6 +20,8 @@ pub struct Screened {
     pub bytes: Vec<u8>,
     /// The index of each constant that cafebabe lists, which it does not give.
     pub indexes: Vec<ConstantIndex>,
+    /// No less than its names and strings, each counted as often as it is mentioned.
+    pub text: usize,
 }
 
 pub fn screen(bytes: &[u8]) -> Checked<Screened> {
@@ -38,7 +40,7 @@ pub fn screen(bytes: &[u8]) -> Checked<Screened> {
         "its names and strings come to more than {} MiB",
         TEXT_BYTES / MIB
     );
-    Ok(Screened { bytes: copier.output, indexes })
+    Ok(Screened { bytes: copier.output, indexes, text: copier.text })
 }
 
 fn check_version(minor: u16, major: u16) -> Checked {

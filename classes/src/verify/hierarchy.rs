@@ -43,7 +43,7 @@ type Edges = BTreeMap<String, BTreeSet<String>>;
 pub struct Hierarchy<'a> {
     pub headers: &'a mut dyn Headers,
     pub assumptions: &'a mut Assumptions,
-    pub budget: Budget,
+    pub budget: &'a mut Budget,
 }
 
 impl Hierarchy<'_> {

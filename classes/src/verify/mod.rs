@@ -25,6 +25,7 @@ use crate::{
 
 pub fn verify(draft: Draft, hierarchy: &mut Hierarchy) -> Checked<ClassFile> {
     let Draft { mut class, maps, sites } = draft;
+    hierarchy.budget.begin_class();
     hierarchy.check_supertypes(&class.name)?;
     let mut used = BTreeSet::new();
     for (index, map) in maps.iter().enumerate() {
@@ -33,7 +34,7 @@ pub fn verify(draft: Draft, hierarchy: &mut Hierarchy) -> Checked<ClassFile> {
         let points = Subject::new(&class, &sites, method, code, map)
             .and_then(|subject| Verifier::new(&subject, hierarchy, &mut used)?.points())
             .map_err(|cause| in_method(method, cause))?;
-        if let Some(code) = class.methods[index].code.as_mut().map(std::sync::Arc::make_mut) {
+        if let Some(code) = class.methods[index].code.as_mut().map(Arc::make_mut) {
             code.points = points;
         }
     }
@@ -98,7 +99,7 @@ impl<'a, 'h> Verifier<'a, 'h> {
         hierarchy: &'a mut Hierarchy<'h>,
         used_constants: &'a mut BTreeSet<ConstantIndex>,
     ) -> Checked<Self> {
-        let declared = subject.declared_frames(&mut hierarchy.budget)?;
+        let declared = subject.declared_frames(hierarchy.budget)?;
         let frame = subject.first_frame()?;
         Ok(Verifier { subject, hierarchy, used_constants, declared, bci: 0, frame, kinds: None })
     }
@@ -117,7 +118,7 @@ impl<'a, 'h> Verifier<'a, 'h> {
         }
         let runs_off = points.last().is_some_and(|last| last.instruction.falls_through());
         ensure!(!runs_off, "bci {}: execution runs off the end of the code", self.bci);
-        locks::count_locks(&mut points, &code.handlers, &mut self.hierarchy.budget)?;
+        locks::count_locks(&mut points, &code.handlers, self.hierarchy.budget)?;
         Ok(points)
     }
 

@@ -153,3 +153,19 @@ fn a_jar_cannot_inflate_without_limit() {
     (0..32).for_each(|index| assert_refused(path.load(&format!("Big{index}")), "larger than"));
     assert_refused(path.load("Big32"), "the jar inflates to more than 256 MiB");
 }
+
+#[test]
+fn a_package_does_not_widen_a_grant() {
+    let folder = tempdir().unwrap();
+    let main = write(folder.path(), "app/Main.class", &main_class("app/Main"));
+    write(folder.path(), "app/Near.class", &plain("app/Near"));
+    write(folder.path(), "other/Far.class", &plain("other/Far"));
+    let path = ClassPath::open_within(&[main], &[folder.path().join("app")]).unwrap();
+    assert!(path.load("app/Near").unwrap().is_some());
+    assert_refused(path.load("other/Far"), "grant it with --allow");
+}
+
+#[test]
+fn a_jar_has_a_limit_on_entries() {
+    assert_refused(open_file("x.jar", &b"PK\x01\x02".repeat(250_001)), "more than 250000 entries");
+}

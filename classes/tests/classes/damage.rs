@@ -108,3 +108,22 @@ fn text_cannot_be_multiplied_without_limit() {
     let strings = std::iter::repeat_n(vec![8, 0, 1], 60_000);
     assert_refused(with_constants([long].into_iter().chain(strings)), "more than 128 MiB");
 }
+
+#[test]
+fn nor_can_text_across_classes() {
+    let folder = tempdir().unwrap();
+    let class = |name: &str| {
+        let mut pool = Pool::new(0);
+        let long = pool.text(&"a".repeat(0xffff));
+        for _ in 0..1900 {
+            pool.add([&[7][..], &long].concat());
+        }
+        let bytes = pool.finish(1, &[name, "java/lang/Object"], [&[]; 3]);
+        write(folder.path(), &format!("{name}.class"), &bytes)
+    };
+    let files = ["A", "B", "C", "D", "E"].map(class);
+    assert_refused(
+        ClassPath::open(&files),
+        "E.class: the class path's files and text come to more",
+    );
+}

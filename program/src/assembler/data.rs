@@ -8,8 +8,7 @@ use super::{
     sections::{Class, code_padding},
     source::Span,
 };
-
-const MAX_ALIGNMENT: u64 = 1 << 20;
+use crate::limits::{self, ALIGNMENT};
 
 /// The big-endian bytes of a signed or unsigned integer.
 pub fn integer_bytes(number: i64, size: usize, span: Span) -> Result<Vec<u8>> {
@@ -139,8 +138,9 @@ impl Pass {
         let start = *cursor;
         let count = self.count(cursor)?;
         let bytes = if exponent { 1 << count.min(63) } else { count.max(1) };
-        if !bytes.is_power_of_two() || bytes > MAX_ALIGNMENT {
-            return Err(cursor.since(start).error("an alignment is a power of two, up to 1 MiB"));
+        if !bytes.is_power_of_two() || bytes > ALIGNMENT as u64 {
+            let rule = format!("an alignment is a power of two, up to {}", limits::size(ALIGNMENT));
+            return Err(cursor.since(start).error(rule));
         }
         Ok(bytes)
     }

@@ -10,6 +10,7 @@ use super::{
     source::Span,
     symbols::{Binding, Definition},
 };
+use crate::limits::SECTION_NAME_BYTES;
 
 type Action = fn(&mut Pass, &mut Cursor, Span) -> Result<()>;
 
@@ -111,6 +112,9 @@ const DIRECTIVES: &[(&[&str], Action)] = &[
     }),
     (&[".common", ".comm"], |pass, cursor, _| pass.common(cursor, false)),
     (&[".reserve", ".lcomm"], |pass, cursor, _| pass.common(cursor, true)),
+    (&[".incbin"], |_, _, span| {
+        Err(span.error("`.incbin` is not supported").help("write the bytes with `.byte`"))
+    }),
     (&[".error"], |_, cursor, span| Err(span.error(String::from_utf8_lossy(&cursor.string()?)))),
 ];
 
@@ -125,11 +129,22 @@ fn name_and_comma(cursor: &mut Cursor) -> Result<(String, Span)> {
 }
 
 fn section_name(cursor: &mut Cursor) -> Result<String> {
-    match cursor.peek() {
-        None | Some(b',') => Err(cursor.expected("a section name")),
-        Some(b'"') => Ok(String::from_utf8_lossy(&cursor.string()?).into_owned()),
-        _ => Ok(cursor.take(0, |byte| byte != b',' && !byte.is_ascii_whitespace()).into_owned()),
+    let start = *cursor;
+    let name = match cursor.peek() {
+        None | Some(b',') => return Err(cursor.expected("a section name")),
+        Some(b'"') => String::from_utf8_lossy(&cursor.string()?).into_owned(),
+        _ => cursor.take(0, |byte| byte != b',' && !byte.is_ascii_whitespace()).into_owned(),
+    };
+    if name.len() > SECTION_NAME_BYTES {
+        let limit = format!("a section's name has at most {SECTION_NAME_BYTES} bytes");
+        return Err(cursor.since(start).error(limit));
     }
+    Ok(name)
+}
+
+/// The directives that the pass knows, in no order.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    DIRECTIVES.iter().flat_map(|(names, _)| *names).chain(IGNORED).copied()
 }
 
 impl Pass {
@@ -145,8 +160,7 @@ impl Pass {
             cursor.skip_rest();
             return Ok(());
         }
-        let known = DIRECTIVES.iter().flat_map(|(names, _)| *names).chain(IGNORED).copied();
-        Err(span.error(format!("unknown directive `{name}`")).suggest(name, known))
+        Err(span.error(format!("unknown directive `{name}`")).suggest(name, names()))
     }
 
     fn subsection(&mut self, name: &str, cursor: &mut Cursor) -> Result<()> {
@@ -219,9 +233,10 @@ impl Pass {
         let kind = cursor.take(0, |_| true).to_ascii_lowercase();
         self.symbols.entry(&name, span).is_function = match kind.trim_matches(['#', '@', '%', '"'])
         {
-            "function" | "stt_func" => true,
-            "object" | "stt_object" | "notype" | "no_type" | "stt_notype" | "tls_object"
-            | "gnu_unique_object" => false,
+            // Sun's compiler writes the number of the ELF type.
+            "function" | "stt_func" | "2" => true,
+            "0" | "1" | "object" | "stt_object" | "notype" | "no_type" | "stt_notype"
+            | "tls_object" | "gnu_unique_object" => false,
             _ => return Err(start.expected("#function or #object")),
         };
         Ok(())

@@ -5,9 +5,10 @@ use std::{fmt, ops::Range};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::source::{Line, Span, Text, printable};
+use crate::limits::REPORTS;
 
-/// Assembly stops after this many errors.
-pub const MAX_ERRORS: usize = 20;
+/// How many names are compared with a misspelt one.
+const MAX_CANDIDATES: usize = 2000;
 /// How much of a long line is shown on either side of the start of an error.
 const CONTEXT_BYTES: usize = 160;
 const MAX_MESSAGE_BYTES: usize = 300;
@@ -17,9 +18,9 @@ pub type Result<T> = std::result::Result<T, Diagnostic>;
 /// One error.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
-    span: Option<Span>,
+    pub span: Option<Span>,
     message: String,
-    help: Option<String>,
+    pub help: Option<String>,
     /// A second place that explains the first.
     related: Option<(Span, &'static str)>,
 }
@@ -44,11 +45,20 @@ impl Diagnostic {
         Diagnostic { related: Some((span, note)), ..self }
     }
 
+    /// Those to report, in the order of the source.
+    pub fn first_few(mut all: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        all.sort_by_key(|diagnostic| (diagnostic.span.is_none(), diagnostic.span));
+        all.dedup_by(|a, b| a.span == b.span && a.message == b.message);
+        all.truncate(REPORTS);
+        all
+    }
+
     /// Suggests the candidate nearest to `name`, if one is near enough to be a slip of the keys.
     pub fn suggest<'a>(self, name: &str, candidates: impl Iterator<Item = &'a str>) -> Diagnostic {
         let tolerance = (name.len() / 3).clamp(1, 3);
         let nearest = candidates
             .filter(|known| known.len().abs_diff(name.len()) <= tolerance && name.len() <= 64)
+            .take(MAX_CANDIDATES)
             .map(|known| {
                 let distance = strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase());
                 // Of two as near, a slip of the keys or a name cut short is the likelier.
@@ -151,15 +161,13 @@ fn clipped(message: &str) -> String {
 impl AssemblyError {
     pub(super) fn of_file(name: &str, cause: &str) -> AssemblyError {
         let whole = format!("cannot assemble {}: {cause}", printable(name.as_bytes()));
-        let lines: Vec<_> = whole.lines().map(|line| printable(line.as_bytes())).collect();
+        let lines: Vec<_> = whole.lines().take(5 * REPORTS).map(clipped).collect();
         let report =
             Report { message: lines.join("\n"), help: None, made: None, excerpts: Vec::new() };
         AssemblyError { reports: vec![report] }
     }
 
-    pub(super) fn new(texts: &[Text], mut diagnostics: Vec<Diagnostic>) -> AssemblyError {
-        diagnostics.sort_by_key(|diagnostic| (diagnostic.span.is_none(), diagnostic.span));
-        diagnostics.dedup_by(|a, b| a.span == b.span && a.message == b.message);
+    pub(super) fn new(texts: &[Text], diagnostics: Vec<Diagnostic>) -> AssemblyError {
         let names: Vec<_> =
             texts.iter().filter(|text| text.is_original).map(|text| text.name.as_str()).collect();
         let names = printable(names.join(", ").as_bytes());
@@ -171,14 +179,17 @@ impl AssemblyError {
             help: help.as_deref().map(clipped),
             made: span.and_then(|span| {
                 let [own, written] = lines_of(texts, span).map(|line| bytes_of(texts, line));
-                let shown = || clipped(&format!("the line becomes `{}`", printable(own)));
+                let shown =
+                    || clipped(&format!("the line becomes `{}`", String::from_utf8_lossy(own)));
                 (own != written).then(shown)
             }),
             excerpts: (span.map(|span| Excerpt::new(texts, span, None)).into_iter())
                 .chain(related.map(|(span, note)| Excerpt::new(texts, span, Some(note))))
                 .collect(),
         };
-        AssemblyError { reports: diagnostics.into_iter().take(MAX_ERRORS).map(report).collect() }
+        AssemblyError {
+            reports: Diagnostic::first_few(diagnostics).into_iter().map(report).collect(),
+        }
     }
 
     /// Every error with its source line, each starting with `error:`.

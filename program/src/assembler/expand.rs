@@ -13,9 +13,8 @@ use super::{
     statement::Statement,
     units::Units,
 };
+use crate::limits::{NESTING, STATEMENT_BYTES, size};
 
-const MAX_DEPTH: usize = 100;
-const MAX_EXPANDED_BYTES: u64 = 32 << 20;
 /// What a statement or a round costs besides its text, so that empty ones are limited too.
 const OVERHEAD_BYTES: u64 = 8;
 /// What an `.include` costs besides its text.
@@ -26,6 +25,8 @@ pub struct Files<'a> {
     pub units: &'a Units,
     /// The statements of each text.
     pub statements: FxHashMap<usize, Vec<Statement<'a>>>,
+    /// How much text macros, repetition and `.include` may make.
+    pub room: u64,
 }
 
 /// Feeds the statements of one file to the pass.
@@ -141,6 +142,7 @@ impl Expander<'_> {
                 },
             };
             self.pass.report(result);
+            self.pass.check_size(span);
         }
         if let Some(conditional) = open.first().filter(|_| !self.pass.abandoned) {
             self.pass.report(Err(conditional.span.error("this has no `.endif`")));
@@ -154,10 +156,7 @@ impl Expander<'_> {
         let found = (files.units.included.get(&(span.file as usize, name)))
             .ok_or_else(|| span.error("a macro cannot make the name of a file to include"))?;
         let file = found.as_ref().map_err(|cause| span.error(cause))?;
-        if self.depth == MAX_DEPTH {
-            self.pass.abandoned = true;
-            return Err(span.error(format!("files are included over {MAX_DEPTH} deep")));
-        }
+        self.check_depth("files are included", span)?;
         self.charge(files.units.clean[file].len() + INCLUDE_BYTES, span)?;
         self.depth += 1;
         let _ = self.block(&files.statements[file]);
@@ -264,22 +263,29 @@ impl Expander<'_> {
         bindings: &Bindings,
         span: Span,
     ) -> Result<ControlFlow<()>> {
-        if self.depth == MAX_DEPTH {
-            self.pass.abandoned = true;
-            return Err(span.error(format!("macros and repetitions nest over {MAX_DEPTH} deep")));
-        }
+        self.check_depth("macros and repetitions nest", span)?;
         let bound: usize = bindings.iter().map(|(name, value)| name.len() + value.len()).sum();
         self.charge(bound, span)?;
         let mut statements = Vec::new();
         for (line, origin) in lines {
-            let text = macros::substitute(line, bindings, MAX_EXPANDED_BYTES);
+            let text = macros::substitute(line, bindings, STATEMENT_BYTES);
             self.charge(text.len().max(line.len()), span)?;
-            statements.push(Statement { text: Cow::Owned(text), span: origin });
+            let statement = Statement { text: Cow::Owned(text), span: origin };
+            statement.check_length()?;
+            statements.push(statement);
         }
         self.depth += 1;
         let flow = self.block(&statements);
         self.depth -= 1;
         Ok(flow)
+    }
+
+    fn check_depth(&mut self, what: &str, span: Span) -> Result<()> {
+        if self.depth == NESTING {
+            self.pass.abandoned = true;
+            return Err(span.error(format!("{what} over {NESTING} deep")));
+        }
+        Ok(())
     }
 
     fn charge(&mut self, bytes: usize, span: Span) -> Result<()> {
@@ -288,9 +294,10 @@ impl Expander<'_> {
     }
 
     fn check_room(&mut self, bytes: u64, span: Span) -> Result<()> {
-        if self.pass.expanded_bytes.saturating_add(bytes) > MAX_EXPANDED_BYTES {
+        if self.pass.expanded_bytes.saturating_add(bytes) > self.files.room {
             self.pass.abandoned = true;
-            return Err(span.error("macros and repetitions make more than 32 MiB of text"));
+            let room = size(self.files.room as usize);
+            return Err(span.error(format!("macros and repetitions make more than {room} of text")));
         }
         Ok(())
     }

@@ -10,8 +10,7 @@ use super::{
     source::Span,
     symbols::Symbols,
 };
-
-const MAX_NESTING: usize = 100;
+use crate::limits::NESTING;
 
 /// Whose order of operators holds.
 #[derive(Clone, Copy)]
@@ -76,9 +75,10 @@ pub fn parse(
     order: Precedence,
 ) -> Result<Expr> {
     let start = *cursor;
-    let mut parser = Parser { cursor: start, symbols, here, order, terms: Vec::new() };
+    let mut parser = Parser { cursor: start, symbols, here, order, terms: Vec::with_capacity(1) };
     parser.binary(0, 0)?;
     *cursor = parser.cursor;
+    parser.terms.shrink_to_fit();
     Ok(Expr { terms: parser.terms, span: cursor.since(start) })
 }
 
@@ -141,8 +141,8 @@ impl Parser<'_, '_> {
 
     fn unary(&mut self, depth: usize) -> Result<()> {
         let start = self.cursor;
-        if depth > MAX_NESTING {
-            return Err(start.expected(&format!("at most {MAX_NESTING} levels of nesting")));
+        if depth > NESTING {
+            return Err(start.expected(&format!("at most {NESTING} levels of nesting")));
         }
         for (sign, operator) in [("-", Some(Unary::Negate)), ("~", Some(Unary::Not)), ("+", None)] {
             if self.cursor.eat(sign) {

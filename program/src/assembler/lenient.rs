@@ -1,26 +1,33 @@
 //! What coursework may do that GNU as refuses or reads otherwise.
 
+use std::borrow::Cow;
+
 use super::{
     cursor::Cursor,
-    error::{Diagnostic, MAX_ERRORS, Result},
-    mnemonic,
+    error::{Diagnostic, Result},
     pass::Pass,
     sections::Class,
     source::Span,
-    statement::{self, Statement, token_length},
+    statement::{Statement, token_length},
     symbols::Definition,
-    synthetic,
+    synthetic::is_instruction,
 };
+use crate::limits::REPORTS;
 
 /// Blanks out stray commas and doubled `%` signs in text that has no comments.
 pub fn tidy(clean: &mut [u8], file: u32, warnings: &mut Vec<Diagnostic>) {
-    let strays: Vec<u32> = statement::split(clean, file).iter().flat_map(strays).collect();
-    for start in strays {
-        let sign = std::mem::replace(&mut clean[start as usize], b' ') as char;
-        if warnings.len() < MAX_ERRORS {
-            let span = Span { file, start, end: start + 1 };
-            warnings.push(span.error(format!("this stray `{sign}` is ignored")));
+    let mut offset = 0;
+    for line in clean.split_mut(|byte| *byte == b'\n') {
+        let text = line.trim_ascii_end();
+        let span = Span { file, start: offset, end: offset + text.len() as u32 };
+        for start in strays(&Statement { text: Cow::Borrowed(text), span }) {
+            let sign = std::mem::replace(&mut line[(start - offset) as usize], b' ') as char;
+            if warnings.len() < REPORTS {
+                let span = Span { file, start, end: start + 1 };
+                warnings.push(span.error(format!("this stray `{sign}` is ignored")));
+            }
         }
+        offset += line.len() as u32 + 1;
     }
 }
 
@@ -28,8 +35,7 @@ fn strays(statement: &Statement) -> Vec<u32> {
     let mut cursor = Cursor::new(statement);
     while cursor.label().is_some() {}
     let name = cursor.name().unwrap_or_default().to_ascii_lowercase();
-    let is_instruction =
-        !mnemonic::candidates(&name).is_empty() || synthetic::names().any(|known| known == name);
+    let is_instruction = is_instruction(&name);
     // The arguments of a macro may be empty.
     if !is_instruction && (!name.starts_with('.') || name.starts_with(".i")) {
         return Vec::new();
@@ -56,7 +62,7 @@ fn strays(statement: &Statement) -> Vec<u32> {
 
 impl Pass {
     pub fn warn(&mut self, warning: Diagnostic) {
-        if self.warnings.len() < MAX_ERRORS {
+        if self.warnings.len() < REPORTS {
             self.warnings.push(warning);
         }
     }

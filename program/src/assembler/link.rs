@@ -6,7 +6,7 @@ use sparcwalk_frames::{Addr, Symbol, SymbolKind};
 
 use super::{
     data::integer_bytes,
-    error::{Diagnostic, MAX_ERRORS},
+    error::Diagnostic,
     expression::{Fault, Scope},
     pass::{Fixup, Pass},
     placement,
@@ -17,7 +17,7 @@ use super::{
     source_map::Code,
     symbols::{Binding, Definition, Entry, SymbolId},
 };
-use crate::{Image, library};
+use crate::{Image, library, limits::REPORTS};
 
 pub struct Linked {
     pub image: Image,
@@ -35,6 +35,10 @@ pub enum Outcome {
 
 /// The program starts at `start`, or else at `_start`.
 pub fn link(mut pass: Pass, start: Option<Place>) -> Outcome {
+    // Only a pass that guessed is worth linking once it has been abandoned.
+    if pass.abandoned && pass.guessed.is_empty() {
+        return Outcome::Failed(pass.errors);
+    }
     join_globals(&mut pass);
     let addresses = match placement::addresses(&pass.sections.all, pass.target.requested()) {
         Ok(addresses) => addresses,
@@ -78,7 +82,10 @@ pub fn link(mut pass: Pass, start: Option<Place>) -> Outcome {
 }
 
 fn hand_written(pass: &Pass, address: impl Fn(Place) -> Option<Addr>) -> Vec<Range<Addr>> {
-    let is_own = |index: &usize| !pass.compiled.iter().any(|range| range.contains(index));
+    let is_own = |index: &usize| {
+        let next = pass.compiled.partition_point(|range| range.end <= *index);
+        pass.compiled.get(next).is_none_or(|range| !range.contains(index))
+    };
     let own = (0..pass.code.len()).filter(is_own);
     let mut all: Vec<Addr> = own.filter_map(|index| address(pass.code[index].0)).collect();
     all.sort_unstable();
@@ -109,7 +116,7 @@ fn apply_fixups(pass: &mut Pass, resolved: &Resolved) -> Vec<Unknown> {
         };
         match bytes {
             Ok(Ok(bytes)) => pass.sections.patch(place, &bytes),
-            Ok(Err(error)) if pass.errors.len() < MAX_ERRORS => pass.errors.push(error),
+            Ok(Err(error)) if pass.errors.len() < REPORTS => pass.errors.push(error),
             Ok(Err(_)) => break,
             Err(unknown) => unknowns.push(unknown),
         }
@@ -121,7 +128,7 @@ fn apply_fixups(pass: &mut Pass, resolved: &Resolved) -> Vec<Unknown> {
 fn explain_unknowns(pass: &mut Pass, unknowns: Vec<Unknown>) {
     let mut seen = Vec::new();
     for (fault, span) in unknowns {
-        if seen.len() == MAX_ERRORS || seen.contains(&fault) {
+        if seen.len() == REPORTS || seen.contains(&fault) {
             continue;
         }
         seen.push(fault);
@@ -165,7 +172,7 @@ fn undefined(entries: &[Entry], id: SymbolId) -> Diagnostic {
     } else {
         error.suggest(
             name,
-            defined.map(|entry| &*entry.name).chain(library::names().map(|it| -> &str { it })),
+            library::names().map(|it| -> &str { it }).chain(defined.map(|entry| &*entry.name)),
         )
     }
 }

@@ -6,8 +6,7 @@ use super::{
     source::Span,
     statement::token_length,
 };
-
-const MAX_PARAMETERS: usize = 100;
+use crate::limits::MACRO_PARAMETERS;
 
 /// A parameter's name and the text that stands for it.
 pub type Bindings = Vec<(String, Vec<u8>)>;
@@ -50,8 +49,8 @@ pub fn parameters(cursor: &mut Cursor) -> Result<Vec<Parameter>> {
     cursor.eat(",");
     while !cursor.at_end() {
         let (name, span) = cursor.expect_name()?;
-        if parameters.len() == MAX_PARAMETERS {
-            return Err(span.error(format!("a macro takes at most {MAX_PARAMETERS} parameters")));
+        if parameters.len() == MACRO_PARAMETERS {
+            return Err(span.error(format!("a macro takes at most {MACRO_PARAMETERS} parameters")));
         }
         let (required, variadic) = (cursor.eat(":req"), cursor.eat(":vararg"));
         let default = if cursor.eat("=") { argument(cursor) } else { Vec::new() };
@@ -91,9 +90,9 @@ pub fn bind(parameters: &[Parameter], cursor: &mut Cursor, call: Span) -> Result
 }
 
 /// Replaces each `\name` and drops each `\()`. It gives up once the text is longer than `limit`.
-pub fn substitute(mut text: &[u8], bindings: &Bindings, limit: u64) -> Vec<u8> {
+pub fn substitute(mut text: &[u8], bindings: &Bindings, limit: usize) -> Vec<u8> {
     let mut result = Vec::with_capacity(text.len());
-    while let ([byte, rest @ ..], true) = (text, result.len() as u64 <= limit) {
+    while let ([byte, rest @ ..], true) = (text, result.len() <= limit) {
         let length = match (byte, rest) {
             (b'\\', [b'(', b')', after @ ..]) => {
                 text = after;
@@ -104,7 +103,8 @@ pub fn substitute(mut text: &[u8], bindings: &Bindings, limit: u64) -> Vec<u8> {
             _ => 0,
         };
         let (name, after) = rest.split_at(length);
-        match bindings.iter().find(|(known, _)| known.as_bytes() == name) {
+        let mut known = bindings.iter().take_while(|_| !name.is_empty());
+        match known.find(|(known, _)| known.as_bytes() == name) {
             Some((_, value)) => {
                 result.extend(value);
                 text = after;

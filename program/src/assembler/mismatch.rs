@@ -1,6 +1,6 @@
 //! Explains why operands fit no row of the instruction table.
 
-use sparcwalk_isa::{Arch, Field, Op, Problem};
+use sparcwalk_isa::{Arch, Field, Op, Operand, Problem, Reg};
 
 use super::{
     error::Diagnostic,
@@ -34,10 +34,8 @@ impl Mismatch {
 
     pub fn explain(self, written: &Written) -> Diagnostic {
         let error = self.span.error(self.problem.to_string());
-        let is_memory = |span| {
-            let mut arguments = written.arguments.iter();
-            arguments.any(|given| given.span == span && matches!(given.form, Form::Memory(..)))
-        };
+        let given = written.arguments.iter().find(|given| given.span == self.span);
+        let form = given.map(|given| &given.form);
         match self.problem {
             Problem::OperandCount(count) => {
                 let fields = self.op.row().fields;
@@ -59,6 +57,14 @@ impl Mismatch {
             Problem::OutOfRange { .. } if self.op == Op::Save => {
                 error.help("for a large frame, write `set -size, %g1` and `save %sp, %g1, %sp`")
             }
+            Problem::OutOfRange { .. } if self.op == Op::Jmpl => {
+                error.help("go to a label with `ba` or `call`")
+            }
+            Problem::OutOfRange { range, .. }
+                if *range.start() < 0 && matches!(form, Some(Form::Memory(Reg::G0, ..))) =>
+            {
+                error.help("load the address first, with `set label, %g1`, and use `[%g1]`")
+            }
             Problem::OutOfRange { range, .. } if *range.start() < 0 => {
                 error.help("load it into a register first, with `set value, %g1`")
             }
@@ -67,14 +73,38 @@ impl Mismatch {
                 .error("this is a V9 instruction, and the architecture is v8")
                 .help("use --arch v8plus for a 32-bit program, or --arch v9 for a 64-bit one"),
             Problem::NotOn(_) => error.help("V9 dropped it; use --arch v8"),
-            Problem::Expected(Field::Rs1 | Field::Rd | Field::Source(_))
-                if is_memory(self.span) =>
-            {
-                error.help(
-                    "only loads and stores reach memory: `ld [address], reg`, `st reg, [address]`",
-                )
-            }
+            Problem::Expected(field) => match form.and_then(|form| self.advice(field, form)) {
+                Some(advice) => error.help(advice),
+                None => error,
+            },
             _ => error,
         }
+    }
+
+    /// What was probably meant by an operand that does not suit its field.
+    fn advice(&self, field: Field, form: &Form) -> Option<&'static str> {
+        let fields = self.op.row().fields;
+        let is_store = fields.last() == Some(&Field::Memory);
+        Some(match (field, form) {
+            (Field::Rd, Form::Value(_)) if is_store => {
+                "only a register is stored: `mov` it to one first"
+            }
+            (Field::Rd, Form::Memory(..)) if is_store => "a store is written `st reg, [address]`",
+            (Field::Memory, Form::Register(_)) if !is_store => {
+                "a load is written `ld [address], reg`"
+            }
+            (Field::Rs1 | Field::Rd | Field::Source(_), Form::Memory(..)) => {
+                "only loads and stores reach memory: `ld [address], reg`, `st reg, [address]`"
+            }
+            (Field::Rd, Form::Value(_)) => "the destination comes last, as in `mov 5, %o0`",
+            (Field::Rs1, Form::Value(_)) => "only the second source may be a constant",
+            (Field::Source(_) | Field::Rd, Form::Register(Operand::Float(_)))
+                if self.op == Op::Or =>
+            {
+                "`fmovs` copies a floating-point register; to or from an integer one, go through memory"
+            }
+            (Field::Displacement(_), Form::Register(_)) => "go to a register's address with `jmp`",
+            _ => return None,
+        })
     }
 }

@@ -1,8 +1,8 @@
 //! An assembler and linker for GNU-style source and for coursework.
 //!
-//! `units` gets the files ready, `statement` cuts a file into statements, `expand` applies macros and conditionals, `pass` lays
-//! each statement out in its section, and `link` places the sections and fills in what waited for
-//! an address.
+//! `units` gets the files ready, `statement` cuts a file into statements, `expand` applies macros
+//! and conditionals, `pass` lays each statement out in its section, and `link` places the sections
+//! and fills in what waited for an address.
 
 mod cursor;
 mod data;
@@ -12,6 +12,7 @@ mod error;
 mod expand;
 mod expression;
 mod expression_parser;
+mod habits;
 mod lenient;
 mod link;
 mod macros;
@@ -39,19 +40,17 @@ use std::{ops::Range, path::PathBuf};
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::Arch;
 
-use crate::{Image, library};
+use crate::{Image, file::Reach, library, limits};
+pub(crate) use error::Diagnostic;
 pub use error::{AssemblyError, Warnings};
-pub(crate) use error::{Diagnostic, MAX_ERRORS};
 use link::{Linked, Outcome};
 use pass::Pass;
 pub use source::SourceFile;
-use source::Text;
 pub(crate) use source::{Line, Span};
 pub use source_map::SourceMap;
 pub use startup::Runtime;
 use startup::Startup;
 pub(crate) use texts::Texts;
-pub(crate) use units::has_extension;
 use units::{Dialect, Units};
 
 /// An assembled and linked program.
@@ -61,6 +60,8 @@ pub struct Assembly {
     pub image: Image,
     /// The line that each instruction came from.
     pub source_map: SourceMap,
+    /// The real paths of the files that it includes, less the compiler's own headers.
+    pub included: Vec<PathBuf>,
     /// What it expects to find around it.
     pub runtime: Runtime,
     /// The code that came from neither a compiler nor the library, by rising address.
@@ -88,30 +89,37 @@ pub fn assemble(sources: &[SourceFile], arch: Option<Arch>) -> Result<Assembly, 
     assemble_including(sources, arch, &[])
 }
 
-/// As [`assemble`], where source may include the files under `folders`.
+/// As [`assemble`], where source may include the files that are among `places` or under them.
 pub(crate) fn assemble_including(
     sources: &[SourceFile],
     arch: Option<Arch>,
-    folders: &[PathBuf],
+    places: &[PathBuf],
 ) -> Result<Assembly, AssemblyError> {
-    let mut texts = Texts::new(folders);
+    let mut texts = Texts::new(Reach::new(places));
     let mut units = Units::new(sources, arch, &mut texts)?;
     let (linked, runtime) = match settle(&units, &mut texts) {
         Ok(settled) => settled,
-        Err(errors) => return Err(AssemblyError::new(&texts, errors)),
+        Err(errors) => {
+            let explained = |error| habits::explain(error, &texts, &units);
+            let errors = Diagnostic::first_few(errors).into_iter().map(explained).collect();
+            return Err(AssemblyError::new(&texts, errors));
+        }
     };
     let Linked { image, code, hand_written, warnings } = linked;
     units.warnings.extend(warnings);
     let warnings = Warnings::new(&texts, units.warnings);
-    let source_map = SourceMap::new(texts.into_vec(), code);
-    Ok(Assembly { image, source_map, runtime, hand_written, warnings })
+    let (texts, included) = texts.finish();
+    let source_map = SourceMap::new(texts, code);
+    Ok(Assembly { image, source_map, included, runtime, hand_written, warnings })
 }
 
 /// Repeats the pass until every size that it had to guess was right.
 fn settle(units: &Units, texts: &mut Texts) -> Result<(Linked, Runtime), Vec<Diagnostic>> {
     let split =
         |(file, bytes): (&usize, _)| (*file, statement::split(Vec::as_slice(bytes), *file as u32));
-    let files = expand::Files { statements: units.clean.iter().map(split).collect(), units };
+    let statements = units.clean.iter().map(split).collect();
+    let room = limits::expansion_bytes(texts.original_bytes) as u64;
+    let files = expand::Files { statements, units, room };
     let (mut guesses, mut passes) = (Vec::new(), 1);
     loop {
         let mut pass = Pass::new(units.arch, guesses);
@@ -144,8 +152,9 @@ fn add_library(
     texts: &mut Texts,
     files: &expand::Files,
 ) -> Result<(), Diagnostic> {
-    let source = library::source(&startup.wanted, pass.target.requested());
-    let file = texts.add(Text::made("the built-in library".into(), source.into(), Vec::new()));
+    let source = library::source(&startup.wanted, startup.main, pass.target.requested());
+    let file = texts.add_made("the built-in library".into(), source.into(), Vec::new());
+    let file = file.map_err(Diagnostic::of_program)?;
     let clean = statement::without_comments(&texts[file].bytes, file as u32, false)?;
     let own_code = pass.code.len();
     pass.begin_file(Dialect::default());

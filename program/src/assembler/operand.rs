@@ -96,6 +96,7 @@ impl Pass {
             }
         }
         cursor.expect_end()?;
+        written.arguments.shrink_to_fit();
         Ok(written)
     }
 

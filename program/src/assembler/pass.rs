@@ -6,7 +6,7 @@ use sparcwalk_isa::Arch;
 
 use super::{
     cursor::Cursor,
-    error::{Diagnostic, MAX_ERRORS, Result},
+    error::{Diagnostic, Result},
     expression::{Expr, Fault},
     expression_parser::{self, Precedence},
     mnemonic,
@@ -19,6 +19,7 @@ use super::{
     synthetic,
     units::Dialect,
 };
+use crate::limits::{EXPRESSION_TERMS, LINK_ITEMS, REPORTS, SECTIONS};
 
 /// Bytes that wait for an address or a later definition.
 pub enum Fixup {
@@ -40,6 +41,8 @@ pub struct Pass {
     pub errors: Vec<Diagnostic>,
     /// How much text macros and repetitions have made.
     pub expanded_bytes: u64,
+    /// How many terms the expressions with an operator have had.
+    terms: usize,
     /// Whether a limit ended the pass early, so that names may be missing.
     pub abandoned: bool,
     pub warnings: Vec<Diagnostic>,
@@ -70,6 +73,7 @@ impl Pass {
             guesses,
             errors: Vec::new(),
             expanded_bytes: 0,
+            terms: 0,
             abandoned: false,
             warnings: Vec::new(),
             dialect: Dialect::default(),
@@ -105,12 +109,30 @@ impl Pass {
 
     pub fn report(&mut self, result: Result<()>) {
         self.errors.extend(result.err());
-        self.abandoned |= self.errors.len() >= MAX_ERRORS;
+        self.abandoned |= self.errors.len() >= REPORTS;
+    }
+
+    /// Ends the pass if the statement at `span` has left too much for the link.
+    pub fn check_size(&mut self, span: Span) {
+        let items = self.symbols.entries.len() + self.fixups.len() + self.guessed.len();
+        let counts = [
+            (items, LINK_ITEMS, "symbols and uses of addresses"),
+            (self.terms, EXPRESSION_TERMS, "terms in its expressions"),
+            (self.sections.all.len(), SECTIONS, "sections"),
+        ];
+        let passed = counts.into_iter().find(|(count, limit, _)| count > limit);
+        if let Some((_, limit, what)) = passed.filter(|_| !self.abandoned) {
+            self.errors.push(span.error(format!("a program has at most {limit} {what}")));
+            self.abandoned = true;
+        }
     }
 
     pub fn expression(&mut self, cursor: &mut Cursor) -> Result<Expr> {
         let (mut again, here) = (*cursor, self.sections.here());
         let by_gnu = expression_parser::parse(cursor, &mut self.symbols, here, Precedence::Gnu)?;
+        if by_gnu.terms.len() > 1 {
+            self.terms += by_gnu.terms.len();
+        }
         // One operator cannot be grouped in two ways.
         if !self.dialect.is_course || by_gnu.terms.len() < 5 {
             return Ok(by_gnu);
@@ -149,7 +171,7 @@ impl Pass {
     }
 
     pub fn labels(&mut self, cursor: &mut Cursor) {
-        while let Some((name, span)) = cursor.label() {
+        while let Some((name, span)) = cursor.label().filter(|_| !self.abandoned) {
             let defined = self.symbols.define_label(&name, span, self.sections.here());
             self.fresh_labels.extend(defined.as_ref().ok());
             self.report(defined.map(drop));
@@ -192,7 +214,7 @@ impl Pass {
     }
 
     fn instruction(&mut self, name: String, span: Span, cursor: &mut Cursor) -> Result<()> {
-        if mnemonic::candidates(&name).is_empty() && !synthetic::names().any(|n| n == name) {
+        if !synthetic::is_instruction(&name) {
             let error = span.error(format!("unknown instruction `{name}`"));
             return Err(error.suggest(&name, mnemonic::names().chain(synthetic::names())));
         }

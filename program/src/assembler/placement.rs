@@ -5,9 +5,9 @@ use sparcwalk_isa::Arch;
 
 use super::{
     error::{Diagnostic, Result},
-    sections::{Class, MAX_CONTENT_BYTES, MAX_ZERO_BYTES, Section, code_padding},
+    sections::{Class, Section, code_padding},
 };
-use crate::{Permissions, Segment};
+use crate::{Permissions, Segment, limits};
 
 const PAGE_BYTES: u64 = 0x2000;
 
@@ -32,11 +32,12 @@ pub fn addresses(sections: &[Section], arch: Arch) -> Result<Vec<Option<u64>>> {
         let address = next.next_multiple_of(section.alignment);
         addresses[index] = Some(address);
         next = address + section.size;
-        let zeros = if class.has_bytes() { 0 } else { MAX_ZERO_BYTES };
-        if next - base > 2 * MAX_CONTENT_BYTES + zeros {
-            return Err(Diagnostic::of_program(
-                "aligning the sections makes the program too large",
-            ));
+        let zeros = if class.has_bytes() { 0 } else { limits::ZERO_BYTES };
+        let limit = 2 * limits::CONTENT_BYTES + zeros;
+        if next - base > limit as u64 {
+            let limit = limits::size(limit);
+            let message = format!("aligning the sections makes the program larger than {limit}");
+            return Err(Diagnostic::of_program(message));
         }
     }
     Ok(addresses)

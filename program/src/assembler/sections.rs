@@ -4,11 +4,7 @@ use rustc_hash::FxHashMap;
 use sparcwalk_isa::Arch;
 
 use super::{error::Result, source::Span};
-
-/// The most code and initialised data in a program.
-pub const MAX_CONTENT_BYTES: u64 = 64 << 20;
-/// The most zero-filled space in a program.
-pub const MAX_ZERO_BYTES: u64 = 1 << 30;
+use crate::limits::{self, CONTENT_BYTES, ZERO_BYTES};
 
 pub const NOP: u32 = 0x0100_0000;
 /// `ba,a,pt %xcc` with no displacement.
@@ -157,13 +153,14 @@ impl Sections {
             return Err(span.error("this section holds only zeros").help("use `.data` for values"));
         }
         let (total, limit, what) = if class.has_bytes() {
-            (&mut self.content_bytes, MAX_CONTENT_BYTES, "64 MiB of code and data")
+            (&mut self.content_bytes, CONTENT_BYTES, "code and data")
         } else {
-            (&mut self.zero_bytes, MAX_ZERO_BYTES, "1 GiB of zero-filled space")
+            (&mut self.zero_bytes, ZERO_BYTES, "zero-filled space")
         };
         let length = count.saturating_mul(pattern.len() as u64);
-        if length > limit - *total {
-            return Err(span.error(format!("the program would have more than {what}")));
+        if length > limit as u64 - *total {
+            let limit = limits::size(limit);
+            return Err(span.error(format!("the program would have more than {limit} of {what}")));
         }
         *total += length;
         let section = self.section();

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-const MAX_FILE_BYTES: usize = 256 << 20;
-
 /// One file of assembly source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceFile {
@@ -11,6 +9,28 @@ pub struct SourceFile {
     pub name: String,
     /// Its contents, in any encoding that extends ASCII.
     pub bytes: Vec<u8>,
+}
+
+impl SourceFile {
+    /// Its bytes with no byte order mark, and with `\n` where a line ended in CRLF or in CR.
+    pub(super) fn text(&self) -> Result<Vec<u8>, &'static str> {
+        let mut rest = match &self.bytes[..] {
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return Err("it is UTF-16: save it as UTF-8"),
+            [0xef, 0xbb, 0xbf, bytes @ ..] | bytes => bytes,
+        };
+        let mut text = Vec::with_capacity(rest.len());
+        while let Some(end) = memchr::memchr(b'\r', rest) {
+            text.extend(&rest[..end]);
+            rest = &rest[end + 1..];
+            text.extend((!rest.starts_with(b"\n")).then_some(b'\n'));
+        }
+        text.extend(rest);
+        Ok(text)
+    }
+}
+
+pub fn count_lines(bytes: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', bytes).count()
 }
 
 /// A stretch of bytes in one [`Text`].
@@ -55,22 +75,8 @@ pub struct Text {
 }
 
 impl Text {
-    pub fn new(source: &SourceFile) -> Result<Text, &'static str> {
-        let bytes = match &source.bytes[..] {
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return Err("it is UTF-16: save it as UTF-8"),
-            bytes if bytes.len() > MAX_FILE_BYTES => return Err("it is larger than 256 MiB"),
-            [0xef, 0xbb, 0xbf, bytes @ ..] | bytes => bytes,
-        };
-        // From here on a line ends in `\n` alone, whether it ended in CRLF or in CR.
-        let bytes: Vec<u8> = (0..bytes.len())
-            .filter(|&at| !bytes[at..].starts_with(b"\r\n"))
-            .map(|at| if bytes[at] == b'\r' { b'\n' } else { bytes[at] })
-            .collect();
-        Ok(Text { is_original: true, ..Text::made(source.name.clone(), bytes, Vec::new()) })
-    }
-
-    pub fn made(name: String, bytes: Vec<u8>, origins: Vec<(u32, Line)>) -> Text {
-        let breaks = (1..).zip(&bytes).filter(|(_, byte)| **byte == b'\n').map(|(next, _)| next);
+    pub fn new(name: String, bytes: Vec<u8>, origins: Vec<(u32, Line)>) -> Text {
+        let breaks = memchr::memchr_iter(b'\n', &bytes).map(|at| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
         Text { name, bytes, line_starts, origins, is_original: false }
     }
@@ -98,10 +104,5 @@ impl Text {
 
 /// Source bytes as text that is safe to show on a terminal.
 pub fn printable(bytes: &[u8]) -> String {
-    let harmless = |c: char| match c {
-        '\t' => ' ',
-        _ if c.is_control() => char::REPLACEMENT_CHARACTER,
-        _ => c,
-    };
-    String::from_utf8_lossy(bytes).chars().map(harmless).collect()
+    sparcwalk_frames::printable(&String::from_utf8_lossy(bytes).replace('\t', " "))
 }

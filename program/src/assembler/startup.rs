@@ -28,9 +28,14 @@ pub struct Startup {
     pub runtime: Runtime,
     /// Its first instruction, unless that is `_start`.
     pub entry: Option<Place>,
+    /// What the library's `_start` calls.
+    pub main: &'static str,
     /// The names that the library must define.
     pub wanted: BTreeSet<&'static str>,
 }
+
+/// SunOS 4 puts an underscore before each name from C.
+const SUNOS_MAIN: &str = "_main";
 
 /// `ta 1`, with which ISEM prints a character.
 const ISEM_PRINT: [u8; 4] = 0x91d0_2001u32.to_be_bytes();
@@ -42,22 +47,38 @@ fn is_defined(entry: &Entry) -> bool {
 impl Startup {
     /// Call this once the pass has seen every file that was named.
     pub fn of(pass: &mut Pass) -> Startup {
-        let mut wanted = missing_names(&pass.symbols.entries);
-        let runtime = if wanted.is_empty() { Runtime::None } else { Runtime::Course };
         let entries = &mut pass.symbols.entries;
-        if entries.iter().any(|entry| entry.name == "_start" && is_defined(entry)) {
-            return Startup { runtime, entry: None, wanted };
+        let defines = |name| entries.iter().any(|entry| entry.name == name && is_defined(entry));
+        let first = ["_start", "main", SUNOS_MAIN].into_iter().find(|name| defines(*name));
+        if first == Some(SUNOS_MAIN) {
+            drop_underscores(entries);
         }
-        let mut mains: Vec<_> =
-            entries.iter_mut().filter(|entry| entry.name == "main" && is_defined(entry)).collect();
-        if let [only] = &mut mains[..] {
-            only.binding = Binding::Global;
-        }
-        if !mains.is_empty() {
-            wanted.insert("_start");
-            return Startup { runtime: Runtime::Course, entry: None, wanted };
-        }
-        Startup { runtime: Runtime::Isem, entry: isem_entry(pass), wanted }
+        let (mut wanted, main) = (missing_names(entries), first.unwrap_or("main"));
+        let (runtime, entry) = match first {
+            Some("_start") if wanted.is_empty() => (Runtime::None, None),
+            Some("_start") => (Runtime::Course, None),
+            Some(_) => {
+                let mut mains = entries.iter_mut().filter(|it| it.name == main && is_defined(it));
+                if let (Some(only), None) = (mains.next(), mains.next()) {
+                    only.binding = Binding::Global;
+                }
+                wanted.insert("_start");
+                (Runtime::Course, None)
+            }
+            None => (Runtime::Isem, isem_entry(pass)),
+        };
+        Startup { runtime, entry, main, wanted }
+    }
+}
+
+/// Makes `_printf` mean `printf`, unless the program defines it.
+fn drop_underscores(entries: &mut [Entry]) {
+    let mut names: FxHashSet<String> = library::names().map(|name| format!("_{name}")).collect();
+    for entry in entries.iter().filter(|entry| is_defined(entry)) {
+        names.remove(&entry.name);
+    }
+    for entry in entries.iter_mut().filter(|entry| names.contains(&entry.name)) {
+        entry.name.remove(0);
     }
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{error::Result, source::Span};
+use crate::limits::{STATEMENT_BYTES, size};
 
 /// What DOS editors leave at the end of a file.
 const END_OF_FILE: u8 = 0x1a;
@@ -13,6 +14,17 @@ pub struct Statement<'a> {
     /// Borrowed if it is exactly the text at `span`; owned if a macro made it.
     pub text: Cow<'a, [u8]>,
     pub span: Span,
+}
+
+impl Statement<'_> {
+    pub fn check_length(&self) -> Result<()> {
+        if self.text.len() > STATEMENT_BYTES {
+            return Err(self
+                .span
+                .error(format!("a statement has at most {}", size(STATEMENT_BYTES))));
+        }
+        Ok(())
+    }
 }
 
 /// The length of the string or character constant that `bytes` starts with, or else 1.

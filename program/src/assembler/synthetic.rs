@@ -104,6 +104,11 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     V8_RULES.iter().chain(V9_RULES).map(|(name, ..)| *name).chain(SETS)
 }
 
+/// Whether a word in lower case is a real or a synthetic instruction.
+pub fn is_instruction(name: &str) -> bool {
+    !candidates(name).is_empty() || names().any(|known| known == name)
+}
+
 pub fn has_shape(arguments: &[Argument], shape: &str) -> bool {
     arguments.len() == shape.len()
         && arguments.iter().zip(shape.chars()).all(|(argument, letter)| {

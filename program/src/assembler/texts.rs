@@ -1,6 +1,7 @@
 //! Every text of a program: the files named, those that they include, and what tools make of them.
 
 use std::{
+    collections::BTreeSet,
     ops::Deref,
     path::{Path, PathBuf},
 };
@@ -8,19 +9,45 @@ use std::{
 use rustc_hash::FxHashMap;
 use sparcwalk_frames::printable_path;
 
-use super::source::{Line, SourceFile, Span, Text};
-use crate::read_file;
-
-const MAX_INCLUDED_FILES: usize = 200;
-const MAX_INCLUDED_BYTES: u64 = 8 << 20;
+use super::source::{Line, SourceFile, Span, Text, count_lines};
+use crate::{
+    file::{NOT_GRANTED, Reach},
+    limits::{INCLUDED_BYTES, INCLUDED_FILES, INCLUDED_NAMES, SOURCE_BYTES, SOURCE_LINES, size},
+    read_file,
+};
 
 pub struct Texts {
     all: Vec<Text>,
-    /// The folders from which files may be included, with no link in their paths.
-    folders: Vec<PathBuf>,
+    bytes: usize,
+    lines: usize,
+    /// How much of `bytes` the user wrote.
+    pub original_bytes: usize,
+    pub reach: Reach,
+    /// What each name means in each text.
+    lookups: FxHashMap<(usize, String), Result<usize, NotIncluded>>,
     /// The files that have been included, by their real paths.
     included: FxHashMap<PathBuf, usize>,
     included_bytes: u64,
+    /// Those that the compiler included.
+    pub headers: BTreeSet<PathBuf>,
+}
+
+/// Why a file is not included.
+#[derive(Clone)]
+pub struct NotIncluded {
+    pub message: String,
+    /// Whether there is no such file within reach, as against one that cannot be used.
+    pub is_absent: bool,
+}
+
+impl NotIncluded {
+    fn unusable(cause: impl ToString) -> NotIncluded {
+        NotIncluded { message: cause.to_string(), is_absent: false }
+    }
+
+    fn absent(cause: &str) -> NotIncluded {
+        NotIncluded { message: cause.to_owned(), is_absent: true }
+    }
 }
 
 impl Deref for Texts {
@@ -32,18 +59,51 @@ impl Deref for Texts {
 }
 
 impl Texts {
-    pub fn new(folders: &[PathBuf]) -> Texts {
-        let folders = folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
-        Texts { all: Vec::new(), folders, included: FxHashMap::default(), included_bytes: 0 }
+    pub fn new(reach: Reach) -> Texts {
+        Texts {
+            all: Vec::new(),
+            bytes: 0,
+            lines: 0,
+            original_bytes: 0,
+            reach,
+            lookups: FxHashMap::default(),
+            included: FxHashMap::default(),
+            included_bytes: 0,
+            headers: BTreeSet::new(),
+        }
     }
 
-    pub fn add(&mut self, text: Text) -> usize {
-        self.all.push(text);
-        self.all.len() - 1
+    /// Adds a file of the user's.
+    pub fn add_file(&mut self, source: &SourceFile) -> Result<usize, String> {
+        let bytes = source.text()?;
+        let length = bytes.len();
+        let file = self.add_made(source.name.clone(), bytes, Vec::new())?;
+        self.all[file].is_original = true;
+        self.original_bytes += length;
+        Ok(file)
     }
 
-    pub fn into_vec(self) -> Vec<Text> {
-        self.all
+    /// Adds what a tool made, with the line that it made each stretch of.
+    pub fn add_made(
+        &mut self,
+        name: String,
+        bytes: Vec<u8>,
+        origins: Vec<(u32, Line)>,
+    ) -> Result<usize, String> {
+        self.bytes += bytes.len();
+        self.lines += count_lines(&bytes);
+        if self.bytes > SOURCE_BYTES || self.lines > SOURCE_LINES {
+            let bytes = size(SOURCE_BYTES);
+            return Err(format!("a program has at most {SOURCE_LINES} lines, of {bytes} in all"));
+        }
+        self.all.push(Text::new(name, bytes, origins));
+        Ok(self.all.len() - 1)
+    }
+
+    /// The texts, and the real paths of the files that they include.
+    pub fn finish(mut self) -> (Vec<Text>, Vec<PathBuf>) {
+        self.headers.extend(self.included.into_keys());
+        (self.all, self.headers.into_iter().collect())
     }
 
     /// A line, less the blanks around it.
@@ -52,28 +112,46 @@ impl Texts {
     }
 
     /// Reads the file that text `from` names: beside that text, or else in the working directory.
-    pub fn include(&mut self, name: &str, from: usize) -> Result<usize, String> {
-        let refuse = |cause: &str| format!("`{name}` cannot be included: {cause}");
+    pub fn include(&mut self, name: &str, from: usize) -> Result<usize, NotIncluded> {
+        let key = (from, name.to_owned());
+        let found = match self.lookups.get(&key) {
+            Some(known) => known.clone(),
+            None if self.lookups.len() == INCLUDED_NAMES => Err(NotIncluded::unusable(
+                format_args!("a program may look for {INCLUDED_NAMES} names"),
+            )),
+            None => {
+                let found = self.look_for(name, from);
+                self.lookups.entry(key).or_insert(found).clone()
+            }
+        };
+        found.map_err(|why| {
+            let message = format!("`{name:.100}` cannot be included: {}", why.message);
+            NotIncluded { message, ..why }
+        })
+    }
+
+    fn look_for(&mut self, name: &str, from: usize) -> Result<usize, NotIncluded> {
         let places = [Path::new(&self.all[from].name).with_file_name("").join(name), name.into()];
         let found = places.into_iter().find_map(|path| Some((path.canonicalize().ok()?, path)));
-        let (real, path) = found.ok_or_else(|| refuse("there is no such file"))?;
+        let (real, path) = found.ok_or_else(|| NotIncluded::absent("there is no such file"))?;
         if let Some(known) = self.included.get(&real) {
             return Ok(*known);
         }
-        if !self.folders.iter().any(|folder| real.starts_with(folder)) {
-            return Err(refuse(
-                "it is outside the working directory and the folders named; grant it with --allow",
-            ));
+        if !self.reach.covers(&real) {
+            return Err(NotIncluded::absent(NOT_GRANTED));
         }
         let facts = real.metadata().ok().filter(|facts| facts.is_file());
-        let total = self.included_bytes + facts.ok_or_else(|| refuse("it is not a file"))?.len();
-        if self.included.len() == MAX_INCLUDED_FILES || total > MAX_INCLUDED_BYTES {
-            return Err(refuse("a program may include 200 files, of 8 MiB in all"));
+        let facts = facts.ok_or_else(|| NotIncluded::absent("it is not a file"))?;
+        let total = self.included_bytes + facts.len();
+        if self.included.len() == INCLUDED_FILES || total > INCLUDED_BYTES as u64 {
+            let bytes = size(INCLUDED_BYTES);
+            let limit = format!("a program may include {INCLUDED_FILES} files, of {bytes} in all");
+            return Err(NotIncluded::unusable(limit));
         }
         self.included_bytes = total;
-        let bytes = read_file(&real).map_err(|error| refuse(&error.to_string()))?;
-        let text = Text::new(&SourceFile { name: printable_path(&path), bytes });
-        let file = self.add(text.map_err(refuse)?);
+        let bytes = read_file(&real).map_err(NotIncluded::unusable)?;
+        let file = self.add_file(&SourceFile { name: printable_path(&path), bytes });
+        let file = file.map_err(NotIncluded::unusable)?;
         self.included.insert(real, file);
         Ok(file)
     }

@@ -9,11 +9,16 @@ use super::{
     cursor::{Cursor, is_name_byte},
     error::{AssemblyError, Diagnostic},
     lenient,
-    source::{Line, SourceFile, Text},
+    source::{Line, SourceFile, Span, count_lines},
     statement::{self, Statement, token_length},
     texts::Texts,
 };
-use crate::{compiler, m4};
+use crate::{
+    compiler,
+    file::has_extension,
+    limits::{INCLUDED_NAMES, SOURCE_LINES},
+    m4,
+};
 
 /// How one file is read.
 #[derive(Clone, Copy, Default)]
@@ -35,13 +40,11 @@ pub struct Units {
     pub clean: FxHashMap<usize, Vec<u8>>,
     /// What each name after `.include` means in each text.
     pub included: FxHashMap<(usize, Vec<u8>), Result<usize, String>>,
-    pub has_start: bool,
+    has_start: bool,
+    /// How much text m4 has handled.
+    m4_bytes: usize,
     pub arch: Option<Arch>,
     pub warnings: Vec<Diagnostic>,
-}
-
-pub fn has_extension(name: &Path, any: &[&str]) -> bool {
-    name.extension().is_some_and(|found| any.iter().any(|it| found.eq_ignore_ascii_case(it)))
 }
 
 /// Whether `name` is a whole word of a statement, outside its literals.
@@ -79,7 +82,7 @@ impl Units {
         texts: &mut Texts,
     ) -> Result<usize, AssemblyError> {
         let refuse = |cause: &str| AssemblyError::of_file(&source.name, cause);
-        let file = texts.add(Text::new(source).map_err(refuse)?);
+        let file = texts.add_file(source).map_err(|it| refuse(&it))?;
         let (name, bytes) = (Path::new(&source.name), &texts[file].bytes);
         let is_m4 = || {
             let clean = statement::without_comments(bytes, 0, true);
@@ -89,40 +92,51 @@ impl Units {
             })
         };
         let (bytes, origins) = if has_extension(name, &["c"]) {
-            let assembly =
-                compiler::compile(&source.name, bytes, self.arch).map_err(|it| refuse(&it))?;
+            let compiled = compiler::compile(&source.name, bytes, self.arch, &texts.reach);
+            let compiler::Compiled { assembly, headers } = compiled.map_err(|it| refuse(&it))?;
+            texts.headers.extend(headers);
             let last = texts[file].line_of(u32::MAX);
             let place =
                 |(at, number): (u32, u32)| (at, Line { file, number: number.clamp(1, last) });
             let origins = compiler::lines(&assembly).into_iter().map(place).collect();
             (assembly, origins)
         } else if has_extension(name, &["m", "m4"]) || m4::is_needed_by(bytes) && is_m4() {
-            let output = m4::expand(texts, file, &mut self.warnings)
+            let output = m4::expand(texts, file, &mut self.m4_bytes, &mut self.warnings)
                 .map_err(|error| AssemblyError::new(texts, vec![error]))?;
             (output.bytes, output.origins)
         } else {
             return Ok(file);
         };
-        Ok(texts.add(Text::made(source.name.clone(), bytes, origins)))
+        texts.add_made(source.name.clone(), bytes, origins).map_err(|it| refuse(&it))
     }
 
     fn read(&mut self, texts: &mut Texts) -> Result<(), Diagnostic> {
         let mut files: Vec<usize> = self.named.iter().map(|(file, _)| *file).collect();
-        let mut next = 0;
+        let (mut next, mut lines) = (0, 0);
         while let Some(&file) = files.get(next) {
             let clean = statement::without_comments(&texts[file].bytes, file as u32, true)?;
+            lines += count_lines(&clean);
+            if lines > SOURCE_LINES {
+                let limit =
+                    format!("a program has at most {SOURCE_LINES} lines, counting each `;`");
+                return Err(Diagnostic::of_program(limit));
+            }
             let statements = statement::split(&clean, file as u32);
-            self.has_start |= statements
-                .iter()
-                .any(|it| !it.text.starts_with(b".glob") && mentions(it, "_start"));
-            for name in statements.iter().filter_map(included_name) {
+            statements.iter().try_for_each(Statement::check_length)?;
+            self.has_start |=
+                mentioning(&clean, &statements, "_start").any(|it| !it.text.starts_with(b".glob"));
+            for (name, span) in statements.iter().filter_map(included_name) {
                 let found = texts.include(&String::from_utf8_lossy(&name), file);
                 files.extend(found.clone().ok().filter(|found| !files.contains(found)));
-                self.included.insert((file, name), found);
+                self.included.insert((file, name), found.map_err(|why| why.message));
+                if self.included.len() > INCLUDED_NAMES {
+                    let limit = format!("a program may look for {INCLUDED_NAMES} names to include");
+                    return Err(span.error(limit));
+                }
             }
             if let Some((_, dialect)) = self.named.get_mut(next) {
                 dialect.is_compiled = statements.iter().any(|it| compiler::is_signature(&it.text));
-                dialect.is_pic = is_pic(&statements);
+                dialect.is_pic = is_pic(&clean, &statements);
             }
             next += 1;
             self.clean.insert(file, clean);
@@ -144,24 +158,34 @@ impl Units {
     fn settle_dialects(&mut self) {
         for (file, dialect) in &mut self.named {
             dialect.is_course = !dialect.is_compiled;
-            let statements = statement::split(&self.clean[file], *file as u32);
-            if dialect.is_compiled && compiler::is_64_bit(statements.iter().map(|it| &*it.text)) {
+            let statements = self.clean[file].split(|byte| *byte == b'\n');
+            if dialect.is_compiled && compiler::is_64_bit(statements) {
                 self.arch.get_or_insert(Arch::V9);
             }
         }
     }
 }
 
-fn is_pic(statements: &[Statement]) -> bool {
+/// The statements of `text` that mention `name`. Most texts have none, which is quickly seen.
+fn mentioning<'a>(
+    text: &[u8],
+    statements: &'a [Statement],
+    name: &'a str,
+) -> impl Iterator<Item = &'a Statement<'a>> {
+    let is_there = memchr::memmem::find(text, name.as_bytes()).is_some();
+    statements.iter().take_while(move |_| is_there).filter(move |it| mentions(it, name))
+}
+
+fn is_pic(text: &[u8], statements: &[Statement]) -> bool {
     let table = super::offset_table::NAME;
-    let uses: Vec<_> = statements.iter().filter(|it| mentions(it, table)).collect();
+    let uses: Vec<_> = mentioning(text, statements, table).collect();
     let defines = |it: &&Statement| it.text.starts_with(table.as_bytes());
     !uses.is_empty() && !uses.iter().any(defines)
 }
 
-fn included_name(statement: &Statement) -> Option<Vec<u8>> {
+fn included_name(statement: &Statement) -> Option<(Vec<u8>, Span)> {
     let mut cursor = Cursor::new(statement);
     while cursor.label().is_some() {}
     cursor.name().filter(|word| word.eq_ignore_ascii_case(".include"))?;
-    cursor.string().ok()
+    Some((cursor.string().ok()?, statement.span))
 }

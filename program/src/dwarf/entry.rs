@@ -4,7 +4,7 @@ use std::{iter, ops::Range};
 
 use gimli::{AttributeValue, DebuggingInformationEntry, DwAt, DwTag};
 
-use super::{Reader, unit::Unit};
+use super::{Reader, ranges::Item, unit::Unit};
 
 /// Real chains of origins have three links or so; a damaged one may be a circle.
 const MAX_ORIGINS: usize = 8;
@@ -83,9 +83,12 @@ impl<'a> Entry<'a> {
     }
 
     /// The code that it covers, at link-time addresses.
-    pub(super) fn ranges(&self) -> impl Iterator<Item = Range<u64>> + use<> {
+    pub(super) fn ranges(&self) -> impl Iterator<Item = Range<u64>> + use<'a> {
         let mut ranges = self.unit.raw().die_ranges(&self.raw).ok();
-        iter::from_fn(move || ranges.as_mut()?.next().ok()?).map(|range| range.begin..range.end)
+        let budget = &self.unit.info.budget;
+        iter::from_fn(move || ranges.as_mut()?.next().ok()?)
+            .take_while(|_| budget.admits::<Item<usize>>(2))
+            .map(|range| range.begin..range.end)
     }
 
     pub(super) fn children(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {

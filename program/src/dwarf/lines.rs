@@ -1,6 +1,9 @@
 //! The line table of a unit.
 
-use super::{ranges::RangeMap, unit::Unit};
+use super::{
+    ranges::{Item, RangeMap},
+    unit::Unit,
+};
 
 /// Where some instructions come from.
 pub(super) struct Row {
@@ -19,8 +22,13 @@ impl LineTable {
     pub(super) fn read(unit: Unit<'_>) -> LineTable {
         let mut covered = Vec::new();
         let mut sequence: Vec<(u64, Row)> = Vec::new();
-        let mut rows = unit.raw().line_program.clone().map(|program| program.rows());
-        while let Some(Ok(Some((_, row)))) = rows.as_mut().map(|rows| rows.next_row()) {
+        let budget = &unit.info.budget;
+        let program = (unit.raw().line_program.clone())
+            .filter(|program| budget.admits::<u32>(program.header().unit_length()));
+        let mut rows = program.map(|program| program.rows());
+        while let Some(Ok(Some((_, row)))) = rows.as_mut().map(|rows| rows.next_row())
+            && budget.admits::<Item<Row>>(1)
+        {
             if !row.end_sequence() {
                 let (file, line) = (row.file_index(), row.line().map_or(0, u64::from));
                 let before = sequence.last().filter(|(address, _)| *address == row.address());

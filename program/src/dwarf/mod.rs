@@ -3,6 +3,7 @@
 //! A unit is read when it is first asked about. Whatever cannot be read is absent.
 
 mod breakpoints;
+mod budget;
 mod entry;
 mod lines;
 mod location;
@@ -14,25 +15,27 @@ mod unwind;
 mod variables;
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fmt, iter,
     sync::{Arc, OnceLock},
 };
 
-use gimli::{BigEndian, Dwarf, EndianArcSlice, SectionId};
+use gimli::{Abbreviations, BigEndian, Dwarf, EndianArcSlice, SectionId};
 use object::{Object, ObjectSection, SectionFlags, elf};
 use sparcwalk_frames::{Addr, FrameValues, SourceInfo, SourceLine, SourceScope, SourceText};
 use sparcwalk_isa::Arch;
 
-use crate::{ElfError, elf::identify};
-use ranges::RangeMap;
+use crate::{
+    ElfError,
+    elf::identify,
+    limits::{self, DEBUG_BYTES},
+};
+use budget::Budget;
+use ranges::{Item, RangeMap};
 use unit::{LazyUnit, Unit};
 pub use unwind::{NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
 
 type Reader = EndianArcSlice<BigEndian>;
-
-/// A section that would be larger than this once unpacked is left unread.
-const MAX_SECTION_SIZE: u64 = 512 << 20;
 
 /// The debug information of one ELF file.
 pub struct DebugInfo {
@@ -45,6 +48,9 @@ pub struct DebugInfo {
     /// Those of `.debug_info` in order, then those of `.debug_types`.
     units: Vec<LazyUnit>,
     unit_by_address: OnceLock<RangeMap<usize>>,
+    /// By their offsets in `.debug_abbrev`.
+    abbreviations: BTreeMap<usize, OnceLock<Option<Arc<Abbreviations>>>>,
+    budget: Budget,
 }
 
 impl DebugInfo {
@@ -52,6 +58,8 @@ impl DebugInfo {
     pub fn parse(elf_bytes: &[u8]) -> Result<Option<DebugInfo>, ElfError> {
         let arch = identify(elf_bytes)?;
         let file = object::File::parse(elf_bytes).map_err(ElfError::damaged)?;
+        check_size(&file)?;
+        let budget = Budget::of_file(elf_bytes);
         let dwarf = Dwarf::load(|id| {
             let bytes = section_bytes(&file, id).unwrap_or_default();
             Ok::<_, ElfError>(Reader::new(bytes, BigEndian))
@@ -59,8 +67,11 @@ impl DebugInfo {
         let (mut code_units, mut type_units) = (dwarf.units(), dwarf.type_units());
         let units: Vec<_> = iter::from_fn(|| code_units.next().ok()?)
             .chain(iter::from_fn(|| type_units.next().ok()?))
+            .take_while(|_| budget.admits::<LazyUnit>(2))
             .map(LazyUnit::new)
             .collect();
+        let abbreviations =
+            units.iter().map(|unit| (unit.abbreviations_offset(), OnceLock::new())).collect();
         let code = file.sections().filter(is_code).map(|section| {
             (section.address()..section.address().saturating_add(section.size()), ())
         });
@@ -71,6 +82,8 @@ impl DebugInfo {
             code: code.collect(),
             units,
             unit_by_address: OnceLock::new(),
+            abbreviations,
+            budget,
         }))
     }
 
@@ -107,15 +120,16 @@ impl DebugInfo {
         while let Ok(Some(header)) = headers.next() {
             let Some(index) = self.unit_holding(header.debug_info_offset()) else { continue };
             let mut entries = header.entries();
-            while let Ok(Some(entry)) = entries.next() {
+            while let Ok(Some(entry)) = entries.next()
+                && self.budget.admits::<Item<usize>>(1)
+            {
                 claims.push((entry.range().begin..entry.range().end, index));
             }
         }
         let listed: BTreeSet<usize> = claims.iter().map(|(_, index)| *index).collect();
         for index in (0..self.units.len()).filter(|index| !listed.contains(index)) {
             if let Some(root) = self.unit(index).and_then(Unit::root) {
-                let room = ranges::MAX_RANGES.saturating_sub(claims.len());
-                claims.extend(root.ranges().take(room).map(|range| (range, index)));
+                claims.extend(root.ranges().map(|range| (range, index)));
             }
         }
         claims.into_iter().filter(|(range, _)| self.is_kept(range.start)).collect()
@@ -150,12 +164,22 @@ impl fmt::Debug for DebugInfo {
     }
 }
 
-fn section_bytes(file: &object::File<'_>, id: SectionId) -> Option<Arc<[u8]>> {
-    let packed = file.section_by_name(id.name())?.compressed_data().ok()?;
-    if packed.uncompressed_size > MAX_SECTION_SIZE {
-        return None;
+/// Goes by the sizes that the sections claim, so that none is unpacked to find out.
+fn check_size(file: &object::File<'_>) -> Result<(), ElfError> {
+    let is_read =
+        |name: &str| [".debug_", ".zdebug_", ".eh_frame"].iter().any(|it| name.starts_with(it));
+    let sections = file.sections().filter(|section| section.name().is_ok_and(is_read));
+    let sizes =
+        sections.filter_map(|section| Some(section.compressed_data().ok()?.uncompressed_size));
+    if sizes.fold(0, u64::saturating_add) > DEBUG_BYTES as u64 {
+        let limit = limits::size(DEBUG_BYTES);
+        return Err(ElfError::TooLarge(format!("{limit} of debug information; strip it")));
     }
-    packed.decompress().ok().map(Arc::from)
+    Ok(())
+}
+
+fn section_bytes(file: &object::File<'_>, id: SectionId) -> Option<Arc<[u8]>> {
+    file.section_by_name(id.name())?.uncompressed_data().ok().map(Arc::from)
 }
 
 fn is_code(section: &object::Section<'_, '_>) -> bool {

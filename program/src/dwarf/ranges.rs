@@ -2,17 +2,13 @@
 
 use std::ops::Range;
 
-/// The most address ranges that one index holds. Entries may share a list, so a small damaged
-/// file could otherwise ask for a vast number.
-pub(super) const MAX_RANGES: usize = 1 << 20;
-
 /// Values over ranges that may nest or overlap.
 pub(super) struct RangeMap<T> {
     /// By rising start.
     items: Vec<Item<T>>,
 }
 
-struct Item<T> {
+pub(super) struct Item<T> {
     range: Range<u64>,
     /// The highest end of this item and all before it, which tells a search when to stop.
     reach: u64,

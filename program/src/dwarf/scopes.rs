@@ -6,7 +6,7 @@ use gimli::UnitOffset;
 
 use super::{
     entry::Entry,
-    ranges::{MAX_RANGES, RangeMap},
+    ranges::{Item, RangeMap},
     unit::Unit,
 };
 
@@ -52,7 +52,6 @@ impl ScopeTree {
         let mut scopes: Vec<Scope> = Vec::new();
         let mut owners: Vec<(Range<u64>, UnitOffset)> = Vec::new();
         let mut open: Vec<Open> = Vec::new();
-        let mut room = MAX_RANGES;
         let mut cursor = unit.raw().unit.entries();
         while let Ok(Some(raw)) = cursor.next_dfs() {
             let (depth, offset) = (raw.depth(), raw.offset());
@@ -66,16 +65,14 @@ impl ScopeTree {
             let mut this = Open { scope: open.last().and_then(|open| open.scope), owner: None };
             if let Some(kind) = scope_kind(raw.tag()) {
                 let parent = this.scope.filter(|_| kind != ScopeKind::Function);
-                let mut ranges: Vec<_> =
-                    Entry { unit, raw: raw.clone() }.ranges().take(room).collect();
-                room -= ranges.len();
+                let mut ranges: Vec<_> = Entry { unit, raw: raw.clone() }.ranges().collect();
                 ranges.retain(|range| unit.info.is_kept(range.start));
                 this.scope = parent;
                 if !ranges.is_empty() && (parent.is_some() || kind == ScopeKind::Function) {
                     this.scope = Some(scopes.len());
                     scopes.push(Scope { kind, entry: offset, ranges, parent, depth });
                 }
-            } else if owns_names(raw.tag()) {
+            } else if owns_names(raw.tag()) && unit.info.budget.admits::<Item<UnitOffset>>(1) {
                 this.owner = Some(owners.len());
                 owners.push((offset.0 as u64 + 1..u64::MAX, offset));
             }

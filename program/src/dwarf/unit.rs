@@ -1,14 +1,18 @@
 //! A compilation unit and the tables that are made from it on demand.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use gimli::{
-    AttributeValue, DebugInfoOffset, DebugTypeSignature, Reader as _, UnitHeader, UnitOffset,
-    UnitRef, UnitType,
+    Abbreviations, AttributeValue, DebugAbbrev, DebugAbbrevOffset, DebugInfoOffset,
+    DebugTypeSignature, FileEntry, Reader as _, Section, UnitHeader, UnitOffset, UnitRef, UnitType,
 };
 use sparcwalk_frames::SourceLine;
 
 use super::{DebugInfo, Reader, entry::Entry, lines::LineTable, scopes::ScopeTree};
+use crate::limits::MIB;
+
+/// The longest table of abbreviations, or header of a line program. Each is unpacked whole.
+const MAX_TABLE_BYTES: usize = MIB;
 
 /// A unit of which only the header has to be read at start-up.
 pub(super) struct LazyUnit {
@@ -26,6 +30,10 @@ impl LazyUnit {
     pub(super) fn new(header: UnitHeader<Reader>) -> LazyUnit {
         LazyUnit { header, opened: OnceLock::new() }
     }
+
+    pub(super) fn abbreviations_offset(&self) -> usize {
+        self.header.debug_abbrev_offset().0
+    }
 }
 
 /// A unit that is open for reading.
@@ -39,11 +47,59 @@ pub(super) struct Unit<'a> {
 impl DebugInfo {
     pub(super) fn unit(&self, index: usize) -> Option<Unit<'_>> {
         let lazy = self.units.get(index)?;
-        let open = lazy.opened.get_or_init(|| {
-            let raw = self.dwarf.unit(lazy.header.clone()).ok()?;
-            Some(Box::new(OpenUnit { raw, lines: OnceLock::new(), scopes: OnceLock::new() }))
-        });
+        let open = lazy.opened.get_or_init(|| self.open(lazy).map(Box::new));
         Some(Unit { info: self, index, open: open.as_ref()? })
+    }
+
+    fn open(&self, lazy: &LazyUnit) -> Option<OpenUnit> {
+        let abbreviations = self.abbreviations_at(lazy.abbreviations_offset())?;
+        let length = self.line_header_length(&lazy.header, &abbreviations).unwrap_or(0);
+        let budget = &self.budget;
+        if length > MAX_TABLE_BYTES || !budget.admits::<OpenUnit>(1) || !budget.admits::<u8>(length)
+        {
+            return None;
+        }
+        let raw =
+            gimli::Unit::new_with_abbreviations(&self.dwarf, lazy.header.clone(), abbreviations)
+                .ok()?;
+        let paths = raw.line_program.as_ref().map_or(0, |program| {
+            program.header().file_names().len() + program.header().include_directories().len()
+        });
+        let open = OpenUnit { raw, lines: OnceLock::new(), scopes: OnceLock::new() };
+        budget.admits::<FileEntry<Reader>>(paths).then_some(open)
+    }
+
+    /// A table ends where the next begins, so that none is read twice.
+    fn abbreviations_at(&self, offset: usize) -> Option<Arc<Abbreviations>> {
+        let mut tables = self.abbreviations.range(offset..);
+        let (table, next) = (tables.next()?.1, tables.next());
+        let read = || {
+            let section = self.dwarf.debug_abbrev.reader();
+            let end = next.map_or(usize::MAX, |(next, _)| *next).min(section.len());
+            let length = end.checked_sub(offset)?.min(MAX_TABLE_BYTES);
+            let bytes = section.range(offset..offset + length);
+            let table = self.budget.admits::<[u8; 32]>(length).then(|| DebugAbbrev::from(bytes))?;
+            table.abbreviations(DebugAbbrevOffset(0)).ok().map(Arc::new)
+        };
+        table.get_or_init(read).clone()
+    }
+
+    /// The `header_length` of a unit's line program (DWARF 5, section 6.2.4).
+    fn line_header_length(
+        &self,
+        header: &UnitHeader<Reader>,
+        abbreviations: &Abbreviations,
+    ) -> Option<usize> {
+        let root = header.entry(abbreviations, header.root_offset()).ok()?;
+        let lengths = root.attrs().iter().filter_map(|attribute| {
+            let AttributeValue::DebugLineRef(offset) = attribute.value() else { return None };
+            let mut bytes = self.dwarf.debug_line.reader().clone();
+            bytes.skip(offset.0).ok()?;
+            let (_, format) = bytes.read_initial_length().ok()?;
+            let sizes = if bytes.read_u16().ok()? >= 5 { 2 } else { 0 };
+            bytes.skip(sizes).and_then(|()| bytes.read_length(format)).ok()
+        });
+        lengths.max()
     }
 
     pub(super) fn unit_holding(&self, offset: DebugInfoOffset) -> Option<usize> {

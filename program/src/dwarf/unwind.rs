@@ -1,21 +1,24 @@
 //! Call frame information from `.eh_frame` and `.debug_frame`.
 
-use std::sync::OnceLock;
+use std::{collections::BTreeMap, iter, sync::OnceLock};
 
 use gimli::{
     BaseAddresses, BigEndian, CfaRule, CieOrFde, DebugFrame, EhFrame, FrameDescriptionEntry,
-    Register, SectionId, UnwindContext, UnwindSection, Vendor,
+    Register, SectionId, UnwindContext, UnwindOffset, UnwindSection, Vendor,
 };
 use object::{Object, ObjectSection};
 use sparcwalk_frames::{Abi, Addr};
 use sparcwalk_isa::{Reg, RegisterGroup};
 
-use super::{Reader, ranges::RangeMap, section_bytes};
+use super::{Reader, check_size, ranges::RangeMap, section_bytes};
 use crate::elf::identify;
 
 /// gimli lacks `DW_CFA_GNU_window_save`. AArch64 gives the same opcode to an instruction that only
 /// sets a rule for this register, so that rule stands for a saved window.
 const WINDOW_SAVED: Register = gimli::AArch64::RA_SIGN_STATE;
+
+/// Entries past this many are missing.
+const MAX_ENTRIES: usize = 1 << 20;
 
 /// The unwind tables of one ELF file, at its link-time addresses.
 pub struct UnwindTables {
@@ -68,6 +71,7 @@ impl UnwindTables {
     pub fn parse(elf_bytes: &[u8]) -> Option<UnwindTables> {
         let abi = Abi::of(identify(elf_bytes).ok()?);
         let file = object::File::parse(elf_bytes).ok()?;
+        check_size(&file).ok()?;
         let read = |id| Some(Reader::new(section_bytes(&file, id)?, BigEndian));
         let address = file.section_by_name(".eh_frame").map_or(0, |section| section.address());
         let eh_frame = read(SectionId::EhFrame).map(EhFrame::from).map(|mut section| {
@@ -104,10 +108,21 @@ impl<Section: UnwindSection<Reader>> Table<Section> {
     }
 
     fn index(&self) -> RangeMap<FrameDescriptionEntry<Reader>> {
-        let mut entries = self.section.entries(&self.bases);
-        let descriptions = std::iter::from_fn(|| entries.next().ok()?).filter_map(|entry| {
+        let entries = || {
+            let mut entries = self.section.entries(&self.bases);
+            iter::from_fn(move || entries.next().ok()?).take(MAX_ENTRIES)
+        };
+        // Many descriptions share one common entry, which is read once however long it is.
+        let common: BTreeMap<usize, _> = entries()
+            .filter_map(|entry| match entry {
+                CieOrFde::Cie(common) => Some((common.offset(), common)),
+                CieOrFde::Fde(_) => None,
+            })
+            .collect();
+        let descriptions = entries().filter_map(|entry| {
             let CieOrFde::Fde(partial) = entry else { return None };
-            partial.parse(Section::cie_from_offset).ok()
+            let common = common.get(&UnwindOffset::into(partial.cie_offset()))?;
+            partial.parse(|_, _, _| Ok(common.clone())).ok()
         });
         descriptions.map(|entry| (entry.initial_address()..entry.end_address(), entry)).collect()
     }

@@ -28,6 +28,9 @@ pub enum ElfError {
         /// What is wrong with it.
         problem: &'static str,
     },
+    /// It is past a limit, which is named.
+    #[error("it has more than the limit of {0}")]
+    TooLarge(String),
     /// A header or table makes no sense.
     #[error("damaged ELF file: {0}")]
     Damaged(String),

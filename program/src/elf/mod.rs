@@ -16,6 +16,7 @@ use sparcwalk_isa::Arch;
 
 use crate::Image;
 pub use error::ElfError;
+use symbols::NameBudget;
 
 /// Whether the bytes start as an ELF file does, for any machine.
 pub fn is_elf(bytes: &[u8]) -> bool {
@@ -90,6 +91,11 @@ impl<'a, Header: FileHeader<Endian = BigEndian>> ElfFile<'a, Header> {
         let program_headers =
             header.program_headers(BigEndian, bytes).map_err(ElfError::damaged)?;
         let sections = header.sections(BigEndian, bytes).map_err(ElfError::damaged)?;
+        // Each search for a section reads all their names.
+        let mut names = NameBudget::of_file(bytes);
+        for section in sections.iter() {
+            names.spend(sections.section_name(BigEndian, section).map_err(ElfError::damaged)?)?;
+        }
         Ok(ElfFile { bytes, arch, header, program_headers, sections })
     }
 

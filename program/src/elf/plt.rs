@@ -9,7 +9,10 @@ use object::{
 use sparcwalk_frames::{Addr, Symbol, SymbolKind};
 use sparcwalk_isa::Arch;
 
-use super::{ElfError, ElfFile, symbols::NameBudget};
+use super::{
+    ElfError, ElfFile,
+    symbols::{NameBudget, check_count},
+};
 
 /// `.iplt` serves the indirect functions of a static program, and is laid out as `.plt` is.
 const SECTIONS: [&[u8]; 2] = [b".plt", b".iplt"];
@@ -65,11 +68,13 @@ impl<'a, Header: FileHeader<Endian = BigEndian>> ElfFile<'a, Header> {
             };
             let start = Addr(section.sh_addr(BigEndian).into());
             let code = section.data(BigEndian, self.bytes).map_err(ElfError::damaged)?;
+            check_count(entries(self.arch, code.len() as u64).size_hint().0)?;
             for entry in entries(self.arch, code.len() as u64) {
                 let target = targets.get(&start.plus(entry.patched));
-                let name = match target.and_then(|(table, symbol)| name_of(table, symbol)) {
-                    Some(name) => names.copy(name)? + "@plt",
-                    None => ".plt".to_owned(),
+                let name = target.map(|(table, symbol)| table.symbol_name(BigEndian, symbol));
+                let name = match name.transpose().map_err(ElfError::damaged)? {
+                    Some(name @ [_, ..]) => names.copy(name)? + "@plt",
+                    _ => ".plt".to_owned(),
                 };
                 symbols.push(Symbol {
                     name,
@@ -93,7 +98,7 @@ impl<'a, Header: FileHeader<Endian = BigEndian>> ElfFile<'a, Header> {
             defined.iter().filter(|symbol| symbol.st_type() == elf::STT_GNU_IFUNC).collect();
         // Of several aliases the last wins: the one that a programmer is likeliest to write.
         indirect.sort_by_cached_key(|symbol| {
-            let name = name_of(defined, symbol).unwrap_or_default();
+            let name = defined.symbol_name(BigEndian, symbol).unwrap_or_default();
             std::cmp::Reverse((name.starts_with(b"_"), symbol.is_local(), name.len()))
         });
         let by_resolver: BTreeMap<u64, _> = indirect
@@ -130,10 +135,3 @@ impl<'a, Header: FileHeader<Endian = BigEndian>> ElfFile<'a, Header> {
 
 /// A symbol with the table that holds its name.
 type Target<'t, 'a, Header> = (&'t SymbolTable<'a, Header>, &'a <Header as FileHeader>::Sym);
-
-fn name_of<'a, Header: FileHeader<Endian = BigEndian>>(
-    table: &SymbolTable<'a, Header>,
-    symbol: &Header::Sym,
-) -> Option<&'a [u8]> {
-    table.symbol_name(BigEndian, symbol).ok().filter(|name| !name.is_empty())
-}

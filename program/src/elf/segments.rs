@@ -9,13 +9,17 @@ use object::{
 use sparcwalk_frames::Addr;
 
 use super::{ElfError, ElfFile};
-use crate::{ElfFacts, Permissions, Segment};
-
-const MAX_MEMORY: u64 = 4 << 30;
+use crate::{
+    ElfFacts, Permissions, Segment,
+    limits::{ELF_MEMORY_BYTES, ELF_SEGMENTS, FILE_BYTES},
+};
 
 impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
     pub(super) fn segments(&self) -> Result<Vec<Segment>, ElfError> {
         let mut headers: Vec<_> = self.headers_of(elf::PT_LOAD).collect();
+        if headers.len() > ELF_SEGMENTS {
+            return Err(ElfError::TooLarge(format!("{ELF_SEGMENTS} segments")));
+        }
         headers.sort_by_key(|header| address_of(*header));
         let mut segments: Vec<Segment> = Vec::new();
         let (mut memory, mut copied) = (0u64, 0);
@@ -32,7 +36,7 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
                 return bad("wraps around the end of the address space");
             }
             memory = memory.saturating_add(size);
-            if memory > MAX_MEMORY {
+            if memory > ELF_MEMORY_BYTES {
                 return bad("takes the program past the limit of 4 GiB of memory");
             }
             if segments.last().is_some_and(|last| last.address.plus(last.size) > address) {
@@ -45,7 +49,7 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
                     .map_err(|_| ElfError::Truncated("a segment"))?,
             };
             copied += bytes.len();
-            if copied > 2 * self.bytes.len() {
+            if copied > FILE_BYTES.min(2 * self.bytes.len()) {
                 return bad("maps bytes that other segments have mapped over and over");
             }
             segments.push(Segment {
@@ -82,6 +86,7 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
         })
     }
 
+    /// By rising address, less any that overlaps another: its code would be analysed again.
     fn code_sections(&self) -> Vec<Range<Addr>> {
         let executable = |section: &&Header::SectionHeader| {
             section.sh_flags(BigEndian).contains(elf::SHF_EXECINSTR)
@@ -90,7 +95,11 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
             let start = Addr(section.sh_addr(BigEndian).into());
             start..start.plus(section.sh_size(BigEndian).into())
         };
-        self.sections.iter().filter(executable).map(range).collect()
+        let mut ranges: Vec<_> = self.sections.iter().filter(executable).map(range).collect();
+        ranges.retain(|range| range.start < range.end);
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup_by(|next, kept| next.start < kept.end);
+        ranges
     }
 
     /// Where a byte of the file is mapped. Like Linux, it answers 0 for one that is not.

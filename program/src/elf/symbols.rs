@@ -7,6 +7,7 @@ use object::{
 use sparcwalk_frames::{Addr, Symbol, SymbolKind};
 
 use super::{ElfError, ElfFile};
+use crate::limits::{self, ELF_NAME_BYTES, ELF_SYMBOLS};
 
 /// Names may share their bytes, so a small damaged file could ask for a vast amount of text.
 const NAME_BYTES_PER_FILE_BYTE: usize = 16;
@@ -15,11 +16,28 @@ const NAME_BYTES_PER_FILE_BYTE: usize = 16;
 pub(super) struct NameBudget(usize);
 
 impl NameBudget {
-    pub(super) fn copy(&mut self, name: &[u8]) -> Result<String, ElfError> {
-        let left = self.0.checked_sub(name.len());
-        self.0 = left.ok_or_else(|| ElfError::damaged("its symbol names are absurdly long"))?;
-        Ok(String::from_utf8_lossy(name).into_owned())
+    pub(super) fn of_file(bytes: &[u8]) -> NameBudget {
+        NameBudget(bytes.len().saturating_mul(NAME_BYTES_PER_FILE_BYTE).min(ELF_NAME_BYTES))
     }
+
+    pub(super) fn spend(&mut self, name: &[u8]) -> Result<(), ElfError> {
+        self.0 = self.0.checked_sub(name.len()).ok_or_else(|| {
+            let (most, ratio) = (limits::size(ELF_NAME_BYTES), NAME_BYTES_PER_FILE_BYTE);
+            ElfError::TooLarge(format!("{most} of names, or {ratio} times its own size"))
+        })?;
+        Ok(())
+    }
+
+    pub(super) fn copy(&mut self, name: &[u8]) -> Result<String, ElfError> {
+        self.spend(name).map(|()| String::from_utf8_lossy(name).into_owned())
+    }
+}
+
+pub(super) fn check_count(symbols: usize) -> Result<(), ElfError> {
+    if symbols > ELF_SYMBOLS {
+        return Err(ElfError::TooLarge(format!("{ELF_SYMBOLS} symbols")));
+    }
+    Ok(())
 }
 
 impl<'a, Header: FileHeader<Endian = BigEndian>> ElfFile<'a, Header> {
@@ -28,12 +46,13 @@ impl<'a, Header: FileHeader<Endian = BigEndian>> ElfFile<'a, Header> {
             |kind| self.sections.symbols(BigEndian, self.bytes, kind).map_err(ElfError::damaged);
         let (full, dynamic) = (table_of(elf::SHT_SYMTAB)?, table_of(elf::SHT_DYNSYM)?);
         let table = if full.is_empty() { &dynamic } else { &full };
-        let mut names = NameBudget(self.bytes.len().saturating_mul(NAME_BYTES_PER_FILE_BYTE));
+        check_count(table.len())?;
+        let mut names = NameBudget::of_file(self.bytes);
         let mut symbols = Vec::with_capacity(table.len());
         for (index, symbol) in table.enumerate() {
-            let Some(kind) = self.kind_of(table, index, symbol) else { continue };
             let name = table.symbol_name(BigEndian, symbol).map_err(ElfError::damaged)?;
             let name = names.copy(name)?;
+            let Some(kind) = self.kind_of(table, index, symbol) else { continue };
             if name.is_empty() || kind != SymbolKind::Function && is_marker(&name, kind) {
                 continue;
             }

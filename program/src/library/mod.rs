@@ -27,10 +27,13 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     Routine::NAMES.iter().map(|(name, _)| name).chain(pieces).copied()
 }
 
-/// Source that defines `wanted`, and makes only those names global.
-pub fn source(wanted: &BTreeSet<&str>, arch: Arch) -> String {
+/// Source that defines `wanted`, and makes only those names global. Its `_start` calls `main`.
+pub fn source(wanted: &BTreeSet<&str>, main: &str, arch: Arch) -> String {
     let is_protected = u8::from(wanted.contains("__stack_chk_fail"));
     let mut text = format!(".Lword = {}\n.Lprotected = {is_protected}\n", arch.word_size());
+    if wanted.contains("_start") {
+        let _ = writeln!(text, ".Lmain = {main}");
+    }
     for (_, piece) in PIECES.iter().filter(|(all, _)| all.iter().any(|it| wanted.contains(it))) {
         text += ".text\n.align 4\n";
         text += piece;

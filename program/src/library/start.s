@@ -18,7 +18,7 @@ _start:
         .lcomm  .Lthread, 64
 .endif
         sub     %sp, 8 * .Lword, %sp    ! room for main to store its arguments
-        call    main
+        call    .Lmain
          nop
         mov     1, %g1
         ta      0

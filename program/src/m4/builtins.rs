@@ -3,13 +3,16 @@
 use std::path::Path;
 
 use super::{Macro, Processor, Result, TEXTBOOK, eval};
-use crate::assembler::{Line, MAX_ERRORS};
+use crate::{assembler::Line, limits::REPORTS};
 
 /// The longest quote or comment delimiter.
 const MAX_DELIMITER_BYTES: usize = 8;
 
-/// What a small file counts as, since it takes time to find.
-const LEAST_INCLUDED_BYTES: usize = 1024;
+/// What an `include` costs besides its text, since a file takes time to find.
+const INCLUDE_BYTES: usize = 1024;
+
+/// What it costs to keep a definition or a diversion, besides its text.
+const KEPT_BYTES: usize = 64;
 
 /// A built-in macro, by its name.
 #[derive(Clone, Copy)]
@@ -88,21 +91,25 @@ impl Processor<'_> {
         origin: Line,
     ) -> Result<Vec<u8>> {
         let get = |index: usize| all.get(index).map_or(&[][..], Vec::as_slice);
+        if matches!(it.0, "define" | "pushdef" | "divert") {
+            self.charge(KEPT_BYTES, origin)?;
+        }
         match it.0 {
             "define" | "pushdef" => {
+                let copied = self.copied_builtin.take().filter(|_| get(1).is_empty());
                 let stack = self.macros.entry(get(0).to_vec()).or_default();
                 stack.pop_if(|_| it.0 == "define");
-                stack.push(Macro::Text(get(1).into()));
+                stack.push(copied.map_or_else(|| Macro::Text(get(1).into()), Macro::Builtin));
             }
             "undefine" => all.iter().for_each(|name| drop(self.macros.remove(name))),
             "popdef" => {
                 all.iter().for_each(|name| drop(self.macros.get_mut(name).and_then(Vec::pop)))
             }
-            "defn" => {
-                if let Some(Macro::Text(body)) = self.macros.get(get(0)).and_then(|it| it.last()) {
-                    return Ok(self.quote_each(&[body.to_vec()]));
-                }
-            }
+            "defn" => match self.macros.get(get(0)).and_then(|it| it.last()) {
+                Some(Macro::Text(body)) => return Ok(self.quote_each(&[body.to_vec()])),
+                Some(Macro::Builtin(builtin)) => self.copied_builtin = Some(*builtin),
+                None => {}
+            },
             "ifdef" => {
                 let is_defined = self.macros.get(get(0)).is_some_and(|stack| !stack.is_empty());
                 return Ok(get(if is_defined { 1 } else { 2 }).to_vec());
@@ -182,7 +189,7 @@ impl Processor<'_> {
             && self.diversion >= 0
         {
             // Moving text is work too; the next expansion finds if it has passed the limit.
-            self.expanded_bytes += held.bytes.len();
+            *self.total_bytes += held.bytes.len();
             self.diversions.entry(self.diversion).or_default().append(held);
         }
     }
@@ -190,23 +197,25 @@ impl Processor<'_> {
     fn include(&mut self, name: &[u8], is_optional: bool, origin: Line) -> Result<()> {
         let name = String::from_utf8_lossy(name);
         let name = name.trim().trim_matches('"');
+        self.charge(INCLUDE_BYTES, origin)?;
         match self.texts.include(name, origin.file) {
             Ok(file) => {
-                self.charge(self.texts[file].bytes.len().max(LEAST_INCLUDED_BYTES), origin)?;
+                self.charge(self.texts[file].bytes.len(), origin)?;
                 self.input.push_file(self.texts[file].bytes[..].into(), file);
             }
+            Err(why) if !why.is_absent => return Err(self.place(origin).error(why.message)),
             Err(_) if Path::new(name).file_stem().is_some_and(|stem| stem == "macro_defs") => {
                 self.charge(TEXTBOOK.len(), origin)?;
                 self.input.push_text(TEXTBOOK.into(), origin);
             }
             Err(_) if is_optional => {}
-            Err(cause) => return Err(self.place(origin).error(cause)),
+            Err(why) => return Err(self.place(origin).error(why.message)),
         }
         Ok(())
     }
 
     fn warn(&mut self, message: &str, origin: Line) {
-        if self.warnings.len() < MAX_ERRORS {
+        if self.warnings.len() < REPORTS {
             self.warnings.push(self.place(origin).error(message));
         }
     }

@@ -10,13 +10,16 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use rustc_hash::FxHashMap;
 
-use crate::assembler::{Diagnostic, Line, Span, Texts};
+use crate::{
+    assembler::{Diagnostic, Line, Span, Texts},
+    limits::{self, M4_CALL_BYTES, M4_NESTING, SOURCE_BYTES},
+};
 use builtins::Builtin;
 use input::Input;
 
-const MAX_CALLS: u32 = 200_000;
-const MAX_EXPANDED_BYTES: usize = 2 << 20;
-const MAX_NESTING: usize = 200;
+/// What a call and each of its arguments cost besides their text, so that empty ones are limited.
+const CALL_BYTES: usize = 16;
+const ARGUMENT_BYTES: usize = 8;
 
 const TEXTBOOK: &str = include_str!("textbook.m4");
 
@@ -60,8 +63,11 @@ struct Processor<'a> {
     comments: [Vec<u8>; 2],
     diversion: i32,
     diversions: BTreeMap<i32, Output>,
-    calls: u32,
-    expanded_bytes: usize,
+    /// What `defn` last gave, if that was no text.
+    copied_builtin: Option<Builtin>,
+    /// The text handled for the present call in the named file, and for the whole program.
+    call_bytes: usize,
+    total_bytes: &'a mut usize,
 }
 
 /// What the next piece of input comes to.
@@ -85,8 +91,13 @@ pub fn is_needed_by(bytes: &[u8]) -> bool {
     lines.any(|line| starts.iter().any(|start| line.starts_with(start.as_bytes())))
 }
 
-/// Expands one of `texts`.
-pub fn expand(texts: &mut Texts, file: usize, warnings: &mut Vec<Diagnostic>) -> Result<Output> {
+/// Expands one of `texts`, and adds the text that it handles to `total_bytes`.
+pub fn expand(
+    texts: &mut Texts,
+    file: usize,
+    total_bytes: &mut usize,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Output> {
     let bytes: Rc<[u8]> = texts[file].bytes[..].into();
     let builtins =
         Builtin::ALL.iter().map(|it| (it.0.as_bytes().to_vec(), vec![Macro::Builtin(*it)]));
@@ -99,8 +110,9 @@ pub fn expand(texts: &mut Texts, file: usize, warnings: &mut Vec<Diagnostic>) ->
         comments: [b"#".to_vec(), b"\n".to_vec()],
         diversion: 0,
         diversions: BTreeMap::new(),
-        calls: 0,
-        expanded_bytes: 0,
+        copied_builtin: None,
+        call_bytes: 0,
+        total_bytes,
     };
     processor.input.push_file(bytes.clone(), file);
     // Some courses named the textbook's file on m4's command line.
@@ -109,23 +121,26 @@ pub fn expand(texts: &mut Texts, file: usize, warnings: &mut Vec<Diagnostic>) ->
     if !has_own && (mentions(&bytes, "begin_main") || mentions(&bytes, "begin_fn(")) {
         processor.input.push_text(TEXTBOOK.into(), Line { file, number: 1 });
     }
-    processor.run()?;
+    processor.run(file)?;
     let mut whole = Output::default();
     processor.diversions.into_values().for_each(|output| whole.append(output));
     Ok(whole)
 }
 
 impl Processor<'_> {
-    fn run(&mut self) -> Result<()> {
+    fn run(&mut self, file: usize) -> Result<()> {
         while let Some(origin) = self.input.origin() {
             let is_in_file = self.input.is_in_file();
+            if is_in_file && origin.file == file {
+                self.call_bytes = 0;
+            }
             match self.token(origin, 0)? {
                 Token::Expanded => {}
-                Token::Byte(byte) => self.write(&[byte], origin),
+                Token::Byte(byte) => self.write(&[byte], origin)?,
                 Token::Text(text) => {
                     for (index, piece) in (0..).zip(text.split_inclusive(|byte| *byte == b'\n')) {
                         let number = origin.number + if is_in_file { index } else { 0 };
-                        self.write(piece, Line { number, ..origin });
+                        self.write(piece, Line { number, ..origin })?;
                     }
                 }
             }
@@ -133,10 +148,16 @@ impl Processor<'_> {
         Ok(())
     }
 
-    fn write(&mut self, bytes: &[u8], origin: Line) {
+    fn write(&mut self, bytes: &[u8], origin: Line) -> Result<()> {
         if self.diversion >= 0 {
-            self.diversions.entry(self.diversion).or_default().push(bytes, origin);
+            let output = self.diversions.entry(self.diversion).or_default();
+            output.push(bytes, origin);
+            if output.bytes.len() > SOURCE_BYTES {
+                let limit = limits::size(SOURCE_BYTES);
+                return Err(self.place(origin).error(format!("m4 writes more than {limit}")));
+            }
         }
+        Ok(())
     }
 
     fn place(&self, line: Line) -> Span {
@@ -192,14 +213,11 @@ impl Processor<'_> {
             found => found.cloned(),
         };
         let Some(called) = called else { return Ok(Token::Text(name)) };
-        self.calls += 1;
-        if self.calls > MAX_CALLS || depth > MAX_NESTING {
-            let limit = match depth > MAX_NESTING {
-                true => format!("m4 calls nest over {MAX_NESTING} deep"),
-                false => format!("m4 makes more than {MAX_CALLS} macro calls"),
-            };
-            return Err(self.runaway(&limit, origin));
+        if depth > M4_NESTING {
+            return Err(self.runaway(&format!("m4 calls nest over {M4_NESTING} deep"), origin));
         }
+        self.charge(CALL_BYTES, origin)?;
+        self.copied_builtin = None;
         let mut arguments = vec![name];
         if self.input.eat(b"(") {
             while self.argument(&mut arguments, origin, depth + 1)? {}
@@ -215,6 +233,7 @@ impl Processor<'_> {
 
     /// Reads one argument, and says whether another follows.
     fn argument(&mut self, all: &mut Vec<Vec<u8>>, call: Line, depth: usize) -> Result<bool> {
+        self.charge(ARGUMENT_BYTES, call)?;
         self.input.take_while(|byte| byte.is_ascii_whitespace());
         let (mut text, mut open) = (Vec::new(), 0usize);
         loop {
@@ -259,7 +278,7 @@ impl Processor<'_> {
                 }
                 _ => text.push(*first),
             }
-            if text.len() > MAX_EXPANDED_BYTES {
+            if text.len() > M4_CALL_BYTES {
                 break;
             }
         }
@@ -272,11 +291,18 @@ impl Processor<'_> {
     }
 
     fn charge(&mut self, bytes: usize, origin: Line) -> Result<()> {
-        self.expanded_bytes += bytes;
-        if self.expanded_bytes > MAX_EXPANDED_BYTES {
-            return Err(self.runaway("m4 makes more than 2 MiB of text", origin));
-        }
-        Ok(())
+        self.call_bytes += bytes;
+        *self.total_bytes += bytes;
+        let in_all = limits::m4_bytes(self.texts.original_bytes);
+        let (limit, scope) = if self.call_bytes > M4_CALL_BYTES {
+            (M4_CALL_BYTES, "for this call")
+        } else if *self.total_bytes > in_all {
+            (in_all, "in all")
+        } else {
+            return Ok(());
+        };
+        let limit = format!("m4 handles more than {} of text {scope}", limits::size(limit));
+        Err(self.runaway(&limit, origin))
     }
 
     fn runaway(&self, limit: &str, origin: Line) -> Diagnostic {

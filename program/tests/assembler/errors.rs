@@ -95,6 +95,57 @@ fn each_mistake_names_its_cause() {
 }
 
 #[test]
+fn habits_from_elsewhere_are_told_what_to_write() {
+    let cases = [
+        ("mov %o0, 5", "destination comes last"),
+        ("cmp 5, %o0", "second source"),
+        ("st 5, [%fp - 4]", "only a register is stored"),
+        ("st [%fp - 4], %o0", "a store is written"),
+        ("ld %o0, [%fp - 4]", "a load is written"),
+        ("ld [_start], %o0", "load the address first"),
+        ("ld [%fp + %l0 + 4], %o0", "`[reg + constant]`"),
+        ("st %o0, [%fp - %l0]", "`[reg + constant]`"),
+        ("ld 4(%fp), %o0", "goes in brackets"),
+        ("mov %f0, %f1", "`fmovs`"),
+        ("jmp _start", "`ba` or `call`"),
+        ("mov $5, %o0", "no `$`"),
+        ("mov –1, %o0", "word processor"),
+        (".asciz “hi”", "word processor"),
+        ("nop ; set it to one", "a comment starts with `!`"),
+        ("again nop", "put `:`"),
+        ("x .word 1", "put `:`"),
+        ("global f", "`.global`"),
+        ("bg.a _start", "`bg,a`"),
+        ("N equ 5", "`NAME = value`"),
+        ("mul %o0, %o1, %o2", "`smul`"),
+        ("define (n, 1)", "right after the name"),
+        ("mov N, %o0\n#define N 1", "`#define` is a comment"),
+    ];
+    for (source, help) in cases {
+        let error = error(&[&format!("_start: {source}")], None);
+        assert!(error.contains(help), "{source}:\n{error}");
+    }
+}
+
+#[test]
+fn source_past_a_limit_is_refused() {
+    let cases = [
+        ("\n".repeat(10_000_001), "at most 10000000 lines"),
+        ((0..66_000).map(|n| format!(".text {n}\n")).collect(), "at most 65536 sections"),
+        (format!(".section {}", "a".repeat(4097)), "at most 4096 bytes"),
+        ((0..10_001).map(|n| format!(".include \"{n}\"\n")).collect(), "10000 names"),
+        (
+            format!(".macro m a; {}; .endm; m {}", "\\a".repeat(3000), "x".repeat(3000)),
+            "at most 8 MiB",
+        ),
+    ];
+    for (source, limit) in cases {
+        let error = error(&[&source], None);
+        assert!(error.contains(limit) && error.contains("src/a.s"), "{limit}:\n{error}");
+    }
+}
+
+#[test]
 fn mistakes_of_the_whole_program() {
     assert!(error(&["_start: flushw"], Some(Arch::V8)).contains("--arch v8plus"));
     assert!(error(&["helper: nop"], None).contains("src/a.s: there is no label `_start`"));

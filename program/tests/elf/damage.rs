@@ -84,3 +84,25 @@ fn damaged_dwarf_is_only_absent() {
         });
     }
 }
+
+#[test]
+fn debug_sections_cannot_unpack_without_limit() {
+    let executable = compile(&program("variables.c"), HOSTED[0], &["-gz", "-g"]);
+    let mut bytes = bytes(&executable);
+    for section in sections(&executable, &[".debug_info", ".debug_abbrev"]) {
+        // The `ch_size` of the compression header.
+        bytes[section][8..16].copy_from_slice(&(300u64 << 20).to_be_bytes());
+    }
+    assert!(DebugInfo::parse(&bytes).unwrap_err().to_string().contains("512 MiB of debug"));
+}
+
+#[test]
+fn sections_that_overlap_give_their_code_once() {
+    let mut bytes = bytes(&compile(&program("variables.c"), HOSTED[0], &[]));
+    let code = load_elf(&bytes).unwrap().elf.unwrap().code;
+    // GNU ld ends the file with the section headers, of 64 bytes each.
+    let (start, count) = (u64::from_be_bytes(bytes[40..48].try_into().unwrap()), bytes[61]);
+    bytes.extend_from_within(start as usize..);
+    bytes[61] = 2 * count;
+    assert_eq!(load_elf(&bytes).unwrap().elf.unwrap().code, code);
+}

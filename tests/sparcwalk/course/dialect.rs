@@ -108,3 +108,12 @@ fn the_textbook_macros_have_their_meanings() {
     }
     run("a.m", "begin_fn(main)\nend_fn(main, %g0, 3, %o0)").assert(3, &[]);
 }
+
+#[test]
+fn what_the_tools_of_sunos_and_solaris_wrote_runs() {
+    let sunos = ".seg \"data\"\nhi: .asciz \"hi\"\n.seg \"text\"\n_main: save %sp, -96, %sp
+        set hi, %o0; call _puts, 1; nop; call _abs; nop; ret; restore %o0, 0, %o0
+        _abs: retl; mov 3, %o0";
+    assert_eq!(run("a.s", sunos).assert(3, &[]).stdout, "hi\n");
+    run("a.s", &in_main("mov 3, %o0; .type main, 2")).assert(3, &[]);
+}

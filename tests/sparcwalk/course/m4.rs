@@ -24,6 +24,7 @@ const CASES: &[&str] = &[
     "define(`ab', joined)define(`h', `a')h()b divnum divert(-1)hidden divert`'shown",
     "divert(2)two divert(1)one divert(0)zero undivert(2)undivert",
     "eval(-92 + -4 & -8) eval(2 ** 3 ** 2) eval(-7 / 2) eval(-7 % 2) eval(0x10 + 010 + 0b1)",
+    "define(`def', defn(`define'))def(`ten', 10)ten defn(`len')define(`e')e.",
     "eval(255, 16) eval(-5, 2, 8) eval(2147483647 + 1) eval(0 && 1 / 0) eval(1 / 0)eval(x)",
 ];
 

@@ -1,0 +1,147 @@
+//! C: runs the cross compiler on source that may come from a stranger.
+//!
+//! The compiler lists each header that it reads. If one is out of reach, nothing that the compiler
+//! made or said is used.
+
+mod directives;
+mod output;
+mod process;
+
+use std::path::{Path, PathBuf};
+
+use sparcwalk_isa::Arch;
+
+use crate::{
+    file::{NOT_GRANTED, Reach, read_within},
+    limits,
+};
+pub use output::{is_64_bit, is_signature, lines};
+use process::Outcome;
+
+const COMPILERS: [&str; 4] =
+    ["sparc64-linux-gnu-gcc", "sparc-linux-gnu-gcc", "sparc-elf-gcc", "sparc-gaisler-elf-gcc"];
+const PACKAGES: &str = "on Debian or Ubuntu, install gcc-multilib-sparc64-linux-gnu";
+
+/// Read as `-`, source would find a header in the working directory before the one beside it.
+const INPUT: &str = if cfg!(unix) { "/dev/stdin" } else { "-" };
+
+/// What a C file becomes.
+pub struct Compiled {
+    /// With `.loc` lines.
+    pub assembly: Vec<u8>,
+    /// The real paths of its headers, less the compiler's own.
+    pub headers: Vec<PathBuf>,
+}
+
+/// Compiles one file. An error may be several lines.
+pub fn compile(
+    name: &str,
+    source: &[u8],
+    arch: Option<Arch>,
+    reach: &Reach,
+) -> Result<Compiled, String> {
+    let folder = Path::new(".").join(name).with_file_name("");
+    directives::check(source, &folder)?;
+    let mut command = process::limited(&find_compiler()?);
+    let target: &[&str] = match arch {
+        Some(Arch::V9) => &["-m64"],
+        Some(Arch::V8Plus) => &["-m32", "-mcpu=v9"],
+        Some(Arch::V8) | None => &["-m32", "-mcpu=v8", "-mno-v8plus"],
+    };
+    command.args(target).args(["-S", "-g1", "-w", "-fno-pie", "-fcommon", "-fno-builtin"]);
+    command.arg("-fno-stack-protector").arg(format!("-fmax-errors={}", limits::REPORTS));
+    // To show a line or count its columns, the compiler would open any file that `#line` names.
+    command.args(["-fno-diagnostics-show-caret", "-fno-show-column"]);
+    command.args(["-H", "-Wp,-v"]).env("LC_ALL", "C");
+    command.arg("-iquote").arg(&folder).args(["-iquote", ".", "-o", "-", "-x", "c", INPUT]);
+    // After the first token no precompiled header is loaded, which the compiler would trust.
+    let preamble = format!(";\n#line 1 \"{}\"\n", name.replace(['"', '\\'], "_"));
+    let ran = process::run(command, [preamble.as_bytes(), source].concat());
+    let ran = ran.map_err(|error| format!("the compiler cannot run: {error}"))?;
+    let log = String::from_utf8_lossy(&ran.messages);
+    let log = Log::parse(&log);
+    let headers = log.own_headers(reach)?;
+    for header in &headers {
+        let refuse = |cause: String| format!("{}: {cause}", header.display());
+        let bytes = read_within(header, limits::INCLUDED_BYTES);
+        directives::check(&bytes.map_err(|error| refuse(error.to_string()))?, &folder)
+            .map_err(refuse)?;
+    }
+    match ran.outcome {
+        Outcome::Output(assembly) => Ok(Compiled { assembly, headers }),
+        Outcome::Failed => Err(log.complaint()),
+        Outcome::Stopped(limit) => Err(limit),
+    }
+}
+
+fn find_compiler() -> Result<PathBuf, String> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let mut files = COMPILERS.into_iter().flat_map(|name| {
+        let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+        std::env::split_paths(&path).map(move |folder| folder.join(&name))
+    });
+    (files.find(|file| file.is_file()))
+        .ok_or(format!("C needs a SPARC cross compiler, and none is on the PATH; {PACKAGES}"))
+}
+
+/// What the compiler writes to standard error under `-H` and `-v`.
+#[derive(Default)]
+struct Log<'a> {
+    /// Where its own headers are.
+    system_folders: Vec<PathBuf>,
+    headers: Vec<&'a str>,
+    messages: Vec<&'a str>,
+}
+
+impl<'a> Log<'a> {
+    fn parse(text: &'a str) -> Log<'a> {
+        // The search list is written before the source is read, so source cannot add to it.
+        let (search, rest) = text.split_once("End of search list.").unwrap_or(("", text));
+        let folders = search.lines().skip_while(|line| !line.starts_with("#include <")).skip(1);
+        let system_folders = folders.map(|line| line.trim().into()).collect();
+        let mut log = Log { system_folders, ..Log::default() };
+        for line in rest.split('\n').filter(|line| !line.is_empty()) {
+            match line.strip_prefix('.').and_then(|it| it.trim_start_matches('.').strip_prefix(' '))
+            {
+                Some(header) => log.headers.push(header),
+                None => log.messages.push(line),
+            }
+        }
+        log
+    }
+
+    /// The headers that are not the compiler's own, if all are in reach.
+    fn own_headers(&self, reach: &Reach) -> Result<Vec<PathBuf>, String> {
+        let (system, mut own) = (Reach::new(&self.system_folders), Vec::new());
+        for name in &self.headers {
+            match Path::new(name).canonicalize() {
+                // Decoding has changed this name, which may now be that of another file.
+                _ if name.contains(char::REPLACEMENT_CHARACTER) => {
+                    return Err(format!("`{name}` cannot be included: its name is not UTF-8"));
+                }
+                Ok(real) if system.covers(&real) || own.contains(&real) => {}
+                Ok(real) if reach.covers(&real) && real.is_file() => own.push(real),
+                _ => return Err(format!("`{name}` cannot be included: {NOT_GRANTED}")),
+            }
+            if own.len() > limits::INCLUDED_FILES {
+                return Err(format!("it includes more than {} files", limits::INCLUDED_FILES));
+            }
+        }
+        Ok(own)
+    }
+
+    fn complaint(&self) -> String {
+        let lines = self.messages.iter().copied();
+        let lines = lines.take_while(|line| !line.starts_with("Multiple include guards"));
+        let text = lines.collect::<Vec<_>>().join("\n");
+        let says = |any: [&str; 2]| any.iter().any(|words| text.contains(words));
+        if says(["stubs-32.h", "stdio.h: No such"]) {
+            format!("the cross compiler lacks its 32-bit headers; {PACKAGES}")
+        } else if says(["out of memory allocating", "virtual memory exhausted"]) {
+            let limit = limits::size(limits::COMPILER_MEMORY_BYTES);
+            format!("the compiler needs more than its limit of {limit} of memory")
+        } else {
+            format!("the compiler says:\n{text}")
+        }
+    }
+}
