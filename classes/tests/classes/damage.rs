@@ -110,20 +110,11 @@ fn text_cannot_be_multiplied_without_limit() {
 }
 
 #[test]
-fn nor_can_text_across_classes() {
+fn a_class_path_has_a_limit_in_all() {
+    let mut pool = Pool::new(0);
+    let padding = pool.attribute("Padding", &vec![0; 8_000_000]);
+    let bytes = pool.finish(1, &["A", "java/lang/Object"], [&[], &[], &[padding]]);
     let folder = tempdir().unwrap();
-    let class = |name: &str| {
-        let mut pool = Pool::new(0);
-        let long = pool.text(&"a".repeat(0xffff));
-        for _ in 0..1900 {
-            pool.add([&[7][..], &long].concat());
-        }
-        let bytes = pool.finish(1, &[name, "java/lang/Object"], [&[]; 3]);
-        write(folder.path(), &format!("{name}.class"), &bytes)
-    };
-    let files = ["A", "B", "C", "D", "E"].map(class);
-    assert_refused(
-        ClassPath::open(&files),
-        "E.class: the class path's files and text come to more",
-    );
+    let files = vec![write(folder.path(), "A.class", &bytes); 68];
+    assert_refused(ClassPath::open(&files), "A.class: the class path's files and text come to");
 }

@@ -82,7 +82,7 @@ impl Failure<'_> {
             return self.on_first_word(&whole);
         } else if is_marked_number {
             "a constant needs no `$` or `#`"
-        } else if is_access && whole.contains("(%") && !whole.contains('[') {
+        } else if is_access && format!("{before}{rest}").contains("(%") && !whole.contains('[') {
             "an address goes in brackets, such as `[%fp - 4]`"
         } else if in_address && is_third_term && !self.has_help {
             "an address is `[reg + reg]` or `[reg + constant]`: work out any other in a register"

@@ -45,7 +45,8 @@ pub enum Offset {
 #[derive(Clone, Debug)]
 pub enum Asi {
     Register,
-    Value(Expr),
+    /// Boxed, as it is rare and would make every operand half as large again.
+    Value(Box<Expr>),
 }
 
 impl Form {
@@ -111,7 +112,7 @@ impl Pass {
         } else if matches!(cursor.peek(), None | Some(b',')) || at_register(*cursor) {
             None
         } else {
-            Some(Asi::Value(self.expression(cursor)?))
+            Some(Asi::Value(self.expression(cursor)?.into()))
         };
         Ok(Form::Memory(base, offset, asi))
     }

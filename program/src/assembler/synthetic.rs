@@ -131,7 +131,7 @@ fn fill(slot: Slot, given: &[Argument], span: Span) -> Argument {
         InSpace(asi) => {
             let mut memory = given[0].clone();
             if let Form::Memory(_, _, space) = &mut memory.form {
-                *space = Some(Asi::Value(constant(asi)));
+                *space = Some(Asi::Value(constant(asi).into()));
             }
             return memory;
         }

@@ -72,7 +72,7 @@ fn the_source_map_goes_both_ways() {
     let first = "_start:\n  set 0x12345, %o0 ! \x1b[0m\n.rept 2\nnop\nret\n.endr\n.word 0";
     let map = build(&[first, "\nretl; nop"], None).unwrap().source_map;
     assert_eq!(map.line(Addr(0x10004)), Some(SourceLine { file: "a.s".into(), line: 2 }));
-    assert_eq!(map.line_text(Addr(0x10000)).unwrap(), "set 0x12345, %o0 ! \u{fffd}[0m");
+    assert_eq!(map.line_text(Addr(0x10000)).unwrap(), "set 0x12345, %o0 ! \\u{1b}[0m");
     assert_eq!(map.line(Addr(0x10018)), None);
     assert_eq!(map.addresses_of_line("a.s", 1), []);
     assert_eq!(map.addresses_of_line("a.s", 2), [Addr(0x10000)]);

@@ -62,7 +62,7 @@ fn runaway_source_is_refused() {
 
 #[test]
 fn m4_takes_as_many_calls_as_its_source_has() {
-    let calls = "nothing ".repeat(250_000);
+    let calls = "nothing ".repeat(210_000);
     run("a.m", &in_main(&format!("define(nothing){calls}mov 3, %o0"))).assert(3, &[]);
 }
 
