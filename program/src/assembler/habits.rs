@@ -76,6 +76,8 @@ impl Failure<'_> {
                 || before.ends_with('-') && rest.starts_with('%'));
         let advice = if rest.starts_with(['“', '”', '‘', '’', '–', '—', '−']) {
             "this sign comes from a word processor: type it again as \", ' or -"
+        } else if whole.contains('\x1b') {
+            "the line holds a terminal's colour codes: save it as plain text"
         } else if self.follows_semicolon && is_prose {
             "`;` starts another statement; a comment starts with `!`"
         } else if before.is_empty() {

@@ -112,6 +112,8 @@ fn habits_from_elsewhere_are_told_what_to_write() {
         ("mov –1, %o0", "word processor"),
         (".asciz “hi”", "word processor"),
         ("nop ; set it to one", "a comment starts with `!`"),
+        ("\x1b[32mnop", "colour codes"),
+        ("ld (%fp), %o0", "goes in brackets"),
         ("again nop", "put `:`"),
         ("x .word 1", "put `:`"),
         ("global f", "`.global`"),

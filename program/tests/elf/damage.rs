@@ -9,10 +9,10 @@ use proptest::{
     test_runner::{Config, RngSeed, TestRunner},
 };
 use sparcwalk_frames::{SourceInfo, SymbolKind};
-use sparcwalk_oracles::{Executable, compile};
+use sparcwalk_oracles::{Executable, assemble, compile};
 use sparcwalk_program::{DebugInfo, load_elf};
 
-use crate::{ANY_FRAME, HOSTED, bytes, hex, image, instructions, program, run_binutil};
+use crate::{ANY_FRAME, HOSTED, bytes, debug_info, hex, image, instructions, program, run_binutil};
 
 /// Where the sections whose names start with one of `prefixes` lie in the file.
 fn sections(executable: &Executable, prefixes: &[&str]) -> Vec<Range<usize>> {
@@ -105,4 +105,24 @@ fn sections_that_overlap_give_their_code_once() {
     bytes.extend_from_within(start as usize..);
     bytes[61] = 2 * count;
     assert_eq!(load_elf(&bytes).unwrap().elf.unwrap().code, code);
+}
+
+#[test]
+fn units_cannot_multiply_a_line_program_without_limit() {
+    // DWARF 2 units that share one line program. Only the last claims the code.
+    let source = r#"
+        .file 1 "a.c"; .global _start
+        _start: .rept 2000; .loc 1 7; nop; .loc 1 8; nop; .endr
+        .section .debug_abbrev; .byte 1, 0x11, 0, 0x10, 6, 0x11, 1, 0x12, 1, 0, 0, 0
+        .macro unit low, high
+        .uaword 28; .uahalf 2; .uaword 0; .byte 8, 1; .uaword 0; .uaxword \low, \high
+        .endm
+        .section .debug_info; .rept 500; unit 0, 0; .endr; unit _start, _start + 16000
+    "#;
+    let executable = assemble(source, HOSTED[0]);
+    let entry = image(&executable).entry;
+    assert_eq!(debug_info(&executable).line(entry).unwrap().line, 7);
+    let spent = debug_info(&executable);
+    assert_eq!(spent.addresses_of_line("a.c", 7), [entry]);
+    assert_eq!(spent.line(entry), None);
 }
