@@ -8,6 +8,7 @@ use sparcwalk_isa::Arch;
 use sparcwalk_program::Permissions;
 use sparcwalk_simulator::{Config, Guest, Host, LoadError, Machine};
 
+use crate::effort::Effort;
 use crate::heap::Heap;
 use crate::interpreter::{self, DISPATCH_TABLE_BYTES};
 use crate::layout::{BYTECODES, CODE, HEAP_TABLES, METADATA, PROFILE, TRANSFER, global};
@@ -45,11 +46,14 @@ impl From<LoadError> for BootError {
 }
 
 /// A machine whose first thread is about to run the class path's main class.
+///
+/// The caller keeps to `max_steps`. The runtime fails if its own work is out of proportion to that.
 pub fn boot(
     class_path: Arc<ClassPath>,
     arch: Arch,
     config: &Config,
     options: Options,
+    max_steps: Option<u64>,
 ) -> Result<Machine, BootError> {
     let heap = options.heap.unwrap_or(DEFAULT_HEAP);
     if !(1..=LARGEST_HEAP).contains(&heap) {
@@ -81,9 +85,11 @@ pub fn boot(
             metadata,
             classes: Arc::default(),
             initialization: Vec::new(),
+            failed_initializers: Default::default(),
             code: Default::default(),
             heap,
             threads: Threads::new(config.seed, entry),
+            effort: Effort::new(max_steps),
             failure: None,
         };
         Jvm { vm: &mut vm, guest }.start()?;
@@ -104,7 +110,7 @@ impl Jvm<'_> {
         self.generate_shared_code()?;
         self.register(self.vm.heap.describe(&self.guest))?;
         self.open_nursery(true);
-        self.add_thread()?;
+        self.add_thread(0)?;
         for (operand, element) in (4..).zip(ARRAY_TYPES) {
             let class = self.primitive_array_class(element)?;
             let slot = global::ARRAY_CLASSES.plus(4 * operand);
@@ -130,6 +136,7 @@ impl Jvm<'_> {
         }
         self.install(generated.code)?;
         shared.interpreter = generated.entry;
+        shared.reexecute_past_stop = generated.reexecute_past_stop;
         shared.deopt_blob =
             self.install(stubs::deopt_blob(self.assembler(), generated.unpacker))?;
         self.vm.stubs = Arc::new(shared);

@@ -14,9 +14,9 @@ use crate::vm::Jvm;
 const LONGEST_TRACE: usize = 1024;
 
 impl Jvm<'_> {
-    /// Each scope of the running thread and its bci, youngest first. The walker finds them.
-    pub fn backtrace(&mut self) -> Vec<(MethodId, u32)> {
-        let thread = self.guest.running();
+    /// Each scope of a thread and its bci, youngest first. The walker finds them.
+    pub fn backtrace(&mut self, thread: u32) -> Vec<(MethodId, u32)> {
+        let thread = self.guest.thread(thread);
         let runtime = self.vm.walker.runtime(&thread);
         let mut trace = Vec::new();
         for frame in self.vm.walker.runtime_walk(&thread).take(LONGEST_TRACE + 64) {
@@ -35,11 +35,16 @@ impl Jvm<'_> {
                 Some((self.vm.classes.method_at(method?.address.get(), &self.guest).ok()?.id, bci))
             }));
         }
+        self.vm.effort.add_visits(trace.len());
         trace
     }
 
     /// An `int[]` of methods and bcis. The frames that are making the throwable are left out.
-    pub fn capture_backtrace(&mut self, being_made: Option<&Class>) -> Result<Addr, Raise> {
+    pub fn capture_backtrace(
+        &mut self,
+        thread: u32,
+        being_made: Option<&Class>,
+    ) -> Result<Addr, Raise> {
         let classes = self.vm.classes.clone();
         let is_maker = |(method, _): &(MethodId, u32)| {
             let method = &classes[*method];
@@ -47,7 +52,7 @@ impl Jvm<'_> {
                 && ["captureBacktrace", "fillInStackTrace", "<init>"]
                     .contains(&&*method.info().name)
         };
-        let shown = self.backtrace().into_iter().skip_while(is_maker);
+        let shown = self.backtrace(thread).into_iter().skip_while(is_maker);
         let shown =
             shown.filter(|(method, _)| !classes[*method].file.is_hidden).take(LONGEST_TRACE);
         let ints: Vec<[u8; 4]> =
@@ -60,8 +65,8 @@ impl Jvm<'_> {
 
     /// No constructor runs, so this works with no stack left too.
     pub fn new_throwable(&mut self, class: &str, message: Option<&str>) -> Result<Addr, Raise> {
-        let (throwable, backtrace) =
-            (self.new_instance_of(&format!("java/lang/{class}"))?, self.capture_backtrace(None)?);
+        let throwable = self.new_instance_of(&format!("java/lang/{class}"))?;
+        let backtrace = self.capture_backtrace(self.thread().id, None)?;
         self.set_reference(throwable, "backtrace", backtrace)?;
         if let Some(message) = message {
             let message = self.new_string(message)?;
@@ -71,9 +76,14 @@ impl Jvm<'_> {
     }
 
     pub fn null_pointer(&mut self) -> Raise {
-        let youngest =
-            self.backtrace().first().map(|(method, bci)| (&self.vm.classes[*method], *bci));
+        let youngest = self
+            .backtrace(self.thread().id)
+            .first()
+            .map(|(method, bci)| (&self.vm.classes[*method], *bci));
         let youngest = youngest.filter(|(method, _)| !method.file.is_hidden);
+        self.vm.effort.add_visits(
+            youngest.and_then(|(it, _)| it.code().ok()).map_or(0, |it| it.points.len()),
+        );
         let message = youngest.and_then(|(it, bci)| null_pointer_message(&it.file, it.info(), bci));
         Raise::Throw("NullPointerException", message)
     }
@@ -118,6 +128,7 @@ impl Jvm<'_> {
         if method.info().access.is_synchronized() && !has_monitors {
             return Ok(Addr(0));
         }
+        self.vm.effort.add_visits(method.code()?.handlers.len());
         let thrown = self.class_of(self.pending().unwrap_or_default())?;
         // A class that is not loaded has no objects, so names will do.
         let catches = |name: &String| self.vm.classes.lineage(thrown.id).any(|it| it.name == *name);

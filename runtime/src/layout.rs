@@ -23,6 +23,9 @@ pub const TRANSFER: Range<Addr> = Addr(0x1600_0000)..Addr(0x1610_0000);
 /// The bytes that hold any one value outside an interpreted frame. An int fills the first four.
 pub const CELL: i64 = 8;
 
+/// The words between an interpreted frame's fp and its monitors.
+pub const VM_WORDS: i64 = 6;
+
 pub const fn heap_start(abi: Abi) -> Addr {
     match abi {
         Abi::Bits32 => Addr(0x2000_0000),
@@ -30,11 +33,11 @@ pub const fn heap_start(abi: Abi) -> Addr {
     }
 }
 
-/// The stacks of threads lie one below the other from here.
-pub const fn stacks_end(abi: Abi) -> Addr {
+/// The stacks of threads lie in here, the first at the top.
+pub const fn stacks(abi: Abi) -> Range<Addr> {
     match abi {
-        Abi::Bits32 => Addr(0xf000_0000),
-        Abi::Bits64 => Addr(0x7ff_0000_0000),
+        Abi::Bits32 => Addr(0x7000_0000)..Addr(0xf000_0000),
+        Abi::Bits64 => Addr(0x7fe_0000_0000)..Addr(0x7ff_0000_0000),
     }
 }
 

@@ -7,6 +7,7 @@
 mod boot;
 mod code;
 mod compiler;
+mod effort;
 mod emit;
 mod exceptions;
 mod heap;

@@ -1,6 +1,7 @@
 //! The ways in which a service fails.
 
 use sparcwalk_classes::ClassError;
+use sparcwalk_frames::printable;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Raise {
@@ -12,6 +13,19 @@ pub enum Raise {
     Fatal(String),
     /// Nor can it after this fault of a root, which `check` reports as a violation.
     BadRoot(String),
+}
+
+impl Raise {
+    /// What to say when it reaches the top.
+    pub fn into_message(self) -> String {
+        match self {
+            Raise::Fatal(cause) | Raise::BadRoot(cause) => cause,
+            Raise::Throw(class, message) => {
+                printable(&format!("{class}: {}", message.unwrap_or_default()))
+            }
+            Raise::Pending => "an exception came where none can be thrown".into(),
+        }
+    }
 }
 
 pub fn throw<T>(class: &'static str, message: impl Into<String>) -> Result<T, Raise> {

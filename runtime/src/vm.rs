@@ -1,18 +1,20 @@
 //! The runtime's state, and its place beside the machine.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use sparcwalk_classes::ClassPath;
-use sparcwalk_frames::code_map::{Added, CodeMap, CodeMapFile};
+use sparcwalk_frames::code_map::{Added, CodeMap, CodeMapFile, Setting};
 use sparcwalk_frames::dump::ManagedStats;
 use sparcwalk_frames::{Addr, StackWalker};
 use sparcwalk_simulator::{Cause, CheckRule, Console, Guest, Host, Resume, Store};
 
 use crate::Options;
 use crate::code::CodeCache;
+use crate::effort::Effort;
+use crate::emit::Assembler;
 use crate::heap::{Heap, Work};
 use crate::layout::trap;
-use crate::link::{Classes, Initialization};
+use crate::link::{ClassId, Classes, Initialization};
 use crate::memory::{Peek, Region};
 use crate::raise::Raise;
 use crate::stubs::{Generated, Stubs};
@@ -35,9 +37,12 @@ pub struct Vm {
     pub(crate) classes: Arc<Classes>,
     /// For each class.
     pub(crate) initialization: Vec<Initialization>,
+    /// What each class that has failed to initialize threw, and in which thread.
+    pub(crate) failed_initializers: BTreeMap<ClassId, Arc<str>>,
     pub(crate) code: CodeCache,
     pub(crate) heap: Heap,
     pub(crate) threads: Threads,
+    pub(crate) effort: Effort,
     pub(crate) failure: Option<Raise>,
 }
 
@@ -81,10 +86,7 @@ impl Vm {
 }
 
 impl Jvm<'_> {
-    pub fn edit_code_map<R>(
-        &mut self,
-        edit: impl FnOnce(&mut CodeMap, sparcwalk_frames::code_map::Setting<'_>) -> R,
-    ) -> R {
+    pub fn edit_code_map<R>(&mut self, edit: impl FnOnce(&mut CodeMap, Setting<'_>) -> R) -> R {
         self.vm.code_version += 1;
         self.vm.walker.edit_code_map(self.guest.abi(), edit)
     }
@@ -96,8 +98,8 @@ impl Jvm<'_> {
     }
 
     /// An assembler for the code that is installed next.
-    pub fn assembler(&self) -> crate::emit::Assembler {
-        crate::emit::Assembler::new(self.guest.abi(), self.vm.instructions.next())
+    pub fn assembler(&self) -> Assembler {
+        Assembler::new(self.guest.abi(), self.vm.instructions.next())
     }
 
     /// Puts code in the code cache and in the code map.
@@ -110,19 +112,6 @@ impl Jvm<'_> {
         let mut file = CodeMapFile::default();
         file.blobs.push(blob);
         self.register(file).map(|_| start)
-    }
-}
-
-impl Raise {
-    /// What to say when it reaches the top.
-    pub(crate) fn into_message(self) -> String {
-        match self {
-            Raise::Fatal(cause) | Raise::BadRoot(cause) => cause,
-            Raise::Throw(class, message) => {
-                sparcwalk_frames::printable(&format!("{class}: {}", message.unwrap_or_default()))
-            }
-            Raise::Pending => "an exception came where none can be thrown".into(),
-        }
     }
 }
 

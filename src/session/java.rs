@@ -27,8 +27,9 @@ pub(super) fn boot(
                 .into(),
         );
     }
+    let (arch, max_steps) = (program.image.arch, options.max_steps);
     let machine =
-        sparcwalk_runtime::boot(class_path.clone(), program.image.arch, config, options.java);
+        sparcwalk_runtime::boot(class_path.clone(), arch, config, options.java, max_steps);
     machine.map_err(|error| error.to_string())
 }
 

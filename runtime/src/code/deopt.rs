@@ -60,7 +60,7 @@ impl Jvm<'_> {
 
     fn deoptimize_invalid_frames(&mut self, thread: u32) -> Result<(), Raise> {
         let mut frames: Vec<Frame> = Vec::new();
-        self.for_each_frame(thread, |_, frame, _| {
+        self.for_each_frame((thread, usize::MAX), |_, frame, _| {
             frames.push(*frame);
             Ok(())
         })?;
@@ -169,11 +169,17 @@ impl Jvm<'_> {
             Some(sp) => sp.address(abi),
             None => caller.sp,
         };
+        let nmethod = self.vm.code.nmethods.get(&blob_of(&frame));
+        let is_past_stop = nmethod.is_some_and(|it| it.past_stops.contains(&frame.managed_pc()));
         let (mut cursor, mut sp) = (TRANSFER.start, caller_sp);
         for (index, new) in frames.iter().enumerate() {
             let has_mistake = self.vm.options.mistake == Some(Mistake::SavedSp);
             let own_sp = if has_mistake { new.sp } else { new.unextended_sp };
-            let resume = if index + 1 == frames.len() { new.pc } else { Addr(0) };
+            let resume = match (index + 1 == frames.len(), is_past_stop) {
+                (false, _) => Addr(0),
+                (true, false) => new.pc,
+                (true, true) => self.vm.stubs.reexecute_past_stop,
+            };
             let sizes = [sp.since(new.fp), own_sp.since(new.fp)].map(|bytes| Addr(bytes as u64));
             cursor = self.write_frame(cursor, new, sizes, resume)?;
             sp = own_sp;

@@ -5,7 +5,8 @@ mod deopt;
 mod stress;
 mod tiers;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 pub use call_sites::CallSite;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,6 +34,8 @@ pub struct Nmethod {
     pub guesses: Vec<Guess>,
     /// By the pc to which each returns.
     pub sites: BTreeMap<Addr, CallSite>,
+    /// The safepoints that execute their bytecode again, though a stop at its line has been counted.
+    pub past_stops: BTreeSet<Addr>,
 }
 
 #[derive(Clone, Default)]
@@ -51,6 +54,8 @@ pub struct CodeCache {
     c2i: FxHashMap<Arc<[ValueKind]>, Addr>,
     inline_caches: Arc<FxHashMap<CacheState, Addr>>,
     stress: FxHashMap<Entry, Arc<stress::Log>>,
+    /// The size of all frame states, in values.
+    pub state_values: usize,
     pub compilations: u64,
     pub deopts: u64,
 }

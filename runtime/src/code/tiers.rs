@@ -22,6 +22,8 @@ const HOT_UNDER_STRESS: i64 = 4;
 const NEVER: i64 = i32::MAX as i64;
 /// Compiling stops while this much of the code cache is left, which is kept for stubs.
 const CODE_RESERVE: u64 = 8 << 20;
+/// It stops too once the frame states are this large, as the host keeps them.
+const MOST_STATE_VALUES: usize = 8 << 20;
 
 impl Jvm<'_> {
     /// Answers a method's first call, and its first after its code was given up.
@@ -101,8 +103,9 @@ impl Jvm<'_> {
     ) -> Result<Option<Addr>, Raise> {
         let entry = Entry { method: method.id, loop_head };
         self.restart_countdown(method);
-        let may_compile =
-            self.vm.options.tier != Tier::Interpret && self.vm.instructions.room() > CODE_RESERVE;
+        let may_compile = self.vm.options.tier != Tier::Interpret
+            && self.vm.instructions.room() > CODE_RESERVE
+            && self.vm.code.state_values < MOST_STATE_VALUES;
         if may_compile
             && !self.vm.code.current.contains_key(&entry)
             && !self.vm.code.refused.contains(&entry)

@@ -51,6 +51,10 @@ impl<'a> Translator<'a> {
         self.asm.call(self.vm.stubs.of(service));
         self.asm.nop();
         self.safepoints.push(self.safepoint(moment, guess));
+        // A poll and a trap come before their bytecode begins.
+        if moment == Moment::Before && !matches!(service, Service::Poll | Service::UncommonTrap) {
+            self.past_stops.insert(self.asm.here());
+        }
     }
 
     /// Gives a path that calls a service and goes on at `then`. The stack must be settled.

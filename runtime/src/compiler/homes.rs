@@ -7,7 +7,7 @@ use sparcwalk_isa::Reg;
 
 use super::plan::{Plan, Site, Step};
 use crate::emit::{Held, Home, Piece, argument_pieces};
-use crate::layout::{CELL, first_cell};
+use crate::layout::first_cell;
 
 /// How many times more a use counts for each loop around it.
 const LOOP_WEIGHT: u64 = 8;
@@ -15,7 +15,7 @@ const LOOP_WEIGHT: u64 = 8;
 pub struct Homes {
     abi: Abi,
     registers: Vec<Option<Reg>>,
-    /// The bytes from the sp to the cell for the original pc. A cell for each slot follows.
+    /// The bytes from the sp to the word for the original pc. A word for each slot follows.
     pub original_pc: i64,
 }
 
@@ -49,7 +49,7 @@ impl Homes {
     }
 
     fn cell(&self, slot: usize) -> i64 {
-        self.original_pc + CELL * (1 + slot as i64)
+        self.original_pc + self.abi.word() as i64 * (1 + slot as i64)
     }
 
     /// The bytes from the sp to the end of the last cell.

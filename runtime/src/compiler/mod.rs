@@ -14,10 +14,11 @@ mod plan;
 mod states;
 mod translate;
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 pub use plan::{Guess, can_call};
-use sparcwalk_frames::Addr;
+use sparcwalk_frames::{Addr, code_map::FrameState};
+use translate::Translation;
 
 use crate::Mistake;
 use crate::code::{Entry, Nmethod};
@@ -25,8 +26,11 @@ use crate::link::Method;
 use crate::raise::Raise;
 use crate::vm::Jvm;
 
+/// A 64-bit branch reaches 1 MiB.
+const MOST_CODE_BYTES: i64 = 1 << 20;
+
 impl Jvm<'_> {
-    /// Installs the code, and gives its start. `None` if the method's frame would be too large.
+    /// Installs the code, and gives its start. `None` if it or its frame would be too large.
     pub fn compile(
         &mut self,
         method: &Arc<Method>,
@@ -35,8 +39,17 @@ impl Jvm<'_> {
         let Some(plan) = self.plan(method, loop_head)? else { return Ok(None) };
         let at = loop_head.map_or(String::new(), |bci| format!(" from bci {bci}"));
         let name = format!("{}{at} #{}", method.name, self.vm.code.compilations + 1);
-        let (mut code, sites) =
+        let Translation { mut code, sites, past_stops } =
             translate::translate(self.assembler(), &plan, self.vm, name.clone());
+        let Range { start, end } = code.assembler.extent();
+        self.vm.effort.add_visits(end.since(start) as usize / 4);
+        if end.since(start) >= MOST_CODE_BYTES {
+            return Ok(None);
+        }
+        let positions = code.blob.positions.iter().map(|it| &it.state);
+        let states = code.blob.safepoints.iter().flat_map(|it| &it.state).chain(positions);
+        let scopes = states.flat_map(FrameState::chain);
+        self.vm.code.state_values += scopes.map(|it| 4 + it.values.len()).sum::<usize>();
         if self.vm.options.mistake == Some(Mistake::OopMap)
             && method.file.name == self.vm.class_path.main_class()
         {
@@ -47,6 +60,9 @@ impl Jvm<'_> {
             }
         }
         let entry = Entry { method: method.id, loop_head };
-        Ok(Some((self.install(code)?, Nmethod { entry, name, guesses: plan.guesses, sites })))
+        Ok(Some((
+            self.install(code)?,
+            Nmethod { entry, name, guesses: plan.guesses, sites, past_stops },
+        )))
     }
 }

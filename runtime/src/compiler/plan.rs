@@ -5,6 +5,7 @@ use std::sync::Arc;
 use sparcwalk_classes::{Code, Instruction, Invoke, Point, Signature};
 use sparcwalk_frames::Abi;
 
+use crate::Tier;
 use crate::emit::argument_pieces;
 use crate::link::{Callee, ClassId, Dispatch, Method, MethodId, Resolved};
 use crate::memory::Peek;
@@ -15,9 +16,12 @@ use crate::vm::Jvm;
 const MOST_SLOTS: usize = 200;
 const MOST_ARGUMENT_WORDS: usize = 30;
 const LONGEST_METHOD: usize = 8000;
+const MOST_HANDLERS: usize = 200;
 
 const LONGEST_INLINED: usize = 80;
 const MOST_INLINED_BYTES: usize = 1000;
+/// What inlining may add to a frame, so that a recursion goes about as deep in every tier.
+const MOST_INLINED_SLOTS: usize = 32;
 const DEEPEST_INLINING: usize = 5;
 /// A branch must have gone one way this often before the other is guessed never to be taken.
 const FEWEST_SAMPLES: u32 = 2;
@@ -109,6 +113,12 @@ impl Scope {
         self.first_stack + usize::from(self.code.max_stack)
     }
 
+    fn fits(&self, slots: usize) -> bool {
+        self.end() <= slots
+            && self.code.bytes.len() <= LONGEST_METHOD
+            && self.code.handlers.len() <= MOST_HANDLERS
+    }
+
     /// The verifier has checked every target.
     pub fn point_of(&self, bci: u32) -> usize {
         self.code.index_of(bci).unwrap_or_default()
@@ -154,8 +164,7 @@ impl Jvm<'_> {
         loop {
             let (classes, root) = (self.vm.classes.all().len(), Scope::new(method, None, 0)?);
             let first = root.point_of(loop_head.unwrap_or(0));
-            let fits = root.end() <= MOST_SLOTS && root.code.bytes.len() <= LONGEST_METHOD;
-            if !fits || !root.code.points[first].stack.is_empty() {
+            if !root.fits(MOST_SLOTS) || !root.code.points[first].stack.is_empty() {
                 return Ok(None);
             }
             let mut plan = Plan {
@@ -255,7 +264,7 @@ impl Jvm<'_> {
             let depth = plan.point(site).stack.len() - target.info().signature.slots();
             let scope =
                 Scope::new(&target, Some(site), plan.scopes[site.scope].first_stack + depth)?;
-            if scope.end() <= MOST_SLOTS {
+            if scope.fits(MOST_SLOTS.min(plan.scopes[0].end() + MOST_INLINED_SLOTS)) {
                 self.prepare(&target)?;
                 plan.inlined_bytes += scope.code.bytes.len();
                 plan.scopes.push(scope);
@@ -274,8 +283,8 @@ impl Jvm<'_> {
         let (caller, point) = (&plan.scopes[site.scope].method, plan.point(site));
         let size = target.info().code.as_ref().map_or(usize::MAX, |code| code.bytes.len());
         let is_static = matches!(point.instruction, Instruction::Invoke(Invoke::Static, _));
-        let is_cold = self.vm.options.tier == crate::Tier::Mixed
-            && caller.count_at(point.bci, &self.guest) == 0;
+        let is_cold =
+            self.vm.options.tier == Tier::Mixed && caller.count_at(point.bci, &self.guest) == 0;
         size <= LONGEST_INLINED
             && plan.inlined_bytes + size <= MOST_INLINED_BYTES
             && plan.chain(site).count() <= DEEPEST_INLINING

@@ -1,6 +1,6 @@
 //! Turns a plan into code, one bytecode after another.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use sparcwalk_classes::{Arithmetic, Instruction, Point, ValueKind};
@@ -37,18 +37,21 @@ pub(super) struct Translator<'a> {
     pub safepoints: Vec<Safepoint>,
     pub positions: Vec<Position>,
     pub sites: BTreeMap<Addr, CallSite>,
+    pub past_stops: BTreeSet<Addr>,
 }
 
-pub fn translate(
-    mut asm: Assembler,
-    plan: &Plan,
-    vm: &Vm,
-    name: String,
-) -> (Generated, BTreeMap<Addr, CallSite>) {
+pub struct Translation {
+    pub code: Generated,
+    pub sites: BTreeMap<Addr, CallSite>,
+    pub past_stops: BTreeSet<Addr>,
+}
+
+pub fn translate(mut asm: Assembler, plan: &Plan, vm: &Vm, name: String) -> Translation {
     let (homes, returns) =
         (Homes::new(plan, asm.abi), plan.scopes.iter().map(|_| asm.label()).collect());
     let site = Site { scope: 0, point: plan.scopes[0].point_of(plan.loop_head.unwrap_or(0)) };
-    let (stack, targets, dispatches, slow_paths, safepoints, positions, sites) = Default::default();
+    let (stack, targets, dispatches, slow_paths, safepoints, positions, sites, past_stops) =
+        Default::default();
     let mut translator = Translator {
         asm,
         plan,
@@ -63,6 +66,7 @@ pub fn translate(
         safepoints,
         positions,
         sites,
+        past_stops,
     };
     translator.label_targets();
     let frame_size = translator.asm.frame_size(translator.homes.end());
@@ -71,7 +75,7 @@ pub fn translate(
     translator.scope_body(0);
     let handler = translator.finish_slow_paths();
 
-    let Translator { asm, homes, safepoints, positions, sites, .. } = translator;
+    let Translator { asm, homes, safepoints, positions, sites, past_stops, .. } = translator;
     let mut code = Generated::new(name, BlobKind::Compiled, asm);
     code.blob.method = Some(plan.scopes[0].method.name.clone());
     code.blob.frame_complete = Some(complete.into());
@@ -79,7 +83,7 @@ pub fn translate(
     code.blob.deopt_handler = Some(handler.into());
     code.blob.original_pc_offset = Some(homes.original_pc as u32);
     (code.blob.safepoints, code.blob.positions) = (safepoints, positions);
-    (code, sites)
+    Translation { code, sites, past_stops }
 }
 
 impl<'a> Translator<'a> {

@@ -28,14 +28,14 @@ impl Assembler {
                     self.op(Op::Sra, low, 31, high);
                 }
             }
-            (Int, Type::Float) => self.to_float(Op::Fitos, kind, from, to),
-            (Int, Type::Double) => self.to_float(Op::Fitod, kind, from, to),
-            (Long, Type::Float) => self.to_float(Op::Fxtos, kind, from, to),
-            (Long, Type::Double) => self.to_float(Op::Fxtod, kind, from, to),
-            (Float, Type::Int) => self.to_integer(Op::Fstoi, (kind, from), (Int, to)),
-            (Float, Type::Long) => self.to_integer(Op::Fstox, (kind, from), (Long, to)),
-            (Double, Type::Int) => self.to_integer(Op::Fdtoi, (kind, from), (Int, to)),
-            (Double, Type::Long) => self.to_integer(Op::Fdtox, (kind, from), (Long, to)),
+            (Int, Type::Float) => self.convert_to_float(Op::Fitos, kind, from, to),
+            (Int, Type::Double) => self.convert_to_float(Op::Fitod, kind, from, to),
+            (Long, Type::Float) => self.convert_to_float(Op::Fxtos, kind, from, to),
+            (Long, Type::Double) => self.convert_to_float(Op::Fxtod, kind, from, to),
+            (Float, Type::Int) => self.convert_to_integer(Op::Fstoi, (kind, from), (Int, to)),
+            (Float, Type::Long) => self.convert_to_integer(Op::Fstox, (kind, from), (Long, to)),
+            (Double, Type::Int) => self.convert_to_integer(Op::Fdtoi, (kind, from), (Int, to)),
+            (Double, Type::Long) => self.convert_to_integer(Op::Fdtox, (kind, from), (Long, to)),
             (Float, Type::Double) => self.emit(Op::Fstod, &[from.float(), to.float()]),
             (Double, Type::Float) => self.emit(Op::Fdtos, &[from.float(), to.float()]),
             _ => self.move_if_apart(from.reg(), to.reg()),
@@ -53,14 +53,14 @@ impl Assembler {
         (moved_as, self.scratch(moved_as, 2))
     }
 
-    fn to_float(&mut self, op: Op, kind: ValueKind, from: Held, to: Held) {
+    fn convert_to_float(&mut self, op: Op, kind: ValueKind, from: Held, to: Held) {
         let (moved_as, through) = self.integer_in_float(kind);
         self.move_value(moved_as, from, through);
         self.emit(op, &[through.float(), to.float()]);
     }
 
     /// The processor saturates as Java does, but Java makes 0 of what is not a number.
-    fn to_integer(
+    fn convert_to_integer(
         &mut self,
         op: Op,
         (kind, from): (ValueKind, Held),

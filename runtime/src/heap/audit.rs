@@ -14,6 +14,11 @@ use crate::memory::Peek;
 use crate::raise::Raise;
 use crate::vm::{Findings, Jvm};
 
+/// Under stress, a heap and stacks that are larger than this are not audited at every collection.
+const ALWAYS_AUDITED: u64 = 8 << 10;
+/// Each collection then earns the audit of this many bytes.
+const STRESS_BYTES: u64 = 512;
+
 impl Jvm<'_> {
     /// The mark that the card of `holder` needs if it points to `target`.
     fn needed_mark(&self, holder: Addr, target: Addr) -> Option<u8> {
@@ -75,6 +80,15 @@ impl Jvm<'_> {
         if self.vm.heap.collected_at.is_none_or(|step| step + 1 != self.guest.steps()) {
             return Ok(());
         }
+        let bytes = self.vm.heap.used(&self.guest) + self.stack_bytes();
+        let heap = &mut self.vm.heap;
+        let earned = (heap.work.collections - heap.audited_at) * STRESS_BYTES;
+        if !self.vm.options.stress.gc {
+            self.vm.effort.add_bytes(bytes);
+        } else if bytes > earned.max(ALWAYS_AUDITED) {
+            return Ok(());
+        }
+        heap.audited_at = heap.work.collections;
         let occupied = self.vm.heap.occupied(&self.guest);
         let mut objects = Vec::new();
         for range in &occupied {
@@ -112,7 +126,7 @@ impl Jvm<'_> {
             }
         }
         self.vm.threads.ids().into_iter().try_for_each(|thread| {
-            self.for_each_frame(thread, |runtime, frame, registers| {
+            self.for_each_frame((thread, usize::MAX), |runtime, frame, registers| {
                 audit_frame(runtime, frame, registers, &is_sound, findings);
                 Ok(())
             })

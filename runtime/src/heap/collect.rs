@@ -9,7 +9,7 @@ use super::cards::{
     self, CARD_SIZE, CARDS, DECK_SIZE, DECKS, MARKED, POINTS_TO_AGING, POINTS_TO_NURSERY,
 };
 use super::objects::Layout;
-use super::{Collection, NURSERY_SIZE, Space, policy};
+use super::{Collection, NURSERY_SIZE, Space};
 use crate::layout::{heap_start, object, thread};
 use crate::link::Classes;
 use crate::memory::{Peek, Poke};
@@ -45,6 +45,13 @@ struct Copier<'a, 'g> {
     condemned: Vec<Range<Addr>>,
     /// Where the next of them goes.
     free: Addr,
+}
+
+/// The heap is under 4 GiB, so low halves decide. With no branch, the host tests many at once.
+fn may_point_into(range: &Range<Addr>, references: &[u8]) -> bool {
+    let (start, length) = (range.start.0 as u32, (range.end.0 - range.start.0) as u32);
+    let halves = references.as_chunks().0.iter().map(|half| u32::from_be_bytes(*half));
+    halves.fold(false, |found, half| found | (half.wrapping_sub(start) < length))
 }
 
 impl Copier<'_, '_> {
@@ -98,23 +105,18 @@ impl Copier<'_, '_> {
         Ok(start.plus(layout.size))
     }
 
-    /// A long array is read in pieces, as most of its elements need no change.
+    /// A long array is read in pieces, as most of its pieces need no change.
     fn scan_elements(&mut self, elements: Range<Addr>) -> Result<(), Raise> {
-        const PIECE: usize = 1024;
+        const PIECE: usize = 512;
         let word = self.guest.abi().word() as usize;
+        let mut buffer = [0; PIECE];
         for first in (elements.start.0..elements.end.0).step_by(PIECE) {
-            let mut bytes = [0; PIECE];
-            let bytes = &mut bytes[..PIECE.min((elements.end.0 - first) as usize)];
+            let bytes = &mut buffer[..PIECE.min((elements.end.0 - first) as usize)];
             self.guest.peek(Addr(first), bytes);
             self.work.slots_scanned += (bytes.len() / word) as u64;
-            for (slot, element) in (first..).step_by(word).zip(bytes.chunks_exact(word)) {
-                let reference = match *element {
-                    [a, b, c, d] => u32::from_be_bytes([a, b, c, d]).into(),
-                    _ => u64::from_be_bytes(element.try_into().unwrap_or_default()),
-                };
-                if self.is_condemned(Addr(reference)) {
-                    self.update(Addr(slot))?;
-                }
+            if self.condemned.iter().any(|range| may_point_into(range, bytes)) {
+                let mut slots = (first..first + bytes.len() as u64).step_by(word);
+                slots.try_for_each(|slot| self.update(Addr(slot)))?;
             }
         }
         Ok(())
@@ -147,7 +149,7 @@ impl Jvm<'_> {
             self.finish_collection(kind);
             return Ok(());
         }
-        let frame_roots = self.frame_roots()?;
+        let frame_roots = self.frame_roots(kind)?;
         let (heap, guest) = (&mut self.vm.heap, &mut self.guest);
         let [nursery, aging, tenured] = heap.occupied(guest);
         let (condemned, to) = match kind {
@@ -160,6 +162,7 @@ impl Jvm<'_> {
         if scanned.0 + condemned.iter().map(|it| it.end.0 - it.start.0).sum::<u64>() > to.end.0 {
             return Err(heap.overflow());
         }
+        let before = heap.work;
         let (classes, work) = (&*self.vm.classes, &mut heap.work);
         let mut copier = Copier { classes, guest, work, condemned, free: scanned };
 
@@ -190,6 +193,8 @@ impl Jvm<'_> {
             scanned = copier.scan(scanned)?;
         }
         to.set_top(scanned, &mut self.guest);
+        let slots = heap.work.slots_scanned - before.slots_scanned + heap.statics.len() as u64;
+        self.vm.effort.add_bytes(heap.work.bytes_copied - before.bytes_copied + slots);
         self.finish_collection(kind);
         Ok(())
     }
@@ -209,9 +214,13 @@ impl Jvm<'_> {
             Collection::AgingAgain => {}
             Collection::Full => {
                 heap.tenured.reverse();
-                heap.full_at = policy::full_threshold(heap.tenured().used(&self.guest), heap.limit);
+                let has_recovered = heap.used(&self.guest) <= heap.limit;
+                let ceiling = if has_recovered { heap.limit } else { heap.ceiling };
+                self.set_ceiling(ceiling);
             }
         }
+        let heap = &mut self.vm.heap;
+        heap.is_overdue = false;
         heap.work.collections += 1;
         (heap.collected_at, heap.last_stored) = (Some(self.guest.steps()), Addr(0)..Addr(0));
     }

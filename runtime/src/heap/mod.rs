@@ -70,10 +70,14 @@ pub struct Heap {
     tenured: [Space; 2],
     /// The most bytes that may be live.
     pub limit: u64,
-    /// A full collection is due once tenured space holds this much.
+    /// The same, or a little more while an `OutOfMemoryError` is being dealt with.
+    ceiling: u64,
+    /// A full collection is due once aging and tenured space hold this much.
     full_at: u64,
     /// Under stress: the collections since each older generation last moved.
     since_moved: [u64; 2],
+    /// The runtime has found the nursery full where it could not collect.
+    is_overdue: bool,
     /// The cells of static references.
     pub statics: Vec<Addr>,
     /// The cells of constant strings and class mirrors, which are born tenured.
@@ -82,6 +86,8 @@ pub struct Heap {
     last_hash: u16,
     /// The step at which the last collection ran.
     collected_at: Option<u64>,
+    /// Under `check`: how many collections there had been at the last audit.
+    audited_at: u64,
     /// Under `check`: the old object that was last stored to.
     last_stored: Range<Addr>,
     pub work: Work,
@@ -109,13 +115,16 @@ impl Heap {
             aging,
             tenured,
             limit,
+            ceiling: limit,
             full_at: policy::full_threshold(0, limit),
             since_moved: [0; 2],
+            is_overdue: false,
             statics,
             handles,
             interned,
             last_hash: 0,
             collected_at: None,
+            audited_at: 0,
             last_stored: Addr(0)..Addr(0),
             work,
         })
@@ -150,6 +159,10 @@ impl Heap {
 
     pub fn used(&self, memory: &impl Peek) -> u64 {
         self.occupied(memory).iter().map(|range| range.end.0 - range.start.0).sum()
+    }
+
+    fn old_bytes(&self, memory: &impl Peek) -> u64 {
+        self.aging().used(memory) + self.tenured().used(memory)
     }
 
     pub fn describe(&self, memory: &impl Peek) -> CodeMapFile {

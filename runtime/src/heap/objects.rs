@@ -21,23 +21,25 @@ fn array_size(element: Type, length: u32, abi: Abi) -> u64 {
 /// An object's size, and where its references are.
 pub(super) struct Layout<'a> {
     pub size: u64,
-    fields: &'a [u64],
-    /// The count and size of its elements, if those are references.
-    elements: (u64, u64),
+    fields: &'a [Range<u64>],
+    word: u64,
+    /// The count of its elements, if those are references.
+    elements: u64,
 }
 
 impl<'a> Layout<'a> {
     #[inline]
     pub fn of(object: Addr, classes: &'a Classes, memory: &impl Peek) -> Result<Layout<'a>, Raise> {
+        let word = memory.abi().word();
         Ok(match &classes.class_of(object, memory)?.shape {
             Shape::Instance { size, references } => {
-                Layout { size: *size, fields: references, elements: (0, 0) }
+                Layout { size: *size, fields: references, word, elements: 0 }
             }
             Shape::Array { element, .. } => {
                 let length = memory.int(object.offset(object::LENGTH)) as u32;
                 let count = if *element == Type::Reference { length.into() } else { 0 };
                 let size = array_size(*element, length, memory.abi());
-                Layout { size, fields: &[], elements: (count, memory.abi().word()) }
+                Layout { size, fields: &[], word, elements: count }
             }
             Shape::Primitive => {
                 return Err(Raise::Fatal(format!("{object} has a primitive class")));
@@ -46,18 +48,21 @@ impl<'a> Layout<'a> {
     }
 
     pub fn fields(&self, object: Addr) -> impl Iterator<Item = Addr> + use<'a> {
-        self.fields.iter().map(move |offset| object.plus(*offset))
+        let word = self.word as usize;
+        self.fields
+            .iter()
+            .flat_map(move |run| run.clone().step_by(word).map(move |it| object.plus(it)))
     }
 
     /// Its elements, if those are references.
     pub fn elements(&self, object: Addr) -> Range<Addr> {
-        let ((count, size), first) = (self.elements, object.offset(object::ELEMENTS));
-        first..first.plus(count * size)
+        let first = object.offset(object::ELEMENTS);
+        first..first.plus(self.elements * self.word)
     }
 
     pub fn slots(&self, object: Addr) -> impl Iterator<Item = Addr> + use<'a> {
-        let ((count, size), first) = (self.elements, self.elements(object).start);
-        self.fields(object).chain((0..count).map(move |index| first.plus(index * size)))
+        let Range { start, end } = self.elements(object);
+        self.fields(object).chain((start.0..end.0).step_by(self.word as usize).map(Addr))
     }
 
     pub fn has_slot(&self, object: Addr, slot: Addr) -> bool {
@@ -207,6 +212,7 @@ impl Jvm<'_> {
     /// The same for `String.intern`, by which a string that is not known becomes the one.
     pub fn intern_object(&mut self, string: Addr) -> Result<Addr, Raise> {
         let text = self.vm.classes.utf16(string, &self.guest)?;
+        self.vm.effort.add_bytes(2 * text.len() as u64);
         if let Some(cell) = self.vm.heap.interned.get(&*text) {
             return Ok(*cell);
         }

@@ -2,7 +2,7 @@
 
 use sparcwalk_frames::Addr;
 
-use super::{NURSERY_SIZE, cards};
+use super::{Heap, NURSERY_SIZE, cards};
 use crate::layout::global;
 use crate::memory::Poke;
 use crate::raise::{Raise, throw};
@@ -10,6 +10,8 @@ use crate::vm::Jvm;
 
 /// A larger object is born tenured.
 const LARGEST_YOUNG: u64 = NURSERY_SIZE / 4;
+/// What a program may allocate past a full heap, so that it can report the error.
+const REPRIEVE: u64 = 1 << 20;
 /// Under stress an old generation moves too, once the collections since it last did have earned
 /// that: each earns the copying or walking of this many bytes.
 const STRESS_BYTES: u64 = 64;
@@ -34,19 +36,45 @@ impl Jvm<'_> {
     /// Collects as need be, so that `bytes` can be allocated. Every reference must be in a root.
     pub fn make_room(&mut self, bytes: u64) -> Result<(), Raise> {
         let heap = &self.vm.heap;
-        let is_full = heap.nursery.top(&self.guest).0 + bytes > heap.nursery.end.0;
+        let is_full = heap.nursery.top(&self.guest).0.saturating_add(bytes) > heap.nursery.end.0;
         if bytes <= LARGEST_YOUNG && is_full {
             self.collect_young()?;
         }
         let heap = &self.vm.heap;
-        if heap.tenured().used(&self.guest) + bytes <= heap.full_at {
+        if heap.old_bytes(&self.guest).saturating_add(bytes) <= heap.full_at {
             return Ok(());
         }
         self.collect(Collection::Full)?;
-        let (used, limit) = (self.vm.heap.used(&self.guest), self.vm.heap.limit);
-        // A program that catches the error must not go on filling the nursery.
-        self.open_nursery(used <= limit);
-        if used + bytes > limit { throw("OutOfMemoryError", "Java heap space") } else { Ok(()) }
+        let (used, Heap { limit, ceiling, .. }) = (self.vm.heap.used(&self.guest), &self.vm.heap);
+        if used.saturating_add(bytes) <= *ceiling {
+            return Ok(());
+        }
+        if ceiling == limit {
+            self.set_ceiling((used + REPRIEVE).max(*limit));
+        }
+        throw("OutOfMemoryError", "Java heap space")
+    }
+
+    /// After a full collection. A program that is over its ceiling must not go on filling the nursery.
+    pub(super) fn set_ceiling(&mut self, ceiling: u64) {
+        let (live, heap) = (self.vm.heap.used(&self.guest), &mut self.vm.heap);
+        (heap.ceiling, heap.full_at) = (ceiling, full_threshold(live, ceiling));
+        self.open_nursery(live <= ceiling);
+    }
+
+    /// As a service begins at a safepoint. A program may allocate only through exceptions and
+    /// native methods, which cannot collect.
+    pub fn collect_if_due(&mut self) -> Result<(), Raise> {
+        if self.vm.options.stress.gc {
+            return self.collect_for_stress();
+        }
+        if self.vm.heap.is_overdue {
+            self.collect_young()?;
+            if self.vm.heap.old_bytes(&self.guest) > self.vm.heap.full_at {
+                self.collect(Collection::Full)?;
+            }
+        }
+        Ok(())
     }
 
     fn collect_young(&mut self) -> Result<(), Raise> {
@@ -61,7 +89,7 @@ impl Jvm<'_> {
     }
 
     /// The collection of `--stress gc`. In time it makes every kind.
-    pub fn collect_for_stress(&mut self) -> Result<(), Raise> {
+    fn collect_for_stress(&mut self) -> Result<(), Raise> {
         let stacks = self.stack_bytes();
         let heap = &mut self.vm.heap;
         heap.since_moved = heap.since_moved.map(|count| count + 1);
@@ -84,6 +112,7 @@ impl Jvm<'_> {
         let nursery = self.vm.heap.nursery;
         let (object, end) = (nursery.top(&self.guest), nursery.top(&self.guest).plus(bytes));
         if bytes > LARGEST_YOUNG || end > nursery.end {
+            self.vm.heap.is_overdue |= bytes <= LARGEST_YOUNG;
             return self.allocate_tenured(bytes);
         }
         nursery.set_top(end, &mut self.guest);

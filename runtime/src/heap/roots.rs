@@ -1,14 +1,16 @@
 //! The roots in frames. The walker finds them, through the code map and its register maps.
 
-use sparcwalk_frames::code_map::Place;
+use sparcwalk_frames::code_map::{Kind, Place};
 use sparcwalk_frames::managed::{RootPlace, Runtime};
-use sparcwalk_frames::{Addr, End, Frame, FrameKind, Location, RegisterMap, printable};
+use sparcwalk_frames::{Abi, Addr, End, Frame, FrameKind, Location, RegisterMap, printable};
 use sparcwalk_isa::RegisterGroup;
 
+use super::Collection;
 use crate::Mistake;
 use crate::layout::object;
 use crate::memory::Peek;
 use crate::raise::Raise;
+use crate::threads::Thread;
 use crate::vm::Jvm;
 
 pub struct FrameRoot {
@@ -18,40 +20,59 @@ pub struct FrameRoot {
 }
 
 impl Jvm<'_> {
-    /// Shows `visit` each managed frame of a thread, youngest first, with its register map.
+    /// Shows `visit` the youngest `most` managed frames of a thread, each with its register map.
     pub fn for_each_frame(
         &mut self,
-        thread: u32,
+        (thread, most): (u32, usize),
         mut visit: impl FnMut(&Runtime<'_>, &Frame, &RegisterMap) -> Result<(), Raise>,
     ) -> Result<(), Raise> {
         let (target, walker) = (self.guest.thread(thread), &mut self.vm.walker);
         let runtime = walker.runtime(&target);
         let mut walk = walker.walk(&target);
-        while let Some(frame) = walk.next() {
-            if frame.managed.is_some() {
-                visit(&runtime, &frame, walk.registers())?;
+        for _ in 0..most {
+            self.vm.effort.add_visits(1);
+            match walk.find(|frame| frame.managed.is_some()) {
+                Some(frame) => visit(&runtime, &frame, walk.registers())?,
+                None => {
+                    return match walk.finish() {
+                        End::Root => Ok(()),
+                        end => {
+                            Err(Raise::Fatal(format!("thread {thread} cannot be walked: {end}")))
+                        }
+                    };
+                }
             }
         }
-        match walk.finish() {
-            End::Root => Ok(()),
-            end => Err(Raise::Fatal(format!("thread {thread} cannot be walked: {end}"))),
-        }
+        Ok(())
+    }
+
+    /// How many of a thread's frames may point to what a collection moves. The last one left the
+    /// nursery empty, so only a frame that has run since can point there.
+    fn frames_to_scan(&self, thread: &Thread, kind: Collection) -> usize {
+        /// A call, its delay slot and a `save`.
+        const STEPS_PER_FRAME: u64 = 3;
+        let Some(last) = self.vm.heap.collected_at.filter(|_| kind == Collection::Nursery) else {
+            return usize::MAX;
+        };
+        let is_running = thread.id == self.thread().id;
+        let ran_until = if is_running { self.guest.steps() } else { thread.parked_at };
+        // Beyond the new frames lie the stub of that collection, its caller, and one returned to.
+        ran_until.checked_sub(last).map_or(0, |steps| (steps / STEPS_PER_FRAME) as usize + 3)
     }
 
     /// The roots of every thread that are not null. It is a fault if one is not an object.
-    pub(super) fn frame_roots(&mut self) -> Result<Vec<FrameRoot>, Raise> {
+    pub(super) fn frame_roots(&mut self, kind: Collection) -> Result<Vec<FrameRoot>, Raise> {
         let (occupied, abi) = (self.vm.heap.occupied(&self.guest), self.guest.abi());
         let skips_shift = self.vm.options.mistake == Some(Mistake::RegisterShift);
         let classes = self.vm.classes.clone();
         let mut roots = Vec::new();
-        for thread in self.vm.threads.ids() {
+        let stacks = self.vm.threads.all().map(|it| (it.id, self.frames_to_scan(it, kind)));
+        let stacks: Vec<(u32, usize)> = stacks.filter(|(_, most)| *most > 0).collect();
+        for (thread, most) in stacks {
             let mut callees_map: Option<RegisterMap> = None;
-            self.for_each_frame(thread, |runtime, frame, registers| {
+            self.for_each_frame((thread, most), |runtime, frame, registers| {
                 let is_object = |reference: Addr| {
-                    let class = runtime.value_at(
-                        sparcwalk_frames::code_map::Kind::Int,
-                        reference.offset(object::CLASS),
-                    );
+                    let class = runtime.value_at(Kind::Int, reference.offset(object::CLASS));
                     reference.is_aligned(object::ALIGNMENT)
                         && occupied.iter().any(|range| range.contains(&reference))
                         && class.is_some_and(|class| classes.has_record_at(Addr(class.bits)))
@@ -111,7 +132,7 @@ pub(super) fn frame_name(runtime: &Runtime<'_>, frame: &Frame) -> String {
 }
 
 /// Where a local or an in of the frame really is.
-fn own_location(place: RootPlace, frame: &Frame, abi: sparcwalk_frames::Abi) -> Option<Location> {
+fn own_location(place: RootPlace, frame: &Frame, abi: Abi) -> Option<Location> {
     let RootPlace::Compiled(Place::Register(reg)) = place else { return None };
     matches!(reg.group(), RegisterGroup::Local | RegisterGroup::In)
         .then(|| frame.window.locate(reg, abi))

@@ -8,11 +8,8 @@ use sparcwalk_isa::{Op, Reg};
 use super::Templates;
 use crate::emit::reg::*;
 use crate::emit::{Condition, Label, Width};
-use crate::layout::{CELL, method, thread, unpack};
+use crate::layout::{CELL, VM_WORDS, method, thread, unpack};
 use crate::services::Service;
-
-/// The words between the fp and the monitors.
-const VM_WORDS: i64 = 6;
 
 impl Templates<'_> {
     /// Lowers the caller's sp for the locals, then takes a window. Both sizes are in registers.
@@ -134,6 +131,17 @@ impl Templates<'_> {
         start
     }
 
+    /// The same for a bytecode that compiled code had begun, so that no stop counts it twice.
+    pub(super) fn reexecute_past_stop(&mut self) -> Addr {
+        let start = self.asm.here();
+        self.asm.branch_if_pending(self.shared.exception);
+        self.find_template(0, 0);
+        self.asm.add(G3, 4, G3);
+        self.asm.jump(G3);
+        self.asm.nop();
+        start
+    }
+
     pub(super) fn monitor_bytes(&mut self, to: Reg) {
         self.asm.add(FP, self.asm.bias() - VM_WORDS * self.asm.word(), to);
         self.asm.sub(to, LMONITORS, to);
@@ -179,8 +187,6 @@ impl Templates<'_> {
     }
 
     pub(super) fn monitor_enter(&mut self) {
-        // The first instruction is a stop, which a retry must not reach again.
-        self.asm.nop();
         let retry = self.asm.label_here();
         let object = self.peek(ValueKind::Reference, 0, 0).reg();
         self.asm.branch_if_null(object, self.shared.null_pointer);

@@ -10,7 +10,7 @@ mod frames;
 mod objects;
 mod slots;
 
-use sparcwalk_classes::{Instruction, ValueKind, decode};
+use sparcwalk_classes::{Instruction, Invoke, ValueKind, decode};
 use sparcwalk_frames::Addr;
 use sparcwalk_frames::code_map::{BlobKind, ResumePoints};
 use sparcwalk_isa::{Op, Reg};
@@ -31,6 +31,7 @@ pub struct Interpreter {
     pub code: Generated,
     pub entry: Addr,
     pub unpacker: Addr,
+    pub reexecute_past_stop: Addr,
     pub dispatch_table: Vec<Addr>,
 }
 
@@ -86,6 +87,7 @@ pub fn generate(
     let unpacker = templates.unpacker();
     let (return_point, continue_after_call) = templates.call_and_return();
     let reexecute = templates.reexecute_point();
+    let reexecute_past_stop = templates.reexecute_past_stop();
     templates.taken_branch();
     templates.exceptions();
     let dispatch_table = templates.all_opcodes();
@@ -101,7 +103,13 @@ pub fn generate(
     code.blob.bytecode_entries = dispatch_table[..OPCODES].iter().map(|pc| (*pc).into()).collect();
     let (entry_pc, unpacker_pc) = (entry.start.get(), unpacker.start.get());
     code.blob.method_entries = vec![entry, unpacker];
-    Interpreter { code, entry: entry_pc, unpacker: unpacker_pc, dispatch_table }
+    Interpreter {
+        code,
+        entry: entry_pc,
+        unpacker: unpacker_pc,
+        reexecute_past_stop,
+        dispatch_table,
+    }
 }
 
 impl Templates<'_> {
@@ -130,6 +138,16 @@ impl Templates<'_> {
     /// Only the kind of `instruction` counts: its operands are read as it executes.
     fn template(&mut self, instruction: &Instruction, form: Form) {
         use Instruction as I;
+        // A stop is at the first instruction. These may have to begin again, and then skip that.
+        if matches!(
+            instruction,
+            I::GetStatic(_) | I::PutStatic(_) | I::Invoke(Invoke::Static, _) | I::MonitorEnter
+        ) || matches!(
+            instruction,
+            I::New(_) | I::NewArray(_) | I::NewReferenceArray(_) | I::NewMultiArray(..)
+        ) {
+            self.asm.nop();
+        }
         match *instruction {
             I::Nop => {}
             I::Push(kind, bits) => self.push_constant(kind, bits, form),
@@ -170,23 +188,25 @@ impl Templates<'_> {
 
     /// Goes on with the bytecode this many bytes further.
     fn dispatch(&mut self, length: i64) {
-        self.jump_by_opcode(length, 0);
+        self.find_template(length, 0);
+        self.asm.jump(G3);
         self.asm.add(LBCP, length, LBCP);
     }
 
     fn dispatch_wide(&mut self) {
-        self.jump_by_opcode(1, OPCODES as i64);
+        self.find_template(1, OPCODES as i64);
+        self.asm.jump(G3);
         self.asm.nop();
     }
 
-    fn jump_by_opcode(&mut self, at: i64, first: i64) {
+    /// Loads `%g3` with the template for the opcode that lies `at` bytes further.
+    fn find_template(&mut self, at: i64, first: i64) {
         self.asm.load(Op::Ldub, LBCP, at, G3);
         if first != 0 {
             self.asm.add(G3, first, G3);
         }
         self.asm.op(Op::Sll, G3, 2, G3);
         self.asm.load_int(DISPATCH_TABLE, G3, G3);
-        self.asm.jump(G3);
     }
 
     /// Reads an operand of `bytes` bytes, `at` bytes into the bytecode, as a whole word.

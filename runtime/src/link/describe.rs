@@ -1,5 +1,7 @@
 //! Describes a method in the code map: its lines, its locals and the interpreter's oop maps.
 
+use std::collections::BTreeMap;
+
 use sparcwalk_classes::{Code, Constant, Instruction, Invoke, Point, Signature, Type, ValueKind};
 use sparcwalk_frames::code_map::{self, CodeMapFile, Kind, LineStart, Local, SlotReferences};
 
@@ -103,8 +105,9 @@ impl Method {
     /// Each stretch over which a slot keeps one kind and one name.
     fn lifetimes(&self, code: &Code) -> Vec<Local> {
         let mut locals: Vec<Local> = Vec::new();
+        let names: BTreeMap<_, _> =
+            code.local_names.iter().map(|it| ((it.slot, it.covers.start), it)).collect();
         for slot in 0..code.max_locals {
-            let names: Vec<_> = code.local_names.iter().filter(|name| name.slot == slot).collect();
             let unnamed = match slot == 0 && !self.info().access.is_static() {
                 true => "this".to_owned(),
                 false => format!("local {slot}"),
@@ -113,9 +116,9 @@ impl Method {
                 code.points.iter().skip(1).map(|next| next.bci).chain([code.bytes.len() as u32]);
             for (point, end) in code.points.iter().zip(ends) {
                 let Some(Some(held)) = point.locals.get(usize::from(slot)) else { continue };
-                let named = names
-                    .iter()
-                    .find(|it| it.covers.contains(&point.bci) && it.stored.kind() == *held);
+                let latest = names.range((slot, 0)..=(slot, point.bci)).next_back().map(|it| it.1);
+                let named =
+                    latest.filter(|it| it.covers.contains(&point.bci) && it.stored.kind() == *held);
                 let (name, kind) = match named {
                     Some(named) => (&named.name, kind_of(named.stored)),
                     None => (&unnamed, Method::kind_in_code_map(*held)),

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::{Class, ClassId, Classes, Method, MethodId};
 
 /// How a call finds its method.
@@ -25,12 +27,13 @@ impl Method {
         !info.access.is_static() && !info.access.is_private() && !info.name.starts_with('<')
     }
 
+    /// `other` has the same name and descriptor.
     fn overrides(&self, other: &Method) -> bool {
-        let (own, others) = (self.info(), other.info());
-        let is_visible = others.access.is_public()
-            || others.access.is_protected()
+        let access = other.info().access;
+        let is_visible = access.is_public()
+            || access.is_protected()
             || package(&self.file.name) == package(&other.file.name);
-        own.name == others.name && own.descriptor == others.descriptor && is_visible
+        self.is_inherited() && is_visible
     }
 
     fn selector_key(&self) -> String {
@@ -41,14 +44,21 @@ impl Method {
 impl Classes {
     pub(super) fn build_vtable(&self, class: &Class) -> Vec<MethodId> {
         let mut vtable = class.superclass.map_or(Vec::new(), |id| self[id].vtable.clone());
-        let own = class.methods.iter().map(|id| &self[*id]);
-        for method in own.filter(|it| it.is_inherited() && !class.access().is_interface()) {
-            let mut is_new = true;
-            for slot in vtable.iter_mut().filter(|slot| method.overrides(&self[**slot])) {
-                (*slot, is_new) = (method.id, false);
-            }
-            vtable.extend(is_new.then_some(method.id));
+        if class.access().is_interface() {
+            return vtable;
         }
+        let mut overriding = FxHashSet::default();
+        for slot in &mut vtable {
+            let (inherited, (name, descriptor)) = (&self[*slot], self[*slot].key());
+            if let Some(own) =
+                self.declared(class, name, descriptor).filter(|it| it.overrides(inherited))
+            {
+                *slot = own.id;
+                overriding.insert(own.id);
+            }
+        }
+        let is_new = |id: &&MethodId| self[**id].is_inherited() && !overriding.contains(id);
+        vtable.extend(class.methods.iter().filter(is_new));
         vtable
     }
 
@@ -58,11 +68,11 @@ impl Classes {
         let interfaces = class.supertypes.iter().filter(|id| self[**id].access().is_interface());
         let declared = interfaces.flat_map(|id| &self[*id].methods).map(|id| self[*id].clone());
         let declared: Vec<Arc<Method>> = declared.filter(|method| method.is_inherited()).collect();
-        let mut itable: Vec<(u32, MethodId)> = Vec::new();
+        let (mut itable, mut seen) = (Vec::new(), FxHashSet::default());
         for method in declared {
             let next = self.selectors.len() as u32 + 1;
             let selector = *self.selectors.entry(method.selector_key().into()).or_insert(next);
-            if class.is_concrete() && itable.iter().all(|(known, _)| *known != selector) {
+            if class.is_concrete() && seen.insert(selector) {
                 itable.extend(self.select(&class, &method).map(|found| (selector, found)));
             }
         }
@@ -95,7 +105,7 @@ impl Classes {
 
     /// What a class has for a method of an interface.
     fn select(&self, class: &Class, declared: &Method) -> Option<MethodId> {
-        let (name, descriptor) = (&declared.info().name, &declared.info().descriptor);
+        let (name, descriptor) = declared.key();
         let mut own = self.lineage(class.id).filter_map(|it| self.declared(it, name, descriptor));
         let own = own.find(|method| method.is_inherited()).map(|method| method.id);
         own.or_else(|| self.in_interfaces(class, name, descriptor))

@@ -3,15 +3,19 @@
 //! One request runs as many of them as it needs. Each is a call out of `vm_service`, after which
 //! the request comes again, so all that it remembers is in [`Initialization`].
 
+use sparcwalk_classes::is_library;
 use sparcwalk_frames::{Addr, Target};
 
 use super::{Class, ClassId};
 use crate::layout::class;
 use crate::memory::Poke;
-use crate::raise::{Raise, throw};
+use crate::raise::Raise;
 use crate::services::Reply;
 use crate::threads::Blocker;
 use crate::vm::Jvm;
+
+/// The most characters that are kept of why an initializer failed.
+const LONGEST_NOTE: usize = 4096;
 
 /// One activation of `vm_service`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,10 +56,7 @@ impl Jvm<'_> {
         let class = self.vm.classes[id].clone();
         let step = match self.vm.initialization[id.0 as usize] {
             Initialization::Done => return Ok(None),
-            Initialization::Failed => {
-                let message = format!("Could not initialize class {}", class.java_name());
-                return throw("NoClassDefFoundError", message);
-            }
+            Initialization::Failed => return self.throw_failed(&class).and(Err(Raise::Pending)),
             Initialization::NotBegun => {
                 self.set_initialization(&class, Initialization::Claimed(request));
                 self.set_initial_values(&class)
@@ -65,7 +66,7 @@ impl Jvm<'_> {
                 self.run_initializers(&class, request)
             }
             Initialization::Running(owner) if owner == request => {
-                self.finish_initializer().map(|()| None)
+                self.finish_initializer(id).map(|()| None)
             }
             state if state.owner() == Some(request.thread) => return Ok(None),
             _ => return Ok(Some(Reply::Park(Blocker::Class(id)))),
@@ -73,9 +74,44 @@ impl Jvm<'_> {
         match step {
             Ok(Some(_)) => {}
             Ok(None) => self.set_initialization(&class, Initialization::Done),
-            Err(_) => self.set_initialization(&class, Initialization::Failed),
+            Err(_) => self.give_up(&class)?,
         }
         step
+    }
+
+    /// The runtime's own classes fail only for want of stack or heap. `java` has made its own
+    /// ready before `main`, so ours may try again.
+    fn give_up(&mut self, class: &Class) -> Result<(), Raise> {
+        if is_library(&class.name) || class.file.as_ref().is_some_and(|file| file.is_hidden) {
+            self.set_initialization(class, Initialization::NotBegun);
+            return Ok(());
+        }
+        self.set_initialization(class, Initialization::Failed);
+        self.pending().map_or(Ok(()), |thrown| self.note_failure(class.id, thrown))
+    }
+
+    /// Keeps the first that it is given for a class.
+    fn note_failure(&mut self, class: ClassId, thrown: Addr) -> Result<(), Raise> {
+        let message = match Addr(self.field(thrown, "detailMessage")?) {
+            Addr(0) => String::new(),
+            message => format!(": {}", self.text(message)?),
+        };
+        let thread = self.text(Addr(self.field(self.thread().object(&self.guest), "name")?))?;
+        let name = self.class_of(thrown)?.java_name();
+        let note = format!("Exception {name}{message} [in thread \"{thread}\"]");
+        let note: String = note.chars().take(LONGEST_NOTE).collect();
+        self.vm.failed_initializers.entry(class).or_insert(note.into());
+        Ok(())
+    }
+
+    fn throw_failed(&mut self, class: &Class) -> Result<(), Raise> {
+        let message = format!("Could not initialize class {}", class.java_name());
+        let note = self.vm.failed_initializers.get(&class.id).cloned();
+        let error = self.new_throwable("NoClassDefFoundError", Some(&message))?;
+        let cause = self.new_throwable("ExceptionInInitializerError", note.as_deref())?;
+        self.set_reference(error, "cause", cause)?;
+        self.set_pending(error);
+        Ok(())
     }
 
     fn run_initializers(
@@ -105,8 +141,9 @@ impl Jvm<'_> {
     }
 
     /// An error passes as it is, and any other exception is wrapped.
-    fn finish_initializer(&mut self) -> Result<(), Raise> {
+    fn finish_initializer(&mut self, class: ClassId) -> Result<(), Raise> {
         let Some(thrown) = self.pending() else { return Ok(()) };
+        self.note_failure(class, thrown)?;
         let error = self.load_class("java/lang/Error")?;
         if !self.class_of(thrown)?.is_subtype_of(error) {
             let wrapper = self.new_throwable("ExceptionInInitializerError", None)?;

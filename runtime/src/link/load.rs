@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use sparcwalk_classes::{ClassFile, Constant, Type, is_library};
 use sparcwalk_frames::{Addr, printable};
 
 use super::{Class, ClassId, Initialization, Method, MethodId, Shape, dotted};
 use crate::emit::{element_shift, size_of};
-use crate::layout::{CELL, class, entry, method, object};
+use crate::layout::{CELL, VM_WORDS, class, entry, method, object};
 use crate::memory::{Peek, Poke};
 use crate::raise::{Raise, throw};
 use crate::services::Service;
@@ -19,8 +20,6 @@ const ARRAY_SUPERTYPES: [&str; 3] = [OBJECT, "java/lang/Cloneable", "java/io/Ser
 /// The size that a class with no objects claims, so that `new` fails over to the runtime.
 const TOO_LARGE_TO_ALLOCATE: u64 = 0x4000_0000;
 const MOST_DIMENSIONS: usize = 255;
-/// The words between an interpreted frame's fp and its monitors.
-const VM_WORDS: u64 = 6;
 
 const PRIMITIVES: [(&str, &str); 9] = [
     ("Z", "boolean"),
@@ -147,9 +146,15 @@ impl Jvm<'_> {
         self.lay_out_fields(&mut class, &file)?;
         let entries = file.constants.keys().next_back().map_or(0, |last| u64::from(*last) + 1);
         class.cache = self.vm.metadata.take(entries << entry::SHIFT)?;
-        for index in 0..file.methods.len() {
-            class.methods.push(self.add_method(&class, &file, index)?);
+        let mut uses_of_name: FxHashMap<&str, usize> = FxHashMap::default();
+        for method in &file.methods {
+            *uses_of_name.entry(&method.name).or_default() += 1;
         }
+        for (index, method) in file.methods.iter().enumerate() {
+            let is_overloaded = uses_of_name[&*method.name] > 1;
+            class.methods.push(self.add_method(&class, &file, index, is_overloaded)?);
+        }
+        class.methods.sort_by_key(|id| self.vm.classes[*id].key());
         class.file = Some(file);
         class.vtable = self.vm.classes.build_vtable(&class);
         self.add_class(class)
@@ -162,6 +167,12 @@ impl Jvm<'_> {
             Some(Shape::Instance { size, references }) => (*size, references.clone()),
             _ => (object::FIELDS as u64, Vec::new()),
         };
+        let own =
+            file.fields.iter().filter(|it| it.stored == Type::Reference && !it.access.is_static());
+        let run = size..size + own.count() as u64 * abi.word();
+        let mut next_reference = run.start;
+        size = run.end;
+        references.extend((!run.is_empty()).then_some(run));
         for field in &file.fields {
             let (bytes, is_reference) =
                 (size_of(field.stored, abi), field.stored == Type::Reference);
@@ -170,9 +181,9 @@ impl Jvm<'_> {
                 self.vm.heap.statics.extend(is_reference.then_some(cell));
                 cell.0
             } else {
-                size = size.next_multiple_of(bytes) + bytes;
-                references.extend(is_reference.then_some(size - bytes));
-                size - bytes
+                let end = if is_reference { &mut next_reference } else { &mut size };
+                *end = end.next_multiple_of(bytes) + bytes;
+                *end - bytes
             };
             class.fields.push(place);
         }
@@ -203,6 +214,7 @@ impl Jvm<'_> {
         class: &Class,
         file: &Arc<ClassFile>,
         index: usize,
+        is_overloaded: bool,
     ) -> Result<MethodId, Raise> {
         let (info, abi) = (&file.methods[index], self.guest.abi());
         let (bytes, max_locals, max_stack) = match &info.code {
@@ -218,14 +230,12 @@ impl Jvm<'_> {
             file: file.clone(),
             index,
         };
-        let is_overloaded =
-            file.methods.iter().filter(|other| other.name == info.name).nth(1).is_some();
         method.name = method.title() + if is_overloaded { &info.descriptor } else { "" };
         self.guest.write(method.bytecodes, bytes);
 
         let (parameters, word) = (info.signature.slots() as u64, abi.word());
         let frame =
-            (max_stack + VM_WORDS + abi.fixed_area_size() / word).next_multiple_of(2) * word;
+            (max_stack + VM_WORDS as u64 + abi.fixed_area_size() / word).next_multiple_of(2) * word;
         let fields = [
             (method::ID, method.id.0.into()),
             (method::FROM_INTERPRETED, self.vm.stubs.of(Service::LinkFromInterpreter).0),
@@ -298,7 +308,7 @@ impl Jvm<'_> {
 
     /// The program is right, and it is our library that falls short.
     pub(super) fn lacks(&mut self, what: &str) -> Raise {
-        let user = self.backtrace().into_iter().find_map(|(method, bci)| {
+        let user = self.backtrace(self.thread().id).into_iter().find_map(|(method, bci)| {
             let method = &self.vm.classes[method];
             (!method.file.is_hidden).then(|| format!(", which {} needs", method.place(bci)))
         });

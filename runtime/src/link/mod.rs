@@ -6,7 +6,8 @@ mod initialize;
 mod load;
 mod resolve;
 
-use std::{ops::Index, sync::Arc};
+use std::ops::{Index, Range};
+use std::sync::Arc;
 
 pub use dispatch::Dispatch;
 pub use initialize::Initialization;
@@ -40,7 +41,7 @@ pub struct Class {
     pub shape: Shape,
     /// For each field of its file: the offset in an instance, or the address of a static's cell.
     pub fields: Vec<u64>,
-    /// In the order of its file.
+    /// Sorted by name and descriptor.
     pub methods: Vec<MethodId>,
     pub vtable: Vec<MethodId>,
     /// Its constant pool cache.
@@ -48,8 +49,15 @@ pub struct Class {
 }
 
 pub enum Shape {
-    Instance { size: u64, references: Vec<u64> },
-    Array { element: Type, component: ClassId },
+    /// Each of its classes keeps its references in one run of offsets.
+    Instance {
+        size: u64,
+        references: Vec<Range<u64>>,
+    },
+    Array {
+        element: Type,
+        component: ClassId,
+    },
     Primitive,
 }
 
@@ -97,6 +105,10 @@ impl Class {
 impl Method {
     pub fn info(&self) -> &classes::Method {
         &self.file.methods[self.index]
+    }
+
+    fn key(&self) -> (&str, &str) {
+        (&self.info().name, &self.info().descriptor)
     }
 
     /// A method with no bytecodes is never interpreted or compiled.
@@ -189,7 +201,7 @@ impl Classes {
 
     /// The method that the class itself declares.
     pub fn declared(&self, class: &Class, name: &str, descriptor: &str) -> Option<&Arc<Method>> {
-        let mut methods = class.methods.iter().map(|id| &self[*id]);
-        methods.find(|method| method.info().name == name && method.info().descriptor == descriptor)
+        let found = class.methods.binary_search_by_key(&(name, descriptor), |id| self[*id].key());
+        found.ok().map(|index| &self[class.methods[index]])
     }
 }

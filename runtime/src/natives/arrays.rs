@@ -38,6 +38,7 @@ impl Jvm<'_> {
         }
         let size = self.size_of_object(self.reference_at(0))?;
         self.make_room(size)?;
+        self.vm.effort.add_bytes(size);
         let original = self.reference_at(0);
         // One that is born tenured has its card marked.
         let copy = self.new_object(class.id, self.length(original))?;
@@ -75,6 +76,7 @@ impl Jvm<'_> {
         let size = size_of(from.element, self.guest.abi());
         let first =
             |side: &Side| side.array.offset(object::ELEMENTS).plus(side.start as u64 * size);
+        self.vm.effort.add_bytes(count as u64 * size);
         let mut fitting = count as u64;
         if !self.vm.classes[from.component].is_subtype_of(to.component) {
             let elements =

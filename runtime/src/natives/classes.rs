@@ -3,8 +3,8 @@
 use sparcwalk_frames::Addr;
 
 use super::Found;
-use crate::link::{ClassId, Shape};
-use crate::memory::Peek;
+use crate::link::{Class, ClassId, Shape};
+use crate::memory::{Peek, Poke};
 use crate::raise::Raise;
 use crate::services::Reply;
 use crate::vm::Jvm;
@@ -26,10 +26,13 @@ impl Jvm<'_> {
             let class = self.primitive_class(&self.text(self.object_at(0)?)?)?;
             return self.mirror_reply(Some(class)).map(Some);
         }
+        if name == "find" {
+            return self.find_class().map(Some);
+        }
         let class = self.vm.classes[self.mirrored(0)?].clone();
         let truth = |holds: bool| Reply::Int(holds.into());
         Ok(Some(match name {
-            "getName" => Reply::Pointer(self.new_string(&class.java_name())?),
+            "name" => Reply::Pointer(self.new_string(&class.java_name())?),
             "isInstance" => {
                 let object = self.reference_at(1);
                 truth(object != Addr(0) && self.class_of(object)?.is_subtype_of(class.id))
@@ -41,6 +44,14 @@ impl Jvm<'_> {
                 self.mirror_reply(class.superclass.filter(|_| !class.access().is_interface()))?
             }
             "getComponentType" => self.mirror_reply(class.component())?,
+            "isAbstract" => truth(!class.is_concrete()),
+            "hasConstructor" => truth(self.vm.classes.declared(&class, "<init>", "()V").is_some()),
+            "initialize" => {
+                self.take_blocker();
+                self.initialize(class.id)?.unwrap_or(Reply::Void)
+            }
+            "allocate" => self.allocate_instance(class.id)?,
+            "construct" => self.construct(&class),
             "enumValues" => self.enum_values(class.id)?,
             "newArray" => {
                 let array = self.array_of(class.id)?;
@@ -48,6 +59,27 @@ impl Jvm<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// Null if the program has no class of that name.
+    fn find_class(&mut self) -> Result<Reply, Raise> {
+        let name = self.text(self.object_at(0)?)?.replace('.', "/");
+        let is_found = self.vm.class_path.load(&name)?.is_some();
+        if !is_found {
+            // The class path remembers the name, so it counts against the limit on classes.
+            self.vm.metadata.take(name.len() as u64 + 64)?;
+        }
+        let class = is_found.then(|| self.load_class(&name)).transpose()?;
+        self.mirror_reply(class)
+    }
+
+    /// Runs the constructor with no parameters. Its argument is cleared, which says so next time.
+    fn construct(&mut self, class: &Class) -> Reply {
+        let object = self.reference_at(1);
+        self.guest.set_pointer(self.cell(1), Addr(0));
+        let constructor = self.vm.classes.declared(class, "<init>", "()V");
+        let constructor = constructor.filter(|_| object != Addr(0));
+        constructor.map_or(Reply::Void, |it| Reply::Call(it.id, vec![object]))
     }
 
     fn enum_values(&mut self, class: ClassId) -> Result<Reply, Raise> {

@@ -42,6 +42,7 @@ impl Jvm<'_> {
                     self.float_native(name, info.descriptor.contains('D'))?
                 }
                 Some("Math") => self.math_native(name),
+                Some("StrictMath") => self.strict_math_native(name),
                 Some("Character") => self.character_native(name),
                 Some("Throwable") => self.throwable_native(name)?,
                 Some("Thread") => self.thread_native(name)?,
@@ -74,7 +75,9 @@ impl Jvm<'_> {
     fn throwable_native(&mut self, name: &str) -> Found {
         if name == "captureBacktrace" {
             let class = self.class_of(self.reference_at(0))?;
-            return self.capture_backtrace(Some(&class)).map(|trace| Some(Reply::Pointer(trace)));
+            return self
+                .capture_backtrace(self.thread().id, Some(&class))
+                .map(|it| Some(Reply::Pointer(it)));
         }
         let (id, second) = (MethodId(self.int_at(0) as u32), self.int_at(1));
         let method = self.vm.classes.methods().get(id.0 as usize).cloned();
@@ -101,6 +104,11 @@ impl Jvm<'_> {
             "yield" => self.park_once(Blocker::Turn),
             "holdsLock" => Reply::Int(self.holds_lock(self.object_at(0)?).into()),
             "start0" => self.start_thread(self.reference_at(0)).map(|()| Reply::Void)?,
+            "activeCount" => Reply::Int(self.vm.threads.all().count() as i32),
+            "backtrace" => match self.thread_of(self.reference_at(0)).map(|thread| thread.id) {
+                Some(thread) => Reply::Pointer(self.capture_backtrace(thread, None)?),
+                None => Reply::Pointer(Addr(0)),
+            },
             "state0" => Reply::Int(self.state_of(self.reference_at(0))),
             _ => return Ok(None),
         }))

@@ -4,6 +4,11 @@ use super::Found;
 use crate::services::Reply;
 use crate::vm::Jvm;
 
+/// C makes 1 of some powers that Java makes NaN.
+fn power(of_c: fn(f64, f64) -> f64, x: f64, y: f64) -> f64 {
+    if y.is_nan() || x.abs() == 1.0 && y.is_infinite() { f64::NAN } else { of_c(x, y) }
+}
+
 impl Jvm<'_> {
     fn double_at(&self, slot: i64) -> f64 {
         f64::from_bits(self.long_at(slot) as u64)
@@ -26,6 +31,7 @@ impl Jvm<'_> {
             }
             "parse" => {
                 let text = self.text(self.object_at(0)?)?;
+                self.vm.effort.add_bytes(text.len() as u64);
                 match is_double {
                     true => Reply::of_double(text.parse().unwrap_or(f64::NAN)),
                     false => Reply::of_float(text.parse().unwrap_or(f32::NAN)),
@@ -35,7 +41,22 @@ impl Jvm<'_> {
         }))
     }
 
+    /// HotSpot has its own code for these, which nearly always rounds correctly. fdlibm often does not.
     pub(super) fn math_native(&self, name: &str) -> Option<Reply> {
+        let x = self.double_at(0);
+        Some(Reply::of_double(match name {
+            "sin" => pxfm::f_sin(x),
+            "cos" => pxfm::f_cos(x),
+            "tan" => pxfm::f_tan(x),
+            "exp" => pxfm::f_exp(x),
+            "log" => pxfm::f_log(x),
+            "log10" => pxfm::f_log10(x),
+            "pow" => power(pxfm::f_pow, x, self.double_at(2)),
+            _ => return self.strict_math_native(name),
+        }))
+    }
+
+    pub(super) fn strict_math_native(&self, name: &str) -> Option<Reply> {
         let (x, y) = (self.double_at(0), || self.double_at(2));
         Some(Reply::of_double(match name {
             "sqrt" => libm::sqrt(x),
@@ -58,10 +79,11 @@ impl Jvm<'_> {
             "ceil" => libm::ceil(x),
             "rint" => libm::rint(x),
             "atan2" => libm::atan2(x, y()),
+            "IEEEremainder" => libm::remainder(x, y()),
+            "fma" => libm::fma(x, y(), self.double_at(4)),
+            "scalb" => libm::scalbn(x, self.int_at(2)),
             "hypot" => libm::hypot(x, y()),
-            // C makes these 1, and Java does not.
-            "pow" if y().is_nan() || x.abs() == 1.0 && y().is_infinite() => f64::NAN,
-            "pow" => libm::pow(x, y()),
+            "pow" => power(libm::pow, x, y()),
             _ => return None,
         }))
     }

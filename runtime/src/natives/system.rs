@@ -5,12 +5,14 @@ use sparcwalk_simulator::{Console, Stream};
 
 use super::Found;
 use crate::heap::{Collection, chars};
-use crate::raise::Raise;
 use crate::services::Reply;
 use crate::vm::Jvm;
 
 /// How a shell reports a process that `SIGPIPE` has killed.
 const BROKEN_PIPE: u8 = 128 + 13;
+
+/// The most characters that are printed at once.
+const PIECE: u32 = 1 << 16;
 
 impl Jvm<'_> {
     pub(super) fn system_native(&mut self, name: &str, console: &mut dyn Console) -> Found {
@@ -23,16 +25,7 @@ impl Jvm<'_> {
             "nanoTime" => Reply::Long(self.now() as i64),
             "gc" => self.collect(Collection::Full).map(|()| Reply::Void)?,
             "halt" => Reply::Exit(self.int_at(0) as u8),
-            "write" => {
-                let (array, start, count) =
-                    (self.object_at(1)?, self.int_at(2) as u32, self.int_at(3) as u32);
-                if start.checked_add(count).is_none_or(|end| end > self.length(array)) {
-                    return Err(Raise::Throw("ArrayIndexOutOfBoundsException", None));
-                }
-                let decoded = char::decode_utf16(chars(array, start, count, &self.guest));
-                let text: String = decoded.map(|character| character.unwrap_or('?')).collect();
-                self.output(text.as_bytes(), console)
-            }
+            "write" => self.write_text(self.object_at(1)?, console),
             "writeByte" => self.output(&[self.int_at(1) as u8], console),
             "readByte" => {
                 let mut byte = [0];
@@ -50,6 +43,21 @@ impl Jvm<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    fn write_text(&mut self, array: Addr, console: &mut dyn Console) -> Reply {
+        let length = self.length(array);
+        self.vm.effort.add_bytes(2 * u64::from(length));
+        let piece = |start: u32| chars(array, start, PIECE.min(length - start), &self.guest);
+        let units = (0..length).step_by(PIECE as usize).flat_map(piece);
+        let mut characters = char::decode_utf16(units).map(|it| it.unwrap_or('?')).peekable();
+        while characters.peek().is_some() {
+            let text: String = characters.by_ref().take(PIECE as usize).collect();
+            if let exit @ Reply::Exit(_) = self.output(text.as_bytes(), console) {
+                return exit;
+            }
+        }
+        Reply::Void
     }
 
     /// A `PrintStream` hides errors, but a run whose reader has gone should end.

@@ -9,8 +9,11 @@ use crate::memory::Peek;
 use crate::raise::{Raise, throw};
 use crate::vm::Jvm;
 
+/// As in HotSpot.
+const LONGEST_ARRAY: i32 = i32::MAX - 2;
+
 impl Jvm<'_> {
-    pub(super) fn allocate_instance(&mut self, class: ClassId) -> Result<Reply, Raise> {
+    pub fn allocate_instance(&mut self, class: ClassId) -> Result<Reply, Raise> {
         if !self.vm.classes[class].is_concrete() {
             return throw("InstantiationError", self.vm.classes[class].java_name());
         }
@@ -31,6 +34,9 @@ impl Jvm<'_> {
         if let Some(negative) = lengths.iter().find(|length| **length < 0) {
             return throw("NegativeArraySizeException", negative.to_string());
         }
+        if lengths.iter().take_while(|length| **length > 0).any(|length| *length > LONGEST_ARRAY) {
+            return throw("OutOfMemoryError", "Requested array size exceeds VM limit");
+        }
         let classes =
             std::iter::successors(Some(class), |class| self.vm.classes[*class].component());
         let levels: Vec<(ClassId, u32)> =
@@ -38,7 +44,8 @@ impl Jvm<'_> {
         let bytes = levels.iter().rev().fold(0, |inner: u64, (class, length)| {
             inner.saturating_mul((*length).into()).saturating_add(self.size_of_new(*class, *length))
         });
-        self.make_room(bytes.min(self.vm.heap.limit + 1))?;
+        self.make_room(bytes)?;
+        self.vm.effort.add_bytes(bytes);
         self.build_arrays(&levels).map(Reply::Pointer)
     }
 

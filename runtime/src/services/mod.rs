@@ -45,8 +45,9 @@ impl Jvm<'_> {
     pub fn serve(&mut self, console: &mut dyn Console) -> Result<Resume, Raise> {
         let (service, number) =
             (self.requested_service(), self.guest.running().register(I0) as u32);
-        if self.vm.options.stress.gc && service.is_none_or(Service::is_safepoint) {
-            self.collect_for_stress()?;
+        self.vm.effort.require_within_limit()?;
+        if service.is_none_or(Service::is_safepoint) {
+            self.collect_if_due()?;
         }
         let outcome = match service {
             Some(service) => self.perform(service),

@@ -34,6 +34,7 @@ pub struct Stubs {
     /// In the order of [`Service::ALL`].
     pub services: Vec<Addr>,
     pub interpreter: Addr,
+    pub reexecute_past_stop: Addr,
     pub deopt_blob: Addr,
 }
 

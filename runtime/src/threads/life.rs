@@ -1,24 +1,22 @@
-//! A thread's life: its stack, its one call of `main` or `run`, and its end.
+//! A thread's life: its start, its one call of `main` or `run`, and its end.
 
+use std::ops::Range;
+
+use sparcwalk_frames::Addr;
 use sparcwalk_frames::code_map::{self, AddressRange, CodeMapFile};
-use sparcwalk_frames::{Addr, BiasedSp, Target};
 use sparcwalk_simulator::Resume;
 
 use super::Thread;
-use crate::boot::DATA;
 use crate::emit::reg;
 use crate::heap::cards;
-use crate::layout::{object, stacks_end, thread};
+use crate::layout::{object, thread};
 use crate::link::{ClassId, MethodId};
 use crate::memory::{Peek, Poke};
 use crate::raise::{Raise, throw};
 use crate::services::Reply;
 use crate::vm::Jvm;
 
-/// The size of a stack, and how much of it is kept for the largest frame and the runtime's own.
-const STACK_WORDS: u64 = 512 << 10;
-const RESERVED_WORDS: u64 = 32 << 10;
-const MOST_THREADS: usize = 160;
+const MOST_THREADS: usize = 600;
 const MAIN: u32 = 1;
 const THREAD_CLASS: &str = "java/lang/Thread";
 
@@ -33,23 +31,19 @@ pub(super) enum Stage {
 
 impl Jvm<'_> {
     /// Makes a thread with no object yet. The first is the machine's own.
-    pub fn add_thread(&mut self) -> Result<Thread, Raise> {
-        let (abi, threads) = (self.guest.abi(), &mut self.vm.threads);
-        if threads.live.len() == MOST_THREADS {
+    pub fn add_thread(&mut self, stack_bytes: u64) -> Result<Thread, Raise> {
+        if self.vm.threads.live.len() == MOST_THREADS {
             let message = format!("unable to create native thread: the limit is {MOST_THREADS}");
             return throw("OutOfMemoryError", message);
         }
+        let Some(stack) = self.new_stack(stack_bytes) else {
+            return throw("OutOfMemoryError", "unable to create native thread: no memory is left");
+        };
+        let (abi, threads) = (self.guest.abi(), &mut self.vm.threads);
         let (lock_id, record) = match threads.spare.pop() {
             Some(spare) => spare,
             None => (threads.live.len() as u16 + 1, self.vm.metadata.take(thread::SIZE)?),
         };
-        let size = STACK_WORDS * abi.word();
-        let end = Addr(stacks_end(abi).0 - u64::from(lock_id - 1) * size);
-        let stack = Addr(end.0 - size)..end;
-        if !self.guest.map(stack.clone(), DATA) {
-            threads.spare.push((lock_id, record));
-            return throw("OutOfMemoryError", "unable to create native thread: no memory is left");
-        }
         threads.last_id += 1;
         let id = threads.last_id;
         if id != MAIN {
@@ -60,8 +54,9 @@ impl Jvm<'_> {
             (reg::CARDS, cards::CARDS.offset(&self.guest)),
             (reg::DECKS, cards::DECKS.offset(&self.guest)),
         ];
+        let Range { start, end } = stack.range;
         let sp = Addr(end.0 - abi.fixed_area_size().next_multiple_of(abi.stack_alignment()));
-        self.guest.set_stack(id, stack.clone(), sp, &values);
+        self.guest.set_stack(id, start..end, sp, &values);
         self.guest.fill(record..record.plus(thread::SIZE), 0);
         self.guest.set_number(record.offset(thread::LOCK_ID), 2, lock_id.into());
 
@@ -69,33 +64,23 @@ impl Jvm<'_> {
         file.threads.push(code_map::Thread {
             id,
             anchor: Some(record.into()),
-            stack: Some(AddressRange { start: stack.start.into(), end: stack.end.into() }),
+            stack: Some(AddressRange { start: start.into(), end: end.into() }),
             deopt_request: Some(record.offset(thread::DEOPT_REQUEST).into()),
         });
         let described = self.register(file)?;
-        let new =
-            Thread { id, record, lock_id, stack, stage: Stage::New, blocker: None, described };
+        let new = Thread {
+            id,
+            record,
+            lock_id,
+            stack,
+            parked_at: 0,
+            stage: Stage::New,
+            blocker: None,
+            described,
+        };
         self.restore_stack_limit(&new);
         self.vm.threads.live.insert(id, new.clone());
         Ok(new)
-    }
-
-    /// How much of all the stacks is in use.
-    pub fn stack_bytes(&self) -> u64 {
-        let abi = self.guest.abi();
-        let sp =
-            |thread: &Thread| BiasedSp(self.guest.thread(thread.id).register(reg::SP)).address(abi);
-        self.vm.threads.all().map(|thread| thread.stack.end.0.saturating_sub(sp(thread).0)).sum()
-    }
-
-    pub(super) fn stack_limit(&self, thread: &Thread) -> Addr {
-        thread.stack.start.plus(RESERVED_WORDS * self.guest.abi().word())
-    }
-
-    /// Ends a request to stop.
-    pub(super) fn restore_stack_limit(&mut self, thread: &Thread) {
-        let limit = BiasedSp::of(self.stack_limit(thread), self.guest.abi());
-        self.guest.set_pointer(thread.record.offset(thread::STACK_LIMIT), Addr(limit.0));
     }
 
     pub fn make_main_thread(&mut self) -> Result<(), Raise> {
@@ -108,7 +93,7 @@ impl Jvm<'_> {
     }
 
     pub fn start_thread(&mut self, object: Addr) -> Result<(), Raise> {
-        let new = self.add_thread()?;
+        let new = self.add_thread(self.field(object, "stackSize")?)?;
         self.guest.set_pointer(new.record.offset(thread::OBJECT), object);
         if self.vm.threads.live.len() == 2 {
             self.begin_turn();
@@ -196,7 +181,7 @@ impl Jvm<'_> {
         // Even in a deadlock, the thread that is left running must be a live one.
         self.vm.threads.live.keys().take(1).for_each(|other| self.guest.switch_to(*other));
         self.guest.remove(ended.id);
-        self.guest.unmap(ended.stack);
+        self.guest.unmap(ended.stack.mapped());
         Ok(self.schedule())
     }
 }

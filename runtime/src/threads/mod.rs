@@ -3,9 +3,10 @@
 mod life;
 mod monitors;
 mod scheduler;
+mod stacks;
 mod status;
 
-use std::{collections::BTreeMap, ops::Range};
+use std::collections::BTreeMap;
 
 use sparcwalk_frames::Addr;
 use sparcwalk_simulator::Random;
@@ -21,9 +22,11 @@ pub struct Thread {
     pub id: u32,
     /// Its record in guest memory.
     pub record: Addr,
-    /// What the objects that it has locked hold. It also places its stack.
+    /// What the objects that it has locked hold.
     lock_id: u16,
-    stack: Range<Addr>,
+    stack: stacks::Stack,
+    /// The step at which it last stopped running.
+    pub parked_at: u64,
     stage: life::Stage,
     /// Why it stands at its trap. The service takes this when the thread runs again.
     blocker: Option<Blocker>,
@@ -36,10 +39,9 @@ pub struct Thread {
 pub enum Blocker {
     Turn,
     Lock(Addr),
-    /// In `Object.wait` since a step; then it needs the lock again.
+    /// In `Object.wait`; then it needs the lock again.
     Notification {
         cell: Addr,
-        since: u64,
         deadline: Option<u64>,
         is_notified: bool,
     },
@@ -82,6 +84,11 @@ impl Jvm<'_> {
     /// The one that is running.
     pub fn thread(&self) -> &Thread {
         &self.vm.threads.live[&self.guest.running().id()]
+    }
+
+    /// The live thread of a `java.lang.Thread`.
+    pub fn thread_of(&self, object: Addr) -> Option<&Thread> {
+        self.vm.threads.all().find(|it| it.object(&self.guest) == object)
     }
 
     fn update_thread<R>(&mut self, update: impl FnOnce(&mut Thread) -> R) -> Option<R> {

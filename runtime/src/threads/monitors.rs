@@ -56,26 +56,25 @@ impl Jvm<'_> {
         self.require_lock(object)?;
         self.throw_if_interrupted(None)?;
         self.guest.set_number(lock, 2, 0);
-        let since = self.guest.steps();
-        Ok(Reply::Park(Blocker::Notification { cell, since, deadline, is_notified: false }))
+        Ok(Reply::Park(Blocker::Notification { cell, deadline, is_notified: false }))
     }
 
-    /// Those that have waited longest come first.
+    /// Those that have waited longest come first. One that is interrupted or timed out waits no more.
     pub fn notify(&mut self, object: Addr, most: usize) -> Result<(), Raise> {
         self.require_lock(object)?;
-        let blockers =
-            self.vm.threads.live.values_mut().filter_map(|thread| thread.blocker.as_mut());
-        let mut waiting: Vec<(u64, &mut bool)> = Vec::new();
-        for blocker in blockers {
-            if let Blocker::Notification { cell, since, is_notified: notified @ false, .. } =
-                blocker
-                && self.guest.pointer(*cell) == object
-            {
-                waiting.push((*since, notified));
+        let waits_here = |thread: &&Thread| {
+            matches!(thread.blocker, Some(Blocker::Notification { cell, .. }) if self.guest.pointer(cell) == object)
+                && self.vm.obstacle(thread, self.now(), &self.guest) == thread.blocker
+        };
+        let waiting = self.vm.threads.all().filter(waits_here);
+        let mut waiting: Vec<(u64, u32)> = waiting.map(|it| (it.parked_at, it.id)).collect();
+        waiting.sort_unstable();
+        for (_, id) in waiting.into_iter().take(most) {
+            let blocker = self.vm.threads.live.get_mut(&id).and_then(|it| it.blocker.as_mut());
+            if let Some(Blocker::Notification { is_notified, .. }) = blocker {
+                *is_notified = true;
             }
         }
-        waiting.sort_unstable();
-        waiting.into_iter().take(most).for_each(|(_, is_notified)| *is_notified = true);
         Ok(())
     }
 
@@ -93,8 +92,7 @@ impl Jvm<'_> {
 
     /// 0 if it can run, 1 if it needs a lock, 2 if it waits, and 3 if it waits for a time.
     pub fn state_of(&self, object: Addr) -> i32 {
-        let thread: Option<&Thread> =
-            self.vm.threads.all().find(|it| it.object(&self.guest) == object);
+        let thread = self.thread_of(object);
         match thread.and_then(|thread| self.vm.obstacle(thread, self.now(), &self.guest)) {
             None | Some(Blocker::Turn | Blocker::Class(_)) => 0,
             Some(Blocker::Lock(_)) => 1,

@@ -40,18 +40,23 @@ impl Jvm<'_> {
 
     /// Answers a poll that has failed. In a new frame, the stack may be what is wrong.
     pub fn poll(&mut self, is_new_frame: bool) -> Result<Reply, Raise> {
-        let thread = self.thread();
-        if is_new_frame && self.guest.pointer(thread.record) <= self.stack_limit(thread) {
+        let record = self.thread().record;
+        let has_room = self.make_stack_room(self.guest.pointer(record));
+        if is_new_frame && !has_room {
             return Err(Raise::Throw("StackOverflowError", None));
         }
-        let limit = self.guest.pointer(thread.record.offset(thread::STACK_LIMIT));
-        let is_asked = limit == self.guest.abi().address(u64::MAX);
         self.take_blocker();
-        Ok(if is_asked { Reply::Park(Blocker::Turn) } else { Reply::Void })
+        let limit = self.guest.pointer(record.offset(thread::STACK_LIMIT));
+        if limit == self.guest.abi().address(u64::MAX) {
+            return Ok(Reply::Park(Blocker::Turn));
+        }
+        self.restore_stack_limit(&self.thread().clone());
+        Ok(Reply::Void)
     }
 
     pub fn park(&mut self, blocker: Blocker) -> Resume {
-        self.update_thread(|thread| thread.blocker = Some(blocker));
+        let step = self.guest.steps();
+        self.update_thread(|thread| (thread.blocker, thread.parked_at) = (Some(blocker), step));
         self.schedule()
     }
 
@@ -62,6 +67,7 @@ impl Jvm<'_> {
     /// Each ready thread has as many lots as its priority, so none starves.
     pub(super) fn schedule(&mut self) -> Resume {
         loop {
+            self.vm.effort.add_visits(self.vm.threads.live.len());
             let ready = self.vm.threads.all().filter(|thread| self.is_ready(thread));
             let lots: Vec<u32> = ready
                 .flat_map(|it| std::iter::repeat_n(it.id, self.priority(it) as usize))

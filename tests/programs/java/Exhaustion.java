@@ -16,7 +16,7 @@ public class Exhaustion {
         try {
             System.out.println(new Object[2][Integer.MAX_VALUE].length);
         } catch (OutOfMemoryError e) {
-            System.out.println(e.getClass().getName());
+            System.out.println(e);
         }
         System.out.println(sum + " " + witness[2] + " " + new int[1000].length);
     }

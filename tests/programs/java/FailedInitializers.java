@@ -23,7 +23,7 @@ public class FailedInitializers {
         } catch (ExceptionInInitializerError e) {
             System.out.println(i + " " + e + " from " + e.getCause());
         } catch (NoClassDefFoundError | AssertionError e) {
-            System.out.println(i + " " + e);
+            System.out.println(i + " " + e + " from " + e.getCause());
         }
         return -kept;
     }

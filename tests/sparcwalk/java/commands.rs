@@ -49,6 +49,24 @@ fn a_stop_means_the_same_moment_in_every_tier() {
 }
 
 #[test]
+fn a_line_counts_once_though_its_first_bytecode_deoptimizes() {
+    let project = compiled(
+        "Main",
+        "public class Main {
+            static Object make(int n) {
+                return new Object();
+            }
+            public static void main(String[] args) { for (int n = 1; n < 99; n++) make(n); }
+        }",
+    );
+    let ran = project.sparcwalk(
+        "dump Main.class --at Main.java:3#50 --tier compile --stress deopt --format json",
+    );
+    let frame = &ran.assert(0, &[]).json()["stops"][0]["frames"][0];
+    assert_eq!(variable(frame["inlined"].get(0).unwrap_or(frame), "local 0"), "50");
+}
+
+#[test]
 fn loading_a_subclass_deoptimizes_frames_deep_in_the_stack() {
     let ran = project_with("Speculation")
         .sparcwalk("dump Speculation.class --at Speculation$Square.<init> --format json");
@@ -81,6 +99,21 @@ fn stress_deoptimizes_and_keeps_compiling() {
         plain[1] > 0 && stressed[0] > 2 * plain[0] && stressed[1] > 10 * plain[1],
         "{plain:?} {stressed:?}"
     );
+}
+
+#[test]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn both_engines_print_and_count_the_same() {
+    let project = project_with("ParkedFrames");
+    for more in ["--windows 3", "--arch v9 --tier compile --stress deopt,gc"] {
+        let [jit, interpreter] = ["jit", "interpreter"].map(|engine| {
+            let ran = project.sparcwalk(&format!(
+                "run ParkedFrames.class {more} --engine {engine} --format json"
+            ));
+            ran.assert(0, &[]).json()
+        });
+        assert_eq!(jit, interpreter, "{more}");
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod commands;
 mod generator;
 mod heap;
+mod limits;
 mod programs;
 mod walks;
 

@@ -32,7 +32,9 @@ fn walks_are_exact_through_adapters_deoptimization_and_threads() {
     for (nth, (main, arch, tier)) in cases.into_iter().enumerate() {
         let stress = Stress { deopt: true, gc: nth % 2 == 0 };
         let setting = Setting { arch, windows: [3, 8, 32][nth % 3], tier, stress };
-        faults(main, &[], setting, 60_000).into_iter().for_each(|fault| panic!("{fault}"));
+        if let Some(fault) = faults(main, &[], setting, 60_000) {
+            panic!("{fault}");
+        }
     }
 }
 

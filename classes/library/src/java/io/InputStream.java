@@ -10,4 +10,10 @@ public abstract class InputStream implements Closeable {
         for (int next; count < length && (next = read()) >= 0; count++) bytes[start + count] = (byte) next;
         return count == 0 && length > 0 ? -1 : count;
     }
+
+    public byte[] readAllBytes() throws IOException {
+        ByteArrayOutputStream all = new ByteArrayOutputStream();
+        for (int next; (next = read()) >= 0; ) all.write(next);
+        return all.toByteArray();
+    }
 }

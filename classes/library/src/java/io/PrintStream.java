@@ -1,5 +1,7 @@
 package java.io;
 
+import java.util.Locale;
+
 /** Prints values as UTF-8 text. A line is never split by another thread's. */
 public class PrintStream extends OutputStream implements Appendable {
     private OutputStream target;
@@ -65,6 +67,8 @@ public class PrintStream extends OutputStream implements Appendable {
 
     public PrintStream printf(String format, Object... arguments) { return format(format, arguments); }
     public PrintStream format(String format, Object... arguments) { return append(String.format(format, arguments)); }
+    public PrintStream printf(Locale locale, String format, Object... arguments) { return format(format, arguments); }
+    public PrintStream format(Locale locale, String format, Object... arguments) { return format(format, arguments); }
     public PrintStream append(char c) { return append(String.valueOf(c)); }
     public PrintStream append(CharSequence text, int start, int end) { return append(String.valueOf(text).substring(start, end)); }
 

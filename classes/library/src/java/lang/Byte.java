@@ -46,4 +46,6 @@ public final class Byte extends Number implements Comparable<Byte> {
         if (value != (byte) value) throw new NumberFormatException("Value out of range. Value:\"" + text + "\" Radix:" + radix);
         return (byte) value;
     }
+
+    public static long toUnsignedLong(byte value) { return value & 0xff; }
 }

@@ -92,6 +92,26 @@ public final class Character implements Serializable, Comparable<Character> {
             throw new IllegalArgumentException(String.format("Not a valid Unicode code point: 0x%X", codePoint));
         }
         if (codePoint < 0x10000) return new char[] {(char) codePoint};
-        return new char[] {(char) (0xd800 + (codePoint - 0x10000 >> 10)), (char) (0xdc00 + (codePoint & 0x3ff))};
+        return new char[] {highSurrogate(codePoint), lowSurrogate(codePoint)};
+    }
+
+    public static int digit(int c, int radix) { return c >>> 16 == 0 ? digit((char) c, radix) : -1; }
+    public static int getNumericValue(int c) { return digit(c, 36); }
+    public static boolean isSpaceChar(char c) { return c == ' ' || c == 0xa0 || c == 0x2007 || c == 0x202f || c > 0x80 && isWhitespace(c); }
+    public static boolean isISOControl(char c) { return c < ' ' || c >= 0x7f && c <= 0x9f; }
+    public static boolean isJavaIdentifierStart(char c) { return isLetter(c) || c == '_' || c == '$'; }
+    public static boolean isJavaIdentifierPart(char c) { return isJavaIdentifierStart(c) || isDigit(c); }
+    public static boolean isBmpCodePoint(int c) { return c >>> 16 == 0; }
+    public static boolean isValidCodePoint(int c) { return c >= 0 && c <= 0x10ffff; }
+    public static boolean isSupplementaryCodePoint(int c) { return c > 0xffff && c <= 0x10ffff; }
+    public static boolean isSurrogatePair(char high, char low) { return isHighSurrogate(high) && isLowSurrogate(low); }
+    public static char highSurrogate(int c) { return (char) (0xd7c0 + (c >>> 10)); }
+    public static char lowSurrogate(int c) { return (char) (0xdc00 + (c & 0x3ff)); }
+    public static char reverseBytes(char c) { return (char) (c << 8 | c >> 8); }
+
+    public static int codePointAt(CharSequence text, int index) {
+        char first = text.charAt(index);
+        boolean pair = isHighSurrogate(first) && index + 1 < text.length() && isLowSurrogate(text.charAt(index + 1));
+        return pair ? toCodePoint(first, text.charAt(index + 1)) : first;
     }
 }

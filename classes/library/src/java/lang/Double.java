@@ -47,4 +47,14 @@ public final class Double extends Number implements Comparable<Double> {
     public static int compare(double a, double b) {
         return a < b ? -1 : a > b ? 1 : Long.compare(doubleToLongBits(a), doubleToLongBits(b));
     }
+
+    public static String toHexString(double value) {
+        if (!isFinite(value)) return toString(value);
+        long bits = doubleToRawLongBits(value);
+        String digits = Long.toHexString(bits & (1L << 52) - 1 | 1L << 52);
+        int end = digits.length();
+        while (end > 2 && digits.charAt(end - 1) == '0') end--;
+        int exponent = value == 0 ? 0 : Math.max(Math.getExponent(value), -1022);
+        return (bits < 0 ? "-" : "") + (Math.abs(value) < MIN_NORMAL ? "0x0." : "0x1.") + digits.substring(1, end) + "p" + exponent;
+    }
 }

@@ -47,4 +47,9 @@ public final class Float extends Number implements Comparable<Float> {
     public static int compare(float a, float b) {
         return a < b ? -1 : a > b ? 1 : Long.compare(floatToIntBits(a), floatToIntBits(b));
     }
+
+    public static String toHexString(float value) {
+        if (value == 0 || !(Math.abs(value) < MIN_NORMAL)) return Double.toHexString(value);
+        return Double.toHexString(Math.scalb((double) value, 126 - 1022)).replace("p-1022", "p-126");
+    }
 }

@@ -1,5 +1,6 @@
 package java.lang;
 
+import java.math.BigInteger;
 import java.util.IllegalFormatConversionException;
 import java.util.MissingFormatArgumentException;
 import java.util.UnknownFormatConversionException;
@@ -88,6 +89,8 @@ final class Format {
             if (bits != 0 && bits != 64) return Character.toString(((Number) value).intValue());
         } else if (conversion >= 'e' && conversion <= 'g') {
             if (value instanceof Double || value instanceof Float) return real(conversion, ((Number) value).doubleValue());
+        } else if (bits == 0 && conversion == 'd' && value instanceof BigInteger big) {
+            return signed(big.signum() < 0, big.abs().toString(), true);
         } else if (bits != 0) {
             return whole(conversion, ((Number) value).longValue(), bits);
         }

@@ -83,4 +83,15 @@ public final class Integer extends Number implements Comparable<Integer> {
         for (int bit = 0; bit < 32; bit++) reversed = reversed << 1 | value >>> bit & 1;
         return reversed;
     }
+
+    public static Integer decode(String text) { return (int) Long.decode(text, MIN_VALUE); }
+    public static int parseInt(CharSequence text, int start, int end, int radix) { return parseInt(text.subSequence(start, end).toString(), radix); }
+    public static String toUnsignedString(int value, int radix) { return Long.toString(toUnsignedLong(value), radix); }
+    public static int parseUnsignedInt(String text) { return parseUnsignedInt(text, 10); }
+
+    public static int parseUnsignedInt(String text, int radix) {
+        long value = Long.parseUnsignedLong(text, radix);
+        if (value >>> 32 != 0) throw new NumberFormatException("String value " + text + " exceeds range of unsigned int.");
+        return (int) value;
+    }
 }

@@ -58,7 +58,7 @@ public final class Long extends Number implements Comparable<Long> {
     public static String toHexString(long value) { return bitGroups(value, 4); }
     public static String toOctalString(long value) { return bitGroups(value, 3); }
     public static String toBinaryString(long value) { return bitGroups(value, 1); }
-    public static String toUnsignedString(long value) { return value >= 0 ? toString(value) : toString(divideUnsigned(value, 10)) + remainderUnsigned(value, 10); }
+    public static String toUnsignedString(long value) { return toUnsignedString(value, 10); }
     private static int high(long value) { return (int) (value >>> 32); }
     private static long join(int high, int low) { return (long) high << 32 | low & 0xffffffffL; }
 
@@ -114,5 +114,29 @@ public final class Long extends Number implements Comparable<Long> {
         }
         if (valid) return negative ? negated : -negated;
         throw new NumberFormatException("For input string: \"" + text + "\"" + (radix == 10 ? "" : " under radix " + radix));
+    }
+
+    public static Long decode(String text) { return decode(text, MIN_VALUE); }
+    public static long parseUnsignedLong(String text) { return parseUnsignedLong(text, 10); }
+
+    public static String toUnsignedString(long value, int radix) {
+        return value >= 0 ? toString(value, radix) : toString(divideUnsigned(value, radix), radix) + toString(remainderUnsigned(value, radix), radix);
+    }
+
+    public static long parseUnsignedLong(String text, int radix) {
+        if (text != null && text.startsWith("-")) throw new NumberFormatException("Illegal leading minus sign on unsigned string " + text + ".");
+        if (text == null || text.length() <= 12) return parseLong(text, radix);
+        int last = text.length() - 1;
+        long most = parseLong(text.substring(0, last), radix);
+        long digit = parseLong(text.substring(last), radix);
+        if (most > divideUnsigned(-1 - digit, radix)) throw new NumberFormatException("String value " + text + " exceeds range of unsigned long.");
+        return most * radix + digit;
+    }
+
+    static long decode(String text, long least) {
+        int at = text.startsWith("-") || text.startsWith("+") ? 1 : 0;
+        int prefix = text.startsWith("0x", at) || text.startsWith("0X", at) ? 2 : text.startsWith("#", at) ? 1 : 0;
+        int radix = prefix > 0 ? 16 : text.startsWith("0", at) ? 8 : 10;
+        return parse(text.substring(0, at) + text.substring(at + prefix), radix, least);
     }
 }

@@ -31,6 +31,9 @@ public final class Math {
     public static native double log1p(double x);
     public static native double atan2(double a, double b);
     public static native double pow(double a, double b);
+    public static native double IEEEremainder(double a, double b);
+    public static native double fma(double a, double b, double c);
+    public static native double scalb(double x, int power);
     public static native double hypot(double a, double b);
 
     public static int abs(int x) { return x < 0 ? -x : x; }
@@ -109,5 +112,21 @@ public final class Math {
     public static synchronized double random() {
         if (random == null) random = new Random();
         return random.nextDouble();
+    }
+
+    public static int absExact(int x) { return (int) absExact(x, Integer.MIN_VALUE, "Integer"); }
+    public static long absExact(long x) { return absExact(x, Long.MIN_VALUE, "Long"); }
+    public static long multiplyFull(int a, int b) { return (long) a * b; }
+    public static float scalb(float x, int power) { return (float) scalb((double) x, power); }
+    public static int getExponent(double x) { return (int) (Double.doubleToRawLongBits(x) >>> 52 & 0x7ff) - 1023; }
+    public static int getExponent(float x) { return (Float.floatToRawIntBits(x) >>> 23 & 0xff) - 127; }
+    public static double nextAfter(double x, double to) { return x < to ? nextUp(x) : x > to ? nextDown(x) : x == to ? to : x + to; }
+    public static float nextUp(float x) { return x < Float.POSITIVE_INFINITY ? Float.intBitsToFloat(Float.floatToRawIntBits(x + 0f) + (x < 0 ? -1 : 1)) : x; }
+    public static float nextDown(float x) { return -nextUp(-x); }
+    public static float ulp(float x) { return abs(x) == Float.MAX_VALUE ? 0x1p104f : Float.isFinite(x) ? nextUp(abs(x)) - abs(x) : abs(x); }
+
+    private static long absExact(long x, long least, String type) {
+        if (x == least) throw new ArithmeticException("Overflow to represent absolute value of " + type + ".MIN_VALUE");
+        return abs(x);
     }
 }

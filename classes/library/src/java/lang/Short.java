@@ -47,4 +47,7 @@ public final class Short extends Number implements Comparable<Short> {
         if (value != (short) value) throw new NumberFormatException("Value out of range. Value:\"" + text + "\" Radix:" + radix);
         return (short) value;
     }
+
+    public static long toUnsignedLong(short value) { return value & 0xffff; }
+    public static short reverseBytes(short value) { return (short) (value << 8 | value >> 8 & 0xff); }
 }

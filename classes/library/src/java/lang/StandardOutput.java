@@ -8,7 +8,7 @@ final class StandardOutput extends PrintStream {
 
     StandardOutput(int fd) { this.fd = fd; }
 
-    protected void emit(String text) { System.write(fd, text.value, 0, text.value.length); }
+    protected void emit(String text) { System.write(fd, text.value); }
     public void write(int value) { System.writeByte(fd, value & 0xff); }
     public void flush() {}
 }

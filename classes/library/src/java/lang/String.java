@@ -1,8 +1,13 @@
 package java.lang;
 
 import java.io.Serializable;
+import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Immutable text. The runtime makes constants itself, so this class has no static state. */
 public final class String implements Serializable, Comparable<String>, CharSequence {
@@ -12,6 +17,8 @@ public final class String implements Serializable, Comparable<String>, CharSeque
     public String(String text) { value = text.value; }
     public String(char[] text) { value = text.clone(); }
     public String(StringBuilder text) { this(text.toString()); }
+    public String(StringBuffer text) { this(text.toString()); }
+    public String(byte[] bytes, Charset charset) { this(bytes, 0, bytes.length, charset); }
     public String(byte[] utf8) { this(Utf8.decode(utf8, 0, utf8.length)); }
     public String(byte[] utf8, int start, int count) { this(Utf8.decode(utf8, start, start + count)); }
 
@@ -21,6 +28,16 @@ public final class String implements Serializable, Comparable<String>, CharSeque
         }
         value = new char[count];
         System.arraycopy(text, start, value, 0, count);
+    }
+
+    public String(byte[] bytes, int start, int count, Charset charset) {
+        this(charset.isUtf8() ? Utf8.decode(bytes, start, start + count) : charset.decodeSingles(bytes, start, count));
+    }
+
+    public String(int[] codePoints, int start, int count) {
+        StringBuilder text = new StringBuilder();
+        for (int i = 0; i < count; i++) text.appendCodePoint(codePoints[start + i]);
+        value = text.toString().value;
     }
 
     /** Keeps the array itself, which the caller must never change again. */
@@ -40,12 +57,7 @@ public final class String implements Serializable, Comparable<String>, CharSeque
         return value[index];
     }
 
-    public int codePointAt(int index) {
-        char first = charAt(index);
-        boolean pair = Character.isHighSurrogate(first) && index + 1 < value.length
-                && Character.isLowSurrogate(value[index + 1]);
-        return pair ? Character.toCodePoint(first, value[index + 1]) : first;
-    }
+    public int codePointAt(int index) { return Character.codePointAt(this, index); }
 
     public int codePointCount(int start, int end) {
         int count = 0;
@@ -223,7 +235,7 @@ public final class String implements Serializable, Comparable<String>, CharSeque
     }
 
     public String[] split(String pattern) { return split(pattern, 0); }
-    public String[] split(String pattern, int limit) { return new Separator(pattern).split(this, limit); }
+    public String[] split(String pattern, int limit) { return Pattern.compile(pattern).split(this, limit); }
     public String formatted(Object... arguments) { return format(this, arguments); }
     public static String format(String format, Object... arguments) { return new Format(format, arguments).text(); }
 
@@ -245,4 +257,26 @@ public final class String implements Serializable, Comparable<String>, CharSeque
     public static String valueOf(long value) { return Long.toString(value); }
     public static String valueOf(float value) { return Float.toString(value); }
     public static String valueOf(double value) { return Double.toString(value); }
+
+    public static String copyValueOf(char[] text, int start, int count) { return new String(text, start, count); }
+    public static String format(Locale locale, String format, Object... arguments) { return format(format, arguments); }
+    public String toUpperCase(Locale locale) { return toUpperCase(); }
+    public String toLowerCase(Locale locale) { return toLowerCase(); }
+    public byte[] getBytes(Charset charset) { return charset.isUtf8() ? getBytes() : charset.encodeSingles(this); }
+    public boolean contentEquals(StringBuffer other) { return equals(other.toString()); }
+    public boolean matches(String pattern) { return Pattern.matches(pattern, this); }
+    public String replaceAll(String pattern, String replacement) { return Pattern.compile(pattern).matcher(this).replaceAll(replacement); }
+    public String replaceFirst(String pattern, String replacement) { return Pattern.compile(pattern).matcher(this).replaceFirst(replacement); }
+    public <R> R transform(Function<? super String, ? extends R> change) { return change.apply(this); }
+
+    public boolean regionMatches(boolean ignoreCase, int at, String other, int start, int count) {
+        if (!ignoreCase) return regionMatches(at, other, start, count);
+        boolean inside = at >= 0 && start >= 0 && at <= length() - count && start <= other.length() - count;
+        return inside && substring(at, at + count).equalsIgnoreCase(other.substring(start, start + count));
+    }
+
+    public Stream<String> lines() {
+        String[] lines = split("\\r\\n|[\\r\\n]", -1);
+        return Arrays.stream(lines, 0, lines.length - (lines[lines.length - 1].isEmpty() ? 1 : 0));
+    }
 }

@@ -72,6 +72,7 @@ public final class StringBuilder implements Serializable, Comparable<StringBuild
     public StringBuilder append(Object object) { return append(String.valueOf(object)); }
     public StringBuilder append(CharSequence text) { return append(String.valueOf(text)); }
     public StringBuilder append(CharSequence text, int start, int end) { return append(String.valueOf(text).substring(start, end)); }
+    public StringBuilder append(StringBuffer text) { return append(String.valueOf(text)); }
     public StringBuilder append(char[] text) { return append(text, 0, text.length); }
     public StringBuilder append(boolean truth) { return append(String.valueOf(truth)); }
     public StringBuilder append(float number) { return append(Float.toString(number)); }
@@ -137,6 +138,10 @@ public final class StringBuilder implements Serializable, Comparable<StringBuild
     public int indexOf(String part) { return toString().indexOf(part); }
     public int indexOf(String part, int from) { return toString().indexOf(part, from); }
     public int lastIndexOf(String part) { return toString().lastIndexOf(part); }
+    public int lastIndexOf(String part, int from) { return toString().lastIndexOf(part, from); }
+    public int codePointAt(int index) { return Character.codePointAt(this, index); }
+    public void getChars(int start, int end, char[] target, int at) { substring(start, end).getChars(0, end - start, target, at); }
+    public void trimToSize() { value = toString().value.clone(); }
     public CharSequence subSequence(int start, int end) { return substring(start, end); }
     public String substring(int start) { return substring(start, count); }
 

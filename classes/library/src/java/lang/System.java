@@ -5,9 +5,9 @@ import java.io.PrintStream;
 
 /** The standard streams, and the runtime's services. */
 public final class System {
-    public static final PrintStream out = new StandardOutput(1);
-    public static final PrintStream err = new StandardOutput(2);
-    public static final InputStream in = new StandardInput();
+    public static PrintStream out = new StandardOutput(1);
+    public static PrintStream err = new StandardOutput(2);
+    public static InputStream in = new StandardInput();
 
     private System() {}
 
@@ -16,13 +16,17 @@ public final class System {
     public static native long nanoTime();
     public static native void gc();
     static native void halt(int status);
-    static native void write(int fd, char[] text, int start, int length);
+    static native void write(int fd, char[] text);
     static native void writeByte(int fd, int value);
     static native int readByte();
     static native long heapBytes(int which);
 
     public static long currentTimeMillis() { return nanoTime() / 1_000_000; }
     public static void exit(int status) { halt(status); }
+    public static void setOut(PrintStream stream) { out = stream; }
+    public static void setErr(PrintStream stream) { err = stream; }
+    public static void setIn(InputStream stream) { in = stream; }
+    public static String getenv(String name) { return null; }
     public static String lineSeparator() { return "\n"; }
     public static String getProperty(String name) { return getProperty(name, null); }
     public static String getProperty(String name, String otherwise) { return name.equals("line.separator") ? "\n" : otherwise; }

@@ -1,5 +1,7 @@
 package java.lang;
 
+import java.util.Arrays;
+
 /** The runtime makes the main thread with no constructor and no static initializer, so fields work from zero. */
 public class Thread implements Runnable {
     public static final int MIN_PRIORITY = 1;
@@ -23,11 +25,14 @@ public class Thread implements Runnable {
     private boolean started;
     private boolean ended;
     private int number;
+    private long stackSize;
     private Runnable task;
     private UncaughtExceptionHandler handler;
     ThreadLocal.Binding locals;
 
     public Thread() { this(null, nextName()); }
+    public Thread(ThreadGroup group, Runnable task) { this(task); }
+    public Thread(ThreadGroup group, Runnable task, String name) { this(task, name); }
     public Thread(Runnable task) { this(task, nextName()); }
     public Thread(String name) { this(null, name); }
 
@@ -40,6 +45,11 @@ public class Thread implements Runnable {
         number = ++created;
     }
 
+    public Thread(ThreadGroup group, Runnable task, String name, long stackSize) {
+        this(task, name);
+        this.stackSize = Math.max(stackSize, 0);
+    }
+
     private static String nextName() {
         int own = unnamed++;
         return "Thread-" + own;
@@ -49,6 +59,8 @@ public class Thread implements Runnable {
     public static native void sleep(long millis) throws InterruptedException;
     public static native void yield();
     public static native boolean holdsLock(Object object);
+    public static native int activeCount();
+    private native int[] backtrace();
     private native void start0();
     private native int state0();
 
@@ -62,8 +74,8 @@ public class Thread implements Runnable {
 
     public synchronized void start() {
         if (started) throw new IllegalThreadStateException();
-        started = true;
         start0();
+        started = true;
     }
 
     /** The runtime calls this when {@code run} or {@code main} has ended. */
@@ -121,13 +133,14 @@ public class Thread implements Runnable {
         return ended ? State.TERMINATED : State.values()[State.RUNNABLE.ordinal() + living];
     }
 
-    /** Only the running thread can be asked. */
     public StackTraceElement[] getStackTrace() {
-        if (!isAlive()) return new StackTraceElement[0];
-        if (this != currentThread()) throw new UnsupportedOperationException("the stack trace of another thread");
-        return new Throwable().getStackTrace();
+        StackTraceElement[] frames = Throwable.frames(isAlive() ? backtrace() : null);
+        return this == currentThread() ? Arrays.copyOfRange(frames, 1, frames.length) : frames;
     }
 
+    public final void join(long millis, int nanos) throws InterruptedException { join(nanos > 0 ? millis + 1 : millis); }
+    public UncaughtExceptionHandler getUncaughtExceptionHandler() { return handler; }
+    public static UncaughtExceptionHandler getDefaultUncaughtExceptionHandler() { return defaultHandler; }
     public final boolean isAlive() { return started && !ended; }
     public long getId() { return number + 1; }
     public final String getName() { return name; }

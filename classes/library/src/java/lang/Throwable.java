@@ -1,8 +1,10 @@
 package java.lang;
 
 import java.io.PrintStream;
+import java.io.PrintWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.function.Consumer;
 
 /** The runtime makes throwables with no constructor, so every field works from zero. */
 public class Throwable implements Serializable {
@@ -83,28 +85,33 @@ public class Throwable implements Serializable {
     public StackTraceElement[] getStackTrace() { return frames().clone(); }
 
     private StackTraceElement[] frames() {
-        if (trace != null) return trace;
+        return trace != null ? trace : (trace = frames(backtrace));
+    }
+
+    static StackTraceElement[] frames(int[] backtrace) {
         StackTraceElement[] frames = new StackTraceElement[backtrace == null ? 0 : backtrace.length / 2];
         for (int i = 0; i < frames.length; i++) {
             int method = backtrace[2 * i];
             int line = frameLine(method, backtrace[2 * i + 1]);
             frames[i] = new StackTraceElement(frameText(method, 0), frameText(method, 1), frameText(method, 2), line);
         }
-        return trace = frames;
+        return frames;
     }
 
     public void printStackTrace() { printStackTrace(System.err); }
 
     public void printStackTrace(PrintStream out) {
         synchronized (out) {
-            print(out, "", "", new StackTraceElement[0], new ArrayList<>());
+            print(out::println, "", "", new StackTraceElement[0], new ArrayList<>());
         }
     }
 
-    private void print(PrintStream out, String indent, String caption, StackTraceElement[] outer, ArrayList<Throwable> seen) {
+    public void printStackTrace(PrintWriter out) { print(out::println, "", "", new StackTraceElement[0], new ArrayList<>()); }
+
+    private void print(Consumer<String> out, String indent, String caption, StackTraceElement[] outer, ArrayList<Throwable> seen) {
         for (int i = 0; i < seen.size(); i++) {
             if (seen.get(i) == this) {
-                out.println(indent + caption + "[CIRCULAR REFERENCE: " + this + "]");
+                out.accept(indent + caption + "[CIRCULAR REFERENCE: " + this + "]");
                 return;
             }
         }
@@ -112,9 +119,9 @@ public class Throwable implements Serializable {
         StackTraceElement[] frames = frames();
         int own = frames.length;
         for (int other = outer.length; own > 0 && other > 0 && frames[own - 1].equals(outer[other - 1]); other--) own--;
-        out.println(indent + caption + this);
-        for (int i = 0; i < own; i++) out.println(indent + "\tat " + frames[i]);
-        if (own < frames.length) out.println(indent + "\t... " + (frames.length - own) + " more");
+        out.accept(indent + caption + this);
+        for (int i = 0; i < own; i++) out.accept(indent + "\tat " + frames[i]);
+        if (own < frames.length) out.accept(indent + "\t... " + (frames.length - own) + " more");
         for (Throwable other : getSuppressed()) other.print(out, indent + "\t", "Suppressed: ", frames, seen);
         Throwable cause = getCause();
         if (cause != null) cause.print(out, indent, "Caused by: ", frames, seen);

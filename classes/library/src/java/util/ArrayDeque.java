@@ -80,4 +80,6 @@ public class ArrayDeque<E> extends AbstractCollection<E> implements Deque<E>, Se
             return old;
         }
     }
+
+    public ArrayDeque<E> clone() { return new ArrayDeque<>(this); }
 }

@@ -1,7 +1,13 @@
 package java.util;
 
 import java.util.function.IntFunction;
+import java.util.function.IntToDoubleFunction;
+import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Java has no generics over primitives, so each operation is here once for each element type. */
 public class Arrays {
@@ -103,11 +109,13 @@ public class Arrays {
         return text.append(']').toString();
     }
 
-    public static int binarySearch(Object[] array, Object key) {
+    public static int binarySearch(Object[] array, Object key) { return binarySearch(array, key, null); }
+
+    public static <T> int binarySearch(T[] array, T key, Comparator<? super T> comparator) {
         int low = 0;
         for (int high = array.length - 1; low <= high; ) {
             int middle = low + high >>> 1;
-            int order = Sorting.compare(null, array[middle], key);
+            int order = Sorting.compare(comparator, array[middle], key);
             if (order == 0) return middle;
             if (order < 0) low = middle + 1;
             else high = middle - 1;
@@ -154,9 +162,12 @@ public class Arrays {
         for (int i = 0; i < keys.length; i++) array[start + i] = (int) keys[i];
     }
 
-    public static int binarySearch(int[] array, int key) {
-        int low = 0;
-        for (int high = array.length - 1; low <= high; ) {
+    public static int binarySearch(int[] array, int key) { return binarySearch(array, 0, array.length, key); }
+
+    public static int binarySearch(int[] array, int start, int end, int key) {
+        checkRange(array.length, start, end);
+        int low = start;
+        for (int high = end - 1; low <= high; ) {
             int middle = low + high >>> 1;
             int order = Integer.compare(array[middle], key);
             if (order == 0) return middle;
@@ -205,9 +216,12 @@ public class Arrays {
         for (int i = 0; i < keys.length; i++) array[start + i] = keys[i];
     }
 
-    public static int binarySearch(long[] array, long key) {
-        int low = 0;
-        for (int high = array.length - 1; low <= high; ) {
+    public static int binarySearch(long[] array, long key) { return binarySearch(array, 0, array.length, key); }
+
+    public static int binarySearch(long[] array, int start, int end, long key) {
+        checkRange(array.length, start, end);
+        int low = start;
+        for (int high = end - 1; low <= high; ) {
             int middle = low + high >>> 1;
             int order = Long.compare(array[middle], key);
             if (order == 0) return middle;
@@ -256,9 +270,12 @@ public class Arrays {
         for (int i = 0; i < keys.length; i++) array[start + i] = Double.longBitsToDouble(Sorting.flip(keys[i]));
     }
 
-    public static int binarySearch(double[] array, double key) {
-        int low = 0;
-        for (int high = array.length - 1; low <= high; ) {
+    public static int binarySearch(double[] array, double key) { return binarySearch(array, 0, array.length, key); }
+
+    public static int binarySearch(double[] array, int start, int end, double key) {
+        checkRange(array.length, start, end);
+        int low = start;
+        for (int high = end - 1; low <= high; ) {
             int middle = low + high >>> 1;
             int order = Double.compare(array[middle], key);
             if (order == 0) return middle;
@@ -346,9 +363,12 @@ public class Arrays {
         for (int i = 0; i < keys.length; i++) array[start + i] = (char) keys[i];
     }
 
-    public static int binarySearch(char[] array, char key) {
-        int low = 0;
-        for (int high = array.length - 1; low <= high; ) {
+    public static int binarySearch(char[] array, char key) { return binarySearch(array, 0, array.length, key); }
+
+    public static int binarySearch(char[] array, int start, int end, char key) {
+        checkRange(array.length, start, end);
+        int low = start;
+        for (int high = end - 1; low <= high; ) {
             int middle = low + high >>> 1;
             int order = Character.compare(array[middle], key);
             if (order == 0) return middle;
@@ -463,5 +483,38 @@ public class Arrays {
         StringBuilder text = new StringBuilder().append('[');
         for (int i = 0; i < array.length; i++) (i == 0 ? text : text.append(", ")).append(array[i]);
         return text.append(']').toString();
+    }
+
+    public static <T> Stream<T> stream(T[] array) { return stream(array, 0, array.length); }
+    public static <T> Stream<T> stream(T[] array, int start, int end) { return indexes(array.length, start, end).mapToObj(i -> array[i]); }
+    public static IntStream stream(int[] array) { return stream(array, 0, array.length); }
+    public static IntStream stream(int[] array, int start, int end) { return indexes(array.length, start, end).map(i -> array[i]); }
+    public static LongStream stream(long[] array) { return stream(array, 0, array.length); }
+    public static LongStream stream(long[] array, int start, int end) { return indexes(array.length, start, end).mapToLong(i -> array[i]); }
+    public static DoubleStream stream(double[] array) { return stream(array, 0, array.length); }
+    public static DoubleStream stream(double[] array, int start, int end) { return indexes(array.length, start, end).mapToDouble(i -> array[i]); }
+
+    private static IntStream indexes(int length, int start, int end) {
+        checkRange(length, start, end);
+        return IntStream.range(start, end);
+    }
+
+    public static void setAll(long[] array, IntToLongFunction maker) {
+        for (int i = 0; i < array.length; i++) array[i] = maker.applyAsLong(i);
+    }
+
+    public static void setAll(double[] array, IntToDoubleFunction maker) {
+        for (int i = 0; i < array.length; i++) array[i] = maker.applyAsDouble(i);
+    }
+
+    public static int mismatch(int[] a, int[] b) {
+        int at = 0;
+        while (at < a.length && at < b.length && a[at] == b[at]) at++;
+        return at == a.length && at == b.length ? -1 : at;
+    }
+
+    public static int compare(int[] a, int[] b) {
+        int at = mismatch(a, b);
+        return at >= 0 && at < a.length && at < b.length ? Integer.compare(a[at], b[at]) : a.length - b.length;
     }
 }

@@ -2,6 +2,7 @@ package java.util;
 
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 public interface Collection<E> extends Iterable<E> {
     int size();
@@ -26,4 +27,7 @@ public interface Collection<E> extends Iterable<E> {
         }
         return size() != before;
     }
+
+    default Stream<E> stream() { return Stream.over(this); }
+    default Stream<E> parallelStream() { return stream(); }
 }

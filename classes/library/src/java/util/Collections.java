@@ -89,4 +89,43 @@ public class Collections {
             public Set<Entry<K, V>> entrySet() { return unmodifiableSet(map.entrySet()); }
         };
     }
+
+    public static <T> Iterator<T> emptyIterator() { return List.<T>of().iterator(); }
+    public static <K, V> Map<K, V> singletonMap(K key, V value) { return Map.of(key, value); }
+    public static <T> Collection<T> unmodifiableCollection(Collection<? extends T> all) { return new ReadOnly<>(all); }
+    public static <E> Set<E> newSetFromMap(Map<E, Boolean> map) { return new KeySet<>(map, true); }
+    public static <T> List<T> synchronizedList(List<T> list) { return new LockedList<>(list); }
+    public static <K, V> Map<K, V> synchronizedMap(Map<K, V> map) { return new LockedMap<>(map); }
+    public static <T> void fill(List<? super T> list, T value) { list.replaceAll(old -> value); }
+    public static boolean disjoint(Collection<?> a, Collection<?> b) { return a.stream().noneMatch(b::contains); }
+
+    @SuppressWarnings("unchecked")
+    public static <T> int binarySearch(List<? extends T> list, T key, Comparator<? super T> order) { return Arrays.binarySearch((T[]) list.toArray(), key, order); }
+
+    public static void rotate(List<?> list, int distance) {
+        if (list.isEmpty()) return;
+        int cut = Math.floorMod(distance, list.size());
+        reverse(list);
+        reverse(list.subList(0, cut));
+        reverse(list.subList(cut, list.size()));
+    }
+
+    public static <T> Set<T> synchronizedSet(Set<T> set) {
+        return new AbstractSet<>() {
+            public synchronized int size() { return set.size(); }
+            public synchronized boolean contains(Object element) { return set.contains(element); }
+            public synchronized boolean add(T element) { return set.add(element); }
+            public synchronized boolean remove(Object element) { return set.remove(element); }
+            public Iterator<T> iterator() { return set.iterator(); }
+        };
+    }
+
+    private static final class ReadOnly<T> extends AbstractCollection<T> {
+        private final Collection<? extends T> all;
+
+        ReadOnly(Collection<? extends T> all) { this.all = all; }
+
+        public int size() { return all.size(); }
+        public Iterator<T> iterator() { return all.stream().<T>map(element -> element).iterator(); }
+    }
 }

@@ -54,4 +54,12 @@ public interface Comparator<T> {
             public int compare(T a, T b) { return Double.compare(key.applyAsDouble(a), key.applyAsDouble(b)); }
         };
     }
+
+    static <T> Comparator<T> nullsFirst(Comparator<? super T> order) {
+        return (a, b) -> a == null || b == null ? Boolean.compare(b == null, a == null) : order == null ? 0 : order.compare(a, b);
+    }
+
+    static <T> Comparator<T> nullsLast(Comparator<? super T> order) {
+        return (a, b) -> a == null || b == null ? Boolean.compare(a == null, b == null) : order == null ? 0 : order.compare(a, b);
+    }
 }

@@ -27,4 +27,16 @@ public interface Deque<E> extends Queue<E> {
         addFirst(element);
         return true;
     }
+
+    default boolean removeFirstOccurrence(Object element) { return remove(element); }
+
+    default boolean removeLastOccurrence(Object element) {
+        for (Iterator<E> each = descendingIterator(); each.hasNext(); ) {
+            if (Objects.equals(element, each.next())) {
+                each.remove();
+                return true;
+            }
+        }
+        return false;
+    }
 }

@@ -6,6 +6,8 @@ public class EnumMap<K extends Enum<K>, V> extends AbstractMap<K, V> implements 
     private final TreeMap<K, V> sorted = new TreeMap<>();
 
     public EnumMap(Class<K> type) {}
+    public EnumMap(Map<K, ? extends V> others) { putAll(others); }
+    public EnumMap(EnumMap<K, ? extends V> others) { putAll(others); }
 
     Entry<K, V> find(Object key) { return key instanceof Enum ? sorted.find(key) : null; }
     public V put(K key, V value) { return sorted.put(key, value); }

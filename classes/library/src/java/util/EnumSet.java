@@ -36,4 +36,13 @@ public final class EnumSet<E extends Enum<E>> extends KeySet<E> implements Seria
         rest.removeAll(others);
         return rest;
     }
+
+    public EnumSet<E> clone() { return noneOf(type).with(List.copyOf(this)); }
+    public static <E extends Enum<E>> EnumSet<E> copyOf(EnumSet<E> others) { return others.clone(); }
+
+    public static <E extends Enum<E>> EnumSet<E> copyOf(Collection<E> others) {
+        if (others instanceof EnumSet<E> set) return set.clone();
+        if (others.isEmpty()) throw new IllegalArgumentException("Collection is empty");
+        return of(others.iterator().next()).with(List.copyOf(others));
+    }
 }

@@ -204,4 +204,6 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Serializable {
             expected = changes;
         }
     }
+
+    public Object clone() { return new HashMap<>(this); }
 }

@@ -13,4 +13,6 @@ public class HashSet<E> extends KeySet<E> implements Serializable {
         this(Math.max(others.size() * 4 / 3 + 1, 16));
         addAll(others);
     }
+
+    public Object clone() { return new HashSet<>(this); }
 }

@@ -54,4 +54,6 @@ public class LinkedHashMap<K, V> extends HashMap<K, V> {
         else newest.newer = node;
         newest = node;
     }
+
+    public Object clone() { return new LinkedHashMap<>(this); }
 }

@@ -8,4 +8,6 @@ public class LinkedHashSet<E> extends HashSet<E> {
         this();
         addAll(others);
     }
+
+    public Object clone() { return new LinkedHashSet<>(this); }
 }

@@ -103,4 +103,22 @@ public interface Map<K, V> {
     static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3) { return ofPairs(k0, v0, k1, v1, k2, v2, k3, v3); }
     static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4) { return ofPairs(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4); }
     static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5) { return ofPairs(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5); }
+
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5, K k6, V v6) { return ofPairs(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6); }
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5, K k6, V v6, K k7, V v7) { return ofPairs(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7); }
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5, K k6, V v6, K k7, V v7, K k8, V v8) { return ofPairs(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7, k8, v8); }
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5, K k6, V v6, K k7, V v7, K k8, V v8, K k9, V v9) { return ofPairs(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7, k8, v8, k9, v9); }
+
+    @SafeVarargs
+    static <K, V> Map<K, V> ofEntries(Entry<? extends K, ? extends V>... entries) {
+        List<Object> pairs = new ArrayList<>();
+        for (Entry<? extends K, ? extends V> entry : entries) Collections.addAll(pairs, entry.getKey(), entry.getValue());
+        return ofPairs(pairs.toArray());
+    }
+
+    default boolean replace(K key, V expected, V value) {
+        boolean matches = containsKey(key) && Objects.equals(get(key), expected);
+        if (matches) put(key, value);
+        return matches;
+    }
 }

@@ -1,5 +1,7 @@
 package java.util;
 
+import java.util.function.Supplier;
+
 public final class Objects {
     private Objects() {}
 
@@ -27,4 +29,8 @@ public final class Objects {
         if (index < 0 || index >= length) throw new IndexOutOfBoundsException("Index " + index + " out of bounds for length " + length);
         return index;
     }
+
+    public static boolean deepEquals(Object a, Object b) { return Arrays.deepEquals(new Object[] {a}, new Object[] {b}); }
+    public static <T> T requireNonNullElseGet(T value, Supplier<? extends T> otherwise) { return value != null ? value : requireNonNull(otherwise.get()); }
+    public static <T> T requireNonNull(T value, Supplier<String> message) { return value != null ? value : requireNonNull(value, message.get()); }
 }

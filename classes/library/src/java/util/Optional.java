@@ -4,6 +4,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 public final class Optional<T> {
     private static final Optional<?> EMPTY = new Optional<>(null);
@@ -48,4 +49,6 @@ public final class Optional<T> {
         if (value != null) action.accept(value);
         else otherwise.run();
     }
+
+    public Stream<T> stream() { return Stream.ofNullable(value); }
 }

@@ -81,4 +81,6 @@ public class PriorityQueue<E> extends AbstractCollection<E> implements Queue<E>,
         }
         heap.set(at, element);
     }
+
+    public Comparator<? super E> comparator() { return order; }
 }

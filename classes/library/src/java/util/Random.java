@@ -1,6 +1,8 @@
 package java.util;
 
 import java.io.Serializable;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /** The 48-bit linear congruential generator that the Java specification fixes. */
 public class Random implements Serializable {
@@ -70,4 +72,11 @@ public class Random implements Serializable {
         }
         return result;
     }
+
+    public double nextDouble(double bound) { return nextDouble(0, bound); }
+    public double nextDouble(double origin, double bound) { return Math.min(nextDouble() * (bound - origin) + origin, Math.nextDown(bound)); }
+    public IntStream ints() { return IntStream.generate(this::nextInt); }
+    public IntStream ints(long count) { return ints().limit(count); }
+    public DoubleStream doubles() { return DoubleStream.generate(this::nextDouble); }
+    public DoubleStream doubles(long count) { return doubles().limit(count); }
 }

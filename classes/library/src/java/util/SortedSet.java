@@ -6,4 +6,6 @@ public interface SortedSet<E> extends Set<E> {
     SortedSet<E> headSet(E end);
     SortedSet<E> tailSet(E start);
     SortedSet<E> subSet(E start, E end);
+
+    Comparator<? super E> comparator();
 }

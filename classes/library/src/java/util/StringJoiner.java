@@ -4,6 +4,7 @@ public final class StringJoiner {
     private final StringBuilder text;
     private final String separator;
     private final String suffix;
+    private String empty;
     private boolean any;
 
     public StringJoiner(CharSequence separator) { this(separator, "", ""); }
@@ -21,6 +22,11 @@ public final class StringJoiner {
         return this;
     }
 
-    public int length() { return text.length() + suffix.length(); }
-    public String toString() { return text.toString().concat(suffix); }
+    public int length() { return toString().length(); }
+    public String toString() { return !any && empty != null ? empty : text.toString().concat(suffix); }
+
+    public StringJoiner setEmptyValue(CharSequence empty) {
+        this.empty = empty.toString();
+        return this;
+    }
 }

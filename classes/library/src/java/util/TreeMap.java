@@ -33,6 +33,11 @@ public class TreeMap<K, V> extends AbstractMap<K, V> implements NavigableMap<K, 
         putAll(others);
     }
 
+    public TreeMap(SortedMap<K, ? extends V> others) {
+        this(others.comparator());
+        putAll(others);
+    }
+
     private TreeMap(TreeMap<K, V> whole, Gap<K> low, Gap<K> high, boolean descending) {
         entries = whole.entries;
         order = whole.order;
@@ -148,4 +153,7 @@ public class TreeMap<K, V> extends AbstractMap<K, V> implements NavigableMap<K, 
     public NavigableMap<K, V> descendingMap() { return new TreeMap<>(this, low, high, !descending); }
     public NavigableSet<K> navigableKeySet() { return new TreeSet<>(this, false); }
     public NavigableSet<K> descendingKeySet() { return descendingMap().navigableKeySet(); }
+
+    public Comparator<? super K> comparator() { return descending ? Collections.reverseOrder(order) : order; }
+    public Object clone() { return new TreeMap<K, V>(this); }
 }

@@ -13,6 +13,11 @@ public class TreeSet<E> extends KeySet<E> implements NavigableSet<E>, Serializab
         addAll(others);
     }
 
+    public TreeSet(SortedSet<E> others) {
+        this(others.comparator());
+        addAll(others);
+    }
+
     private NavigableMap<E, Object> sorted() { return (NavigableMap<E, Object>) map; }
     private NavigableSet<E> view(NavigableMap<E, Object> part) { return new TreeSet<>(part, growing); }
 
@@ -32,4 +37,7 @@ public class TreeSet<E> extends KeySet<E> implements NavigableSet<E>, Serializab
     public NavigableSet<E> subSet(E start, boolean withStart, E end, boolean withEnd) { return tailSet(start, withStart).headSet(end, withEnd); }
     public NavigableSet<E> descendingSet() { return view(sorted().descendingMap()); }
     public Iterator<E> descendingIterator() { return descendingSet().iterator(); }
+
+    public Comparator<? super E> comparator() { return sorted().comparator(); }
+    public Object clone() { return new TreeSet<E>(this); }
 }

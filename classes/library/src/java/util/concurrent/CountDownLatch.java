@@ -22,4 +22,10 @@ public class CountDownLatch {
             while (count > 0) lock.wait();
         }
     }
+
+    public boolean await(long time, TimeUnit unit) throws InterruptedException {
+        synchronized (lock) {
+            return Waiting.until(lock, () -> count == 0, time, unit);
+        }
+    }
 }

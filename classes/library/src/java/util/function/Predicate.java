@@ -1,5 +1,7 @@
 package java.util.function;
 
+import java.util.Objects;
+
 public interface Predicate<T> {
     boolean test(T value);
 
@@ -25,4 +27,6 @@ public interface Predicate<T> {
     }
 
     static <T> Predicate<T> not(Predicate<T> target) { return target.negate(); }
+
+    static <T> Predicate<T> isEqual(Object wanted) { return value -> Objects.equals(wanted, value); }
 }

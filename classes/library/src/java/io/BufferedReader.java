@@ -1,0 +1,27 @@
+package java.io;
+
+public class BufferedReader extends Reader {
+    private final Reader source;
+    private boolean afterReturn;
+
+    public BufferedReader(Reader source) { this.source = source; }
+
+    public void close() throws IOException { source.close(); }
+
+    public int read(char[] text, int start, int length) throws IOException {
+        if (length == 0) return 0;
+        int count = source.read(text, start, 1);
+        if (afterReturn && count > 0 && text[start] == '\n') count = source.read(text, start, 1);
+        afterReturn = false;
+        return count;
+    }
+
+    public String readLine() throws IOException {
+        StringBuilder line = new StringBuilder();
+        for (int next; (next = read()) >= 0; line.append((char) next)) {
+            afterReturn = next == '\r';
+            if (afterReturn || next == '\n') return line.toString();
+        }
+        return line.isEmpty() ? null : line.toString();
+    }
+}

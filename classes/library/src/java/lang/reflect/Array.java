@@ -1,0 +1,7 @@
+package java.lang.reflect;
+
+public final class Array {
+    private Array() {}
+
+    public static Object newInstance(Class<?> component, int length) { return component.newArray(length); }
+}

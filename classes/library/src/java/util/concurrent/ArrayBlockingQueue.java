@@ -1,0 +1,5 @@
+package java.util.concurrent;
+
+public class ArrayBlockingQueue<E> extends LockedQueue<E> {
+    public ArrayBlockingQueue(int capacity) { super(capacity); }
+}

@@ -1,0 +1,6 @@
+package java.util.concurrent;
+
+public class LinkedBlockingQueue<E> extends LockedQueue<E> {
+    public LinkedBlockingQueue() { super(Integer.MAX_VALUE); }
+    public LinkedBlockingQueue(int capacity) { super(capacity); }
+}
