@@ -168,19 +168,15 @@ fn unless_not_captured(cause: Cause) -> Cause {
 }
 
 fn serve(trap: Trap, hardware: &mut Hardware) -> Result<Answer, Cause> {
-    match trap {
-        Trap::WindowOverflow => hardware.spill()?,
-        Trap::WindowUnderflow => hardware.fill()?,
-        Trap::WindowFlush => hardware.flush_older_windows()?,
-        Trap::Software(FLUSH_WINDOWS) => {
+    match hardware.serve_trap(trap)? {
+        None => Ok(Answer::Retry),
+        Some(FLUSH_WINDOWS) => {
             hardware.flush_all_windows()?;
             hardware.cpu.advance();
-            return Ok(Answer::Done);
+            Ok(Answer::Done)
         }
-        Trap::Software(number) => return Err(Cause::NoSystem(number)),
-        Trap::Exception(exception) => return Err(exception.into()),
+        Some(number) => Err(Cause::NoSystem(number)),
     }
-    Ok(Answer::Retry)
 }
 
 impl Environment for Captured {

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{path::PathBuf, str::FromStr};
 
 /// What a machine is built with.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,51 @@ pub struct Config {
     pub sysroot: Option<PathBuf>,
     /// The program's own file. The guest learns its path only if it lies in an allowed folder.
     pub executable: Option<PathBuf>,
+    /// The size of a process's first stack.
+    pub stack: StackSize,
+    /// The caller's limit on steps, which [`crate::Until`] enforces. The machine holds its system
+    /// calls and library routines to as much work.
+    pub max_steps: Option<u64>,
+}
+
+/// The size of a stack, in whole MiB.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StackSize(u16);
+
+impl StackSize {
+    const REFUSAL: &str = "a stack has 1 to 512 MiB";
+
+    /// The number of MiB.
+    pub const fn mebibytes(self) -> u16 {
+        self.0
+    }
+
+    pub(crate) const fn bytes(self) -> u64 {
+        (self.0 as u64) << 20
+    }
+}
+
+impl Default for StackSize {
+    /// That of Linux.
+    fn default() -> StackSize {
+        StackSize(8)
+    }
+}
+
+impl TryFrom<u16> for StackSize {
+    type Error = &'static str;
+
+    fn try_from(mebibytes: u16) -> Result<StackSize, Self::Error> {
+        (1..=512).contains(&mebibytes).then_some(StackSize(mebibytes)).ok_or(Self::REFUSAL)
+    }
+}
+
+impl FromStr for StackSize {
+    type Err = &'static str;
+
+    fn from_str(mebibytes: &str) -> Result<StackSize, Self::Err> {
+        mebibytes.parse::<u16>().map_err(|_| Self::REFUSAL)?.try_into()
+    }
 }
 
 /// How many register windows a processor has.

@@ -1,4 +1,7 @@
-use std::io;
+use std::{collections::VecDeque, io};
+
+/// The most output that a [`BufferConsole`] keeps.
+const OUTPUT_LIMIT: usize = 256 << 20;
 
 /// One of the guest's two outputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,11 +24,11 @@ pub trait Console {
     fn notice(&mut self, text: &str);
 }
 
-/// A console in memory.
+/// A console in memory. Past 256 MiB of output it acts as a broken pipe.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BufferConsole {
     /// What the guest has yet to read.
-    pub input: Vec<u8>,
+    pub input: VecDeque<u8>,
     /// What it wrote to standard output.
     pub stdout: Vec<u8>,
     /// What it wrote to standard error.
@@ -36,12 +39,14 @@ pub struct BufferConsole {
 
 impl Console for BufferConsole {
     fn read(&mut self, buf: &mut [u8]) -> io::Result<usize> {
-        let count = io::Read::read(&mut self.input.as_slice(), buf)?;
-        self.input.drain(..count);
-        Ok(count)
+        self.input.make_contiguous();
+        io::Read::read(&mut self.input, buf)
     }
 
     fn write(&mut self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
+        if self.stdout.len() + self.stderr.len() + bytes.len() > OUTPUT_LIMIT {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        }
         match stream {
             Stream::Stdout => self.stdout.extend_from_slice(bytes),
             Stream::Stderr => self.stderr.extend_from_slice(bytes),

@@ -1,11 +1,9 @@
 //! What only a debugger reads and writes.
 
-use std::ops::Range;
-
 use sparcwalk_frames::{Addr, Target, WindowId};
-use sparcwalk_isa::{FloatReg, Op, Reg, decode};
+use sparcwalk_isa::{FloatReg, Reg, decode};
 
-use crate::{Machine, ThreadView, cpu::Cpu};
+use crate::{DataAccess, Machine, ThreadView, access::MemoryUse, cpu::Cpu};
 
 /// Any register of a thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,15 +34,6 @@ pub enum AnyRegister {
     Fprs,
 }
 
-/// The memory that an instruction names.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DataAccess {
-    /// The bytes.
-    pub range: Range<Addr>,
-    /// Whether it reads them, as all but a plain store does.
-    pub reads: bool,
-}
-
 impl ThreadView<'_> {
     /// The value of a register.
     pub fn any_register(&self, register: AnyRegister) -> u64 {
@@ -72,36 +61,9 @@ impl ThreadView<'_> {
 
     /// What the instruction at the pc is about to load or store.
     pub fn next_access(&self) -> Option<DataAccess> {
-        use Op::*;
         let insn = decode(self.read_u32(self.cpu.pc)?, self.cpu.arch)?;
-        let asi = if insn.has_immediate() { self.cpu.asi } else { (insn.word() >> 5) as u8 };
-        let (size, reads) = match insn.op() {
-            Ldub | Ldsb | Lduba | Ldsba | Ldstub | Ldstuba => (1, true),
-            Lduh | Ldsh | Lduha | Ldsha => (2, true),
-            Ld | Ldsw | Lda | Ldswa | Ldf | Ldfa | Ldfsr | Swap | Swapa | Casa => (4, true),
-            Ldx | Ldxa | Ldd | Ldda | Lddf | Ldxfsr | Casxa => (8, true),
-            Lddfa => (float_transfer_size(asi), true),
-            Ldqf | Ldqfa => (16, true),
-            Stb | Stba => (1, false),
-            Sth | Stha => (2, false),
-            St | Sta | Stf | Stfa | Stfsr => (4, false),
-            Stx | Stxa | Std | Stda | Stdf | Stxfsr => (8, false),
-            Stdfa => (float_transfer_size(asi), false),
-            Stqf | Stqfa => (16, false),
-            _ => return None,
-        };
-        let start = self.cpu.address_of(insn);
-        Some(DataAccess { range: start..start.plus(size), reads })
-    }
-}
-
-/// VIS gives `ldda` and `stda` of a float register other sizes by their address space.
-fn float_transfer_size(asi: u8) -> u64 {
-    match asi {
-        0xd0 | 0xd1 | 0xd8 | 0xd9 => 1,
-        0xd2 | 0xd3 | 0xda | 0xdb => 2,
-        0xe0 | 0xe1 | 0xf0 | 0xf1 | 0xf8 | 0xf9 => 64,
-        _ => 8,
+        MemoryUse::of(insn, self.cpu)
+            .map(|used| DataAccess { range: used.range(), reads: used.loads })
     }
 }
 

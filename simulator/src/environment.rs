@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use sparcwalk_frames::Addr;
 
 use crate::{
@@ -52,6 +54,11 @@ pub(crate) trait Environment: Send + Sync {
         _hardware: &mut Hardware,
         _store: Option<Store>,
     ) -> Vec<(CheckRule, String)> {
+        Vec::new()
+    }
+
+    /// The memory that the last system call or library routine wrote.
+    fn take_stored(&mut self) -> Vec<Range<Addr>> {
         Vec::new()
     }
 

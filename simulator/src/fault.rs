@@ -2,7 +2,7 @@ use sparcwalk_frames::{Addr, WindowId};
 use thiserror::Error;
 
 use crate::linux::signal::{self, SIGBUS, SIGEMT, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
-use crate::{AccessFault, AccessProblem, Exception, TrapType};
+use crate::{AccessFault, AccessProblem, Exception, Limit, TrapType};
 
 /// What stopped a program for good. The machine is as it was before the instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
@@ -48,13 +48,16 @@ pub enum Cause {
     /// No thread can ever run again.
     #[error("the program is in a deadlock: every thread waits, and nothing is left to wake one")]
     Deadlock,
-    /// A course program has made [`crate::FRUITLESS_READ_LIMIT`] reads in a row that found nothing.
+    /// A course program has made very many reads in a row that found nothing.
     #[error(
         "the program is in an endless loop: {} reads in a row met the end of the input, or text \
          that does not fit their format",
         crate::FRUITLESS_READ_LIMIT
     )]
     EndlessReading,
+    /// The program has passed a limit of the simulator.
+    #[error(transparent)]
+    Limit(#[from] Limit),
     /// A bare-metal program trapped while traps were off.
     #[error("{trap} came with traps off, so the processor entered error mode{}", detail(.exception))]
     ErrorMode {
@@ -95,7 +98,7 @@ impl Fault {
             | Cause::Spill { fault, .. }
             | Cause::Fill { fault, .. } => match fault.problem {
                 AccessProblem::Misaligned(_) => SIGBUS,
-                AccessProblem::Unmapped | AccessProblem::Protected => SIGSEGV,
+                _ => SIGSEGV,
             },
             Cause::Exception(Exception::AddressSpace(_)) => SIGSEGV,
             Cause::Exception(Exception::TagOverflow) => SIGEMT,
@@ -120,7 +123,9 @@ impl Fault {
             Cause::Killed(signal) => signal,
             Cause::NotCaptured(_) => SIGSEGV,
             Cause::NoSystem(_) => SIGILL,
-            Cause::Deadlock | Cause::HostFailed | Cause::EndlessReading => signal::SIGKILL,
+            Cause::Deadlock | Cause::HostFailed | Cause::EndlessReading | Cause::Limit(_) => {
+                signal::SIGKILL
+            }
         }
     }
 }

@@ -56,6 +56,15 @@ impl Hardware {
         }
     }
 
+    /// Exchanges the running thread with one that is parked.
+    pub fn swap_thread(&mut self, (cpu, thread): &mut (Cpu, Thread)) {
+        if let (Some(old), Some(new)) = (&mut self.thread.truth, &mut thread.truth) {
+            old.hand_over(new);
+        }
+        std::mem::swap(&mut self.cpu, cpu);
+        std::mem::swap(&mut self.thread, thread);
+    }
+
     /// Keeps [`Stats::max_depth`] up to date.
     #[inline]
     pub fn note_depth(&mut self) {

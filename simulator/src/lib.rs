@@ -9,6 +9,7 @@
     allow(dead_code, unused_imports)
 )]
 
+mod access;
 mod bare;
 mod captured;
 mod check;
@@ -28,6 +29,7 @@ mod hosted;
 mod interpreter;
 #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), path = "jit/absent.rs")]
 mod jit;
+mod limit;
 mod linux;
 mod machine;
 mod memory;
@@ -41,21 +43,23 @@ mod truth;
 mod until;
 mod view;
 
+pub use access::DataAccess;
 pub use bare::{BoardError, InterruptError, TrapType};
 pub use captured::{CaptureError, ThreadState};
-pub use check::{BACKTRACE_LIMIT, CheckRule, Checker, Finding};
-pub use config::{Config, WindowCount};
+pub use check::{CheckRule, Checker, Finding};
+pub use config::{Config, StackSize, WindowCount};
 pub use console::{BufferConsole, Console, Stream};
-pub use course::FRUITLESS_READ_LIMIT;
-pub use debugging::{AnyRegister, DataAccess};
+
+pub use debugging::AnyRegister;
 pub use engine::{Engine, NoJit};
 pub use fault::{Cause, Fault};
 pub use fpu::{Fpu, FpuTrap, IntegerInputs, IntegerOutputs};
 pub use hardware::Stats;
 pub use hosted::{Guest, Host, Resume, Store};
+pub use limit::Limit;
 pub use linux::{LoadError, Module, ModuleKind};
 pub use machine::Machine;
-pub use memory::{Access, AccessFault, AccessProblem, MEMORY_LIMIT};
+pub use memory::{Access, AccessFault, AccessProblem};
 pub use observer::{Event, Observer};
 pub use random::Random;
 pub use signal_call::{SignalCall, SignalCallError};
@@ -63,3 +67,5 @@ pub use trap::Exception;
 pub use truth::{FrameRole, PlantedFrame, TRUE_DEPTH_LIMIT, TrueFrame};
 pub use until::{Breakpoints, Stop, Until};
 pub use view::ThreadView;
+
+use {course::FRUITLESS_READ_LIMIT, memory::MEMORY_LIMIT};

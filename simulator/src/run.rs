@@ -143,7 +143,7 @@ impl Machine {
                 Err(cause) => {
                     let fault = Fault { pc: self.hardware.cpu.pc, cause };
                     // Any other fault recurs by itself, unless the caller mends its cause.
-                    if matches!(cause, Cause::Killed(_) | Cause::HostFailed) {
+                    if matches!(cause, Cause::Killed(_) | Cause::HostFailed | Cause::Limit(_)) {
                         self.end = Some(Stop::Fault(fault));
                     }
                     return Err(fault);

@@ -3,7 +3,7 @@
 use sparcwalk_frames::{Abi, Addr, BiasedSp, WindowId};
 use sparcwalk_isa::{Arch, Reg};
 
-use crate::{Access, AccessFault, Cause, Event, hardware::Hardware};
+use crate::{Access, AccessFault, Cause, Event, hardware::Hardware, trap::Trap};
 
 /// Where a window goes, and in which format.
 #[derive(Clone, Copy)]
@@ -56,6 +56,20 @@ impl Hardware {
                 .for_each(|(value, slot)| *value = u64::from_be_bytes(*slot)),
         }
         Ok(sp)
+    }
+
+    /// Does what every kernel does with a trap. Gives the number of a software trap, which is left
+    /// to the caller; after any other, the instruction can be retried.
+    #[inline]
+    pub fn serve_trap(&mut self, trap: Trap) -> Result<Option<u8>, Cause> {
+        match trap {
+            Trap::WindowOverflow => self.spill()?,
+            Trap::WindowUnderflow => self.fill()?,
+            Trap::WindowFlush => self.flush_older_windows()?,
+            Trap::Software(number) => return Ok(Some(number)),
+            Trap::Exception(exception) => return Err(exception.into()),
+        }
+        Ok(None)
     }
 
     /// Spills the oldest live window, which is not the current one.

@@ -89,6 +89,7 @@ impl Session<'_> {
         CheckReport {
             format: CHECK_FORMAT,
             violations,
+            unlisted: checker.unlisted(),
             end: self.ending().map(ToString::to_string),
             reruns: 0,
             stats: self.stats(),

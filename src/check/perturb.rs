@@ -2,9 +2,9 @@
 
 use sparcwalk_frames::Target;
 use sparcwalk_program::Program;
-use sparcwalk_simulator::{CheckRule, Checker, Console, Finding, Machine, WindowCount};
+use sparcwalk_simulator::{Cause, CheckRule, Checker, Console, Finding, Machine, WindowCount};
 
-use super::rerun::{Outcome, Rerun, Tape, Terminal, until};
+use super::rerun::{INPUT_LIMIT, Outcome, Rerun, Tape, Terminal, until};
 use super::{CheckReport, Violation};
 use crate::{Ending, Environment, Error, Session, SessionOptions, StopAt};
 
@@ -58,8 +58,17 @@ pub fn check_perturbed<'p>(
     let machine = session.machine.clone();
     let mut heard = Tape::new(&terminal, true);
     let mut report = session.check(&mut heard);
+    if terminal.borrow().is_full() {
+        let limit = INPUT_LIMIT >> 20;
+        let cause = format!("it reads more than the limit of {limit} MiB that are kept for reruns");
+        return Err(Error::in_file(&program.name, cause));
+    }
     // A run that was cut short has no result to compare.
-    let Some(ending @ (Ending::Exited(_) | Ending::Fault(_))) = session.ending().cloned() else {
+    let has_result = |ending: &Ending| match ending {
+        Ending::Fault(fault) => !matches!(fault.cause, Cause::Limit(_)),
+        other => matches!(other, Ending::Exited(_)),
+    };
+    let Some(ending) = session.ending().cloned().filter(has_result) else {
         return Ok((session, report));
     };
     let limit = report.stats.instructions.saturating_mul(STEP_FACTOR).saturating_add(SPARE_STEPS);

@@ -25,6 +25,8 @@ pub struct CheckReport {
     pub format: u32,
     /// In step order.
     pub violations: Vec<Violation>,
+    /// How often a rule was broken at other instructions, once the list was full.
+    pub unlisted: u64,
     /// How the run ended, if it has.
     pub end: Option<String>,
     /// How many perturbed runs were compared with it.
@@ -123,6 +125,9 @@ impl Display for CheckReport {
             0 => write!(f, "No violations")?,
             1 => write!(f, "1 violation")?,
             count => write!(f, "{count} violations")?,
+        }
+        if self.unlisted > 0 {
+            write!(f, ", which is the limit, and {} unlisted breaches", self.unlisted)?;
         }
         write!(f, " in {} instructions", self.stats.instructions)?;
         if self.reruns > 0 {

@@ -11,6 +11,11 @@ use sparcwalk_simulator::{Console, Machine, Stop, Stream, Until};
 
 use crate::Ending;
 
+/// The most input that is kept for the reruns.
+pub(super) const INPUT_LIMIT: usize = 256 << 20;
+/// About what it takes to remember where one read ended.
+const PIECE_BYTES: usize = 16;
+
 /// The user's console, and all the input that has been read from it.
 pub(super) struct Terminal<'a> {
     console: &'a mut dyn Console,
@@ -27,6 +32,11 @@ impl<'a> Terminal<'a> {
             piece_ends: BTreeSet::new(),
             has_ended: false,
         })
+    }
+
+    /// Whether the input has been cut short.
+    pub fn is_full(&self) -> bool {
+        self.input.len() + PIECE_BYTES * self.piece_ends.len() > INPUT_LIMIT
     }
 }
 
@@ -59,7 +69,7 @@ impl Console for Tape<'_, '_> {
             let count = terminal.console.read(buf)?;
             terminal.input.extend_from_slice(&buf[..count]);
             terminal.piece_ends.insert(terminal.input.len());
-            terminal.has_ended = count == 0;
+            terminal.has_ended = count == 0 || terminal.is_full();
         }
         let end = terminal.piece_ends.range(self.read + 1..).next().unwrap_or(&self.read);
         let count = io::Read::read(&mut &terminal.input[self.read..*end], buf)?;

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use sparcwalk::{
     Environment, Error, GuestFiles, Program, SessionOptions,
     isa::Arch,
-    simulator::{Engine, WindowCount},
+    simulator::{Engine, StackSize, WindowCount},
 };
 
 use super::output::report_warnings;
@@ -31,6 +31,10 @@ pub struct Guest {
     /// The number of register windows, 3 to 32
     #[arg(long, value_name = "N", default_value = "8", value_parser = window_count, help_heading = "Machine")]
     windows: WindowCount,
+
+    /// The size of a process's stack, 1 to 512 MiB, as `ulimit -s` sets it on Linux
+    #[arg(long, value_name = "MIB", default_value = "8", help_heading = "Machine")]
+    stack: StackSize,
 
     /// v8, v8plus or v9 [default: what an ELF file says; else 32-bit]
     #[arg(long, help_heading = "Machine")]
@@ -88,6 +92,7 @@ impl Guest {
             environment: self.env,
             engine: self.engine.unwrap_or_default(),
             windows: self.windows,
+            stack: self.stack,
             arguments: self.arguments.iter().map(|text| text.as_encoded_bytes().to_vec()).collect(),
             seed: self.seed,
             max_steps: self.max_steps,

@@ -118,8 +118,9 @@ fn scenario_page(
     if !options.arguments.is_empty()
         || !options.code_maps.is_empty()
         || (options.seed, options.environment) != (plain.seed, plain.environment)
+        || options.stack != plain.stack
     {
-        let cause = "a scenario has its own arguments, code maps, seed and environment";
+        let cause = "a scenario has its own arguments, code maps, seed, stack and environment";
         return Err(Error::in_file(path, cause));
     }
     let windows = options.windows;

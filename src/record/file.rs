@@ -46,6 +46,8 @@ pub(super) struct MachineFields {
     arch: String,
     env: Environment,
     windows: u8,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stack: Option<u16>,
 }
 
 impl MachineFields {
@@ -55,6 +57,7 @@ impl MachineFields {
             arch,
             env: options.environment.around(program),
             windows: options.windows.get(),
+            stack: (options.stack != Default::default()).then_some(options.stack.mebibytes()),
         }
     }
 }

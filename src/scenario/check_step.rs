@@ -90,7 +90,8 @@ impl Perturb {
             to: range.to.clone(),
             number: range.number,
         });
-        let input = BufferConsole { input: scenario.stdin.to_vec(), ..BufferConsole::default() };
+        let input =
+            BufferConsole { input: scenario.stdin.to_vec().into(), ..BufferConsole::default() };
         let console = &mut BoundedConsole(input);
         let (_, report) =
             check_perturbed(session.program(), &session.options, &perturbation, console)

@@ -104,9 +104,9 @@ impl Scenario {
 
     /// Whether it has a field that only the start of a program can use.
     pub(super) fn sets_up_a_program(&self) -> bool {
-        let MachineSpec { arch, env, windows, .. } = &self.machine;
+        let MachineSpec { arch, env, windows, stack } = &self.machine;
         let has_machine = arch.is_some() || windows.is_some() || *env != Default::default();
-        let has_machine = has_machine || self.image.is_some();
+        let has_machine = has_machine || stack.is_some() || self.image.is_some();
         has_machine
             || self.java != Default::default()
             || !self.arguments.is_empty()
@@ -127,6 +127,9 @@ pub(super) struct MachineSpec {
     pub env: Environment,
     /// 3 to 32, 8 by default. With a list, every count must give the same result.
     pub windows: Option<OneOrMany<Windows>>,
+    /// The size of a process's stack in MiB, 8 by default.
+    #[schemars(range(min = 1, max = 512))]
+    pub stack: Option<u16>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

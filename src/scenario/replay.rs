@@ -8,7 +8,9 @@ use std::{
 
 use sparcwalk_frames::{Rules, code_map::CodeMap, dump::Detail, printable};
 use sparcwalk_program::Program;
-use sparcwalk_simulator::{BufferConsole, Cause, Console, Engine, Fault, Stream, WindowCount};
+use sparcwalk_simulator::{
+    BufferConsole, Cause, Console, Engine, Fault, StackSize, Stream, WindowCount,
+};
 
 use super::{Bytes, Scenario, Snapshot, expect::Misses, format::Step};
 use crate::{Ending, Error, Grants, GuestFiles, Session, SessionOptions, StopAt, capture::Capture};
@@ -128,12 +130,15 @@ fn replay_counts(
         _ => return Err(refuse("give one of `program` and `capture`".into())),
     };
 
+    let stack = scenario.machine.stack.map(StackSize::try_from).transpose();
+    let stack = stack.map_err(|cause| refuse(cause.into()))?.unwrap_or_default();
     let mut whole = Replay::default();
     for (index, windows) in counts.iter().enumerate() {
         let session_options = SessionOptions {
             environment: scenario.machine.env,
             engine: options.engine,
             windows: *windows,
+            stack,
             arguments: scenario.arguments.iter().map(Bytes::to_vec).collect(),
             seed: scenario.seed,
             max_steps: Some(scenario.max_steps.unwrap_or(u64::MAX).min(options.max_steps)),
@@ -203,7 +208,10 @@ impl<'a> Player<'a> {
         let input = scenario.stdin.to_vec();
         Player {
             session,
-            console: BoundedConsole(BufferConsole { input, ..BufferConsole::default() }),
+            console: BoundedConsole(BufferConsole {
+                input: input.into(),
+                ..BufferConsole::default()
+            }),
             scenario,
             reached: BTreeSet::new(),
             just_reached: (0, Vec::new()),

@@ -22,7 +22,10 @@ impl Ending {
     pub fn status(&self) -> Option<u8> {
         match *self {
             Ending::Exited(status) => Some(status),
-            Ending::Fault(Fault { cause: Cause::Deadlock | Cause::EndlessReading, .. }) => None,
+            Ending::Fault(Fault {
+                cause: Cause::Deadlock | Cause::EndlessReading | Cause::Limit(_),
+                ..
+            }) => None,
             Ending::Fault(fault) => Some(128 + fault.signal()),
             Ending::StepLimit(_) | Ending::BadRegistration(_) | Ending::RuntimeFailed(_) => None,
         }

@@ -62,10 +62,16 @@ impl<'a> Session<'a> {
             arguments: options.arguments.clone(),
             seed: options.seed,
             track_truth: true,
+            stack: options.stack,
+            max_steps: options.max_steps.or(options.environment.around(program).max_steps()),
             allowed: options.files.allowed.clone(),
             sysroot: options.files.sysroot.clone(),
             executable: Some(program.name.clone().into()),
         };
+        let is_process = program.class_path().is_none() && options.environment != Environment::Bare;
+        if options.stack != Default::default() && !is_process {
+            return Err(Error::in_file(&program.name, "only a process has a stack size to set"));
+        }
         let machine = match options.environment.around(program) {
             _ if program.class_path().is_some() || options.java != Default::default() => {
                 java::boot(program, &config, options)

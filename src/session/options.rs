@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use sparcwalk_frames::Rules;
 use sparcwalk_program::{Program, Runtime};
-use sparcwalk_simulator::{Engine, WindowCount};
+use sparcwalk_simulator::{Engine, StackSize, WindowCount};
 
 /// What loads a program and answers its traps.
 #[derive(
@@ -61,6 +61,8 @@ pub struct SessionOptions {
     pub engine: Engine,
     /// The size of the register file.
     pub windows: WindowCount,
+    /// The size of a process's stack.
+    pub stack: StackSize,
     /// The guest's arguments, from `argv[1]` on.
     pub arguments: Vec<Vec<u8>>,
     /// Decides every random byte that the guest gets, and the order in which its threads run.

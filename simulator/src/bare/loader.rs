@@ -31,7 +31,7 @@ pub enum BoardError {
     /// A segment lies where no memory can.
     #[error("its segment at {0} overlaps the board's devices")]
     OverDevices(Addr),
-    /// Its segments pass [`MEMORY_LIMIT`].
+    /// Its segments pass the limit on memory.
     #[error("it needs more than the limit of {} MiB of memory", MEMORY_LIMIT >> 20)]
     TooLarge,
     /// Nothing could hand them to it.

@@ -1,5 +1,7 @@
 //! `below-sp`: nothing under the sp survives a signal, a trap or a call.
 
+use std::ops::Range;
+
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::{Op, Reg};
 
@@ -49,20 +51,23 @@ impl Watch for BelowSp {
             && !view.in_raw_handler()
         {
             findings.report(CheckRule::BelowSp, step.mark, view, || {
-                let verb = if used.stores { "stores" } else { "loads from" };
-                format!(
-                    "This {verb} {distance} bytes below the sp, where a signal, a trap or a call \
-                     may write at any time. Either the frame is too small for its locals, or this \
-                     is a pointer into a frame that has returned."
-                )
+                explain(if used.stores { "This stores" } else { "This loads from" }, distance)
             });
         }
     }
 
     #[inline]
-    fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, _: &mut Findings) {
+    fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
         self.change.follow(executed, view);
         let (step, insn) = (executed.step, executed.step.insn);
+        let is_below = |bytes: &&Range<Addr>| {
+            !bytes.is_empty() && bytes.start < step.sp && bytes.end > self.lowest
+        };
+        if let Some(bytes) = executed.stored.iter().find(is_below) {
+            let (mark, actor) = executed.storer(view);
+            let message = || explain(&format!("{actor} stores"), step.sp.since(bytes.start));
+            findings.report(CheckRule::BelowSp, mark, view, message);
+        }
         if executed.landing.is_some() {
             self.released = None;
         } else if view.cpu.sp() > step.sp {
@@ -78,4 +83,12 @@ impl Watch for BelowSp {
             self.derived |= u32::from(is_derived && reg != Reg::G0) << reg.number();
         }
     }
+}
+
+fn explain(action: &str, distance: i64) -> String {
+    format!(
+        "{action} {distance} bytes below the sp, where a signal, a trap or a call may write at any \
+         time. Either the frame is too small for its locals, or this is a pointer into a frame \
+         that has returned."
+    )
 }

@@ -118,10 +118,10 @@ impl Watch for Destroyed {
         {
             *state = State::Plain;
         }
-        if matches!(step.insn.op(), Op::Ticc | Op::Tcc) && course.is_routine(step.mark.pc) {
+        if step.is_trap() && course.is_routine(step.mark.pc) {
             let call = self.call.unwrap_or(step.mark);
             for index in 1..course.effects.arguments.min(6) {
-                self.read(Reg::out(index), step, call, view, findings);
+                self.read(Reg::out(index as u8), step, call, view, findings);
             }
             for reg in scratch_registers() {
                 let is_result = reg == Reg::out(1) && course.effects.has_second_result;

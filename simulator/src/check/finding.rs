@@ -7,7 +7,9 @@ use super::{CheckRule, step::View};
 use crate::Machine;
 
 /// The most frames that a finding keeps, from the youngest.
-pub const BACKTRACE_LIMIT: usize = 64;
+const BACKTRACE_LIMIT: usize = 64;
+/// The most findings that are kept.
+const FINDING_LIMIT: usize = 1000;
 
 /// A rule that one instruction breaks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,7 +22,7 @@ pub struct Finding {
     pub step: u64,
     /// The thread in which it did.
     pub thread: u32,
-    /// The pcs of the true frames then, youngest first, up to [`BACKTRACE_LIMIT`].
+    /// The pcs of the true frames then, youngest first, up to 64.
     pub backtrace: Vec<Addr>,
     /// The `%l1` of each, by which an interpreted frame is placed; or nothing, if that is not known.
     pub bytecode_pointers: Vec<Addr>,
@@ -86,6 +88,8 @@ impl Culprit {
 pub(super) struct Findings {
     list: Vec<Finding>,
     by_place: FxHashMap<(CheckRule, Addr), usize>,
+    /// How often a rule was broken at a place that the list had no room for.
+    pub unlisted: u64,
 }
 
 impl Findings {
@@ -101,39 +105,42 @@ impl Findings {
         view: &View<'_>,
         message: impl FnOnce() -> String,
     ) {
-        match self.by_place.get(&(rule, mark.pc)) {
-            Some(index) => self.list[*index].count += 1,
-            None => self.blame(rule, Culprit::new(mark, view), view, message()),
+        if self.is_news(rule, mark.pc) {
+            self.blame(rule, Culprit::new(mark, view), view, message());
         }
+    }
+
+    /// Counts a finding unless it is to be listed.
+    fn is_news(&mut self, rule: CheckRule, pc: Addr) -> bool {
+        match self.by_place.get(&(rule, pc)) {
+            Some(index) => self.list[*index].count += 1,
+            None if self.list.len() == FINDING_LIMIT => self.unlisted += 1,
+            None => return true,
+        }
+        false
     }
 
     /// Takes a finding that is whole already.
     pub fn add(&mut self, finding: Finding) {
-        let index = *self.by_place.entry((finding.rule, finding.pc)).or_insert(self.list.len());
-        match self.list.get_mut(index) {
-            Some(earlier) => earlier.count += 1,
-            None => self.list.push(finding),
+        if self.is_news(finding.rule, finding.pc) {
+            self.by_place.insert((finding.rule, finding.pc), self.list.len());
+            self.list.push(finding);
         }
     }
 
     pub fn blame(&mut self, rule: CheckRule, culprit: Culprit, view: &View<'_>, message: String) {
         let Culprit { mark: Mark { pc, step, depth, .. }, backtrace } = culprit;
-        let index = *self.by_place.entry((rule, pc)).or_insert(self.list.len());
-        if index == self.list.len() {
-            let thread = view.thread.id;
-            let (bytecode_pointers, count) = (Vec::new(), 0);
-            self.list.push(Finding {
-                rule,
-                pc,
-                step,
-                thread,
-                backtrace,
-                bytecode_pointers,
-                depth,
-                message,
-                count,
-            });
-        }
-        self.list[index].count += 1;
+        let (thread, bytecode_pointers, count) = (view.thread.id, Vec::new(), 1);
+        self.add(Finding {
+            rule,
+            pc,
+            step,
+            thread,
+            backtrace,
+            bytecode_pointers,
+            depth,
+            message,
+            count,
+        });
     }
 }

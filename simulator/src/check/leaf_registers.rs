@@ -7,6 +7,9 @@ use super::step::{Executed, Step, View};
 use super::{CheckRule, Watch};
 use crate::Event;
 
+/// With this many writes to remember, the older half is forgotten.
+const WRITES_KEPT: usize = 1 << 12;
+
 #[derive(Clone, Default)]
 pub(super) struct LeafRegisters {
     /// The first write to each register by each frame that has yet to return, oldest frame first.
@@ -35,6 +38,9 @@ impl Watch for LeafRegisters {
             let returns_next = || view.instruction(view.cpu.npc).is_some_and(|it| it.is_return());
             let is_asked_for = step.reads(Reg::O7) && (step.jump.is_some() || returns_next());
             if !is_asked_for && !view.in_raw_handler() && own.all(|write| write.reg != reg) {
+                if self.writes.len() == WRITES_KEPT {
+                    self.writes.drain(..WRITES_KEPT / 2);
+                }
                 self.writes.push(Write { mark: step.mark, reg, old: view.cpu.get(reg) });
             }
         }

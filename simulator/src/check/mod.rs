@@ -15,9 +15,11 @@ mod unwritten;
 use rustc_hash::FxHashMap;
 use sparcwalk_frames::SymbolTable;
 
-use crate::{Console, Event, Machine, Observer, Stop, Store, Until};
+use crate::{
+    Console, Event, Fault, Limit, Machine, Observer, Stop, Store, TRUE_DEPTH_LIMIT, Until,
+};
+pub use finding::Finding;
 use finding::Findings;
-pub use finding::{BACKTRACE_LIMIT, Finding};
 pub use rule::CheckRule;
 use step::{Executed, Step, View};
 
@@ -79,6 +81,11 @@ impl Checker {
         self.findings.all()
     }
 
+    /// How often a rule was broken at other instructions, once 1,000 findings had been made.
+    pub fn unlisted(&self) -> u64 {
+        self.findings.unlisted
+    }
+
     fn switch_thread(&mut self, machine: &Machine) {
         let id = machine.hardware.thread.id;
         let left = std::mem::replace(&mut self.rules, self.parked.remove(&id).unwrap_or_default());
@@ -136,6 +143,10 @@ impl Machine {
             let insn = self.hardware.memory.fetch(site, self.hardware.cpu.arch).ok();
             let mut step = None;
             if let (Some(insn), Some(view)) = (insn, View::of(self, is_course, symbols)) {
+                // From here on the true stack lacks frames, and sound returns would seem wrong.
+                if view.truth.depth() == TRUE_DEPTH_LIMIT {
+                    return Stop::Fault(Fault { pc: site, cause: Limit::Depth.into() });
+                }
                 let step = step.insert(Step::new(insn, &view));
                 checker.rules.before(step, &view, &mut checker.findings);
             }
@@ -150,11 +161,13 @@ impl Machine {
                 self.audit(None, checker);
                 return Stop::Fault(fault);
             }
+            let is_trap = step.as_ref().is_some_and(Step::is_trap);
+            let stored = if is_trap { self.environment.take_stored() } else { Vec::new() };
             if let (Some(step), Some(view)) = (&step, View::of(self, is_course, symbols))
                 && checker.thread == self.hardware.thread.id
                 && view.truth.interruptions() <= step.interruptions
             {
-                let executed = Executed { step, landing: landing.0 };
+                let executed = Executed { step, landing: landing.0, stored: &stored };
                 checker.rules.after(&executed, &view, &mut checker.findings);
             }
         }

@@ -11,6 +11,8 @@ use crate::truth::Caller;
 
 /// How many writes to return addresses are remembered.
 const LINK_WRITES_KEPT: usize = 64;
+/// How many returns may be interrupted at once.
+const RETURNS_KEPT: usize = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct Returns {
@@ -114,6 +116,9 @@ impl Watch for Returns {
                 return self.report_astray(&ret, view, findings);
             }
             while self.under_way.pop_if(|old| old.mark.depth >= ret.mark.depth).is_some() {}
+            if self.under_way.len() == RETURNS_KEPT {
+                self.under_way.remove(0);
+            }
             self.under_way.push(ret);
         }
     }

@@ -1,14 +1,16 @@
 //! `save-area-store` and `stale-save-area`: a save area is the window's until it is flushed.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::{Op, Reg};
 
 use super::finding::Findings;
-use super::step::{Executed, MemoryUse, Step, View};
+use super::step::{Executed, Step, View};
 use super::{CheckRule, Watch};
 use crate::linux::{FLUSH_WINDOWS, GET_CONTEXT, SET_CONTEXT};
-use crate::{Event, WindowCount};
+use crate::{Event, WindowCount, access::MemoryUse};
 
 /// The most reported stores that are remembered.
 const STORES_KEPT: usize = 1 << 16;
@@ -34,6 +36,11 @@ struct Slot {
 impl Slot {
     #[inline]
     fn of(used: MemoryUse, step: &Step, view: &View<'_>) -> Option<Slot> {
+        if used.size > 8 {
+            // A block copy loads whole blocks, and ignores what lies outside its buffer.
+            return Slot::first_in(&used.range(), step, view)
+                .filter(|_| used.stores || used.size <= 16);
+        }
         let size = view.abi.save_area_size();
         let (age, sp) = if used.address.0.wrapping_sub(step.sp.0) < size {
             (0, step.sp)
@@ -43,8 +50,40 @@ impl Slot {
         } else {
             return None;
         };
-        let reg = Reg::new(16 + (used.address.since(sp) as u64 / view.abi.word()) as u8);
-        Some(Slot { age, sp, reg })
+        Some(Slot::at(used.address, age, sp, view))
+    }
+
+    fn at(address: Addr, age: isize, sp: Addr, view: &View<'_>) -> Slot {
+        let reg = Reg::new(16 + (address.since(sp).max(0) as u64 / view.abi.word()) as u8);
+        Slot { age, sp, reg }
+    }
+
+    /// The first slot that a block of any length reaches.
+    fn first_in(bytes: &Range<Addr>, step: &Step, view: &View<'_>) -> Option<Slot> {
+        let own_end = step.sp.plus(view.abi.save_area_size());
+        let (level, sp) = if bytes.is_empty() || bytes.end <= step.sp {
+            return None;
+        } else if bytes.start < own_end {
+            (step.level, step.sp)
+        } else if bytes.end > view.fp() && !view.truth.has_left_frame() {
+            view.truth.window_saved_in(bytes.clone(), view.abi)?
+        } else {
+            return None;
+        };
+        Some(Slot::at(bytes.start, step.level - level, sp, view))
+    }
+
+    /// Why a store to it is wrong. `actor` makes the store.
+    fn explain_store(&self, actor: &str, step: &Step, view: &View<'_>) -> String {
+        let effect = match self.is_live(view) {
+            true => "A spill overwrites it, and a store after a spill changes the register",
+            false => "That window happens to be spilled, so the store changes the register",
+        };
+        let advice = match self.age {
+            0 => "Keep locals and arguments above the save area: the frame may be too small",
+            _ => "Look for a buffer overrun or a frame too small; a patch needs a flush first",
+        };
+        format!("{actor} stores into {}. {effect}. {advice}.", self.describe(step, view))
     }
 
     fn is_live(&self, view: &View<'_>) -> bool {
@@ -91,7 +130,7 @@ impl Watch for SaveAreas {
                 || view.cpu.supervisor.is_guest && !slot.is_live(view);
             self.judge(used, &slot, is_flushed, step, view, findings);
         }
-        if matches!(step.insn.op(), Op::Ticc | Op::Tcc) && !view.cpu.supervisor.is_guest {
+        if step.is_trap() && !view.cpu.supervisor.is_guest {
             let number = view.cpu.address_of(step.insn).0 as u8 & 0x7f;
             if matches!(number, FLUSH_WINDOWS | GET_CONTEXT | SET_CONTEXT) {
                 self.flushed = Some(step.level + 1);
@@ -100,8 +139,19 @@ impl Watch for SaveAreas {
     }
 
     #[inline]
-    fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, _: &mut Findings) {
+    fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
         let (step, level) = (executed.step, view.truth.level());
+        for bytes in executed.stored {
+            if let Some(slot) = Slot::first_in(bytes, step, view)
+                && (slot.is_live(view)
+                    || self.flushed.is_some_and(|flushed| step.level - slot.age >= flushed))
+            {
+                self.remember_store(bytes.start);
+                let (mark, actor) = executed.storer(view);
+                let explain = || slot.explain_store(&actor, step, view);
+                findings.report(CheckRule::SaveAreaStore, mark, view, explain);
+            }
+        }
         self.flushed = match (step.insn.op(), executed.landing) {
             (_, Some(Event::Switch { .. })) => None,
             (Op::Flushw, _) => self.flushed.max(Some(level)),
@@ -114,6 +164,12 @@ impl Watch for SaveAreas {
 }
 
 impl SaveAreas {
+    fn remember_store(&mut self, address: Addr) {
+        if self.stored.len() < STORES_KEPT {
+            self.stored.insert(address);
+        }
+    }
+
     #[cold]
     fn judge(
         &mut self,
@@ -134,19 +190,9 @@ impl SaveAreas {
             return;
         }
         if used.stores && (is_live || !is_flushed) {
-            if self.stored.len() < STORES_KEPT {
-                self.stored.insert(used.address);
-            }
+            self.remember_store(used.address);
             findings.report(CheckRule::SaveAreaStore, step.mark, view, || {
-                let effect = match is_live {
-                    true => "A spill overwrites it, and a store after a spill changes the register",
-                    false => "That window happens to be spilled, so the store changes the register",
-                };
-                let advice = match slot.age {
-                    0 => "Keep locals and arguments above the save area: the frame may be too small",
-                    _ => "Look for a buffer overrun or a frame too small; a patch needs a flush first",
-                };
-                format!("This stores into {}. {effect}. {advice}.", slot.describe(step, view))
+                slot.explain_store("This", step, view)
             });
         }
         let base = view.cpu.address(view.cpu.get(step.insn.rs1()));

@@ -1,14 +1,14 @@
 //! What a rule sees of an instruction and of the machine.
 
+use std::ops::Range;
+
 use sparcwalk_frames::{Abi, Addr, BiasedSp, SymbolTable, demangled};
 use sparcwalk_isa::{Field, Instruction, Op, Reg, decode};
 
 use super::finding::Mark;
 use crate::hardware::{Hardware, Thread};
 use crate::truth::{Caller, TrueStack};
-use crate::{
-    Access, Event, Machine, course::Course, cpu::Cpu, interpreter::Transfer, memory::Memory,
-};
+use crate::{Access, Event, Machine, access::MemoryUse, course::Course, cpu::Cpu, memory::Memory};
 
 /// The running thread, before or after an instruction.
 pub(super) struct View<'a> {
@@ -18,7 +18,7 @@ pub(super) struct View<'a> {
     pub truth: &'a TrueStack,
     pub symbols: &'a SymbolTable,
     pub abi: Abi,
-    /// What surrounds the program, if it is coursework.
+    /// What surrounds the program, if this is the first thread of coursework.
     pub course: Option<&'a Course>,
     steps: u64,
 }
@@ -27,7 +27,7 @@ impl<'a> View<'a> {
     #[inline]
     pub fn of(machine: &'a Machine, is_course: bool, symbols: &'a SymbolTable) -> Option<View<'a>> {
         let Hardware { cpu, memory, thread, stats, .. } = &machine.hardware;
-        let course = is_course.then(|| machine.environment.course()).flatten();
+        let course = (is_course && thread.id == 1).then(|| machine.environment.course()).flatten();
         let (truth, abi) = (thread.truth.as_ref()?, Abi::of(cpu.arch));
         Some(View { cpu, memory, thread, truth, symbols, abi, course, steps: stats.instructions })
     }
@@ -86,18 +86,13 @@ pub(super) struct Step {
     pub jump: Option<Addr>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct MemoryUse {
-    pub address: Addr,
-    pub size: u64,
-    pub stores: bool,
-}
-
 /// An instruction that has completed.
 pub(super) struct Executed<'a> {
     pub step: &'a Step,
     /// Where control landed, if this ended a transfer between frames.
     pub landing: Option<Event>,
+    /// What a system call or a library routine has written.
+    pub stored: &'a [Range<Addr>],
 }
 
 impl Step {
@@ -108,11 +103,7 @@ impl Step {
             Op::Call => Some(Reg::O7),
             op => (op.row().fields.last() == Some(&Field::Rd)).then(|| insn.rd()),
         };
-        let memory = size_and_direction(insn.op()).map(|(size, stores)| MemoryUse {
-            address: cpu.address_of(insn),
-            size,
-            stores,
-        });
+        let memory = MemoryUse::of(insn, cpu);
         let depth = truth.depth();
         let waiting = depth.checked_sub(2).map(|index| truth.frame(index, cpu).pc);
         Step {
@@ -180,6 +171,11 @@ impl Step {
             || matches!(self.insn.op(), Op::Call | Op::Jmpl)
     }
 
+    #[inline]
+    pub fn is_trap(&self) -> bool {
+        matches!(self.insn.op(), Op::Ticc | Op::Tcc)
+    }
+
     /// Whether it may only be testing that the stack is there, and keeps nothing in it.
     pub fn is_probe(&self) -> bool {
         self.insn.rd() == Reg::G0 && matches!(self.insn.op(), Op::St | Op::Stx | Op::Ld | Op::Ldx)
@@ -194,20 +190,22 @@ impl Step {
     }
 }
 
-#[inline]
-fn size_and_direction(op: Op) -> Option<(u64, bool)> {
-    Some(match (Transfer::of(op), op) {
-        (Some(Transfer::Load(size) | Transfer::LoadSigned(size)), _) => (size.into(), false),
-        (Some(Transfer::Store(size) | Transfer::CompareAndSwap(size)), _) => (size.into(), true),
-        (Some(Transfer::TestAndSet), _) => (1, true),
-        (Some(Transfer::Swap), _) | (_, Op::Stf | Op::Stfa | Op::Stfsr) => (4, true),
-        (Some(Transfer::LoadPair), _) | (_, Op::Lddf | Op::Ldxfsr) => (8, false),
-        (Some(Transfer::StorePair), _) | (_, Op::Stdf | Op::Stxfsr) => (8, true),
-        (_, Op::Ldf | Op::Ldfsr) => (4, false),
-        (_, Op::Ldqf) => (16, false),
-        (_, Op::Stqf) => (16, true),
-        _ => return None,
-    })
+impl Executed<'_> {
+    /// What is blamed for `stored`, and its name in a sentence: the trap, or the call of a routine.
+    pub fn storer(&self, view: &View<'_>) -> (Mark, String) {
+        let mark = self.step.mark;
+        match (view.course.filter(|course| course.is_routine(mark.pc)), mark.caller) {
+            (Some(_), Some(pc)) => {
+                let depth = mark.depth - 1;
+                let caller = depth.checked_sub(2).map(|index| view.truth.frame(index, view.cpu).pc);
+                (
+                    Mark { pc, depth, caller, ..mark },
+                    format!("This call of {}", view.function(mark.pc)),
+                )
+            }
+            _ => (mark, "This system call".to_owned()),
+        }
+    }
 }
 
 /// Tells when the sp has come to another stack, or may have.

@@ -9,6 +9,8 @@ use super::{CheckRule, Watch};
 
 const PSR_ET: u64 = 1 << 5;
 const PSR_CWP: u64 = 0x1f;
+/// An older trap's window has been reused since.
+const TRAPS_SEARCHED: usize = crate::WindowCount::MAX as usize;
 
 #[derive(Clone, Default)]
 pub(super) struct TrapWindows {
@@ -40,7 +42,8 @@ impl TrapWindows {
             (cpu.get(Reg::SP), cpu.pc.0 & !0xff0 == u64::from(cpu.supervisor.trap_base));
         let new = TrapWindow { window, leftover_sp: is_fresh.then_some(sp) };
         self.traps.resize(step.interruptions, new);
-        let Some(trap) = self.traps.iter_mut().rfind(|trap| trap.window == window) else { return };
+        let mut recent = self.traps.iter_mut().rev().take(TRAPS_SEARCHED);
+        let Some(trap) = recent.find(|trap| trap.window == window) else { return };
         if step.written_here().any(|reg| reg == Reg::SP) {
             trap.leftover_sp = None;
         }

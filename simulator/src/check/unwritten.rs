@@ -11,6 +11,9 @@ use super::finding::{Findings, Mark};
 use super::step::{Executed, Step, View};
 use super::{CheckRule, Watch};
 
+/// Only this much at the top of a new frame is watched, or one `save` could take very long.
+const WATCHED_BYTES: u64 = 64 << 10;
+
 #[derive(Clone, Default)]
 pub(super) struct Unwritten {
     /// For each byte from the top of the stack down: whether it is as a new frame found it.
@@ -38,8 +41,11 @@ fn indexes(range: Range<Addr>, view: &View<'_>) -> Option<Range<usize>> {
 impl Unwritten {
     fn mark(&mut self, range: Range<Addr>, is_fresh: bool, view: &View<'_>) {
         if let Some(indexes) = indexes(range, view) {
-            self.is_fresh.resize(self.is_fresh.len().max(indexes.end), false);
-            self.is_fresh[indexes].fill(is_fresh);
+            if is_fresh {
+                self.is_fresh.resize(self.is_fresh.len().max(indexes.end), false);
+            }
+            let known = self.is_fresh.len();
+            self.is_fresh[indexes.start.min(known)..indexes.end.min(known)].fill(is_fresh);
         }
     }
 
@@ -84,7 +90,7 @@ impl Watch for Unwritten {
         let Some(course) = view.course else { return };
         let copies = self.settle(step, view, findings);
         let Some(used) = step.memory else { return };
-        let range = used.address..used.address.plus(used.size);
+        let range = used.range();
         if used.stores {
             return self.mark(range, copies, view);
         }
@@ -106,16 +112,18 @@ impl Watch for Unwritten {
 
     #[inline]
     fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, _: &mut Findings) {
-        let Some(course) = view.course else { return };
+        if view.course.is_none() {
+            return;
+        }
         let (step, sp) = (executed.step, view.cpu.sp());
         if sp < step.sp {
             // Loads from a save area have a rule of their own.
             let save_area = view.abi.save_area_size();
             let old = if step.changes_window() { step.sp } else { step.sp.plus(save_area) };
-            self.mark(sp..old, true, view);
+            self.mark(sp.max(Addr(old.0.saturating_sub(WATCHED_BYTES)))..old, true, view);
             self.mark(sp..sp.plus(save_area), false, view);
-        } else if matches!(step.insn.op(), Op::Ticc | Op::Tcc) {
-            course.effects.stored.iter().for_each(|range| self.mark(range.clone(), false, view));
+        } else {
+            executed.stored.iter().for_each(|range| self.mark(range.clone(), false, view));
         }
     }
 }

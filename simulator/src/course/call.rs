@@ -6,7 +6,8 @@ use sparcwalk_isa::{FloatReg, Reg};
 use super::Course;
 use crate::cpu::{Cpu, ICC_CARRY};
 use crate::environment::{Answer, Environment};
-use crate::{Access, Cause, Console, hardware::Hardware, linux::SYSTEM_CALL_32, trap::Trap};
+use crate::{Cause, Console, Limit, hardware::Hardware, linux::SYSTEM_CALL_32, trap::Trap};
+use crate::{limit::TEXT_LIMIT, memory::PAGE_SIZE};
 
 pub(super) type Result<T> = std::result::Result<T, Cause>;
 
@@ -14,7 +15,12 @@ pub(super) type Result<T> = std::result::Result<T, Cause>;
 pub(super) type Reply = std::result::Result<u64, u64>;
 
 /// How many words of arguments travel in registers.
-const IN_REGISTERS: u8 = 6;
+const IN_REGISTERS: u32 = 6;
+
+/// How much of a string is read at a time. It divides a page, so no piece faults needlessly.
+const STRING_PIECE: u64 = PAGE_SIZE / 64;
+/// What it counts for to examine or convert one byte of text.
+pub(super) const TEXT_WORK: u64 = 8;
 
 /// A call of the library under way.
 pub(super) struct Call<'a> {
@@ -23,7 +29,7 @@ pub(super) struct Call<'a> {
     pub console: &'a mut dyn Console,
 }
 
-pub(super) fn result_of(cpu: &Cpu) -> Reply {
+fn result_of(cpu: &Cpu) -> Reply {
     let value = cpu.arch.truncate(cpu.get(Reg::out(0)));
     if cpu.ccr & ICC_CARRY == 0 { Ok(value) } else { Err(value) }
 }
@@ -37,9 +43,9 @@ impl Call<'_> {
     /// The next word of the arguments.
     pub fn word(&mut self) -> Result<u64> {
         let (cpu, index) = (&self.hardware.cpu, self.course.effects.arguments);
-        self.course.effects.arguments = index.saturating_add(1);
+        self.course.effects.arguments = index + 1;
         if index < IN_REGISTERS {
-            return Ok(cpu.arch.truncate(cpu.get(Reg::out(index))));
+            return Ok(cpu.arch.truncate(cpu.get(Reg::out(index as u8))));
         }
         // A 32-bit frame has the pointer for a struct result before its arguments.
         let (abi, size) = (Abi::of(cpu.arch), self.word_size());
@@ -65,7 +71,7 @@ impl Call<'_> {
 
     /// A `double` that the prototype names.
     pub fn double(&mut self) -> Result<f64> {
-        let register = FloatReg::new(2 * self.course.effects.arguments);
+        let register = FloatReg::new(2 * self.course.effects.arguments as u8);
         let in_words = self.long_long()?;
         let is_in_fpu = self.word_size() == 8;
         Ok(f64::from_bits(if is_in_fpu {
@@ -83,27 +89,48 @@ impl Call<'_> {
 
     /// A string, or its first `most` bytes.
     pub fn string_at(&mut self, start: Addr, most: u64) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        while (bytes.len() as u64) < most {
-            match self.hardware.memory.load(start.plus(bytes.len() as u64))? {
-                [0] => break,
-                [byte] => bytes.push(byte),
-            }
-        }
-        Ok(bytes)
+        self.string_while(start, most, |_| true)
     }
 
-    pub fn load(&self, start: Addr, length: u64) -> Result<Vec<u8>> {
-        self.hardware.memory.check(Access::Load, start, length)?;
-        let mut bytes = vec![0; length as usize];
-        self.hardware.memory.read(start, &mut bytes)?;
-        Ok(bytes)
+    /// The start of a string: at most `most` bytes, which all pass `test`.
+    pub fn string_while(
+        &mut self,
+        start: Addr,
+        most: u64,
+        test: impl Fn(u8) -> bool,
+    ) -> Result<Vec<u8>> {
+        let mut text = Vec::new();
+        let mut buffer = [0; STRING_PIECE as usize];
+        while (text.len() as u64) < most {
+            let next = start.plus(text.len() as u64);
+            let length = (STRING_PIECE - next.0 % STRING_PIECE).min(most - text.len() as u64);
+            let piece = &mut buffer[..length as usize];
+            self.hardware.memory.read(next, piece)?;
+            let end = piece.iter().position(|byte| *byte == 0 || !test(*byte));
+            text.extend(&piece[..end.unwrap_or(piece.len())]);
+            if text.len() > TEXT_LIMIT {
+                return Err(Limit::Text.into());
+            }
+            if end.is_some() {
+                break;
+            }
+        }
+        self.charge(TEXT_WORK * text.len() as u64).map(|()| text)
+    }
+
+    pub fn charge(&mut self, bytes: u64) -> Result<()> {
+        self.course.process.charge(bytes)
     }
 
     pub fn store(&mut self, start: Addr, bytes: &[u8]) -> Result<()> {
         self.hardware.memory.write(start, bytes)?;
-        self.course.effects.stored.push(start..start.plus(bytes.len() as u64));
-        Ok(())
+        let (stored, end) = (&mut self.course.effects.stored, start.plus(bytes.len() as u64));
+        match stored.last_mut() {
+            Some(last) if last.end == start => last.end = end,
+            Some(last) if last.start == end => last.start = start,
+            _ => stored.push(start..end),
+        }
+        self.charge(bytes.len() as u64)
     }
 
     pub fn store_string(&mut self, start: Addr, text: &[u8]) -> Result<()> {
@@ -113,11 +140,6 @@ impl Call<'_> {
     /// Stores the low `size` bytes of a number.
     pub fn store_number(&mut self, start: Addr, number: u64, size: usize) -> Result<()> {
         self.store(start, &number.to_be_bytes()[8 - size..])
-    }
-
-    pub fn fill(&mut self, start: Addr, byte: u8, length: u64) -> Result<()> {
-        self.hardware.memory.check(Access::Store, start, length)?;
-        self.store(start, &vec![byte; length as usize])
     }
 
     pub fn set_out(&mut self, index: u8, value: u64) {

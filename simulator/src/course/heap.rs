@@ -10,6 +10,8 @@ use crate::MEMORY_LIMIT;
 const BRK: u64 = 17;
 const ENOMEM: u64 = 12;
 const ALIGNMENT: u64 = 16;
+/// The most blocks, in use or free. Each costs the host more than the smallest does the guest.
+const BLOCK_LIMIT: usize = 1 << 23;
 
 #[derive(Clone, Default)]
 pub(super) struct Heap {
@@ -28,6 +30,10 @@ impl Call<'_> {
         let fitting = self.course.heap.free.range((size, 0)..(2 * size, 0)).next().copied();
         let (size, address) = match fitting {
             Some(block) => block,
+            None if self.course.heap.used.len() + self.course.heap.free.len() == BLOCK_LIMIT => {
+                self.set_errno(ENOMEM);
+                return Ok(0);
+            }
             None => {
                 let end = self.system(BRK, [0; 3])?.unwrap_or(0);
                 let start = end.next_multiple_of(ALIGNMENT);
@@ -70,8 +76,7 @@ impl Call<'_> {
         // Room to spare keeps a block that grows by steps from being copied at each.
         let new = self.allocate(size.max(held + held / 2))?;
         if new != 0 {
-            let contents = self.load(Addr(old), held)?;
-            self.store(Addr(new), &contents)?;
+            self.copy(Addr(new), Addr(old), held)?;
             self.release(old);
         }
         Ok(new)

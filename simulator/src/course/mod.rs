@@ -1,5 +1,6 @@
 //! What coursework expects around it: a process, with `ta 0` and a C library, or ISEM's traps.
 
+mod blocks;
 mod call;
 mod heap;
 mod isem;
@@ -22,7 +23,7 @@ use crate::linux::{self, Process, SYSTEM_CALL_32};
 use crate::{Cause, Config, Console, LoadError, Machine, Module, SignalCallError};
 use crate::{cpu::Cpu, trap::Trap};
 use call::Call;
-pub use stdio::FRUITLESS_READ_LIMIT;
+pub(crate) use stdio::FRUITLESS_READ_LIMIT;
 
 /// The traps by which SunOS and Solaris take system calls.
 const SUN_SYSTEM_CALLS: [u8; 2] = [0, 8];
@@ -54,10 +55,10 @@ struct Layout {
 #[derive(Clone, Default)]
 pub(crate) struct Effects {
     /// How many words of arguments a routine took.
-    pub arguments: u8,
+    pub arguments: u32,
     /// Whether its result fills `%o1` too.
     pub has_second_result: bool,
-    pub stored: Vec<Range<Addr>>,
+    stored: Vec<Range<Addr>>,
 }
 
 impl Machine {
@@ -74,7 +75,9 @@ impl Machine {
 
 impl Course {
     fn load(program: &Program, config: &Config, is_isem: bool) -> Result<Machine, LoadError> {
-        let (hardware, process) = linux::load(&program.image, config)?;
+        let (mut hardware, process) = linux::load(&program.image, config)?;
+        let buffer = linux::spare_page(program.image.arch);
+        hardware.memory.map(buffer, linux::READ_WRITE).map_err(|_| LoadError::TooLarge)?;
         let globals = program.image.symbols.iter().filter(|symbol| symbol.global);
         let routines = (globals.filter(|symbol| symbol.kind == SymbolKind::Function))
             .filter_map(|symbol| Some((symbol.address, Routine::named(&symbol.name)?)));
@@ -157,6 +160,10 @@ impl Environment for Course {
         self.process.call_from_signal(handler, buffer_size, hardware)
     }
 
+    fn take_stored(&mut self) -> Vec<Range<Addr>> {
+        std::mem::take(&mut self.effects.stored)
+    }
+
     fn parked_threads(&self) -> Vec<&(Cpu, Thread)> {
         self.process.parked_threads()
     }
@@ -187,13 +194,10 @@ impl Call<'_> {
             cpu.set(Reg::out(1), stdio::linux_flags(second));
         }
         let answer = self.enter_kernel();
-        let cpu = &mut self.hardware.cpu;
         if number == stdio::OPEN {
-            cpu.set(Reg::out(1), second);
-        } else if let (stdio::READ, Ok(count)) = (number, call::result_of(cpu)) {
-            let buffer = cpu.address(second);
-            self.course.effects.stored.push(buffer..buffer.plus(count));
+            self.hardware.cpu.set(Reg::out(1), second);
         }
+        self.course.effects.stored = self.course.process.take_stored();
         answer
     }
 }

@@ -1,17 +1,18 @@
 //! The conversions of `printf`: C17, 7.21.6.1, with glibc's choices where that leaves one.
 
-use super::call::{Call, Result};
+use super::call::{Call, Result, TEXT_WORK};
+use crate::{Limit, limit::TEXT_LIMIT};
 
-/// A greater width or precision counts as this.
-const MAX_FIELD: usize = 60_000;
-/// A format is dropped once it has made this much.
-const MAX_OUTPUT: usize = 16 << 20;
+/// Every `double` is exact with this many digits, so any more are zeros.
+const EXACT_DIGITS: usize = 1100;
+/// What it counts for to make one conversion.
+const CONVERSION_WORK: u64 = 256;
 
 /// Takes the digits at the start of a format.
 pub(super) fn count(format: &mut &[u8]) -> usize {
     let (digits, rest) = format.split_at(format.iter().take_while(|b| b.is_ascii_digit()).count());
     *format = rest;
-    digits.iter().fold(0, |sum, digit| (sum * 10 + usize::from(digit - b'0')).min(MAX_FIELD))
+    digits.iter().fold(0, |sum, digit| (sum * 10 + usize::from(digit - b'0')).min(TEXT_LIMIT + 1))
 }
 
 /// Takes a length modifier, and gives the size of the integer that it names.
@@ -73,26 +74,34 @@ impl Spec {
         }
         let needs_zero = kind == b'o' && self.has(b'#');
         let least = self.precision.unwrap_or(1).max(digits.len() + usize::from(needs_zero));
-        self.pad(prefix, format!("{digits:0>least$}").as_bytes(), self.precision.is_none())
+        let digits = "0".repeat(least - digits.len()) + &digits;
+        self.pad(prefix, digits.as_bytes(), self.precision.is_none())
     }
 
     fn float(&self, kind: u8, value: f64) -> Vec<u8> {
         let (size, precision) = (value.abs(), self.precision.unwrap_or(6));
+        let zeros = |precision: usize| "0".repeat(precision.saturating_sub(EXACT_DIGITS));
+        let fixed = |precision: usize| {
+            format!("{size:.*}", precision.min(EXACT_DIGITS)) + &zeros(precision)
+        };
         let scientific = |precision: usize| {
-            let text = format!("{size:.precision$e}");
+            let text = format!("{size:.*e}", precision.min(EXACT_DIGITS));
             let (digits, exponent) = text.split_once('e').expect("a finite number has an exponent");
-            (digits.to_owned(), exponent.parse::<i64>().expect("an exponent is a number"))
+            (
+                digits.to_owned() + &zeros(precision),
+                exponent.parse::<i64>().expect("an exponent is a number"),
+            )
         };
         let (mut digits, exponent) = match kind.to_ascii_lowercase() {
             _ if !value.is_finite() => (size.to_string().to_lowercase(), None),
-            b'f' => (format!("{size:.precision$}"), None),
+            b'f' => (fixed(precision), None),
             b'e' => {
                 let (digits, power) = scientific(precision);
                 (digits, Some(power))
             }
             _ => match (precision.max(1) as i64, scientific(precision.max(1) - 1)) {
                 (shown, (_, power)) if (-4..shown).contains(&power) => {
-                    (format!("{size:.*}", (shown - 1 - power) as usize), None)
+                    (fixed((shown - 1 - power) as usize), None)
                 }
                 (_, (digits, power)) => (digits, Some(power)),
             },
@@ -122,7 +131,7 @@ impl Call<'_> {
     pub fn format(&mut self) -> Result<Vec<u8>> {
         let (whole, mut output) = (self.text()?, Vec::new());
         let mut format = &whole[..];
-        while let (start @ [first, rest @ ..], ..MAX_OUTPUT) = (format, output.len()) {
+        while let start @ [first, rest @ ..] = format {
             format = rest;
             if *first != b'%' {
                 output.push(*first);
@@ -130,8 +139,13 @@ impl Call<'_> {
             }
             let spec = self.spec(&mut format)?;
             let Some(&kind) = format.split_off_first() else { break };
+            let digits = spec.precision.filter(|_| kind != b's').unwrap_or(0);
+            self.charge(CONVERSION_WORK + TEXT_WORK * spec.width.max(digits) as u64)?;
             let text = self.convert(kind, spec, output.len())?;
             output.extend(text.as_deref().unwrap_or(&start[..start.len() - format.len()]));
+            if output.len() > TEXT_LIMIT {
+                return Err(Limit::Text.into());
+            }
         }
         Ok(output)
     }
@@ -157,7 +171,8 @@ impl Call<'_> {
     fn amount(&mut self, format: &mut &[u8]) -> Result<i32> {
         let Some(rest) = format.strip_prefix(b"*") else { return Ok(count(format) as i32) };
         *format = rest;
-        Ok(self.int()?.clamp(-(MAX_FIELD as i32), MAX_FIELD as i32))
+        let most = TEXT_LIMIT as i32 + 1;
+        Ok(self.int()?.clamp(-most, most))
     }
 
     /// `None` if there is no such conversion.

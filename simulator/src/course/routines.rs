@@ -65,7 +65,7 @@ impl Call<'_> {
                     if matches!(routine, Printf | PrintfChecked) { STDOUT } else { self.file()? };
                 // The checked forms take more before the format, to no purpose here.
                 self.course.effects.arguments +=
-                    u8::from(matches!(routine, PrintfChecked | FprintfChecked));
+                    u32::from(matches!(routine, PrintfChecked | FprintfChecked));
                 let text = self.format()?;
                 Word(self.put(descriptor, &text)?)
             }
@@ -77,7 +77,7 @@ impl Call<'_> {
                     self.word()?
                 };
                 self.course.effects.arguments +=
-                    2 * u8::from(matches!(routine, SprintfChecked | SnprintfChecked));
+                    2 * u32::from(matches!(routine, SprintfChecked | SnprintfChecked));
                 let text = self.format()?;
                 if let Some(most) = room.checked_sub(1) {
                     self.store_string(target, &text[..most.min(text.len() as u64) as usize])?;
@@ -136,10 +136,9 @@ impl Call<'_> {
                 let (start, size, count) = (self.pointer()?, self.word()?, self.word()?);
                 let (length, descriptor) = (size.saturating_mul(count), self.file()?);
                 let moved = if routine == Fread {
-                    let bytes = self.get(descriptor, length.min(crate::MEMORY_LIMIT), None)?;
-                    self.store(start, &bytes).map(|()| bytes.len() as u64)?
+                    self.read_block(descriptor, start, length)?
                 } else {
-                    self.put(descriptor, &self.load(start, length)?)?.max(0) as u64
+                    self.write_block(descriptor, start, length)?
                 };
                 address(moved.checked_div(size).unwrap_or(0))
             }
@@ -189,7 +188,7 @@ impl Call<'_> {
             Free => self.word().map(|block| self.release(block)).map(|()| Nothing)?,
             Memmove => {
                 let (target, source, length) = (self.pointer()?, self.pointer()?, self.word()?);
-                self.store(target, &self.load(source, length)?).map(|()| address(target.0))?
+                self.copy(target, source, length).map(|()| address(target.0))?
             }
             Memset | Bzero => {
                 let target = self.pointer()?;
@@ -197,10 +196,7 @@ impl Call<'_> {
                 let length = self.word()?;
                 self.fill(target, byte, length).map(|()| address(target.0))?
             }
-            Memcmp => {
-                let (left, right, length) = (self.pointer()?, self.pointer()?, self.word()?);
-                Word(compare(&self.load(left, length)?, &self.load(right, length)?))
-            }
+            Memcmp => Word(self.memcmp()?),
             Memchr => address(self.memchr()?),
             Strlen => Word(self.text()?.len() as i64),
             Strcmp => Word(compare(&self.text()?, &self.text()?)),
@@ -218,23 +214,25 @@ impl Call<'_> {
                     self.copy_string(appends, matches!(routine, Strncpy | Strncat))?;
                 address(if routine == Stpcpy { end.0 } else { start.0 })
             }
-            Strchr | Strrchr => address(self.search(|call, text| {
-                let wanted = call.word()? as u8;
-                Ok(if routine == Strchr { memchr::memchr } else { memchr::memrchr }(wanted, text))
-            })?),
+            Strchr => address(self.strchr()?),
+            Strrchr => {
+                address(self.search(|call, text| Ok(memchr::memrchr(call.word()? as u8, text)))?)
+            }
             Strstr => {
                 address(self.search(|call, text| Ok(memchr::memmem::find(text, &call.text()?)))?)
             }
             Strdup => {
                 let text = self.text()?;
                 let copy = self.allocate(text.len() as u64 + 1)?;
-                self.store_string(Addr(copy), &text).map(|()| address(copy))?
+                if copy != 0 {
+                    self.store_string(Addr(copy), &text)?;
+                }
+                address(copy)
             }
             Strtok => address(self.strtok()?),
             Strspn | Strcspn => {
-                let (text, set) = (self.text()?, self.text()?);
-                Word(text.iter().take_while(|it| set.contains(it) == (routine == Strspn)).count()
-                    as i64)
+                let (start, has) = (self.pointer()?, self.byte_set()?);
+                Word(self.skip(start, |byte| has(byte) == (routine == Strspn))?.since(start))
             }
             Atoi | Atol => {
                 let places = (self.pointer()?, Addr(0));

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use sparcwalk_frames::Addr;
 
+use super::blocks::pieces;
 use super::call::{Call, Result};
 use super::numbers::Input;
 use super::scanf::{Scanned, scan};
-use crate::Cause;
+use crate::linux::{MAX_DESCRIPTORS, spare_page};
+use crate::{Access, Cause, Limit, limit::TEXT_LIMIT};
 
 /// A program is stopped once this many reads in a row have found nothing that they could use.
-pub const FRUITLESS_READ_LIMIT: u32 = 10_000;
+pub(crate) const FRUITLESS_READ_LIMIT: u32 = 10_000;
 
 pub(super) const STDIN: u64 = 0;
 pub(super) const STDOUT: u64 = 1;
@@ -41,8 +43,7 @@ pub(super) fn linux_flags(flags: u64) -> u64 {
 #[derive(Clone, Default)]
 pub(super) struct Streams {
     by_descriptor: BTreeMap<u64, Stream>,
-    /// Guest memory through which bytes pass to and from the kernel; 0 until it is needed.
-    buffer: u64,
+
     fruitless_reads: u32,
     pub errno: u64,
 }
@@ -59,20 +60,28 @@ struct Reading<'c, 'a> {
     call: &'c mut Call<'a>,
     descriptor: u64,
     failure: Option<Cause>,
+    taken: usize,
 }
 
 impl Input for Reading<'_, '_> {
     fn peek(&mut self) -> Option<u8> {
+        if self.taken > TEXT_LIMIT {
+            self.failure = Some(Limit::Text.into());
+            return None;
+        }
         self.call.peek(self.descriptor).map_err(|cause| self.failure = Some(cause)).ok()?
     }
 
     fn advance(&mut self) {
         self.call.stream(self.descriptor).ahead = None;
+        self.taken += 1;
     }
 }
 
 impl Call<'_> {
     pub fn stream(&mut self, descriptor: u64) -> &mut Stream {
+        // The numbers that no file can have share a stream.
+        let descriptor = descriptor.min(MAX_DESCRIPTORS as u64);
         self.course.streams.by_descriptor.entry(descriptor).or_default()
     }
 
@@ -82,16 +91,15 @@ impl Call<'_> {
         Ok(u32::from_be_bytes(self.hardware.memory.load(file)?).into())
     }
 
-    fn buffer(&mut self) -> Result<u64> {
-        if self.course.streams.buffer == 0 {
-            self.course.streams.buffer = self.allocate(BUFFER_BYTES as u64)?;
-        }
-        Ok(self.course.streams.buffer)
+    /// Guest memory through which bytes pass to and from the kernel. It is not from `malloc`, so
+    /// that a program can say that it has run out.
+    fn buffer(&self) -> u64 {
+        spare_page(self.hardware.cpu.arch).start
     }
 
     /// Gives how many bytes were written, or -1.
     pub fn put(&mut self, descriptor: u64, bytes: &[u8]) -> Result<i64> {
-        let buffer = self.buffer()?;
+        let buffer = self.buffer();
         for piece in bytes.chunks(BUFFER_BYTES) {
             self.hardware.memory.write(Addr(buffer), piece)?;
             if self.system(WRITE, [descriptor, buffer, piece.len() as u64])?.is_err() {
@@ -103,7 +111,7 @@ impl Call<'_> {
 
     fn peek(&mut self, descriptor: u64) -> Result<Option<u8>> {
         if let Stream { ahead: None, has_ended: false } = self.stream(descriptor) {
-            let buffer = self.buffer()?;
+            let buffer = self.buffer();
             let has_read = self.system(READ, [descriptor, buffer, 1])? == Ok(1);
             let [byte] = self.hardware.memory.load(Addr(buffer))?;
             *self.stream(descriptor) =
@@ -125,8 +133,42 @@ impl Call<'_> {
             let Some(byte) = self.peek(descriptor)? else { break };
             self.stream(descriptor).ahead = None;
             bytes.push(byte);
+            if bytes.len() > TEXT_LIMIT {
+                return Err(Limit::Text.into());
+            }
         }
         self.note_read(!bytes.is_empty() || most == 0).map(|()| bytes)
+    }
+
+    /// `fread`, in bytes.
+    pub fn read_block(&mut self, descriptor: u64, start: Addr, length: u64) -> Result<u64> {
+        let (buffer, mut done) = (self.buffer(), 0);
+        while done < length
+            && let Some(first) = self.peek(descriptor)?
+        {
+            self.stream(descriptor).ahead = None;
+            let most = (length - done - 1).min(BUFFER_BYTES as u64);
+            let count = match most {
+                0 => 0,
+                _ => self.system(READ, [descriptor, buffer, most])?.unwrap_or(0).min(most),
+            };
+            let rest = self.load_piece(Addr(buffer), count)?;
+            self.store(start.plus(done), &[&[first], &rest[..]].concat())?;
+            done += 1 + count;
+        }
+        self.note_read(done > 0 || length == 0).map(|()| done)
+    }
+
+    /// `fwrite`, in bytes.
+    pub fn write_block(&mut self, descriptor: u64, start: Addr, length: u64) -> Result<u64> {
+        self.hardware.memory.check(Access::Load, start, length)?;
+        for (done, size) in pieces(length) {
+            let bytes = self.load_piece(start.plus(done), size)?;
+            if self.put(descriptor, &bytes)? < 0 {
+                return Ok(done);
+            }
+        }
+        Ok(length)
     }
 
     /// A byte, or -1 at the end.
@@ -136,7 +178,7 @@ impl Call<'_> {
 
     pub fn scan(&mut self, descriptor: u64, format: &[u8]) -> Result<Scanned> {
         let word = self.word_size();
-        let mut reading = Reading { call: self, descriptor, failure: None };
+        let mut reading = Reading { call: self, descriptor, failure: None, taken: 0 };
         let scanned = scan(format, &mut reading, word);
         reading.failure.map_or(Ok(()), Err)?;
         // A format that stores nothing may still have skipped something.
@@ -180,6 +222,9 @@ impl Call<'_> {
         let Ok(descriptor) = self.system(OPEN, [path, flags, 0o666])? else { return Ok(0) };
         *self.stream(descriptor) = Stream::default();
         let file = self.allocate(4)?;
+        if file == 0 {
+            return self.system(CLOSE, [descriptor, 0, 0]).map(|_| 0);
+        }
         self.store_number(Addr(file), descriptor, 4).map(|()| file)
     }
 

@@ -38,27 +38,35 @@ impl Call<'_> {
         Ok(find(self, &text)?.map_or(0, |offset| start.0 + offset as u64))
     }
 
-    pub fn memchr(&mut self) -> Result<u64> {
-        let (start, wanted, length) = (self.pointer()?, self.word()? as u8, self.word()?);
-        for address in (0..length).map(|offset| start.plus(offset)) {
-            if self.hardware.memory.load(address)? == [wanted] {
-                return Ok(address.0);
-            }
-        }
-        Ok(0)
+    pub fn strchr(&mut self) -> Result<u64> {
+        let (start, wanted) = (self.pointer()?, self.word()? as u8);
+        let place = self.skip(start, |byte| byte != wanted)?;
+        Ok(if self.hardware.memory.load(place)? == [wanted] { place.0 } else { 0 })
+    }
+
+    /// The first byte of a string that fails `test`, or else its terminator.
+    pub fn skip(&mut self, start: Addr, test: impl Fn(u8) -> bool) -> Result<Addr> {
+        Ok(start.plus(self.string_while(start, u64::MAX, test)?.len() as u64))
+    }
+
+    /// Tells whether a byte is in the string that the next argument points to.
+    pub fn byte_set(&mut self) -> Result<impl Fn(u8) -> bool + use<>> {
+        let mut set = [false; 256];
+        self.text()?.into_iter().for_each(|byte| set[usize::from(byte)] = true);
+        Ok(move |byte| set[usize::from(byte)])
     }
 
     pub fn strtok(&mut self) -> Result<u64> {
-        let (given, separators) = (self.pointer()?, self.text()?);
+        let (given, separates) = (self.pointer()?, self.byte_set()?);
         let start = if given.0 == 0 { self.course.next_token } else { given };
-        let text = self.string_at(start, u64::MAX)?;
-        let first = text.iter().take_while(|byte| separators.contains(byte)).count();
-        let end = first + text[first..].iter().take_while(|it| !separators.contains(it)).count();
-        if end < text.len() {
-            self.store(start.plus(end as u64), &[0])?;
+        let first = self.skip(start, &separates)?;
+        let end = self.skip(first, |byte| !separates(byte))?;
+        self.course.next_token = end;
+        if self.hardware.memory.load(end)? != [0] {
+            self.store(end, &[0])?;
+            self.course.next_token = end.plus(1);
         }
-        self.course.next_token = start.plus(text.len().min(end + 1) as u64);
-        Ok(if first == end { 0 } else { start.0 + first as u64 })
+        Ok(if first == end { 0 } else { first.0 })
     }
 
     /// Reads a number from the string at `start`, and stores where it ends unless `end` is null.
@@ -68,11 +76,12 @@ impl Call<'_> {
         (start, end): (Addr, Addr),
         read: impl FnOnce(&mut Reader, &[u8]) -> Option<(T, usize)>,
     ) -> Result<Option<T>> {
-        let text = self.string_at(start, u64::MAX)?;
-        let blanks = text.iter().take_while(|byte| is_space(**byte)).count();
-        let mut rest = &text[blanks..];
-        let found = read(&mut Reader::new(&mut rest), &text[blanks..]);
+        let first = self.skip(start, is_space)?;
+        let may_belong = |byte: u8| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte);
+        let text = self.string_while(first, u64::MAX, may_belong)?;
+        let found = read(&mut Reader::new(&mut &text[..]), &text);
         if end.0 != 0 {
+            let blanks = first.since(start) as usize;
             let length = found.as_ref().map_or(0, |(_, length)| blanks + length);
             self.store_number(end, start.0 + length as u64, self.word_size())?;
         }

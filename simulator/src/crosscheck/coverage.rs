@@ -6,7 +6,7 @@ use sparcwalk_isa::{Arch, Field, Instruction, Op, Precision};
 
 use crate::interpreter::{Transfer, names_address_space};
 use crate::{Access, AccessFault, AccessProblem, Exception, TrapType};
-use crate::{cpu::Cpu, trap::Trap};
+use crate::{access::MemoryUse, cpu::Cpu, trap::Trap};
 
 /// The size of Unicorn's register file.
 const UNICORN_WINDOWS: u8 = 8;
@@ -145,14 +145,6 @@ pub(super) fn trap_number(trap: Trap, op: Op, arch: Arch) -> Option<u32> {
 
 /// The memory that the instruction at the pc is about to write.
 pub(super) fn stored_range(insn: Instruction, cpu: &Cpu) -> Option<Range<u64>> {
-    let size = match (insn.op(), Transfer::of(insn.op())) {
-        (_, Some(Transfer::Store(size) | Transfer::CompareAndSwap(size))) => size,
-        (_, Some(Transfer::TestAndSet)) => 1,
-        (Op::Stf | Op::Stfsr, _) | (_, Some(Transfer::Swap)) => 4,
-        (Op::Stdf | Op::Stxfsr, _) | (_, Some(Transfer::StorePair)) => 8,
-        (Op::Stqf, _) => 16,
-        _ => return None,
-    };
-    let start = cpu.address_of(insn).0;
-    Some(start..start.saturating_add(size.into()))
+    let used = MemoryUse::of(insn, cpu).filter(|used| used.stores)?;
+    Some(used.address.0..used.address.0.saturating_add(used.size))
 }

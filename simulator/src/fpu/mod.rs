@@ -133,7 +133,7 @@ impl Fpu {
     }
 
     /// Clears `ftt`, as `stfsr` and `stxfsr` do once they have stored it.
-    pub fn clear_trap_type(&mut self) {
+    pub(crate) fn clear_trap_type(&mut self) {
         self.fsr.set_trap_type(0);
     }
 

@@ -1,6 +1,6 @@
 //! What a host may do to its guest.
 
-use std::{mem, ops::Range};
+use std::ops::Range;
 
 use sparcwalk_frames::{Abi, Addr, BiasedSp, Location, Stack};
 use sparcwalk_isa::{FloatReg, Reg};
@@ -44,7 +44,7 @@ impl Guest<'_> {
         })
     }
 
-    /// Maps whole pages, which read as zero; `false` past [`crate::MEMORY_LIMIT`].
+    /// Maps whole pages, which read as zero; `false` past the limit of 2 GiB.
     pub fn map(&mut self, range: Range<Addr>, permissions: Permissions) -> bool {
         self.hardware.memory.map(range.start.0..range.end.0, permissions).is_ok()
     }
@@ -134,12 +134,8 @@ impl Guest<'_> {
     }
 
     fn exchange(&mut self, id: u32) {
-        let Some((mut cpu, mut thread)) = self.parked.remove(&id) else { return };
-        if let (Some(old), Some(new)) = (&mut self.hardware.thread.truth, &mut thread.truth) {
-            old.hand_over(new);
-        }
-        mem::swap(&mut self.hardware.cpu, &mut cpu);
-        mem::swap(&mut self.hardware.thread, &mut thread);
-        self.parked.insert(thread.id, (cpu, thread));
+        let Some(mut parked) = self.parked.remove(&id) else { return };
+        self.hardware.swap_thread(&mut parked);
+        self.parked.insert(parked.1.id, parked);
     }
 }

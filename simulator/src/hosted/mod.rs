@@ -73,7 +73,7 @@ impl Machine {
         boot: impl FnOnce(Guest<'_>) -> Result<Box<dyn Host>, E>,
     ) -> Result<Machine, E> {
         let mut memory = Memory::new();
-        map_image(&mut memory, &image)?;
+        map_image(&mut memory, &image, config.stack)?;
         let cpu = Cpu::new(image.arch, config.windows, image.entry);
         let truth = config.track_truth.then(|| TrueStack::new(&image.symbols));
         let thread =
@@ -98,25 +98,16 @@ impl Environment for Hosted {
         hardware: &mut Hardware,
         console: &mut dyn Console,
     ) -> Result<Answer, Cause> {
-        match trap {
-            Trap::WindowOverflow => hardware.spill()?,
-            Trap::WindowUnderflow => hardware.fill()?,
-            Trap::WindowFlush => hardware.flush_older_windows()?,
-            Trap::Exception(exception) => return Err(exception.into()),
-            Trap::Software(number) => {
-                let guest = Guest { hardware, parked: &mut self.parked };
-                return match self.host.answer(number, guest, console) {
-                    Resume::Next => {
-                        hardware.cpu.advance();
-                        Ok(Answer::Done)
-                    }
-                    Resume::InPlace => Ok(Answer::Diverted),
-                    Resume::Exit(status) => Ok(Answer::Exit(status)),
-                    Resume::Fault(cause) => Err(cause),
-                };
+        let Some(number) = hardware.serve_trap(trap)? else { return Ok(Answer::Retry) };
+        match self.host.answer(number, Guest { hardware, parked: &mut self.parked }, console) {
+            Resume::Next => {
+                hardware.cpu.advance();
+                Ok(Answer::Done)
             }
+            Resume::InPlace => Ok(Answer::Diverted),
+            Resume::Exit(status) => Ok(Answer::Exit(status)),
+            Resume::Fault(cause) => Err(cause),
         }
-        Ok(Answer::Retry)
     }
 
     fn wake(&mut self, hardware: &mut Hardware, _: &mut dyn Console) -> Result<(), Cause> {

@@ -20,11 +20,11 @@ pub(crate) fn names_address_space(insn: Instruction) -> bool {
 
 /// An address space identifier.
 #[derive(Clone, Copy)]
-pub(super) struct Space(u8);
+pub(crate) struct Space(u8);
 
 /// How an address space changes an access.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum SpaceKind {
+pub(crate) enum SpaceKind {
     Plain,
     /// A load from memory that cannot be read gives zero.
     NoFault,

@@ -11,6 +11,7 @@ use sparcwalk_isa::{Instruction, Op};
 
 use crate::{Exception, hardware::Hardware, trap::Trap};
 pub(crate) use alternate::{ASI_PRIMARY, ASI_PRIMARY_NO_FAULT, LITTLE_ENDIAN, names_address_space};
+pub(crate) use alternate::{Space, SpaceKind};
 pub(crate) use arithmetic::{add_codes, logic_codes, subtract_codes};
 pub(crate) use float::{FPRS_DIRTY_LOWER, FPRS_DIRTY_UPPER, FPRS_ENABLED};
 pub(crate) use load_store::Transfer;

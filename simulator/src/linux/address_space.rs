@@ -8,12 +8,11 @@ use sparcwalk_program::Permissions;
 
 use super::Process;
 use super::call::{Call, CallResult, Errno};
-use crate::memory::PAGE_SIZE;
+use crate::{StackSize, memory::PAGE_SIZE};
 
-pub(super) const STACK_SIZE: u64 = 8 << 20;
 /// Stays unmapped below the stack, so that an overflow faults.
 const STACK_GUARD: u64 = 16 << 20;
-pub(super) const READ_WRITE: Permissions = Permissions { read: true, write: true, execute: false };
+pub(crate) const READ_WRITE: Permissions = Permissions { read: true, write: true, execute: false };
 
 const MAP_SHARED: i32 = 0x1;
 const MAP_FIXED: i32 = 0x10;
@@ -25,15 +24,24 @@ const MADV_DONTNEED: i32 = 4;
 const OFFSET_UNIT: u64 = 4096;
 
 /// A 64-bit stack lies above 4 GiB, so that a truncated pointer shows.
-pub(super) fn stack_range(arch: Arch) -> Range<u64> {
-    let base = if arch.is_64_bit() { 0x7ff_0000_0000 } else { 0xf000_0000 };
-    base - STACK_SIZE..base
+fn stack_base(arch: Arch) -> u64 {
+    if arch.is_64_bit() { 0x7ff_0000_0000 } else { 0xf000_0000 }
+}
+
+pub(super) fn stack_range(arch: Arch, size: StackSize) -> Range<u64> {
+    stack_base(arch) - size.bytes()..stack_base(arch)
+}
+
+/// A page well above the stack, which no system call can map or unmap.
+pub(crate) fn spare_page(arch: Arch) -> Range<u64> {
+    let start = stack_base(arch) + STACK_GUARD;
+    start..start + PAGE_SIZE
 }
 
 /// Where mappings go when the guest names no address. The dynamic loader is the first.
-pub(super) fn mapping_range(arch: Arch) -> Range<u64> {
+pub(super) fn mapping_range(arch: Arch, stack: StackSize) -> Range<u64> {
     let start = if arch.is_64_bit() { 0x100_0000_0000 } else { 0x7000_0000 };
-    start..stack_range(arch).start - STACK_GUARD
+    start..stack_range(arch, stack).start - STACK_GUARD
 }
 
 /// Where a position-independent program goes.
@@ -45,12 +53,13 @@ pub(super) fn program_base(arch: Arch) -> u64 {
 pub(super) struct AddressSpace {
     /// From the end of the program up to the break.
     heap: Range<u64>,
-    mappings: Range<u64>,
+    pub mappings: Range<u64>,
+    pub stack: StackSize,
 }
 
 impl AddressSpace {
-    pub fn new(arch: Arch, heap_start: u64) -> AddressSpace {
-        AddressSpace { heap: heap_start..heap_start, mappings: mapping_range(arch) }
+    pub fn new(arch: Arch, heap_start: u64, stack: StackSize) -> AddressSpace {
+        AddressSpace { heap: heap_start..heap_start, mappings: mapping_range(arch, stack), stack }
     }
 
     /// `brk` reports failure by leaving the break where it was.
@@ -146,6 +155,9 @@ impl Process {
             }
         }
         let range = self.address_space.place(call)?;
+        if let Some(number) = file.filter(|_| is_shared) {
+            self.files.check_room_to_share(number, &range)?;
+        }
         self.release(&range, call)?;
         let memory = &mut call.hardware.memory;
         memory.map(range.clone(), permissions).map_err(|_| Errno::NoMemory)?;
@@ -156,7 +168,10 @@ impl Process {
             && permissions.execute
             && !self.modules.has_one_at(start)
         {
-            self.modules.add(name, self.files.contents(number)?, start, call.hardware);
+            match self.files.contents(number, self.modules.room()) {
+                Err(Errno::FileTooLarge) => self.modules.report_no_room(&name, call.console),
+                file => self.modules.add(name, file?, start, call),
+            }
         }
         Ok(range.start)
     }
@@ -171,7 +186,7 @@ impl Process {
 
     /// Lets go of the files behind memory that is about to be unmapped or replaced.
     fn release(&mut self, range: &Range<u64>, call: &mut Call) -> Result<(), Errno> {
-        self.modules.remove(range, call.hardware);
+        self.modules.remove(range, call);
         self.files.release(range.clone(), &call.hardware.memory)
     }
 
@@ -206,9 +221,7 @@ fn span(call: &Call, length: u64) -> Result<Range<u64>, Errno> {
         return Err(Errno::Invalid);
     }
     let end = start.0.checked_add(whole_pages(length)?);
-    end.filter(|end| *end <= stack_range(call.arch()).end)
-        .map(|end| start.0..end)
-        .ok_or(Errno::NoMemory)
+    end.filter(|end| *end <= stack_base(call.arch())).map(|end| start.0..end).ok_or(Errno::NoMemory)
 }
 
 fn mapped_span(call: &Call) -> Result<Range<u64>, Errno> {

@@ -1,6 +1,7 @@
 //! What every system call needs: its arguments, guest memory and error numbers.
 
 use std::io::{self, ErrorKind};
+use std::ops::Range;
 
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::{Arch, Reg};
@@ -92,6 +93,10 @@ pub(super) struct Call<'a> {
     pub now: Now,
     /// What the call has to wait for, if it cannot finish yet.
     pub blocked: Option<Wait>,
+    /// The bytes that it has moved, or their equivalent.
+    pub work: u64,
+    /// The memory that it has written.
+    pub stored: Vec<Range<Addr>>,
 }
 
 impl Call<'_> {
@@ -151,6 +156,12 @@ impl Call<'_> {
     /// Writes bytes, and gives the usual result of 0.
     pub fn write(&mut self, to: Addr, bytes: &[u8]) -> CallResult {
         self.hardware.memory.write(to, bytes)?;
+        let end = to.plus(bytes.len() as u64);
+        match self.stored.last_mut() {
+            Some(last) if last.end == to => last.end = end,
+            _ => self.stored.push(to..end),
+        }
+        self.work += bytes.len() as u64;
         Ok(0)
     }
 }

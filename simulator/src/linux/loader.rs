@@ -7,21 +7,21 @@ use sparcwalk_isa::{Arch, Reg};
 use sparcwalk_program::{Image, Permissions, Segment, load_elf};
 use thiserror::Error;
 
-use super::address_space::{AddressSpace, READ_WRITE, STACK_SIZE};
+use super::address_space::{AddressSpace, READ_WRITE};
 use super::address_space::{mapping_range, program_base, stack_range};
-use super::modules::{Module, ModuleKind, Modules, first_page};
+use super::modules::{LIBRARY_BYTES_LIMIT, Module, ModuleKind, Modules, first_page};
 use super::{Process, USER_ID, call::pack, clock::TICKS_PER_SECOND, files::Files};
 use super::{scheduler::Scheduler, signal::Signals, threads::Threads, timers::Timers};
 use crate::hardware::{Hardware, Thread};
 use crate::memory::{Memory, PAGE_SIZE, page_start};
 use crate::{
-    Config, MEMORY_LIMIT, Random, cpu::Cpu, interpreter::ASI_PRIMARY_NO_FAULT, truth::TrueStack,
+    Config, MEMORY_LIMIT, Random, StackSize, cpu::Cpu, interpreter::ASI_PRIMARY_NO_FAULT,
+    limit::WorkMeter, truth::TrueStack,
 };
 
 /// A sysroot for both sizes of program keeps one of its loaders elsewhere than programs expect.
 const LOADER_FOLDERS: [&str; 5] = ["/lib32", "/lib64", "/lib", "/usr/lib32", "/usr/lib64"];
 const PROGRAM_NAME: &str = "program";
-const ARGUMENT_LIMIT: u64 = STACK_SIZE / 4;
 
 // Keys of the auxiliary vector.
 const AT_NULL: u64 = 0;
@@ -72,11 +72,11 @@ pub enum LoadError {
     /// A segment reaches the stack or lies beyond it.
     #[error("its segment at {0} does not fit below the stack")]
     SegmentOutOfRange(Addr),
-    /// Its segments pass [`MEMORY_LIMIT`].
+    /// Its segments pass the limit on memory.
     #[error("it needs more than the limit of {} MiB of memory", MEMORY_LIMIT >> 20)]
     TooLarge,
     /// The arguments take over a quarter of the stack.
-    #[error("its arguments take more than the limit of {} MiB", ARGUMENT_LIMIT >> 20)]
+    #[error("its arguments take more than the limit of a quarter of the stack")]
     ArgumentsTooLong,
 }
 
@@ -86,14 +86,14 @@ pub(crate) fn load(image: &Image, config: &Config) -> Result<(Hardware, Process)
     let program = place(ModuleKind::Program, PROGRAM_NAME, image.clone(), program_base(arch));
     let loader = match elf.and_then(|elf| elf.interpreter.as_ref()) {
         Some(_) if config.sysroot.is_none() => return Err(LoadError::NoSysroot),
-        Some(name) => Some(find_loader(name, arch, &mut files)?),
+        Some(name) => Some(find_loader(name, arch, config.stack, &mut files)?),
         None => None,
     };
-    let stack = stack_range(arch);
+    let stack = stack_range(arch, config.stack);
     let mut memory = Memory::new();
-    let heap_start = map_image(&mut memory, &program.image)?;
+    let heap_start = map_image(&mut memory, &program.image, config.stack)?;
     if let Some(loader) = &loader {
-        map_image(&mut memory, &loader.image)?;
+        map_image(&mut memory, &loader.image, config.stack)?;
     }
     let execute = elf.is_some_and(|elf| elf.executable_stack);
     let permissions = Permissions { execute, ..READ_WRITE };
@@ -113,15 +113,17 @@ pub(crate) fn load(image: &Image, config: &Config) -> Result<(Hardware, Process)
     }
     let stack = Stack { range: Addr(stack.start)..Addr(stack.end), origin: Some(sp) };
     let process = Process {
-        address_space: AddressSpace::new(arch, heap_start),
+        address_space: AddressSpace::new(arch, heap_start, config.stack),
         files,
-        modules: Modules { list: iter::once(program).chain(loader).collect(), version: 0 },
+        modules: Modules::new(iter::once(program).chain(loader).collect()),
         signals: Signals::new(),
         timers: Timers::new(),
         threads: Threads::new(),
         scheduler: Scheduler::new(config.seed),
         idle: Duration::ZERO,
         reported: BTreeSet::new(),
+        meter: WorkMeter::new(config.max_steps),
+        stored: Vec::new(),
     };
     Ok((Hardware::new(cpu, Thread { id: 1, stack, truth }, memory), process))
 }
@@ -133,24 +135,33 @@ fn place(kind: ModuleKind, name: &str, image: Image, base: u64) -> Module {
     Module { kind, name: name.to_owned(), file: None, bias, image: Arc::new(image.moved_by(bias)) }
 }
 
-fn find_loader(name: &str, arch: Arch, files: &mut Files) -> Result<Module, LoadError> {
+fn find_loader(
+    name: &str,
+    arch: Arch,
+    stack: StackSize,
+    files: &mut Files,
+) -> Result<Module, LoadError> {
     let file_name = name.rsplit('/').next().unwrap_or(name);
     let elsewhere = LOADER_FOLDERS.map(|folder| format!("{folder}/{file_name}"));
     let found = iter::once(name.to_owned()).chain(elsewhere).find_map(|path| {
-        let file = files.read_whole(&path).ok()?;
+        let file = files.read_whole(&path, LIBRARY_BYTES_LIMIT).ok()?;
         let image =
             load_elf(&file).ok().filter(|image| image.arch.is_64_bit() == arch.is_64_bit())?;
-        let module = place(ModuleKind::Loader, &path, image, mapping_range(arch).start);
+        let module = place(ModuleKind::Loader, &path, image, mapping_range(arch, stack).start);
         Some(Module { file: Some(file.into()), ..module })
     });
     found.ok_or_else(|| LoadError::NoLoader(name.to_owned()))
 }
 
 /// Gives the end of the image's last page.
-pub(crate) fn map_image(memory: &mut Memory, image: &Image) -> Result<u64, LoadError> {
+pub(crate) fn map_image(
+    memory: &mut Memory,
+    image: &Image,
+    stack: StackSize,
+) -> Result<u64, LoadError> {
     let mut segments = image.segments.iter().filter(|segment| segment.size != 0);
     segments.try_fold(PAGE_SIZE, |end, segment| {
-        Ok(end.max(map_segment(memory, segment, stack_range(image.arch).start)?))
+        Ok(end.max(map_segment(memory, segment, stack_range(image.arch, stack).start)?))
     })
 }
 
@@ -193,10 +204,10 @@ fn build_stack(
         offsets.push(data.len() as u64);
         data.extend(argument.iter().chain(&[0]));
     }
-    if data.len() as u64 + offsets.len() as u64 * abi.word() > ARGUMENT_LIMIT {
+    if data.len() as u64 + offsets.len() as u64 * abi.word() > config.stack.bytes() / 4 {
         return Err(LoadError::ArgumentsTooLong);
     }
-    let data_start = stack_range(image.arch).end - abi.word() - data.len() as u64;
+    let data_start = stack_range(image.arch, config.stack).end - abi.word() - data.len() as u64;
 
     let mut words = vec![offsets.len() as u64];
     words.extend(offsets.iter().map(|offset| data_start + offset));

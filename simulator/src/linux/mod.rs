@@ -16,17 +16,21 @@ mod threads;
 mod timers;
 mod wait;
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::BTreeSet, ops::Range, time::Duration};
 
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::Arch;
 
 use crate::environment::{Answer, Environment};
 use crate::hardware::{Hardware, Thread};
-use crate::{Cause, Console, Exception, SignalCallError, cpu::Cpu, trap::Trap};
+use crate::{Cause, Console, Exception, SignalCallError, cpu::Cpu, limit::WorkMeter, trap::Trap};
 pub use loader::LoadError;
 pub(crate) use loader::{load, map_image};
 pub use modules::{Module, ModuleKind};
+pub(crate) use {
+    address_space::{READ_WRITE, spare_page},
+    files::MAX_DESCRIPTORS,
+};
 
 const PROCESS_ID: u64 = 1000;
 /// Both the user and the group.
@@ -56,6 +60,9 @@ pub(crate) struct Process {
     idle: Duration,
     /// The unknown system calls that the console has been told of.
     reported: BTreeSet<u32>,
+    meter: WorkMeter,
+    /// What the last system call wrote.
+    stored: Vec<Range<Addr>>,
 }
 
 impl Environment for Process {
@@ -65,8 +72,12 @@ impl Environment for Process {
         hardware: &mut Hardware,
         console: &mut dyn Console,
     ) -> Result<Answer, Cause> {
-        self.serve(trap, hardware, console).or_else(|cause| match cause {
-            Cause::Killed(_) => Err(cause),
+        let answer = hardware.serve_trap(trap).and_then(|number| match number {
+            Some(number) => self.software_trap(number, hardware, console),
+            None => Ok(Answer::Retry),
+        });
+        answer.or_else(|cause| match cause {
+            Cause::Killed(_) | Cause::Limit(_) => Err(cause),
             _ => self.deliver_fault(cause, hardware),
         })
     }
@@ -90,6 +101,10 @@ impl Environment for Process {
         self.enter_probe(handler, buffer_size, hardware).ok_or(SignalCallError::NoRoom)
     }
 
+    fn take_stored(&mut self) -> Vec<Range<Addr>> {
+        std::mem::take(&mut self.stored)
+    }
+
     fn parked_threads(&self) -> Vec<&(Cpu, Thread)> {
         self.threads.parked().collect()
     }
@@ -108,20 +123,9 @@ impl Environment for Process {
 }
 
 impl Process {
-    fn serve(
-        &mut self,
-        trap: Trap,
-        hardware: &mut Hardware,
-        console: &mut dyn Console,
-    ) -> Result<Answer, Cause> {
-        match trap {
-            Trap::WindowOverflow => hardware.spill()?,
-            Trap::WindowUnderflow => hardware.fill()?,
-            Trap::WindowFlush => hardware.flush_older_windows()?,
-            Trap::Software(number) => return self.software_trap(number, hardware, console),
-            Trap::Exception(exception) => return Err(exception.into()),
-        }
-        Ok(Answer::Retry)
+    /// Counts work that was done for the program.
+    pub fn charge(&mut self, bytes: u64) -> Result<(), Cause> {
+        self.meter.charge(bytes)
     }
 
     fn software_trap(

@@ -3,8 +3,8 @@
 use std::{ops::Range, time::Duration};
 
 use super::clock::{Clock, Now};
-use super::{Process, signal::bit, threads::Task};
-use crate::{Cause, Random, hardware::Hardware};
+use super::{Process, signal::bit, syscalls::ITEM_WORK, threads::Task};
+use crate::{Cause, Limit, Random, TRUE_DEPTH_LIMIT, hardware::Hardware};
 
 /// How many instructions a thread may run while another is ready.
 const SLICE: Range<u64> = 500..5000;
@@ -40,13 +40,19 @@ impl Process {
     pub(super) fn schedule(&mut self, hardware: &mut Hardware) -> Result<(), Cause> {
         loop {
             let now = self.now(hardware);
-            self.expire_timers(now);
+            let searched = self.expire_timers(now);
+            self.meter.charge(ITEM_WORK * (searched + self.threads.count()) as u64)?;
             let is_alone = self.threads.count() == 1;
             let has_turn = is_alone || now.instructions < self.scheduler.turn_end;
-            if has_turn && self.is_ready(self.threads.running(), now) || self.choose(now, hardware)
-            {
+            if has_turn && self.is_ready(self.threads.running(), now) {
                 break;
             }
+            if self.choose(now, hardware) {
+                self.limit_parked_frames()?;
+                break;
+            }
+            self.meter
+                .charge(ITEM_WORK * (self.timers.all().count() * self.threads.count()) as u64)?;
             let next = self.next_disturbance(now).ok_or(Cause::Deadlock)?;
             self.idle = self.idle.checked_add(next).ok_or(Cause::Deadlock)?;
         }
@@ -54,6 +60,13 @@ impl Process {
         self.deliver_signals(hardware)?;
         hardware.wake_at = self.next_wake(self.now(hardware));
         Ok(())
+    }
+
+    /// Each true stack is bounded, but a thousand of them could still exhaust the host.
+    fn limit_parked_frames(&self) -> Result<(), Limit> {
+        let stacks = self.threads.parked().flat_map(|(_, thread)| &thread.truth);
+        let frames: usize = stacks.map(|truth| truth.size()).sum();
+        if frames > TRUE_DEPTH_LIMIT { Err(Limit::Depth) } else { Ok(()) }
     }
 
     fn is_ready(&self, task: &Task, now: Now) -> bool {

@@ -7,6 +7,11 @@ use super::signal::{Info, SI_USER, SIGPIPE};
 use super::{PROCESS_ID, Process, USER_ID, clock, system, wait::Awaited};
 use crate::{Cause, Console, environment::Answer, hardware::Hardware, memory::PAGE_SIZE};
 
+/// The most unknown calls that are reported.
+const REPORT_LIMIT: usize = 100;
+/// What it counts for to look through one item of a table.
+pub(super) const ITEM_WORK: u64 = 16;
+
 fn name_of(number: u32, arch: Arch) -> Option<&'static str> {
     match arch {
         Arch::V9 => syscalls::sparc64::Sysno::new(number as usize).map(|call| call.name()),
@@ -25,7 +30,10 @@ impl Process {
         let name = name_of(number, hardware.cpu.arch);
         // Almost any call can make a signal or a thread ready.
         hardware.wake_at = 0;
-        let call = &mut Call { now: self.now(hardware), hardware, console, blocked: None };
+        let (now, mut stored) = (self.now(hardware), std::mem::take(&mut self.stored));
+        stored.clear();
+        let work = ITEM_WORK * (hardware.memory.region_count() + self.files.table_size()) as u64;
+        let call = &mut Call { now, hardware, console, blocked: None, work, stored };
         let result = match name {
             Some("exit_group") => return Ok(self.exit(call)),
             Some("exit") => return Ok(self.exit_thread(call)),
@@ -37,6 +45,8 @@ impl Process {
             None => Err(Errno::NotImplemented),
         };
         let wait = call.blocked;
+        self.stored = std::mem::take(&mut call.stored);
+        self.meter.charge(call.work + self.files.take_work()?)?;
         match result {
             Err(Errno::NotImplemented) => self.report_unknown(number, name, console),
             Err(Errno::BrokenPipe) => {
@@ -77,7 +87,7 @@ impl Process {
     }
 
     fn report_unknown(&mut self, number: u32, name: Option<&str>, console: &mut dyn Console) {
-        if self.reported.insert(number) {
+        if self.reported.len() < REPORT_LIMIT && self.reported.insert(number) {
             let name = name.map_or_else(|| number.to_string(), |name| format!("{name} ({number})"));
             console.notice(&format!("system call {name} is not supported and returns ENOSYS"));
         }
@@ -131,8 +141,8 @@ impl Process {
             "sched_getparam" => call.write_fields(call.pointer(1), 4, &[0]),
             "uname" => system::uname(call),
             "sysinfo" => system::memory_summary(call),
-            "getrlimit" => system::get_limit(call),
-            "prlimit64" => system::process_limit(call),
+            "getrlimit" => system::get_limit(call, self.address_space.stack),
+            "prlimit64" => system::process_limit(call, self.address_space.stack),
             "getrandom" => system::get_random(call, &mut self.files.random),
             _ => Err(Errno::NotImplemented),
         }

@@ -1,10 +1,8 @@
 //! Limits and identity, which are all fixed.
 
-use super::address_space::STACK_SIZE;
 use super::call::{CHUNK, Call, CallResult, Errno, pack};
 use super::{clock::Clock, files::MAX_DESCRIPTORS};
-use crate::MEMORY_LIMIT;
-use crate::Random;
+use crate::{MEMORY_LIMIT, Random, StackSize};
 
 const RLIMIT_STACK: i32 = 3;
 const RLIMIT_NOFILE: i32 = 6;
@@ -36,22 +34,22 @@ pub(super) fn memory_summary(call: &mut Call) -> CallResult {
     call.write(call.pointer(0), &bytes)
 }
 
-fn limit(resource: i32, infinity: u64) -> Result<[u64; 2], Errno> {
+fn limit(resource: i32, infinity: u64, stack: StackSize) -> Result<[u64; 2], Errno> {
     match resource {
-        RLIMIT_STACK => Ok([STACK_SIZE; 2]),
+        RLIMIT_STACK => Ok([stack.bytes(); 2]),
         RLIMIT_NOFILE => Ok([MAX_DESCRIPTORS as u64; 2]),
         0..RESOURCES => Ok([infinity; 2]),
         _ => Err(Errno::Invalid),
     }
 }
 
-pub(super) fn get_limit(call: &mut Call) -> CallResult {
+pub(super) fn get_limit(call: &mut Call, stack: StackSize) -> CallResult {
     let infinity = if call.arch().is_64_bit() { u64::MAX } else { i32::MAX as u64 };
-    call.write_fields(call.pointer(1), call.word(), &limit(call.int(0), infinity)?)
+    call.write_fields(call.pointer(1), call.word(), &limit(call.int(0), infinity, stack)?)
 }
 
-pub(super) fn process_limit(call: &mut Call) -> CallResult {
-    let limit = limit(call.int(1), u64::MAX)?;
+pub(super) fn process_limit(call: &mut Call, stack: StackSize) -> CallResult {
+    let limit = limit(call.int(1), u64::MAX, stack)?;
     if call.optional_pointer(2).is_some() {
         return Err(Errno::NotPermitted);
     }

@@ -1,6 +1,6 @@
 //! The threads of the process: how they begin and end, and which one has the processor.
 
-use std::{collections::BTreeMap, mem, time::Duration};
+use std::{collections::BTreeMap, time::Duration};
 
 use sparcwalk_frames::{Abi, Addr, BiasedSp, Stack};
 use sparcwalk_isa::Reg;
@@ -101,12 +101,7 @@ impl Threads {
         };
         // Windows that cannot be spilled stay with their thread, and fault when it needs the room.
         hardware.flush_older_windows().ok();
-        let (cpu, thread) = &mut *parked;
-        if let (Some(old), Some(new)) = (&mut hardware.thread.truth, &mut thread.truth) {
-            old.hand_over(new);
-        }
-        mem::swap(&mut hardware.cpu, cpu);
-        mem::swap(&mut hardware.thread, thread);
+        hardware.swap_thread(&mut parked);
         self.running_mut().parked = Some(parked);
         self.running = id;
     }

@@ -161,8 +161,9 @@ impl Timers {
 }
 
 impl Process {
-    /// Sends the signal of each timer that is due.
-    pub(super) fn expire_timers(&mut self, now: Now) {
+    /// Sends the signal of each timer that is due. Gives how many items it has looked through.
+    pub(super) fn expire_timers(&mut self, now: Now) -> usize {
+        let mut searched = self.timers.0.len();
         for (id, timer) in &mut self.timers.0 {
             let (Some(missed), Some(mut info)) = (timer.expire(now), timer.signal) else {
                 continue;
@@ -172,14 +173,16 @@ impl Process {
                 Some(None) => continue,
                 None => &mut self.signals.pending,
             };
+            searched += pending.len();
             if let TimerId::Posix(id) = id
-                && let Some(earlier) = pending.of_timer(*id as u32)
+                && let Some(earlier) = pending.of_timer(*id as u32, info.signal)
             {
                 timer.overruns = earlier.add_overruns(missed.saturating_add(1));
             } else {
                 timer.overruns = if info.code == SI_TIMER { info.add_overruns(missed) } else { 0 };
-                pending.add(info);
+                pending.add_from_timer(info);
             }
         }
+        searched
     }
 }

@@ -23,6 +23,8 @@ pub enum AccessProblem {
     Protected,
     /// The address is not a multiple of this.
     Misaligned(u8),
+    /// The program has executed code in too many pages.
+    TooMuchCode,
 }
 
 /// A failed access to memory.
@@ -69,6 +71,11 @@ impl fmt::Display for AccessFault {
         match self.problem {
             AccessProblem::Unmapped => write!(f, "nothing is mapped there"),
             AccessProblem::Protected => write!(f, "that memory is not {ability}"),
+            AccessProblem::TooMuchCode => write!(
+                f,
+                "the code that has run passes the limit of {} MiB",
+                super::CODE_LIMIT >> 20
+            ),
             AccessProblem::Misaligned(size) => {
                 write!(f, "the address is misaligned (not a multiple of {size})")
             }

@@ -8,7 +8,7 @@ use sparcwalk_program::Permissions;
 use super::{Memory, Page, Tlb, Translation};
 
 /// The most bytes that a guest may have mapped at once. Only the pages it writes cost the host.
-pub const MEMORY_LIMIT: u64 = 2 << 30;
+pub(crate) const MEMORY_LIMIT: u64 = 2 << 30;
 
 /// A mapping would pass [`MEMORY_LIMIT`].
 #[derive(Debug)]
@@ -22,6 +22,10 @@ impl Memory {
     /// The stretch around an address that has its permissions.
     pub fn region(&self, address: Addr) -> Option<Range<u64>> {
         self.regions.get_key_value(&address.0).map(|(region, _)| region.clone())
+    }
+
+    pub fn region_count(&self) -> usize {
+        self.regions.len()
     }
 
     pub fn is_mapped(&self, range: Range<u64>) -> bool {
@@ -69,6 +73,7 @@ impl Memory {
     /// Gives the pages of a range back to the host, so that they read as zero.
     pub fn zero(&mut self, range: Range<u64>) {
         for (_, slot) in self.take_slots(range) {
+            self.code_pages -= u64::from(self.pages[slot].has_code());
             self.pages[slot] = Page::zeroed();
             self.free_slots.push(slot);
         }

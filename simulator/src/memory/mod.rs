@@ -17,11 +17,13 @@ use sparcwalk_program::Permissions;
 use crate::Exception;
 pub(crate) use exposure::Changes;
 pub use fault::{Access, AccessFault, AccessProblem};
-pub use mapping::MEMORY_LIMIT;
+pub(crate) use mapping::MEMORY_LIMIT;
 use page::Page;
 use tlb::{Tlb, Translation};
 
 pub(crate) const PAGE_SIZE: u64 = 8192;
+/// The most memory, in whole pages, from which code has run. It costs the host three times over.
+const CODE_LIMIT: u64 = 128 << 20;
 
 pub(crate) const fn page_start(address: u64) -> u64 {
     address & !(PAGE_SIZE - 1)
@@ -46,6 +48,8 @@ pub(crate) struct Memory {
     /// The page of the last fetch. The host can find its code before it knows the next pc.
     executing: Translation,
     code_version: u64,
+    /// How many pages hold code that has run.
+    code_pages: u64,
     pub changes: Changes,
     /// The save area of the window that a capture lacks.
     pub missing_window: Option<Range<Addr>>,
@@ -62,6 +66,7 @@ impl Memory {
             tlbs: [Tlb::EMPTY; 3],
             executing: Translation::NONE,
             code_version: 0,
+            code_pages: 0,
             changes: Changes::default(),
             missing_window: None,
         }
@@ -92,10 +97,19 @@ impl Memory {
 
     #[cold]
     fn decode(&mut self, slot: usize, pc: Addr, arch: Arch) -> Result<Instruction, Exception> {
-        if !self.pages[slot].has_code() {
+        let page = &mut self.pages[slot];
+        let is_new = !page.has_code();
+        if is_new && self.code_pages == CODE_LIMIT / PAGE_SIZE {
+            let (access, problem) = (Access::Execute, AccessProblem::TooMuchCode);
+            return Err(Exception::Access(AccessFault { access, address: pc, problem }));
+        }
+        let instruction =
+            page.decode(page_offset(pc), arch).map_err(Exception::IllegalInstruction)?;
+        if is_new {
+            self.code_pages += 1;
             self.changes.note_page(pc);
         }
-        self.pages[slot].decode(page_offset(pc), arch).map_err(Exception::IllegalInstruction)
+        Ok(instruction)
     }
 
     /// Writes within one page.

@@ -1,14 +1,20 @@
 //! The frames of one stack, and the windows that they left behind.
 
+use std::ops::Range;
+
 use sparcwalk_frames::{Abi, Addr, BiasedSp};
 use sparcwalk_isa::Reg;
 
 use super::{Transfer, padded::Padded};
 use crate::cpu::Cpu;
 
-/// The most frames that the true stack keeps; a deeper call pushes nothing. Only recursion that
-/// takes no stack gets this far before it overflows.
-pub const TRUE_DEPTH_LIMIT: usize = 1 << 20;
+/// The most frames that the true stack keeps; a deeper call pushes nothing. The threads that wait
+/// may have as many between them, and so may the stacks that control has left.
+pub const TRUE_DEPTH_LIMIT: usize = 1 << 21;
+/// A landing is looked for in each of this many frames or interruptions, from the youngest.
+pub(super) const SEARCHED: usize = 1024;
+/// How many frames may share the sp of a landing that is found by bisection.
+const NEIGHBOURS: usize = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct Chain {
@@ -56,6 +62,9 @@ pub(crate) enum Reason {
 pub(super) struct Interruption {
     /// Its place among the waiting frames.
     pub index: usize,
+    /// Its npc and `%o7`, which tell what a handler means by another pc.
+    pub npc: Addr,
+    pub link: Addr,
     pub pending: Option<Transfer>,
     pub derailed: bool,
     pub popped_to: Option<isize>,
@@ -108,6 +117,23 @@ impl Waiting {
 }
 
 impl Chain {
+    /// How many frames or windows it has, whichever is more.
+    pub fn size(&self) -> usize {
+        let level = self.waiting.last().map_or(0, |frame| frame.level).max(self.level);
+        self.waiting.len().max(level.clamp(0, TRUE_DEPTH_LIMIT as isize) as usize)
+    }
+
+    /// Gives back memory from a time when it was deeper, but for about `spare` frames.
+    pub fn trim(&mut self, spare: usize) {
+        let size = self.size();
+        let room = size + size / 8 + spare;
+        self.waiting.trim(room);
+        self.windows.trim(room);
+        if self.interruptions.capacity() > 2 * self.interruptions.len() + spare {
+            self.interruptions.shrink_to_fit();
+        }
+    }
+
     /// Makes the youngest frame wait; `false` past the limit.
     #[inline]
     pub fn push(&mut self, pc: Addr, sp: Addr, reason: Reason) -> bool {
@@ -167,6 +193,18 @@ impl Chain {
         self.interruptions.last().map_or(0, |it| self.waiting[it.index].level + 1).max(0)
     }
 
+    /// The level and sp of the youngest older window whose save area overlaps `bytes`.
+    pub fn window_saved_in(&self, bytes: Range<Addr>, abi: Abi) -> Option<(isize, Addr)> {
+        let first = self.first_level();
+        let windows = self.windows.get(first as usize..usize::try_from(self.level).ok()?)?;
+        let sp = |window: &LeftWindow| BiasedSp(window.link[0]).address(abi);
+        let ends_above = |window: &LeftWindow| sp(window).plus(abi.save_area_size()) > bytes.start;
+        let index = windows.partition_point(ends_above).checked_sub(1)?;
+        let window = &windows[index];
+        (ends_above(window) && sp(window) < bytes.end)
+            .then_some((first + index as isize, sp(window)))
+    }
+
     /// The level and sp of the older window whose save area holds `address`.
     pub fn window_saved_at(&self, address: Addr, abi: Abi) -> Option<(isize, Addr)> {
         let first = self.first_level();
@@ -181,7 +219,11 @@ impl Chain {
     /// The waiting frame in which control lands, when it comes with the processor's sp and pc.
     pub fn landing_frame(&self, cpu: &Cpu) -> Option<usize> {
         let (sp, target) = (cpu.sp(), cpu.pc);
-        let frames = || self.waiting.iter().enumerate();
+        // Young frames may be on several stacks. The others are taken to be in order.
+        let young = self.waiting.len().saturating_sub(SEARCHED);
+        let near = self.waiting[..young].partition_point(|frame| frame.sp > sp);
+        let indices = (near..young.min(near + NEIGHBOURS)).chain(young..self.waiting.len());
+        let frames = || indices.clone().map(|index| (index, &self.waiting[index]));
         let mut with_this_sp = frames().filter(|(_, frame)| frame.sp == sp);
         let expecting = with_this_sp.clone().rfind(|(_, frame)| match frame.reason {
             Reason::Call => frame.returns_to(target),

@@ -1,5 +1,7 @@
 //! What the checker asks of the true stack.
 
+use std::ops::Range;
+
 use sparcwalk_frames::{Abi, Addr};
 
 use super::{TransferKind, TrueStack, chain::Reason};
@@ -57,6 +59,11 @@ impl TrueStack {
     #[inline]
     pub fn window_saved_at(&self, address: Addr, abi: Abi) -> Option<(isize, Addr)> {
         self.chain.window_saved_at(address, abi)
+    }
+
+    /// The level and sp of the youngest older window whose save area overlaps `bytes`.
+    pub fn window_saved_in(&self, bytes: Range<Addr>, abi: Abi) -> Option<(isize, Addr)> {
+        self.chain.window_saved_in(bytes, abi)
     }
 
     /// The pc of the oldest waiting frame in the window at `level`.

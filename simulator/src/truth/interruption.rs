@@ -3,12 +3,14 @@
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::{Op, Reg, decode};
 
-use super::TrueStack;
-use super::chain::{Interruption, Reason};
+use super::chain::{Interruption, Reason, SEARCHED};
+use super::{Transfer, TransferKind, TrueStack};
 use crate::{Event, cpu::Cpu, hardware::Hardware, memory::Memory};
 
 /// How many instructions are searched for the return of a leaf that saves a context.
 const LEAF_REACH: u64 = 64;
+/// The most such leaves that are remembered.
+const LEAF_LIMIT: usize = 4096;
 
 impl Hardware {
     /// Call this before the processor leaves for a trap handler.
@@ -34,6 +36,7 @@ impl Hardware {
         if let Some(truth) = &mut self.thread.truth {
             self.events.extend(truth.resume(site, &self.cpu, &self.memory));
         }
+        self.note_depth();
     }
 
     /// Call this when the kernel saves a context for the program.
@@ -41,6 +44,7 @@ impl Hardware {
         if let Some(truth) = &mut self.thread.truth
             && let Some(caller) = truth.chain.waiting.last()
             && caller.level == truth.chain.level
+            && truth.common.capturing_leaves.len() < LEAF_LIMIT
         {
             let (start, arch) = (self.cpu.npc, self.cpu.arch);
             let jumps = |at: &Addr| {
@@ -81,7 +85,15 @@ impl TrueStack {
         let (pending, derailed) = (self.pending.take(), std::mem::take(&mut self.derailed));
         let popped_to = self.popped_to.take();
         if self.chain.push(cpu.pc, cpu.sp(), reason) {
-            self.chain.interruptions.push(Interruption { index, pending, derailed, popped_to });
+            let (npc, link) = (cpu.npc, cpu.address(cpu.get(Reg::O7)));
+            self.chain.interruptions.push(Interruption {
+                index,
+                npc,
+                link,
+                pending,
+                derailed,
+                popped_to,
+            });
             self.chain.broken = self.chain.broken.or(in_transit.then_some(index));
         }
         // A trap enters the next window, and a signal goes on in a copy of this one.
@@ -98,25 +110,38 @@ impl TrueStack {
         {
             self.switch_to(chain);
         }
-        let Some(Interruption { index, pending, derailed, popped_to }) =
+        let Some(Interruption { index, npc, link, pending, derailed, popped_to }) =
             self.interruption_at(cpu.sp())
         else {
             return Some(self.land_anywhere(site, cpu, memory));
         };
-        let is_retried = self.chain.waiting[index].pc == cpu.pc;
+        let pc = self.chain.waiting[index].pc;
         let frames = self.chain.unwind_to(index);
         (self.derailed, self.popped_to) = (derailed, popped_to);
-        match pending {
-            _ if is_retried => self.pending = pending,
-            // The handler has done the work of a delay slot.
-            Some(transfer) => drop(self.land(transfer, cpu, memory)),
-            None => {}
-        }
+        let new_link = cpu.address(cpu.get(Reg::O7));
+        let transfer = if cpu.pc == pc {
+            self.pending = pending;
+            None
+        } else if new_link != link && (-8..=4).contains(&new_link.since(pc)) {
+            // It has made a call, which returns to where the interruption came.
+            Some(Transfer { site: new_link, kind: TransferKind::IndirectCall })
+        } else if cpu.pc == npc {
+            // The handler has done the work of the instruction, which may be a delay slot.
+            pending
+        } else {
+            // It has jumped, or returned for the function. A call under way never arrives.
+            let jump = Transfer { site: pc, kind: TransferKind::Jump };
+            pending.filter(|it| it.kind == TransferKind::Return).or(Some(jump))
+        };
+        let frames = match transfer.and_then(|transfer| self.land(transfer, cpu, memory)) {
+            Some(Event::Return { frames: more, .. }) => frames + more,
+            _ => frames,
+        };
         Some(Event::Return { site, target: cpu.pc, frames })
     }
 
     fn interruption_at(&self, sp: Addr) -> Option<Interruption> {
-        let mut youngest_first = self.chain.interruptions.iter().rev().copied();
+        let mut youngest_first = self.chain.interruptions.iter().rev().take(SEARCHED).copied();
         youngest_first.find(|interruption| self.chain.waiting[interruption.index].sp == sp)
     }
 }

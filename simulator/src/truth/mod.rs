@@ -28,6 +28,9 @@ pub(crate) use loan::{Loan, Terms};
 pub use runtime::PlantedFrame;
 use suspended::Suspended;
 
+/// The room that a stack keeps while it is not in use, so that it need not grow at each turn.
+const SPARE_FRAMES: usize = 128;
+
 #[derive(Clone)]
 pub(crate) struct TrueStack {
     /// The frames of the stack in use.
@@ -108,7 +111,13 @@ impl TrueStack {
 
     /// Passes what the threads share on to the one that runs next.
     pub fn hand_over(&mut self, next: &mut TrueStack) {
+        self.chain.trim(SPARE_FRAMES);
         std::mem::swap(&mut self.common, &mut next.common);
+    }
+
+    /// How many frames or windows the stack in use has, whichever is more.
+    pub fn size(&self) -> usize {
+        self.chain.size()
     }
 
     /// How many frames there are.

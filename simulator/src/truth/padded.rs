@@ -22,6 +22,14 @@ impl<T: Clone> Padded<T> {
         self.0.truncate(length + 1);
     }
 
+    /// Keeps room for `length` items, and drops any beyond, if it has room for many more.
+    pub fn trim(&mut self, length: usize) {
+        if self.0.capacity() > length + length / 8 + 2 {
+            self.truncate(length);
+            self.0.shrink_to(length + 1);
+        }
+    }
+
     pub fn resize(&mut self, length: usize, item: T) {
         self.0.resize(length + 1, item);
     }

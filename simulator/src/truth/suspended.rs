@@ -4,17 +4,24 @@ use std::collections::BTreeMap;
 
 use sparcwalk_frames::Addr;
 
-use super::chain::Chain;
+use super::SPARE_FRAMES;
+use super::chain::{Chain, SEARCHED, TRUE_DEPTH_LIMIT};
 use crate::cpu::Cpu;
 
 /// Nothing tells a finished context from one that waits, so past this many the lowest is forgotten.
 const STACK_LIMIT: usize = 1 << 17;
+/// Only this many keep room to spare.
+const ROOMY_STACKS: usize = 1024;
 /// A stack may hold others in its frames, so the one that a landing is in need not be the nearest.
 const STACKS_SEARCHED: usize = 64;
 
-/// By the sp of the youngest waiting frame.
 #[derive(Clone, Default)]
-pub(super) struct Suspended(BTreeMap<Addr, Chain>);
+pub(super) struct Suspended {
+    /// By the sp of the youngest waiting frame.
+    chains: BTreeMap<Addr, Chain>,
+    /// The sum of their sizes.
+    size: usize,
+}
 
 impl Chain {
     /// Whether control comes to the planted frame of a context to begin again, not to return.
@@ -25,18 +32,22 @@ impl Chain {
 
 impl Suspended {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.chains.is_empty()
     }
 
-    pub fn insert(&mut self, chain: Chain) {
+    pub fn insert(&mut self, mut chain: Chain) {
         // A trap handler may have moved to a stack of its own.
         let own = chain.interruptions.last().map(|interruption| &chain.waiting[interruption.index]);
         let lowest = chain.waiting.last().into_iter().chain(own).map(|frame| frame.sp).min();
         if let Some(sp) = lowest {
-            self.0.insert(sp, chain);
+            chain.trim(if self.chains.len() < ROOMY_STACKS { SPARE_FRAMES } else { 2 });
+            self.size += chain.size();
+            self.size -= self.chains.insert(sp, chain).map_or(0, |replaced| replaced.size());
         }
-        if self.0.len() > STACK_LIMIT {
-            self.0.pop_first();
+        while (self.chains.len() > STACK_LIMIT || self.size > TRUE_DEPTH_LIMIT)
+            && let Some((_, forgotten)) = self.chains.pop_first()
+        {
+            self.size -= forgotten.size();
         }
     }
 
@@ -49,7 +60,7 @@ impl Suspended {
     /// The stack with a frame that was interrupted at this sp.
     pub fn take_interrupted(&mut self, sp: Addr) -> Option<Chain> {
         let find = |chain: &Chain| {
-            let mut indices = chain.interruptions.iter().map(|interruption| interruption.index);
+            let mut indices = chain.interruptions.iter().rev().take(SEARCHED).map(|it| it.index);
             indices.find(|index| chain.waiting[*index].sp == sp)
         };
         self.take_first(sp, find).map(|(chain, _)| chain)
@@ -60,8 +71,10 @@ impl Suspended {
         sp: Addr,
         find: impl Fn(&Chain) -> Option<usize>,
     ) -> Option<(Chain, usize)> {
-        let mut nearest = self.0.range(..=sp).rev().take(STACKS_SEARCHED);
+        let mut nearest = self.chains.range(..=sp).rev().take(STACKS_SEARCHED);
         let (key, index) = nearest.find_map(|(key, chain)| Some((*key, find(chain)?)))?;
-        Some((self.0.remove(&key)?, index))
+        let chain = self.chains.remove(&key)?;
+        self.size -= chain.size();
+        Some((chain, index))
     }
 }

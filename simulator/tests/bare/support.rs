@@ -66,7 +66,7 @@ pub fn limit() -> Until {
 }
 
 pub fn finish(machine: &mut Machine, input: &str) -> (Stop, BufferConsole) {
-    let mut console = BufferConsole { input: input.into(), ..BufferConsole::default() };
+    let mut console = BufferConsole { input: input.bytes().collect(), ..BufferConsole::default() };
     (machine.run(&mut console, &limit()), console)
 }
 

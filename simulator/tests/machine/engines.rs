@@ -104,7 +104,7 @@ fn breakpoints_that_come_and_go_in_compiled_code() {
         let place = program.symbol("fib").plus(4 * race.below(13));
         race.until.breakpoints = [place].into_iter().filter(|_| race.below(2) == 0).collect();
         hits += u32::from(race.lap(3000) == Stop::Breakpoint);
-        race.machines.iter_mut().for_each(|it| drop(it.step(&mut BufferConsole::default())));
+        race.machines.iter_mut().for_each(|it| _ = it.step(&mut BufferConsole::default()));
     }
     assert!(hits > 100 && race.machines[1].compiled_instructions() > 50_000);
 }

@@ -6,6 +6,7 @@ mod crosscheck;
 mod engines;
 mod faults;
 mod generator;
+mod limits;
 mod linux;
 mod lockstep;
 mod process;

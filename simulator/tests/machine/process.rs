@@ -25,6 +25,7 @@ pub fn c_program(main: &str, arch: Arch) -> Program {
         "fcntl",
         "pthread",
         "signal",
+        "sys/mman",
         "sys/stat",
     ];
     let includes = headers.map(|name| format!("#include <{name}.h>\n")).concat();

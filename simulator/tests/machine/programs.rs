@@ -21,7 +21,8 @@ fn agrees_with_qemu(source: &Path, arch: Arch, flags: &[&str]) {
     for (windows, track_truth) in [(3, false), (8, true), (32, false)] {
         let config = Config { arguments: vec![b"15".to_vec()], track_truth, ..config(windows) };
         let mut machine = Machine::linux(&program.image, &config).unwrap();
-        let mut console = BufferConsole { input: INPUT.to_vec(), ..BufferConsole::default() };
+        let mut console =
+            BufferConsole { input: INPUT.to_vec().into(), ..BufferConsole::default() };
         let stop = machine.run(&mut console, &Until::default());
         let case = format!("{arch} {flags:?} with {windows} windows");
         let text = String::from_utf8_lossy;

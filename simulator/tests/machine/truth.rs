@@ -73,6 +73,21 @@ fn endless_calls_take_bounded_memory() {
 }
 
 #[test]
+fn a_jump_finds_its_frame_far_down_a_deep_stack() {
+    let source = format!(
+        "set 3000, %g2; call f; nop
+        f: save %sp, -96, %sp; cmp %g2, 2000; be,a 1f; mov %sp, %g3
+        1: deccc %g2; be 2f; nop; call f; nop
+        2: ta 3; mov %g3, %fp; set landed, %g1; jmp %g1; restore
+        landed: {EXIT}"
+    );
+    let program = Program::assemble(&source, Arch::V8);
+    let mut machine = program.machine(8);
+    program.run_to(&mut machine, "landed");
+    assert_eq!(machine.thread().true_depth(), 1 + 1001);
+}
+
+#[test]
 fn a_glibc_program_has_its_callers_down_to_the_entry() {
     for arch in [Arch::V8Plus, Arch::V9] {
         let program = Program::new(compile(&sample("shapes.c"), arch, &["-O2", "-static"]));

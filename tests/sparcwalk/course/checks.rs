@@ -36,6 +36,10 @@ fn each_mistake_is_named_at_its_line() {
         ("call .div; mov 2, %o1; call .div; nop", "destroyed-register a.s:4"),
         ("mov 1, %o2; call scratch; nop; inc %o2", "destroyed-register a.s:5"),
         ("call deep; mov 1, %o3; tst %o3", "destroyed-register a.s:4"),
+        ("add %fp, -16, %o0; call bzero; mov 20, %o1", "save-area-store a.s:3"),
+        ("set seven, %o0; set text, %o1; call sscanf; add %fp, -52, %o2", "save-area-store a.s:4"),
+        ("add %fp, -4, %o0; mov 8, %o1; clr %o2; set 347, %g1; ta 0x10", "save-area-store a.s:6"),
+        ("call litter; nop; add %sp, -4, %o0; call bzero; mov 4, %o1", "below-sp a.s:5"),
     ];
     for (body, expected) in cases {
         assert_eq!(violations(body), [expected], "{body}");

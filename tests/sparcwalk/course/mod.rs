@@ -5,6 +5,7 @@ mod compiled;
 mod dialect;
 mod includes;
 mod lessons;
+mod limits;
 mod m4;
 mod samples;
 

@@ -8,12 +8,17 @@ use super::{Files, O_ACCMODE, O_RDWR, Object, host::HostFile};
 use crate::linux::call::{CHUNK, Errno};
 use crate::memory::Memory;
 
+/// The most shared mappings of files.
+const SHARED_LIMIT: usize = 1024;
+/// The most bytes in those that are written back, of which the host holds a second copy.
+const WRITABLE_BYTES_LIMIT: u64 = 256 << 20;
+
 #[derive(Clone)]
 pub(super) struct SharedMapping {
-    file: HostFile,
+    pub file: HostFile,
     range: Range<u64>,
     offset: u64,
-    /// The bytes as the file has them, as far as it goes.
+    /// The bytes as the file has them, as far as it goes; none unless it is writable.
     known: Vec<u8>,
     is_writable: bool,
 }
@@ -29,6 +34,10 @@ impl SharedMapping {
         } else {
             0..0
         }
+    }
+
+    fn overlaps(&self, range: &Range<u64>) -> bool {
+        self.range.start < range.end && range.start < self.range.end
     }
 
     fn part(&self, range: Range<u64>) -> Option<SharedMapping> {
@@ -54,6 +63,16 @@ impl Files {
         }
     }
 
+    pub fn check_room_to_share(&mut self, number: i32, range: &Range<u64>) -> Result<(), Errno> {
+        let file = self.get(number)?;
+        let is_written_back = matches!(file.object, Object::File(_)) && file.is_writable();
+        let writable = self.shared.iter().filter(|it| it.is_writable).map(|it| &it.range);
+        let bytes: u64 =
+            writable.chain(is_written_back.then_some(range)).map(|it| it.end - it.start).sum();
+        let has_room = self.shared.len() < SHARED_LIMIT && bytes <= WRITABLE_BYTES_LIMIT;
+        has_room.then_some(()).ok_or(Errno::NoMemory)
+    }
+
     /// Fills memory that has just been mapped.
     pub fn fill_mapping(
         &mut self,
@@ -66,14 +85,22 @@ impl Files {
         let Ok(file) = self.host_file(number) else { return Ok(()) };
         let length = range.end - range.start;
         self.write_back_file(&file, offset..offset.saturating_add(length), memory)?;
-        let known = self.names.host.read(&file, offset, length)?;
-        memory.patch(Addr(range.start), &known);
-        let open = self.get(number)?;
+        let is_writable = is_shared && self.get(number)?.flags & O_ACCMODE == O_RDWR;
+        let mut known = Vec::new();
+        for done in (0..length).step_by(CHUNK as usize) {
+            let bytes = self.names.host.read(&file, offset + done, CHUNK.min(length - done))?;
+            memory.patch(Addr(range.start + done), &bytes);
+            if is_writable {
+                known.extend(&bytes);
+            }
+            if bytes.len() < CHUNK as usize {
+                break;
+            }
+        }
         if offset == 0 {
-            open.mapped_at = Some(range.start);
+            self.get(number)?.mapped_at = Some(range.start);
         }
         if is_shared {
-            let is_writable = open.flags & O_ACCMODE == O_RDWR;
             self.shared.push(SharedMapping { file, range, offset, known, is_writable });
         }
         Ok(())
@@ -85,15 +112,13 @@ impl Files {
         Some((file.mapped_at?, file.name.clone()))
     }
 
-    pub fn contents(&mut self, number: i32) -> Result<Vec<u8>, Errno> {
+    pub fn contents(&mut self, number: i32, limit: u64) -> Result<Vec<u8>, Errno> {
         let file = self.host_file(number)?;
-        self.names.host.read(&file, 0, crate::MEMORY_LIMIT)
+        self.names.host.read_all(&file, limit)
     }
 
     pub fn has_shared_mapping(&self, range: &Range<u64>) -> bool {
-        self.shared
-            .iter()
-            .any(|shared| shared.range.start < range.end && range.start < shared.range.end)
+        self.shared.iter().any(|shared| shared.overlaps(range))
     }
 
     /// Writes to their files what the guest has changed in these addresses.
@@ -131,6 +156,7 @@ impl Files {
         for from in ((start - shared.range.start) as usize..end).step_by(CHUNK as usize) {
             let known = &mut shared.known[from..end.min(from + CHUNK as usize)];
             let mut now = vec![0; known.len()];
+            host.work += now.len() as u64;
             if memory.read(Addr(shared.range.start + from as u64), &mut now).is_ok() && now != known
             {
                 host.write(&shared.file, shared.offset + from as u64, &now)?;
@@ -155,20 +181,23 @@ impl Files {
                     [range.start, range.end].map(|at| (at - shared.range.start) as usize);
                 let bytes = &bytes[(shared.offset + from as u64 - offset) as usize..][..to - from];
                 memory.patch(Addr(range.start), bytes);
-                shared.known.resize(shared.known.len().max(to), 0);
-                shared.known[from..to].copy_from_slice(bytes);
+                self.names.host.work += bytes.len() as u64;
+                if shared.is_writable {
+                    shared.known.resize(shared.known.len().max(to), 0);
+                    shared.known[from..to].copy_from_slice(bytes);
+                }
             }
         }
     }
 
     /// Writes back addresses that are about to be unmapped, and forgets their files.
     pub fn release(&mut self, range: Range<u64>, memory: &Memory) -> Result<(), Errno> {
-        if self.has_shared_mapping(&range) {
-            self.write_back(range.clone(), memory)?;
-            let rest = |shared: &SharedMapping| {
-                [shared.part(0..range.start), shared.part(range.end..u64::MAX)]
-            };
-            self.shared = self.shared.iter().flat_map(rest).flatten().collect();
+        self.write_back(range.clone(), memory)?;
+        for cut in self.shared.extract_if(.., |it| it.overlaps(&range)).collect::<Vec<_>>() {
+            self.shared.extend(cut.part(0..range.start));
+            self.shared.extend(cut.part(range.end..u64::MAX));
+            self.names.host.work += cut.known.len() as u64;
+            self.close_if_unused(&cut.file);
         }
         Ok(())
     }

@@ -14,13 +14,13 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::LoadError;
 use super::call::{Call, CallResult, Errno};
-use crate::{Config, Random, Stream};
-use host::{HostFile, Kind, Place};
+use crate::{Config, Limit, Random, Stream};
+use host::{HostFile, Listing};
 use mapping::SharedMapping;
 use names::{Location, Names};
-use stat::StatFormat;
+use stat::{Inodes, StatFormat};
 
-pub(super) const MAX_DESCRIPTORS: i32 = 1024;
+pub(crate) const MAX_DESCRIPTORS: i32 = 1024;
 
 const O_WRONLY: i32 = 1;
 const O_RDWR: i32 = 2;
@@ -48,8 +48,8 @@ enum Object {
     /// An end of the pipe with this key.
     Pipe(u64),
     File(HostFile),
-    /// With its entries as they were when the guest began to read them.
-    Folder(Location, Vec<(String, Kind)>),
+    /// With its entries as they were when the guest began to read them, and their size.
+    Folder(Location, Listing, usize),
 }
 
 /// What duplicated descriptors share.
@@ -92,8 +92,7 @@ pub(super) struct Files {
     pipes: BTreeMap<u64, VecDeque<u8>>,
     next_key: u64,
     names: Names,
-    /// Numbered in the order in which the guest first sees them.
-    inodes: BTreeMap<Place, u64>,
+    inodes: Inodes,
     shared: Vec<SharedMapping>,
     /// Every random byte that the guest gets.
     pub random: Random,
@@ -106,6 +105,16 @@ impl Files {
     /// From now on, only the folders that never change can be used.
     pub fn seal(&mut self) {
         self.names.host.seal();
+    }
+
+    /// How many items a call may have to look through.
+    pub fn table_size(&self) -> usize {
+        self.descriptors.len() + self.shared.len()
+    }
+
+    /// What the host has done since this was last asked.
+    pub fn take_work(&mut self) -> Result<u64, Limit> {
+        self.names.host.take_work()
     }
 
     pub fn new(config: &Config) -> Result<Files, LoadError> {
@@ -121,7 +130,7 @@ impl Files {
             pipes: BTreeMap::new(),
             next_key: 3,
             names: Names::new(config)?,
-            inodes: BTreeMap::new(),
+            inodes: Inodes::default(),
             shared: Vec::new(),
             random: Random(config.seed),
             pipes_changed: false,
@@ -189,15 +198,27 @@ impl Files {
     fn close(&mut self, number: i32) -> CallResult {
         let Descriptor { key, .. } =
             self.descriptors.remove(&number).ok_or(Errno::BadDescriptor)?;
-        if self.descriptors.values().all(|other| other.key != key)
-            && let Some(OpenFile { object: Object::Pipe(pipe), .. }) = self.open.remove(&key)
-        {
-            self.pipes_changed = true;
-            if self.pipe_ends(pipe).next().is_none() {
-                self.pipes.remove(&pipe);
+        if self.descriptors.values().any(|other| other.key == key) {
+            return Ok(0);
+        }
+        match self.open.remove(&key).map(|closed| closed.object) {
+            Some(Object::Pipe(pipe)) => {
+                self.pipes_changed = true;
+                if self.pipe_ends(pipe).next().is_none() {
+                    self.pipes.remove(&pipe);
+                }
             }
+            Some(Object::File(file)) => self.close_if_unused(&file),
+            _ => {}
         }
         Ok(0)
+    }
+
+    fn close_if_unused(&mut self, file: &HostFile) {
+        let holds = |open: &OpenFile| matches!(&open.object, Object::File(it) if it.is_same(file));
+        if !self.open.values().any(holds) && !self.shared.iter().any(|it| it.file.is_same(file)) {
+            self.names.host.close(file);
+        }
     }
 
     /// Gives the file another descriptor: the first free one from `lowest` up.

@@ -94,7 +94,7 @@ impl Files {
             return Ok(self.names.current.clone());
         }
         match &self.get(number)?.object {
-            Object::Folder(location, _) => Ok(location.clone()),
+            Object::Folder(location, ..) => Ok(location.clone()),
             _ => Err(Errno::NotFolder),
         }
     }
@@ -117,14 +117,14 @@ impl Files {
     }
 
     /// The bytes of a file, for the kernel's own use.
-    pub fn read_whole(&mut self, path: &str) -> Result<Vec<u8>, Errno> {
+    pub fn read_whole(&mut self, path: &str, limit: u64) -> Result<Vec<u8>, Errno> {
         let location = self.names.resolve(&self.names.current.clone(), path, true)?;
         if self.names.kind(&location)? != Kind::File {
             return Err(Errno::IsFolder);
         }
         let place = self.names.place(&location).ok_or(Errno::NoEntry)?;
         let file = self.names.host.open(&place, OpenMode::default())?;
-        self.names.host.read(&file, 0, crate::MEMORY_LIMIT)
+        self.names.host.read_all(&file, limit)
     }
 
     fn open_path(&mut self, call: &mut Call, named: Named, flags: i32) -> CallResult {
@@ -168,7 +168,7 @@ impl Files {
         match self.names.kind(&location) {
             Ok(_) if mode.create && mode.exclusive => Err(Errno::Exists),
             Ok(Kind::Folder) if mode.write || mode.create => Err(Errno::IsFolder),
-            Ok(Kind::Folder) => Ok(Object::Folder(location, Vec::new())),
+            Ok(Kind::Folder) => Ok(Object::Folder(location, [].into(), 0)),
             Ok(Kind::Link) => Err(Errno::LinkLoop),
             Ok(_) if has(O_DIRECTORY) => Err(Errno::NotFolder),
             Err(errno) if errno != Errno::NoEntry || !mode.create => Err(errno),
@@ -210,7 +210,10 @@ impl Files {
         to: u8,
     ) -> CallResult {
         let status = if flags & AT_EMPTY_PATH != 0 && named.path(call)?.is_empty() {
-            self.status_of_descriptor(named.folder(call))?
+            match named.folder(call) {
+                AT_FDCWD => self.status_of_folder(&self.names.current.clone())?,
+                number => self.status_of_descriptor(number)?,
+            }
         } else {
             let place = self.place(call, named, flags & AT_SYMLINK_NOFOLLOW == 0)?;
             self.status_of_place(&place)?

@@ -6,7 +6,7 @@ use sparcwalk_frames::Addr;
 
 use super::{Files, MAX_DESCRIPTORS, Object, OpenFile, transfer::PIPE_CAPACITY};
 use crate::linux::call::{Call, CallResult, Errno};
-use crate::linux::{Process, clock::Clock, wait::Awaited};
+use crate::linux::{Process, clock::Clock, syscalls::ITEM_WORK, wait::Awaited};
 
 const POLLIN: u64 = 0x1;
 const POLLPRI: u64 = 0x2;
@@ -93,8 +93,12 @@ impl Process {
             }
         };
         let deadline = earlier_deadline.or(timeout.map(|length| call.after(length)));
+        let is_poll = name.contains("poll");
         let (ready, fields) =
-            if name.contains("poll") { self.files.poll(call)? } else { self.files.select(call)? };
+            if is_poll { self.files.poll(call)? } else { self.files.select(call)? };
+        // The ends of each pipe are searched for.
+        let count = call.int(is_poll.into()).clamp(0, MAX_DESCRIPTORS) as u64;
+        call.work += count * (ITEM_WORK + 8 * self.files.table_size() as u64);
         if ready == 0 && deadline.is_none_or(|deadline| deadline > call.now.on(Clock::Elapsed)) {
             if let Some(mask) = mask {
                 self.threads.running_mut().signals.block_while_waiting(call.read_set(mask)?);

@@ -1,14 +1,40 @@
 //! What the guest learns of a file: its kind and size, and nothing else of the host.
 
+use std::collections::BTreeMap;
+
 use sparcwalk_isa::Arch;
 
-use super::host::{Kind, Place};
-use super::{Files, Object};
+use super::host::{Kind, Place, listing_bytes};
+use super::{Files, Object, OpenFile, names::Location};
 use crate::linux::call::{CHUNK, Call, CallResult, Errno, pack};
 use crate::linux::{USER_ID, clock::START_TIME};
 use crate::memory::PAGE_SIZE;
 
 const STATX_BASIC_STATS: u64 = 0x7ff;
+/// The most bytes of names that are kept, for inode numbers and for the folders that are open.
+const NAME_BYTES_LIMIT: usize = 64 << 20;
+
+/// Numbers files in the order in which the guest first sees them.
+#[derive(Clone, Default)]
+pub(super) struct Inodes {
+    by_place: BTreeMap<Place, u64>,
+    bytes: usize,
+    last: u64,
+}
+
+impl Inodes {
+    /// Past the limit, files that were seen before get new numbers.
+    fn of(&mut self, place: &Place) -> u64 {
+        if self.bytes > NAME_BYTES_LIMIT {
+            *self = Inodes { last: self.last, ..Inodes::default() };
+        }
+        *self.by_place.entry(place.clone()).or_insert_with(|| {
+            self.bytes += size_of::<(Place, u64)>() + place.path.as_os_str().len();
+            self.last += 1;
+            self.last
+        })
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum StatFormat {
@@ -79,14 +105,13 @@ impl Status {
 }
 
 impl Files {
-    fn inode(&mut self, place: &Place) -> u64 {
-        let next = self.inodes.len() as u64 + 1;
-        *self.inodes.entry(place.clone()).or_insert(next)
+    pub(super) fn status_of_folder(&mut self, folder: &Location) -> Result<Status, Errno> {
+        self.status_of_place(&self.names.place(folder).ok_or(Errno::NoEntry)?)
     }
 
     pub(super) fn status_of_place(&mut self, place: &Place) -> Result<Status, Errno> {
         let (kind, size) = self.names.host.inspect(place)?;
-        Ok(Status { kind, inode: self.inode(place), size })
+        Ok(Status { kind, inode: self.inodes.of(place), size })
     }
 
     pub(super) fn status_of_descriptor(&mut self, number: i32) -> Result<Status, Errno> {
@@ -94,11 +119,9 @@ impl Files {
         match self.get(number)?.object.clone() {
             Object::File(file) => {
                 let size = self.names.host.size(&file)?;
-                Ok(Status { kind: Kind::File, inode: self.inode(&file.place), size })
+                Ok(Status { kind: Kind::File, inode: self.inodes.of(&file.place), size })
             }
-            Object::Folder(location, _) => {
-                self.status_of_place(&self.names.place(&location).ok_or(Errno::NoEntry)?)
-            }
+            Object::Folder(location, ..) => self.status_of_folder(&location),
             Object::Null | Object::Zero | Object::Random => {
                 Ok(Status { kind: Kind::Device, inode, size: 0 })
             }
@@ -114,13 +137,19 @@ impl Files {
     /// `getdents64`. A folder's offset counts its entries.
     pub(super) fn read_folder(&mut self, call: &mut Call) -> CallResult {
         let file = self.get(call.int(0))?.clone();
-        let Object::Folder(location, mut entries) = file.object else {
+        let Object::Folder(location, mut entries, mut size) = file.object else {
             return Err(Errno::NotFolder);
         };
         let place = self.names.place(&location).ok_or(Errno::NoEntry)?;
         if file.offset == 0 {
-            entries = [".", ".."].map(|name| (name.to_owned(), Kind::Folder)).into();
-            entries.extend(self.names.host.list(&place)?);
+            let held =
+                |open: &OpenFile| if let Object::Folder(.., size) = open.object { size } else { 0 };
+            let others = self.open.values().map(held).sum::<usize>() - size;
+            entries = self.names.host.list(&place)?;
+            size = listing_bytes(&entries);
+            if others + size > NAME_BYTES_LIMIT {
+                return Err(Errno::NoMemory);
+            }
         }
         let (mut bytes, mut offset) = (Vec::new(), file.offset);
         for (name, kind) in entries.iter().skip(offset as usize) {
@@ -130,7 +159,7 @@ impl Files {
                 break;
             }
             offset += 1;
-            let inode = self.inode(&Place { path: place.path.join(name), ..place });
+            let inode = self.inodes.of(&Place { path: place.path.join(name), ..place });
             bytes.extend([pack(8, &[inode, offset]), pack(2, &[length as u64])].concat());
             bytes.push(*kind as u8);
             bytes.extend(name.bytes());
@@ -141,7 +170,7 @@ impl Files {
         }
         call.write(call.pointer(1), &bytes)?;
         let file = self.get(call.int(0))?;
-        (file.object, file.offset) = (Object::Folder(location, entries), offset);
+        (file.object, file.offset) = (Object::Folder(location, entries, size), offset);
         Ok(bytes.len() as u64)
     }
 }

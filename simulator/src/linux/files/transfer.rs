@@ -3,13 +3,17 @@
 use sparcwalk_frames::Addr;
 
 use super::{Files, O_APPEND, O_NONBLOCK, Object, OpenFile};
-use crate::Access;
 use crate::linux::call::{CHUNK, Call, CallResult, Errno};
 use crate::linux::wait::Awaited;
+use crate::{Access, memory::PAGE_SIZE};
 
 const MAX_VECTOR_LENGTH: u64 = 1024;
 /// A pipe that holds this much takes no more.
 pub(super) const PIPE_CAPACITY: usize = 1 << 16;
+/// The most that all pipes together hold, for a blocking write is taken whole.
+const PIPE_BYTES_LIMIT: usize = 32 << 20;
+/// The most that one call moves, as in Linux.
+const TRANSFER_LIMIT: u64 = 0x7fff_e000;
 /// No write or truncation makes a file larger.
 pub(super) const FILE_SIZE_LIMIT: u64 = 1 << 32;
 
@@ -73,6 +77,7 @@ impl Files {
         length: usize,
     ) -> Result<Option<Vec<u8>>, Errno> {
         let mut bytes = vec![0; length];
+        call.work += length as u64 / 8;
         match object {
             Object::Input => {
                 let count = call.console.read(&mut bytes)?;
@@ -93,6 +98,9 @@ impl Files {
                     return Ok(None);
                 }
                 bytes = held.drain(..length.min(held.len())).collect();
+                if held.capacity() > 2 * held.len().max(PIPE_CAPACITY) {
+                    held.shrink_to_fit();
+                }
                 self.pipes_changed = true;
             }
         }
@@ -102,6 +110,7 @@ impl Files {
     fn write(&mut self, call: &mut Call, buffers: &[Buffer], at: Option<u64>) -> CallResult {
         let file = self.transfer_end(call, at, OpenFile::is_writable)?;
         for (address, length) in buffers {
+            call.work += length.min(&TRANSFER_LIMIT) / PAGE_SIZE;
             call.hardware.memory.check(Access::Load, *address, *length)?;
         }
         let (mut offset, mut room) = (at.unwrap_or(file.offset), u64::MAX);
@@ -115,15 +124,21 @@ impl Files {
             Object::Pipe(pipe) => match PIPE_CAPACITY.saturating_sub(self.pipes[pipe].len()) {
                 0 => return block(call, &file),
                 free if file.flags & O_NONBLOCK != 0 => room = free as u64,
-                // A blocking write is not cut short, so the pipe takes it whole.
-                _ => room = crate::MEMORY_LIMIT,
+                free => {
+                    let held: usize = self.pipes.values().map(|pipe| pipe.len()).sum();
+                    room = free.max(PIPE_BYTES_LIMIT.saturating_sub(held)) as u64;
+                }
             },
             _ => {}
         }
         let mut done = 0;
         for (address, length) in chunks(buffers) {
+            if done == room {
+                break;
+            }
             let mut bytes = vec![0; length.min(room - done) as usize];
             call.hardware.memory.read(address, &mut bytes)?;
+            call.work += bytes.len() as u64;
             self.store(call, &file.object, offset + done, &bytes)?;
             done += bytes.len() as u64;
         }
@@ -208,7 +223,10 @@ fn block(call: &mut Call, file: &OpenFile) -> CallResult {
 }
 
 fn chunks(buffers: &[Buffer]) -> impl Iterator<Item = Buffer> {
-    buffers.iter().flat_map(|&(address, length)| {
+    let mut left = TRANSFER_LIMIT;
+    buffers.iter().flat_map(move |&(address, length)| {
+        let length = length.min(left);
+        left -= length;
         let starts = (0..length).step_by(CHUNK as usize);
         starts.map(move |done| (address.plus(done), (length - done).min(CHUNK)))
     })

@@ -53,7 +53,7 @@ impl Info {
     pub(super) fn of_fault(cause: Cause, cpu: &Cpu) -> Info {
         let access = |fault: AccessFault| match fault.problem {
             AccessProblem::Unmapped => (SEGV_MAPERR, fault.address),
-            AccessProblem::Protected => (SEGV_ACCERR, fault.address),
+            AccessProblem::Protected | AccessProblem::TooMuchCode => (SEGV_ACCERR, fault.address),
             AccessProblem::Misaligned(_) => (BUS_ADRALN, fault.address),
         };
         let (code, address) = match cause {

@@ -169,20 +169,28 @@ pub(super) struct Pending {
 impl Pending {
     /// `false` if the queue is full.
     pub fn add(&mut self, info: Info) -> bool {
-        let is_queued = info.signal >= FIRST_REAL_TIME;
-        if is_queued && self.queue.len() >= QUEUE_LIMIT {
-            return false;
+        let has_room = info.signal < FIRST_REAL_TIME || self.queue.len() < QUEUE_LIMIT;
+        if has_room {
+            self.add_from_timer(info);
         }
-        if is_queued || self.set & bit(info.signal) == 0 {
+        has_room
+    }
+
+    /// As in Linux, a timer always has room for its one signal.
+    pub fn add_from_timer(&mut self, info: Info) {
+        if info.signal >= FIRST_REAL_TIME || self.set & bit(info.signal) == 0 {
             self.queue.push_back(info);
             self.set |= bit(info.signal);
         }
-        true
     }
 
-    /// The signal of a POSIX timer that has yet to be delivered.
-    pub fn of_timer(&mut self, id: u32) -> Option<&mut Info> {
-        self.queue.iter_mut().find(|info| info.timer() == Some(id))
+    pub fn len(&self) -> usize {
+        self.queue.len()
+    }
+
+    /// The signal of a POSIX timer that has yet to be delivered. An id may have served another.
+    pub fn of_timer(&mut self, id: u32, signal: u8) -> Option<&mut Info> {
+        self.queue.iter_mut().find(|info| info.timer() == Some(id) && info.signal == signal)
     }
 
     fn take(&mut self, set: u64) -> Option<Info> {

@@ -23,7 +23,7 @@ impl Process {
         hardware: &mut Hardware,
     ) -> Option<(Addr, Addr)> {
         let (arch, memory) = (hardware.cpu.arch, &mut hardware.memory);
-        let (end, size) = (address_space::mapping_range(arch).end, PAGE_SIZE + buffer_size);
+        let (end, size) = (self.address_space.mappings.end, PAGE_SIZE + buffer_size);
         let size = size.next_multiple_of(PAGE_SIZE);
         let place = memory.find_free(end.checked_sub(size)?..end, size)?;
         let (trampoline, buffer) = (Addr(place.start + 8), Addr(place.start + PAGE_SIZE));

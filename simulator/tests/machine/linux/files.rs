@@ -99,3 +99,47 @@ fn nothing_outside_a_granted_folder_can_be_reached() {
     assert_eq!(fs::read(secret).unwrap(), b"kept");
     assert!(["new", "made", "stolen"].iter().all(|name| !program.executable.beside(name).exists()));
 }
+
+#[test]
+fn no_call_leaves_a_granted_folder_by_a_descriptor_or_a_link() {
+    let main = r#"chdir(argv[1]); mkdir("a", 0700); mkdir("a/b", 0700);
+        int folder = open("a/b", O_RDONLY); char text[99]; struct stat facts;
+        rename("a/b", "b"); mkdir("a/b", 0700); rename("deep/link", "link");
+        #define TRY(call) if ((call) >= 0) puts(#call);
+        TRY(openat(folder, "../../../secret", O_RDONLY)) TRY(openat(folder, "../../..", O_RDONLY))
+        TRY(fstatat(folder, "../../../secret", &facts, AT_SYMLINK_NOFOLLOW))
+        TRY(faccessat(folder, "../../../secret", F_OK, 0)) TRY(mkdirat(folder, "../../../made", 0700))
+        TRY(unlinkat(folder, "../../../secret", 0)) TRY(renameat(folder, "../../../secret", folder, "mine"))
+        TRY(readlinkat(folder, "../../../outer", text, 99)) TRY(rename(".", "../moved"))
+        TRY(open("link", O_RDONLY)) TRY(truncate("link", 0)) TRY(chdir("..")) TRY(chdir("/"))
+        TRY(symlink("../secret", "own")) TRY(link("../secret", "hard")) TRY(open("/proc/self/cwd/../secret", O_RDONLY))
+        TRY(open("/cwd/Cargo.toml", O_RDONLY)) TRY(openat(folder, "../../deep", O_RDONLY))"#;
+    let program = c_program(&format!("\n{main}\nreturn 0;"), Arch::V9);
+    let config = granting(&program, "granted");
+    let secret = program.executable.beside("secret");
+    fs::write(&secret, "kept").unwrap();
+    symlink("secret", program.executable.beside("outer")).unwrap();
+    fs::create_dir(config.allowed[0].join("deep")).unwrap();
+    // It leads outside only once the guest has moved it.
+    symlink("../secret", config.allowed[0].join("deep/link")).unwrap();
+    assert_eq!(text(&run(&program, &config).stdout), "openat(folder, \"../../deep\", O_RDONLY)\n");
+    assert_eq!(fs::read(secret).unwrap(), b"kept");
+}
+
+#[test]
+fn a_program_cannot_name_a_loader_outside_the_sysroot() {
+    let program = c_program("return 0;", Arch::V9);
+    let sysroot = program.executable.beside("sysroot");
+    fs::create_dir(&sysroot).unwrap();
+    let outside = program.executable.beside("loader");
+    fs::copy(&program.executable.path, &outside).unwrap();
+    let config = Config { sysroot: Some(sysroot.clone()), ..config(8) };
+    let starts_with_loader = |name: &str| {
+        let mut image = program.image.clone();
+        image.elf.as_mut().unwrap().interpreter = Some(name.into());
+        Machine::linux(&image, &config).is_ok()
+    };
+    assert!(!starts_with_loader("/../loader") && !starts_with_loader(outside.to_str().unwrap()));
+    fs::rename(&outside, sysroot.join("loader")).unwrap();
+    assert!(starts_with_loader("/../loader"));
+}

@@ -146,6 +146,29 @@ fn a_signal_at_any_instruction_shows_in_the_truth_and_changes_nothing() {
 }
 
 #[test]
+fn the_truth_follows_a_handler_that_changes_the_pc() {
+    const PC: u32 = 100;
+    const NPC: u32 = 104;
+    const O7: u32 = 172;
+    let go = format!("st %g2, [%sp + {PC}]; add %g2, 4, %g2; retl; st %g2, [%sp + {NPC}]");
+    let returns = format!("ld [%sp + {O7}], %g2; add %g2, 8, %g2; {go}");
+    let calls = format!("ld [%sp + {PC}], %g2; st %g2, [%sp + {O7}]; set there, %g2; {go}");
+    let jumps = format!("set there, %g2; {go}");
+    let cases = [
+        ("call f; nop; there: EXIT; f: unimp 0", returns, 1),
+        ("call f; nop; EXIT; f: save %sp, -96, %sp; unimp 0; there: EXIT", calls, 3),
+        ("call f; nop; EXIT; f: save %sp, -96, %sp; unimp 0; nop; there: EXIT", jumps.clone(), 2),
+        ("call f; unimp 0; there: EXIT; f: nop", jumps, 1),
+    ];
+    for (body, handler, depth) in cases {
+        let program = with_handler(Arch::V8, 4, 0, body, &handler);
+        let mut machine = program.machine(8);
+        program.run_to(&mut machine, "there");
+        assert_eq!(machine.thread().true_depth(), depth, "{body}");
+    }
+}
+
+#[test]
 fn a_stack_overflow_reaches_a_handler_only_on_an_alternate_stack() {
     for (arch, windows) in Arch::ALL.into_iter().zip([8, 3, 32]) {
         let word = if arch.is_64_bit() { ".xword" } else { ".word" };

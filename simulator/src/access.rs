@@ -1,0 +1,80 @@
+//! Which bytes an instruction loads or stores.
+
+use std::ops::Range;
+
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::{Instruction, Op};
+
+use crate::cpu::Cpu;
+use crate::interpreter::{Space, SpaceKind, Transfer};
+
+/// The memory that an instruction names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DataAccess {
+    /// The bytes.
+    pub range: Range<Addr>,
+    /// Whether it reads them, as all but a plain store does.
+    pub reads: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct MemoryUse {
+    pub address: Addr,
+    pub size: u64,
+    pub loads: bool,
+    pub stores: bool,
+}
+
+impl MemoryUse {
+    /// What `insn` would do if it executed now.
+    #[inline]
+    pub fn of(insn: Instruction, cpu: &Cpu) -> Option<MemoryUse> {
+        let load = |size| (size, true, false);
+        let store = |size| (size, false, true);
+        let exchange = |size| (size, true, true);
+        let space = || Space::of(insn, cpu).map_or(SpaceKind::Plain, Space::kind);
+        let (size, loads, stores) = match (Transfer::of(insn.op()), insn.op()) {
+            (Some(Transfer::Load(size) | Transfer::LoadSigned(size)), _) => load(size),
+            (Some(Transfer::Store(size)), _) => store(size),
+            (Some(Transfer::CompareAndSwap(size)), _) => exchange(size),
+            (Some(Transfer::TestAndSet), _) => exchange(1),
+            (Some(Transfer::Swap), _) => exchange(4),
+            (_, Op::Ldda) if space() == SpaceKind::Twin => load(16),
+            (Some(Transfer::LoadPair), _) | (_, Op::Lddf | Op::Ldxfsr) => load(8),
+            (Some(Transfer::StorePair), _) | (_, Op::Stdf | Op::Stxfsr) => store(8),
+            (_, Op::Ldf | Op::Ldfa | Op::Ldfsr) => load(4),
+            (_, Op::Stf | Op::Stfa | Op::Stfsr) => store(4),
+            (_, Op::Ldqf | Op::Ldqfa) => load(16),
+            (_, Op::Stqf | Op::Stqfa) => store(16),
+            (_, Op::Lddfa) => load(double_size(space())),
+            (_, Op::Stdfa) => match space() {
+                SpaceKind::Partial(lane) => return MemoryUse::of_partial_store(insn, lane, cpu),
+                kind => store(double_size(kind)),
+            },
+            _ => return None,
+        };
+        Some(MemoryUse { address: cpu.address_of(insn), size: size.into(), loads, stores })
+    }
+
+    /// From the first lane that the mask selects to the last.
+    fn of_partial_store(insn: Instruction, lane: u8, cpu: &Cpu) -> Option<MemoryUse> {
+        let mask = cpu.get(insn.rs2()) & ((1 << (8 / lane)) - 1);
+        let (highest, lane) = (mask.checked_ilog2()?, u64::from(lane));
+        let address = cpu.address(cpu.get(insn.rs1())).plus(8 - lane * u64::from(highest + 1));
+        let size = lane * u64::from(highest + 1 - mask.trailing_zeros());
+        Some(MemoryUse { address, size, loads: false, stores: true })
+    }
+
+    pub fn range(self) -> Range<Addr> {
+        self.address..self.address.plus(self.size)
+    }
+}
+
+/// VIS gives `ldda` and `stda` of a float register other sizes by their address space.
+fn double_size(space: SpaceKind) -> u8 {
+    match space {
+        SpaceKind::Short(size) => size,
+        SpaceKind::Block | SpaceKind::BlockCommit => 64,
+        _ => 8,
+    }
+}
