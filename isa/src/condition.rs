@@ -28,18 +28,13 @@ impl IntCondition {
     /// Tests codes packed as N, Z, V, C from bit 3 down.
     #[inline]
     pub const fn holds(self, nzvc: u8) -> bool {
-        let (n, z, v, c) = (nzvc & 8 != 0, nzvc & 4 != 0, nzvc & 2 != 0, nzvc & 1 != 0);
-        let plain = match self.0 & 7 {
-            0 => false,
-            1 => z,
-            2 => z || n != v,
-            3 => n != v,
-            4 => c || z,
-            5 => c,
-            6 => n,
-            _ => v,
-        };
-        plain != (self.0 & 8 != 0)
+        // Each is a truth table, with a bit for every value of the codes.
+        const N: u16 = 0xff00;
+        const Z: u16 = 0xf0f0;
+        const V: u16 = 0xcccc;
+        const C: u16 = 0xaaaa;
+        const PLAIN: [u16; 8] = [0, Z, Z | (N ^ V), N ^ V, C | Z, C, N, V];
+        (PLAIN[self.0 as usize & 7] >> (nzvc & 15) & 1 != 0) != (self.0 & 8 != 0)
     }
 }
 

@@ -3,8 +3,8 @@
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::Instruction;
 
-use crate::{Breakpoints, Cause, Console, Event, Fault, Machine, Observer, Stop, Until};
-use crate::{environment::Answer, hardware::Hardware, trap::Trap};
+use crate::{Cause, Console, Fault, Machine, Observer, Stop, Until};
+use crate::{environment::Answer, trap::Trap};
 
 impl Machine {
     /// Runs as fast as it can until it stops, which may be before the first instruction.
@@ -158,38 +158,5 @@ impl Machine {
             observer.event(self, *event);
         }
         self.hardware.events.clear();
-    }
-}
-
-impl Hardware {
-    /// Interprets at least one instruction. With `stops_at_jump`, it also stops where a transfer
-    /// has taken it.
-    #[inline(never)]
-    pub(crate) fn interpret(
-        &mut self,
-        last_step: u64,
-        breakpoints: &Breakpoints,
-        stops_at_jump: bool,
-    ) -> Result<(), Trap> {
-        loop {
-            let site = self.cpu.pc;
-            let insn = self.execute_next()?;
-            self.count_step(site, Some(insn));
-            if self.stats.instructions >= last_step
-                || breakpoints.contains(self.cpu.pc)
-                || stops_at_jump && self.cpu.pc != site.plus(4)
-            {
-                return Ok(());
-            }
-        }
-    }
-
-    /// Counts a completed step, and shows it to the truth.
-    #[inline(always)]
-    pub(crate) fn count_step(&mut self, site: Addr, insn: Option<Instruction>) -> Option<Event> {
-        self.stats.instructions += 1;
-        let event = self.thread.truth.as_mut()?.follow(site, insn, &mut self.cpu, &self.memory)?;
-        self.note_depth();
-        Some(event)
     }
 }

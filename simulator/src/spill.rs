@@ -86,7 +86,7 @@ impl Hardware {
 
     /// Fills the window that `restore` would enter.
     pub fn fill(&mut self) -> Result<(), Cause> {
-        let window = self.cpu.registers.older(self.cpu.registers.current(), 1);
+        let window = self.cpu.registers.previous();
         let sp = self.load_window(window)?;
         self.cpu.registers.set_restorable(1);
         self.stats.fills += 1;

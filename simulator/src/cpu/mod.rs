@@ -80,7 +80,7 @@ impl Cpu {
     }
 
     /// The address that `%sp` stands for.
-    #[inline]
+    #[inline(always)]
     pub fn sp(&self) -> Addr {
         BiasedSp(self.get(Reg::SP)).address(Abi::of(self.arch))
     }

@@ -6,15 +6,29 @@ use crate::{WindowCount, trap::Trap};
 /// A window's locals, then its ins: the order of a save area.
 type WindowContents = [u64; 16];
 
+const GROUPS: usize = 1 + 2 * WindowCount::MAX as usize;
+
+/// The place of each group's registers among all the words of the file.
+static PLACES: [[u16; 8]; GROUPS] = {
+    let (mut places, mut place) = ([[0; 8]; GROUPS], 0);
+    while place < 8 * GROUPS {
+        places[place / 8][place % 8] = place as u16;
+        place += 1;
+    }
+    places
+};
+
 /// The globals and a ring of overlapping windows.
 #[derive(Clone)]
 pub(crate) struct RegisterFile {
     /// The globals, then each window by its CWP value. A window's outs are the ins of the one
     /// that `save` enters.
-    groups: [[u64; 8]; 1 + 2 * WindowCount::MAX as usize],
-    /// Which of `groups` are now the globals, outs, locals and ins.
-    visible: [u8; 4],
+    groups: [[u64; 8]; GROUPS],
+    /// Where each register is now, among all the words of `groups`.
+    visible: [[u16; 8]; 4],
     count: u8,
+    /// For each window, the ones that `save` and `restore` enter.
+    neighbours: [[WindowId; 2]; WindowCount::MAX as usize],
     cwp: WindowId,
     guard: Guard,
     value_mask: u64,
@@ -37,25 +51,31 @@ impl RegisterFile {
             Arch::V8 => (Guard::V8 { wim: 1 << 1 }, u32::MAX.into()),
             _ => (Guard::V9 { can_save: count - 2, can_restore: 0 }, u64::MAX),
         };
-        let (groups, visible) = ([[0; 8]; _], [0; 4]);
-        let mut file = RegisterFile { groups, visible, count, cwp: WindowId(0), guard, value_mask };
+        let (groups, visible) = ([[0; 8]; GROUPS], [PLACES[0]; 4]);
+        let (cwp, neighbours) = (WindowId(0), Default::default());
+        let mut file = RegisterFile { groups, visible, count, neighbours, cwp, guard, value_mask };
+        file.neighbours = std::array::from_fn(|window| {
+            [count - 1, 1].map(|depth| file.older(WindowId(window as u8 % count), depth))
+        });
         file.switch_to(WindowId(0));
         file
     }
 
     #[inline(always)]
     pub fn get(&self, reg: Reg) -> u64 {
-        self.groups[usize::from(self.visible[reg.number() / 8])][reg.number() % 8]
+        let place = usize::from(self.visible.as_flattened()[reg.number()]);
+        // With no panic to keep, the compiler drops a read whose value goes unused.
+        self.groups.as_flattened().get(place).copied().unwrap_or_default()
     }
 
     #[inline(always)]
     pub fn set(&mut self, reg: Reg, value: u64) {
-        self.set_among(self.visible[reg.number() / 8], reg, value);
+        self.set_at(self.visible.as_flattened()[reg.number()], value);
     }
 
     #[inline(always)]
-    fn set_among(&mut self, group: u8, reg: Reg, value: u64) {
-        self.groups[usize::from(group)][reg.number() % 8] = value & self.value_mask;
+    fn set_at(&mut self, place: u16, value: u64) {
+        self.groups.as_flattened_mut()[usize::from(place)] = value & self.value_mask;
         self.groups[0][Reg::G0.number()] = 0;
     }
 
@@ -102,7 +122,7 @@ impl RegisterFile {
     }
 
     /// The window that `depth` restores from `window` would enter; `depth` is below the count.
-    #[inline]
+    #[inline(always)]
     pub fn older(&self, window: WindowId, depth: u8) -> WindowId {
         // `save` decrements CWP on V8 and increments it on V9.
         let sum = match self.guard {
@@ -113,9 +133,15 @@ impl RegisterFile {
     }
 
     /// The window that `save` enters from `window`.
-    #[inline]
+    #[inline(always)]
     pub fn younger(&self, window: WindowId) -> WindowId {
-        self.older(window, self.count - 1)
+        self.neighbours[usize::from(window.0 % WindowCount::MAX)][0]
+    }
+
+    /// The window that `restore` enters from the current one.
+    #[inline(always)]
+    pub fn previous(&self) -> WindowId {
+        self.neighbours[usize::from(self.cwp.0 % WindowCount::MAX)][1]
     }
 
     /// How many windows besides the current one are live.
@@ -152,7 +178,7 @@ impl RegisterFile {
     }
 
     /// The window change of `save`.
-    #[inline]
+    #[inline(always)]
     pub fn save(&mut self) -> Result<(), Trap> {
         let next = self.younger(self.cwp);
         match &mut self.guard {
@@ -169,9 +195,9 @@ impl RegisterFile {
     }
 
     /// The window change of `restore` and `return`.
-    #[inline]
+    #[inline(always)]
     pub fn restore(&mut self) -> Result<(), Trap> {
-        let next = self.older(self.cwp, 1);
+        let next = self.previous();
         match &mut self.guard {
             Guard::V8 { wim } if *wim >> next.0 & 1 != 0 => return Err(Trap::WindowUnderflow),
             Guard::V8 { .. } => {}
@@ -186,9 +212,13 @@ impl RegisterFile {
     }
 
     /// Makes `window` the current one, valid or not.
-    #[inline]
+    #[inline(always)]
     pub fn switch_to(&mut self, window: WindowId) {
-        (self.cwp, self.visible) = (window, self.groups_of(window));
+        let [_, outs, locals, ins] = self.groups_of(window);
+        self.visible[1] = PLACES[usize::from(outs)];
+        self.visible[2] = PLACES[usize::from(locals)];
+        self.visible[3] = PLACES[usize::from(ins)];
+        self.cwp = window;
     }
 
     /// The globals, outs, locals and ins that `window` sees.
@@ -205,7 +235,8 @@ impl RegisterFile {
     }
 
     pub fn set_in(&mut self, window: WindowId, reg: Reg, value: u64) {
-        self.set_among(self.groups_of(window)[reg.number() / 8], reg, value);
+        let group = self.groups_of(window)[reg.number() / 8];
+        self.set_at(PLACES[usize::from(group)][reg.number() % 8], value);
     }
 }
 

@@ -4,13 +4,15 @@ use std::mem::offset_of;
 
 use sparcwalk_isa::{Field, Instruction, Precision};
 
-use super::status::{DIVISION_BY_ZERO, INEXACT, INVALID, OVERFLOW, UNDERFLOW};
+use super::status::{DIVISION_BY_ZERO, INEXACT, INVALID, OVERFLOW, TRAP_TYPE, UNDERFLOW};
 use super::{Fpu, IntegerInputs, Operands, Rounding};
 
 impl Fpu {
     pub(crate) const WORDS_OFFSET: usize = offset_of!(Fpu, words);
     pub(crate) const FSR_OFFSET: usize = offset_of!(Fpu, fsr);
     pub(crate) const GSR_OFFSET: usize = offset_of!(Fpu, gsr);
+
+    pub(crate) const TRAP_TYPE_MASK: i32 = TRAP_TYPE as i32;
 
     /// The exceptions in the order of the flags of x86's MXCSR, which has one more.
     const BY_HOST_FLAG: [u8; 6] = [INVALID, 0, DIVISION_BY_ZERO, OVERFLOW, UNDERFLOW, INEXACT];

@@ -12,7 +12,7 @@ pub(super) const INEXACT: u8 = 0x01;
 const CURRENT_EXCEPTIONS: u64 = 0x1f;
 const ACCRUED_SHIFT: u32 = 5;
 const TRAP_TYPE_SHIFT: u32 = 14;
-const TRAP_TYPE: u64 = 7 << TRAP_TYPE_SHIFT;
+pub(super) const TRAP_TYPE: u64 = 7 << TRAP_TYPE_SHIFT;
 const TRAP_ENABLE_SHIFT: u32 = 23;
 const ROUNDING_SHIFT: u32 = 30;
 /// `rd`, `tem`, `ns`, `fcc0`, `aexc` and `cexc`.

@@ -36,6 +36,19 @@ pub(crate) fn add_codes(a: u64, b: u64, carry: u64) -> Coded {
     coded(sum, (a ^ sum) & (b ^ sum), a & b | (a | b) & !sum)
 }
 
+/// As [`subtract_codes`] with no borrow, in terms that the host has flags for.
+#[inline(always)]
+pub(super) fn compare_codes(a: u64, b: u64) -> Coded {
+    let codes = |a: u64, b: u64| {
+        let (difference, overflows) = (a as i64).overflowing_sub(b as i64);
+        8 * u8::from(difference < 0)
+            + 4 * u8::from(a == b)
+            + 2 * u8::from(overflows)
+            + u8::from(a < b)
+    };
+    Coded { value: a.wrapping_sub(b), ccr: 16 * codes(a, b) + codes(a << 32, b << 32) }
+}
+
 #[inline(always)]
 pub(crate) fn subtract_codes(a: u64, b: u64, borrow: u64) -> Coded {
     let difference = a.wrapping_sub(b).wrapping_sub(borrow);

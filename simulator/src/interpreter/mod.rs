@@ -3,6 +3,7 @@
 mod alternate;
 mod arithmetic;
 mod control;
+mod dispatch;
 mod float;
 mod load_store;
 pub(crate) mod state;
@@ -67,7 +68,7 @@ impl Hardware {
             Op::Xor => cpu.set(rd, a ^ b),
             Op::Xnor => cpu.set(rd, a ^ !b),
             Op::Addcc => cpu.set_with_codes(rd, add_codes(a, b, 0)),
-            Op::Subcc => cpu.set_with_codes(rd, subtract_codes(a, b, 0)),
+            Op::Subcc => cpu.set_with_codes(rd, arithmetic::compare_codes(a, b)),
             Op::Addxcc => cpu.set_with_codes(rd, add_codes(a, b, cpu.carry())),
             Op::Subxcc => cpu.set_with_codes(rd, subtract_codes(a, b, cpu.carry())),
             Op::Andcc => cpu.set_with_codes(rd, logic_codes(a & b)),

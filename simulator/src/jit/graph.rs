@@ -179,15 +179,20 @@ impl Walk<'_> {
 
 /// The integer registers that an instruction reads or writes, but for `%g0`.
 pub(super) fn named(insn: Instruction) -> RegSet {
-    let second = if insn.has_immediate() { 0 } else { bit(insn.rs2()) };
     let pair = if matches!(insn.op(), Op::Ldd | Op::Std) { 3 } else { 1 };
-    let named = insn.op().row().fields.iter().map(|field| match field {
-        Field::Rd => pair << insn.rd().number(),
+    let has_rd = insn.op().row().fields.contains(&Field::Rd);
+    sources(insn) | if has_rd { pair << insn.rd().number() & !bit(Reg::G0) } else { 0 }
+}
+
+/// Those that it names as `rs1` or `rs2`.
+pub(super) fn sources(insn: Instruction) -> RegSet {
+    let second = if insn.has_immediate() { 0 } else { bit(insn.rs2()) };
+    let sources = insn.op().row().fields.iter().map(|field| match field {
         Field::Rs1 | Field::SwapMemory => bit(insn.rs1()),
         Field::Rs2 => bit(insn.rs2()),
         Field::Source(_) | Field::ShiftCount(_) => second,
         Field::Memory | Field::AlternateMemory | Field::Address => bit(insn.rs1()) | second,
         _ => 0,
     });
-    named.fold(0, |all, some| all | some) & !bit(Reg::G0)
+    sources.fold(0, |all, some| all | some) & !bit(Reg::G0)
 }

@@ -5,7 +5,7 @@
 use std::{ptr, slice};
 
 use sparcwalk_frames::{Abi, Addr, BiasedSp};
-use sparcwalk_isa::Reg;
+use sparcwalk_isa::{Op, Reg};
 
 use super::cache::Tables;
 use super::context::{Context, GAP_HINTS, WINDOW};
@@ -116,6 +116,11 @@ pub(super) extern "sysv64" fn find_code(context: &mut Context, target: u64, _: u
     code
 }
 
+pub(super) extern "sysv64" fn settle_fsr(context: &mut Context, _: u64, _: u64) -> usize {
+    context.settle_fsr(context.tables());
+    1
+}
+
 /// Has the interpreter execute an instruction that neither jumps nor changes the window. Every
 /// register is at home.
 pub(super) extern "sysv64" fn execute(
@@ -139,7 +144,7 @@ pub(super) extern "sysv64" fn execute(
     for reg in results.into_iter().chain([insn.rs1(), insn.rs2()]) {
         hardware.cpu.set(reg, *home(&mut context.globals, &mut groups, reg));
     }
-    let is_access = insn.bits(30, 2) == 3;
+    let may_store = insn.bits(30, 2) == 3 && !matches!(insn.op(), Op::Ldfsr | Op::Ldxfsr);
     let places =
         [hardware.cpu.address_of(insn), hardware.cpu.address(hardware.cpu.get(insn.rs1()))];
     let is_near_code = |at: &Addr| {
@@ -147,7 +152,7 @@ pub(super) extern "sysv64" fn execute(
         hardware.memory.was_fetched(*at, length as usize)
     };
     // A store to code must end the region. A quad may span two pages.
-    if is_access && (places.iter().any(is_near_code) || is_near_code(&places[0].plus(12))) {
+    if may_store && (places.iter().any(is_near_code) || is_near_code(&places[0].plus(12))) {
         return 0;
     }
     context.give_state(tables, &mut hardware.cpu);

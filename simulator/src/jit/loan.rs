@@ -229,15 +229,21 @@ impl Context {
 
     /// The reverse of [`Context::take_state`].
     #[inline]
-    pub fn give_state(&self, tables: &Tables, cpu: &mut Cpu) {
+    pub fn give_state(&mut self, tables: &Tables, cpu: &mut Cpu) {
         (cpu.y, cpu.asi, cpu.fprs, cpu.ccr) = (self.y, self.asi, self.fprs, self.codes.ccr());
+        self.settle_fsr(tables);
         cpu.fpu.clone_from(&self.fpu);
-        match self.last_fpop {
+    }
+
+    /// Records what the host's FPops have raised.
+    #[inline]
+    pub fn settle_fsr(&mut self, tables: &Tables) {
+        match std::mem::replace(&mut self.last_fpop, NO_FPOP) {
             NO_FPOP => {}
-            EXACT_FPOP => cpu.fpu.record_host_run(None, self.mxcsr),
+            EXACT_FPOP => self.fpu.record_host_run(None, self.mxcsr),
             number => {
                 let last = (tables.instructions[number as usize - 1], self.fpop_operands);
-                cpu.fpu.record_host_run(Some(last), self.mxcsr);
+                self.fpu.record_host_run(Some(last), self.mxcsr);
             }
         }
     }

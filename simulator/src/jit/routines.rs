@@ -52,6 +52,8 @@ pub(super) struct Routines {
     pub load_codes: [usize; 2],
     /// Runs [`helpers::execute`] on the instruction whose number is in `rax`.
     pub execute: usize,
+    /// Brings the context's FSR up to date.
+    pub settle_fsr: usize,
 }
 
 struct Builder {
@@ -70,7 +72,8 @@ impl Routines {
         routines.spill = builder.spill();
         routines.fill = builder.fill();
         routines.load_codes = [W32, W64].map(|width| builder.load_codes(width));
-        routines.execute = builder.execute();
+        routines.execute = builder.with_own_floats(helpers::execute);
+        routines.settle_fsr = builder.with_own_floats(helpers::settle_fsr);
         builder.constants();
         (routines, builder.asm.finish())
     }
@@ -152,7 +155,7 @@ impl Builder {
         );
     }
 
-    /// Calls a helper and tests its result. None but `execute` does floating-point arithmetic.
+    /// Calls a helper and tests its result. It must keep the host's floating-point flags.
     fn call(&mut self, helper: Helper) {
         let floats = (FIRST_FLOAT_HOST..16).zip((0..).step_by(8));
         code!(self.asm
@@ -192,11 +195,12 @@ impl Builder {
         start
     }
 
-    fn execute(&mut self) -> usize {
+    /// Calls a helper with the current window, and with the flags of the FPops in the context.
+    fn with_own_floats(&mut self, helper: Helper) -> usize {
         let start = self.start();
         self.give_mxcsr();
         code!(self.asm; mov rcx, rbp);
-        self.call(helpers::execute);
+        self.call(helper);
         self.take_mxcsr();
         code!(self.asm; test rax, rax; ret);
         start

@@ -1,5 +1,6 @@
 //! Guest memory: paged, zero until written, and shared between clones until either writes.
 
+mod code_page;
 mod compare;
 mod exposure;
 mod fault;
@@ -50,6 +51,8 @@ pub(crate) struct Memory {
     code_version: u64,
     /// How many pages hold code that has run.
     code_pages: u64,
+    /// How many writes have changed a word that had been executed.
+    code_writes: u64,
     pub changes: Changes,
     /// The save area of the window that a capture lacks.
     pub missing_window: Option<Range<Addr>>,
@@ -67,6 +70,7 @@ impl Memory {
             executing: Translation::NONE,
             code_version: 0,
             code_pages: 0,
+            code_writes: 0,
             changes: Changes::default(),
             missing_window: None,
         }
@@ -128,6 +132,7 @@ impl Memory {
             self.changes.note_page(start);
         }
         if page.write(offset, bytes) {
+            self.code_writes += 1;
             self.changes.note_code(start.0..start.0 + bytes.len() as u64);
         }
     }

@@ -11,12 +11,14 @@ const WORDS: usize = BYTES / 4;
 
 static ZEROS: LazyLock<Arc<[u8; BYTES]>> = LazyLock::new(|| Arc::new([0; BYTES]));
 
+pub(super) type Decoded = Arc<[Option<Instruction>; WORDS]>;
+
 /// A page's contents. Clones share them until one writes.
 #[derive(Clone)]
 pub(super) struct Page {
     bytes: Arc<[u8; BYTES]>,
     /// The words that have been executed since they were last written.
-    decoded: Option<Arc<[Option<Instruction>; WORDS]>>,
+    pub decoded: Option<Decoded>,
 }
 
 impl Page {

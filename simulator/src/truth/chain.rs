@@ -135,7 +135,7 @@ impl Chain {
     }
 
     /// Makes the youngest frame wait; `false` past the limit.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, pc: Addr, sp: Addr, reason: Reason) -> bool {
         let has_room = self.waiting.len() + 1 < TRUE_DEPTH_LIMIT;
         if has_room {
@@ -145,7 +145,7 @@ impl Chain {
     }
 
     /// Makes a waiting frame the youngest. Gives the number of frames that end.
-    #[inline]
+    #[inline(always)]
     pub fn unwind_to(&mut self, index: usize) -> usize {
         let ended = self.waiting.len() - index;
         (self.level, self.last_return) = (self.waiting[index].level, self.waiting[index].pc);
@@ -156,22 +156,21 @@ impl Chain {
     }
 
     /// A `save` has just executed.
-    #[inline(never)]
+    #[inline(always)]
     pub fn note_save(&mut self, cpu: &mut Cpu) {
         let link = [cpu.get(Reg::FP), cpu.get(Reg::I7)];
-        let left = cpu.registers.older(cpu.registers.current(), 1);
+        let left = cpu.registers.previous();
         self.leave_window(cpu.registers.contents_mut(left), link);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn leave_window(&mut self, contents: &[u64], link: [u64; 2]) {
         if let (Ok(level @ ..TRUE_DEPTH_LIMIT), Ok(registers)) =
-            (usize::try_from(self.level), contents.try_into())
+            (usize::try_from(self.level), <&[u64; 16]>::try_from(contents))
         {
-            let window = LeftWindow::new(registers, link);
             match self.windows.get_mut(level) {
-                Some(slot) => *slot = window,
-                None => self.windows.resize(level + 1, window),
+                Some(slot) => *slot = LeftWindow::new(*registers, link),
+                None => self.windows.resize(level + 1, LeftWindow::new(*registers, link)),
             }
         }
         self.level += 1;

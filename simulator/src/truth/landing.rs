@@ -22,8 +22,34 @@ fn hops_to_read_pc(site: Addr, target: Addr, memory: &Memory) -> bool {
 }
 
 impl TrueStack {
-    #[inline(never)]
+    /// Nearly every transfer is a plain call or a plain return, which this settles at once.
+    #[inline(always)]
     pub(super) fn land(&mut self, transfer: Transfer, cpu: &Cpu, memory: &Memory) -> Option<Event> {
+        let (site, target) = (transfer.site, cpu.pc);
+        if let Some(caller) = self.chain.waiting.last().filter(|_| !self.derailed) {
+            let level = self.chain.level;
+            if transfer.kind == TransferKind::Return {
+                let is_back = caller.level == level && caller.sp == cpu.sp();
+                if is_back
+                    && caller.returns_to(target)
+                    && self.popped_to.is_none_or(|it| it == level)
+                {
+                    self.popped_to = None;
+                    return Some(self.return_to(self.chain.waiting.len() - 1, site, target));
+                }
+            } else if transfer.kind == TransferKind::DirectCall
+                && self.popped_to.is_none()
+                && caller.level <= level
+                && !matches!(target.since(site), 8 | 12 | 16)
+            {
+                return Some(self.enter_callee(site, cpu));
+            }
+        }
+        self.land_with_care(transfer, cpu, memory)
+    }
+
+    #[inline(never)]
+    fn land_with_care(&mut self, transfer: Transfer, cpu: &Cpu, memory: &Memory) -> Option<Event> {
         let is_rebuilding = self.is_rebuilding();
         if let Some(lowest) = self.popped_to.take().filter(|_| is_rebuilding) {
             self.adopt_windows(lowest, cpu);
@@ -67,16 +93,22 @@ impl TrueStack {
         if self.has_left_frame() && self.land_in_known_frame(site, cpu).is_none() {
             self.switch_to(Chain::default());
         }
+        Some(self.enter_callee(site, cpu))
+    }
+
+    #[inline(always)]
+    fn enter_callee(&mut self, site: Addr, cpu: &Cpu) -> Event {
+        let target = cpu.pc;
         if cpu.address(cpu.get(Reg::O7)) == site {
             if self.chain.push(site, cpu.sp(), Reason::Call)
                 && let Some(caller) = self.chain.waiting.last_mut()
             {
-                caller.link = [Reg::FP, Reg::I7].map(|reg| cpu.address(cpu.get(reg)));
+                caller.link = [cpu.address(cpu.get(Reg::FP)), cpu.address(cpu.get(Reg::I7))];
                 caller.has_link = true;
             }
-            Some(Event::Call { site, target })
+            Event::Call { site, target }
         } else {
-            Some(Event::TailCall { site, target })
+            Event::TailCall { site, target }
         }
     }
 
@@ -138,7 +170,7 @@ impl TrueStack {
         Some(Event::Switch { site, target: cpu.pc, fresh: false })
     }
 
-    #[inline]
+    #[inline(always)]
     fn return_to(&mut self, index: usize, site: Addr, target: Addr) -> Event {
         self.derailed = false;
         Event::Return { site, target, frames: self.chain.unwind_to(index) }

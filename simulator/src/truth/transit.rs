@@ -59,7 +59,7 @@ impl TrueStack {
     }
 
     /// A `restore` or `return` has just executed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn note_restore(&mut self, cpu: &Cpu) {
         let (level, caller) = (self.chain.level - 1, self.caller());
         // A runtime's callee gives back the sp that its caller had before it was lowered.

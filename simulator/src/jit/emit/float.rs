@@ -60,8 +60,13 @@ pub(super) struct Floats {
 }
 
 impl Floats {
-    pub const UNKNOWN: Floats =
-        Floats { copies: [None; _], fprs: 0, is_on: false, cannot_trap: false, last_fpop: NO_FPOP };
+    pub const UNKNOWN: Floats = Floats {
+        copies: [None; FLOAT_HOSTS],
+        fprs: 0,
+        is_on: false,
+        cannot_trap: false,
+        last_fpop: NO_FPOP,
+    };
 }
 
 pub(super) fn fsr() -> Mem {
@@ -159,6 +164,7 @@ impl Emitter<'_> {
                 self.graphics(insn, regs)
             }
             Alignaddr => self.align_address(insn),
+            Stfsr | Stxfsr => self.store_fsr(insn),
             op if op == Fsmuld || arithmetic(op).is_some() => self.calculate(insn, regs),
             _ => return false,
         }
@@ -279,6 +285,24 @@ impl Emitter<'_> {
             self.asm.mov(reg.width, RDX, reg.home());
             self.asm.store_swapped(reg.width, place, RDX);
         }
+        self.note_float_use(None);
+    }
+
+    /// Software floating point reads the rounding mode so at every operation.
+    fn store_fsr(&mut self, insn: Instruction) {
+        self.require_float(false);
+        self.store_last_fpop();
+        // After a trap, the store must also clear its type.
+        self.asm.test_immediate(W32, fsr(), Fpu::TRAP_TYPE_MASK);
+        self.exit_if(!Cc::EQUAL);
+        let routine = self.routines.settle_fsr;
+        self.asm.alu_immediate(W32, Alu::Cmp, field!(last_fpop), NO_FPOP as i32);
+        let back = self.detour(!Cc::EQUAL, move |emitter| emitter.asm.call(routine));
+        self.asm.define(back);
+        let width = if insn.op() == Op::Stfsr { W32 } else { W64 };
+        let place = self.locate(insn, Access::Store, width as u8, ASI_PRIMARY);
+        self.asm.mov(width, RDX, fsr());
+        self.asm.store_swapped(width, place, RDX);
         self.note_float_use(None);
     }
 

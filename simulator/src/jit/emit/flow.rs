@@ -12,7 +12,7 @@ use crate::interpreter::Transfer;
 use crate::jit::cache::Link;
 use crate::jit::context::field;
 use crate::jit::exit::{Resume, UnderWay};
-use crate::jit::graph::{RegSet, bit, members, named};
+use crate::jit::graph::{RegSet, bit, members};
 use crate::jit::region::{End, direct_target, may_write};
 use crate::jit::x86::{Alu, Cc, Label, Mem, R15, RAX, Width::W64};
 
@@ -79,16 +79,13 @@ impl Emitter<'_> {
     fn body(&mut self, index: usize, part: Range<usize>) {
         let (block, node) = (&self.region.blocks[index], &self.graph.nodes[index]);
         (self.loop_head, self.pinned) = (node.in_loop, self.pins_around(index));
-        let mut upcoming: Vec<RegSet> = block.instructions().map(named).collect();
-        for place in (1..upcoming.len()).rev() {
-            upcoming[place - 1] |= upcoming[place];
-        }
-        for place in part {
+        for place in part.clone() {
             let pc = block.start.plus(4 * place as u64);
-            (self.rest, self.upcoming) = (&block.body[place + 1..], upcoming[place]);
+            (self.rest, self.position) = (&block.body[place + 1..], (index, place));
+            self.is_pure = is_pure(block.body[place]);
             self.instruction(block.body[place], pc, Resume::At(pc));
         }
-        self.rest = &[];
+        (self.rest, self.position, self.is_pure) = (&[], (index, part.end), false);
     }
 
     /// Takes from the budget all that may execute between a checkpoint and the next.

@@ -2,6 +2,7 @@
 
 mod calls;
 mod codes;
+mod eviction;
 mod float;
 mod flow;
 mod integer;
@@ -123,8 +124,11 @@ struct Emitter<'a> {
     block_end: End,
     /// The block's instructions after the one at hand.
     rest: &'a [Instruction],
-    /// The guest registers that those name, and those that the loop around them keeps at hand.
-    upcoming: RegSet,
+    /// The block, and the place in it of the instruction at hand.
+    position: (usize, usize),
+    /// Whether that instruction is one of `rest`'s block, and can never exit.
+    is_pure: bool,
+    /// The guest registers that the loop around it keeps at hand.
     pinned: RegSet,
     loop_head: Option<usize>,
     /// Counts instructions, and says when each host register was last used.
@@ -162,11 +166,12 @@ pub(super) fn region(
         exits: Vec::new(),
         block_end: End::Fall,
         rest: &[],
-        upcoming: 0,
+        position: (0, 0),
+        is_pure: false,
         pinned: 0,
         loop_head: None,
         clock: 1,
-        last_used: [0; _],
+        last_used: [0; 32],
     };
     emitter.blocks();
     emitter.finish()

@@ -175,33 +175,15 @@ impl Emitter<'_> {
             _ => self.choose_host(reg),
         };
         if let Some(other) = self.state.owner(host).filter(|other| *other != reg) {
+            if self.is_dead(other) {
+                self.state.dirty &= !bit(other);
+            }
             self.write_back(bit(other));
             self.state.put(other, Place::Home);
         }
         self.state.put(reg, Place::Host(host));
         self.last_used[usize::from(host.0)] = self.clock;
         host
-    }
-
-    fn choose_host(&self, reg: Reg) -> Gpr {
-        let at_head = self.loop_head.and_then(|head| self.starts[head].1.as_ref());
-        let last_used = |host: &Gpr| self.last_used[usize::from(host.0)];
-        let cost = |host: &Gpr| {
-            let (owner, at_head) =
-                (self.state.owner(*host), at_head.and_then(|it| it.owner(*host)));
-            let holds = |set: RegSet| owner.is_some_and(|owner| set & bit(owner) != 0);
-            let is_misplaced =
-                at_head != Some(reg) && (at_head.is_some() || self.pinned & bit(reg) != 0);
-            (
-                holds(self.pinned),
-                holds(self.upcoming),
-                owner.is_some(),
-                is_misplaced,
-                last_used(host),
-            )
-        };
-        let idle = HOSTS.into_iter().filter(|host| last_used(host) != self.clock);
-        idle.min_by_key(cost).expect("an instruction names fewer registers than there are")
     }
 
     pub(super) fn load(&mut self, to: Gpr, value: Value) {

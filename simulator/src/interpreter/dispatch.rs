@@ -1,0 +1,86 @@
+//! The interpreter's loop.
+
+use sparcwalk_frames::Addr;
+use sparcwalk_isa::{Instruction, Op};
+
+use crate::{Breakpoints, Event, hardware::Hardware, trap::Trap};
+
+/// A jump that skips fewer bytes than this is most likely part of an `if`.
+const SHORT_HOP: i64 = 128;
+
+/// Gives each operation named its own copy of [`Hardware::step`], from which the compiler drops
+/// what only the others need.
+macro_rules! step_by_kind {
+    ($hardware:ident, $insn:ident, [$($op:ident)*], $other:expr) => {
+        match $insn.op() {
+            $(Op::$op => $hardware.step::<{ Op::$op as u16 }>($insn)?,)*
+            _ => $other,
+        }
+    };
+}
+
+impl Hardware {
+    /// Interprets at least one instruction. With `stops_at_jump`, it also stops where a transfer
+    /// has taken it, unless that is only a little way ahead.
+    #[inline(never)]
+    pub(crate) fn interpret(
+        &mut self,
+        last_step: u64,
+        breakpoints: &Breakpoints,
+        stops_at_jump: bool,
+    ) -> Result<(), Trap> {
+        let looks_at_pc = stops_at_jump || !breakpoints.is_empty();
+        loop {
+            let page = self.memory.code_page(self.cpu.pc, self.cpu.arch)?;
+            // Up to this step, nothing can end the run or outdate the page.
+            let mut calm_until = if looks_at_pc { 0 } else { last_step };
+            while let Some(insn) = page.at(self.cpu.pc) {
+                let next = self.cpu.pc.plus(4);
+                // None of these stores, so none can change code.
+                step_by_kind!(self, insn, [
+                    Sethi Add Sub Subcc And Or Xor Sll Srl Sra Sllx Ldub Ld Ldx
+                    Bicc Bpcc Bpr Call Jmpl Return Save Restore
+                ], {
+                    self.any_step(insn)?;
+                    if !page.is_current(&self.memory) {
+                        calm_until = 0;
+                    }
+                });
+                if self.stats.instructions < calm_until {
+                    continue;
+                }
+                if self.stats.instructions >= last_step
+                    || breakpoints.contains(self.cpu.pc)
+                    || stops_at_jump && !(0..SHORT_HOP).contains(&self.cpu.pc.since(next))
+                {
+                    return Ok(());
+                }
+                if !page.is_current(&self.memory) {
+                    break;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn step<const OP: u16>(&mut self, insn: Instruction) -> Result<(), Trap> {
+        let site = self.cpu.pc;
+        self.execute(insn)?;
+        self.count_step(site, Some(insn));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn any_step(&mut self, insn: Instruction) -> Result<(), Trap> {
+        self.step::<{ u16::MAX }>(insn)
+    }
+
+    /// Counts a completed step, and shows it to the truth.
+    #[inline(always)]
+    pub(crate) fn count_step(&mut self, site: Addr, insn: Option<Instruction>) -> Option<Event> {
+        self.stats.instructions += 1;
+        let event = self.thread.truth.as_mut()?.follow(site, insn, &mut self.cpu, &self.memory)?;
+        self.note_depth();
+        Some(event)
+    }
+}
