@@ -6,8 +6,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::de::DeserializeOwned;
-use sparcwalk_frames::json::parse_versioned;
 use sparcwalk_program::read_file;
 
 use crate::Error;
@@ -80,13 +78,15 @@ fn resolved(path: &Path) -> Option<PathBuf> {
 pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<(), Error> {
     let write = || -> io::Result<()> {
         // A device or a pipe cannot be replaced, only written to.
-        if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+        let old = fs::metadata(path).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
             return fs::write(path, contents);
         }
         let folder = folder_of(path);
         fs::create_dir_all(folder)?;
         let mut file =
             tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
         file.write_all(contents)?;
         file.as_file().sync_data()?;
         file.persist(path)?;
@@ -104,12 +104,4 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     let text = String::from_utf8(bytes)
         .map_err(|error| Error::in_file(path, format_args!("not UTF-8 text: {error}")))?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())
-}
-
-/// Reads a JSON file whose `format` field must be `version`.
-pub(crate) fn read_versioned_json<T: DeserializeOwned>(
-    path: &Path,
-    version: u32,
-) -> Result<T, Error> {
-    parse_versioned(&read_text(path)?, version).map_err(|error| Error::in_json(path, error))
 }

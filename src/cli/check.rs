@@ -52,7 +52,7 @@ pub struct Check {
 impl Check {
     pub fn execute(self) -> Result<u8, Error> {
         let (program, options) = (self.guest.load()?, self.guest.options());
-        let console = &mut HostConsole::Aside;
+        let console = &mut HostConsole::aside();
         let (session, report) = if self.perturb {
             check_perturbed(&program, &options, &self.perturbation(), console)?
         } else {

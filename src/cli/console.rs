@@ -1,23 +1,59 @@
+//! Connects the guest to the user's standard streams.
+
 use std::io::{self, IsTerminal, Read, Write};
 
 use sparcwalk::{
+    Error,
     frames::printable,
     simulator::{Console, Stream},
 };
 
-use super::output::{NOTEWORTHY, complain};
+use super::output::note;
 
-/// A JSON document holds at most this much of the guest's output; further writes fail.
+/// A JSON document holds at most this much of the guest's output.
 const KEPT_OUTPUT_LIMIT: usize = 256 << 20;
 
-/// Connects the guest to the user's standard streams.
 pub enum HostConsole {
     /// Its output is the command's output.
     Direct,
-    /// Standard output is taken by a report, so its output goes to standard error, as text.
-    Aside,
-    /// Its output is kept for a report.
-    Kept(Vec<u8>),
+    /// Standard output is taken by a report, so its output goes to standard error, as text. This
+    /// holds the first bytes of a character whose others are yet to be written.
+    Aside(Vec<u8>),
+    /// Its output is kept for a report, until it passes the limit.
+    Kept(Option<Vec<u8>>),
+}
+
+impl HostConsole {
+    pub fn aside() -> HostConsole {
+        HostConsole::Aside(Vec::new())
+    }
+
+    pub fn kept() -> HostConsole {
+        HostConsole::Kept(Some(Vec::new()))
+    }
+
+    /// What the program called `name` wrote, if that was to be kept.
+    pub fn into_output(self, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        match self {
+            HostConsole::Kept(None) => {
+                let limit = KEPT_OUTPUT_LIMIT >> 20;
+                let cause = format!("it wrote more than a JSON report's limit of {limit} MiB");
+                Err(Error::in_file(name, cause))
+            }
+            HostConsole::Kept(output) => Ok(output),
+            HostConsole::Direct | HostConsole::Aside(_) => Ok(None),
+        }
+    }
+}
+
+/// Takes the whole characters out of `bytes`, as lines that are safe on a terminal.
+fn take_text(bytes: &mut Vec<u8>) -> String {
+    let tail = bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
+    let is_unfinished = str::from_utf8(tail).is_err_and(|error| error.error_len().is_none());
+    let whole = bytes.len() - if is_unfinished { tail.len() } else { 0 };
+    let text = String::from_utf8_lossy(&bytes[..whole]).replace('\t', "    ");
+    bytes.drain(..whole);
+    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
 }
 
 impl Console for HostConsole {
@@ -36,22 +72,19 @@ impl Console for HostConsole {
                 let mut stdout = io::stdout().lock();
                 stdout.write_all(bytes).and_then(|()| stdout.flush())
             }
-            (HostConsole::Kept(kept), Stream::Stdout)
-                if kept.len() + bytes.len() > KEPT_OUTPUT_LIMIT =>
-            {
-                Err(io::ErrorKind::BrokenPipe.into())
+            (HostConsole::Kept(kept), Stream::Stdout) => {
+                kept.take_if(|kept| kept.len() + bytes.len() > KEPT_OUTPUT_LIMIT);
+                kept.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(bytes)
             }
-            (HostConsole::Kept(kept), Stream::Stdout) => kept.write_all(bytes),
-            (HostConsole::Aside, _) => {
-                let text = String::from_utf8_lossy(bytes).replace('\t', "    ");
-                let lines: Vec<String> = text.split('\n').map(printable).collect();
-                io::stderr().write_all(lines.join("\n").as_bytes())
+            (HostConsole::Aside(waiting), _) => {
+                waiting.extend_from_slice(bytes);
+                io::stderr().write_all(take_text(waiting).as_bytes())
             }
             (_, Stream::Stderr) => io::stderr().write_all(bytes),
         }
     }
 
     fn notice(&mut self, text: &str) {
-        complain(format_args!("{NOTEWORTHY}note:{NOTEWORTHY:#} {}", printable(text)));
+        note(printable(text));
     }
 }

@@ -30,7 +30,7 @@ impl Crosscheck {
 
         let program = self.guest.load()?;
         let mut session = Session::start(&program, &self.guest.options())?;
-        let report = session.crosscheck(&mut HostConsole::Aside)?;
+        let report = session.crosscheck(&mut HostConsole::aside())?;
         match self.format {
             Format::Text => output::print_text(&report)?,
             Format::Json => output::print_json(&report)?,

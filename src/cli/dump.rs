@@ -53,7 +53,7 @@ impl Dump {
         let program = self.guest.load()?;
         let mut session = Session::start(&program, &self.guest.options())?;
         let detail = if self.slots { Detail::Slots } else { Detail::Compact };
-        let (drawing, missed) = session.draw_at(&self.at, detail, &mut HostConsole::Aside)?;
+        let (drawing, missed) = session.draw_at(&self.at, detail, &mut HostConsole::aside())?;
         let dump = &drawing.dump;
         match self.format {
             Format::Text => print_text(dump)?,

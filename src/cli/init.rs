@@ -33,7 +33,7 @@ impl Init {
                 "`sparcwalk init --examples` adds the lessons, the examples and the manual."
             }
             Kit::Examples => {
-                "The manual begins at docs/README.md, and the lessons at docs/lessons/README.md."
+                "The manual is in docs/, and the lessons begin at docs/lessons/README.md."
             }
         };
         print_text(format_args!(

@@ -48,7 +48,7 @@ impl Method {
     }
 
     fn run(&self, session: &mut Session<'_>) -> Result<(), Error> {
-        let console = &mut HostConsole::Aside;
+        let console = &mut HostConsole::aside();
         match &self.at {
             Some(stop) => session
                 .dump_at(std::slice::from_ref(stop), Detail::Compact, console)?

@@ -22,6 +22,7 @@ mod scenarios;
 mod schema;
 mod sweep;
 mod test;
+mod test_results;
 mod view;
 
 use std::process::ExitCode;
@@ -98,7 +99,9 @@ pub fn main() -> ExitCode {
             Command::Completions(command) => command.execute(),
             Command::Man(command) => command.execute(),
         },
-        Err(usage) => Ok(if usage.print().is_err() || usage.use_stderr() { refusal } else { 0 }),
+        Err(usage) => {
+            output::finish(usage.print()).map(|()| if usage.use_stderr() { refusal } else { 0 })
+        }
     };
     ExitCode::from(result.unwrap_or_else(|error| {
         output::report_error(&error);

@@ -80,6 +80,17 @@ impl Guest {
         &self.files
     }
 
+    /// Whether an option is given that a scenario would state for itself.
+    pub fn sets_up_a_program(&self) -> bool {
+        self.arch.is_some()
+            || self.env != Environment::default()
+            || !self.arguments.is_empty()
+            || self.seed != 0
+            || !self.code_map.is_empty()
+            || self.image.resume().is_some()
+            || self.java.options() != Default::default()
+    }
+
     pub fn load(&self) -> Result<Program, Error> {
         let folders = [&self.allow[..], &[".".into()]].concat();
         let program = Program::load_including(&self.files, self.arch, &folders)?;

@@ -27,7 +27,7 @@ pub fn print_json(document: &impl Serialize) -> Result<(), Error> {
 }
 
 /// A reader that has seen enough, as `head` has, is no failure.
-fn finish(written: io::Result<()>) -> Result<(), Error> {
+pub fn finish(written: io::Result<()>) -> Result<(), Error> {
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::in_file("standard output", error))
@@ -39,6 +39,10 @@ fn finish(written: io::Result<()>) -> Result<(), Error> {
 pub fn complain(text: impl Display) {
     // With standard error gone, there is nowhere left to say so.
     let _ = writeln!(anstream::stderr(), "{}", text.to_string().trim_end());
+}
+
+pub fn note(text: impl Display) {
+    complain(format_args!("{NOTEWORTHY}note:{NOTEWORTHY:#} {text}"));
 }
 
 fn has_colour() -> bool {

@@ -17,7 +17,7 @@ use sparcwalk::{
 use super::{
     console::HostConsole,
     options::{Format, Guest},
-    output::{GOOD, NOTEWORTHY, complain, print_json, print_text},
+    output::{GOOD, note, print_json, print_text},
 };
 
 /// Write a scenario and its snapshot
@@ -81,7 +81,7 @@ impl Record {
         let (program, options) = (self.guest.load()?, self.guest.options());
         let registers = self.register.iter().copied().map(Parsed).collect();
         let spec = DumpSpec { windows: self.residency, values: self.values, registers };
-        let (stops, console) = (&self.at, &mut HostConsole::Aside);
+        let (stops, console) = (&self.at, &mut HostConsole::aside());
         let mut notes = Vec::new();
         let recording = if let Some(address) = self.remote.clone() {
             let remote = Remote { address, timeout: Duration::from_secs(self.timeout.into()) };
@@ -133,9 +133,7 @@ impl Record {
         let (scenario, snapshot) = (printable_path(&self.output), printable_path(snapshot));
         let stops = recording.stops();
         notes.extend(recording.shortfalls());
-        notes
-            .iter()
-            .for_each(|note| complain(format_args!("{NOTEWORTHY}note:{NOTEWORTHY:#} {note}")));
+        notes.iter().for_each(note);
         if self.format == Format::Json {
             return print_json(&json!({
                 "format": 1, "scenario": scenario, "snapshot": snapshot, "notes": notes, "stops": stops,

@@ -2,7 +2,7 @@ use std::{io, path::PathBuf};
 
 use clap::Args;
 use serde_json::json;
-use sparcwalk::{Ending, Error, FaultReport, Session, write_atomically};
+use sparcwalk::{Ending, Error, FaultReport, Session, frames::printable, write_atomically};
 
 use super::{
     CANNOT_RUN,
@@ -42,20 +42,21 @@ impl Run {
         let mut session = Session::start(&program, &self.guest.options())?;
         let mut console = match self.format {
             Format::Text => HostConsole::Direct,
-            Format::Json => HostConsole::Kept(Vec::new()),
+            Format::Json => HostConsole::kept(),
         };
         let ending = match self.trace {
             true => session.trace(&mut console, &mut io::stderr()),
             false => session.finish(&mut console),
         };
+        let output = console.into_output(&program.name)?;
         if !matches!(ending, Ending::Exited(_)) {
-            let report = FaultReport(&session);
-            complain(format_args!("{BAD}{}:{BAD:#} {ending}\n{report}", program.name));
+            let (name, cause) = (printable(&program.name), printable(&ending.to_string()));
+            complain(format_args!("{BAD}{name}:{BAD:#} {cause}\n{}", FaultReport(&session)));
         }
         if let Some(path) = &self.stats {
             write_atomically(path, format!("{:#}\n", json!(session.stats())).as_bytes())?;
         }
-        if let HostConsole::Kept(output) = console {
+        if let Some(output) = output {
             print_json(&json!({
                 "format": 1,
                 "status": ending.status(),

@@ -103,7 +103,8 @@ impl Sweep {
             },
             jobs: self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())),
         };
-        let (walker, files, console) = (&self.walker, self.guest.files(), &mut HostConsole::Aside);
+        let (walker, files, console) =
+            (&self.walker, self.guest.files(), &mut HostConsole::aside());
         let (report, recording) = with_progress(&options.plan.progress, || match self.save {
             Some(_) => {
                 Recording::of_sweep(&mut session, files, &machine, walker, &options, console)
@@ -111,7 +112,7 @@ impl Sweep {
             None => Ok((session.sweep(&|| walker.make(), &options, console)?, None)),
         })?;
         if let Some(ending @ (Ending::Fault(_) | Ending::StepLimit(_))) = session.ending() {
-            complain(format_args!("{NOTEWORTHY}note:{NOTEWORTHY:#} the sweep ends where {ending}"));
+            note(format_args!("the sweep ends where {ending}"));
         }
         match self.format {
             Format::Text => print_text(format_args!("{report:.*}", self.show.into()))?,

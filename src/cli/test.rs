@@ -1,23 +1,22 @@
-use std::{env, fmt, fs, path::PathBuf};
+use std::{env, fs, path::PathBuf};
 
 use clap::Args;
-use serde_json::json;
 use sparcwalk::{
     Error, Grants, GuestFiles,
     frames::{Rule, Rules, printable_path},
     scenario::{DEFAULT_MAX_STEPS, ReplayOptions},
     simulator::Engine,
     suite::{
-        Case, Mode, Outcome, Shard, check_all, find_orphans, github_annotations, junit_report,
+        Case, Mode, Shard, check_all, find_orphans, github_annotations, inert_in_logs, junit_report,
     },
     write_atomically,
 };
 
 use super::{
-    CANNOT_DO, FOUND_FAULT,
     options::Format,
-    output::{BAD, GOOD, NOTEWORTHY, complain, print_json, print_text},
+    output::{complain, print_json, print_text},
     scenarios::Scenarios,
+    test_results::{Fate, Results},
 };
 
 /// Replay scenarios against their snapshots
@@ -101,7 +100,13 @@ impl Test {
         };
         let cases = check_all(&scenarios, &options, mode);
         let orphans = self.orphans(&scenarios, &cases, &options.grants)?;
-        let results = Results { cases, orphans, strict, command: &self };
+        let orphans_fate = match (self.delete_orphans, strict) {
+            (true, _) => Fate::Deleted,
+            (false, true) => Fate::Failed,
+            (false, false) => Fate::Listed,
+        };
+        let results =
+            Results { cases, orphans, orphans_fate, line_to_update: self.line_to_update() };
         if let Some(path) = &self.junit {
             let report = junit_report(&results.cases, results.failing_orphans());
             write_atomically(
@@ -116,7 +121,10 @@ impl Test {
             Format::Json => complain(annotations),
         }
         match self.format {
-            Format::Text => print_text(&results)?,
+            Format::Text => {
+                let report = results.to_string();
+                print_text(report.split_inclusive('\n').map(inert_in_logs).collect::<String>())?;
+            }
             Format::Json => print_json(&results.json())?,
         }
         Ok(results.status())
@@ -160,83 +168,4 @@ impl Test {
 
 fn in_ci() -> bool {
     env::var("CI").is_ok_and(|value| !["", "0", "false"].contains(&value.as_str()))
-}
-
-struct Results<'a> {
-    cases: Vec<Case>,
-    orphans: Vec<PathBuf>,
-    strict: bool,
-    command: &'a Test,
-}
-
-impl Results<'_> {
-    fn count(&self, test: impl Fn(&Outcome) -> bool) -> usize {
-        self.cases.iter().filter(|case| test(&case.outcome)).count()
-    }
-
-    fn failed(&self) -> usize {
-        self.count(|outcome| outcome.complaint().is_some())
-    }
-
-    fn failing_orphans(&self) -> &[PathBuf] {
-        if self.strict && !self.command.delete_orphans { &self.orphans } else { &[] }
-    }
-
-    fn status(&self) -> u8 {
-        match self.count(|outcome| matches!(outcome, Outcome::Broken(_))) {
-            1.. => CANNOT_DO,
-            0 if self.failed() > 0 || !self.failing_orphans().is_empty() => FOUND_FAULT,
-            0 => 0,
-        }
-    }
-
-    fn json(&self) -> serde_json::Value {
-        let case = |case: &Case| {
-            let (problem, details) = case.outcome.complaint().unzip();
-            let updated = matches!(case.outcome, Outcome::Updated);
-            let changes =
-                if let Outcome::Differs(found) = &case.outcome { &found[..] } else { &[] };
-            json!({
-                "path": printable_path(&case.scenario),
-                "updated": updated,
-                "problem": problem,
-                "details": details,
-                "changes": changes,
-            })
-        };
-        json!({
-            "format": 1,
-            "passed": self.cases.len() - self.failed(),
-            "failed": self.failed(),
-            "scenarios": self.cases.iter().map(case).collect::<Vec<_>>(),
-            "orphans": self.orphans.iter().map(|path| printable_path(path)).collect::<Vec<_>>(),
-        })
-    }
-}
-
-impl fmt::Display for Results<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Case { scenario, outcome } in &self.cases {
-            if let Some((problem, details)) = outcome.complaint() {
-                writeln!(f, "{BAD}FAIL{BAD:#} {}: {problem}", printable_path(scenario))?;
-                details.lines().try_for_each(|line| writeln!(f, "    {line}"))?;
-            } else if matches!(outcome, Outcome::Updated) {
-                writeln!(f, "{NOTEWORTHY}updated{NOTEWORTHY:#} {}", printable_path(scenario))?;
-            }
-        }
-        let fate =
-            if self.command.delete_orphans { "deleted" } else { "--delete-orphans removes it" };
-        for orphan in &self.orphans {
-            writeln!(
-                f,
-                "{NOTEWORTHY}orphan{NOTEWORTHY:#} {}: no scenario has it; {fate}",
-                printable_path(orphan)
-            )?;
-        }
-        if self.count(|outcome| matches!(outcome, Outcome::Differs(_) | Outcome::NoSnapshot)) > 0 {
-            writeln!(f, "If the new dumps are right: sparcwalk {}", self.command.line_to_update())?;
-        }
-        let (failed, style) = (self.failed(), if self.status() == 0 { GOOD } else { BAD });
-        writeln!(f, "{style}{} passed, {failed} failed{style:#}", self.cases.len() - failed)
-    }
 }

@@ -14,7 +14,7 @@ use super::{
     CANNOT_DO, FOUND_FAULT,
     console::HostConsole,
     options::{Format, Guest},
-    output::{BAD, NOTEWORTHY, complain, print_json, print_text, report_error},
+    output::{BAD, complain, note, print_json, print_text, report_error},
 };
 
 /// Write a page that steps through a run, and works offline in any browser
@@ -57,9 +57,7 @@ impl View {
         let page = self.page()?;
         write_atomically(&self.output, page.html.as_bytes())?;
         let (file, (first, last)) = (printable_path(&self.output), page.steps.into_inner());
-        page.notes
-            .iter()
-            .for_each(|it| complain(format_args!("{NOTEWORTHY}note:{NOTEWORTHY:#} {it}")));
+        page.notes.iter().for_each(note);
         page.misses
             .iter()
             .for_each(|it| complain(format_args!("{BAD}not as expected:{BAD:#} {it}")));
@@ -97,12 +95,17 @@ impl View {
         }
         match files {
             [path] if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) => {
+                if self.guest.sets_up_a_program() {
+                    let cause = "a scenario has its own architecture, environment, arguments, \
+                                 seed, code maps, image and Java options";
+                    return Err(Error::in_file(path, cause));
+                }
                 scenario_page(path, options, grants, &range)
             }
             _ => Session::start(&self.guest.load()?, &options)?.view(
                 &range,
                 &grants,
-                &mut HostConsole::Aside,
+                &mut HostConsole::aside(),
             ),
         }
     }
@@ -114,15 +117,6 @@ fn scenario_page(
     grants: Grants,
     range: &Range,
 ) -> Result<Page, Error> {
-    let plain = SessionOptions::default();
-    if !options.arguments.is_empty()
-        || !options.code_maps.is_empty()
-        || (options.seed, options.environment) != (plain.seed, plain.environment)
-        || options.stack != plain.stack
-    {
-        let cause = "a scenario has its own arguments, code maps, seed, stack and environment";
-        return Err(Error::in_file(path, cause));
-    }
     let windows = options.windows;
     let max_steps = options.max_steps.unwrap_or(DEFAULT_MAX_STEPS);
     let replay = ReplayOptions {

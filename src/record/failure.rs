@@ -23,7 +23,7 @@ impl Recording {
         sweep: &SweepOptions,
         console: &mut dyn Console,
     ) -> Result<(Report, Option<Recording>), Error> {
-        let mut console = InputTap { console, input: Vec::new() };
+        let mut console = InputTap::new(console);
         let report = session.sweep(&|| walker.make(), sweep, &mut console)?;
         let Some(failure) = report.failures.first() else { return Ok((report, None)) };
 
@@ -42,7 +42,8 @@ impl Recording {
 
         let mut recording = Recording::default();
         recording.file.steps = vec![Step::Run(format!("step:{}", failure.step)), Step::Sweep(step)];
-        recording.refer_to(session.program(), files, options, console.input);
+        let input = console.into_input(&session.program().name)?;
+        recording.refer_to(session.program(), files, options, input);
         Ok((report, Some(recording)))
     }
 }

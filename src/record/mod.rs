@@ -2,19 +2,18 @@
 
 mod failure;
 mod file;
+mod input;
 
-use std::{
-    io,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use file::{MachineFields, ScenarioFile, Step};
+use input::InputTap;
 use sparcwalk_frames::{
     End,
     dump::{Detail, StopDump, WindowDump},
 };
 use sparcwalk_program::Program;
-use sparcwalk_simulator::{Console, Stream};
+use sparcwalk_simulator::Console;
 
 use crate::{
     Error, Grants, Session, SessionOptions, StopAt,
@@ -44,8 +43,8 @@ impl Recording {
         console: &mut dyn Console,
     ) -> Result<Recording, Error> {
         let mut recording = Recording::default();
-        let mut console = InputTap { console, input: Vec::new() };
-        Session::start(program, options)?.visit(stops, &mut console, |session, stop| {
+        let mut console = InputTap::new(console);
+        Session::start(program, options)?.visit_all(stops, &mut console, |session, stop| {
             let step = session.stats().instructions;
             let has_not_moved = recording.stops.last().is_some_and(|last| last.step == step);
             // A plain name would mean the next arrival, not this one.
@@ -56,10 +55,9 @@ impl Recording {
             let repeats_fault = stop.moment == Moment::Fault
                 && recording.stops.last().is_some_and(|last| last.fault.is_some());
             recording.file.steps.extend((!repeats_fault).then(|| Step::Run(at.clone())));
-            recording.add_dump(session, at, spec);
-            Ok(())
+            recording.add_dump(session, at, spec)
         })?;
-        recording.refer_to(program, files, options, console.input);
+        recording.refer_to(program, files, options, console.into_input(&program.name)?);
         Ok(recording)
     }
 
@@ -92,7 +90,7 @@ impl Recording {
         console: &mut dyn Console,
     ) -> Result<Recording, Error> {
         let mut captures = Vec::new();
-        Session::start(program, options)?.visit(stops, console, |session, stop| {
+        Session::start(program, options)?.visit_all(stops, console, |session, stop| {
             session.capture(stop.to_string()).map(|capture| captures.push(capture))
         })?;
         Recording::of_captures(&program.name, captures, spec)
@@ -113,16 +111,18 @@ impl Recording {
                 None => recording.file.capture = Some(capture),
                 Some(_) => recording.file.steps.push(Step::Capture(Box::new(capture))),
             }
-            recording.add_dump(&mut session, at, spec);
+            recording.add_dump(&mut session, at, spec)?;
         }
         Ok(recording)
     }
 
-    fn add_dump(&mut self, session: &mut Session<'_>, at: String, spec: &DumpSpec) {
-        let stop = session.dump(at, Detail::Compact);
+    fn add_dump(&mut self, session: &mut Session<'_>, at: String, spec: &DumpSpec) -> Result<(), Error> {
+        let stop = session.dump_to_keep(at, Detail::Compact, spec.registers.len());
+        let stop = stop.map_err(|cause| Error::in_file(&session.program().name, cause))?;
         self.snapshot.add(&stop, spec, session.symbols(), session.abi());
         self.file.steps.push(Step::Dump(spec.clone()));
         self.stops.push(stop);
+        Ok(())
     }
 
     /// The frames at each stop, in the order reached.
@@ -163,61 +163,5 @@ impl Recording {
         crate::write_atomically(path, &text)?;
         files.replace(&self.snapshot)?;
         Ok(files.accepted)
-    }
-}
-
-impl Session<'_> {
-    /// Runs until every one of `stops` is reached, and calls `act` at each.
-    fn visit(
-        &mut self,
-        stops: &[StopAt],
-        console: &mut dyn Console,
-        mut act: impl FnMut(&mut Self, &StopAt) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let name = &self.program().name;
-        for (index, stop) in stops.iter().enumerate() {
-            self.watch_for(index, stop).map_err(|cause| Error::in_file(name, cause))?;
-        }
-        let mut waiting: Vec<Option<&StopAt>> = stops.iter().map(Some).collect();
-        let mut left = stops.len();
-        while left > 0 {
-            let reached = self.advance(console).map_err(|ending| {
-                Error::in_file(name, self.never_reached(waiting.iter().flatten().copied(), ending))
-            })?;
-            for stop in reached.into_iter().filter_map(|index| waiting[index].take()) {
-                left -= 1;
-                act(self, stop)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Keeps what the guest reads.
-struct InputTap<'a> {
-    console: &'a mut dyn Console,
-    input: Vec<u8>,
-}
-
-impl Console for InputTap<'_> {
-    /// Fills the buffer as a replay will, however the host's input arrives.
-    fn read(&mut self, buf: &mut [u8]) -> io::Result<usize> {
-        let mut filled = 0;
-        while filled < buf.len() {
-            match self.console.read(&mut buf[filled..])? {
-                0 => break,
-                count => filled += count,
-            }
-        }
-        self.input.extend(&buf[..filled]);
-        Ok(filled)
-    }
-
-    fn write(&mut self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
-        self.console.write(stream, bytes)
-    }
-
-    fn notice(&mut self, text: &str) {
-        self.console.notice(text);
     }
 }

@@ -22,14 +22,14 @@ impl From<Vec<u8>> for Bytes {
 }
 
 impl Bytes {
-    pub fn to_vec(&self) -> Vec<u8> {
+    pub fn as_slice(&self) -> &[u8] {
         match self {
-            Bytes::Text(text) => text.clone().into_bytes(),
-            Bytes::Raw(bytes) => bytes.clone(),
+            Bytes::Text(text) => text.as_bytes(),
+            Bytes::Raw(bytes) => bytes,
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.to_vec().is_empty()
+        self.as_slice().is_empty()
     }
 }

@@ -3,10 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use sparcwalk_frames::json::Parsed;
-use sparcwalk_simulator::BufferConsole;
 
-use super::format::{Step, Windows};
-use super::{Scenario, expect::Misses, expression::Expression, replay::BoundedConsole};
+use super::format::{Step, Windows, distinct};
+use super::{Scenario, console::ScriptedConsole, expect::Misses, expression::Expression};
 use crate::check::{CheckReport, CheckRule, Interrupts, Perturbation, Violation, check_perturbed};
 use crate::{Session, StopAt};
 
@@ -83,19 +82,18 @@ impl Perturb {
         }
         let mut perturbation = Perturbation::default();
         if let Some(counts) = &self.windows {
-            perturbation.windows = counts.iter().map(|count| count.0).collect();
+            perturbation.windows = distinct(counts);
         }
         perturbation.interrupts = (self.interrupt.as_ref()).map(|range| Interrupts {
             from: range.from.clone(),
             to: range.to.clone(),
             number: range.number,
         });
-        let input =
-            BufferConsole { input: scenario.stdin.to_vec().into(), ..BufferConsole::default() };
-        let console = &mut BoundedConsole(input);
+        let console = &mut ScriptedConsole::new(scenario.stdin.as_slice());
         let (_, report) =
             check_perturbed(session.program(), &session.options, &perturbation, console)
                 .map_err(|error| error.to_string())?;
+        console.check_limit()?;
         if report.reruns == 0 {
             return Err(format!("nothing was rerun: {}", report.end.unwrap_or_default()));
         }

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sparcwalk_frames::json::Parsed;
+use sparcwalk_frames::json::{Parsed, parse_versioned};
 use sparcwalk_isa::{Arch, Reg};
 use sparcwalk_simulator::WindowCount;
 
@@ -14,11 +15,12 @@ use super::{
     expect::Expect,
     managed_steps::{AddCode, Deoptimize, MakeWalkable, PatchPc, Relocate, Unpack},
     one_or_many::OneOrMany,
+    size::check_size,
     software_steps::{Convert, FollowForwarders},
     sweep_step::Sweep,
     write::Write,
 };
-use crate::{Environment, Error, Resume, StopAt, capture::Capture, files::read_versioned_json};
+use crate::{Environment, Error, Resume, StopAt, capture::Capture, files::read_text};
 
 /// The version of the scenario format.
 pub const SCENARIO_FORMAT: u32 = 1;
@@ -67,7 +69,9 @@ pub struct Scenario {
 impl Scenario {
     /// Reads a scenario file. An error names the line and the field.
     pub fn read(path: &Path) -> Result<Scenario, Error> {
-        read_versioned_json(path, SCENARIO_FORMAT)
+        let text = read_text(path)?;
+        check_size(&text).map_err(|cause| Error::in_file(path, cause))?;
+        parse_versioned(&text, SCENARIO_FORMAT).map_err(|error| Error::in_json(path, error))
     }
 
     /// Whether a recording could have written all of it.
@@ -97,7 +101,7 @@ impl Scenario {
     /// The sizes of register file with which it runs.
     pub(super) fn window_counts(&self) -> Vec<WindowCount> {
         match &self.machine.windows {
-            Some(counts) => counts.0.iter().map(|count| count.0).collect(),
+            Some(counts) => distinct(&counts.0),
             None => vec![WindowCount::default()],
         }
     }
@@ -201,6 +205,12 @@ pub struct DumpSpec {
 #[serde(try_from = "u8")]
 #[schemars(extend("minimum" = 3, "maximum" = 32))]
 pub(super) struct Windows(#[schemars(with = "u8")] pub WindowCount);
+
+/// Each count once, since each costs a whole run.
+pub(super) fn distinct(counts: &[Windows]) -> Vec<WindowCount> {
+    let counts: IndexSet<u8> = counts.iter().map(|count| count.0.get()).collect();
+    counts.into_iter().filter_map(WindowCount::new).collect()
+}
 
 impl TryFrom<u8> for Windows {
     type Error = String;

@@ -3,13 +3,16 @@
 mod bytes;
 mod check_step;
 mod checks;
+mod console;
 mod expect;
 mod expect_frame;
 mod expression;
 mod format;
 mod managed_steps;
 mod one_or_many;
+mod player;
 mod replay;
+mod size;
 mod snapshot;
 mod software_steps;
 mod sweep_step;

@@ -1,6 +1,6 @@
 //! The expected dumps of a scenario, as a `.snap` file holds them.
 
-use std::{fmt, str::FromStr};
+use std::{borrow::Cow, fmt, str::FromStr};
 
 use sparcwalk_frames::{
     Abi, SymbolTable,
@@ -13,6 +13,17 @@ use super::format::DumpSpec;
 
 /// The version of the snapshot format.
 pub const SNAPSHOT_FORMAT: u32 = 1;
+
+/// Each `step` lengthens a heading, so with no limit a snapshot would grow as their square.
+const LONGEST_HEADING: usize = 240;
+
+/// A stop's heading, as a snapshot holds it.
+pub(super) fn brief(heading: &str) -> Cow<'_, str> {
+    match heading.char_indices().nth(LONGEST_HEADING) {
+        Some((end, _)) => format!("{}…", &heading[..end]).into(),
+        None => heading.into(),
+    }
+}
 
 /// The expected dumps of a scenario.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,6 +64,10 @@ impl Snapshot {
         let registers = spec.registers.iter().map(|reg| reg.0).collect();
         let extras =
             Extras { windows: spec.windows, values: spec.values, registers, counts: false };
+        let stop = match brief(&stop.at) {
+            Cow::Borrowed(_) => stop,
+            Cow::Owned(at) => &StopDump { at, ..stop.clone() },
+        };
         self.0.add(stop, &extras, Some(symbols), abi);
     }
 }
@@ -61,6 +76,18 @@ impl fmt::Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "format: {SNAPSHOT_FORMAT}\n{}", self.0)
     }
+}
+
+/// A stored heading may have any length.
+fn with_brief_headings(text: &str) -> Cow<'_, str> {
+    fn heading(line: &str) -> Option<Cow<'_, str>> {
+        line.trim_end().strip_prefix("stop: ").map(brief)
+    }
+    if !text.lines().any(|line| matches!(heading(line), Some(Cow::Owned(_)))) {
+        return text.into();
+    }
+    let shorten = |line| heading(line).map_or(format!("{line}\n"), |it| format!("stop: {it}\n"));
+    text.lines().map(shorten).collect::<String>().into()
 }
 
 impl FromStr for Snapshot {
@@ -75,6 +102,7 @@ impl FromStr for Snapshot {
             true => SnapshotError::Newer,
             false => SnapshotError::Damaged,
         })?;
+        let text = with_brief_headings(text);
         let mut lines = (1..)
             .zip(text.lines().map(str::trim_end))
             .filter(|(_, line)| !line.is_empty())

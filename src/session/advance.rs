@@ -1,6 +1,6 @@
 //! Runs a session on to the next stop that is watched.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use sparcwalk_frames::{
     Addr, Target,
@@ -10,16 +10,55 @@ use sparcwalk_simulator::{Console, ModuleKind, Stop};
 
 use super::{Ending, Session};
 use crate::{
-    StopAt,
+    Error, StopAt,
     loaded::loaded_symbols,
     stop::{Moment, Place},
-    watch::StopIndex,
+    watch::{StopIndex, Watch},
 };
 
 /// Stands for the registration hook among the watched stops.
 const HOOK: StopIndex = StopIndex::MAX;
 
 impl Session<'_> {
+    /// Runs until every one of `stops` is reached, and calls `act` at each.
+    ///
+    /// If the run ends first, it gives an error that names the rest.
+    pub(crate) fn visit(
+        &mut self,
+        stops: &[StopAt],
+        console: &mut dyn Console,
+        mut act: impl FnMut(&mut Self, &StopAt) -> Result<(), Error>,
+    ) -> Result<Option<Error>, Error> {
+        let name = &self.program.name;
+        self.watch = Watch::default();
+        self.watch_hook();
+        for (index, stop) in stops.iter().enumerate() {
+            self.watch_for(index, stop).map_err(|cause| Error::in_file(name, cause))?;
+        }
+        let mut waiting: BTreeMap<StopIndex, &StopAt> = stops.iter().enumerate().collect();
+        while !waiting.is_empty() {
+            match self.advance(console) {
+                Ok(reached) => (reached.iter().filter_map(|index| waiting.remove(index)))
+                    .try_for_each(|stop| act(self, stop))?,
+                Err(ending) => {
+                    let cause = self.never_reached(waiting.into_values(), ending);
+                    return Ok(Some(Error::in_file(name, cause)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// As [`Session::visit`], failing if the run ends first.
+    pub(crate) fn visit_all(
+        &mut self,
+        stops: &[StopAt],
+        console: &mut dyn Console,
+        act: impl FnMut(&mut Self, &StopAt) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.visit(stops, console, act)?.map_or(Ok(()), Err)
+    }
+
     pub(crate) fn never_reached<'s>(
         &self,
         stops: impl Iterator<Item = &'s StopAt>,

@@ -2,6 +2,7 @@
 
 mod advance;
 mod code_maps;
+mod dump;
 mod ending;
 mod java;
 mod options;
@@ -10,21 +11,13 @@ use std::sync::Arc;
 
 pub use ending::Ending;
 pub use options::{COURSE_MAX_STEPS, Environment, GuestFiles, SessionOptions};
-use sparcwalk_frames::{
-    Addr, StackWalker, SymbolTable, Target,
-    dump::{
-        DUMP_FORMAT, DUMP_WEIGHT_LIMIT, Detail, Dump, Extent, StackDump, Stats, StopDump,
-        capture_heap, capture_part,
-    },
-    software::image::ImageHeader,
-};
-use sparcwalk_isa::disassemble;
+use sparcwalk_frames::{StackWalker, SymbolTable, Target, dump::Stats, software::image::ImageHeader};
 use sparcwalk_program::{Program, Runtime};
 use sparcwalk_runtime::Vm;
-use sparcwalk_simulator::{Config, Console, InterruptError, Machine, ThreadView};
+use sparcwalk_simulator::{Config, Console, InterruptError, Machine};
 
 use crate::{
-    Error, StopAt,
+    Error,
     check::Checking,
     loaded::{Sources, loaded_symbols},
     sweep::Crew,
@@ -52,6 +45,8 @@ pub struct Session<'a> {
     pub(crate) checking: Option<Checking>,
     /// The header of the image that was resumed.
     pub(crate) image_header: ImageHeader,
+    /// The weight of the dumps that are being kept together.
+    kept_weight: u64,
 }
 
 impl<'a> Session<'a> {
@@ -119,6 +114,7 @@ impl<'a> Session<'a> {
             crew: None,
             checking: None,
             image_header: ImageHeader::default(),
+            kept_weight: 0,
         };
         options.code_maps.iter().try_for_each(|path| session.load_code_map(path))?;
         session.follow_runtime();
@@ -174,101 +170,5 @@ impl<'a> Session<'a> {
                 return ending;
             }
         }
-    }
-
-    /// Runs until every one of `stops` is reached, and dumps the frames at each.
-    ///
-    /// If the run ends first, the dump has the stops that were reached, and the error names the rest.
-    pub fn dump_at(
-        &mut self,
-        stops: &[StopAt],
-        detail: Detail,
-        console: &mut dyn Console,
-    ) -> Result<(Dump, Option<Error>), Error> {
-        self.dump_each(stops, detail, console, |_| ())
-    }
-
-    /// As [`Session::dump_at`], showing `visit` the session at each stop.
-    pub(crate) fn dump_each(
-        &mut self,
-        stops: &[StopAt],
-        detail: Detail,
-        console: &mut dyn Console,
-        mut visit: impl FnMut(&Session<'_>),
-    ) -> Result<(Dump, Option<Error>), Error> {
-        self.watch = Watch::default();
-        self.watch_hook();
-        for (index, stop) in stops.iter().enumerate() {
-            self.watch_for(index, stop)
-                .map_err(|cause| Error::in_file(&self.program.name, cause))?;
-        }
-        let mut waiting: Vec<Option<&StopAt>> = stops.iter().map(Some).collect();
-        let (mut dumps, mut missed, mut weight) = (Vec::new(), None, 0);
-        while dumps.len() < stops.len() && missed.is_none() {
-            match self.advance(console) {
-                Ok(reached) => {
-                    for stop in reached.into_iter().filter_map(|index| waiting[index].take()) {
-                        let dump = self.dump(stop.to_string(), detail);
-                        weight += dump.weight();
-                        if weight > DUMP_WEIGHT_LIMIT {
-                            let limit = DUMP_WEIGHT_LIMIT >> 20;
-                            let cause =
-                                format!("at `{stop}`, the dump passes its limit of {limit} MiB");
-                            return Err(Error::in_file(&self.program.name, cause));
-                        }
-                        dumps.push(dump);
-                        visit(self);
-                    }
-                }
-                Err(ending) => {
-                    missed = Some(self.never_reached(waiting.iter().flatten().copied(), ending))
-                }
-            }
-        }
-        let dump = Dump {
-            format: DUMP_FORMAT,
-            arch: self.program.image.arch.to_string(),
-            windows: self.options.windows.get(),
-            stops: dumps,
-            stats: self.stats(),
-        };
-        Ok((dump, missed.map(|cause| Error::in_file(&self.program.name, cause))))
-    }
-
-    /// The frames as they stand, under the heading `at`.
-    pub fn dump(&mut self, at: String, detail: Detail) -> StopDump {
-        let thread = self.machine.thread();
-        let source = self.sources.if_any();
-        let mut extent = Extent::WHOLE;
-        let mut capture = |thread: &ThreadView<'_>| {
-            let stack = capture_part(&mut self.walker, thread, thread.id(), source, detail, extent);
-            extent = extent.after(&stack);
-            let vm = self.machine.host::<Vm>();
-            let status = vm.and_then(|vm| vm.thread_status(thread.id(), &self.machine));
-            StackDump { status, ..stack }
-        };
-        let stack = capture(&thread);
-        let others = self.machine.threads().into_iter().filter(|other| other.id() != thread.id());
-        let mut other_threads: Vec<_> = others.map(|other| capture(&other)).collect();
-        other_threads.sort_by_key(|stack| stack.status.as_ref().map(|it| (it.state, -it.priority)));
-        StopDump {
-            at,
-            step: self.machine.stats().instructions,
-            instruction: self.instruction_at(thread.pc()),
-            fault: match self.ending {
-                Some(Ending::Fault(fault)) => Some(fault.cause.to_string()),
-                _ => None,
-            },
-            stack,
-            other_threads,
-            heap: capture_heap(self.walker.code_map(), &thread),
-        }
-    }
-
-    pub(crate) fn instruction_at(&self, pc: Addr) -> Option<String> {
-        let thread = self.machine.thread();
-        let word = thread.code_at(pc).filter(|_| pc.is_aligned(4)).and(thread.read_u32(pc))?;
-        let text = disassemble(word, pc.0, thread.arch());
-        Some(text.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 }

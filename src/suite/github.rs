@@ -13,6 +13,14 @@ pub fn github_annotations(cases: &[Case], orphans: &[PathBuf]) -> String {
     failures.chain(orphans.iter().map(|path| annotation(path, ORPHANED, ""))).collect()
 }
 
+/// A line of a report, changed if GitHub's runner would take it for a command.
+///
+/// The runner looks for `::` after any indentation, and for `##[` anywhere.
+pub fn inert_in_logs(line: &str) -> String {
+    let line = line.replace("##[", "##\\[");
+    if line.trim_start().starts_with("::") { line.replacen("::", "\\::", 1) } else { line }
+}
+
 fn annotation(file: &Path, title: &str, details: &str) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");

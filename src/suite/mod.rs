@@ -13,7 +13,7 @@ pub use baseline::Mode;
 pub(crate) use baseline::{SnapshotFiles, Stored};
 pub(crate) use discover::{files_under, has_ending, is_scenario};
 pub use discover::{find_orphans, find_scenarios, snapshot_path};
-pub use github::github_annotations;
+pub use github::{github_annotations, inert_in_logs};
 pub use junit::junit_report;
 use rayon::prelude::*;
 pub use review::{Pending, find_pending};

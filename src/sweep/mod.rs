@@ -59,7 +59,6 @@ impl Session<'_> {
     }
 
     fn sweep_to(&mut self, stop: &StopAt, console: &mut dyn Console) -> Result<(), Error> {
-        let detail = sparcwalk_frames::dump::Detail::Compact;
-        self.dump_at(std::slice::from_ref(stop), detail, console)?.1.map_or(Ok(()), Err)
+        self.visit_all(std::slice::from_ref(stop), console, |_, _| Ok(()))
     }
 }

@@ -14,6 +14,10 @@ mod dump_command;
 mod every_instruction;
 mod java;
 mod linux_process;
+#[cfg(unix)]
+mod manual;
+#[cfg(unix)]
+mod mishaps;
 mod project;
 mod qemu_trace;
 mod record_command;
@@ -22,6 +26,8 @@ mod record_remote;
 mod run_command;
 mod scenarios;
 mod software_stacks;
+mod starting_out;
+mod stored_files;
 mod sweep_command;
 mod sweep_walkers;
 mod test_command;

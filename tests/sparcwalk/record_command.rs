@@ -5,16 +5,7 @@ use sparcwalk_oracles::compile;
 
 use crate::project::{Project, Ran};
 
-const SOURCE: &str = "
-#define KEEP __attribute__((noipa))
-KEEP int bottom(volatile int *cell) { return *cell; }
-KEEP int recurse(int depth) {
-    volatile int before[4], table[16], after[3], a = 1, b = 2, c = 3;
-    table[depth] = before[1] = after[2] = depth;
-    return (depth ? recurse(depth - 1) : bottom(table)) + before[1] + after[2] + a + b + c;
-}
-int main(void) { return recurse(9) == 0; }
-";
+const SOURCE: &str = include_str!("../programs/deep.c");
 
 fn build(project: &Project, source: &str, arch: Arch, level: &str) {
     project.write("deep.c", source);
