@@ -69,7 +69,8 @@ pub fn dump(program: &Program, options: SessionOptions, more: Option<StopAt>) ->
     let stops: Vec<StopAt> = stops.iter().flat_map(|stop| stop.parse()).chain(more).collect();
     let options = SessionOptions { max_steps: Some(MAX_STEPS), ..options };
     let mut session = Session::start(program, &options).ok()?;
-    let (drawing, _) = session.draw_at(&stops, Detail::Slots, &mut BufferConsole::default()).ok()?;
+    let (drawing, _) =
+        session.draw_at(&stops, Detail::Slots, &mut BufferConsole::default()).ok()?;
     assert_is_text(&drawing.to_string());
     assert_is_text(&drawing.dump.to_string());
     Some(drawing.dump)

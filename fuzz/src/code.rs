@@ -76,7 +76,11 @@ impl SourceInfo for NoSource {
         None
     }
 
-    fn scopes(&self, _: Addr, _: &dyn sparcwalk::frames::FrameValues) -> Vec<sparcwalk::frames::SourceScope> {
+    fn scopes(
+        &self,
+        _: Addr,
+        _: &dyn sparcwalk::frames::FrameValues,
+    ) -> Vec<sparcwalk::frames::SourceScope> {
         Vec::new()
     }
 }

@@ -104,7 +104,8 @@ pub fn scenario_seeds(bench: &Bench) -> Vec<Vec<u8>> {
 
 pub fn scenario(bench: &Bench, input: &[u8]) -> bool {
     let (rules, files, engine) = Default::default();
-    let options = ReplayOptions { grants: bench.grants(), max_steps: MAX_STEPS, rules, files, engine };
+    let options =
+        ReplayOptions { grants: bench.grants(), max_steps: MAX_STEPS, rules, files, engine };
     let Ok(replayed) = replay(&bench.write("input.json", input), &options) else { return false };
     replayed.misses.iter().for_each(|miss| assert_is_text(miss));
     assert_eq!(replayed.snapshot.to_string().parse::<Snapshot>(), Ok(replayed.snapshot));

@@ -22,7 +22,10 @@ pub struct Target {
 pub const TARGETS: [Target; 14] = [
     Target {
         name: "assembler",
-        seeds: |bench| [bench.samples("scenarios/lessons", ".s"), bench.samples("scenarios/shapes", ".s")].concat(),
+        seeds: |bench| {
+            [bench.samples("scenarios/lessons", ".s"), bench.samples("scenarios/shapes", ".s")]
+                .concat()
+        },
         feed: |bench, input| files::program(bench, "input.s", input),
     },
     Target {

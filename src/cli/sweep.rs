@@ -22,7 +22,7 @@ use super::{
     FOUND_FAULT,
     console::HostConsole,
     options::{Format, Guest},
-    output::{GOOD, NOTEWORTHY, complain, print_json, print_text},
+    output::{GOOD, complain, note, print_json, print_text},
 };
 
 /// Walk the stack before every instruction, and compare each walk with the true stack

@@ -116,7 +116,12 @@ impl Recording {
         Ok(recording)
     }
 
-    fn add_dump(&mut self, session: &mut Session<'_>, at: String, spec: &DumpSpec) -> Result<(), Error> {
+    fn add_dump(
+        &mut self,
+        session: &mut Session<'_>,
+        at: String,
+        spec: &DumpSpec,
+    ) -> Result<(), Error> {
         let stop = session.dump_to_keep(at, Detail::Compact, spec.registers.len());
         let stop = stop.map_err(|cause| Error::in_file(&session.program().name, cause))?;
         self.snapshot.add(&stop, spec, session.symbols(), session.abi());

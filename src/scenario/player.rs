@@ -174,7 +174,11 @@ impl<'a> Player<'a> {
                 expect.compare(&mut self.session, &self.console.stdout, misses)?
             }
             Step::Dump(spec) => {
-                let stop = self.session.dump_to_keep(self.position.clone(), Detail::Compact, spec.registers.len())?;
+                let stop = self.session.dump_to_keep(
+                    self.position.clone(),
+                    Detail::Compact,
+                    spec.registers.len(),
+                )?;
                 let abi = self.session.abi();
                 self.replay.snapshot.add(&stop, spec, self.session.symbols(), abi);
             }

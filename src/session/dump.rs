@@ -93,12 +93,17 @@ impl Session<'_> {
         more_lines: usize,
     ) -> Result<StopDump, String> {
         let dump = self.dump(at, detail);
-        let frames: usize = dump.other_threads.iter().chain([&dump.stack]).map(|it| it.frames.len()).sum();
+        let frames: usize =
+            dump.other_threads.iter().chain([&dump.stack]).map(|it| it.frames.len()).sum();
         self.kept_weight += dump.weight() + (frames * more_lines) as u64 * LINE_WEIGHT;
         if self.kept_weight <= DUMP_WEIGHT_LIMIT {
             return Ok(dump);
         }
-        Err(format!("at `{}`, the dump passes its limit of {} MiB", dump.at, DUMP_WEIGHT_LIMIT >> 20))
+        Err(format!(
+            "at `{}`, the dump passes its limit of {} MiB",
+            dump.at,
+            DUMP_WEIGHT_LIMIT >> 20
+        ))
     }
 
     pub(crate) fn instruction_at(&self, pc: Addr) -> Option<String> {

@@ -11,7 +11,9 @@ use std::sync::Arc;
 
 pub use ending::Ending;
 pub use options::{COURSE_MAX_STEPS, Environment, GuestFiles, SessionOptions};
-use sparcwalk_frames::{StackWalker, SymbolTable, Target, dump::Stats, software::image::ImageHeader};
+use sparcwalk_frames::{
+    StackWalker, SymbolTable, Target, dump::Stats, software::image::ImageHeader,
+};
 use sparcwalk_program::{Program, Runtime};
 use sparcwalk_runtime::Vm;
 use sparcwalk_simulator::{Config, Console, InterruptError, Machine};

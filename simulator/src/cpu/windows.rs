@@ -52,7 +52,7 @@ impl RegisterFile {
             _ => (Guard::V9 { can_save: count - 2, can_restore: 0 }, u64::MAX),
         };
         let (groups, visible) = ([[0; 8]; GROUPS], [PLACES[0]; 4]);
-        let (cwp, neighbours) = (WindowId(0), Default::default());
+        let (cwp, neighbours) = (WindowId(0), [[WindowId(0); 2]; WindowCount::MAX as usize]);
         let mut file = RegisterFile { groups, visible, count, neighbours, cwp, guard, value_mask };
         file.neighbours = std::array::from_fn(|window| {
             [count - 1, 1].map(|depth| file.older(WindowId(window as u8 % count), depth))
