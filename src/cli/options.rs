@@ -86,6 +86,7 @@ impl Guest {
             || self.env != Environment::default()
             || !self.arguments.is_empty()
             || self.seed != 0
+            || self.stack != StackSize::default()
             || !self.code_map.is_empty()
             || self.image.resume().is_some()
             || self.java.options() != Default::default()

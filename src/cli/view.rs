@@ -97,7 +97,7 @@ impl View {
             [path] if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) => {
                 if self.guest.sets_up_a_program() {
                     let cause = "a scenario has its own architecture, environment, arguments, \
-                                 seed, code maps, image and Java options";
+                                 seed, stack, code maps, image and Java options";
                     return Err(Error::in_file(path, cause));
                 }
                 scenario_page(path, options, grants, &range)

@@ -112,7 +112,7 @@ impl<'a> Player<'a> {
             }
             Step::Finish {} => match self.finish() {
                 Ending::Fault(Fault {
-                    cause: lack @ (Cause::NotCaptured(_) | Cause::NoSystem(_)),
+                    cause: lack @ (Cause::NotCaptured(_) | Cause::NoSystem(_) | Cause::Limit(_)),
                     ..
                 }) => {
                     return Err(lack.to_string());

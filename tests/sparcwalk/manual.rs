@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 use crate::project::{Project, Ran, repository};
 
 /// Makes the files that a page takes for granted. `block N` prints the page's Nth block.
-const PRELUDES: [(&str, &str); 11] = [
+const PRELUDES: [(&str, &str); 10] = [
     (
         "captures.md",
         "echo 'int main() { return *(volatile int *)0; }' >crash.c; cc -g crash.c -o crash",
@@ -39,7 +39,6 @@ const PRELUDES: [(&str, &str); 11] = [
         "linux.md",
         "echo 'int main() { __builtin_puts(\"hello\"); }' >hello.c; sparc64-linux-gnu-gcc hello.c -o hello",
     ),
-    ("sweep.md", "cp $samples/calls.s ."),
     ("view.md", "cc -O1 $samples/fib.c -o fib"),
     (
         "your-own-vm.md",
@@ -54,7 +53,7 @@ const STAND_INS: [(&str, &str); 2] = [
 ];
 
 /// Synopses, installation, and what needs a second terminal and so has tests of its own.
-const LEFT_OUT: [&str; 13] = [
+const LEFT_OUT: [&str; 12] = [
     "PROGRAM",
     "[--",
     "cargo ",
@@ -66,7 +65,7 @@ const LEFT_OUT: [&str; 13] = [
     "--remote",
     "debug ",
     "gdb",
-    "ulimit",
+    
     if cfg!(feature = "unicorn") { "sudo " } else { "crosscheck" },
 ];
 

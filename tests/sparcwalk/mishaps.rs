@@ -106,6 +106,13 @@ fn endless_output_and_input_are_refused_by_their_limits() {
 }
 
 #[test]
+fn a_run_that_passes_a_limit_has_not_finished() {
+    let source = "wide: .asciz \"%2000000000d\"\n.align 4\nmain: set wide, %o0\ncall printf\nnop";
+    let project = with_scenario(source, json!([{ "finish": {} }, { "dump": {} }]));
+    project.sparcwalk("test --update").assert(2, &["a.json", "library's limit"]);
+}
+
+#[test]
 fn a_scenario_of_too_many_parts_is_refused() {
     let project = Project::new();
     let steps = vec!["{}"; 4 << 20].join(",");

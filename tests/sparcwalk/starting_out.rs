@@ -35,7 +35,7 @@ fn bash_completes_commands_and_options() {
     project.write("script", project.sparcwalk("completions bash").assert(0, &[]).stdout);
     let complete = |words: &str, last: &str| {
         let call = format!(
-            "source script; COMP_WORDS=({words} {last}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
+            "source ./script; COMP_WORDS=({words} {last}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
              _sparcwalk sparcwalk {last} ''; echo \"${{COMPREPLY[@]}}\""
         );
         stdout_of(Command::new("bash").args(["-c", &call]).current_dir(project.path("")))
