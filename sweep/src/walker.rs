@@ -71,6 +71,11 @@ impl WalkedFrame {
     pub fn with_sp(self, sp: Addr) -> WalkedFrame {
         WalkedFrame { sp: WalkedSp::At(sp), ..self }
     }
+
+    /// The same frame, with the home of its locals and ins.
+    pub fn with_window(self, window: Home) -> WalkedFrame {
+        WalkedFrame { window: Some(window), ..self }
+    }
 }
 
 /// What a walker says of a frame's pc.

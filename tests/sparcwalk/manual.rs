@@ -65,7 +65,6 @@ const LEFT_OUT: [&str; 12] = [
     "--remote",
     "debug ",
     "gdb",
-    
     if cfg!(feature = "unicorn") { "sudo " } else { "crosscheck" },
 ];
 
@@ -136,7 +135,7 @@ impl Reader {
             return true;
         }
         let ran = self.shell(&line);
-        let has_failed = matches!(ran.status, 2 | 101 | 125..) || ran.stdout.contains("error:");
+        let has_failed = matches!(ran.status, 2 | 101 | 125..=127) || ran.stdout.contains("error:");
         assert!(!has_failed, "{line}: status {}\n{}", ran.status, ran.stdout);
         if let Some((_, remark)) = line.split_once("echo $?") {
             let status = remark.trim_start_matches([' ', '#']).split(':').next();

@@ -156,6 +156,7 @@ impl Builder {
     }
 
     /// Calls a helper and tests its result. It must keep the host's floating-point flags.
+    #[expect(clippy::useless_conversion, reason = "`dynasm!` converts a register's number")]
     fn call(&mut self, helper: Helper) {
         let floats = (FIRST_FLOAT_HOST..16).zip((0..).step_by(8));
         code!(self.asm
