@@ -212,7 +212,7 @@ fn both_frames(
     let sp = BiasedSp(sample.register(Reg::FP)).address(Abi::Bits32);
     let caller = WalkedFrame::at(Addr(sample.register(Reg::I7))).with_sp(sp);
     trace.push(WalkedFrame::at(sample.pc()))?;
-    trace.push(WalkedFrame { window: home(sp), ..caller })
+    trace.push(home(sp).map_or(caller, |home| caller.with_window(home)))
 }
 
 #[test]

@@ -6,7 +6,8 @@ use crate::{WindowCount, trap::Trap};
 /// A window's locals, then its ins: the order of a save area.
 type WindowContents = [u64; 16];
 
-const GROUPS: usize = 1 + 2 * WindowCount::MAX as usize;
+/// A power of two, so that a mask stands in for a check of bounds.
+const GROUPS: usize = (1 + 2 * WindowCount::MAX as usize).next_power_of_two();
 
 /// The place of each group's registers among all the words of the file.
 static PLACES: [[u16; 8]; GROUPS] = {
@@ -64,8 +65,7 @@ impl RegisterFile {
     #[inline(always)]
     pub fn get(&self, reg: Reg) -> u64 {
         let place = usize::from(self.visible.as_flattened()[reg.number()]);
-        // With no panic to keep, the compiler drops a read whose value goes unused.
-        self.groups.as_flattened().get(place).copied().unwrap_or_default()
+        self.groups.as_flattened()[place % (8 * GROUPS)]
     }
 
     #[inline(always)]
@@ -75,7 +75,7 @@ impl RegisterFile {
 
     #[inline(always)]
     fn set_at(&mut self, place: u16, value: u64) {
-        self.groups.as_flattened_mut()[usize::from(place)] = value & self.value_mask;
+        self.groups.as_flattened_mut()[usize::from(place) % (8 * GROUPS)] = value & self.value_mask;
         self.groups[0][Reg::G0.number()] = 0;
     }
 

@@ -79,8 +79,9 @@ impl Hardware {
     #[inline(always)]
     pub(crate) fn count_step(&mut self, site: Addr, insn: Option<Instruction>) -> Option<Event> {
         self.stats.instructions += 1;
-        let event = self.thread.truth.as_mut()?.follow(site, insn, &mut self.cpu, &self.memory)?;
-        self.note_depth();
+        let Some(truth) = &mut self.thread.truth else { return None };
+        let event = truth.follow(site, insn, &mut self.cpu, &self.memory)?;
+        self.stats.max_depth = self.stats.max_depth.max(truth.depth() as u64);
         Some(event)
     }
 }

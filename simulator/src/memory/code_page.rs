@@ -3,12 +3,12 @@
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::{Arch, Instruction};
 
-use super::{Memory, page::Decoded, page_offset, tlb::Translation};
+use super::{Memory, page::Decoded, page_start};
 use crate::Exception;
 
 /// The instructions of one page that have executed before.
 pub(crate) struct CodePage {
-    place: Translation,
+    start: u64,
     decoded: Decoded,
     code_writes: u64,
 }
@@ -20,7 +20,7 @@ impl Memory {
         self.fetch(pc, arch)?;
         let slot = self.executing.slot(pc, 4).unwrap_or_else(|| self.touch(pc));
         let decoded = self.pages[slot].decoded.clone().expect("a fetch decodes its word");
-        Ok(CodePage { place: Translation::new(pc, slot), decoded, code_writes: self.code_writes })
+        Ok(CodePage { start: page_start(pc.0), decoded, code_writes: self.code_writes })
     }
 }
 
@@ -28,8 +28,9 @@ impl CodePage {
     /// `None` if it lies elsewhere, or has yet to be fetched.
     #[inline(always)]
     pub fn at(&self, pc: Addr) -> Option<Instruction> {
-        self.place.slot(pc, 4)?;
-        self.decoded[page_offset(pc) / 4]
+        // The rotation sends a misaligned pc out of bounds too.
+        let index = pc.0.wrapping_sub(self.start).rotate_right(2);
+        *self.decoded.get(usize::try_from(index).ok()?)?
     }
 
     /// Whether no code has been overwritten since it was fetched.
