@@ -101,7 +101,8 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     let bytes = read_file(path).map_err(|error| Error::in_file(path, error))?;
-    let text = String::from_utf8(bytes)
+    let mut text = String::from_utf8(bytes)
         .map_err(|error| Error::in_file(path, format_args!("not UTF-8 text: {error}")))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    Ok(text)
 }

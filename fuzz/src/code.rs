@@ -1,10 +1,10 @@
 //! The targets whose input is machine code.
 
-use sparcwalk::frames::{Addr, Target};
+use sparcwalk::frames::{Addr, FrameValues, SourceInfo, SourceLine, SourceScope, Target};
 use sparcwalk::isa::{Arch, decode, disassemble};
 use sparcwalk::program::{Image, Permissions, Segment};
 use sparcwalk::simulator::{BufferConsole, Config, Engine, Machine, Stop, Until, WindowCount};
-use sparcwalk::{Program, SessionOptions, frames::SourceInfo};
+use sparcwalk::{Program, SessionOptions};
 
 use crate::bench::{Bench, MAX_STEPS, dump};
 
@@ -72,15 +72,15 @@ pub fn engines(_: &Bench, input: &[u8]) -> bool {
 struct NoSource;
 
 impl SourceInfo for NoSource {
-    fn line(&self, _: Addr) -> Option<sparcwalk::frames::SourceLine> {
+    fn line(&self, _: Addr) -> Option<SourceLine> {
         None
     }
 
     fn scopes(
         &self,
         _: Addr,
-        _: &dyn sparcwalk::frames::FrameValues,
-    ) -> Vec<sparcwalk::frames::SourceScope> {
+        _: &dyn FrameValues,
+    ) -> Vec<SourceScope> {
         Vec::new()
     }
 }

@@ -15,6 +15,11 @@ pub fn program(bench: &Bench, name: &str, input: &[u8]) -> bool {
     program.and_then(|program| dump(&program, SessionOptions::default(), None)).is_some()
 }
 
+/// Only assembles, which leaves time for many more inputs.
+pub fn source(bench: &Bench, name: &str, input: &[u8]) -> bool {
+    bench.load(bench.write(name, input)).is_some()
+}
+
 pub fn m4_seeds(_: &Bench) -> Vec<Vec<u8>> {
     let paths = fs::read_dir(sample("course")).expect("the samples").flatten().map(|it| it.path());
     paths.filter(|path| path.extension().is_some_and(|it| it == "m")).flat_map(fs::read).collect()

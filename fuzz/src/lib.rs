@@ -26,12 +26,12 @@ pub const TARGETS: [Target; 14] = [
             [bench.samples("scenarios/lessons", ".s"), bench.samples("scenarios/shapes", ".s")]
                 .concat()
         },
-        feed: |bench, input| files::program(bench, "input.s", input),
+        feed: |bench, input| files::source(bench, "input.s", input),
     },
     Target {
         name: "m4",
         seeds: files::m4_seeds,
-        feed: |bench, input| files::program(bench, "input.m", input),
+        feed: |bench, input| files::source(bench, "input.m", input),
     },
     Target {
         name: "elf",

@@ -1,11 +1,17 @@
 //! Refuses JSON whose parts would take far more memory than its text.
 
+use serde::de::IgnoredAny;
+
 const MOST_OBJECTS: usize = 1 << 22;
 /// The items of every list and the members of every object, together.
 const MOST_ITEMS: usize = 1 << 27;
 const MOST_STRINGS: usize = 1 << 24;
 
 pub(super) fn check_size(json: &str) -> Result<(), String> {
+    // What is not JSON is left for the parser to place.
+    if json.len() <= MOST_OBJECTS || serde_json::from_str::<IgnoredAny>(json).is_err() {
+        return Ok(());
+    }
     let (mut objects, mut strings, mut items) = (0, 0, 0);
     let mut bytes = json.bytes();
     while let Some(byte) = bytes.next() {

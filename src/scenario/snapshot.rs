@@ -95,6 +95,9 @@ impl FromStr for Snapshot {
 
     /// Reads a snapshot, skipping insta's header if there is one.
     fn from_str(text: &str) -> Result<Snapshot, SnapshotError> {
+        if text.contains('\r') {
+            return text.replace("\r\n", "\n").replace('\r', "\n").parse();
+        }
         let format_of = |line: &str| line.trim_end().strip_prefix("format: ")?.parse::<u32>().ok();
         // A merge conflict may hold two.
         let format = text.lines().filter_map(format_of).max().ok_or(SnapshotError::Foreign)?;
