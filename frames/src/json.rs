@@ -49,7 +49,23 @@ pub fn require_format(format: u32, version: u32) -> Result<(), String> {
 }
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, JsonError> {
-    read(serde_json::de::StrRead::new(text))
+    read(serde_json::de::StrRead::new(text)).map_err(|error| {
+        match error.position.and_then(|position| stray_at(text, position)) {
+            Some(cause) => JsonError { cause: cause.to_owned(), ..error },
+            None => error,
+        }
+    })
+}
+
+/// Names what people often leave in JSON, if that begins at this line and column.
+fn stray_at(text: &str, (line, column): (usize, usize)) -> Option<&'static str> {
+    let rest = text.lines().nth(line.checked_sub(1)?)?.get(column.checked_sub(1)?..)?;
+    match rest.chars().next()? {
+        '/' | '#' => Some("JSON cannot hold a comment"),
+        '`' => Some("this is a Markdown fence, and no part of the JSON"),
+        '\'' | '“' | '”' => Some("a JSON string needs plain double quotes"),
+        _ => None,
+    }
 }
 
 pub(crate) fn read<'de, T: Deserialize<'de>>(

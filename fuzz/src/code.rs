@@ -76,11 +76,7 @@ impl SourceInfo for NoSource {
         None
     }
 
-    fn scopes(
-        &self,
-        _: Addr,
-        _: &dyn FrameValues,
-    ) -> Vec<SourceScope> {
+    fn scopes(&self, _: Addr, _: &dyn FrameValues) -> Vec<SourceScope> {
         Vec::new()
     }
 }

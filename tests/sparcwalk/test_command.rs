@@ -85,6 +85,19 @@ fn files_saved_on_windows_give_the_same_result() {
         project.write(file, format!("\u{feff}{}", project.read(file).replace('\n', "\r\n")));
     }
     project.sparcwalk("test").assert(0, &["1 passed"]);
+    project.write(SNAPSHOT, project.read(SNAPSHOT).replace('\n', ""));
+    project.sparcwalk("test").assert(0, &["1 passed"]);
+}
+
+#[test]
+fn what_strays_into_json_is_named() {
+    for (text, cause) in [
+        ("{ // why\n}", "1:3: JSON cannot hold a comment"),
+        ("```json\n{}\n```", "1:1: this is a Markdown fence"),
+        ("{ “format”: 1 }", "1:3: a JSON string needs plain double quotes"),
+    ] {
+        Project::new().write("a.json", text).sparcwalk("test a.json").assert(2, &[cause]);
+    }
 }
 
 #[test]

@@ -20,7 +20,7 @@ const MOST_ENTRIES: usize = 1 << 19;
 const SPARE_LINKS: usize = 2048;
 
 /// Code is compiled at this arrival, by which it has cost about as much to interpret.
-const WARM: u32 = 32;
+const WARM: u32 = 48;
 /// Each time that its code is dropped, a place needs twice as many arrivals, this often at most.
 const MOST_SETBACKS: u8 = 8;
 

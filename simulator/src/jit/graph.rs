@@ -118,6 +118,28 @@ impl Graph {
         self.by_start.get(&address).copied()
     }
 
+    /// For each block of a loop, the fewest instructions from its head, through it, and back.
+    fn shortest_rounds(&self, region: &Region, head: usize, body: &[usize]) -> Vec<u32> {
+        const FAR: u32 = u32::MAX / 4;
+        let length = |index: usize| region.blocks[index].length() as u32;
+        // To the start of each block, and from its end.
+        let (mut there, mut back) = (vec![FAR; self.nodes.len()], vec![FAR; self.nodes.len()]);
+        there[head] = 0;
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for to in body.iter().copied() {
+                let rest = if to == head { 0 } else { length(to) + back[to] };
+                for from in self.nodes[to].predecessors.iter().copied() {
+                    let old = (there[to], back[from]);
+                    there[to] = old.0.min(there[from] + length(from));
+                    back[from] = old.1.min(rest);
+                    has_changed |= old != (there[to], back[from]);
+                }
+            }
+        }
+        (0..self.nodes.len()).map(|index| there[index] + length(index) + back[index]).collect()
+    }
+
     fn pin_loop(&mut self, region: &Region, head: usize, mut wanted: Vec<usize>, hosts: usize) {
         let mut body = Vec::new();
         while let Some(index) = wanted.pop() {
@@ -130,10 +152,13 @@ impl Graph {
             return;
         }
         let (mut uses, mut written) = ([0u32; 32], 0);
+        let rounds = self.shortest_rounds(region, head, &body);
         for index in body {
             self.nodes[index].in_loop = Some(head);
+            // The shorter a way round, the more often it is likely to be taken.
+            let weight = 1 + (1u32 << 20) / rounds[index].clamp(1, 1 << 10).pow(2);
             for insn in region.blocks[index].instructions() {
-                members(named(insn)).for_each(|reg| uses[reg.number()] += 1);
+                members(named(insn)).for_each(|reg| uses[reg.number()] += weight);
                 written |= if may_write(insn, insn.rd()) { bit(insn.rd()) } else { 0 };
             }
         }
