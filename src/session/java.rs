@@ -1,8 +1,5 @@
 //! A session whose program runs on the managed runtime.
 
-use std::path::Path;
-
-use sparcwalk_frames::code_map::Arrival;
 use sparcwalk_program::Program;
 use sparcwalk_runtime::{MethodReport, Vm};
 use sparcwalk_simulator::{Config, Machine};
@@ -43,38 +40,6 @@ impl Session<'_> {
     pub(super) fn follow_runtime(&mut self) -> bool {
         let map = self.vm().map(|vm| vm.code_map().clone());
         map.map(|map| self.walker.set_code_map(map)).is_some()
-    }
-
-    /// Where a stop's place lies: by symbols and line tables, or else by the code map.
-    pub(super) fn arrivals(&self, place: &Place) -> Result<Vec<Arrival>, String> {
-        let cause = match place.addresses(&self.sources, self.symbols()) {
-            Ok(addresses) => return Ok(addresses.into_iter().map(Arrival::from).collect()),
-            Err(cause) => cause,
-        };
-        let map = self.walker.code_map();
-        let arrivals = match place {
-            Place::Symbol { name, offset } => {
-                let blobs = map.blobs().filter(|blob| blob.name == *name && offset % 4 == 0);
-                let methods = if *offset == 0 { map.method_arrivals(name) } else { Vec::new() };
-                blobs.map(|blob| blob.code().start.plus(*offset).into()).chain(methods).collect()
-            }
-            Place::Line { file, line } => {
-                let is_file =
-                    |source: &str| Path::new(file).file_name() == Path::new(source).file_name();
-                map.line_arrivals(is_file, *line, &self.machine.thread())
-            }
-            Place::Address(_) => Vec::new(),
-        };
-        match (arrivals.is_empty(), self.vm(), place) {
-            (false, ..) => Ok(arrivals),
-            (true, Some(_), Place::Symbol { name, offset: 0 }) => {
-                Err(format!("no method is called `{name}`"))
-            }
-            (true, Some(_), Place::Symbol { .. }) => {
-                Err("a method has no offsets; name a line".into())
-            }
-            _ => Err(cause),
-        }
     }
 
     /// Whether the runtime may yet load the code of a place.

@@ -6,6 +6,7 @@ mod dump;
 mod ending;
 mod java;
 mod options;
+mod places;
 
 use std::sync::Arc;
 
