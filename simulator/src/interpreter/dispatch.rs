@@ -13,7 +13,7 @@ const SHORT_HOP: i64 = 128;
 macro_rules! step_by_kind {
     ($hardware:ident, $insn:ident, [$($op:ident)*], $other:expr) => {
         match $insn.op() {
-            $(Op::$op => $hardware.step::<{ Op::$op as u16 }>($insn)?,)*
+            $(Op::$op => $hardware.step::<{ Op::$op as usize }>($insn)?,)*
             _ => $other,
         }
     };
@@ -63,16 +63,16 @@ impl Hardware {
     }
 
     #[inline(always)]
-    fn step<const OP: u16>(&mut self, insn: Instruction) -> Result<(), Trap> {
+    fn step<const OP: usize>(&mut self, insn: Instruction) -> Result<(), Trap> {
         let site = self.cpu.pc;
-        self.execute(insn)?;
+        self.execute_as::<OP>(insn)?;
         self.count_step(site, Some(insn));
         Ok(())
     }
 
     #[inline(never)]
     fn any_step(&mut self, insn: Instruction) -> Result<(), Trap> {
-        self.step::<{ u16::MAX }>(insn)
+        self.step::<{ super::ANY_OP }>(insn)
     }
 
     /// Counts a completed step, and shows it to the truth.
@@ -81,6 +81,7 @@ impl Hardware {
         self.stats.instructions += 1;
         let Some(truth) = &mut self.thread.truth else { return None };
         let event = truth.follow(site, insn, &mut self.cpu, &self.memory)?;
+        // `note_depth` would test for a truth once more.
         self.stats.max_depth = self.stats.max_depth.max(truth.depth() as u64);
         Some(event)
     }

@@ -8,7 +8,7 @@ mod float;
 mod load_store;
 pub(crate) mod state;
 
-use sparcwalk_isa::{Instruction, Op};
+use sparcwalk_isa::{Instruction, Op, TABLE};
 
 use crate::{Exception, hardware::Hardware, trap::Trap};
 pub(crate) use alternate::{ASI_PRIMARY, ASI_PRIMARY_NO_FAULT, LITTLE_ENDIAN, names_address_space};
@@ -16,6 +16,8 @@ pub(crate) use alternate::{Space, SpaceKind};
 pub(crate) use arithmetic::{add_codes, logic_codes, subtract_codes};
 pub(crate) use float::{FPRS_DIRTY_LOWER, FPRS_DIRTY_UPPER, FPRS_ENABLED};
 pub(crate) use load_store::Transfer;
+
+const ANY_OP: usize = usize::MAX;
 
 impl Hardware {
     /// Executes the instruction at the pc, and returns it.
@@ -26,15 +28,25 @@ impl Hardware {
         Ok(insn)
     }
 
+    /// Executes an instruction as if it were at the pc.
     #[inline(always)]
     pub fn execute(&mut self, insn: Instruction) -> Result<(), Trap> {
+        self.execute_as::<ANY_OP>(insn)
+    }
+
+    /// `OP` is the instruction's row of the table, or [`ANY_OP`]. With a constant to match on, the
+    /// compiler drops the other arms before it inlines them, which saves minutes of a build.
+    #[inline(always)]
+    fn execute_as<const OP: usize>(&mut self, insn: Instruction) -> Result<(), Trap> {
+        let op =
+            if const { OP == ANY_OP } { insn.op() } else { const { TABLE[OP % TABLE.len()].op } };
         let cpu = &mut self.cpu;
         let (a, b, rd) = (cpu.get(insn.rs1()), cpu.value_of(insn.source()), insn.rd());
         let sum = a.wrapping_add(b);
         let address = cpu.address(sum);
         let memory = &mut self.memory;
 
-        match insn.op() {
+        match op {
             Op::Call => return cpu.call(insn),
             Op::Jmpl => return cpu.jump_and_link(address, rd),
             Op::Return => return cpu.return_and_restore(address),
