@@ -34,12 +34,13 @@ pub fn next_younger_sp_or_null(
     None
 }
 
-/// Whether `sp` belongs to a frame older than the one at `valid`.
+/// Whether saved fps lead from `sp` to `valid_sp`, the sp of an older frame.
 pub fn is_valid_stack_pointer(
     target: &dyn Target,
     rules: Rules,
-    valid: Addr,
+    valid_sp: Addr,
     sp: Addr,
 ) -> Result<(), Rule> {
-    rules.require(Rule::SpNotInChain, next_younger_sp_or_null(target, rules, sp, valid).is_some())
+    let younger = next_younger_sp_or_null(target, rules, valid_sp, sp);
+    rules.require(Rule::SpNotInChain, younger.is_some())
 }

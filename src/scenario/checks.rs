@@ -21,12 +21,36 @@ pub(super) enum Check {
     SpIsValid { old: Expression, young: Expression, sp: Expression, refused: Option<Rule> },
     /// The sp, from `start` up, whose saved fp is `old`; 0 if there is none.
     NextYoungerSpOrNull { old: Expression, start: Expression, gives: Expression },
-    /// Whether `sp` belongs to a frame older than the one at `valid`.
-    IsValidStackPointer { valid: Expression, sp: Expression, refused: Option<Rule> },
+    /// Whether saved fps lead from `sp` to `valid_sp`, the sp of an older frame.
+    IsValidStackPointer(ChainCheck),
     /// Whether the frame's sender can be built safely.
     SafeForSender(FrameCheck),
     /// Whether the frame's registers describe an interpreted frame.
     IsInterpretedFrameValid(FrameCheck),
+}
+
+/// It takes `sp`, and one of `valid_sp` and `valid`.
+#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ChainCheck {
+    /// The older frame's sp.
+    valid_sp: Option<Expression>,
+    /// Write `valid_sp` instead. This is the younger of the two, unless the scenario expects
+    /// an acceptance and holds only with every `valid` read as `valid_sp`.
+    valid: Option<Expression>,
+    sp: Expression,
+    refused: Option<Rule>,
+}
+
+impl ChainCheck {
+    /// The older sp, then the younger.
+    fn arguments(&self) -> Result<(&Expression, &Expression), String> {
+        match (&self.valid_sp, &self.valid) {
+            (Some(older), None) => Ok((older, &self.sp)),
+            (None, Some(younger)) => Ok((&self.sp, younger)),
+            _ => Err("`is_valid_stack_pointer` takes one of `valid_sp` and `valid`".into()),
+        }
+    }
 }
 
 /// With `sp` or `pc`, the check is of an unpatchable frame that has those instead of the frame's own.
@@ -67,6 +91,17 @@ impl FrameCheck {
 }
 
 impl Check {
+    /// Whether it has `valid` and expects an acceptance, which only one order can give.
+    pub fn shows_order_of_valid(&self) -> bool {
+        matches!(self, Check::IsValidStackPointer(ChainCheck { valid: Some(_), refused: None, .. }))
+    }
+
+    pub fn read_valid_as_valid_sp(&mut self) {
+        if let Check::IsValidStackPointer(check @ ChainCheck { valid_sp: None, .. }) = self {
+            check.valid_sp = check.valid.take();
+        }
+    }
+
     pub fn call(
         &self,
         name: &str,
@@ -84,9 +119,11 @@ impl Check {
                 let found = next_younger_sp_or_null(&session.machine.thread(), rules, old, start);
                 return misses.compare_value(name, gives, found.unwrap_or_default().0, session);
             }
-            Check::IsValidStackPointer { valid, sp, refused } => {
-                let (valid, sp) = (valid.address(session)?, sp.address(session)?);
-                (refused, is_valid_stack_pointer(&session.machine.thread(), rules, valid, sp))
+            Check::IsValidStackPointer(check) => {
+                let (valid_sp, sp) = check.arguments()?;
+                let (valid_sp, sp) = (valid_sp.address(session)?, sp.address(session)?);
+                let thread = session.machine.thread();
+                (&check.refused, is_valid_stack_pointer(&thread, rules, valid_sp, sp))
             }
             Check::SafeForSender(check) | Check::IsInterpretedFrameValid(check) => {
                 let subject = check.subject(session)?;

@@ -46,7 +46,7 @@ pub(super) struct Expect {
     /// Where registers live, such as `"frame 1 %l0": "window"`.
     homes: IndexMap<Expression, Whereabouts>,
     /// Validity checks to call, each with its answer.
-    checks: Vec<Check>,
+    pub checks: Vec<Check>,
     /// All that the guest has written to standard output.
     output: Option<String>,
     /// The exit status, or 128 plus the signal of a fault.

@@ -81,6 +81,24 @@ impl Scenario {
         self.about.is_none() && self.steps.iter().all(is_plain)
     }
 
+    /// Whether a replay can tell in which order it gives `valid` and `sp`.
+    pub(super) fn shows_order_of_valid(&self) -> bool {
+        self.steps.iter().any(|step| match step {
+            Step::Expect(expect) => expect.checks.iter().any(|it| it.shows_order_of_valid()),
+            _ => false,
+        })
+    }
+
+    /// The scenario with HotSpot's order in every `is_valid_stack_pointer`.
+    pub(super) fn with_valid_as_valid_sp(mut self) -> Scenario {
+        for step in &mut self.steps {
+            if let Step::Expect(expect) = step {
+                expect.checks.iter_mut().for_each(|check| check.read_valid_as_valid_sp());
+            }
+        }
+        self
+    }
+
     /// The architecture that it asks for.
     pub(crate) fn arch(&self) -> Option<sparcwalk_isa::Arch> {
         self.machine.arch.map(|arch| arch.0)

@@ -41,6 +41,11 @@ fn a_scenario_a_capture_a_code_map_and_their_snapshots_replay() {
 }
 
 #[test]
+fn a_scenario_whose_valid_is_the_younger_sp_replays() {
+    version_1().sparcwalk("test --check valid-is-younger.json").assert(0, &["1 passed"]);
+}
+
+#[test]
 fn a_dump_loses_no_field_and_matches_a_new_one() {
     let project = version_1();
     let stored = project.read("dump.json");

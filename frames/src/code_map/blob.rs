@@ -44,6 +44,11 @@ pub struct Blob {
     /// For `stub`: it resolves a call, so its caller's outgoing arguments are roots.
     #[serde(default)]
     pub caller_must_gc_arguments: bool,
+    /// For `stub`: false for a safepoint, deopt or buffer blob, which `safe_for_sender` accepts
+    /// before its frame is complete. By default it is false only if the name has `safepoint`,
+    /// `poll`, `deopt` or `uncommon` in it, and `caller_must_gc_arguments` is not set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runtime_stub: Option<bool>,
     /// For `call_stub`: the bytes from the start of a call wrapper to the anchor in it.
     #[serde(default)]
     pub wrapper_anchor_offset: u32,
@@ -200,12 +205,25 @@ impl Blob {
             original_pc_offset: None,
             marked: false,
             caller_must_gc_arguments: false,
+            runtime_stub: None,
             wrapper_anchor_offset: 0,
             method_entries: Vec::new(),
             resume_points: None,
             bytecode_entries: Vec::new(),
             positions: Vec::new(),
         }
+    }
+
+    /// Whether a stub is what HotSpot calls a `RuntimeStub`.
+    pub(crate) fn is_runtime_stub(&self) -> bool {
+        let name_has = |word: &str| {
+            let mut parts = self.name.as_bytes().windows(word.len());
+            parts.any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
+        };
+        self.runtime_stub.unwrap_or_else(|| {
+            self.caller_must_gc_arguments
+                || !["safepoint", "poll", "deopt", "uncommon"].into_iter().any(name_has)
+        })
     }
 
     /// The last position at or before `pc`.

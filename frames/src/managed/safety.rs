@@ -38,8 +38,8 @@ impl Runtime<'_> {
         let fp = self.stack_pointer(frame, Reg::FP).ok_or(Rule::SpOutsideStack)?;
         let fp_is_safe = self.require(Rule::FpUnsafe, self.is_frame_above(sp, fp));
         let Some(blob) = blob else { return fp_is_safe };
-        self.check_complete(blob, pc)?;
         self.require(Rule::PcOutsideBlobCode, blob.code().contains(&pc))?;
+        self.check_complete(blob, pc)?;
         fp_is_safe?;
         match blob.kind {
             BlobKind::CallStub => self.check_wrapper(frame.window, fp),
@@ -55,12 +55,16 @@ impl Runtime<'_> {
         sp < fp && self.is_aligned(fp) && self.bounds.holds_save_area(fp)
     }
 
+    /// HotSpot asks this only of nmethods, runtime stubs and adapters.
     fn check_complete(&self, blob: &Blob, pc: Addr) -> Result<(), Rule> {
-        let exempt = matches!(blob.kind, BlobKind::Interpreter | BlobKind::CallStub);
-        self.require(
-            Rule::FrameIncomplete,
-            exempt || pc < blob.code().start || blob.prologue_at(pc).is_none(),
-        )
+        let is_complete = blob.code().contains(&pc) && blob.prologue_at(pc).is_none();
+        let passes = match blob.kind {
+            BlobKind::Compiled | BlobKind::NativeWrapper => is_complete,
+            BlobKind::Stub => is_complete || !blob.is_runtime_stub(),
+            BlobKind::Adapter => false,
+            BlobKind::Interpreter | BlobKind::CallStub => true,
+        };
+        self.require(Rule::FrameIncomplete, passes)
     }
 
     fn check_wrapper(&self, window: Home, fp: Addr) -> Result<(), Rule> {
