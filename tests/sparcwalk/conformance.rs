@@ -34,6 +34,8 @@ fn ending(case: &TortureCase) -> Ending {
         (session.finish(&mut BufferConsole::default()), session.stats())
     };
     let mut runs: Vec<_> = Engine::available().iter().map(run).collect();
+    let has_jit = cfg!(all(target_arch = "x86_64", target_os = "linux"));
+    assert_eq!(runs.len() > 1, has_jit, "the JIT does not start");
     assert!(runs.iter().all(|run| *run == runs[0]), "{}: {runs:?}", case.name);
     runs.remove(0).0
 }

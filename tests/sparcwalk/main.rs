@@ -12,6 +12,7 @@ mod debug_session;
 mod diff_command;
 mod dump_command;
 mod every_instruction;
+mod hotspot_checks;
 mod java;
 mod linux_process;
 #[cfg(unix)]
@@ -34,3 +35,4 @@ mod test_command;
 mod unusual_callers;
 mod view_command;
 mod view_page;
+mod walk_allocations;

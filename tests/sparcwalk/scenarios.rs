@@ -57,17 +57,14 @@ fn every_scenario_meets_its_expectations_and_its_snapshot() {
 
 /// A scenario is short, so the default engine would compile little of it.
 #[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "no JIT here")]
 fn every_scenario_replays_alike_on_the_interpreter_and_with_all_its_code_compiled() {
     shipped().par_iter().for_each(|scenario| {
-        let engines = Engine::available().iter().filter(|engine| **engine != Engine::Jit);
-        let replays = engines.map(|engine| {
-            let options = ReplayOptions { engine: *engine, ..options(scenario, Rules::default()) };
+        let [reference, compiled] = [Engine::Interpreter, Engine::EagerJit].map(|engine| {
+            let options = ReplayOptions { engine, ..options(scenario, Rules::default()) };
             replay(scenario, &options).unwrap()
         });
-        replays.reduce(|reference, other| {
-            assert_eq!(other, reference, "{scenario:?}");
-            reference
-        });
+        assert_eq!(compiled, reference, "{scenario:?}");
     });
 }
 

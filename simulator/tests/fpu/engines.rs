@@ -8,12 +8,12 @@ use crate::{operands::Random, race::Race, sequence_source::Writer, sequences::lo
 
 fn race(source: &str, arch: Arch, longest_lap: u64) {
     let (_, machine) = load(&assemble(source, arch));
-    if let Some(race) = Race::new(&machine, Engine::EagerJit, 1, arch.to_string()) {
-        assert_eq!(race.finish(longest_lap, 30), Stop::Exited(0));
-    }
+    let race = Race::new(&machine, Engine::EagerJit, 1, arch.to_string());
+    assert_eq!(race.finish(longest_lap, 30), Stop::Exited(0));
 }
 
 #[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "no JIT here")]
 fn random_programs() {
     for arch in Arch::ALL {
         race(&Writer { arch, random: Random::new(7) }.program(100), arch, 2000);
@@ -22,6 +22,7 @@ fn random_programs() {
 
 /// Every result and FSR goes to memory, where the race compares them.
 #[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "no JIT here")]
 fn operands_at_the_limits_in_every_rounding() {
     const PAIRS: usize = 1500;
     let singles =

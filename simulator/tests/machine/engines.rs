@@ -15,28 +15,30 @@ use crate::support::{EXIT, Program, config};
 const WINDOWS: [u8; 4] = [3, 4, 8, 32];
 
 /// Every fourth machine keeps no true stack.
-fn race(program: &Program, seed: u8) -> Option<Race> {
+fn race(program: &Program, seed: u8) -> Race {
     let config = Config { track_truth: seed % 4 != 3, ..config(WINDOWS[seed as usize / 2 % 4]) };
     let machine = Machine::linux(&program.image, &config).unwrap();
     Race::new(&machine, Engine::EagerJit, seed, program.image.arch.to_string())
 }
 
 #[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "no JIT here")]
 fn random_programs() {
     for (arch, seed) in Arch::ALL.into_iter().flat_map(|arch| (0..16).map(move |it| (arch, it))) {
         for source in [random_program(arch, seed, 1500), looping_program(arch, seed, 100)] {
-            let Some(race) = race(&Program::assemble(&source, arch), seed) else { return };
+            let race = race(&Program::assemble(&source, arch), seed);
             assert!(matches!(race.finish(600, 30), Stop::Exited(_)));
         }
     }
 }
 
 #[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "no JIT here")]
 fn programs_that_abuse_their_stacks_and_are_changed_from_outside() {
     let mut compiled = 0;
     for (arch, seed) in Arch::ALL.into_iter().flat_map(|arch| (0..24).map(move |it| (arch, it))) {
         let program = Program::assemble(&wild_program(arch, seed), arch);
-        let Some(mut race) = race(&program, seed) else { return };
+        let mut race = race(&program, seed);
         let sp = race.machines[0].thread().register(Reg::SP) - 8192;
         for _ in 0..300 {
             let piece = program.symbol(&format!("piece{}", race.below(WILD_PIECES)));
@@ -77,6 +79,7 @@ fn real_programs() -> [(PathBuf, &'static [&'static str]); 8] {
 }
 
 #[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "no JIT here")]
 fn real_programs_with_signals_threads_and_non_local_jumps() {
     for (seed, (path, flags)) in (0..).zip(real_programs()) {
         for arch in HOSTED {
@@ -87,7 +90,7 @@ fn real_programs_with_signals_threads_and_non_local_jumps() {
                 let config = Config { arguments: vec![b"18".to_vec()], ..with_sysroot(windows) };
                 let machine = Machine::linux(&program.image, &config).unwrap();
                 let name = format!("{path:?} {arch}");
-                let Some(race) = Race::new(&machine, engine, seed, name) else { return };
+                let race = Race::new(&machine, engine, seed, name);
                 let least_percent = if engine == Engine::EagerJit { 60 } else { 0 };
                 assert!(matches!(race.finish(10_000, least_percent), Stop::Exited(_)));
             }
@@ -96,9 +99,10 @@ fn real_programs_with_signals_threads_and_non_local_jumps() {
 }
 
 #[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "no JIT here")]
 fn breakpoints_that_come_and_go_in_compiled_code() {
     let program = Program::new(compile(&sample("fib.c"), Arch::V9, &["-O1", "-static"]));
-    let Some(mut race) = race(&program, 4) else { return };
+    let mut race = race(&program, 4);
     let mut hits = 0;
     for _ in 0..300 {
         let place = program.symbol("fib").plus(4 * race.below(13));
@@ -107,6 +111,16 @@ fn breakpoints_that_come_and_go_in_compiled_code() {
         race.machines.iter_mut().for_each(|it| _ = it.step(&mut BufferConsole::default()));
     }
     assert!(hits > 100 && race.machines[1].compiled_instructions() > 50_000);
+}
+
+/// The other tests choose their engine, and most compile eagerly.
+#[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "no JIT here")]
+fn the_default_engine_compiles_a_hot_loop() {
+    let source = format!("set 1000000, %o0; again: deccc %o0; bne again; nop; {EXIT}");
+    let machine = Machine::linux(&Program::assemble(&source, Arch::V9).image, &config(8)).unwrap();
+    let race = Race::new(&machine, Engine::default(), 0, "a hot loop".to_owned());
+    assert_eq!(race.finish(500_000, 50), Stop::Exited(0));
 }
 
 /// Each round rewrites the constant that `work` adds, then calls it 200 times. Its counter shares
@@ -125,18 +139,20 @@ fn rewriting_program(arch: Arch) -> Program {
 }
 
 #[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "no JIT here")]
 fn code_that_writes_code() {
     for arch in Arch::ALL {
-        let Some(race) = race(&rewriting_program(arch), 0) else { return };
+        let race = race(&rewriting_program(arch), 0);
         // 200 × (1 + 2 + … + 10) = 11,000.
         assert_eq!(race.finish(5000, 50), Stop::Exited(10));
     }
 }
 
 #[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "no JIT here")]
 fn code_that_is_patched_from_outside() {
     let program = Program::assemble("again: add %o0, 1, %o0; ba again; nop", Arch::V9);
-    let Some(mut race) = race(&program, 0) else { return };
+    let mut race = race(&program, 0);
     for constant in 0..20 {
         race.lap(20_000);
         let place: Addr = program.symbol("again").plus(3);
@@ -146,6 +162,7 @@ fn code_that_is_patched_from_outside() {
 }
 
 #[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "no JIT here")]
 fn compiled_code_faults_at_memory_that_has_gone() {
     // `mprotect`, then `munmap`, of the page that the loop has been using.
     for (call, access) in [(74, "st %l1, [%l0]"), (73, "ld [%l0], %l2")] {
@@ -156,7 +173,7 @@ fn compiled_code_faults_at_memory_that_has_gone() {
              mov %l0, %o0; set 8192, %o1; mov 1, %o2; mov {call}, %g1; ta 0x10; ba,a again
              .data; .align 8192; page: .skip 8192"
         );
-        let Some(race) = race(&Program::assemble(&source, Arch::V8), 0) else { return };
+        let race = race(&Program::assemble(&source, Arch::V8), 0);
         assert!(matches!(race.finish(5000, 50), Stop::Fault(_)));
     }
 }

@@ -17,19 +17,18 @@ pub struct Race {
 }
 
 impl Race {
-    /// `None` on a host with no JIT.
-    pub fn new(start: &Machine, engine: Engine, seed: u8, name: String) -> Option<Race> {
+    pub fn new(start: &Machine, engine: Engine, seed: u8, name: String) -> Race {
         let mut machines = [start.clone(), start.clone()];
         machines[0].set_engine(Engine::Interpreter).unwrap();
-        machines[1].set_engine(engine).ok()?;
-        Some(Race {
+        machines[1].set_engine(engine).expect("the JIT starts");
+        Race {
             checkpoints: machines.clone(),
             machines,
             consoles: Default::default(),
             rng: TestRng::from_seed(RngAlgorithm::XorShift, &[seed | 0x80; 16]),
             until: Until::default(),
             name: format!("{name}, {engine:?}, seed {seed}"),
-        })
+        }
     }
 
     pub fn below(&mut self, limit: u64) -> u64 {
