@@ -12,7 +12,7 @@ use crate::effort::Effort;
 use crate::heap::Heap;
 use crate::interpreter::{self, DISPATCH_TABLE_BYTES};
 use crate::layout::{BYTECODES, CODE, HEAP_TABLES, METADATA, PROFILE, TRANSFER, global};
-use crate::memory::{Poke, Region};
+use crate::memory::{Region, WriteMemory};
 use crate::raise::Raise;
 use crate::services::Service;
 use crate::stubs::{self, BootImage, Stubs};

@@ -4,7 +4,7 @@ use sparcwalk_classes::{Member, is_library, null_pointer_message};
 use sparcwalk_frames::Addr;
 use sparcwalk_frames::code_map::FrameState;
 
-use crate::compiler::Guess;
+use crate::compiler::Speculation;
 use crate::layout::object;
 use crate::link::{Class, ClassId, Method, MethodId, dotted};
 use crate::raise::Raise;
@@ -14,12 +14,17 @@ use crate::vm::Jvm;
 const LONGEST_TRACE: usize = 1024;
 
 impl Jvm<'_> {
-    /// Each scope of a thread and its bci, youngest first. The walker finds them.
+    /// Enough of a thread's scopes for a stack trace.
     pub fn backtrace(&mut self, thread: u32) -> Vec<(MethodId, u32)> {
+        self.scopes(thread, LONGEST_TRACE + 64)
+    }
+
+    /// Each scope and its bci in so many frames, youngest first. The walker finds them.
+    pub fn scopes(&mut self, thread: u32, frames: usize) -> Vec<(MethodId, u32)> {
         let thread = self.guest.thread(thread);
         let runtime = self.vm.walker.runtime(&thread);
         let mut trace = Vec::new();
-        for frame in self.vm.walker.runtime_walk(&thread).take(LONGEST_TRACE + 64) {
+        for frame in self.vm.walker.runtime_walk(&thread).take(frames) {
             let scopes: Vec<_> = match runtime.safepoint(&frame).and_then(|it| it.state.as_ref()) {
                 Some(state) => {
                     let scope =
@@ -39,7 +44,7 @@ impl Jvm<'_> {
         trace
     }
 
-    /// An `int[]` of methods and bcis. The frames that are making the throwable are left out.
+    /// The frames that are making the throwable are left out.
     pub fn capture_backtrace(
         &mut self,
         thread: u32,
@@ -55,8 +60,16 @@ impl Jvm<'_> {
         let shown = self.backtrace(thread).into_iter().skip_while(is_maker);
         let shown =
             shown.filter(|(method, _)| !classes[*method].file.is_hidden).take(LONGEST_TRACE);
+        self.new_backtrace(shown)
+    }
+
+    /// An `int[]` with the method and the bci of each scope.
+    pub fn new_backtrace(
+        &mut self,
+        scopes: impl Iterator<Item = (MethodId, u32)>,
+    ) -> Result<Addr, Raise> {
         let ints: Vec<[u8; 4]> =
-            shown.flat_map(|(method, bci)| [method.0, bci].map(u32::to_be_bytes)).collect();
+            scopes.flat_map(|(method, bci)| [method.0, bci].map(u32::to_be_bytes)).collect();
         let class = self.load_class("[I")?;
         let array = self.new_object(class, ints.len() as u32)?;
         self.guest.write(array.offset(object::ELEMENTS), ints.as_flattened());
@@ -136,7 +149,7 @@ impl Jvm<'_> {
         let Some(handler) = handlers.find(|it| it.catches.as_ref().is_none_or(catches)) else {
             return Ok(Addr(0));
         };
-        self.vm.code.refute(Guess::Unreached(method.id, handler.bci));
+        self.vm.code.refute(Speculation::Unreached(method.id, handler.bci));
         Ok(method.bytecodes.plus(handler.bci.into()))
     }
 }

@@ -26,7 +26,7 @@ mod vm;
 
 pub use boot::{BootError, boot};
 pub use heap::Work;
-pub use options::{DEFAULT_HEAP, LARGEST_HEAP, Mistake, Options, Stress, Tier};
+pub use options::{LARGEST_HEAP, Mistake, Options, Stress, Tier};
 pub use report::{
     BranchCount, CallCount, Compilation, InlineCache, MappedPc, MethodReport, Receiver,
 };

@@ -10,7 +10,7 @@ use sparcwalk_simulator::{Guest, ThreadView};
 
 use crate::raise::Raise;
 
-pub trait Peek {
+pub trait ReadMemory {
     fn abi(&self) -> Abi;
 
     fn peek(&self, at: Addr, bytes: &mut [u8]);
@@ -43,7 +43,7 @@ pub trait Peek {
     }
 }
 
-impl Peek for ThreadView<'_> {
+impl ReadMemory for ThreadView<'_> {
     #[inline]
     fn abi(&self) -> Abi {
         Abi::of(self.arch())
@@ -57,7 +57,7 @@ impl Peek for ThreadView<'_> {
     }
 }
 
-impl Peek for Guest<'_> {
+impl ReadMemory for Guest<'_> {
     #[inline]
     fn abi(&self) -> Abi {
         self.running().abi()
@@ -69,7 +69,7 @@ impl Peek for Guest<'_> {
     }
 }
 
-pub trait Poke {
+pub trait WriteMemory {
     fn set_number(&mut self, at: Addr, size: u64, value: u64);
     fn set_int(&mut self, at: Addr, value: i64);
     fn set_short_pointer(&mut self, at: Addr, value: Addr);
@@ -82,7 +82,7 @@ pub trait Poke {
 /// The most bytes that are moved at once.
 const CHUNK: usize = 512;
 
-impl Poke for Guest<'_> {
+impl WriteMemory for Guest<'_> {
     #[inline]
     fn set_number(&mut self, at: Addr, size: u64, value: u64) {
         self.write(at, &value.to_be_bytes()[8 - size as usize..]);

@@ -15,7 +15,7 @@ use crate::emit::Assembler;
 use crate::heap::{Heap, Work};
 use crate::layout::trap;
 use crate::link::{ClassId, Classes, Initialization};
-use crate::memory::{Peek, Region};
+use crate::memory::{ReadMemory, Region};
 use crate::raise::Raise;
 use crate::stubs::{Generated, Stubs};
 use crate::threads::Threads;

@@ -28,6 +28,16 @@ fn local_name(method: Option<&Method>, slot: usize, bci: u32) -> String {
         .map_or(format!("local {slot}"), |local| printable(&local.name))
 }
 
+/// A frame state holds every narrow integer as an int. The method knows which it is.
+fn as_declared(method: Option<&Method>, slot: usize, bci: u32, value: &StateValue) -> StateValue {
+    let declared = method.and_then(|method| method.local_at(slot, bci)).map(|local| local.kind);
+    let kind = match (value.kind, declared) {
+        (Kind::Int, Some(kind @ (Kind::Boolean | Kind::Byte | Kind::Char | Kind::Short))) => kind,
+        (kind, _) => kind,
+    };
+    StateValue { kind, ..value.clone() }
+}
+
 impl ManagedReader<'_> {
     /// Gives the values that are in memory, and the rule that the frame breaks, if any.
     pub fn describe(&self, dump: &mut FrameDump) -> (Vec<Occupant>, Option<Rule>) {
@@ -182,11 +192,11 @@ impl ManagedReader<'_> {
         occupants: &mut Vec<Occupant>,
     ) -> InlinedScope {
         let method = self.runtime.code_map().method(&state.method);
-        let locals = state
-            .locals()
-            .iter()
-            .enumerate()
-            .map(|(slot, value)| (local_name(method, slot, state.bci.max(0) as u32), value));
+        let bci = state.bci.max(0) as u32;
+        let declared = |(slot, value)| as_declared(method, slot, bci, value);
+        let locals: Vec<_> = state.locals().iter().enumerate().map(declared).collect();
+        let locals =
+            locals.iter().enumerate().map(|(slot, value)| (local_name(method, slot, bci), value));
         let stack =
             state.stack().iter().enumerate().map(|(slot, value)| (format!("stack {slot}"), value));
         let locks = state

@@ -6,7 +6,7 @@ use sparcwalk_frames::Addr;
 
 use crate::emit::{Assembler, reg};
 use crate::link::{Callee, Dispatch, MethodId};
-use crate::memory::Peek;
+use crate::memory::ReadMemory;
 use crate::raise::Raise;
 use crate::services::Service;
 use crate::stubs::{self, CacheState};

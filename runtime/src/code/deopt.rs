@@ -7,10 +7,10 @@ use sparcwalk_frames::managed::{Actor, Edit, Unpacked, UnpackedFrame};
 use sparcwalk_frames::{Addr, BiasedSp, DeoptState, Frame, FrameKind, Rule};
 
 use crate::Mistake;
-use crate::compiler::Guess;
+use crate::compiler::Speculation;
 use crate::emit::reg;
 use crate::layout::{CELL, TRANSFER, thread};
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 use crate::raise::Raise;
 use crate::services::Service;
 use crate::vm::Jvm;
@@ -96,29 +96,31 @@ impl Jvm<'_> {
     }
 
     /// Gives up the code that counted on a method which a new class overrides.
-    pub fn revise_guesses(&mut self) -> Result<(), Raise> {
+    pub fn revise_speculations(&mut self) -> Result<(), Raise> {
         let classes = self.vm.classes.clone();
         let new = &classes.all()
             [std::mem::replace(&mut self.vm.code.classes_seen, classes.all().len())..];
-        let is_broken = |guess: &Guess| match *guess {
-            Guess::SoleTarget { named, index, target } => new.iter().any(|class| {
+        let is_broken = |speculation: &Speculation| match *speculation {
+            Speculation::SoleTarget { named, index, target } => new.iter().any(|class| {
                 class.is_concrete()
                     && class.is_subtype_of(named)
                     && class.vtable.get(index as usize) != Some(&target)
             }),
-            Guess::Unreached(..) => false,
+            Speculation::Unreached(..) => false,
         };
         if new.is_empty() {
             return Ok(());
         }
         let code = &self.vm.code;
         let current = code.nmethods.iter().filter(|(start, _)| code.is_current(**start));
-        let broken: Vec<Addr> =
-            current.filter(|(_, it)| it.guesses.iter().any(is_broken)).map(|it| *it.0).collect();
+        let broken: Vec<Addr> = current
+            .filter(|(_, it)| it.speculations.iter().any(is_broken))
+            .map(|it| *it.0)
+            .collect();
         if broken.is_empty() { Ok(()) } else { self.invalidate(&broken) }
     }
 
-    /// The leaf graph id names the guess that has failed. With none, the code is sound, but the
+    /// The leaf graph id names the speculation that has failed. With none, the code is sound, but the
     /// bytecode cannot be linked, and the interpreter will say why.
     pub fn uncommon_trap(&mut self) -> Result<(), Raise> {
         let [stub, frame] = self.calling_frames()?;
@@ -126,9 +128,9 @@ impl Jvm<'_> {
         let state =
             map.blob_at(start).and_then(|it| it.safepoint(frame.managed_pc())?.state.as_ref());
         let nmethod = self.vm.code.nmethods.get(&start);
-        match state.and_then(|state| nmethod?.guesses.get(state.leaf_graph_id? as usize)) {
-            Some(guess) => {
-                self.vm.code.refute(*guess);
+        match state.and_then(|state| nmethod?.speculations.get(state.leaf_graph_id? as usize)) {
+            Some(speculation) => {
+                self.vm.code.refute(*speculation);
                 self.invalidate(&[start])
             }
             None => {

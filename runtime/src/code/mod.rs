@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_classes::ValueKind;
 use sparcwalk_frames::Addr;
 
-use crate::compiler::Guess;
+use crate::compiler::Speculation;
 use crate::link::MethodId;
 use crate::stubs::CacheState;
 
@@ -31,7 +31,7 @@ pub struct Nmethod {
     /// The name of its blob.
     pub name: String,
     /// A safepoint's leaf graph id is a place in this list.
-    pub guesses: Vec<Guess>,
+    pub speculations: Vec<Speculation>,
     /// By the pc to which each returns.
     pub sites: BTreeMap<Addr, CallSite>,
     /// The safepoints that execute their bytecode again, though a stop at its line has been counted.
@@ -46,9 +46,9 @@ pub struct CodeCache {
     current: FxHashMap<Entry, Addr>,
     /// What is too large to compile.
     refused: FxHashSet<Entry>,
-    /// The guesses that have proved wrong, and are not made again.
-    refuted: Arc<FxHashSet<Guess>>,
-    /// How many classes were loaded when the guesses were last held against them.
+    /// The speculations that have proved wrong, and are not made again.
+    refuted: Arc<FxHashSet<Speculation>>,
+    /// How many classes were loaded when the speculations were last held against them.
     classes_seen: usize,
     i2c: FxHashMap<Arc<[ValueKind]>, Addr>,
     c2i: FxHashMap<Arc<[ValueKind]>, Addr>,
@@ -65,13 +65,13 @@ impl CodeCache {
         self.nmethods.get(&start).is_some_and(|it| self.current.get(&it.entry) == Some(&start))
     }
 
-    pub fn is_refuted(&self, guess: Guess) -> bool {
-        self.refuted.contains(&guess)
+    pub fn is_refuted(&self, speculation: Speculation) -> bool {
+        self.refuted.contains(&speculation)
     }
 
-    pub fn refute(&mut self, guess: Guess) {
-        if !self.is_refuted(guess) {
-            Arc::make_mut(&mut self.refuted).insert(guess);
+    pub fn refute(&mut self, speculation: Speculation) {
+        if !self.is_refuted(speculation) {
+            Arc::make_mut(&mut self.refuted).insert(speculation);
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::Tier;
 use crate::compiler;
 use crate::layout::{CELL, TRANSFER, method};
 use crate::link::Method;
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 use crate::raise::Raise;
 use crate::services::Service;
 use crate::stubs;

@@ -10,7 +10,7 @@ use super::states::Moment;
 use super::translate::Translator;
 use crate::code::CallSite;
 use crate::emit::reg::{G3, G4, METHOD, O0, SP};
-use crate::emit::{Held, Home, Piece, Side, Spot, argument_pieces};
+use crate::emit::{ArgumentWord, Home, Side, ValueRegisters, WordLocation, argument_pieces};
 use crate::layout::method;
 use crate::link::{Callee, Dispatch};
 use crate::services::Service;
@@ -50,8 +50,10 @@ impl Translator<'_> {
         let mut safepoint = self.safepoint(Moment::InCall, None);
         safepoint.arguments = references
             .map(|piece| match piece.passed(Side::Caller(SP), abi) {
-                Spot::Register(reg) => Parsed(Place::Register(reg)),
-                Spot::Memory(_, offset) => Parsed(Place::Stack((offset - self.asm.bias()) as u32)),
+                WordLocation::Register(reg) => Parsed(Place::Register(reg)),
+                WordLocation::Memory(_, offset) => {
+                    Parsed(Place::Stack((offset - self.asm.bias()) as u32))
+                }
             })
             .collect();
         self.safepoints.push(safepoint);
@@ -63,17 +65,21 @@ impl Translator<'_> {
         signature.result.iter().for_each(|result| self.push_result(result.kind()));
     }
 
-    fn pass(&mut self, piece: Piece, Operand { kind, slot, value }: Operand) {
+    fn pass(&mut self, piece: ArgumentWord, Operand { kind, slot, value }: Operand) {
         let to = piece.passed(Side::Caller(SP), self.asm.abi);
         let from = match value {
             Value::Constant(bits) => {
-                let reg = if let Spot::Register(reg) = to { reg } else { G4 };
+                let reg = if let WordLocation::Register(reg) = to { reg } else { G4 };
                 match (kind.slots(), self.asm.is_64_bit()) {
                     (2, false) if !piece.is_low_half => self.asm.set(bits >> 32, reg),
                     (2, false) => self.asm.set((bits as i32).into(), reg),
-                    _ => self.asm.set_value(kind, bits, Home::Held(Held::Word(reg))),
+                    _ => self.asm.set_value(
+                        kind,
+                        bits,
+                        Home::ValueRegisters(ValueRegisters::Word(reg)),
+                    ),
                 }
-                Spot::Register(reg)
+                WordLocation::Register(reg)
             }
             Value::Slot(slot) => piece.within(self.homes.of(slot, kind)),
             Value::Float(_) => piece.within(self.homes.of(slot, kind)),

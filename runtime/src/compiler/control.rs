@@ -7,11 +7,11 @@ use sparcwalk_isa::Reg;
 
 use super::exits::Argument;
 use super::operands::{Operand, Value};
-use super::plan::{Catch, Site, Step};
+use super::plan::{Catch, Site, Treatment};
 use super::states::Moment;
 use super::translate::Translator;
 use crate::emit::reg::{G1, G3, G4};
-use crate::emit::{Condition, Held, Home, Label, Side, Width, argument_pieces};
+use crate::emit::{Condition, Home, Label, Side, ValueRegisters, Width, argument_pieces};
 use crate::layout::{CELL, TRANSFER, class};
 use crate::services::Service;
 
@@ -22,7 +22,7 @@ impl Translator<'_> {
         let mut targets = Vec::from_iter(self.plan.loop_head.map(|_| self.site));
         for (index, scope) in self.plan.scopes.iter().enumerate() {
             let steps = scope.code.points.iter().zip(&scope.steps);
-            let running = steps.filter(|(_, step)| matches!(step, Some(Step::Run(_))));
+            let running = steps.filter(|(_, step)| matches!(step, Some(Treatment::Run(_))));
             let caught = scope.code.handlers.iter().zip(&scope.catches);
             let caught =
                 caught.filter(|(_, catch)| matches!(catch, Some(Catch::Any | Catch::Class(_))));
@@ -121,7 +121,7 @@ impl Translator<'_> {
         if let Some(kind) = kind {
             let to = match scope.caller {
                 Some(_) => self.homes.of(scope.first_local, kind),
-                None => Home::Held(self.asm.returned(kind)),
+                None => Home::ValueRegisters(self.asm.returned(kind)),
             };
             let result = self.pop();
             self.copy(result, to);
@@ -176,7 +176,7 @@ impl Translator<'_> {
         for (slot, reg) in [(slot, object), (slot + 1, G1)] {
             self.asm.copy_value(
                 REFERENCE,
-                Home::Held(Held::Word(reg)),
+                Home::ValueRegisters(ValueRegisters::Word(reg)),
                 self.homes.of(slot, REFERENCE),
             );
         }
@@ -189,7 +189,7 @@ impl Translator<'_> {
             self.asm.copy_value(
                 REFERENCE,
                 self.homes.of(slot, REFERENCE),
-                Home::Held(Held::Word(reg)),
+                Home::ValueRegisters(ValueRegisters::Word(reg)),
             );
         }
         self.asm.unlock(G3, G4);

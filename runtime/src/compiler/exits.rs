@@ -8,7 +8,7 @@ use super::plan::{Catch, Site};
 use super::states::Moment;
 use super::translate::Translator;
 use crate::emit::reg::{F0, G0, G1, G5, O0, O1, THREAD};
-use crate::emit::{Held, Home, Label};
+use crate::emit::{Home, Label, ValueRegisters};
 use crate::layout::{CELL, thread, trap};
 use crate::services::Service;
 
@@ -40,7 +40,7 @@ impl<'a> Translator<'a> {
         service: Service,
         moment: Moment,
         arguments: &[Argument],
-        guess: Option<usize>,
+        speculation: Option<usize>,
     ) {
         for (nth, argument) in (0..).zip(arguments) {
             match *argument {
@@ -50,7 +50,7 @@ impl<'a> Translator<'a> {
         }
         self.asm.call(self.vm.stubs.of(service));
         self.asm.nop();
-        self.safepoints.push(self.safepoint(moment, guess));
+        self.safepoints.push(self.safepoint(moment, speculation));
         // A poll and a trap come before their bytecode begins.
         if moment == Moment::Before && !matches!(service, Service::Poll | Service::UncommonTrap) {
             self.past_stops.insert(self.asm.here());
@@ -105,8 +105,8 @@ impl<'a> Translator<'a> {
     }
 
     /// The call never comes back here, as the runtime deoptimizes the frame.
-    pub(super) fn uncommon_trap(&mut self, moment: Moment, guess: Option<usize>) {
-        self.call_service(Service::UncommonTrap, moment, &[], guess);
+    pub(super) fn uncommon_trap(&mut self, moment: Moment, speculation: Option<usize>) {
+        self.call_service(Service::UncommonTrap, moment, &[], speculation);
         self.asm.trap(trap::UNREACHABLE);
     }
 
@@ -135,12 +135,12 @@ impl<'a> Translator<'a> {
             }
             self.asm.copy_value(
                 REFERENCE,
-                Home::Held(Held::Word(O0)),
+                Home::ValueRegisters(ValueRegisters::Word(O0)),
                 self.homes.of(scope.first_stack, REFERENCE),
             );
             self.asm.store_word(G0, THREAD, thread::PENDING);
-            if let Some(Catch::Rethrow(guess)) = scope.catches[nth] {
-                return self.uncommon_trap(Moment::Rethrowing, Some(guess));
+            if let Some(Catch::Rethrow(speculation)) = scope.catches[nth] {
+                return self.uncommon_trap(Moment::Rethrowing, Some(speculation));
             }
             self.asm.goto(self.target(scope.code.handlers[nth].bci));
             self.asm.bind(other);
@@ -179,7 +179,12 @@ impl<'a> Translator<'a> {
         let (handler, asm) = (self.asm.here(), &mut self.asm);
         asm.store_word(O0, THREAD, thread::RESULTS);
         asm.store_word(O1, THREAD, thread::RESULTS + CELL);
-        asm.store_value(ValueKind::Double, Held::Float(F0), THREAD, thread::RESULTS + 2 * CELL);
+        asm.store_value(
+            ValueKind::Double,
+            ValueRegisters::Float(F0),
+            THREAD,
+            thread::RESULTS + 2 * CELL,
+        );
         asm.call(self.vm.stubs.of(Service::Unpack));
         asm.nop();
         asm.load_word(THREAD, thread::CALLER_SP, G1);

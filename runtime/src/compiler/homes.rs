@@ -5,8 +5,8 @@ use sparcwalk_frames::Abi;
 use sparcwalk_frames::code_map::Place;
 use sparcwalk_isa::Reg;
 
-use super::plan::{Plan, Site, Step};
-use crate::emit::{Held, Home, Piece, argument_pieces};
+use super::plan::{Plan, Site, Treatment};
+use crate::emit::{ArgumentWord, Home, ValueRegisters, argument_pieces};
 use crate::layout::first_cell;
 
 /// How many times more a use counts for each loop around it.
@@ -28,7 +28,7 @@ impl Homes {
         let mut registers = vec![None; plan.slots()];
         let parameters = &plan.scopes[0].method.info().signature.parameters;
         // A parameter stays in the register that brought it.
-        for piece in argument_pieces(parameters, abi).into_iter().take(Piece::IN_REGISTERS) {
+        for piece in argument_pieces(parameters, abi).into_iter().take(ArgumentWord::IN_REGISTERS) {
             if is_integer(piece.kind) && plan.loop_head.is_none() {
                 registers[piece.slot + usize::from(piece.is_low_half)] =
                     Some(Reg::input(piece.index as u8));
@@ -44,7 +44,7 @@ impl Homes {
         for (slot, reg) in wanting.into_iter().zip(free) {
             registers[slot] = Some(reg);
         }
-        let outgoing = plan.argument_words.saturating_sub(Piece::IN_REGISTERS);
+        let outgoing = plan.argument_words.saturating_sub(ArgumentWord::IN_REGISTERS);
         Homes { abi, registers, original_pc: first_cell(abi, outgoing) }
     }
 
@@ -63,17 +63,20 @@ impl Homes {
             (ValueKind::Float | ValueKind::Double, _) => None,
             (ValueKind::Long, Abi::Bits32) => self.registers[slot]
                 .zip(self.registers[slot + 1])
-                .map(|(high, low)| Held::Pair(high, low)),
-            _ => self.registers[slot].map(Held::Word),
+                .map(|(high, low)| ValueRegisters::Pair(high, low)),
+            _ => self.registers[slot].map(ValueRegisters::Word),
         };
-        held.map_or(Home::Memory(Reg::SP, self.abi.bias() as i64 + self.cell(slot)), Home::Held)
+        held.map_or(
+            Home::Memory(Reg::SP, self.abi.bias() as i64 + self.cell(slot)),
+            Home::ValueRegisters,
+        )
     }
 
     /// The same, as the code map says it.
     pub fn place(&self, slot: usize, kind: ValueKind) -> Place {
         match self.of(slot, kind) {
-            Home::Held(Held::Pair(high, low)) => Place::Pair(high, low),
-            Home::Held(held) => Place::Register(held.reg()),
+            Home::ValueRegisters(ValueRegisters::Pair(high, low)) => Place::Pair(high, low),
+            Home::ValueRegisters(held) => Place::Register(held.reg()),
             Home::Memory(..) => Place::Stack(self.cell(slot) as u32),
         }
     }
@@ -96,7 +99,7 @@ fn weights(plan: &Plan, abi: Abi) -> Vec<u64> {
             let depth =
                 loops.iter().filter(|(head, end)| (*head..=*end).contains(&point.bci)).count();
             let weight = scope_weights[index] * LOOP_WEIGHT.pow(depth.min(3) as u32);
-            if let Step::Inline(callee) = step {
+            if let Treatment::Inline(callee) = step {
                 scope_weights[callee] = weight.min(1 << 30);
             }
             let result = || {

@@ -1,6 +1,6 @@
 //! Compiles a method, with those that it inlines, in two passes.
 //!
-//! The plan resolves bytecodes, guesses and decides what to inline. Every local, lock and stack
+//! The plan resolves bytecodes, speculates and decides what to inline. Every local, lock and stack
 //! slot of every scope then has one number and one home, a register for the busiest. So the
 //! verifier's kinds alone give the frame state and the oop map at any bytecode.
 
@@ -16,7 +16,7 @@ mod translate;
 
 use std::{ops::Range, sync::Arc};
 
-pub use plan::{Guess, can_call};
+pub use plan::{Speculation, can_call};
 use sparcwalk_frames::{Addr, code_map::FrameState};
 use translate::Translation;
 
@@ -62,7 +62,7 @@ impl Jvm<'_> {
         let entry = Entry { method: method.id, loop_head };
         Ok(Some((
             self.install(code)?,
-            Nmethod { entry, name, guesses: plan.guesses, sites, past_stops },
+            Nmethod { entry, name, speculations: plan.speculations, sites, past_stops },
         )))
     }
 }

@@ -9,7 +9,7 @@ use super::states::Moment;
 use super::translate::Translator;
 use crate::Mistake;
 use crate::emit::reg::{G1, G3, G5, O0, O1};
-use crate::emit::{Assembler, Held, Home, Label};
+use crate::emit::{Assembler, Home, Label, ValueRegisters};
 use crate::layout::{TRANSFER, class, object};
 use crate::link::{ClassId, FieldSlot, Initialization};
 use crate::services::Service;
@@ -124,7 +124,7 @@ impl Translator<'_> {
             _ => {
                 self.settle();
                 let length = self.pop();
-                self.copy(length, Home::Held(Held::Word(O1)));
+                self.copy(length, Home::ValueRegisters(ValueRegisters::Word(O1)));
                 self.allocate(Service::NewArray, address, |asm, slow| {
                     asm.allocate_array(G5, O1, O0, slow)
                 });

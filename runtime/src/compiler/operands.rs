@@ -4,7 +4,7 @@ use sparcwalk_classes::{StackShuffle, ValueKind};
 use sparcwalk_isa::{FloatReg, Reg, Source};
 
 use super::translate::Translator;
-use crate::emit::{Assembler, Held, Home};
+use crate::emit::{Assembler, Home, ValueRegisters};
 
 /// The scratches take `%f0` to `%f5`, and the stack the pairs after them.
 const FIRST_FLOAT: usize = 6;
@@ -63,7 +63,9 @@ impl Translator<'_> {
         match value {
             Value::Constant(bits) => self.asm.set_value(kind, bits, to),
             Value::Slot(slot) => self.asm.copy_value(kind, self.homes.of(slot, kind), to),
-            Value::Float(reg) => self.asm.copy_value(kind, Home::Held(Held::Float(reg)), to),
+            Value::Float(reg) => {
+                self.asm.copy_value(kind, Home::ValueRegisters(ValueRegisters::Float(reg)), to)
+            }
         }
     }
 
@@ -92,19 +94,19 @@ impl Translator<'_> {
     }
 
     /// Registers with the value: its own, or else the `nth` scratch. They must not be written to.
-    pub(super) fn read(&mut self, operand: Operand, nth: u8) -> Held {
+    pub(super) fn read(&mut self, operand: Operand, nth: u8) -> ValueRegisters {
         let scratch = self.asm.scratch(operand.kind, nth);
         match (operand.value, scratch) {
-            (Value::Constant(0), Held::Word(_)) => return Held::Word(Reg::G0),
-            (Value::Float(reg), _) => return Held::Float(reg),
+            (Value::Constant(0), ValueRegisters::Word(_)) => return ValueRegisters::Word(Reg::G0),
+            (Value::Float(reg), _) => return ValueRegisters::Float(reg),
             (Value::Slot(slot), _) => {
-                if let Home::Held(held) = self.homes.of(slot, operand.kind) {
+                if let Home::ValueRegisters(held) = self.homes.of(slot, operand.kind) {
                     return held;
                 }
             }
             (Value::Constant(_), _) => {}
         }
-        self.copy(operand, Home::Held(scratch));
+        self.copy(operand, Home::ValueRegisters(scratch));
         scratch
     }
 
@@ -122,18 +124,23 @@ impl Translator<'_> {
     }
 
     /// Pushes what `emit` computes into the registers that it is given.
-    pub(super) fn produce(&mut self, kind: ValueKind, emit: impl FnOnce(&mut Assembler, Held)) {
+    pub(super) fn produce(
+        &mut self,
+        kind: ValueKind,
+        emit: impl FnOnce(&mut Assembler, ValueRegisters),
+    ) {
         let slot = self.next_slot();
         let home = self.homes.of(slot, kind);
         if matches!(kind, ValueKind::Float | ValueKind::Double) {
             let reg = FloatReg::new((FIRST_FLOAT + 2 * (slot % FLOAT_PAIRS)) as u8);
             self.settle_where(|operand| operand.value == Value::Float(reg));
-            emit(&mut self.asm, Held::Float(reg));
+            emit(&mut self.asm, ValueRegisters::Float(reg));
             return self.push(kind, Value::Float(reg));
         }
-        let held = if let Home::Held(held) = home { held } else { self.asm.scratch(kind, 0) };
+        let held =
+            if let Home::ValueRegisters(held) = home { held } else { self.asm.scratch(kind, 0) };
         emit(&mut self.asm, held);
-        self.asm.copy_value(kind, Home::Held(held), home);
+        self.asm.copy_value(kind, Home::ValueRegisters(held), home);
         self.push(kind, Value::Slot(slot));
     }
 
@@ -158,7 +165,11 @@ impl Translator<'_> {
         let carrier = |operand: &Operand, asm: &Assembler| {
             let out = |nth: usize| Reg::out((operand.slot - first + nth) as u8);
             let is_pair = operand.kind.slots() == 2 && !asm.is_64_bit();
-            Home::Held(if is_pair { Held::Pair(out(0), out(1)) } else { Held::Word(out(0)) })
+            Home::ValueRegisters(if is_pair {
+                ValueRegisters::Pair(out(0), out(1))
+            } else {
+                ValueRegisters::Word(out(0))
+            })
         };
         for operand in &popped {
             self.copy(*operand, carrier(operand, &self.asm));

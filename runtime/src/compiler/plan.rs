@@ -8,7 +8,7 @@ use sparcwalk_frames::Abi;
 use crate::Tier;
 use crate::emit::argument_pieces;
 use crate::link::{Callee, ClassId, Dispatch, Method, MethodId, Resolved};
-use crate::memory::Peek;
+use crate::memory::ReadMemory;
 use crate::raise::Raise;
 use crate::vm::Jvm;
 
@@ -23,12 +23,12 @@ const MOST_INLINED_BYTES: usize = 1000;
 /// What inlining may add to a frame, so that a recursion goes about as deep in every tier.
 const MOST_INLINED_SLOTS: usize = 32;
 const DEEPEST_INLINING: usize = 5;
-/// A branch must have gone one way this often before the other is guessed never to be taken.
+/// A branch must have gone one way this often before the other is assumed never to be taken.
 const FEWEST_SAMPLES: u32 = 2;
 
 /// Something that compiled code counts on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Guess {
+pub enum Speculation {
     /// No branch or exception leads to this bci.
     Unreached(MethodId, u32),
     /// Every class that `named` stands for has `target` at this index of its vtable.
@@ -39,7 +39,7 @@ pub struct Plan {
     /// The first is the method itself.
     pub scopes: Vec<Scope>,
     pub loop_head: Option<u32>,
-    pub guesses: Vec<Guess>,
+    pub speculations: Vec<Speculation>,
     /// The most words that a call passes.
     pub argument_words: usize,
     inlined_bytes: usize,
@@ -62,17 +62,18 @@ pub struct Scope {
     pub first_lock: usize,
     pub first_stack: usize,
     /// For each point; `None` if it is not reached.
-    pub steps: Vec<Option<Step>>,
+    pub steps: Vec<Option<Treatment>>,
     /// For each handler.
     pub catches: Vec<Option<Catch>>,
 }
 
+/// What the compiler does with a bytecode.
 #[derive(Clone, Copy)]
-pub enum Step {
+pub enum Treatment {
     Run(Resolved),
     /// The call's scope.
     Inline(usize),
-    /// Leave it to the interpreter. This is the guess that has then failed.
+    /// Leave it to the interpreter. This is the speculation that has then failed.
     Trap(Option<usize>),
 }
 
@@ -82,7 +83,7 @@ pub enum Catch {
     Class(ClassId),
     /// Its class cannot be loaded, so it has no objects.
     Nothing,
-    /// The handler is guessed never to be needed.
+    /// The handler is assumed never to be needed.
     Rethrow(usize),
 }
 
@@ -149,9 +150,9 @@ impl Plan {
         std::iter::successors(Some(site), |site| self.scopes[site.scope].caller)
     }
 
-    fn guess(&mut self, guess: Guess) -> usize {
-        self.guesses.push(guess);
-        self.guesses.len() - 1
+    fn speculation(&mut self, speculation: Speculation) -> usize {
+        self.speculations.push(speculation);
+        self.speculations.len() - 1
     }
 }
 
@@ -170,12 +171,12 @@ impl Jvm<'_> {
             let mut plan = Plan {
                 scopes: vec![root],
                 loop_head,
-                guesses: Vec::new(),
+                speculations: Vec::new(),
                 argument_words: 0,
                 inlined_bytes: 0,
             };
             self.plan_scope(&mut plan, Site { scope: 0, point: first })?;
-            // A class that was loaded on the way may have broken a guess made before it.
+            // A class that was loaded on the way may have broken a speculation made before it.
             if self.vm.classes.all().len() == classes {
                 return Ok(Some(plan).filter(|plan| plan.argument_words <= MOST_ARGUMENT_WORDS));
             }
@@ -193,7 +194,7 @@ impl Jvm<'_> {
             }
             let step = self.plan_step(plan, site)?;
             plan.scopes[scope].steps[site.point] = Some(step);
-            if matches!(step, Step::Trap(_)) {
+            if matches!(step, Treatment::Trap(_)) {
                 continue;
             }
             let instruction = &code.points[site.point].instruction;
@@ -208,7 +209,7 @@ impl Jvm<'_> {
                 let is_cold = is_conditional
                     && count(way) == 0
                     && count(1 - way) >= FEWEST_SAMPLES
-                    && !self.vm.code.is_refuted(Guess::Unreached(method.id, target));
+                    && !self.vm.code.is_refuted(Speculation::Unreached(method.id, target));
                 if is_cold { cold.push(target) } else { pending.push(target) }
             }
             pending.extend(self.plan_handlers(plan, site));
@@ -216,8 +217,8 @@ impl Jvm<'_> {
         for bci in cold {
             let point = plan.scopes[scope].point_of(bci);
             if plan.scopes[scope].steps[point].is_none() {
-                let guess = plan.guess(Guess::Unreached(method.id, bci));
-                plan.scopes[scope].steps[point] = Some(Step::Trap(Some(guess)));
+                let speculation = plan.speculation(Speculation::Unreached(method.id, bci));
+                plan.scopes[scope].steps[point] = Some(Treatment::Trap(Some(speculation)));
             }
         }
         Ok(())
@@ -231,10 +232,12 @@ impl Jvm<'_> {
             if plan.scopes[site.scope].catches[nth].is_some() {
                 continue;
             }
-            let (handler, guess) =
-                (&code.handlers[nth], Guess::Unreached(method, code.handlers[nth].bci));
+            let (handler, speculation) =
+                (&code.handlers[nth], Speculation::Unreached(method, code.handlers[nth].bci));
             let catch = match &handler.catches {
-                _ if !self.vm.code.is_refuted(guess) => Catch::Rethrow(plan.guess(guess)),
+                _ if !self.vm.code.is_refuted(speculation) => {
+                    Catch::Rethrow(plan.speculation(speculation))
+                }
                 Some(name) => self.load_class(name).map_or(Catch::Nothing, Catch::Class),
                 None => Catch::Any,
             };
@@ -244,19 +247,19 @@ impl Jvm<'_> {
         reached
     }
 
-    fn plan_step(&mut self, plan: &mut Plan, site: Site) -> Result<Step, Raise> {
+    fn plan_step(&mut self, plan: &mut Plan, site: Site) -> Result<Treatment, Raise> {
         let method = plan.scopes[site.scope].method.clone();
         let mut callee = match self.resolve(&method, &plan.point(site).instruction) {
             Ok(Resolved::Method(callee)) => callee,
-            Ok(resolved) => return Ok(Step::Run(resolved)),
-            Err(_) => return Ok(Step::Trap(None)),
+            Ok(resolved) => return Ok(Treatment::Run(resolved)),
+            Err(_) => return Ok(Treatment::Trap(None)),
         };
         // Until its class is in use, it is too early to count on a method.
         if let Dispatch::Virtual(index) = callee.dispatch
             && let Some(target) = self.vm.classes.sole_target(callee.named, index)
             && self.is_initialized(self.vm.classes[target].class)
         {
-            plan.guess(Guess::SoleTarget { named: callee.named, index, target });
+            plan.speculation(Speculation::SoleTarget { named: callee.named, index, target });
             callee = Callee { method: target, dispatch: Dispatch::Direct, ..callee };
         }
         let target = self.vm.classes[callee.method].clone();
@@ -271,12 +274,12 @@ impl Jvm<'_> {
                 let scope = plan.scopes.len() - 1;
                 return self
                     .plan_scope(plan, Site { scope, point: 0 })
-                    .map(|()| Step::Inline(scope));
+                    .map(|()| Treatment::Inline(scope));
             }
         }
         let words = argument_pieces(&target.info().signature.parameters, self.guest.abi()).len();
         plan.argument_words = plan.argument_words.max(words);
-        Ok(Step::Run(Resolved::Method(callee)))
+        Ok(Treatment::Run(Resolved::Method(callee)))
     }
 
     fn is_worth_inlining(&self, plan: &Plan, site: Site, target: &Method) -> bool {

@@ -90,9 +90,9 @@ impl Translator<'_> {
     }
 
     /// For the call that has just been emitted. Its oop map is the references of its state.
-    pub(super) fn safepoint(&self, moment: Moment, guess: Option<usize>) -> Safepoint {
+    pub(super) fn safepoint(&self, moment: Moment, speculation: Option<usize>) -> Safepoint {
         let state = FrameState {
-            leaf_graph_id: guess.map(|nth| nth as u64),
+            leaf_graph_id: speculation.map(|nth| nth as u64),
             ..self.state(self.site, moment, true)
         };
         let map = oop_map(self.asm.here(), state.references());

@@ -10,10 +10,10 @@ use sparcwalk_frames::code_map::{Begins, BlobKind, Position, Safepoint};
 use super::exits::SlowPath;
 use super::homes::Homes;
 use super::operands::{Operand, Value};
-use super::plan::{Plan, Scope, Site, Step};
+use super::plan::{Plan, Scope, Site, Treatment};
 use super::states::Moment;
 use crate::code::CallSite;
-use crate::emit::{Assembler, Held, Home, Label, divides};
+use crate::emit::{Assembler, Home, Label, ValueRegisters, divides};
 use crate::link::Resolved;
 use crate::services::Service;
 use crate::stubs::Generated;
@@ -113,9 +113,9 @@ impl<'a> Translator<'a> {
                 self.assume_settled();
                 self.note_position(None, Moment::Running);
             }
-            if let Step::Trap(guess) = step {
+            if let Treatment::Trap(speculation) = step {
                 self.settle();
-                self.uncommon_trap(Moment::Before, guess);
+                self.uncommon_trap(Moment::Before, speculation);
                 self.stack.clear();
                 continue;
             }
@@ -127,9 +127,9 @@ impl<'a> Translator<'a> {
                 self.note_position(Some(Begins::Line), Moment::Before);
             }
             match step {
-                Step::Run(resolved) => self.instruction(resolved),
-                Step::Inline(callee) => self.inline(callee),
-                Step::Trap(_) => {}
+                Treatment::Run(resolved) => self.instruction(resolved),
+                Treatment::Inline(callee) => self.inline(callee),
+                Treatment::Trap(_) => {}
             }
             if !self.point().instruction.falls_through() {
                 self.stack.clear();
@@ -198,7 +198,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    pub(super) fn pop_and_read(&mut self, nth: u8) -> Held {
+    pub(super) fn pop_and_read(&mut self, nth: u8) -> ValueRegisters {
         let operand = self.pop();
         self.read(operand, nth)
     }
@@ -209,7 +209,11 @@ impl<'a> Translator<'a> {
         let value = self.read_slot(slot, INT, 0);
         let by = self.read_small(Operand { kind: INT, slot, value: Value::Constant(by) }, 1);
         self.asm.add(value, by, value);
-        self.asm.copy_value(INT, Home::Held(Held::Word(value)), self.homes.of(slot, INT));
+        self.asm.copy_value(
+            INT,
+            Home::ValueRegisters(ValueRegisters::Word(value)),
+            self.homes.of(slot, INT),
+        );
     }
 
     fn arithmetic(&mut self, operation: Arithmetic, kind: ValueKind) {

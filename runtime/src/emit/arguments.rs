@@ -6,18 +6,18 @@ use sparcwalk_frames::Abi;
 use sparcwalk_isa::Reg;
 
 use super::reg::G1;
-use super::{Assembler, Held, Home};
+use super::{Assembler, Home, ValueRegisters};
 
 /// Where one word of a value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spot {
+pub enum WordLocation {
     Register(Reg),
     Memory(Reg, i64),
 }
 
 /// One word of the arguments.
 #[derive(Clone, Copy)]
-pub struct Piece {
+pub struct ArgumentWord {
     /// Its place among them.
     pub index: usize,
     /// The first local slot of its parameter.
@@ -36,62 +36,71 @@ pub enum Side {
     Callee,
 }
 
-pub fn argument_pieces(parameters: &[Type], abi: Abi) -> Vec<Piece> {
+pub fn argument_pieces(parameters: &[Type], abi: Abi) -> Vec<ArgumentWord> {
     let (mut pieces, mut slot) = (Vec::new(), 0);
     for kind in parameters.iter().map(|parameter| parameter.kind()) {
         for half in 0..if abi == Abi::Bits32 { kind.slots() } else { 1 } {
-            pieces.push(Piece { index: pieces.len(), slot, kind, is_low_half: half == 1 });
+            pieces.push(ArgumentWord { index: pieces.len(), slot, kind, is_low_half: half == 1 });
         }
         slot += kind.slots();
     }
     pieces
 }
 
-impl Piece {
+impl ArgumentWord {
     pub const IN_REGISTERS: usize = 6;
 
     /// Where the call has it.
-    pub fn passed(self, side: Side, abi: Abi) -> Spot {
+    pub fn passed(self, side: Side, abi: Abi) -> WordLocation {
         let on_stack = |sp: Reg, nth: usize| {
-            Spot::Memory(sp, (abi.bias() + abi.fixed_area_size() + nth as u64 * abi.word()) as i64)
+            WordLocation::Memory(
+                sp,
+                (abi.bias() + abi.fixed_area_size() + nth as u64 * abi.word()) as i64,
+            )
         };
-        match (self.index.checked_sub(Piece::IN_REGISTERS), side) {
-            (None, Side::Caller(_)) => Spot::Register(Reg::out(self.index as u8)),
-            (None, Side::Callee) => Spot::Register(Reg::input(self.index as u8)),
+        match (self.index.checked_sub(ArgumentWord::IN_REGISTERS), side) {
+            (None, Side::Caller(_)) => WordLocation::Register(Reg::out(self.index as u8)),
+            (None, Side::Callee) => WordLocation::Register(Reg::input(self.index as u8)),
             (Some(nth), Side::Caller(sp)) => on_stack(sp, nth),
             (Some(nth), Side::Callee) => on_stack(Reg::FP, nth),
         }
     }
 
     /// Where it is, if its value is in integer registers or memory at `home`.
-    pub fn within(self, home: Home) -> Spot {
+    pub fn within(self, home: Home) -> WordLocation {
         match home {
-            Home::Held(Held::Pair(high, _)) if !self.is_low_half => Spot::Register(high),
-            Home::Held(held) => Spot::Register(held.reg()),
-            Home::Memory(base, at) => Spot::Memory(base, at + 4 * i64::from(self.is_low_half)),
+            Home::ValueRegisters(ValueRegisters::Pair(high, _)) if !self.is_low_half => {
+                WordLocation::Register(high)
+            }
+            Home::ValueRegisters(held) => WordLocation::Register(held.reg()),
+            Home::Memory(base, at) => {
+                WordLocation::Memory(base, at + 4 * i64::from(self.is_low_half))
+            }
         }
     }
 
     /// Where it is among the `slots` of interpreter arguments, the last of which is at `last`.
-    pub fn pushed(self, last: Reg, slots: usize, abi: Abi) -> Spot {
+    pub fn pushed(self, last: Reg, slots: usize, abi: Abi) -> WordLocation {
         let above = (slots - self.slot - self.kind.slots()) as u64 * abi.word();
         self.within(Home::Memory(last, above as i64))
     }
 }
 
 impl Assembler {
-    pub fn copy_piece(&mut self, piece: Piece, from: Spot, to: Spot) {
+    pub fn copy_piece(&mut self, piece: ArgumentWord, from: WordLocation, to: WordLocation) {
         match (from, to) {
-            (Spot::Register(from), Spot::Register(to)) => self.move_if_apart(from, to),
-            (Spot::Register(reg), Spot::Memory(base, at)) => {
-                self.store_value(piece.kind, Held::Word(reg), base, at);
+            (WordLocation::Register(from), WordLocation::Register(to)) => {
+                self.move_if_apart(from, to)
             }
-            (Spot::Memory(base, at), Spot::Register(reg)) => {
-                self.load_value(piece.kind, base, at, Held::Word(reg));
+            (WordLocation::Register(reg), WordLocation::Memory(base, at)) => {
+                self.store_value(piece.kind, ValueRegisters::Word(reg), base, at);
             }
-            (Spot::Memory(..), Spot::Memory(..)) => {
-                self.copy_piece(piece, from, Spot::Register(G1));
-                self.copy_piece(piece, Spot::Register(G1), to);
+            (WordLocation::Memory(base, at), WordLocation::Register(reg)) => {
+                self.load_value(piece.kind, base, at, ValueRegisters::Word(reg));
+            }
+            (WordLocation::Memory(..), WordLocation::Memory(..)) => {
+                self.copy_piece(piece, from, WordLocation::Register(G1));
+                self.copy_piece(piece, WordLocation::Register(G1), to);
             }
         }
     }

@@ -4,7 +4,7 @@ use sparcwalk_classes::{Arithmetic, ValueKind};
 use sparcwalk_isa::{Op, Operand, Reg, Source};
 
 use super::reg::{G0, G1, G3, G4, G5};
-use super::{Assembler, Condition, Held, Label, Width};
+use super::{Assembler, Condition, Label, ValueRegisters, Width};
 use crate::layout::trap;
 
 /// What the processor has no instruction for. HotSpot calls C for the same.
@@ -48,7 +48,7 @@ pub fn second_kind(operation: Arithmetic, kind: ValueKind) -> ValueKind {
 }
 
 impl Assembler {
-    pub fn branch_if_zero(&mut self, kind: ValueKind, value: Held, to: Label) {
+    pub fn branch_if_zero(&mut self, kind: ValueKind, value: ValueRegisters, to: Label) {
         self.op(Op::Orcc, value.high(), value.reg(), G0);
         self.branch(Condition::EQUAL, Width::of(kind), to);
     }
@@ -57,8 +57,8 @@ impl Assembler {
     pub(super) fn slow_arithmetic(
         &mut self,
         which: SlowArithmetic,
-        operands: (ValueKind, &[Held]),
-        (kind, to): (ValueKind, Held),
+        operands: (ValueKind, &[ValueRegisters]),
+        (kind, to): (ValueKind, ValueRegisters),
     ) {
         for (nth, operand) in (0..).zip(operands.1) {
             self.move_value(operands.0, *operand, self.scratch(operands.0, nth));
@@ -73,8 +73,8 @@ impl Assembler {
         &mut self,
         operation: Arithmetic,
         kind: ValueKind,
-        [a, b]: [Held; 2],
-        to: Held,
+        [a, b]: [ValueRegisters; 2],
+        to: ValueRegisters,
     ) {
         match (kind, to) {
             (ValueKind::Int, _) if divides(operation, kind) => {
@@ -83,9 +83,9 @@ impl Assembler {
             (ValueKind::Int, _) => {
                 self.int_arithmetic(operation, a.reg(), Source::Register(b.reg()), to.reg())
             }
-            (_, Held::Word(to)) => self.long_arithmetic(operation, a.reg(), b.reg(), to),
-            (_, Held::Pair(..)) => self.pair_arithmetic(operation, a, b, to),
-            (_, Held::Float(_)) => self.float_arithmetic(operation, kind, [a, b], to),
+            (_, ValueRegisters::Word(to)) => self.long_arithmetic(operation, a.reg(), b.reg(), to),
+            (_, ValueRegisters::Pair(..)) => self.pair_arithmetic(operation, a, b, to),
+            (_, ValueRegisters::Float(_)) => self.float_arithmetic(operation, kind, [a, b], to),
         }
     }
 
@@ -137,7 +137,13 @@ impl Assembler {
         }
     }
 
-    fn pair_arithmetic(&mut self, operation: Arithmetic, a: Held, b: Held, to: Held) {
+    fn pair_arithmetic(
+        &mut self,
+        operation: Arithmetic,
+        a: ValueRegisters,
+        b: ValueRegisters,
+        to: ValueRegisters,
+    ) {
         const LONG: ValueKind = ValueKind::Long;
         let mut halves = |low: Op, high: Op| {
             self.op(low, a.reg(), b.reg(), to.reg());
@@ -154,7 +160,7 @@ impl Assembler {
                     self.op(Op::Smul, high, low, G5);
                     self.add(G3, G5, G3);
                 }
-                self.move_value(LONG, Held::Pair(G3, G4), to);
+                self.move_value(LONG, ValueRegisters::Pair(G3, G4), to);
             }
             (Arithmetic::Divide, _) => {
                 self.slow_arithmetic(SlowArithmetic::LongDivide, (LONG, &[a, b]), (LONG, to));
@@ -167,7 +173,7 @@ impl Assembler {
     }
 
     /// Bits leave the `source` half for the `sink` half.
-    fn shift_pair(&mut self, shift: Op, value: Held, count: Reg, to: Held) {
+    fn shift_pair(&mut self, shift: Op, value: ValueRegisters, count: Reg, to: ValueRegisters) {
         let (source, sink, logical, back) = match shift {
             Op::Sll => (value.reg(), value.high(), Op::Sll, Op::Srl),
             _ => (value.high(), value.reg(), Op::Srl, Op::Sll),
@@ -185,7 +191,11 @@ impl Assembler {
         self.mov(G3, G4);
         self.op(Op::Sra, if shift == Op::Sra { source } else { G0 }, 31, G3);
         self.bind(done);
-        let shifted = if shift == Op::Sll { Held::Pair(G4, G3) } else { Held::Pair(G3, G4) };
+        let shifted = if shift == Op::Sll {
+            ValueRegisters::Pair(G4, G3)
+        } else {
+            ValueRegisters::Pair(G3, G4)
+        };
         self.move_value(ValueKind::Long, shifted, to);
     }
 
@@ -193,8 +203,8 @@ impl Assembler {
         &mut self,
         operation: Arithmetic,
         kind: ValueKind,
-        operands: [Held; 2],
-        to: Held,
+        operands: [ValueRegisters; 2],
+        to: ValueRegisters,
     ) {
         let precision = usize::from(kind == ValueKind::Double);
         let ops = match operation {
@@ -210,20 +220,20 @@ impl Assembler {
         self.emit(ops[precision], &[operands[0].float(), operands[1].float(), to.float()]);
     }
 
-    pub fn negate(&mut self, kind: ValueKind, value: Held, to: Held) {
+    pub fn negate(&mut self, kind: ValueKind, value: ValueRegisters, to: ValueRegisters) {
         match (value, to) {
-            (Held::Float(from), Held::Float(into)) => {
+            (ValueRegisters::Float(from), ValueRegisters::Float(into)) => {
                 self.emit(Op::Fnegs, &[value.float(), to.float()]);
                 self.move_low_half(kind, from, into);
             }
-            (Held::Pair(..), _) => {
-                self.pair_arithmetic(Arithmetic::Subtract, Held::Pair(G0, G0), value, to);
+            (ValueRegisters::Pair(..), _) => {
+                self.pair_arithmetic(Arithmetic::Subtract, ValueRegisters::Pair(G0, G0), value, to);
             }
             _ => self.sub(G0, value.reg(), to.reg()),
         }
     }
 
-    pub(super) fn compare_floats(&mut self, kind: ValueKind, a: Held, b: Held) {
+    pub(super) fn compare_floats(&mut self, kind: ValueKind, a: ValueRegisters, b: ValueRegisters) {
         let op = if kind == ValueKind::Double { Op::Fcmpd } else { Op::Fcmps };
         self.emit(
             op,
@@ -235,7 +245,7 @@ impl Assembler {
     pub fn three_way_compare(
         &mut self,
         kind: ValueKind,
-        [a, b]: [Held; 2],
+        [a, b]: [ValueRegisters; 2],
         unordered: i8,
         to: Reg,
     ) {
@@ -250,18 +260,18 @@ impl Assembler {
         };
         let signed = [(Condition::LESS, -1), (Condition::GREATER, 1)];
         match a {
-            Held::Float(_) => {
+            ValueRegisters::Float(_) => {
                 self.compare_floats(kind, a, b);
                 let unordered = (Condition::UNORDERED, unordered.into());
                 let outcomes =
                     [(Condition::FLOAT_LESS, -1), (Condition::FLOAT_GREATER, 1), unordered];
                 decide(self, Width::Float, &outcomes);
             }
-            Held::Word(reg) => {
+            ValueRegisters::Word(reg) => {
                 self.cmp(reg, b.reg());
                 decide(self, Width::Word, &signed);
             }
-            Held::Pair(high, low) => {
+            ValueRegisters::Pair(high, low) => {
                 self.cmp(high, b.high());
                 decide(self, Width::Int, &signed);
                 self.cmp(low, b.reg());

@@ -54,23 +54,23 @@ impl Condition {
 }
 
 /// A register or a small constant.
-pub trait Second: Copy {
+pub trait RegisterOrConstant: Copy {
     fn source(self) -> Source;
 }
 
-impl Second for Reg {
+impl RegisterOrConstant for Reg {
     fn source(self) -> Source {
         Source::Register(self)
     }
 }
 
-impl Second for i64 {
+impl RegisterOrConstant for i64 {
     fn source(self) -> Source {
         Source::Immediate(self)
     }
 }
 
-impl Second for Source {
+impl RegisterOrConstant for Source {
     fn source(self) -> Source {
         self
     }
@@ -161,20 +161,20 @@ impl Assembler {
         self.words.push(word);
     }
 
-    pub fn op(&mut self, op: Op, first: Reg, second: impl Second, to: Reg) {
+    pub fn op(&mut self, op: Op, first: Reg, second: impl RegisterOrConstant, to: Reg) {
         self.emit(op, &[Operand::Register(first), second.source().into(), Operand::Register(to)]);
     }
 
-    pub fn add(&mut self, first: Reg, second: impl Second, to: Reg) {
+    pub fn add(&mut self, first: Reg, second: impl RegisterOrConstant, to: Reg) {
         self.op(Op::Add, first, second, to);
     }
 
-    pub fn sub(&mut self, first: Reg, second: impl Second, to: Reg) {
+    pub fn sub(&mut self, first: Reg, second: impl RegisterOrConstant, to: Reg) {
         self.op(Op::Sub, first, second, to);
     }
 
     /// Shifts a whole word.
-    pub fn shift_left(&mut self, from: Reg, count: impl Second, to: Reg) {
+    pub fn shift_left(&mut self, from: Reg, count: impl RegisterOrConstant, to: Reg) {
         self.op(if self.is_64_bit() { Op::Sllx } else { Op::Sll }, from, count, to);
     }
 
@@ -183,7 +183,7 @@ impl Assembler {
     }
 
     /// Always one instruction, so it can fill a delay slot.
-    pub fn mov(&mut self, from: impl Second, to: Reg) {
+    pub fn mov(&mut self, from: impl RegisterOrConstant, to: Reg) {
         self.op(Op::Or, G0, from, to);
     }
 
@@ -193,7 +193,7 @@ impl Assembler {
         }
     }
 
-    pub fn cmp(&mut self, first: Reg, second: impl Second) {
+    pub fn cmp(&mut self, first: Reg, second: impl RegisterOrConstant) {
         self.op(Op::Subcc, first, second, G0);
     }
 
@@ -238,33 +238,33 @@ impl Assembler {
         address.0 as i64 & 0x3ff
     }
 
-    pub fn load(&mut self, op: Op, base: Reg, offset: impl Second, to: Reg) {
+    pub fn load(&mut self, op: Op, base: Reg, offset: impl RegisterOrConstant, to: Reg) {
         self.emit(op, &[Operand::Memory(base, offset.source(), None), Operand::Register(to)]);
     }
 
-    pub fn store(&mut self, op: Op, from: Reg, base: Reg, offset: impl Second) {
+    pub fn store(&mut self, op: Op, from: Reg, base: Reg, offset: impl RegisterOrConstant) {
         self.emit(op, &[Operand::Register(from), Operand::Memory(base, offset.source(), None)]);
     }
 
     /// 32 bits, zero-extended.
-    pub fn load_int(&mut self, base: Reg, offset: impl Second, to: Reg) {
+    pub fn load_int(&mut self, base: Reg, offset: impl RegisterOrConstant, to: Reg) {
         self.load(Op::Ld, base, offset, to);
     }
 
     /// 32 bits, extended to a whole word by their sign.
-    pub fn load_signed(&mut self, base: Reg, offset: impl Second, to: Reg) {
+    pub fn load_signed(&mut self, base: Reg, offset: impl RegisterOrConstant, to: Reg) {
         self.load(if self.is_64_bit() { Op::Ldsw } else { Op::Ld }, base, offset, to);
     }
 
-    pub fn store_int(&mut self, from: Reg, base: Reg, offset: impl Second) {
+    pub fn store_int(&mut self, from: Reg, base: Reg, offset: impl RegisterOrConstant) {
         self.store(Op::St, from, base, offset);
     }
 
-    pub fn load_word(&mut self, base: Reg, offset: impl Second, to: Reg) {
+    pub fn load_word(&mut self, base: Reg, offset: impl RegisterOrConstant, to: Reg) {
         self.load(if self.is_64_bit() { Op::Ldx } else { Op::Ld }, base, offset, to);
     }
 
-    pub fn store_word(&mut self, from: Reg, base: Reg, offset: impl Second) {
+    pub fn store_word(&mut self, from: Reg, base: Reg, offset: impl RegisterOrConstant) {
         self.store(if self.is_64_bit() { Op::Stx } else { Op::St }, from, base, offset);
     }
 
@@ -294,7 +294,7 @@ impl Assembler {
     /// Compares, then branches.
     pub fn branch_if(
         &mut self,
-        (first, condition, second): (Reg, Condition, impl Second),
+        (first, condition, second): (Reg, Condition, impl RegisterOrConstant),
         width: Width,
         to: Label,
     ) {

@@ -3,10 +3,14 @@
 use sparcwalk_classes::{Type, ValueKind};
 use sparcwalk_isa::Op;
 
-use super::{Assembler, Condition, Held, SlowArithmetic, Width};
+use super::{Assembler, Condition, SlowArithmetic, ValueRegisters, Width};
 
 impl Assembler {
-    pub fn convert(&mut self, (kind, from): (ValueKind, Held), (target, to): (Type, Held)) {
+    pub fn convert(
+        &mut self,
+        (kind, from): (ValueKind, ValueRegisters),
+        (target, to): (Type, ValueRegisters),
+    ) {
         use ValueKind::{Double, Float, Int, Long};
         let slow = match (kind, target) {
             (Long, Type::Float) => Some(SlowArithmetic::LongToFloat),
@@ -24,7 +28,7 @@ impl Assembler {
             (Int, Type::Char) => self.narrow(from, 16, Op::Srl, to),
             (Int, Type::Long) => {
                 self.op(Op::Sra, from.reg(), 0, to.reg());
-                if let Held::Pair(high, low) = to {
+                if let ValueRegisters::Pair(high, low) = to {
                     self.op(Op::Sra, low, 31, high);
                 }
             }
@@ -42,18 +46,24 @@ impl Assembler {
         }
     }
 
-    fn narrow(&mut self, from: Held, dropped: i64, extend: Op, to: Held) {
+    fn narrow(&mut self, from: ValueRegisters, dropped: i64, extend: Op, to: ValueRegisters) {
         self.op(Op::Sll, from.reg(), dropped, to.reg());
         self.op(extend, to.reg(), dropped, to.reg());
     }
 
     /// A floating-point register that holds an integer, and the kind as which its bits move.
-    fn integer_in_float(&self, kind: ValueKind) -> (ValueKind, Held) {
+    fn integer_in_float(&self, kind: ValueKind) -> (ValueKind, ValueRegisters) {
         let moved_as = if kind == ValueKind::Long { ValueKind::Double } else { ValueKind::Float };
         (moved_as, self.scratch(moved_as, 2))
     }
 
-    fn convert_to_float(&mut self, op: Op, kind: ValueKind, from: Held, to: Held) {
+    fn convert_to_float(
+        &mut self,
+        op: Op,
+        kind: ValueKind,
+        from: ValueRegisters,
+        to: ValueRegisters,
+    ) {
         let (moved_as, through) = self.integer_in_float(kind);
         self.move_value(moved_as, from, through);
         self.emit(op, &[through.float(), to.float()]);
@@ -63,8 +73,8 @@ impl Assembler {
     fn convert_to_integer(
         &mut self,
         op: Op,
-        (kind, from): (ValueKind, Held),
-        (target, to): (ValueKind, Held),
+        (kind, from): (ValueKind, ValueRegisters),
+        (target, to): (ValueKind, ValueRegisters),
     ) {
         let ((moved_as, through), done) = (self.integer_in_float(target), self.label());
         self.compare_floats(kind, from, from);

@@ -4,7 +4,7 @@ use sparcwalk_classes::Type;
 use sparcwalk_frames::Abi;
 use sparcwalk_isa::{Op, Reg};
 
-use super::assembler::Second;
+use super::assembler::RegisterOrConstant;
 use super::reg::{CARDS, DECKS, G0, G1, G3, G4, G5, METHOD, SP, THREAD};
 use super::{Assembler, Condition, Label, Width};
 use crate::heap::cards::{CARD_BITS, DECK_BITS, MARKED};
@@ -62,7 +62,7 @@ impl Assembler {
     }
 
     /// A whole word from an int that is not negative.
-    fn scale(&mut self, count: Reg, shift: impl Second, to: Reg) {
+    fn scale(&mut self, count: Reg, shift: impl RegisterOrConstant, to: Reg) {
         self.op(Op::Sll, count, shift, to);
         if self.is_64_bit() {
             self.op(Op::Srl, to, 0, to);
@@ -80,7 +80,7 @@ impl Assembler {
     }
 
     /// Takes `size` bytes of the nursery, which is zeroed. `size` may be `%g3`.
-    pub fn allocate(&mut self, class: Reg, size: impl Second, to: Reg, full: Label) {
+    pub fn allocate(&mut self, class: Reg, size: impl RegisterOrConstant, to: Reg, full: Label) {
         let top = self.set_base(global::NURSERY_TOP, G1);
         self.load_word(G1, top, to);
         self.load_word(G1, top + global::NURSERY_END.since(global::NURSERY_TOP), G4);

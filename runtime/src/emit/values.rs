@@ -9,35 +9,35 @@ use crate::layout::thread;
 
 /// The registers that hold a value. In 64-bit code, the upper half of an int means nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Held {
+pub enum ValueRegisters {
     Word(Reg),
     /// The high and low halves of a long in 32-bit code.
     Pair(Reg, Reg),
     Float(FloatReg),
 }
 
-impl Held {
+impl ValueRegisters {
     /// Its integer register, or that of its low half.
     pub fn reg(self) -> Reg {
         match self {
-            Held::Word(reg) | Held::Pair(_, reg) => reg,
-            Held::Float(_) => Reg::G0,
+            ValueRegisters::Word(reg) | ValueRegisters::Pair(_, reg) => reg,
+            ValueRegisters::Float(_) => Reg::G0,
         }
     }
 
     pub fn high(self) -> Reg {
-        if let Held::Pair(high, _) = self { high } else { Reg::G0 }
+        if let ValueRegisters::Pair(high, _) = self { high } else { Reg::G0 }
     }
 
     pub fn float(self) -> Operand {
-        Operand::Float(if let Held::Float(reg) = self { reg } else { FloatReg::new(0) })
+        Operand::Float(if let ValueRegisters::Float(reg) = self { reg } else { FloatReg::new(0) })
     }
 }
 
 /// Where a value is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Home {
-    Held(Held),
+    ValueRegisters(ValueRegisters),
     /// At this offset from a register. An int fills the first four bytes.
     Memory(Reg, i64),
 }
@@ -49,21 +49,21 @@ fn next_float(reg: FloatReg) -> FloatReg {
 impl Assembler {
     /// Where an operation keeps its first, second or third value. The first is also where a call
     /// leaves its result.
-    pub fn scratch(&self, kind: ValueKind, nth: u8) -> Held {
+    pub fn scratch(&self, kind: ValueKind, nth: u8) -> ValueRegisters {
         match kind {
-            ValueKind::Float | ValueKind::Double => Held::Float(FloatReg::new(2 * nth)),
+            ValueKind::Float | ValueKind::Double => ValueRegisters::Float(FloatReg::new(2 * nth)),
             ValueKind::Long if !self.is_64_bit() => {
-                Held::Pair(Reg::out(2 * nth), Reg::out(2 * nth + 1))
+                ValueRegisters::Pair(Reg::out(2 * nth), Reg::out(2 * nth + 1))
             }
-            _ => Held::Word(Reg::out(2 * nth)),
+            _ => ValueRegisters::Word(Reg::out(2 * nth)),
         }
     }
 
     /// Where a method puts its result before its `restore`.
-    pub fn returned(&self, kind: ValueKind) -> Held {
+    pub fn returned(&self, kind: ValueKind) -> ValueRegisters {
         match self.scratch(kind, 0) {
-            Held::Word(_) => Held::Word(Reg::input(0)),
-            Held::Pair(..) => Held::Pair(Reg::input(0), Reg::input(1)),
+            ValueRegisters::Word(_) => ValueRegisters::Word(Reg::input(0)),
+            ValueRegisters::Pair(..) => ValueRegisters::Pair(Reg::input(0), Reg::input(1)),
             float => float,
         }
     }
@@ -92,44 +92,44 @@ impl Assembler {
         }
     }
 
-    pub fn load_value(&mut self, kind: ValueKind, base: Reg, offset: i64, to: Held) {
+    pub fn load_value(&mut self, kind: ValueKind, base: Reg, offset: i64, to: ValueRegisters) {
         match (to, kind) {
-            (Held::Float(reg), _) => {
+            (ValueRegisters::Float(reg), _) => {
                 self.transfer_floats(kind, [Op::Ldf, Op::Lddf], reg, (base, offset))
             }
-            (Held::Pair(high, low), _) if high == base => {
+            (ValueRegisters::Pair(high, low), _) if high == base => {
                 self.load_int(base, offset + 4, low);
                 self.load_int(base, offset, high);
             }
-            (Held::Pair(high, low), _) => {
+            (ValueRegisters::Pair(high, low), _) => {
                 self.load_int(base, offset, high);
                 self.load_int(base, offset + 4, low);
             }
-            (Held::Word(reg), ValueKind::Int | ValueKind::Float) => {
+            (ValueRegisters::Word(reg), ValueKind::Int | ValueKind::Float) => {
                 self.load_int(base, offset, reg)
             }
-            (Held::Word(reg), _) => self.load_word(base, offset, reg),
+            (ValueRegisters::Word(reg), _) => self.load_word(base, offset, reg),
         }
     }
 
-    pub fn store_value(&mut self, kind: ValueKind, from: Held, base: Reg, offset: i64) {
+    pub fn store_value(&mut self, kind: ValueKind, from: ValueRegisters, base: Reg, offset: i64) {
         match (from, kind) {
-            (Held::Float(reg), _) => {
+            (ValueRegisters::Float(reg), _) => {
                 self.transfer_floats(kind, [Op::Stf, Op::Stdf], reg, (base, offset))
             }
-            (Held::Pair(high, low), _) => {
+            (ValueRegisters::Pair(high, low), _) => {
                 self.store_int(high, base, offset);
                 self.store_int(low, base, offset + 4);
             }
-            (Held::Word(reg), ValueKind::Int | ValueKind::Float) => {
+            (ValueRegisters::Word(reg), ValueKind::Int | ValueKind::Float) => {
                 self.store_int(reg, base, offset)
             }
-            (Held::Word(reg), _) => self.store_word(reg, base, offset),
+            (ValueRegisters::Word(reg), _) => self.store_word(reg, base, offset),
         }
     }
 
     /// Loads a field or an element.
-    pub fn load_typed(&mut self, stored: Type, base: Reg, offset: i64, to: Held) {
+    pub fn load_typed(&mut self, stored: Type, base: Reg, offset: i64, to: ValueRegisters) {
         match stored {
             Type::Boolean | Type::Byte => self.load(Op::Ldsb, base, offset, to.reg()),
             Type::Char => self.load(Op::Lduh, base, offset, to.reg()),
@@ -139,7 +139,7 @@ impl Assembler {
     }
 
     /// Stores a field or an element. A reference needs its barrier first.
-    pub fn store_typed(&mut self, stored: Type, from: Held, base: Reg, offset: i64) {
+    pub fn store_typed(&mut self, stored: Type, from: ValueRegisters, base: Reg, offset: i64) {
         match stored {
             Type::Boolean | Type::Byte => self.store(Op::Stb, from.reg(), base, offset),
             Type::Char | Type::Short => self.store(Op::Sth, from.reg(), base, offset),
@@ -148,20 +148,22 @@ impl Assembler {
     }
 
     /// Between integer and floating-point registers, the bits go through memory.
-    pub fn move_value(&mut self, kind: ValueKind, from: Held, to: Held) {
+    pub fn move_value(&mut self, kind: ValueKind, from: ValueRegisters, to: ValueRegisters) {
         match (from, to) {
             _ if from == to => {}
-            (Held::Word(from), Held::Word(to)) => self.mov(from, to),
-            (Held::Pair(high, low), Held::Pair(to_high, to_low)) if to_high == low => {
+            (ValueRegisters::Word(from), ValueRegisters::Word(to)) => self.mov(from, to),
+            (ValueRegisters::Pair(high, low), ValueRegisters::Pair(to_high, to_low))
+                if to_high == low =>
+            {
                 self.mov(high, G1);
                 self.move_if_apart(low, to_low);
                 self.mov(G1, to_high);
             }
-            (Held::Pair(high, low), Held::Pair(to_high, to_low)) => {
+            (ValueRegisters::Pair(high, low), ValueRegisters::Pair(to_high, to_low)) => {
                 self.move_if_apart(high, to_high);
                 self.move_if_apart(low, to_low);
             }
-            (Held::Float(from), Held::Float(to)) => {
+            (ValueRegisters::Float(from), ValueRegisters::Float(to)) => {
                 self.emit(Op::Fmovs, &[Operand::Float(from), Operand::Float(to)]);
                 self.move_low_half(kind, from, to);
             }
@@ -179,7 +181,7 @@ impl Assembler {
     }
 
     /// The integer registers that can hold the bits of a value.
-    pub fn scratch_for_bits(&self, kind: ValueKind, nth: u8) -> Held {
+    pub fn scratch_for_bits(&self, kind: ValueKind, nth: u8) -> ValueRegisters {
         self.scratch(if kind.slots() == 2 { ValueKind::Long } else { ValueKind::Int }, nth)
     }
 
@@ -187,11 +189,17 @@ impl Assembler {
     pub fn copy_value(&mut self, kind: ValueKind, from: Home, to: Home) {
         match (from, to) {
             _ if from == to => {}
-            (Home::Held(from), Home::Held(to)) => self.move_value(kind, from, to),
-            (Home::Held(from), Home::Memory(base, at)) => self.store_value(kind, from, base, at),
-            (Home::Memory(base, at), Home::Held(to)) => self.load_value(kind, base, at, to),
+            (Home::ValueRegisters(from), Home::ValueRegisters(to)) => {
+                self.move_value(kind, from, to)
+            }
+            (Home::ValueRegisters(from), Home::Memory(base, at)) => {
+                self.store_value(kind, from, base, at)
+            }
+            (Home::Memory(base, at), Home::ValueRegisters(to)) => {
+                self.load_value(kind, base, at, to)
+            }
             (Home::Memory(..), Home::Memory(..)) => {
-                let through = Home::Held(self.scratch_for_bits(kind, 2));
+                let through = Home::ValueRegisters(self.scratch_for_bits(kind, 2));
                 self.copy_value(kind, from, through);
                 self.copy_value(kind, through, to);
             }
@@ -201,14 +209,16 @@ impl Assembler {
     /// Unless `to` is integer registers, it uses the third scratch.
     pub fn set_value(&mut self, kind: ValueKind, bits: i64, to: Home) {
         match to {
-            Home::Held(Held::Word(reg)) if kind.slots() == 2 => self.set_long(bits, reg),
-            Home::Held(Held::Word(reg)) => self.set((bits as i32).into(), reg),
-            Home::Held(Held::Pair(high, low)) => {
+            Home::ValueRegisters(ValueRegisters::Word(reg)) if kind.slots() == 2 => {
+                self.set_long(bits, reg)
+            }
+            Home::ValueRegisters(ValueRegisters::Word(reg)) => self.set((bits as i32).into(), reg),
+            Home::ValueRegisters(ValueRegisters::Pair(high, low)) => {
                 self.set(bits >> 32, high);
                 self.set((bits as i32).into(), low);
             }
-            Home::Held(Held::Float(_)) | Home::Memory(..) => {
-                let through = Home::Held(self.scratch_for_bits(kind, 2));
+            Home::ValueRegisters(ValueRegisters::Float(_)) | Home::Memory(..) => {
+                let through = Home::ValueRegisters(self.scratch_for_bits(kind, 2));
                 self.set_value(kind, bits, through);
                 self.copy_value(kind, through, to);
             }

@@ -10,7 +10,7 @@ use sparcwalk_simulator::{CheckRule, Store};
 use super::cards::{self, CARD_SIZE, CARDS, DECKS, POINTS_TO_AGING, POINTS_TO_NURSERY};
 use super::objects::Layout;
 use super::roots::{UNSHIFTED, frame_name};
-use crate::memory::Peek;
+use crate::memory::ReadMemory;
 use crate::raise::Raise;
 use crate::vm::{Findings, Jvm};
 

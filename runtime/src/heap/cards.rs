@@ -8,7 +8,7 @@ use sparcwalk_frames::Addr;
 use sparcwalk_simulator::Guest;
 
 use crate::layout::{HEAP_TABLES, heap_start};
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 
 pub const CARD_BITS: u32 = 8;
 pub const DECK_BITS: u32 = 18;
@@ -34,16 +34,16 @@ pub const DECKS: Table = Table { start: HEAP_TABLES.start.plus(16 << 20), bits: 
 
 impl Table {
     /// What a shifted address is added to.
-    pub fn offset(self, memory: &impl Peek) -> u64 {
+    pub fn offset(self, memory: &impl ReadMemory) -> u64 {
         self.start.0.wrapping_sub(heap_start(memory.abi()).0 >> self.bits)
     }
 
     /// The byte that stands for `address`.
-    pub fn entry(self, address: Addr, memory: &impl Peek) -> Addr {
+    pub fn entry(self, address: Addr, memory: &impl ReadMemory) -> Addr {
         Addr(self.offset(memory).wrapping_add(address.0 >> self.bits))
     }
 
-    pub fn get(self, address: Addr, memory: &impl Peek) -> u8 {
+    pub fn get(self, address: Addr, memory: &impl ReadMemory) -> u8 {
         memory.number(self.entry(address, memory), 1) as u8
     }
 
@@ -51,13 +51,13 @@ impl Table {
         guest.write(self.entry(address, guest), &[byte]);
     }
 
-    fn entries(self, range: &Range<Addr>, memory: &impl Peek) -> Range<Addr> {
+    fn entries(self, range: &Range<Addr>, memory: &impl ReadMemory) -> Range<Addr> {
         let end = Addr(range.end.0.next_multiple_of(1 << self.bits));
         self.entry(range.start, memory)..self.entry(end, memory)
     }
 
     /// The start of each stretch in `range` whose byte has a bit of `test`, and that byte.
-    pub fn marked(self, range: Range<Addr>, test: u8, memory: &impl Peek) -> Vec<(Addr, u8)> {
+    pub fn marked(self, range: Range<Addr>, test: u8, memory: &impl ReadMemory) -> Vec<(Addr, u8)> {
         let entries = self.entries(&range, memory);
         let mut marks = vec![0; (entries.end.0 - entries.start.0) as usize];
         memory.peek(entries.start, &mut marks);
@@ -86,7 +86,7 @@ pub fn note_object(object: Range<Addr>, guest: &mut Guest<'_>) {
 }
 
 /// The first object that starts in the card at `card`.
-pub fn first_object(card: Addr, memory: &impl Peek) -> Option<Addr> {
+pub fn first_object(card: Addr, memory: &impl ReadMemory) -> Option<Addr> {
     Some(ALLOT_MARKERS.get(card, memory))
         .filter(|it| *it != NO_OBJECT)
         .map(|it| card.plus(it.into()))

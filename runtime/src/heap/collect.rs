@@ -12,7 +12,7 @@ use super::objects::Layout;
 use super::{Collection, NURSERY_SIZE, Space};
 use crate::layout::{heap_start, object, thread};
 use crate::link::Classes;
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 use crate::raise::Raise;
 use crate::vm::Jvm;
 

@@ -18,7 +18,7 @@ use sparcwalk_frames::code_map::{AddressRange, CardTables, CodeMapFile, Generati
 use sparcwalk_simulator::Guest;
 
 use crate::layout::{CELL, global, heap_start};
-use crate::memory::{Peek, Poke, Region};
+use crate::memory::{ReadMemory, Region, WriteMemory};
 use crate::raise::Raise;
 
 pub const NURSERY_SIZE: u64 = 4 << 20;
@@ -43,7 +43,7 @@ impl Space {
         self.start <= address && address < self.end
     }
 
-    pub fn top(&self, memory: &impl Peek) -> Addr {
+    pub fn top(&self, memory: &impl ReadMemory) -> Addr {
         memory.pointer(self.top_cell)
     }
 
@@ -51,11 +51,11 @@ impl Space {
         guest.set_pointer(self.top_cell, top);
     }
 
-    pub fn used(&self, memory: &impl Peek) -> u64 {
+    pub fn used(&self, memory: &impl ReadMemory) -> u64 {
         self.top(memory).0 - self.start.0
     }
 
-    pub fn objects(&self, memory: &impl Peek) -> Range<Addr> {
+    pub fn objects(&self, memory: &impl ReadMemory) -> Range<Addr> {
         self.start..self.top(memory)
     }
 }
@@ -152,20 +152,20 @@ impl Heap {
     }
 
     /// The stretches that hold objects, youngest first.
-    pub fn occupied(&self, memory: &impl Peek) -> [Range<Addr>; 3] {
+    pub fn occupied(&self, memory: &impl ReadMemory) -> [Range<Addr>; 3] {
         let nursery = self.nursery_bottom..self.nursery.top(memory);
         [nursery, self.aging().objects(memory), self.tenured().objects(memory)]
     }
 
-    pub fn used(&self, memory: &impl Peek) -> u64 {
+    pub fn used(&self, memory: &impl ReadMemory) -> u64 {
         self.occupied(memory).iter().map(|range| range.end.0 - range.start.0).sum()
     }
 
-    fn old_bytes(&self, memory: &impl Peek) -> u64 {
+    fn old_bytes(&self, memory: &impl ReadMemory) -> u64 {
         self.aging().used(memory) + self.tenured().used(memory)
     }
 
-    pub fn describe(&self, memory: &impl Peek) -> CodeMapFile {
+    pub fn describe(&self, memory: &impl ReadMemory) -> CodeMapFile {
         let range =
             |range: Range<Addr>| AddressRange { start: range.start.into(), end: range.end.into() };
         let generation = |space: Space| Generation {

@@ -9,7 +9,7 @@ use super::cards;
 use crate::emit::size_of;
 use crate::layout::{CELL, class, object};
 use crate::link::{Class, ClassId, Classes, FieldSlot, Shape};
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 use crate::raise::Raise;
 use crate::vm::Jvm;
 
@@ -29,7 +29,11 @@ pub(super) struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     #[inline]
-    pub fn of(object: Addr, classes: &'a Classes, memory: &impl Peek) -> Result<Layout<'a>, Raise> {
+    pub fn of(
+        object: Addr,
+        classes: &'a Classes,
+        memory: &impl ReadMemory,
+    ) -> Result<Layout<'a>, Raise> {
         let word = memory.abi().word();
         Ok(match &classes.class_of(object, memory)?.shape {
             Shape::Instance { size, references } => {
@@ -71,7 +75,7 @@ impl<'a> Layout<'a> {
 }
 
 /// Some elements of a `char[]`.
-pub fn chars(array: Addr, start: u32, count: u32, memory: &impl Peek) -> Vec<u16> {
+pub fn chars(array: Addr, start: u32, count: u32, memory: &impl ReadMemory) -> Vec<u16> {
     let mut bytes = vec![[0; 2]; count as usize];
     let first = array.offset(object::ELEMENTS).plus(2 * u64::from(start));
     memory.peek(first, bytes.as_flattened_mut());
@@ -84,7 +88,7 @@ impl Classes {
         &self,
         object: Addr,
         name: &str,
-        memory: &impl Peek,
+        memory: &impl ReadMemory,
     ) -> Result<FieldSlot, Raise> {
         let class = self.class_of(object, memory)?;
         let ours = self.lineage(class.id).filter(|it| it.name.starts_with("java/lang/"));
@@ -93,21 +97,21 @@ impl Classes {
         found.map(|(slot, _)| slot).ok_or_else(missing)
     }
 
-    pub fn field(&self, object: Addr, name: &str, memory: &impl Peek) -> Result<u64, Raise> {
+    pub fn field(&self, object: Addr, name: &str, memory: &impl ReadMemory) -> Result<u64, Raise> {
         let FieldSlot { stored, place, .. } = self.library_field(object, name, memory)?;
         Ok(memory.number(object.plus(place), size_of(stored, memory.abi())))
     }
 
-    pub fn utf16(&self, string: Addr, memory: &impl Peek) -> Result<Vec<u16>, Raise> {
+    pub fn utf16(&self, string: Addr, memory: &impl ReadMemory) -> Result<Vec<u16>, Raise> {
         let value = Addr(self.field(string, "value", memory)?);
         self.class_of(value, memory)?;
         Ok(chars(value, 0, memory.int(value.offset(object::LENGTH)) as u32, memory))
     }
 }
 
-/// Where an object is born.
+/// Where a new object goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Birth {
+enum AllocationSpace {
     Young,
     /// It is a constant, and will live long.
     Tenured,
@@ -131,10 +135,13 @@ impl Jvm<'_> {
         }
     }
 
-    fn make(&mut self, class: ClassId, length: u32, birth: Birth) -> Result<Addr, Raise> {
+    fn make(&mut self, class: ClassId, length: u32, space: AllocationSpace) -> Result<Addr, Raise> {
         let size = self.size_of_new(class, length);
-        let object =
-            if birth == Birth::Young { self.allocate(size)? } else { self.allocate_tenured(size)? };
+        let object = if space == AllocationSpace::Young {
+            self.allocate(size)?
+        } else {
+            self.allocate_tenured(size)?
+        };
         let class = &self.vm.classes[class];
         self.guest.set_short_pointer(object.offset(object::CLASS), class.address);
         if matches!(class.shape, Shape::Array { .. }) {
@@ -145,7 +152,7 @@ impl Jvm<'_> {
 
     /// An instance ignores the length.
     pub fn new_object(&mut self, class: ClassId, length: u32) -> Result<Addr, Raise> {
-        self.make(class, length, Birth::Young)
+        self.make(class, length, AllocationSpace::Young)
     }
 
     pub fn new_instance_of(&mut self, name: &str) -> Result<Addr, Raise> {
@@ -184,10 +191,10 @@ impl Jvm<'_> {
         Ok(String::from_utf16_lossy(&self.vm.classes.utf16(string, &self.guest)?))
     }
 
-    fn make_string(&mut self, text: &[u16], birth: Birth) -> Result<Addr, Raise> {
+    fn make_string(&mut self, text: &[u16], space: AllocationSpace) -> Result<Addr, Raise> {
         let (chars, string) = (self.load_class("[C")?, self.load_class("java/lang/String")?);
         let (value, string) =
-            (self.make(chars, text.len() as u32, birth)?, self.make(string, 0, birth)?);
+            (self.make(chars, text.len() as u32, space)?, self.make(string, 0, space)?);
         let bytes: Vec<u8> = text.iter().flat_map(|unit| unit.to_be_bytes()).collect();
         self.guest.write(value.offset(object::ELEMENTS), &bytes);
         self.set_reference(string, "value", value)?;
@@ -195,7 +202,7 @@ impl Jvm<'_> {
     }
 
     pub fn new_string(&mut self, text: &str) -> Result<Addr, Raise> {
-        self.make_string(&text.encode_utf16().collect::<Vec<_>>(), Birth::Young)
+        self.make_string(&text.encode_utf16().collect::<Vec<_>>(), AllocationSpace::Young)
     }
 
     /// The cell that holds the one string with this text.
@@ -203,7 +210,7 @@ impl Jvm<'_> {
         if let Some(cell) = self.vm.heap.interned.get(text) {
             return Ok(*cell);
         }
-        let string = self.make_string(text, Birth::Tenured)?;
+        let string = self.make_string(text, AllocationSpace::Tenured)?;
         let cell = self.add_interned(text, string)?;
         self.vm.heap.handles.push(cell);
         Ok(cell)
@@ -233,7 +240,7 @@ impl Jvm<'_> {
         let cell = self.guest.short_pointer(self.vm.classes[id].address.offset(class::MIRROR));
         if self.guest.pointer(cell) == Addr(0) {
             let class = self.load_class("java/lang/Class")?;
-            let mirror = self.make(class, 0, Birth::Tenured)?;
+            let mirror = self.make(class, 0, AllocationSpace::Tenured)?;
             self.set_field(mirror, "id", id.0.into())?;
             self.guest.set_pointer(cell, mirror);
             self.vm.heap.handles.push(cell);

@@ -4,7 +4,7 @@ use sparcwalk_frames::Addr;
 
 use super::{Heap, NURSERY_SIZE, cards};
 use crate::layout::global;
-use crate::memory::Poke;
+use crate::memory::WriteMemory;
 use crate::raise::{Raise, throw};
 use crate::vm::Jvm;
 

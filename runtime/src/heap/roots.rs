@@ -8,7 +8,7 @@ use sparcwalk_isa::RegisterGroup;
 use super::Collection;
 use crate::Mistake;
 use crate::layout::object;
-use crate::memory::Peek;
+use crate::memory::ReadMemory;
 use crate::raise::Raise;
 use crate::threads::Thread;
 use crate::vm::Jvm;

@@ -7,7 +7,7 @@ use sparcwalk_isa::Op;
 use super::Templates;
 use super::fields::{ENTRY, RESOLVED};
 use crate::emit::reg::*;
-use crate::emit::{Condition, Held, Width};
+use crate::emit::{Condition, ValueRegisters, Width};
 use crate::layout::{CELL, entry, method, object, thread};
 use crate::services::Service;
 
@@ -77,7 +77,12 @@ impl Templates<'_> {
         self.asm.branch_if_pending(self.shared.exception);
         self.asm.load_word(THREAD, thread::RESULTS, O0);
         self.asm.load_word(THREAD, thread::RESULTS + CELL, O1);
-        self.asm.load_value(ValueKind::Double, THREAD, thread::RESULTS + 2 * CELL, Held::Float(F0));
+        self.asm.load_value(
+            ValueKind::Double,
+            THREAD,
+            thread::RESULTS + 2 * CELL,
+            ValueRegisters::Float(F0),
+        );
         self.find_entry(2);
         self.asm.goto(popped);
         (return_point, continue_after_call)

@@ -5,7 +5,7 @@ use sparcwalk_isa::Op;
 
 use super::{Form, Templates};
 use crate::emit::reg::*;
-use crate::emit::{Condition, Held, Label, Width};
+use crate::emit::{Condition, Label, ValueRegisters, Width};
 use crate::layout::{method, thread};
 use crate::services::Service;
 
@@ -122,7 +122,7 @@ impl Templates<'_> {
         self.asm.branch_if((O0, Condition::EQUAL, 0), Width::Int, self.shared.unwind);
         self.asm.mov(O0, LBCP);
         self.asm.load_word(THREAD, thread::PENDING, O0);
-        self.replace(0, ValueKind::Reference, Held::Word(O0));
+        self.replace(0, ValueKind::Reference, ValueRegisters::Word(O0));
         self.asm.store_word(G0, THREAD, thread::PENDING);
         self.dispatch(0);
 

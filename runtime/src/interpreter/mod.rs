@@ -17,7 +17,7 @@ use sparcwalk_isa::{Op, Reg};
 
 use crate::Mistake;
 use crate::emit::reg::*;
-use crate::emit::{Assembler, Held, Label};
+use crate::emit::{Assembler, Label, ValueRegisters};
 use crate::layout::trap;
 use crate::services::Service;
 use crate::stubs::{Generated, Stubs};
@@ -220,7 +220,7 @@ impl Templates<'_> {
     }
 
     /// Loads the value that lies under `above` slots.
-    fn peek(&mut self, kind: ValueKind, above: usize, nth_scratch: u8) -> Held {
+    fn peek(&mut self, kind: ValueKind, above: usize, nth_scratch: u8) -> ValueRegisters {
         let held = self.asm.scratch(kind, nth_scratch);
         self.asm.load_value(kind, LESP, (1 + above as i64) * self.asm.word(), held);
         held
@@ -233,7 +233,7 @@ impl Templates<'_> {
     }
 
     /// Pops `popped` slots, and pushes a value.
-    fn replace(&mut self, popped: usize, kind: ValueKind, value: Held) {
+    fn replace(&mut self, popped: usize, kind: ValueKind, value: ValueRegisters) {
         let dropped = popped as i64 - kind.slots() as i64;
         self.asm.store_value(kind, value, LESP, (1 + dropped) * self.asm.word());
         self.drop_slots(dropped);

@@ -6,7 +6,7 @@ use sparcwalk_isa::{Op, Reg};
 use super::Templates;
 use super::fields::RESOLVED;
 use crate::emit::reg::*;
-use crate::emit::{Assembler, Condition, Held, Label, Width};
+use crate::emit::{Assembler, Condition, Label, ValueRegisters, Width};
 use crate::layout::{TRANSFER, class, entry, global, object};
 use crate::services::Service;
 
@@ -69,7 +69,7 @@ impl Templates<'_> {
             asm.load_int(RESOLVED, class::SIZE, G3);
             asm.allocate(RESOLVED, G3, O0, slow);
         });
-        self.replace(0, REFERENCE, Held::Word(O0));
+        self.replace(0, REFERENCE, ValueRegisters::Word(O0));
     }
 
     pub(super) fn new_primitive_array(&mut self) {
@@ -88,7 +88,7 @@ impl Templates<'_> {
     fn new_array(&mut self) {
         self.asm.load_int(LESP, self.asm.word(), O1);
         self.allocate(Service::NewArray, |asm, slow| asm.allocate_array(RESOLVED, O1, O0, slow));
-        self.replace(1, REFERENCE, Held::Word(O0));
+        self.replace(1, REFERENCE, ValueRegisters::Word(O0));
     }
 
     pub(super) fn new_multi_array(&mut self) {
@@ -110,7 +110,7 @@ impl Templates<'_> {
         self.operand((3, 1), false, G3);
         self.asm.shift_left(G3, i64::from(self.asm.word().ilog2()), G3);
         self.asm.add(LESP, G3, LESP);
-        self.replace(0, REFERENCE, Held::Word(O0));
+        self.replace(0, REFERENCE, ValueRegisters::Word(O0));
     }
 
     /// Null needs no class, so it resolves none. At `other`, the object is in `%o0`.
@@ -140,6 +140,6 @@ impl Templates<'_> {
         self.asm.bind(no);
         self.asm.mov(0, O0);
         self.asm.bind(answered);
-        self.replace(1, ValueKind::Int, Held::Word(O0));
+        self.replace(1, ValueKind::Int, ValueRegisters::Word(O0));
     }
 }

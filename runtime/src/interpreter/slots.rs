@@ -5,19 +5,19 @@ use sparcwalk_isa::Reg;
 
 use super::{Form, Templates};
 use crate::emit::reg::*;
-use crate::emit::{Held, Home, divides, second_kind};
+use crate::emit::{Home, ValueRegisters, divides, second_kind};
 use crate::services::Service;
 
 impl Templates<'_> {
     /// Integer registers for a value that is only moved.
-    fn carrier(&self, kind: ValueKind) -> Held {
+    fn carrier(&self, kind: ValueKind) -> ValueRegisters {
         self.asm.scratch_for_bits(kind, 0)
     }
 
     pub(super) fn push_constant(&mut self, kind: ValueKind, bits: i64, form: Form) {
         let value = self.carrier(kind);
         match form.length {
-            1 => self.asm.set_value(kind, bits, Home::Held(value)),
+            1 => self.asm.set_value(kind, bits, Home::ValueRegisters(value)),
             length => self.operand((1, length - 1), true, value.reg()),
         }
         self.replace(0, kind, value);
@@ -99,6 +99,6 @@ impl Templates<'_> {
     pub(super) fn compare(&mut self, kind: ValueKind, unordered: i8) {
         let operands = [self.peek(kind, kind.slots(), 0), self.peek(kind, 0, 1)];
         self.asm.three_way_compare(kind, operands, unordered, O0);
-        self.replace(2 * kind.slots(), ValueKind::Int, Held::Word(O0));
+        self.replace(2 * kind.slots(), ValueKind::Int, ValueRegisters::Word(O0));
     }
 }

@@ -7,7 +7,7 @@ use sparcwalk_frames::code_map::{self, CodeMapFile, Kind, LineStart, Local, Slot
 
 use super::Method;
 use crate::layout::method;
-use crate::memory::Poke;
+use crate::memory::WriteMemory;
 use crate::raise::Raise;
 use crate::vm::Jvm;
 

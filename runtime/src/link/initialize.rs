@@ -8,7 +8,7 @@ use sparcwalk_frames::{Addr, Target};
 
 use super::{Class, ClassId};
 use crate::layout::class;
-use crate::memory::Poke;
+use crate::memory::WriteMemory;
 use crate::raise::Raise;
 use crate::services::Reply;
 use crate::threads::Blocker;

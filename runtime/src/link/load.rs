@@ -9,7 +9,7 @@ use sparcwalk_frames::{Addr, printable};
 use super::{Class, ClassId, Initialization, Method, MethodId, Shape, dotted};
 use crate::emit::{element_shift, size_of};
 use crate::layout::{CELL, VM_WORDS, class, entry, method, object};
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 use crate::raise::{Raise, throw};
 use crate::services::Service;
 use crate::vm::Jvm;
@@ -307,10 +307,11 @@ impl Jvm<'_> {
     }
 
     /// The program is right, and it is our library that falls short.
-    pub(super) fn lacks(&mut self, what: &str) -> Raise {
+    pub fn lacks(&mut self, what: &str) -> Raise {
         let user = self.backtrace(self.thread().id).into_iter().find_map(|(method, bci)| {
             let method = &self.vm.classes[method];
-            (!method.file.is_hidden).then(|| format!(", which {} needs", method.place(bci)))
+            let is_the_programs = !method.file.is_hidden && !is_library(&method.file.name);
+            is_the_programs.then(|| format!(", which {} needs", method.place(bci)))
         });
         let user = user.unwrap_or_default();
         Raise::Fatal(printable(&format!("sparcwalk's Java library has no {what}{user}")))

@@ -18,7 +18,7 @@ use sparcwalk_classes::{self as classes, Access, ClassFile, Code, Point, Type};
 use sparcwalk_frames::{Addr, printable};
 
 use crate::layout::{class, method, object};
-use crate::memory::Peek;
+use crate::memory::ReadMemory;
 use crate::raise::Raise;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -129,7 +129,7 @@ impl Method {
     }
 
     /// The interpreter's count for a byte of its bytecodes.
-    pub fn count_at(&self, bci: u32, memory: &impl Peek) -> u32 {
+    pub fn count_at(&self, bci: u32, memory: &impl ReadMemory) -> u32 {
         memory.int(Addr(self.bytecodes.plus(bci.into()).0 * 4)) as u32
     }
 }
@@ -172,7 +172,7 @@ impl Classes {
 
     /// The class whose record is at `address`.
     #[inline]
-    pub fn class_at(&self, address: Addr, memory: &impl Peek) -> Option<&Arc<Class>> {
+    pub fn class_at(&self, address: Addr, memory: &impl ReadMemory) -> Option<&Arc<Class>> {
         let class = self.classes.get(memory.int(address.offset(class::ID)) as u32 as usize)?;
         (class.address == address).then_some(class)
     }
@@ -182,14 +182,18 @@ impl Classes {
         self.classes.binary_search_by_key(&address, |class| class.address).is_ok()
     }
 
-    pub fn method_at(&self, address: Addr, memory: &impl Peek) -> Result<&Arc<Method>, Raise> {
+    pub fn method_at(
+        &self,
+        address: Addr,
+        memory: &impl ReadMemory,
+    ) -> Result<&Arc<Method>, Raise> {
         let method = self.methods.get(memory.int(address.offset(method::ID)) as u32 as usize);
         let method = method.filter(|method| method.address == address);
         method.ok_or_else(|| Raise::Fatal(format!("there is no method at {address}")))
     }
 
     #[inline]
-    pub fn class_of(&self, object: Addr, memory: &impl Peek) -> Result<&Arc<Class>, Raise> {
+    pub fn class_of(&self, object: Addr, memory: &impl ReadMemory) -> Result<&Arc<Class>, Raise> {
         let class = self.class_at(memory.short_pointer(object.offset(object::CLASS)), memory);
         class.ok_or_else(|| Raise::Fatal(format!("{object} is used as an object, but is none")))
     }

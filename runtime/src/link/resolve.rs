@@ -7,7 +7,7 @@ use sparcwalk_frames::Addr;
 
 use super::{ClassId, Classes, Dispatch, Method, MethodId, dotted};
 use crate::layout::{CELL, class, entry, type_code};
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 use crate::raise::{Raise, throw};
 use crate::vm::Jvm;
 

@@ -7,12 +7,12 @@ use crate::emit::size_of;
 use crate::heap::cards::write_barrier;
 use crate::layout::object;
 use crate::link::{ClassId, Shape};
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 use crate::raise::{Raise, throw};
 use crate::vm::Jvm;
 
 /// One side of an `arraycopy`.
-struct Side {
+struct CopyRange {
     role: &'static str,
     array: Addr,
     start: i64,
@@ -20,7 +20,7 @@ struct Side {
     component: ClassId,
 }
 
-impl Side {
+impl CopyRange {
     fn type_name(&self) -> String {
         match self.element {
             Type::Reference => "object array".to_owned(),
@@ -47,12 +47,12 @@ impl Jvm<'_> {
         Ok(copy)
     }
 
-    fn side(&self, role: &'static str, slot: i64) -> Result<Side, Raise> {
+    fn side(&self, role: &'static str, slot: i64) -> Result<CopyRange, Raise> {
         let (array, start) = (self.reference_at(slot), self.int_at(slot + 1).into());
         let class = self.class_of(array)?;
         match class.shape {
             Shape::Array { element, component } => {
-                Ok(Side { role, array, start, element, component })
+                Ok(CopyRange { role, array, start, element, component })
             }
             _ => throw(
                 "ArrayStoreException",
@@ -75,7 +75,7 @@ impl Jvm<'_> {
         self.check_ranges([&from, &to], count)?;
         let size = size_of(from.element, self.guest.abi());
         let first =
-            |side: &Side| side.array.offset(object::ELEMENTS).plus(side.start as u64 * size);
+            |side: &CopyRange| side.array.offset(object::ELEMENTS).plus(side.start as u64 * size);
         self.vm.effort.add_bytes(count as u64 * size);
         let mut fitting = count as u64;
         if !self.vm.classes[from.component].is_subtype_of(to.component) {
@@ -97,8 +97,8 @@ impl Jvm<'_> {
         }
     }
 
-    fn check_ranges(&self, sides: [&Side; 2], count: i64) -> Result<(), Raise> {
-        let outside = |side: &Side, last: &str, index: i64| {
+    fn check_ranges(&self, sides: [&CopyRange; 2], count: i64) -> Result<(), Raise> {
+        let outside = |side: &CopyRange, last: &str, index: i64| {
             let (role, name, length) = (side.role, side.type_name(), self.length(side.array));
             format!("{last}{role} index {index} out of bounds for {name}[{length}]")
         };
@@ -112,7 +112,7 @@ impl Jvm<'_> {
         })
     }
 
-    fn misfit(&self, from: &Side, to: &Side) -> String {
+    fn misfit(&self, from: &CopyRange, to: &CopyRange) -> String {
         let classes = &self.vm.classes;
         let [source, target] = [from, to].map(|side| classes[side.component].java_name());
         match classes[to.component].is_subtype_of(from.component) {

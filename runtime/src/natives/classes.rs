@@ -4,7 +4,7 @@ use sparcwalk_frames::Addr;
 
 use super::Found;
 use crate::link::{Class, ClassId, Shape};
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 use crate::raise::Raise;
 use crate::services::Reply;
 use crate::vm::Jvm;

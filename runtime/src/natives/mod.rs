@@ -5,13 +5,15 @@ mod classes;
 mod numbers;
 mod system;
 
+use std::sync::Arc;
+
 use sparcwalk_classes::Member;
 use sparcwalk_frames::Addr;
 use sparcwalk_simulator::Console;
 
 use crate::exceptions::spell_method;
-use crate::link::{MethodId, dotted};
-use crate::memory::Peek;
+use crate::link::{Method, dotted};
+use crate::memory::ReadMemory;
 use crate::raise::{Raise, throw};
 use crate::services::Reply;
 use crate::threads::Blocker;
@@ -33,10 +35,8 @@ impl Jvm<'_> {
             match method.file.name.strip_prefix("java/lang/").filter(|_| info.access.is_native()) {
                 Some("Object") => self.object_native(name)?,
                 Some("Class") => self.class_native(name)?,
-                Some("String") => {
-                    let cell = self.intern_object(self.reference_at(0))?;
-                    Some(Reply::Pointer(self.guest.pointer(cell)))
-                }
+                Some("String") => self.string_native(name)?,
+                Some("StackWalker") => self.stack_walker_native(name)?,
                 Some("System") => self.system_native(name, console)?,
                 Some("Float" | "Double") => {
                     self.float_native(name, info.descriptor.contains('D'))?
@@ -72,6 +72,43 @@ impl Jvm<'_> {
         }))
     }
 
+    fn string_native(&mut self, name: &str) -> Found {
+        let this = self.reference_at(0);
+        let changed = match name {
+            "intern" => {
+                let cell = self.intern_object(this)?;
+                return Ok(Some(Reply::Pointer(self.guest.pointer(cell))));
+            }
+            "unicodeUpperCase" => self.text(this)?.to_uppercase(),
+            "unicodeLowerCase" => self.text(this)?.to_lowercase(),
+            _ => return Ok(None),
+        };
+        self.vm.effort.add_bytes(changed.len() as u64);
+        Ok(Some(Reply::Pointer(self.new_string(&changed)?)))
+    }
+
+    /// The method whose id is the first argument.
+    fn method_argument(&self) -> Result<Arc<Method>, Raise> {
+        let method = self.vm.classes.methods().get(self.int_at(0) as u32 as usize).cloned();
+        method.ok_or(Raise::Throw("IllegalArgumentException", None))
+    }
+
+    fn stack_walker_native(&mut self, name: &str) -> Found {
+        Ok(Some(match name {
+            "backtrace" => {
+                let scopes = self.scopes(self.thread().id, self.int_at(0) as usize);
+                Reply::Pointer(self.new_backtrace(scopes.into_iter())?)
+            }
+            "holder" => self.mirror_reply(Some(self.method_argument()?.class))?,
+            "isHidden" => Reply::Int(self.method_argument()?.file.is_hidden.into()),
+            "descriptor" => {
+                let method = self.method_argument()?;
+                Reply::Pointer(self.new_string(&method.info().descriptor)?)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
     fn throwable_native(&mut self, name: &str) -> Found {
         if name == "captureBacktrace" {
             let class = self.class_of(self.reference_at(0))?;
@@ -79,10 +116,8 @@ impl Jvm<'_> {
                 .capture_backtrace(self.thread().id, Some(&class))
                 .map(|it| Some(Reply::Pointer(it)));
         }
-        let (id, second) = (MethodId(self.int_at(0) as u32), self.int_at(1));
-        let method = self.vm.classes.methods().get(id.0 as usize).cloned();
-        let method = method.ok_or(Raise::Throw("IllegalArgumentException", None))?;
-        let text = match (name, second) {
+        let method = self.method_argument()?;
+        let text = match (name, self.int_at(1)) {
             ("frameLine", bci) => {
                 let line = method.info().code.as_ref().map(|code| code.line(bci as u32));
                 return Ok(Some(Reply::Int(

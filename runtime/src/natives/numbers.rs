@@ -1,5 +1,7 @@
 //! `Float`, `Double`, `Math` and `Character`. No result depends on the host's C library.
 
+use unicode_general_category::{GeneralCategory, get_general_category};
+
 use super::Found;
 use crate::services::Reply;
 use crate::vm::Jvm;
@@ -91,18 +93,34 @@ impl Jvm<'_> {
     pub(super) fn character_native(&self, name: &str) -> Option<Reply> {
         const NO_BREAK_SPACES: [char; 4] = ['\u{85}', '\u{a0}', '\u{2007}', '\u{202f}'];
         let code = self.int_at(0);
-        let character = char::from_u32(code as u32);
+        let is_assigned = |it: &char| get_general_category(*it) != GeneralCategory::Unassigned;
+        let character = char::from_u32(code as u32).filter(is_assigned);
         // Java maps one character to one, so `ß` stays as it is.
-        let sole = |mapped: Vec<char>| if let [only] = mapped[..] { only as i32 } else { code };
+        let sole = |mapped: Vec<char>| match mapped[..] {
+            [only] if is_assigned(&only) => only as i32,
+            ['i', '\u{307}'] => 'i' as i32,
+            _ => code,
+        };
         Some(Reply::Int(match name {
             "classify" => character.map_or(0, |it| {
                 let is_space = it.is_whitespace() && !NO_BREAK_SPACES.contains(&it);
+                use GeneralCategory::*;
+                let category = get_general_category(it);
                 let traits = [
-                    it.is_alphabetic(),
-                    it.is_ascii_digit(),
+                    matches!(
+                        category,
+                        UppercaseLetter
+                            | LowercaseLetter
+                            | TitlecaseLetter
+                            | ModifierLetter
+                            | OtherLetter
+                    ),
+                    category == DecimalNumber,
                     it.is_uppercase(),
                     it.is_lowercase(),
                     is_space,
+                    it.is_alphabetic(),
+                    it.is_numeric(),
                 ];
                 (0..).zip(traits).map(|(bit, holds)| i32::from(holds) << bit).sum()
             }),

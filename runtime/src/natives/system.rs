@@ -24,6 +24,10 @@ impl Jvm<'_> {
             },
             "nanoTime" => Reply::Long(self.now() as i64),
             "gc" => self.collect(Collection::Full).map(|()| Reply::Void)?,
+            "lacks" => {
+                let what = self.text(self.object_at(0)?)?;
+                return Err(self.lacks(&what));
+            }
             "halt" => Reply::Exit(self.int_at(0) as u8),
             "write" => self.write_text(self.object_at(1)?, console),
             "writeByte" => self.output(&[self.int_at(1) as u8], console),

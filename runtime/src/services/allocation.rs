@@ -5,7 +5,7 @@ use sparcwalk_frames::Addr;
 use super::Reply;
 use crate::layout::{TRANSFER, object};
 use crate::link::ClassId;
-use crate::memory::Peek;
+use crate::memory::ReadMemory;
 use crate::raise::{Raise, throw};
 use crate::vm::Jvm;
 

@@ -15,7 +15,7 @@ use sparcwalk_simulator::{Console, Resume};
 use crate::emit::reg::{I0, I1, O1, O4};
 use crate::layout::{CELL, first_cell};
 use crate::link::{ClassId, Method, MethodId};
-use crate::memory::Peek;
+use crate::memory::ReadMemory;
 use crate::raise::{Raise, throw};
 use crate::threads::Blocker;
 use crate::vm::Jvm;
@@ -64,7 +64,7 @@ impl Jvm<'_> {
             Err(Raise::Pending) => Reply::Void,
             Err(fatal @ (Raise::Fatal(_) | Raise::BadRoot(_))) => return Err(fatal),
         };
-        self.revise_guesses()?;
+        self.revise_speculations()?;
         match reply {
             Reply::Park(blocker) => return Ok(self.park(blocker)),
             Reply::EndThread => return self.end_thread(),

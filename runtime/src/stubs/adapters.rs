@@ -6,7 +6,7 @@ use sparcwalk_frames::code_map::BlobKind;
 
 use super::Generated;
 use crate::emit::reg::*;
-use crate::emit::{Assembler, Piece, Side, argument_pieces};
+use crate::emit::{ArgumentWord, Assembler, Side, argument_pieces};
 use crate::layout::method;
 
 fn even(words: usize) -> i64 {
@@ -21,7 +21,7 @@ fn name(direction: &str, signature: &Signature) -> String {
 /// From an interpreted caller, which will take its sp back from `Llast_SP`.
 pub fn i2c(mut asm: Assembler, signature: &Signature) -> Generated {
     let pieces = argument_pieces(&signature.parameters, asm.abi);
-    let on_stack = pieces.len().saturating_sub(Piece::IN_REGISTERS);
+    let on_stack = pieces.len().saturating_sub(ArgumentWord::IN_REGISTERS);
     if on_stack > 0 {
         asm.sub(SP, even(on_stack) * asm.word(), SP);
     }

@@ -59,5 +59,8 @@ pub fn inline_cache(
     }
     asm.jump_to(miss);
     asm.nop();
-    Generated::new(name, BlobKind::Stub, asm)
+    let mut stub = Generated::new(name, BlobKind::Stub, asm);
+    // HotSpot keeps such stubs in a buffer blob.
+    stub.blob.runtime_stub = Some(false);
+    stub
 }

@@ -111,6 +111,7 @@ pub fn service_stub(mut asm: Assembler, service: Service, vm_service: Addr) -> G
     let mut stub = call.describe(service.name().to_owned(), BlobKind::Stub, asm);
     // A caller that is about to make a call still owns that call's arguments.
     stub.blob.caller_must_gc_arguments = true;
+    stub.blob.runtime_stub = Some(!matches!(service, Service::Poll | Service::UncommonTrap));
     stub
 }
 

@@ -11,7 +11,7 @@ use crate::emit::reg;
 use crate::heap::cards;
 use crate::layout::{object, thread};
 use crate::link::{ClassId, MethodId};
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 use crate::raise::{Raise, throw};
 use crate::services::Reply;
 use crate::vm::Jvm;

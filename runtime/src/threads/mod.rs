@@ -13,7 +13,7 @@ use sparcwalk_simulator::Random;
 
 use crate::layout::thread;
 use crate::link::ClassId;
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 use crate::vm::Jvm;
 
 #[derive(Clone)]
@@ -112,7 +112,7 @@ impl Jvm<'_> {
 
 impl Thread {
     /// Its `java.lang.Thread`.
-    pub fn object(&self, memory: &impl Peek) -> Addr {
+    pub fn object(&self, memory: &impl ReadMemory) -> Addr {
         memory.pointer(self.record.offset(thread::OBJECT))
     }
 }

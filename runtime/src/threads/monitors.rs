@@ -4,13 +4,13 @@ use sparcwalk_frames::Addr;
 
 use super::{Blocker, Thread};
 use crate::layout::object;
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 use crate::raise::{Raise, throw};
 use crate::services::Reply;
 use crate::vm::Jvm;
 
 /// The lock id of the thread that has locked the object, or 0.
-pub(super) fn owner(object: Addr, memory: &impl Peek) -> u16 {
+pub(super) fn owner(object: Addr, memory: &impl ReadMemory) -> u16 {
     memory.number(object.offset(object::OWNER), 2) as u16
 }
 

@@ -7,7 +7,7 @@ use sparcwalk_simulator::{Cause, Resume};
 
 use super::{Blocker, Thread, Threads};
 use crate::layout::thread;
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 use crate::raise::Raise;
 use crate::services::Reply;
 use crate::vm::Jvm;

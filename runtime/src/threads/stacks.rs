@@ -10,7 +10,7 @@ use super::{Thread, Threads};
 use crate::boot::DATA;
 use crate::emit::reg;
 use crate::layout::{self, thread};
-use crate::memory::{Peek, Poke};
+use crate::memory::{ReadMemory, WriteMemory};
 use crate::vm::Jvm;
 
 /// What is kept for the largest frame and the runtime's own.

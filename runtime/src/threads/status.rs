@@ -7,7 +7,7 @@ use sparcwalk_simulator::Machine;
 use super::monitors::owner;
 use super::scheduler::time_at;
 use super::{Blocker, Thread};
-use crate::memory::Peek;
+use crate::memory::ReadMemory;
 use crate::vm::Vm;
 
 impl Vm {
@@ -16,7 +16,7 @@ impl Vm {
         &self,
         thread: &Thread,
         now: u64,
-        memory: &impl Peek,
+        memory: &impl ReadMemory,
     ) -> Option<Blocker> {
         let blocker = thread.blocker?;
         let has_ended = || {
@@ -48,13 +48,13 @@ impl Vm {
         Some(ThreadStatus { name: self.name_of(thread, memory), priority, state, blocked_on })
     }
 
-    fn name_of(&self, thread: &Thread, memory: &impl Peek) -> String {
+    fn name_of(&self, thread: &Thread, memory: &impl ReadMemory) -> String {
         let name = self.classes.field(thread.object(memory), "name", memory);
         let text = name.and_then(|name| self.classes.utf16(Addr(name), memory));
         printable(&String::from_utf16_lossy(&text.unwrap_or_default()))
     }
 
-    fn explain(&self, blocker: Blocker, memory: &impl Peek) -> String {
+    fn explain(&self, blocker: Blocker, memory: &impl ReadMemory) -> String {
         let thread = |found: Option<&Thread>| {
             found.map_or("??".into(), |it| {
                 format!("thread {} (\"{}\")", it.id, self.name_of(it, memory))

@@ -3,7 +3,9 @@
 mod commands;
 mod generator;
 mod heap;
+mod library;
 mod limits;
+mod locals;
 mod programs;
 mod walks;
 

@@ -10,7 +10,12 @@ use sparcwalk_oracles::{java, javac};
 use super::{Setting, classes, generator, samples};
 
 /// A line for each setting in which the program does otherwise.
-fn differences(folder: &Path, main: &str, arguments: &[&str], settings: &[Setting]) -> Vec<String> {
+pub(super) fn differences(
+    folder: &Path,
+    main: &str,
+    arguments: &[&str],
+    settings: &[Setting],
+) -> Vec<String> {
     let expected = java(folder, main, arguments, b"");
     assert!(expected.status.success() && !expected.stdout.is_empty(), "{main}: {expected:?}");
     let differs = |setting: &Setting| {
@@ -26,7 +31,7 @@ fn differences(folder: &Path, main: &str, arguments: &[&str], settings: &[Settin
 }
 
 /// `count` settings for the `nth` program. Between them, the programs go through all.
-fn some_settings(nth: usize, count: usize) -> Vec<Setting> {
+pub(super) fn some_settings(nth: usize, count: usize) -> Vec<Setting> {
     Setting::all().into_iter().cycle().skip(nth * count).take(count).collect()
 }
 

@@ -10,8 +10,11 @@ public class BufferedReader extends Reader {
 
     public int read(char[] text, int start, int length) throws IOException {
         if (length == 0) return 0;
-        int count = source.read(text, start, 1);
-        if (afterReturn && count > 0 && text[start] == '\n') count = source.read(text, start, 1);
+        int count = source.read(text, start, length);
+        if (afterReturn && count > 0 && text[start] == '\n') {
+            System.arraycopy(text, start + 1, text, start, --count);
+            if (count == 0) count = source.read(text, start, length);
+        }
         afterReturn = false;
         return count;
     }

@@ -7,7 +7,11 @@ public class InputStreamReader extends Reader {
 
     public InputStreamReader(InputStream source) { this.source = source; }
 
-    public void close() throws IOException { source.close(); }
+
+    public void close() throws IOException {
+        line.close();
+        source.close();
+    }
 
     public int read(char[] text, int start, int length) throws IOException {
         int count = line.read(text, start, length);

@@ -12,6 +12,8 @@ public final class Character implements Serializable, Comparable<Character> {
     private static final int UPPER = 4;
     private static final int LOWER = 8;
     private static final int SPACE = 16;
+    private static final int ALPHABETIC = 32;
+    private static final int NUMERAL = 64;
 
     private static Character[] cache;
 
@@ -56,7 +58,7 @@ public final class Character implements Serializable, Comparable<Character> {
 
     public static boolean isLetter(char c) { return (kind(c) & LETTER) != 0; }
     public static boolean isLetter(int c) { return (kind(c) & LETTER) != 0; }
-    public static boolean isAlphabetic(int c) { return (kind(c) & LETTER) != 0; }
+    public static boolean isAlphabetic(int c) { return (kind(c) & (LETTER | ALPHABETIC)) != 0; }
     public static boolean isDigit(char c) { return (kind(c) & DIGIT) != 0; }
     public static boolean isDigit(int c) { return (kind(c) & DIGIT) != 0; }
     public static boolean isLetterOrDigit(char c) { return (kind(c) & (LETTER | DIGIT)) != 0; }
@@ -71,8 +73,17 @@ public final class Character implements Serializable, Comparable<Character> {
     public static char toLowerCase(char c) { return (char) (c >= 0x80 ? toLowerCase((int) c) : c >= 'A' && c <= 'Z' ? c + 32 : c); }
 
     public static int digit(char c, int radix) {
+        if (c >= 0xff21 && c <= 0xff5a && isLetter(c)) c -= 0xff21 - 'A';
+        if (c >= 0x80 && isDigit(c)) c = asciiDigit(c);
         int value = c >= '0' && c <= '9' ? c - '0' : (c | 32) >= 'a' && (c | 32) <= 'z' ? (c | 32) - 'a' + 10 : -1;
         return value < radix && radix >= 2 && radix <= 36 ? value : -1;
+    }
+
+    /** Unicode puts each script's digits in a row, from zero. */
+    private static char asciiDigit(int c) {
+        int before = 0;
+        while (isDigit(c - before - 1)) before++;
+        return (char) ('0' + before % 10);
     }
 
     public static char forDigit(int digit, int radix) {
@@ -80,7 +91,7 @@ public final class Character implements Serializable, Comparable<Character> {
         return (char) (digit < 10 ? '0' + digit : 'a' - 10 + digit);
     }
 
-    public static int getNumericValue(char c) { return digit(c, 36); }
+    public static int getNumericValue(char c) { return getNumericValue((int) c); }
     public static boolean isHighSurrogate(char c) { return c >= 0xd800 && c <= 0xdbff; }
     public static boolean isLowSurrogate(char c) { return c >= 0xdc00 && c <= 0xdfff; }
     public static boolean isSurrogate(char c) { return c >= 0xd800 && c <= 0xdfff; }
@@ -95,8 +106,7 @@ public final class Character implements Serializable, Comparable<Character> {
         return new char[] {highSurrogate(codePoint), lowSurrogate(codePoint)};
     }
 
-    public static int digit(int c, int radix) { return c >>> 16 == 0 ? digit((char) c, radix) : -1; }
-    public static int getNumericValue(int c) { return digit(c, 36); }
+    public static int digit(int c, int radix) { return c >>> 16 == 0 ? digit((char) c, radix) : isDigit(c) ? digit(asciiDigit(c), radix) : -1; }
     public static boolean isSpaceChar(char c) { return c == ' ' || c == 0xa0 || c == 0x2007 || c == 0x202f || c > 0x80 && isWhitespace(c); }
     public static boolean isISOControl(char c) { return c < ' ' || c >= 0x7f && c <= 0x9f; }
     public static boolean isJavaIdentifierStart(char c) { return isLetter(c) || c == '_' || c == '$'; }
@@ -113,5 +123,10 @@ public final class Character implements Serializable, Comparable<Character> {
         char first = text.charAt(index);
         boolean pair = isHighSurrogate(first) && index + 1 < text.length() && isLowSurrogate(text.charAt(index + 1));
         return pair ? toCodePoint(first, text.charAt(index + 1)) : first;
+    }
+
+    public static int getNumericValue(int c) {
+        if ((kind(c) & (NUMERAL | DIGIT)) == NUMERAL) throw System.lacks(String.format("numeric value for U+%04X", c));
+        return digit(c, 36);
     }
 }

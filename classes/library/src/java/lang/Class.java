@@ -88,7 +88,7 @@ public final class Class<T> implements Serializable {
     public Constructor<T> getConstructor(Class<?>... parameters) throws NoSuchMethodException { return getDeclaredConstructor(parameters); }
 
     public Constructor<T> getDeclaredConstructor(Class<?>... parameters) throws NoSuchMethodException {
-        if (parameters != null && parameters.length > 0) throw new UnsupportedOperationException("a constructor with parameters");
+        if (parameters != null && parameters.length > 0) throw System.lacks("reflection on a constructor with parameters");
         if (!hasConstructor()) throw new NoSuchMethodException(getName() + ".<init>()");
         return new Constructor<>(this);
     }

@@ -90,6 +90,7 @@ final class Decimal {
             double value = single ? Float.parse(rest) : Double.parse(rest);
             if (value == value) return sign * value;
         }
+        if (rest.regionMatches(true, 0, "0x", 0, 2) && rest.toLowerCase().contains("p")) throw System.lacks("reading of a hexadecimal real, such as " + text);
         if (text.indexOf('.') != text.lastIndexOf('.')) throw new NumberFormatException("multiple points");
         throw new NumberFormatException("For input string: \"" + text + "\"");
     }

@@ -22,7 +22,7 @@ final class Format {
     String text() {
         StringBuilder text = new StringBuilder();
         int next = 0;
-        int index = 0;
+        int index = -1;
         for (int start; (start = format.indexOf('%', at)) >= 0; ) {
             text.append(format, at, start);
             at = start + 1;
@@ -32,12 +32,13 @@ final class Format {
                 at = start + 1;
             }
             char conversion = specifier();
+            if (!isSupported(Character.toLowerCase(conversion))) throw System.lacks("format " + format.substring(start, at));
             if (conversion == 'n' || conversion == '%') {
                 text.append(conversion == 'n' ? "\n" : pad("%"));
                 continue;
             }
             if (!has('<')) index = position > 0 ? position - 1 : next++;
-            if (arguments != null && index >= arguments.length) {
+            if (index < 0 || arguments != null && index >= arguments.length) {
                 throw new MissingFormatArgumentException(format.substring(start, at));
             }
             String field = convert(Character.toLowerCase(conversion), arguments == null ? null : arguments[index]);
@@ -54,8 +55,28 @@ final class Format {
         precision = take('.') ? number() : -1;
         if (at == format.length()) throw new UnknownFormatConversionException("%");
         char conversion = format.charAt(at++);
-        if ("dsnfx%bceghoBCEGHSX".indexOf(conversion) < 0) throw new UnknownFormatConversionException(String.valueOf(conversion));
+        if ("dsnfx%bceghoBCEGHSXatAT".indexOf(conversion) < 0) throw new UnknownFormatConversionException(String.valueOf(conversion));
         return conversion;
+    }
+
+    /** Not dates and hexadecimal reals, nor flags and precisions for which the JDK has exceptions of its own. */
+    private boolean isSupported(char conversion) {
+        String allowed = switch (conversion) {
+            case 'b', 'c', 'h', 's' -> "-<";
+            case 'd', 'g' -> "-+ 0,(<";
+            case 'e' -> "-+ 0(<";
+            case 'f' -> "-+ 0,(<#";
+            case 'o', 'x' -> "-#0<";
+            case '%' -> "-";
+            case 'n' -> width < 0 ? "" : null;
+            default -> null;
+        };
+        if (allowed == null || precision >= 0 && "bhsefg".indexOf(conversion) < 0) return false;
+        for (int i = 0; i < flags.length(); i++) {
+            if (allowed.indexOf(flags.charAt(i)) < 0 || flags.indexOf(flags.charAt(i)) != i) return false;
+        }
+        boolean conflicts = has('-') && has('0') || has('+') && has(' ') || conversion == 'f' && has('#') && precision == 0;
+        return !conflicts && (width >= 0 || !has('-') && !has('0'));
     }
 
     private boolean take(char c) {
@@ -91,6 +112,8 @@ final class Format {
             if (value instanceof Double || value instanceof Float) return real(conversion, ((Number) value).doubleValue());
         } else if (bits == 0 && conversion == 'd' && value instanceof BigInteger big) {
             return signed(big.signum() < 0, big.abs().toString(), true);
+        } else if (bits == 0 && value instanceof BigInteger) {
+            throw System.lacks("format %" + conversion + " for a BigInteger");
         } else if (bits != 0) {
             return whole(conversion, ((Number) value).longValue(), bits);
         }

@@ -189,27 +189,35 @@ public final class String implements Serializable, Comparable<String>, CharSeque
 
     public String replace(CharSequence old, CharSequence replacement) {
         String part = old.toString();
+        String substitute = replacement.toString();
+        if (!contains(part)) return this;
         StringBuilder text = new StringBuilder();
         for (int i = 0; i <= value.length; ) {
             boolean found = startsWith(part, i);
-            if (found) text.append(replacement);
+            if (found) text.append(substitute);
             if (found && !part.isEmpty()) i += part.length();
             else if (i++ < value.length) text.append(value[i - 1]);
         }
         return text.toString();
     }
 
-    public String toUpperCase() { return changeCase(true).replace("\u00df", "SS"); }
+    public String toUpperCase() { return changeCase(true); }
     public String toLowerCase() { return changeCase(false); }
 
+    private native String unicodeUpperCase();
+    private native String unicodeLowerCase();
+
+    /** Beyond ASCII, one letter may become several, and a sigma depends on its neighbours. */
     private String changeCase(boolean upper) {
-        StringBuilder text = new StringBuilder(value.length);
-        for (int i = 0; i < value.length; ) {
-            int c = value[i] < 0x80 ? value[i] : codePointAt(i);
-            i += Character.charCount(c);
-            text.appendCodePoint(upper ? Character.toUpperCase(c) : Character.toLowerCase(c));
+        char[] text = value.clone();
+        boolean isAscii = true;
+        for (int i = 0; i < text.length; i++) {
+            if (text[i] < 0x80) text[i] = upper ? Character.toUpperCase(text[i]) : Character.toLowerCase(text[i]);
+            else if (!Character.isSurrogate(text[i]) || codePointAt(i++) > 0xffff) isAscii = false;
+            else throw System.lacks("change of case for text with an unpaired surrogate");
         }
-        return contentEquals(text) ? this : text.toString();
+        String changed = isAscii ? new String(text, true) : upper ? unicodeUpperCase() : unicodeLowerCase();
+        return equals(changed) ? this : changed;
     }
 
     public String trim() {

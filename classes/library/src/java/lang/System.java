@@ -15,6 +15,8 @@ public final class System {
     public static native int identityHashCode(Object object);
     public static native long nanoTime();
     public static native void gc();
+    /** Ends the run, and says that the library has no {@code what}. Public for the sake of other packages. */
+    public static native Error lacks(String what);
     static native void halt(int status);
     static native void write(int fd, char[] text);
     static native void writeByte(int fd, int value);
@@ -29,5 +31,9 @@ public final class System {
     public static String getenv(String name) { return null; }
     public static String lineSeparator() { return "\n"; }
     public static String getProperty(String name) { return getProperty(name, null); }
-    public static String getProperty(String name, String otherwise) { return name.equals("line.separator") ? "\n" : otherwise; }
+
+    public static String getProperty(String name, String otherwise) {
+        if (name.isEmpty()) throw new IllegalArgumentException("key can't be empty");
+        return name.equals("line.separator") ? "\n" : name.equals("file.separator") ? "/" : name.equals("path.separator") ? ":" : otherwise;
+    }
 }

@@ -90,12 +90,12 @@ public class Throwable implements Serializable {
 
     static StackTraceElement[] frames(int[] backtrace) {
         StackTraceElement[] frames = new StackTraceElement[backtrace == null ? 0 : backtrace.length / 2];
-        for (int i = 0; i < frames.length; i++) {
-            int method = backtrace[2 * i];
-            int line = frameLine(method, backtrace[2 * i + 1]);
-            frames[i] = new StackTraceElement(frameText(method, 0), frameText(method, 1), frameText(method, 2), line);
-        }
+        for (int i = 0; i < frames.length; i++) frames[i] = frame(backtrace[2 * i], backtrace[2 * i + 1]);
         return frames;
+    }
+
+    static StackTraceElement frame(int method, int bci) {
+        return new StackTraceElement(frameText(method, 0), frameText(method, 1), frameText(method, 2), frameLine(method, bci));
     }
 
     public void printStackTrace() { printStackTrace(System.err); }

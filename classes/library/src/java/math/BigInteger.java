@@ -113,7 +113,7 @@ public class BigInteger extends Number implements Comparable<BigInteger> {
     }
 
     public BigInteger modPow(BigInteger exponent, BigInteger modulus) {
-        if (exponent.sign < 0) throw new UnsupportedOperationException("a negative exponent");
+        if (exponent.sign < 0) throw System.lacks("BigInteger.modPow with a negative exponent");
         BigInteger power = ONE.mod(modulus);
         for (int bit = exponent.bitLength() - 1; bit >= 0; bit--) {
             power = power.multiply(power).multiply(exponent.testBit(bit) ? this : ONE).mod(modulus);

@@ -12,6 +12,11 @@ public abstract class AbstractList<E> extends AbstractCollection<E> implements L
     public ListIterator<E> listIterator() { return new Cursor(0); }
     public ListIterator<E> listIterator(int index) { return new Cursor(position(index)); }
 
+    int changes() { return modCount; }
+
+    /** Lists differ in this once they have shrunk under an iterator. */
+    boolean hasElementAt(int index) { return index != size(); }
+
     final int position(int index) {
         if (index < 0 || index > size()) throw outOfBounds(index);
         return index;
@@ -58,51 +63,65 @@ public abstract class AbstractList<E> extends AbstractCollection<E> implements L
     public int hashCode() { return Arrays.hashCode(toArray()); }
 
     private static final class Slice<E> extends AbstractList<E> {
-        private final List<E> whole;
+        private final AbstractList<E> whole;
         private final int before;
         private final int after;
 
-        Slice(List<E> whole, int before, int after) {
+        Slice(AbstractList<E> whole, int before, int after) {
             this.whole = whole;
             this.before = before;
             this.after = after;
+            modCount = whole.changes();
         }
 
-        public int size() { return whole.size() - before - after; }
         public E get(int index) { return whole.get(before + Objects.checkIndex(index, size())); }
         public E set(int index, E element) { return whole.set(before + Objects.checkIndex(index, size()), element); }
-        public void add(int index, E element) { whole.add(before + position(index), element); }
-        public E remove(int index) { return whole.remove(before + Objects.checkIndex(index, size())); }
+
+        public int size() {
+            Modifications.expect(whole, modCount);
+            return whole.size() - before - after;
+        }
+
+        public void add(int index, E element) {
+            whole.add(before + position(index), element);
+            modCount = whole.changes();
+        }
+
+        public E remove(int index) {
+            E old = whole.remove(before + Objects.checkIndex(index, size()));
+            modCount = whole.changes();
+            return old;
+        }
     }
 
     private final class Cursor implements ListIterator<E> {
         private int next;
         private int last = -1;
-        private int expected = modCount;
+        private int expected = changes();
 
         Cursor(int next) { this.next = next; }
 
-        public boolean hasNext() { return next != size(); }
+        public boolean hasNext() { return hasElementAt(next); }
         public boolean hasPrevious() { return next != 0; }
         public int nextIndex() { return next; }
         public int previousIndex() { return next - 1; }
         public void set(E element) { AbstractList.this.set(current(), element); }
 
         public E next() {
-            if (expected != modCount) throw new ConcurrentModificationException();
+            if (expected != changes()) throw new ConcurrentModificationException();
             if (next >= size()) throw new NoSuchElementException();
             return get(last = next++);
         }
 
         public E previous() {
-            if (expected != modCount) throw new ConcurrentModificationException();
+            if (expected != changes()) throw new ConcurrentModificationException();
             if (next == 0) throw new NoSuchElementException();
             return get(last = --next);
         }
 
         private int current() {
             if (last < 0) throw new IllegalStateException();
-            if (expected != modCount) throw new ConcurrentModificationException();
+            if (expected != changes()) throw new ConcurrentModificationException();
             return last;
         }
 
@@ -119,7 +138,7 @@ public abstract class AbstractList<E> extends AbstractCollection<E> implements L
         private void resumeAt(int index) {
             next = index;
             last = -1;
-            expected = modCount;
+            expected = changes();
         }
     }
 }

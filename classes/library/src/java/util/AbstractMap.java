@@ -1,6 +1,8 @@
 package java.util;
 
 import java.io.Serializable;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 public abstract class AbstractMap<K, V> implements Map<K, V> {
     protected AbstractMap() {}
@@ -17,6 +19,14 @@ public abstract class AbstractMap<K, V> implements Map<K, V> {
     static <K, V> V beginUpdate(Map<K, V> map, K key) {
         if (map instanceof HashMap<K, V> hashed) hashed.growIfCrowded();
         return map.get(key);
+    }
+
+    /** Calls a function that must not add to the map, nor remove from it. */
+    static <A, B, R> R undisturbed(Map<?, ?> map, BiFunction<? super A, ? super B, ? extends R> function, A a, B b) {
+        int before = Modifications.of(map);
+        R result = function.apply(a, b);
+        Modifications.expect(map, before);
+        return result;
     }
 
     static <K, V> V endUpdate(Map<K, V> map, K key, V value) {
@@ -54,13 +64,14 @@ public abstract class AbstractMap<K, V> implements Map<K, V> {
         return new AbstractCollection<V>() {
             public int size() { return AbstractMap.this.size(); }
             public Iterator<V> iterator() { return new Half<>(AbstractMap.this, false); }
+            public void forEach(Consumer<? super V> action) { Modifications.forEach(AbstractMap.this, this, action); }
         };
     }
 
     public String toString() {
         StringJoiner text = new StringJoiner(", ", "{", "}");
         for (Entry<K, V> entry : entrySet()) {
-            text.add(entry.getKey() + "=" + (entry.getValue() == this ? "(this Map)" : entry.getValue()));
+            text.add((entry.getKey() == this ? "(this Map)" : entry.getKey()) + "=" + (entry.getValue() == this ? "(this Map)" : entry.getValue()));
         }
         return text.toString();
     }

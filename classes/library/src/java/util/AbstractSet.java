@@ -10,4 +10,12 @@ public abstract class AbstractSet<E> extends AbstractCollection<E> implements Se
         for (E element : this) hash += Objects.hashCode(element);
         return hash;
     }
+
+    /** It asks the larger of the two, which matters if they compare elements differently. */
+    public boolean removeAll(Collection<?> others) {
+        if (size() <= others.size()) return super.removeAll(others);
+        boolean changed = false;
+        for (Object other : others) changed |= remove(other);
+        return changed;
+    }
 }

@@ -7,6 +7,7 @@ public class ArrayDeque<E> extends AbstractCollection<E> implements Deque<E>, Se
     private Object[] ring = new Object[16];
     private int head;
     private int size;
+    private int changes;
 
     public ArrayDeque() {}
     public ArrayDeque(int capacity) {}
@@ -15,8 +16,8 @@ public class ArrayDeque<E> extends AbstractCollection<E> implements Deque<E>, Se
     public int size() { return size; }
     public E getFirst() { return at(0); }
     public E getLast() { return at(size - 1); }
-    public Iterator<E> iterator() { return new View().iterator(); }
-    public Iterator<E> descendingIterator() { return new Backwards<>(new View().listIterator(size)); }
+    public Iterator<E> iterator() { return new Cursor(0, 1); }
+    public Iterator<E> descendingIterator() { return new Cursor(size - 1, -1); }
     private int slot(int index) { return head + index & ring.length - 1; }
 
     @SuppressWarnings("unchecked")
@@ -27,6 +28,7 @@ public class ArrayDeque<E> extends AbstractCollection<E> implements Deque<E>, Se
 
     private void makeRoom(E element) {
         if (element == null) throw new NullPointerException();
+        changes++;
         if (size < ring.length) return;
         Object[] larger = new Object[size * 2];
         System.arraycopy(ring, head, larger, 0, size - head);
@@ -53,6 +55,7 @@ public class ArrayDeque<E> extends AbstractCollection<E> implements Deque<E>, Se
 
     public E removeFirst() {
         E first = at(0);
+        changes++;
         ring[head] = null;
         head = slot(1);
         size--;
@@ -61,6 +64,7 @@ public class ArrayDeque<E> extends AbstractCollection<E> implements Deque<E>, Se
 
     public E removeLast() {
         E last = at(size - 1);
+        changes++;
         ring[slot(--size)] = null;
         return last;
     }
@@ -69,15 +73,42 @@ public class ArrayDeque<E> extends AbstractCollection<E> implements Deque<E>, Se
         while (size > 0) removeLast();
     }
 
-    private final class View extends AbstractList<E> {
-        public int size() { return size; }
-        public E get(int index) { return at(index); }
+    private final class Cursor implements Iterator<E> {
+        private final int direction;
+        private int next;
+        private int last = -1;
+        private int remaining = size;
+        private int expected = changes;
 
-        public E remove(int index) {
-            E old = at(index);
-            for (int i = index + 1; i < size; i++) ring[slot(i - 1)] = ring[slot(i)];
+        Cursor(int first, int direction) {
+            next = first;
+            this.direction = direction;
+        }
+
+        /** What the JDK does then depends on where the elements lie in its array. */
+        private void refuseChanges() {
+            if (expected != changes) throw System.lacks("iteration over an ArrayDeque that changes meanwhile");
+        }
+
+        public boolean hasNext() { return remaining > 0; }
+
+        public E next() {
+            if (remaining == 0) throw new NoSuchElementException();
+            refuseChanges();
+            remaining--;
+            last = next;
+            next += direction;
+            return at(last);
+        }
+
+        public void remove() {
+            if (last < 0) throw new IllegalStateException();
+            refuseChanges();
+            for (int i = last + 1; i < size; i++) ring[slot(i - 1)] = ring[slot(i)];
             removeLast();
-            return old;
+            if (direction > 0) next--;
+            last = -1;
+            expected = changes;
         }
     }
 

@@ -1,6 +1,8 @@
 package java.util;
 
 import java.io.Serializable;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 public class ArrayList<E> extends AbstractList<E> implements RandomAccess, Cloneable, Serializable {
     private Object[] elements;
@@ -62,6 +64,24 @@ public class ArrayList<E> extends AbstractList<E> implements RandomAccess, Clone
     /** Allocates nothing, so that it can free a full heap. */
     public void clear() {
         while (size > 0) elements[--size] = null;
+        modCount++;
+    }
+
+    public void forEach(Consumer<? super E> action) {
+        int before = modCount;
+        for (int i = 0; i < size && modCount == before; i++) action.accept(get(i));
+        Modifications.expect(this, before);
+    }
+
+    public void sort(Comparator<? super E> order) {
+        super.sort(order);
+        modCount++;
+    }
+
+    public void replaceAll(UnaryOperator<E> change) {
+        int before = modCount;
+        for (int i = 0; i < size && modCount == before; i++) set(i, change.apply(get(i)));
+        Modifications.expect(this, before);
         modCount++;
     }
 }

@@ -15,7 +15,7 @@ public class Arrays {
 
     @SafeVarargs
     @SuppressWarnings("varargs")
-    public static <T> List<T> asList(T... elements) { return new FixedList<>(Objects.requireNonNull(elements), true); }
+    public static <T> List<T> asList(T... elements) { return new FixedList<>(Objects.requireNonNull(elements)); }
 
     private static int span(int start, int end) {
         if (start > end) throw new IllegalArgumentException(start + " > " + end);

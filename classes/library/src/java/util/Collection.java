@@ -28,6 +28,6 @@ public interface Collection<E> extends Iterable<E> {
         return size() != before;
     }
 
-    default Stream<E> stream() { return Stream.over(this); }
+    default Stream<E> stream() { return Stream.over(Modifications.watched(this)); }
     default Stream<E> parallelStream() { return stream(); }
 }

@@ -3,11 +3,11 @@ package java.util;
 public class Collections {
     private Collections() {}
 
-    public static <T> List<T> emptyList() { return List.of(); }
-    public static <T> Set<T> emptySet() { return Set.of(); }
-    public static <K, V> Map<K, V> emptyMap() { return Map.of(); }
+    public static <T> List<T> emptyList() { return nCopies(0, null); }
+    public static <T> Set<T> emptySet() { return setOf(emptyList()); }
+    public static <K, V> Map<K, V> emptyMap() { return mapOf(emptySet()); }
     public static <T> List<T> singletonList(T element) { return nCopies(1, element); }
-    public static <T> Set<T> singleton(T element) { return Set.copyOf(singletonList(element)); }
+    public static <T> Set<T> singleton(T element) { return setOf(singletonList(element)); }
     public static <T extends Comparable<? super T>> void sort(List<T> list) { list.sort(null); }
     public static <T> void sort(List<T> list, Comparator<? super T> order) { list.sort(order); }
     public static <T> Comparator<T> reverseOrder() { return reverseOrder(null); }
@@ -55,44 +55,16 @@ public class Collections {
     public static <T> boolean addAll(Collection<? super T> target, T... elements) { return target.addAll(Arrays.asList(elements)); }
 
     public static <T> List<T> nCopies(int count, T element) {
-        Object[] copies = new Object[count];
-        Arrays.fill(copies, element);
-        return new FixedList<>(copies, false);
+        if (count < 0) throw new IllegalArgumentException("List length = " + count);
+        return new Copies<>(count, element);
     }
 
-    public static <T> List<T> unmodifiableList(List<? extends T> list) {
-        return new AbstractList<>() {
-            public int size() { return list.size(); }
-            public T get(int index) { return list.get(index); }
-        };
-    }
-
-    public static <T> Set<T> unmodifiableSet(Set<? extends T> set) {
-        return new AbstractSet<>() {
-            public int size() { return set.size(); }
-            public boolean contains(Object element) { return set.contains(element); }
-
-            public Iterator<T> iterator() {
-                Iterator<? extends T> each = set.iterator();
-                return new Iterator<>() {
-                    public boolean hasNext() { return each.hasNext(); }
-                    public T next() { return each.next(); }
-                };
-            }
-        };
-    }
-
-    public static <K, V> Map<K, V> unmodifiableMap(Map<K, V> map) {
-        return new AbstractMap<>() {
-            public boolean containsKey(Object key) { return map.containsKey(key); }
-            public V get(Object key) { return map.get(key); }
-            public Set<Entry<K, V>> entrySet() { return unmodifiableSet(map.entrySet()); }
-        };
-    }
-
+    public static <T> List<T> unmodifiableList(List<? extends T> list) { return new Unmodifiable.OfList<>(list, false); }
+    public static <T> Set<T> unmodifiableSet(Set<? extends T> set) { return new Unmodifiable.OfSet<>(set, false); }
+    public static <K, V> Map<K, V> unmodifiableMap(Map<K, V> map) { return new Unmodifiable.OfMap<>(map, false); }
     public static <T> Iterator<T> emptyIterator() { return List.<T>of().iterator(); }
-    public static <K, V> Map<K, V> singletonMap(K key, V value) { return Map.of(key, value); }
-    public static <T> Collection<T> unmodifiableCollection(Collection<? extends T> all) { return new ReadOnly<>(all); }
+    public static <K, V> Map<K, V> singletonMap(K key, V value) { return mapOf(singleton(new AbstractMap.SimpleImmutableEntry<>(key, value))); }
+    public static <T> Collection<T> unmodifiableCollection(Collection<? extends T> all) { return new Unmodifiable<>(all, false); }
     public static <E> Set<E> newSetFromMap(Map<E, Boolean> map) { return new KeySet<>(map, true); }
     public static <T> List<T> synchronizedList(List<T> list) { return new LockedList<>(list); }
     public static <K, V> Map<K, V> synchronizedMap(Map<K, V> map) { return new LockedMap<>(map); }
@@ -120,12 +92,39 @@ public class Collections {
         };
     }
 
-    private static final class ReadOnly<T> extends AbstractCollection<T> {
-        private final Collection<? extends T> all;
+    // Unlike the unmodifiable views, the rest allow a change that changes nothing.
 
-        ReadOnly(Collection<? extends T> all) { this.all = all; }
+    private static <T> Set<T> setOf(List<T> elements) {
+        return new AbstractSet<>() {
+            public int size() { return elements.size(); }
+            public Iterator<T> iterator() { return elements.iterator(); }
+        };
+    }
 
-        public int size() { return all.size(); }
-        public Iterator<T> iterator() { return all.stream().<T>map(element -> element).iterator(); }
+    private static <K, V> Map<K, V> mapOf(Set<Map.Entry<K, V>> entries) {
+        return new AbstractMap<>() {
+            public Set<Entry<K, V>> entrySet() { return entries; }
+        };
+    }
+
+    private static final class Copies<T> extends AbstractList<T> implements RandomAccess {
+        private final int count;
+        private final T element;
+
+        Copies(int count, T element) {
+            this.count = count;
+            this.element = element;
+        }
+
+        public int size() { return count; }
+
+        public T get(int index) {
+            if (index < 0 || index >= count) throw count == 0 ? new IndexOutOfBoundsException("Index: " + index) : outOfBounds(index);
+            return element;
+        }
+
+        public void sort(Comparator<? super T> order) {
+            if (count > 1) super.sort(order);
+        }
     }
 }

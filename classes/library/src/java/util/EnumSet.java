@@ -28,6 +28,7 @@ public final class EnumSet<E extends Enum<E>> extends KeySet<E> implements Seria
     public static <E extends Enum<E>> EnumSet<E> of(E first, E... rest) { return of(first).with(List.of(rest)); }
 
     public static <E extends Enum<E>> EnumSet<E> range(E first, E last) {
+        if (first.compareTo(last) > 0) throw new IllegalArgumentException(first + " > " + last);
         return of(first).with(List.of(first.getDeclaringClass().getEnumConstants()).subList(first.ordinal(), last.ordinal() + 1));
     }
 
@@ -44,5 +45,23 @@ public final class EnumSet<E extends Enum<E>> extends KeySet<E> implements Seria
         if (others instanceof EnumSet<E> set) return set.clone();
         if (others.isEmpty()) throw new IllegalArgumentException("Collection is empty");
         return of(others.iterator().next()).with(List.copyOf(others));
+    }
+
+    /** It gives the elements as they were when it was made. */
+    public Iterator<E> iterator() {
+        List<E> elements = new ArrayList<>();
+        super.iterator().forEachRemaining(elements::add);
+        Iterator<E> each = elements.iterator();
+        return new Iterator<>() {
+            private E last;
+
+            public boolean hasNext() { return each.hasNext(); }
+            public E next() { return last = each.next(); }
+
+            public void remove() {
+                each.remove();
+                map.remove(last);
+            }
+        };
     }
 }

@@ -1,18 +1,23 @@
 package java.util;
 
-/** A list over an array: that of {@code Arrays.asList}, or the read-only one of {@code List.of}. */
-final class FixedList<E> extends AbstractList<E> implements RandomAccess {
+/** A list over an array: that of {@code Arrays.asList}, or the one behind {@code List.of}. */
+class FixedList<E> extends AbstractList<E> implements RandomAccess {
     private final Object[] elements;
-    private final boolean writable;
 
-    FixedList(Object[] elements, boolean writable) {
-        this.elements = elements;
-        this.writable = writable;
-    }
+    FixedList(Object[] elements) { this.elements = elements; }
 
     static <E> List<E> of(Object... elements) {
         for (Object element : elements) Objects.requireNonNull(element);
-        return new FixedList<>(elements, false);
+        FixedList<E> list = new FixedList<>(elements) {
+            /** The JDK keeps one or two elements in no array. */
+            public E get(int index) {
+                if ((index < 0 || index >= size()) && (size() == 1 || size() == 2)) {
+                    throw new IndexOutOfBoundsException("Index: " + index + " Size: " + size());
+                }
+                return super.get(index);
+            }
+        };
+        return new Unmodifiable.OfList<>(list, true);
     }
 
     public int size() { return elements.length; }
@@ -21,7 +26,6 @@ final class FixedList<E> extends AbstractList<E> implements RandomAccess {
     public E get(int index) { return (E) elements[index]; }
 
     public E set(int index, E element) {
-        if (!writable) throw new UnsupportedOperationException();
         E old = get(index);
         elements[index] = element;
         return old;

@@ -1,6 +1,7 @@
 package java.util;
 
 import java.io.Serializable;
+import java.util.function.Consumer;
 
 /** Chained buckets, walked in the JDK's order except where the JDK would turn a long chain into a tree. */
 public class HashMap<K, V> extends AbstractMap<K, V> implements Serializable {
@@ -116,6 +117,13 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Serializable {
         return length;
     }
 
+    /** Differs once the table has grown, or the key's bucket has another length. */
+    final long bucketState(Object key) {
+        long state = (long) capacity << 32;
+        for (Node<K, V> node = table == null ? null : table[hash(key) & capacity - 1]; node != null; node = node.next) state++;
+        return state;
+    }
+
     final void growIfCrowded() {
         if (size > limit) grow();
     }
@@ -177,6 +185,7 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Serializable {
         return new AbstractSet<>() {
             public int size() { return size; }
             public Iterator<Entry<K, V>> iterator() { return new Cursor(); }
+            public void forEach(Consumer<? super Entry<K, V>> action) { Modifications.forEach(HashMap.this, this, action); }
             public boolean contains(Object other) { return other instanceof Entry<?, ?> entry && entry.equals(find(entry.getKey())); }
         };
     }

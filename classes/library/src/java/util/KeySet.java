@@ -1,5 +1,7 @@
 package java.util;
 
+import java.util.function.Consumer;
+
 /** The keys of a map, which is all that a hash set or a tree set is. */
 class KeySet<E> extends AbstractSet<E> {
     final Map<E, Object> map;
@@ -22,4 +24,6 @@ class KeySet<E> extends AbstractSet<E> {
         map.remove(key);
         return size() != before;
     }
+
+    public void forEach(Consumer<? super E> action) { Modifications.forEach(growing ? this : map, this, action); }
 }

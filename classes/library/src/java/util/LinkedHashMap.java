@@ -55,5 +55,9 @@ public class LinkedHashMap<K, V> extends HashMap<K, V> {
         newest = node;
     }
 
-    public Object clone() { return new LinkedHashMap<>(this); }
+    public Object clone() {
+        LinkedHashMap<K, V> copy = new LinkedHashMap<>(16, 0.75f, accessOrder);
+        copy.putAll(this);
+        return copy;
+    }
 }

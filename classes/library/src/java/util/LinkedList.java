@@ -98,4 +98,6 @@ public class LinkedList<E> extends AbstractList<E> implements Deque<E>, Cloneabl
         size += growth;
         modCount++;
     }
+
+    boolean hasElementAt(int index) { return index < size; }
 }

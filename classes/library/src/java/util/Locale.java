@@ -2,12 +2,17 @@ package java.util;
 
 /** Only those that format numbers and change case alike. */
 public final class Locale {
-    public static final Locale ROOT = new Locale();
-    public static final Locale ENGLISH = new Locale();
-    public static final Locale US = new Locale();
+    public static final Locale ROOT = new Locale("");
+    public static final Locale ENGLISH = new Locale("en");
+    public static final Locale US = new Locale("en_US");
 
-    private Locale() {}
+    private static Locale chosen = US;
 
-    public static Locale getDefault() { return US; }
-    public static void setDefault(Locale locale) {}
+    private final String name;
+
+    private Locale(String name) { this.name = name; }
+
+    public static Locale getDefault() { return chosen; }
+    public static void setDefault(Locale locale) { chosen = locale; }
+    public String toString() { return name; }
 }

@@ -8,6 +8,8 @@ public class LockedList<E> extends AbstractList<E> implements RandomAccess {
 
     protected LockedList(List<E> list) { this.list = list; }
 
+    int changes() { return Modifications.of(list); }
+
     public Iterator<E> iterator() { return list.iterator(); }
     public synchronized int size() { return list.size(); }
     public synchronized E get(int index) { return list.get(index); }

@@ -25,4 +25,7 @@ public class LockedMap<K, V> extends AbstractMap<K, V> {
     public synchronized V computeIfPresent(K key, BiFunction<? super K, ? super V, ? extends V> change) { return map.computeIfPresent(key, change); }
     public synchronized V compute(K key, BiFunction<? super K, ? super V, ? extends V> change) { return map.compute(key, change); }
     public synchronized V merge(K key, V value, BiFunction<? super V, ? super V, ? extends V> combine) { return map.merge(key, value, combine); }
+
+    /** For a subclass over a {@code HashMap}. */
+    protected final long bucketState(Object key) { return ((HashMap<K, V>) map).bucketState(key); }
 }

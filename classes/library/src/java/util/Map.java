@@ -56,34 +56,44 @@ public interface Map<K, V> {
     default V computeIfAbsent(K key, Function<? super K, ? extends V> maker) {
         V value = AbstractMap.beginUpdate(this, key);
         if (value != null) return value;
-        value = maker.apply(key);
+        value = AbstractMap.undisturbed(this, (absent, none) -> maker.apply(absent), key, null);
         return value == null ? null : AbstractMap.endUpdate(this, key, value);
     }
 
     default V computeIfPresent(K key, BiFunction<? super K, ? super V, ? extends V> change) {
         V old = get(key);
-        return old == null ? null : AbstractMap.endUpdate(this, key, change.apply(key, old));
+        return old == null ? null : AbstractMap.endUpdate(this, key, AbstractMap.undisturbed(this, change, key, old));
     }
 
     default V compute(K key, BiFunction<? super K, ? super V, ? extends V> change) {
-        return AbstractMap.endUpdate(this, key, change.apply(key, AbstractMap.beginUpdate(this, key)));
+        return AbstractMap.endUpdate(this, key, AbstractMap.undisturbed(this, change, key, AbstractMap.beginUpdate(this, key)));
     }
 
     default V merge(K key, V value, BiFunction<? super V, ? super V, ? extends V> combine) {
+        Objects.requireNonNull(value);
         V old = AbstractMap.beginUpdate(this, key);
-        return AbstractMap.endUpdate(this, key, old == null ? value : combine.apply(old, value));
+        return AbstractMap.endUpdate(this, key, old == null ? value : AbstractMap.undisturbed(this, combine, old, value));
     }
 
     default void forEach(BiConsumer<? super K, ? super V> action) {
+        int before = Modifications.of(this);
         for (Entry<K, V> entry : entrySet()) action.accept(entry.getKey(), entry.getValue());
+        Modifications.expect(this, before);
     }
 
     default void replaceAll(BiFunction<? super K, ? super V, ? extends V> change) {
+        int before = Modifications.of(this);
         for (Entry<K, V> entry : entrySet()) entry.setValue(change.apply(entry.getKey(), entry.getValue()));
+        Modifications.expect(this, before);
     }
 
-    static <K, V> Entry<K, V> entry(K key, V value) { return new AbstractMap.SimpleImmutableEntry<>(key, value); }
-    static <K, V> Map<K, V> copyOf(Map<? extends K, ? extends V> map) { return Collections.unmodifiableMap(new LinkedHashMap<K, V>(map)); }
+    static <K, V> Entry<K, V> entry(K key, V value) { return new AbstractMap.SimpleImmutableEntry<>(Objects.requireNonNull(key), Objects.requireNonNull(value)); }
+
+    static <K, V> Map<K, V> copyOf(Map<? extends K, ? extends V> map) {
+        List<Object> pairs = new ArrayList<>();
+        map.forEach((key, value) -> Collections.addAll(pairs, key, value));
+        return ofPairs(pairs.toArray());
+    }
 
     @SuppressWarnings("unchecked")
     private static <K, V> Map<K, V> ofPairs(Object... pairs) {
@@ -93,7 +103,7 @@ public interface Map<K, V> {
                 throw new IllegalArgumentException("duplicate key: " + pairs[i]);
             }
         }
-        return Collections.unmodifiableMap(map);
+        return new Unmodifiable.OfMap<>(map, true);
     }
 
     static <K, V> Map<K, V> of() { return ofPairs(); }

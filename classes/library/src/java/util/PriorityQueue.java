@@ -1,6 +1,7 @@
 package java.util;
 
 import java.io.Serializable;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** A binary heap. */
@@ -8,22 +9,27 @@ public class PriorityQueue<E> extends AbstractCollection<E> implements Queue<E>,
     private final ArrayList<E> heap = new ArrayList<>();
     private final Comparator<? super E> order;
 
-    public PriorityQueue() { this(0, null); }
-    public PriorityQueue(int capacity) { this(0, null); }
-    public PriorityQueue(Comparator<? super E> order) { this(0, order); }
-    public PriorityQueue(int capacity, Comparator<? super E> order) { this.order = order; }
+    public PriorityQueue() { this(1, null); }
+    public PriorityQueue(int capacity) { this(capacity, null); }
+    public PriorityQueue(Comparator<? super E> order) { this(1, order); }
+
+    public PriorityQueue(int capacity, Comparator<? super E> order) {
+        if (capacity < 1) throw new IllegalArgumentException();
+        this.order = order;
+    }
+
     public PriorityQueue(PriorityQueue<? extends E> others) { this((Collection<? extends E>) others); }
 
     @SuppressWarnings("unchecked")
     public PriorityQueue(Collection<? extends E> others) {
-        order = others instanceof PriorityQueue<?> queue ? (Comparator<? super E>) queue.order : null;
+        order = others instanceof PriorityQueue<?> queue ? (Comparator<? super E>) queue.order
+                : others instanceof SortedSet<?> set ? (Comparator<? super E>) set.comparator() : null;
         heap.addAll(others);
         for (int i = size() / 2 - 1; i >= 0; i--) sink(i, heap.get(i));
     }
 
     public int size() { return heap.size(); }
     public void clear() { heap.clear(); }
-    public Iterator<E> iterator() { return Collections.unmodifiableList(heap).iterator(); }
     public boolean offer(E element) { return add(element); }
     public E peek() { return isEmpty() ? null : heap.get(0); }
     public E poll() { return isEmpty() ? null : removeAt(0); }
@@ -39,7 +45,10 @@ public class PriorityQueue<E> extends AbstractCollection<E> implements Queue<E>,
     }
 
     public boolean add(E element) {
-        heap.add(Objects.requireNonNull(element));
+        Objects.requireNonNull(element);
+        // Even a first element must be comparable.
+        if (order == null) Objects.requireNonNull((Comparable<?>) element);
+        heap.add(element);
         rise(size() - 1, element);
         return true;
     }
@@ -83,4 +92,21 @@ public class PriorityQueue<E> extends AbstractCollection<E> implements Queue<E>,
     }
 
     public Comparator<? super E> comparator() { return order; }
+
+    public Iterator<E> iterator() {
+        Iterator<E> each = heap.iterator();
+        return new Iterator<>() {
+            private int given;
+
+            public boolean hasNext() { return given < size(); }
+            public void remove() { throw System.lacks("removal through the iterator of a PriorityQueue"); }
+
+            public E next() {
+                given++;
+                return each.next();
+            }
+        };
+    }
+
+    public void forEach(Consumer<? super E> action) { heap.forEach(action); }
 }

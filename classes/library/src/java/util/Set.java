@@ -2,7 +2,7 @@ package java.util;
 
 /** The sets of {@code of}, whose order is unspecified, keep that of the arguments. */
 public interface Set<E> extends Collection<E> {
-    static <E> Set<E> copyOf(Collection<? extends E> elements) { return Collections.unmodifiableSet(new LinkedHashSet<E>(elements)); }
+    static <E> Set<E> copyOf(Collection<? extends E> elements) { return ofEach(new LinkedHashSet<E>(elements).toArray()); }
 
     @SafeVarargs
     static <E> Set<E> of(E... elements) {
@@ -10,7 +10,7 @@ public interface Set<E> extends Collection<E> {
         for (E element : elements) {
             if (!set.add(Objects.requireNonNull(element))) throw new IllegalArgumentException("duplicate element: " + element);
         }
-        return Collections.unmodifiableSet(set);
+        return new Unmodifiable.OfSet<>(set, true);
     }
 
     @SuppressWarnings("unchecked")

@@ -97,12 +97,36 @@ public class TreeMap<K, V> extends AbstractMap<K, V> implements NavigableMap<K, 
         return new AbstractSet<>() {
             public int size() { return TreeMap.this.size(); }
 
-            @SuppressWarnings("unchecked")
-            public Iterator<Entry<K, V>> iterator() {
-                List<?> range = size() == entries.size() ? entries : entries.subList(start(), start() + size());
-                return (Iterator<Entry<K, V>>) (descending ? new Backwards<>(range.listIterator(size())) : range.iterator());
-            }
+            public Iterator<Entry<K, V>> iterator() { return new Cursor(); }
         };
+    }
+
+    int changes() { return entries.changes(); }
+
+    private final class Cursor implements Iterator<Entry<K, V>> {
+        private int next = descending ? end() - 1 : start();
+        private int last = -1;
+        private int remaining = size();
+        private int expected = changes();
+
+        public boolean hasNext() { return remaining > 0; }
+
+        public Entry<K, V> next() {
+            if (remaining == 0) throw new NoSuchElementException();
+            Modifications.expect(entries, expected);
+            remaining--;
+            last = descending ? next-- : next++;
+            return entries.get(last);
+        }
+
+        public void remove() {
+            if (last < 0) throw new IllegalStateException();
+            Modifications.expect(entries, expected);
+            entries.remove(last);
+            if (!descending) next--;
+            last = -1;
+            expected = changes();
+        }
     }
 
     private Entry<K, V> edge(boolean least) {
@@ -134,19 +158,18 @@ public class TreeMap<K, V> extends AbstractMap<K, V> implements NavigableMap<K, 
     public Entry<K, V> lastEntry() { return edge(descending); }
     public Entry<K, V> pollFirstEntry() { return taken(firstEntry()); }
     public Entry<K, V> pollLastEntry() { return taken(lastEntry()); }
-    public Entry<K, V> lowerEntry(K key) { return headMap(key, false).lastEntry(); }
-    public Entry<K, V> floorEntry(K key) { return headMap(key, true).lastEntry(); }
-    public Entry<K, V> ceilingEntry(K key) { return tailMap(key, true).firstEntry(); }
-    public Entry<K, V> higherEntry(K key) { return tailMap(key, false).firstEntry(); }
+    public Entry<K, V> lowerEntry(K key) { return part(!descending, key, false).lastEntry(); }
+    public Entry<K, V> floorEntry(K key) { return part(!descending, key, true).lastEntry(); }
+    public Entry<K, V> ceilingEntry(K key) { return part(descending, key, true).firstEntry(); }
+    public Entry<K, V> higherEntry(K key) { return part(descending, key, false).firstEntry(); }
     public K firstKey() { return key(firstEntry()); }
     public K lastKey() { return key(lastEntry()); }
     public K lowerKey(K key) { return keyOrNull(lowerEntry(key)); }
     public K floorKey(K key) { return keyOrNull(floorEntry(key)); }
     public K ceilingKey(K key) { return keyOrNull(ceilingEntry(key)); }
     public K higherKey(K key) { return keyOrNull(higherEntry(key)); }
-    public NavigableMap<K, V> headMap(K end, boolean inclusive) { return part(!descending, end, inclusive); }
-    public NavigableMap<K, V> tailMap(K start, boolean inclusive) { return part(descending, start, inclusive); }
-    public NavigableMap<K, V> subMap(K start, boolean withStart, K end, boolean withEnd) { return tailMap(start, withStart).headMap(end, withEnd); }
+    public NavigableMap<K, V> headMap(K end, boolean inclusive) { return part(!descending, bound(end, inclusive, !descending), inclusive); }
+    public NavigableMap<K, V> tailMap(K start, boolean inclusive) { return part(descending, bound(start, inclusive, descending), inclusive); }
     public SortedMap<K, V> headMap(K end) { return headMap(end, false); }
     public SortedMap<K, V> tailMap(K start) { return tailMap(start, true); }
     public SortedMap<K, V> subMap(K start, K end) { return subMap(start, true, end, false); }
@@ -156,4 +179,20 @@ public class TreeMap<K, V> extends AbstractMap<K, V> implements NavigableMap<K, 
 
     public Comparator<? super K> comparator() { return descending ? Collections.reverseOrder(order) : order; }
     public Object clone() { return new TreeMap<K, V>(this); }
+    public Set<K> keySet() { return navigableKeySet(); }
+
+    public NavigableMap<K, V> subMap(K start, boolean withStart, K end, boolean withEnd) {
+        bound(start, withStart, descending);
+        bound(end, withEnd, !descending);
+        if (descending ? precedes(start, end, false) : precedes(end, start, false)) throw new IllegalArgumentException("fromKey > toKey");
+        return part(descending, start, withStart).part(!descending, end, withEnd);
+    }
+
+    /** A view may be narrowed, but not widened. */
+    private K bound(K key, boolean inclusive, boolean isUpper) {
+        Sorting.compare(order, key, key);
+        boolean fits = inclusive ? inRange(key) : (low == null || precedes(low.key, key, true)) && (high == null || precedes(key, high.key, true));
+        if (!fits) throw new IllegalArgumentException((isUpper != descending ? "toKey" : "fromKey") + " out of range");
+        return key;
+    }
 }

@@ -61,8 +61,7 @@ public final class Matcher {
 
     public boolean matches() { return search(0, 0, true); }
     public boolean lookingAt() { return search(0, 0, false); }
-    public boolean find() { return find(searchFrom); }
-    public boolean find(int from) { return search(from, text.length(), false); }
+    public boolean find() { return search(searchFrom, text.length(), false); }
     public int groupCount() { return pattern.groups; }
     public int start() { return start(0); }
     public int end() { return end(0); }
@@ -79,12 +78,34 @@ public final class Matcher {
         int copied = 0;
         for (reset(); most-- > 0 && find(); copied = end()) {
             result.append(text, copied, start());
-            for (int i = 0; i < replacement.length(); i++) {
-                char c = replacement.charAt(i);
-                if (c == '$') result.append(Objects.toString(group(replacement.charAt(++i) - '0'), ""));
-                else result.append(c == '\\' ? replacement.charAt(++i) : c);
-            }
+            substitute(result, replacement);
         }
         return result.append(text.substring(copied)).toString();
+    }
+
+    private void substitute(StringBuilder result, String replacement) {
+        for (int i = 0, end = replacement.length(); i < end; ) {
+            char c = replacement.charAt(i++);
+            if (c == '\\' && i == end) throw new IllegalArgumentException("character to be escaped is missing");
+            if (c != '$') {
+                result.append(c == '\\' ? replacement.charAt(i++) : c);
+                continue;
+            }
+            if (i == end) throw new IllegalArgumentException("Illegal group reference: group index is missing");
+            if (replacement.charAt(i) == '{') throw System.lacks("named groups, as in " + replacement);
+            int group = digitAt(replacement, i++);
+            if (group < 0) throw new IllegalArgumentException("Illegal group reference");
+            // A further digit belongs to the number as long as there is such a group.
+            for (int digit; (digit = digitAt(replacement, i)) >= 0 && group * 10 + digit <= pattern.groups; i++) group = group * 10 + digit;
+            result.append(Objects.toString(group(group), ""));
+        }
+    }
+
+    private static int digitAt(String text, int at) { return at < text.length() ? "0123456789".indexOf(text.charAt(at)) : -1; }
+
+    public boolean find(int from) {
+        if (from < 0 || from > text.length()) throw new IndexOutOfBoundsException("Illegal start index");
+        searchFrom = 0;
+        return search(from, text.length(), false);
     }
 }

@@ -36,7 +36,7 @@ final class Parser {
     }
 
     private RuntimeException malformed(String cause) { return new PatternSyntaxException(cause, pattern, at - 1); }
-    private RuntimeException unsupported() { return new UnsupportedOperationException("this regular expression: " + pattern); }
+    private Error unsupported() { return System.lacks("syntax for the regular expression " + pattern); }
     private boolean has(int flag) { return (flags & flag) != 0; }
 
     private boolean take(String text) {

@@ -12,7 +12,7 @@ public final class Pattern {
     final int groups;
 
     private Pattern(String source, int flags) {
-        if ((flags & ~(CASE_INSENSITIVE | MULTILINE | DOTALL)) != 0) throw new UnsupportedOperationException("the flags " + flags);
+        if ((flags & ~(CASE_INSENSITIVE | MULTILINE | DOTALL)) != 0) throw System.lacks("Pattern with the flags " + flags);
         Parser parser = new Parser(source, flags);
         this.source = source;
         first = parser.whole(Matcher::endAt);

@@ -40,7 +40,7 @@ public final class Collectors {
     public static <T, C extends Collection<T>> Collector<T, ?, C> toCollection(Supplier<C> maker) { return Collectors.<T, C, C>of(maker, C::add, all -> all); }
     public static <T> Collector<T, ?, List<T>> toList() { return toCollection(ArrayList::new); }
     public static <T> Collector<T, ?, Set<T>> toSet() { return toCollection(HashSet::new); }
-    public static <T> Collector<T, ?, List<T>> toUnmodifiableList() { return whole(Stream::toList); }
+    public static <T> Collector<T, ?, List<T>> toUnmodifiableList() { return whole(all -> List.copyOf(all.toList())); }
     public static <T> Collector<T, ?, Long> counting() { return whole(Stream::count); }
     public static <T> Collector<T, ?, Optional<T>> minBy(Comparator<? super T> order) { return whole(all -> all.min(order)); }
     public static <T> Collector<T, ?, Optional<T>> maxBy(Comparator<? super T> order) { return whole(all -> all.max(order)); }
@@ -100,8 +100,10 @@ public final class Collectors {
     @SuppressWarnings("unchecked")
     public static <T, K, D, A, M extends Map<K, D>> Collector<T, ?, M> groupingBy(
             Function<? super T, ? extends K> key, Supplier<M> maker, Collector<? super T, A, D> each) {
-        BiConsumer<M, T> add = (map, element) ->
-                each.accumulator().accept((A) map.computeIfAbsent(key.apply(element), fresh -> (D) each.supplier().get()), element);
+        BiConsumer<M, T> add = (map, element) -> {
+            K group = Objects.requireNonNull(key.apply(element), "element cannot be mapped to a null key");
+            each.accumulator().accept((A) map.computeIfAbsent(group, fresh -> (D) each.supplier().get()), element);
+        };
         return of(maker, add, map -> {
             map.replaceAll((group, container) -> each.finisher().apply((A) container));
             return map;

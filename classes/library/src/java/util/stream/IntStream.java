@@ -34,7 +34,8 @@ public interface IntStream {
 
     static IntStream rangeClosed(int first, int last) {
         int[] next = {first};
-        return unboxed(Source.stream(sink -> Source.offer(sink, next[0], first <= last) && next[0]++ != last));
+        Stage<Integer> values = Source.stream(sink -> Source.offer(sink, next[0], first <= last) && next[0]++ != last);
+        return unboxed(values.sized(() -> first <= last ? 1L + last - first : 0));
     }
 
     default IntStream filter(IntPredicate wanted) { return unboxed(boxed().filter(wanted::test)); }

@@ -34,7 +34,8 @@ public interface LongStream {
 
     static LongStream rangeClosed(long first, long last) {
         long[] next = {first};
-        return unboxed(Source.stream(sink -> Source.offer(sink, next[0], first <= last) && next[0]++ != last));
+        Stage<Long> values = Source.stream(sink -> Source.offer(sink, next[0], first <= last) && next[0]++ != last);
+        return unboxed(values.sized(() -> first <= last ? 1L + last - first : 0));
     }
 
     default LongStream filter(LongPredicate wanted) { return unboxed(boxed().filter(wanted::test)); }

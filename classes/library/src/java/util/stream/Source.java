@@ -17,11 +17,11 @@ final class Source<T> implements Iterator<T> {
     private boolean isReady;
     private boolean hasEnded;
 
-    private Source(Advance<T> advance) { this.advance = advance; }
+    Source(Advance<T> advance) { this.advance = advance; }
 
-    static <T> Stream<T> stream(Advance<T> advance) {
+    static <T> Stage<T> stream(Advance<T> advance) {
         Source<T> source = new Source<>(advance);
-        return () -> source;
+        return new Stage<>(() -> source, Stage.UNKNOWN_SIZE);
     }
 
     /** Gives an element to the sink if it is wanted, and says whether it was. */

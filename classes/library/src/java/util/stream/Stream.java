@@ -2,6 +2,7 @@ package java.util.stream;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -15,6 +16,8 @@ import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.LongSupplier;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
@@ -24,16 +27,11 @@ import java.util.function.UnaryOperator;
 
 /** Sequential and lazy: each operation pulls from the iterator of the one before it. */
 public interface Stream<T> {
-    /** The same one each time. */
     Iterator<T> iterator();
 
-    /** It asks for the elements only once they are needed. Public for the sake of {@code java.util}. */
+    /** It asks for the elements only once they are needed. Public for the sake of other packages. */
     static <T> Stream<T> over(Iterable<T> elements) {
-        List<Iterator<T>> made = new ArrayList<>(1);
-        return () -> {
-            if (made.isEmpty()) made.add(elements.iterator());
-            return made.get(0);
-        };
+        return new Stage<>(elements, elements instanceof Collection<T> all ? all::size : Stage.UNKNOWN_SIZE);
     }
 
     @SafeVarargs
@@ -45,7 +43,16 @@ public interface Stream<T> {
     static <T> Stream<T> ofNullable(T element) { return element == null ? empty() : of(element); }
     static <T> Stream<T> generate(Supplier<? extends T> maker) { return Source.stream(sink -> Source.offer(sink, maker.get(), true)); }
     static <T> Stream<T> iterate(T seed, Predicate<? super T> goesOn, UnaryOperator<T> next) { return iterate(seed, next).takeWhile(goesOn); }
-    static <T> Stream<T> concat(Stream<? extends T> a, Stream<? extends T> b) { return List.of(a, b).stream().flatMap(part -> part); }
+
+    static <T> Stream<T> concat(Stream<? extends T> a, Stream<? extends T> b) {
+        Stage<T> first = Stage.link(a);
+        Stage<T> second = Stage.link(b);
+        Stage<T> both = Source.stream(sink -> {
+            Iterator<T> part = first.cursor().hasNext() ? first.cursor() : second.cursor();
+            return part.hasNext() && Source.offer(sink, part.next(), true);
+        });
+        return both.sized(() -> Math.min(first.size.getAsLong(), second.size.getAsLong()) < 0 ? -1 : first.size.getAsLong() + second.size.getAsLong());
+    }
 
     static <T> Stream<T> iterate(T seed, UnaryOperator<T> next) {
         return generate(new Supplier<T>() {
@@ -61,25 +68,34 @@ public interface Stream<T> {
     }
 
     /** Shows each element to {@code step}, until that gives false. */
-    private <R> Stream<R> through(BiPredicate<T, Consumer<R>> step) {
-        return Source.stream(sink -> iterator().hasNext() && step.test(iterator().next(), sink));
+    private <R> Stage<R> through(BiPredicate<T, Consumer<R>> step) {
+        Stage<T> before = Stage.link(this);
+        return Source.stream(sink -> before.cursor().hasNext() && step.test(before.cursor().next(), sink));
     }
+
+    private LongSupplier size() { return ((Stage<T>) this).size; }
+
+    private LongSupplier sizeAfter(LongUnaryOperator change) { return () -> size().getAsLong() < 0 ? -1 : change.applyAsLong(size().getAsLong()); }
+
+    /** For a terminal operation. */
+    private Iterator<T> consume() { return Stage.<T>link(this).cursor(); }
 
     default Stream<T> filter(Predicate<? super T> wanted) { return through((element, sink) -> Source.offer(sink, element, wanted.test(element)) | true); }
     default Stream<T> takeWhile(Predicate<? super T> wanted) { return through((element, sink) -> Source.offer(sink, element, wanted.test(element))); }
-    default <R> Stream<R> map(Function<? super T, ? extends R> change) { return through((element, sink) -> Source.offer(sink, change.apply(element), true)); }
+    default <R> Stream<R> map(Function<? super T, ? extends R> change) { return this.<R>through((element, sink) -> Source.offer(sink, change.apply(element), true)).sized(size()); }
     default Stream<T> distinct() { return filter(new HashSet<T>()::add); }
     default Stream<T> sorted() { return sorted(null); }
     default Stream<T> parallel() { return this; }
     default Stream<T> sequential() { return this; }
 
     default <R> Stream<R> flatMap(Function<? super T, ? extends Stream<? extends R>> expand) {
+        Stage<T> before = Stage.link(this);
         List<Iterator<? extends R>> current = new ArrayList<>(List.of(Collections.emptyIterator()));
         return Source.stream(sink -> {
             if (current.get(0).hasNext()) return Source.offer(sink, current.get(0).next(), true);
-            if (!iterator().hasNext()) return false;
-            Stream<? extends R> part = expand.apply(iterator().next());
-            if (part != null) current.set(0, part.iterator());
+            if (!before.cursor().hasNext()) return false;
+            Stream<? extends R> part = expand.apply(before.cursor().next());
+            if (part != null) current.set(0, Stage.<R>link(part).cursor());
             return true;
         });
     }
@@ -99,21 +115,26 @@ public interface Stream<T> {
     default Stream<T> skip(long count) {
         if (count < 0) throw new IllegalArgumentException(Long.toString(count));
         long[] left = {count};
-        return filter(element -> left[0]-- <= 0);
+        Stage<T> rest = through((element, sink) -> Source.offer(sink, element, left[0]-- <= 0) | true);
+        return rest.sized(sizeAfter(all -> Math.max(all - count, 0)));
     }
 
     default Stream<T> limit(long count) {
         if (count < 0) throw new IllegalArgumentException(Long.toString(count));
         long[] left = {count};
-        return Source.stream(sink -> left[0]-- > 0 && iterator().hasNext() && Source.offer(sink, iterator().next(), true));
+        Stage<T> before = Stage.link(this);
+        Stage<T> start = Source.stream(sink -> left[0]-- > 0 && before.cursor().hasNext() && Source.offer(sink, before.cursor().next(), true));
+        return start.sized(sizeAfter(all -> Math.min(all, count)));
     }
 
     default Stream<T> sorted(Comparator<? super T> order) {
-        return over(() -> {
-            List<T> all = collect(Collectors.toList());
+        Stage<T> before = Stage.link(this);
+        return new Stage<>(() -> {
+            List<T> all = new ArrayList<>();
+            before.cursor().forEachRemaining(all::add);
             all.sort(order);
             return all.iterator();
-        });
+        }, before.size);
     }
 
     default IntStream mapToInt(ToIntFunction<? super T> change) {
@@ -137,20 +158,36 @@ public interface Stream<T> {
 
     default DoubleStream flatMapToDouble(Function<? super T, ? extends DoubleStream> expand) { return map(expand).flatMap(DoubleStream::boxed).mapToDouble(box -> box); }
 
-    default void forEach(Consumer<? super T> action) { iterator().forEachRemaining(action); }
+    default void forEach(Consumer<? super T> action) { consume().forEachRemaining(action); }
     default void forEachOrdered(Consumer<? super T> action) { forEach(action); }
     default List<T> toList() { return Collections.unmodifiableList(collect(Collectors.<T>toList())); }
     default Object[] toArray() { return toList().toArray(); }
-    default long count() { return mapToLong(element -> 1).sum(); }
-    default Optional<T> findFirst() { return iterator().hasNext() ? Optional.of(iterator().next()) : Optional.empty(); }
+    default Optional<T> findFirst() { return first(consume()); }
     default Optional<T> findAny() { return findFirst(); }
     default boolean anyMatch(Predicate<? super T> wanted) { return filter(wanted).iterator().hasNext(); }
     default boolean allMatch(Predicate<? super T> wanted) { return !anyMatch(wanted.negate()); }
     default boolean noneMatch(Predicate<? super T> wanted) { return !anyMatch(wanted); }
     default Optional<T> min(Comparator<? super T> order) { return reduce(BinaryOperator.minBy(order)); }
     default Optional<T> max(Comparator<? super T> order) { return reduce(BinaryOperator.maxBy(order)); }
-    default Optional<T> reduce(BinaryOperator<T> combine) { return findFirst().map(first -> reduce(first, combine)); }
     default T reduce(T first, BinaryOperator<T> combine) { return reduce(first, combine, combine); }
+
+    private Optional<T> first(Iterator<T> each) { return each.hasNext() ? Optional.of(each.next()) : Optional.empty(); }
+
+    /** As in the JDK, no stage runs if the size is known. */
+    default long count() {
+        long known = size().getAsLong();
+        if (known < 0) return mapToLong(element -> 1).sum();
+        Stage.link(this);
+        return known;
+    }
+
+    default Optional<T> reduce(BinaryOperator<T> combine) {
+        Iterator<T> each = consume();
+        if (!each.hasNext()) return Optional.empty();
+        T total = each.next();
+        while (each.hasNext()) total = combine.apply(total, each.next());
+        return Optional.of(total);
+    }
 
     default <A> A[] toArray(IntFunction<A[]> maker) {
         List<T> all = toList();
@@ -159,7 +196,7 @@ public interface Stream<T> {
 
     default <U> U reduce(U first, BiFunction<U, ? super T, U> add, BinaryOperator<U> merge) {
         U total = first;
-        for (Iterator<T> each = iterator(); each.hasNext(); ) total = add.apply(total, each.next());
+        for (Iterator<T> each = consume(); each.hasNext(); ) total = add.apply(total, each.next());
         return total;
     }
 

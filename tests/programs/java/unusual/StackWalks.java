@@ -1,0 +1,87 @@
+import java.lang.StackWalker.Option;
+import java.lang.StackWalker.StackFrame;
+import java.util.*;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+
+/** Walks through frames that are inlined, and that a late subclass deoptimizes. */
+public class StackWalks {
+    static final StackWalker WALKER = StackWalker.getInstance(Option.RETAIN_CLASS_REFERENCE);
+
+    static void show(Callable<Object> action) {
+        try {
+            System.out.println(action.call());
+        } catch (Exception e) {
+            System.out.println(e);
+        }
+    }
+
+    /** The library's own lines and bcis are not the JDK's. */
+    static void print(StackFrame frame) {
+        System.out.print(frame.getClassName() + " " + frame.getMethodName() + frame.getDescriptor() + " " + frame.isNativeMethod());
+        if (frame.getClassName().startsWith("java.")) System.out.println();
+        else System.out.println(" " + frame.getDeclaringClass() + " " + frame.getByteCodeIndex() + " " + frame.getFileName()
+                + " " + frame.getLineNumber() + " " + frame + " " + frame.toStackTraceElement());
+    }
+
+    static class Shape {
+        int sides(int round) { return look(round); }
+    }
+
+    static class Square extends Shape {
+        int sides(int round) { return 4; }
+    }
+
+    static class Loader {
+        static Shape load() { return new Square(); }
+    }
+
+    static class Callee {
+        static Class<?> caller() { return WALKER.getCallerClass(); }
+    }
+
+    public static class Made {
+        static { WALKER.forEach(StackWalks::print); }
+
+        public Made() { WALKER.forEach(StackWalks::print); }
+    }
+
+    static int look(int round) { return round < 299 ? 0 : walkTwice(); }
+
+    static int walkTwice() {
+        WALKER.forEach(StackWalks::print);
+        Loader.load();
+        WALKER.forEach(StackWalks::print);
+        return 1;
+    }
+
+    static int small(Shape shape, int round) { return shape.sides(round) + 1; }
+    static int hot(Shape shape, int round) { return small(shape, round) * 2; }
+    static long deep(int depth) { return depth == 0 ? WALKER.walk(Stream::count) : deep(depth - 1); }
+
+    public static void main(String[] arguments) throws Exception {
+        Shape shape = new Shape();
+        for (int round = 0; round < 300; round++) hot(shape, round);
+        System.out.println(deep(1100));
+        System.out.println(Callee.caller());
+        show(Callee::caller);
+        show(() -> WALKER.walk(frames -> frames.skip(1).findFirst()));
+        show(() -> WALKER.walk(frames -> frames).count());
+        show(() -> StackWalker.getInstance().getCallerClass());
+        show(() -> StackWalker.getInstance().walk(Stream::findFirst).get().getDeclaringClass());
+        show(() -> StackWalker.getInstance().walk(Stream::findFirst).get().getDescriptor());
+        show(() -> StackWalker.getInstance(Set.of(), 0));
+        show(() -> StackWalker.getInstance(EnumSet.of(Option.SHOW_HIDDEN_FRAMES), 4).walk(Stream::count));
+        show(() -> StackWalker.getInstance(Option.SHOW_REFLECT_FRAMES).walk(Stream::count));
+        try {
+            WALKER.getCallerClass();
+        } catch (IllegalCallerException e) {
+            System.out.println(e);
+        }
+        new Made();
+        Made.class.getConstructor().newInstance();
+        Thread thread = new Thread(() -> WALKER.forEach(StackWalks::print));
+        thread.start();
+        thread.join();
+    }
+}
