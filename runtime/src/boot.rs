@@ -13,12 +13,12 @@ use crate::heap::Heap;
 use crate::interpreter::{self, DISPATCH_TABLE_BYTES};
 use crate::layout::{BYTECODES, CODE, HEAP_TABLES, METADATA, PROFILE, TRANSFER, global};
 use crate::memory::{Region, WriteMemory};
+use crate::options::{DEFAULT_HEAP, LARGEST_HEAP, Options};
 use crate::raise::Raise;
 use crate::services::Service;
 use crate::stubs::{self, BootImage, Stubs};
 use crate::threads::Threads;
 use crate::vm::{Jvm, Vm};
-use crate::{DEFAULT_HEAP, LARGEST_HEAP, Options};
 
 pub(crate) const DATA: Permissions = Permissions { read: true, write: true, execute: false };
 

@@ -57,12 +57,10 @@ public class StackWalks {
 
     static int small(Shape shape, int round) { return shape.sides(round) + 1; }
     static int hot(Shape shape, int round) { return small(shape, round) * 2; }
-    static long deep(int depth) { return depth == 0 ? WALKER.walk(Stream::count) : deep(depth - 1); }
 
     public static void main(String[] arguments) throws Exception {
         Shape shape = new Shape();
         for (int round = 0; round < 300; round++) hot(shape, round);
-        System.out.println(deep(1100));
         System.out.println(Callee.caller());
         show(Callee::caller);
         show(() -> WALKER.walk(frames -> frames.skip(1).findFirst()));

@@ -22,9 +22,11 @@ public class StreamEdges {
         return second.apply(stream);
     }
 
+    static long deep(int depth) { return depth == 0 ? StackWalker.getInstance().walk(Stream::count) : deep(depth - 1); }
     static <T> Stream<T> loud(Stream<T> stream) { return stream.peek(System.out::print); }
 
     public static void main(String[] arguments) {
+        show(() -> deep(1100));
         show(() -> twice(Stream.of(1), Stream::count, Stream::count));
         show(() -> twice(Stream.of(1), it -> it.map(each -> each), Stream::toList));
         show(() -> twice(List.of(1, 2).stream().filter(each -> true), Stream::findFirst, Stream::findFirst));
