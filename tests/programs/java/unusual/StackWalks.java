@@ -33,7 +33,14 @@ public class StackWalks {
     }
 
     static class Loader {
-        static Shape load() { return new Square(); }
+        /** By name, so that no compiler loads it earlier. */
+        static void load() {
+            try {
+                Class.forName("StackWalks$Square");
+            } catch (ClassNotFoundException e) {
+                throw new IllegalStateException(e);
+            }
+        }
     }
 
     static class Callee {
@@ -46,7 +53,11 @@ public class StackWalks {
         public Made() { WALKER.forEach(StackWalks::print); }
     }
 
-    static int look(int round) { return round < 299 ? 0 : walkTwice(); }
+    /** It is too long to be inlined, so its rare branch leaves its callers compiled. */
+    static int look(int round) {
+        if (round == 299) return walkTwice();
+        return switch (round) { case 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21 -> 1; default -> 0; };
+    }
 
     static int walkTwice() {
         WALKER.forEach(StackWalks::print);
