@@ -1,5 +1,7 @@
 use std::{path::PathBuf, str::FromStr};
 
+use crate::FolderSnapshot;
+
 /// What a machine is built with.
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -13,6 +15,8 @@ pub struct Config {
     pub track_truth: bool,
     /// The folders in which the guest may read and write.
     pub allowed: Vec<PathBuf>,
+    /// Whether its changes there reach the disk.
+    pub writes: FileWrites,
     /// The folder that holds the guest's dynamic loader and libraries. It is read-only.
     pub sysroot: Option<PathBuf>,
     /// The program's own file. The guest learns its path only if it lies in an allowed folder.
@@ -22,6 +26,29 @@ pub struct Config {
     /// The caller's limit on steps, which [`crate::Until`] enforces. The machine holds its system
     /// calls and library routines to as much work.
     pub max_steps: Option<u64>,
+}
+
+/// Where a guest's changes to the allowed folders go. Those of a clone always stay in the clone.
+#[derive(Clone, Debug, Default)]
+pub enum FileWrites {
+    /// To the disk, as it makes them.
+    #[default]
+    Through,
+    /// They stay in its machine.
+    Private,
+    /// To the disk for the first machine that is built with this snapshot. The later ones start
+    /// from the folders as that one found them, and their changes stay in them.
+    FirstOnly(FolderSnapshot),
+}
+
+impl FileWrites {
+    /// The same for the first machine, and safe for any number of others.
+    pub fn for_reruns(&self) -> FileWrites {
+        match self {
+            FileWrites::Through => FileWrites::FirstOnly(FolderSnapshot::default()),
+            other => other.clone(),
+        }
+    }
 }
 
 /// The size of a stack, in whole MiB.

@@ -28,6 +28,9 @@ pub(crate) trait Environment: Send + Sync {
         Ok(())
     }
 
+    /// Called when the machine is dropped.
+    fn finish(&mut self, _hardware: &mut Hardware) {}
+
     /// Requests an interrupt from outside the guest.
     fn interrupt(&mut self, _level: u8, _hardware: &mut Hardware) -> Result<(), InterruptError> {
         Err(InterruptError::NotBare)
@@ -38,7 +41,7 @@ pub(crate) trait Environment: Send + Sync {
         false
     }
 
-    /// Cuts the program off from the host and enters `handler`. Gives a trampoline and a buffer.
+    /// Enters `handler`. Gives a trampoline and a buffer.
     fn call_from_signal(
         &mut self,
         _handler: Addr,

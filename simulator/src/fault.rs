@@ -42,6 +42,9 @@ pub enum Cause {
     /// The environment has no service with this trap number.
     #[error("software trap {0:#x} has no handler")]
     UnknownTrap(u8),
+    /// `sigreturn` found no sound signal frame at the sp.
+    #[error("the program returned from a signal handler with no sound signal frame at its sp")]
+    BadSignalFrame,
     /// A signal with this number ended the process.
     #[error("the program was killed by {}", signal::name(*.0))]
     Killed(u8),
@@ -97,7 +100,7 @@ impl Fault {
             Cause::Exception(Exception::Access(fault))
             | Cause::Spill { fault, .. }
             | Cause::Fill { fault, .. } => match fault.problem {
-                AccessProblem::Misaligned(_) => SIGBUS,
+                AccessProblem::Misaligned(_) | AccessProblem::PastEndOfFile => SIGBUS,
                 _ => SIGSEGV,
             },
             Cause::Exception(Exception::AddressSpace(_)) => SIGSEGV,
@@ -121,7 +124,7 @@ impl Fault {
             Cause::ErrorMode { exception: None, .. } => SIGILL,
             Cause::BreakpointTrap | Cause::PoweredDown => SIGTRAP,
             Cause::Killed(signal) => signal,
-            Cause::NotCaptured(_) => SIGSEGV,
+            Cause::NotCaptured(_) | Cause::BadSignalFrame => SIGSEGV,
             Cause::NoSystem(_) => SIGILL,
             Cause::Deadlock | Cause::HostFailed | Cause::EndlessReading | Cause::Limit(_) => {
                 signal::SIGKILL

@@ -47,7 +47,7 @@ pub use access::DataAccess;
 pub use bare::{BoardError, InterruptError, TrapType};
 pub use captured::{CaptureError, ThreadState};
 pub use check::{CheckRule, Checker, Finding};
-pub use config::{Config, StackSize, WindowCount};
+pub use config::{Config, FileWrites, StackSize, WindowCount};
 pub use console::{BufferConsole, Console, Stream};
 
 pub use debugging::AnyRegister;
@@ -57,7 +57,7 @@ pub use fpu::{Fpu, FpuTrap, IntegerInputs, IntegerOutputs};
 pub use hardware::Stats;
 pub use hosted::{Guest, Host, Resume, Store};
 pub use limit::Limit;
-pub use linux::{LoadError, Module, ModuleKind};
+pub use linux::{FolderSnapshot, LoadError, Module, ModuleKind};
 pub use machine::Machine;
 pub use memory::{Access, AccessFault, AccessProblem};
 pub use observer::{Event, Observer};

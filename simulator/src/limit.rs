@@ -6,8 +6,9 @@ use crate::{Cause, MEMORY_LIMIT, TRUE_DEPTH_LIMIT};
 
 /// The longest string that the built-in library reads or makes.
 pub(crate) const TEXT_LIMIT: usize = 16 << 20;
-/// The most bytes of the host's answers that are held for checkpoints.
-pub(crate) const REPLAY_LIMIT: usize = 512 << 20;
+/// The most bytes of files in memory: a machine's own changes, and apart from those the originals
+/// that are kept for its clones.
+pub(crate) const FILES_LIMIT: usize = 512 << 20;
 /// Enough that ordinary calls never use up a limit before the steps themselves do.
 const BYTES_PER_STEP: u64 = 256;
 
@@ -25,9 +26,9 @@ pub enum Limit {
     /// The true stack cannot follow so many frames.
     #[error("the program has more than the limit of {TRUE_DEPTH_LIMIT} frames")]
     Depth,
-    /// Too much of its files must be kept for its checkpoints.
-    #[error("going back over its use of files needs more than the limit of {} MiB", REPLAY_LIMIT >> 20)]
-    Replay,
+    /// Too much of its files must be kept in memory.
+    #[error("keeping its changes to files apart from other runs needs more than the limit of {} MiB", FILES_LIMIT >> 20)]
+    Files,
 }
 
 /// Counts the work that a single step can hide, in bytes moved or their equivalent.

@@ -8,12 +8,19 @@ use crate::{environment::Environment, hardware::Hardware, linux, memory::PAGE_SI
 /// A processor, its memory and the environment around a program.
 ///
 /// A clone is a checkpoint: it shares each page with the original until either writes to it.
+/// It has its own copy of the allowed folders too, and never changes the disk.
 #[derive(Clone)]
 pub struct Machine {
     pub(crate) hardware: Hardware,
     pub(crate) environment: Box<dyn Environment>,
     /// How the program ended, once it has exited or been killed.
     pub(crate) end: Option<Stop>,
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        self.environment.finish(&mut self.hardware);
+    }
 }
 
 impl Machine {

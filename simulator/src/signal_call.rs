@@ -6,7 +6,7 @@ use crate::Machine;
 
 /// A copy of a machine that is about to execute a signal handler's first instruction.
 ///
-/// Nothing that it does reaches the original. Of the host's files, it can only read the sysroot.
+/// Nothing that it does reaches the original.
 pub struct SignalCall {
     /// The copy. It keeps no true stack.
     pub machine: Machine,

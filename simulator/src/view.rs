@@ -126,7 +126,8 @@ impl Target for ThreadView<'_> {
 
     fn code_at(&self, address: Addr) -> Option<Code> {
         let permissions = self.memory.permissions(address).filter(|allowed| allowed.execute)?;
-        Some(if permissions.write { Code::Writable } else { Code::Fixed })
+        let may_change = permissions.write || self.memory.is_aliased(address);
+        Some(if may_change { Code::Writable } else { Code::Fixed })
     }
 
     #[inline]

@@ -46,7 +46,8 @@ impl Default for Perturbation {
 /// Checks a program, and then reruns it on the same input under each perturbation. A process is
 /// also rerun with a flush before every instruction.
 ///
-/// Only the first run's output reaches `console`. The session is that run, at its end.
+/// Only the first run's output reaches `console`, and only its changes to files reach the disk. The
+/// session is that run, at its end.
 pub fn check_perturbed<'p>(
     program: &'p Program,
     options: &SessionOptions,
@@ -54,6 +55,7 @@ pub fn check_perturbed<'p>(
     console: &mut dyn Console,
 ) -> Result<(Session<'p>, CheckReport), Error> {
     let terminal = Terminal::new(console);
+    let options = &SessionOptions { writes: options.writes.for_reruns(), ..options.clone() };
     let mut session = Session::start(program, options)?;
     let machine = session.machine.clone();
     let mut heard = Tape::new(&terminal, true);

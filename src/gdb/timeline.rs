@@ -29,10 +29,21 @@ impl Checkpoint {
     }
 }
 
+/// Where the machine is that the session began with. No other changes the disk.
+enum FirstRun {
+    /// It is the session's.
+    Present,
+    /// It waits until a replay catches up with it.
+    Ahead(Box<Machine>),
+    /// It has ended, or its past has been changed.
+    Over,
+}
+
 pub(super) struct Timeline<'a, 'p> {
     pub session: &'a mut Session<'p>,
     pub tape: Tape<'a>,
     checkpoints: Checkpoints<Checkpoint>,
+    first_run: FirstRun,
     edits: BTreeMap<u64, Vec<Edit>>,
     /// Where the guest registers code, as of `modules_version`.
     hooks: Vec<Addr>,
@@ -48,6 +59,7 @@ impl<'a, 'p> Timeline<'a, 'p> {
             checkpoints: Checkpoints::new(session.stats().instructions, first),
             session,
             tape: Tape::new(console),
+            first_run: FirstRun::Present,
             edits: BTreeMap::new(),
             hooks: Vec::new(),
             modules_version: None,
@@ -86,6 +98,7 @@ impl<'a, 'p> Timeline<'a, 'p> {
             Some(self.now().saturating_add(distance)),
             self.edits.range(next..).next().map(|(step, _)| *step),
             self.session.max_steps,
+            self.first_run_step(),
         ];
         let is_at_breakpoint = self.until.breakpoints.contains(self.machine().thread().pc());
         let end = ends.into_iter().flatten().min().filter(|_| !is_at_breakpoint);
@@ -122,6 +135,7 @@ impl<'a, 'p> Timeline<'a, 'p> {
         for edit in self.edits.get(&now).into_iter().flatten() {
             edit.apply(&mut self.session.machine);
         }
+        self.rejoin_first_run();
         if now.is_multiple_of(INTERVAL) && !self.checkpoints.has(now) {
             self.keep_checkpoint();
         }
@@ -140,6 +154,12 @@ impl<'a, 'p> Timeline<'a, 'p> {
     /// Changes the guest now, so that what followed no longer holds.
     pub fn edit(&mut self, edit: Edit) {
         let now = self.now();
+        if self.first_run_step().is_some() {
+            self.first_run = FirstRun::Over;
+            if !self.session.options.files.allowed.is_empty() {
+                self.tape.remark("the past has changed, so from here on no write reaches the disk");
+            }
+        }
         self.tape.drop_future();
         self.checkpoints.drop_after(now);
         self.edits.split_off(&(now + 1));
@@ -153,9 +173,14 @@ impl<'a, 'p> Timeline<'a, 'p> {
     /// Returns to the latest checkpoint at or before `step`; `false` if history starts later.
     pub fn rewind(&mut self, step: u64) -> bool {
         let Some((_, checkpoint)) = self.checkpoints.latest(step) else { return false };
-        self.session.machine = checkpoint.machine.clone();
+        let left = std::mem::replace(&mut self.session.machine, checkpoint.machine.clone());
+        if matches!(self.first_run, FirstRun::Present) {
+            self.first_run =
+                if left.has_ended() { FirstRun::Over } else { FirstRun::Ahead(left.into()) };
+        }
         self.session.walker = checkpoint.walker.clone();
         self.tape.position = checkpoint.tape_position;
+        self.rejoin_first_run();
         self.follow_modules();
         true
     }
@@ -175,6 +200,20 @@ impl<'a, 'p> Timeline<'a, 'p> {
         // A signal may kill without a step being counted.
         while (self.now() < now || has_ended) && self.step().is_ok() {}
         self.session.end_check()
+    }
+
+    fn first_run_step(&self) -> Option<u64> {
+        let FirstRun::Ahead(machine) = &self.first_run else { return None };
+        Some(machine.stats().instructions)
+    }
+
+    fn rejoin_first_run(&mut self) {
+        if self.first_run_step() == Some(self.now())
+            && let FirstRun::Ahead(machine) =
+                std::mem::replace(&mut self.first_run, FirstRun::Present)
+        {
+            self.session.machine = *machine;
+        }
     }
 
     fn keep_checkpoint(&mut self) {

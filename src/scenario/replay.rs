@@ -134,6 +134,7 @@ fn replay_counts(
             max_steps: Some(scenario.max_steps.unwrap_or(u64::MAX).min(options.max_steps)),
             rules: options.rules,
             files: options.files.clone(),
+            writes: sparcwalk_simulator::FileWrites::Private,
             code_maps: code_maps.clone(),
             image: image.clone(),
             java: scenario.java,

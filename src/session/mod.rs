@@ -63,6 +63,7 @@ impl<'a> Session<'a> {
             stack: options.stack,
             max_steps: options.max_steps.or(options.environment.around(program).max_steps()),
             allowed: options.files.allowed.clone(),
+            writes: options.writes.clone(),
             sysroot: options.files.sysroot.clone(),
             executable: Some(program.name.clone().into()),
         };

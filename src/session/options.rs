@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use sparcwalk_frames::Rules;
 use sparcwalk_program::{Program, Runtime};
-use sparcwalk_simulator::{Engine, StackSize, WindowCount};
+use sparcwalk_simulator::{Engine, FileWrites, StackSize, WindowCount};
 
 /// What loads a program and answers its traps.
 #[derive(
@@ -73,6 +73,8 @@ pub struct SessionOptions {
     pub rules: Rules,
     /// What the guest sees of the host.
     pub files: GuestFiles,
+    /// Whether its changes to those files reach the disk.
+    pub writes: FileWrites,
     /// Code map files that describe its managed code.
     pub code_maps: Vec<PathBuf>,
     /// An image for the VM that they describe to resume.

@@ -124,8 +124,7 @@ fn gdb_calls_functions_and_pops_frames() {
 #[test]
 fn the_past_repeats_no_output_until_it_is_changed() {
     let back = "break mark\n continue\n continue\n continue\n reverse-continue\n reverse-continue";
-    for (change, output, file) in [("", "abcd", "abcd"), ("set var counter = 1", "abccde", "accde")]
-    {
+    for (change, output, file) in [("", "abcd", "abcd"), ("set var counter = 1", "abccde", "abc")] {
         let project = debuggee(Arch::V9);
         project.write("input", "abcd");
         let seen =

@@ -73,5 +73,5 @@ fn a_scenario_gets_only_the_folders_that_the_command_line_grants() {
     project.sparcwalk(&format!("test {SYSROOT}")).assert(1, &[]);
     assert!(!project.path("data/made").exists());
     project.sparcwalk(&format!("test {SYSROOT} --allow data")).assert(0, &[]);
-    assert!(project.path("data/made").exists());
+    assert!(!project.path("data/made").exists(), "a test writes nothing");
 }

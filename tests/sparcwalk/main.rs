@@ -12,6 +12,7 @@ mod debug_session;
 mod diff_command;
 mod dump_command;
 mod every_instruction;
+mod guest_files;
 mod java;
 mod linux_process;
 #[cfg(unix)]

@@ -6,7 +6,7 @@ use sparcwalk_isa::{FloatReg, Reg};
 use super::Course;
 use crate::cpu::{Cpu, ICC_CARRY};
 use crate::environment::{Answer, Environment};
-use crate::{Cause, Console, Limit, hardware::Hardware, linux::SYSTEM_CALL_32, trap::Trap};
+use crate::{Cause, Console, Limit, hardware::Hardware, linux::system_call_trap, trap::Trap};
 use crate::{limit::TEXT_LIMIT, memory::PAGE_SIZE};
 
 pub(super) type Result<T> = std::result::Result<T, Cause>;
@@ -158,7 +158,8 @@ impl Call<'_> {
 
     /// Makes the system call that the registers describe.
     pub fn enter_kernel(&mut self) -> Result<Answer> {
-        self.course.process.answer(Trap::Software(SYSTEM_CALL_32), self.hardware, self.console)
+        let trap = Trap::Software(system_call_trap(self.hardware.cpu.arch));
+        self.course.process.answer(trap, self.hardware, self.console)
     }
 
     /// Makes a system call that leaves no trace in the registers.

@@ -147,6 +147,10 @@ impl Environment for Course {
         self.process.wake(hardware, console)
     }
 
+    fn finish(&mut self, hardware: &mut Hardware) {
+        self.process.finish(hardware);
+    }
+
     fn raise(&mut self, signal: u8) -> bool {
         self.process.raise(signal)
     }

@@ -54,12 +54,11 @@ pub(super) struct AddressSpace {
     /// From the end of the program up to the break.
     heap: Range<u64>,
     pub mappings: Range<u64>,
-    pub stack: StackSize,
 }
 
 impl AddressSpace {
     pub fn new(arch: Arch, heap_start: u64, stack: StackSize) -> AddressSpace {
-        AddressSpace { heap: heap_start..heap_start, mappings: mapping_range(arch, stack), stack }
+        AddressSpace { heap: heap_start..heap_start, mappings: mapping_range(arch, stack) }
     }
 
     /// `brk` reports failure by leaving the break where it was.
@@ -129,14 +128,11 @@ impl Process {
             "mmap" => self.map(call, call.argument(5)),
             "mmap2" => self.map(call, call.argument(5).wrapping_mul(OFFSET_UNIT)),
             "munmap" => self.unmap(call),
-            "mremap" => match span(call, call.argument(1)) {
-                Ok(old) if self.files.has_shared_mapping(&old) => Err(Errno::NoMemory),
-                _ => self.address_space.remap(call),
-            },
-            "mprotect" => protect(call),
+            "mremap" => self.remap(call),
+            "mprotect" => self.protect(call),
             "madvise" => self.advise(call),
             "msync" => mapped_span(call)
-                .and_then(|range| self.files.write_back(range, &call.hardware.memory))
+                .and_then(|range| self.files.write_back(range, &mut call.hardware.memory))
                 .map(|()| 0),
             // Nothing is ever paged out.
             "mlock" | "munlock" | "mlockall" | "munlockall" => Ok(0),
@@ -149,15 +145,12 @@ impl Process {
         let is_shared = flags & MAP_SHARED != 0;
         let file = (flags & MAP_ANONYMOUS == 0).then_some(call.int(4));
         if let Some(number) = file {
-            self.files.check_mappable(number, is_shared && permissions.write)?;
+            self.files.check_mappable(number, is_shared, permissions.write)?;
             if !Addr(offset).is_aligned(PAGE_SIZE) || offset > i64::MAX as u64 {
                 return Err(Errno::Invalid);
             }
         }
         let range = self.address_space.place(call)?;
-        if let Some(number) = file.filter(|_| is_shared) {
-            self.files.check_room_to_share(number, &range)?;
-        }
         self.release(&range, call)?;
         let memory = &mut call.hardware.memory;
         memory.map(range.clone(), permissions).map_err(|_| Errno::NoMemory)?;
@@ -176,6 +169,29 @@ impl Process {
         Ok(range.start)
     }
 
+    fn remap(&mut self, call: &mut Call) -> CallResult {
+        let old = span(call, call.argument(1))?;
+        let lifted = self.files.lift(old.clone(), &mut call.hardware.memory)?;
+        let result = self.address_space.remap(call);
+        if let Some(lifted) = lifted {
+            let range = match result {
+                Ok(start) => start..start + whole_pages(call.argument(2))?,
+                Err(_) => old,
+            };
+            self.files.set_down(lifted, range, &mut call.hardware.memory)?;
+        }
+        result
+    }
+
+    fn protect(&self, call: &mut Call) -> CallResult {
+        let (range, permissions) = (mapped_span(call)?, permissions(call.int(2)));
+        if permissions.write && !self.files.may_write(&range) {
+            return Err(Errno::NoAccess);
+        }
+        call.hardware.memory.map(range, permissions).map_err(|_| Errno::NoMemory)?;
+        Ok(0)
+    }
+
     fn unmap(&mut self, call: &mut Call) -> CallResult {
         let range = span(call, call.argument(1)).ok().filter(|range| !range.is_empty());
         let range = range.ok_or(Errno::Invalid)?;
@@ -187,7 +203,7 @@ impl Process {
     /// Lets go of the files behind memory that is about to be unmapped or replaced.
     fn release(&mut self, range: &Range<u64>, call: &mut Call) -> Result<(), Errno> {
         self.modules.remove(range, call);
-        self.files.release(range.clone(), &call.hardware.memory)
+        self.files.release(range.clone(), &mut call.hardware.memory)
     }
 
     fn advise(&self, call: &mut Call) -> CallResult {
@@ -197,12 +213,6 @@ impl Process {
         }
         Ok(0)
     }
-}
-
-fn protect(call: &mut Call) -> CallResult {
-    let (range, permissions) = (mapped_span(call)?, permissions(call.int(2)));
-    call.hardware.memory.map(range, permissions).map_err(|_| Errno::NoMemory)?;
-    Ok(0)
 }
 
 fn permissions(protection: i32) -> Permissions {
@@ -221,7 +231,9 @@ fn span(call: &Call, length: u64) -> Result<Range<u64>, Errno> {
         return Err(Errno::Invalid);
     }
     let end = start.0.checked_add(whole_pages(length)?);
-    end.filter(|end| *end <= stack_base(call.arch())).map(|end| start.0..end).ok_or(Errno::NoMemory)
+    end.filter(|end| *end <= stack_base(call.hardware.cpu.arch))
+        .map(|end| start.0..end)
+        .ok_or(Errno::NoMemory)
 }
 
 fn mapped_span(call: &Call) -> Result<Range<u64>, Errno> {

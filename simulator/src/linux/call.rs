@@ -90,6 +90,8 @@ pub(super) const CHUNK: u64 = 1 << 16;
 pub(super) struct Call<'a> {
     pub hardware: &'a mut Hardware,
     pub console: &'a mut dyn Console,
+    /// Whose table of calls it is in. The trap decides that, and not the program.
+    pub table: Arch,
     pub now: Now,
     /// What the call has to wait for, if it cannot finish yet.
     pub blocked: Option<Wait>,
@@ -101,7 +103,7 @@ pub(super) struct Call<'a> {
 
 impl Call<'_> {
     pub fn arch(&self) -> Arch {
-        self.hardware.cpu.arch
+        self.table
     }
 
     /// The size of a `long` or a pointer.

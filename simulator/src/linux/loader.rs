@@ -43,8 +43,8 @@ const AT_EXECFN: u64 = 31;
 
 /// `flush`, `stbar`, `swap`, and multiplication and division.
 const HWCAP_V8: u64 = 0x0f;
-/// Those and V9, for which glibc picks its UltraSPARC I routines.
-const HWCAP_V9: u64 = 0x1f;
+/// What Linux gives on an UltraSPARC I: those, V9, `mul32`, `div32`, V8+ and VIS.
+const HWCAP_V9: u64 = 0x2b1f;
 
 /// Why a program cannot be started.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]

@@ -8,6 +8,7 @@ mod files;
 mod futex;
 mod loader;
 mod modules;
+mod resources;
 mod scheduler;
 pub(crate) mod signal;
 mod syscalls;
@@ -19,11 +20,12 @@ mod wait;
 use std::{collections::BTreeSet, ops::Range, time::Duration};
 
 use sparcwalk_frames::Addr;
-use sparcwalk_isa::Arch;
+use sparcwalk_isa::{Arch, Reg};
 
 use crate::environment::{Answer, Environment};
 use crate::hardware::{Hardware, Thread};
 use crate::{Cause, Console, Exception, SignalCallError, cpu::Cpu, limit::WorkMeter, trap::Trap};
+pub use files::FolderSnapshot;
 pub use loader::LoadError;
 pub(crate) use loader::{load, map_image};
 pub use modules::{Module, ModuleKind};
@@ -40,11 +42,32 @@ const USER_ID: u64 = 1000;
 const BREAKPOINT: u8 = 0x01;
 const DIVISION_BY_ZERO: u8 = 0x02;
 pub(crate) const FLUSH_WINDOWS: u8 = 0x03;
-const CLEAN_WINDOWS: u8 = 0x04;
 pub(crate) const SYSTEM_CALL_32: u8 = 0x10;
+const OLD_SYSTEM_CALL_64: u8 = 0x11;
+const GET_CONDITION_CODES: u8 = 0x20;
+const SET_CONDITION_CODES: u8 = 0x21;
+const GET_PSR: u8 = 0x22;
 const SYSTEM_CALL_64: u8 = 0x6d;
 pub(crate) const GET_CONTEXT: u8 = 0x6e;
 pub(crate) const SET_CONTEXT: u8 = 0x6f;
+
+/// The trap for the system calls of a program's own width.
+pub(crate) fn system_call_trap(arch: Arch) -> u8 {
+    if arch.is_64_bit() { SYSTEM_CALL_64 } else { SYSTEM_CALL_32 }
+}
+
+/// What `ta 0x22` gives: the `%psr` in the kernel's trap handler, or a 64-bit kernel's stand-in.
+fn processor_state(cpu: &Cpu) -> u64 {
+    const SUPERVISOR: u64 = 0x80;
+    const V8PLUS: u64 = 0xff00_0000;
+    let (ccr, cwp) = (u64::from(cpu.ccr), u64::from(cpu.registers.current().0));
+    let state = (ccr & 0xf) << 20 | SUPERVISOR;
+    if cpu.arch.has_v9_cpu() {
+        return state | V8PLUS | ccr >> 4 << 16 | cwp;
+    }
+    let count = u64::from(cpu.registers.count());
+    state | ((cwp + count - 1) % count)
+}
 
 /// What the kernel knows of the process.
 #[derive(Clone)]
@@ -84,6 +107,10 @@ impl Environment for Process {
 
     fn wake(&mut self, hardware: &mut Hardware, _: &mut dyn Console) -> Result<(), Cause> {
         self.schedule(hardware)
+    }
+
+    fn finish(&mut self, hardware: &mut Hardware) {
+        self.files.finish(&mut hardware.memory);
     }
 
     fn raise(&mut self, number: u8) -> bool {
@@ -135,15 +162,24 @@ impl Process {
         console: &mut dyn Console,
     ) -> Result<Answer, Cause> {
         match (number, hardware.cpu.arch) {
-            (SYSTEM_CALL_32, _) | (SYSTEM_CALL_64, Arch::V9) => {
-                return self.system_call(hardware, console);
+            (SYSTEM_CALL_32, _) => return self.system_call(Arch::V8, hardware, console),
+            (SYSTEM_CALL_64 | OLD_SYSTEM_CALL_64, Arch::V8Plus | Arch::V9) => {
+                return self.system_call(Arch::V9, hardware, console);
             }
             // Linux stores the current window too. QEMU does not, and lacks this trap on V9.
             (FLUSH_WINDOWS, _) => {
                 hardware.flush_all_windows()?;
                 hardware.cpu.advance();
             }
-            (CLEAN_WINDOWS, _) => hardware.cpu.advance(),
+            (GET_CONDITION_CODES | SET_CONDITION_CODES | GET_PSR, _) => {
+                let (cpu, codes) = (&mut hardware.cpu, Reg::global(1));
+                match number {
+                    GET_CONDITION_CODES => cpu.set(codes, (cpu.ccr & 0xf).into()),
+                    SET_CONDITION_CODES => cpu.ccr = cpu.ccr & 0xf0 | cpu.get(codes) as u8 & 0xf,
+                    _ => cpu.set(Reg::out(0), processor_state(cpu)),
+                }
+                cpu.advance();
+            }
             (GET_CONTEXT, Arch::V9) => context::get(hardware, &self.threads.running().signals)?,
             (SET_CONTEXT, Arch::V9) => {
                 context::set(hardware, &mut self.threads.running_mut().signals)?;

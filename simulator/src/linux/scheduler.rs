@@ -31,6 +31,12 @@ impl Scheduler {
     }
 }
 
+/// Linux stores every window of a task that sleeps or is switched out, the current one too.
+pub(super) fn leave_processor(hardware: &mut Hardware) {
+    // Windows that cannot be spilled stay with their thread, and fault when it needs the room.
+    hardware.flush_all_windows().or_else(|_| hardware.flush_older_windows()).ok();
+}
+
 impl Process {
     pub(super) fn now(&self, hardware: &Hardware) -> Now {
         Now { instructions: hardware.stats.instructions, idle: self.idle }
@@ -92,6 +98,9 @@ impl Process {
             _ => ready.retain(|id| *id != self.threads.running_id()),
         }
         let chosen = self.scheduler.random.within(0..ready.len() as u64);
+        if ready[chosen as usize] != self.threads.running_id() {
+            leave_processor(hardware);
+        }
         self.threads.switch_to(ready[chosen as usize], hardware);
         self.scheduler.begin_turn(now);
         true

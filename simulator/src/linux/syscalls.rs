@@ -3,8 +3,8 @@
 use sparcwalk_isa::{Arch, Reg};
 
 use super::call::{Call, CallResult, Errno, set_result};
-use super::signal::{Info, SI_USER, SIGPIPE};
-use super::{PROCESS_ID, Process, USER_ID, clock, system, wait::Awaited};
+use super::signal::{Info, SI_USER, SIGPIPE, SIGXFSZ};
+use super::{PROCESS_ID, Process, USER_ID, clock, scheduler, system, wait::Awaited};
 use crate::{Cause, Console, environment::Answer, hardware::Hardware, memory::PAGE_SIZE};
 
 /// The most unknown calls that are reported.
@@ -23,23 +23,29 @@ impl Process {
     /// The number is in `%g1`. The result goes to `%o0`, with the carry set if it is an error.
     pub(super) fn system_call(
         &mut self,
+        table: Arch,
         hardware: &mut Hardware,
         console: &mut dyn Console,
     ) -> Result<Answer, Cause> {
         let number = hardware.cpu.get(Reg::global(1)) as u32;
-        let name = name_of(number, hardware.cpu.arch);
+        let name = name_of(number, table);
         // Almost any call can make a signal or a thread ready.
         hardware.wake_at = 0;
         let (now, mut stored) = (self.now(hardware), std::mem::take(&mut self.stored));
         stored.clear();
         let work = ITEM_WORK * (hardware.memory.region_count() + self.files.table_size()) as u64;
-        let call = &mut Call { now, hardware, console, blocked: None, work, stored };
+        let call = &mut Call { table, now, hardware, console, blocked: None, work, stored };
         let result = match name {
             Some("exit_group") => return Ok(self.exit(call)),
             Some("exit") => return Ok(self.exit_thread(call)),
-            Some("rt_sigreturn") => return self.return_from_handler(true, hardware),
-            Some("sigreturn") if !call.arch().is_64_bit() => {
-                return self.return_from_handler(false, hardware);
+            Some(name @ ("rt_sigreturn" | "sigreturn"))
+                if name != "sigreturn" || !table.is_64_bit() =>
+            {
+                // A frame of the other width is looked for at an odd address.
+                if table.is_64_bit() != hardware.cpu.arch.is_64_bit() {
+                    return Err(Cause::BadSignalFrame);
+                }
+                return self.return_from_handler(name == "rt_sigreturn", hardware);
             }
             Some(name) => self.dispatch(name, call),
             None => Err(Errno::NotImplemented),
@@ -54,21 +60,24 @@ impl Process {
             }
             _ => {}
         }
+        if std::mem::take(&mut self.files.passed_size_limit) {
+            self.threads.running_mut().signals.pending.add(Info::new(SIGXFSZ, SI_USER, 0));
+        }
         if let Some(signal) = self.fatal_signal() {
             return Err(Cause::Killed(signal));
         }
         self.announce_pipe_changes();
         self.threads.running_mut().wait = wait;
-        if wait.is_none() {
-            set_result(&mut hardware.cpu, result);
+        match wait {
+            None => set_result(&mut hardware.cpu, result),
+            Some(_) => scheduler::leave_processor(hardware),
         }
         hardware.cpu.advance();
         Ok(Answer::Done)
     }
 
-    fn exit(&mut self, call: &Call) -> Answer {
-        // Nobody is left to be told of a failure.
-        self.files.write_back(0..u64::MAX, &call.hardware.memory).ok();
+    fn exit(&mut self, call: &mut Call) -> Answer {
+        self.files.finish(&mut call.hardware.memory);
         Answer::Exit(call.argument(0) as u8)
     }
 
@@ -141,8 +150,9 @@ impl Process {
             "sched_getparam" => call.write_fields(call.pointer(1), 4, &[0]),
             "uname" => system::uname(call),
             "sysinfo" => system::memory_summary(call),
-            "getrlimit" => system::get_limit(call, self.address_space.stack),
-            "prlimit64" => system::process_limit(call, self.address_space.stack),
+            "getrlimit" => self.files.limits.get(call),
+            "setrlimit" => self.files.limits.set(call),
+            "prlimit64" => self.files.limits.exchange(call),
             "getrandom" => system::get_random(call, &mut self.files.random),
             _ => Err(Errno::NotImplemented),
         }

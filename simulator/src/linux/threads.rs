@@ -94,13 +94,11 @@ impl Threads {
         Some(&mut self.tasks.get_mut(&id)?.parked.as_mut()?.0)
     }
 
-    /// Gives the processor to a thread. As in Linux, the one that loses it has its windows spilled.
+    /// Gives the processor to a thread.
     pub fn switch_to(&mut self, id: u32, hardware: &mut Hardware) {
         let Some(mut parked) = self.tasks.get_mut(&id).and_then(|task| task.parked.take()) else {
             return;
         };
-        // Windows that cannot be spilled stay with their thread, and fault when it needs the room.
-        hardware.flush_older_windows().ok();
         hardware.swap_thread(&mut parked);
         self.running_mut().parked = Some(parked);
         self.running = id;
@@ -110,6 +108,7 @@ impl Threads {
     pub fn end_running(&mut self, hardware: &mut Hardware) -> bool {
         let ended = self.running;
         let Some(other) = self.tasks.keys().copied().find(|id| *id != ended) else { return false };
+        hardware.flush_older_windows().ok();
         self.switch_to(other, hardware);
         self.tasks.remove(&ended).is_some()
     }
@@ -153,7 +152,7 @@ impl Threads {
 
 /// As the kernel does, starts the child in a copy of its parent's frame below the given sp.
 fn copy_to_new_stack(call: &mut Call) -> Result<(Cpu, Stack), Errno> {
-    let abi = Abi::of(call.arch());
+    let abi = Abi::of(call.hardware.cpu.arch);
     let top = Addr(BiasedSp(call.argument(1)).address(abi).0 & !15);
     let hardware = &mut *call.hardware;
     hardware.flush_all_windows().map_err(|_| Errno::BadAddress)?;

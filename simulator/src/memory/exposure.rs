@@ -86,8 +86,9 @@ impl Memory {
             return None;
         }
         if page.is_shared() {
-            self.changes.note_page(start);
+            self.note_page(slot, start);
         }
+        let page = &mut self.pages[slot];
         let is_lasting = is_whole && !page.has_code();
         Some(Exposed { page: page.bytes_mut().as_mut_ptr().expose_provenance(), is_lasting })
     }

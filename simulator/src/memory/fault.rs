@@ -25,6 +25,8 @@ pub enum AccessProblem {
     Misaligned(u8),
     /// The program has executed code in too many pages.
     TooMuchCode,
+    /// The page is mapped from a file that ends before it.
+    PastEndOfFile,
 }
 
 /// A failed access to memory.
@@ -71,6 +73,7 @@ impl fmt::Display for AccessFault {
         match self.problem {
             AccessProblem::Unmapped => write!(f, "nothing is mapped there"),
             AccessProblem::Protected => write!(f, "that memory is not {ability}"),
+            AccessProblem::PastEndOfFile => write!(f, "the file that is mapped there is too short"),
             AccessProblem::TooMuchCode => write!(
                 f,
                 "the code that has run passes the limit of {} MiB",

@@ -72,14 +72,21 @@ impl Memory {
 
     /// Gives the pages of a range back to the host, so that they read as zero.
     pub fn zero(&mut self, range: Range<u64>) {
-        for (_, slot) in self.take_slots(range) {
+        if !range.is_empty() {
+            self.withheld.remove(range.clone());
+        }
+        for (page, slot) in self.take_slots(range) {
+            if self.unalias(slot, page) {
+                continue;
+            }
             self.code_pages -= u64::from(self.pages[slot].has_code());
             self.pages[slot] = Page::zeroed();
             self.free_slots.push(slot);
         }
     }
 
-    /// Unmaps `from`, and maps the free range `to`, no shorter, with those contents.
+    /// Unmaps `from`, and maps the free range `to`, no shorter, with those contents. None of its
+    /// pages may have an alias.
     pub fn relocate(
         &mut self,
         from: Range<u64>,

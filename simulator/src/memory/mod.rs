@@ -1,5 +1,6 @@
 //! Guest memory: paged, zero until written, and shared between clones until either writes.
 
+mod alias;
 mod code_page;
 mod compare;
 mod exposure;
@@ -10,7 +11,7 @@ mod tlb;
 
 use std::{collections::BTreeMap, iter, ops::Range};
 
-use rangemap::RangeMap;
+use rangemap::{RangeMap, RangeSet};
 use sparcwalk_frames::Addr;
 use sparcwalk_isa::{Arch, Instruction};
 use sparcwalk_program::Permissions;
@@ -20,6 +21,7 @@ pub(crate) use exposure::Changes;
 pub use fault::{Access, AccessFault, AccessProblem};
 pub(crate) use mapping::MEMORY_LIMIT;
 use page::Page;
+pub(crate) use page::PageBytes;
 use tlb::{Tlb, Translation};
 
 pub(crate) const PAGE_SIZE: u64 = 8192;
@@ -44,6 +46,10 @@ pub(crate) struct Memory {
     slots: BTreeMap<u64, usize>,
     pages: Vec<Page>,
     free_slots: Vec<usize>,
+    /// The addresses of each slot that has several.
+    aliases: BTreeMap<usize, Vec<u64>>,
+    /// Mapped pages with nothing behind them.
+    withheld: RangeSet<u64>,
     /// One for each kind of [`Access`].
     tlbs: [Tlb; 3],
     /// The page of the last fetch. The host can find its code before it knows the next pc.
@@ -66,6 +72,8 @@ impl Memory {
             slots: BTreeMap::new(),
             pages: Vec::new(),
             free_slots: Vec::new(),
+            aliases: BTreeMap::new(),
+            withheld: RangeSet::new(),
             tlbs: [Tlb::EMPTY; 3],
             executing: Translation::NONE,
             code_version: 0,
@@ -111,7 +119,7 @@ impl Memory {
             page.decode(page_offset(pc), arch).map_err(Exception::IllegalInstruction)?;
         if is_new {
             self.code_pages += 1;
-            self.changes.note_page(pc);
+            self.note_page(slot, pc);
         }
         Ok(instruction)
     }
@@ -127,13 +135,12 @@ impl Memory {
 
     #[inline(never)]
     fn write_shared_or_code(&mut self, slot: usize, start: Addr, bytes: &[u8]) {
-        let (page, offset) = (&mut self.pages[slot], page_offset(start));
-        if page.is_shared() {
-            self.changes.note_page(start);
+        if self.pages[slot].is_shared() {
+            self.note_page(slot, start);
         }
-        if page.write(offset, bytes) {
+        if self.pages[slot].write(page_offset(start), bytes) {
             self.code_writes += 1;
-            self.changes.note_code(start.0..start.0 + bytes.len() as u64);
+            self.note_code(slot, start, bytes.len() as u64);
         }
     }
 
@@ -201,6 +208,13 @@ impl Memory {
                 self.regions.get_key_value(&address.0).ok_or(fault(AccessProblem::Unmapped))?;
             if !access.is_allowed_by(*permissions) {
                 return Err(fault(AccessProblem::Protected));
+            }
+            let span = address.0..region.end.min(start.0.saturating_add(length));
+            if !self.withheld.is_empty()
+                && let Some(withheld) = self.withheld.overlapping(&span).next()
+            {
+                let address = Addr(withheld.start.max(address.0));
+                return Err(AccessFault { access, address, problem: AccessProblem::PastEndOfFile });
             }
             address = Addr(region.end);
         }

@@ -11,12 +11,13 @@ const WORDS: usize = BYTES / 4;
 
 static ZEROS: LazyLock<Arc<[u8; BYTES]>> = LazyLock::new(|| Arc::new([0; BYTES]));
 
+pub(crate) type PageBytes = Arc<[u8; BYTES]>;
 pub(super) type Decoded = Arc<[Option<Instruction>; WORDS]>;
 
 /// A page's contents. Clones share them until one writes.
 #[derive(Clone)]
 pub(super) struct Page {
-    bytes: Arc<[u8; BYTES]>,
+    bytes: PageBytes,
     /// The words that have been executed since they were last written.
     pub decoded: Option<Decoded>,
 }
@@ -33,6 +34,10 @@ impl Page {
     #[inline(always)]
     pub fn read(&self, offset: usize, bytes: &mut [u8]) {
         bytes.copy_from_slice(&self.bytes[offset..][..bytes.len()]);
+    }
+
+    pub fn share(&self) -> PageBytes {
+        self.bytes.clone()
     }
 
     pub fn is_shared(&self) -> bool {

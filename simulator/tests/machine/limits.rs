@@ -52,7 +52,6 @@ fn pipes_and_shared_mappings_take_only_so_much() {
     let (_program, mut machine) = with_folder(
         r#"int ends[2], file = open("file", O_CREAT | O_RDWR, 0600); pipe(ends);
         if (write(ends[1], malloc(1 << 30), 1 << 30) != 32 << 20) return 1;
-        if (mmap(0, 1 << 29, PROT_READ, MAP_SHARED, file, 0) != MAP_FAILED) return 2;
         int count = 0;
         while (mmap(0, 1, PROT_READ, MAP_SHARED, file, 0) != MAP_FAILED) count++;
         return count == 1024 && errno == ENOMEM ? 0 : 3;"#,
@@ -97,16 +96,19 @@ fn code_may_run_from_only_so_many_pages() {
 }
 
 #[test]
-fn a_checkpoint_holds_only_so_much_of_the_files() {
-    let (_program, mut machine) = with_folder(
+fn only_so_much_of_the_files_is_kept_in_memory() {
+    let (program, mut machine) = with_folder(
         r#"static char block[1 << 20]; int file = open("file", O_CREAT | O_RDWR, 0600);
-        ftruncate(file, sizeof block); for (int n = 0; n < 600; n++) pread(file, block, sizeof block, 0);"#,
+        if (lseek(file, 0, SEEK_END)) return unlink("file");
+        for (int n = 0; n < 600; n++) write(file, block, sizeof block);"#,
     );
-    let mut checkpoint = machine.clone();
-    assert_eq!(cause(finish(&mut machine)), Limit::Replay.into());
-    // With nobody left to keep them for, the entries go as they are passed.
-    drop(machine);
-    assert_eq!(finish(&mut checkpoint), Stop::Exited(0));
+    assert_eq!(cause(finish(&mut machine.clone())), Limit::Files.into());
+    // What cannot be kept for a checkpoint is not destroyed either.
+    let file = program.executable.beside("folder/file");
+    std::fs::File::create(&file).unwrap().set_len(600 << 20).unwrap();
+    let _checkpoint = machine.clone();
+    assert_eq!(cause(finish(&mut machine)), Limit::Files.into());
+    assert!(file.exists());
 }
 
 #[cfg(target_os = "linux")]

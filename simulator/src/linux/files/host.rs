@@ -1,27 +1,19 @@
 //! The only code that touches the host's files. Each access goes through an open folder, which
 //! `cap-std` lets no path leave.
 
-use std::hash::Hash;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use cap_std::fs::{Dir, File, FileType, OpenOptions};
+use cap_std::fs::{Dir, File, Metadata, MetadataExt, OpenOptions};
+use rustc_hash::FxHashMap;
 
-use super::journal::Journal;
-use crate::{Limit, linux::call::Errno};
+use super::inode::{Change, Entry, Facts, Inode, Kind, New, Place};
+use crate::linux::call::Errno;
 
-/// What it counts for to look up a name.
-const LOOKUP_WORK: u64 = 4096;
-/// About what an entry of a folder takes apart from its name.
-const NAME_BYTES: usize = 64;
-
-/// The entries of a folder.
-pub(super) type Listing = Arc<[(String, Kind)]>;
-
-pub(super) fn listing_bytes(listing: &Listing) -> usize {
-    listing.iter().map(|(name, _)| NAME_BYTES + name.len()).sum()
-}
+/// Only folders that another program moves about can seem to lie deeper.
+const DEPTH_LIMIT: usize = 4096;
 
 /// A folder that the guest may use.
 pub(super) struct Root {
@@ -39,268 +31,226 @@ impl Root {
     }
 }
 
-/// A name under one of the roots.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Place {
-    pub root: usize,
-    pub path: PathBuf,
+/// The host's own numbers for a device and a file on it.
+type Identity = (u64, u64);
+
+/// A way to a file as the disk stands now.
+#[derive(PartialEq)]
+enum Home {
+    Root(Arc<Path>),
+    In(Inode, OsString),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Pipe = 1,
-    Device = 2,
-    Folder = 4,
-    File = 8,
-    Link = 10,
+struct Known {
+    kind: Kind,
+    identity: Identity,
+    home: Option<Home>,
+    /// Open while the run that writes has it open.
+    file: Option<File>,
 }
 
-impl Kind {
-    /// A host's pipes and devices are not for the guest.
-    fn of(kind: FileType) -> Option<Kind> {
-        let kinds = [
-            (kind.is_dir(), Kind::Folder),
-            (kind.is_file(), Kind::File),
-            (kind.is_symlink(), Kind::Link),
-        ];
-        kinds.into_iter().find_map(|(is_it, kind)| is_it.then_some(kind))
-    }
+/// The files on the disk that any run has come across. It follows them as they move.
+#[derive(Default)]
+pub(super) struct Disk {
+    roots: FxHashMap<Arc<Path>, Dir>,
+    known: FxHashMap<Inode, Known>,
+    /// Those that still have a name. The host gives the numbers of the others to new files.
+    by_identity: FxHashMap<Identity, Inode>,
+    found: u64,
 }
 
-#[derive(Clone, Copy, Hash, Default)]
-pub(super) struct OpenMode {
-    pub write: bool,
-    pub create: bool,
-    pub exclusive: bool,
-    pub truncate: bool,
+/// A host's pipes and devices are not for the guest.
+fn kind_of(facts: &Metadata) -> Result<Kind, Errno> {
+    let kinds = [
+        (facts.is_dir(), Kind::Folder),
+        (facts.is_file(), Kind::File),
+        (facts.is_symlink(), Kind::Link),
+    ];
+    kinds.into_iter().find_map(|(is_it, kind)| is_it.then_some(kind)).ok_or(Errno::NoAccess)
 }
 
-/// An open file. It has no offset, so clones of a machine can share it.
-#[derive(Clone)]
-pub(super) struct HostFile {
-    pub place: Place,
-    may_write: bool,
-    /// Empty once the guest has closed it, or each checkpoint and journal would hold it open.
-    file: Arc<Mutex<Option<File>>>,
-}
-
-impl HostFile {
-    pub fn is_same(&self, other: &HostFile) -> bool {
-        Arc::ptr_eq(&self.file, &other.file)
-    }
-}
-
-#[derive(Clone, Hash)]
-pub(super) enum Change {
-    MakeFolder,
-    RemoveFolder,
-    RemoveFile,
-    MoveTo(Place),
-}
-
-#[derive(Clone)]
-pub(super) struct Host {
-    pub roots: Arc<[Root]>,
-    journal: Journal,
-    is_sealed: bool,
-    /// What has been done since [`Host::take_work`].
-    pub work: u64,
-}
-
-impl Host {
-    pub fn new(roots: Vec<Root>) -> Host {
-        Host { roots: roots.into(), journal: Journal::default(), is_sealed: false, work: 0 }
+impl Disk {
+    pub fn known_count(&self) -> usize {
+        self.known.len()
     }
 
-    /// Shuts the writable folders, and leaves the journal to the other clones.
-    pub fn seal(&mut self) {
-        (self.journal, self.is_sealed) = (Journal::default(), true);
+    pub fn add_root(&mut self, root: &Root) -> io::Result<Inode> {
+        let path: Arc<Path> = root.path.as_path().into();
+        self.roots.insert(path.clone(), root.folder.try_clone()?);
+        Ok(self.recognise(&root.folder.dir_metadata()?, Kind::Folder, Home::Root(path)))
     }
 
-    pub fn take_work(&mut self) -> Result<u64, Limit> {
-        if self.journal.is_overdrawn {
-            Err(Limit::Replay)
-        } else {
-            Ok(std::mem::take(&mut self.work))
-        }
-    }
-
-    /// The only way to what lies at `place`. `weigh` gives the size of what an answer holds.
-    fn consult<T: Clone + Send + Sync + 'static>(
-        &mut self,
-        question: impl Hash,
-        place: &Place,
-        weigh: fn(&T) -> usize,
-        act: impl Fn(&Dir) -> io::Result<T>,
-    ) -> Result<T, Errno> {
-        let root = &self.roots[place.root];
-        if self.is_sealed && root.is_writable {
-            return Err(Errno::NoAccess);
-        }
-        let weigh = |answer: &Result<T, Errno>| answer.as_ref().map_or(0, weigh);
-        let answer = self.journal.ask((question, place), weigh, || Ok(act(&root.folder)?));
-        self.work += weigh(&answer) as u64;
-        answer
-    }
-
-    fn ask<T: Clone + Send + Sync + 'static>(
-        &mut self,
-        question: impl Hash,
-        place: &Place,
-        weigh: fn(&T) -> usize,
-        act: impl Fn(&Dir, &Path) -> io::Result<T>,
-    ) -> Result<T, Errno> {
-        let path = Path::new(".").join(&place.path);
-        self.work += LOOKUP_WORK * path.components().count() as u64;
-        self.consult(question, place, weigh, |folder| act(folder, &path))
-    }
-
-    fn ask_file<T: Clone + Send + Sync + 'static>(
-        &mut self,
-        question: impl Hash,
-        file: &HostFile,
-        weigh: fn(&T) -> usize,
-        act: impl Fn(&mut File) -> io::Result<T>,
-    ) -> Result<T, Errno> {
-        self.consult(question, &file.place, weigh, |folder| {
-            match &mut *file.file.lock().unwrap_or_else(PoisonError::into_inner) {
-                Some(open) => act(open),
-                // A clone has gone its own way, after the original closed the file.
-                None => act(&mut folder.open_with(
-                    &file.place.path,
-                    OpenOptions::new().read(true).write(file.may_write),
-                )?),
+    fn recognise(&mut self, facts: &Metadata, kind: Kind, home: Home) -> Inode {
+        let inode = self.by_identity.get(&(facts.dev(), facts.ino())).copied();
+        if let Some(inode) = inode
+            && let Some(known) = self.known.get_mut(&inode).filter(|known| known.kind == kind)
+        {
+            if !matches!(known.home, Some(Home::Root(_))) {
+                known.home = Some(home);
             }
-        })
-    }
-
-    pub fn require_writable(&self, place: &Place) -> Result<(), Errno> {
-        if self.roots[place.root].is_writable { Ok(()) } else { Err(Errno::ReadOnly) }
-    }
-
-    /// The kind and size of what is there. A link is not followed.
-    pub fn inspect(&mut self, place: &Place) -> Result<(Kind, u64), Errno> {
-        self.ask(
-            "inspect",
-            place,
-            |_| 0,
-            |folder, path| {
-                let facts = folder.symlink_metadata(path)?;
-                let kind = Kind::of(facts.file_type()).ok_or(io::ErrorKind::PermissionDenied)?;
-                Ok((kind, if kind == Kind::Folder { 0 } else { facts.len() }))
-            },
-        )
-    }
-
-    pub fn read_link(&mut self, place: &Place) -> Result<PathBuf, Errno> {
-        self.ask(
-            "link",
-            place,
-            |target: &PathBuf| target.as_os_str().len(),
-            |folder, path| folder.read_link_contents(path),
-        )
-    }
-
-    /// The two dots, and then by name, whatever order the host keeps them in.
-    pub fn list(&mut self, place: &Place) -> Result<Listing, Errno> {
-        self.ask("list", place, listing_bytes, |folder, path| {
-            let mut entries = Vec::from([".", ".."].map(|name| (name.to_owned(), Kind::Folder)));
-            for entry in folder.read_dir(path)? {
-                let entry = entry?;
-                entries
-                    .extend(entry.file_name().into_string().ok().zip(Kind::of(entry.file_type()?)));
-            }
-            entries[2..].sort_by(|(a, _), (b, _)| a.cmp(b));
-            Ok(entries.into())
-        })
-    }
-
-    pub fn change(&mut self, place: &Place, change: Change) -> Result<u64, Errno> {
-        self.require_writable(place)?;
-        if let Change::MoveTo(target) = &change {
-            self.require_writable(target)?;
+            return inode;
         }
-        let roots = self.roots.clone();
-        let done = self.ask(
-            &change,
-            place,
-            |_| 0,
-            |folder, path| match &change {
-                Change::MakeFolder => folder.create_dir(path),
-                Change::RemoveFolder => folder.remove_dir(path),
-                Change::RemoveFile => folder.remove_file(path),
-                Change::MoveTo(target) => {
-                    folder.rename(path, &roots[target.root].folder, &target.path)
-                }
-            },
-        );
-        done.map(|()| 0)
+        self.found += 1;
+        self.remember(Inode::Found(self.found), facts, kind, home)
     }
 
-    pub fn open(&mut self, place: &Place, mode: OpenMode) -> Result<HostFile, Errno> {
-        let changes = mode.write || mode.create || mode.truncate;
-        if changes {
-            self.require_writable(place)?;
-        }
-        let file = self.ask(
-            mode,
-            place,
-            |_| 0,
-            |folder, path| {
-                let mut options = OpenOptions::new();
-                options.read(true).write(changes).truncate(mode.truncate);
-                options.create(mode.create).create_new(mode.create && mode.exclusive);
-                Ok(Arc::new(Mutex::new(Some(folder.open_with(path, &options)?))))
-            },
-        )?;
-        Ok(HostFile { place: place.clone(), may_write: changes, file })
+    fn remember(&mut self, inode: Inode, facts: &Metadata, kind: Kind, home: Home) -> Inode {
+        let identity = (facts.dev(), facts.ino());
+        self.by_identity.insert(identity, inode);
+        self.known.insert(inode, Known { kind, identity, home: Some(home), file: None });
+        inode
     }
 
-    pub fn close(&mut self, file: &HostFile) {
-        let close = |_: &Dir| {
-            file.file.lock().unwrap_or_else(PoisonError::into_inner).take();
-            Ok(())
+    /// Drops a file that no run can ask about any more.
+    pub fn forget_if_gone(&mut self, inode: Inode) {
+        let is_gone = |known: &Known| {
+            known.file.is_none() && self.by_identity.get(&known.identity) != Some(&inode)
         };
-        // Only a sealed clone fails, and it leaves the file to the others.
-        self.consult("close", &file.place, |_| 0, close).ok();
+        if self.known.get(&inode).is_some_and(is_gone) {
+            self.known.remove(&inode);
+        }
     }
 
-    pub fn size(&mut self, file: &HostFile) -> Result<u64, Errno> {
-        self.ask_file("size", file, |_| 0, |file| Ok(file.metadata()?.len()))
+    fn locate(&self, mut inode: Inode) -> Result<(&Dir, PathBuf), Errno> {
+        let mut names = Vec::new();
+        while names.len() < DEPTH_LIMIT {
+            match self.known.get(&inode).and_then(|known| known.home.as_ref()) {
+                None => return Err(Errno::NoEntry),
+                Some(Home::In(folder, name)) => {
+                    names.push(name.as_os_str());
+                    inode = *folder;
+                }
+                Some(Home::Root(root)) => {
+                    names.push(".".as_ref());
+                    return Ok((&self.roots[root], names.into_iter().rev().collect()));
+                }
+            }
+        }
+        Err(Errno::NameTooLong)
     }
 
-    pub fn resize(&mut self, file: &HostFile, size: u64) -> Result<(), Errno> {
-        self.ask_file(("resize", size), file, |_| 0, |file| file.set_len(size))
+    fn open_file(&self, inode: Inode) -> Option<&File> {
+        self.known.get(&inode)?.file.as_ref()
+    }
+
+    pub fn has_home(&self, inode: Inode) -> bool {
+        self.known.get(&inode).is_some_and(|known| known.home.is_some())
+    }
+
+    pub fn is_open(&self, inode: Inode) -> bool {
+        self.open_file(inode).is_some()
+    }
+
+    pub fn look_up(&mut self, folder: Inode, name: &OsStr) -> Result<Inode, Errno> {
+        let (root, path) = self.locate(folder)?;
+        let facts = root.symlink_metadata(path.join(name))?;
+        Ok(self.recognise(&facts, kind_of(&facts)?, Home::In(folder, name.to_owned())))
+    }
+
+    pub fn names(&self, folder: Inode) -> Result<Vec<OsString>, Errno> {
+        let (root, path) = self.locate(folder)?;
+        root.read_dir(path)?.map(|entry| Ok(entry?.file_name())).collect()
+    }
+
+    pub fn facts(&self, inode: Inode) -> Result<Facts, Errno> {
+        let facts = match self.open_file(inode) {
+            Some(file) => file.metadata()?,
+            None => self.locate(inode).and_then(|(root, path)| Ok(root.symlink_metadata(path)?))?,
+        };
+        Ok(match kind_of(&facts)? {
+            Kind::Folder => Facts::of(New::Folder),
+            Kind::Link => {
+                let (root, path) = self.locate(inode)?;
+                let target = root.read_link_contents(path)?;
+                Facts { links: facts.nlink(), ..Facts::of(New::Link(&target)) }
+            }
+            kind => Facts { kind, size: facts.len(), links: facts.nlink(), target: None },
+        })
     }
 
     /// Gives fewer bytes only at the end of the file.
-    pub fn read(&mut self, file: &HostFile, offset: u64, length: u64) -> Result<Vec<u8>, Errno> {
-        self.ask_file(("read", offset, length), file, Vec::len, |file| {
+    pub fn read(&self, inode: Inode, offset: u64, length: u64) -> Result<Vec<u8>, Errno> {
+        let read = |mut file: &File| {
             let mut bytes = Vec::with_capacity(length as usize);
             file.seek(SeekFrom::Start(offset))?;
             file.take(length).read_to_end(&mut bytes)?;
             bytes.shrink_to_fit();
             Ok(bytes)
-        })
-    }
-
-    /// The whole file, if it has at most `limit` bytes.
-    pub fn read_all(&mut self, file: &HostFile, limit: u64) -> Result<Vec<u8>, Errno> {
-        match self.size(file)? {
-            size if size > limit => Err(Errno::FileTooLarge),
-            size => self.read(file, 0, size),
+        };
+        match self.open_file(inode) {
+            Some(file) => read(file),
+            None => self.locate(inode).and_then(|(root, path)| read(&root.open(path)?)),
         }
     }
 
-    pub fn write(&mut self, file: &HostFile, offset: u64, bytes: &[u8]) -> Result<(), Errno> {
-        self.ask_file(
-            ("write", offset, bytes),
-            file,
-            |_| 0,
-            |file| {
+    /// The places in `change` are those of the run that writes, which sees the disk as it stands.
+    pub fn apply(&mut self, change: &Change, roots: &[Root]) -> Result<(), Errno> {
+        let root = |place: &Place| &roots[place.root].folder;
+        match *change {
+            Change::Open { place, inode, writes } => {
+                let mut options = OpenOptions::new();
+                let file = root(place).open_with(&place.path, options.read(true).write(writes))?;
+                let known = self.known.get_mut(&inode).ok_or(Errno::NoEntry)?;
+                if writes || known.file.is_none() {
+                    known.file = Some(file);
+                }
+            }
+            Change::Close(inode) => {
+                self.known.get_mut(&inode).and_then(|known| known.file.take());
+            }
+            Change::Write { inode, offset, bytes } => {
+                let mut file = self.open_file(inode).ok_or(Errno::BadDescriptor)?;
                 file.seek(SeekFrom::Start(offset))?;
-                file.write_all(bytes)
-            },
-        )
+                file.write_all(bytes)?;
+            }
+            Change::Resize { inode, size } => {
+                self.open_file(inode).ok_or(Errno::BadDescriptor)?.set_len(size)?;
+            }
+            Change::Make { at, inode, new } => {
+                let (root, path) = (root(at.place), &at.place.path);
+                match new {
+                    New::File => {
+                        root.open_with(path, OpenOptions::new().write(true).create_new(true))?;
+                    }
+                    New::Folder => root.create_dir(path)?,
+                    New::Link(target) => root.symlink(target, path)?,
+                }
+                let facts = root.symlink_metadata(path)?;
+                self.remember(inode, &facts, kind_of(&facts)?, home(at));
+            }
+            Change::Link { from, to, .. } => {
+                root(from).hard_link(&from.path, root(to.place), &to.place.path)?;
+            }
+            Change::Remove { at, inode } => {
+                let (root, path) = (root(at.place), &at.place.path);
+                let facts = root.symlink_metadata(path)?;
+                if facts.is_dir() { root.remove_dir(path) } else { root.remove_file(path) }?;
+                self.unname(inode, at, &facts);
+            }
+            Change::Move { from, to, inode, replaced } => {
+                let old = root(to.place).symlink_metadata(&to.place.path);
+                root(from.place).rename(&from.place.path, root(to.place), &to.place.path)?;
+                if let (Some(replaced), Ok(facts)) = (replaced, old) {
+                    self.unname(replaced, to, &facts);
+                }
+                if let Some(known) = self.known.get_mut(&inode) {
+                    known.home = Some(home(to));
+                }
+            }
+        }
+        Ok(())
     }
+
+    /// Notes that a file, which had these facts, has lost a name.
+    fn unname(&mut self, inode: Inode, at: Entry, facts: &Metadata) {
+        let Some(known) = self.known.get_mut(&inode) else { return };
+        known.home.take_if(|old| *old == home(at));
+        if facts.is_dir() || facts.nlink() <= 1 {
+            self.by_identity.remove(&known.identity);
+        }
+    }
+}
+
+fn home(entry: Entry) -> Home {
+    Home::In(entry.folder, entry.name.to_owned())
 }

@@ -1,29 +1,34 @@
 //! Descriptors and what they lead to. The three standard streams look like pipes whatever the host
 //! has, so that runs are the same.
 
+mod control;
 mod host;
-mod journal;
+mod inode;
 mod mapping;
 mod names;
+mod originals;
+mod overlay;
 mod paths;
 mod poll;
 mod stat;
 mod transfer;
+mod volume;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::LoadError;
 use super::call::{Call, CallResult, Errno};
+use super::{LoadError, resources::Limits};
 use crate::{Config, Limit, Random, Stream};
-use host::{HostFile, Listing};
-use mapping::SharedMapping;
+use inode::Inode;
+use mapping::{Residents, SharedMapping};
 use names::{Location, Names};
 use stat::{Inodes, StatFormat};
+pub use volume::FolderSnapshot;
+use volume::Listing;
 
 pub(crate) const MAX_DESCRIPTORS: i32 = 1024;
 
 const O_WRONLY: i32 = 1;
-const O_RDWR: i32 = 2;
 const O_ACCMODE: i32 = 3;
 const O_APPEND: i32 = 0x8;
 const O_NONBLOCK: i32 = 0x4000;
@@ -36,6 +41,8 @@ const F_GETFL: i32 = 3;
 const F_SETFL: i32 = 4;
 /// `F_SETLK` and `F_SETLKW` in both sizes. No other process could hold a lock.
 const SET_LOCK: [i32; 4] = [8, 9, 13, 14];
+const GET_LOCK: [i32; 2] = [7, 12];
+const F_UNLCK: u64 = 3;
 const F_DUPFD_CLOEXEC: i32 = 1030;
 
 #[derive(Clone)]
@@ -47,7 +54,7 @@ enum Object {
     Random,
     /// An end of the pipe with this key.
     Pipe(u64),
-    File(HostFile),
+    File(Inode),
     /// With its entries as they were when the guest began to read them, and their size.
     Folder(Location, Listing, usize),
 }
@@ -94,6 +101,12 @@ pub(super) struct Files {
     names: Names,
     inodes: Inodes,
     shared: Vec<SharedMapping>,
+    residents: Residents,
+    /// Standard input that has been taken from the console, and that the guest has yet to read.
+    input: VecDeque<u8>,
+    pub limits: Limits,
+    /// Whether a call has passed `RLIMIT_FSIZE`, for which its thread has yet to get a signal.
+    pub passed_size_limit: bool,
     /// Every random byte that the guest gets.
     pub random: Random,
     /// Whether a pipe has changed since the threads that wait for one were last told.
@@ -102,11 +115,6 @@ pub(super) struct Files {
 }
 
 impl Files {
-    /// From now on, only the folders that never change can be used.
-    pub fn seal(&mut self) {
-        self.names.host.seal();
-    }
-
     /// How many items a call may have to look through.
     pub fn table_size(&self) -> usize {
         self.descriptors.len() + self.shared.len()
@@ -114,7 +122,7 @@ impl Files {
 
     /// What the host has done since this was last asked.
     pub fn take_work(&mut self) -> Result<u64, Limit> {
-        self.names.host.take_work()
+        self.names.volume.take_work()
     }
 
     pub fn new(config: &Config) -> Result<Files, LoadError> {
@@ -132,6 +140,10 @@ impl Files {
             names: Names::new(config)?,
             inodes: Inodes::default(),
             shared: Vec::new(),
+            residents: Residents::new(),
+            input: VecDeque::new(),
+            limits: Limits::new(config.stack),
+            passed_size_limit: false,
             random: Random(config.seed),
             pipes_changed: false,
             has_explained_refusal: false,
@@ -148,9 +160,17 @@ impl Files {
             "dup3" if first == call.int(1) => Err(Errno::Invalid),
             "dup3" => self.duplicate_as(first, call.int(1), call.int(2)),
             "fcntl" | "fcntl64" => self.control(call),
-            "ioctl" => self.get(first).and(Err(Errno::NotTerminal)),
+            "ioctl" => self.control_device(call),
             "flock" | "fadvise64" | "fadvise64_64" => self.get(first).map(|_| 0),
-            "fsync" | "fdatasync" => self.host_file(first).map(|_| 0),
+            "fsync" | "fdatasync" => match self.get(first).map(|file| &file.object) {
+                Ok(Object::Folder(..)) => Ok(0),
+                _ => self
+                    .inode(first)
+                    .and_then(|file| {
+                        self.write_back_file(file, 0..u64::MAX, &mut call.hardware.memory)
+                    })
+                    .map(|()| 0),
+            },
             // This one gives the second descriptor in `%o1`.
             "pipe" => self.make_pipe(0).map(|[reader, writer]| {
                 call.hardware.cpu.set(sparcwalk_isa::Reg::out(1), writer);
@@ -175,16 +195,16 @@ impl Files {
         self.open.get_mut(&self.descriptor(number)?.key).ok_or(Errno::BadDescriptor)
     }
 
-    fn host_file(&mut self, number: i32) -> Result<HostFile, Errno> {
+    fn inode(&mut self, number: i32) -> Result<Inode, Errno> {
         match &self.get(number)?.object {
-            Object::File(file) => Ok(file.clone()),
+            Object::File(file) => Ok(*file),
             _ => Err(Errno::Invalid),
         }
     }
 
     fn free_number(&self, lowest: i32) -> Result<i32, Errno> {
         let is_free = |number: &i32| !self.descriptors.contains_key(number);
-        (lowest..MAX_DESCRIPTORS).find(is_free).ok_or(Errno::TooManyFiles)
+        (lowest..self.limits.descriptors()).find(is_free).ok_or(Errno::TooManyFiles)
     }
 
     fn add(&mut self, object: Object, flags: i32, name: &str) -> CallResult {
@@ -208,22 +228,22 @@ impl Files {
                     self.pipes.remove(&pipe);
                 }
             }
-            Some(Object::File(file)) => self.close_if_unused(&file),
+            Some(Object::File(file)) => self.close_if_unused(file),
             _ => {}
         }
         Ok(0)
     }
 
-    fn close_if_unused(&mut self, file: &HostFile) {
-        let holds = |open: &OpenFile| matches!(&open.object, Object::File(it) if it.is_same(file));
-        if !self.open.values().any(holds) && !self.shared.iter().any(|it| it.file.is_same(file)) {
-            self.names.host.close(file);
+    fn close_if_unused(&mut self, file: Inode) {
+        let holds = |open: &OpenFile| matches!(open.object, Object::File(it) if it == file);
+        if !self.open.values().any(holds) && !self.is_mapped(file) {
+            self.names.volume.close(file);
         }
     }
 
     /// Gives the file another descriptor: the first free one from `lowest` up.
     fn duplicate(&mut self, old: i32, lowest: i32, flags: i32) -> CallResult {
-        if !(0..MAX_DESCRIPTORS).contains(&lowest) {
+        if !(0..self.limits.descriptors()).contains(&lowest) {
             return Err(Errno::Invalid);
         }
         self.duplicate_as(old, self.free_number(lowest)?, flags)
@@ -231,7 +251,7 @@ impl Files {
 
     fn duplicate_as(&mut self, old: i32, new: i32, flags: i32) -> CallResult {
         let Descriptor { key, .. } = self.descriptor(old)?;
-        if !(0..MAX_DESCRIPTORS).contains(&new) {
+        if !(0..self.limits.descriptors()).contains(&new) {
             return Err(Errno::BadDescriptor);
         }
         if new != old {
@@ -242,7 +262,7 @@ impl Files {
         Ok(new as u64)
     }
 
-    fn control(&mut self, call: &Call) -> CallResult {
+    fn control(&mut self, call: &mut Call) -> CallResult {
         let (number, argument) = (call.int(0), call.int(2));
         let descriptor = self.descriptor(number)?;
         match call.int(1) {
@@ -257,6 +277,9 @@ impl Files {
             F_SETFL => {
                 let file = self.get(number)?;
                 file.flags = file.flags & O_ACCMODE | argument & (O_APPEND | O_NONBLOCK);
+            }
+            command if GET_LOCK.contains(&command) => {
+                return call.write_fields(call.pointer(2), 2, &[F_UNLCK]);
             }
             command if SET_LOCK.contains(&command) => {}
             _ => return Err(Errno::Invalid),

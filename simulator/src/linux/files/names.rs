@@ -6,7 +6,8 @@
 use std::path::{Component, Path, PathBuf};
 use std::{env, ffi::OsString, io};
 
-use super::host::{Host, Kind, Place, Root};
+use super::inode::{Facts, Kind, Place};
+use super::{host::Root, volume::Volume};
 use crate::Config;
 use crate::linux::{LoadError, call::Errno};
 
@@ -23,7 +24,7 @@ pub(super) struct Location {
 
 #[derive(Clone)]
 pub(super) struct Names {
-    pub host: Host,
+    pub volume: Volume,
     sysroot: Option<usize>,
     /// Each granted folder as the user named it, which may be through a link.
     aliases: Vec<PathBuf>,
@@ -39,11 +40,15 @@ impl Names {
             reason: error.kind(),
         };
         let granted = config.allowed.iter().map(|folder| (folder, true));
-        let roots = (granted.chain(config.sysroot.iter().map(|folder| (folder, false))))
-            .map(|(folder, writable)| Root::open(folder, writable).map_err(|e| refusal(folder, e)));
+        let folders: Vec<_> =
+            granted.chain(config.sysroot.iter().map(|folder| (folder, false))).collect();
+        let roots = folders.iter().map(|(folder, writable)| {
+            Root::open(folder, *writable).map_err(|e| refusal(folder, e))
+        });
         let start = env::current_dir().unwrap_or_else(|_| STARTING_FOLDER.into());
         Ok(Names {
-            host: Host::new(roots.collect::<Result<_, _>>()?),
+            volume: Volume::new(roots.collect::<Result<_, _>>()?, &config.writes)
+                .map_err(|(index, error)| refusal(folders[index].0, error))?,
             sysroot: config.sysroot.as_ref().map(|_| config.allowed.len()),
             aliases: config.allowed.iter().map(|folder| start.join(folder)).collect(),
             current: Location { in_sysroot: false, path: start.clone() },
@@ -58,7 +63,7 @@ impl Names {
             let path = location.path.strip_prefix("/").ok()?.to_owned();
             return Some(Place { root: self.sysroot?, path });
         }
-        let mut granted = self.host.roots.iter().enumerate().filter(|(_, root)| root.is_writable);
+        let mut granted = self.volume.roots.iter().enumerate().filter(|(_, root)| root.is_writable);
         granted.find_map(|(index, root)| {
             Some(Place {
                 root: index,
@@ -113,7 +118,7 @@ impl Names {
 
     pub fn kind(&mut self, location: &Location) -> Result<Kind, Errno> {
         let place = self.place(location).ok_or(Errno::NoEntry)?;
-        self.host.inspect(&place).map(|(kind, _)| kind)
+        self.volume.inspect(&place).map(|facts| facts.kind)
     }
 
     /// Links are followed here, as names of the guest. Nothing outside the roots is looked at.
@@ -128,17 +133,18 @@ impl Names {
             if let Some(index) =
                 self.aliases.iter().position(|alias| !at.in_sysroot && *alias == at.path)
             {
-                at.path.clone_from(&self.host.roots[index].path);
+                at.path.clone_from(&self.volume.roots[index].path);
             }
             let is_last = ahead.is_empty();
             let Some(place) = self.place(&at).filter(|_| follow || !is_last) else { continue };
-            match self.host.inspect(&place) {
-                Ok((Kind::Link, _)) if links == LINK_LIMIT => return Err(Errno::LinkLoop),
-                Ok((Kind::Link, _)) => {
+            match self.volume.inspect(&place) {
+                Ok(Facts { kind: Kind::Link, .. }) if links == LINK_LIMIT => {
+                    return Err(Errno::LinkLoop);
+                }
+                Ok(Facts { target: Some(mut target), .. }) => {
                     links += 1;
-                    let mut target = self.host.read_link(&place)?;
                     // A cross toolchain's links may spell out the sysroot's own place on the host.
-                    if let Ok(rest) = target.strip_prefix(&self.host.roots[place.root].path)
+                    if let Ok(rest) = target.strip_prefix(&self.volume.roots[place.root].path)
                         && at.in_sysroot
                     {
                         target = Path::new("/").join(rest);
@@ -147,7 +153,7 @@ impl Names {
                     ahead.extend(steps(&target));
                 }
                 _ if is_last => {}
-                Ok((Kind::Folder, _)) => {}
+                Ok(Facts { kind: Kind::Folder, .. }) => {}
                 Ok(_) => return Err(Errno::NotFolder),
                 Err(errno) => return Err(errno),
             }

@@ -1,13 +1,15 @@
 //! The system calls that take a path.
 
-use super::host::{Change, Kind, OpenMode, Place};
+use super::inode::{Kind, New, Place};
 use super::stat::StatFormat;
+use super::volume::OpenMode;
 use super::{Files, O_ACCMODE, O_WRONLY, Object, names::Location};
 use crate::linux::call::{Call, CallResult, Errno};
 
 const AT_FDCWD: i32 = -100;
 const AT_SYMLINK_NOFOLLOW: i32 = 0x100;
 const AT_REMOVEDIR: i32 = 0x200;
+const AT_SYMLINK_FOLLOW: i32 = 0x400;
 const AT_EMPTY_PATH: i32 = 0x1000;
 const O_CREAT: i32 = 0x200;
 const O_TRUNC: i32 = 0x400;
@@ -15,6 +17,7 @@ const O_EXCL: i32 = 0x800;
 const O_DIRECTORY: i32 = 0x1_0000;
 const O_NOFOLLOW: i32 = 0x2_0000;
 const O_TMPFILE: i32 = 0x200_0000;
+const RENAME_NOREPLACE: i32 = 1;
 const W_OK: i32 = 2;
 const PATH_MAX: u64 = 4096;
 /// The C library and the loader try files here as a matter of course.
@@ -72,16 +75,18 @@ impl Files {
             "statx" => self.stat(call, At(0), call.int(2), StatFormat::Statx, 4),
             "readlink" => self.read_link(call, By(0)),
             "readlinkat" => self.read_link(call, At(0)),
-            "mkdir" => self.change(call, By(0), Change::MakeFolder),
-            "mkdirat" => self.change(call, At(0), Change::MakeFolder),
-            "rmdir" => self.change(call, By(0), Change::RemoveFolder),
-            "unlink" => self.change(call, By(0), Change::RemoveFile),
-            "unlinkat" if call.int(2) & AT_REMOVEDIR != 0 => {
-                self.change(call, At(0), Change::RemoveFolder)
-            }
-            "unlinkat" => self.change(call, At(0), Change::RemoveFile),
-            "rename" => self.rename(call, By(0), By(1)),
-            "renameat" => self.rename(call, At(0), At(2)),
+            "mkdir" => self.make_folder(call, By(0)),
+            "mkdirat" => self.make_folder(call, At(0)),
+            "rmdir" => self.remove(call, By(0), AT_REMOVEDIR),
+            "unlink" => self.remove(call, By(0), 0),
+            "unlinkat" => self.remove(call, At(0), call.int(2)),
+            "rename" => self.rename(call, By(0), By(1), 0),
+            "renameat" => self.rename(call, At(0), At(2), 0),
+            "renameat2" => self.rename(call, At(0), At(2), call.int(4)),
+            "link" => self.link(call, By(0), By(1), 0),
+            "linkat" => self.link(call, At(0), At(2), call.int(4)),
+            "symlink" => self.symbolic_link(call, By(1)),
+            "symlinkat" => self.symbolic_link(call, At(1)),
             "chdir" => self.locate(call, By(0), true).and_then(|folder| self.enter(folder)),
             "fchdir" => self.folder(call.int(0)).and_then(|folder| self.enter(folder)),
             "getcwd" => self.current_folder(call),
@@ -123,8 +128,10 @@ impl Files {
             return Err(Errno::IsFolder);
         }
         let place = self.names.place(&location).ok_or(Errno::NoEntry)?;
-        let file = self.names.host.open(&place, OpenMode::default())?;
-        self.names.host.read_all(&file, limit)
+        let file = self.names.volume.open(&place, OpenMode::default())?;
+        let bytes = self.names.volume.read_all(file, limit);
+        self.close_if_unused(file);
+        bytes
     }
 
     fn open_path(&mut self, call: &mut Call, named: Named, flags: i32) -> CallResult {
@@ -146,7 +153,7 @@ impl Files {
                     self.explain_refusal(&path, call);
                     return Err(Errno::NoEntry);
                 };
-                self.open_place(location, &place, flags)?
+                self.open_place(location, &place, flags, call)?
             }
         };
         self.add(object, flags, &path)
@@ -157,22 +164,25 @@ impl Files {
         location: Location,
         place: &Place,
         flags: i32,
+        call: &mut Call,
     ) -> Result<Object, Errno> {
         let has = |flag| flags & flag != 0;
-        let mode = OpenMode {
-            write: has(O_ACCMODE),
-            create: has(O_CREAT),
-            exclusive: has(O_EXCL),
-            truncate: has(O_TRUNC),
-        };
+        let mode = OpenMode { write: has(O_ACCMODE), create: has(O_CREAT), truncate: has(O_TRUNC) };
         match self.names.kind(&location) {
-            Ok(_) if mode.create && mode.exclusive => Err(Errno::Exists),
+            Ok(_) if mode.create && has(O_EXCL) => Err(Errno::Exists),
             Ok(Kind::Folder) if mode.write || mode.create => Err(Errno::IsFolder),
             Ok(Kind::Folder) => Ok(Object::Folder(location, [].into(), 0)),
             Ok(Kind::Link) => Err(Errno::LinkLoop),
             Ok(_) if has(O_DIRECTORY) => Err(Errno::NotFolder),
             Err(errno) if errno != Errno::NoEntry || !mode.create => Err(errno),
-            _ => self.names.host.open(place, mode).map(Object::File),
+            _ => {
+                let file = self.names.volume.open(place, mode)?;
+                if mode.truncate {
+                    let resized = self.resize_file(file, 0, &mut call.hardware.memory);
+                    resized.inspect_err(|_| self.close_if_unused(file))?;
+                }
+                Ok(Object::File(file))
+            }
         }
     }
 
@@ -187,15 +197,15 @@ impl Files {
 
     fn truncate(&mut self, call: &mut Call, size: i64) -> CallResult {
         let number = self.open_path(call, Named::By(0), O_WRONLY)? as i32;
-        let result = self.resize(number, size);
+        let result = self.resize(number, size, call);
         self.close(number).and(result)
     }
 
     fn access(&mut self, call: &Call, named: Named) -> CallResult {
         let place = self.place(call, named, true)?;
-        self.names.host.inspect(&place)?;
+        self.names.volume.inspect(&place)?;
         if call.int(named.next()) & W_OK != 0 {
-            self.names.host.require_writable(&place)?;
+            self.names.volume.require_writable(&place)?;
         }
         Ok(0)
     }
@@ -226,26 +236,54 @@ impl Files {
             self.names.own_name().ok_or(Errno::NoEntry)?.into_bytes()
         } else {
             let place = self.place(call, named, false)?;
-            self.names.host.read_link(&place)?.into_os_string().into_encoded_bytes()
+            let target = self.names.volume.inspect(&place)?.target;
+            target.ok_or(Errno::Invalid)?.into_os_string().into_encoded_bytes()
         };
         target.truncate(usize::try_from(call.int(named.next() + 1)).map_err(|_| Errno::Invalid)?);
         call.write(call.pointer(named.next()), &target)?;
         Ok(target.len() as u64)
     }
 
-    fn change(&mut self, call: &Call, named: Named, change: Change) -> CallResult {
+    fn make_folder(&mut self, call: &Call, named: Named) -> CallResult {
         let place = self.place(call, named, false)?;
-        match change {
-            _ if !place.path.as_os_str().is_empty() => self.names.host.change(&place, change),
-            // A granted folder's own name belongs to its parent.
-            Change::MakeFolder => Err(Errno::Exists),
-            _ => Err(Errno::NoAccess),
+        self.names.volume.make(&place, New::Folder).map(|_| 0)
+    }
+
+    fn remove(&mut self, call: &Call, named: Named, flags: i32) -> CallResult {
+        let place = self.old_name(call, named)?;
+        self.names.volume.remove(&place, flags & AT_REMOVEDIR != 0).map(|()| 0)
+    }
+
+    /// A name that is to go. A dot at its end would stand for a folder that has another name.
+    fn old_name(&mut self, call: &Call, named: Named) -> Result<Place, Errno> {
+        let (place, path) = (self.place(call, named, false)?, named.path(call)?);
+        match path.trim_end_matches('/').rsplit('/').next() {
+            Some("." | "..") => Err(Errno::Invalid),
+            _ => Ok(place),
         }
     }
 
-    fn rename(&mut self, call: &Call, from: Named, to: Named) -> CallResult {
-        let target = self.place(call, to, false)?;
-        self.change(call, from, Change::MoveTo(target))
+    fn rename(&mut self, call: &Call, from: Named, to: Named, flags: i32) -> CallResult {
+        let (from, to) = (self.old_name(call, from)?, self.old_name(call, to)?);
+        match flags {
+            RENAME_NOREPLACE if self.names.volume.find(&to).is_ok() => Err(Errno::Exists),
+            0 | RENAME_NOREPLACE => self.names.volume.rename(&from, &to).map(|()| 0),
+            _ => Err(Errno::Invalid),
+        }
+    }
+
+    fn link(&mut self, call: &Call, from: Named, to: Named, flags: i32) -> CallResult {
+        let from = self.place(call, from, flags & AT_SYMLINK_FOLLOW != 0)?;
+        let to = self.place(call, to, false)?;
+        self.names.volume.link(&from, &to).map(|()| 0)
+    }
+
+    fn symbolic_link(&mut self, call: &Call, named: Named) -> CallResult {
+        let (target, place) = (Named::By(0).path(call)?, self.place(call, named, false)?);
+        if target.is_empty() {
+            return Err(Errno::NoEntry);
+        }
+        self.names.volume.symbolic_link(target.as_ref(), &place).map(|()| 0)
     }
 
     fn enter(&mut self, folder: Location) -> CallResult {

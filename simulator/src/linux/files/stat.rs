@@ -1,35 +1,36 @@
-//! What the guest learns of a file: its kind and size, and nothing else of the host.
+//! What the guest learns of a file: its kind, size and count of names, and nothing else of the host.
 
 use std::collections::BTreeMap;
 
 use sparcwalk_isa::Arch;
 
-use super::host::{Kind, Place, listing_bytes};
+use super::inode::{Facts, Inode, Kind, Place};
+use super::volume::listing_bytes;
 use super::{Files, Object, OpenFile, names::Location};
 use crate::linux::call::{CHUNK, Call, CallResult, Errno, pack};
 use crate::linux::{USER_ID, clock::START_TIME};
 use crate::memory::PAGE_SIZE;
 
 const STATX_BASIC_STATS: u64 = 0x7ff;
-/// The most bytes of names that are kept, for inode numbers and for the folders that are open.
+/// The most files whose numbers are remembered.
+const NUMBER_LIMIT: usize = 1 << 20;
+/// The most bytes of names that are kept for the folders that are open.
 const NAME_BYTES_LIMIT: usize = 64 << 20;
 
 /// Numbers files in the order in which the guest first sees them.
 #[derive(Clone, Default)]
 pub(super) struct Inodes {
-    by_place: BTreeMap<Place, u64>,
-    bytes: usize,
+    numbers: BTreeMap<Inode, u64>,
     last: u64,
 }
 
 impl Inodes {
     /// Past the limit, files that were seen before get new numbers.
-    fn of(&mut self, place: &Place) -> u64 {
-        if self.bytes > NAME_BYTES_LIMIT {
-            *self = Inodes { last: self.last, ..Inodes::default() };
+    fn of(&mut self, inode: Inode) -> u64 {
+        if self.numbers.len() > NUMBER_LIMIT {
+            self.numbers.clear();
         }
-        *self.by_place.entry(place.clone()).or_insert_with(|| {
-            self.bytes += size_of::<(Place, u64)>() + place.path.as_os_str().len();
+        *self.numbers.entry(inode).or_insert_with(|| {
             self.last += 1;
             self.last
         })
@@ -47,12 +48,13 @@ pub(super) struct Status {
     kind: Kind,
     inode: u64,
     size: u64,
+    links: u64,
 }
 
 impl Status {
     /// The layouts are those of the kernel's `asm/stat.h` and `linux/stat.h`.
     pub fn bytes(&self, format: StatFormat, arch: Arch) -> Vec<u8> {
-        let Status { kind, inode, size } = *self;
+        let Status { kind, inode, size, links } = *self;
         let (device, permissions) = match kind {
             Kind::Pipe => (2, 0o600),
             Kind::Device => (2, 0o666),
@@ -67,18 +69,18 @@ impl Status {
             (StatFormat::Stat, true) => &[
                 (4, &[device, 0]),
                 (8, &[inode]),
-                (4, &[mode, 1 << 16, user, user, 0, 0]),
+                (4, &[mode, links << 16, user, user, 0, 0]),
                 (8, &[size, time, time, time, PAGE_SIZE, blocks, 0, 0]),
             ],
             (StatFormat::Stat, false) => &[
                 (4, &[device << 16, inode]),
-                (2, &[mode, 1, user, user, 0, 0]),
+                (2, &[mode, links, user, user, 0, 0]),
                 (4, &[size]),
                 (4, &times),
                 (4, &[PAGE_SIZE, blocks, 0, 0]),
             ],
             (StatFormat::Stat64, true) => &[
-                (8, &[device, inode, 1]),
+                (8, &[device, inode, links]),
                 (4, &[mode, user, user, 0]),
                 (8, &[0, size, PAGE_SIZE, blocks]),
                 (8, &times),
@@ -86,14 +88,14 @@ impl Status {
             ],
             (StatFormat::Stat64, false) => &[
                 (8, &[device, inode]),
-                (4, &[mode, 1, user, user]),
+                (4, &[mode, links, user, user]),
                 (8, &[0, 0, size]),
                 (4, &[PAGE_SIZE, 0, 0, blocks]),
                 (4, &times),
                 (4, &[0; 2]),
             ],
             (StatFormat::Statx, _) => &[
-                (4, &[STATX_BASIC_STATS, PAGE_SIZE, 0, 0, 1, user, user, mode << 16]),
+                (4, &[STATX_BASIC_STATS, PAGE_SIZE, 0, 0, links, user, user, mode << 16]),
                 (8, &[inode, size, blocks, 0, time, 0]),
                 (8, &times),
                 (4, &[0, 0, 0, device]),
@@ -110,22 +112,23 @@ impl Files {
     }
 
     pub(super) fn status_of_place(&mut self, place: &Place) -> Result<Status, Errno> {
-        let (kind, size) = self.names.host.inspect(place)?;
-        Ok(Status { kind, inode: self.inodes.of(place), size })
+        self.names.volume.find(place).and_then(|inode| self.status_of(inode))
+    }
+
+    fn status_of(&mut self, inode: Inode) -> Result<Status, Errno> {
+        let Facts { kind, size, links, .. } = self.names.volume.facts(inode)?;
+        Ok(Status { kind, inode: self.inodes.of(inode), size, links })
     }
 
     pub(super) fn status_of_descriptor(&mut self, number: i32) -> Result<Status, Errno> {
         let inode = self.descriptor(number)?.key + 1;
         match self.get(number)?.object.clone() {
-            Object::File(file) => {
-                let size = self.names.host.size(&file)?;
-                Ok(Status { kind: Kind::File, inode: self.inodes.of(&file.place), size })
-            }
+            Object::File(file) => self.status_of(file),
             Object::Folder(location, ..) => self.status_of_folder(&location),
             Object::Null | Object::Zero | Object::Random => {
-                Ok(Status { kind: Kind::Device, inode, size: 0 })
+                Ok(Status { kind: Kind::Device, inode, size: 0, links: 1 })
             }
-            _ => Ok(Status { kind: Kind::Pipe, inode, size: 0 }),
+            _ => Ok(Status { kind: Kind::Pipe, inode, size: 0, links: 1 }),
         }
     }
 
@@ -145,21 +148,21 @@ impl Files {
             let held =
                 |open: &OpenFile| if let Object::Folder(.., size) = open.object { size } else { 0 };
             let others = self.open.values().map(held).sum::<usize>() - size;
-            entries = self.names.host.list(&place)?;
+            entries = self.names.volume.list(&place)?;
             size = listing_bytes(&entries);
             if others + size > NAME_BYTES_LIMIT {
                 return Err(Errno::NoMemory);
             }
         }
         let (mut bytes, mut offset) = (Vec::new(), file.offset);
-        for (name, kind) in entries.iter().skip(offset as usize) {
+        for (name, inode, kind) in entries.iter().skip(offset as usize) {
             let length = (20 + name.len()).next_multiple_of(8);
             let end = bytes.len() + length;
             if end as u64 > call.argument(2).min(CHUNK) {
                 break;
             }
             offset += 1;
-            let inode = self.inodes.of(&Place { path: place.path.join(name), ..place });
+            let inode = self.inodes.of(*inode);
             bytes.extend([pack(8, &[inode, offset]), pack(2, &[length as u64])].concat());
             bytes.push(*kind as u8);
             bytes.extend(name.bytes());

@@ -35,8 +35,8 @@ impl Files {
                 let reached = self.seek(call.int(0), offset as i64, call.int(4));
                 reached.and_then(|offset| call.write_fields(call.pointer(3), 8, &[offset]))
             }
-            "ftruncate" => self.resize(call.int(0), call.signed(1)),
-            "ftruncate64" => self.resize(call.int(0), call.long(1) as i64),
+            "ftruncate" => self.resize(call.int(0), call.signed(1), call),
+            "ftruncate64" => self.resize(call.int(0), call.long(1) as i64, call),
             _ => return None,
         })
     }
@@ -79,6 +79,9 @@ impl Files {
         let mut bytes = vec![0; length];
         call.work += length as u64 / 8;
         match object {
+            Object::Input if !self.input.is_empty() => {
+                bytes = self.input.drain(..length.min(self.input.len())).collect();
+            }
             Object::Input => {
                 let count = call.console.read(&mut bytes)?;
                 bytes.truncate(count);
@@ -88,8 +91,12 @@ impl Files {
             Object::Random => self.random.fill(&mut bytes),
             Object::Folder(..) => return Err(Errno::IsFolder),
             Object::File(file) => {
-                self.write_back_file(file, offset..offset + length as u64, &call.hardware.memory)?;
-                bytes = self.names.host.read(file, offset, length as u64)?;
+                self.write_back_file(
+                    *file,
+                    offset..offset + length as u64,
+                    &mut call.hardware.memory,
+                )?;
+                bytes = self.names.volume.read(*file, offset, length as u64)?;
             }
             Object::Pipe(pipe) => {
                 let has_writer = self.pipe_ends(*pipe).any(OpenFile::is_writable);
@@ -115,8 +122,15 @@ impl Files {
         }
         let (mut offset, mut room) = (at.unwrap_or(file.offset), u64::MAX);
         match &file.object {
-            Object::File(host) if file.flags & O_APPEND != 0 => {
-                offset = self.names.host.size(host)?
+            Object::File(inode) => {
+                if file.flags & O_APPEND != 0 {
+                    offset = self.names.volume.size(*inode)?;
+                }
+                room = self.limits.file_size().saturating_sub(offset);
+                if room == 0 && buffers.iter().any(|(_, length)| *length > 0) {
+                    self.passed_size_limit = true;
+                    return Err(Errno::FileTooLarge);
+                }
             }
             Object::Pipe(pipe) if !self.pipe_ends(*pipe).any(OpenFile::is_readable) => {
                 return Err(Errno::BrokenPipe);
@@ -161,8 +175,7 @@ impl Files {
                 return Err(Errno::FileTooLarge);
             }
             Object::File(file) => {
-                self.names.host.write(file, offset, bytes)?;
-                self.show_in_mappings(file, offset, bytes, &mut call.hardware.memory);
+                self.write_file(*file, offset, bytes, &mut call.hardware.memory)?;
             }
             Object::Pipe(pipe) => {
                 self.pipes.entry(*pipe).or_default().extend(bytes);
@@ -194,7 +207,7 @@ impl Files {
             _ if is_stream(file) => return Err(Errno::NotSeekable),
             0 => 0,
             1 => file.offset,
-            2 => self.host_file(number).map_or(Ok(0), |file| self.names.host.size(&file))?,
+            2 => self.inode(number).map_or(Ok(0), |file| self.names.volume.size(file))?,
             _ => return Err(Errno::Invalid),
         };
         let offset = base.checked_add_signed(distance).filter(|offset| *offset <= i64::MAX as u64);
@@ -202,12 +215,16 @@ impl Files {
         offset.ok_or(Errno::Invalid)
     }
 
-    pub(super) fn resize(&mut self, number: i32, size: i64) -> CallResult {
-        let file = self.host_file(number)?;
+    pub(super) fn resize(&mut self, number: i32, size: i64, call: &mut Call) -> CallResult {
+        let file = self.inode(number)?;
         match u64::try_from(size) {
             Ok(size) if size > FILE_SIZE_LIMIT => Err(Errno::FileTooLarge),
             Ok(size) if self.get(number)?.is_writable() => {
-                self.names.host.resize(&file, size).map(|()| 0)
+                if size > self.limits.file_size() && size > self.names.volume.size(file)? {
+                    self.passed_size_limit = true;
+                    return Err(Errno::FileTooLarge);
+                }
+                self.resize_file(file, size, &mut call.hardware.memory).map(|()| 0)
             }
             _ => Err(Errno::Invalid),
         }

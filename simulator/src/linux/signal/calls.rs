@@ -4,7 +4,7 @@ use sparcwalk_frames::Addr;
 
 use super::info::SI_TKILL;
 use super::{Action, AlternateStack, Effect, Info, SI_USER, UNCATCHABLE, bit, numbered};
-use super::{SS_DISABLE, SS_ONSTACK};
+use super::{SS_AUTODISARM, SS_DISABLE, SS_ONSTACK};
 use crate::linux::call::{Call, CallResult, Errno};
 use crate::linux::{PROCESS_ID, Process, wait::Awaited};
 
@@ -31,11 +31,13 @@ impl Call<'_> {
 impl AlternateStack {
     pub(super) fn change(&mut self, fields: [u64; 3], word: usize, sp: Addr) -> Result<(), Errno> {
         let [start, flags, size] = fields;
-        *self = match flags >> (8 * (word - 4)) {
+        let flags = flags >> (8 * (word - 4));
+        let disarms = flags & SS_AUTODISARM != 0;
+        *self = match flags & !SS_AUTODISARM {
             _ if self.holds(sp) => return Err(Errno::NotPermitted),
-            SS_DISABLE => AlternateStack::default(),
+            SS_DISABLE => AlternateStack { start: 0, size: 0, disarms },
             0 | SS_ONSTACK if size < MINSIGSTKSZ => return Err(Errno::NoMemory),
-            0 | SS_ONSTACK => AlternateStack { start, size },
+            0 | SS_ONSTACK => AlternateStack { start, size, disarms },
             _ => return Err(Errno::Invalid),
         };
         Ok(())

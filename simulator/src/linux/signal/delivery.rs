@@ -87,6 +87,9 @@ impl Process {
         let link = link.unwrap_or(action.restorer);
         hardware.memory.write(address, &frame.bytes).ok()?;
 
+        if own.alternate_stack.disarms {
+            own.alternate_stack = Default::default();
+        }
         let deferred = if action.flags & SA_NODEFER == 0 { bit(info.signal) } else { 0 };
         own.block_only(own.blocked | action.mask | deferred);
         if action.flags & SA_RESETHAND != 0 {
@@ -113,7 +116,7 @@ impl Process {
         let switches = action.flags & SA_ONSTACK != 0 && alternate.flags(sp) == 0;
         let top = if switches { alternate.start.checked_add(alternate.size)? } else { sp.0 };
         let address = Addr(top.checked_sub(size as u64)? & !15);
-        let overflows = (switches || alternate.holds(sp)) && !alternate.holds(address);
+        let overflows = (switches || alternate.holds(sp)) && address.0 <= alternate.start;
         let is_writable = hardware.memory.check(Access::Store, address, size as u64).is_ok();
         (is_writable && !overflows).then_some(address)
     }
@@ -125,10 +128,13 @@ impl Process {
         hardware: &mut Hardware,
     ) -> Result<Answer, Cause> {
         let layout = Layout::new(hardware.cpu.arch, is_rt);
-        let frame = Frame::at_sp(layout, &hardware.cpu, &hardware.memory)?;
         let mut resumed = hardware.cpu.clone();
-        frame.load_registers(&mut resumed)?;
-        frame.load_floats(&mut resumed, &hardware.memory)?;
+        let frame = Frame::at_sp(layout, &hardware.cpu, &hardware.memory).and_then(|frame| {
+            frame.load_registers(&mut resumed)?;
+            frame.load_floats(&mut resumed, &hardware.memory).map(|()| frame)
+        });
+        let frame = frame.ok().filter(|_| resumed.sp().is_aligned(layout.word() as u64));
+        let frame = frame.ok_or(Cause::BadSignalFrame)?;
         hardware.flush_older_windows()?;
         frame.spill_windows(&mut hardware.memory)?;
         resumed.registers.set_restorable(0);

@@ -14,6 +14,7 @@ pub(super) const SI_NOINFO: i32 = 32767;
 const SEGV_MAPERR: i32 = 1;
 const SEGV_ACCERR: i32 = 2;
 const BUS_ADRALN: i32 = 1;
+const BUS_ADRERR: i32 = 2;
 const ILL_ILLOPC: i32 = 1;
 const ILL_ILLTRP: i32 = 4;
 const ILL_PRVOPC: i32 = 5;
@@ -37,7 +38,8 @@ pub(in crate::linux) struct Info {
 enum Detail {
     /// The sender's process and user, or a timer's id and overruns; then the `sigval`.
     Source([u32; 2], u64),
-    Fault(Addr),
+    /// The address, and the number of a software trap that has no handler.
+    Fault(Addr, u8),
 }
 
 impl Info {
@@ -55,6 +57,7 @@ impl Info {
             AccessProblem::Unmapped => (SEGV_MAPERR, fault.address),
             AccessProblem::Protected | AccessProblem::TooMuchCode => (SEGV_ACCERR, fault.address),
             AccessProblem::Misaligned(_) => (BUS_ADRALN, fault.address),
+            AccessProblem::PastEndOfFile => (BUS_ADRERR, fault.address),
         };
         let (code, address) = match cause {
             Cause::Exception(Exception::Access(fault))
@@ -63,6 +66,7 @@ impl Info {
             Cause::Exception(Exception::IllegalInstruction(_)) => (ILL_ILLOPC, cpu.pc),
             Cause::Exception(Exception::PrivilegedInstruction(_)) => (ILL_PRVOPC, cpu.pc),
             Cause::Exception(Exception::NoCoprocessor(_)) => (ILL_COPROC, cpu.pc),
+            Cause::BadSignalFrame => (SI_KERNEL, Addr(0)),
             Cause::UnknownTrap(_) => (ILL_ILLTRP, cpu.pc),
             Cause::Exception(Exception::DivisionByZero) => (FPE_INTDIV, cpu.pc),
             Cause::Exception(Exception::FloatingPoint | Exception::FloatRegister(_)) => {
@@ -72,7 +76,8 @@ impl Info {
             _ => (ONLY_CODE, cpu.pc),
         };
         let signal = Fault { pc: cpu.pc, cause }.signal();
-        Info { signal, code, detail: Detail::Fault(address) }
+        let trap = if let Cause::UnknownTrap(number) = cause { number } else { 0 };
+        Info { signal, code, detail: Detail::Fault(address, trap) }
     }
 
     pub(super) fn timer(&self) -> Option<u32> {
@@ -102,7 +107,10 @@ impl Info {
                 bytes.extend(pack(4, &source.map(u64::from)));
                 bytes.extend(pack(word, &[value]));
             }
-            Detail::Fault(address) => bytes.extend(pack(word, &[address.0])),
+            Detail::Fault(address, trap) => {
+                bytes.extend(pack(word, &[address.0]));
+                bytes.extend(pack(4, &[trap.into()]));
+            }
         }
         bytes.resize(128, 0);
         bytes

@@ -23,6 +23,7 @@ pub(crate) const SIGSEGV: u8 = 11;
 pub(crate) const SIGPIPE: u8 = 13;
 pub(super) const SIGALRM: u8 = 14;
 const SIGSTOP: u8 = 17;
+pub(super) const SIGXFSZ: u8 = 25;
 pub(super) const SIGVTALRM: u8 = 26;
 pub(super) const SIGPROF: u8 = 27;
 /// From here up, each sending is queued.
@@ -42,6 +43,7 @@ const SA_NODEFER: u64 = 0x20;
 const SA_SIGINFO: u64 = 0x200;
 const SS_ONSTACK: u64 = 1;
 const SS_DISABLE: u64 = 2;
+const SS_AUTODISARM: u64 = 1 << 31;
 
 /// From signal 1 up.
 const NAMES: &str = "HUP INT QUIT ILL TRAP ABRT EMT FPE KILL BUS SEGV SYS PIPE ALRM TERM URG STOP \
@@ -213,11 +215,13 @@ impl Pending {
 struct AlternateStack {
     start: u64,
     size: u64,
+    /// Whether a signal takes it away until the handler returns. No sp then counts as on it.
+    disarms: bool,
 }
 
 impl AlternateStack {
     fn holds(self, sp: Addr) -> bool {
-        sp.0 > self.start && sp.0 - self.start <= self.size
+        !self.disarms && sp.0 > self.start && sp.0 - self.start <= self.size
     }
 
     fn flags(self, sp: Addr) -> u64 {
@@ -230,6 +234,7 @@ impl AlternateStack {
 
     /// As a `stack_t`, whose flags are an `int` between two words.
     fn fields(self, sp: Addr, word: usize) -> [u64; 3] {
-        [self.start, self.flags(sp) << (8 * (word - 4)), self.size]
+        let flags = self.flags(sp) | if self.disarms { SS_AUTODISARM } else { 0 };
+        [self.start, flags << (8 * (word - 4)), self.size]
     }
 }

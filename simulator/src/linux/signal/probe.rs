@@ -1,12 +1,11 @@
 //! A signal that the program never asked for, to a handler of the caller's choice.
 
 use sparcwalk_frames::Addr;
-use sparcwalk_isa::Arch;
 use sparcwalk_program::Permissions;
 
 use super::{Action, Info, SA_ONSTACK, SA_SIGINFO, SI_KERNEL, bit};
 use super::{SIGBUS, SIGEMT, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGTRAP};
-use crate::linux::{Process, SYSTEM_CALL_32, SYSTEM_CALL_64, address_space};
+use crate::linux::{Process, address_space, system_call_trap};
 use crate::{hardware::Hardware, memory::PAGE_SIZE};
 
 const FAULTS: u64 =
@@ -30,11 +29,10 @@ impl Process {
         let code = Permissions { read: true, write: false, execute: true };
         memory.map(place.start..buffer.0, code).ok()?;
         memory.map(buffer.0..place.end, address_space::READ_WRITE).ok()?;
-        let trap = if arch == Arch::V9 { SYSTEM_CALL_64 } else { SYSTEM_CALL_32 };
+        let trap = system_call_trap(arch);
         let words = [TRAMPOLINE[0], TRAMPOLINE[1] | u32::from(trap)].map(u32::to_be_bytes);
         memory.patch(trampoline, words.as_flattened());
 
-        self.files.seal();
         let (flags, restorer) = (SA_SIGINFO | SA_ONSTACK, place.start);
         *self.signals.action(SIGPROF) =
             Action { handler: handler.0, flags, mask: !FAULTS, restorer };

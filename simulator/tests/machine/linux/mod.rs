@@ -1,10 +1,12 @@
 //! The Linux process against QEMU: signals, timers, threads, files and dynamic linking.
 
+mod copies;
 mod files;
 mod libraries;
 mod nonlocal;
 mod signals;
 mod threads;
+mod traps;
 
 use std::path::{Path, PathBuf};
 
