@@ -95,7 +95,8 @@ static void process(void) {
     fstat(1, &output);
     long long slept = (after.tv_sec - before.tv_sec) * 1000000000LL + after.tv_nsec - before.tv_nsec;
     printf("%s %d %d %d\n", system.sysname, slept >= 1000000, now.tv_usec < 1000000, time(NULL) > 9e8);
-    printf("%lx %d %d\n", getauxval(AT_HWCAP), getpagesize(), S_ISFIFO(output.st_mode));
+    /* QEMU gives only the first five of the capabilities. */
+    printf("%lx %d %d\n", getauxval(AT_HWCAP) & 0x1f, getpagesize(), S_ISFIFO(output.st_mode));
     if (!fopen("/no/such/file", "r")) perror("fopen");
     signal(SIGUSR1, SIG_IGN);
     printf("%d\n", raise(SIGUSR1));

@@ -97,13 +97,13 @@ fn code_may_run_from_only_so_many_pages() {
 
 #[test]
 fn only_so_much_of_the_files_is_kept_in_memory() {
-    let (program, mut machine) = with_folder(
-        r#"static char block[1 << 20]; int file = open("file", O_CREAT | O_RDWR, 0600);
-        if (lseek(file, 0, SEEK_END)) return unlink("file");
+    let (_program, machine) = with_folder(
+        r#"static char block[1 << 20]; int file = creat("file", 0600);
         for (int n = 0; n < 600; n++) write(file, block, sizeof block);"#,
     );
     assert_eq!(cause(finish(&mut machine.clone())), Limit::Files.into());
     // What cannot be kept for a checkpoint is not destroyed either.
+    let (program, mut machine) = with_folder(r#"unlink("file");"#);
     let file = program.executable.beside("folder/file");
     std::fs::File::create(&file).unwrap().set_len(600 << 20).unwrap();
     let _checkpoint = machine.clone();

@@ -99,7 +99,7 @@ fn a_broken_pipe_kills_the_process() {
 #[test]
 fn any_arguments_to_any_call_get_an_answer() {
     for arch in [Arch::V8, Arch::V9] {
-        let program = Program::assemble("ta 0x10", arch);
+        let program = Program::assemble(if arch == Arch::V9 { "ta 0x6d" } else { "ta 0x10" }, arch);
         let fresh = program.machine(8);
         let stack = fresh.thread().stack().range;
         let values = [

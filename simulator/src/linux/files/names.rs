@@ -22,6 +22,17 @@ pub(super) struct Location {
     path: PathBuf,
 }
 
+impl Location {
+    /// Goes along with a folder that has been renamed.
+    pub fn follow(&mut self, from: &Location, to: &Location) {
+        if !self.in_sysroot
+            && let Ok(rest) = self.path.strip_prefix(&from.path)
+        {
+            self.path = to.path.iter().chain(rest).collect();
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Names {
     pub volume: Volume,

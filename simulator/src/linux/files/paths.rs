@@ -264,12 +264,20 @@ impl Files {
     }
 
     fn rename(&mut self, call: &Call, from: Named, to: Named, flags: i32) -> CallResult {
+        let (old, new) = (self.locate(call, from, false)?, self.locate(call, to, false)?);
         let (from, to) = (self.old_name(call, from)?, self.old_name(call, to)?);
         match flags {
-            RENAME_NOREPLACE if self.names.volume.find(&to).is_ok() => Err(Errno::Exists),
-            0 | RENAME_NOREPLACE => self.names.volume.rename(&from, &to).map(|()| 0),
-            _ => Err(Errno::Invalid),
+            RENAME_NOREPLACE if self.names.volume.find(&to).is_ok() => return Err(Errno::Exists),
+            0 | RENAME_NOREPLACE => self.names.volume.rename(&from, &to)?,
+            _ => return Err(Errno::Invalid),
         }
+        self.names.current.follow(&old, &new);
+        for file in self.open.values_mut() {
+            if let Object::Folder(location, ..) = &mut file.object {
+                location.follow(&old, &new);
+            }
+        }
+        Ok(0)
     }
 
     fn link(&mut self, call: &Call, from: Named, to: Named, flags: i32) -> CallResult {

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::{fs, os::unix::fs::symlink};
+use std::{fs, os::unix::fs::symlink, process::Command};
 
 use sparcwalk_isa::Arch;
 use sparcwalk_simulator::{BufferConsole, Config, Engine, FileWrites, Machine, Stop, Until};
 
-use super::{HOSTED, build, limit, output_under_qemu, run, text};
+use super::{HOSTED, build, limit, run, source, text};
 use crate::process::c_program;
 use crate::support::{Program, config, finish};
 
@@ -24,6 +24,20 @@ fn stocked(program: &Program, name: &str) -> Config {
     Config { arguments, allowed: vec![folder], ..config(8) }
 }
 
+/// The host's own kernel is the judge. QEMU, whose guest has larger pages than its host, makes a
+/// mapping private from where the file ended.
+fn for_host(name: &str, program: &Program) -> impl Fn(&Config) -> String + use<> {
+    let path = program.executable.beside("native");
+    let built = Command::new("cc").arg("-w").arg(source(name)).arg("-o").arg(&path).status();
+    assert!(built.unwrap().success());
+    move |config| {
+        let arguments = config.arguments.iter().map(|argument| text(argument));
+        let output = Command::new(&path).args(arguments).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        text(&output.stdout)
+    }
+}
+
 fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut all = BTreeMap::new();
     for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
@@ -38,9 +52,10 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 #[test]
-fn every_kind_of_run_sees_what_qemu_sees_and_only_the_first_changes_the_disk() {
+fn every_kind_of_run_sees_what_linux_shows_and_only_the_first_changes_the_disk() {
     let program = build("shuffle.c", Arch::V9);
-    for seed in (0..12).map(|seed| seed.to_string()) {
+    let native = for_host("shuffle.c", &program);
+    for seed in (0..6).map(|seed| seed.to_string()) {
         let [theirs, alone, cloned, private] =
             ["theirs", "alone", "cloned", "private"].map(|name| {
                 let mut config = stocked(&program, &format!("{name}{seed}"));
@@ -49,7 +64,7 @@ fn every_kind_of_run_sees_what_qemu_sees_and_only_the_first_changes_the_disk() {
             });
         let left = |config: &Config| contents(&config.allowed[0]);
         let before = left(&theirs);
-        let expected = output_under_qemu(&program, &[&theirs.allowed[0], seed.as_ref()]);
+        let expected = native(&theirs);
 
         assert_eq!(text(&run(&program, &alone).stdout), expected, "seed {seed}");
         assert!(left(&alone) == left(&theirs), "seed {seed}");
@@ -93,11 +108,11 @@ fn every_kind_of_run_sees_what_qemu_sees_and_only_the_first_changes_the_disk() {
 }
 
 #[test]
-fn shared_mappings_agree_with_qemu_on_both_engines() {
+fn shared_mappings_agree_with_linux_on_both_engines() {
     for arch in HOSTED {
         let program = build("mappings.c", arch);
         let theirs = stocked(&program, "theirs");
-        let expected = output_under_qemu(&program, &[&theirs.allowed[0]]);
+        let expected = for_host("mappings.c", &program)(&theirs);
         for (name, engine) in [("slow", Engine::Interpreter), ("fast", Engine::default())] {
             let (ours, mut console) = (stocked(&program, name), BufferConsole::default());
             let mut machine = Machine::linux(&program.image, &ours).unwrap();

@@ -70,6 +70,9 @@ int main(int argc, char **argv) {
     SHOW(unlinkat(folder, "another", 0));
     SHOW(access("folder/another", F_OK));
     SHOW(getcwd(home, sizeof home) && !chdir("folder") && !access("moved", R_OK) && !chdir(home));
+    SHOW(chdir("folder") + rename("../folder", "../renamed"));
+    SHOW(access("moved", R_OK) + faccessat(folder, "moved", R_OK, 0));
+    SHOW(rename("../renamed", "../folder") + chdir(home));
 
     int ends[2];
     SHOW(pipe2(ends, O_NONBLOCK));

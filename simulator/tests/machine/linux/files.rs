@@ -113,7 +113,7 @@ fn no_call_leaves_a_granted_folder_by_a_descriptor_or_a_link() {
         TRY(readlinkat(folder, "../../../outer", text, 99)) TRY(rename(".", "../moved"))
         TRY(open("link", O_RDONLY)) TRY(truncate("link", 0)) TRY(chdir("..")) TRY(chdir("/"))
         TRY(symlink("../secret", "own")) TRY(link("../secret", "hard")) TRY(open("/proc/self/cwd/../secret", O_RDONLY))
-        TRY(open("/cwd/Cargo.toml", O_RDONLY)) TRY(openat(folder, "../../deep", O_RDONLY))"#;
+        TRY(open("/cwd/Cargo.toml", O_RDONLY)) TRY(openat(folder, "../deep", O_RDONLY))"#;
     let program = c_program(&format!("\n{main}\nreturn 0;"), Arch::V9);
     let config = granting(&program, "granted");
     let secret = program.executable.beside("secret");
@@ -122,7 +122,7 @@ fn no_call_leaves_a_granted_folder_by_a_descriptor_or_a_link() {
     fs::create_dir(config.allowed[0].join("deep")).unwrap();
     // It leads outside only once the guest has moved it.
     symlink("../secret", config.allowed[0].join("deep/link")).unwrap();
-    assert_eq!(text(&run(&program, &config).stdout), "openat(folder, \"../../deep\", O_RDONLY)\n");
+    assert_eq!(text(&run(&program, &config).stdout), "openat(folder, \"../deep\", O_RDONLY)\n");
     assert_eq!(fs::read(secret).unwrap(), b"kept");
 }
 

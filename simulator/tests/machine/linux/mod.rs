@@ -1,5 +1,6 @@
 //! The Linux process against QEMU: signals, timers, threads, files and dynamic linking.
 
+#[cfg(target_os = "linux")]
 mod copies;
 mod files;
 mod libraries;

@@ -23,7 +23,7 @@ static unsigned pick(unsigned count) {
 static const char *name(void) { return names[pick(sizeof names / sizeof *names)]; }
 
 static long show(const char *what, long result) {
-    printf("%s %ld\n", what, result < 0 ? -errno : result);
+    printf(result < 0 ? "%s %m\n" : "%s %ld\n", what, result);
     return result;
 }
 

@@ -171,9 +171,9 @@ fn the_truth_follows_a_handler_that_changes_the_pc() {
 #[test]
 fn a_stack_overflow_reaches_a_handler_only_on_an_alternate_stack() {
     for (arch, windows) in Arch::ALL.into_iter().zip([8, 3, 32]) {
-        let word = if arch.is_64_bit() { ".xword" } else { ".word" };
+        let (word, trap) = if arch.is_64_bit() { (".xword", 0x6d) } else { (".word", 0x10) };
         let body = format!(
-            "set stack, %o0; mov 0, %o1; mov 28, %g1; ta 0x10; 1: ba 1b; save %sp, -4000, %sp
+            "set stack, %o0; mov 0, %o1; mov 28, %g1; ta {trap}; 1: ba 1b; save %sp, -4000, %sp
              .data; .align 8; stack: {word} 2f, 0, 16384; 2: .skip 16384; .text"
         );
         let mut caught = with_handler(arch, 11, 1, &body, EXIT).machine(windows);
