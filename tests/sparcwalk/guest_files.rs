@@ -2,7 +2,7 @@
 
 use sparcwalk::isa::Arch;
 
-use crate::project::Project;
+use crate::project::{Project, Ran};
 
 const COUNTER: &str = r#"#include <stdio.h>
 int main(void) {
@@ -26,6 +26,12 @@ fn counter() -> Project {
     project
 }
 
+/// The path leads to the C compiler.
+fn granting(project: &Project, line: &str) -> Ran {
+    let mut command = project.command(line.split(' ').chain(["--allow", "data"]));
+    Ran::of(command.env("PATH", std::env::var_os("PATH").unwrap()))
+}
+
 #[test]
 fn a_command_writes_once_however_often_it_reruns() {
     let project = counter();
@@ -38,7 +44,7 @@ fn a_command_writes_once_however_often_it_reruns() {
         "sweep counter.c --jobs 3",
     ] {
         project.write("data/count", "1\n");
-        project.sparcwalk(&format!("{line} --allow data")).assert(0, &[]);
+        granting(&project, line).assert(0, &[]);
         assert_eq!(project.read("data/count"), "2\n", "{line}");
     }
 }
@@ -46,10 +52,10 @@ fn a_command_writes_once_however_often_it_reruns() {
 #[test]
 fn no_scenario_or_submission_sees_what_another_wrote() {
     let project = counter();
-    project.sparcwalk("test count.json --allow data").assert(0, &["1 passed"]);
+    granting(&project, "test count.json").assert(0, &["1 passed"]);
     for name in ["a", "b", "c"] {
         project.write(&format!("submissions/{name}.c"), COUNTER);
     }
-    project.sparcwalk("grade count.json submissions --allow data").assert(0, &[]);
+    granting(&project, "grade count.json submissions").assert(0, &[]);
     assert_eq!(project.read("data/count"), "1\n");
 }
