@@ -13,6 +13,7 @@ mod diff_command;
 mod dump_command;
 mod every_instruction;
 mod hotspot_checks;
+mod guest_files;
 mod java;
 mod linux_process;
 #[cfg(unix)]

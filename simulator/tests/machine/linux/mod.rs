@@ -1,10 +1,13 @@
 //! The Linux process against QEMU: signals, timers, threads, files and dynamic linking.
 
+#[cfg(target_os = "linux")]
+mod copies;
 mod files;
 mod libraries;
 mod nonlocal;
 mod signals;
 mod threads;
+mod traps;
 
 use std::path::{Path, PathBuf};
 
