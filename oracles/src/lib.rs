@@ -14,4 +14,4 @@ pub use java::{java, javac};
 pub use qemu::{qemu, qemu_board, qemu_with_windows};
 pub use qemu_log::{QemuStep, qemu_board_steps, qemu_steps};
 pub use tool::{output_of, stdout_of};
-pub use torture::{Reference, TortureCase, torture_cases};
+pub use torture::{Reference, TortureCase, probing_torture_cases, torture_cases};

@@ -21,7 +21,7 @@ pub struct TortureCase {
     pub executable: PathBuf,
     source: PathBuf,
     arch: Arch,
-    level: &'static str,
+    options: &'static [&'static str],
 }
 
 /// What the reference tools make of a test.
@@ -37,6 +37,19 @@ pub enum Reference {
 
 /// Every `nth` test at `-O0` and `-O2`, 64-bit and `-m32`. Sources and builds are kept in `cache`.
 pub fn torture_cases(cache: &Path, nth: usize) -> Vec<TortureCase> {
+    cases_built_with(cache, nth, &[&["-O0"], &["-O2"]])
+}
+
+/// As [`torture_cases`], but built for size and with stack probes.
+pub fn probing_torture_cases(cache: &Path, nth: usize) -> Vec<TortureCase> {
+    cases_built_with(cache, nth, &[&["-Os", "-fstack-clash-protection"]])
+}
+
+fn cases_built_with(
+    cache: &Path,
+    nth: usize,
+    builds: &[&'static [&'static str]],
+) -> Vec<TortureCase> {
     let root = unpack(cache);
     let mut sources: Vec<PathBuf> = [root.clone(), root.join("ieee")]
         .iter()
@@ -48,16 +61,15 @@ pub fn torture_cases(cache: &Path, nth: usize) -> Vec<TortureCase> {
     let mut cases = Vec::new();
     for source in sources.iter().step_by(nth) {
         let test = source.strip_prefix(&root).expect("a test under the root").with_extension("");
-        for (arch, level) in
-            [Arch::V9, Arch::V8Plus].into_iter().flat_map(|arch| [(arch, "-O0"), (arch, "-O2")])
-        {
-            let name = format!("{arch}{level}/{}", test.display());
+        let ways = |arch| builds.iter().map(move |options| (arch, *options));
+        for (arch, options) in [Arch::V9, Arch::V8Plus].into_iter().flat_map(ways) {
+            let name = format!("{arch}{}/{}", options.concat(), test.display());
             cases.push(TortureCase {
                 executable: cache.join(&name),
                 name,
                 source: source.clone(),
                 arch,
-                level,
+                options,
             });
         }
     }
@@ -92,15 +104,18 @@ impl TortureCase {
         })
     }
 
+    /// A copy of the executable with no symbols, which lasts until it is dropped.
+    pub fn stripped(&self) -> tempfile::TempPath {
+        let copy = tempfile::NamedTempFile::new().expect("a temporary file").into_temp_path();
+        stdout_of(binutil("strip").arg(&self.executable).arg("-o").arg(&copy));
+        copy
+    }
+
     fn build_and_run(&self) -> Reference {
         fs::create_dir_all(self.executable.parent().expect("a folder")).expect("a cache folder");
         let mut gcc = binutil("gcc");
-        gcc.args([
-            if self.arch.is_64_bit() { "-m64" } else { "-m32" },
-            self.level,
-            "-w",
-            "-static",
-        ]);
+        gcc.args([if self.arch.is_64_bit() { "-m64" } else { "-m32" }, "-w", "-static"]);
+        gcc.args(self.options);
         gcc.args(self.own_options()).arg(&self.source).args(["-lm", "-o"]).arg(&self.executable);
         if !output_of(&mut gcc).status.success() {
             return Reference::Unbuilt;

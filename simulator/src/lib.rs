@@ -46,7 +46,7 @@ mod view;
 pub use access::DataAccess;
 pub use bare::{BoardError, InterruptError, TrapType};
 pub use captured::{CaptureError, ThreadState};
-pub use check::{CheckRule, Checker, Finding};
+pub use check::{CheckRule, Checker, Finding, FrameSize};
 pub use config::{Config, StackSize, WindowCount};
 pub use console::{BufferConsole, Console, Stream};
 

@@ -83,7 +83,7 @@ impl Session<'_> {
     pub fn end_check(&mut self) -> CheckReport {
         let Checking { checker, mut violations } = self.checking.take().unwrap_or_default();
         for (violation, finding) in violations.iter_mut().zip(checker.findings()) {
-            violation.count = finding.count;
+            violation.complete(finding, checker.frame_size(finding), self);
         }
         violations.sort_by_key(|violation| violation.step);
         CheckReport {

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use serde::{Serialize, Serializer};
 use sparcwalk_frames::dump::Stats;
 use sparcwalk_frames::{Addr, printable};
-use sparcwalk_simulator::{CheckRule, Finding};
+use sparcwalk_simulator::{CheckRule, Finding, FrameSize};
 
 use crate::{Session, place::CodePlace};
 
@@ -17,6 +17,8 @@ const WRONG: Style = AnsiColor::Red.on_default().bold();
 const FAINT: Style = Style::new().dimmed();
 /// The most lines of a backtrace in the text form.
 const BACKTRACE_LINES: usize = 12;
+/// The largest size that fits, negated, in the 13 bits of a `save`.
+const LARGEST_IMMEDIATE_FRAME: u64 = 4096;
 
 /// The rules that a run broke.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -80,6 +82,34 @@ impl Violation {
             backtrace: finding.backtrace.iter().enumerate().map(place).collect(),
             depth: finding.depth,
         }
+    }
+
+    /// Adds what only the rest of the run could show: the count, and the size that a frame needs.
+    pub(super) fn complete(
+        &mut self,
+        finding: &Finding,
+        frame: Option<FrameSize>,
+        session: &Session<'_>,
+    ) {
+        self.count = finding.count;
+        let Some((save, frame)) = finding.save.zip(frame) else { return };
+        let FrameSize { size, fixed, locals, .. } = frame;
+        let (place, needed) = (session.place(save, None), frame.needed());
+        let place = place.source.clone().unwrap_or_else(|| place.to_string());
+        if size < 0 {
+            self.message += &format!(" The `save` at {place} needs a size of -{needed}");
+        } else if needed > size.unsigned_abs() {
+            self.message += &format!(
+                " The `save` at {place} makes a frame of {size} bytes, but it needs {needed}, \
+                 with {fixed} for the save area and arguments and {locals} for locals"
+            );
+        } else {
+            return;
+        }
+        self.message += &match needed {
+            ..=LARGEST_IMMEDIATE_FRAME => format!(": `save %sp, -{needed}, %sp`."),
+            _ => format!(": `set -{needed}, %g1`, then `save %sp, %g1, %sp`."),
+        };
     }
 
     /// Whether `finding` has the same rule and instruction.

@@ -3,19 +3,27 @@
 use std::{
     collections::BTreeMap,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use rayon::prelude::*;
 use sparcwalk::simulator::{BufferConsole, Engine};
 use sparcwalk::{Ending, GuestFiles, Program, Session, SessionOptions};
-use sparcwalk_oracles::{Reference, TortureCase, torture_cases};
+use sparcwalk_oracles::{Reference, TortureCase, probing_torture_cases, torture_cases};
 
 /// The sample is every 50th test.
 pub const SAMPLE: usize = 50;
 
+fn cache() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("conformance")
+}
+
 pub fn cases(nth: usize) -> Vec<TortureCase> {
-    torture_cases(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("conformance"), nth)
+    torture_cases(&cache(), nth)
+}
+
+pub fn probing_cases(nth: usize) -> Vec<TortureCase> {
+    probing_torture_cases(&cache(), nth)
 }
 
 /// Every engine must come to the same ending, with the same counts.

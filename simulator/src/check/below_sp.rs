@@ -14,6 +14,8 @@ pub(super) struct BelowSp {
     change: StackChange,
     /// How far down this stack has been. Lower memory may belong to something else.
     lowest: Addr,
+    /// The part of the process's first stack that the sp has never reached, which is no one's.
+    unreached: Option<Range<Addr>>,
     /// The registers, by number, that hold a copy of the sp or fp plus a constant.
     derived: u32,
     /// Where the frame began that the running function has just given back.
@@ -21,6 +23,12 @@ pub(super) struct BelowSp {
 }
 
 impl BelowSp {
+    /// Whether `bytes`, which begin below the sp, are surely stack that no frame holds.
+    fn is_dead(&self, bytes: &Range<Addr>) -> bool {
+        bytes.end > self.lowest
+            || self.unreached.as_ref().is_some_and(|it| it.contains(&bytes.start))
+    }
+
     fn points_into_frame(&self, reg: Reg) -> bool {
         matches!(reg, Reg::SP | Reg::FP) || self.derived >> reg.number() & 1 != 0
     }
@@ -33,12 +41,19 @@ impl Watch for BelowSp {
             (self.lowest, self.derived, self.released) = (step.sp, 0, None);
         }
         self.lowest = self.lowest.min(step.sp);
+        let unreached = self.unreached.get_or_insert_with(|| unreached_stack(step, view));
+        if unreached.contains(&step.sp) {
+            unreached.end = step.sp;
+        }
         let Some(used) = step.memory.filter(|used| used.address < step.sp) else { return };
         let (insn, distance) = (step.insn, step.sp.since(used.address));
         // Code with no window may use `%fp` as it would any other register.
         let has_frame = view.fp() > step.sp && !view.truth.in_transit(view.cpu);
         // GCC may give a frame back a few instructions before its last use of a local.
-        if self.released.is_some_and(|sp| used.address >= sp) && insn.rs1() != Reg::SP {
+        if self.released.is_some_and(|sp| used.address >= sp)
+            && insn.rs1() != Reg::SP
+            && !view.is_hand_written(step.mark.pc)
+        {
             return;
         }
         let is_fixed_offset = insn.has_immediate() || insn.rs2() == Reg::G0;
@@ -46,7 +61,7 @@ impl Watch for BelowSp {
             Reg::SP => true,
             base => self.points_into_frame(base) && has_frame && is_fixed_offset,
         };
-        if (used.address >= self.lowest || is_by_frame())
+        if (self.is_dead(&used.range()) || is_by_frame())
             && !step.is_probe()
             && !view.in_raw_handler()
         {
@@ -61,7 +76,7 @@ impl Watch for BelowSp {
         self.change.follow(executed, view);
         let (step, insn) = (executed.step, executed.step.insn);
         let is_below = |bytes: &&Range<Addr>| {
-            !bytes.is_empty() && bytes.start < step.sp && bytes.end > self.lowest
+            !bytes.is_empty() && bytes.start < step.sp && self.is_dead(bytes)
         };
         if let Some(bytes) = executed.stored.iter().find(is_below) {
             let (mark, actor) = executed.storer(view);
@@ -83,6 +98,16 @@ impl Watch for BelowSp {
             self.derived |= u32::from(is_derived && reg != Reg::G0) << reg.number();
         }
     }
+}
+
+/// Nothing, unless the check has seen all that the stack has been used for.
+#[cold]
+fn unreached_stack(step: &Step, view: &View<'_>) -> Range<Addr> {
+    let stack = &view.thread.stack.range;
+    let is_known = (step.mark.step == 0 || view.course.is_some())
+        && !view.cpu.supervisor.is_guest
+        && stack.contains(&step.sp);
+    stack.start..if is_known { step.sp } else { stack.start }
 }
 
 fn explain(action: &str, distance: i64) -> String {

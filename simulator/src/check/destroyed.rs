@@ -21,8 +21,8 @@ enum State {
     Set { depth: usize },
     /// The instruction at `by` replaced the value of the frame at this depth.
     Overwritten { depth: usize, by: Addr },
-    /// The library's routine at this address has been called since it was written.
-    Exposed { routine: Addr },
+    /// The library's routine at this address has been called since, by the frame at this depth.
+    Exposed { routine: Addr, depth: usize },
 }
 
 #[derive(Clone, Default)]
@@ -36,6 +36,21 @@ pub(super) struct Destroyed {
 
 fn scratch_registers() -> impl Iterator<Item = Reg> {
     (1..=5).map(Reg::out).chain([G1])
+}
+
+/// Whether it is one of a row of stores that keep the ins up to `%i5`, given or not, as a function
+/// with a variable number of arguments does.
+fn stores_every_argument(step: &Step, view: &View<'_>) -> bool {
+    let (op, first) = (step.insn.op(), step.insn.rd());
+    let stores = |index: u8| {
+        let at =
+            step.mark.pc.0.wrapping_add_signed(4 * (i64::from(index) - i64::from(first.index())));
+        view.instruction(Addr(at))
+            .is_some_and(|it| it.op() == op && it.rd() == Reg::new(24 + index))
+    };
+    matches!(op, Op::St | Op::Stx)
+        && first.group() == RegisterGroup::In
+        && (first.index().min(4)..=5).all(stores)
 }
 
 impl Destroyed {
@@ -55,18 +70,31 @@ impl Destroyed {
     fn read(&mut self, reg: Reg, step: &Step, mark: Mark, view: &View<'_>, found: &mut Findings) {
         let Some(state) = self.state(reg, step.level) else { return };
         let what = match *state {
-            State::Exposed { routine } => Some((routine, "may have destroyed")),
+            State::Exposed { routine, .. } => Some((routine, "may have destroyed")),
             State::Overwritten { depth, by } if depth == mark.depth => Some((by, "destroyed")),
             // An argument may come back changed, and `%o1` may come back as a second result.
             State::Set { depth } if depth < step.mark.depth || reg == Reg::out(1) => None,
             _ => return,
         };
+        let is_argument =
+            reg != G1 && matches!(*state, State::Exposed { depth, .. } if depth < mark.depth);
         *state = State::Plain;
-        let is_own = view.course.is_some_and(|course| course.is_hand_written(mark.pc));
-        if let Some((culprit, verb)) = what.filter(|_| is_own) {
+        if let Some((culprit, verb)) = what.filter(|_| view.is_hand_written(mark.pc)) {
             found.report(CheckRule::DestroyedRegister, mark, view, || {
                 let reader =
                     if mark.pc == step.mark.pc { "This reads" } else { "This call passes" };
+                if let Some(call) = mark.caller.filter(|_| is_argument) {
+                    let out = Reg::out(reg.index());
+                    return format!(
+                        "{reader} {reg}, argument {} of {}, but the caller left {out} unset: it \
+                         holds what an earlier call of {} left there. Set {out} before the call \
+                         at {}.",
+                        reg.index() + 1,
+                        view.function(mark.pc),
+                        view.function(culprit),
+                        view.place(call)
+                    );
+                }
                 format!(
                     "{reader} {reg}, which an earlier call of {} {verb}. A call keeps only the \
                      locals and the ins: set {reg} again, or hold the value in one of %l0 to %l7.",
@@ -95,7 +123,8 @@ impl Watch for Destroyed {
         if view.course.is_none() {
             return;
         }
-        let read = step.operand_registers() | step.stored_registers();
+        let stored = if stores_every_argument(step, view) { 0 } else { step.stored_registers() };
+        let read = step.operand_registers() | stored;
         for reg in Reg::all().filter(|reg| read >> reg.number() & 1 != 0) {
             self.read(reg, step, step.mark, view, findings);
         }
@@ -129,7 +158,7 @@ impl Watch for Destroyed {
                     *state = if is_result {
                         State::Plain
                     } else {
-                        State::Exposed { routine: step.mark.pc }
+                        State::Exposed { routine: step.mark.pc, depth: call.depth }
                     };
                 }
             }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use sparcwalk_frames::Addr;
 
-use super::{CheckRule, step::View};
+use super::{CheckRule, FrameSize, step::View};
 use crate::Machine;
 
 /// The most frames that a finding keeps, from the youngest.
@@ -32,6 +32,8 @@ pub struct Finding {
     pub message: String,
     /// How many times it broke the rule.
     pub count: u64,
+    /// The `save` whose frame is too small, if that is the cause.
+    pub save: Option<Addr>,
 }
 
 impl Finding {
@@ -51,6 +53,7 @@ impl Finding {
             depth: machine.hardware.thread.truth.as_ref().map_or(0, |truth| truth.depth()),
             message,
             count: 1,
+            save: None,
         }
     }
 }
@@ -90,6 +93,8 @@ pub(super) struct Findings {
     by_place: FxHashMap<(CheckRule, Addr), usize>,
     /// How often a rule was broken at a place that the list had no room for.
     pub unlisted: u64,
+    /// By the address of their `save`.
+    frame_sizes: FxHashMap<Addr, FrameSize>,
 }
 
 impl Findings {
@@ -107,6 +112,30 @@ impl Findings {
     ) {
         if self.is_news(rule, mark.pc) {
             self.blame(rule, Culprit::new(mark, view), view, message());
+        }
+    }
+
+    /// Takes in what one frame of the `save` at `pc` has been seen to need.
+    #[inline]
+    pub fn note_frame(&mut self, pc: Addr, seen: FrameSize) {
+        let known = self.frame_sizes.entry(pc).or_insert(seen);
+        known.size = known.size.min(seen.size);
+        (known.fixed, known.locals) = (known.fixed.max(seen.fixed), known.locals.max(seen.locals));
+    }
+
+    pub fn frame_size(&self, save: Addr) -> Option<FrameSize> {
+        self.frame_sizes.get(&save).copied()
+    }
+
+    /// Gives the frame of `save` as the cause of what has just been found at `mark`.
+    pub fn trace_to_frame(&mut self, mark: Mark, save: Addr) {
+        use CheckRule::{BelowSp, FrameTooSmall, SaveAreaStore, StaleSaveArea};
+        for rule in [FrameTooSmall, SaveAreaStore, StaleSaveArea, BelowSp] {
+            if let Some(index) = self.by_place.get(&(rule, mark.pc))
+                && self.list[*index].step == mark.step
+            {
+                self.list[*index].save = Some(save);
+            }
         }
     }
 
@@ -141,6 +170,7 @@ impl Findings {
             depth,
             message,
             count,
+            save: None,
         });
     }
 }

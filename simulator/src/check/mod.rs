@@ -3,6 +3,7 @@
 mod below_sp;
 mod destroyed;
 mod finding;
+mod frame_size;
 mod leaf_registers;
 mod returns;
 mod rule;
@@ -20,6 +21,7 @@ use crate::{
 };
 pub use finding::Finding;
 use finding::Findings;
+pub use frame_size::FrameSize;
 pub use rule::CheckRule;
 use step::{Executed, Step, View};
 
@@ -67,6 +69,8 @@ thread_rules! {
     stack_pointer: stack_pointer::StackPointer,
     save_area: save_area::SaveAreas,
     below_sp: below_sp::BelowSp,
+    // This names the frame behind what the two before it have found.
+    frame_size: frame_size::FrameSizes,
     returns: returns::Returns,
     leaf_registers: leaf_registers::LeafRegisters,
     supervisor: supervisor::TrapWindows,
@@ -84,6 +88,11 @@ impl Checker {
     /// How often a rule was broken at other instructions, once 1,000 findings had been made.
     pub fn unlisted(&self) -> u64 {
         self.findings.unlisted
+    }
+
+    /// The size of the frames of the `save` that a finding names, as the run so far has shown it.
+    pub fn frame_size(&self, finding: &Finding) -> Option<FrameSize> {
+        self.findings.frame_size(finding.save?)
     }
 
     fn switch_thread(&mut self, machine: &Machine) {

@@ -1,6 +1,6 @@
 //! Where a return may land, and in which window and with which sp.
 
-use sparcwalk_frames::{Abi, Addr};
+use sparcwalk_frames::{Abi, Addr, SymbolKind};
 use sparcwalk_isa::{Instruction, Op, Reg, Source};
 
 use super::finding::{Culprit, Findings, Mark};
@@ -13,6 +13,8 @@ use crate::truth::Caller;
 const LINK_WRITES_KEPT: usize = 64;
 /// How many returns may be interrupted at once.
 const RETURNS_KEPT: usize = 64;
+/// A `call` that goes further than this many bytes is never taken for a jump.
+const JUMP_REACH: i64 = 1 << 14;
 
 #[derive(Clone, Default)]
 pub(super) struct Returns {
@@ -35,6 +37,8 @@ struct Return {
     link: Addr,
     target: Addr,
     was_in_transit: bool,
+    /// Whether the calls that are open in this window were only jumps within its function.
+    follows_jumps: bool,
 }
 
 impl Return {
@@ -56,6 +60,15 @@ impl Return {
             link,
             target: view.cpu.address_of(insn),
             was_in_transit: view.truth.in_transit(view.cpu),
+            follows_jumps: insn.rs1() == Reg::I7
+                && caller.is_some_and(|caller| {
+                    caller.level == step.level
+                        && is_jump(caller.pc, view)
+                        && view
+                            .truth
+                            .owner_of_window(step.level)
+                            .is_some_and(|it| is_jump(it, view))
+                }),
         })
     }
 
@@ -84,7 +97,9 @@ impl Return {
             }
             _ if self.is_ret_for_retl() => format!(
                 "{function} has no window of its own here, so %i7 is its caller's return address. \
-                 Use `retl`, or begin with `save`"
+                 Use `retl`, or begin with `save`; or `ba` in place of the call at {}, if that is \
+                 meant as a jump",
+                view.place(caller.pc)
             ),
             Reg::O7 if self.has_window() => format!(
                 "{function} has a window of its own, so its return address is in %i7. Use `ret`"
@@ -174,6 +189,7 @@ impl Returns {
             _ if caller.returns_to(ret.target) => {
                 return self.judge_state(ret, caller, executed.step, view, findings);
             }
+            Some(Event::Return { .. }) if ret.follows_jumps => ret.link == view.truth.last_return(),
             _ if ret.link == caller.pc
                 || ret.is_ret_for_retl() && !is_new_stack(executed, view) =>
             {
@@ -221,10 +237,16 @@ impl Returns {
             self.lost_sp = Some((ret.mark, caller.sp));
         }
         let skips = ret.target.since(caller.pc) == 12;
-        // A call that never returns may have any word after it, but this one has returned.
-        let has_size_word = view.abi == Abi::Bits32
-            && view.instruction(caller.pc.plus(8)).is_some_and(|insn| insn.op() == Op::Unimp);
-        if skips != has_size_word {
+        let size_word = (view.instruction(caller.pc.plus(8)))
+            .filter(|insn| view.abi == Abi::Bits32 && insn.op() == Op::Unimp);
+        let has_size_word = size_word.is_some();
+        let is_wrong = match size_word {
+            // `unimp 0` guards a call that never returns, and is also a size of 4,096 in 12 bits.
+            Some(word) => !skips && word.word() != 0,
+            // A landing pad may lie one instruction on.
+            None => skips && ret.link == caller.pc,
+        };
+        if is_wrong {
             findings.report(CheckRule::StructReturn, ret.mark, view, || {
                 let (call, link) = (view.place(caller.pc), ret.insn.rs1());
                 match has_size_word {
@@ -278,6 +300,33 @@ impl Returns {
             None => findings.report(CheckRule::WrongReturn, ret.mark, view, || ret.explain(view)),
         }
     }
+}
+
+/// Whether the `call` at `site` goes to a label of its own function, as a branch would.
+#[cold]
+fn is_jump(site: Addr, view: &View<'_>) -> bool {
+    let target_of = |pc: Addr| {
+        let call = view.instruction(pc).filter(|insn| insn.op() == Op::Call)?;
+        Some(view.cpu.address(pc.0.wrapping_add_signed(call.displacement())))
+    };
+    let Some(target) = target_of(site).filter(|it| it.since(site).abs() < JUMP_REACH) else {
+        return false;
+    };
+    // Going back, a function begins at a `save`. Going on, one may begin wherever another can end.
+    let parts_functions = |pc: Addr| {
+        view.instruction(pc).is_none_or(|insn| {
+            let exits = || target_of(pc).is_some_and(|it| view.function(it).ends_with("exit"));
+            insn.op() == Op::Save
+                || pc > site
+                    && (insn.is_return() || matches!(insn.op(), Op::Ticc | Op::Tcc) || exits())
+        })
+    };
+    let is_declared = view
+        .symbols
+        .symbol_at(target)
+        .is_some_and(|symbol| symbol.address == target && symbol.kind == SymbolKind::Function);
+    !is_declared
+        && !(site.min(target).0..site.max(target).0).step_by(4).map(Addr).any(parts_functions)
 }
 
 /// A `restore` that faults never lands, so it is judged before it executes.

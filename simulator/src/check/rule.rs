@@ -26,7 +26,7 @@ rules! {
     SaveAreaStore "save-area-store" "A store into the save area of a window that was not flushed.",
     StaleSaveArea "stale-save-area" "A load from the save area of a window that is still live.",
     SpMisaligned "sp-misaligned" "The sp stops being a multiple of two words.",
-    FrameTooSmall "frame-too-small" "A `save` leaves no room for a window's 16 words.",
+    FrameTooSmall "frame-too-small" "A `save` leaves no room for a save area, arguments or locals.",
     BelowSp "below-sp" "A load or store in the stack below the sp.",
     StackOverflow "stack-overflow" "The sp runs off the end of its stack.",
     WindowUnbalanced "window-unbalanced" "A function returns in another window than its caller's.",

@@ -23,6 +23,8 @@ pub(super) struct SaveAreas {
     interruptions: usize,
     /// Reading back what a reported store wrote is no second fault.
     stored: FxHashSet<Addr>,
+    /// Where the sp was last moved to with no `save`, as by `alloca`.
+    grown_to: Addr,
 }
 
 /// The part of a save area that an access touches.
@@ -152,6 +154,9 @@ impl Watch for SaveAreas {
                 findings.report(CheckRule::SaveAreaStore, mark, view, explain);
             }
         }
+        if step.moves_sp_along() && !step.changes_window() {
+            self.grown_to = view.cpu.sp();
+        }
         self.flushed = match (step.insn.op(), executed.landing) {
             (_, Some(Event::Switch { .. })) => None,
             (Op::Flushw, _) => self.flushed.max(Some(level)),
@@ -184,9 +189,16 @@ impl SaveAreas {
         let is_integer = matches!(step.insn.op(), Op::St | Op::Stx | Op::Std) || !used.stores;
         let spills_or_fills = slot.age == 0 && is_integer && step.insn.rd() == slot.reg;
         // The last probe of new stack may fall where the save area has just come to lie.
-        let is_probe =
-            slot.age == 0 && step.is_probe() && !matches!(step.insn.rs1(), Reg::SP | Reg::FP);
-        if spills_or_fills || is_probe || view.in_raw_handler() {
+        let is_probe = slot.age == 0
+            && step.is_probe()
+            && match step.insn.rs1() {
+                Reg::SP => {
+                    self.grown_to == step.sp
+                        || !step.insn.has_immediate() && step.insn.rs2() != Reg::G0
+                }
+                base => base != Reg::FP,
+            };
+        if spills_or_fills || is_probe || step.discards_load() || view.in_raw_handler() {
             return;
         }
         if used.stores && (is_live || !is_flushed) {

@@ -1,7 +1,7 @@
-//! Where the sp may go: `sp-misaligned`, `frame-too-small` and `stack-overflow`.
+//! Where the sp may go: `sp-misaligned` and `stack-overflow`.
 
 use sparcwalk_frames::{Addr, demangled};
-use sparcwalk_isa::{Op, Reg};
+use sparcwalk_isa::Reg;
 
 use super::finding::{Findings, Mark};
 use super::step::{Executed, StackChange, Step, View};
@@ -90,17 +90,6 @@ impl StackPointer {
         // A 32-bit sp may wrap round.
         let size =
             if abi.bias() == 0 { (step.sp.since(sp) as i32).into() } else { step.sp.since(sp) };
-        let least = abi.save_area_size();
-        if step.insn.op() == Op::Save && size < least as i64 {
-            findings.report(CheckRule::FrameTooSmall, step.mark, view, || {
-                let usual = abi.fixed_area_size().next_multiple_of(alignment);
-                format!(
-                    "This makes a frame of {size} bytes, but a spill writes {least} bytes at the \
-                     sp, and so over the caller's frame. A frame takes {usual} bytes before any \
-                     local: `save %sp, -{usual}, %sp`."
-                )
-            });
-        }
         if sp < self.lowest {
             let floor = *self.floor.get_or_insert_with(|| Floor::under(self.lowest, view));
             let holds = |sp: Addr| sp >= floor.address && view.can_spill_to(sp);

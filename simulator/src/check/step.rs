@@ -42,6 +42,11 @@ impl<'a> View<'a> {
         !self.cpu.supervisor.traps_enabled && self.truth.interruptions() > 0
     }
 
+    /// Whether the instruction at `pc` is coursework that no known compiler wrote.
+    pub fn is_hand_written(&self, pc: Addr) -> bool {
+        self.course.is_some_and(|course| course.is_hand_written(pc))
+    }
+
     pub fn can_spill_to(&self, sp: Addr) -> bool {
         self.memory.check(Access::Store, sp, self.abi.save_area_size()).is_ok()
     }
@@ -178,7 +183,13 @@ impl Step {
 
     /// Whether it may only be testing that the stack is there, and keeps nothing in it.
     pub fn is_probe(&self) -> bool {
-        self.insn.rd() == Reg::G0 && matches!(self.insn.op(), Op::St | Op::Stx | Op::Ld | Op::Ldx)
+        self.discards_load()
+            || self.insn.rd() == Reg::G0 && matches!(self.insn.op(), Op::St | Op::Stx)
+    }
+
+    /// Whether it loads a value only to throw it away.
+    pub fn discards_load(&self) -> bool {
+        self.memory.is_some_and(|used| !used.stores) && self.written_here().eq([Reg::G0])
     }
 
     /// Whether it moves the sp along the stack, as against loading a new one.

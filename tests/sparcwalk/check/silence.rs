@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use sparcwalk::check::{Perturbation, check_perturbed};
 use sparcwalk::{Environment, Program, SessionOptions, isa::Arch, simulator::BufferConsole};
-use sparcwalk_oracles::{Reference, binutil, compile, sample, stdout_of};
+use sparcwalk_oracles::{Reference, TortureCase, binutil, compile, sample, stdout_of};
 
 use super::{check, options};
-use crate::{conformance::cases, project::repository};
+use crate::{
+    conformance::{cases, probing_cases},
+    project::repository,
+};
 
 const HOSTED: [Arch; 2] = [Arch::V8Plus, Arch::V9];
 
@@ -51,6 +54,13 @@ fn on_every_frame_shape() {
             &["-O1", "-static", "-fstack-check"],
         ],
     );
+}
+
+#[test]
+fn on_the_probes_of_a_frame_that_grows() {
+    let flags = ["-O0", "-O2", "-Os"].map(|it| [it, "-static", "-fstack-clash-protection"]);
+    let source = repository().join("tests/sparcwalk/check/growing.c");
+    assert_builds_are_silent(&[source], &flags.each_ref().map(|it| &it[..]));
 }
 
 #[test]
@@ -110,12 +120,15 @@ fn under_perturbation() {
     }
 }
 
-fn assert_silent_on_torture_tests(nth: usize) {
+fn assert_silent_on_torture_tests(cases: Vec<TortureCase>) {
     let passing: Vec<_> =
-        cases(nth).into_par_iter().filter(|case| case.reference() == Reference::Passes).collect();
+        cases.into_par_iter().filter(|case| case.reference() == Reference::Passes).collect();
     let reports = passing.par_iter().enumerate().filter_map(|(index, case)| {
-        let report = check(&load(&case.executable), &options([3, 8, 32][index % 3]));
-        (!report.violations.is_empty()).then(|| format!("{}\n{report}", case.name))
+        let stripped = case.stripped();
+        [(&*case.executable, ""), (&*stripped, ", stripped")].into_iter().find_map(|(path, how)| {
+            let report = check(&load(path), &options([3, 8, 32][index % 3]));
+            (!report.violations.is_empty()).then(|| format!("{}{how}\n{report}", case.name))
+        })
     });
     let reports: Vec<String> = reports.collect();
     println!("{} programs, {} with violations", passing.len(), reports.len());
@@ -124,11 +137,11 @@ fn assert_silent_on_torture_tests(nth: usize) {
 
 #[test]
 fn on_a_sample_of_torture_tests() {
-    assert_silent_on_torture_tests(50);
+    assert_silent_on_torture_tests(cases(50));
 }
 
 #[test]
 #[ignore = "long: run scripts/conformance"]
 fn on_all_torture_tests() {
-    assert_silent_on_torture_tests(1);
+    assert_silent_on_torture_tests([cases(1), probing_cases(1)].concat());
 }

@@ -94,6 +94,8 @@ fn a_read_of_a_stale_save_area() {
     };
     assert_first(CheckRule::StaleSaveArea, &case("nop"));
     assert_sound(&case("FLUSH"));
+    assert_sound("f: retl\n ldw [%sp + BIAS], %g0");
+    assert_sound("f: save %sp, -FRAME, %sp\n ldub [%fp + BIAS], %g0\n ret\n restore");
 }
 
 #[test]
@@ -169,6 +171,15 @@ fn a_return_to_the_wrong_place() {
         assert_first(CheckRule::WrongReturn, case);
     }
     assert_first(CheckRule::StructReturn, "f: jmp %o7 + 12 ! here\n nop");
+}
+
+#[test]
+fn a_call_within_a_function_is_a_jump() {
+    let head = "f: save %sp, -FRAME, %sp\n mov 3, %l0";
+    assert_sound(&format!("{head}\n g: deccc %l0; be h; nop; call g; nop\n h: ret; restore"));
+    assert_sound(&format!("{head}\n call h; nop; inc %l0\n h: ret; restore"));
+    let leaf = format!("{head}\n call h; nop; ret; restore\n h: ret ! here\n restore");
+    assert_first(CheckRule::WrongReturn, &leaf);
 }
 
 #[test]

@@ -83,3 +83,11 @@ fn one_scenario_grades_a_folder() {
         .sparcwalk("grade sum.json in")
         .assert(2, &[]);
 }
+
+#[test]
+fn check_finds_the_small_frame_in_the_exercise_on_locals() {
+    let project = Project::new();
+    project.copy("scenarios/lessons/5-locals.s", "a.s");
+    project.write("a.s", project.read("a.s").replace("-(92 + 4 + 4) & -8", "-96"));
+    project.sparcwalk("check a.s").assert(1, &["a.s:3: frame-too-small", "needs 104", "status 24"]);
+}
