@@ -1,4 +1,4 @@
-//! The true stack, kept from the instructions that execute. It knows of no walker.
+//! The true stack, kept from the instructions that execute and the symbols. It knows of no walker.
 
 mod chain;
 mod frame;
