@@ -1,7 +1,8 @@
 //! The symbols and source of all that a process has loaded, at their loaded addresses.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use rustc_hash::FxHashMap;
 use sparcwalk_frames::{
     Addr, FrameValues, SourceInfo, SourceLine, SourceScope, SourceText, SymbolTable,
 };
@@ -30,18 +31,25 @@ pub(crate) struct Sources<'a> {
     in_place: Option<&'a Program>,
     /// Each with the image that it describes.
     moved: Vec<(Arc<Image>, Option<DebugInfo>)>,
+    /// The inlined copies sought so far. Stops are found anew whenever a guest registers code.
+    inlined: Mutex<FxHashMap<String, Vec<Addr>>>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(program: &'a Program, machine: &Machine) -> Sources<'a> {
         let is_moved = machine.modules().first().is_some_and(|module| module.bias != 0);
-        let mut sources = Sources { in_place: (!is_moved).then_some(program), moved: Vec::new() };
+        let mut sources = Sources {
+            in_place: (!is_moved).then_some(program),
+            moved: Vec::new(),
+            inlined: Mutex::default(),
+        };
         sources.update(program, machine);
         sources
     }
 
     /// Drops what has been unloaded, and reads what is new.
     pub fn update(&mut self, program: &Program, machine: &Machine) {
+        self.inlined = Mutex::default();
         let modules =
             &machine.modules()[usize::from(self.in_place.is_some()).min(machine.modules().len())..];
         self.moved
@@ -69,6 +77,18 @@ impl<'a> Sources<'a> {
     /// `None` if nothing has line information.
     pub fn if_any(&self) -> Option<&dyn SourceInfo> {
         self.all().next().map(|_| self as &dyn SourceInfo)
+    }
+
+    /// Where each inlined copy of a function begins.
+    pub fn addresses_of_inlined(&self, name: &str) -> Vec<Addr> {
+        let find = || {
+            let in_place = self.in_place.into_iter().flat_map(|it| it.addresses_of_inlined(name));
+            in_place
+                .chain(self.debug_infos().flat_map(|it| it.addresses_of_inlined(name)))
+                .collect()
+        };
+        let mut inlined = self.inlined.lock().unwrap_or_else(PoisonError::into_inner);
+        inlined.entry(name.to_owned()).or_insert_with(find).clone()
     }
 
     /// Where execution of a source line begins.

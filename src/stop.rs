@@ -4,7 +4,9 @@ use std::{borrow::Cow, fmt, num::NonZeroU64, str::FromStr};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
-use sparcwalk_frames::{Addr, SymbolTable, parse_number, printable};
+use sparcwalk_frames::{
+    Addr, Symbol, SymbolTable, demangled, parse_number, printable, without_clone_suffix,
+};
 
 use crate::loaded::Sources;
 
@@ -114,11 +116,25 @@ impl FromStr for Place {
     }
 }
 
+/// Where a function begins: under its own name, as a clone, or inlined. A clone's own name stands
+/// for it alone, as long as the program has it.
+fn entries(name: &str, sources: &Sources, symbols: &SymbolTable) -> Result<Vec<Addr>, String> {
+    let function = without_clone_suffix(name);
+    let is_spelled_out = |it: &&Symbol| it.name == name || demangled(&it.name) == name;
+    if function != name && symbols.named(name).iter().any(is_spelled_out) {
+        return symbols.addresses_of(name);
+    }
+    let inlined = sources.addresses_of_inlined(function);
+    let entries = [symbols.entries_of(function, !inlined.is_empty()), inlined].concat();
+    if entries.is_empty() { symbols.addresses_of(name) } else { Ok(entries) }
+}
+
 impl Place {
     /// Every address that it stands for: a static name or a line may have several.
     pub fn addresses(&self, sources: &Sources, symbols: &SymbolTable) -> Result<Vec<Addr>, String> {
         let mut addresses = match self {
             Place::Address(address) => vec![*address],
+            Place::Symbol { name, offset: 0 } => entries(name, sources, symbols)?,
             Place::Symbol { name, offset } => {
                 symbols.addresses_of(name)?.iter().map(|start| start.plus(*offset)).collect()
             }

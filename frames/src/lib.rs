@@ -33,7 +33,7 @@ pub use source::{
     FrameValues, SourceInfo, SourceLine, SourceScope, SourceText, ValueKind, Variable,
     VariablePlace,
 };
-pub use symbols::{CodeSection, Function, Symbol, SymbolKind, SymbolTable};
+pub use symbols::{CodeSection, Function, Symbol, SymbolKind, SymbolTable, without_clone_suffix};
 pub use target::{Code, Stack, Target, WindowId};
 pub use text::{demangled, parse_number, printable, printable_path, with_offset};
 pub use walk::{

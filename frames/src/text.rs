@@ -14,7 +14,10 @@ pub fn printable(text: &str) -> String {
             character,
             '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{206f}'
         );
-        let is_invisible = matches!(character, '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}');
+        let is_invisible = matches!(
+            character,
+            '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        );
         if character.is_control() || reorders || is_invisible {
             shown.extend(character.escape_default());
         } else {

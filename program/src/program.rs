@@ -301,6 +301,20 @@ impl Program {
         }
     }
 
+    /// Where each inlined copy of a function begins.
+    pub fn addresses_of_inlined(&self, name: &str) -> Vec<Addr> {
+        if let Source::Dwarf(info) = &self.source {
+            info.addresses_of_inlined(name)
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// The source files that its debug information names.
+    pub fn source_files(&self) -> Vec<PathBuf> {
+        if let Source::Dwarf(info) = &self.source { info.source_files() } else { Vec::new() }
+    }
+
     /// The text of the line at `pc`, if the source itself was given.
     pub fn line_text(&self, pc: Addr) -> Option<String> {
         self.assembly()?.map.line_text(pc)

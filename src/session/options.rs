@@ -69,6 +69,8 @@ pub struct SessionOptions {
     pub seed: u64,
     /// The most instructions to execute. Coursework has [`COURSE_MAX_STEPS`] by default.
     pub max_steps: Option<u64>,
+    /// A stop at a symbol passes by the clones and inlined copies of its function.
+    pub stops_skip_copies: bool,
     /// The rules that walks apply.
     pub rules: Rules,
     /// What the guest sees of the host.

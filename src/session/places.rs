@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sparcwalk_frames::code_map::Arrival;
+use sparcwalk_frames::code_map::{Arrival, HOOK_FUNCTION};
 
 use super::Session;
 use crate::stop::Place;
@@ -10,7 +10,17 @@ use crate::stop::Place;
 impl Session<'_> {
     /// Where a stop's place lies: by symbols and line tables, or else by the code map.
     pub(super) fn arrivals(&self, place: &Place) -> Result<Vec<Arrival>, String> {
-        let cause = match place.addresses(&self.sources, self.symbols()) {
+        let found = match place {
+            Place::Symbol { name, offset: 0 } if name == HOOK_FUNCTION => {
+                self.symbols().addresses_of(name)
+            }
+            Place::Symbol { name, offset: 0 } if self.options.stops_skip_copies => {
+                let found = self.symbols().addresses_of(name);
+                found.or_else(|_| place.addresses(&self.sources, self.symbols()))
+            }
+            _ => place.addresses(&self.sources, self.symbols()),
+        };
+        let cause = match found {
             Ok(addresses) => return Ok(addresses.into_iter().map(Arrival::from).collect()),
             Err(cause) => cause,
         };

@@ -30,6 +30,8 @@ pub(super) struct Paths {
     pub strays: bool,
     /// Some path returns past a struct's size word.
     pub returns_struct: bool,
+    /// The bytes of the frame once it is built.
+    pub full_size: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -180,6 +182,7 @@ impl<'a> Tracer<'a> {
     /// `whole` says that no code of the function was left untraced.
     fn conclude(self, extends_caller: bool, whole: bool) -> Paths {
         let mut paths = Paths { restores_unsaved: self.restores_unsaved, ..Paths::default() };
+        paths.full_size = self.full_size();
         let mut size_varies = false;
         for (point, state) in self.known.iter().filter_map(|(p, k)| Some((*p, k.state.as_ref()?))) {
             size_varies |= state.get(Reg::SP).offset_from(Reg::SP).is_none();

@@ -6,6 +6,7 @@
 mod blob;
 mod flow;
 mod from_entry;
+mod full_size;
 mod indirect;
 mod machine_code;
 mod native;

@@ -33,6 +33,8 @@ pub enum ChangeKind {
     Resized,
     /// It lives in another slot or register.
     Moved,
+    /// Its function has another name.
+    Renamed,
     /// Any other fact about it differs.
     Changed,
 }

@@ -5,6 +5,7 @@
 mod align;
 mod change;
 mod frames;
+mod functions;
 mod normalise;
 mod outline;
 mod software;

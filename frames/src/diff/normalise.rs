@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sparcwalk_isa::{Arch, Reg};
 
-use super::outline::{Line, Outline};
+use super::outline::{FULL_SIZE, Line, Outline};
 use crate::{
     Abi, Addr, BiasedSp, SymbolTable,
     dump::{Dump, FrameDump, ManagedDump, StackDump, StopDump, VariableDump, WindowDump},
@@ -106,6 +106,8 @@ impl<'a> Normaliser<'a> {
 
     fn frame(&self, frame: &FrameDump) -> Line {
         let mut details = Vec::new();
+        details
+            .extend(frame.full_size.map(|size| Line::new(FULL_SIZE, format_args!("{size} bytes"))));
         if frame.resume.is_some_and(|resume| resume.0.wrapping_sub(frame.pc.0) == 12) {
             details.push(Line::new("resumes", "past a struct's size word"));
         }

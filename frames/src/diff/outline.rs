@@ -17,6 +17,9 @@ pub(super) struct Line {
     pub details: Vec<Line>,
 }
 
+/// The subject of the size that a frame has once its function has built it.
+pub(super) const FULL_SIZE: &str = "full size";
+
 /// No dump nests deeper.
 const DEEPEST_NESTING: usize = 8;
 const MOST_LINES: usize = 1 << 24;

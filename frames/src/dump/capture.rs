@@ -10,8 +10,9 @@ use super::{
     variables::FrameReader,
 };
 use crate::{
-    Abi, End, FramePc, Home, Location, Rule, SourceInfo, SourceLine, StackWalker, SymbolTable,
-    Target, VariablePlace, Violation, demangled, managed::Runtime, printable, software::SoftwareVm,
+    Abi, End, FrameKind, FramePc, Home, Location, Rule, SourceInfo, SourceLine, StackWalker,
+    SymbolTable, Target, VariablePlace, Violation, demangled, managed::Runtime, printable,
+    software::SoftwareVm,
 };
 
 /// How much of each frame a dump holds.
@@ -58,6 +59,7 @@ pub fn capture_part(
     };
     let runtime = walker.runtime(target);
     let (mut walk, mut is_cut) = (walker.walk(target), false);
+    let mut executing = Vec::new();
     while let Some(frame) = walk.next() {
         if extent.is_full(frames.len()) {
             is_cut = true;
@@ -69,6 +71,11 @@ pub fn capture_part(
         if let Some(rule) = broken {
             report(Violation { rule, address: frame.sp }, frames.len());
         }
+        if let (FramePc::Live { pc, npc }, FrameKind::Native | FrameKind::Leaf, None) =
+            (frame.pc, frame.kind, frame.managed)
+        {
+            executing.push((frames.len(), pc, npc));
+        }
         extent.spend(dump.weight());
         frames.push(dump);
     }
@@ -76,6 +83,9 @@ pub fn capture_part(
     let end = (!is_cut).then(|| walk.finish());
     if let Some(End::Broken(violation)) = end {
         report(violation, frames.len().saturating_sub(1));
+    }
+    for (index, pc, npc) in executing {
+        frames[index].full_size = walker.full_size(target, pc, npc);
     }
     let vm = SoftwareVm::new(target, walker.code_map(), walker.rules());
     StackDump {
@@ -115,6 +125,7 @@ fn describe(
         },
         sp: frame.sp.into(),
         size: frame.size,
+        full_size: None,
         source: None,
         window: match frame.window {
             Home::Live(window) => WindowDump::Live { number: window.0 },

@@ -158,6 +158,10 @@ pub struct FrameDump {
     pub sp: Hex,
     /// The bytes up to the caller's sp; `null` if that is unknown.
     pub size: Option<u64>,
+    /// For native code that is executing, and so may be in its prologue or epilogue: the bytes of
+    /// the frame once built, less what `alloca` adds, if the code settles that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub full_size: Option<u64>,
     /// The file and line of the pc.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,

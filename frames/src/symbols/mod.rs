@@ -1,12 +1,14 @@
 //! Names for addresses, and the functions that a program's code divides into.
 
+mod clones;
 mod discover;
 mod symbol;
 
 use std::{collections::BTreeSet, sync::OnceLock};
 
+pub use clones::without_clone_suffix;
 pub(crate) use discover::leaves_for_good;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_isa::Op;
@@ -55,10 +57,12 @@ pub struct SymbolTable {
     /// By address; among aliases, the one to show comes first.
     symbols: Vec<Symbol>,
     by_name: FxHashMap<String, Vec<usize>>,
-    /// Made when a name is first sought that no linker name matches.
+    /// Made when first needed. A clone stands under the name of its function.
     by_source_name: OnceLock<BTreeSet<(String, usize)>>,
     functions: Vec<Function>,
     entries: Vec<Addr>,
+    /// The `.part`s at which a call of their function is first seen.
+    lone_parts: FxHashSet<Addr>,
 }
 
 impl SymbolTable {
@@ -78,7 +82,10 @@ impl SymbolTable {
         }
         let functions = discover::functions(&symbols, entries, code);
         let (by_source_name, entries) = (OnceLock::new(), entries.to_vec());
-        SymbolTable { symbols, by_name, by_source_name, functions, entries }
+        let lone_parts = FxHashSet::default();
+        let table =
+            SymbolTable { symbols, by_name, by_source_name, functions, entries, lone_parts };
+        SymbolTable { lone_parts: table.find_lone_parts(code), ..table }
     }
 
     /// Part of a table, whose functions were found when all of the code was at hand.
@@ -98,14 +105,35 @@ impl SymbolTable {
     }
 
     /// The symbols called `name`: by linker name, else by demangled name, with or without
-    /// its parameter list.
+    /// its parameter list, else those of its clones.
     pub fn named(&self, name: &str) -> Vec<&Symbol> {
         if self.by_name.contains_key(name) {
             return self.exactly(name).collect();
         }
-        let by_source_name = self.by_source_name.get_or_init(|| {
-            self.symbols.iter().map(|symbol| demangled(&symbol.name)).zip(0..).collect()
-        });
+        let mut found = self.by_source_name(name);
+        let is_meant = |it: &&Symbol| match without_clone_suffix(name) == name {
+            true => !it.is_clone(),
+            false => demangled(&it.name) == name,
+        };
+        if found.iter().any(is_meant) {
+            found.retain(is_meant);
+        } else if without_clone_suffix(name) != name {
+            // The clone is gone, but its function is not. `table.1` is not `table`.
+            found.retain(|symbol| symbol.kind == SymbolKind::Function);
+        }
+        found
+    }
+
+    /// The symbols of the source function `name` and of its clones.
+    fn by_source_name(&self, name: &str) -> Vec<&Symbol> {
+        let source_name = |symbol: &Symbol| match symbol.is_clone() {
+            true => demangled(without_clone_suffix(&symbol.name)),
+            false => demangled(&symbol.name),
+        };
+        let by_source_name = self
+            .by_source_name
+            .get_or_init(|| self.symbols.iter().map(source_name).zip(0..).collect());
+        let name = demangled(without_clone_suffix(name));
         // A parameter list begins with `(`, and `)` is the next character.
         let mut found: Vec<usize> = [("", "\0"), ("(", ")")]
             .into_iter()

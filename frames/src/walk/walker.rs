@@ -81,6 +81,13 @@ impl StackWalker {
         Runtime::new(target, self.code_map.clone(), self.rules)
     }
 
+    /// The bytes that a native function's frame has once it is built, less what `alloca` adds, if
+    /// its code settles that. It is about to execute `pc`, then `npc`.
+    pub fn full_size(&mut self, target: &impl Target, pc: Addr, npc: Addr) -> Option<u64> {
+        self.analysis.refresh(target);
+        self.analysis.full_size((pc, npc), target, &self.symbols).map(u64::from)
+    }
+
     /// Every physical frame of `target`, youngest first.
     #[inline]
     pub fn walk<'a, T: Target>(&'a mut self, target: &'a T) -> Walk<'a, T> {

@@ -1,10 +1,13 @@
-//! From a source line to the instructions where it begins.
+//! From a source line or an inlined function to the instructions where it begins.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
-use sparcwalk_frames::Addr;
+use sparcwalk_frames::{Addr, demangled};
 
-use super::{DebugInfo, scopes::Scope, unit::Unit};
+use super::{DebugInfo, entry::Entry, scopes::Scope, unit::Unit, variables::function_name};
 
 impl DebugInfo {
     /// Where a breakpoint on a line goes, in rising order; nowhere if the line has no code.
@@ -20,6 +23,49 @@ impl DebugInfo {
             .collect();
         found.into_iter().collect()
     }
+
+    /// Where each inlined copy of a function begins. `name` may lack its parameter list.
+    pub fn addresses_of_inlined(&self, name: &str) -> Vec<Addr> {
+        let (name, mut found) = (demangled(name), Vec::new());
+        let is_wanted = |call: &Entry<'_>| {
+            let own = function_name(call).map(|it| demangled(&it));
+            let rest = own.as_ref().and_then(|own| own.strip_prefix(&name));
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('('))
+                || call.qualified_name().is_some_and(|it| it == name)
+        };
+        let mut wanted_by_origin = BTreeMap::new();
+        for unit in (0..self.units.len()).filter_map(|index| self.unit(index)) {
+            for (scope, caller) in unit.scopes().inlined_calls() {
+                let Some(call) = unit.entry(scope.entry) else { continue };
+                let origin = call.lineage().nth(1).map_or(call.id(), |origin| origin.id());
+                if *wanted_by_origin.entry(origin).or_insert_with(|| is_wanted(&call))
+                    && !unit.entry(caller.entry).is_some_and(|it| is_rest_of(&call, &it))
+                {
+                    found.push(self.loaded(Instance::new(unit, scope).first_instruction()));
+                }
+            }
+        }
+        found
+    }
+
+    /// The paths of the source files, as they were when the program was built.
+    pub fn source_files(&self) -> Vec<PathBuf> {
+        let mut paths = BTreeSet::new();
+        for unit in (0..self.units.len()).filter_map(|index| self.unit(index)) {
+            let program = unit.raw().unit.line_program.as_ref();
+            let count = program.map_or(0, |it| it.header().file_names().len() as u64);
+            paths.extend((0..=count).filter_map(|file| unit.path(file)));
+        }
+        paths.into_iter().map(PathBuf::from).collect()
+    }
+}
+
+/// GCC may split a function and inline the `.part` again, as a call from its own declaration.
+fn is_rest_of(call: &Entry<'_>, caller: &Entry<'_>) -> bool {
+    let origin = |entry: &Entry<'_>| entry.lineage().last().map(|it| it.id());
+    origin(call) == origin(caller)
+        && call.number(gimli::DW_AT_call_line) == call.number(gimli::DW_AT_decl_line)
+        && call.number(gimli::DW_AT_call_column) == call.number(gimli::DW_AT_decl_column)
 }
 
 struct Search<'a> {
@@ -102,6 +148,13 @@ impl<'a> Instance<'a> {
         let address = own(gimli::DW_AT_entry_pc).and_then(|pc| unit.raw().attr_address(pc).ok()?);
         let view = own(DW_AT_GNU_ENTRY_VIEW).and_then(|view| view.udata_value());
         Instance { scope, start: (address.unwrap_or(scope.ranges[0].start), view.unwrap_or(0)) }
+    }
+
+    /// Its entry may be an instruction of its caller's, with its own first one further on.
+    fn first_instruction(&self) -> u64 {
+        let (entry, ranges) = (self.start.0, &self.scope.ranges);
+        let ahead = ranges.iter().filter(|range| range.end > entry && !range.is_empty());
+        ahead.map(|range| range.start.max(entry)).min().unwrap_or(entry)
     }
 
     /// Least for the copy that a row belongs to: the one around it, or else the one entered last.

@@ -92,6 +92,15 @@ impl ScopeTree {
             .map(|index| &self.scopes[index])
     }
 
+    /// Each inlined call, with the function or inlined call that makes it.
+    pub(super) fn inlined_calls(&self) -> impl Iterator<Item = (&Scope, &Scope)> {
+        self.scopes.iter().filter(|scope| scope.kind == ScopeKind::Inlined).filter_map(|call| {
+            let outward = iter::successors(call.parent, |index| self.scopes[*index].parent);
+            let mut outer = outward.map(|index| &self.scopes[index]);
+            Some((call, outer.find(|scope| scope.kind != ScopeKind::Block)?))
+        })
+    }
+
     /// A physical function and the calls inlined into it, outer before inner.
     pub(super) fn instances_in(&self, function: &Scope) -> impl Iterator<Item = &Scope> {
         let first = self.scopes.partition_point(|scope| scope.entry < function.entry);

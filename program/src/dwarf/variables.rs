@@ -38,7 +38,7 @@ pub(super) fn scopes_at(
     Some(functions)
 }
 
-fn function_name(function: &Entry<'_>) -> Option<String> {
+pub(super) fn function_name(function: &Entry<'_>) -> Option<String> {
     // In C a linkage name is an `asm` label, which the source does not call the function by.
     [gimli::DW_AT_linkage_name, gimli::DW_AT_MIPS_linkage_name]
         .into_iter()
