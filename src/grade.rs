@@ -11,7 +11,8 @@ use sparcwalk_frames::printable_path;
 use sparcwalk_program::{Program, is_source};
 
 use crate::scenario::{ReplayOptions, Scenario, Submission, replay_with};
-use crate::{Error, files::folder_of};
+use crate::suite::{files_under, spare_from_report};
+use crate::{Error, Inputs, files::folder_of};
 
 /// How one submission did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -65,6 +66,26 @@ pub fn grade(scenario: &Path, folder: &Path, options: &ReplayOptions) -> Result<
         }
     };
     Ok(submissions.par_iter().map(judge).collect())
+}
+
+/// Fails if a JUnit `report` would overwrite something that [`grade`] reads.
+pub fn spare_inputs(
+    scenario: &Path,
+    folder: &Path,
+    options: &ReplayOptions,
+    report: &Path,
+) -> Result<(), Error> {
+    let mut inputs = Inputs::default();
+    inputs.add_scenario(scenario, options)?;
+    for entry in entries(folder)? {
+        if entry.is_dir() {
+            inputs.add("the submission's file", files_under(&entry).unwrap_or_default());
+        } else if is_source(&entry) {
+            inputs.add("the submission", [entry]);
+        }
+    }
+    // A submission may include any file of an allowed folder.
+    spare_from_report(&inputs, options.files.allowed.is_empty(), report)
 }
 
 fn submission_at(

@@ -16,16 +16,15 @@ const KEPT_OUTPUT_LIMIT: usize = 256 << 20;
 pub enum HostConsole {
     /// Its output is the command's output.
     Direct,
-    /// Standard output is taken by a report, so its output goes to standard error, as text. This
-    /// holds the first bytes of a character whose others are yet to be written.
-    Aside(Vec<u8>),
+    /// Standard output is taken by a report, so its output goes to standard error, as text.
+    Aside(GuestText),
     /// Its output is kept for a report, until it passes the limit.
     Kept(Option<Vec<u8>>),
 }
 
 impl HostConsole {
     pub fn aside() -> HostConsole {
-        HostConsole::Aside(Vec::new())
+        HostConsole::Aside(GuestText::default())
     }
 
     pub fn kept() -> HostConsole {
@@ -46,14 +45,38 @@ impl HostConsole {
     }
 }
 
-/// Takes the whole characters out of `bytes`, as lines that are safe on a terminal.
-fn take_text(bytes: &mut Vec<u8>) -> String {
-    let tail = bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
-    let is_unfinished = str::from_utf8(tail).is_err_and(|error| error.error_len().is_none());
-    let whole = bytes.len() - if is_unfinished { tail.len() } else { 0 };
-    let text = String::from_utf8_lossy(&bytes[..whole]).replace('\t', "    ");
-    bytes.drain(..whole);
-    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
+/// Turns what a guest writes, in pieces of any size, into lines that are safe on a terminal.
+#[derive(Default)]
+pub struct GuestText {
+    /// The first bytes of a character whose others are yet to be written.
+    unfinished: Vec<u8>,
+    is_within_line: bool,
+    /// A CR within a line is held back, since a LF may follow.
+    holds_return: bool,
+}
+
+impl GuestText {
+    fn add(&mut self, more: &[u8]) -> String {
+        let bytes = &mut self.unfinished;
+        bytes.extend_from_slice(more);
+        let tail = bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
+        let is_unfinished = str::from_utf8(tail).is_err_and(|error| error.error_len().is_none());
+        let whole = bytes.len() - if is_unfinished { tail.len() } else { 0 };
+        let mut text = String::new();
+        for character in String::from_utf8_lossy(&bytes[..whole]).chars() {
+            if character == '\r' {
+                self.holds_return = self.is_within_line;
+                continue;
+            }
+            self.is_within_line = character != '\n';
+            if std::mem::take(&mut self.holds_return) && self.is_within_line {
+                text.push('\r');
+            }
+            text.push(character);
+        }
+        bytes.drain(..whole);
+        text.replace('\t', "    ").split('\n').map(printable).collect::<Vec<_>>().join("\n")
+    }
 }
 
 impl Console for HostConsole {
@@ -76,10 +99,7 @@ impl Console for HostConsole {
                 kept.take_if(|kept| kept.len() + bytes.len() > KEPT_OUTPUT_LIMIT);
                 kept.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(bytes)
             }
-            (HostConsole::Aside(waiting), _) => {
-                waiting.extend_from_slice(bytes);
-                io::stderr().write_all(take_text(waiting).as_bytes())
-            }
+            (HostConsole::Aside(text), _) => io::stderr().write_all(text.add(bytes).as_bytes()),
             (_, Stream::Stderr) => io::stderr().write_all(bytes),
         }
     }

@@ -6,7 +6,12 @@ use std::{
 use clap::Args;
 use serde_json::json;
 use sparcwalk::scenario::{DEFAULT_MAX_STEPS, ReplayOptions};
-use sparcwalk::{Error, Grants, GuestFiles, grade::grade};
+use sparcwalk::{
+    Error, Grants, GuestFiles,
+    grade::{grade, spare_inputs},
+    suite::junit_grades,
+    write_atomically,
+};
 
 use super::{
     FOUND_FAULT,
@@ -37,6 +42,10 @@ pub struct Grade {
     #[arg(long, value_name = "DIR")]
     allow: Vec<PathBuf>,
 
+    /// Write a JUnit report to this file
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+
     /// How to print the results
     #[arg(long, default_value = "text")]
     format: Format,
@@ -52,7 +61,14 @@ impl Grade {
             engine: Default::default(),
             files: GuestFiles { allowed: self.allow, sysroot: None },
         };
+        if let Some(path) = &self.junit {
+            spare_inputs(&self.scenario, &self.folder, &options, path)?;
+        }
         let grades = grade(&self.scenario, &self.folder, &options)?;
+        if let Some(path) = &self.junit {
+            let report = junit_grades(&grades).map_err(|error| Error::in_file(path, error))?;
+            write_atomically(path, report.as_bytes())?;
+        }
         let passed = grades.iter().filter(|grade| grade.faults.is_empty()).count();
         let mut text = String::new();
         for grade in &grades {

@@ -4,7 +4,7 @@ use std::{ffi::OsString, path::PathBuf};
 
 use clap::{Args, ValueEnum};
 use sparcwalk::{
-    Environment, Error, GuestFiles, Program, SessionOptions,
+    Environment, Error, GuestFiles, Inputs, Program, SessionOptions,
     isa::Arch,
     simulator::{Engine, StackSize, WindowCount},
 };
@@ -97,6 +97,11 @@ impl Guest {
         let program = Program::load_including(&self.files, self.arch, &folders)?;
         report_warnings(&program);
         Ok(program)
+    }
+
+    /// The files that a run of `program` reads.
+    pub fn inputs(&self, program: &Program) -> Inputs {
+        Inputs::of_run(&self.files, program, &self.options())
     }
 
     pub fn options(&self) -> SessionOptions {

@@ -79,6 +79,7 @@ pub struct Record {
 impl Record {
     pub fn execute(self) -> Result<u8, Error> {
         let (program, options) = (self.guest.load()?, self.guest.options());
+        Recording::spare(&self.output, &self.guest.inputs(&program))?;
         let registers = self.register.iter().copied().map(Parsed).collect();
         let spec = DumpSpec { windows: self.residency, values: self.values, registers };
         let (stops, console) = (&self.at, &mut HostConsole::aside());

@@ -39,6 +39,7 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Result<u8, Error> {
         let program = self.guest.load()?;
+        self.stats.iter().try_for_each(|path| self.guest.inputs(&program).spare(path))?;
         let mut session = Session::start(&program, &self.guest.options())?;
         let mut console = match self.format {
             Format::Text => HostConsole::Direct,

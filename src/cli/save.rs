@@ -40,6 +40,7 @@ pub struct Save {
 impl Save {
     pub fn execute(self) -> Result<u8, Error> {
         let program = self.guest.load()?;
+        self.guest.inputs(&program).spare(&self.output)?;
         let byte_order = if self.little_endian { ByteOrder::Little } else { ByteOrder::Big };
         let options = SaveOptions { byte_order, prefix: self.prefix };
         let mut session = Session::start(&program, &self.guest.options())?;

@@ -91,6 +91,9 @@ pub struct Sweep {
 impl Sweep {
     pub fn execute(self) -> Result<u8, Error> {
         let (program, machine) = (self.guest.load()?, self.guest.options());
+        self.save
+            .iter()
+            .try_for_each(|path| Recording::spare(path, &self.guest.inputs(&program)))?;
         let mut session = Session::start(&program, &machine)?;
         let options = SweepOptions {
             from: self.from,

@@ -7,14 +7,15 @@ use sparcwalk::{
     scenario::{DEFAULT_MAX_STEPS, ReplayOptions},
     simulator::Engine,
     suite::{
-        Case, Mode, Shard, check_all, find_orphans, github_annotations, inert_in_logs, junit_report,
+        Case, Mode, Shard, check_all, find_orphans, find_scenarios, github_annotations,
+        inert_in_logs, is_exposed_to_insta, junit_report, snapshot_path, spare_inputs,
     },
     write_atomically,
 };
 
 use super::{
     options::Format,
-    output::{complain, print_json, print_text},
+    output::{complain, note, print_json, print_text},
     scenarios::Scenarios,
     test_results::{Fate, Results},
 };
@@ -98,7 +99,11 @@ impl Test {
             false if strict || !self.without_rule.is_empty() => Mode::Check,
             false => Mode::Propose,
         };
+        // A scenario that is left out this time is still the user's.
+        let all = find_scenarios(&self.scenarios.paths)?;
+        spare_inputs(&all, &options, mode, self.junit.as_deref())?;
         let cases = check_all(&scenarios, &options, mode);
+        warn_of_insta(&scenarios);
         let orphans = self.orphans(&scenarios, &cases, &options.grants)?;
         let orphans_fate = match (self.delete_orphans, strict) {
             (true, _) => Fate::Deleted,
@@ -163,6 +168,18 @@ impl Test {
             fs::remove_file(orphan).map_err(|error| Error::in_file(orphan, error))?;
         }
         Ok(orphans)
+    }
+}
+
+fn warn_of_insta(scenarios: &[PathBuf]) {
+    let is_in_crate = |path: &PathBuf| path.ancestors().any(|it| it.join("Cargo.toml").is_file());
+    let snapshots =
+        scenarios.iter().map(|it| snapshot_path(it)).filter(|it| is_exposed_to_insta(it));
+    if snapshots.filter_map(|it| it.canonicalize().ok()).any(|it| is_in_crate(&it)) {
+        note(
+            "`cargo insta test --unreferenced=delete` would delete the snapshots whose header \
+             begins with `source`; `sparcwalk test --update` gives them a safe one",
+        );
     }
 }
 

@@ -3,9 +3,10 @@ use std::path::{Path, PathBuf};
 use clap::{Args, value_parser};
 use serde_json::json;
 use sparcwalk::{
-    Error, Grants, Session, SessionOptions, StopAt,
+    Error, Grants, Inputs, Session, SessionOptions, StopAt,
     frames::printable_path,
     scenario::{DEFAULT_MAX_STEPS, ReplayOptions},
+    suite::snapshot_path,
     view::{DEFAULT_STEPS, MOST_STEPS, Page, Range, view_scenario},
     write_atomically,
 };
@@ -88,11 +89,6 @@ impl View {
         let range = Range { from: self.from.clone(), to: self.to.clone(), steps: self.steps };
         let named = files.iter().chain(&options.files.allowed).map(PathBuf::as_path);
         let grants = Grants::new(named.chain([Path::new(".")]))?;
-        if let Ok(output) = self.output.canonicalize()
-            && files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == output))
-        {
-            return Err(Error::in_file(&self.output, "the page would overwrite the program"));
-        }
         match files {
             [path] if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) => {
                 if self.guest.sets_up_a_program() {
@@ -100,19 +96,20 @@ impl View {
                                  seed, stack, code maps, image and Java options";
                     return Err(Error::in_file(path, cause));
                 }
-                scenario_page(path, options, grants, &range)
+                scenario_page(path, &self.output, options, grants, &range)
             }
-            _ => Session::start(&self.guest.load()?, &options)?.view(
-                &range,
-                &grants,
-                &mut HostConsole::aside(),
-            ),
+            _ => {
+                let program = self.guest.load()?;
+                self.guest.inputs(&program).spare(&self.output)?;
+                Session::start(&program, &options)?.view(&range, &grants, &mut HostConsole::aside())
+            }
         }
     }
 }
 
 fn scenario_page(
     path: &Path,
+    output: &Path,
     options: SessionOptions,
     grants: Grants,
     range: &Range,
@@ -126,5 +123,9 @@ fn scenario_page(
         files: options.files,
         engine: options.engine,
     };
+    let mut inputs = Inputs::default();
+    inputs.add_scenario(path, &replay)?;
+    inputs.add("the snapshot", [snapshot_path(path)]);
+    inputs.spare(output)?;
     view_scenario(path, &replay, windows, range)
 }

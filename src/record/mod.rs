@@ -16,12 +16,12 @@ use sparcwalk_program::Program;
 use sparcwalk_simulator::Console;
 
 use crate::{
-    Error, Grants, Session, SessionOptions, StopAt,
+    Error, Grants, Inputs, Session, SessionOptions, StopAt,
     capture::Capture,
     files::folder_of,
     scenario::{DumpSpec, Snapshot},
     stop::Moment,
-    suite::{SnapshotFiles, Stored},
+    suite::{SnapshotFiles, Stored, snapshot_paths},
 };
 
 /// A scenario and its snapshot, ready to be saved.
@@ -153,6 +153,12 @@ impl Recording {
             }
         }
         sentences
+    }
+
+    /// Fails if saving a recording at `path` would overwrite one of `inputs`.
+    pub fn spare(path: &Path, inputs: &Inputs) -> Result<(), Error> {
+        inputs.spare(path)?;
+        snapshot_paths(path).iter().try_for_each(|snapshot| inputs.spare(snapshot))
     }
 
     /// Writes the scenario to `path`, and gives the path of the snapshot written with it.

@@ -6,11 +6,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sparcwalk_frames::{
     FrameKind, Location, Rule,
-    dump::{Detail, Hex, WindowDump},
+    dump::{Detail, FrameDump, Hex, WindowDump},
+    without_clone_suffix,
 };
 
 use super::{
     checks::Check,
+    excerpt,
     expect_frame::{InFrame, RuntimeWalk},
     expression::{Expression, nth_frame},
     software_steps::ExpectSoftware,
@@ -87,7 +89,8 @@ impl Misses {
         found: &T,
     ) {
         if let Some(expected) = expected.filter(|expected| *expected != found) {
-            self.0.push(format!("{what}: expected {}, found {}", json!(expected), json!(found)));
+            let [expected, found] = [expected, found].map(|it| json!(it).to_string());
+            self.0.push(format!("{what}: {}", excerpt::of_values(&expected, &found)));
         }
     }
 
@@ -163,11 +166,11 @@ impl Expect {
             misses.unless_ok(|misses| check.call(&format!("checks[{index}]"), session, misses));
         }
         self.runtime_walk.iter().for_each(|walk| walk.compare(session, misses));
-        misses.compare(
-            "output",
-            self.output.as_ref(),
-            &String::from_utf8_lossy(output).into_owned(),
-        );
+        if let Some(expected) =
+            self.output.as_ref().filter(|it| **it != String::from_utf8_lossy(output))
+        {
+            misses.0.push(format!("output: {}", excerpt::of_output(expected, output)));
+        }
         match (self.status, session.ending().and_then(Ending::status)) {
             (expected, Some(found)) => misses.compare("status", expected.as_ref(), &found),
             (Some(_), None) => misses.0.push("status: the program has not ended".into()),
@@ -190,7 +193,17 @@ impl Expect {
         let of_software = stack.software.iter().flat_map(|software| software.violations());
         let rules = stack.violations.iter().chain(of_software).map(|it| it.rule).collect();
         self.software.iter().for_each(|software| software.compare(stack.software.as_ref(), misses));
-        misses.compare("frames", self.frames.as_ref(), &names.collect());
+        let names: Vec<String> = names.collect();
+        let is_same_function = |(frame, (name, expected)): (&FrameDump, (&String, &String))| {
+            name == expected
+                || frame.managed.is_none()
+                    && without_clone_suffix(name) == without_clone_suffix(expected)
+        };
+        let differs = |expected: &&Vec<String>| {
+            expected.len() != names.len()
+                || !frames().zip(names.iter().zip(*expected)).all(is_same_function)
+        };
+        misses.compare("frames", self.frames.as_ref().filter(differs), &names);
         misses.compare("kinds", self.kinds.as_ref(), &frames().map(|frame| frame.kind).collect());
         misses.compare("sizes", self.sizes.as_ref(), &frames().map(|frame| frame.size).collect());
         misses.compare("windows", self.windows.as_ref(), &residency.collect());

@@ -64,6 +64,8 @@ pub struct Scenario {
     pub(super) max_steps: Option<u64>,
     /// What to do, in order.
     pub(super) steps: Vec<Step>,
+    #[serde(skip)]
+    pub(super) stops_skip_copies: bool,
 }
 
 impl Scenario {

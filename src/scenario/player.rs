@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sparcwalk_frames::{code_map::CodeMap, dump::Detail};
+use sparcwalk_frames::{Addr, Target, code_map::CodeMap, dump::Detail};
 use sparcwalk_simulator::{Cause, Fault};
 
 use super::{
@@ -63,10 +63,22 @@ impl<'a> Player<'a> {
             }
         }
         self.recorder.iter_mut().try_for_each(|recorder| recorder.attach(&mut self.session))?;
+        let mut has_told_crash = false;
         for (index, step) in steps {
             let mut misses = Misses::default();
             let taken = self.take(index, step, &mut misses);
             self.console.check_limit().map_err(in_step(index))?;
+            let has_failed = !misses.0.is_empty() || taken.is_err();
+            let crash = crash(&self.session).filter(|_| has_failed && !has_told_crash);
+            has_told_crash |= crash.is_some();
+            // A step that cannot be taken gives the cause itself.
+            let taken = match (taken, crash) {
+                (Err(cause), Some((_, line))) => Err(format!("{cause}; {line}")),
+                (taken, crash) => {
+                    misses.0.extend(crash.map(|(cause, line)| format!("{cause}; {line}")));
+                    taken
+                }
+            };
             self.replay.misses.extend(misses.0.into_iter().map(in_step(index)));
             match taken.map_err(in_step(index)) {
                 // A step that fails after a miss most likely fails because of it.
@@ -217,4 +229,16 @@ impl<'a> Player<'a> {
         }
         Ok(())
     }
+}
+
+/// If the program has faulted: why, and where in the youngest frame that has a source line.
+fn crash(session: &Session<'_>) -> Option<(String, String)> {
+    let ending = session.ending().filter(|ending| matches!(ending, Ending::Fault(_)))?;
+    let thread = session.machine().thread();
+    let mut places = (thread.true_frames().enumerate())
+        .map(|(index, frame)| session.place(frame.pc, thread.bytecode_pointer(index)));
+    let place = places.find(|place| place.source.is_some());
+    let place = place.unwrap_or_else(|| session.place(thread.pc(), None));
+    let text = session.source_text_at(Addr(place.pc.0)).map(|text| format!(": {text}"));
+    Some((ending.to_string(), format!("it was at {place}{}", text.unwrap_or_default())))
 }

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use sparcwalk_frames::{Rules, printable};
-use sparcwalk_program::Program;
+use sparcwalk_program::{Program, is_elf};
 use sparcwalk_simulator::{Engine, StackSize, WindowCount};
 
 use super::{Scenario, Snapshot, format::Step, player::Player};
 use crate::{Error, Grants, GuestFiles, Session, SessionOptions, capture::Capture, view::Recorder};
+use crate::{files::folder_of, inputs::first_bytes};
 
 /// A scenario executes at most this many instructions unless the command line allows more.
 pub const DEFAULT_MAX_STEPS: u64 = 100_000_000;
@@ -55,15 +56,32 @@ pub(crate) fn replay_with(
     submission: Option<&Submission>,
 ) -> Result<Replay, Error> {
     let scenario = Scenario::read(path)?;
-    if !scenario.steps.iter().any(|step| {
+    if !tests_something(&scenario) {
+        return Err(Error::in_file(path, "it has no `expect` or `dump` step, so it tests nothing"));
+    }
+    replay_counts(path, &scenario, options, submission, &scenario.window_counts(), None)
+}
+
+fn tests_something(scenario: &Scenario) -> bool {
+    scenario.steps.iter().any(|step| {
         matches!(
             step,
             Step::Expect(_) | Step::Sweep(_) | Step::Dump(_) | Step::Check(_) | Step::Perturb(_)
         )
-    }) {
-        return Err(Error::in_file(path, "it has no `expect` or `dump` step, so it tests nothing"));
+    })
+}
+
+/// Replays a scenario as release 0.1 did, for which a stop at a symbol was in no clone and no
+/// inlined copy. `None` if it does not hold, or if its program is no executable and so has none.
+pub(crate) fn replay_skipping_copies(path: &Path, options: &ReplayOptions) -> Option<Snapshot> {
+    let mut scenario = Scenario::read(path).ok()?;
+    scenario.stops_skip_copies = true;
+    let [file] = scenario.program_files() else { return None };
+    if !tests_something(&scenario) || !is_elf(&first_bytes(&folder_of(path).join(file))) {
+        return None;
     }
-    replay_counts(path, &scenario, options, submission, &scenario.window_counts(), None)
+    let replayed = replay_counts(path, &scenario, options, None, &scenario.window_counts(), None);
+    replayed.ok().filter(|it| it.misses.is_empty()).map(|it| it.snapshot)
 }
 
 /// Replays a scenario for `recorder`, with one of the window counts that it names.
@@ -132,6 +150,7 @@ fn replay_counts(
             arguments: scenario.arguments.iter().map(|it| it.as_slice().to_vec()).collect(),
             seed: scenario.seed,
             max_steps: Some(scenario.max_steps.unwrap_or(u64::MAX).min(options.max_steps)),
+            stops_skip_copies: scenario.stops_skip_copies,
             rules: options.rules,
             files: options.files.clone(),
             code_maps: code_maps.clone(),

@@ -10,6 +10,7 @@ use sparcwalk_program::read_file;
 use super::{Outcome, snapshot_path};
 use crate::{
     Error, Grants,
+    inputs::first_bytes,
     scenario::{Snapshot, SnapshotError},
     write_atomically,
 };
@@ -47,6 +48,20 @@ impl Stored {
     }
 }
 
+/// A scenario's accepted snapshot, and its pending one.
+pub(crate) fn snapshot_paths(scenario: &Path) -> [PathBuf; 2] {
+    let accepted = snapshot_path(scenario);
+    let pending = accepted.with_extension("snap.new");
+    [accepted, pending]
+}
+
+/// Whether `cargo insta test --unreferenced=delete` takes a snapshot for one of its own, as it does
+/// if the header begins with `source`.
+pub fn is_exposed_to_insta(snapshot: &Path) -> bool {
+    let start = first_bytes(snapshot);
+    start.starts_with(b"---\nsource:") || start.starts_with(b"---\r\nsource:")
+}
+
 /// Where a scenario's snapshots are.
 #[derive(Clone, Debug)]
 pub(crate) struct SnapshotFiles {
@@ -58,8 +73,7 @@ pub(crate) struct SnapshotFiles {
 impl SnapshotFiles {
     /// Fails if a link leads either of them out of the folders granted.
     pub fn of(scenario: &Path, grants: &Grants) -> Result<SnapshotFiles, Error> {
-        let accepted = snapshot_path(scenario);
-        let pending = accepted.with_extension("snap.new");
+        let [accepted, pending] = snapshot_paths(scenario);
         confine(&accepted, grants).and_then(|()| confine(&pending, grants))?;
         Ok(SnapshotFiles { scenario: scenario.to_owned(), accepted, pending })
     }
@@ -80,17 +94,27 @@ impl SnapshotFiles {
     fn write(&self, path: &Path, snapshot: &Snapshot) -> Result<(), Error> {
         // A JSON string is also a YAML one, whatever the name holds.
         let name = self.scenario.file_name().unwrap_or_default().to_string_lossy();
-        let text = format!("---\nsource: {}\n---\n{snapshot}", serde_json::json!(name));
+        let text = format!("---\ninput_file: {}\n---\n{snapshot}", serde_json::json!(name));
         write_atomically(path, text.as_bytes())
     }
 
-    pub fn compare(&self, actual: &Snapshot, mode: Mode) -> Result<Outcome, Error> {
+    /// A stored snapshot also passes if it is what `other_reading` gives.
+    pub fn compare(
+        &self,
+        actual: &Snapshot,
+        mode: Mode,
+        other_reading: impl Fn() -> Option<Snapshot>,
+    ) -> Result<Outcome, Error> {
+        let needs_header = mode == Mode::Update && is_exposed_to_insta(&self.accepted);
         let outcome = match Stored::read(&self.accepted)? {
-            Stored::Snapshot(stored) if stored == *actual => Outcome::Passed,
+            Stored::Snapshot(stored) if stored == *actual && !needs_header => Outcome::Passed,
             Stored::Nothing if actual.is_empty() => Outcome::Passed,
             _ if mode == Mode::Update => return self.replace(actual).map(|()| Outcome::Updated),
             Stored::Snapshot(stored) => match stored.changes(actual) {
                 changes if changes.is_empty() => Outcome::Passed,
+                _ if other_reading().is_some_and(|it| stored.changes(&it).is_empty()) => {
+                    Outcome::Passed
+                }
                 changes => Outcome::Differs(changes),
             },
             Stored::Nothing => Outcome::NoSnapshot,

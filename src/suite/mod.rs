@@ -4,17 +4,20 @@ mod baseline;
 mod discover;
 mod github;
 mod junit;
+mod outputs;
 mod review;
 mod select;
 
 use std::path::{Path, PathBuf};
 
-pub use baseline::Mode;
-pub(crate) use baseline::{SnapshotFiles, Stored};
+pub use baseline::{Mode, is_exposed_to_insta};
+pub(crate) use baseline::{SnapshotFiles, Stored, snapshot_paths};
 pub(crate) use discover::{files_under, has_ending, is_scenario};
 pub use discover::{find_orphans, find_scenarios, snapshot_path};
 pub use github::{github_annotations, inert_in_logs};
-pub use junit::junit_report;
+pub use junit::{junit_grades, junit_report};
+pub(crate) use outputs::spare_from_report;
+pub use outputs::spare_inputs;
 use rayon::prelude::*;
 pub use review::{Pending, find_pending};
 pub use select::{Selection, Shard};
@@ -22,7 +25,7 @@ use sparcwalk_frames::diff::Change;
 
 use crate::{
     Error,
-    scenario::{ReplayOptions, replay},
+    scenario::{ReplayOptions, replay, replay_skipping_copies},
 };
 
 /// The complaint about an orphan.
@@ -84,11 +87,16 @@ fn check(scenario: &Path, options: &ReplayOptions, mode: Mode) -> Result<Outcome
     let files = SnapshotFiles::of(scenario, &options.grants)?;
     let failure = match replay(scenario, options) {
         Ok(replayed) if replayed.misses.is_empty() => {
-            return files.compare(&replayed.snapshot, mode);
+            let without_copies = || replay_skipping_copies(scenario, options);
+            return files.compare(&replayed.snapshot, mode, without_copies);
         }
         Ok(replayed) => Outcome::Missed(replayed.misses),
         Err(error) => Outcome::Broken(error),
     };
+    // Steps that were written for a symbol alone need not hold in a copy that runs before it.
+    if let Some(snapshot) = replay_skipping_copies(scenario, options) {
+        return files.compare(&snapshot, mode, || None);
+    }
     // What an earlier run proposed is no longer what the scenario gives.
     if mode != Mode::Check {
         files.drop_pending()?;

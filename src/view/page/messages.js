@@ -25,7 +25,9 @@ function outputPanel(run) {
     if (shown === now.output) return;
     shown = now.output;
     const start = Math.max(0, shown - SHOWN_OUTPUT_BYTES);
-    const text = new TextDecoder().decode(bytes.subarray(start, shown)).replaceAll("\r\n", "\n");
+    const written = new TextDecoder().decode(bytes.subarray(start, shown));
+    // The LF that follows a last CR may be a step away.
+    const text = written.replace(/\r?\n\r?/g, "\n").replace(/\r$/, "");
     const escaped = text.replace(UNPRINTABLE, (it) => `\\u{${it.charCodeAt(0).toString(16)}}`);
     panel.textContent = (start ? "…" : "") + escaped;
     panel.scrollTop = panel.scrollHeight;
