@@ -13,6 +13,8 @@ mod diff_command;
 mod dump_command;
 mod every_instruction;
 mod java;
+#[cfg(unix)]
+mod kept_files;
 mod linux_process;
 #[cfg(unix)]
 mod manual;
@@ -20,9 +22,11 @@ mod manual;
 mod mishaps;
 mod project;
 mod qemu_trace;
+mod rebuilds;
 mod record_command;
 #[cfg(unix)]
 mod record_remote;
+mod reports;
 mod run_command;
 mod scenarios;
 mod software_stacks;
