@@ -202,7 +202,7 @@ fn a_snapshot_parses_back_whatever_the_names() {
         assert_eq!(Outline::parse(lines), Ok(outline));
     }
     project.write("new.json", dump.to_string());
-    project.sparcwalk("diff old/a.json new.json --format markdown").assert(1, &[r" a\\u{7c}b`"]);
+    project.sparcwalk("diff old/a.json new.json --format markdown").assert(1, &[r"`a\\u{7c}b`"]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use sparcwalk_oracles::compile;
 use crate::project::{Project, each};
 
 const START: &str = r#"
-    int top(int);
+    __attribute__((noipa)) int top(int);
     __attribute__((noipa)) int emit(char *text) { return *text; }
     __attribute__((noipa)) void stop(void) { for (;;) __asm__("mov 1, %g1; clr %o0; ta 0x10"); }
     void _start(void) { volatile int one = 1; top(one); stop(); }

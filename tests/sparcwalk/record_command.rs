@@ -86,7 +86,8 @@ fn nothing_is_written_for_a_missed_stop_or_over_the_users_work() {
     project.copy("scenarios/windows/recurse32.s", "r.s");
     project.sparcwalk("record r.s --at bottom#9 -o x.json").assert(2, &["never reached"]);
     assert!(!project.path("x.json").exists());
-    project.sparcwalk("record r.s --at bottom -o r.s").assert(2, &["ends in .json"]);
+    project.sparcwalk("record r.s --at bottom -o r.s").assert(2, &["would overwrite"]);
+    project.sparcwalk("record r.s --at bottom -o other.s").assert(2, &["ends in .json"]);
     project.copy("scenarios/windows/v8-8-windows.json", "x.json");
     project.sparcwalk("record r.s --at bottom -o x.json").assert(2, &["--force"]);
     project.sparcwalk("record r.s --at bottom -o x.json --force").assert(0, &[]);
