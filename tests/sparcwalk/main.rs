@@ -15,6 +15,8 @@ mod every_instruction;
 mod hotspot_checks;
 mod guest_files;
 mod java;
+#[cfg(unix)]
+mod kept_files;
 mod linux_process;
 #[cfg(unix)]
 mod manual;
@@ -22,9 +24,11 @@ mod manual;
 mod mishaps;
 mod project;
 mod qemu_trace;
+mod rebuilds;
 mod record_command;
 #[cfg(unix)]
 mod record_remote;
+mod reports;
 mod run_command;
 mod scenarios;
 mod software_stacks;
