@@ -56,7 +56,7 @@ mod watch;
 #[cfg(feature = "unicorn")]
 pub use crosscheck::CrosscheckReport;
 pub use error::Error;
-pub use fault_report::FaultReport;
+pub use fault_report::{FaultReport, finish_noting_loop};
 pub use files::{Grants, write_atomically};
 pub use image::{Resume, SaveOptions};
 pub use kit::Kit;

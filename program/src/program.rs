@@ -11,6 +11,7 @@ use crate::{
     Assembly, AssemblyError, DebugInfo, ElfError, Image, Runtime, SourceFile, SourceMap,
     UnwindTables, Warnings, assemble,
     assembler::assemble_including,
+    elf::{identify, is_archive, is_object},
     file::{has_extension, is_java, read_within},
     is_elf, is_source, limits, load_elf,
 };
@@ -77,7 +78,7 @@ pub enum ProgramError {
     JavaSource(String),
     /// A file is of no known sort.
     #[error(
-        "{0}: neither a SPARC ELF executable nor assembly source (.s, .m, .m4), C (.c) or Java (.class, .jar)"
+        "{0}: neither a SPARC ELF executable nor assembly source (.s, .S, .m, .m4), C (.c), an object (.o, .a) or Java (.class, .jar)"
     )]
     UnknownKind(String),
     /// An executable was named along with other files.
@@ -96,7 +97,7 @@ pub enum ProgramError {
 }
 
 impl Program {
-    /// Reads an ELF executable, or assembles and links source files.
+    /// Reads an ELF executable, or assembles source files and links them with objects.
     ///
     /// Source may include the files under the working directory and the folders of `paths`.
     pub fn load(paths: &[PathBuf], arch: Option<Arch>) -> Result<Program, ProgramError> {
@@ -146,11 +147,17 @@ impl Program {
             let bytes = bytes.map_err(|error| ProgramError::Read(name.clone(), error))?;
             total += bytes.len();
             let is_too_much = total > limit || sources.len() == limits::SOURCE_FILES;
-            match (is_elf(&bytes), paths.len()) {
+            let is_linkable = is_object(&bytes) || is_archive(&bytes);
+            match (is_elf(&bytes) && !is_linkable, paths.len()) {
                 (true, 1) => return Program::from_elf(name, &bytes, arch),
-                (true, _) => return Err(ProgramError::NotAlone(name)),
+                (true, _) => {
+                    return Err(match identify(&bytes) {
+                        Ok(_) => ProgramError::NotAlone(name),
+                        Err(error) => ProgramError::Elf(name, error),
+                    });
+                }
                 _ if is_too_much => return Err(ProgramError::TooMuchSource(name)),
-                _ if is_source(path) => sources.push(SourceFile { name, bytes }),
+                _ if is_linkable || is_source(path) => sources.push(SourceFile { name, bytes }),
                 _ if has_extension(path, &["java"]) => return Err(ProgramError::JavaSource(name)),
                 _ => return Err(ProgramError::UnknownKind(name)),
             }

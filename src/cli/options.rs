@@ -20,7 +20,7 @@ pub enum Format {
 /// A program, and the machine to run it on.
 #[derive(Args)]
 pub struct Guest {
-    /// A SPARC ELF executable, source files (.s, .m, .c) to link together, or .class and .jar files
+    /// A SPARC ELF executable, source and object files (.s, .S, .m, .c, .o, .a) to link together, or .class and .jar files
     #[arg(required = true, value_name = "PROGRAM")]
     files: Vec<PathBuf>,
 
@@ -40,9 +40,9 @@ pub struct Guest {
     #[arg(long, help_heading = "Machine")]
     arch: Option<Arch>,
 
-    /// What loads the program and answers its traps
-    #[arg(long, default_value = "linux", help_heading = "Machine")]
-    env: Environment,
+    /// What loads the program and answers its traps [default: linux; course or isem for coursework]
+    #[arg(long, help_heading = "Machine")]
+    env: Option<Environment>,
 
     /// interpreter or jit [default: jit, on a host that has it]
     #[arg(long, help_heading = "Machine")]
@@ -83,7 +83,7 @@ impl Guest {
     /// Whether an option is given that a scenario would state for itself.
     pub fn sets_up_a_program(&self) -> bool {
         self.arch.is_some()
-            || self.env != Environment::default()
+            || self.env.unwrap_or_default() != Environment::default()
             || !self.arguments.is_empty()
             || self.seed != 0
             || self.stack != StackSize::default()
@@ -96,12 +96,13 @@ impl Guest {
         let folders = [&self.allow[..], &[".".into()]].concat();
         let program = Program::load_including(&self.files, self.arch, &folders)?;
         report_warnings(&program);
+        self.env.iter().try_for_each(|env| env.admit(&program))?;
         Ok(program)
     }
 
     pub fn options(&self) -> SessionOptions {
         SessionOptions {
-            environment: self.env,
+            environment: self.env.unwrap_or_default(),
             engine: self.engine.unwrap_or_default(),
             windows: self.windows,
             stack: self.stack,

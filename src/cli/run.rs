@@ -2,13 +2,15 @@ use std::{io, path::PathBuf};
 
 use clap::Args;
 use serde_json::json;
-use sparcwalk::{Ending, Error, FaultReport, Session, frames::printable, write_atomically};
+use sparcwalk::{
+    Ending, Error, FaultReport, Session, finish_noting_loop, frames::printable, write_atomically,
+};
 
 use super::{
     CANNOT_RUN,
     console::HostConsole,
     options::{Format, Guest},
-    output::{BAD, complain, print_json},
+    output::{BAD, complain, note, print_json},
 };
 
 /// Run a program on your standard input and output
@@ -46,7 +48,7 @@ impl Run {
         };
         let ending = match self.trace {
             true => session.trace(&mut console, &mut io::stderr()),
-            false => session.finish(&mut console),
+            false => finish_noting_loop(&mut session, &mut console, note),
         };
         let output = console.into_output(&program.name)?;
         if !matches!(ending, Ending::Exited(_)) {

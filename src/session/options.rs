@@ -7,6 +7,8 @@ use sparcwalk_frames::Rules;
 use sparcwalk_program::{Program, Runtime};
 use sparcwalk_simulator::{Engine, StackSize, WindowCount};
 
+use crate::Error;
+
 /// What loads a program and answers its traps.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, serde::Serialize, Deserialize, JsonSchema,
@@ -35,6 +37,17 @@ impl Environment {
             (Environment::Linux, Runtime::Isem) => Environment::Isem,
             _ => self,
         }
+    }
+
+    /// Refuses a program that would get another environment, though this one was asked for.
+    pub fn admit(self, program: &Program) -> Result<(), Error> {
+        let cause = match self.around(program) {
+            given if given == self => return Ok(()),
+            Environment::Isem => "it has no `_start`, and is written for the traps of ISEM",
+            _ => "it needs the built-in library, or its start-up code for `main`",
+        };
+        let cure = "leave the option out, or link an executable with the cross compiler";
+        Err(Error::in_file(&program.name, format!("`--env linux` cannot run it: {cause}; {cure}")))
     }
 
     /// The step limit that holds if none is given.

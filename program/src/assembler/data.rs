@@ -35,6 +35,12 @@ impl Pass {
     }
 
     pub fn integer(&mut self, cursor: &mut Cursor, size: usize) -> Result<()> {
+        // Debug information has operators of its own, such as Sun's `%section_symbol`.
+        if self.sections.class() == Class::NotLoaded && cursor.peek() == Some(b'%') {
+            let start = *cursor;
+            cursor.take(0, |byte| byte != b',');
+            return self.sections.emit(&[0], size as u64, cursor.since(start));
+        }
         let value = self.expression(cursor)?;
         let (here, span) = (self.sections.here(), value.span);
         let bytes = match (value.number(&self.symbols), self.sections.class()) {

@@ -37,6 +37,10 @@ const IGNORED: &[&str] = &[
     ".noalias",
     ".volatile",
     ".nonvolatile",
+    ".alias",
+    ".symbolic",
+    ".exported",
+    ".group",
 ];
 
 const DIRECTIVES: &[(&[&str], Action)] = &[
@@ -194,7 +198,8 @@ impl Pass {
                     "write" => write = true,
                     "execinstr" => execute = true,
                     "nobits" => zero = true,
-                    "progbits" | "note" | "init_array" | "fini_array" | "exclude" | "tls" => {}
+                    "progbits" | "note" | "exclude" | "tls" => {}
+                    "preinit_array" | "init_array" | "fini_array" => {}
                     _ => return Err(start.expected("a flag such as #alloc or @progbits")),
                 }
             } else {

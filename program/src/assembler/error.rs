@@ -171,11 +171,17 @@ impl AssemblyError {
         let names: Vec<_> =
             texts.iter().filter(|text| text.is_original).map(|text| text.name.as_str()).collect();
         let names = printable(names.join(", ").as_bytes());
+        let object_at = |span: Span| {
+            let text = &texts[span.file as usize];
+            text.is_object.then(|| clipped(&text.name))
+        };
         let report = |Diagnostic { span, message, help, related }| Report {
-            message: match span {
-                Some(_) => clipped(&message),
-                None => format!("{names}: {}", clipped(&message)),
-            },
+            message: match span.map_or(Some(names.clone()), object_at) {
+                Some(name) => format!("{name}: {}", clipped(&message)),
+                None => clipped(&message),
+            } + &related
+                .and_then(|(span, note)| Some(format!("\n{}: {note}", object_at(span)?)))
+                .unwrap_or_default(),
             help: help.as_deref().map(clipped),
             made: span.and_then(|span| {
                 let [own, written] = lines_of(texts, span).map(|line| bytes_of(texts, line));
@@ -183,8 +189,10 @@ impl AssemblyError {
                     || clipped(&format!("the line becomes `{}`", String::from_utf8_lossy(own)));
                 (own != written).then(shown)
             }),
-            excerpts: (span.map(|span| Excerpt::new(texts, span, None)).into_iter())
-                .chain(related.map(|(span, note)| Excerpt::new(texts, span, Some(note))))
+            excerpts: (span.map(|span| (span, None)).into_iter())
+                .chain(related.map(|(span, note)| (span, Some(note))))
+                .filter(|(span, _)| object_at(*span).is_none())
+                .map(|(span, note)| Excerpt::new(texts, span, note))
                 .collect(),
         };
         AssemblyError {

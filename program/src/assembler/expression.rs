@@ -157,6 +157,11 @@ impl Binary {
 pub trait Scope {
     fn symbol(&self, id: SymbolId) -> Result<Value, Fault>;
 
+    /// Whether a symbol is known to name a place, as against a number.
+    fn is_address(&self, _: SymbolId) -> bool {
+        false
+    }
+
     /// Turns an offset into an address, once sections are placed.
     fn locate(&self, value: Value) -> Result<Value, Fault> {
         Ok(value)

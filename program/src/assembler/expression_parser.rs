@@ -1,6 +1,6 @@
 //! Parses expressions, with the precedence of GNU as or of C.
 
-use sparcwalk_isa::{Operand, named_constant};
+use sparcwalk_isa::{Operand, Reg, named_constant};
 
 use super::{
     cursor::Cursor,
@@ -87,6 +87,14 @@ pub fn at_register(mut cursor: Cursor) -> bool {
     cursor.marked_word(b"%").is_some_and(|name| Operand::register_named(&name, false).is_some())
 }
 
+/// Takes a register that is written as `%8`. After an operand, that is a remainder.
+pub fn numbered_register(cursor: &mut Cursor) -> Option<Reg> {
+    cursor.attempt(|ahead| {
+        let name = ahead.marked_word(b"%")?;
+        format!("%r{}", name[1..].parse::<u8>().ok()?).parse().ok()
+    })
+}
+
 fn unknown_register(name: &str, span: Span) -> Diagnostic {
     let error = span.error(format!("unknown register `{name}`"));
     // A digit that looks like a letter, or the other way round.
@@ -134,7 +142,8 @@ impl Parser<'_, '_> {
         self.cursor.attempt(|ahead| {
             let &(_, ranks, operator) = OPERATORS.iter().find(|(text, ..)| ahead.eat(text))?;
             let precedence = ranks[self.order as usize];
-            let adds_register = operator == Binary::Add && at_register(*ahead);
+            let adds_register = operator == Binary::Add
+                && (at_register(*ahead) || numbered_register(&mut { *ahead }).is_some());
             (precedence > above && !adds_register).then_some((precedence, operator))
         })
     }

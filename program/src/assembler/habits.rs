@@ -38,7 +38,7 @@ pub fn explain(error: Diagnostic, texts: &[Text], units: &Units) -> Diagnostic {
         has_help: error.help.is_some(),
     };
     let is_for_cpp = || defines_for_cpp(written, &clean[at..span.end as usize]);
-    let cpp = "`#define` is a comment here: write `NAME = value`, or use m4's `define`";
+    let cpp = "`#define` is a comment here: write `NAME = value`, or end the file's name in `.S`";
     match failure.advice().or_else(|| is_for_cpp().then(|| cpp.to_owned())) {
         Some(advice) => error.help(advice),
         None => error,

@@ -7,7 +7,7 @@ use sparcwalk_frames::{Addr, Symbol, SymbolKind};
 use super::{
     data::integer_bytes,
     error::Diagnostic,
-    expression::{Fault, Scope},
+    expression::{Expr, Fault, Scope, Term},
     pass::{Fixup, Pass},
     placement,
     resolve::{Resolved, join_globals},
@@ -113,6 +113,12 @@ fn apply_fixups(pass: &mut Pass, resolved: &Resolved) -> Vec<Unknown> {
             Fixup::Integer { value, size } => (value.number(resolved))
                 .map(|number| integer_bytes(number, size, value.span))
                 .map_err(|why| (why, value.span)),
+            Fixup::Field { value, field } => (value.number(resolved))
+                .map(|number| {
+                    let old = &pass.sections.all[place.section.0].bytes[place.offset as usize..];
+                    field.insert(&old[..field.size()], number).ok_or_else(|| misfit(pass, &value))
+                })
+                .map_err(|why| (why, value.span)),
         };
         match bytes {
             Ok(Ok(bytes)) => pass.sections.patch(place, &bytes),
@@ -122,6 +128,16 @@ fn apply_fixups(pass: &mut Pass, resolved: &Resolved) -> Vec<Unknown> {
         }
     }
     unknowns
+}
+
+fn misfit(pass: &Pass, relocated: &Expr) -> Diagnostic {
+    let name = match relocated.terms[0] {
+        Term::Symbol(id) => &pass.symbols.entries[id.0].name,
+        _ => "",
+    };
+    let what = if name.is_empty() { "an address".to_owned() } else { format!("`{name}`") };
+    (relocated.span.error(format!("{what} does not fit where it is used")))
+        .help("in its source, load an address with `set`, or with `%hi` and `%lo`")
 }
 
 /// Reports each cause once.
@@ -156,7 +172,9 @@ fn explain_unknowns(pass: &mut Pass, unknowns: Vec<Unknown>) {
 fn undefined(entries: &[Entry], id: SymbolId) -> Diagnostic {
     let Entry { name, span, used_at, binding, .. } = &entries[id.0];
     let span = used_at.unwrap_or(*span);
-    if *binding == Binding::Hidden {
+    if name.is_empty() {
+        return span.error("it uses a section that is not loaded");
+    } else if *binding == Binding::Hidden {
         return span.error(format!("there is no label `{name}:` after this"));
     }
     let error = span.error(format!("`{name}` is not defined"));

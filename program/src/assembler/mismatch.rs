@@ -4,7 +4,8 @@ use sparcwalk_isa::{Arch, Field, Op, Operand, Problem, Reg};
 
 use super::{
     error::Diagnostic,
-    operand::{Form, Written},
+    expression::{Scope, Term},
+    operand::{Form, Offset, Written},
     source::Span,
 };
 
@@ -32,10 +33,20 @@ impl Mismatch {
         }
     }
 
-    pub fn explain(self, written: &Written) -> Diagnostic {
+    pub fn explain(self, written: &Written, scope: &impl Scope) -> Diagnostic {
         let error = self.span.error(self.problem.to_string());
         let given = written.arguments.iter().find(|given| given.span == self.span);
         let form = given.map(|given| &given.form);
+        let is_address = match form {
+            Some(
+                Form::Value(value)
+                | Form::Sum(_, Offset::Value(value))
+                | Form::Memory(_, Offset::Value(value), _),
+            ) => {
+                value.terms.iter().any(|it| matches!(it, Term::Symbol(id) if scope.is_address(*id)))
+            }
+            _ => false,
+        };
         match self.problem {
             Problem::OperandCount(count) => {
                 let fields = self.op.row().fields;
@@ -50,6 +61,14 @@ impl Mismatch {
                         .error(format!("`{name}` takes {count} operands"))
                         .help(format!("they are: {}", wanted.join("; "))),
                 }
+            }
+            Problem::OutOfRange { ref range, .. }
+                if is_address && *range.start() == -4096 && self.op != Op::Jmpl =>
+            {
+                self.span.error("the address of a label does not fit in a 13-bit immediate").help(
+                    "load the address first, with `set label, %g1`; or after \
+                     `sethi %hi(label), %g1`, add `%lo(label)` to `%g1` here",
+                )
             }
             Problem::OutOfRange { value, .. } if self.op == Op::Sethi => {
                 error.help(format!("write `%hi({value:#x})` for the upper 22 bits"))

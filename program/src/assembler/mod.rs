@@ -4,6 +4,7 @@
 //! and conditionals, `pass` lays each statement out in its section, and `link` places the sections
 //! and fills in what waited for an address.
 
+mod constructors;
 mod cursor;
 mod data;
 mod delay_slots;
@@ -18,6 +19,7 @@ mod link;
 mod macros;
 mod mismatch;
 mod mnemonic;
+mod objects;
 mod offset_table;
 mod operand;
 mod pass;
@@ -51,7 +53,7 @@ pub use source_map::SourceMap;
 pub use startup::Runtime;
 use startup::Startup;
 pub(crate) use texts::Texts;
-use units::{Dialect, Units};
+use units::{Dialect, Input, Units};
 
 /// An assembled and linked program.
 #[derive(Clone, Debug)]
@@ -73,7 +75,8 @@ pub struct Assembly {
 /// A size that is defined after its use takes another pass, and so does each that depends on it.
 const MAX_PASSES: usize = 8;
 
-/// Assembles and links `sources`, which may include no file but the textbook's macros.
+/// Assembles and links `sources`, which may include no file but the textbook's macros. Object files
+/// and archives may be among them.
 ///
 /// A program with `_start` is read as GNU as reads it, and any other as coursework. With no `arch`
 /// it is 32-bit, V8 or V8+, unless a compiler wrote it for 64 bits.
@@ -123,11 +126,18 @@ fn settle(units: &Units, texts: &mut Texts) -> Result<(Linked, Runtime), Vec<Dia
     let (mut guesses, mut passes) = (Vec::new(), 1);
     loop {
         let mut pass = Pass::new(units.arch, guesses);
-        for (file, dialect) in &units.named {
-            pass.begin_file(*dialect);
-            expand::run(&mut pass, &files.statements[file], &files);
-            pass.end_file();
+        for input in &units.inputs {
+            match input {
+                Input::Source(index) => {
+                    let (file, dialect) = units.named[*index];
+                    pass.begin_file(dialect);
+                    expand::run(&mut pass, &files.statements[&file], &files);
+                    pass.end_file();
+                }
+                Input::Object(object, span) => objects::add(&mut pass, object, *span),
+            }
         }
+        objects::add_needed(&mut pass, &units.members);
         let emitted = pass.emit_offset_table();
         pass.report(emitted);
         let startup = Startup::of(&mut pass);
@@ -152,7 +162,10 @@ fn add_library(
     texts: &mut Texts,
     files: &expand::Files,
 ) -> Result<(), Diagnostic> {
-    let source = library::source(&startup.wanted, startup.main, pass.target.requested());
+    let has_constructors =
+        startup.wanted.contains("_start") && constructors::has_any(&pass.sections.all);
+    let arch = pass.target.requested();
+    let source = library::source(&startup.wanted, startup.main, arch, has_constructors);
     let file = texts.add_made("the built-in library".into(), source.into(), Vec::new());
     let file = file.map_err(Diagnostic::of_program)?;
     let clean = statement::without_comments(&texts[file].bytes, file as u32, false)?;
@@ -160,5 +173,8 @@ fn add_library(
     pass.begin_file(Dialect::default());
     expand::run(pass, &statement::split(&clean, file as u32), files);
     pass.code.truncate(own_code);
+    if has_constructors {
+        constructors::gather(pass, Span::of_file(file))?;
+    }
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! Position-independent code, read as `as -K PIC` reads it, and the table that it indexes.
 
+use sparcwalk_isa::Arch;
+
 use super::{
     error::Result,
     expression::{Binary, Expr, Term, Unary},
@@ -18,6 +20,19 @@ pub struct OffsetTable {
     indexes: rustc_hash::FxHashMap<Vec<Term>, usize>,
     /// Where it was first mentioned.
     needed_at: Option<Span>,
+}
+
+impl OffsetTable {
+    pub fn require(&mut self, span: Span) {
+        self.needed_at.get_or_insert(span);
+    }
+
+    /// The offset of the entry that holds `value`.
+    pub fn offset_of(&mut self, value: &Expr, arch: Arch) -> Expr {
+        let index = *self.indexes.entry(value.terms.clone()).or_insert(self.entries.len());
+        self.entries.extend((index == self.entries.len()).then(|| value.clone()));
+        Expr::constant(index as i64 * arch.word_size() as i64, value.span)
+    }
 }
 
 impl Pass {
@@ -42,15 +57,12 @@ impl Pass {
         let from_here = [Term::Value(self.sections.here().into()), Term::Binary(Binary::Subtract)];
         let table = &mut self.offset_table;
         if value.terms.iter().any(is_table) {
-            table.needed_at.get_or_insert(value.span);
+            table.require(value.span);
             if !value.terms.ends_with(&from_here) {
                 value.terms.extend(from_here);
             }
         } else if value.number(&self.symbols).is_err() {
-            let index = *table.indexes.entry(value.terms.clone()).or_insert(table.entries.len());
-            table.entries.extend((index == table.entries.len()).then(|| value.clone()));
-            let offset = index as i64 * self.target.requested().word_size() as i64;
-            *value = Expr::constant(offset, value.span);
+            *value = table.offset_of(value, self.target.requested());
         }
         value.terms.extend(part);
     }

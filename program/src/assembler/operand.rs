@@ -3,7 +3,11 @@
 use sparcwalk_isa::{Operand, Reg};
 
 use super::{
-    cursor::Cursor, error::Result, expression::Expr, expression_parser::at_register, pass::Pass,
+    cursor::Cursor,
+    error::Result,
+    expression::Expr,
+    expression_parser::{at_register, numbered_register},
+    pass::Pass,
     source::Span,
 };
 
@@ -119,20 +123,42 @@ impl Pass {
 
     /// A register, a value, or an integer register added to either.
     fn sum(&mut self, cursor: &mut Cursor, written: &mut Written) -> Result<Form> {
-        let Some(first) = register(cursor, written) else {
+        let Some(first) =
+            register(cursor, written).or_else(|| self.numbered(cursor).map(Operand::Register))
+        else {
             let value = self.expression(cursor)?;
-            return Ok(match added_register(cursor) {
+            return Ok(match self.added_register(cursor) {
                 Some(base) => Form::Sum(base, Offset::Value(value)),
                 None => Form::Value(value),
             });
         };
         Ok(match (first, cursor.peek()) {
-            (Operand::Register(base), Some(b'+' | b'-')) => match added_register(cursor) {
+            (Operand::Register(base), Some(b'+' | b'-')) => match self.added_register(cursor) {
                 Some(index) => Form::Sum(base, Offset::Register(index)),
                 None => Form::Sum(base, Offset::Value(self.expression(cursor)?)),
             },
             _ => Form::Register(first),
         })
+    }
+
+    fn added_register(&mut self, cursor: &mut Cursor) -> Option<Reg> {
+        cursor.attempt(|ahead| {
+            ahead.eat("+").then_some(())?;
+            self.numbered(ahead).or_else(|| ahead.marked_word(b"%")?.parse().ok())
+        })
+    }
+
+    /// GNU as takes `%10` for register 10, but it is often a slip for `%l0`.
+    fn numbered(&mut self, cursor: &mut Cursor) -> Option<Reg> {
+        let start = *cursor;
+        let reg = numbered_register(cursor)?;
+        let warning = cursor.since(start).error(format!("this number means the register `{reg}`"));
+        self.warn(warning.help(match start.rest() {
+            [_, b'0', digit @ b'0'..=b'7', ..] => format!("did you mean `%o{}`?", *digit as char),
+            [_, b'1', digit @ b'0'..=b'7', ..] => format!("did you mean `%l{}`?", *digit as char),
+            _ => format!("write `{reg}`"),
+        }));
+        Some(reg)
     }
 }
 
@@ -146,8 +172,4 @@ fn register(cursor: &mut Cursor, written: &mut Written) -> Option<Operand> {
             && !name.ends_with(|c: char| c.is_ascii_digit());
         Some(register)
     })
-}
-
-fn added_register(cursor: &mut Cursor) -> Option<Reg> {
-    cursor.attempt(|ahead| ahead.eat("+").then(|| ahead.marked_word(b"%"))??.parse().ok())
 }

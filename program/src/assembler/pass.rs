@@ -19,12 +19,23 @@ use super::{
     synthetic,
     units::Dialect,
 };
-use crate::limits::{EXPRESSION_TERMS, LINK_ITEMS, REPORTS, SECTIONS};
+use crate::{
+    elf::Field,
+    limits::{EXPRESSION_TERMS, LINK_ITEMS, REPORTS, SECTIONS},
+};
 
 /// Bytes that wait for an address or a later definition.
 pub enum Fixup {
     Instruction(Written),
-    Integer { value: Expr, size: usize },
+    Integer {
+        value: Expr,
+        size: usize,
+    },
+    /// A relocation of an object file.
+    Field {
+        value: Expr,
+        field: Field,
+    },
 }
 
 pub struct Pass {

@@ -141,6 +141,10 @@ impl Scope for Resolved<'_> {
         self.values[id.0].unwrap_or(Err(Fault::NotYet)).map(Value::from)
     }
 
+    fn is_address(&self, id: SymbolId) -> bool {
+        self.section_of(id.0).is_some()
+    }
+
     fn locate(&self, value: Value) -> Result<Value, Fault> {
         let Some(section) = value.section else { return Ok(value) };
         let base = self.addresses[section.0].ok_or(Fault::NotLoaded(section))?;

@@ -45,7 +45,8 @@ impl Class {
         match name.strip_prefix('.').and_then(|name| name.split('.').next()) {
             Some("text" | "init" | "fini") => Class::Text,
             Some("rodata" | "rodata1") => Class::ReadOnly,
-            Some("data" | "data1" | "init_array" | "fini_array") => Class::Data,
+            Some("data" | "data1") => Class::Data,
+            Some("preinit_array" | "init_array" | "fini_array" | "ctors" | "dtors") => Class::Data,
             Some("bss") => Class::Zero,
             _ => Class::NotLoaded,
         }
@@ -117,16 +118,23 @@ impl Sections {
             let first = self.find(name, 0, class).0;
             (first, self.all[first].class)
         };
+        let id = self.add(name, class);
+        self.all[id.0].order = (first, subsection);
+        self.names.insert(key, id);
+        id
+    }
+
+    /// Makes a section that no name leads to.
+    pub fn add(&mut self, name: &str, class: Class) -> SectionId {
         let id = SectionId(self.all.len());
         self.all.push(Section {
             name: name.to_owned(),
             class,
-            order: (first, subsection),
+            order: (id.0, 0),
             alignment: 1,
             size: 0,
             bytes: Vec::new(),
         });
-        self.names.insert(key, id);
         id
     }
 

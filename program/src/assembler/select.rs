@@ -56,6 +56,14 @@ impl Target {
         self.requested.unwrap_or(Arch::V8)
     }
 
+    /// Notes that a 32-bit object needs a V9 processor, and tells whether it may have one.
+    pub fn need_v9(&mut self, span: Span) -> bool {
+        if self.requested.is_none() {
+            self.first_v9_only.get_or_insert(span);
+        }
+        self.requested != Some(Arch::V8)
+    }
+
     /// The architecture of the whole program.
     pub fn settled(&self) -> Result<Arch> {
         match (self.first_v9_only, self.first_v8_only) {
@@ -83,7 +91,7 @@ impl Target {
                 Err(better) => best = Some(better),
             }
         }
-        Ok(Err(best.expect("a real mnemonic has a row").explain(written)))
+        Ok(Err(best.expect("a real mnemonic has a row").explain(written, scope)))
     }
 
     /// The arguments as the fields of `op` read them, each with its place.

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-/// One file of assembly source.
+/// One file of source, or an object file or an archive.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceFile {
     /// Its name, as errors show it.
     pub name: String,
-    /// Its contents, in any encoding that extends ASCII.
+    /// Its contents. Source may be in any encoding that extends ASCII.
     pub bytes: Vec<u8>,
 }
 
@@ -49,6 +49,11 @@ pub struct Line {
 }
 
 impl Span {
+    /// Stands for a file that has no lines to show.
+    pub fn of_file(file: usize) -> Span {
+        Span { file: file as u32, start: 0, end: 0 }
+    }
+
     /// The line that the user wrote, before m4 or a compiler made this of it.
     pub fn origin(self, texts: &[Text]) -> Line {
         let text = &texts[self.file as usize];
@@ -72,13 +77,15 @@ pub struct Text {
     origins: Vec<(u32, Line)>,
     /// Whether it is a file of the user's.
     pub is_original: bool,
+    /// Whether it stands for an object file, and so is empty.
+    pub is_object: bool,
 }
 
 impl Text {
     pub fn new(name: String, bytes: Vec<u8>, origins: Vec<(u32, Line)>) -> Text {
         let breaks = memchr::memchr_iter(b'\n', &bytes).map(|at| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        Text { name, bytes, line_starts, origins, is_original: false }
+        Text { name, bytes, line_starts, origins, is_original: false, is_object: false }
     }
 
     /// One of its lines, less the blanks around it.

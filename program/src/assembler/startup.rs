@@ -9,7 +9,7 @@ use super::{
     sections::Place,
     symbols::{Binding, Definition, Entry},
 };
-use crate::library;
+use crate::library::{self, SUNOS_MAIN};
 
 /// What a program expects to find around it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,9 +33,6 @@ pub struct Startup {
     /// The names that the library must define.
     pub wanted: BTreeSet<&'static str>,
 }
-
-/// SunOS 4 puts an underscore before each name from C.
-const SUNOS_MAIN: &str = "_main";
 
 /// `ta 1`, with which ISEM prints a character.
 const ISEM_PRINT: [u8; 4] = 0x91d0_2001u32.to_be_bytes();

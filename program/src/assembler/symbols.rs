@@ -68,7 +68,8 @@ impl Symbols {
         *self = Symbols { entries: std::mem::take(&mut self.entries), ..Symbols::default() };
     }
 
-    fn add(&mut self, name: String, span: Span, binding: Binding) -> SymbolId {
+    /// Makes an entry that no name of the current file leads to.
+    pub fn add(&mut self, name: String, span: Span, binding: Binding) -> SymbolId {
         self.entries.push(Entry {
             name,
             span,

@@ -83,6 +83,14 @@ impl Texts {
         Ok(file)
     }
 
+    /// Adds the name of an object file, and gives the span that stands for it in errors.
+    pub fn add_object(&mut self, name: String, is_original: bool) -> Span {
+        let mut text = Text::new(name, Vec::new(), Vec::new());
+        (text.is_original, text.is_object) = (is_original, true);
+        self.all.push(text);
+        Span::of_file(self.all.len() - 1)
+    }
+
     /// Adds what a tool made, with the line that it made each stretch of.
     pub fn add_made(
         &mut self,

@@ -1,4 +1,4 @@
-//! Gets files ready for the pass: runs m4 or the compiler, and finds what `.include` names.
+//! Gets files ready for the pass: reads objects, runs m4 or the compiler, and finds what `.include` names.
 
 use std::path::Path;
 
@@ -14,7 +14,8 @@ use super::{
     texts::Texts,
 };
 use crate::{
-    compiler,
+    compiler::{self, Language},
+    elf::{self, Home, Object},
     file::has_extension,
     limits::{INCLUDED_NAMES, SOURCE_LINES},
     m4,
@@ -31,10 +32,21 @@ pub struct Dialect {
     pub is_pic: bool,
 }
 
+/// A file that was named.
+pub enum Input {
+    /// An index of [`Units::named`].
+    Source(usize),
+    Object(Object, Span),
+}
+
 /// The files to assemble.
 #[derive(Default)]
 pub struct Units {
-    /// Those that were named, as indexes of texts.
+    /// What is linked whole, in the order named.
+    pub inputs: Vec<Input>,
+    /// The objects in archives, which are linked only if they are needed.
+    pub members: Vec<(Object, Span)>,
+    /// The source that was named, as indexes of texts.
     pub named: Vec<(usize, Dialect)>,
     /// Those and all that they include, less their comments.
     pub clean: FxHashMap<usize, Vec<u8>>,
@@ -67,12 +79,43 @@ impl Units {
         texts: &mut Texts,
     ) -> Result<Units, AssemblyError> {
         let mut units = Units { arch, ..Units::default() };
+        // Objects come first, as they settle the width that C is compiled for.
+        let mut texts_named = Vec::new();
         for source in sources {
+            let refuse = |cause: String| AssemblyError::of_file(&source.name, &cause);
+            if elf::is_archive(&source.bytes) {
+                texts.add_object(source.name.clone(), true);
+                for (name, object) in elf::read_archive(&source.bytes).map_err(refuse)? {
+                    units.take_width(&object);
+                    let name = format!("{}({name})", source.name);
+                    units.members.push((object, texts.add_object(name, false)));
+                }
+            } else if elf::is_object(&source.bytes) {
+                let object =
+                    elf::read_object(&source.bytes).map_err(|it| refuse(it.to_string()))?;
+                units.take_width(&object);
+                units.has_start |= object
+                    .symbols
+                    .iter()
+                    .any(|it| it.name == "_start" && it.home != Home::Elsewhere);
+                units
+                    .inputs
+                    .push(Input::Object(object, texts.add_object(source.name.clone(), true)));
+            } else {
+                units.inputs.push(Input::Source(texts_named.len()));
+                texts_named.push(source);
+            }
+        }
+        for source in texts_named {
             let file = units.translate(source, texts)?;
             units.named.push((file, Dialect::default()));
         }
         units.read(texts).map_err(|error| AssemblyError::new(texts, vec![error]))?;
         Ok(units)
+    }
+
+    fn take_width(&mut self, object: &Object) {
+        self.arch = self.arch.or(Some(object.arch).filter(|arch| arch.is_64_bit()));
     }
 
     /// Gives the text that holds a file's assembly.
@@ -92,7 +135,8 @@ impl Units {
             })
         };
         let (bytes, origins) = if has_extension(name, &["c"]) {
-            let compiled = compiler::compile(&source.name, bytes, self.arch, &texts.reach);
+            let compiled =
+                compiler::compile(&source.name, bytes, Language::C, self.arch, &texts.reach);
             let compiler::Compiled { assembly, headers } = compiled.map_err(|it| refuse(&it))?;
             texts.headers.extend(headers);
             let last = texts[file].line_of(u32::MAX);
@@ -104,10 +148,29 @@ impl Units {
             let output = m4::expand(texts, file, &mut self.m4_bytes, &mut self.warnings)
                 .map_err(|error| AssemblyError::new(texts, vec![error]))?;
             (output.bytes, output.origins)
+        } else if self.needs_cpp(texts, file) {
+            let compiled =
+                compiler::compile(&source.name, bytes, Language::Assembly, self.arch, &texts.reach);
+            let compiler::Compiled { assembly, headers } = compiled.map_err(|it| refuse(&it))?;
+            texts.headers.extend(headers);
+            place_lines(&assembly, texts, file)
         } else {
             return Ok(file);
         };
         texts.add_made(source.name.clone(), bytes, origins).map_err(|it| refuse(&it))
+    }
+
+    /// A `.S` file with no directive is spared the preprocessor, and so needs no cross compiler.
+    fn needs_cpp(&mut self, texts: &Texts, file: usize) -> bool {
+        let text = &texts[file];
+        if text.name.ends_with(".S") {
+            return compiler::has_directives(&text.bytes);
+        }
+        let Some(number) = compiler::first_conditional(&text.bytes) else { return false };
+        let warning = (texts.span_of(Line { file, number }))
+            .error("this goes through the C preprocessor, but GNU as would take it as a comment");
+        self.warnings.push(warning.help("end the file's name in `.S`"));
+        true
     }
 
     fn read(&mut self, texts: &mut Texts) -> Result<(), Diagnostic> {
@@ -164,6 +227,19 @@ impl Units {
             }
         }
     }
+}
+
+/// What the preprocessor made of `file`, with the line that each stretch came from.
+fn place_lines(output: &[u8], texts: &mut Texts, file: usize) -> (Vec<u8>, Vec<(u32, Line)>) {
+    let (mut bytes, mut origins, mut origin) = (Vec::new(), Vec::new(), Line { file, number: 1 });
+    for (line, name, number) in compiler::marked_lines(output) {
+        // What comes from the compiler's own headers stays with the line before it.
+        let text = if name == texts[file].name { Ok(file) } else { texts.include(name, file) };
+        origin = text.map_or(origin, |file| Line { file, number: number.max(1) });
+        origins.push((bytes.len() as u32, origin));
+        bytes.extend(line);
+    }
+    (bytes, origins)
 }
 
 /// The statements of `text` that mention `name`. Most texts have none, which is quickly seen.

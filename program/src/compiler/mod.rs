@@ -5,7 +5,9 @@
 
 mod directives;
 mod output;
+mod preprocessed;
 mod process;
+mod solaris;
 
 use std::path::{Path, PathBuf};
 
@@ -16,6 +18,7 @@ use crate::{
     limits,
 };
 pub use output::{is_64_bit, is_signature, lines};
+pub use preprocessed::{first_conditional, has_directives, marked_lines};
 use process::Outcome;
 
 const COMPILERS: [&str; 4] =
@@ -25,21 +28,47 @@ const PACKAGES: &str = "on Debian or Ubuntu, install gcc-multilib-sparc64-linux-
 /// Read as `-`, source would find a header in the working directory before the one beside it.
 const INPUT: &str = if cfg!(unix) { "/dev/stdin" } else { "-" };
 
-/// What a C file becomes.
+#[derive(Clone, Copy)]
+pub enum Language {
+    C,
+    /// It is only preprocessed.
+    Assembly,
+}
+
+/// What a file becomes.
 pub struct Compiled {
-    /// With `.loc` lines.
+    /// With `.loc` lines, or the preprocessor's line markers.
     pub assembly: Vec<u8>,
     /// The real paths of its headers, less the compiler's own.
     pub headers: Vec<PathBuf>,
 }
 
-/// Compiles one file. An error may be several lines.
+/// Compiles one file against glibc's headers, and failing that with what Solaris adds to them.
+/// An error may be several lines.
 pub fn compile(
     name: &str,
     source: &[u8],
+    language: Language,
     arch: Option<Arch>,
     reach: &Reach,
 ) -> Result<Compiled, String> {
+    attempt(name, source, language, arch, reach, None)?.or_else(|complaint| {
+        let Ok(headers) = solaris::headers() else { return Err(complaint) };
+        let folder = headers.path().display().to_string();
+        attempt(name, source, language, arch, reach, Some(headers.path()))?
+            .map_err(|complaint| complaint.replace(&folder, "<solaris>"))
+    })
+}
+
+/// The inner error is the compiler's complaint about the source.
+fn attempt(
+    name: &str,
+    source: &[u8],
+    language: Language,
+    arch: Option<Arch>,
+    reach: &Reach,
+    more_headers: Option<&Path>,
+) -> Result<Result<Compiled, String>, String> {
     let folder = Path::new(".").join(name).with_file_name("");
     directives::check(source, &folder)?;
     let mut command = process::limited(&find_compiler()?);
@@ -48,12 +77,19 @@ pub fn compile(
         Some(Arch::V8Plus) => &["-m32", "-mcpu=v9"],
         Some(Arch::V8) | None => &["-m32", "-mcpu=v8", "-mno-v8plus"],
     };
-    command.args(target).args(["-S", "-g1", "-w", "-fno-pie", "-fcommon", "-fno-builtin"]);
+    command.args(match language {
+        Language::C => &["-S", "-g1", "-x", "c"][..],
+        Language::Assembly => &["-E", "-x", "assembler-with-cpp"],
+    });
+    if let Some(folder) = more_headers {
+        command.arg("-isystem").arg(folder);
+    }
+    command.args(target).args(["-w", "-fno-pie", "-fcommon", "-fno-builtin"]);
     command.arg("-fno-stack-protector").arg(format!("-fmax-errors={}", limits::REPORTS));
     // To show a line or count its columns, the compiler would open any file that `#line` names.
     command.args(["-fno-diagnostics-show-caret", "-fno-show-column"]);
     command.args(["-H", "-Wp,-v"]).env("LC_ALL", "C");
-    command.arg("-iquote").arg(&folder).args(["-iquote", ".", "-o", "-", "-x", "c", INPUT]);
+    command.arg("-iquote").arg(&folder).args(["-iquote", ".", "-o", "-", INPUT]);
     // After the first token no precompiled header is loaded, which the compiler would trust.
     let preamble = format!(";\n#line 1 \"{}\"\n", name.replace(['"', '\\'], "_"));
     let ran = process::run(command, [preamble.as_bytes(), source].concat());
@@ -68,8 +104,8 @@ pub fn compile(
             .map_err(refuse)?;
     }
     match ran.outcome {
-        Outcome::Output(assembly) => Ok(Compiled { assembly, headers }),
-        Outcome::Failed => Err(log.complaint()),
+        Outcome::Output(assembly) => Ok(Ok(Compiled { assembly, headers })),
+        Outcome::Failed => Ok(Err(log.complaint())),
         Outcome::Stopped(limit) => Err(limit),
     }
 }
@@ -80,8 +116,9 @@ fn find_compiler() -> Result<PathBuf, String> {
         let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
         std::env::split_paths(&path).map(move |folder| folder.join(&name))
     });
-    (files.find(|file| file.is_file()))
-        .ok_or(format!("C needs a SPARC cross compiler, and none is on the PATH; {PACKAGES}"))
+    (files.find(|file| file.is_file())).ok_or(format!(
+        "C and its preprocessor need a SPARC cross compiler, and none is on the PATH; {PACKAGES}"
+    ))
 }
 
 /// What the compiler writes to standard error under `-H` and `-v`.

@@ -2,6 +2,8 @@
 
 mod error;
 mod plt;
+mod relocatable;
+mod relocation;
 mod segments;
 mod symbols;
 
@@ -16,6 +18,11 @@ use sparcwalk_isa::Arch;
 
 use crate::Image;
 pub use error::ElfError;
+pub(crate) use relocatable::{
+    Home, Object, ObjectSection, ObjectSymbol, Relocation, is_archive, is_object, read_archive,
+    read_object,
+};
+pub(crate) use relocation::{Action, Base, Field};
 use symbols::NameBudget;
 
 /// Whether the bytes start as an ELF file does, for any machine.
@@ -35,6 +42,16 @@ pub fn load_elf(bytes: &[u8]) -> Result<Image, ElfError> {
 
 /// The architecture of a linked SPARC file, or what the file is instead.
 pub(crate) fn identify(bytes: &[u8]) -> Result<Arch, ElfError> {
+    match target_of(bytes)? {
+        (arch, elf::ET_EXEC | elf::ET_DYN) => Ok(arch),
+        (_, elf::ET_REL) => Err(ElfError::Relocatable),
+        (_, elf::ET_CORE) => Err(ElfError::NotAProgram("a core dump".to_owned())),
+        (_, other) => Err(ElfError::NotAProgram(format!("an ELF file of type {:#x}", other.0))),
+    }
+}
+
+/// The architecture and the type of a SPARC file.
+fn target_of(bytes: &[u8]) -> Result<(Arch, elf::FileType), ElfError> {
     if !is_elf(bytes) {
         return Err(ElfError::NotElf);
     }
@@ -51,12 +68,7 @@ pub(crate) fn identify(bytes: &[u8]) -> Result<Arch, ElfError> {
     if endian != Endianness::Big || header.is_class_64() != arch.is_64_bit() {
         return Err(ElfError::damaged(format!("its class or byte order is not that of {arch}")));
     }
-    match header.e_type(endian) {
-        elf::ET_EXEC | elf::ET_DYN => Ok(arch),
-        elf::ET_REL => Err(ElfError::Relocatable),
-        elf::ET_CORE => Err(ElfError::NotAProgram("a core dump".to_owned())),
-        other => Err(ElfError::NotAProgram(format!("an ELF file of type {:#x}", other.0))),
-    }
+    Ok((arch, header.e_type(endian)))
 }
 
 /// A file of either class whose header tables are all there.

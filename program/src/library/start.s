@@ -1,9 +1,3 @@
-! A program that forgets to end would otherwise run on into the library.
-past_the_last_instruction:
-        nop
-        unimp
-        .type   past_the_last_instruction, #function
-
 ! Calls main(argc, argv), and exits with its result. The kernel left argc above the save area.
 _start:
 .if .Lword == 8
@@ -18,9 +12,24 @@ _start:
         .lcomm  .Lthread, 64
 .endif
         sub     %sp, 8 * .Lword, %sp    ! room for main to store its arguments
+.if .Lconstructors
+        mov     %o0, %l0
+        mov     %o1, %l1
+        call_each .Lpreinit_array
+        call    _init
+         nop
+        call_each .Linit_array
+        mov     %l0, %o0
+        mov     %l1, %o1
+.endif
         call    .Lmain
          nop
+.if .Lhandles_exit
+        call    exit
+         nop
+.else
         mov     1, %g1
         ta      0
+.endif
         .type   _start, #function
         .size   _start, . - _start

@@ -27,6 +27,8 @@ pub(super) struct Call<'a> {
     pub course: &'a mut Course,
     pub hardware: &'a mut Hardware,
     pub console: &'a mut dyn Console,
+    /// The `va_list` that the rest of the arguments come from.
+    pub list: Option<Addr>,
 }
 
 fn result_of(cpu: &Cpu) -> Reply {
@@ -42,6 +44,10 @@ impl Call<'_> {
 
     /// The next word of the arguments.
     pub fn word(&mut self) -> Result<u64> {
+        if let Some(next) = self.list {
+            self.list = Some(next.plus(self.word_size() as u64));
+            return self.load_number(next, self.word_size());
+        }
         let (cpu, index) = (&self.hardware.cpu, self.course.effects.arguments);
         self.course.effects.arguments = index + 1;
         if index < IN_REGISTERS {
@@ -50,9 +56,12 @@ impl Call<'_> {
         // A 32-bit frame has the pointer for a struct result before its arguments.
         let (abi, size) = (Abi::of(cpu.arch), self.word_size());
         let first = abi.save_area_size() + if size == 4 { 4 } else { 0 };
+        self.load_number(cpu.sp().plus(first + u64::from(index) * size as u64), size)
+    }
+
+    pub fn load_number(&self, start: Addr, size: usize) -> Result<u64> {
         let mut bytes = [0; 8];
-        let slot = cpu.sp().plus(first + u64::from(index) * size as u64);
-        self.hardware.memory.read(slot, &mut bytes[8 - size..])?;
+        self.hardware.memory.read(start, &mut bytes[8 - size..])?;
         Ok(u64::from_be_bytes(bytes))
     }
 
@@ -79,6 +88,19 @@ impl Call<'_> {
         } else {
             in_words
         }))
+    }
+
+    /// A `float` that the prototype names.
+    pub fn single(&mut self) -> Result<f32> {
+        let register = FloatReg::new(2 * self.course.effects.arguments as u8 + 1);
+        let in_word = self.word()? as u32;
+        let is_in_fpu = self.word_size() == 8;
+        Ok(f32::from_bits(if is_in_fpu { self.hardware.cpu.fpu.word(register) } else { in_word }))
+    }
+
+    /// The value of a word as a `long`.
+    pub fn signed(&self, word: u64) -> i64 {
+        if self.word_size() == 8 { word as i64 } else { (word as i32).into() }
     }
 
     /// The string that the next argument points to.

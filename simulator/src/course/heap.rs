@@ -10,6 +10,7 @@ use crate::MEMORY_LIMIT;
 const BRK: u64 = 17;
 const ENOMEM: u64 = 12;
 const ALIGNMENT: u64 = 16;
+const STATIC_BYTES: u64 = 64;
 /// The most blocks, in use or free. Each costs the host more than the smallest does the guest.
 const BLOCK_LIMIT: usize = 1 << 23;
 
@@ -22,7 +23,38 @@ pub(super) struct Heap {
     has_warned: bool,
 }
 
+/// A result that lies in the library's own memory, where the next of its kind replaces it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Static {
+    BrokenDownTime,
+    TimeText,
+    ErrorText(u64),
+    Locale,
+}
+
 impl Call<'_> {
+    /// Stores up to 63 bytes, and gives their address, or 0 if there is no room.
+    pub fn keep(&mut self, kind: Static, bytes: &[u8]) -> Result<u64> {
+        let known = self.course.statics.get(&kind).map(|place| place.0);
+        let place = Addr(known.map_or_else(|| self.allocate(STATIC_BYTES), Ok)?);
+        if place.0 != 0 {
+            self.course.statics.insert(kind, place);
+            self.store_string(place, bytes)?;
+        }
+        Ok(place.0)
+    }
+
+    /// Moves the end of the heap, and gives where it was, or -1.
+    pub fn sbrk(&mut self, change: i64) -> Result<i64> {
+        let end = self.system(BRK, [0; 3])?.unwrap_or(0);
+        let wanted = end.wrapping_add_signed(change);
+        if self.system(BRK, [wanted, 0, 0])? == Ok(wanted) {
+            return Ok(end as i64);
+        }
+        self.set_errno(ENOMEM);
+        Ok(-1)
+    }
+
     /// Gives 0 if there is no room.
     pub fn allocate(&mut self, wanted: u64) -> Result<u64> {
         // The spare bytes forgive a string whose terminator was not counted.

@@ -7,6 +7,16 @@ use crate::Cause;
 pub(super) const LAST_TRAP: u8 = 6;
 
 impl Call<'_> {
+    /// A decimal number, with the line break that ends it.
+    fn read_line_of_int(&mut self) -> Result<i64> {
+        let number = self.scan_word(b"%d")?;
+        if self.stream(STDIN).ahead.take_if(|byte| *byte == b'\r').is_some() {
+            self.peek(STDIN)?;
+        }
+        self.stream(STDIN).ahead.take_if(|byte| *byte == b'\n');
+        Ok(number.unwrap_or(0).into())
+    }
+
     /// Gives the exit status if the trap ends the program.
     pub fn isem_trap(&mut self, number: u8) -> Result<Option<u8>> {
         let output = match number {
@@ -15,7 +25,8 @@ impl Call<'_> {
             4 => format!("{:08x}", self.word()?).into_bytes(),
             6 => self.text()?,
             2 | 5 => {
-                let value = if number == 2 { self.get_char(STDIN)? } else { self.read_int()? };
+                let value =
+                    if number == 2 { self.get_char(STDIN)? } else { self.read_line_of_int()? };
                 self.set_out(0, value as u64);
                 return Ok(None);
             }

@@ -1,11 +1,15 @@
 //! What coursework expects around it: a process, with `ta 0` and a C library, or ISEM's traps.
 
 mod blocks;
+mod calendar;
 mod call;
+mod files;
+mod getopt;
 mod heap;
 mod isem;
 mod numbers;
 mod printf;
+mod random;
 mod routines;
 mod scanf;
 mod stdio;
@@ -28,6 +32,9 @@ pub(crate) use stdio::FRUITLESS_READ_LIMIT;
 /// The traps by which SunOS and Solaris take system calls.
 const SUN_SYSTEM_CALLS: [u8; 2] = [0, 8];
 
+/// `ta 0`.
+const TRAP_ALWAYS: u32 = 0x91d0_2000;
+
 #[derive(Clone)]
 pub(crate) struct Course {
     /// The calls that coursework makes have the same numbers on Linux, which so answers them.
@@ -36,8 +43,10 @@ pub(crate) struct Course {
     layout: Arc<Layout>,
     heap: heap::Heap,
     streams: stdio::Streams,
-    /// The state of `rand`.
-    seed: u32,
+    generators: random::Generators,
+    options: getopt::Progress,
+    /// The blocks that hold what routines such as `ctime` point to.
+    statics: BTreeMap<heap::Static, Addr>,
     /// Where `strtok` goes on.
     next_token: Addr,
     /// What the last software trap did.
@@ -48,6 +57,8 @@ pub(crate) struct Course {
 struct Layout {
     routines: BTreeMap<Addr, Routine>,
     errno: Option<Addr>,
+    getopt: Option<getopt::Variables>,
+    file_size: u64,
     hand_written: Vec<Range<Addr>>,
 }
 
@@ -78,14 +89,20 @@ impl Course {
         let (mut hardware, process) = linux::load(&program.image, config)?;
         let buffer = linux::spare_page(program.image.arch);
         hardware.memory.map(buffer, linux::READ_WRITE).map_err(|_| LoadError::TooLarge)?;
-        let globals = program.image.symbols.iter().filter(|symbol| symbol.global);
-        let routines = (globals.filter(|symbol| symbol.kind == SymbolKind::Function))
+        let symbols = &program.image.symbols;
+        let trap = (TRAP_ALWAYS | u32::from(LIBRARY_TRAP)).to_be_bytes();
+        let routines = (symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Function))
+            .filter(|symbol| hardware.memory.load(symbol.address) == Ok(trap))
             .filter_map(|symbol| Some((symbol.address, Routine::named(&symbol.name)?)));
         // The library is linked last.
-        let errno = program.image.symbols.iter().rfind(|symbol| symbol.name == "errno");
+        let [errno, streams] =
+            ["errno", "__iob"].map(|name| symbols.iter().rfind(|symbol| symbol.name == name));
+        let file_size = streams.map_or(0, |it| it.size / 3).max(stdio::SOLARIS_FILE_SIZE);
         let layout = Layout {
             routines: routines.collect(),
             errno: errno.map(|symbol| symbol.address),
+            getopt: getopt::Variables::find(symbols),
+            file_size,
             hand_written: program.hand_written().to_vec(),
         };
         let course = Course {
@@ -93,8 +110,10 @@ impl Course {
             is_isem,
             layout: Arc::new(layout),
             heap: heap::Heap::default(),
-            streams: stdio::Streams::default(),
-            seed: 1,
+            streams: stdio::Streams::new(streams.map(|it| it.address), file_size),
+            generators: random::Generators::default(),
+            options: getopt::Progress::default(),
+            statics: BTreeMap::new(),
             next_token: Addr(0),
             effects: Effects::default(),
         };
@@ -125,7 +144,7 @@ impl Environment for Course {
         };
         self.effects = Effects::default();
         let routine = self.layout.routines.get(&hardware.cpu.pc).copied();
-        let mut call = Call { course: self, hardware, console };
+        let mut call = Call { course: self, hardware, console, list: None };
         let status = match (number, routine) {
             (LIBRARY_TRAP, Some(routine)) => call.routine(routine)?,
             (..=isem::LAST_TRAP, _) if call.course.is_isem => call.isem_trap(number)?,

@@ -121,15 +121,16 @@ impl Spec {
     }
 }
 
-/// A number as `%.2f` prints it.
-pub(super) fn two_decimals(value: f64) -> Vec<u8> {
-    Spec { flags: Vec::new(), width: 0, precision: Some(2), size: 8 }.float(b'f', value)
+/// A number as `%.*f` prints it.
+pub(super) fn decimals(count: usize, value: f64) -> Vec<u8> {
+    Spec { flags: Vec::new(), width: 0, precision: Some(count), size: 8 }.float(b'f', value)
 }
 
 impl Call<'_> {
-    /// Takes a format and its arguments, and gives the text.
-    pub fn format(&mut self) -> Result<Vec<u8>> {
+    /// Takes a format and its arguments, or a `va_list` of them, and gives the text.
+    pub fn format(&mut self, has_list: bool) -> Result<Vec<u8>> {
         let (whole, mut output) = (self.text()?, Vec::new());
+        self.list = has_list.then(|| self.pointer()).transpose()?;
         let mut format = &whole[..];
         while let start @ [first, rest @ ..] = format {
             format = rest;

@@ -5,13 +5,16 @@ use sparcwalk_isa::FloatReg;
 use sparcwalk_program::Routine::{self, *};
 
 use super::call::{Call, Result};
+use super::files::{self, error_text};
+use super::getopt::Style;
+use super::heap::Static;
 use super::stdio::{self, STDERR, STDIN, STDOUT};
-use super::{numbers::is_space, printf::two_decimals, scanf::scan, strings::compare};
+use super::{numbers::is_space, printf::decimals, scanf::scan, strings::compare};
 use crate::{Cause, Exception};
 
 const SIGABRT: u8 = 6;
-/// What `time` gives, so that runs are the same.
-const TIME: u64 = 0;
+/// What `system` gives when it finds no shell: the wait status of `exit(127)`.
+const NO_SHELL: i64 = 127 << 8;
 const F0: FloatReg = FloatReg::new(0);
 
 /// What a routine gives back.
@@ -35,6 +38,11 @@ fn halves(value: u64) -> Outcome {
     Pair(value >> 32, value)
 }
 
+fn single(value: f32) -> Outcome {
+    // A NaN's bits depend on the host.
+    Single(if value.is_nan() { u32::MAX >> 1 } else { value.to_bits() })
+}
+
 fn divisor<T: PartialEq + Default>(value: T) -> Result<T> {
     if value == T::default() { Err(Exception::DivisionByZero.into()) } else { Ok(value) }
 }
@@ -42,7 +50,9 @@ fn divisor<T: PartialEq + Default>(value: T) -> Result<T> {
 impl Call<'_> {
     /// Gives the exit status if the routine ends the program.
     pub fn routine(&mut self, routine: Routine) -> Result<Option<u8>> {
-        match self.perform(routine)? {
+        let outcome = self.perform(routine)?;
+        self.update_file();
+        match outcome {
             Nothing => {}
             Word(value) => self.set_out(0, value as u64),
             Pair(first, second) => {
@@ -60,25 +70,28 @@ impl Call<'_> {
 
     fn perform(&mut self, routine: Routine) -> Result<Outcome> {
         Ok(match routine {
-            Printf | Fprintf | PrintfChecked | FprintfChecked => {
-                let descriptor =
-                    if matches!(routine, Printf | PrintfChecked) { STDOUT } else { self.file()? };
+            Printf | Fprintf | PrintfChecked | FprintfChecked | Vprintf | Vfprintf => {
+                let descriptor = if matches!(routine, Printf | PrintfChecked | Vprintf) {
+                    STDOUT
+                } else {
+                    self.file()?
+                };
                 // The checked forms take more before the format, to no purpose here.
                 self.course.effects.arguments +=
                     u32::from(matches!(routine, PrintfChecked | FprintfChecked));
-                let text = self.format()?;
+                let text = self.format(matches!(routine, Vprintf | Vfprintf))?;
                 Word(self.put(descriptor, &text)?)
             }
-            Sprintf | Snprintf | SprintfChecked | SnprintfChecked => {
+            Sprintf | Snprintf | SprintfChecked | SnprintfChecked | Vsprintf | Vsnprintf => {
                 let target = self.pointer()?;
-                let room = if matches!(routine, Sprintf | SprintfChecked) {
+                let room = if matches!(routine, Sprintf | SprintfChecked | Vsprintf) {
                     u64::MAX
                 } else {
                     self.word()?
                 };
                 self.course.effects.arguments +=
                     2 * u32::from(matches!(routine, SprintfChecked | SnprintfChecked));
-                let text = self.format()?;
+                let text = self.format(matches!(routine, Vsprintf | Vsnprintf))?;
                 if let Some(most) = room.checked_sub(1) {
                     self.store_string(target, &text[..most.min(text.len() as u64) as usize])?;
                 }
@@ -101,20 +114,20 @@ impl Call<'_> {
                 let written = self.put(descriptor, &text)?;
                 if routine == WriteString { Nothing } else { Word(written) }
             }
-            Putchar | Fputc => {
+            Putchar | Fputc | Flsbuf => {
                 let byte = self.word()? as u8;
                 let descriptor = if routine == Putchar { STDOUT } else { self.file()? };
                 Word(if self.put(descriptor, &[byte])? < 0 { -1 } else { byte.into() })
             }
-            Getchar | Fgetc => {
+            Getchar | Fgetc | Filbuf => {
                 let descriptor = if routine == Getchar { STDIN } else { self.file()? };
                 Word(self.get_char(descriptor)?)
             }
             Ungetc => {
                 let (byte, descriptor) = (self.int()?, self.file()?);
                 if byte != -1 {
-                    *self.stream(descriptor) =
-                        stdio::Stream { ahead: Some(byte as u8), has_ended: false };
+                    let stream = self.stream(descriptor);
+                    (stream.ahead, stream.has_ended) = (Some(byte as u8), false);
                 }
                 Word(byte.into())
             }
@@ -143,6 +156,20 @@ impl Call<'_> {
                 address(moved.checked_div(size).unwrap_or(0))
             }
             Feof => Word(self.file().map(|file| self.stream(file).has_ended)?.into()),
+            Ferror => Word(self.file().map(|file| self.stream(file).has_failed)?.into()),
+            Clearerr => {
+                let stream = self.file().map(|file| self.stream(file))?;
+                (stream.has_ended, stream.has_failed) = (false, false);
+                Nothing
+            }
+            Fileno => address(self.file()?),
+            Getline => Word(self.getline()?),
+            Fdopen => address(self.word().and_then(|descriptor| self.fdopen(descriptor))?),
+            Freopen => address(self.freopen()?),
+            Strerror => {
+                let errno = self.int()? as u64;
+                address(self.keep(Static::ErrorText(errno), error_text(errno).as_bytes())?)
+            }
             Perror => self.perror().map(|_| Nothing)?,
             Fopen => address(self.fopen()?),
             Fclose => Word(self.fclose()?),
@@ -167,6 +194,33 @@ impl Call<'_> {
             Write => self.system_call(stdio::WRITE, 3)?,
             Close => self.system_call(stdio::CLOSE, 1)?,
             Lseek => self.system_call(stdio::LSEEK, 3)?,
+            Dup => self.system_call(files::DUP, 1)?,
+            Dup2 => self.system_call(stdio::DUP2, 2)?,
+            Unlink => self.system_call(files::UNLINK, 1)?,
+            Rename => self.system_call(files::RENAME, 2)?,
+            Access => self.system_call(files::ACCESS, 2)?,
+            Getpid => self.system_call(files::GETPID, 0)?,
+            Isatty => Word(self.isatty()?.into()),
+            Stat => Word(self.stat(files::STAT64)?),
+            Fstat => Word(self.stat(files::FSTAT64)?),
+            System if self.word()? == 0 => Word(0),
+            System => {
+                self.console.notice("`system` runs nothing, as a guest has no shell");
+                Word(NO_SHELL)
+            }
+            // A guest's environment is empty.
+            Getenv => self.text().map(|_| Word(0))?,
+            Setlocale => {
+                let (_, name) = (self.int()?, self.pointer()?);
+                let name = if name.0 == 0 { Vec::new() } else { self.string_at(name, u64::MAX)? };
+                let is_known = matches!(&name[..], b"" | b"C" | b"POSIX");
+                address(if is_known { self.keep(Static::Locale, b"C")? } else { 0 })
+            }
+            // It is there to run the constructors, which `_start` has done.
+            SunosMain => Nothing,
+            Getopt => Word(self.getopt(Style::Short)?),
+            PosixGetopt => Word(self.getopt(Style::Posix)?),
+            GetoptLong => Word(self.getopt(Style::Long)?),
             Exit => Outcome::Exit(self.word()? as u8),
             Abort => return Err(Cause::Killed(SIGABRT)),
             AssertFail => {
@@ -190,6 +244,11 @@ impl Call<'_> {
                 let (target, source, length) = (self.pointer()?, self.pointer()?, self.word()?);
                 self.copy(target, source, length).map(|()| address(target.0))?
             }
+            Bcopy => {
+                let (source, target, length) = (self.pointer()?, self.pointer()?, self.word()?);
+                self.copy(target, source, length).map(|()| Nothing)?
+            }
+            Sbrk => Word(self.word().and_then(|change| self.sbrk(self.signed(change)))?),
             Memset | Bzero => {
                 let target = self.pointer()?;
                 let byte = if routine == Memset { self.word()? as u8 } else { 0 };
@@ -200,9 +259,18 @@ impl Call<'_> {
             Memchr => address(self.memchr()?),
             Strlen => Word(self.text()?.len() as i64),
             Strcmp => Word(compare(&self.text()?, &self.text()?)),
-            Strncmp => {
+            Strncmp | Strncasecmp => {
                 let (left, right, most) = (self.pointer()?, self.pointer()?, self.word()?);
-                Word(compare(&self.string_at(left, most)?, &self.string_at(right, most)?))
+                let mut texts = [self.string_at(left, most)?, self.string_at(right, most)?];
+                if routine == Strncasecmp {
+                    texts.iter_mut().for_each(|text| text.make_ascii_lowercase());
+                }
+                Word(compare(&texts[0], &texts[1]))
+            }
+            Strnlen | Strndup => {
+                let (start, most) = (self.pointer()?, self.word()?);
+                let text = self.string_at(start, most)?;
+                address(if routine == Strnlen { text.len() as u64 } else { self.duplicate(&text)? })
             }
             Strcasecmp => Word(compare(
                 &self.text()?.to_ascii_lowercase(),
@@ -221,27 +289,37 @@ impl Call<'_> {
             Strstr => {
                 address(self.search(|call, text| Ok(memchr::memmem::find(text, &call.text()?)))?)
             }
-            Strdup => {
-                let text = self.text()?;
-                let copy = self.allocate(text.len() as u64 + 1)?;
-                if copy != 0 {
-                    self.store_string(Addr(copy), &text)?;
-                }
-                address(copy)
+            Strdup => address(self.text().and_then(|text| self.duplicate(&text))?),
+            Strtok | StrtokR => address(self.strtok(routine == StrtokR)?),
+            Strpbrk => {
+                let (start, has) = (self.pointer()?, self.byte_set()?);
+                let end = self.skip(start, |byte| !has(byte))?;
+                address(if self.load_number(end, 1)? == 0 { 0 } else { end.0 })
             }
-            Strtok => address(self.strtok()?),
             Strspn | Strcspn => {
                 let (start, has) = (self.pointer()?, self.byte_set()?);
                 Word(self.skip(start, |byte| has(byte) == (routine == Strspn))?.since(start))
             }
             Atoi | Atol => {
                 let places = (self.pointer()?, Addr(0));
-                let number = self.strtol(places, 10, true)?;
+                let number = self.strtol(places, 10, self.word_size(), true)?;
                 if routine == Atoi { Word((number as i32).into()) } else { address(number) }
             }
             Strtol | Strtoul => {
                 let (places, base) = ((self.pointer()?, self.pointer()?), self.int()?);
-                address(self.strtol(places, base, routine == Strtol)?)
+                address(self.strtol(places, base, self.word_size(), routine == Strtol)?)
+            }
+            Atoll => {
+                let places = (self.pointer()?, Addr(0));
+                self.strtol(places, 10, 8, true).map(|number| self.wide(number))?
+            }
+            Strtoll | Strtoull => {
+                let (places, base) = ((self.pointer()?, self.pointer()?), self.int()?);
+                self.strtol(places, base, 8, routine == Strtoll).map(|number| self.wide(number))?
+            }
+            Strtof => {
+                let places = (self.pointer()?, self.pointer()?);
+                single(self.strtod(places)?)
             }
             Atof | Strtod => {
                 let start = self.pointer()?;
@@ -259,6 +337,9 @@ impl Call<'_> {
             Isprint => self.is(|byte| (b' '..=b'~').contains(byte))?,
             Isxdigit => self.is(u8::is_ascii_hexdigit)?,
             Iscntrl => self.is(u8::is_ascii_control)?,
+            Isgraph => self.is(u8::is_ascii_graphic)?,
+            Isblank => self.is(|byte| b" \t".contains(byte))?,
+            Isascii => self.is(u8::is_ascii)?,
             Toupper | Tolower => {
                 let code = self.int()?;
                 let change = if routine == Toupper {
@@ -271,18 +352,32 @@ impl Call<'_> {
 
             Labs if self.word_size() == 8 => Word((self.word()? as i64).wrapping_abs()),
             Abs | Labs => Word(self.int()?.wrapping_abs().into()),
-            Rand => {
-                self.course.seed = self.course.seed.wrapping_mul(1_103_515_245).wrapping_add(12345);
-                Word((self.course.seed >> 16 & 0x7fff).into())
-            }
-            Srand => self.word().map(|seed| self.course.seed = seed as u32).map(|()| Nothing)?,
-            Time => {
-                let place = self.pointer()?;
-                if place.0 != 0 {
-                    self.store_number(place, TIME, self.word_size())?;
+            Llabs => self.long_long().map(|it| self.wide((it as i64).unsigned_abs()))?,
+            Rand => Word(self.course.generators.rand().into()),
+            Random => Word(self.course.generators.random().into()),
+            Drand48 => Double(self.course.generators.rand48() as f64 / (1u64 << 48) as f64),
+            Lrand48 => address(self.course.generators.rand48() >> 17),
+            Srand | Srandom | Srand48 => {
+                let (seed, generators) = (self.word()? as u32, &mut self.course.generators);
+                match routine {
+                    Srand => generators.seed_rand(seed),
+                    Srandom => generators.seed_random(seed),
+                    _ => generators.seed_rand48(seed),
                 }
-                address(TIME)
+                Nothing
             }
+            Time => address(self.time()?),
+            Clock => address(self.clock()?),
+            Gettimeofday => self.gettimeofday().map(|()| Word(0))?,
+            Difftime => {
+                let (end, start) = (self.word()?, self.word()?);
+                Double(self.signed(end) as f64 - self.signed(start) as f64)
+            }
+            Gmtime => address(self.gmtime()?),
+            Mktime => Word(self.mktime()?),
+            Asctime => address(self.asctime()?),
+            Ctime => address(self.ctime()?),
+            Strftime => address(self.strftime()?),
             Mul | Umul => {
                 let (a, b) = (self.int()?, self.int()?);
                 let product = match routine {
@@ -304,6 +399,17 @@ impl Call<'_> {
             LongUrem => halves(self.long_long()? % divisor(self.long_long()?)?),
             LongToDouble => Double(self.long_long()? as i64 as f64),
             DoubleToLong => halves(self.double()? as i64 as u64),
+            LongToSingle => single(self.long_long()? as i64 as f32),
+            SingleToLong => halves(self.single()? as i64 as u64),
+            UnsignedToDouble => Double(self.long_long()? as f64),
+            UnsignedToSingle => single(self.long_long()? as f32),
+            DoubleToUnsigned => halves(self.double()? as u64),
+            SingleToUnsigned => halves(self.single()? as u64),
+            LongShiftLeft => halves(self.long_long()?.wrapping_shl(self.word()? as u32)),
+            UnsignedShiftRight => halves(self.long_long()?.wrapping_shr(self.word()? as u32)),
+            LongShiftRight => {
+                halves((self.long_long()? as i64).wrapping_shr(self.word()? as u32) as u64)
+            }
             Sqrt => Double(libm::sqrt(self.double()?)),
             Pow => Double(libm::pow(self.double()?, self.double()?)),
             Exp => Double(libm::exp(self.double()?)),
@@ -318,6 +424,38 @@ impl Call<'_> {
             Floor => Double(self.double()?.floor()),
             Ceil => Double(self.double()?.ceil()),
             Fmod => Double(libm::fmod(self.double()?, self.double()?)),
+            Asin => Double(libm::asin(self.double()?)),
+            Acos => Double(libm::acos(self.double()?)),
+            Sinh => Double(libm::sinh(self.double()?)),
+            Cosh => Double(libm::cosh(self.double()?)),
+            Tanh => Double(libm::tanh(self.double()?)),
+            Log2 => Double(libm::log2(self.double()?)),
+            Cbrt => Double(libm::cbrt(self.double()?)),
+            Round => Double(libm::round(self.double()?)),
+            Trunc => Double(libm::trunc(self.double()?)),
+            Rint => Double(libm::rint(self.double()?)),
+            Hypot => Double(libm::hypot(self.double()?, self.double()?)),
+            Fmin => Double(libm::fmin(self.double()?, self.double()?)),
+            Fmax => Double(libm::fmax(self.double()?, self.double()?)),
+            Ldexp => Double(libm::ldexp(self.double()?, self.int()?)),
+            Modf => {
+                let ((fraction, whole), place) = (libm::modf(self.double()?), self.pointer()?);
+                self.store_number(place, whole.to_bits(), 8).map(|()| Double(fraction))?
+            }
+            Frexp => {
+                let ((fraction, power), place) = (libm::frexp(self.double()?), self.pointer()?);
+                self.store_number(place, power as u64, 4).map(|()| Double(fraction))?
+            }
+            Powf => single(libm::powf(self.single()?, self.single()?)),
+            Sqrtf => single(libm::sqrtf(self.single()?)),
+            Fabsf => single(libm::fabsf(self.single()?)),
+            Expf => single(libm::expf(self.single()?)),
+            Logf => single(libm::logf(self.single()?)),
+            Sinf => single(libm::sinf(self.single()?)),
+            Cosf => single(libm::cosf(self.single()?)),
+            Floorf => single(libm::floorf(self.single()?)),
+            Ceilf => single(libm::ceilf(self.single()?)),
+            Roundf => single(libm::roundf(self.single()?)),
 
             WriteInt => {
                 let text = self.int()?.to_string();
@@ -325,9 +463,14 @@ impl Call<'_> {
             }
             PrintFloat => {
                 let value = f32::from_bits(self.hardware.cpu.fpu.word(F0));
-                self.put(STDOUT, &two_decimals(value.into())).map(|_| Nothing)?
+                self.put(STDOUT, &decimals(2, value.into())).map(|_| Nothing)?
             }
-            ReadInt => Word(self.read_int()?),
+            WriteFloat => {
+                let value = self.single()?;
+                self.put(STDOUT, &decimals(6, value.into())).map(|_| Nothing)?
+            }
+            ReadInt => Word(self.scan_word(b"%d")?.unwrap_or(0).into()),
+            ReadFloat => Single(self.scan_word(b"%f")?.unwrap_or(0) as u32),
             InputInt => self.input(b"%d", "an integer", |word| Word(word.into()))?,
             InputFloat => self.input(b"%f", "a number", |word| Single(word as u32))?,
         })
@@ -340,6 +483,11 @@ impl Call<'_> {
             *argument = self.word()?;
         }
         self.system_or_minus_one(number, arguments).map(Word)
+    }
+
+    /// A `long long`.
+    fn wide(&self, value: u64) -> Outcome {
+        if self.word_size() == 8 { address(value) } else { halves(value) }
     }
 
     fn is(&mut self, test: fn(&u8) -> bool) -> Result<Outcome> {

@@ -6,6 +6,7 @@ use sparcwalk_frames::Addr;
 
 use super::blocks::pieces;
 use super::call::{Call, Result};
+use super::files::error_text;
 use super::numbers::Input;
 use super::scanf::{Scanned, scan};
 use crate::linux::{MAX_DESCRIPTORS, spare_page};
@@ -24,6 +25,7 @@ pub(super) const OPEN: u64 = 5;
 pub(super) const CLOSE: u64 = 6;
 pub(super) const CREAT: u64 = 8;
 pub(super) const LSEEK: u64 = 19;
+pub(super) const DUP2: u64 = 90;
 
 const O_WRONLY: u64 = 1;
 const O_RDWR: u64 = 2;
@@ -34,6 +36,19 @@ const SEEK_CUR: u64 = 1;
 
 const BUFFER_BYTES: usize = 4096;
 
+pub(super) const SOLARIS_FILE_SIZE: u64 = 16;
+const SUNOS_FILE_SIZE: u64 = 20;
+/// Where a `FILE` holds its descriptor.
+const DESCRIPTOR_OFFSET: u64 = 8;
+/// The flags that the macros `feof` and `ferror` test on Solaris and SunOS.
+const IO_EOF: u8 = 0x10;
+const IO_ERROR: u8 = 0x20;
+
+/// Where a `FILE` has the byte with those flags. The byte that `fileno` reads comes next.
+fn flag_offset(file_size: u64) -> u64 {
+    if file_size == SUNOS_FILE_SIZE { 17 } else { 12 }
+}
+
 /// Solaris has `O_CREAT`, `O_TRUNC` and `O_EXCL` one bit lower than SunOS and Linux do.
 pub(super) fn linux_flags(flags: u64) -> u64 {
     const SOLARIS_CREAT: u64 = 0x100;
@@ -43,9 +58,20 @@ pub(super) fn linux_flags(flags: u64) -> u64 {
 #[derive(Clone, Default)]
 pub(super) struct Streams {
     by_descriptor: BTreeMap<u64, Stream>,
-
+    /// The `FILE` of each descriptor that has one.
+    files: BTreeMap<u64, Addr>,
+    /// The stream that the current routine has used.
+    used: Option<u64>,
     fruitless_reads: u32,
     pub errno: u64,
+}
+
+impl Streams {
+    /// `standard` is where the first three lie, if the program names them.
+    pub fn new(standard: Option<Addr>, file_size: u64) -> Streams {
+        let file = |descriptor| Some((descriptor, standard?.plus(descriptor * file_size)));
+        Streams { files: (STDIN..=STDERR).filter_map(file).collect(), ..Streams::default() }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -53,6 +79,7 @@ pub(super) struct Stream {
     /// A byte that has been looked at or put back.
     pub ahead: Option<u8>,
     pub has_ended: bool,
+    pub has_failed: bool,
 }
 
 /// A stream as `scanf` reads it.
@@ -82,18 +109,39 @@ impl Call<'_> {
     pub fn stream(&mut self, descriptor: u64) -> &mut Stream {
         // The numbers that no file can have share a stream.
         let descriptor = descriptor.min(MAX_DESCRIPTORS as u64);
+        self.course.streams.used = Some(descriptor);
         self.course.streams.by_descriptor.entry(descriptor).or_default()
     }
 
     /// The descriptor of the `FILE` that the next argument points to.
     pub fn file(&mut self) -> Result<u64> {
         let file = self.pointer()?;
-        Ok(u32::from_be_bytes(self.hardware.memory.load(file)?).into())
+        self.descriptor_of(file)
+    }
+
+    fn descriptor_of(&self, file: Addr) -> Result<u64> {
+        self.load_number(file.plus(DESCRIPTOR_OFFSET), 4)
+    }
+
+    /// Shows the state of the stream that was just used in its `FILE`, whose buffer stays empty.
+    pub fn update_file(&mut self) {
+        let streams = &mut self.course.streams;
+        let Some(descriptor) = streams.used.take() else { return };
+        if let (Some(file), Some(stream)) =
+            (streams.files.get(&descriptor), streams.by_descriptor.get(&descriptor))
+        {
+            let flags =
+                u8::from(stream.has_ended) * IO_EOF + u8::from(stream.has_failed) * IO_ERROR;
+            let place = file.plus(flag_offset(self.course.layout.file_size));
+            // The program's own `__iob` may be anything at all.
+            self.hardware.memory.write(*file, &[0; 4]).ok();
+            self.hardware.memory.write(place, &[flags]).ok();
+        }
     }
 
     /// Guest memory through which bytes pass to and from the kernel. It is not from `malloc`, so
     /// that a program can say that it has run out.
-    fn buffer(&self) -> u64 {
+    pub fn buffer(&self) -> u64 {
         spare_page(self.hardware.cpu.arch).start
     }
 
@@ -103,19 +151,21 @@ impl Call<'_> {
         for piece in bytes.chunks(BUFFER_BYTES) {
             self.hardware.memory.write(Addr(buffer), piece)?;
             if self.system(WRITE, [descriptor, buffer, piece.len() as u64])?.is_err() {
+                self.stream(descriptor).has_failed = true;
                 return Ok(-1);
             }
         }
         Ok(bytes.len() as i64)
     }
 
-    fn peek(&mut self, descriptor: u64) -> Result<Option<u8>> {
-        if let Stream { ahead: None, has_ended: false } = self.stream(descriptor) {
+    pub fn peek(&mut self, descriptor: u64) -> Result<Option<u8>> {
+        if let Stream { ahead: None, has_ended: false, .. } = self.stream(descriptor) {
             let buffer = self.buffer();
-            let has_read = self.system(READ, [descriptor, buffer, 1])? == Ok(1);
+            let reply = self.system(READ, [descriptor, buffer, 1])?;
             let [byte] = self.hardware.memory.load(Addr(buffer))?;
-            *self.stream(descriptor) =
-                Stream { ahead: has_read.then_some(byte), has_ended: !has_read };
+            let stream = self.stream(descriptor);
+            (stream.ahead, stream.has_ended) = ((reply == Ok(1)).then_some(byte), reply == Ok(0));
+            stream.has_failed |= reply.is_err();
         }
         Ok(self.stream(descriptor).ahead)
     }
@@ -201,17 +251,8 @@ impl Call<'_> {
         Ok(items.concat().try_into().map(i32::from_be_bytes).map_err(|_| result))
     }
 
-    /// A decimal number, or 0, with the line break that ends it.
-    pub fn read_int(&mut self) -> Result<i64> {
-        let number = self.scan_word(b"%d")?;
-        if self.stream(STDIN).ahead.take_if(|byte| *byte == b'\r').is_some() {
-            self.peek(STDIN)?;
-        }
-        self.stream(STDIN).ahead.take_if(|byte| *byte == b'\n');
-        Ok(number.unwrap_or(0).into())
-    }
-
-    pub fn fopen(&mut self) -> Result<u64> {
+    /// Opens the path and the mode that come next among the arguments.
+    fn open_named(&mut self) -> Result<Option<u64>> {
         let (path, mode) = (self.word()?, self.text()?);
         let (access, more) = match mode.first() {
             Some(b'w') => (O_WRONLY, O_CREAT | O_TRUNC),
@@ -219,18 +260,65 @@ impl Call<'_> {
             _ => (0, 0),
         };
         let flags = more | if mode.contains(&b'+') { O_RDWR } else { access };
-        let Ok(descriptor) = self.system(OPEN, [path, flags, 0o666])? else { return Ok(0) };
-        *self.stream(descriptor) = Stream::default();
-        let file = self.allocate(4)?;
+        Ok(self.system(OPEN, [path, flags, 0o666])?.ok())
+    }
+
+    pub fn fopen(&mut self) -> Result<u64> {
+        let Some(descriptor) = self.open_named()? else { return Ok(0) };
+        let file = self.fdopen(descriptor)?;
         if file == 0 {
             return self.system(CLOSE, [descriptor, 0, 0]).map(|_| 0);
         }
-        self.store_number(Addr(file), descriptor, 4).map(|()| file)
+        Ok(file)
+    }
+
+    pub fn fdopen(&mut self, descriptor: u64) -> Result<u64> {
+        let size = self.course.layout.file_size;
+        let file = Addr(self.allocate_zeros(size)?);
+        if file.0 != 0 {
+            *self.stream(descriptor) = Stream::default();
+            self.course.streams.files.insert(descriptor, file);
+            self.store_number(file.plus(DESCRIPTOR_OFFSET), descriptor, 4)?;
+            self.store_number(file.plus(flag_offset(size) + 1), descriptor, 1)?;
+        }
+        Ok(file.0)
+    }
+
+    /// The stream keeps its descriptor.
+    pub fn freopen(&mut self) -> Result<u64> {
+        let Some(opened) = self.open_named()? else { return Ok(0) };
+        let file = self.pointer()?;
+        let descriptor = self.descriptor_of(file)?;
+        if opened != descriptor {
+            self.system_or_minus_one(DUP2, [opened, descriptor, 0])?;
+            self.system_or_minus_one(CLOSE, [opened, 0, 0])?;
+        }
+        *self.stream(descriptor) = Stream::default();
+        Ok(file.0)
+    }
+
+    pub fn getline(&mut self) -> Result<i64> {
+        let (place, room, descriptor) = (self.pointer()?, self.pointer()?, self.file()?);
+        let (line, word) = (self.get(descriptor, u64::MAX, Some(b'\n'))?, self.word_size());
+        let (mut block, size) = (self.load_number(place, word)?, line.len() as u64 + 1);
+        if block == 0 || self.load_number(room, word)? < size {
+            block = self.reallocate(block, size)?;
+            if block == 0 {
+                return Ok(-1);
+            }
+            self.store_number(place, block, word)?;
+            self.store_number(room, size, word)?;
+        }
+        if line.is_empty() {
+            return Ok(-1);
+        }
+        self.store_string(Addr(block), &line).map(|()| line.len() as i64)
     }
 
     pub fn fclose(&mut self) -> Result<i64> {
         let descriptor = self.file()?;
         self.course.streams.by_descriptor.remove(&descriptor);
+        self.course.streams.files.remove(&descriptor);
         self.system_or_minus_one(CLOSE, [descriptor, 0, 0])
     }
 
@@ -261,18 +349,7 @@ impl Call<'_> {
             Some(errno) => u32::from_be_bytes(self.hardware.memory.load(errno)?).into(),
             None => self.course.streams.errno,
         };
-        let cause = match errno {
-            0 => "Success".to_owned(),
-            2 => "No such file or directory".to_owned(),
-            9 => "Bad file descriptor".to_owned(),
-            12 => "Cannot allocate memory".to_owned(),
-            13 => "Permission denied".to_owned(),
-            17 => "File exists".to_owned(),
-            21 => "Is a directory".to_owned(),
-            22 => "Invalid argument".to_owned(),
-            34 => "Numerical result out of range".to_owned(),
-            other => format!("Unknown error {other}"),
-        };
+        let cause = error_text(errno);
         text.extend(if text.is_empty() { &b""[..] } else { b": " });
         self.put(STDERR, &[&text, cause.as_bytes(), b"\n"].concat())
     }

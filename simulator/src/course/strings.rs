@@ -1,5 +1,7 @@
 //! The routines of `<string.h>` and `<stdlib.h>` that take more than a line.
 
+use std::str::FromStr;
+
 use sparcwalk_frames::Addr;
 
 use super::call::{Call, Result};
@@ -38,6 +40,15 @@ impl Call<'_> {
         Ok(find(self, &text)?.map_or(0, |offset| start.0 + offset as u64))
     }
 
+    /// A copy of `text` from `malloc`, or 0.
+    pub fn duplicate(&mut self, text: &[u8]) -> Result<u64> {
+        let copy = self.allocate(text.len() as u64 + 1)?;
+        if copy != 0 {
+            self.store_string(Addr(copy), text)?;
+        }
+        Ok(copy)
+    }
+
     pub fn strchr(&mut self) -> Result<u64> {
         let (start, wanted) = (self.pointer()?, self.word()? as u8);
         let place = self.skip(start, |byte| byte != wanted)?;
@@ -56,15 +67,25 @@ impl Call<'_> {
         Ok(move |byte| set[usize::from(byte)])
     }
 
-    pub fn strtok(&mut self) -> Result<u64> {
+    /// `strtok`, or `strtok_r`, whose caller keeps the place to go on from.
+    pub fn strtok(&mut self, is_reentrant: bool) -> Result<u64> {
         let (given, separates) = (self.pointer()?, self.byte_set()?);
-        let start = if given.0 == 0 { self.course.next_token } else { given };
+        let kept = is_reentrant.then(|| self.pointer()).transpose()?;
+        let start = match (given.0, kept) {
+            (0, Some(kept)) => Addr(self.load_number(kept, self.word_size())?),
+            (0, None) => self.course.next_token,
+            _ => given,
+        };
         let first = self.skip(start, &separates)?;
         let end = self.skip(first, |byte| !separates(byte))?;
-        self.course.next_token = end;
+        let mut next = end;
         if self.hardware.memory.load(end)? != [0] {
             self.store(end, &[0])?;
-            self.course.next_token = end.plus(1);
+            next = end.plus(1);
+        }
+        match kept {
+            Some(kept) => self.store_number(kept, next.0, self.word_size())?,
+            None => self.course.next_token = next,
         }
         Ok(if first == end { 0 } else { first.0 })
     }
@@ -88,7 +109,13 @@ impl Call<'_> {
         Ok(found.map(|(number, _)| number))
     }
 
-    pub fn strtol(&mut self, places: (Addr, Addr), base: i32, is_signed: bool) -> Result<u64> {
+    pub fn strtol(
+        &mut self,
+        places: (Addr, Addr),
+        base: i32,
+        size: usize,
+        is_signed: bool,
+    ) -> Result<u64> {
         let found = self.parse(places, |reader, text| {
             let base = matches!(base, 0 | 2..=36).then_some(base as u32)?;
             let number = reader.integer(base)?;
@@ -96,14 +123,14 @@ impl Call<'_> {
                 base <= 16 && text[reader.consumed - 1].eq_ignore_ascii_case(&b'x');
             Some((number, reader.consumed - usize::from(has_bare_prefix)))
         })?;
-        let (number, overflows) = found.unwrap_or_default().clamped(self.word_size(), is_signed);
+        let (number, overflows) = found.unwrap_or_default().clamped(size, is_signed);
         if overflows {
             self.set_errno(ERANGE);
         }
         Ok(number)
     }
 
-    pub fn strtod(&mut self, places: (Addr, Addr)) -> Result<f64> {
+    pub fn strtod<T: FromStr + Default>(&mut self, places: (Addr, Addr)) -> Result<T> {
         let found = self.parse(places, |reader, text| {
             let number = reader.float()?.parse().ok()?;
             let read = text[..reader.consumed].to_ascii_lowercase();
@@ -114,6 +141,6 @@ impl Call<'_> {
             };
             Some((number, read.len() - bare_exponent))
         });
-        Ok(found?.unwrap_or(0.0))
+        Ok(found?.unwrap_or_default())
     }
 }

@@ -1,12 +1,16 @@
 //! Coursework, run as it was written.
 
+mod advice;
 mod checks;
 mod compiled;
 mod dialect;
 mod includes;
 mod lessons;
+mod library;
 mod limits;
 mod m4;
+mod objects;
+mod preprocessed;
 mod samples;
 
 use std::fs::File;

@@ -1,0 +1,207 @@
+//! Reads object files, and archives of them.
+
+use object::{
+    BigEndian, archive,
+    elf::{self, FileHeader32, FileHeader64},
+    read::{
+        archive::ArchiveFile,
+        elf::{FileHeader, Rela, SectionHeader, Sym},
+    },
+};
+use sparcwalk_isa::Arch;
+
+use super::{
+    ElfError, ElfFile, identify, is_elf,
+    relocation::Action,
+    symbols::{NameBudget, check_count},
+    target_of,
+};
+use crate::limits::ALIGNMENT;
+
+/// An object file. Its sections and symbols keep their indexes.
+pub struct Object {
+    pub arch: Arch,
+    /// `None` for one that is not loaded.
+    pub sections: Vec<Option<ObjectSection>>,
+    pub symbols: Vec<ObjectSymbol>,
+}
+
+pub struct ObjectSection {
+    pub name: String,
+    pub is_code: bool,
+    pub is_writable: bool,
+    pub alignment: u64,
+    pub size: u64,
+    /// `None` if it holds only zeros.
+    pub bytes: Option<Vec<u8>>,
+    pub relocations: Vec<Relocation>,
+}
+
+pub struct Relocation {
+    pub offset: u64,
+    pub symbol: usize,
+    pub addend: i64,
+    pub action: Action,
+}
+
+pub struct ObjectSymbol {
+    /// Empty for one that only relocations use.
+    pub name: String,
+    pub home: Home,
+    pub size: u64,
+    pub is_local: bool,
+    pub is_weak: bool,
+    pub is_function: bool,
+}
+
+/// Where a symbol is defined.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Home {
+    Elsewhere,
+    Absolute(u64),
+    Common { alignment: u64 },
+    Section { index: usize, offset: u64 },
+}
+
+pub fn is_object(bytes: &[u8]) -> bool {
+    identify(bytes) == Err(ElfError::Relocatable)
+}
+
+pub fn is_archive(bytes: &[u8]) -> bool {
+    bytes.starts_with(&archive::MAGIC) || bytes.starts_with(&archive::THIN_MAGIC)
+}
+
+pub fn read_object(bytes: &[u8]) -> Result<Object, ElfError> {
+    match target_of(bytes)?.0 {
+        Arch::V9 => ElfFile::<FileHeader64<BigEndian>>::parse(bytes, Arch::V9)?.object(),
+        arch => ElfFile::<FileHeader32<BigEndian>>::parse(bytes, arch)?.object(),
+    }
+}
+
+/// The objects of an archive, each with its name.
+pub fn read_archive(bytes: &[u8]) -> Result<Vec<(String, Object)>, String> {
+    let damaged = |cause: object::Error| format!("damaged archive: {cause}");
+    let archive = ArchiveFile::parse(bytes).map_err(damaged)?;
+    if archive.is_thin() {
+        return Err("a thin archive holds no code: name its object files".to_owned());
+    }
+    let (mut objects, mut names) = (Vec::new(), NameBudget::of_file(bytes));
+    for member in archive.members() {
+        let member = member.map_err(damaged)?;
+        let name = names.copy(member.name()).map_err(|error| error.to_string())?;
+        let contents = member.data(bytes).map_err(damaged)?;
+        if is_elf(contents) {
+            let object = read_object(contents).map_err(|error| format!("{name}: {error}"))?;
+            objects.push((name, object));
+        }
+    }
+    Ok(objects)
+}
+
+fn checked_alignment(alignment: u64) -> Result<u64, ElfError> {
+    Some(alignment.max(1))
+        .filter(|it| it.is_power_of_two() && *it <= ALIGNMENT as u64)
+        .ok_or_else(|| ElfError::damaged(format!("it asks for an alignment of {alignment}")))
+}
+
+impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
+    fn object(&self) -> Result<Object, ElfError> {
+        let sizes = self.sections.iter().filter_map(|section| section.file_range(BigEndian));
+        if sizes.fold(0, |sum: u64, (_, size)| sum.saturating_add(size)) > self.bytes.len() as u64 {
+            return Err(ElfError::damaged("its sections are larger than the file"));
+        }
+        let sections = self.sections.iter().map(|section| self.object_section(section));
+        let mut sections = sections.collect::<Result<Vec<_>, _>>()?;
+        let symbols = self.object_symbols()?;
+        for table in self.sections.iter() {
+            let Some((all, _)) = table.rela(BigEndian, self.bytes).map_err(ElfError::damaged)?
+            else {
+                continue;
+            };
+            let Some(Some(section)) = sections.get_mut(table.info_link(BigEndian).0) else {
+                continue;
+            };
+            for entry in all {
+                let relocation = Relocation {
+                    offset: entry.r_offset(BigEndian).into(),
+                    symbol: entry.r_sym(BigEndian, false) as usize,
+                    addend: entry.r_addend(BigEndian).into(),
+                    action: Action::of(entry.r_type(BigEndian, false)),
+                };
+                let room = section.bytes.as_ref().map_or(0, Vec::len) as u64;
+                if let Action::Fill(_, field) = relocation.action
+                    && (relocation.symbol >= symbols.len()
+                        || relocation.offset.saturating_add(field.size() as u64) > room)
+                {
+                    return Err(ElfError::damaged("a relocation lies outside its tables"));
+                }
+                section.relocations.push(relocation);
+            }
+        }
+        Ok(Object { arch: self.arch, sections, symbols })
+    }
+
+    fn object_section(
+        &self,
+        section: &Header::SectionHeader,
+    ) -> Result<Option<ObjectSection>, ElfError> {
+        let name = self.sections.section_name(BigEndian, section).map_err(ElfError::damaged)?;
+        let (flags, kind) = (section.sh_flags(BigEndian), section.sh_type(BigEndian));
+        if !flags.contains(elf::SHF_ALLOC) || kind == elf::SHT_NOTE || name == b".eh_frame" {
+            return Ok(None);
+        }
+        let bytes = section.data(BigEndian, self.bytes).map_err(ElfError::damaged)?;
+        Ok(Some(ObjectSection {
+            name: String::from_utf8_lossy(name).into_owned(),
+            is_code: flags.contains(elf::SHF_EXECINSTR),
+            is_writable: flags.contains(elf::SHF_WRITE),
+            alignment: checked_alignment(section.sh_addralign(BigEndian).into())?,
+            size: section.sh_size(BigEndian).into(),
+            bytes: (kind != elf::SHT_NOBITS).then(|| bytes.to_vec()),
+            relocations: Vec::new(),
+        }))
+    }
+
+    fn object_symbols(&self) -> Result<Vec<ObjectSymbol>, ElfError> {
+        let table = self.sections.symbols(BigEndian, self.bytes, elf::SHT_SYMTAB);
+        let (table, mut names) =
+            (table.map_err(ElfError::damaged)?, NameBudget::of_file(self.bytes));
+        check_count(table.len())?;
+        let mut symbols = Vec::new();
+        for (index, symbol) in table.enumerate() {
+            let value = symbol.st_value(BigEndian).into();
+            let section = table.symbol_section(BigEndian, symbol, index);
+            let (home, is_in_group) = match section.map_err(ElfError::damaged)? {
+                Some(index) => {
+                    let section = self.sections.section(index).map_err(ElfError::damaged)?;
+                    if value > section.sh_size(BigEndian).into() {
+                        return Err(ElfError::damaged("a symbol lies outside its section"));
+                    }
+                    let is_in_group = section.sh_flags(BigEndian).contains(elf::SHF_GROUP);
+                    (Home::Section { index: index.0, offset: value }, is_in_group)
+                }
+                None if symbol.is_common(BigEndian) => {
+                    (Home::Common { alignment: checked_alignment(value)? }, false)
+                }
+                None if symbol.is_absolute(BigEndian) || index.0 == 0 => {
+                    (Home::Absolute(value), false)
+                }
+                None => (Home::Elsewhere, false),
+            };
+            let name = match symbol.st_type() {
+                elf::STT_SECTION | elf::STT_FILE | elf::STT_SPARC_REGISTER => &[],
+                _ => table.symbol_name(BigEndian, symbol).map_err(ElfError::damaged)?,
+            };
+            symbols.push(ObjectSymbol {
+                name: names.copy(name)?,
+                home,
+                size: symbol.st_size(BigEndian).into(),
+                is_local: symbol.is_local(),
+                // Each file may have a copy of a group, and any one of them serves.
+                is_weak: symbol.is_weak() || is_in_group,
+                is_function: symbol.st_type() == elf::STT_FUNC,
+            });
+        }
+        Ok(symbols)
+    }
+}
