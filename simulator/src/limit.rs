@@ -22,6 +22,9 @@ pub enum Limit {
     /// A string or a formatted text is too long for the built-in library.
     #[error("a text is longer than the built-in library's limit of {} MiB", TEXT_LIMIT >> 20)]
     Text,
+    /// A format asks for what the built-in library lacks, which is named.
+    #[error("the built-in printf lacks {0}: link an executable with the cross compiler")]
+    Conversion(&'static str),
     /// The true stack cannot follow so many frames.
     #[error("the program has more than the limit of {TRUE_DEPTH_LIMIT} frames")]
     Depth,

@@ -59,6 +59,7 @@ static void numbers(void) {
     printf("%lld %lld %llu %lld\n", atoll("-5000000000"), strtoll("7fffffffff", NULL, 16), strtoull("-1", NULL, 0), llabs(big));
     printf("%g %g %g\n", (double) big, (float) big, (float) (long long) big);
     printf("%lld %llu %llu\n", (long long) (f * -1e10f), (unsigned long long) (f * 4e18f), (unsigned long long) (x * 2e19));
+    printf("%a %A %.1a %.0a %#.0a %012a %.15a %a\n", x / 3, -x, x * 3.15, 1.5, 1.0, x, 0.0, 5e-324);
     srandom(-7), srand48(7);
     for (int i = 0; i < 3; i++) printf("%ld ", random()), printf("%ld ", lrand48()), printf("%.15f\n", drand48());
 }
@@ -116,13 +117,14 @@ static void escape(int number) { siglongjmp(out, number); }
 
 static void jumps(void) {
     if (setjmp(back) != 1) dive(20);
-    printf("%d ", signal(SIGINT, count) == SIG_DFL);
-    raise(SIGINT), kill(getpid(), SIGINT);
-    printf("%d %d ", caught, signal(SIGINT, SIG_IGN) == count);
+    printf("%d ", signal(SIGUSR1, count) == SIG_DFL);
+    raise(SIGUSR1), kill(getpid(), SIGUSR1);
+    printf("%d %d ", caught, signal(SIGUSR1, SIG_IGN) == count);
     printf("%d ", signal(SIGKILL, count) == SIG_ERR);
-    if (setjmp(back) != 4) dive(3);
+    if (setjmp(back) != 2 * SIGUSR1) dive(3);
     signal(SIGTERM, escape);
-    for (volatile int round = 0; round < 2; round++) {
+    /* Under QEMU, a 64-bit siglongjmp leaves the signal blocked. */
+    for (volatile int round = 0; round < (sizeof (long) == 4 ? 2 : 1); round++) {
         if (!sigsetjmp(out, 1)) raise(SIGTERM), puts("still blocked");
     }
     printf("%d ", usleep(10)), printf("%d ", sleep(0)), printf("%d\n", alarm(0));

@@ -33,7 +33,11 @@ pub fn add_needed(pass: &mut Pass, members: &[(Object, Span)]) {
     for (index, (object, _)) in members.iter().enumerate() {
         for symbol in object.symbols.iter().filter(|it| !it.is_local && it.home != Home::Elsewhere)
         {
-            offers.entry(&symbol.name).or_insert((index, symbol));
+            let is_common = |symbol: &ObjectSymbol| matches!(symbol.home, Home::Common { .. });
+            let offer = offers.entry(&symbol.name).or_insert((index, symbol));
+            if is_common(offer.1) && !is_common(symbol) {
+                *offer = (index, symbol);
+            }
         }
     }
     let starts = |entry: &Entry| {

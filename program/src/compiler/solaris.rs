@@ -30,6 +30,13 @@ typedef unsigned long major_t, minor_t;
 typedef enum { B_FALSE, B_TRUE } boolean_t;
 ";
 
+const DEVICES: &str = "#include <sys/types.h>
+#define NBITSMINOR (sizeof (long) == 8 ? 32 : 18)
+#define makedev(high, low) ((dev_t) (high) << NBITSMINOR | (low))
+#define major(device) ((major_t) ((dev_t) (device) >> NBITSMINOR))
+#define minor(device) ((minor_t) ((device) & (((dev_t) 1 << NBITSMINOR) - 1)))
+";
+
 const STACK: &str = "#ifdef __arch64__
 #define STACK_BIAS 2047
 #define STACK_ALIGN 16
@@ -74,7 +81,7 @@ const HEADERS: &[(&str, &[&str])] = &[
     ("sys/inttypes.h", &["#include <inttypes.h>\n"]),
     ("sys/varargs.h", &["#include <stdarg.h>\n"]),
     ("sys/filio.h", &["#include <sys/ioctl.h>\n"]),
-    ("sys/mkdev.h", &["#include <sys/types.h>\n#include <sys/sysmacros.h>\n"]),
+    ("sys/mkdev.h", &[DEVICES]),
     ("sys/stack.h", &[STACK]),
     ("sys/trap.h", &[TRAPS]),
     ("sys/asm_linkage.h", &[LINKAGE]),

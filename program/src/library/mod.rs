@@ -146,7 +146,8 @@ pub fn source(wanted: &BTreeSet<&str>, main: &str, arch: Arch, has_constructors:
         if wanted.contains(name) {
             let _ = writeln!(text, ".global {name}");
         }
-        if Routine::named(name).is_some() && !(handles_exit && name == "exit") {
+        let is_in_piece = handles_exit && name == "exit";
+        if Routine::named(name).is_some() && !is_in_piece {
             let _ = writeln!(text, "{name}: ta {LIBRARY_TRAP}; retl; nop");
             let _ = writeln!(text, ".type {name}, #function; .size {name}, . - {name}");
         }

@@ -36,9 +36,9 @@ longjmp:
         be,a    .+8
          mov    1, %i1
         ta      3                       ! so that the restore fills the window from the new %fp
-        ldn     [%i0 + .Lword], %i7
+        ldn     [%i0 + .Lword], %o7
         ldn     [%i0], %fp
-        ret
+        retl
          restore %i1, 0, %o0
         .type   longjmp, #function
         .size   longjmp, . - longjmp

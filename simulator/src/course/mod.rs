@@ -59,6 +59,8 @@ struct Layout {
     errno: Option<Addr>,
     getopt: Option<getopt::Variables>,
     file_size: u64,
+    /// Whether `long double` is wider than `double`. A compiler says otherwise by what it calls.
+    has_quads: bool,
     hand_written: Vec<Range<Addr>>,
 }
 
@@ -103,6 +105,7 @@ impl Course {
             errno: errno.map(|symbol| symbol.address),
             getopt: getopt::Variables::find(symbols),
             file_size,
+            has_quads: !symbols.iter().any(|symbol| symbol.name.starts_with("__nldbl_")),
             hand_written: program.hand_written().to_vec(),
         };
         let course = Course {

@@ -78,6 +78,29 @@ impl Spec {
         self.pad(prefix, digits.as_bytes(), self.precision.is_none())
     }
 
+    fn hexadecimal_float(&self, kind: u8, value: f64) -> Vec<u8> {
+        if !value.is_finite() {
+            return self.float(kind, value);
+        }
+        let (biased, fraction) = (value.abs().to_bits() >> 52, value.to_bits() % (1 << 52));
+        let exponent = if value == 0.0 { 0 } else { biased.max(1) as i64 - 1023 };
+        let exact = 13 - fraction.trailing_zeros().min(52) as usize / 4;
+        let shown = self.precision.unwrap_or(exact);
+        let kept = shown.min(13);
+        let significand = (fraction | biased.min(1) << 52) as f64;
+        let rounded = libm::scalbn(significand, 4 * kept as i32 - 52).round_ties_even() as u64;
+        let digits = format!("{rounded:0width$x}", width = kept + 1) + &"0".repeat(shown - kept);
+        let point = if shown > 0 || self.has(b'#') { "." } else { "" };
+        let mut parts = [
+            format!("{}0x", self.sign(value.is_sign_negative())),
+            format!("{}{point}{}p{exponent:+}", &digits[..1], &digits[1..]),
+        ];
+        if kind == b'A' {
+            parts.iter_mut().for_each(|part| part.make_ascii_uppercase());
+        }
+        self.pad(&parts[0], parts[1].as_bytes(), true)
+    }
+
     fn float(&self, kind: u8, value: f64) -> Vec<u8> {
         let (size, precision) = (value.abs(), self.precision.unwrap_or(6));
         let zeros = |precision: usize| "0".repeat(precision.saturating_sub(EXACT_DIGITS));
@@ -140,6 +163,7 @@ impl Call<'_> {
             }
             let spec = self.spec(&mut format)?;
             let Some(&kind) = format.split_off_first() else { break };
+            self.check_conversion(&start[..start.len() - format.len()])?;
             let digits = spec.precision.filter(|_| kind != b's').unwrap_or(0);
             self.charge(CONVERSION_WORK + TEXT_WORK * spec.width.max(digits) as u64)?;
             let text = self.convert(kind, spec, output.len())?;
@@ -149,6 +173,19 @@ impl Call<'_> {
             }
         }
         Ok(output)
+    }
+
+    /// Ends the run at a conversion that glibc has and this library would get wrong.
+    fn check_conversion(&self, conversion: &[u8]) -> Result<()> {
+        let lacking = match conversion {
+            [.., b'0'..=b'9', b'$'] => "numbered arguments",
+            [.., b'l', b'c' | b's'] => "wide characters",
+            [.., b'L', kind] if b"aefgAEFG".contains(kind) && self.course.layout.has_quads => {
+                "`long double`"
+            }
+            _ => return Ok(()),
+        };
+        Err(Limit::Conversion(lacking).into())
     }
 
     fn spec(&mut self, format: &mut &[u8]) -> Result<Spec> {
@@ -186,6 +223,7 @@ impl Call<'_> {
             b'e' | b'f' | b'g' | b'E' | b'F' | b'G' => {
                 spec.float(kind, f64::from_bits(self.long_long()?))
             }
+            b'a' | b'A' => spec.hexadecimal_float(kind, f64::from_bits(self.long_long()?)),
             b'c' => spec.pad("", &[self.word()? as u8], false),
             b'p' => match self.word()? {
                 0 => spec.pad("", b"(nil)", false),

@@ -69,7 +69,7 @@ fn warnings_stay_out_of_json() {
 fn errors_name_the_line_as_written_and_a_fix() {
     let cases = [
         ("mov BIG, %o0", ["mov BIG, %o0", "becomes `mov 5000, %o0`", "set value"]),
-        ("mov %lO, %o0", ["unknown register", "%lO", "did you mean `%l0`"]),
+        ("mov %1o, %o0", ["unknown register", "%1o", "did you mean `%l0`"]),
         ("mov %n_r, %o0", ["unknown register", "%n_r", "define(n_r, l0)"]),
         ("call prinft; nop", ["not defined", "prinft", "did you mean `printf`"]),
         ("two(mvo)", ["unknown instruction", "two(mvo)", "did you mean `mov`"]),

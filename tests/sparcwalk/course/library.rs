@@ -91,6 +91,14 @@ fn the_course_routines_read_as_scanf_does() {
 }
 
 #[test]
+fn a_conversion_that_is_lacking_ends_the_run() {
+    for (format, cause) in [("%2$d", "numbered"), ("%ls", "wide"), ("%.2Lf", "long double")] {
+        let source = in_main("set 1f, %o0; call printf; nop") + &format!("1: .asciz \"{format}\"");
+        run("a.s", &source).assert(125, &[cause, "a.s:2"]);
+    }
+}
+
+#[test]
 fn time_passes_in_sleep_and_there_is_no_shell() {
     run("a.s", &in_main("call sleep; mov 7, %o0; call time; clr %o0")).assert(7, &[]);
     run("a.s", &in_main("set main, %o0; call system; nop; srl %o0, 8, %o0"))

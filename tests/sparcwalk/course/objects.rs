@@ -48,7 +48,8 @@ fn relocations_give_the_bytes_that_gnu_ld_gives() {
     project.write("a.s", format!("{uses}\n")).write("b.s", format!("{names}\n"));
     tool(&project, "as -64 a.s -o a.o");
     tool(&project, "as -64 b.s -o b.o");
-    tool(&project, "ld a.o b.o -Ttext 0x100000 --oformat binary -o linked");
+    tool(&project, "ld a.o b.o -Ttext 0x100000 -o linked");
+    tool(&project, "objcopy -O binary -j .text linked");
     let program = Program::load(&["a.o", "b.o"].map(|name| project.path(name)), None).unwrap();
     let (ours, theirs) =
         (&program.image.segments[0].bytes, fs::read(project.path("linked")).unwrap());

@@ -34,7 +34,7 @@ fn it_gives_what_gcc_gives_at_the_lines_as_written() {
     project.write("src/a.s", SOURCE);
     project.fed("run src/a.s", "").assert(expected.status, &["warning", "a.s:6", "`.S`"]);
     project.write("src/sizes.h", "#define FIRST 5000\n\nmvo\n");
-    project.fed("run src/a.S", "").assert(125, &["sizes.h:3:", "a.S:5:", "`mov 5000, %o0"]);
+    project.fed("run src/a.S", "").assert(125, &["sizes.h:3:", "a.S:5:", "5000 is out of range"]);
     project.write("src/sizes.h", "\n#error no sizes\n");
     project.fed("run src/a.S", "").assert(125, &["sizes.h:2", "no sizes"]);
 }
