@@ -32,13 +32,23 @@ longjmp:
         mov     8, %o3
         mov     103, %g1
         ta      0x10
-1:      cmp     %i1, 0
+1:      orcc    %i1, 0, %o1
         be,a    .+8
-         mov    1, %i1
+         mov    1, %o1
+        call    __longjmp
+         mov    %i0, %o0
+        ret
+         restore
+        .type   longjmp, #function
+        .size   longjmp, . - longjmp
+
+! With a frame of its own, the jump never looks like a return to the wrong place in its caller.
+__longjmp:
+        save    %sp, -24 * .Lword, %sp
         ta      3                       ! so that the restore fills the window from the new %fp
         ldn     [%i0 + .Lword], %o7
         ldn     [%i0], %fp
         retl
          restore %i1, 0, %o0
-        .type   longjmp, #function
-        .size   longjmp, . - longjmp
+        .type   __longjmp, #function
+        .size   __longjmp, . - __longjmp
