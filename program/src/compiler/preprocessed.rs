@@ -3,13 +3,25 @@
 const CONDITIONALS: [&str; 3] = ["if", "ifdef", "ifndef"];
 const OTHERS: [&str; 4] = ["define", "undef", "include", "error"];
 
-/// The word after the `#` of each line that starts with one, and whether blanks come between.
-fn directives(text: &[u8]) -> impl Iterator<Item = (&[u8], bool)> {
+/// For each line: the word after its leading `#`, and all that follows the `#`.
+fn directives(text: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
     text.split(|byte| *byte == b'\n').map(|line| {
         let rest = line.trim_ascii_start().strip_prefix(b"#").unwrap_or_default();
-        let mut words = rest.trim_ascii_start().split(|byte| !byte.is_ascii_alphanumeric());
-        (words.next().unwrap_or_default(), rest.first().is_some_and(u8::is_ascii_whitespace))
+        (words(rest.trim_ascii_start()).next().unwrap_or_default(), rest)
     })
+}
+
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
+}
+
+/// Whether a line reads like `# if it is odd`.
+fn is_prose(rest: &[u8]) -> bool {
+    let is_plain = |word: &[u8]| word.first().is_some_and(u8::is_ascii_lowercase);
+    let mut words = words(rest.trim_ascii_start());
+    rest.first().is_some_and(u8::is_ascii_whitespace)
+        && words.next() == Some(b"if")
+        && words.take_while(|word| *word != b"defined").any(is_plain)
 }
 
 fn is_among(word: &[u8], names: &[&str]) -> bool {
@@ -20,10 +32,10 @@ pub fn has_directives(text: &[u8]) -> bool {
     directives(text).any(|(word, _)| is_among(word, &CONDITIONALS) || is_among(word, &OTHERS))
 }
 
-/// The line of the first conditional that can be no comment in prose, as `# if it is odd` can.
+/// The line of the first conditional that is no comment in prose.
 pub fn first_conditional(text: &[u8]) -> Option<u32> {
     directives(text).find(|(word, _)| *word == b"endif")?;
-    let opens = |(word, is_apart)| is_among(word, &CONDITIONALS[usize::from(is_apart)..]);
+    let opens = |(word, rest)| is_among(word, &CONDITIONALS) && !is_prose(rest);
     directives(text).position(opens).map(|index| index as u32 + 1)
 }
 

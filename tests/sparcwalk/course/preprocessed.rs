@@ -52,6 +52,7 @@ fn it_reaches_no_file_outside() {
 #[test]
 fn only_directives_need_the_cross_compiler() {
     run("a.S", &in_main("mov 3, %o0")).assert(3, &[]);
+    run("a.s", &in_main("# if defined(x)\nnop\n# endif")).assert(125, &["preprocessor"]);
     run("a.s", &in_main("# if it is odd\nmov 3, %o0\n# endif")).assert(3, &[]);
     run("a.s", &in_main("#if 0\nmov 3, %o0\n#endif"))
         .assert(125, &["preprocessor", "gcc-multilib"]);
