@@ -51,6 +51,7 @@ impl<'a> Sources<'a> {
                 let file = module.file.as_deref().or(program.movable_file());
                 // Debug information that cannot be read is absent.
                 let info = file.and_then(|file| DebugInfo::parse(file).ok()?);
+                let info = info.map(|info| info.searching(program.debug_folders()));
                 self.moved
                     .push((module.image.clone(), info.map(|info| info.moved_by(module.bias))));
             }

@@ -30,8 +30,8 @@ pub use location::{Home, Location};
 pub use register_map::{RegisterMap, SlotLocation};
 pub use rule::{Rule, Rules};
 pub use source::{
-    FrameValues, SourceInfo, SourceLine, SourceScope, SourceText, ValueKind, Variable,
-    VariablePlace,
+    FrameValues, Member, Shape, SourceInfo, SourceLine, SourceScope, SourceText, Unknown,
+    ValueKind, Variable, VariablePlace,
 };
 pub use symbols::{CodeSection, Function, Symbol, SymbolKind, SymbolTable};
 pub use target::{Code, Stack, Target, WindowId};

@@ -13,7 +13,7 @@ mod program;
 
 pub use assembler::{Assembly, AssemblyError, Runtime, SourceFile, SourceMap, Warnings, assemble};
 pub use dwarf::{DebugInfo, NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
-pub use elf::{ElfError, is_elf, load_elf};
+pub use elf::{ElfError, ThreadStorage, is_elf, load_elf};
 pub use file::{is_source, read_file};
 pub use image::{ElfFacts, Image, Permissions, Segment};
 pub use library::{LIBRARY_TRAP, Routine};

@@ -147,7 +147,7 @@ impl Program {
             total += bytes.len();
             let is_too_much = total > limit || sources.len() == limits::SOURCE_FILES;
             match (is_elf(&bytes), paths.len()) {
-                (true, 1) => return Program::from_elf(name, &bytes, arch),
+                (true, 1) => return Ok(Program::from_elf(name, &bytes, arch)?.searching(places)),
                 (true, _) => return Err(ProgramError::NotAlone(name)),
                 _ if is_too_much => return Err(ProgramError::TooMuchSource(name)),
                 _ if is_source(path) => sources.push(SourceFile { name, bytes }),
@@ -246,6 +246,21 @@ impl Program {
             movable_file: is_movable.then(|| bytes.to_vec()),
             unwind_tables: UnwindTables::parse(bytes).map(Arc::new),
         })
+    }
+
+    fn searching(self, folders: &[PathBuf]) -> Program {
+        let Source::Dwarf(info) = self.source else { return self };
+        Program { source: Source::Dwarf(Box::new(info.searching(folders))), ..self }
+    }
+
+    /// The folders in which the `.dwo` files of its split DWARF may lie.
+    pub fn debug_folders(&self) -> &[PathBuf] {
+        if let Source::Dwarf(info) = &self.source { info.folders() } else { &[] }
+    }
+
+    /// Where a thread keeps its thread-local variables, if it has any and debug information.
+    pub fn thread_storage(&self) -> Option<crate::ThreadStorage> {
+        if let Source::Dwarf(info) = &self.source { info.thread_storage } else { None }
     }
 
     /// A program that comes from no file.

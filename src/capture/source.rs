@@ -46,7 +46,8 @@ impl SourceInfo for SourceTap<'_> {
 
     fn scopes(&self, pc: Addr, frame: &dyn FrameValues) -> Vec<SourceScope> {
         let scopes = self.source.map_or(Vec::new(), |source| source.scopes(pc, frame));
-        if scopes.len() > 1 || scopes.iter().any(|scope| !scope.variables.is_empty()) {
+        if scopes.len() > 1 || scopes.iter().any(|it| !it.variables.is_empty() || it.note.is_some())
+        {
             let mut answers = self.answers.borrow_mut();
             answers.scopes.entry(identity(frame)).or_default().insert(pc, scopes.clone());
         }

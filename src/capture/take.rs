@@ -194,7 +194,9 @@ fn values(stacks: &[StackDump]) -> impl Iterator<Item = Addr> {
             frame.registers.iter().flat_map(|set| set.values.iter().map(|(_, it)| it.0));
         let inlined = frame.inlined.iter().flat_map(|scope| &scope.variables);
         let variables = frame.variables.iter().chain(inlined);
-        registers.chain(variables.filter_map(|it| parse_number(it.value.as_ref()?))).map(Addr)
+        let words =
+            variables.flat_map(|it| &it.value).flat_map(|it| it.split([' ', ',', '{', '}']));
+        registers.chain(words.filter_map(parse_number)).map(Addr)
     })
 }
 

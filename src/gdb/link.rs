@@ -22,6 +22,26 @@ impl Link {
         Ok(Link { reader: BufReader::new(reader), writer: BufWriter::new(writer) })
     }
 
+    /// Waits for input. If that is a packet that begins with `name`, takes it and gives the rest.
+    pub fn take_packet(&mut self, name: &str) -> io::Result<Option<String>> {
+        self.writer.flush()?;
+        let body = self.reader.fill_buf()?.strip_prefix(b"$");
+        if !body.is_some_and(|body| body.starts_with(name.as_bytes())) {
+            return Ok(None);
+        }
+        let (mut packet, mut checksum) = (Vec::new(), [0; 2]);
+        self.reader.by_ref().take(super::PACKET_SIZE as u64).read_until(b'#', &mut packet)?;
+        self.reader.read_exact(&mut checksum)?;
+        let arguments = String::from_utf8_lossy(&packet[1 + name.len()..]);
+        Ok(Some(arguments.trim_end_matches('#').to_owned()))
+    }
+
+    /// Acknowledges a packet that was taken, and answers it.
+    pub fn reply(&mut self, text: &str) -> io::Result<()> {
+        let checksum = text.bytes().fold(0, u8::wrapping_add);
+        write!(self.writer, "+${text}#{checksum:02x}")
+    }
+
     /// Whether GDB has asked the running program to stop, or has gone.
     pub fn wants_stop(&mut self) -> bool {
         match self.peek() {

@@ -22,6 +22,7 @@ mod registers;
 mod resume;
 mod stub;
 mod tape;
+mod thread_local;
 mod timeline;
 mod watchpoints;
 
@@ -77,7 +78,7 @@ impl Server {
         let link = Link::new(&socket).map_err(|error| failed(&error))?;
         let mut stub = Stub::new(Timeline::new(session, console));
         let protocol = GdbStub::builder(link).packet_buffer_size(PACKET_SIZE).build();
-        let parting = protocol.map_err(|error| failed(&error))?.run_blocking::<Stub>(&mut stub);
+        let parting = stub.talk(protocol.map_err(|error| failed(&error))?);
         Ok(match parting.map_err(|error| failed(&error))? {
             DisconnectReason::Disconnect => Some(stub.timeline.finish()),
             DisconnectReason::Kill => {

@@ -1,13 +1,11 @@
 //! Takes GDB's orders to move, and words the stops for it.
 
-use std::{convert::Infallible, io};
+use std::{convert::Infallible, error::Error};
 
 use gdbstub::{
     common::{Signal, Tid},
-    stub::{
-        MultiThreadStopReason,
-        run_blocking::{BlockingEventLoop, Event, WaitForStopReasonError},
-    },
+    conn::ConnectionExt,
+    stub::{DisconnectReason, GdbStub, MultiThreadStopReason, state_machine::GdbStubStateMachine},
     target::ext::base::{
         multithread::{
             MultiThreadResume, MultiThreadSchedulerLocking, MultiThreadSchedulerLockingOps,
@@ -25,6 +23,7 @@ use super::{
     link::Link,
     motion::{Halt, Resumption},
     stub::Stub,
+    thread_local,
 };
 use crate::Ending;
 
@@ -132,21 +131,36 @@ impl Stub<'_, '_> {
     }
 }
 
-impl BlockingEventLoop for Stub<'_, '_> {
-    type Target = Self;
-    type Connection = Link;
-    type StopReason = StopReason;
-
-    fn wait_for_stop_reason(
-        stub: &mut Self,
-        link: &mut Link,
-    ) -> Result<Event<StopReason>, WaitForStopReasonError<Infallible, io::Error>> {
-        Ok(Event::TargetStopped(stub.travel(&mut || link.wants_stop())))
-    }
-
-    /// Only a Ctrl-C that comes between two motions gets here.
-    fn on_interrupt(stub: &mut Self) -> Result<Option<StopReason>, Infallible> {
-        Ok(Some(stub.report(stub.timeline.machine().thread().id(), Halt::Interrupted)))
+impl Stub<'_, '_> {
+    /// Answers GDB until it leaves.
+    pub fn talk(
+        &mut self,
+        protocol: GdbStub<'_, Self, Link>,
+    ) -> Result<DisconnectReason, Box<dyn Error>> {
+        let mut state = protocol.run_state_machine(self)?;
+        loop {
+            state = match state {
+                GdbStubStateMachine::Idle(mut idle) => {
+                    let link = idle.borrow_conn();
+                    while let Some(arguments) = link.take_packet(thread_local::REQUEST)? {
+                        link.reply(&self.answer_thread_local(&arguments))?;
+                    }
+                    let byte = link.read()?;
+                    idle.incoming_data(self, byte)?
+                }
+                GdbStubStateMachine::Running(mut running) => {
+                    let stop = self.travel(&mut || running.borrow_conn().wants_stop());
+                    running.report_stop(self, stop)?
+                }
+                // Only a Ctrl-C that comes between two motions gets here.
+                GdbStubStateMachine::CtrlCInterrupt(interrupt) => {
+                    let stop =
+                        self.report(self.timeline.machine().thread().id(), Halt::Interrupted);
+                    interrupt.interrupt_handled(self, Some(stop))?
+                }
+                GdbStubStateMachine::Disconnected(parting) => return Ok(parting.get_reason()),
+            };
+        }
     }
 }
 

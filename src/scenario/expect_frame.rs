@@ -71,7 +71,10 @@ impl InFrame {
                 Some(expression) => expression.parse::<Expression>()?.address(session)?.to_string(),
                 None => expected.clone(),
             };
-            misses.compare(&about(name), Some(&Some(expected)), &self.variable(dump, name)?.value);
+            let (expected, variable) = (Some(expected), self.variable(dump, name)?);
+            if variable.raw != expected {
+                misses.compare(&about(name), Some(&expected), &variable.value);
+            }
         }
         for (name, expected) in &self.addresses {
             let expected = Some(expected.address(session)?.to_string());

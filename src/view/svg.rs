@@ -194,8 +194,7 @@ fn title(index: usize, frame: &FrameDump) -> String {
 
 fn variable(variable: &VariableDump) -> String {
     let value = variable.value.as_deref().unwrap_or("?");
-    let place = variable.place.as_deref().unwrap_or("optimised away");
-    format!("{} = {value}  ({place})", variable.name)
+    format!("{} = {value}  ({})", variable.name, variable.whereabouts())
 }
 
 impl Display for Drawing {

@@ -92,6 +92,20 @@ pub(crate) struct Facts {
     pub is_plain: bool,
 }
 
+impl Facts {
+    /// Those of a call's target, whatever stands there.
+    pub const JUST_CALLED: Facts = Facts {
+        way: Some(Way::Return(Recipe::LEAF)),
+        ancestry: Ancestry::Called,
+        blob: None,
+        is_return_site: true,
+        planted: false,
+        struct_size: None,
+        returns_struct: false,
+        is_plain: false,
+    };
+}
+
 /// Analyses code on demand and remembers the results while the code stays as it is.
 #[derive(Default)]
 pub(crate) struct Analysis {

@@ -9,6 +9,7 @@ mod normalise;
 mod outline;
 mod software;
 mod stops;
+mod values;
 mod variables;
 
 pub use change::{Change, ChangeKind};

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use sparcwalk_isa::{Arch, Reg};
 
-use super::outline::{Line, Outline};
+use super::{
+    outline::{Line, Outline},
+    values::value_line,
+};
 use crate::{
     Abi, Addr, BiasedSp, SymbolTable,
     dump::{Dump, FrameDump, ManagedDump, StackDump, StopDump, VariableDump, WindowDump},
@@ -141,11 +144,8 @@ impl<'a> Normaliser<'a> {
             if let Some(size) = variable.size {
                 fact += &format!(", {size} bytes");
             }
-            let value = variable.value.as_ref().filter(|_| self.extras.values).map(|value| {
-                let pointer =
-                    value.strip_prefix("0x").and_then(|hex| u64::from_str_radix(hex, 16).ok());
-                Line::new("value", pointer.map_or(value.clone(), |at| self.value(at)))
-            });
+            let value =
+                self.extras.values.then(|| value_line(variable, |at| self.value(at))).flatten();
             Line::new(format_args!("variable {}", variable.name), fact)
                 .with(value.into_iter().collect())
         };

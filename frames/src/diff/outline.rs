@@ -10,11 +10,19 @@ pub struct Outline {
     pub(super) lines: Vec<Line>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub(super) struct Line {
     pub subject: CompactString,
     pub fact: CompactString,
     pub details: Vec<Line>,
+    /// A value's bits, as some stored files spell it. This is compared, but never written.
+    pub raw: Option<Box<str>>,
+}
+
+impl PartialEq for Line {
+    fn eq(&self, other: &Line) -> bool {
+        (&self.subject, &self.fact, &self.details) == (&other.subject, &other.fact, &other.details)
+    }
 }
 
 /// No dump nests deeper.
@@ -27,7 +35,12 @@ impl Line {
         // The first `: ` of a line ends its subject.
         let subject = text(subject.to_compact_string());
         let parts = subject.split_inclusive(':').map(|part| part.trim_start_matches(' '));
-        Line { subject: parts.collect(), fact: text(fact.to_compact_string()), details: Vec::new() }
+        Line {
+            subject: parts.collect(),
+            fact: text(fact.to_compact_string()),
+            details: Vec::new(),
+            raw: None,
+        }
     }
 
     pub fn with(self, mut details: Vec<Line>) -> Line {

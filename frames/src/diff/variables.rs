@@ -8,6 +8,7 @@ use super::{
     change::Findings,
     frames::compare_facts,
     outline::Line,
+    values::have_same_value,
 };
 
 /// A place such as `%fp-8`, as its base and offset.
@@ -52,6 +53,9 @@ pub(super) fn compare_variables(
                 moved.into_iter().for_each(|change| findings.add_shift(change));
             }
             resized => resized.into_iter().chain(moved).for_each(|change| findings.add(change)),
+        }
+        if have_same_value(old, new) {
+            continue;
         }
         let [old_facts, new_facts] = [old, new].map(|it| it.details.iter().collect());
         compare_facts(findings, &format!("{} ", subject(new)), old_facts, new_facts);

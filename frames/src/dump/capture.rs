@@ -127,6 +127,7 @@ fn describe(
         registers: registers(reader),
         inlined: Vec::new(),
         variables: Vec::new(),
+        note: None,
         slots: Vec::new(),
     };
     let mut occupants = source.map_or(Vec::new(), |source| add_source(&mut dump, reader, source));
@@ -176,6 +177,7 @@ fn add_source(
             });
         } else {
             dump.variables = variables;
+            dump.note = scope.note.as_deref().map(printable);
         }
     }
     occupants

@@ -130,6 +130,7 @@ impl ManagedReader<'_> {
             place: Some(layout::place(self.frame, self.abi, address)),
             home: Some(address.to_string()),
             value: self.runtime.value_at(read_as, address).map(|value| value.to_string()),
+            ..VariableDump::default()
         }
     }
 
@@ -227,6 +228,7 @@ impl ManagedReader<'_> {
             place: Some(value.at.map_or("constant".to_owned(), |place| place.0.to_string())),
             home: location.map(|location| location.to_string()),
             value: fetched.map(|fetched| fetched.value.to_string()),
+            ..VariableDump::default()
         }
     }
 }

@@ -11,6 +11,7 @@ mod read;
 mod software;
 mod software_text;
 mod text;
+mod value;
 mod variables;
 mod weight;
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use sparcwalk_isa::Reg;
 
 use super::{GenerationDump, Hex, SoftwareDump, layout::SAVE_AREA, read};
-use crate::{FrameKind, Rule, printable};
+use crate::{FrameKind, Rule, Unknown, printable};
 
 /// The version of the dump format.
 pub const DUMP_FORMAT: u32 = 1;
@@ -178,6 +178,9 @@ pub struct FrameDump {
     /// Its parameters and local variables.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variables: Vec<VariableDump>,
+    /// Why its variables cannot be listed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     /// Its words, from the sp up, if they were asked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub slots: Vec<Slot>,
@@ -286,7 +289,7 @@ pub struct InlinedScope {
 }
 
 /// A named value.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct VariableDump {
     /// Its name.
     pub name: String,
@@ -297,10 +300,35 @@ pub struct VariableDump {
     pub size: Option<u64>,
     /// Its place in the frame's own terms, such as `%fp-8` or `%i0`; `null` if it has none now.
     pub place: Option<String>,
+    /// Where its value is, if not simply there: `%o0` for an argument that is not stored yet.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub found: Option<String>,
     /// Where that is: an address, a window or a save area.
     pub home: Option<String>,
-    /// Its value, as its type reads.
+    /// Its value, as its type reads; `null` if that is unknown.
     pub value: Option<String>,
+    /// Why what its place holds is not given as its value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unknown: Option<Unknown>,
+    /// What its place holds, where `value` reads otherwise: a number, or up to 16 bytes in hex.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub raw: Option<String>,
+}
+
+impl VariableDump {
+    /// Where it is, or why it has no value, in a few words.
+    pub fn whereabouts(&self) -> String {
+        let Some(place) = self.found.as_ref().or(self.place.as_ref()) else {
+            return "optimised away".to_owned();
+        };
+        match (self.unknown, &self.raw) {
+            (Some(why @ (Unknown::PerhapsNotSet | Unknown::PerhapsElsewhere)), Some(raw)) => {
+                format!("{why}; {place} holds {raw}")
+            }
+            (Some(why), _) => format!("{why}; {place}"),
+            (None, _) => place.clone(),
+        }
+    }
 }
 
 /// One word of a frame, or a run of equal words.

@@ -101,6 +101,7 @@ impl Display for FrameDump {
             scope.variables.iter().try_for_each(|variable| writeln!(f, "     {variable}"))?;
         }
         self.variables.iter().try_for_each(|variable| writeln!(f, "   {variable}"))?;
+        self.note.iter().try_for_each(|note| writeln!(f, "   {FAINT}{note}{FAINT:#}"))?;
         let mut roots = self.managed.iter().flat_map(|managed| managed.roots.iter().flatten());
         roots.try_for_each(|root| {
             write!(f, "   root {} = {}", root.place, root.value)?;
@@ -222,12 +223,13 @@ impl Display for VariableDump {
         if let Some(value) = &self.value {
             write!(f, " = {value}")?;
         }
-        let whereabouts = match (&self.place, &self.home) {
+        let whereabouts = match (self.found.as_ref().or(self.place.as_ref()), &self.home) {
+            _ if self.unknown.is_some() => self.whereabouts(),
             (Some(place), Some(home)) if home.starts_with(place) => home.clone(),
             (Some(place), Some(home)) => format!("{place}, {home}"),
             (Some(place), None) if self.value.is_some() => place.clone(),
             (Some(place), None) => format!("was in {place}"),
-            (None, _) => "optimised away".to_owned(),
+            (None, _) => self.whereabouts(),
         };
         write!(f, "  {FAINT}({whereabouts}){FAINT:#}")
     }

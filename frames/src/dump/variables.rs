@@ -2,14 +2,14 @@
 
 use sparcwalk_isa::{FloatReg, Reg, RegisterGroup};
 
-use super::{VariableDump, layout};
-use crate::{
-    Abi, Addr, Frame, FramePc, FrameValues, Location, RegisterMap, Target, ValueKind, Variable,
-    VariablePlace, printable,
+use super::{
+    VariableDump, layout,
+    value::{MOST_RAW_BYTES, Speller, raw},
 };
-
-/// An aggregate shows this many of its bytes.
-const MOST_SHOWN_BYTES: u64 = 16;
+use crate::{
+    Abi, Addr, Frame, FramePc, FrameValues, Location, RegisterMap, Shape, Target, Unknown,
+    Variable, VariablePlace, printable,
+};
 
 pub(super) struct FrameReader<'a> {
     pub frame: &'a Frame,
@@ -27,6 +27,10 @@ impl FrameValues for FrameReader<'_> {
 
     fn caller_sp(&self) -> Option<Addr> {
         self.frame.caller_sp
+    }
+
+    fn thread_pointer(&self) -> Option<u64> {
+        Some(self.target.register(Reg::global(7)))
     }
 
     fn read(&self, address: Addr, bytes: &mut [u8]) -> bool {
@@ -47,14 +51,28 @@ impl FrameReader<'_> {
 
     pub fn variable(&self, variable: &Variable) -> VariableDump {
         let size = variable.size.unwrap_or(0);
-        let bytes = self.bytes(&variable.place, size.min(MOST_SHOWN_BYTES));
+        let found = variable.found.as_ref().unwrap_or(&variable.place);
+        let read = |offset, length| self.bytes(found, size, offset, length);
+        let plain = Shape::Plain(variable.kind, size);
+        let shape = variable.shape.as_ref().unwrap_or(&plain);
+        let value = match variable.unknown {
+            None => Speller::spell(shape, &read, &variable.unset_bits, self.target),
+            Some(_) => None,
+        };
+        let has_bits = size > 0 && variable.unknown != Some(Unknown::NotSet);
+        let bits = read(0, size.min(MOST_RAW_BYTES)).filter(|_| has_bits);
+        let raw = bits.map(|bytes| raw(variable.kind, &bytes, size));
+        let is_unset = value.is_none() && !variable.unset_bits.is_empty();
         VariableDump {
             name: printable(&variable.name),
             type_name: printable(&variable.type_name),
             size: variable.size,
             place: self.place(&variable.place),
-            home: self.home(&variable.place),
-            value: bytes.filter(|_| size > 0).map(|bytes| value(variable.kind, &bytes, size)),
+            found: variable.found.as_ref().and_then(|found| self.place(found)),
+            home: self.home(found),
+            unknown: variable.unknown.or(is_unset.then_some(Unknown::PerhapsNotSet)),
+            raw: raw.filter(|raw| Some(raw) != value.as_ref()),
+            value,
         }
     }
 
@@ -72,7 +90,7 @@ impl FrameReader<'_> {
                     "memory".to_owned()
                 })
             }
-            VariablePlace::Register(reg) => Some(reg.to_string()),
+            VariablePlace::Register(reg) | VariablePlace::Within(reg, _) => Some(reg.to_string()),
             VariablePlace::Float(reg) => Some(reg.to_string()),
             VariablePlace::Computed(_) => Some("computed".to_owned()),
             VariablePlace::Pieces(pieces) => join(pieces, |piece| self.place(piece)),
@@ -83,36 +101,53 @@ impl FrameReader<'_> {
     fn home(&self, place: &VariablePlace) -> Option<String> {
         match place {
             VariablePlace::Memory(address) => Some(address.to_string()),
-            VariablePlace::Register(reg) => self.locate(*reg).map(|at| at.to_string()),
+            VariablePlace::Register(reg) | VariablePlace::Within(reg, _) => {
+                self.locate(*reg).map(|at| at.to_string())
+            }
             VariablePlace::Float(reg) => self.registers.locate_float(*reg).map(|at| at.to_string()),
             VariablePlace::Pieces(pieces) => join(pieces, |piece| self.home(piece)),
             VariablePlace::Computed(_) | VariablePlace::Unavailable => None,
         }
     }
 
-    /// The first `size` bytes of a value, most significant first.
-    fn bytes(&self, place: &VariablePlace, size: u64) -> Option<Vec<u8>> {
-        let size = size.min(MOST_SHOWN_BYTES) as usize;
-        let low_bytes =
-            |value: u64| Some(value.to_be_bytes()[8usize.checked_sub(size)?..].to_vec());
+    /// `length` bytes from `offset` on, of a value that has `size` in all.
+    fn bytes(&self, place: &VariablePlace, size: u64, offset: u64, length: u64) -> Option<Vec<u8>> {
+        let end = offset.checked_add(length).filter(|end| *end <= size)?;
+        let of_word = |value: u64, skip: u64| {
+            let word = value.to_be_bytes();
+            Some(word.get(skip as usize..)?.get(offset as usize..end as usize)?.to_vec())
+        };
         match place {
             VariablePlace::Memory(address) => {
-                let mut bytes = vec![0; size];
-                self.target.read(*address, &mut bytes).then_some(bytes)
+                let mut bytes = vec![0; length as usize];
+                self.target.read(address.plus(offset), &mut bytes).then_some(bytes)
             }
-            VariablePlace::Register(reg) => low_bytes(self.register(*reg)?),
-            VariablePlace::Computed(value) => low_bytes(*value),
+            VariablePlace::Register(reg) => of_word(
+                self.register(*reg)?,
+                self.abi().word().checked_sub(size).map(|_| 8 - size)?,
+            ),
+            VariablePlace::Within(reg, skip) => of_word(self.register(*reg)?, (*skip).into()),
+            VariablePlace::Computed(value) => of_word(*value, 8u64.checked_sub(size)?),
             VariablePlace::Float(first) => {
-                let mut bytes = Vec::new();
-                for index in 0..size.div_ceil(4) {
-                    let reg = FloatReg::new((first.number() + index) as u8);
-                    bytes.extend(self.registers.read_float(reg, self.target)?.to_be_bytes());
-                }
-                Some(bytes.split_off(bytes.len() - size))
+                let padding = size.checked_next_multiple_of(4).filter(|all| *all <= 256)? - size;
+                let byte = |at: u64| {
+                    let number = Some(first.number() as u64 + at / 4).filter(|it| *it < 64)?;
+                    let word =
+                        self.registers.read_float(FloatReg::new(number as u8), self.target)?;
+                    Some(word.to_be_bytes()[at as usize % 4])
+                };
+                (padding + offset..padding + end).map(byte).collect()
             }
             VariablePlace::Pieces(pieces) => {
-                let parts = pieces.iter().map(|(piece, size)| self.bytes(piece, *size));
-                Some(parts.collect::<Option<Vec<_>>>()?.concat().get(..size)?.to_vec())
+                let (mut bytes, mut start) = (Vec::new(), 0u64);
+                for (piece, size) in pieces {
+                    let (from, to) = (offset.max(start), end.min(start.checked_add(*size)?));
+                    if from < to {
+                        bytes.extend(self.bytes(piece, *size, from - start, to - from)?);
+                    }
+                    start += size;
+                }
+                (bytes.len() as u64 == length).then_some(bytes)
             }
             VariablePlace::Unavailable => None,
         }
@@ -126,22 +161,4 @@ fn join(
     let names: Vec<Option<String>> = pieces.iter().map(|(piece, _)| name(piece)).collect();
     let shown: Vec<&str> = names.iter().map(|name| name.as_deref().unwrap_or("?")).collect();
     names.iter().any(Option::is_some).then(|| shown.join(" and "))
-}
-
-fn value(kind: ValueKind, bytes: &[u8], size: u64) -> String {
-    let bits = bytes.iter().fold(0u128, |bits, byte| bits << 8 | u128::from(*byte));
-    let unused = 128 - 8 * bytes.len();
-    match (kind, size) {
-        (ValueKind::Signed, ..=16) => ((bits << unused) as i128 >> unused).to_string(),
-        (ValueKind::Unsigned, ..=16) => bits.to_string(),
-        (ValueKind::Pointer, ..=8) => format!("{bits:#x}"),
-        (ValueKind::Float, 4) => format!("{:?}", f32::from_bits(bits as u32)),
-        (ValueKind::Float, 8) => format!("{:?}", f64::from_bits(bits as u64)),
-        _ => {
-            let hex =
-                |word: &[u8]| word.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
-            let words: Vec<String> = bytes.chunks(4).map(hex).collect();
-            format!("{{{}{}}}", words.join(" "), if size > MOST_SHOWN_BYTES { " ..." } else { "" })
-        }
-    }
 }

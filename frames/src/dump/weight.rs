@@ -18,8 +18,10 @@ fn of_part(name: &str) -> u64 {
 }
 
 fn of_variables(variables: &[VariableDump]) -> u64 {
-    let texts =
-        |it: &VariableDump| it.type_name.len() as u64 + length(&it.place) + length(&it.home);
+    let texts = |it: &VariableDump| {
+        let texts = [&it.place, &it.found, &it.home, &it.value, &it.raw];
+        it.type_name.len() as u64 + texts.into_iter().map(length).sum::<u64>()
+    };
     variables.iter().map(|it| of_part(&it.name) + texts(it)).sum()
 }
 

@@ -8,6 +8,7 @@ mod plain;
 mod returning;
 mod runtime;
 mod walker;
+mod wild_call;
 
 pub(crate) use bounds::Bounds;
 pub use frame::{DeoptState, End, Frame, FrameKind, FramePc, ManagedFrame, Violation};
@@ -169,11 +170,19 @@ impl<'a, T: Target> Walk<'a, T> {
     /// The frame whose registers, sp included, the map now has.
     fn executing(&mut self, pc: Addr, npc: Addr) -> Result<Frame, End> {
         let sp = self.read_sp(Reg::SP, pc)?;
-        let facts = self.facts(Site::Live { pc, npc });
-        self.visit(
-            Position { pc: FramePc::Live { pc, npc }, sp, unextended_sp: sp, link: None },
-            facts.as_ref(),
-        )
+        let at = Position { pc: FramePc::Live { pc, npc }, sp, unextended_sp: sp, link: None };
+        match self.facts(Site::Live { pc, npc }) {
+            None if self.was_called(pc) || self.is_call_under_way() => {
+                let frame = self.visit(at, Some(&Facts::JUST_CALLED))?;
+                let outside = self.bounds.require(Rule::PcOutsideCode, pc, false).err();
+                Ok(Frame { flaw: outside.or(frame.flaw), ..frame })
+            }
+            // Data may be executable.
+            Some(Facts { way: None, blob: None, .. }) if self.was_called(pc) => {
+                self.visit(at, Some(&Facts::JUST_CALLED))
+            }
+            facts => self.visit(at, facts.as_ref()),
+        }
     }
 
     #[inline(always)]

@@ -30,7 +30,7 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn first_statements(&self) -> Vec<u64> {
-        let Some(program) = &self.unit.raw().unit.line_program else { return Vec::new() };
+        let Some(program) = &self.unit.skeleton().unit.line_program else { return Vec::new() };
         // Files count from 0 in DWARF 5, and from 1 before it.
         let files: BTreeSet<u64> = (0..=program.header().file_names().len() as u64)
             .filter(|file| self.is_wanted(self.unit, *file))

@@ -23,7 +23,7 @@ impl LineTable {
         let mut covered = Vec::new();
         let mut sequence: Vec<(u64, Row)> = Vec::new();
         let budget = &unit.info.budget;
-        let program = (unit.raw().line_program.clone())
+        let program = (unit.skeleton().line_program.clone())
             .filter(|program| budget.admits::<u32>(program.header().unit_length()));
         let mut rows = program.map(|program| program.rows());
         while let Some(Ok(Some((_, row)))) = rows.as_mut().map(|rows| rows.next_row())

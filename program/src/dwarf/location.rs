@@ -4,14 +4,23 @@
 //! caller's true sp, and an offset from a register has the bias in it already. So has an offset
 //! from Clang's frame base, which is the raw `%fp`.
 
+use std::ops::Range;
+
 use gimli::{
-    AttributeValue, BigEndian, EndianSlice, EvaluationResult, Expression, Location, Piece,
-    UnitOffset, Value, ValueType,
+    AttributeValue, BigEndian, EndianSlice, EvaluationResult, Expression, Location, Operation,
+    Piece, UnitOffset, Value, ValueType,
 };
-use sparcwalk_frames::{Abi, Addr, BiasedSp, FrameValues, VariablePlace};
+use sparcwalk_frames::{Abi, Addr, BiasedSp, FrameValues, ValueKind, VariablePlace};
 use sparcwalk_isa::{FloatReg, Reg, RegisterGroup};
 
-use super::{Reader, entry::Entry, unit::Unit};
+use super::{
+    Reader,
+    arguments::REGISTER_WORDS,
+    effects::{self, Registers},
+    entry::Entry,
+    finding::{Finding, Moment},
+    unit::Unit,
+};
 
 /// An expression can branch backwards, so a damaged one may never end.
 const MAX_OPERATIONS: u32 = 1000;
@@ -19,67 +28,193 @@ const MAX_OPERATIONS: u32 = 1000;
 /// A constant longer than this, such as a whole table, is not spelt out in pieces.
 const MAX_CONSTANT_SIZE: usize = 256;
 
+/// A place, with what it rests on.
+pub(super) struct Located {
+    pub place: VariablePlace,
+    /// The code for which a list of places gives this one.
+    pub range: Option<Range<u64>>,
+    /// The registers that it names, besides `%sp` and `%fp`.
+    pub registers: Registers,
+    /// The words of the frame that its expression has read.
+    pub frame_loads: Vec<(Addr, u64)>,
+    /// The last address that its expression made is a fixed offset in the frame.
+    pub is_in_frame: bool,
+}
+
+impl Located {
+    fn new() -> Located {
+        let place = VariablePlace::Unavailable;
+        Located { place, range: None, registers: 0, frame_loads: Vec::new(), is_in_frame: false }
+    }
+}
+
 /// One frame at one instruction.
 pub(super) struct Locator<'a> {
     /// At its link-time address.
     pc: u64,
     frame: &'a dyn FrameValues,
+    /// Without it, a place is given just as DWARF names it.
+    moment: Option<&'a Moment<'a>>,
     abi: Abi,
     frame_base: Option<u64>,
     has_window: bool,
 }
 
 impl<'a> Locator<'a> {
-    pub(super) fn new(function: &Entry<'_>, pc: u64, frame: &'a dyn FrameValues) -> Locator<'a> {
-        let abi = Abi::of(function.unit.info.arch);
+    pub(super) fn new(
+        function: &Entry<'_>,
+        pc: u64,
+        frame: &'a dyn FrameValues,
+        moment: Option<&'a Moment<'a>>,
+    ) -> Locator<'a> {
+        let (unit, abi) = (function.unit, Abi::of(function.unit.info.arch));
         let sp = frame.register(Reg::SP).map(|sp| BiasedSp(sp).address(abi));
         let has_window = sp.is_none() || sp != frame.caller_sp();
-        let mut locator = Locator { pc, frame, abi, frame_base: None, has_window };
+        let mut locator = Locator { pc, frame, moment, abi, frame_base: None, has_window };
         locator.frame_base = function.own(gimli::DW_AT_frame_base).and_then(|base| {
-            locator.compute(function.unit, locator.expression_here(function.unit, base)?)
+            locator.compute(unit, locator.expression_here(unit, base)?.0, &mut Located::new())
         });
         locator
     }
 
-    pub(super) fn place_of(&self, variable: &Entry<'_>, size: Option<u64>) -> VariablePlace {
+    pub(super) fn find(&self, variable: &Entry<'_>, size: Option<u64>, kind: ValueKind) -> Finding {
+        match self.moment {
+            Some(moment) => moment.find(variable, size.unwrap_or(0), kind, self),
+            None => Finding::at(self.spread(
+                self.locate(variable, size).place,
+                size,
+                &mut Located::new(),
+            )),
+        }
+    }
+
+    pub(super) fn locate(&self, variable: &Entry<'_>, size: Option<u64>) -> Located {
+        let mut located = Located::new();
         let place = match variable.inherited(gimli::DW_AT_location) {
-            Some((unit, location)) => self.locate(unit, location, size),
+            Some((unit, location)) => self.place(unit, location, size, &mut located),
             None => {
                 variable.inherited(gimli::DW_AT_const_value).and_then(|(_, value)| constant(value))
             }
         };
-        match (place, size) {
+        let place = match (place, size) {
             (Some(VariablePlace::Computed(bits)), Some(size)) => {
                 VariablePlace::Computed(low_bytes(bits, size))
             }
             (place, _) => place.unwrap_or(VariablePlace::Unavailable),
-        }
+        };
+        located.place =
+            if self.moment.is_some() { self.spread(place, size, &mut located) } else { place };
+        located
+    }
+
+    /// A value that is wider than the register named goes on in the next ones.
+    fn spread(
+        &self,
+        place: VariablePlace,
+        size: Option<u64>,
+        located: &mut Located,
+    ) -> VariablePlace {
+        let word = self.abi.word();
+        let parts = match (place, size) {
+            (VariablePlace::Register(first), Some(size @ ..=32)) if size > word => {
+                let part = |index: u64| {
+                    let reg = Reg::new((first.number() as u64 + index) as u8);
+                    let is_there = reg.group() == first.group() && size % word == 0;
+                    let place = if is_there {
+                        VariablePlace::Register(reg)
+                    } else {
+                        VariablePlace::Unavailable
+                    };
+                    (place, word.min(size - index * word))
+                };
+                // `first` may have been renamed, so the others follow the registers as named.
+                let named = located.registers;
+                (1..size.div_ceil(word)).for_each(|index| located.registers |= named << index);
+                (0..size.div_ceil(word)).map(part).collect()
+            }
+            (VariablePlace::Float(first), Some(size)) => {
+                located.registers |= effects::floats(first, size);
+                return VariablePlace::Float(first);
+            }
+            (VariablePlace::Pieces(pieces), _) => (pieces.into_iter())
+                .map(|(piece, size)| (self.spread(piece, Some(size), located), size))
+                .collect(),
+            (place, _) => return place,
+        };
+        joined(parts, None).unwrap_or(VariablePlace::Unavailable)
     }
 
     /// What an integer variable holds.
     pub(super) fn value_of(&self, variable: &Entry<'_>, size: u64) -> Option<u64> {
-        match self.place_of(variable, Some(size)) {
-            VariablePlace::Memory(address) => self.load(address, size),
-            VariablePlace::Register(reg) => Some(low_bytes(self.register(reg)?, size)),
-            VariablePlace::Computed(bits) => Some(bits),
+        let finding = self.find(variable, Some(size), ValueKind::Unsigned);
+        self.read(&finding.place, size).filter(|_| finding.unknown.is_none())
+    }
+
+    pub(super) fn read(&self, place: &VariablePlace, size: u64) -> Option<u64> {
+        match place {
+            VariablePlace::Memory(address) => self.load(*address, size),
+            VariablePlace::Register(reg) => Some(low_bytes(self.frame.register(*reg)?, size)),
+            VariablePlace::Computed(bits) => Some(*bits),
             _ => None,
         }
     }
 
-    /// The number that an expression yields: a frame base or an array's bound.
-    pub(super) fn compute(&self, unit: Unit<'_>, expression: Expression<Reader>) -> Option<u64> {
-        match self.place_of_piece(unit, self.evaluate(unit, expression)?.first()?)? {
+    /// The bound of an array, once the function has worked it out.
+    pub(super) fn bound(&self, unit: Unit<'_>, expression: Expression<Reader>) -> Option<u64> {
+        let mut located = Located::new();
+        let bound = self.compute(unit, expression, &mut located)?;
+        self.moment.and_then(|moment| moment.doubt(&located)).is_none().then_some(bound)
+    }
+
+    /// The number that an expression yields.
+    fn compute(
+        &self,
+        unit: Unit<'_>,
+        expression: Expression<Reader>,
+        located: &mut Located,
+    ) -> Option<u64> {
+        let pieces = self.evaluate(unit, expression, located)?;
+        match self.place_of_piece(unit, pieces.first()?, located)? {
             VariablePlace::Memory(Addr(number)) | VariablePlace::Computed(number) => Some(number),
-            VariablePlace::Register(reg) => self.register(reg),
+            VariablePlace::Register(reg) => self.frame.register(reg),
             _ => None,
         }
     }
 
     /// Before its `save` and after its `restore` a function sees its caller's locals and ins.
     /// Compilers do not say so in the delay slot of a `return`, nor in unoptimised code.
-    fn register(&self, reg: Reg) -> Option<u64> {
-        let is_windowed = matches!(reg.group(), RegisterGroup::Local | RegisterGroup::In);
-        self.frame.register(reg).filter(|_| self.has_window || !is_windowed)
+    fn register(&self, named: Reg, located: &mut Located) -> Option<Reg> {
+        if ![Reg::SP, Reg::FP].contains(&named) {
+            located.registers |= effects::integer(named);
+        }
+        let is_windowed = matches!(named.group(), RegisterGroup::Local | RegisterGroup::In);
+        let reg = match self.moment {
+            Some(moment) => moment.register(named)?,
+            None => Some(named).filter(|_| self.has_window || !is_windowed)?,
+        };
+        self.frame.register(reg).map(|_| reg)
+    }
+
+    fn register_value(&self, named: Reg, size: u64, located: &mut Located) -> Option<u64> {
+        let mut value = |reg| self.frame.register(self.register(reg, located)?);
+        match size > self.abi.word() {
+            true => {
+                Some(value(named)? << 32 | low_bytes(value(Reg::new(named.number() as u8 + 1))?, 4))
+            }
+            false => value(named),
+        }
+    }
+
+    /// What an out held on entry, if the frame still has that.
+    fn entry_value(&self, unit: Unit<'_>, expression: Expression<Reader>) -> Option<u64> {
+        let mut operations = expression.operations(unit.raw().encoding());
+        let (Some(Operation::Register { register }), None) =
+            (operations.next().ok()?, operations.next().ok()?)
+        else {
+            return None;
+        };
+        let index = u64::from(register.0).checked_sub(8).filter(|it| *it < REGISTER_WORDS)?;
+        self.read(&self.moment?.argument_word(index, 0, self.abi.word())?, self.abi.word())
     }
 
     fn load(&self, address: Addr, size: u64) -> Option<u64> {
@@ -92,25 +227,28 @@ impl<'a> Locator<'a> {
         &self,
         unit: Unit<'_>,
         location: AttributeValue<Reader>,
-    ) -> Option<Expression<Reader>> {
+    ) -> Option<(Expression<Reader>, Option<Range<u64>>)> {
         if let Some(expression) = location.exprloc_value() {
-            return Some(expression);
+            return Some((expression, None));
         }
         let mut list = unit.raw().attr_locations(location).ok()??;
         std::iter::from_fn(|| list.next().ok()?)
             .find(|item| (item.range.begin..item.range.end).contains(&self.pc))
-            .map(|item| item.data)
+            .map(|item| (item.data, Some(item.range.begin..item.range.end)))
     }
 
-    fn locate(
+    fn place(
         &self,
         unit: Unit<'_>,
         location: AttributeValue<Reader>,
         size: Option<u64>,
+        located: &mut Located,
     ) -> Option<VariablePlace> {
+        let (expression, range) = self.expression_here(unit, location)?;
+        located.range = range;
         let mut parts = Vec::new();
-        for piece in self.evaluate(unit, self.expression_here(unit, location)?)? {
-            let place = self.place_of_piece(unit, &piece);
+        for piece in self.evaluate(unit, expression, located)? {
+            let place = self.place_of_piece(unit, &piece, located);
             let Some(bits) = piece.size_in_bits else { return place };
             if bits % 8 != 0 {
                 return None;
@@ -121,13 +259,18 @@ impl<'a> Locator<'a> {
         joined(parts, size)
     }
 
-    fn place_of_piece(&self, unit: Unit<'_>, piece: &Piece<Reader>) -> Option<VariablePlace> {
+    fn place_of_piece(
+        &self,
+        unit: Unit<'_>,
+        piece: &Piece<Reader>,
+        located: &mut Located,
+    ) -> Option<VariablePlace> {
         match &piece.location {
             Location::Address { address } => {
                 Some(VariablePlace::Memory(self.abi.address(*address)))
             }
             Location::Register { register } => match integer_register(*register) {
-                Some(reg) => self.register(reg).map(|_| VariablePlace::Register(reg)),
+                Some(reg) => self.register(reg, located).map(VariablePlace::Register),
                 None => float_register(unit, *register).map(VariablePlace::Float),
             },
             Location::Value { value } => Some(VariablePlace::Computed(match *value {
@@ -141,11 +284,12 @@ impl<'a> Locator<'a> {
         }
     }
 
-    /// `None` if it needs what the frame cannot give, such as a value on entry.
+    /// `None` if it needs what the frame cannot give.
     fn evaluate(
         &self,
         unit: Unit<'_>,
         expression: Expression<Reader>,
+        located: &mut Located,
     ) -> Option<Vec<Piece<Reader>>> {
         let mut evaluation = expression.evaluation(unit.raw().encoding());
         evaluation.set_max_iterations(MAX_OPERATIONS);
@@ -154,18 +298,36 @@ impl<'a> Locator<'a> {
             step = match step.ok()? {
                 EvaluationResult::Complete => return Some(evaluation.result()),
                 EvaluationResult::RequiresFrameBase => {
+                    located.is_in_frame = true;
                     evaluation.resume_with_frame_base(self.frame_base?)
                 }
                 EvaluationResult::RequiresCallFrameCfa => {
                     evaluation.resume_with_call_frame_cfa(self.frame.caller_sp()?.0)
                 }
                 EvaluationResult::RequiresRegister { register, base_type } => {
-                    let bits = self.register(integer_register(register)?)?;
-                    evaluation.resume_with_register(typed(bits, value_type(unit, base_type)?)?)
+                    let (reg, value_type) =
+                        (integer_register(register)?, value_type(unit, base_type)?);
+                    located.is_in_frame = [Reg::SP, Reg::FP].contains(&reg);
+                    let size = value_type.bit_size(self.abi.address(u64::MAX).0) / 8;
+                    let bits = self.register_value(reg, size.into(), located)?;
+                    evaluation.resume_with_register(typed(bits, value_type)?)
                 }
                 EvaluationResult::RequiresMemory { address, size, space: None, base_type } => {
-                    let bits = self.load(self.abi.address(address), size.into())?;
+                    let (address, size) = (self.abi.address(address), size.into());
+                    if std::mem::take(&mut located.is_in_frame) {
+                        located.frame_loads.push((address, size));
+                    }
+                    let bits = self.load(address, size)?;
                     evaluation.resume_with_memory(typed(bits, value_type(unit, base_type)?)?)
+                }
+                EvaluationResult::RequiresEntryValue(expression) => evaluation
+                    .resume_with_entry_value(Value::Generic(self.entry_value(unit, expression)?)),
+                EvaluationResult::RequiresTls(offset) => {
+                    let read = |address| self.load(address, self.abi.word());
+                    let storage = unit.info.thread_storage?;
+                    let block =
+                        storage.block(unit.info.bias, self.frame.thread_pointer()?, read)?;
+                    evaluation.resume_with_tls(block.plus(offset).0)
                 }
                 EvaluationResult::RequiresRelocatedAddress(address) => {
                     evaluation.resume_with_relocated_address(unit.info.loaded(address).0)
@@ -237,7 +399,7 @@ fn constant_bytes(bytes: &[u8]) -> Option<VariablePlace> {
 }
 
 /// One place for the parts of a variable. GCC describes even a plain `double` as two words.
-fn joined(parts: Vec<(VariablePlace, u64)>, size: Option<u64>) -> Option<VariablePlace> {
+pub(super) fn joined(parts: Vec<(VariablePlace, u64)>, size: Option<u64>) -> Option<VariablePlace> {
     let described = parts.iter().try_fold(0u64, |total, (_, size)| total.checked_add(*size))?;
     let rest = size.and_then(|size| size.checked_sub(described)).filter(|rest| *rest > 0);
     let mut merged: Vec<(VariablePlace, u64)> = Vec::new();
@@ -250,6 +412,12 @@ fn joined(parts: Vec<(VariablePlace, u64)>, size: Option<u64>) -> Option<Variabl
                     == (4 * next.number() as u64).checked_sub(4 * first.number() as u64) =>
             {
                 *length += size;
+            }
+            (
+                Some((last @ VariablePlace::Within(_, 0), length @ 4)),
+                VariablePlace::Register(reg),
+            ) if *last == VariablePlace::Within(reg, 0) && size == 4 => {
+                (*last, *length) = (VariablePlace::Register(reg), 8);
             }
             (Some((VariablePlace::Unavailable, length)), VariablePlace::Unavailable) => {
                 *length += size

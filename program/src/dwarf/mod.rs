@@ -2,13 +2,21 @@
 //!
 //! A unit is read when it is first asked about. Whatever cannot be read is absent.
 
+mod arguments;
 mod breakpoints;
 mod budget;
+mod contents;
+mod effects;
 mod entry;
+mod finding;
+mod flow;
+mod function;
 mod lines;
 mod location;
 mod ranges;
 mod scopes;
+mod shapes;
+mod split;
 mod types;
 mod unit;
 mod unwind;
@@ -17,20 +25,22 @@ mod variables;
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt, iter,
-    sync::{Arc, OnceLock},
+    path::PathBuf,
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use gimli::{Abbreviations, BigEndian, Dwarf, EndianArcSlice, SectionId};
-use object::{Object, ObjectSection, SectionFlags, elf};
+use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, elf};
 use sparcwalk_frames::{Addr, FrameValues, SourceInfo, SourceLine, SourceScope, SourceText};
-use sparcwalk_isa::Arch;
+use sparcwalk_isa::{Arch, Instruction, decode};
 
 use crate::{
-    ElfError,
+    ElfError, ThreadStorage,
     elf::identify,
     limits::{self, DEBUG_BYTES},
 };
 use budget::Budget;
+use function::Functions;
 use ranges::{Item, RangeMap};
 use unit::{LazyUnit, Unit};
 pub use unwind::{NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
@@ -43,8 +53,14 @@ pub struct DebugInfo {
     /// How far above its link-time addresses the file is loaded.
     bias: u64,
     dwarf: Dwarf<Reader>,
-    /// Where the file has instructions.
-    code: RangeMap<()>,
+    /// The sections that hold instructions, each with its address.
+    code: RangeMap<(u64, Box<[u8]>)>,
+    /// The functions with names such as `parse.isra.0`.
+    clones: BTreeSet<u64>,
+    functions: Mutex<Functions>,
+    pub(crate) thread_storage: Option<ThreadStorage>,
+    /// Where `.dwo` files may be read.
+    folders: Vec<PathBuf>,
     /// Those of `.debug_info` in order, then those of `.debug_types`.
     units: Vec<LazyUnit>,
     unit_by_address: OnceLock<RangeMap<usize>>,
@@ -73,13 +89,24 @@ impl DebugInfo {
         let abbreviations =
             units.iter().map(|unit| (unit.abbreviations_offset(), OnceLock::new())).collect();
         let code = file.sections().filter(is_code).map(|section| {
-            (section.address()..section.address().saturating_add(section.size()), ())
+            let bytes = section.data().ok().filter(|bytes| budget.admits::<u8>(bytes.len()));
+            let start = section.address();
+            (start..start.saturating_add(section.size()), (start, bytes.unwrap_or_default().into()))
+        });
+        let code = code.collect();
+        let clones = file.symbols().filter(|symbol| {
+            symbol.kind() == object::SymbolKind::Text
+                && symbol.name().is_ok_and(|it| it.contains('.'))
         });
         Ok((!units.is_empty()).then(|| DebugInfo {
             arch,
             bias: 0,
             dwarf,
-            code: code.collect(),
+            code,
+            clones: clones.map(|symbol| symbol.address()).collect(),
+            functions: Mutex::default(),
+            thread_storage: ThreadStorage::parse(elf_bytes),
+            folders: Vec::new(),
             units,
             unit_by_address: OnceLock::new(),
             abbreviations,
@@ -106,6 +133,12 @@ impl DebugInfo {
         self.code.at(start).next().is_some()
     }
 
+    fn instruction(&self, address: u64) -> Option<Instruction> {
+        let (start, bytes) = self.code.at(address).next().filter(|_| address % 4 == 0)?;
+        let word = bytes.get(usize::try_from(address - start).ok()?..)?.first_chunk()?;
+        decode(u32::from_be_bytes(*word), self.arch)
+    }
+
     /// The units that claim an address. Several may, where the linker merged copies of a function.
     fn units_at(&self, address: u64) -> impl Iterator<Item = Unit<'_>> {
         let index = self.unit_by_address.get_or_init(|| self.index_units());
@@ -128,8 +161,11 @@ impl DebugInfo {
         }
         let listed: BTreeSet<usize> = claims.iter().map(|(_, index)| *index).collect();
         for index in (0..self.units.len()).filter(|index| !listed.contains(index)) {
-            if let Some(root) = self.unit(index).and_then(Unit::root) {
-                claims.extend(root.ranges().map(|range| (range, index)));
+            let mut ranges = self.unit(index).and_then(|unit| unit.skeleton().unit_ranges().ok());
+            while let Some(Ok(Some(range))) = ranges.as_mut().map(|ranges| ranges.next())
+                && self.budget.admits::<Item<usize>>(2)
+            {
+                claims.push((range.begin..range.end, index));
             }
         }
         claims.into_iter().filter(|(range, _)| self.is_kept(range.start)).collect()
@@ -154,7 +190,20 @@ impl SourceInfo for DebugInfo {
     fn scopes(&self, pc: Addr, frame: &dyn FrameValues) -> Vec<SourceScope> {
         let pc = self.linked(pc);
         let found = self.units_at(pc).find_map(|unit| variables::scopes_at(unit, pc, frame));
-        found.unwrap_or_default()
+        let note = || {
+            let name = self.units_at(pc).find_map(Unit::missing_file)?;
+            let note = format!(
+                "its variables are in {name}, which was not found beside the program, or is from another build"
+            );
+            let function = "??".to_owned();
+            Some(vec![SourceScope {
+                function,
+                inlined_at: None,
+                variables: Vec::new(),
+                note: Some(note),
+            }])
+        };
+        found.or_else(note).unwrap_or_default()
     }
 }
 

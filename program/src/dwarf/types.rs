@@ -6,23 +6,33 @@ use sparcwalk_frames::ValueKind;
 use super::{entry::Entry, location::Locator};
 
 /// The most entries that one question may visit. Damaged types can form circles.
-const MAX_STEPS: u32 = 200;
+const MAX_STEPS: u32 = 500;
 
 /// A bound read from a frame is rubbish until the array is made. One past this is not believed.
 const MAX_VARIABLE_LENGTH: u64 = 1 << 24;
 
 /// Answers one question about a type, in the frame that gives its arrays their lengths.
 pub(super) struct Types<'l> {
-    locator: &'l Locator<'l>,
+    locator: Option<&'l Locator<'l>>,
     steps_left: u32,
 }
 
 impl<'l> Types<'l> {
     pub(super) fn new(locator: &'l Locator<'l>) -> Types<'l> {
-        Types { locator, steps_left: MAX_STEPS }
+        Types { locator: Some(locator), steps_left: MAX_STEPS }
     }
 
-    fn step(&mut self) -> Option<()> {
+    /// With no frame, so an array of variable length has no size.
+    pub(super) fn fixed() -> Types<'l> {
+        Types { locator: None, steps_left: MAX_STEPS }
+    }
+
+    /// For another question.
+    pub(super) fn afresh(&self) -> Types<'l> {
+        Types { steps_left: MAX_STEPS, ..*self }
+    }
+
+    pub(super) fn step(&mut self) -> Option<()> {
         self.steps_left = self.steps_left.checked_sub(1)?;
         Some(())
     }
@@ -33,7 +43,7 @@ impl<'l> Types<'l> {
     }
 
     /// The type behind any typedefs and qualifiers.
-    fn bare_type_of<'a>(&mut self, typed: &Entry<'a>) -> Option<Entry<'a>> {
+    pub(super) fn bare_type_of<'a>(&mut self, typed: &Entry<'a>) -> Option<Entry<'a>> {
         let mut entry = self.type_of(typed)?;
         while entry.tag() == gimli::DW_TAG_typedef || qualifier(entry.tag()).is_some() {
             entry = self.type_of(&entry)?;
@@ -87,7 +97,7 @@ impl<'l> Types<'l> {
     }
 
     /// The length of each dimension, where it is known.
-    fn lengths(&mut self, array: &Entry<'_>) -> Option<Vec<Option<u64>>> {
+    pub(super) fn lengths(&mut self, array: &Entry<'_>) -> Option<Vec<Option<u64>>> {
         let dimensions =
             array.children().filter(|child| child.tag() == gimli::DW_TAG_subrange_type);
         dimensions.map(|dimension| self.step().map(|()| self.length(&dimension))).collect()
@@ -108,10 +118,10 @@ impl<'l> Types<'l> {
             return Some(fixed);
         }
         let found = match value.exprloc_value() {
-            Some(expression) => self.locator.compute(unit, expression),
+            Some(expression) => self.locator?.bound(unit, expression),
             None => {
                 let variable = unit.follow(value)?;
-                self.locator.value_of(&variable, self.size_of(&variable)?)
+                self.locator?.value_of(&variable, self.size_of(&variable)?)
             }
         };
         found.filter(|bound| *bound < MAX_VARIABLE_LENGTH)

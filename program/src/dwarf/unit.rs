@@ -8,7 +8,7 @@ use gimli::{
 };
 use sparcwalk_frames::SourceLine;
 
-use super::{DebugInfo, Reader, entry::Entry, lines::LineTable, scopes::ScopeTree};
+use super::{DebugInfo, Reader, entry::Entry, lines::LineTable, scopes::ScopeTree, split::Split};
 use crate::limits::MIB;
 
 /// The longest table of abbreviations, or header of a line program. Each is unpacked whole.
@@ -22,6 +22,8 @@ pub(super) struct LazyUnit {
 
 struct OpenUnit {
     raw: gimli::Unit<Reader>,
+    /// What the compiler has moved to a `.dwo` file.
+    split: OnceLock<Option<Split>>,
     lines: OnceLock<LineTable>,
     scopes: OnceLock<ScopeTree>,
 }
@@ -65,7 +67,12 @@ impl DebugInfo {
         let paths = raw.line_program.as_ref().map_or(0, |program| {
             program.header().file_names().len() + program.header().include_directories().len()
         });
-        let open = OpenUnit { raw, lines: OnceLock::new(), scopes: OnceLock::new() };
+        let open = OpenUnit {
+            raw,
+            split: OnceLock::new(),
+            lines: OnceLock::new(),
+            scopes: OnceLock::new(),
+        };
         budget.admits::<FileEntry<Reader>>(paths).then_some(open)
     }
 
@@ -119,8 +126,24 @@ impl DebugInfo {
 }
 
 impl<'a> Unit<'a> {
+    /// The unit that holds its entries.
     pub(super) fn raw(self) -> UnitRef<'a, Reader> {
+        self.split().map_or(self.skeleton(), |split| split.unit.unit_ref(&split.dwarf))
+    }
+
+    /// The unit in the program's own file, which holds its lines even if it is split.
+    pub(super) fn skeleton(self) -> UnitRef<'a, Reader> {
         self.open.raw.unit_ref(&self.info.dwarf)
+    }
+
+    fn split(self) -> Option<&'a Split> {
+        self.open.split.get_or_init(|| self.info.open_split(&self.open.raw)).as_ref()
+    }
+
+    /// The name of its `.dwo` file, with no folder, if that cannot be read.
+    pub(super) fn missing_file(self) -> Option<String> {
+        let name = self.info.split_name(&self.open.raw).filter(|_| self.split().is_none())?;
+        Some(name.rsplit(['/', '\\']).next()?.to_owned())
     }
 
     pub(super) fn lines(self) -> &'a LineTable {
@@ -132,11 +155,11 @@ impl<'a> Unit<'a> {
     }
 
     pub(super) fn root(self) -> Option<Entry<'a>> {
-        self.entry(self.open.raw.header.root_offset())
+        self.entry(self.raw().header.root_offset())
     }
 
     pub(super) fn entry(self, offset: UnitOffset) -> Option<Entry<'a>> {
-        Some(Entry { unit: self, raw: self.open.raw.entry(offset).ok()? })
+        Some(Entry { unit: self, raw: self.raw().unit.entry(offset).ok()? })
     }
 
     /// The entry that a reference leads to, in this unit or another.
@@ -162,10 +185,13 @@ impl<'a> Unit<'a> {
         let file = header.file(file)?;
         let working = self.open.raw.comp_dir.clone().map(AttributeValue::String);
         let folder = file.directory(header).filter(|_| file.directory_index() != 0);
-        let mut path = self.text(file.path_name())?;
+        let text = |value| {
+            Some(self.skeleton().attr_string(value).ok()?.to_string_lossy().ok()?.into_owned())
+        };
+        let mut path: String = text(file.path_name())?;
         for outer in [folder, working].into_iter().flatten() {
             if !path.starts_with('/') {
-                path = format!("{}/{path}", self.text(outer).unwrap_or_default());
+                path = format!("{}/{path}", text(outer).unwrap_or_default());
             }
         }
         Some(path)
@@ -194,8 +220,12 @@ impl<'a> Unit<'a> {
         )
     }
 
+    /// The compiler, and for GCC its options.
+    pub(super) fn producer(self) -> String {
+        self.root().and_then(|root| root.text(gimli::DW_AT_producer)).unwrap_or_default()
+    }
+
     pub(super) fn is_from_llvm(self) -> bool {
-        let producer = self.root().and_then(|root| root.text(gimli::DW_AT_producer));
-        producer.is_some_and(|producer| producer.contains("clang"))
+        self.producer().contains("clang")
     }
 }

@@ -1,11 +1,14 @@
 //! The source functions at an instruction, and the variables that each can see.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::PoisonError};
 
-use sparcwalk_frames::{FrameValues, SourceLine, SourceScope, Variable};
+use sparcwalk_frames::{
+    FrameValues, Shape, SourceLine, SourceScope, Unknown, Variable, VariablePlace,
+};
 
 use super::{
     entry::{Entry, EntryId},
+    finding::Moment,
     location::Locator,
     scopes::ScopeKind,
     types::Types,
@@ -18,8 +21,18 @@ pub(super) fn scopes_at(
     pc: u64,
     frame: &dyn FrameValues,
 ) -> Option<Vec<SourceScope>> {
-    let function = unit.entry(unit.scopes().around(pc).last()?.entry)?;
-    let locator = Locator::new(&function, pc, frame);
+    let physical = unit.scopes().around(pc).last()?;
+    let function = unit.entry(physical.entry)?;
+    let known = unit
+        .info
+        .functions
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .get(&function, &physical.ranges);
+    let moment = Moment::new(unit.info, &known, frame, pc);
+    let as_named = Locator::new(&function, pc, frame, None);
+    let locator = Locator::new(&function, pc, frame, moment.as_ref());
+    let describe = |variable: Entry<'_>| describe(&variable, &as_named, &locator);
     let mut functions = Vec::new();
     let mut visible = Vec::new();
     for scope in unit.scopes().around(pc) {
@@ -32,7 +45,8 @@ pub(super) fn scopes_at(
         functions.push(SourceScope {
             function: function_name(&entry).unwrap_or_else(|| "??".to_owned()),
             inlined_at: call_site(&entry),
-            variables: visible.drain(..).filter_map(|entry| describe(&entry, &locator)).collect(),
+            variables: visible.drain(..).filter_map(&describe).collect(),
+            note: None,
         });
     }
     Some(functions)
@@ -55,7 +69,7 @@ fn call_site(call: &Entry<'_>) -> Option<SourceLine> {
 ///
 /// A copy of an inline function lists its own in any order, and leaves those that are static or
 /// optimised away to the abstract instance.
-fn declared_in<'a>(scope: &Entry<'a>) -> Vec<Entry<'a>> {
+pub(super) fn declared_in<'a>(scope: &Entry<'a>) -> Vec<Entry<'a>> {
     let is_pack = |entry: &Entry<'_>| entry.tag() == gimli::DW_TAG_GNU_formal_parameter_pack;
     let is_bare_block = |entry: &Entry<'_>| {
         entry.tag() == gimli::DW_TAG_lexical_block
@@ -84,14 +98,31 @@ fn is_variable(entry: &Entry<'_>) -> bool {
 }
 
 /// `None` for one with no name, such as the compiler's own temporaries.
-fn describe(variable: &Entry<'_>, locator: &Locator<'_>) -> Option<Variable> {
+fn describe(
+    variable: &Entry<'_>,
+    as_named: &Locator<'_>,
+    locator: &Locator<'_>,
+) -> Option<Variable> {
     let name = variable.text(gimli::DW_AT_name)?;
-    let size = Types::new(locator).size_of(variable);
+    let (size, kind) =
+        (Types::new(locator).size_of(variable), Types::new(locator).kind_of(variable));
+    let place = as_named.locate(variable, size).place;
+    let finding = locator.find(variable, size, kind);
+    let is_lost = finding.place == VariablePlace::Unavailable;
+    let shape =
+        Types::new(locator).shape_of(variable, 0).filter(|it| !matches!(it, Shape::Plain(..)));
     Some(Variable {
         name,
         type_name: Types::new(locator).name_of(variable),
         size,
-        kind: Types::new(locator).kind_of(variable),
-        place: locator.place_of(variable, size),
+        kind,
+        shape: shape.filter(|_| !is_lost),
+        unknown: match is_lost {
+            true => (place != finding.place).then_some(Unknown::PerhapsElsewhere),
+            false => finding.unknown,
+        },
+        unset_bits: finding.unset_bits,
+        found: Some(finding.place).filter(|found| *found != place && !is_lost),
+        place,
     })
 }

@@ -4,6 +4,7 @@ mod error;
 mod plt;
 mod segments;
 mod symbols;
+mod tls;
 
 use object::{
     BigEndian, Endianness,
@@ -17,6 +18,7 @@ use sparcwalk_isa::Arch;
 use crate::Image;
 pub use error::ElfError;
 use symbols::NameBudget;
+pub use tls::ThreadStorage;
 
 /// Whether the bytes start as an ELF file does, for any machine.
 pub fn is_elf(bytes: &[u8]) -> bool {

@@ -113,8 +113,9 @@ function scopeElements(frame) {
   const text = (/** @type {string} */ value) => element("span", "value", value);
   /** @param {Variable} it */
   const variable = (it) => {
-    const line = valueLine(it.place ?? "nowhere", `${it.name}: ${it.type}`, text(it.value ?? "?"));
-    return Object.assign(line, { title: `${it.name}: ${it.type} = ${it.value ?? "?"}, ${it.home ?? "with no home"}` });
+    const value = it.value ?? (it.unknown ? `? (${it.unknown.replace(/-/g, " ")})` : "?");
+    const line = valueLine(it.found ?? it.place ?? "nowhere", `${it.name}: ${it.type}`, text(value));
+    return Object.assign(line, { title: `${it.name}: ${it.type} = ${value}, ${it.home ?? "with no home"}` });
   };
   const groups = (frame.inlined ?? []).map((scope) => ({
     title: `inlined ${scope.function}`,
@@ -122,6 +123,7 @@ function scopeElements(frame) {
     lines: scope.variables.map(variable),
   }));
   if (frame.variables) groups.push({ title: "variables", remark: "", lines: frame.variables.map(variable) });
+  if (frame.note) groups.push({ title: "variables", remark: frame.note, lines: [] });
   if (frame.roots?.length) {
     const lines = frame.roots.map((root) => valueLine(root.place, [root.home, root.generation].filter(Boolean).join(", into "), text(root.value)));
     groups.push({ title: "roots", remark: "references to the heap", lines });

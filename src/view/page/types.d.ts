@@ -102,6 +102,7 @@ interface Frame {
   registers: { home: string; values: Record<string, Hex | undefined> }[];
   inlined?: { function: string; source: string | null; bci?: number; variables: Variable[] }[];
   variables?: Variable[];
+  note?: string;
   slots?: Slot[];
   deoptimized?: boolean;
   blob?: string;
@@ -122,8 +123,10 @@ interface Variable {
   name: string;
   type: string;
   place: string | null;
+  found?: string;
   home: string | null;
   value: string | null;
+  unknown?: string;
 }
 
 interface Slot {

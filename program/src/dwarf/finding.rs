@@ -1,0 +1,320 @@
+//! Holds the place that DWARF names against the code, to find a variable's value or say why not.
+
+use std::ops::Range;
+
+use sparcwalk_frames::{Abi, Addr, BiasedSp, FrameValues, Unknown, ValueKind, VariablePlace};
+use sparcwalk_isa::{Op, Reg, RegisterGroup};
+
+use super::{
+    DebugInfo,
+    arguments::{Arrival, Part, REGISTER_WORDS, word_offset},
+    contents::{Contents, Window, bits},
+    effects::{self, Registers},
+    entry::Entry,
+    flow::PendingSlot,
+    function::Function,
+    location::{Located, Locator, joined},
+};
+
+/// Where a variable's value is.
+pub(super) struct Finding {
+    pub place: VariablePlace,
+    pub unknown: Option<Unknown>,
+    pub unset_bits: Vec<(u64, u64)>,
+}
+
+impl Finding {
+    pub fn at(place: VariablePlace) -> Finding {
+        Finding { place, unknown: None, unset_bits: Vec::new() }
+    }
+
+    fn is_whole(&self) -> bool {
+        self.unknown.is_none() && self.unset_bits.is_empty()
+    }
+}
+
+/// A function at one instruction.
+pub(super) struct Moment<'a> {
+    info: &'a DebugInfo,
+    function: &'a Function,
+    frame: &'a dyn FrameValues,
+    pc: u64,
+    abi: Abi,
+    contents: Contents,
+    overwritten: Registers,
+    slot: Option<PendingSlot>,
+}
+
+impl<'a> Moment<'a> {
+    /// `None` where no path is known to lead.
+    pub fn new(
+        info: &'a DebugInfo,
+        function: &'a Function,
+        frame: &'a dyn FrameValues,
+        pc: u64,
+    ) -> Option<Moment<'a>> {
+        let flow = function.flow.as_ref()?;
+        let (contents, abi) = (flow.at(pc)?, Abi::of(info.arch));
+        let overwritten = if function.is_optimised { flow.overwritten(pc, &contents) } else { 0 };
+        let is_running = function.is_optimised && pc % 4 == 0;
+        let slot = is_running.then(|| PendingSlot::ahead_of(pc, function.entry, info)).flatten();
+        Some(Moment { info, function, frame, pc, abi, contents, overwritten, slot })
+    }
+
+    /// The register that DWARF means. Compilers name those of the function's own window to its
+    /// end, so in the delay slot of a `return` an in has become an out, and the rest are gone.
+    pub fn register(&self, named: Reg) -> Option<Reg> {
+        let has_returned = || {
+            self.info.instruction(self.pc.wrapping_sub(4)).is_some_and(|it| it.op() == Op::Return)
+        };
+        match (self.contents.window, named.group()) {
+            (_, RegisterGroup::Global) | (Window::Own, _) => Some(named),
+            (Window::Restored, RegisterGroup::In) => {
+                has_returned().then(|| Reg::out(named.index()))
+            }
+            (Window::Restored, _) => None,
+            (Window::Callers, RegisterGroup::Out) => Some(named),
+            // `-mflat` code uses these with no window, once it has written them.
+            (Window::Callers, _) => {
+                Some(named).filter(|_| self.contents.written & effects::integer(named) != 0)
+            }
+        }
+    }
+
+    /// Where some bytes of a word of the arguments are, if still as they were on entry.
+    pub fn argument_word(&self, index: u64, skip: u64, size: u64) -> Option<VariablePlace> {
+        let memory = &self.contents.memory;
+        let in_frame = |offset: i64| {
+            let address = self.frame.caller_sp()?.offset(offset).plus(skip);
+            (!self.is_released(address)).then_some(VariablePlace::Memory(address))
+        };
+        if index >= REGISTER_WORDS {
+            let start = word_offset(index, self.abi) + skip as i64;
+            let is_intact = !memory.stored.overlaps(&bits(&(start..start + size as i64)));
+            return in_frame(start - skip as i64).filter(|_| is_intact);
+        }
+        let usual = [Reg::input(index as u8), Reg::out(index as u8)];
+        let holds = |reg: &Reg| self.contents.argument_in(*reg) == Some(index as u8);
+        match usual.into_iter().chain(Reg::all()).find(holds) {
+            Some(reg) if skip + size == self.abi.word() => Some(VariablePlace::Register(reg)),
+            Some(reg) => Some(VariablePlace::Within(reg, skip as u8)),
+            None => in_frame(*memory.arguments.iter().find(|it| u64::from(*it.1) == index)?.0),
+        }
+    }
+
+    fn arrived(&self, arrival: &Arrival, locator: &Locator<'_>) -> Option<VariablePlace> {
+        let parts = match arrival {
+            Arrival::Parts(parts) => parts,
+            Arrival::Reference(index) => {
+                let word = self.abi.word();
+                let address = locator.read(&self.argument_word(*index, 0, word)?, word)?;
+                return Some(VariablePlace::Memory(Addr(address)));
+            }
+        };
+        let place = |(part, size): &(Part, u64)| match *part {
+            Part::Word { index, skip } => Some((self.argument_word(index, skip, *size)?, *size)),
+            Part::Float(reg) => (effects::floats(reg, *size) & !self.contents.intact == 0)
+                .then_some((VariablePlace::Float(reg), *size)),
+        };
+        joined(parts.iter().map(place).collect::<Option<_>>()?, None)
+    }
+
+    fn is_released(&self, address: Addr) -> bool {
+        self.frame.register(Reg::SP).is_some_and(|sp| address < BiasedSp(sp).address(self.abi))
+    }
+
+    /// The offsets of some memory, if it lies near enough to be in the frame.
+    fn offsets(&self, address: Addr, size: u64) -> Option<Range<i64>> {
+        let start = i64::from(i32::try_from(address.since(self.frame.caller_sp()?)).ok()?);
+        (1..1 << 32).contains(&size).then(|| start..start + size as i64)
+    }
+
+    /// The bits of the frame there that may not be set, or why none can be trusted.
+    fn unset_bits(&self, address: Addr, size: u64) -> Result<Vec<(u64, u64)>, Unknown> {
+        let Some(bytes) = self.offsets(address, size) else { return Ok(Vec::new()) };
+        let (memory, all) = (&self.contents.memory, bits(&bytes));
+        let is_exposed = memory.exposed.range(bytes.clone()).next().is_some();
+        if !is_exposed && !memory.set.overlaps(&all) {
+            let is_possible =
+                memory.stored.overlaps(&all) || memory.escaped.range(bytes).next().is_some();
+            return Err(if is_possible { Unknown::PerhapsNotSet } else { Unknown::NotSet });
+        }
+        if self.is_released(address) {
+            return Err(Unknown::Dead);
+        }
+        let gaps = memory.set.gaps(&all).filter(|_| !is_exposed);
+        Ok(gaps.map(|gap| ((gap.start - all.start) as u64, (gap.end - all.start) as u64)).collect())
+    }
+
+    /// Why the registers and memory that an expression has read may not hold what it expects.
+    pub fn doubt(&self, located: &Located) -> Option<Unknown> {
+        for (address, size) in &located.frame_loads {
+            match self.unset_bits(*address, *size) {
+                Err(why) => return Some(why),
+                Ok(unset) if !unset.is_empty() => return Some(Unknown::PerhapsNotSet),
+                Ok(_) => {}
+            }
+        }
+        let used = located.registers;
+        if self.function.is_optimised {
+            let range = located.range.clone().unwrap_or(self.function.entry..u64::MAX);
+            let early = self.slot.as_ref().map_or(0, |slot| slot.unsettled(&range, self.info));
+            let late = match self.contents.window {
+                Window::Restored => self.overwritten | (self.overwritten & effects::OUTS) << 16,
+                _ => self.overwritten,
+            };
+            return (used & (early | late) != 0).then_some(Unknown::PerhapsElsewhere);
+        }
+        // Unoptimised code reuses a register once its variable is dead, and for the result.
+        let results = effects::integer(Reg::input(0)) | effects::integer(Reg::input(1));
+        let reused = Registers::from(self.function.shared_registers)
+            | results
+            | effects::GLOBALS_AND_OUTS
+            | effects::FLOATS;
+        match used {
+            _ if used & !self.contents.written != 0 => Some(Unknown::PerhapsNotSet),
+            _ => (used & reused != 0).then_some(Unknown::PerhapsElsewhere),
+        }
+    }
+
+    fn is_about_to_be_stored(&self, located: &Located, address: Addr, size: u64) -> bool {
+        let stored = self.slot.as_ref().filter(|slot| {
+            located.range.as_ref().is_some_and(|range| range.start >= slot.run.start)
+        });
+        let stored = stored.and_then(|slot| self.contents.destination(slot.instruction));
+        stored
+            .zip(self.offsets(address, size))
+            .is_some_and(|(a, b)| a.start < b.end && b.start < a.end)
+    }
+
+    fn checked(&self, located: &Located, size: u64) -> Finding {
+        let mut finding =
+            Finding { unknown: self.doubt(located), ..Finding::at(located.place.clone()) };
+        let (mut start, pieces) = (0u64, pieces_of(&located.place, size));
+        for (piece, length) in &pieces {
+            if let (VariablePlace::Memory(address), true) = (piece, located.is_in_frame) {
+                let unset = match self.unset_bits(*address, *length) {
+                    Ok(_) if self.is_about_to_be_stored(located, *address, *length) => {
+                        Err(Unknown::PerhapsElsewhere)
+                    }
+                    // A list of places says itself when a value has been stored.
+                    Err(Unknown::PerhapsNotSet) if located.range.is_some() && *length <= 8 => {
+                        Ok(Vec::new())
+                    }
+                    unset => unset,
+                };
+                match unset {
+                    Err(why) if pieces.len() == 1 => {
+                        finding.unknown = finding.unknown.or(Some(why))
+                    }
+                    unset => {
+                        let unset = unset.unwrap_or_else(|_| vec![(0, length.saturating_mul(8))]);
+                        let moved = |bit: u64| bit.saturating_add(start.saturating_mul(8));
+                        finding
+                            .unset_bits
+                            .extend(unset.iter().map(|it| (moved(it.0), moved(it.1))));
+                    }
+                }
+            }
+            start = start.saturating_add(*length);
+        }
+        finding
+    }
+
+    /// DWARF does not say that a record arrives at the high end of a 64-bit register.
+    fn justified(
+        &self,
+        place: &VariablePlace,
+        size: u64,
+        arrival: Option<&Arrival>,
+    ) -> VariablePlace {
+        let (mut start, mut pieces) = (0u64, pieces_of(place, size));
+        let is_whole = pieces.len() == 1;
+        for (piece, length) in &mut pieces {
+            if let (VariablePlace::Register(reg), ..8) = (&*piece, *length) {
+                *piece = match (self.contents.argument_in(*reg), arrival) {
+                    (Some(_), Some(Arrival::Parts(_))) => {
+                        VariablePlace::Within(*reg, (start % 8) as u8)
+                    }
+                    (None, _) if !is_whole => piece.clone(),
+                    _ => VariablePlace::Unavailable,
+                };
+            }
+            start = start.saturating_add(*length);
+        }
+        joined(pieces, None).unwrap_or(VariablePlace::Unavailable)
+    }
+
+    pub fn find(
+        &self,
+        variable: &Entry<'_>,
+        size: u64,
+        kind: ValueKind,
+        locator: &Locator<'_>,
+    ) -> Finding {
+        let mut located = locator.locate(variable, Some(size));
+        let Some(arrival) = self.function.parameters.get(&variable.id()) else {
+            return self.checked(&located, size);
+        };
+        if (self.abi, kind) == (Abi::Bits64, ValueKind::Aggregate) {
+            located.place = self.justified(&located.place, size, arrival.as_ref());
+        }
+        let finding = self.checked(&located, size);
+        let Some(arrival) = arrival else { return finding };
+        let (is_listed, is_reference) =
+            (located.range.is_some(), matches!(arrival, Arrival::Reference(_)));
+        let is_own_copy =
+            |address: &Addr| located.is_in_frame && Some(*address) < self.frame.caller_sp();
+        // Clang names the word that holds the address of a record as if it held the record.
+        let is_misplaced = is_reference
+            && (!is_listed || variable.unit.is_from_llvm())
+            && matches!(&located.place, VariablePlace::Memory(address) if !is_own_copy(address));
+        let is_absent =
+            pieces_of(&finding.place, size).iter().any(|it| it.0 == VariablePlace::Unavailable);
+        if finding.is_whole() && !is_misplaced && !is_absent {
+            return finding;
+        }
+        // What arrived is the value only until the function may have assigned another.
+        let is_unassigned = |arrived: &VariablePlace| match finding.unknown {
+            _ if self.pc == self.function.entry || is_misplaced || *arrived == finding.place => {
+                true
+            }
+            Some(Unknown::NotSet) => !is_listed,
+            Some(Unknown::PerhapsNotSet) => !self.function.is_optimised,
+            Some(Unknown::PerhapsElsewhere | Unknown::Dead) => false,
+            None => !is_absent && !self.function.is_optimised && self.is_unfinished_copy(&finding),
+        };
+        match self.arrived(arrival, locator).filter(is_unassigned) {
+            Some(arrived) => Finding::at(arrived),
+            None if is_misplaced && finding.is_whole() && located.frame_loads.is_empty() => {
+                Finding { unknown: Some(Unknown::PerhapsElsewhere), ..finding }
+            }
+            None => finding,
+        }
+    }
+
+    /// Whether the prologue is still storing it: more of it is set before any call or branch.
+    fn is_unfinished_copy(&self, finding: &Finding) -> bool {
+        let VariablePlace::Memory(address) = finding.place else { return false };
+        let Some(start) = self.offsets(address, 1).map(|bytes| 8 * bytes.start) else {
+            return false;
+        };
+        let is_straight =
+            |at: &u64| self.info.instruction(*at).is_some_and(|it| !effects::is_transfer(it));
+        let end = (self.pc..).step_by(4).find(|at| !is_straight(at));
+        let later = end.and_then(|end| self.function.flow.as_ref()?.at(end));
+        later.is_some_and(|later| {
+            let mut unset = finding.unset_bits.iter();
+            unset.any(|(from, to)| {
+                later.memory.set.overlaps(&(start + *from as i64..start + *to as i64))
+            })
+        })
+    }
+}
+
+fn pieces_of(place: &VariablePlace, size: u64) -> Vec<(VariablePlace, u64)> {
+    match place {
+        VariablePlace::Pieces(pieces) => pieces.clone(),
+        whole => vec![(whole.clone(), size)],
+    }
+}

@@ -1,0 +1,167 @@
+//! What is worked out once for a function: where its arguments arrive, and its flow.
+
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
+use gimli::Operation;
+use rangemap::RangeSet;
+use sparcwalk_frames::Abi;
+
+use super::{
+    Reader,
+    arguments::{Arrival, Part, REGISTER_WORDS, arrivals, word_offset},
+    contents::{Contents, bits},
+    entry::{Entry, EntryId},
+    flow::{BlockVariable, Flow},
+    types::Types,
+    variables::declared_in,
+};
+
+/// Past this many instructions of all functions together, they are forgotten and traced anew.
+const MOST_KEPT_POINTS: usize = 200_000;
+
+#[derive(Default)]
+pub(super) struct Functions {
+    known: BTreeMap<EntryId, Arc<Function>>,
+    points: usize,
+}
+
+pub(super) struct Function {
+    pub entry: u64,
+    pub is_optimised: bool,
+    /// Each of its own parameters, with its arrival where that is known.
+    pub parameters: BTreeMap<EntryId, Option<Arrival>>,
+    /// The registers that are the one place of several variables.
+    pub shared_registers: u32,
+    pub flow: Option<Flow>,
+}
+
+impl Functions {
+    pub fn get(&mut self, function: &Entry<'_>, code: &[Range<u64>]) -> Arc<Function> {
+        if self.points > MOST_KEPT_POINTS {
+            *self = Functions::default();
+        }
+        let read = || {
+            let read = Function::read(function, code);
+            self.points += read.flow.as_ref().map_or(1, Flow::points);
+            Arc::new(read)
+        };
+        self.known.entry(function.id()).or_insert_with(read).clone()
+    }
+}
+
+/// The operation that is a location's whole expression.
+fn sole_operation(entry: &Entry<'_>, name: gimli::DwAt) -> Option<Operation<Reader>> {
+    let mut operations = entry.own(name)?.exprloc_value()?.operations(entry.unit.raw().encoding());
+    operations.next().ok()?.filter(|_| matches!(operations.next(), Ok(None)))
+}
+
+impl Function {
+    fn read(function: &Entry<'_>, code: &[Range<u64>]) -> Function {
+        let (unit, info) = (function.unit, function.unit.info);
+        let (abi, entry) = (Abi::of(info.arch), code.first().map_or(0, |range| range.start));
+        let inside = || function.descendants(|it| it.tag() != gimli::DW_TAG_subprogram);
+        let is_listed = |it: Entry<'_>| {
+            it.own(gimli::DW_AT_location).is_some_and(|it| it.exprloc_value().is_none())
+        };
+        let has_call_sites = [gimli::DW_AT_call_all_calls, gimli::DW_AT_GNU_all_call_sites]
+            .into_iter()
+            .any(|name| function.own(name).is_some());
+        let producer = unit.producer();
+        let level = producer.split(' ').rfind(|word| word.starts_with("-O"));
+        let is_optimised = level.is_some_and(|level| level != "-O0")
+            || unit.is_from_llvm() && has_call_sites
+            || level.is_none() && !producer.contains(" -") && inside().any(is_listed);
+
+        // An optimiser changes the parameters of its clones, and LLVM those of a static function.
+        let is_private = is_optimised && function.inherited(gimli::DW_AT_external).is_none();
+        let follows_abi = (unit.is_c() || producer.contains("C++") || unit.is_from_llvm())
+            && !info.clones.contains(&entry)
+            && !(is_private && unit.is_from_llvm())
+            && !(abi == Abi::Bits64
+                && ["-msoft-float", "-mno-fpu"].iter().any(|it| producer.contains(it)));
+        let mut parameters = declared_in(function);
+        parameters.retain(|it| it.tag() == gimli::DW_TAG_formal_parameter);
+        // The variants of a C++ constructor leave out parameters that its abstract instance has.
+        let own: Vec<EntryId> = inside().map(|it| it.id()).collect();
+        parameters.retain(|it| own.contains(&it.id()) || it.own(gimli::DW_AT_artificial).is_none());
+        let known = if follows_abi { arrivals(function, &parameters, abi) } else { Vec::new() };
+        let on_entry = Contents::on_entry(abi, passed_in_memory(&known, parameters.len(), abi));
+
+        let (mut named, mut shared_registers) = (0u32, 0);
+        for variable in inside() {
+            if let Some(Operation::Register { register }) =
+                sole_operation(&variable, gimli::DW_AT_location)
+            {
+                let bit = 1u32.checked_shl(register.0.into()).unwrap_or(0);
+                shared_registers |= named & bit;
+                named |= bit;
+            }
+        }
+        let flow = Flow::trace(info, code, on_entry, &block_variables(function, is_optimised, abi));
+        let mut known = known.into_iter();
+        let parameters = parameters.iter().map(|it| (it.id(), known.next())).collect();
+        Function { entry, is_optimised, parameters, shared_registers, flow }
+    }
+}
+
+/// The bits of its frame that the caller has set.
+fn passed_in_memory(arrivals: &[Arrival], parameters: usize, abi: Abi) -> RangeSet<i64> {
+    let mut set = RangeSet::new();
+    let mut add = |index: u64, skip: u64, size: u64| {
+        let start = word_offset(index, abi) + skip as i64;
+        set.extend((index >= REGISTER_WORDS).then(|| bits(&(start..start + size as i64))));
+    };
+    for arrival in arrivals {
+        match arrival {
+            Arrival::Reference(index) => add(*index, 0, abi.word()),
+            Arrival::Parts(parts) => {
+                for (part, size) in parts {
+                    if let Part::Word { index, skip } = part {
+                        add(*index, *skip, *size);
+                    }
+                }
+            }
+        }
+    }
+    if arrivals.len() < parameters {
+        add(REGISTER_WORDS, 0, u32::MAX.into());
+    }
+    if abi == Abi::Bits32 {
+        // The address of a returned struct.
+        set.insert(bits(&(word_offset(0, abi) - 4..word_offset(0, abi))));
+    }
+    set
+}
+
+/// In optimised code, only those that share their bytes with another.
+fn block_variables(function: &Entry<'_>, is_optimised: bool, abi: Abi) -> Vec<BlockVariable> {
+    let bias = match sole_operation(function, gimli::DW_AT_frame_base) {
+        Some(Operation::CallFrameCFA) => 0,
+        Some(Operation::Register { register: gimli::Register(30) }) => abi.bias() as i64,
+        _ => return Vec::new(),
+    };
+    let is_block = |it: &Entry<'_>| {
+        matches!(it.tag(), gimli::DW_TAG_lexical_block | gimli::DW_TAG_inlined_subroutine)
+    };
+    let mut variables = Vec::new();
+    for block in function.descendants(is_block).filter(is_block) {
+        for variable in block.children().filter(|it| it.tag() == gimli::DW_TAG_variable) {
+            if let Some(Operation::FrameOffset { offset }) =
+                sole_operation(&variable, gimli::DW_AT_location)
+                && let Ok(offset) = i32::try_from(offset)
+                && let Some(size @ 1..=0xffff_ffff) = Types::fixed().size_of(&variable)
+            {
+                let start = i64::from(offset) - bias;
+                let (code, bytes) = (block.ranges().collect(), start..start + size as i64);
+                variables.push(BlockVariable { code, bytes, is_certain: !is_optimised });
+            }
+        }
+    }
+    let all: Vec<Range<i64>> = variables.iter().map(|it| it.bytes.clone()).collect();
+    variables.retain(|it| {
+        let sharing =
+            all.iter().filter(|other| other.start < it.bytes.end && it.bytes.start < other.end);
+        !is_optimised || sharing.count() > 1
+    });
+    variables
+}

@@ -1,0 +1,183 @@
+//! How a type divides into members and elements.
+
+use std::ops::Range;
+
+use gimli::AttributeValue;
+use sparcwalk_frames::{Member, Shape, ValueKind};
+
+use super::{arguments::Class, entry::Entry, types::Types};
+
+/// Types that nest deeper show as bytes.
+const MAX_DEPTH: u32 = 12;
+const MAX_ENUMERATORS: usize = 4096;
+/// GCC's encoding of `_Complex int`.
+const COMPLEX_INTEGER: gimli::DwAte = gimli::DW_ATE_lo_user;
+
+fn encoding(entry: &Entry<'_>) -> Option<gimli::DwAte> {
+    if let (_, AttributeValue::Encoding(encoding)) = entry.inherited(gimli::DW_AT_encoding)? {
+        return Some(encoding);
+    }
+    None
+}
+
+fn is_record(entry: &Entry<'_>) -> bool {
+    matches!(
+        entry.tag(),
+        gimli::DW_TAG_structure_type | gimli::DW_TAG_class_type | gimli::DW_TAG_union_type
+    )
+}
+
+/// The children of a type, which may be defined in a unit of its own.
+fn parts<'a>(entry: &Entry<'a>) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+    let definition = entry.own(gimli::DW_AT_signature).and_then(|it| entry.unit.follow(it));
+    definition.as_ref().unwrap_or(entry).children()
+}
+
+/// Whether it takes room in each object, as a static member does not.
+fn is_field(entry: &Entry<'_>) -> bool {
+    matches!(entry.tag(), gimli::DW_TAG_member | gimli::DW_TAG_inheritance)
+        && entry.own(gimli::DW_AT_declaration).is_none()
+}
+
+/// `None` for a virtual base, which has no fixed place.
+fn bit_offset(field: &Entry<'_>) -> Option<u64> {
+    if let Some(bits) = field.number(gimli::DW_AT_data_bit_offset) {
+        return Some(bits);
+    }
+    let bytes = match field.own(gimli::DW_AT_data_member_location) {
+        None => 0,
+        Some(location) => match location.exprloc_value() {
+            None => location.udata_value()?,
+            Some(expression) => {
+                match expression.operations(field.unit.raw().encoding()).next().ok()?? {
+                    gimli::Operation::PlusConstant { value } => value,
+                    _ => return None,
+                }
+            }
+        },
+    };
+    let within = field.own(gimli::DW_AT_bit_offset);
+    let within = within.and_then(|it| it.udata_value().or_else(|| Some(it.sdata_value()? as u64)));
+    Some(bytes.checked_mul(8)?.wrapping_add(within.unwrap_or(0)))
+}
+
+impl Types<'_> {
+    pub(super) fn shape_of(&mut self, typed: &Entry<'_>, depth: u32) -> Option<Shape> {
+        let (size, kind) = (self.afresh().size_of(typed)?, self.afresh().kind_of(typed));
+        let parts = if depth < MAX_DEPTH { self.parts_of(typed, size, kind, depth) } else { None };
+        Some(parts.unwrap_or(Shape::Plain(kind, size)))
+    }
+
+    fn parts_of(
+        &mut self,
+        typed: &Entry<'_>,
+        size: u64,
+        kind: ValueKind,
+        depth: u32,
+    ) -> Option<Shape> {
+        let entry = self.bare_type_of(typed)?;
+        Some(match (entry.tag(), encoding(&entry)) {
+            (gimli::DW_TAG_enumeration_type, _) => {
+                let names = parts(&entry).take(MAX_ENUMERATORS).filter_map(|name| {
+                    let value = name.own(gimli::DW_AT_const_value)?;
+                    let value =
+                        value.udata_value().or_else(|| Some(value.sdata_value()? as u64))?;
+                    Some((name.text(gimli::DW_AT_name)?, value))
+                });
+                Shape::Enumeration { kind, size, names: names.collect() }
+            }
+            (_, Some(gimli::DW_ATE_boolean)) => {
+                let names = vec![("false".to_owned(), 0), ("true".to_owned(), 1)];
+                Shape::Enumeration { kind, size, names }
+            }
+            (_, Some(gimli::DW_ATE_complex_float)) => Shape::Complex(ValueKind::Float, size / 2),
+            (gimli::DW_TAG_pointer_type, _) if self.is_char(&entry) => Shape::StringPointer(size),
+            (gimli::DW_TAG_array_type, _) => {
+                let mut lengths = self.lengths(&entry)?;
+                let (mut shape, mut stride) = if self.is_char(&entry) {
+                    let length = lengths.pop()??;
+                    (Shape::Characters(length), length)
+                } else {
+                    (self.shape_of(&entry, depth + 1)?, self.afresh().size_of(&entry)?)
+                };
+                for length in lengths.into_iter().rev().take(MAX_DEPTH as usize) {
+                    shape = Shape::Array { element: Box::new(shape), stride, length: length? };
+                    stride = stride.checked_mul(length?)?;
+                }
+                shape
+            }
+            _ if is_record(&entry) => {
+                let mut members = Vec::new();
+                for field in parts(&entry).filter(is_field) {
+                    self.step().or((depth == 0 && members.len() < 256).then_some(()))?;
+                    members.extend(self.member(&field, depth));
+                }
+                Shape::Record(members)
+            }
+            _ => return None,
+        })
+    }
+
+    fn member(&mut self, field: &Entry<'_>, depth: u32) -> Option<Member> {
+        let name = match field.tag() {
+            gimli::DW_TAG_inheritance => Some(format!("<{}>", self.afresh().name_of(field))),
+            _ => field.text(gimli::DW_AT_name),
+        };
+        let (bit_offset, bits) = (bit_offset(field)?, field.number(gimli::DW_AT_bit_size));
+        Some(Member { name, bit_offset, bits, shape: self.shape_of(field, depth + 1)? })
+    }
+
+    /// Plain `char` only: its signed and unsigned kin are small numbers more often than text.
+    fn is_char(&mut self, typed: &Entry<'_>) -> bool {
+        let name = self.afresh().bare_type_of(typed).and_then(|it| it.text(gimli::DW_AT_name));
+        name.as_deref() == Some("char")
+    }
+
+    /// `None` for a type that compilers pass in ways of their own, such as a vector.
+    pub(super) fn class_of(&mut self, typed: &Entry<'_>) -> Option<Class> {
+        let entry = self.bare_type_of(typed)?;
+        match (encoding(&entry), self.kind_of(typed)) {
+            (Some(gimli::DW_ATE_complex_float), _) => Some(Class::Complex),
+            (Some(COMPLEX_INTEGER), _) => None,
+            (_, ValueKind::Float) => Some(Class::Float),
+            (_, ValueKind::Aggregate) => is_record(&entry).then_some(Class::Record),
+            _ => Some(Class::Integer),
+        }
+    }
+
+    /// The bytes of a record that 64-bit code passes as floating point, and whether it is aligned
+    /// to 16 bytes. `None` if it is packed, or a class that may have to be passed by its address.
+    pub(super) fn record_layout(&mut self, typed: &Entry<'_>) -> Option<(Vec<Range<u64>>, bool)> {
+        let entry = self.bare_type_of(typed)?;
+        let is_aligned = |entry: &Entry<'_>| entry.number(gimli::DW_AT_alignment) >= Some(16);
+        let (mut floats, mut is_quad_aligned) = (Vec::new(), is_aligned(&entry));
+        if !is_record(&entry) {
+            let size = self.size_of(typed)?;
+            if entry.tag() == gimli::DW_TAG_array_type {
+                entry.own(gimli::DW_AT_GNU_vector).is_none().then_some(())?;
+                return Some((Vec::new(), self.record_layout(&entry)?.1));
+            }
+            let class = self.class_of(typed)?;
+            floats.extend((class != Class::Integer).then_some(0..size));
+            return Some((floats, size == 16 && class != Class::Complex));
+        }
+        let name = entry.text(gimli::DW_AT_name).unwrap_or_default();
+        for part in parts(&entry) {
+            self.step()?;
+            if part.tag() == gimli::DW_TAG_subprogram {
+                let method = part.text(gimli::DW_AT_name)?;
+                let is_special = name.split('<').next() == Some(method.trim_start_matches('~'));
+                (!is_special && part.own(gimli::DW_AT_virtuality).is_none()).then_some(())?;
+            } else if is_field(&part) {
+                let (at, (inner, aligned)) = (bit_offset(&part)? / 8, self.record_layout(&part)?);
+                (inner.is_empty() || at % 4 == 0).then_some(())?;
+                floats.extend(
+                    inner.iter().map(|it| it.start.wrapping_add(at)..it.end.wrapping_add(at)),
+                );
+                is_quad_aligned |= aligned || is_aligned(&part);
+            }
+        }
+        floats.retain(|_| entry.tag() != gimli::DW_TAG_union_type);
+        Some((floats, is_quad_aligned))
+    }
+}

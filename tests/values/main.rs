@@ -1,0 +1,4 @@
+//! The values of variables in dumps.
+
+mod generator;
+mod oracle;
