@@ -1,4 +1,5 @@
 //! The values of variables in dumps.
 
 mod generator;
+mod named;
 mod oracle;

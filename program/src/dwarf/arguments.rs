@@ -4,6 +4,8 @@
 //! `%o5`. In 64-bit code a floating-point value in the first 16 travels in the register that
 //! stands for its place in the array.
 
+use std::iter::once;
+
 use sparcwalk_frames::{Abi, ValueKind};
 use sparcwalk_isa::FloatReg;
 
@@ -104,8 +106,8 @@ fn wide(parameter: &Entry<'_>, class: Class, size: u64, next: &mut u64) -> Optio
         _ if size > LARGEST_ARGUMENT => return Some(Arrival::Reference(take(next, 1))),
         _ if size == 0 => return None,
         Class::Record => Types::fixed().record_layout(parameter)?,
-        Class::Complex => ([0..size].into(), false),
-        Class::Float => ([0..size].into(), size == 16),
+        Class::Complex => (once(0..size).collect(), false),
+        Class::Float => (once(0..size).collect(), size == 16),
         Class::Integer => (Vec::new(), size == 16),
     };
     if is_quad_aligned {

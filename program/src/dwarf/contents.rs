@@ -267,6 +267,7 @@ impl Contents {
     }
 
     pub fn leave_callee(&mut self) {
+        self.written |= effects::OUTS;
         self.expose();
     }
 

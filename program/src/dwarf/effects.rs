@@ -68,5 +68,8 @@ pub(super) fn registers(instruction: Instruction) -> (Registers, Registers) {
             _ => {}
         }
     }
+    if op == Op::Call {
+        written |= integer(Reg::O7);
+    }
     (read, written & !integer(Reg::G0))
 }

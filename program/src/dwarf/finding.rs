@@ -16,6 +16,9 @@ use super::{
     location::{Located, Locator, joined},
 };
 
+/// The most instructions that are searched for writes to one variable's registers.
+const MOST_SCANNED: usize = 1 << 14;
+
 /// Where a variable's value is.
 pub(super) struct Finding {
     pub place: VariablePlace,
@@ -55,8 +58,13 @@ impl<'a> Moment<'a> {
     ) -> Option<Moment<'a>> {
         let flow = function.flow.as_ref()?;
         let (contents, abi) = (flow.at(pc)?, Abi::of(info.arch));
-        let overwritten = if function.is_optimised { flow.overwritten(pc, &contents) } else { 0 };
-        let is_running = function.is_optimised && pc % 4 == 0;
+        let overwritten = match function.is_optimised {
+            // LLVM names registers that hold nothing, if the code has no use for the value.
+            true if function.is_llvm_optimised => flow.dead(pc),
+            true => flow.overwritten(pc, &contents),
+            false => 0,
+        };
+        let is_running = function.is_optimised && pc.is_multiple_of(4);
         let slot = is_running.then(|| PendingSlot::ahead_of(pc, function.entry, info)).flatten();
         Some(Moment { info, function, frame, pc, abi, contents, overwritten, slot })
     }
@@ -163,7 +171,14 @@ impl<'a> Moment<'a> {
                 Window::Restored => self.overwritten | (self.overwritten & effects::OUTS) << 16,
                 _ => self.overwritten,
             };
-            return (used & (early | late) != 0).then_some(Unknown::PerhapsElsewhere);
+            // Inside an address, GCC forgets that `save` has renamed the outs.
+            let stale = if self.contents.window == Window::Own {
+                effects::OUTS & !self.contents.written
+            } else {
+                0
+            };
+            return (used & (early | late | stale | self.broken_pairs(located)) != 0)
+                .then_some(Unknown::PerhapsElsewhere);
         }
         // Unoptimised code reuses a register once its variable is dead, and for the result.
         let results = effects::integer(Reg::input(0)) | effects::integer(Reg::input(1));
@@ -175,6 +190,23 @@ impl<'a> Moment<'a> {
             _ if used & !self.contents.written != 0 => Some(Unknown::PerhapsNotSet),
             _ => (used & reused != 0).then_some(Unknown::PerhapsElsewhere),
         }
+    }
+
+    /// In 32-bit code GCC overlooks writes to one register of a pair, and by a load of a pair.
+    /// These are the registers so written while the list of places says nothing has changed.
+    fn broken_pairs(&self, located: &Located) -> Registers {
+        if self.abi == Abi::Bits64 || located.registers == 0 {
+            return 0;
+        }
+        let is_pair = located.registers.count_ones() > 1;
+        // A range takes in the instruction that ends it.
+        let ends = |range: &Range<u64>| range.end.saturating_sub(4).min(self.pc);
+        let code = located.alike.iter().flat_map(|range| (range.start..ends(range)).step_by(4));
+        let writes = code.take(MOST_SCANNED).filter_map(|at| self.info.instruction(at)).map(|it| {
+            let (read, written) = effects::registers(it);
+            if is_pair || written.count_ones() > 1 { written & !read } else { 0 }
+        });
+        writes.fold(0, |all, written| all | written)
     }
 
     fn is_about_to_be_stored(&self, located: &Located, address: Addr, size: u64) -> bool {
@@ -253,6 +285,16 @@ impl<'a> Moment<'a> {
         locator: &Locator<'_>,
     ) -> Finding {
         let mut located = locator.locate(variable, Some(size));
+        // LLVM lists the halves of a number in either order.
+        if self.function.is_llvm_optimised
+            && kind != ValueKind::Aggregate
+            && matches!(located.place, VariablePlace::Pieces(_))
+        {
+            return Finding {
+                unknown: Some(Unknown::PerhapsElsewhere),
+                ..Finding::at(located.place)
+            };
+        }
         let Some(arrival) = self.function.parameters.get(&variable.id()) else {
             return self.checked(&located, size);
         };
@@ -260,7 +302,12 @@ impl<'a> Moment<'a> {
             located.place = self.justified(&located.place, size, arrival.as_ref());
         }
         let finding = self.checked(&located, size);
-        let Some(arrival) = arrival else { return finding };
+        let Some(arrival) = arrival else {
+            let is_doubtful = (located.range.is_none() || self.function.is_llvm_optimised)
+                && self.rests_on_arrival(&located, size);
+            let doubt = is_doubtful.then_some(Unknown::PerhapsElsewhere);
+            return Finding { unknown: finding.unknown.or(doubt), ..finding };
+        };
         let (is_listed, is_reference) =
             (located.range.is_some(), matches!(arrival, Arrival::Reference(_)));
         let is_own_copy =
@@ -281,7 +328,11 @@ impl<'a> Moment<'a> {
             }
             Some(Unknown::NotSet) => !is_listed,
             Some(Unknown::PerhapsNotSet) => !self.function.is_optimised,
-            Some(Unknown::PerhapsElsewhere | Unknown::Dead) => false,
+            Some(Unknown::PerhapsElsewhere) => {
+                is_reference
+                    && matches!(finding.place, VariablePlace::Memory(at) if !is_own_copy(&at))
+            }
+            Some(Unknown::Dead) => false,
             None => !is_absent && !self.function.is_optimised && self.is_unfinished_copy(&finding),
         };
         match self.arrived(arrival, locator).filter(is_unassigned) {
@@ -291,6 +342,23 @@ impl<'a> Moment<'a> {
             }
             None => finding,
         }
+    }
+
+    /// Whether a parameter's one place is memory that the function has not filled itself. GCC
+    /// describes a clone's parameters as the original has them.
+    fn rests_on_arrival(&self, located: &Located, size: u64) -> bool {
+        let in_memory = |(place, size)| {
+            if let VariablePlace::Memory(at) = place { Some((at, size)) } else { None }
+        };
+        let Some((address, size)) = pieces_of(&located.place, size).into_iter().find_map(in_memory)
+        else {
+            return false;
+        };
+        let offsets = self.offsets(address, size).filter(|_| located.is_in_frame);
+        let is_filled = offsets
+            .is_some_and(|it| it.start < 0 || self.contents.memory.stored.overlaps(&bits(&it)));
+        // In 64-bit code a floating-point argument may yet have to be stored in its word.
+        !is_filled && (self.function.is_optimised || self.abi == Abi::Bits64 && located.is_in_frame)
     }
 
     /// Whether the prologue is still storing it: more of it is set before any call or branch.

@@ -115,7 +115,12 @@ impl Flow {
 
     /// The registers that a delay slot has written for the sake of another path.
     pub fn overwritten(&self, pc: u64, contents: &Contents) -> Registers {
-        contents.from_slots & !self.live.get(&pc).copied().unwrap_or(0)
+        contents.from_slots & self.dead(pc)
+    }
+
+    /// The registers that no path reads again.
+    pub fn dead(&self, pc: u64) -> Registers {
+        !self.live.get(&pc).copied().unwrap_or(0)
     }
 }
 
@@ -154,7 +159,7 @@ impl Tracer<'_> {
     fn step(&mut self, point @ (pc, then): Point, cases: &[(Point, u64)]) -> Option<()> {
         let (mut contents, abi) = (self.contents[&point].clone(), Abi::of(self.info.arch));
         let next = pc.checked_add(4)?;
-        if pc % 4 != 0 {
+        if !pc.is_multiple_of(4) {
             contents.leave_callee();
             let is_size_word = self.info.instruction(pc + 1)?.op() == Op::Unimp;
             self.reach(point, (if is_size_word { next + 1 } else { pc + 1 }, Then::Next), contents);
@@ -171,16 +176,13 @@ impl Tracer<'_> {
             }
             (Then::Call | Then::Jump, Op::Restore) => return None,
             (Then::Call, _) if written & effects::integer(Reg::O7) != 0 => return None,
-            (Then::Call, _) => match self.pc_reader_at(pc - 4) {
-                Some(registers) => {
-                    contents.forget(registers | effects::integer(Reg::O7));
-                    (next, Then::Next)
+            (Then::Call, _) => {
+                match self.pc_reader_at(pc - 4) {
+                    Some(registers) => contents.forget(registers),
+                    None => contents.enter_callee(),
                 }
-                None => {
-                    contents.enter_callee();
-                    (pc - 4 + IN_CALL, Then::Next)
-                }
-            },
+                (pc - 4 + IN_CALL, Then::Next)
+            }
             (Then::Jump, _) => {
                 for (_, case) in cases.iter().filter(|(jump, _)| *jump == point) {
                     self.reach(point, (*case, Then::Next), contents.clone());
@@ -231,7 +233,14 @@ impl Tracer<'_> {
                 Some(instruction) => effects::registers(instruction),
                 None => (0, effects::GLOBALS_AND_OUTS | effects::FLOATS),
             };
-            after.get(&point).copied().unwrap_or(0) & !written | read
+            let live = after.get(&point).copied().unwrap_or(0) & !written;
+            read | match self.info.instruction(point.0).map(Instruction::op) {
+                Some(Op::Save) => live & (effects::FLOATS | 0xff) | (live & INS) >> 16,
+                Some(Op::Restore | Op::Return) => {
+                    live & (effects::FLOATS | 0xff) | (live & OUTS) << 16
+                }
+                _ => live,
+            }
         };
         let backwards: BTreeSet<_> = self.edges.iter().map(|(from, to)| (*to, *from)).collect();
         let mut waiting: BTreeSet<Point> = self.contents.keys().copied().collect();

@@ -28,6 +28,7 @@ pub(super) struct Functions {
 pub(super) struct Function {
     pub entry: u64,
     pub is_optimised: bool,
+    pub is_llvm_optimised: bool,
     /// Each of its own parameters, with its arrival where that is known.
     pub parameters: BTreeMap<EntryId, Option<Arrival>>,
     /// The registers that are the one place of several variables.
@@ -72,11 +73,11 @@ impl Function {
             || unit.is_from_llvm() && has_call_sites
             || level.is_none() && !producer.contains(" -") && inside().any(is_listed);
 
-        // An optimiser changes the parameters of its clones, and LLVM those of a static function.
-        let is_private = is_optimised && function.inherited(gimli::DW_AT_external).is_none();
+        // GCC changes the parameters of its clones, and LLVM passes nothing for one that is unused.
+        let is_llvm_optimised = is_optimised && unit.is_from_llvm();
         let follows_abi = (unit.is_c() || producer.contains("C++") || unit.is_from_llvm())
             && !info.clones.contains(&entry)
-            && !(is_private && unit.is_from_llvm())
+            && !is_llvm_optimised
             && !(abi == Abi::Bits64
                 && ["-msoft-float", "-mno-fpu"].iter().any(|it| producer.contains(it)));
         let mut parameters = declared_in(function);
@@ -100,7 +101,7 @@ impl Function {
         let flow = Flow::trace(info, code, on_entry, &block_variables(function, is_optimised, abi));
         let mut known = known.into_iter();
         let parameters = parameters.iter().map(|it| (it.id(), known.next())).collect();
-        Function { entry, is_optimised, parameters, shared_registers, flow }
+        Function { entry, is_optimised, is_llvm_optimised, parameters, shared_registers, flow }
     }
 }
 
@@ -133,7 +134,7 @@ fn passed_in_memory(arrivals: &[Arrival], parameters: usize, abi: Abi) -> RangeS
     set
 }
 
-/// In optimised code, only those that share their bytes with another.
+/// Optimised code shares their bytes, and those of inlined parameters, with other values.
 fn block_variables(function: &Entry<'_>, is_optimised: bool, abi: Abi) -> Vec<BlockVariable> {
     let bias = match sole_operation(function, gimli::DW_AT_frame_base) {
         Some(Operation::CallFrameCFA) => 0,
@@ -145,7 +146,9 @@ fn block_variables(function: &Entry<'_>, is_optimised: bool, abi: Abi) -> Vec<Bl
     };
     let mut variables = Vec::new();
     for block in function.descendants(is_block).filter(is_block) {
-        for variable in block.children().filter(|it| it.tag() == gimli::DW_TAG_variable) {
+        for variable in
+            block.children().filter(|it| is_optimised || it.tag() == gimli::DW_TAG_variable)
+        {
             if let Some(Operation::FrameOffset { offset }) =
                 sole_operation(&variable, gimli::DW_AT_location)
                 && let Ok(offset) = i32::try_from(offset)
@@ -157,11 +160,5 @@ fn block_variables(function: &Entry<'_>, is_optimised: bool, abi: Abi) -> Vec<Bl
             }
         }
     }
-    let all: Vec<Range<i64>> = variables.iter().map(|it| it.bytes.clone()).collect();
-    variables.retain(|it| {
-        let sharing =
-            all.iter().filter(|other| other.start < it.bytes.end && it.bytes.start < other.end);
-        !is_optimised || sharing.count() > 1
-    });
     variables
 }

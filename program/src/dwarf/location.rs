@@ -33,6 +33,8 @@ pub(super) struct Located {
     pub place: VariablePlace,
     /// The code for which a list of places gives this one.
     pub range: Option<Range<u64>>,
+    /// All the code for which it gives the same.
+    pub alike: Vec<Range<u64>>,
     /// The registers that it names, besides `%sp` and `%fp`.
     pub registers: Registers,
     /// The words of the frame that its expression has read.
@@ -44,7 +46,14 @@ pub(super) struct Located {
 impl Located {
     fn new() -> Located {
         let place = VariablePlace::Unavailable;
-        Located { place, range: None, registers: 0, frame_loads: Vec::new(), is_in_frame: false }
+        Located {
+            place,
+            range: None,
+            alike: Vec::new(),
+            registers: 0,
+            frame_loads: Vec::new(),
+            is_in_frame: false,
+        }
     }
 }
 
@@ -119,7 +128,7 @@ impl<'a> Locator<'a> {
             (VariablePlace::Register(first), Some(size @ ..=32)) if size > word => {
                 let part = |index: u64| {
                     let reg = Reg::new((first.number() as u64 + index) as u8);
-                    let is_there = reg.group() == first.group() && size % word == 0;
+                    let is_there = reg.group() == first.group() && size.is_multiple_of(word);
                     let place = if is_there {
                         VariablePlace::Register(reg)
                     } else {
@@ -244,7 +253,13 @@ impl<'a> Locator<'a> {
         size: Option<u64>,
         located: &mut Located,
     ) -> Option<VariablePlace> {
-        let (expression, range) = self.expression_here(unit, location)?;
+        let (expression, range) = self.expression_here(unit, location.clone())?;
+        if range.is_some() && self.moment.is_some() {
+            let mut list = unit.raw().attr_locations(location).ok()??;
+            let alike = std::iter::from_fn(|| list.next().ok()?)
+                .filter(|it| it.data.0.bytes() == expression.0.bytes());
+            located.alike = alike.map(|it| it.range.begin..it.range.end).collect();
+        }
         located.range = range;
         let mut parts = Vec::new();
         for piece in self.evaluate(unit, expression, located)? {

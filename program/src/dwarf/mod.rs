@@ -134,7 +134,7 @@ impl DebugInfo {
     }
 
     fn instruction(&self, address: u64) -> Option<Instruction> {
-        let (start, bytes) = self.code.at(address).next().filter(|_| address % 4 == 0)?;
+        let (start, bytes) = self.code.at(address).next().filter(|_| address.is_multiple_of(4))?;
         let word = bytes.get(usize::try_from(address - start).ok()?..)?.first_chunk()?;
         decode(u32::from_be_bytes(*word), self.arch)
     }
