@@ -11,6 +11,10 @@ void *memcpy(void *_to, const void *_from, __SIZE_TYPE__ _n) {
     while (_n--) ((volatile char *)_to)[_n] = ((const char *)_from)[_n];
     return _to;
 }
+void *memset(void *_to, int _byte, __SIZE_TYPE__ _n) {
+    while (_n--) ((volatile char *)_to)[_n] = _byte;
+    return _to;
+}
 ";
 
 #[derive(Clone)]
@@ -73,7 +77,7 @@ impl Value {
 
 pub struct Generated {
     pub source: String,
-    /// The values of each variable. Names that begin with `_` are not among them.
+    /// The values of each variable: none if it is never set. Names that begin with `_` are left out.
     pub values: BTreeMap<String, Vec<Value>>,
 }
 
@@ -250,7 +254,10 @@ impl Generator {
                 }
                 (3, _) => {
                     let [a, b] = [0; 2].map(|_| i128::from(self.below(4000)));
-                    let (name, test) = (self.variable(vec![Value::number(a)]), self.name("_g"));
+                    let (name, test) = (
+                        self.variable((b & 1 == 1).then(|| Value::number(a)).into_iter().collect()),
+                        self.name("_g"),
+                    );
                     writeln!(self.out, "int {test} = {b};").unwrap();
                     text += &format!(
                         "int {name};\nif ({test} & 1) {{ {name} = {test} + {}; _use(0); }}\n_sink = 0;\nif ({test} & 1) _sink = {name};\n",

@@ -22,6 +22,8 @@ enum Compiler {
 struct Tally {
     known: u64,
     unknown: u64,
+    /// Values shown for a variable that optimised code never sets, which only a run could tell.
+    never_set: u64,
     /// The first false value of each variable.
     wrong: Vec<String>,
 }
@@ -47,7 +49,7 @@ fn hold(
         stdout_of(clang.arg("-o").arg(&input));
     }
     let executable = compile(&input, arch, &[&flags[..], &["-static", "-nostdlib"]].concat());
-    let program = Program::load(&[executable.path.clone()], None).unwrap();
+    let program = Program::load(std::slice::from_ref(&executable.path), None).unwrap();
     let options = SessionOptions { windows: WindowCount::new(3).unwrap(), ..Default::default() };
     let mut session = Session::start(&program, &options).unwrap();
     let mut reported = BTreeSet::new();
@@ -62,6 +64,7 @@ fn hold(
                 let values = &generated.values[&variable.name];
                 match &variable.value {
                     None => tally.unknown += 1,
+                    Some(_) if values.is_empty() && level != "-O0" => tally.never_set += 1,
                     Some(shown) if values.iter().any(|it| it.strip_from(shown) == Some("")) => tally.known += 1,
                     Some(shown) if reported.insert(variable.name.clone()) => tally.wrong.push(format!(
                         "seed {seed} {arch} {level} step {step} {:?}+{:x?} `{}`: {} = {shown} at {}, not {}",
@@ -70,7 +73,7 @@ fn hold(
                         stop.instruction.as_deref().unwrap_or_default(),
                         variable.name,
                         variable.whereabouts(),
-                        values[0].c(),
+                        values.first().map_or("set".to_owned(), |it| it.c()),
                     )),
                     Some(_) => {}
                 }
@@ -94,8 +97,11 @@ fn hold_all(compiler: Compiler, seeds: Range<u64>, arches: &[Arch], levels: &[&s
                 fs::write(kept, &generated.source).unwrap();
             }
         }
-        let Tally { known, unknown, wrong } = tally;
-        println!("{compiler:?} {level}: {known} true, {unknown} unknown, {} false", wrong.len());
+        let Tally { known, unknown, never_set, wrong } = tally;
+        println!(
+            "{compiler:?} {level}: {known} true, {unknown} unknown, {never_set} never set, {} false",
+            wrong.len()
+        );
         failures.extend(wrong);
         // To mark everything unknown must not pass.
         let least = if *level == "-O0" { 2 * unknown } else { unknown / 3 };

@@ -267,7 +267,7 @@ impl Contents {
     }
 
     pub fn leave_callee(&mut self) {
-        self.written |= effects::OUTS;
+        self.written |= effects::OUTS | FLOATS;
         self.expose();
     }
 
@@ -276,9 +276,10 @@ impl Contents {
         let memory = Arc::make_mut(&mut self.memory);
         memory.set.remove(bits(bytes));
         memory.exposed.retain(|at| !bytes.contains(at));
-        if is_certain {
-            memory.stored.remove(bits(bytes));
-            memory.escaped.retain(|at| !bytes.contains(at));
+        memory.escaped.retain(|at| !bytes.contains(at));
+        match is_certain {
+            true => memory.stored.remove(bits(bytes)),
+            false => memory.stored.insert(bits(bytes)),
         }
     }
 

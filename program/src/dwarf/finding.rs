@@ -192,16 +192,21 @@ impl<'a> Moment<'a> {
         }
     }
 
-    /// In 32-bit code GCC overlooks writes to one register of a pair, and by a load of a pair.
+    /// GCC overlooks a write to one register of a pair, and a write of a pair over one register.
     /// These are the registers so written while the list of places says nothing has changed.
     fn broken_pairs(&self, located: &Located) -> Registers {
-        if self.abi == Abi::Bits64 || located.registers == 0 {
+        if located.registers == 0 {
             return 0;
         }
         let is_pair = located.registers.count_ones() > 1;
         // A range takes in the instruction that ends it.
         let ends = |range: &Range<u64>| range.end.saturating_sub(4).min(self.pc);
-        let code = located.alike.iter().flat_map(|range| (range.start..ends(range)).step_by(4));
+        let whole = located.range.is_none().then_some(self.function.entry..u64::MAX);
+        let code = located
+            .alike
+            .iter()
+            .chain(&whole)
+            .flat_map(|range| (range.start..ends(range)).step_by(4));
         let writes = code.take(MOST_SCANNED).filter_map(|at| self.info.instruction(at)).map(|it| {
             let (read, written) = effects::registers(it);
             if is_pair || written.count_ones() > 1 { written & !read } else { 0 }
@@ -296,7 +301,12 @@ impl<'a> Moment<'a> {
             };
         }
         let Some(arrival) = self.function.parameters.get(&variable.id()) else {
-            return self.checked(&located, size);
+            let finding = self.checked(&located, size);
+            let is_doubtful = self.function.is_optimised
+                && (variable.tag() == gimli::DW_TAG_variable && self.is_partly_written(&located)
+                    || self.may_be_anothers(&located, size));
+            let doubt = is_doubtful.then_some(Unknown::PerhapsNotSet);
+            return Finding { unknown: finding.unknown.or(doubt), ..finding };
         };
         if (self.abi, kind) == (Abi::Bits64, ValueKind::Aggregate) {
             located.place = self.justified(&located.place, size, arrival.as_ref());
@@ -342,6 +352,27 @@ impl<'a> Moment<'a> {
             }
             None => finding,
         }
+    }
+
+    /// Whether it names a register that some path has not written, and that is no argument.
+    fn is_partly_written(&self, located: &Located) -> bool {
+        let arguments = Reg::all().filter(|reg| self.contents.argument_in(*reg).is_some());
+        let filled = arguments
+            .map(effects::integer)
+            .fold(self.contents.written | self.contents.intact, |a, b| a | b);
+        self.contents.window != Window::Restored && located.registers & !filled != 0
+    }
+
+    /// Whether it shares its bytes with another variable, and is not yet seen to be in use.
+    fn may_be_anothers(&self, located: &Located, size: u64) -> bool {
+        let (VariablePlace::Memory(address), None) = (&located.place, &located.range) else {
+            return false;
+        };
+        self.offsets(*address, size).is_some_and(|bytes| {
+            let slots = self.function.block_slots.iter();
+            slots.filter(|it| it.start < bytes.end && bytes.start < it.end).count() > 1
+                && self.contents.memory.escaped.range(bytes).next().is_none()
+        })
     }
 
     /// Whether a parameter's one place is memory that the function has not filled itself. GCC

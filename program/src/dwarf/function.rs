@@ -33,6 +33,8 @@ pub(super) struct Function {
     pub parameters: BTreeMap<EntryId, Option<Arrival>>,
     /// The registers that are the one place of several variables.
     pub shared_registers: u32,
+    /// The bytes of the frame that each variable of an inner block takes.
+    pub block_slots: Vec<Range<i64>>,
     pub flow: Option<Flow>,
 }
 
@@ -98,10 +100,20 @@ impl Function {
                 named |= bit;
             }
         }
-        let flow = Flow::trace(info, code, on_entry, &block_variables(function, is_optimised, abi));
+        let in_blocks = block_variables(function, is_optimised, abi);
+        let flow = Flow::trace(info, code, on_entry, &in_blocks);
+        let block_slots = in_blocks.into_iter().map(|it| it.bytes).collect();
         let mut known = known.into_iter();
         let parameters = parameters.iter().map(|it| (it.id(), known.next())).collect();
-        Function { entry, is_optimised, is_llvm_optimised, parameters, shared_registers, flow }
+        Function {
+            entry,
+            is_optimised,
+            is_llvm_optimised,
+            parameters,
+            shared_registers,
+            block_slots,
+            flow,
+        }
     }
 }
 

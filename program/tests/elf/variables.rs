@@ -46,6 +46,9 @@ impl Snapshot<'_> {
                 self.read(*address, &mut bytes).then_some(bytes)
             }
             VariablePlace::Register(reg) => Some(low(self.word(reg.number()))),
+            VariablePlace::Within(reg, skip) => {
+                Some(self.word(reg.number()).to_be_bytes()[*skip as usize..][..size].to_vec())
+            }
             VariablePlace::Float(reg) => {
                 Some(self.registers[256 + 4 * reg.number()..][..size].to_vec())
             }
