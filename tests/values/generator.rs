@@ -234,13 +234,13 @@ impl Generator {
     fn block(&mut self, depth: u32, mut live: Vec<(Type, String, Value)>) -> String {
         let mut text = String::new();
         for _ in 0..self.below(5) {
-            let integers = live.iter().filter_map(|(of, name, value)| match (of, value) {
+            let mut integers = live.iter().filter_map(|(of, name, value)| match (of, value) {
                 (Type::Integer(..), Value::Scalar { shown, .. }) => {
                     Some((name.clone(), shown.parse::<i128>().ok()?))
                 }
                 _ => None,
             });
-            let integer = integers.last();
+            let integer = integers.next_back();
             match (self.below(8), integer) {
                 (0 | 1, _) if depth > 0 => text += &self.call(depth - 1),
                 (2, _) if depth > 0 => {
