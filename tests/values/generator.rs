@@ -58,11 +58,11 @@ impl Value {
     /// What is left of `text` after this value, any part of which may be marked unknown.
     pub fn strip_from<'a>(&self, text: &'a str) -> Option<&'a str> {
         text.strip_prefix("<unknown>").or_else(|| match self {
-            Value::Scalar { shown, .. } => text.strip_prefix(shown.as_str()).or_else(|| {
-                // The start of a string whose rest is not set yet.
-                let (start, rest) = text.split_once("\"...")?;
-                shown.starts_with(start).then_some(rest)
-            }),
+            // A string may end in bytes that are not set yet.
+            Value::Scalar { shown, .. } => match text.split_once("\"...") {
+                Some((start, rest)) if shown.starts_with(start) => Some(rest),
+                _ => text.strip_prefix(shown.as_str()),
+            },
             Value::Parts(parts) => {
                 let mut rest = text;
                 for (index, (label, part)) in parts.iter().enumerate() {

@@ -260,6 +260,7 @@ impl Contents {
     }
 
     pub fn enter_callee(&mut self) {
+        self.written |= effects::OUTS | FLOATS;
         self.pass_arguments();
         // The static chain of a nested function.
         self.escape(self.values[Reg::global(5).number()]);
@@ -267,7 +268,6 @@ impl Contents {
     }
 
     pub fn leave_callee(&mut self) {
-        self.written |= effects::OUTS | FLOATS;
         self.expose();
     }
 

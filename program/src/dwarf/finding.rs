@@ -177,6 +177,8 @@ impl<'a> Moment<'a> {
             } else {
                 0
             };
+            // A call takes `%o7` before the list of places says so.
+            let stale = stale | effects::integer(Reg::O7);
             return (used & (early | late | stale | self.broken_pairs(located)) != 0)
                 .then_some(Unknown::PerhapsElsewhere);
         }
@@ -233,10 +235,6 @@ impl<'a> Moment<'a> {
                 let unset = match self.unset_bits(*address, *length) {
                     Ok(_) if self.is_about_to_be_stored(located, *address, *length) => {
                         Err(Unknown::PerhapsElsewhere)
-                    }
-                    // A list of places says itself when a value has been stored.
-                    Err(Unknown::PerhapsNotSet) if located.range.is_some() && *length <= 8 => {
-                        Ok(Vec::new())
                     }
                     unset => unset,
                 };

@@ -177,7 +177,7 @@ impl Tracer<'_> {
             (Then::Call | Then::Jump, Op::Restore) => return None,
             (Then::Call, _) if written & effects::integer(Reg::O7) != 0 => return None,
             (Then::Call, _) => {
-                match self.pc_reader_at(pc - 4) {
+                match self.info.pc_reader_at(pc - 4) {
                     Some(registers) => contents.forget(registers),
                     None => contents.enter_callee(),
                 }
@@ -212,18 +212,6 @@ impl Tracer<'_> {
         };
         self.reach(point, to, contents);
         Some(())
-    }
-
-    /// What a call writes, if it only fetches the pc for position-independent code.
-    fn pc_reader_at(&self, site: u64) -> Option<Registers> {
-        let call = self.info.instruction(site).filter(|it| it.op() == Op::Call)?;
-        if call.displacement() == 8 {
-            return Some(0);
-        }
-        let target = site.wrapping_add_signed(call.displacement());
-        self.info.instruction(target).filter(|first| first.is_return())?;
-        let (read, written) = effects::registers(self.info.instruction(target.wrapping_add(4))?);
-        (read & effects::integer(Reg::O7) != 0).then_some(written)
     }
 
     fn live_registers(&self) -> BTreeMap<u64, Registers> {
@@ -262,6 +250,20 @@ impl Tracer<'_> {
     }
 }
 
+impl DebugInfo {
+    /// What a call writes, if it only fetches the pc for position-independent code.
+    fn pc_reader_at(&self, site: u64) -> Option<Registers> {
+        let call = self.instruction(site).filter(|it| it.op() == Op::Call)?;
+        if call.displacement() == 8 {
+            return Some(0);
+        }
+        let target = site.wrapping_add_signed(call.displacement());
+        self.instruction(target).filter(|first| first.is_return())?;
+        let (read, written) = effects::registers(self.instruction(target.wrapping_add(4))?);
+        (read & effects::integer(Reg::O7) != 0).then_some(written)
+    }
+}
+
 /// The delay slot that ends a straight run of code. It may belong anywhere in that run.
 pub(super) struct PendingSlot {
     /// From the start of the run to its call or branch.
@@ -273,7 +275,9 @@ pub(super) struct PendingSlot {
 
 impl PendingSlot {
     pub fn ahead_of(pc: u64, entry: u64, info: &DebugInfo) -> Option<PendingSlot> {
-        let is_transfer_at = |at: &u64| info.instruction(*at).is_some_and(is_transfer);
+        let is_transfer_at = |at: &u64| {
+            info.instruction(*at).is_some_and(is_transfer) && info.pc_reader_at(*at).is_none()
+        };
         let from = if pc > entry { pc - 4 } else { pc };
         let end = (from..pc.saturating_add(4 * LONGEST_MOVE)).step_by(4).find(is_transfer_at)?;
         let earlier = (1..=LONGEST_MOVE).map_while(|back| end.checked_sub(4 * back));
