@@ -149,7 +149,7 @@ impl Program {
             let is_too_much = total > limit || sources.len() == limits::SOURCE_FILES;
             let is_linkable = is_object(&bytes) || is_archive(&bytes);
             match (is_elf(&bytes) && !is_linkable, paths.len()) {
-                (true, 1) => return Program::from_elf(name, &bytes, arch),
+                (true, 1) => return Ok(Program::from_elf(name, &bytes, arch)?.searching(places)),
                 (true, _) => {
                     return Err(match identify(&bytes) {
                         Ok(_) => ProgramError::NotAlone(name),
@@ -253,6 +253,21 @@ impl Program {
             movable_file: is_movable.then(|| bytes.to_vec()),
             unwind_tables: UnwindTables::parse(bytes).map(Arc::new),
         })
+    }
+
+    fn searching(self, folders: &[PathBuf]) -> Program {
+        let Source::Dwarf(info) = self.source else { return self };
+        Program { source: Source::Dwarf(Box::new(info.searching(folders))), ..self }
+    }
+
+    /// The folders in which the `.dwo` files of its split DWARF may lie.
+    pub fn debug_folders(&self) -> &[PathBuf] {
+        if let Source::Dwarf(info) = &self.source { info.folders() } else { &[] }
+    }
+
+    /// Where a thread keeps its thread-local variables, if it has any and debug information.
+    pub fn thread_storage(&self) -> Option<crate::ThreadStorage> {
+        if let Source::Dwarf(info) = &self.source { info.thread_storage } else { None }
     }
 
     /// A program that comes from no file.

@@ -8,6 +8,7 @@ use super::{
     change::Findings,
     frames::compare_facts,
     outline::Line,
+    values::have_same_value,
 };
 
 /// A place such as `%fp-8`, as its base and offset.
@@ -69,7 +70,8 @@ pub(super) fn compare_variables(
             resized => resized.into_iter().chain(moved).for_each(|change| findings.add(change)),
         }
         // A value that one side cannot give is no other value.
-        if is_same_place && old_place != new_place && old.details.len() != new.details.len() {
+        let lacks_value = old_place != new_place && old.details.len() != new.details.len();
+        if is_same_place && lacks_value || have_same_value(old, new) {
             continue;
         }
         let [old_facts, new_facts] = [old, new].map(|it| it.details.iter().collect());

@@ -6,6 +6,7 @@ mod relocatable;
 mod relocation;
 mod segments;
 mod symbols;
+mod tls;
 
 use object::{
     BigEndian, Endianness,
@@ -24,6 +25,7 @@ pub(crate) use relocatable::{
 };
 pub(crate) use relocation::{Action, Base, Field};
 use symbols::NameBudget;
+pub use tls::ThreadStorage;
 
 /// Whether the bytes start as an ELF file does, for any machine.
 pub fn is_elf(bytes: &[u8]) -> bool {
