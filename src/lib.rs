@@ -29,45 +29,20 @@
 //!
 //! [`scenario`] replays one scenario, and [`suite`] checks folders of them against snapshots.
 
-pub mod capture;
-pub mod check;
-#[cfg(feature = "unicorn")]
-mod crosscheck;
-pub mod diff;
-mod error;
-mod fault_report;
-mod files;
-pub mod gdb;
-pub mod grade;
-mod image;
-mod inputs;
-mod kit;
-mod loaded;
-mod place;
-pub mod record;
-pub mod remote;
-pub mod scenario;
 mod session;
-mod stop;
-pub mod suite;
-pub mod sweep;
-pub mod view;
-mod watch;
 
+pub use session::Session;
 #[cfg(feature = "unicorn")]
-pub use crosscheck::CrosscheckReport;
-pub use error::Error;
-pub use fault_report::{FaultReport, finish_noting_loop};
-pub use files::{Grants, write_atomically};
-pub use image::{Resume, SaveOptions};
-pub use inputs::Inputs;
-pub use kit::Kit;
-pub use loaded::loaded_symbols;
-pub use session::{COURSE_MAX_STEPS, Ending, Environment, GuestFiles, Session, SessionOptions};
+pub use sparcwalk_analyses::crosscheck::CrosscheckReport;
+pub use sparcwalk_analyses::{check, sweep};
+pub use sparcwalk_executable as executable;
 pub use sparcwalk_frames as frames;
+pub use sparcwalk_gdb::{remote, server as gdb};
 pub use sparcwalk_isa as isa;
-pub use sparcwalk_program as program;
-pub use sparcwalk_program::Program;
+pub use sparcwalk_program::{self as program, Program};
+pub use sparcwalk_replay::{Inputs, capture, diff, grade, record, scenario, suite};
 pub use sparcwalk_runtime as runtime;
+pub use sparcwalk_session::*;
 pub use sparcwalk_simulator as simulator;
-pub use stop::StopAt;
+pub use sparcwalk_view as view;
+pub use {sparcwalk_course as course, sparcwalk_leon as leon, sparcwalk_linux as linux};

@@ -1,42 +1,9 @@
-//! A pure stack walker for SPARC.
+//! sparcwalk's stack walker, for a project that has no use for the simulator.
 //!
-//! It reads a [`Target`] (registers, live windows and memory) and never changes it. A
-//! [`StackWalker`] yields the frames youngest first, and then says why the walk ended.
+//! Implement [`Target`] for a stopped thread, and walk it with a [`StackWalker`]. The feature
+//! `dumps`, which is on by default, prints and compares walks, and reads code maps from JSON.
 
-mod abi;
-mod address;
-mod analysis;
-mod chain;
-pub mod code_map;
-pub mod diff;
-pub mod dump;
-pub mod json;
-mod location;
-pub mod managed;
-mod register_map;
-mod rule;
-pub mod software;
-mod source;
-mod symbols;
-mod system_call;
-mod target;
-mod text;
-mod walk;
-
-pub use abi::Abi;
-pub use address::{Addr, BiasedSp};
-pub use chain::{is_valid_stack_pointer, next_younger_sp_or_null, sp_is_valid};
-pub use location::{Home, Location};
-pub use register_map::{RegisterMap, SlotLocation};
-pub use rule::{Rule, Rules};
-pub use source::{
-    FrameValues, Member, Shape, SourceInfo, SourceLine, SourceScope, SourceText, Unknown,
-    ValueKind, Variable, VariablePlace,
-};
-pub use symbols::{CodeSection, Function, Symbol, SymbolKind, SymbolTable, without_clone_suffix};
-pub use target::{Code, Stack, Target, WindowId};
-pub use text::{demangled, parse_number, printable, printable_path, with_offset};
-pub use walk::{
-    DeoptState, End, Frame, FrameKind, FramePc, ManagedFrame, RuntimeWalk, StackWalker, Violation,
-    Walk,
-};
+#[cfg(feature = "dumps")]
+pub use sparcwalk_dumps::{self as dump, diff};
+pub use sparcwalk_isa::{Abi, Addr, BiasedSp};
+pub use sparcwalk_walker::*;

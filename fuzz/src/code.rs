@@ -51,7 +51,7 @@ pub fn decoder(_: &Bench, input: &[u8]) -> bool {
 pub fn engines(_: &Bench, input: &[u8]) -> bool {
     let Some((image, windows, lap)) = image_of(input) else { return false };
     let config = Config { windows, track_truth: true, ..Config::default() };
-    let Ok(start) = Machine::linux(&image, &config) else { return false };
+    let Ok(start) = sparcwalk::linux::start(&image, &config) else { return false };
     let mut machines = [Engine::Interpreter, Engine::EagerJit].map(|engine| {
         let mut machine = start.clone();
         machine.set_engine(engine).expect("a host with the JIT");

@@ -1,5 +1,7 @@
 use std::{fmt, str::FromStr};
 
+use crate::ParseError;
+
 /// A processor together with the ABI that its programs follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arch {
@@ -52,12 +54,11 @@ impl fmt::Display for Arch {
 }
 
 impl FromStr for Arch {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        Arch::ALL
-            .into_iter()
-            .find(|arch| arch.name().eq_ignore_ascii_case(text))
-            .ok_or_else(|| format!("unknown architecture {text:?}: use v8, v8plus or v9"))
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        Arch::ALL.into_iter().find(|arch| arch.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
+            ParseError::unknown("architecture", text, Some("v8, v8plus or v9".into()))
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! From structured form to a word.
 
-use std::ops::RangeInclusive;
+use std::{fmt, ops::RangeInclusive};
 
 use crate::{
     Arch, ConditionCodes, Field, FloatReg, Op, Operand, Parts, Precision, Reg, Source, Space,
@@ -8,8 +8,7 @@ use crate::{
 };
 
 /// Why an instruction has no encoding.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{problem}")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EncodeError {
     /// The index of the operand at fault, if one is.
     pub operand: Option<usize>,
@@ -17,17 +16,22 @@ pub struct EncodeError {
     pub problem: Problem,
 }
 
+impl fmt::Display for EncodeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.problem.fmt(f)
+    }
+}
+
+impl std::error::Error for EncodeError {}
+
 /// The cause of an [`EncodeError`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Problem {
     /// There are too few or too many operands.
-    #[error("expected {0} operands")]
     OperandCount(usize),
     /// The operand is of the wrong kind for this field.
-    #[error("expected {}", .0.description())]
     Expected(Field),
     /// A constant does not fit in its field.
-    #[error("immediate {value} is out of range ({} to {})", .range.start(), .range.end())]
     OutOfRange {
         /// The constant.
         value: i64,
@@ -35,23 +39,46 @@ pub enum Problem {
         range: RangeInclusive<i64>,
     },
     /// A branch cannot reach its target.
-    #[error("the target is out of reach: it must be within {0} bytes")]
     TooFar(i64),
     /// A branch target lies between instructions.
-    #[error("the target is not a multiple of 4 bytes away")]
     MisalignedTarget,
     /// A floating-point register cannot hold an operand of this width.
-    #[error("{0} cannot hold this operand: use {rule}", rule = float_rule(*.1))]
     FloatRegister(FloatReg, Precision),
     /// The condition, annul bit or prediction does not apply.
-    #[error("this instruction does not take that condition or branch suffix")]
     Modifier,
     /// The manuals reserve this combination, or give it to another instruction.
-    #[error("these operands make a reserved encoding")]
     Reserved,
     /// The processor lacks the instruction or one of its operands.
-    #[error("{0} does not have this instruction")]
     NotOn(Arch),
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Problem::OperandCount(count) => write!(f, "expected {count} operands"),
+            Problem::Expected(field) => write!(f, "expected {}", field.description()),
+            Problem::OutOfRange { value, range } => write!(
+                f,
+                "immediate {value} is out of range ({} to {})",
+                range.start(),
+                range.end()
+            ),
+            Problem::TooFar(reach) => {
+                write!(f, "the target is out of reach: it must be within {reach} bytes")
+            }
+            Problem::MisalignedTarget => {
+                f.write_str("the target is not a multiple of 4 bytes away")
+            }
+            Problem::FloatRegister(reg, precision) => {
+                write!(f, "{reg} cannot hold this operand: use {}", float_rule(*precision))
+            }
+            Problem::Modifier => {
+                f.write_str("this instruction does not take that condition or branch suffix")
+            }
+            Problem::Reserved => f.write_str("these operands make a reserved encoding"),
+            Problem::NotOn(arch) => write!(f, "{arch} does not have this instruction"),
+        }
+    }
 }
 
 fn float_rule(precision: Precision) -> &'static str {

@@ -1,5 +1,9 @@
-//! SPARC V8 and V9 instructions. One table drives decoding, encoding and disassembly.
+//! SPARC V8 and V9: registers, instructions, addresses and the layout of a frame.
+//!
+//! One table drives decoding, encoding and disassembly.
 
+mod abi;
+mod address;
 mod arch;
 mod condition;
 mod decode;
@@ -7,12 +11,17 @@ mod disassemble;
 mod encode;
 mod field;
 mod instruction;
+#[cfg(feature = "serde")]
+pub mod json;
 mod names;
 mod operand;
 mod register;
 mod row;
 mod table;
+mod text;
 
+pub use abi::Abi;
+pub use address::{Addr, BiasedSp};
 pub use arch::Arch;
 pub use condition::{ConditionCodes, FloatCondition, IntCondition, RegisterCondition};
 pub use decode::decode;
@@ -25,3 +34,4 @@ pub use operand::{Operand, Parts, Space};
 pub use register::{FloatReg, Precision, Reg, RegisterGroup};
 pub use row::{Row, Suffix, Version};
 pub use table::{Op, TABLE};
+pub use text::{Hex, ParseError, Parsed};

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{Arch, ConditionCodes, Field, Op, Operand, Row, Suffix, TABLE};
+use crate::{Arch, ConditionCodes, Field, Op, Operand, ParseError, Row, Suffix, TABLE};
 
 /// By encoding; each entry lists its spellings, the usual one first.
 type Spellings = &'static [&'static str];
@@ -207,14 +207,14 @@ impl fmt::Display for ConditionCodes {
 }
 
 impl FromStr for ConditionCodes {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, ParseError> {
         match text.to_ascii_lowercase().as_bytes() {
             b"%icc" => Ok(ConditionCodes::Icc),
             b"%xcc" => Ok(ConditionCodes::Xcc),
             [b'%', b'f', b'c', b'c', n @ b'0'..=b'3'] => Ok(ConditionCodes::Fcc(n - b'0')),
-            _ => Err(format!("{text:?} is not %icc, %xcc or one of %fcc0 to %fcc3")),
+            _ => Err(ParseError::not(text, "%icc, %xcc or one of %fcc0 to %fcc3")),
         }
     }
 }

@@ -1,5 +1,7 @@
 use std::{fmt, str::FromStr};
 
+use crate::ParseError;
+
 /// One of the 32 integer registers that a window shows.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Reg(u8);
@@ -109,9 +111,9 @@ impl fmt::Debug for Reg {
 }
 
 impl FromStr for Reg {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, ParseError> {
         let reg = match text.to_ascii_lowercase().as_bytes() {
             b"%sp" => Some(Reg::SP),
             b"%fp" => Some(Reg::FP),
@@ -122,7 +124,7 @@ impl FromStr for Reg {
             [b'%', b'r', b'0'..=b'9', ..] => text[2..].parse().ok().filter(|n| *n < 32).map(Reg),
             _ => None,
         };
-        reg.ok_or_else(|| format!("{text:?} is not an integer register such as %o0, %l3 or %fp"))
+        reg.ok_or_else(|| ParseError::not(text, "an integer register such as %o0, %l3 or %fp"))
     }
 }
 
@@ -170,13 +172,13 @@ impl fmt::Display for FloatReg {
 }
 
 impl FromStr for FloatReg {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, ParseError> {
         let number = match text.as_bytes() {
             [b'%', b'f' | b'F', b'0'..=b'9', ..] => text[2..].parse().ok().filter(|n| *n < 64),
             _ => None,
         };
-        number.map(FloatReg).ok_or_else(|| format!("{text:?} is not one of %f0 to %f63"))
+        number.map(FloatReg).ok_or_else(|| ParseError::not(text, "one of %f0 to %f63"))
     }
 }

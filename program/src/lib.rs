@@ -5,16 +5,13 @@ mod compiler;
 mod dwarf;
 mod elf;
 mod file;
-mod image;
 mod library;
 mod limits;
-mod m4;
 mod program;
 
 pub use assembler::{Assembly, AssemblyError, Runtime, SourceFile, SourceMap, Warnings, assemble};
 pub use dwarf::{DebugInfo, NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
 pub use elf::{ElfError, ThreadStorage, is_elf, load_elf};
-pub use file::{is_source, read_file};
-pub use image::{ElfFacts, Image, Permissions, Segment};
+pub use file::is_source;
 pub use library::{LIBRARY_TRAP, Routine};
 pub use program::{Program, ProgramError};

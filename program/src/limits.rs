@@ -2,8 +2,6 @@
 
 pub const MIB: usize = 1 << 20;
 
-/// Of each file.
-pub const FILE_BYTES: usize = 1024 * MIB;
 /// Of the source files that are named.
 pub const SOURCE_FILES: usize = 1000;
 /// Of all source, with what m4 and the compiler make of it.
@@ -65,11 +63,3 @@ pub const ELF_SYMBOLS: usize = 4_000_000;
 pub const ELF_NAME_BYTES: usize = 256 * MIB;
 /// Of the DWARF and unwind sections, once unpacked.
 pub const DEBUG_BYTES: usize = 512 * MIB;
-
-/// A limit as messages give it.
-pub fn size(bytes: usize) -> String {
-    match bytes / MIB {
-        1024 => "1 GiB".to_owned(),
-        whole => format!("{whole} MiB"),
-    }
-}

@@ -3,16 +3,19 @@
 use std::{io, ops::Range, path::PathBuf, sync::Arc};
 
 use sparcwalk_classes::{ClassError, ClassPath};
-use sparcwalk_frames::{Addr, SourceInfo, printable_path};
-use sparcwalk_isa::Arch;
+use sparcwalk_dumps::SourceInfo;
+use sparcwalk_executable::Image;
+use sparcwalk_files::read_within;
+use sparcwalk_isa::{Addr, Arch};
+use sparcwalk_walker::printable_path;
 use thiserror::Error;
 
 use crate::{
-    Assembly, AssemblyError, DebugInfo, ElfError, Image, Runtime, SourceFile, SourceMap,
-    UnwindTables, Warnings, assemble,
+    Assembly, AssemblyError, DebugInfo, ElfError, Runtime, SourceFile, SourceMap, UnwindTables,
+    Warnings, assemble,
     assembler::assemble_including,
     elf::{identify, is_archive, is_object},
-    file::{has_extension, is_java, read_within},
+    file::{has_extension, is_java},
     is_elf, is_source, limits, load_elf,
 };
 
@@ -58,7 +61,7 @@ pub enum ProgramError {
     #[error(
         "{0}: a program has at most {files} source files, of {bytes} in all",
         files = limits::SOURCE_FILES,
-        bytes = limits::size(limits::SOURCE_BYTES)
+        bytes = sparcwalk_files::size_in_words(limits::SOURCE_BYTES)
     )]
     TooMuchSource(String),
     /// An ELF file cannot be loaded.
@@ -142,7 +145,8 @@ impl Program {
         let (mut sources, mut total) = (Vec::new(), 0);
         for path in paths {
             let name = printable_path(path);
-            let limit = if is_source(path) { limits::SOURCE_BYTES } else { limits::FILE_BYTES };
+            let limit =
+                if is_source(path) { limits::SOURCE_BYTES } else { sparcwalk_files::FILE_LIMIT };
             let bytes = read_within(path, limit);
             let bytes = bytes.map_err(|error| ProgramError::Read(name.clone(), error))?;
             total += bytes.len();

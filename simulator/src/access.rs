@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Instruction, Op};
+use sparcwalk_isa::{Addr, Instruction, Op};
 
-use crate::cpu::Cpu;
-use crate::interpreter::{Space, SpaceKind, Transfer};
+use crate::{
+    cpu::Cpu,
+    interpreter::{Space, SpaceKind, Transfer},
+};
 
 /// The memory that an instruction names.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,11 +18,16 @@ pub struct DataAccess {
     pub reads: bool,
 }
 
+/// The load or store that an instruction makes.
 #[derive(Clone, Copy)]
-pub(crate) struct MemoryUse {
+pub struct MemoryUse {
+    /// Its first byte.
     pub address: Addr,
+    /// How many bytes.
     pub size: u64,
+    /// Whether it reads them.
     pub loads: bool,
+    /// Whether it writes them.
     pub stores: bool,
 }
 
@@ -65,6 +71,7 @@ impl MemoryUse {
         Some(MemoryUse { address, size, loads: false, stores: true })
     }
 
+    /// Its bytes.
     pub fn range(self) -> Range<Addr> {
         self.address..self.address.plus(self.size)
     }

@@ -1,7 +1,5 @@
 use std::{path::PathBuf, str::FromStr};
 
-use crate::FolderSnapshot;
-
 /// What a machine is built with.
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -29,41 +27,32 @@ pub struct Config {
 }
 
 /// Where a guest's changes to the allowed folders go. Those of a clone always stay in the clone.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FileWrites {
     /// To the disk, as it makes them.
     #[default]
     Through,
     /// They stay in its machine.
     Private,
-    /// To the disk for the first machine that is built with this snapshot. The later ones start
-    /// from the folders as that one found them, and their changes stay in them.
-    FirstOnly(FolderSnapshot),
-}
-
-impl FileWrites {
-    /// The same for the first machine, and safe for any number of others.
-    pub fn for_reruns(&self) -> FileWrites {
-        match self {
-            FileWrites::Through => FileWrites::FirstOnly(FolderSnapshot::default()),
-            other => other.clone(),
-        }
-    }
 }
 
 /// The size of a stack, in whole MiB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StackSize(u16);
 
-impl StackSize {
-    const REFUSAL: &str = "a stack has 1 to 512 MiB";
+/// No stack has that size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a stack has 1 to 512 MiB")]
+pub struct BadStackSize;
 
+impl StackSize {
     /// The number of MiB.
     pub const fn mebibytes(self) -> u16 {
         self.0
     }
 
-    pub(crate) const fn bytes(self) -> u64 {
+    /// The number of bytes.
+    pub const fn bytes(self) -> u64 {
         (self.0 as u64) << 20
     }
 }
@@ -76,18 +65,18 @@ impl Default for StackSize {
 }
 
 impl TryFrom<u16> for StackSize {
-    type Error = &'static str;
+    type Error = BadStackSize;
 
     fn try_from(mebibytes: u16) -> Result<StackSize, Self::Error> {
-        (1..=512).contains(&mebibytes).then_some(StackSize(mebibytes)).ok_or(Self::REFUSAL)
+        (1..=512).contains(&mebibytes).then_some(StackSize(mebibytes)).ok_or(BadStackSize)
     }
 }
 
 impl FromStr for StackSize {
-    type Err = &'static str;
+    type Err = BadStackSize;
 
     fn from_str(mebibytes: &str) -> Result<StackSize, Self::Err> {
-        mebibytes.parse::<u16>().map_err(|_| Self::REFUSAL)?.try_into()
+        mebibytes.parse::<u16>().map_err(|_| BadStackSize)?.try_into()
     }
 }
 

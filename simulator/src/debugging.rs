@@ -1,7 +1,7 @@
 //! What only a debugger reads and writes.
 
-use sparcwalk_frames::{Addr, Target, WindowId};
-use sparcwalk_isa::{FloatReg, Reg, decode};
+use sparcwalk_isa::{Addr, FloatReg, Reg, decode};
+use sparcwalk_walker::{Target, WindowId};
 
 use crate::{DataAccess, Machine, ThreadView, access::MemoryUse, cpu::Cpu};
 
@@ -81,8 +81,8 @@ impl Machine {
     /// Writes a register of any thread. Bits that it does not let be written stay as they are.
     pub fn set_any_register(&mut self, thread: u32, register: AnyRegister, value: u64) {
         if thread != self.hardware.thread.id {
-            if let Some(cpu) = self.environment.parked_cpu_mut(thread) {
-                cpu.set_any(register, value);
+            if let Some(parked) = self.hardware.parked.get_mut(&thread) {
+                parked.0.set_any(register, value);
             }
         } else if register == AnyRegister::Pc {
             self.set_pc(Addr(value), self.hardware.cpu.npc);

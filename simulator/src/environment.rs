@@ -1,17 +1,16 @@
-use std::ops::Range;
+use std::{any::Any, ops::Range};
 
-use sparcwalk_frames::Addr;
+use dyn_clone::DynClone;
+use sparcwalk_executable::Module;
+use sparcwalk_isa::Addr;
+use thiserror::Error;
 
-use crate::{
-    Cause, CheckRule, Console, Host, InterruptError, Module, SignalCallError, Store,
-    course::Course,
-    cpu::Cpu,
-    hardware::{Hardware, Thread},
-    trap::Trap,
-};
+use crate::{Cause, Console, hardware::Hardware, trap::Trap};
 
 /// What surrounds a program. Having loaded it, an environment only answers its traps.
-pub(crate) trait Environment: Send + Sync {
+///
+/// It is cloned with its machine.
+pub trait Environment: Any + DynClone + Send + Sync {
     /// Deals with a trap of the instruction at the pc. An error leaves the guest as it was.
     ///
     /// Unless the guest is the supervisor, the JIT spills and fills without asking.
@@ -51,51 +50,22 @@ pub(crate) trait Environment: Send + Sync {
         Err(SignalCallError::NoSignals)
     }
 
-    /// Under `check`, its own rules that are broken before the instruction at the pc.
-    fn audit(
-        &mut self,
-        _hardware: &mut Hardware,
-        _store: Option<Store>,
-    ) -> Vec<(CheckRule, String)> {
-        Vec::new()
-    }
-
     /// The memory that the last system call or library routine wrote.
     fn take_stored(&mut self) -> Vec<Range<Addr>> {
         Vec::new()
-    }
-
-    /// What another crate has supplied to answer traps.
-    fn host(&self) -> Option<&dyn Host> {
-        None
-    }
-
-    /// The threads that are not running.
-    fn parked_threads(&self) -> Vec<&(Cpu, Thread)> {
-        Vec::new()
-    }
-
-    /// The registers of one of those.
-    fn parked_cpu_mut(&mut self, _thread: u32) -> Option<&mut Cpu> {
-        None
     }
 
     /// What is loaded, and a count that changes when that does.
     fn modules(&self) -> (&[Module], u64) {
         (&[], 0)
     }
-
-    /// Itself, if it surrounds coursework.
-    fn course(&self) -> Option<&Course> {
-        None
-    }
-
-    fn duplicate(&self) -> Box<dyn Environment>;
 }
+
+dyn_clone::clone_trait_object!(Environment);
 
 /// How execution goes on after a trap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Answer {
+pub enum Answer {
     /// Execute the instruction at the pc, within the same step.
     Retry,
     /// The instruction is complete, and the pc has moved on.
@@ -107,8 +77,25 @@ pub(crate) enum Answer {
     Exit(u8),
 }
 
-impl Clone for Box<dyn Environment> {
-    fn clone(&self) -> Self {
-        self.duplicate()
-    }
+/// Why [`crate::Machine::interrupt`] refuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+pub enum InterruptError {
+    /// The machine is not bare metal.
+    #[error("only a bare-metal program takes interrupts")]
+    NotBare,
+    /// There is no such level.
+    #[error("an interrupt level is from 1 to 15, not {0}")]
+    Level(u8),
+    /// The program has ended.
+    #[error("the program has ended")]
+    Ended,
+}
+
+/// Why there is no [`crate::SignalCall`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SignalCallError {
+    /// The environment has no signals.
+    NoSignals,
+    /// There is no room for the signal frame or the buffer.
+    NoRoom,
 }

@@ -1,8 +1,11 @@
-use sparcwalk_frames::{Addr, WindowId};
+use sparcwalk_isa::Addr;
+use sparcwalk_walker::WindowId;
 use thiserror::Error;
 
-use crate::linux::signal::{self, SIGBUS, SIGEMT, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
-use crate::{AccessFault, AccessProblem, Exception, Limit, TrapType};
+use crate::{
+    AccessFault, AccessProblem, Exception, Limit, TrapType,
+    signal::{self, SIGBUS, SIGEMT, SIGFPE, SIGILL, SIGSEGV, SIGTRAP},
+};
 
 /// What stopped a program for good. The machine is as it was before the instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
@@ -75,7 +78,7 @@ pub enum Cause {
     /// A captured program needs its operating system.
     #[error("a capture cannot answer software trap {0:#x}")]
     NoSystem(u8),
-    /// The [`crate::Host`] cannot go on, and knows why.
+    /// The environment cannot go on, and knows why.
     #[error("the runtime cannot go on")]
     HostFailed,
     /// A bare-metal program waits for an interrupt that cannot come.

@@ -1,15 +1,21 @@
-use sparcwalk_frames::Stack;
+use std::collections::BTreeMap;
 
-use crate::{Event, cpu::Cpu, engine::Driver, memory::Memory, truth::TrueStack};
+use sparcwalk_walker::Stack;
+
+use crate::{Event, cpu::Cpu, memory::Memory, truth::TrueStack};
 
 /// All that instructions and traps act on.
 #[derive(Clone)]
-pub(crate) struct Hardware {
+pub struct Hardware {
     /// The registers of the running thread.
     pub cpu: Cpu,
     /// What else belongs to that thread.
     pub thread: Thread,
+    /// The threads that are not running, by id.
+    pub parked: BTreeMap<u32, Box<(Cpu, Thread)>>,
+    /// The memory that the threads share.
     pub memory: Memory,
+    /// The counts so far.
     pub stats: Stats,
     /// The events that no observer has been shown yet.
     pub events: Vec<Event>,
@@ -17,14 +23,16 @@ pub(crate) struct Hardware {
     pub wake_at: u64,
     /// The signal whose handler was last entered, until a debugger takes it.
     pub handled_signal: Option<u8>,
-    pub driver: Driver,
 }
 
 /// A thread, apart from its registers.
 #[derive(Clone)]
-pub(crate) struct Thread {
+pub struct Thread {
+    /// Threads are numbered from 1.
     pub id: u32,
+    /// Where its frames may lie.
     pub stack: Stack,
+    /// Its true stack, if that is kept.
     pub truth: Option<TrueStack>,
 }
 
@@ -42,27 +50,36 @@ pub struct Stats {
 }
 
 impl Hardware {
+    /// With one thread, and nothing counted.
     pub fn new(cpu: Cpu, thread: Thread, memory: Memory) -> Hardware {
         let stats = Stats { max_depth: thread.truth.is_some().into(), ..Stats::default() };
         Hardware {
             cpu,
             thread,
+            parked: BTreeMap::new(),
             memory,
             stats,
             events: Vec::new(),
             wake_at: u64::MAX,
             handled_signal: None,
-            driver: Driver::default(),
         }
     }
 
-    /// Exchanges the running thread with one that is parked.
-    pub fn swap_thread(&mut self, (cpu, thread): &mut (Cpu, Thread)) {
+    /// Adds a thread that is not running.
+    pub fn park(&mut self, cpu: Cpu, thread: Thread) {
+        self.parked.insert(thread.id, Box::new((cpu, thread)));
+    }
+
+    /// Gives the processor to the parked thread `id`, if there is one, and parks the running one.
+    pub fn exchange_thread(&mut self, id: u32) {
+        let Some(mut parked) = self.parked.remove(&id) else { return };
+        let (cpu, thread) = &mut *parked;
         if let (Some(old), Some(new)) = (&mut self.thread.truth, &mut thread.truth) {
             old.hand_over(new);
         }
         std::mem::swap(&mut self.cpu, cpu);
         std::mem::swap(&mut self.thread, thread);
+        self.parked.insert(thread.id, parked);
     }
 
     /// Keeps [`Stats::max_depth`] up to date.

@@ -1,7 +1,7 @@
 //! A deterministic SPARC machine with real register windows.
 //!
-//! [`Machine::linux`] loads a program, [`Machine::run`] runs it to a [`Stop`], and
-//! [`Machine::thread`] shows its registers, windows and memory to a stack walker.
+//! A [`Machine`] is [`Hardware`] and the [`Environment`] that answers its traps. [`Machine::run`]
+//! runs it to a [`Stop`], and [`Machine::thread`] shows its registers, windows and memory to a walker.
 
 // Parts of the machine are there only for the JIT.
 #![cfg_attr(
@@ -10,62 +10,62 @@
 )]
 
 mod access;
-mod bare;
-mod captured;
-mod check;
+mod access_fault;
+mod breakpoints;
+mod compare;
 mod config;
 mod console;
-mod course;
 mod cpu;
-#[cfg(feature = "unicorn")]
-pub mod crosscheck;
 mod debugging;
 mod engine;
 mod environment;
+mod event;
 mod fault;
 mod fpu;
 mod hardware;
-mod hosted;
 mod interpreter;
 #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), path = "jit/absent.rs")]
 mod jit;
 mod limit;
-mod linux;
 mod machine;
 mod memory;
 mod observer;
 mod random;
 mod run;
+pub mod signal;
 mod signal_call;
 mod spill;
+mod thread_state;
+mod transfers;
 mod trap;
+mod trap_type;
 mod truth;
 mod until;
 mod view;
 
-pub use access::DataAccess;
-pub use bare::{BoardError, InterruptError, TrapType};
-pub use captured::{CaptureError, ThreadState};
-pub use check::{CheckRule, Checker, Finding, FrameSize};
-pub use config::{Config, FileWrites, StackSize, WindowCount};
+pub use access::{DataAccess, MemoryUse};
+pub use access_fault::{Access, AccessFault, AccessProblem};
+pub use breakpoints::Breakpoints;
+pub use config::{BadStackSize, Config, FileWrites, StackSize, WindowCount};
 pub use console::{BufferConsole, Console, Stream};
-
+pub use cpu::{Cpu, ICC_CARRY, RegisterFile, Supervisor, XCC_CARRY};
 pub use debugging::AnyRegister;
-pub use engine::{Engine, NoJit};
+pub use engine::{Engine, EngineError, NoJit};
+pub use environment::{Answer, Environment, InterruptError, SignalCallError};
+pub use event::Event;
 pub use fault::{Cause, Fault};
-pub use fpu::{Fpu, FpuTrap, IntegerInputs, IntegerOutputs};
-pub use hardware::Stats;
-pub use hosted::{Guest, Host, Resume, Store};
-pub use limit::Limit;
-pub use linux::{FolderSnapshot, LoadError, Module, ModuleKind};
+pub use fpu::{Fpu, FpuTrap, IntegerInputs, IntegerOutputs, UnitFault};
+pub use hardware::{Hardware, Stats, Thread};
+pub use interpreter::{ASI_PRIMARY_NO_FAULT, Transfer, names_address_space};
+pub use limit::{FILES_LIMIT, FRUITLESS_READ_LIMIT, Limit, TEXT_LIMIT};
 pub use machine::Machine;
-pub use memory::{Access, AccessFault, AccessProblem};
-pub use observer::{Event, Observer};
+pub use memory::{MEMORY_LIMIT, Memory, OverLimit, PAGE_SIZE, PageBytes, page_start};
+pub use observer::Observer;
 pub use random::Random;
-pub use signal_call::{SignalCall, SignalCallError};
-pub use trap::Exception;
-pub use truth::{FrameRole, PlantedFrame, TRUE_DEPTH_LIMIT, TrueFrame};
-pub use until::{Breakpoints, Stop, Until};
+pub use signal_call::SignalCall;
+pub use thread_state::{CaptureError, ThreadState};
+pub use trap::{Exception, Trap};
+pub use trap_type::TrapType;
+pub use truth::{Caller, FrameRole, PlantedFrame, TRUE_DEPTH_LIMIT, TrueFrame, TrueStack};
+pub use until::{Stop, Until};
 pub use view::ThreadView;
-
-use {course::FRUITLESS_READ_LIMIT, memory::MEMORY_LIMIT};

@@ -2,15 +2,16 @@
 
 use thiserror::Error;
 
-use crate::{Cause, MEMORY_LIMIT, TRUE_DEPTH_LIMIT};
+use crate::TRUE_DEPTH_LIMIT;
 
 /// The longest string that the built-in library reads or makes.
-pub(crate) const TEXT_LIMIT: usize = 16 << 20;
+pub const TEXT_LIMIT: usize = 16 << 20;
 /// The most bytes of files in memory: a machine's own changes, and apart from those the originals
 /// that are kept for its clones.
-pub(crate) const FILES_LIMIT: usize = 512 << 20;
-/// Enough that ordinary calls never use up a limit before the steps themselves do.
-const BYTES_PER_STEP: u64 = 256;
+pub const FILES_LIMIT: usize = 512 << 20;
+
+/// A program is stopped once this many reads in a row have found nothing that they could use.
+pub const FRUITLESS_READ_LIMIT: u32 = 10_000;
 
 /// A limit that a program has passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
@@ -32,27 +33,4 @@ pub enum Limit {
     /// Too much of its files must be kept in memory.
     #[error("keeping its changes to files apart from other runs needs more than the limit of {} MiB", FILES_LIMIT >> 20)]
     Files,
-}
-
-/// Counts the work that a single step can hide, in bytes moved or their equivalent.
-#[derive(Clone, Copy)]
-pub(crate) struct WorkMeter {
-    spent: u64,
-    max_steps: Option<u64>,
-}
-
-impl WorkMeter {
-    pub fn new(max_steps: Option<u64>) -> WorkMeter {
-        WorkMeter { spent: 0, max_steps }
-    }
-
-    /// However few its steps, a program may go over all its memory once.
-    pub fn charge(&mut self, bytes: u64) -> Result<(), Cause> {
-        self.spent = self.spent.saturating_add(bytes);
-        let steps = self.spent.saturating_sub(MEMORY_LIMIT) / BYTES_PER_STEP;
-        match self.max_steps {
-            Some(limit) if steps > limit => Err(Limit::Work(limit).into()),
-            _ => Ok(()),
-        }
-    }
 }

@@ -1,9 +1,14 @@
-use sparcwalk_frames::{Addr, WindowId};
-use sparcwalk_isa::{Field, Reg};
-use sparcwalk_program::{Image, Permissions};
+use std::{any::Any, ops::Range};
 
-use crate::{BufferConsole, Config, Fault, LoadError, Module, Stats, Stop, ThreadView};
-use crate::{environment::Environment, hardware::Hardware, linux, memory::PAGE_SIZE};
+use sparcwalk_executable::{Module, Permissions};
+use sparcwalk_isa::{Addr, Arch, Field, Reg};
+use sparcwalk_walker::WindowId;
+
+use crate::{
+    BufferConsole, Engine, Fault, InterruptError, NoJit, Stats, Stop, ThreadView, WindowCount,
+    cpu::RegisterFile, engine::Driver, environment::Environment, hardware::Hardware,
+    memory::PAGE_SIZE,
+};
 
 /// A processor, its memory and the environment around a program.
 ///
@@ -11,8 +16,10 @@ use crate::{environment::Environment, hardware::Hardware, linux, memory::PAGE_SI
 /// It has its own copy of the allowed folders too, and never changes the disk.
 #[derive(Clone)]
 pub struct Machine {
-    pub(crate) hardware: Hardware,
+    /// All that instructions and traps act on.
+    pub hardware: Hardware,
     pub(crate) environment: Box<dyn Environment>,
+    pub(crate) driver: Driver,
     /// How the program ended, once it has exited or been killed.
     pub(crate) end: Option<Stop>,
 }
@@ -24,10 +31,44 @@ impl Drop for Machine {
 }
 
 impl Machine {
-    /// A Linux process that is about to execute the image's entry point.
-    pub fn linux(image: &Image, config: &Config) -> Result<Machine, LoadError> {
-        let (hardware, process) = linux::load(image, config)?;
-        Ok(Machine { hardware, environment: Box::new(process), end: None })
+    /// A machine that is about to execute the instruction at the pc of `hardware`.
+    pub fn new(hardware: Hardware, environment: impl Environment) -> Machine {
+        let environment = Box::new(environment);
+        Machine { hardware, environment, driver: Driver::default(), end: None }
+    }
+
+    /// Its environment, if that is an `E`.
+    #[inline]
+    pub fn environment<E: Environment>(&self) -> Option<&E> {
+        (&*self.environment as &dyn Any).downcast_ref()
+    }
+
+    /// The same, with the hardware that it acts on.
+    #[inline]
+    pub fn environment_mut<E: Environment>(&mut self) -> Option<(&mut E, &mut Hardware)> {
+        Some(((&mut *self.environment as &mut dyn Any).downcast_mut()?, &mut self.hardware))
+    }
+
+    /// Chooses the engine of [`Machine::run`], for this machine and its later clones.
+    pub fn set_engine(&mut self, engine: Engine) -> Result<(), NoJit> {
+        self.driver = Driver::new(engine)?;
+        Ok(())
+    }
+
+    /// How many instructions compiled code has executed since this machine was made or cloned.
+    pub fn compiled_instructions(&self) -> u64 {
+        self.driver.compiled_instructions()
+    }
+
+    /// Changes the size of the register file of a machine that has yet to run.
+    pub fn set_window_count(&mut self, count: WindowCount) {
+        let cpu = &mut self.hardware.cpu;
+        let mut file = RegisterFile::new(cpu.arch, count);
+        Reg::all().for_each(|reg| file.set(reg, cpu.get(reg)));
+        if cpu.arch == Arch::V8 {
+            file.write_wim(cpu.registers.wim());
+        }
+        cpu.registers = file;
     }
 
     /// Counts since the program began.
@@ -39,14 +80,13 @@ impl Machine {
     /// The running thread.
     #[inline]
     pub fn thread(&self) -> ThreadView<'_> {
-        let Hardware { cpu, thread, memory, .. } = &self.hardware;
-        ThreadView { cpu, thread, memory }
+        self.hardware.running()
     }
 
     /// Every thread that has not ended, by rising id.
     pub fn threads(&self) -> Vec<ThreadView<'_>> {
-        let (memory, parked) = (&self.hardware.memory, self.environment.parked_threads());
-        let parked = parked.into_iter().map(|(cpu, thread)| ThreadView { cpu, thread, memory });
+        let (memory, parked) = (&self.hardware.memory, &self.hardware.parked);
+        let parked = parked.values().map(|it| ThreadView { cpu: &it.0, thread: &it.1, memory });
         let mut threads: Vec<_> = parked.chain([self.thread()]).collect();
         threads.sort_by_key(ThreadView::id);
         threads
@@ -74,6 +114,21 @@ impl Machine {
             self.wake(&mut BufferConsole::default(), &mut ());
         }
         is_sent
+    }
+
+    /// Requests an interrupt, whatever the controller's mask says.
+    ///
+    /// The processor takes it as soon as `%psr` allows, which may be at once.
+    pub fn interrupt(&mut self, level: u8) -> Result<(), InterruptError> {
+        if self.end.is_some() {
+            return Err(InterruptError::Ended);
+        }
+        self.environment.interrupt(level, &mut self.hardware)
+    }
+
+    /// The memory that the last system call or library routine wrote.
+    pub fn take_stored(&mut self) -> Vec<Range<Addr>> {
+        self.environment.take_stored()
     }
 
     /// Spills every window but the current one, or none if any of them cannot be.
@@ -126,7 +181,7 @@ impl Machine {
     }
 
     /// Maps zeroed memory that may be read, written and executed, or says why it cannot.
-    pub fn allocate(&mut self, range: std::ops::Range<Addr>) -> Result<(), &'static str> {
+    pub fn allocate(&mut self, range: Range<Addr>) -> Result<(), &'static str> {
         let memory = &mut self.hardware.memory;
         if range.start.0 == 0 || !range.start.is_aligned(PAGE_SIZE) {
             return Err("that is not the start of a page of 8 KiB, above 0");

@@ -1,10 +1,10 @@
 //! The loops that drive an engine and answer its traps.
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::Instruction;
+use sparcwalk_isa::{Addr, Instruction};
 
-use crate::{Cause, Console, Fault, Machine, Observer, Stop, Until};
-use crate::{environment::Answer, trap::Trap};
+use crate::{
+    Cause, Console, Fault, Machine, Observer, Stop, Until, environment::Answer, trap::Trap,
+};
 
 impl Machine {
     /// Runs as fast as it can until it stops, which may be before the first instruction.
@@ -15,7 +15,7 @@ impl Machine {
                 return stop;
             }
             let last_step = last_step.min(self.hardware.wake_at);
-            if let Err(trap) = self.hardware.drive(last_step, &until.breakpoints)
+            if let Err(trap) = self.driver.run(&mut self.hardware, last_step, &until.breakpoints)
                 && let Err(fault) = self.complete_trapped(trap, console, &mut ())
             {
                 return Stop::Fault(fault);
@@ -30,12 +30,26 @@ impl Machine {
         until: &Until,
         observer: &mut impl Observer,
     ) -> Stop {
+        self.run_stepwise(console, until, observer, |machine, console, observer| {
+            observer.before_instruction(machine);
+            machine.execute_observed(console, observer)
+        })
+    }
+
+    /// As [`Machine::run`], with `step` to take each step by [`Machine::execute_observed`].
+    #[inline]
+    pub fn run_stepwise<O: Observer>(
+        &mut self,
+        console: &mut dyn Console,
+        until: &Until,
+        observer: &mut O,
+        mut step: impl FnMut(&mut Machine, &mut dyn Console, &mut O) -> Result<(), Fault>,
+    ) -> Stop {
         loop {
             if let Some(stop) = self.pause(console, until, observer) {
                 return stop;
             }
-            observer.before_instruction(self);
-            if let Err(fault) = self.execute_observed(console, observer) {
+            if let Err(fault) = step(self, console, observer) {
                 return Stop::Fault(fault);
             }
         }
@@ -43,7 +57,7 @@ impl Machine {
 
     /// Takes one step, and shows `observer` its events.
     #[inline]
-    pub(crate) fn execute_observed(
+    pub fn execute_observed(
         &mut self,
         console: &mut dyn Console,
         observer: &mut impl Observer,

@@ -1,8 +1,8 @@
 //! Calls a guest function as a signal handler, in a copy of the machine.
 
-use sparcwalk_frames::Addr;
+use sparcwalk_isa::Addr;
 
-use crate::Machine;
+use crate::{Machine, SignalCallError};
 
 /// A copy of a machine that is about to execute a signal handler's first instruction.
 ///
@@ -16,15 +16,6 @@ pub struct SignalCall {
     pub buffer: Addr,
     /// Where the handler returns: two instructions that call `rt_sigreturn`, as a C library's do.
     pub trampoline: Addr,
-}
-
-/// Why there is no [`SignalCall`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SignalCallError {
-    /// The environment has no signals.
-    NoSignals,
-    /// There is no room for the signal frame or the buffer.
-    NoRoom,
 }
 
 impl Machine {

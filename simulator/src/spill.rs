@@ -1,7 +1,7 @@
 //! Moves windows between the register file and the stack, as a kernel's trap handlers do.
 
-use sparcwalk_frames::{Abi, Addr, BiasedSp, WindowId};
-use sparcwalk_isa::{Arch, Reg};
+use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, Reg};
+use sparcwalk_walker::WindowId;
 
 use crate::{Access, AccessFault, Cause, Event, hardware::Hardware, trap::Trap};
 
@@ -106,6 +106,15 @@ impl Hardware {
         self.check_spill(0)?;
         self.flush_older_windows()?;
         self.store_window(self.cpu.registers.current()).map(drop)
+    }
+
+    /// Runs a parked thread. As under a kernel, the one that is left has its windows spilled.
+    pub fn switch_thread(&mut self, id: u32) {
+        if self.parked.contains_key(&id) {
+            // Windows that cannot be spilled stay with their thread, and fault when it needs the room.
+            self.flush_older_windows().ok();
+            self.exchange_thread(id);
+        }
     }
 
     fn check_spill(&self, depth: u8) -> Result<(), Cause> {

@@ -4,7 +4,7 @@ use crate::{AccessFault, fpu::FpuTrap};
 
 /// Why the processor hands an instruction to its environment. The instruction has had no effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Trap {
+pub enum Trap {
     /// `save` found no free window.
     WindowOverflow,
     /// `restore` or `return` found its window spilled.
@@ -13,6 +13,7 @@ pub(crate) enum Trap {
     WindowFlush,
     /// `ta` or one of its conditional kin, with its number.
     Software(u8),
+    /// The processor refuses the instruction.
     Exception(Exception),
 }
 

@@ -1,7 +1,13 @@
-use sparcwalk_frames::{Addr, Code, Stack, Target, WindowId};
-use sparcwalk_isa::{Arch, FloatReg, Reg};
+use sparcwalk_isa::{Addr, Arch, FloatReg, Reg};
+use sparcwalk_walker::{Code, Stack, Target, WindowId};
 
-use crate::{TrueFrame, cpu::Cpu, hardware::Thread, memory::Memory, truth::TrueStack};
+use crate::{
+    TrueFrame,
+    cpu::Cpu,
+    hardware::{Hardware, Thread},
+    memory::Memory,
+    truth::TrueStack,
+};
 
 /// A stopped thread, as a [`Target`] for walkers and as the truth to judge them by.
 #[derive(Clone, Copy)]
@@ -9,6 +15,20 @@ pub struct ThreadView<'a> {
     pub(crate) cpu: &'a Cpu,
     pub(crate) thread: &'a Thread,
     pub(crate) memory: &'a Memory,
+}
+
+impl Hardware {
+    /// The running thread.
+    #[inline]
+    pub fn running(&self) -> ThreadView<'_> {
+        ThreadView { cpu: &self.cpu, thread: &self.thread, memory: &self.memory }
+    }
+
+    /// The parked thread with this id.
+    pub fn parked_thread(&self, id: u32) -> Option<ThreadView<'_>> {
+        let (cpu, thread) = &**self.parked.get(&id)?;
+        Some(ThreadView { cpu, thread, memory: &self.memory })
+    }
 }
 
 impl<'a> ThreadView<'a> {

@@ -58,7 +58,7 @@ impl Check {
         } else {
             let mut session = Session::start(&program, &options)?;
             let report = session.check(console);
-            (session, report)
+            (session.0, report)
         };
         match self.format {
             Format::Text => print_text(&report)?,

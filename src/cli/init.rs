@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use sparcwalk::{Error, Kit, frames::printable_path};
+use sparcwalk::{Error, frames::printable_path};
 
-use super::output::print_text;
+use super::{kit::Kit, output::print_text};
 
 /// Start a project with a passing scenario; no file is ever replaced
 #[derive(Args)]

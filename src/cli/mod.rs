@@ -10,6 +10,7 @@ mod dump;
 mod grade;
 mod init;
 mod java;
+mod kit;
 mod man;
 mod method;
 mod options;

@@ -2,12 +2,16 @@
 
 use std::{ffi::OsString, path::PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::{
+    Args, ValueEnum,
+    builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
+};
 use sparcwalk::{
     Environment, Error, GuestFiles, Inputs, Program, SessionOptions,
     isa::Arch,
     simulator::{Engine, StackSize, WindowCount},
 };
+use strum::{EnumMessage, VariantArray};
 
 use super::output::report_warnings;
 
@@ -41,7 +45,7 @@ pub struct Guest {
     arch: Option<Arch>,
 
     /// What loads the program and answers its traps [default: linux; course or isem for coursework]
-    #[arg(long, help_heading = "Machine")]
+    #[arg(long, value_parser = variant::<Environment>(), help_heading = "Machine")]
     env: Option<Environment>,
 
     /// interpreter or jit [default: jit, on a host that has it]
@@ -125,4 +129,17 @@ impl Guest {
 
 pub fn window_count(text: &str) -> Result<WindowCount, &'static str> {
     text.parse().ok().and_then(WindowCount::new).ok_or("a register file has 3 to 32 windows")
+}
+
+/// Takes the name of a variant, and gives `--help` the comment on each.
+pub fn variant<E>() -> impl TypedValueParser<Value = E>
+where
+    E: VariantArray + EnumMessage + Into<&'static str> + Copy + Send + Sync,
+{
+    let values = E::VARIANTS.iter().map(|it| {
+        PossibleValue::new((*it).into()).help(it.get_documentation().unwrap_or_default())
+    });
+    PossibleValuesParser::new(values).try_map(|name| {
+        E::VARIANTS.iter().copied().find(|it| (*it).into() == name).ok_or("no such value")
+    })
 }

@@ -7,8 +7,8 @@ use clap::Args;
 use serde_json::json;
 use sparcwalk::{
     Error, Grants, SessionOptions, StopAt,
-    frames::{json::Parsed, printable_path},
-    isa::Reg,
+    frames::printable_path,
+    isa::{Parsed, Reg},
     record::Recording,
     remote::Remote,
     scenario::{DEFAULT_MAX_STEPS, DumpSpec},

@@ -12,8 +12,8 @@ mod debug_session;
 mod diff_command;
 mod dump_command;
 mod every_instruction;
-mod hotspot_checks;
 mod guest_files;
+mod hotspot_checks;
 mod java;
 #[cfg(unix)]
 mod kept_files;

@@ -7,7 +7,7 @@ use sparcwalk::{
     Program,
     frames::dump::Dump,
     isa::Arch,
-    simulator::{BufferConsole, Config, Machine},
+    simulator::{BufferConsole, Config},
 };
 use sparcwalk_oracles::{Executable, QemuStep, binutil, compile, qemu_steps, sample, stdout_of};
 
@@ -79,7 +79,7 @@ fn walked_stacks(executable: &Executable, steps: usize, windows: u8) -> Vec<Stac
 fn simulated_stacks(executable: &Executable) -> Vec<Stack> {
     let program = Program::load(std::slice::from_ref(&executable.path), None).unwrap();
     let config = Config { track_truth: true, ..Config::default() };
-    let mut machine = Machine::linux(&program.image, &config).unwrap();
+    let mut machine = sparcwalk_linux::start(&program.image, &config).unwrap();
     let mut stacks = Vec::new();
     loop {
         stacks.push(machine.thread().true_frames().map(|frame| (frame.pc.0, frame.sp.0)).collect());

@@ -8,7 +8,7 @@ use super::{
     sections::{Class, code_padding},
     source::Span,
 };
-use crate::limits::{self, ALIGNMENT};
+use crate::limits::ALIGNMENT;
 
 /// The big-endian bytes of a signed or unsigned integer.
 pub fn integer_bytes(number: i64, size: usize, span: Span) -> Result<Vec<u8>> {
@@ -145,7 +145,10 @@ impl Pass {
         let count = self.count(cursor)?;
         let bytes = if exponent { 1 << count.min(63) } else { count.max(1) };
         if !bytes.is_power_of_two() || bytes > ALIGNMENT as u64 {
-            let rule = format!("an alignment is a power of two, up to {}", limits::size(ALIGNMENT));
+            let rule = format!(
+                "an alignment is a power of two, up to {}",
+                sparcwalk_files::size_in_words(ALIGNMENT)
+            );
             return Err(cursor.since(start).error(rule));
         }
         Ok(bytes)

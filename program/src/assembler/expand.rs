@@ -3,6 +3,7 @@
 use std::{borrow::Cow, ops::ControlFlow, rc::Rc};
 
 use rustc_hash::FxHashMap;
+use sparcwalk_files::size_in_words;
 
 use super::{
     cursor::Cursor,
@@ -13,7 +14,7 @@ use super::{
     statement::Statement,
     units::Units,
 };
-use crate::limits::{NESTING, STATEMENT_BYTES, size};
+use crate::limits::{NESTING, STATEMENT_BYTES};
 
 /// What a statement or a round costs besides its text, so that empty ones are limited too.
 const OVERHEAD_BYTES: u64 = 8;
@@ -296,7 +297,7 @@ impl Expander<'_> {
     fn check_room(&mut self, bytes: u64, span: Span) -> Result<()> {
         if self.pass.expanded_bytes.saturating_add(bytes) > self.files.room {
             self.pass.abandoned = true;
-            let room = size(self.files.room as usize);
+            let room = size_in_words(self.files.room as usize);
             return Err(span.error(format!("macros and repetitions make more than {room} of text")));
         }
         Ok(())

@@ -3,7 +3,6 @@
 use super::{
     sections::{Place, SectionId},
     source::Span,
-    symbols::SymbolId,
 };
 
 /// An expression in postfix order, so that no length of it can overflow the stack.
@@ -205,3 +204,7 @@ impl Expr {
         self.evaluate(scope)?.number()
     }
 }
+
+/// One definition of a name. Assigning to a name again makes a new one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SymbolId(pub usize);

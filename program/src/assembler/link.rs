@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use sparcwalk_frames::{Addr, Symbol, SymbolKind};
+use sparcwalk_executable::Image;
+use sparcwalk_isa::Addr;
+use sparcwalk_walker::{Symbol, SymbolKind};
 
 use super::{
     data::integer_bytes,
     error::Diagnostic,
-    expression::{Expr, Fault, Scope, Term},
+    expression::{Expr, Fault, Scope, SymbolId, Term},
     pass::{Fixup, Pass},
     placement,
     resolve::{Resolved, join_globals},
@@ -15,9 +17,9 @@ use super::{
     select::Unknown,
     source::Span,
     source_map::Code,
-    symbols::{Binding, Definition, Entry, SymbolId},
+    symbols::{Binding, Definition, Entry},
 };
-use crate::{Image, library, limits::REPORTS};
+use crate::{library, limits::REPORTS};
 
 pub struct Linked {
     pub image: Image,

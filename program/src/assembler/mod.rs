@@ -16,13 +16,16 @@ mod expression_parser;
 mod habits;
 mod lenient;
 mod link;
+mod m4;
 mod macros;
 mod mismatch;
 mod mnemonic;
 mod objects;
 mod offset_table;
 mod operand;
+mod operand_parser;
 mod pass;
+mod pic;
 mod placement;
 mod resolve;
 mod sections;
@@ -39,21 +42,23 @@ mod units;
 
 use std::{ops::Range, path::PathBuf};
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::Arch;
-
-use crate::{Image, file::Reach, library, limits};
-pub(crate) use error::Diagnostic;
-pub use error::{AssemblyError, Warnings};
+use error::Diagnostic;
 use link::{Linked, Outcome};
 use pass::Pass;
+use source::{Dialect, Span};
+use sparcwalk_executable::Image;
+use sparcwalk_files::Granted;
+use sparcwalk_isa::{Addr, Arch};
+use startup::Startup;
+use texts::Texts;
+use units::{Input, Units};
+
+use crate::{library, limits};
+
+pub use error::{AssemblyError, Warnings};
 pub use source::SourceFile;
-pub(crate) use source::{Line, Span};
 pub use source_map::SourceMap;
 pub use startup::Runtime;
-use startup::Startup;
-pub(crate) use texts::Texts;
-use units::{Dialect, Input, Units};
 
 /// An assembled and linked program.
 #[derive(Clone, Debug)]
@@ -86,7 +91,7 @@ const MAX_PASSES: usize = 8;
 /// let source = SourceFile { name: "exit.s".into(), bytes: "_start: mov 1, %g1; ta 0x10".into() };
 /// let image = assemble(&[source], None)?.image;
 /// assert_eq!(image.segments[0].bytes, [0x82, 0x10, 0x20, 0x01, 0x91, 0xd0, 0x20, 0x10]);
-/// # Ok::<(), sparcwalk_program::AssemblyError>(())
+/// # Ok::<(), crate::AssemblyError>(())
 /// ```
 pub fn assemble(sources: &[SourceFile], arch: Option<Arch>) -> Result<Assembly, AssemblyError> {
     assemble_including(sources, arch, &[])
@@ -98,7 +103,7 @@ pub(crate) fn assemble_including(
     arch: Option<Arch>,
     places: &[PathBuf],
 ) -> Result<Assembly, AssemblyError> {
-    let mut texts = Texts::new(Reach::new(places));
+    let mut texts = Texts::new(Granted::new(places));
     let mut units = Units::new(sources, arch, &mut texts)?;
     let (linked, runtime) = match settle(&units, &mut texts) {
         Ok(settled) => settled,

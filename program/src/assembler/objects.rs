@@ -5,13 +5,12 @@ use sparcwalk_isa::Arch;
 
 use super::{
     error::Result,
-    expression::{Binary, Expr, Term},
+    expression::{Binary, Expr, SymbolId, Term},
     offset_table,
     pass::{Fixup, Pass},
     sections::{Class, Place, SectionId},
-    source::Span,
-    symbols::{Binding, Definition, Entry, SymbolId},
-    units::Dialect,
+    source::{Dialect, Span},
+    symbols::{Binding, Definition, Entry},
 };
 use crate::elf::{Action, Base, Field, Home, Object, ObjectSection, ObjectSymbol, Relocation};
 

@@ -1,14 +1,10 @@
-//! Position-independent code, read as `as -K PIC` reads it, and the table that it indexes.
+//! The global offset table.
 
 use sparcwalk_isa::Arch;
 
 use super::{
-    error::Result,
-    expression::{Binary, Expr, Term, Unary},
-    operand::{Form, Offset, Written},
-    pass::{Fixup, Pass},
+    expression::{Expr, Term},
     source::Span,
-    symbols::Binding,
 };
 
 pub const NAME: &str = "_GLOBAL_OFFSET_TABLE_";
@@ -16,10 +12,10 @@ pub const NAME: &str = "_GLOBAL_OFFSET_TABLE_";
 /// The addresses that the table holds.
 #[derive(Default)]
 pub struct OffsetTable {
-    entries: Vec<Expr>,
+    pub entries: Vec<Expr>,
     indexes: rustc_hash::FxHashMap<Vec<Term>, usize>,
     /// Where it was first mentioned.
-    needed_at: Option<Span>,
+    pub needed_at: Option<Span>,
 }
 
 impl OffsetTable {
@@ -32,56 +28,5 @@ impl OffsetTable {
         let index = *self.indexes.entry(value.terms.clone()).or_insert(self.entries.len());
         self.entries.extend((index == self.entries.len()).then(|| value.clone()));
         Expr::constant(index as i64 * arch.word_size() as i64, value.span)
-    }
-}
-
-impl Pass {
-    /// Makes each symbol of an instruction stand for its offset in the table.
-    pub fn go_through_table(&mut self, written: &mut Written) {
-        for argument in &mut written.arguments {
-            match &mut argument.form {
-                Form::Memory(_, Offset::Value(value), _) => self.redirect(value),
-                Form::Value(value)
-                    if matches!(&*written.mnemonic, "sethi" | "or" | "xor" | "add" | "mov") =>
-                {
-                    self.redirect(value)
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn redirect(&mut self, value: &mut Expr) {
-        let part = value.terms.pop_if(|last| matches!(last, Term::Unary(Unary::Bits { .. })));
-        let is_table = |term: &Term| matches!(term, Term::Symbol(id) if self.symbols.entries[id.0].name == NAME);
-        let from_here = [Term::Value(self.sections.here().into()), Term::Binary(Binary::Subtract)];
-        let table = &mut self.offset_table;
-        if value.terms.iter().any(is_table) {
-            table.require(value.span);
-            if !value.terms.ends_with(&from_here) {
-                value.terms.extend(from_here);
-            }
-        } else if value.number(&self.symbols).is_err() {
-            *value = table.offset_of(value, self.target.requested());
-        }
-        value.terms.extend(part);
-    }
-
-    /// Lays the table out, if any file uses it.
-    pub fn emit_offset_table(&mut self) -> Result<()> {
-        let OffsetTable { entries, needed_at, .. } = std::mem::take(&mut self.offset_table);
-        let Some(span) = needed_at else { return Ok(()) };
-        self.begin_file(Default::default());
-        let data = self.sections.find(".data", 0, None);
-        self.sections.switch(data);
-        self.sections.gap_to(8);
-        self.symbols.define_label(NAME, span, self.sections.here())?;
-        self.symbols.entry(NAME, span).binding = Binding::Global;
-        let size = self.target.requested().word_size() as usize;
-        for value in entries {
-            self.fixups.push((self.sections.here(), Fixup::Integer { value, size }));
-            self.sections.emit(&[0], size as u64, span)?;
-        }
-        Ok(())
     }
 }

@@ -7,17 +7,16 @@ use sparcwalk_isa::Arch;
 use super::{
     cursor::Cursor,
     error::{Diagnostic, Result},
-    expression::{Expr, Fault},
+    expression::{Expr, Fault, SymbolId},
     expression_parser::{self, Precedence},
     mnemonic,
     offset_table::OffsetTable,
     operand::Written,
     sections::{Class, Place, Sections},
     select::Target,
-    source::Span,
-    symbols::{SymbolId, Symbols},
+    source::{Dialect, Span},
+    symbols::Symbols,
     synthetic,
-    units::Dialect,
 };
 use crate::{
     elf::Field,

@@ -1,13 +1,13 @@
 //! Gives sections their addresses and gathers them into segments.
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::Arch;
+use sparcwalk_executable::{Permissions, Segment};
+use sparcwalk_isa::{Addr, Arch};
 
 use super::{
     error::{Diagnostic, Result},
     sections::{Class, Section, code_padding},
 };
-use crate::{Permissions, Segment, limits};
+use crate::limits;
 
 const PAGE_BYTES: u64 = 0x2000;
 
@@ -35,7 +35,7 @@ pub fn addresses(sections: &[Section], arch: Arch) -> Result<Vec<Option<u64>>> {
         let zeros = if class.has_bytes() { 0 } else { limits::ZERO_BYTES };
         let limit = 2 * limits::CONTENT_BYTES + zeros;
         if next - base > limit as u64 {
-            let limit = limits::size(limit);
+            let limit = sparcwalk_files::size_in_words(limit);
             let message = format!("aligning the sections makes the program larger than {limit}");
             return Err(Diagnostic::of_program(message));
         }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{
-    expression::{Expr, Fault, Scope, Term, Value},
+    expression::{Expr, Fault, Scope, SymbolId, Term, Value},
     pass::Pass,
     sections::SectionId,
-    symbols::{Binding, Definition, Entry, SymbolId},
+    symbols::{Binding, Definition, Entry},
 };
 
 /// Which of two definitions of a name stands.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use sparcwalk_isa::Arch;
 
 use super::{error::Result, source::Span};
-use crate::limits::{self, CONTENT_BYTES, ZERO_BYTES};
+use crate::limits::{CONTENT_BYTES, ZERO_BYTES};
 
 pub const NOP: u32 = 0x0100_0000;
 /// `ba,a,pt %xcc` with no displacement.
@@ -167,7 +167,7 @@ impl Sections {
         };
         let length = count.saturating_mul(pattern.len() as u64);
         if length > limit as u64 - *total {
-            let limit = limits::size(limit);
+            let limit = sparcwalk_files::size_in_words(limit);
             return Err(span.error(format!("the program would have more than {limit} of {what}")));
         }
         *total += length;

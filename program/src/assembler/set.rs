@@ -5,9 +5,8 @@ use sparcwalk_isa::{Arch, Operand, Reg};
 use super::{
     error::Result,
     expression::{Expr, Unary},
-    operand::{Argument, Form, Written},
+    operand::{Argument, Form, Written, has_shape},
     symbols::Symbols,
-    synthetic::has_shape,
 };
 
 pub const SETS: [&str; 4] = ["set", "setuw", "setsw", "setx"];

@@ -111,5 +111,16 @@ impl Text {
 
 /// Source bytes as text that is safe to show on a terminal.
 pub fn printable(bytes: &[u8]) -> String {
-    sparcwalk_frames::printable(&String::from_utf8_lossy(bytes).replace('\t', " "))
+    sparcwalk_walker::printable(&String::from_utf8_lossy(bytes).replace('\t', " "))
+}
+
+/// How one file is read.
+#[derive(Clone, Copy, Default)]
+pub struct Dialect {
+    /// Whether it is hand-written coursework, with the precedence of C and data that aligns itself.
+    pub is_course: bool,
+    /// Whether a compiler wrote it.
+    pub is_compiled: bool,
+    /// Whether it reaches its symbols through the global offset table, as with `as -K PIC`.
+    pub is_pic: bool,
 }

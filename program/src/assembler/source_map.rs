@@ -1,6 +1,7 @@
 //! From addresses to source lines and back.
 
-use sparcwalk_frames::{Addr, FrameValues, SourceInfo, SourceLine, SourceScope, SourceText};
+use sparcwalk_dumps::{FrameValues, SourceInfo, SourceLine, SourceScope, SourceText};
+use sparcwalk_isa::Addr;
 
 use super::source::{Line, Span, Text, printable};
 

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
+use sparcwalk_files::size_in_words;
+
 use super::{error::Result, source::Span};
-use crate::limits::{STATEMENT_BYTES, size};
+use crate::limits::STATEMENT_BYTES;
 
 /// What DOS editors leave at the end of a file.
 const END_OF_FILE: u8 = 0x1a;
@@ -21,7 +23,7 @@ impl Statement<'_> {
         if self.text.len() > STATEMENT_BYTES {
             return Err(self
                 .span
-                .error(format!("a statement has at most {}", size(STATEMENT_BYTES))));
+                .error(format!("a statement has at most {}", size_in_words(STATEMENT_BYTES))));
         }
         Ok(())
     }

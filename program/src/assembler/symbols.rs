@@ -4,14 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::{
     error::Result,
-    expression::{Expr, Fault, Scope, Term, Value},
+    expression::{Expr, Fault, Scope, SymbolId, Term, Value},
     sections::Place,
     source::Span,
 };
-
-/// One definition of a name. Assigning to a name again makes a new one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SymbolId(pub usize);
 
 #[derive(Debug)]
 pub enum Definition {

@@ -1,12 +1,13 @@
 //! Synthetic instructions: V8 manual, appendix A.3; V9 manual, appendix G.3.
 
+use Slot::{Constant, Given, InSpace, ReturnAddress};
 use sparcwalk_isa::{Arch, ConditionCodes, Operand, Reg};
 
 use super::{
     error::Result,
     expression::Expr,
     mnemonic::candidates,
-    operand::{Argument, Asi, Form, Offset, Written},
+    operand::{Argument, Asi, Form, Offset, Written, has_shape},
     set::{SETS, set},
     source::Span,
     symbols::Symbols,
@@ -25,8 +26,6 @@ enum Slot {
     InSpace(i64),
     Xcc,
 }
-
-use Slot::{Constant, Given, InSpace, ReturnAddress};
 
 const G0: Slot = Slot::Register(Reg::G0);
 const O7: Slot = Slot::Register(Reg::O7);
@@ -107,21 +106,6 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// Whether a word in lower case is a real or a synthetic instruction.
 pub fn is_instruction(name: &str) -> bool {
     !candidates(name).is_empty() || names().any(|known| known == name)
-}
-
-pub fn has_shape(arguments: &[Argument], shape: &str) -> bool {
-    arguments.len() == shape.len()
-        && arguments.iter().zip(shape.chars()).all(|(argument, letter)| {
-            matches!(
-                (letter, &argument.form),
-                ('?', _)
-                    | ('r', Form::Register(Operand::Register(_)))
-                    | ('s', Form::Register(Operand::State(_) | Operand::Implied(_)))
-                    | ('v', Form::Value(_))
-                    | ('+', Form::Sum(..))
-                    | ('m', Form::Memory(_, _, None))
-            )
-        })
 }
 
 fn fill(slot: Slot, given: &[Argument], span: Span) -> Argument {

@@ -7,14 +7,11 @@ use std::{
 };
 
 use rustc_hash::FxHashMap;
-use sparcwalk_frames::printable_path;
+use sparcwalk_files::{Granted, Refusal, read_file, size_in_words};
+use sparcwalk_walker::printable_path;
 
 use super::source::{Line, SourceFile, Span, Text, count_lines};
-use crate::{
-    file::{NOT_GRANTED, Reach},
-    limits::{INCLUDED_BYTES, INCLUDED_FILES, INCLUDED_NAMES, SOURCE_BYTES, SOURCE_LINES, size},
-    read_file,
-};
+use crate::limits::{INCLUDED_BYTES, INCLUDED_FILES, INCLUDED_NAMES, SOURCE_BYTES, SOURCE_LINES};
 
 pub struct Texts {
     all: Vec<Text>,
@@ -22,7 +19,7 @@ pub struct Texts {
     lines: usize,
     /// How much of `bytes` the user wrote.
     pub original_bytes: usize,
-    pub reach: Reach,
+    pub granted: Granted,
     /// What each name means in each text.
     lookups: FxHashMap<(usize, String), Result<usize, NotIncluded>>,
     /// The files that have been included, by their real paths.
@@ -59,13 +56,13 @@ impl Deref for Texts {
 }
 
 impl Texts {
-    pub fn new(reach: Reach) -> Texts {
+    pub fn new(granted: Granted) -> Texts {
         Texts {
             all: Vec::new(),
             bytes: 0,
             lines: 0,
             original_bytes: 0,
-            reach,
+            granted,
             lookups: FxHashMap::default(),
             included: FxHashMap::default(),
             included_bytes: 0,
@@ -101,7 +98,7 @@ impl Texts {
         self.bytes += bytes.len();
         self.lines += count_lines(&bytes);
         if self.bytes > SOURCE_BYTES || self.lines > SOURCE_LINES {
-            let bytes = size(SOURCE_BYTES);
+            let bytes = size_in_words(SOURCE_BYTES);
             return Err(format!("a program has at most {SOURCE_LINES} lines, of {bytes} in all"));
         }
         self.all.push(Text::new(name, bytes, origins));
@@ -145,14 +142,14 @@ impl Texts {
         if let Some(known) = self.included.get(&real) {
             return Ok(*known);
         }
-        if !self.reach.covers(&real) {
-            return Err(NotIncluded::absent(NOT_GRANTED));
+        if !self.granted.covers(&real) {
+            return Err(NotIncluded::absent(&format!("it {}", Refusal::Outside)));
         }
         let facts = real.metadata().ok().filter(|facts| facts.is_file());
         let facts = facts.ok_or_else(|| NotIncluded::absent("it is not a file"))?;
         let total = self.included_bytes + facts.len();
         if self.included.len() == INCLUDED_FILES || total > INCLUDED_BYTES as u64 {
-            let bytes = size(INCLUDED_BYTES);
+            let bytes = size_in_words(INCLUDED_BYTES);
             let limit = format!("a program may include {INCLUDED_FILES} files, of {bytes} in all");
             return Err(NotIncluded::unusable(limit));
         }

@@ -8,8 +8,8 @@ use sparcwalk_isa::Arch;
 use super::{
     cursor::{Cursor, is_name_byte},
     error::{AssemblyError, Diagnostic},
-    lenient,
-    source::{Line, SourceFile, Span, count_lines},
+    lenient, m4,
+    source::{Dialect, Line, SourceFile, Span, count_lines},
     statement::{self, Statement, token_length},
     texts::Texts,
 };
@@ -18,19 +18,7 @@ use crate::{
     elf::{self, Home, Object},
     file::has_extension,
     limits::{INCLUDED_NAMES, SOURCE_LINES},
-    m4,
 };
-
-/// How one file is read.
-#[derive(Clone, Copy, Default)]
-pub struct Dialect {
-    /// Whether it is hand-written coursework, with the precedence of C and data that aligns itself.
-    pub is_course: bool,
-    /// Whether a compiler wrote it.
-    pub is_compiled: bool,
-    /// Whether it reaches its symbols through the global offset table, as with `as -K PIC`.
-    pub is_pic: bool,
-}
 
 /// A file that was named.
 pub enum Input {
@@ -136,7 +124,7 @@ impl Units {
         };
         let (bytes, origins) = if has_extension(name, &["c"]) {
             let compiled =
-                compiler::compile(&source.name, bytes, Language::C, self.arch, &texts.reach);
+                compiler::compile(&source.name, bytes, Language::C, self.arch, &texts.granted);
             let compiler::Compiled { assembly, headers } = compiled.map_err(|it| refuse(&it))?;
             texts.headers.extend(headers);
             let last = texts[file].line_of(u32::MAX);
@@ -149,8 +137,13 @@ impl Units {
                 .map_err(|error| AssemblyError::new(texts, vec![error]))?;
             (output.bytes, output.origins)
         } else if self.needs_cpp(texts, file) {
-            let compiled =
-                compiler::compile(&source.name, bytes, Language::Assembly, self.arch, &texts.reach);
+            let compiled = compiler::compile(
+                &source.name,
+                bytes,
+                Language::Assembly,
+                self.arch,
+                &texts.granted,
+            );
             let compiler::Compiled { assembly, headers } = compiled.map_err(|it| refuse(&it))?;
             texts.headers.extend(headers);
             place_lines(&assembly, texts, file)

@@ -1,6 +1,6 @@
 //! C: runs the cross compiler on source that may come from a stranger.
 //!
-//! The compiler lists each header that it reads. If one is out of reach, nothing that the compiler
+//! The compiler lists each header that it reads. If one is out of granted, nothing that the compiler
 //! made or said is used.
 
 mod directives;
@@ -11,15 +11,14 @@ mod solaris;
 
 use std::path::{Path, PathBuf};
 
+use process::Outcome;
+use sparcwalk_files::{Granted, Refusal, read_within};
 use sparcwalk_isa::Arch;
 
-use crate::{
-    file::{NOT_GRANTED, Reach, read_within},
-    limits,
-};
+use crate::limits;
+
 pub use output::{is_64_bit, is_signature, lines};
 pub use preprocessed::{first_conditional, has_directives, marked_lines};
-use process::Outcome;
 
 const COMPILERS: [&str; 4] =
     ["sparc64-linux-gnu-gcc", "sparc-linux-gnu-gcc", "sparc-elf-gcc", "sparc-gaisler-elf-gcc"];
@@ -50,12 +49,12 @@ pub fn compile(
     source: &[u8],
     language: Language,
     arch: Option<Arch>,
-    reach: &Reach,
+    granted: &Granted,
 ) -> Result<Compiled, String> {
-    attempt(name, source, language, arch, reach, None)?.or_else(|complaint| {
+    attempt(name, source, language, arch, granted, None)?.or_else(|complaint| {
         let Ok(headers) = solaris::headers() else { return Err(complaint) };
         let folder = headers.path().display().to_string();
-        attempt(name, source, language, arch, reach, Some(headers.path()))?
+        attempt(name, source, language, arch, granted, Some(headers.path()))?
             .map_err(|complaint| complaint.replace(&folder, "<solaris>"))
     })
 }
@@ -66,7 +65,7 @@ fn attempt(
     source: &[u8],
     language: Language,
     arch: Option<Arch>,
-    reach: &Reach,
+    granted: &Granted,
     more_headers: Option<&Path>,
 ) -> Result<Result<Compiled, String>, String> {
     let folder = Path::new(".").join(name).with_file_name("");
@@ -96,7 +95,7 @@ fn attempt(
     let ran = ran.map_err(|error| format!("the compiler cannot run: {error}"))?;
     let log = String::from_utf8_lossy(&ran.messages);
     let log = Log::parse(&log);
-    let headers = log.own_headers(reach)?;
+    let headers = log.own_headers(granted)?;
     for header in &headers {
         let refuse = |cause: String| format!("{}: {cause}", header.display());
         let bytes = read_within(header, limits::INCLUDED_BYTES);
@@ -148,8 +147,8 @@ impl<'a> Log<'a> {
     }
 
     /// The headers that are not the compiler's own, if all are in reach.
-    fn own_headers(&self, reach: &Reach) -> Result<Vec<PathBuf>, String> {
-        let (system, mut own) = (Reach::new(&self.system_folders), Vec::new());
+    fn own_headers(&self, granted: &Granted) -> Result<Vec<PathBuf>, String> {
+        let (system, mut own) = (Granted::new(&self.system_folders), Vec::new());
         for name in &self.headers {
             match Path::new(name).canonicalize() {
                 // Decoding has changed this name, which may now be that of another file.
@@ -157,8 +156,8 @@ impl<'a> Log<'a> {
                     return Err(format!("`{name}` cannot be included: its name is not UTF-8"));
                 }
                 Ok(real) if system.covers(&real) || own.contains(&real) => {}
-                Ok(real) if reach.covers(&real) && real.is_file() => own.push(real),
-                _ => return Err(format!("`{name}` cannot be included: {NOT_GRANTED}")),
+                Ok(real) if granted.covers(&real) && real.is_file() => own.push(real),
+                _ => return Err(format!("`{name}` cannot be included: it {}", Refusal::Outside)),
             }
             if own.len() > limits::INCLUDED_FILES {
                 return Err(format!("it includes more than {} files", limits::INCLUDED_FILES));
@@ -175,7 +174,7 @@ impl<'a> Log<'a> {
         if says(["stubs-32.h", "stdio.h: No such"]) {
             format!("the cross compiler lacks its 32-bit headers; {PACKAGES}")
         } else if says(["out of memory allocating", "virtual memory exhausted"]) {
-            let limit = limits::size(limits::COMPILER_MEMORY_BYTES);
+            let limit = sparcwalk_files::size_in_words(limits::COMPILER_MEMORY_BYTES);
             format!("the compiler needs more than its limit of {limit} of memory")
         } else {
             format!("the compiler says:\n{text}")

@@ -9,8 +9,10 @@ use std::{
     time::Duration,
 };
 
+use sparcwalk_files::size_in_words;
+
 use crate::limits::{
-    COMPILER_MEMORY_BYTES, COMPILER_MESSAGE_BYTES, COMPILER_OUTPUT_BYTES, COMPILER_SECONDS, size,
+    COMPILER_MEMORY_BYTES, COMPILER_MESSAGE_BYTES, COMPILER_OUTPUT_BYTES, COMPILER_SECONDS,
 };
 
 pub struct Ran {
@@ -88,7 +90,8 @@ pub fn run(mut command: Command, input: Vec<u8>) -> io::Result<Ran> {
         end(&mut child);
     }
     let (status, output) = (child.wait()?, drained(output)?);
-    let too_much = |limit, what| format!("the compiler writes more than {} of {what}", size(limit));
+    let too_much =
+        |limit, what| format!("the compiler writes more than {} of {what}", size_in_words(limit));
     let outcome = if is_late {
         Outcome::Stopped(format!("the compiler takes more than {COMPILER_SECONDS} seconds"))
     } else if says_too_much {

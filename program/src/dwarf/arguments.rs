@@ -6,8 +6,8 @@
 
 use std::iter::once;
 
-use sparcwalk_frames::{Abi, ValueKind};
-use sparcwalk_isa::FloatReg;
+use sparcwalk_dumps::ValueKind;
+use sparcwalk_isa::{Abi, FloatReg};
 
 use super::{entry::Entry, types::Types};
 

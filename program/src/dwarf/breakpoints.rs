@@ -5,7 +5,8 @@ use std::{
     path::PathBuf,
 };
 
-use sparcwalk_frames::{Addr, demangled};
+use sparcwalk_isa::Addr;
+use sparcwalk_walker::demangled;
 
 use super::{DebugInfo, entry::Entry, scopes::Scope, unit::Unit, variables::function_name};
 

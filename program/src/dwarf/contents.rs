@@ -9,8 +9,7 @@ use std::{
 };
 
 use rangemap::RangeSet;
-use sparcwalk_frames::Abi;
-use sparcwalk_isa::{Instruction, Op, Reg, Source};
+use sparcwalk_isa::{Abi, Instruction, Op, Reg, Source};
 
 use super::effects::{self, FLOATS, GLOBALS_AND_OUTS, INS, Registers};
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use sparcwalk_frames::{Abi, Addr, BiasedSp, FrameValues, Unknown, ValueKind, VariablePlace};
-use sparcwalk_isa::{Op, Reg, RegisterGroup};
+use sparcwalk_dumps::{FrameValues, Unknown, ValueKind, VariablePlace};
+use sparcwalk_isa::{Abi, Addr, BiasedSp, Op, Reg, RegisterGroup};
 
 use super::{
     DebugInfo,
@@ -11,7 +11,7 @@ use super::{
     contents::{Contents, Window, bits},
     effects::{self, Registers},
     entry::Entry,
-    flow::PendingSlot,
+    flow::{IN_CALL, PendingSlot},
     function::Function,
     location::{Located, Locator, joined},
 };
@@ -64,8 +64,10 @@ impl<'a> Moment<'a> {
             true => flow.overwritten(pc, &contents),
             false => 0,
         };
-        let is_running = function.is_optimised && pc.is_multiple_of(4);
-        let slot = is_running.then(|| PendingSlot::ahead_of(pc, function.entry, info)).flatten();
+        let is_running =
+            pc.is_multiple_of(4) || info.pc_reader_at(pc.wrapping_sub(IN_CALL)).is_some();
+        let ahead = || PendingSlot::ahead_of(pc.next_multiple_of(4), function.entry, info);
+        let slot = (function.is_optimised && is_running).then(ahead).flatten();
         Some(Moment { info, function, frame, pc, abi, contents, overwritten, slot })
     }
 
@@ -172,10 +174,10 @@ impl<'a> Moment<'a> {
                 _ => self.overwritten,
             };
             // Inside an address, GCC forgets that `save` has renamed the outs.
-            let stale = if self.contents.window == Window::Own {
-                effects::OUTS & !self.contents.written
-            } else {
-                0
+            let stale = match self.contents.window {
+                Window::Own if range.start == self.function.entry => effects::OUTS,
+                Window::Own => effects::OUTS & !self.contents.written,
+                _ => 0,
             };
             // A call takes `%o7` before the list of places says so.
             let stale = stale | effects::integer(Reg::O7);

@@ -9,8 +9,7 @@ use std::{
     ops::Range,
 };
 
-use sparcwalk_frames::Abi;
-use sparcwalk_isa::{Instruction, Op, Reg};
+use sparcwalk_isa::{Abi, Instruction, Op, Reg};
 
 use super::{
     DebugInfo,
@@ -24,7 +23,7 @@ const MOST_STEPS: usize = 1 << 20;
 const LONGEST_MOVE: u64 = 256;
 
 /// A frame that waits for a callee stands at the last byte of the call's delay slot.
-const IN_CALL: u64 = 7;
+pub(super) const IN_CALL: u64 = 7;
 
 /// What follows the instruction at a point.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -252,7 +251,7 @@ impl Tracer<'_> {
 
 impl DebugInfo {
     /// What a call writes, if it only fetches the pc for position-independent code.
-    fn pc_reader_at(&self, site: u64) -> Option<Registers> {
+    pub(super) fn pc_reader_at(&self, site: u64) -> Option<Registers> {
         let call = self.instruction(site).filter(|it| it.op() == Op::Call)?;
         if call.displacement() == 8 {
             return Some(0);

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use gimli::Operation;
 use rangemap::RangeSet;
-use sparcwalk_frames::Abi;
+use sparcwalk_isa::Abi;
 
 use super::{
     Reader,

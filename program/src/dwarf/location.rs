@@ -10,8 +10,8 @@ use gimli::{
     AttributeValue, BigEndian, EndianSlice, EvaluationResult, Expression, Location, Operation,
     Piece, UnitOffset, Value, ValueType,
 };
-use sparcwalk_frames::{Abi, Addr, BiasedSp, FrameValues, ValueKind, VariablePlace};
-use sparcwalk_isa::{FloatReg, Reg, RegisterGroup};
+use sparcwalk_dumps::{FrameValues, ValueKind, VariablePlace};
+use sparcwalk_isa::{Abi, Addr, BiasedSp, FloatReg, Reg, RegisterGroup};
 
 use super::{
     Reader,

@@ -25,24 +25,21 @@ mod variables;
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt, iter,
-    path::PathBuf,
     sync::{Arc, Mutex, OnceLock},
 };
 
-use gimli::{Abbreviations, BigEndian, Dwarf, EndianArcSlice, SectionId};
-use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, elf};
-use sparcwalk_frames::{Addr, FrameValues, SourceInfo, SourceLine, SourceScope, SourceText};
-use sparcwalk_isa::{Arch, Instruction, decode};
-
-use crate::{
-    ElfError, ThreadStorage,
-    elf::identify,
-    limits::{self, DEBUG_BYTES},
-};
 use budget::Budget;
 use function::Functions;
+use gimli::{Abbreviations, BigEndian, Dwarf, EndianArcSlice, SectionId};
+use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, elf};
 use ranges::{Item, RangeMap};
+use sparcwalk_dumps::{FrameValues, SourceInfo, SourceLine, SourceScope, SourceText};
+use sparcwalk_files::Granted;
+use sparcwalk_isa::{Addr, Arch, Instruction, decode};
 use unit::{LazyUnit, Unit};
+
+use crate::{ElfError, ThreadStorage, elf::identify, limits::DEBUG_BYTES};
+
 pub use unwind::{NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
 
 type Reader = EndianArcSlice<BigEndian>;
@@ -60,7 +57,7 @@ pub struct DebugInfo {
     functions: Mutex<Functions>,
     pub(crate) thread_storage: Option<ThreadStorage>,
     /// Where `.dwo` files may be read.
-    folders: Vec<PathBuf>,
+    folders: Granted,
     /// Those of `.debug_info` in order, then those of `.debug_types`.
     units: Vec<LazyUnit>,
     unit_by_address: OnceLock<RangeMap<usize>>,
@@ -106,7 +103,7 @@ impl DebugInfo {
             clones: clones.map(|symbol| symbol.address()).collect(),
             functions: Mutex::default(),
             thread_storage: ThreadStorage::parse(elf_bytes),
-            folders: Vec::new(),
+            folders: Granted::default(),
             units,
             unit_by_address: OnceLock::new(),
             abbreviations,
@@ -114,7 +111,7 @@ impl DebugInfo {
         }))
     }
 
-    /// The same information for a file loaded `bias` bytes higher, as [`crate::Image::moved_by`].
+    /// The same information for a file loaded `bias` bytes higher, as [`sparcwalk_executable::Image::moved_by`].
     pub fn moved_by(mut self, bias: u64) -> DebugInfo {
         self.bias = self.bias.wrapping_add(bias);
         self
@@ -221,7 +218,7 @@ fn check_size(file: &object::File<'_>) -> Result<(), ElfError> {
     let sizes =
         sections.filter_map(|section| Some(section.compressed_data().ok()?.uncompressed_size));
     if sizes.fold(0, u64::saturating_add) > DEBUG_BYTES as u64 {
-        let limit = limits::size(DEBUG_BYTES);
+        let limit = sparcwalk_files::size_in_words(DEBUG_BYTES);
         return Err(ElfError::TooLarge(format!("{limit} of debug information; strip it")));
     }
     Ok(())

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use gimli::AttributeValue;
-use sparcwalk_frames::{Member, Shape, ValueKind};
+use sparcwalk_dumps::{Member, Shape, ValueKind};
 
 use super::{arguments::Class, entry::Entry, types::Types};
 

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use gimli::{BigEndian, Dwarf, Reader as _};
 use object::{Object, ObjectSection};
+use sparcwalk_files::{Granted, read_file};
 
 use super::{DebugInfo, Reader, check_size};
-use crate::{file::read_within, limits::FILE_BYTES};
 
 pub(super) struct Split {
     pub dwarf: Dwarf<Reader>,
@@ -16,13 +16,12 @@ pub(super) struct Split {
 impl DebugInfo {
     /// Lets it read the `.dwo` files of split DWARF, if they lie under one of `folders`.
     pub fn searching(self, folders: &[PathBuf]) -> DebugInfo {
-        let folders = folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
-        DebugInfo { folders, ..self }
+        DebugInfo { folders: Granted::new(folders), ..self }
     }
 
     /// The folders in which it looks for `.dwo` files.
     pub fn folders(&self) -> &[PathBuf] {
-        &self.folders
+        self.folders.places()
     }
 
     pub(super) fn split_name(&self, skeleton: &gimli::Unit<Reader>) -> Option<String> {
@@ -37,11 +36,12 @@ impl DebugInfo {
         let built_in = skeleton.comp_dir.as_ref().and_then(|it| it.to_string_lossy().ok());
         let as_built = Path::new(built_in.as_deref().unwrap_or_default()).join(&name);
         let last = name.file_name()?;
-        let moved = self.folders.iter().flat_map(|folder| [folder.join(&name), folder.join(last)]);
+        let moved =
+            self.folders().iter().flat_map(|folder| [folder.join(&name), folder.join(last)]);
         ([as_built].into_iter().chain(moved))
             .filter_map(|path| path.canonicalize().ok())
-            .filter(|path| path.is_file() && self.folders.iter().any(|it| path.starts_with(it)))
-            .find_map(|path| self.read_split(&read_within(&path, FILE_BYTES).ok()?, skeleton))
+            .filter(|path| self.folders.admit(path).is_ok())
+            .find_map(|path| self.read_split(&read_file(&path).ok()?, skeleton))
     }
 
     /// `None` unless it comes from the same compilation as the skeleton.

@@ -1,7 +1,7 @@
 //! The name, size and kind of the type that an entry has.
 
 use gimli::{AttributeValue, DwAt, DwTag};
-use sparcwalk_frames::ValueKind;
+use sparcwalk_dumps::ValueKind;
 
 use super::{entry::Entry, location::Locator};
 

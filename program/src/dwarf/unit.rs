@@ -6,7 +6,7 @@ use gimli::{
     Abbreviations, AttributeValue, DebugAbbrev, DebugAbbrevOffset, DebugInfoOffset,
     DebugTypeSignature, FileEntry, Reader as _, Section, UnitHeader, UnitOffset, UnitRef, UnitType,
 };
-use sparcwalk_frames::SourceLine;
+use sparcwalk_dumps::SourceLine;
 
 use super::{DebugInfo, Reader, entry::Entry, lines::LineTable, scopes::ScopeTree, split::Split};
 use crate::limits::MIB;

@@ -7,8 +7,7 @@ use gimli::{
     Register, SectionId, UnwindContext, UnwindOffset, UnwindSection, Vendor,
 };
 use object::{Object, ObjectSection};
-use sparcwalk_frames::{Abi, Addr};
-use sparcwalk_isa::{Reg, RegisterGroup};
+use sparcwalk_isa::{Abi, Addr, Reg, RegisterGroup};
 
 use super::{Reader, check_size, ranges::RangeMap, section_bytes};
 use crate::elf::identify;

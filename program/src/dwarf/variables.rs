@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::PoisonError};
 
-use sparcwalk_frames::{
+use sparcwalk_dumps::{
     FrameValues, Shape, SourceLine, SourceScope, Unknown, Variable, VariablePlace,
 };
 

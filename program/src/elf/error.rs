@@ -1,5 +1,5 @@
 use object::elf;
-use sparcwalk_frames::Addr;
+use sparcwalk_isa::Addr;
 
 /// Why an ELF file cannot be used. The caller adds the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -14,17 +14,16 @@ use object::{
     pod,
     read::elf::{FileHeader, SectionTable},
 };
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::Arch;
+use sparcwalk_executable::Image;
+use sparcwalk_isa::{Addr, Arch};
+use symbols::NameBudget;
 
-use crate::Image;
 pub use error::ElfError;
 pub(crate) use relocatable::{
     Home, Object, ObjectSection, ObjectSymbol, Relocation, is_archive, is_object, read_archive,
     read_object,
 };
 pub(crate) use relocation::{Action, Base, Field};
-use symbols::NameBudget;
 pub use tls::ThreadStorage;
 
 /// Whether the bytes start as an ELF file does, for any machine.

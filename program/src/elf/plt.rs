@@ -6,8 +6,8 @@ use object::{
     BigEndian, elf,
     read::elf::{FileHeader, Rela, SectionHeader, Sym, SymbolTable},
 };
-use sparcwalk_frames::{Addr, Symbol, SymbolKind};
-use sparcwalk_isa::Arch;
+use sparcwalk_isa::{Addr, Arch};
+use sparcwalk_walker::{Symbol, SymbolKind};
 
 use super::{
     ElfError, ElfFile,

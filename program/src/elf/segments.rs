@@ -6,13 +6,12 @@ use object::{
     BigEndian, elf,
     read::elf::{FileHeader, ProgramHeader, SectionHeader},
 };
-use sparcwalk_frames::Addr;
+use sparcwalk_executable::{ElfFacts, Permissions, Segment};
+use sparcwalk_files::FILE_LIMIT;
+use sparcwalk_isa::Addr;
 
 use super::{ElfError, ElfFile};
-use crate::{
-    ElfFacts, Permissions, Segment,
-    limits::{ELF_MEMORY_BYTES, ELF_SEGMENTS, FILE_BYTES},
-};
+use crate::limits::{ELF_MEMORY_BYTES, ELF_SEGMENTS};
 
 impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
     pub(super) fn segments(&self) -> Result<Vec<Segment>, ElfError> {
@@ -49,7 +48,7 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
                     .map_err(|_| ElfError::Truncated("a segment"))?,
             };
             copied += bytes.len();
-            if copied > FILE_BYTES.min(2 * self.bytes.len()) {
+            if copied > FILE_LIMIT.min(2 * self.bytes.len()) {
                 return bad("maps bytes that other segments have mapped over and over");
             }
             segments.push(Segment {

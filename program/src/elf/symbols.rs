@@ -4,10 +4,11 @@ use object::{
     BigEndian, SymbolIndex, elf,
     read::elf::{FileHeader, SectionHeader, Sym, SymbolTable},
 };
-use sparcwalk_frames::{Addr, Symbol, SymbolKind};
+use sparcwalk_isa::Addr;
+use sparcwalk_walker::{Symbol, SymbolKind};
 
 use super::{ElfError, ElfFile};
-use crate::limits::{self, ELF_NAME_BYTES, ELF_SYMBOLS};
+use crate::limits::{ELF_NAME_BYTES, ELF_SYMBOLS};
 
 /// Names may share their bytes, so a small damaged file could ask for a vast amount of text.
 const NAME_BYTES_PER_FILE_BYTE: usize = 16;
@@ -22,7 +23,8 @@ impl NameBudget {
 
     pub(super) fn spend(&mut self, name: &[u8]) -> Result<(), ElfError> {
         self.0 = self.0.checked_sub(name.len()).ok_or_else(|| {
-            let (most, ratio) = (limits::size(ELF_NAME_BYTES), NAME_BYTES_PER_FILE_BYTE);
+            let (most, ratio) =
+                (sparcwalk_files::size_in_words(ELF_NAME_BYTES), NAME_BYTES_PER_FILE_BYTE);
             ElfError::TooLarge(format!("{most} of names, or {ratio} times its own size"))
         })?;
         Ok(())

@@ -8,7 +8,7 @@ use object::{
     elf::{self, FileHeader32, FileHeader64},
     read::elf::{FileHeader, ProgramHeader},
 };
-use sparcwalk_frames::{Abi, Addr};
+use sparcwalk_isa::{Abi, Addr};
 
 use super::{ElfFile, identify};
 

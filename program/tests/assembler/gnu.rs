@@ -61,7 +61,7 @@ pub fn assert_same_as_gnu(files: &[&str], arch: Arch) {
     let differences: Vec<_> = ((base..).step_by(4).zip(bytes.chunks(4).zip(expected.chunks(4))))
         .filter(|(_, (ours, theirs))| ours != theirs)
         .map(|(pc, (ours, theirs))| {
-            let line = built.source_map.line_text(sparcwalk_frames::Addr(pc)).unwrap_or_default();
+            let line = built.source_map.line_text(sparcwalk_isa::Addr(pc)).unwrap_or_default();
             format!("{pc:#x}: {ours:02x?}, GNU {theirs:02x?}: {line}")
         })
         .take(20)

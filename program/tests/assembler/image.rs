@@ -1,5 +1,6 @@
-use sparcwalk_frames::{Addr, SourceInfo, SourceLine, SymbolKind};
-use sparcwalk_isa::Arch;
+use sparcwalk_dumps::{SourceInfo, SourceLine};
+use sparcwalk_isa::{Addr, Arch};
+use sparcwalk_walker::SymbolKind;
 
 use crate::build;
 

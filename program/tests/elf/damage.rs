@@ -8,9 +8,10 @@ use proptest::{
     sample::Index,
     test_runner::{Config, RngSeed, TestRunner},
 };
-use sparcwalk_frames::{SourceInfo, SymbolKind};
+use sparcwalk_dumps::SourceInfo;
 use sparcwalk_oracles::{Executable, assemble, compile};
 use sparcwalk_program::{DebugInfo, load_elf};
+use sparcwalk_walker::SymbolKind;
 
 use crate::{ANY_FRAME, HOSTED, bytes, debug_info, hex, image, instructions, program, run_binutil};
 

@@ -1,7 +1,7 @@
 use std::fs;
 
-use sparcwalk_frames::{Addr, SourceInfo, SourceLine};
-use sparcwalk_isa::Arch;
+use sparcwalk_dumps::{SourceInfo, SourceLine};
+use sparcwalk_isa::{Addr, Arch};
 use sparcwalk_oracles::{Executable, binutil, compile, sample, stdout_of};
 use sparcwalk_program::DebugInfo;
 

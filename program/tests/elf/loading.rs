@@ -1,9 +1,10 @@
 use std::{collections::BTreeSet, fmt::Write, fs};
 
-use sparcwalk_frames::{Addr, SymbolKind};
-use sparcwalk_isa::Arch;
+use sparcwalk_executable::Image;
+use sparcwalk_isa::{Addr, Arch};
 use sparcwalk_oracles::{Executable, assemble, compile, sample};
-use sparcwalk_program::{ElfError, Image, is_elf, load_elf};
+use sparcwalk_program::{ElfError, is_elf, load_elf};
+use sparcwalk_walker::SymbolKind;
 
 use crate::{HOSTED, bytes, hex, image, run_binutil, symbol};
 

@@ -10,10 +10,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use sparcwalk_frames::{Addr, FrameValues, Symbol};
-use sparcwalk_isa::{Arch, Reg};
+use sparcwalk_dumps::FrameValues;
+use sparcwalk_executable::Image;
+use sparcwalk_isa::{Addr, Arch, Reg};
 use sparcwalk_oracles::{Executable, binutil, stdout_of};
-use sparcwalk_program::{DebugInfo, Image, load_elf};
+use sparcwalk_program::{DebugInfo, load_elf};
+use sparcwalk_walker::Symbol;
 
 /// The architectures that the installed C library serves.
 const HOSTED: [Arch; 2] = [Arch::V9, Arch::V8Plus];

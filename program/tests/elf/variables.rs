@@ -1,7 +1,5 @@
-use sparcwalk_frames::{
-    Abi, Addr, BiasedSp, FrameValues, SourceInfo, SourceScope, ValueKind, VariablePlace,
-};
-use sparcwalk_isa::{Arch, Reg};
+use sparcwalk_dumps::{FrameValues, SourceInfo, SourceScope, ValueKind, VariablePlace};
+use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, Reg};
 use sparcwalk_oracles::{Executable, compile, qemu, stdout_of};
 
 use crate::{

@@ -3,35 +3,46 @@
 mod supervisor;
 mod windows;
 
-use sparcwalk_frames::{Abi, Addr, BiasedSp};
-use sparcwalk_isa::{Arch, Instruction, Op, Reg, Source};
+use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, Instruction, Op, Reg, Source};
 
 use crate::{WindowCount, fpu::Fpu};
-pub(crate) use supervisor::Supervisor;
-pub(crate) use windows::RegisterFile;
+
+pub use supervisor::Supervisor;
+pub use windows::RegisterFile;
 
 /// The carry bit of `icc`, within `%ccr`.
-pub(crate) const ICC_CARRY: u8 = 0x01;
+pub const ICC_CARRY: u8 = 0x01;
 /// The carry bit of `xcc`.
-pub(crate) const XCC_CARRY: u8 = 0x10;
+pub const XCC_CARRY: u8 = 0x10;
 
+/// The processor, as one thread has it.
 #[derive(Clone)]
-pub(crate) struct Cpu {
+pub struct Cpu {
+    /// Which processor it is.
     pub arch: Arch,
+    /// The instruction about to execute.
     pub pc: Addr,
+    /// The one after it.
     pub npc: Addr,
+    /// The integer registers.
     pub registers: RegisterFile,
     /// `xcc` above `icc`, each as N, Z, V, C. V8 can see only `icc`.
     pub ccr: u8,
+    /// `%y`.
     pub y: u32,
+    /// `%asi`.
     pub asi: u8,
+    /// `%fprs`.
     pub fprs: u8,
+    /// The floating-point unit.
     pub fpu: Fpu,
+    /// What only a supervisor sees.
     pub supervisor: Supervisor,
     address_mask: u64,
 }
 
 impl Cpu {
+    /// All its registers are zero, and it is about to execute `entry`.
     pub fn new(arch: Arch, windows: WindowCount, entry: Addr) -> Cpu {
         Cpu {
             arch,
@@ -48,16 +59,19 @@ impl Cpu {
         }
     }
 
+    /// A register, as the current window shows it.
     #[inline(always)]
     pub fn get(&self, reg: Reg) -> u64 {
         self.registers.get(reg)
     }
 
+    /// Writes a register, as the current window shows it.
     #[inline(always)]
     pub fn set(&mut self, reg: Reg, value: u64) {
         self.registers.set(reg, value);
     }
 
+    /// The value of a second operand.
     #[inline(always)]
     pub fn value_of(&self, source: Source) -> u64 {
         match source {

@@ -1,6 +1,7 @@
 //! The V8 registers that only a supervisor sees: the PSR and the TBR.
 
-use sparcwalk_frames::{Addr, WindowId};
+use sparcwalk_isa::Addr;
+use sparcwalk_walker::WindowId;
 
 use super::Cpu;
 
@@ -18,16 +19,24 @@ const TBR_BASE: u32 = 0xffff_f000;
 
 /// The fields of the PSR and TBR that a user program does without.
 #[derive(Clone, Copy)]
-pub(crate) struct Supervisor {
+pub struct Supervisor {
     /// Whether the guest handles its own traps. If not, the other fields never change.
     pub is_guest: bool,
+    /// PSR.S.
     pub active: bool,
+    /// PSR.PS.
     pub was_active: bool,
+    /// PSR.ET.
     pub traps_enabled: bool,
+    /// PSR.EF.
     pub fpu_enabled: bool,
+    /// PSR.PIL.
     pub interrupt_level: u8,
+    /// TBR.TBA, in place.
     pub trap_base: u32,
+    /// TBR.tt.
     pub trap_type: u8,
+    /// How many traps have entered the table.
     pub traps_taken: u64,
 }
 
@@ -45,6 +54,7 @@ impl Supervisor {
         traps_taken: 0,
     };
 
+    /// As a reset leaves them.
     pub const RESET: Supervisor = Supervisor {
         is_guest: true,
         active: true,
@@ -54,20 +64,24 @@ impl Supervisor {
         ..Supervisor::HOSTED
     };
 
+    /// `%tbr`.
     pub fn tbr(&self) -> u32 {
         self.trap_base | u32::from(self.trap_type) << 4
     }
 
+    /// Only the base can be written.
     pub fn write_tbr(&mut self, value: u32) {
         self.trap_base = value & TBR_BASE;
     }
 
+    /// Where the trap table lies, if the guest has one.
     pub fn trap_table(&self) -> Option<Addr> {
         self.is_guest.then_some(Addr(self.trap_base.into()))
     }
 }
 
 impl Cpu {
+    /// `%psr`.
     pub fn psr(&self) -> u32 {
         let flag = |set: bool, bit: u32| if set { bit } else { 0 };
         let state = &self.supervisor;

@@ -1,5 +1,5 @@
-use sparcwalk_frames::WindowId;
 use sparcwalk_isa::{Arch, Reg};
+use sparcwalk_walker::WindowId;
 
 use crate::{WindowCount, trap::Trap};
 
@@ -21,7 +21,7 @@ static PLACES: [[u16; 8]; GROUPS] = {
 
 /// The globals and a ring of overlapping windows.
 #[derive(Clone)]
-pub(crate) struct RegisterFile {
+pub struct RegisterFile {
     /// The globals, then each window by its CWP value. A window's outs are the ins of the one
     /// that `save` enters.
     groups: [[u64; 8]; GROUPS],
@@ -62,12 +62,14 @@ impl RegisterFile {
         file
     }
 
+    /// A register, as the current window shows it.
     #[inline(always)]
     pub fn get(&self, reg: Reg) -> u64 {
         let place = usize::from(self.visible.as_flattened()[reg.number()]);
         self.groups.as_flattened()[place % (8 * GROUPS)]
     }
 
+    /// Writes a register, as the current window shows it.
     #[inline(always)]
     pub fn set(&mut self, reg: Reg, value: u64) {
         self.set_at(self.visible.as_flattened()[reg.number()], value);
@@ -79,6 +81,7 @@ impl RegisterFile {
         self.groups[0][Reg::G0.number()] = 0;
     }
 
+    /// CWP.
     #[inline]
     pub fn current(&self) -> WindowId {
         self.cwp
@@ -100,10 +103,12 @@ impl RegisterFile {
         self.groups[locals..locals + 2].as_flattened_mut()
     }
 
+    /// `%g0` to `%g7`.
     pub fn globals_mut(&mut self) -> &mut [u64; 8] {
         &mut self.groups[0]
     }
 
+    /// NWINDOWS.
     pub fn count(&self) -> u8 {
         self.count
     }
@@ -234,6 +239,7 @@ impl RegisterFile {
         self.groups[usize::from(self.groups_of(window)[reg.number() / 8])][reg.number() % 8]
     }
 
+    /// Writes a register, as `window` shows it.
     pub fn set_in(&mut self, window: WindowId, reg: Reg, value: u64) {
         let group = self.groups_of(window)[reg.number() / 8];
         self.set_at(PLACES[usize::from(group)][reg.number() % 8], value);

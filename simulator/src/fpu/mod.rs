@@ -14,7 +14,8 @@ mod vis_address;
 use sparcwalk_isa::{Arch, Field, FloatReg, Instruction, Precision};
 
 use self::{graphics_status::Gsr, status::Fsr};
-pub(crate) use {rounding::Rounding, status::UnitFault, status::fcc_shift};
+pub use status::UnitFault;
+pub(crate) use {rounding::Rounding, status::fcc_shift};
 
 /// The floating-point registers with the FSR and GSR.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -133,11 +134,12 @@ impl Fpu {
     }
 
     /// Clears `ftt`, as `stfsr` and `stxfsr` do once they have stored it.
-    pub(crate) fn clear_trap_type(&mut self) {
+    pub fn clear_trap_type(&mut self) {
         self.fsr.set_trap_type(0);
     }
 
-    pub(crate) fn note_fault(&mut self, fault: UnitFault) {
+    /// Sets FSR.ftt.
+    pub fn note_fault(&mut self, fault: UnitFault) {
         self.fsr.set_trap_type(fault as u8);
     }
 

@@ -24,9 +24,12 @@ const IEEE_754_EXCEPTION: u8 = 1;
 
 /// The other causes of a floating-point trap, by their value in `ftt`.
 #[derive(Clone, Copy)]
-pub(crate) enum UnitFault {
+pub enum UnitFault {
+    /// `unimplemented_FPop`.
     Unimplemented = 3,
+    /// `sequence_error`.
     EmptyQueue = 4,
+    /// `invalid_fp_register`.
     InvalidRegister = 6,
 }
 

@@ -1,20 +1,21 @@
 //! The address spaces that a user program may name.
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Field, Instruction, Op};
+use sparcwalk_isa::{Addr, Field, Instruction, Op};
 
 use super::privileged;
 use crate::{Access, AccessFault, AccessProblem, Exception, cpu::Cpu, memory::Memory, trap::Trap};
 
 pub(crate) const ASI_PRIMARY: u8 = 0x80;
-pub(crate) const ASI_PRIMARY_NO_FAULT: u8 = 0x82;
+/// The primary address space, in which a load that would fault gives zero.
+pub const ASI_PRIMARY_NO_FAULT: u8 = 0x82;
 /// LEON lets user code run `casa` on this space.
 const ASI_V8_USER_DATA: u8 = 0x0a;
 /// A process has one context, so each secondary space is its primary twin.
 const SECONDARY: u8 = 0x01;
 pub(crate) const LITTLE_ENDIAN: u8 = 0x08;
 
-pub(crate) fn names_address_space(insn: Instruction) -> bool {
+/// Whether it is a load or store to an alternate space.
+pub fn names_address_space(insn: Instruction) -> bool {
     insn.op().row().fields.iter().any(|it| matches!(it, Field::AlternateMemory | Field::SwapMemory))
 }
 

@@ -1,7 +1,6 @@
 //! Delayed control transfers. Each moves the pc and npc itself.
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::{ConditionCodes, Instruction, Reg};
+use sparcwalk_isa::{Addr, ConditionCodes, Instruction, Reg};
 
 use crate::{Access, AccessFault, cpu::Cpu, trap::Trap};
 

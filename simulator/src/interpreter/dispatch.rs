@@ -1,7 +1,6 @@
 //! The interpreter's loop.
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Instruction, Op};
+use sparcwalk_isa::{Addr, Instruction, Op};
 
 use crate::{Breakpoints, Event, hardware::Hardware, trap::Trap};
 

@@ -1,12 +1,18 @@
 //! Floating-point loads and stores, and the way to the floating-point unit.
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Field, FloatReg, Instruction, Op, Precision};
+use sparcwalk_isa::{Addr, Field, FloatReg, Instruction, Op, Precision};
 
-use super::alternate::{Space, SpaceKind};
-use super::illegal;
-use crate::{Access, AccessFault, Exception};
-use crate::{cpu::Cpu, fpu::IntegerInputs, fpu::UnitFault, hardware::Hardware, trap::Trap};
+use super::{
+    alternate::{Space, SpaceKind},
+    illegal,
+};
+use crate::{
+    Access, AccessFault, Exception,
+    cpu::Cpu,
+    fpu::{IntegerInputs, UnitFault},
+    hardware::Hardware,
+    trap::Trap,
+};
 
 pub(crate) const FPRS_DIRTY_LOWER: u8 = 1;
 pub(crate) const FPRS_DIRTY_UPPER: u8 = 2;

@@ -1,26 +1,36 @@
 //! Register pairs, atomic instructions, and integer accesses to alternate spaces.
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Instruction, Op, Reg};
+use sparcwalk_isa::{Addr, Instruction, Op, Reg};
 
-use super::alternate::{Space, SpaceKind};
-use super::illegal;
+use super::{
+    alternate::{Space, SpaceKind},
+    illegal,
+};
 use crate::{Access, AccessFault, hardware::Hardware, trap::Trap};
 
 /// What an integer instruction moves to or from memory, with its size in bytes.
 #[derive(Clone, Copy)]
-pub(crate) enum Transfer {
+pub enum Transfer {
+    /// An unsigned load of this many bytes.
     Load(u8),
+    /// A load that extends its sign.
     LoadSigned(u8),
+    /// A store of this many bytes.
     Store(u8),
+    /// `ldd`.
     LoadPair,
+    /// `std`.
     StorePair,
+    /// `ldstub`.
     TestAndSet,
+    /// `swap`.
     Swap,
+    /// `cas` or `casx`.
     CompareAndSwap(u8),
 }
 
 impl Transfer {
+    /// `None` unless it moves integer registers to or from memory.
     pub fn of(op: Op) -> Option<Transfer> {
         Some(match op {
             Op::Ldub | Op::Lduba => Transfer::Load(1),
@@ -46,6 +56,7 @@ impl Transfer {
 }
 
 impl Hardware {
+    /// Executes an integer load or store in the primary address space.
     pub fn access_primary(&mut self, insn: Instruction, address: Addr) -> Result<(), Trap> {
         self.access(insn, address, Space::PRIMARY)
     }

@@ -11,11 +11,11 @@ pub(crate) mod state;
 use sparcwalk_isa::{Instruction, Op, TABLE};
 
 use crate::{Exception, hardware::Hardware, trap::Trap};
-pub(crate) use alternate::{ASI_PRIMARY, ASI_PRIMARY_NO_FAULT, LITTLE_ENDIAN, names_address_space};
-pub(crate) use alternate::{Space, SpaceKind};
+pub(crate) use alternate::{ASI_PRIMARY, LITTLE_ENDIAN, Space, SpaceKind};
+pub use alternate::{ASI_PRIMARY_NO_FAULT, names_address_space};
 pub(crate) use arithmetic::{add_codes, logic_codes, subtract_codes};
 pub(crate) use float::{FPRS_DIRTY_LOWER, FPRS_DIRTY_UPPER, FPRS_ENABLED};
-pub(crate) use load_store::Transfer;
+pub use load_store::Transfer;
 
 const ANY_OP: usize = usize::MAX;
 

@@ -3,14 +3,17 @@
 use std::{collections::BTreeMap, ops::Range};
 
 use rustc_hash::FxHashMap;
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::Instruction;
+use sparcwalk_isa::{Addr, Instruction};
 
-use super::context::{Context, FloatConstants, JUMP_TABLE, LINKS};
-use super::exit::{Exit, Unsaved};
-use super::host_memory::{CodeBuffer, ContextBox};
-use super::region::{End, Region};
-use super::{Shape, emit, routines::Routines};
+use super::{
+    Shape,
+    context::{Context, FloatConstants, JUMP_TABLE, LINKS},
+    emit,
+    exit::{Exit, Unsaved},
+    host_memory::{CodeBuffer, ContextBox},
+    region::{End, Region},
+    routines::Routines,
+};
 use crate::memory::page_start;
 
 /// When this much code has been made, or any table is full, the cache starts afresh.
@@ -30,12 +33,12 @@ pub(super) struct Entry {
     pub code: Option<usize>,
     arrivals: u32,
     setbacks: u8,
-    pub link: Option<Link>,
+    pub link: Option<DirectJump>,
 }
 
 /// How regions jump to a place. They go through a pointer, so linking rewrites no code.
 #[derive(Clone, Copy)]
-pub(super) struct Link {
+pub(super) struct DirectJump {
     /// Among [`Context::links`].
     pub index: usize,
     /// Code that exits, for while the place has none of its own.

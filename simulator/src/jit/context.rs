@@ -60,7 +60,7 @@ pub(super) struct Context {
     pub host_registers: [u64; 16],
     pub hardware: usize,
     pub tables: usize,
-    /// Stands for the youngest waiting frame while the true stack is not lent.
+    /// Stands for the youngest waiting frame while the true stack is not exported.
     pub no_frame: Waiting,
     /// For each hash of an address, the window above whose save area it last lay, as an offset
     /// from [`Windows::start`].
@@ -106,7 +106,7 @@ pub(super) struct Frames {
     pub store_floor: u64,
     /// Any jump is plain while `top` is this.
     pub lone_top: usize,
-    /// Whether the true stack is lent.
+    /// Whether the true stack is exported.
     pub is_plain: bool,
     /// Whether the youngest frame has given up its window since control last landed, as it does
     /// before a branch to another function.

@@ -3,14 +3,17 @@
 
 use std::ops::Range;
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::Reg;
+use sparcwalk_isa::{Addr, Reg};
 
-use super::cache::Tables;
-use super::context::{Context, Formula, NO_FPOP, StoredCodes};
-use super::x86::Gpr;
-use crate::hardware::Hardware;
-use crate::truth::{Transfer, TransferKind};
+use super::{
+    cache::Tables,
+    context::{Context, Formula, NO_FPOP, StoredCodes},
+    x86::Gpr,
+};
+use crate::{
+    hardware::Hardware,
+    truth::{Transfer, TransferKind},
+};
 
 /// The number of the exit that has nothing to finish: control has arrived at [`Context::target`].
 pub(super) const ARRIVED: i32 = -1;
@@ -33,13 +36,13 @@ pub(super) enum Resume {
     /// The same, for want of instructions to spend.
     Spent(Addr),
     /// At the delay slot of a transfer.
-    Slot(UnderWay),
+    Slot(DelayedTransfer),
     /// After that slot, with the truth yet to see the transfer land.
-    Landing(UnderWay),
+    Landing(DelayedTransfer),
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct UnderWay {
+pub(super) struct DelayedTransfer {
     pub site: Addr,
     /// `None` if it is in [`Context::target`].
     pub target: Option<Addr>,
@@ -121,18 +124,21 @@ impl Exit {
         }
         context.give_state(tables, cpu);
 
-        let target = |way: UnderWay| way.target.unwrap_or(Addr(context.target));
-        let pending = |way: UnderWay| Some(Transfer { site: way.site, kind: way.kind? });
+        let target = |delayed: DelayedTransfer| delayed.target.unwrap_or(Addr(context.target));
+        let pending =
+            |delayed: DelayedTransfer| Some(Transfer { site: delayed.site, kind: delayed.kind? });
         let (pc, npc, pending) = match self.resume {
             Resume::At(pc) | Resume::Spent(pc) => (pc, pc.plus(4), None),
-            Resume::Slot(way) => (way.site.plus(4), target(way), pending(way)),
-            Resume::Landing(way) => (target(way), target(way).plus(4), pending(way)),
+            Resume::Slot(delayed) => (delayed.site.plus(4), target(delayed), pending(delayed)),
+            Resume::Landing(delayed) => {
+                (target(delayed), target(delayed).plus(4), pending(delayed))
+            }
         };
         (cpu.pc, cpu.npc) = (pc, cpu.address(npc.0));
         if let Some(truth) = &mut hardware.thread.truth {
             truth.take_over(pending, self.has_popped);
-            if let Resume::Landing(way) = self.resume
-                && truth.follow(way.site.plus(4), None, cpu, &hardware.memory).is_some()
+            if let Resume::Landing(delayed) = self.resume
+                && truth.follow(delayed.site.plus(4), None, cpu, &hardware.memory).is_some()
             {
                 hardware.note_depth();
             }

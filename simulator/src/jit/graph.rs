@@ -1,11 +1,12 @@
 //! The loops and joins of a region, and which guest registers each loop should keep at hand.
 
 use rustc_hash::FxHashMap;
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Arch, Field, Instruction, Op, Reg};
+use sparcwalk_isa::{Addr, Arch, Field, Instruction, Op, Reg};
 
-use super::emit::is_pure;
-use super::region::{Region, may_write};
+use super::{
+    emit::is_pure,
+    region::{Region, may_write},
+};
 
 /// A set of guest registers, one bit each.
 pub(super) type RegSet = u32;

@@ -4,13 +4,18 @@
 
 use std::{ptr, slice};
 
-use sparcwalk_frames::{Abi, Addr, BiasedSp};
-use sparcwalk_isa::{Op, Reg};
+use sparcwalk_isa::{Abi, Addr, BiasedSp, Op, Reg};
 
-use super::cache::Tables;
-use super::context::{Context, GAP_HINTS, WINDOW};
-use crate::memory::{PAGE_SIZE, page_start};
-use crate::{Access, hardware::Hardware, truth::LeftWindow};
+use super::{
+    cache::Tables,
+    context::{Context, GAP_HINTS, WINDOW},
+};
+use crate::{
+    Access,
+    hardware::Hardware,
+    memory::{PAGE_SIZE, page_start},
+    truth::LeftWindow,
+};
 
 /// It gets the context, `rax` and `rcx`.
 pub(super) type Helper = extern "sysv64" fn(&mut Context, u64, u64) -> usize;

@@ -6,11 +6,11 @@
 mod cache;
 mod context;
 mod emit;
+mod entry;
 mod exit;
 mod graph;
 mod helpers;
 mod host_memory;
-mod loan;
 mod region;
 mod routines;
 mod tlb;
@@ -18,13 +18,14 @@ mod x86;
 
 use std::sync::atomic::Ordering;
 
-use sparcwalk_frames::Abi;
-use sparcwalk_isa::Arch;
-
-use crate::{Breakpoints, hardware::Hardware, trap::Trap, truth::LeftWindow, until::fresh_stamp};
 use cache::Cache;
 use exit::Outcome;
 use region::Region;
+use sparcwalk_isa::{Abi, Arch};
+
+use crate::{
+    Breakpoints, breakpoints::fresh_stamp, hardware::Hardware, trap::Trap, truth::LeftWindow,
+};
 
 /// What compiled code takes for granted about its machine.
 #[derive(Clone, Copy, PartialEq, Eq)]

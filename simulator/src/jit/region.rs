@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Arch, Instruction, Op, Reg};
+use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg};
 
 use super::emit::{Treatment, is_pure, treatment};
 use crate::{Breakpoints, hardware::Hardware, truth::TransferKind};

@@ -6,16 +6,20 @@
 use dynasmrt::{DynasmApi, DynasmLabelApi, dynasm};
 use sparcwalk_isa::{Arch, Reg};
 
-use super::Shape;
-use super::context::{BIAS, FRAME_HAS_LINK, FRAME_LEVEL, FRAME_LINK, FRAME_PC, FRAME_SP};
-use super::context::{Formula, GAP_HINTS, LINK, REGISTERS, WINDOW, field, home, home_in, offset};
-use super::emit::{
-    FIRST_FLOAT_HOST, HOSTS, address_of_sp, jump_entry, look_up, pointer_width, tlb_entry,
+use super::{
+    Shape,
+    context::{BIAS, Formula, GAP_HINTS, LINK, REGISTERS, WINDOW, field, home, home_in, offset},
+    emit::{
+        FIRST_FLOAT_HOST, HOSTS, Subject, Value, address_of_sp, jump_entry, look_up, tlb_entry,
+    },
+    exit::ARRIVED,
+    helpers::{self, Helper},
+    x86::{
+        Alu, Assembler, Cc, Mem, R15, RAX, RBP, RCX, RDX,
+        Width::{self, W32, W64},
+    },
 };
-use super::exit::ARRIVED;
-use super::helpers::{self, Helper};
-use super::x86::{Alu, Assembler, Mem, R15, RAX, RBP, RCX, RDX, Width, Width::W32, Width::W64};
-use crate::{memory::PAGE_SIZE, truth::ADAPTER_REACH};
+use crate::{memory::PAGE_SIZE, truth::plain::JUMPS};
 
 /// How much of the host's stack holds return addresses.
 const RETURN_STACK_BYTES: i32 = 32 << 10;
@@ -235,40 +239,21 @@ impl Builder {
         start
     }
 
-    /// The region has already allowed a jump by a frame whose own window is in order. This allows
-    /// those of the oldest frame, and of one with no window.
+    /// The region has already tried the first of the plain jumps. The oldest frame may jump anywhere.
     fn check_jump(&mut self) -> usize {
-        let (start, shape) = (self.start(), self.shape);
-        let pointer = pointer_width(shape);
-        code!(self.asm
-            ; cmp rcx, [rbx + offset!(frames.lone_top)]
-            ; je >plain
-            ; mov rdx, [rbx + offset!(frames.level)]
-            ; cmp rdx, [rcx + FRAME_LEVEL]
-            ; jne >other
-            ; cmp BYTE [rcx + FRAME_HAS_LINK], 0
-            ; je >other
-            // It must not be a return.
-            ; lea rdx, [rax - 8]
-            ; sub rdx, [rcx + FRAME_PC]
-            ; cmp rdx, 4
-            ; jbe >other
-        );
-        address_of_sp(&mut self.asm, shape, RDX, home(Reg::SP).into());
-        code!(self.asm; sub rdx, [rcx + FRAME_SP]; jne >lowered);
-        for (reg, offset) in [(Reg::FP, FRAME_LINK), (Reg::I7, FRAME_LINK + 8)] {
-            self.asm.mov(pointer, RDX, home(reg));
-            code!(self.asm; cmp rdx, [rcx + offset]; jne >other);
+        let (start, plain) = (self.start(), self.asm.label());
+        self.asm.alu(W64, Alu::Cmp, RCX, field!(frames.lone_top));
+        self.asm.jump_if(Cc::EQUAL, plain);
+        let subject = Subject::new(self.shape, |reg| Value::Memory(home(reg)));
+        for guards in &JUMPS[1..] {
+            let next = self.asm.label();
+            subject.require(&mut self.asm, guards, next);
+            self.asm.jump(plain);
+            self.asm.define(next);
         }
-        code!(self.asm
-            ; plain:; test rsp, rsp; ret
-            ; lowered:
-            ; jae >other
-            ; cmp rdx, -ADAPTER_REACH as i32
-            ; jb >other
-        );
-        self.asm.mov(pointer, RDX, home(Reg::O7));
-        code!(self.asm; cmp rdx, [rcx + FRAME_PC]; je <plain; other:; xor edx, edx; ret);
+        code!(self.asm; xor edx, edx; ret);
+        self.asm.define(plain);
+        code!(self.asm; test rsp, rsp; ret);
         start
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sparcwalk_frames::Addr;
+use sparcwalk_isa::Addr;
 
 use super::{Memory, PageBytes, page_offset, page_start};
 

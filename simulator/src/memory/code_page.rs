@@ -1,7 +1,6 @@
 //! Lets the interpreter run through a page's decoded instructions without fetching each.
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Arch, Instruction};
+use sparcwalk_isa::{Addr, Arch, Instruction};
 
 use super::{Memory, page::Decoded, page_start};
 use crate::Exception;
@@ -16,7 +15,7 @@ pub(crate) struct CodePage {
 impl Memory {
     /// Fetches the instruction at `pc`, and gives its page.
     #[inline]
-    pub fn code_page(&mut self, pc: Addr, arch: Arch) -> Result<CodePage, Exception> {
+    pub(crate) fn code_page(&mut self, pc: Addr, arch: Arch) -> Result<CodePage, Exception> {
         self.fetch(pc, arch)?;
         let slot = self.executing.slot(pc, 4).unwrap_or_else(|| self.touch(pc));
         let decoded = self.pages[slot].decoded.clone().expect("a fetch decodes its word");

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sparcwalk_frames::Addr;
+use sparcwalk_isa::Addr;
 
 use super::{Memory, PAGE_SIZE, page_start, split_at_pages};
 
@@ -16,7 +16,7 @@ impl Memory {
         })
     }
 
-    #[cfg(feature = "unicorn")]
+    /// The addresses that are mapped.
     pub fn mapped_ranges(&self) -> impl Iterator<Item = Range<u64>> {
         self.regions.iter().map(|(range, _)| range.clone())
     }

@@ -1,9 +1,11 @@
 //! Lets the JIT hold pointers into pages and copies of code, and tells it when they go stale.
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::{
+    ops::Range,
+    sync::atomic::{AtomicBool, Ordering},
+};
 
-use sparcwalk_frames::Addr;
+use sparcwalk_isa::Addr;
 
 use super::{Access, Memory, PAGE_SIZE, page_offset, page_start};
 
@@ -67,7 +69,7 @@ pub(crate) struct Exposed {
 
 impl Memory {
     /// The page of a span that lies within one. `None` if the access would fault or change code.
-    pub fn expose(&mut self, access: Access, start: Addr, length: usize) -> Option<Exposed> {
+    pub(crate) fn expose(&mut self, access: Access, start: Addr, length: usize) -> Option<Exposed> {
         let known = self.known_slot(access, start, length);
         let slot = match known {
             Some(slot) => slot,

@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 
-use sparcwalk_frames::Addr;
-use sparcwalk_program::Permissions;
+use sparcwalk_executable::Permissions;
+use sparcwalk_isa::Addr;
 
 use super::{Memory, Page, Tlb, Translation};
 
 /// The most bytes that a guest may have mapped at once. Only the pages it writes cost the host.
-pub(crate) const MEMORY_LIMIT: u64 = 2 << 30;
+pub const MEMORY_LIMIT: u64 = 2 << 30;
 
 /// A mapping would pass [`MEMORY_LIMIT`].
 #[derive(Debug)]
-pub(crate) struct OverLimit;
+pub struct OverLimit;
 
 impl Memory {
+    /// What the guest may do at an address; `None` if nothing is mapped there.
     pub fn permissions(&self, address: Addr) -> Option<Permissions> {
         self.regions.get(&address.0).copied()
     }
@@ -24,14 +25,17 @@ impl Memory {
         self.regions.get_key_value(&address.0).map(|(region, _)| region.clone())
     }
 
+    /// How many separate mappings there are.
     pub fn region_count(&self) -> usize {
         self.regions.len()
     }
 
+    /// Whether all of a range is mapped.
     pub fn is_mapped(&self, range: Range<u64>) -> bool {
         self.unmapped_bytes(&range) == 0
     }
 
+    /// Whether none of it is.
     pub fn is_free(&self, range: Range<u64>) -> bool {
         !self.regions.overlaps(&range)
     }
@@ -62,6 +66,7 @@ impl Memory {
         Ok(())
     }
 
+    /// Unmaps whole pages.
     pub fn unmap(&mut self, range: Range<u64>) {
         if !range.is_empty() {
             self.zero(range.clone());

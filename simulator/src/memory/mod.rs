@@ -4,31 +4,29 @@ mod alias;
 mod code_page;
 mod compare;
 mod exposure;
-mod fault;
 mod mapping;
 mod page;
 mod tlb;
 
 use std::{collections::BTreeMap, iter, ops::Range};
 
-use rangemap::{RangeMap, RangeSet};
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Arch, Instruction};
-use sparcwalk_program::Permissions;
-
-use crate::Exception;
-pub(crate) use exposure::Changes;
-pub use fault::{Access, AccessFault, AccessProblem};
-pub(crate) use mapping::MEMORY_LIMIT;
 use page::Page;
-pub(crate) use page::PageBytes;
+use rangemap::{RangeMap, RangeSet};
+use sparcwalk_executable::Permissions;
+use sparcwalk_isa::{Addr, Arch, Instruction};
 use tlb::{Tlb, Translation};
 
-pub(crate) const PAGE_SIZE: u64 = 8192;
-/// The most memory, in whole pages, from which code has run. It costs the host three times over.
-const CODE_LIMIT: u64 = 128 << 20;
+use crate::{Access, AccessFault, AccessProblem, Exception, access_fault::CODE_LIMIT};
 
-pub(crate) const fn page_start(address: u64) -> u64 {
+pub(crate) use exposure::Changes;
+pub use mapping::{MEMORY_LIMIT, OverLimit};
+pub use page::PageBytes;
+
+/// That of Linux on V9.
+pub const PAGE_SIZE: u64 = 8192;
+
+/// The first address of the page that holds `address`.
+pub const fn page_start(address: u64) -> u64 {
     address & !(PAGE_SIZE - 1)
 }
 
@@ -37,8 +35,9 @@ fn page_offset(address: Addr) -> usize {
     (address.0 % PAGE_SIZE) as usize
 }
 
+/// A guest's address space. Clones share each page until one of them writes to it.
 #[derive(Clone)]
-pub(crate) struct Memory {
+pub struct Memory {
     /// What is mapped: whole pages, except in a capture.
     regions: RangeMap<u64, Permissions>,
     mapped_bytes: u64,
@@ -59,12 +58,13 @@ pub(crate) struct Memory {
     code_pages: u64,
     /// How many writes have changed a word that had been executed.
     code_writes: u64,
-    pub changes: Changes,
+    pub(crate) changes: Changes,
     /// The save area of the window that a capture lacks.
     pub missing_window: Option<Range<Addr>>,
 }
 
 impl Memory {
+    /// With nothing mapped.
     pub fn new() -> Memory {
         Memory {
             regions: RangeMap::new(),
@@ -89,6 +89,14 @@ impl Memory {
         self.code_version
     }
 
+    /// What the word at `pc` decodes to, whether or not it may be executed.
+    pub fn instruction(&self, pc: Addr, arch: Arch) -> Option<Instruction> {
+        let mut word = [0; 4];
+        self.read(pc, &mut word).ok()?;
+        sparcwalk_isa::decode(u32::from_be_bytes(word), arch)
+    }
+
+    /// The instruction at `pc`.
     #[inline(always)]
     pub fn fetch(&mut self, pc: Addr, arch: Arch) -> Result<Instruction, Exception> {
         let slot = match self.executing.slot(pc, 4) {

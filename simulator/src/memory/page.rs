@@ -11,7 +11,8 @@ const WORDS: usize = BYTES / 4;
 
 static ZEROS: LazyLock<Arc<[u8; BYTES]>> = LazyLock::new(|| Arc::new([0; BYTES]));
 
-pub(crate) type PageBytes = Arc<[u8; BYTES]>;
+/// The contents of a page, which clones and mappings may share.
+pub type PageBytes = Arc<[u8; BYTES]>;
 pub(super) type Decoded = Arc<[Option<Instruction>; WORDS]>;
 
 /// A page's contents. Clones share them until one writes.

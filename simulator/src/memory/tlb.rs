@@ -1,4 +1,4 @@
-use sparcwalk_frames::Addr;
+use sparcwalk_isa::Addr;
 
 use super::{PAGE_SIZE, page_start};
 

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use sparcwalk_frames::{Abi, Addr, BiasedSp};
-use sparcwalk_isa::Reg;
+use sparcwalk_isa::{Abi, Addr, BiasedSp, Reg};
 
 use super::{Transfer, padded::Padded};
 use crate::cpu::Cpu;
@@ -66,7 +65,7 @@ pub(super) struct Interruption {
     pub npc: Addr,
     pub link: Addr,
     pub pending: Option<Transfer>,
-    pub derailed: bool,
+    pub has_changed_stack: bool,
     pub popped_to: Option<isize>,
 }
 

@@ -1,6 +1,6 @@
 //! The true stack as others see it.
 
-use sparcwalk_frames::Addr;
+use sparcwalk_isa::Addr;
 
 use super::{TrueStack, chain::Reason};
 use crate::cpu::Cpu;

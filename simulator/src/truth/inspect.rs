@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use sparcwalk_frames::{Abi, Addr};
+use sparcwalk_isa::{Abi, Addr};
 
 use super::{TransferKind, TrueStack, chain::Reason};
 
 /// The frame that called the youngest.
 #[derive(Clone, Copy)]
-pub(crate) struct Caller {
+pub struct Caller {
     /// Its call.
     pub pc: Addr,
+    /// Its true sp.
     pub sp: Addr,
     /// Its window.
     pub level: isize,
@@ -25,6 +26,7 @@ impl Caller {
 }
 
 impl TrueStack {
+    /// The frame that waits for the youngest.
     #[inline]
     pub fn caller(&self) -> Option<Caller> {
         let frame = self.chain.waiting.last().filter(|frame| frame.reason == Reason::Call)?;

@@ -1,14 +1,13 @@
 //! Decides, when a call or jump lands, which frame it lands in.
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::Reg;
+use sparcwalk_isa::{Addr, Reg};
 
-use super::chain::{Chain, Reason};
-use super::{Transfer, TransferKind, TrueStack};
+use super::{
+    Transfer, TransferKind, TrueStack,
+    chain::{Chain, Reason},
+    plain::{Guard, JUMPS, LINK_REGISTERS, RESTORE_TO_CALLER, RETURN},
+};
 use crate::{Event, cpu::Cpu, memory::Memory};
-
-/// How far an adapter may lower its caller's sp and still be on the same stack.
-pub(crate) const ADAPTER_REACH: i64 = 4096;
 
 /// Whether a `call` went to just past its delay slot, or past one or two more `call` words that
 /// are there only for their displacements.
@@ -26,12 +25,11 @@ impl TrueStack {
     #[inline(always)]
     pub(super) fn land(&mut self, transfer: Transfer, cpu: &Cpu, memory: &Memory) -> Option<Event> {
         let (site, target) = (transfer.site, cpu.pc);
-        if let Some(caller) = self.chain.waiting.last().filter(|_| !self.derailed) {
+        if !self.has_changed_stack {
             let level = self.chain.level;
             if transfer.kind == TransferKind::Return {
-                let is_back = caller.level == level && caller.sp == cpu.sp();
-                if is_back
-                    && caller.returns_to(target)
+                if self.passes(RESTORE_TO_CALLER, cpu)
+                    && self.passes(RETURN, cpu)
                     && self.popped_to.is_none_or(|it| it == level)
                 {
                     self.popped_to = None;
@@ -39,7 +37,7 @@ impl TrueStack {
                 }
             } else if transfer.kind == TransferKind::DirectCall
                 && self.popped_to.is_none()
-                && caller.level <= level
+                && self.passes(&[Guard::NotPastCaller], cpu)
                 && !matches!(target.since(site), 8 | 12 | 16)
             {
                 return Some(self.enter_callee(site, cpu));
@@ -73,7 +71,7 @@ impl TrueStack {
         let is_changed = link != caller.pc && link != self.chain.last_return;
         is_changed
             && link.plus(8) == cpu.pc
-            && (cpu.sp() == caller.sp && !self.derailed || self.is_deopt_handler(cpu.pc))
+            && (cpu.sp() == caller.sp && !self.has_changed_stack || self.is_deopt_handler(cpu.pc))
     }
 
     fn land_call(
@@ -103,7 +101,7 @@ impl TrueStack {
             if self.chain.push(site, cpu.sp(), Reason::Call)
                 && let Some(caller) = self.chain.waiting.last_mut()
             {
-                caller.link = [cpu.address(cpu.get(Reg::FP)), cpu.address(cpu.get(Reg::I7))];
+                caller.link = LINK_REGISTERS.map(|reg| cpu.address(cpu.get(reg)));
                 caller.has_link = true;
             }
             Event::Call { site, target }
@@ -121,16 +119,12 @@ impl TrueStack {
             return Some(self.return_to(self.chain.waiting.len() - 1, site, target));
         }
         let enters_function = self.common.labels.get(&target) == Some(&true);
-        let (has_left, is_windowless_elsewhere) = match caller {
-            Some(caller) if caller.reason == Reason::Call => {
-                let is_adapter = cpu.address(cpu.get(Reg::O7)) == caller.pc
-                    && !returns
-                    && (0..=ADAPTER_REACH).contains(&caller.sp.since(sp));
-                let is_elsewhere = sp != caller.sp && !is_adapter;
-                (self.has_left_frame(), self.chain.level == caller.level && is_elsewhere)
-            }
-            _ => (self.has_left_frame(), false),
-        };
+        if !self.has_changed_stack && JUMPS.iter().any(|guards| self.passes(guards, cpu)) {
+            return enters_function.then_some(Event::TailCall { site, target });
+        }
+        let has_left = self.has_left_frame();
+        let is_windowless_elsewhere =
+            self.passes(&[Guard::InCallersWindow], cpu) && !self.passes(&[Guard::AtCallersSp], cpu);
         let is_unlinked = has_left || self.has_lost_caller(cpu);
         let landed = match (is_unlinked, is_windowless_elsewhere || caller.is_none()) {
             (true, _) => self.land_in_known_frame(site, cpu),
@@ -172,7 +166,7 @@ impl TrueStack {
 
     #[inline(always)]
     fn return_to(&mut self, index: usize, site: Addr, target: Addr) -> Event {
-        self.derailed = false;
+        self.has_changed_stack = false;
         Event::Return { site, target, frames: self.chain.unwind_to(index) }
     }
 
@@ -191,7 +185,7 @@ impl TrueStack {
     }
 
     pub(super) fn switch_to(&mut self, chain: Chain) {
-        self.derailed = false;
+        self.has_changed_stack = false;
         self.common.suspended.insert(std::mem::replace(&mut self.chain, chain));
     }
 }

@@ -1,44 +1,46 @@
 //! The true stack, kept from the instructions that execute and the symbols. It knows of no walker.
 
 mod chain;
+mod compiled;
 mod frame;
 mod inspect;
 mod interruption;
 mod landing;
-mod loan;
 mod padded;
+pub(crate) mod plain;
 mod runtime;
 mod suspended;
 mod transit;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use chain::Chain;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sparcwalk_frames::{Addr, Symbol, SymbolKind};
-use sparcwalk_isa::{Instruction, Op, Reg};
+use sparcwalk_isa::{Addr, Instruction, Op, Reg};
+use sparcwalk_walker::{Symbol, SymbolKind};
+use suspended::Suspended;
 
 use crate::{Event, cpu::Cpu, memory::Memory};
-use chain::Chain;
+
 pub use chain::TRUE_DEPTH_LIMIT;
 pub(crate) use chain::{LeftWindow, Reason, Waiting};
+pub(crate) use compiled::{Limits, Records};
 pub use frame::{FrameRole, TrueFrame};
-pub(crate) use inspect::Caller;
-pub(crate) use landing::ADAPTER_REACH;
-pub(crate) use loan::{Loan, Terms};
+pub use inspect::Caller;
 pub use runtime::PlantedFrame;
-use suspended::Suspended;
 
 /// The room that a stack keeps while it is not in use, so that it need not grow at each turn.
 const SPARE_FRAMES: usize = 128;
 
+/// The frames that one thread has really called.
 #[derive(Clone)]
-pub(crate) struct TrueStack {
+pub struct TrueStack {
     /// The frames of the stack in use.
     chain: Chain,
     /// The transfer whose delay slot is about to execute.
     pending: Option<Transfer>,
     /// Whether a `restore` has led to another sp than the one that its `save` left.
-    derailed: bool,
+    has_changed_stack: bool,
     /// The lowest level since control last landed, if the youngest frame has given up its window.
     popped_to: Option<isize>,
     /// The running thread holds this for them all.
@@ -86,10 +88,11 @@ impl TransferKind {
 }
 
 impl TrueStack {
+    /// A stack of one frame, in a program with these symbols.
     pub fn new(symbols: &[Symbol]) -> TrueStack {
         let (chain, common) = Default::default();
         let mut truth =
-            TrueStack { chain, pending: None, derailed: false, popped_to: None, common };
+            TrueStack { chain, pending: None, has_changed_stack: false, popped_to: None, common };
         truth.add_labels(symbols);
         truth
     }
@@ -102,6 +105,7 @@ impl TrueStack {
         }
     }
 
+    /// Forgets the symbols of code that has been unloaded.
     pub fn remove_labels(&mut self, symbols: &[Symbol]) {
         let labels = Arc::make_mut(&mut self.common.labels);
         for symbol in symbols {

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use sparcwalk_frames::{Abi, Addr, BiasedSp, Location};
-use sparcwalk_isa::Reg;
+use sparcwalk_isa::{Abi, Addr, BiasedSp, Reg};
+use sparcwalk_walker::Location;
 
-use super::TrueStack;
-use super::chain::{Reason, Waiting};
-use crate::{Machine, cpu::Cpu, hardware::Hardware};
+use super::{
+    TrueStack,
+    chain::{Reason, Waiting},
+};
+use crate::{cpu::Cpu, memory::Memory};
 
 /// A frame that has been built from outside, and waits for its callee.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,27 +22,13 @@ pub struct PlantedFrame {
     pub unextended_sp: Addr,
 }
 
-impl Machine {
-    /// Tells the true stack where deoptimized frames return to. A return address that leads to
-    /// one of these still links its frame.
-    pub fn set_deopt_handlers(&mut self, handlers: impl IntoIterator<Item = Addr>) {
-        if let Some(truth) = &mut self.hardware.thread.truth {
-            truth.common.deopt_handlers = Arc::new(handlers.into_iter().collect());
-        }
+impl TrueStack {
+    pub(crate) fn set_deopt_handlers(&mut self, handlers: impl IntoIterator<Item = Addr>) {
+        self.common.deopt_handlers = Arc::new(handlers.into_iter().collect());
     }
 
-    /// Tells the true stack that a write from outside was made on the program's behalf, so that
-    /// it counts as the program's own would.
-    pub fn adopt_write(&mut self, location: Location, size: u64) {
-        self.hardware.adopt_write(location, size);
-    }
-
-    /// Tells the true stack that these flushed frames, oldest first, now lie between the youngest
-    /// frame and its caller.
-    pub fn adopt_frames(&mut self, frames: &[PlantedFrame]) {
-        let Hardware { cpu, thread, memory, .. } = &mut self.hardware;
-        let Some(truth) = &mut thread.truth else { return };
-        let (abi, chain) = (Abi::of(cpu.arch), &mut truth.chain);
+    pub(crate) fn adopt_frames(&mut self, frames: &[PlantedFrame], cpu: &Cpu, memory: &Memory) {
+        let (abi, chain) = (Abi::of(cpu.arch), &mut self.chain);
         chain.level = chain.waiting.last().map_or(0, |caller| caller.level + 1);
         let leave = |link: [u64; 2], chain: &mut super::Chain| {
             if let Some(window) = chain.window_mut(chain.level - 1) {
@@ -55,37 +43,38 @@ impl Machine {
             chain.leave_window(&registers, [0; 2]);
         }
         leave([Reg::FP, Reg::I7].map(|reg| cpu.get(reg)), chain);
-        (chain.broken, truth.derailed) = (None, false);
-        self.hardware.note_depth();
+        (chain.broken, self.has_changed_stack) = (None, false);
     }
-}
 
-impl Hardware {
-    pub(crate) fn adopt_write(&mut self, location: Location, size: u64) {
-        let Hardware { cpu, thread, memory, .. } = self;
-        let Some(truth) = &mut thread.truth else { return };
+    pub(crate) fn adopt_write(
+        &mut self,
+        location: Location,
+        size: u64,
+        cpu: &Cpu,
+        memory: &Memory,
+    ) {
         match location {
             Location::SaveArea(address) | Location::Memory(address) => {
-                truth.note_store_above(address, size, cpu, memory);
+                self.note_store_above(address, size, cpu, memory);
             }
             Location::Window(window, reg) if reg.number() >= 16 => {
                 let file = &cpu.registers;
                 let mut ages = 1..=file.restorable();
                 if let Some(age) = ages.find(|age| file.older(file.current(), *age) == window) {
-                    let level = truth.chain.level - isize::from(age);
-                    truth.note_change(level, reg, file.get_in(window, reg), cpu);
+                    let level = self.chain.level - isize::from(age);
+                    self.note_change(level, reg, file.get_in(window, reg), cpu);
                 }
             }
             _ => {}
         }
     }
-}
 
-impl TrueStack {
+    /// Adds a place that deoptimized frames return to.
     pub fn add_deopt_handler(&mut self, pc: Addr) {
         Arc::make_mut(&mut self.common.deopt_handlers).insert(pc);
     }
 
+    /// Whether `pc` is such a place.
     pub fn is_deopt_handler(&self, pc: Addr) -> bool {
         self.common.deopt_handlers.contains(&pc)
     }

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use sparcwalk_frames::Addr;
+use sparcwalk_isa::Addr;
 
-use super::SPARE_FRAMES;
-use super::chain::{Chain, SEARCHED, TRUE_DEPTH_LIMIT};
+use super::{
+    SPARE_FRAMES,
+    chain::{Chain, SEARCHED, TRUE_DEPTH_LIMIT},
+};
 use crate::cpu::Cpu;
 
 /// Nothing tells a finished context from one that waits, so past this many the lowest is forgotten.

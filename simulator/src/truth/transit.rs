@@ -1,10 +1,12 @@
 //! Notices when a non-local jump has begun to take the stack apart.
 
-use sparcwalk_frames::{Abi, Addr, BiasedSp};
-use sparcwalk_isa::{Instruction, Reg};
+use sparcwalk_isa::{Abi, Addr, BiasedSp, Instruction, Reg};
 
-use super::TrueStack;
-use super::chain::{Reason, Waiting};
+use super::{
+    TrueStack,
+    chain::{Reason, Waiting},
+    plain::{RESTORE_IN_FRAME, RESTORE_TO_CALLER},
+};
 use crate::{cpu::Cpu, memory::Memory};
 
 /// Where `%i6` and `%i7` begin among a window's locals and ins.
@@ -30,9 +32,10 @@ impl TrueStack {
         match self.chain.waiting.last() {
             // A trap handler may visit any window, and leaves by `rett`.
             Some(frame) => {
-                frame.reason == Reason::Call && (self.derailed || self.chain.level < frame.level)
+                frame.reason == Reason::Call
+                    && (self.has_changed_stack || self.chain.level < frame.level)
             }
-            None => self.derailed,
+            None => self.has_changed_stack,
         }
     }
 
@@ -61,17 +64,18 @@ impl TrueStack {
     /// A `restore` or `return` has just executed.
     #[inline(always)]
     pub(super) fn note_restore(&mut self, cpu: &Cpu) {
-        let (level, caller) = (self.chain.level - 1, self.caller());
+        self.chain.level -= 1;
+        let level = self.chain.level;
         // A runtime's callee gives back the sp that its caller had before it was lowered.
-        let is_back = caller.is_some_and(|caller| caller.level == level && caller.sp == cpu.sp());
-        if let Some(window) = self.chain.window(level).filter(|_| !is_back) {
-            self.derailed |= cpu.address(window.link[0]) != cpu.address(cpu.get(Reg::SP))
+        if !self.passes(RESTORE_TO_CALLER, cpu) && !self.passes(RESTORE_IN_FRAME, cpu) {
+            let left = usize::try_from(level).ok().and_then(|at| self.chain.windows.get(at));
+            self.has_changed_stack |= left
+                .is_some_and(|it| cpu.address(it.link[0]) != cpu.address(cpu.get(Reg::SP)))
                 && self.chain.waiting.last().is_none_or(|frame| frame.reason == Reason::Call);
         }
-        self.chain.level = level;
-        let has_popped = caller.is_some_and(|caller| level <= caller.level);
+        let has_popped = self.caller().is_some_and(|caller| level <= caller.level);
         self.popped_to = match self.popped_to {
-            _ if self.derailed => None,
+            _ if self.has_changed_stack => None,
             Some(lowest) => Some(lowest.min(level)),
             None => has_popped.then_some(level),
         };

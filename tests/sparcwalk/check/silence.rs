@@ -80,7 +80,7 @@ fn on_a_stripped_program() {
 
 #[test]
 fn on_threads_signals_and_jumps() {
-    let folder = repository().join("simulator/tests/machine/linux");
+    let folder = repository().join("tests/machine/linux");
     let sources = ["threads.c", "signals.c", "timers.c", "jumps.c"].map(|name| folder.join(name));
     assert_builds_are_silent(&sources, &[&["-O1", "-static", "-w"], &["-O1", "-pie", "-w"]]);
 }

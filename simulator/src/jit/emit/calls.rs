@@ -3,17 +3,27 @@
 //! A guest's call is also a host's call, so that the host predicts the return. The code that a
 //! return comes to checks that it is the right one.
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Instruction, Op, Reg, Source};
+use sparcwalk_isa::{Addr, Instruction, Op, Reg, Source};
 
-use super::registers::{State, Value};
-use super::{Emitter, address_of_sp, pointer_width};
-use crate::jit::context::{FRAME, FRAME_LEVEL, FRAME_LINK, FRAME_PC, FRAME_REASON, FRAME_SP};
-use crate::jit::context::{FRAME_HAS_LINK, JUMP_TABLE, LINK, WINDOW, field};
-use crate::jit::exit::{Resume, UnderWay};
-use crate::jit::region::{Role, direct_target};
-use crate::jit::x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RBP, RCX, RDX, RSP, Width::*};
-use crate::truth::{Reason, TransferKind};
+use super::{
+    Emitter, Subject, address_of_sp, pointer_width,
+    registers::{State, Value},
+};
+use crate::{
+    jit::{
+        context::{
+            FRAME, FRAME_HAS_LINK, FRAME_LEVEL, FRAME_LINK, FRAME_PC, FRAME_REASON, FRAME_SP,
+            JUMP_TABLE, field,
+        },
+        exit::{DelayedTransfer, Resume},
+        region::{Role, direct_target},
+        x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RCX, RDX, RSP, Width::*},
+    },
+    truth::{
+        Reason, TransferKind,
+        plain::{JUMPS, LINK_REGISTERS, RESTORE_TO_CALLER, RETURN},
+    },
+};
 
 /// Gives the entry of the jump table for the address in `rax`, which `rcx` then indexes.
 pub(in crate::jit) fn jump_entry(asm: &mut Assembler) -> Mem {
@@ -44,9 +54,9 @@ impl Emitter<'_> {
             _ => self.write_value(insn.rd(), Value::Constant(site.0)),
         }
         self.state.credit -= 1;
-        let way = UnderWay { site, target, kind: Some(TransferKind::of(insn)) };
-        self.instruction(slot, site.plus(4), Resume::Slot(way));
-        self.resume = Resume::Landing(way);
+        let delayed = DelayedTransfer { site, target, kind: Some(TransferKind::of(insn)) };
+        self.instruction(slot, site.plus(4), Resume::Slot(delayed));
+        self.resume = Resume::Landing(delayed);
         if role != Role::ReadPc {
             self.store_everything();
         }
@@ -142,7 +152,7 @@ impl Emitter<'_> {
         self.true_sp(RDX);
         self.asm.store(W64, frame.plus(FRAME_SP), RDX);
         self.store(frame.plus(FRAME_LEVEL), Value::Memory(field!(frames.level)));
-        for (reg, offset) in [(Reg::FP, FRAME_LINK), (Reg::I7, FRAME_LINK + 8)] {
+        for (reg, offset) in LINK_REGISTERS.into_iter().zip([FRAME_LINK, FRAME_LINK + 8]) {
             self.address_in(reg);
             self.asm.store(W64, frame.plus(offset), RDX);
         }
@@ -150,30 +160,24 @@ impl Emitter<'_> {
         self.asm.mov_immediate(W32, frame.plus(FRAME_REASON), Reason::Call as i32 | has_link);
     }
 
-    /// A plain return comes to its caller's window and sp, just past the call.
     fn pop_frame(&mut self, insn: Instruction, exit: Label) {
         let Source::Immediate(past) = insn.source() else { unreachable!("a return has an offset") };
         self.asm.mov(W64, RCX, field!(frames.top));
         self.asm.alu(W64, Alu::Cmp, RCX, field!(frames.bottom));
         self.asm.jump_if(Cc::BELOW_OR_EQUAL, exit);
-        let require = |emitter: &mut Self, offset| {
-            emitter.asm.alu(W64, Alu::Cmp, RDX, Mem::at(RCX, offset));
-            emitter.asm.jump_if(!Cc::EQUAL, exit);
-        };
+        let mut subject = Subject::new(self.shape, |reg| self.peek(reg));
+        subject.past = past as i32;
         if !self.state.is_back {
-            self.asm.mov(W64, RDX, field!(frames.level));
-            require(self, FRAME_LEVEL);
-            self.true_sp(RDX);
-            require(self, FRAME_SP);
+            subject.require(&mut self.asm, RESTORE_TO_CALLER, exit);
         }
-        self.asm.lea(W64, RDX, Mem::at(RAX, -past as i32));
-        require(self, FRAME_PC);
+        // This leaves the call's address in `rdx`.
+        subject.require(&mut self.asm, RETURN, exit);
         self.asm.store(W64, field!(frames.last_return), RDX);
         self.asm.alu_immediate(W64, Alu::Sub, RCX, FRAME);
         self.asm.store(W64, field!(frames.top), RCX);
     }
 
-    /// A jump stays in its frame if that has a window of its own, still linked to its caller.
+    /// Only the commonest plain jump is tested in line.
     fn check_jump(&mut self, exit: Label) {
         let routine = self.routines.check_jump;
         self.asm.mov(W64, RCX, field!(frames.top));
@@ -181,17 +185,7 @@ impl Emitter<'_> {
             emitter.asm.call(routine);
             emitter.asm.jump_if(Cc::EQUAL, exit);
         });
-        self.true_sp(RDX);
-        self.asm.alu(W64, Alu::Cmp, RDX, Mem::at(RCX, FRAME_SP));
-        self.asm.jump_if(!Cc::BELOW, other);
-        self.asm.mov(W64, RDX, field!(frames.level));
-        self.asm.alu(W64, Alu::Cmp, RDX, Mem::at(RCX, FRAME_LEVEL));
-        self.asm.jump_if(Cc::LESS_OR_EQUAL, other);
-        for (reg, offset) in [(Reg::FP, LINK), (Reg::I7, LINK + 8)] {
-            let value = self.in_host(self.peek(reg), RDX);
-            self.asm.alu(pointer_width(self.shape), Alu::Cmp, value, Mem::at(RBP, offset - WINDOW));
-            self.asm.jump_if(!Cc::EQUAL, other);
-        }
+        Subject::new(self.shape, |reg| self.peek(reg)).require(&mut self.asm, JUMPS[0], other);
         self.asm.define(plain);
     }
 

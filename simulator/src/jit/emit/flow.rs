@@ -3,22 +3,27 @@
 
 use std::ops::Range;
 
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Instruction, Op};
+use sparcwalk_isa::{Addr, Instruction, Op};
 
-use super::registers::{Place, State};
-use super::{Emitter, is_pure};
-use crate::interpreter::Transfer;
-use crate::jit::cache::Link;
-use crate::jit::context::field;
-use crate::jit::exit::{Resume, UnderWay};
-use crate::jit::graph::{RegSet, bit, members};
-use crate::jit::region::{End, direct_target, may_write};
-use crate::jit::x86::{Alu, Cc, Label, Mem, R15, RAX, Width::W64};
+use super::{
+    Emitter, is_pure,
+    registers::{Place, State},
+};
+use crate::{
+    interpreter::Transfer,
+    jit::{
+        cache::DirectJump,
+        context::field,
+        exit::{DelayedTransfer, Resume},
+        graph::{RegSet, bit, members},
+        region::{End, direct_target, may_write},
+        x86::{Alu, Cc, Label, Mem, R15, RAX, Width::W64},
+    },
+};
 
 /// One way out of a branch.
 #[derive(Clone, Copy)]
-struct Way {
+struct Successor {
     to: Addr,
     /// The delay slot that executes on the way, with the address of its branch.
     slot: Option<(Addr, Instruction)>,
@@ -28,7 +33,7 @@ struct Way {
 pub(super) struct Edge {
     label: Label,
     state: State,
-    way: Way,
+    successor: Successor,
 }
 
 impl Emitter<'_> {
@@ -56,7 +61,7 @@ impl Emitter<'_> {
     /// Begins a block, with one of the edges that wait for it if nothing runs on into it.
     fn open(&mut self, index: usize) {
         let start = self.region.blocks[index].start;
-        if let Some(edge) = self.edges.iter().rposition(|edge| edge.way.to == start)
+        if let Some(edge) = self.edges.iter().rposition(|edge| edge.successor.to == start)
             && !self.falls_through
         {
             let edge = self.edges.remove(edge);
@@ -65,7 +70,9 @@ impl Emitter<'_> {
         self.falls_through = false;
         let mut waiting = std::mem::take(&mut self.edges);
         for edge in waiting
-            .extract_if(.., |it| it.way.to == start && self.is_direct(&it.state, it.way))
+            .extract_if(.., |it| {
+                it.successor.to == start && self.is_direct(&it.state, it.successor)
+            })
             .collect::<Vec<_>>()
         {
             self.asm.define(edge.label);
@@ -131,21 +138,22 @@ impl Emitter<'_> {
         }
         self.state.credit -= 1;
         let slot = slot.map(|slot| (site, slot));
-        let taken = Way { to: direct_target(site, insn, self.shape.arch), slot };
-        let untaken = Way { to: site.plus(8), slot: slot.filter(|_| !insn.annuls()) };
+        let taken = Successor { to: direct_target(site, insn, self.shape.arch), slot };
+        let untaken = Successor { to: site.plus(8), slot: slot.filter(|_| !insn.annuls()) };
         if insn.branches_always() || insn.branches_never() {
             return self.follow(if insn.branches_always() { taken } else { untaken });
         }
-        let is_stored_anyway = |way: Way| {
-            let node = self.graph.block_at(way.to).map(|to| &self.graph.nodes[to]);
-            way.slot.is_none() && node.is_some_and(|node| node.wants_codes)
+        let is_stored_anyway = |successor: Successor| {
+            let node = self.graph.block_at(successor.to).map(|to| &self.graph.nodes[to]);
+            successor.slot.is_none() && node.is_some_and(|node| node.wants_codes)
         };
         if is_stored_anyway(taken) {
             self.store_codes();
         }
         let holds = self.condition(insn);
-        let is_next =
-            |way: Way| self.next_block.is_some_and(|it| self.graph.block_at(way.to) == Some(it));
+        let is_next = |successor: Successor| {
+            self.next_block.is_some_and(|it| self.graph.block_at(successor.to) == Some(it))
+        };
         let is_outside = self.graph.block_at(untaken.to).is_none();
         if !is_next(untaken)
             && (is_next(taken) || is_outside && !self.is_direct(&self.state, taken))
@@ -158,33 +166,34 @@ impl Emitter<'_> {
         }
     }
 
-    fn follow(&mut self, way: Way) {
-        if let Some((site, slot)) = way.slot {
-            let resume = Resume::Slot(UnderWay { site, target: Some(way.to), kind: None });
+    fn follow(&mut self, successor: Successor) {
+        if let Some((site, slot)) = successor.slot {
+            let resume =
+                Resume::Slot(DelayedTransfer { site, target: Some(successor.to), kind: None });
             self.block_end = End::Fall;
             self.instruction(slot, site.plus(4), resume);
         }
-        self.go(way.to);
+        self.go(successor.to);
     }
 
-    fn follow_if(&mut self, condition: Cc, way: Way) {
+    fn follow_if(&mut self, condition: Cc, successor: Successor) {
         let (label, state) = (self.asm.label(), self.state.clone());
-        let known = self.graph.block_at(way.to).filter(|to| self.starts[*to].1.is_some());
+        let known = self.graph.block_at(successor.to).filter(|to| self.starts[*to].1.is_some());
         match known {
-            Some(to) if self.is_direct(&state, way) => {
+            Some(to) if self.is_direct(&state, successor) => {
                 self.asm.jump_if(condition, self.starts[to].0)
             }
             // The way round a loop is the likely one.
-            Some(to) if self.graph.nodes[to].is_checkpoint && way.to <= self.pc => {
+            Some(to) if self.graph.nodes[to].is_checkpoint && successor.to <= self.pc => {
                 self.asm.jump_if(!condition, label);
                 let next_block = self.next_block.take();
-                self.follow(way);
+                self.follow(successor);
                 (self.state, self.next_block) = (state, next_block);
                 self.asm.define(label);
             }
             _ => {
                 self.asm.jump_if(condition, label);
-                self.edges.push(Edge { label, state, way });
+                self.edges.push(Edge { label, state, successor });
             }
         }
     }
@@ -192,12 +201,13 @@ impl Emitter<'_> {
     fn resume_edge(&mut self, edge: Edge) {
         self.asm.define(edge.label);
         self.state = edge.state;
-        self.follow(edge.way);
+        self.follow(edge.successor);
     }
 
     /// Whether a way needs no code of its own.
-    fn is_direct(&self, state: &State, way: Way) -> bool {
-        let Some(to) = self.graph.block_at(way.to).filter(|_| way.slot.is_none()) else {
+    fn is_direct(&self, state: &State, successor: Successor) -> bool {
+        let Some(to) = self.graph.block_at(successor.to).filter(|_| successor.slot.is_none())
+        else {
             return false;
         };
         let node = &self.graph.nodes[to];
@@ -271,11 +281,11 @@ impl Emitter<'_> {
         let entry = self.tables.entries.entry(to).or_default();
         let index = entry.link.map_or(self.tables.links, |link| link.index);
         if entry.link.is_none() {
-            entry.link = Some(Link { index, exit: 0 });
+            entry.link = Some(DirectJump { index, exit: 0 });
             self.tables.links += 1;
             self.output.linked.push(to);
             self.cold.push(Box::new(move |emitter| {
-                let link = Link { index, exit: emitter.asm.here() };
+                let link = DirectJump { index, exit: emitter.asm.here() };
                 emitter.tables.entries.entry(to).or_default().link = Some(link);
                 emitter.asm.mov_constant(RAX, to.0);
                 emitter.asm.jump_to(emitter.routines.arrive);

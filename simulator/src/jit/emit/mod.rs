@@ -5,28 +5,35 @@ mod codes;
 mod eviction;
 mod float;
 mod flow;
+mod guards;
 mod integer;
 mod memory;
 mod registers;
 mod windows;
 
 use dynasmrt::DynasmApi;
-use sparcwalk_frames::Addr;
-use sparcwalk_isa::{Arch, Instruction, Op, Reg};
+use flow::Edge;
+use registers::{Place, State};
+use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg};
 
-use super::cache::Tables;
-use super::context::{NO_FPOP, field};
-use super::exit::{Exit, Resume, Unsaved};
-use super::graph::{Graph, RegSet, members};
-use super::x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, Rm, Width};
-use super::{Shape, region::End, region::Region, routines::Routines};
+use super::{
+    Shape,
+    cache::Tables,
+    context::{NO_FPOP, field},
+    exit::{Exit, Resume, Unsaved},
+    graph::{Graph, RegSet, members},
+    region::{End, Region},
+    routines::Routines,
+    x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, Rm, Width},
+};
 use crate::interpreter::state::{ASI, CCR, FPRS, GSR, PC, Y};
+
 pub(super) use calls::jump_entry;
 pub(super) use float::FIRST_FLOAT_HOST;
-use flow::Edge;
+pub(super) use guards::Subject;
 pub(super) use memory::{look_up, tlb_entry};
 pub(super) use registers::HOSTS;
-use registers::{Place, State};
+pub(super) use registers::Value;
 
 /// How an instruction fits into a region.
 #[derive(Clone, Copy, PartialEq, Eq)]

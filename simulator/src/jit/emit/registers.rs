@@ -21,7 +21,7 @@ pub(super) enum Place {
 
 /// An operand, ready for use.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Value {
+pub(in crate::jit) enum Value {
     Host(Gpr),
     Memory(Mem),
     Constant(u64),

@@ -2,12 +2,19 @@
 
 use sparcwalk_isa::{Instruction, Reg};
 
-use super::registers::{Place, Value};
-use super::{Emitter, address_of_sp, pointer_width};
-use crate::jit::context::{FRAME_LEVEL, FRAME_SP, LINK, MARKS, WINDOW, field};
-use crate::jit::graph::{RegSet, bit, members};
-use crate::jit::region::End;
-use crate::jit::x86::{Alu, Cc, Label, Mem, RAX, RBP, RCX, RDX, Width::*};
+use super::{
+    Emitter, Subject,
+    registers::{Place, Value},
+};
+use crate::{
+    jit::{
+        context::{FRAME_LEVEL, LINK, MARKS, WINDOW, field},
+        graph::{RegSet, bit, members},
+        region::End,
+        x86::{Alu, Cc, Label, Mem, RAX, RBP, RCX, RDX, Width::*},
+    },
+    truth::plain::{RESTORE_IN_FRAME, RESTORE_TO_CALLER},
+};
 
 const OUTS: RegSet = 0xff << 8;
 const LOCALS: RegSet = 0xff << 16;
@@ -42,19 +49,16 @@ impl Emitter<'_> {
         }
         self.asm.alu_immediate(W8, Alu::Cmp, field!(frames.has_popped), 0);
         let back = self.detour(!Cc::EQUAL, move |emitter| {
-            emitter.compare_levels(0);
+            emitter.compare_levels();
             emitter.asm.jump_if(!Cc::EQUAL, exit);
         });
         self.asm.define(back);
     }
 
-    /// Compares the level after so many restores with the caller's, and leaves the caller in `rcx`.
-    fn compare_levels(&mut self, restores: i32) {
+    /// Compares the level with the caller's.
+    fn compare_levels(&mut self) {
         self.asm.mov(W64, RCX, field!(frames.top));
         self.asm.mov(W64, RDX, field!(frames.level));
-        if restores != 0 {
-            self.asm.alu_immediate(W64, Alu::Sub, RDX, restores);
-        }
         self.asm.alu(W64, Alu::Cmp, RDX, Mem::at(RCX, FRAME_LEVEL));
     }
 
@@ -86,7 +90,7 @@ impl Emitter<'_> {
             self.asm.alu_immediate(W64, Alu::Sub, field!(frames.level), 1);
             (self.state.has_popped, self.state.is_back) = (pops, pops);
             if !pops {
-                self.compare_levels(0);
+                self.compare_levels();
                 let back = self.detour(Cc::EQUAL, |emitter| {
                     emitter.asm.mov_immediate(W8, field!(frames.has_popped), 1);
                 });
@@ -95,21 +99,16 @@ impl Emitter<'_> {
         }
     }
 
-    /// If it `pops`, it must lead to the caller's window and sp. If not, it must lead no further
-    /// than that window, and to the sp that its `save` left.
+    /// `sp` is what `%sp` will hold.
     fn check_restore(&mut self, sp: Value, pops: bool, exit: Label) {
-        let sp = self.rm(sp, RAX);
-        self.compare_levels(1);
-        if pops {
-            self.asm.jump_if(!Cc::EQUAL, exit);
-            address_of_sp(&mut self.asm, self.shape, RAX, sp);
-            self.asm.alu(W64, Alu::Cmp, RAX, Mem::at(RCX, FRAME_SP));
-        } else {
-            self.asm.jump_if(Cc::LESS, exit);
-            self.asm.mov(W64, RAX, sp);
-            self.asm.alu(pointer_width(self.shape), Alu::Cmp, RAX, Mem::at(RBP, LINK - WINDOW));
-        }
-        self.asm.jump_if(!Cc::EQUAL, exit);
+        let mut subject = Subject::new(self.shape, |_| sp);
+        subject.restores = 1;
+        self.asm.mov(W64, RCX, field!(frames.top));
+        subject.require(
+            &mut self.asm,
+            if pops { RESTORE_TO_CALLER } else { RESTORE_IN_FRAME },
+            exit,
+        );
     }
 
     /// The registers `from` become `to`, and a sum of old values goes to a new register.

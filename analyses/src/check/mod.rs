@@ -1,0 +1,70 @@
+//! Runs a program under the frame rules, and says which instruction breaks each.
+
+mod perturb;
+mod report;
+mod rules;
+
+pub use perturb::{Interrupts, Perturbation, check_perturbed};
+pub use report::{CHECK_FORMAT, CheckReport, Violation};
+pub use rules::CheckRule;
+use rules::{Checker, Finding};
+pub use sparcwalk_session::CodePlace;
+use sparcwalk_session::{Monitor, Run};
+use sparcwalk_simulator::{Console, Machine, Stop, Until};
+use sparcwalk_walker::SymbolTable;
+
+/// Runs to the end under the rules.
+pub fn check(run: &mut Run<'_>, console: &mut dyn Console) -> CheckReport {
+    let mut check = Check::default();
+    run.finish(&mut check, console);
+    check.into_report(run)
+}
+
+/// A check under way.
+#[derive(Clone, Default)]
+pub struct Check {
+    checker: Checker,
+    /// One for each finding, made while its code was still loaded.
+    violations: Vec<Violation>,
+}
+
+impl Check {
+    /// What has been found, in the order found.
+    pub fn violations(&self) -> &[Violation] {
+        &self.violations
+    }
+
+    /// Ends the check of `run`.
+    pub fn into_report(self, run: &Run<'_>) -> CheckReport {
+        let Check { checker, mut violations } = self;
+        for (violation, finding) in violations.iter_mut().zip(checker.findings()) {
+            violation.complete(finding, checker.frame_size(finding), run);
+        }
+        violations.sort_by_key(|violation| violation.step);
+        CheckReport {
+            format: CHECK_FORMAT,
+            violations,
+            unlisted: checker.unlisted(),
+            end: run.ending().map(ToString::to_string),
+            reruns: 0,
+            stats: run.stats(),
+        }
+    }
+}
+
+impl Monitor for Check {
+    fn execute(
+        &mut self,
+        machine: &mut Machine,
+        console: &mut dyn Console,
+        until: &Until,
+        symbols: &SymbolTable,
+    ) -> Stop {
+        self.checker.run(machine, console, until, symbols)
+    }
+
+    fn after(&mut self, run: &Run<'_>) {
+        let new = &self.checker.findings()[self.violations.len()..];
+        self.violations.extend(new.iter().map(|finding| Violation::of(finding, run)));
+    }
+}

@@ -1,0 +1,291 @@
+//! Reruns a program in ways that a sound one cannot notice.
+
+use sparcwalk_program::Program;
+use sparcwalk_session::{
+    CodePlace, Ending, Environment, Error, Monitor, Run, SessionOptions, StopAt,
+};
+use sparcwalk_simulator::{Cause, Console, Machine, WindowCount};
+use sparcwalk_walker::Target;
+
+use super::{Check, CheckReport, CheckRule, Finding, Violation, check};
+
+/// The most input that is kept for the reruns.
+const INPUT_LIMIT: usize = 256 << 20;
+/// A rerun may take this many times the steps of the first run, and [`SPARE_STEPS`] more. A guest
+/// that spills its own windows takes many more with few of them.
+const STEP_FACTOR: u64 = 32;
+const SPARE_STEPS: u64 = 100_000;
+/// The highest level that a kernel can mask.
+const DEFAULT_LEVEL: u8 = 14;
+
+/// What to change from one run to the next.
+#[derive(Clone, Debug)]
+pub struct Perturbation {
+    /// The window counts to try.
+    pub windows: Vec<WindowCount>,
+    /// Where to try an interrupt.
+    pub interrupts: Option<Interrupts>,
+}
+
+/// One run for each instruction of a range, with an interrupt just before it.
+#[derive(Clone, Debug)]
+pub struct Interrupts {
+    /// The first instruction.
+    pub from: StopAt,
+    /// The last. With no `#N`, that is the next time it is reached after the first.
+    pub to: StopAt,
+    /// The level on bare metal, 14 by default. For a process, a signal to send in place of
+    /// [`Machine::preempt`].
+    pub number: Option<u8>,
+}
+
+impl Default for Perturbation {
+    fn default() -> Perturbation {
+        let windows = [3, 4, 5, 8, 16, 32].into_iter().filter_map(WindowCount::new).collect();
+        Perturbation { windows, interrupts: None }
+    }
+}
+
+/// Checks a program, and then reruns it on the same input under each perturbation. A process is
+/// also rerun with a flush before every instruction.
+///
+/// Only the first run's output reaches `console`, and only its changes to files reach the disk.
+/// That run is given back, at its end.
+pub fn check_perturbed<'p>(
+    program: &'p Program,
+    options: &SessionOptions,
+    perturbation: &Perturbation,
+    console: &mut dyn Console,
+) -> Result<(Run<'p>, CheckReport), Error> {
+    let mut first = Run::start(program, options)?;
+    first.tape.limit_input(INPUT_LIMIT);
+    let mut start = first.clone();
+    let mut report = check(&mut first, console);
+    if first.tape.is_past_limit() {
+        let limit = INPUT_LIMIT >> 20;
+        let cause = format!("it reads more than the limit of {limit} MiB that are kept for reruns");
+        return Err(Error::in_file(&program.name, cause));
+    }
+    // A run that was cut short has no result to compare.
+    let has_result = |ending: &&Ending| match ending {
+        Ending::Fault(fault) => !matches!(fault.cause, Cause::Limit(_)),
+        other => matches!(other, Ending::Exited(_)),
+    };
+    let Some(ending) = first.ending().filter(has_result) else { return Ok((first, report)) };
+    start.tape.mute();
+    start.max_steps = Some(steps(&first).saturating_mul(STEP_FACTOR).saturating_add(SPARE_STEPS));
+    let mut trials = Trials { first: &first, ending, start, console, report: &mut report };
+    if !trials.is_bare() {
+        trials.flush();
+    }
+    trials.window_counts(&perturbation.windows)?;
+    perturbation.interrupts.iter().try_for_each(|range| trials.interrupts(range))?;
+    report.violations.sort_by_key(|violation| violation.step);
+    Ok((first, report))
+}
+
+fn steps(run: &Run<'_>) -> u64 {
+    run.machine.stats().instructions
+}
+
+struct Trials<'a, 'p> {
+    /// The first run, at its end. It names the places.
+    first: &'a Run<'p>,
+    ending: &'a Ending,
+    /// What every rerun is a clone of.
+    start: Run<'p>,
+    /// For input that the first run did not read.
+    console: &'a mut dyn Console,
+    report: &'a mut CheckReport,
+}
+
+impl<'p> Trials<'_, 'p> {
+    fn is_bare(&self) -> bool {
+        self.first.options().environment == Environment::Bare
+    }
+
+    /// `false` if the run is over before `step`.
+    fn run_to(&mut self, run: &mut Run<'p>, step: u64, monitor: &mut dyn Monitor) -> bool {
+        while steps(run) < step {
+            if run.resume(Some(step), monitor, self.console).is_err() {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn step(&mut self, run: &mut Run<'p>) -> bool {
+        self.run_to(run, steps(run) + 1, &mut ())
+    }
+
+    /// Runs up to `step`, with a flush before each instruction.
+    fn run_flushing(&mut self, run: &mut Run<'p>, step: u64) {
+        while steps(run) < step {
+            // A kernel holds on to the windows that it cannot spill.
+            run.machine.flush_windows().ok();
+            if !self.step(run) {
+                break;
+            }
+        }
+    }
+
+    /// Finishes a rerun, and says what sets its result apart, if anything does.
+    fn difference(&mut self, mut run: Run<'p>, monitor: &mut dyn Monitor) -> Option<String> {
+        self.report.reruns += 1;
+        let ending = run.finish(monitor, self.console);
+        let same_end = ending.status() == self.ending.status();
+        match ending {
+            _ if same_end && run.tape.output_digest() == self.first.tape.output_digest() => None,
+            _ if same_end => Some("the output differs".to_owned()),
+            Ending::StepLimit(limit) => Some(format!("the program still runs after {limit} steps")),
+            ending => Some(format!("{ending}, where otherwise {}", self.ending)),
+        }
+    }
+
+    /// Adds a finding, or counts it if its rule and place are listed.
+    fn add(&mut self, finding: &Finding) {
+        let violations = &mut self.report.violations;
+        match violations.iter_mut().find(|listed| listed.covers(finding)) {
+            Some(listed) => listed.count += 1,
+            None => violations.push(Violation::of(finding, self.first)),
+        }
+    }
+
+    /// Bisects for a flush that changes the result, when those before it together do not.
+    fn flush(&mut self) {
+        let mut flushed = self.start.clone();
+        self.run_flushing(&mut flushed, u64::MAX);
+        let (mut harmless, mut harmful) = (self.start.clone(), steps(&flushed) + 1);
+        let Some(mut difference) = self.difference(flushed, &mut ()) else { return };
+        while steps(&harmless) + 1 < harmful {
+            let (mut trial, middle) = (harmless.clone(), steps(&harmless).midpoint(harmful));
+            self.run_flushing(&mut trial, middle);
+            match self.difference(trial.clone(), &mut ()) {
+                Some(found) => (harmful, difference) = (middle, found),
+                None if steps(&trial) == middle => harmless = trial,
+                None => break,
+            }
+        }
+        let message = format!(
+            "If the windows are flushed before each instruction up to this one, {difference}. \
+             Without this last flush the result is as usual. A signal or a context switch may \
+             flush at any time."
+        );
+        self.add(&Finding::here(CheckRule::DependsOnFlush, &harmless.machine, message));
+    }
+
+    fn window_counts(&mut self, counts: &[WindowCount]) -> Result<(), Error> {
+        let (mut differing, own) = (Vec::new(), self.first.options().windows);
+        for windows in counts.iter().copied().filter(|count| *count != own) {
+            let run = self.start.with_windows(windows);
+            let difference = self.difference(run.clone(), &mut ());
+            differing.extend(difference.map(|difference| (windows.get(), run, difference)));
+        }
+        let all: Vec<String> = differing.iter().map(|(count, ..)| count.to_string()).collect();
+        if let Some((count, mut run, difference)) = differing.into_iter().next() {
+            let (step, what) = self.parting(run.clone());
+            self.run_to(&mut run, step, &mut ());
+            let message = format!(
+                "With {count} windows, {difference}. {what} The counts that differ from {}: {}.",
+                own.get(),
+                all.join(", ")
+            );
+            self.add(&Finding::here(CheckRule::DependsOnWindows, &run.machine, message));
+        }
+        Ok(())
+    }
+
+    /// The first step at which `other` is seen to go its own way, and what is seen there.
+    fn parting(&mut self, mut other: Run<'p>) -> (u64, &'static str) {
+        // A guest's own window traps put the two runs out of step.
+        if self.is_bare() {
+            return (u64::MAX, "That run ends here.");
+        }
+        let mut usual = self.start.clone();
+        loop {
+            let step = steps(&usual);
+            if usual.machine.operands() != other.machine.operands() {
+                return (step, "This is the first instruction to get other operands.");
+            }
+            let go_on = [self.step(&mut usual), self.step(&mut other)];
+            if go_on != [true; 2] || usual.machine.thread().pc() != other.machine.thread().pc() {
+                return (step, "The runs part here.");
+            }
+        }
+    }
+
+    fn interrupts(&mut self, range: &Interrupts) -> Result<(), Error> {
+        let name = &self.first.program().name;
+        let refuse = |cause| Error::in_file(name, cause);
+        let (first, last) =
+            steps_between(&mut self.start.clone(), range, self.console).map_err(refuse)?;
+
+        let (mut run, mut check) = (self.start.clone(), Check::default());
+        let listed = self.report.violations.len();
+        let mut open_span = None;
+        for step in first..=last {
+            self.run_to(&mut run, step, &mut check);
+            let (mut trial, mut check) = (run.clone(), check.clone());
+            self.interrupt(&mut trial.machine, range.number).map_err(refuse)?;
+            let difference = self.difference(trial, &mut check);
+            for finding in check.checker.findings() {
+                if !self.report.violations[..listed].iter().any(|listed| listed.covers(finding)) {
+                    let place = CodePlace::of(self.first, run.machine.thread().pc(), None);
+                    let cause = format!("That takes an interrupt before {place}, step {step}.");
+                    let message = format!("{} {cause}", finding.message);
+                    self.add(&Finding { message, count: 1, ..finding.clone() });
+                }
+            }
+            if let Some(difference) = difference {
+                let message = format!("With an interrupt before this instruction, {difference}.");
+                let here = || Finding::here(CheckRule::DependsOnInterrupt, &run.machine, message);
+                // Instructions in a row make one violation, at the first of them.
+                self.add(open_span.get_or_insert_with(here));
+            } else {
+                open_span = None;
+            }
+        }
+        Ok(())
+    }
+
+    fn interrupt(&self, machine: &mut Machine, number: Option<u8>) -> Result<(), String> {
+        match number {
+            _ if self.is_bare() => machine
+                .interrupt(number.unwrap_or(DEFAULT_LEVEL))
+                .map_err(|error| error.to_string()),
+            Some(signal) if machine.send_signal(signal) => Ok(()),
+            Some(signal) => Err(format!("there is no signal {signal}")),
+            None => {
+                machine.preempt();
+                Ok(())
+            }
+        }
+    }
+}
+
+/// The steps at which a range begins and ends.
+fn steps_between(
+    run: &mut Run<'_>,
+    Interrupts { from, to, .. }: &Interrupts,
+    console: &mut dyn Console,
+) -> Result<(u64, u64), String> {
+    let (stops, mut steps) = ([from, to], [None; 2]);
+    run.watch_for(0, from)?;
+    // `#N` counts from the start.
+    if to.is_numbered() || to == from {
+        run.watch_for(1, to)?;
+    }
+    loop {
+        let missing = match steps {
+            [Some(first), Some(last)] => return Ok((first, last)),
+            [None, Some(_)] => return Err(format!("`{to}` comes before `{from}`")),
+            [first, None] => stops[usize::from(first.is_some())],
+        };
+        let reached = (run.advance(&mut (), console))
+            .map_err(|ending| run.never_reached([missing].into_iter(), ending))?;
+        reached.iter().for_each(|index| steps[*index] = Some(run.stats().instructions));
+        if reached == [0] && !to.is_numbered() {
+            run.watch_for(1, to)?;
+        }
+    }
+}

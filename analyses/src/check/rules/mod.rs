@@ -1,0 +1,190 @@
+//! Holds each instruction to the frame rules as it executes. Each file is one family of rules.
+
+mod below_sp;
+mod destroyed;
+mod finding;
+mod frame_size;
+mod leaf_registers;
+mod returns;
+mod rule;
+mod save_area;
+mod stack_pointer;
+mod step;
+mod supervisor;
+mod unwritten;
+
+use finding::Findings;
+use rustc_hash::FxHashMap;
+use sparcwalk_course::Course;
+use sparcwalk_runtime::{Store, Vm};
+use sparcwalk_simulator::{
+    Console, Event, Fault, Limit, Machine, Observer, Stop, TRUE_DEPTH_LIMIT, Until,
+};
+use sparcwalk_walker::SymbolTable;
+use step::{Executed, Executing, View};
+
+pub use finding::Finding;
+pub use frame_size::FrameSize;
+pub use rule::CheckRule;
+
+/// What a check has found, and what it remembers between instructions.
+#[derive(Clone, Default)]
+pub struct Checker {
+    findings: Findings,
+    /// The thread that `rules` watch; 0 before the first instruction.
+    thread: u32,
+    rules: ThreadRules,
+    parked: FxHashMap<u32, ThreadRules>,
+}
+
+/// One family of rules, with what it remembers of one thread.
+trait Watch {
+    /// The instruction is about to execute, though it may trap.
+    fn before(&mut self, _step: &Executing, _view: &View<'_>, _findings: &mut Findings) {}
+
+    /// It has completed.
+    fn after(&mut self, _executed: &Executed<'_>, _view: &View<'_>, _findings: &mut Findings) {}
+}
+
+macro_rules! thread_rules {
+    ($($name:ident: $family:ty,)*) => {
+        #[derive(Clone, Default)]
+        struct ThreadRules {
+            $($name: $family,)*
+        }
+
+        impl Watch for ThreadRules {
+            #[inline]
+            fn before(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
+                $(self.$name.before(step, view, findings);)*
+            }
+
+            #[inline]
+            fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
+                $(self.$name.after(executed, view, findings);)*
+            }
+        }
+    };
+}
+
+thread_rules! {
+    stack_pointer: stack_pointer::StackPointer,
+    save_area: save_area::SaveAreas,
+    below_sp: below_sp::BelowSp,
+    // This names the frame behind what the two before it have found.
+    frame_size: frame_size::FrameSizes,
+    returns: returns::Returns,
+    leaf_registers: leaf_registers::LeafRegisters,
+    supervisor: supervisor::TrapWindows,
+    unwritten: unwritten::Unwritten,
+    destroyed: destroyed::Destroyed,
+}
+
+impl Checker {
+    /// One for each rule and instruction, in the order found. A few are found late, when control
+    /// lands, so that is not always the order of their steps.
+    pub fn findings(&self) -> &[Finding] {
+        self.findings.all()
+    }
+
+    /// How often a rule was broken at other instructions, once 1,000 findings had been made.
+    pub fn unlisted(&self) -> u64 {
+        self.findings.unlisted
+    }
+
+    /// The size of the frames of the `save` that a finding names, as the run so far has shown it.
+    pub fn frame_size(&self, finding: &Finding) -> Option<FrameSize> {
+        self.findings.frame_size(finding.save?)
+    }
+
+    fn switch_thread(&mut self, machine: &Machine) {
+        let id = machine.hardware.thread.id;
+        let left = std::mem::replace(&mut self.rules, self.parked.remove(&id).unwrap_or_default());
+        self.parked.insert(std::mem::replace(&mut self.thread, id), left);
+        // Now and then, forget the threads that have ended.
+        if self.rules_outnumber_threads(machine) {
+            let live: Vec<u32> = machine.threads().iter().map(|thread| thread.id()).collect();
+            self.parked.retain(|id, _| live.binary_search(id).is_ok());
+        }
+    }
+
+    fn rules_outnumber_threads(&self, machine: &Machine) -> bool {
+        self.parked.len().is_multiple_of(256) && self.parked.len() > machine.hardware.parked.len()
+    }
+}
+
+/// Keeps where control last landed.
+#[derive(Default)]
+struct Landing(Option<Event>);
+
+impl Observer for Landing {
+    fn event(&mut self, _machine: &Machine, event: Event) {
+        if !matches!(event, Event::Spill { .. } | Event::Fill { .. }) {
+            self.0 = Some(event);
+        }
+    }
+}
+
+impl Checker {
+    /// As [`Machine::run`]. Without a true stack it finds nothing.
+    pub fn run(
+        &mut self,
+        machine: &mut Machine,
+        console: &mut dyn Console,
+        until: &Until,
+        symbols: &SymbolTable,
+    ) -> Stop {
+        let is_course = machine.environment::<Course>().is_some();
+        let is_java = machine.environment::<Vm>().is_some();
+        machine.run_stepwise(
+            console,
+            until,
+            &mut Landing::default(),
+            |machine, console, landing| {
+                if self.thread != machine.hardware.thread.id {
+                    self.switch_thread(machine);
+                }
+                let site = machine.hardware.cpu.pc;
+                let insn = machine.hardware.memory.fetch(site, machine.hardware.cpu.arch).ok();
+                let mut step = None;
+                if let (Some(insn), Some(view)) = (insn, View::of(machine, is_course, symbols)) {
+                    // From here on the true stack lacks frames, and sound returns would seem wrong.
+                    if view.truth.depth() == TRUE_DEPTH_LIMIT {
+                        return Err(Fault { pc: site, cause: Limit::Depth.into() });
+                    }
+                    let step = step.insert(Executing::new(insn, &view));
+                    self.rules.before(step, &view, &mut self.findings);
+                }
+                if is_java {
+                    self.audit_runtime(machine, step.as_ref());
+                }
+                landing.0 = None;
+                machine
+                    .execute_observed(console, landing)
+                    .inspect_err(|_| self.audit_runtime(machine, None))?;
+                let is_trap = step.as_ref().is_some_and(Executing::is_trap);
+                let stored = if is_trap { machine.take_stored() } else { Vec::new() };
+                if let (Some(step), Some(view)) = (&step, View::of(machine, is_course, symbols))
+                    && self.thread == machine.hardware.thread.id
+                    && view.truth.interruptions() <= step.interruptions
+                {
+                    let executed = Executed { step, landing: landing.0, stored: &stored };
+                    self.rules.after(&executed, &view, &mut self.findings);
+                }
+                Ok(())
+            },
+        )
+    }
+
+    /// Asks the managed runtime, if there is one, for the rules that it breaks before `step`.
+    fn audit_runtime(&mut self, machine: &mut Machine, step: Option<&Executing>) {
+        let Some((vm, hardware)) = machine.environment_mut::<Vm>() else { return };
+        let stored = step.and_then(|step| Some((step.memory?, step.insn.rd())));
+        let store = stored
+            .filter(|(used, _)| used.stores)
+            .map(|(used, source)| Store { address: used.address, value: hardware.cpu.get(source) });
+        for (rule, message) in vm.audit(hardware, store) {
+            self.findings.add(Finding::here(rule.into(), machine, message));
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! What a rule sees of an instruction and of the machine.
+
+use std::ops::Range;
+
+use sparcwalk_course::Course;
+use sparcwalk_isa::{Abi, Addr, BiasedSp, Field, Instruction, Op, Reg, decode};
+use sparcwalk_simulator::{
+    Access, Caller, Cpu, Event, Hardware, Machine, Memory, MemoryUse, Thread, TrueStack,
+};
+use sparcwalk_walker::{SymbolTable, demangled};
+
+use super::finding::Mark;
+
+/// The running thread, before or after an instruction.
+pub(super) struct View<'a> {
+    pub cpu: &'a Cpu,
+    pub memory: &'a Memory,
+    pub thread: &'a Thread,
+    pub truth: &'a TrueStack,
+    pub symbols: &'a SymbolTable,
+    pub abi: Abi,
+    /// What surrounds the program, if this is the first thread of coursework.
+    pub course: Option<&'a Course>,
+    steps: u64,
+}
+
+impl<'a> View<'a> {
+    #[inline]
+    pub fn of(machine: &'a Machine, is_course: bool, symbols: &'a SymbolTable) -> Option<View<'a>> {
+        let Hardware { cpu, memory, thread, stats, .. } = &machine.hardware;
+        let course = (is_course && thread.id == 1).then(|| machine.environment()).flatten();
+        let (truth, abi) = (thread.truth.as_ref()?, Abi::of(cpu.arch));
+        Some(View { cpu, memory, thread, truth, symbols, abi, course, steps: stats.instructions })
+    }
+
+    /// The address that `%fp` stands for.
+    pub fn fp(&self) -> Addr {
+        BiasedSp(self.cpu.get(Reg::FP)).address(self.abi)
+    }
+
+    /// Whether this is a guest's trap handler with traps off, which may visit any window.
+    pub fn in_raw_handler(&self) -> bool {
+        !self.cpu.supervisor.traps_enabled && self.truth.interruptions() > 0
+    }
+
+    /// Whether the instruction at `pc` is coursework that no known compiler wrote.
+    pub fn is_hand_written(&self, pc: Addr) -> bool {
+        self.course.is_some_and(|course| course.is_hand_written(pc))
+    }
+
+    pub fn can_spill_to(&self, sp: Addr) -> bool {
+        self.memory.check(Access::Store, sp, self.abi.save_area_size()).is_ok()
+    }
+
+    pub fn is_code(&self, pc: Addr) -> bool {
+        pc.is_aligned(4) && self.memory.permissions(pc).is_some_and(|allowed| allowed.execute)
+    }
+
+    pub fn instruction(&self, pc: Addr) -> Option<Instruction> {
+        let mut word = [0; 4];
+        self.memory.read(pc, &mut word).ok()?;
+        decode(u32::from_be_bytes(word), self.cpu.arch)
+    }
+
+    /// An address as `name+0x10`, or else as a number.
+    pub fn place(&self, pc: Addr) -> String {
+        self.symbols.name_or_address(pc)
+    }
+
+    /// The function that holds `pc`, for use in a sentence.
+    pub fn function(&self, pc: Addr) -> String {
+        let name = self.symbols.function_at(pc).and_then(|function| function.name.as_deref());
+        name.map_or_else(|| format!("the function at {pc}"), demangled)
+    }
+}
+
+/// An instruction, and how things stood before it.
+pub(super) struct Executing {
+    pub insn: Instruction,
+    pub mark: Mark,
+    pub sp: Addr,
+    /// The integer register that it writes. `ldd` writes the next one too.
+    pub written: Option<Reg>,
+    pub memory: Option<MemoryUse>,
+    /// The frame that waits for this one to return.
+    pub caller: Option<Caller>,
+    /// The window: saves less restores since the stack began.
+    pub level: isize,
+    /// How many signals and traps have yet to return.
+    pub interruptions: usize,
+    /// The jump whose delay slot this is.
+    pub jump: Option<Addr>,
+}
+
+/// An instruction that has completed.
+pub(super) struct Executed<'a> {
+    pub step: &'a Executing,
+    /// Where control landed, if this ended a transfer between frames.
+    pub landing: Option<Event>,
+    /// What a system call or a library routine has written.
+    pub stored: &'a [Range<Addr>],
+}
+
+impl Executing {
+    #[inline]
+    pub fn new(insn: Instruction, view: &View<'_>) -> Executing {
+        let (cpu, truth) = (view.cpu, view.truth);
+        let written = match insn.op() {
+            Op::Call => Some(Reg::O7),
+            op => (op.row().fields.last() == Some(&Field::Rd)).then(|| insn.rd()),
+        };
+        let memory = MemoryUse::of(insn, cpu);
+        let depth = truth.depth();
+        let waiting = depth.checked_sub(2).map(|index| truth.frame(index, cpu).pc);
+        Executing {
+            insn,
+            mark: Mark { pc: cpu.pc, step: view.steps, depth, caller: waiting },
+            sp: cpu.sp(),
+            written,
+            memory,
+            caller: truth.caller(),
+            level: truth.level(),
+            interruptions: truth.interruptions(),
+            jump: truth.jump_under_way(),
+        }
+    }
+
+    /// The registers that it writes in the window in which it begins.
+    #[inline]
+    pub fn written_here(&self) -> impl Iterator<Item = Reg> + use<> {
+        let first = self.written.filter(|_| !self.changes_window());
+        let is_pair = matches!(self.insn.op(), Op::Ldd | Op::Ldda);
+        let second = first.filter(|_| is_pair).map(|reg| Reg::new(reg.number() as u8 | 1));
+        first.into_iter().chain(second)
+    }
+
+    #[inline]
+    pub fn changes_window(&self) -> bool {
+        matches!(self.insn.op(), Op::Save | Op::Restore | Op::Return | Op::Rett)
+    }
+
+    /// Whether it takes `reg` as an operand.
+    pub fn reads(&self, reg: Reg) -> bool {
+        !matches!(self.insn.op(), Op::Sethi | Op::Call)
+            && (self.insn.rs1() == reg || !self.insn.has_immediate() && self.insn.rs2() == reg)
+    }
+
+    /// The integer registers that it computes with or makes an address of, a bit for each.
+    pub fn operand_registers(&self) -> u32 {
+        let insn = self.insn;
+        let first = 1 << insn.rs1().number();
+        let second = if insn.has_immediate() { 0 } else { 1 << insn.rs2().number() };
+        let of_field = |field: &Field| match field {
+            Field::Rs1 | Field::SwapMemory => first,
+            Field::Rs2 => 1 << insn.rs2().number(),
+            Field::Source(_) | Field::ShiftCount(_) => second,
+            Field::Memory | Field::AlternateMemory | Field::Address | Field::TrapNumber => {
+                first | second
+            }
+            _ => 0,
+        };
+        insn.op().row().fields.iter().map(of_field).fold(0, |set, more| set | more)
+    }
+
+    /// The integer registers that it stores, a bit for each.
+    pub fn stored_registers(&self) -> u32 {
+        let stores = self.memory.is_some() && self.insn.op().row().fields[0] == Field::Rd;
+        let each: u32 = if matches!(self.insn.op(), Op::Std | Op::Stda) { 3 } else { 1 };
+        if stores { each << self.insn.rd().number() } else { 0 }
+    }
+
+    /// Whether it does more than compute a value in a register.
+    pub fn relies_on_sp(&self) -> bool {
+        self.memory.is_some()
+            || self.changes_window()
+            || self.written.is_none()
+            || matches!(self.insn.op(), Op::Call | Op::Jmpl)
+    }
+
+    #[inline]
+    pub fn is_trap(&self) -> bool {
+        matches!(self.insn.op(), Op::Ticc | Op::Tcc)
+    }
+
+    /// Whether it may only be testing that the stack is there, and keeps nothing in it.
+    pub fn is_probe(&self) -> bool {
+        self.discards_load()
+            || self.insn.rd() == Reg::G0 && matches!(self.insn.op(), Op::St | Op::Stx)
+    }
+
+    /// Whether it loads a value only to throw it away.
+    pub fn discards_load(&self) -> bool {
+        self.memory.is_some_and(|used| !used.stores) && self.written_here().eq([Reg::G0])
+    }
+
+    /// Whether it moves the sp along the stack, as against loading a new one.
+    #[inline]
+    pub fn moves_sp_along(&self) -> bool {
+        self.written == Some(Reg::SP)
+            && matches!(self.insn.op(), Op::Save | Op::Add | Op::Sub | Op::And | Op::Andn)
+            && self.reads(Reg::SP)
+    }
+}
+
+impl Executed<'_> {
+    /// What is blamed for `stored`, and its name in a sentence: the trap, or the call of a routine.
+    pub fn storer(&self, view: &View<'_>) -> (Mark, String) {
+        let mark = self.step.mark;
+        match (view.course.filter(|course| course.is_routine(mark.pc)), mark.caller) {
+            (Some(_), Some(pc)) => {
+                let depth = mark.depth - 1;
+                let caller = depth.checked_sub(2).map(|index| view.truth.frame(index, view.cpu).pc);
+                (
+                    Mark { pc, depth, caller, ..mark },
+                    format!("This call of {}", view.function(mark.pc)),
+                )
+            }
+            _ => (mark, "This system call".to_owned()),
+        }
+    }
+}
+
+/// Tells when the sp has come to another stack, or may have.
+#[derive(Clone, Default)]
+pub(super) struct StackChange {
+    /// The interruptions under way at the last instruction, unless that one changed stacks.
+    interruptions: Option<usize>,
+}
+
+impl StackChange {
+    /// Whether this is the first instruction since a change.
+    #[inline]
+    pub fn precedes(&mut self, step: &Executing) -> bool {
+        self.interruptions.replace(step.interruptions) != Some(step.interruptions)
+    }
+
+    #[inline]
+    pub fn follow(&mut self, executed: &Executed<'_>, view: &View<'_>) {
+        let step = executed.step;
+        let loads_sp = step.written == Some(Reg::SP) && !step.moves_sp_along();
+        let is_elsewhere = matches!(executed.landing, Some(Event::Switch { .. }))
+            || matches!(step.insn.op(), Op::Wrpsr)
+            || step.changes_window() && view.truth.has_left_frame();
+        if loads_sp || is_elsewhere {
+            self.interruptions = None;
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! What judges a run: its frames, a stack walker, or the simulator itself.
+
+pub mod check;
+#[cfg(feature = "unicorn")]
+pub mod crosscheck;
+pub mod sweep;
+
+use sparcwalk_session::{Monitor, Run};
+use sparcwalk_simulator::{Console, Machine, Stop, Until};
+use sparcwalk_walker::SymbolTable;
+
+/// The analyses that are under way in one run.
+#[derive(Default)]
+pub struct Analyses {
+    /// Holds all that executes to the frame rules.
+    pub check: Option<check::Check>,
+    /// Judges a walk before each instruction.
+    pub sweep: Option<sweep::Sweeper>,
+}
+
+impl Monitor for Analyses {
+    fn before(&mut self, run: &Run<'_>, until: &mut Until) {
+        self.sweep.iter_mut().for_each(|sweep| sweep.before(run, until));
+    }
+
+    fn execute(
+        &mut self,
+        machine: &mut Machine,
+        console: &mut dyn Console,
+        until: &Until,
+        symbols: &SymbolTable,
+    ) -> Stop {
+        match &mut self.check {
+            Some(check) => check.execute(machine, console, until, symbols),
+            None => machine.run(console, until),
+        }
+    }
+
+    fn after(&mut self, run: &Run<'_>) {
+        self.check.iter_mut().for_each(|check| check.after(run));
+        self.sweep.iter_mut().for_each(|sweep| sweep.after(run));
+    }
+}

@@ -1,0 +1,26 @@
+//! Judges a stack walker against the true stack, before every instruction of a run.
+//!
+//! [`sweep`] takes a [`BuiltIn`] walker or any other [`Walker`], and gives a [`Report`].
+
+mod code;
+mod damage;
+mod examiner;
+mod failure;
+mod judge;
+mod range;
+mod report;
+mod sample;
+mod sweeper;
+mod tally;
+mod walker;
+mod walkers;
+
+pub use code::LoadedCode;
+pub use examiner::Plan;
+pub use failure::{Cause, Failure, Row, ShownFrame};
+pub use range::{SweepOptions, sweep};
+pub use report::{Report, SWEEP_FORMAT, Verdict};
+pub use sample::{Flushed, Sample};
+pub use sweeper::Sweeper;
+pub use walker::{Refusal, Trace, WalkedFrame, WalkedPc, WalkedSp, Walker};
+pub use walkers::BuiltIn;

@@ -1,0 +1,85 @@
+//! The result of a sweep.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sparcwalk_walker::printable;
+
+use super::Failure;
+
+/// The version of a [`Report`] as JSON.
+pub const SWEEP_FORMAT: u32 = 1;
+
+/// The text of a report shows this many groups, unless a precision such as `{:.50}` says otherwise.
+const GROUPS_SHOWN: usize = 10;
+
+/// How a walker did. Each point is counted once: as exact, refused, wrong or in transit.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Report {
+    /// [`SWEEP_FORMAT`].
+    pub format: u32,
+    /// The walker's name.
+    pub walker: String,
+    /// Whether the stacks were damaged, so that a refusal is the right answer.
+    pub corrupt: bool,
+    /// The instructions before which it walked.
+    pub points: u64,
+    /// The walks that gave the true stack.
+    pub exact: u64,
+    /// Those that gave true frames, and then stopped and said why.
+    pub refused: u64,
+    /// Those that gave something false, crashed or did not end.
+    pub wrong: u64,
+    /// Those that ended while a non-local jump was under way, when there is no stack to find.
+    pub in_transit: u64,
+    /// The wrong walks and then the refused ones, in groups, each kind in the order first seen.
+    pub failures: Vec<Failure>,
+}
+
+/// The worst walk of a sweep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Every walk is exact or in transit.
+    Exact,
+    /// Some are refused, and none is wrong.
+    Refused,
+    /// Some are wrong.
+    Wrong,
+}
+
+impl Report {
+    /// The worst walk.
+    pub fn verdict(&self) -> Verdict {
+        match (self.wrong, self.refused) {
+            (0, 0) => Verdict::Exact,
+            (0, _) => Verdict::Refused,
+            _ => Verdict::Wrong,
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = f.precision().unwrap_or(GROUPS_SHOWN);
+        let groups = || self.failures.iter().filter(|it| !(self.corrupt && it.cause.is_refusal()));
+        groups().take(shown).try_for_each(|failure| writeln!(f, "{failure}"))?;
+        if groups().count() > shown {
+            writeln!(f, "{shown} of {} groups of failures are shown.\n", groups().count())?;
+        }
+        let Report { points, exact, refused, wrong, in_transit, .. } = self;
+        writeln!(
+            f,
+            "{}: {points} points: {exact} exact, {refused} refused, {wrong} wrong, \
+             {in_transit} in transit",
+            printable(&self.walker)
+        )
+    }
+}

@@ -1,0 +1,137 @@
+//! The run goes ahead and is cut into stretches; threads replay them and walk.
+//!
+//! Only the session meets the host. Few stretches wait at once, so memory does not grow with steps.
+
+use std::{
+    num::{NonZeroU64, NonZeroUsize},
+    panic,
+    sync::{Arc, Mutex, mpsc},
+    thread::{self, JoinHandle},
+};
+
+use sparcwalk_session::{Ending, Monitor, Run, Tape};
+use sparcwalk_simulator::{BufferConsole, Machine, Until};
+
+use super::{LoadedCode, Plan, Report, SweepOptions, Walker, examiner::Examiner, tally::Tally};
+
+/// Stretches grow with the run, so that a short sweep with a slow walker is shared out too.
+const STRETCHES_PER_DOUBLING: u64 = 16;
+const FEWEST_POINTS: u64 = 256;
+const MOST_STEPS: u64 = 1 << 17;
+
+/// The instructions from a checkpoint up to a step, over which the loaded code stays the same.
+struct Stretch {
+    start: Machine,
+    end: u64,
+    code: Arc<LoadedCode>,
+    tape: Tape,
+}
+
+/// A sweep under way: whatever a run executes with this as its monitor is swept.
+pub struct Sweeper {
+    walker: String,
+    plan: Plan,
+    /// The names in `within` that no code has had so far.
+    unknown: Vec<String>,
+    first_step: u64,
+    code: Arc<LoadedCode>,
+    queue: mpsc::SyncSender<Stretch>,
+    threads: Vec<JoinHandle<Tally>>,
+    /// The one that the run is in.
+    stretch: Option<Stretch>,
+}
+
+impl Sweeper {
+    /// Starts the threads, each with a walker from `make`.
+    pub fn new(
+        run: &Run<'_>,
+        make: &dyn Fn() -> Box<dyn Walker>,
+        options: &SweepOptions,
+    ) -> Result<Sweeper, String> {
+        let jobs = options.jobs.or(thread::available_parallelism().ok());
+        let jobs = jobs.map_or(1, NonZeroUsize::get);
+        let (queue, waiting) = mpsc::sync_channel::<Stretch>(jobs);
+        let waiting = Arc::new(Mutex::new(waiting));
+        let (code, mut first) = (loaded_code(run), make());
+        first.learn(&code)?;
+        let spawn = |_| {
+            let (mut examiner, waiting) =
+                (Examiner::new(make(), options.plan.clone()), waiting.clone());
+            let next = move || waiting.lock().ok()?.recv().ok();
+            thread::Builder::new().name("sweep".into()).spawn(move || {
+                for Stretch { mut start, end, code, mut tape } in std::iter::from_fn(next) {
+                    examiner.sweep(
+                        &mut start,
+                        &mut tape.over(&mut BufferConsole::default()),
+                        end,
+                        &code,
+                    );
+                }
+                examiner.into_tally()
+            })
+        };
+        let threads: Result<_, _> = (0..jobs).map(spawn).collect();
+        Ok(Sweeper {
+            walker: first.name(),
+            plan: options.plan.clone(),
+            unknown: options.plan.within.iter().filter(|it| !code.knows(it)).cloned().collect(),
+            first_step: run.stats().instructions,
+            code,
+            queue,
+            threads: threads.map_err(|error| format!("cannot start {jobs} threads: {error}"))?,
+            stretch: None,
+        })
+    }
+
+    /// Waits for the last walks of `run`.
+    pub fn into_report(self, run: &Run<'_>) -> Result<Report, String> {
+        let Sweeper { walker, plan, unknown, queue, threads, .. } = self;
+        drop(queue);
+        let tallies = threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+        let report = tallies
+            .fold(Tally::default(), Tally::merge)
+            .into_report(walker, plan.corrupt.is_some())?;
+        // A misspelt name would leave its function out of a sweep that passes.
+        unknown.iter().try_for_each(|name| run.symbols().addresses_of(name).map(drop))?;
+        if report.points == 0 {
+            return Err("the sweep has no point to walk at".into());
+        }
+        Ok(report)
+    }
+}
+
+fn loaded_code(run: &Run<'_>) -> Arc<LoadedCode> {
+    Arc::new(LoadedCode::new(run.program(), &run.machine, &run.walker))
+}
+
+impl Monitor for Sweeper {
+    fn before(&mut self, run: &Run<'_>, until: &mut Until) {
+        if !Arc::ptr_eq(self.code.symbols(), run.walker.symbols())
+            || !Arc::ptr_eq(self.code.code_map(), run.walker.code_map())
+        {
+            self.code = loaded_code(run);
+            self.unknown.retain(|name| !self.code.knows(name));
+        }
+        let (step, every) = (run.stats().instructions, self.plan.every.map_or(1, NonZeroU64::get));
+        let length = ((step - self.first_step) / STRETCHES_PER_DOUBLING)
+            .max(FEWEST_POINTS.saturating_mul(every))
+            .min(MOST_STEPS);
+        until.step = Some(until.step.unwrap_or(u64::MAX).min(step + length));
+        until.modules_version = Some(run.machine.modules_version());
+
+        let (start, mut tape) = (run.machine.clone(), run.tape.clone());
+        tape.mute();
+        self.stretch = Some(Stretch { start, end: step, code: self.code.clone(), tape });
+    }
+
+    fn after(&mut self, run: &Run<'_>) {
+        let Some(stretch) = self.stretch.take() else { return };
+        // An instruction that faults is a point, though it is not counted as a step.
+        let has_faulted = matches!(run.ending(), Some(Ending::Fault(_)));
+        let end = run.stats().instructions + u64::from(has_faulted);
+        // The queue closes only if every thread has panicked, which joining them reports.
+        self.queue.send(Stretch { end, ..stretch }).ok();
+    }
+}

@@ -1,0 +1,49 @@
+//! The walker of dumps.
+
+use sparcwalk_isa::Addr;
+use sparcwalk_walker::{End, Frame, FrameKind, FramePc, StackWalker};
+
+use crate::sweep::{
+    BuiltIn, LoadedCode, Refusal, Sample, Trace, WalkedFrame, WalkedPc, WalkedSp, Walker,
+};
+
+#[derive(Default)]
+pub(super) struct DefaultWalker(Option<StackWalker>);
+
+impl Walker for DefaultWalker {
+    fn name(&self) -> String {
+        BuiltIn::Default.to_string()
+    }
+
+    fn learn(&mut self, code: &LoadedCode) -> Result<(), String> {
+        self.0 = Some(code.walker.clone());
+        Ok(())
+    }
+
+    fn walk(&mut self, sample: &Sample<'_>, trace: &mut Trace) -> Result<(), Refusal> {
+        let mut walk = self.0.as_mut().ok_or(Refusal::new("no-code"))?.walk(sample);
+        for frame in walk.by_ref() {
+            if let Some(flaw) = frame.flaw {
+                return Err(End::Broken(flaw).into());
+            }
+            let pc = WalkedPc::At(frame.pc.address());
+            trace.push(WalkedFrame { pc, sp: sp_at_call(&frame), window: Some(frame.window) })?;
+        }
+        match walk.finish() {
+            End::Root => Ok(()),
+            end => Err(end.into()),
+        }
+    }
+}
+
+#[inline]
+fn sp_at_call(frame: &Frame) -> WalkedSp {
+    match (frame.pc, frame.kind) {
+        (FramePc::Live { .. }, _) => WalkedSp::At(frame.sp),
+        // Nothing on the stack says how far an i2c adapter has lowered its caller's sp.
+        (_, FrameKind::Interpreted | FrameKind::Entry) => {
+            WalkedSp::Extended(frame.unextended_sp, frame.caller_sp.unwrap_or(Addr(u64::MAX)))
+        }
+        _ => WalkedSp::At(frame.unextended_sp),
+    }
+}

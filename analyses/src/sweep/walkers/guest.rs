@@ -1,0 +1,108 @@
+//! The program's own unwinder, run as a signal handler in a copy of the machine.
+
+use std::sync::Arc;
+
+use sparcwalk_executable::ModuleKind;
+use sparcwalk_isa::{Abi, Addr, Reg};
+use sparcwalk_simulator::{BufferConsole, SignalCall, SignalCallError, Stop, Until};
+use sparcwalk_walker::{SymbolTable, Target};
+
+use crate::sweep::{
+    BuiltIn, LoadedCode, Refusal, Sample, Trace, WalkedFrame, WalkedPc, WalkedSp, Walker,
+    walker::Halt,
+};
+
+/// The `max` that the unwinder is given.
+const MOST_PCS: u64 = 4096;
+/// An unwinder that executes more instructions than this is taken to loop.
+const MOST_STEPS: u64 = 20_000_000;
+
+pub(super) struct Guest {
+    symbol: String,
+    /// `None` until its library is loaded.
+    function: Option<Addr>,
+    symbols: Arc<SymbolTable>,
+    until: Until,
+}
+
+impl Guest {
+    pub fn new(symbol: &str) -> Guest {
+        Guest {
+            symbol: symbol.to_owned(),
+            function: None,
+            symbols: Arc::default(),
+            until: Until::default(),
+        }
+    }
+
+    /// Runs the call until it returns, and gives its result.
+    fn complete(&mut self, call: &mut SignalCall) -> Result<i32, Refusal> {
+        let (machine, thread) = (&mut call.machine, call.thread);
+        self.until.step = Some(machine.stats().instructions + MOST_STEPS);
+        self.until.breakpoints.insert(call.trampoline);
+        let stop = machine.run(&mut BufferConsole::default(), &self.until);
+        self.until.breakpoints.remove(call.trampoline);
+        let crash = |how| Err(Refusal(Halt::Crashed(how)));
+        match stop {
+            Stop::Breakpoint => Ok(machine.thread().register(Reg::out(0)) as i32),
+            Stop::StepReached | Stop::ModulesChanged => Err(Refusal(Halt::Looped)),
+            Stop::Exited(_) if machine.thread().id() != thread => {
+                Err(Refusal::new("process-ended"))
+            }
+            Stop::Exited(status) => crash(format!("it exits with status {status}")),
+            Stop::Fault(fault) => {
+                crash(format!("in {}, {}", self.symbols.name_or_address(fault.pc), fault.cause))
+            }
+        }
+    }
+}
+
+impl Walker for Guest {
+    fn name(&self) -> String {
+        BuiltIn::Guest(self.symbol.clone()).to_string()
+    }
+
+    fn learn(&mut self, code: &LoadedCode) -> Result<(), String> {
+        if code.modules().is_empty() {
+            return Err(
+                "a guest's unwinder is called from a signal, so it needs --env linux".into()
+            );
+        }
+        self.symbols = code.symbols().clone();
+        let is_dynamic = code.modules().iter().any(|module| module.kind == ModuleKind::Loader);
+        let may_come = is_dynamic && code.symbols().named(&self.symbol).is_empty();
+        self.function = (!may_come).then(|| code.symbols().address_of(&self.symbol)).transpose()?;
+        Ok(())
+    }
+
+    fn walk(&mut self, sample: &Sample<'_>, trace: &mut Trace) -> Result<(), Refusal> {
+        let function = self.function.ok_or(Refusal::new("unwinder-not-loaded"))?;
+        let word = Abi::of(sample.arch()).word();
+        let mut call = match sample.machine.call_from_signal(function, MOST_PCS * word) {
+            Ok(call) => call,
+            Err(SignalCallError::NoSignals) => return Err(Refusal::new("no-signals")),
+            Err(SignalCallError::NoRoom) => return Err(Refusal::new("no-room-for-a-signal")),
+        };
+        call.machine.set_register(Reg::out(0), call.buffer.0);
+        call.machine.set_register(Reg::out(1), MOST_PCS);
+        let count = u64::try_from(self.complete(&mut call)?).ok();
+
+        let memory = call.machine.thread();
+        let slots = 0..count.unwrap_or(MOST_PCS).min(MOST_PCS);
+        let pcs = slots.map_while(|index| memory.read_word(call.buffer.plus(index * word)));
+        // An unwinder that gives up has filled the buffer as far as it is no longer zero.
+        let pcs: Vec<Addr> = pcs.take_while(|pc| count.is_some() || *pc != 0).map(Addr).collect();
+        // What comes before the trampoline is the unwinder's own.
+        let is_trampoline = |pc: &Addr| matches!(call.trampoline.since(*pc), 0 | 8);
+        let own = pcs.iter().position(is_trampoline).map_or(0, |index| index + 1);
+        for pc in &pcs[own..] {
+            let pc = WalkedPc::AtOrReturn(*pc);
+            trace.push(WalkedFrame { pc, sp: WalkedSp::Unknown, window: None })?;
+        }
+        match count {
+            None => Err(Refusal::new("negative-result")),
+            Some(MOST_PCS..) => Err(Refusal::new("buffer-full")),
+            Some(_) => Ok(()),
+        }
+    }
+}

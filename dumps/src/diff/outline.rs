@@ -1,0 +1,113 @@
+use std::fmt;
+
+use compact_str::{CompactString, ToCompactString};
+use sparcwalk_walker::printable;
+
+/// Dumps with names in place of addresses: `subject: fact` lines, nested by indentation.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outline {
+    pub(super) lines: Vec<Line>,
+}
+
+#[derive(Clone, Debug, Eq)]
+pub(super) struct Line {
+    pub subject: CompactString,
+    pub fact: CompactString,
+    pub details: Vec<Line>,
+    /// A value's bits, as some stored files spell it. This is compared, but never written.
+    pub raw: Option<Box<str>>,
+}
+
+impl PartialEq for Line {
+    fn eq(&self, other: &Line) -> bool {
+        (&self.subject, &self.fact, &self.details) == (&other.subject, &other.fact, &other.details)
+    }
+}
+
+/// The subject of the size that a frame has once its function has built it.
+pub(super) const FULL_SIZE: &str = "full size";
+
+/// No dump nests deeper.
+const DEEPEST_NESTING: usize = 8;
+const MOST_LINES: usize = 1 << 24;
+
+impl Line {
+    pub fn new(subject: impl fmt::Display, fact: impl fmt::Display) -> Line {
+        let text = |text: CompactString| CompactString::new(printable(text.trim()));
+        // The first `: ` of a line ends its subject.
+        let subject = text(subject.to_compact_string());
+        let parts = subject.split_inclusive(':').map(|part| part.trim_start_matches(' '));
+        Line {
+            subject: parts.collect(),
+            fact: text(fact.to_compact_string()),
+            details: Vec::new(),
+            raw: None,
+        }
+    }
+
+    pub fn with(self, mut details: Vec<Line>) -> Line {
+        details.shrink_to_fit();
+        Line { details, ..self }
+    }
+
+    /// The rest of a subject such as `frame main`, if it begins with `sort`.
+    pub fn name_as(&self, sort: &str) -> Option<&str> {
+        self.subject.strip_prefix(sort)?.strip_prefix(' ')
+    }
+
+    /// The fact of the first detail with this subject.
+    pub fn detail(&self, subject: &str) -> Option<&str> {
+        self.details.iter().find(|line| line.subject == subject).map(|line| &*line.fact)
+    }
+
+    /// A fact such as `native, 96 bytes`, as what comes first and the size.
+    pub fn sized_fact(&self) -> (&str, Option<u64>) {
+        let sized = self.fact.rsplit_once(", ").and_then(|(first, size)| match size {
+            "size unknown" => Some((first, None)),
+            _ => Some((first, Some(size.strip_suffix(" bytes")?.parse().ok()?))),
+        });
+        sized.unwrap_or((&self.fact, None))
+    }
+
+    fn write(&self, f: &mut fmt::Formatter<'_>, depth: usize) -> fmt::Result {
+        writeln!(f, "{:indent$}{}: {}", "", self.subject, self.fact, indent = 2 * depth)?;
+        self.details.iter().try_for_each(|detail| detail.write(f, depth + 1))
+    }
+}
+
+impl Outline {
+    /// Whether it holds no dump.
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    /// Reads the stops that `Display` wrote, from numbered lines that are not blank.
+    pub fn parse<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Result<Outline, String> {
+        let mut stops = Vec::new();
+        for (number, line) in lines {
+            if number > MOST_LINES {
+                return Err(format!("it is longer than the limit of {MOST_LINES} lines"));
+            }
+            let content = line.trim_start_matches(' ');
+            let depth = (line.len() - content.len()) / 2;
+            let (subject, fact) =
+                (content.split_once(": ").or_else(|| Some((content.strip_suffix(':')?, ""))))
+                    .filter(|(subject, _)| (depth == 0) == (*subject == "stop"))
+                    .ok_or_else(|| format!("line {number} is neither a stop nor a fact of one"))?;
+            let siblings = (0..depth)
+                .try_fold(&mut stops, |outer: &mut Vec<Line>, _| {
+                    Some(&mut outer.last_mut()?.details)
+                })
+                .filter(|_| depth <= DEEPEST_NESTING)
+                .ok_or_else(|| format!("line {number} is indented too far"))?;
+            siblings.push(Line::new(subject, fact));
+        }
+        Ok(Outline { lines: stops })
+    }
+}
+
+impl fmt::Display for Outline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.lines.iter().try_for_each(|line| writeln!(f).and_then(|()| line.write(f, 0)))
+    }
+}

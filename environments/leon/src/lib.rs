@@ -1,0 +1,194 @@
+//! A LEON3 board with no operating system: the guest is the supervisor, and handles its own traps.
+
+mod bus;
+mod devices;
+mod interrupts;
+mod loader;
+mod privileged;
+mod timer;
+mod uart;
+mod window_moves;
+
+use devices::Devices;
+use sparcwalk_executable::Image;
+use sparcwalk_isa::{Addr, Op};
+use sparcwalk_simulator::{
+    Access, AccessFault, AccessProblem, Answer, Cause, Config, Console, Environment, Exception,
+    Hardware, InterruptError, Machine, Trap, TrapType, UnitFault,
+};
+
+pub use loader::BoardError;
+
+/// No value of PIL holds this level back.
+const HIGHEST_LEVEL: u8 = 15;
+/// With traps off, `ta 0` is how a program ends.
+const HALT: Trap = Trap::Software(0);
+
+/// A LEON3 board that is about to execute the image's entry point, with traps off.
+pub fn start(image: &Image, config: &Config) -> Result<Machine, BoardError> {
+    Ok(Machine::new(loader::load(image, config)?, Board::default()))
+}
+
+/// The devices, and the rest of what a supervisor sees. The default is as a reset leaves it.
+#[derive(Clone, Default)]
+pub struct Board {
+    devices: Devices,
+    cache_control: u32,
+    single_vector: bool,
+    /// Until then there is no handler, and so no spill to count.
+    has_enabled_traps: bool,
+    /// The last exception and its pc, until a handler returns.
+    unanswered: Option<(Addr, Exception)>,
+}
+
+/// Why the board does not complete an instruction.
+enum Refusal {
+    Trap(Trap),
+    Fault(Cause),
+}
+
+impl From<Trap> for Refusal {
+    fn from(trap: Trap) -> Refusal {
+        Refusal::Trap(trap)
+    }
+}
+
+impl From<Exception> for Refusal {
+    fn from(exception: Exception) -> Refusal {
+        Refusal::Trap(exception.into())
+    }
+}
+
+impl From<Cause> for Refusal {
+    fn from(cause: Cause) -> Refusal {
+        Refusal::Fault(cause)
+    }
+}
+
+impl Environment for Board {
+    fn answer(
+        &mut self,
+        trap: Trap,
+        hardware: &mut Hardware,
+        console: &mut dyn Console,
+    ) -> Result<Answer, Cause> {
+        self.devices.catch_up(hardware.stats.instructions, console);
+        let answer = match self.complete(trap, hardware, console) {
+            Ok(answer) => answer,
+            Err(Refusal::Trap(trap)) => self.take_trap(trap, hardware, console)?,
+            Err(Refusal::Fault(cause)) => return Err(cause),
+        };
+        // The instruction may have raised or unmasked an interrupt.
+        hardware.wake_at = 0;
+        Ok(answer)
+    }
+
+    fn wake(&mut self, hardware: &mut Hardware, console: &mut dyn Console) -> Result<(), Cause> {
+        let now = hardware.stats.instructions;
+        self.has_enabled_traps |= hardware.cpu.supervisor.traps_enabled;
+        if hardware.cpu.supervisor.traps_enabled {
+            self.devices.catch_up(now, console);
+            self.take_interrupt(hardware);
+            let wait = self.devices.next_interrupt();
+            hardware.wake_at = wait.map_or(u64::MAX, |wait| now.saturating_add(wait));
+        }
+        if self.has_enabled_traps && !hardware.cpu.supervisor.traps_enabled {
+            window_moves::count(hardware);
+            hardware.wake_at = now + 1;
+        }
+        Ok(())
+    }
+
+    fn interrupt(&mut self, level: u8, hardware: &mut Hardware) -> Result<(), InterruptError> {
+        if !(1..=HIGHEST_LEVEL).contains(&level) {
+            return Err(InterruptError::Level(level));
+        }
+        self.devices.interrupts.inject(level);
+        self.take_interrupt(hardware);
+        Ok(())
+    }
+}
+
+impl Board {
+    /// Carries out an instruction that a user program could not.
+    fn complete(
+        &mut self,
+        trap: Trap,
+        hardware: &mut Hardware,
+        console: &mut dyn Console,
+    ) -> Result<Answer, Refusal> {
+        let Trap::Exception(exception) = trap else { return Err(trap.into()) };
+        let cpu = &mut hardware.cpu;
+        let insn = hardware.memory.fetch(cpu.pc, cpu.arch).ok();
+        match (exception, insn) {
+            (Exception::PrivilegedInstruction(_), Some(insn)) => {
+                return self.execute_privileged(insn, hardware, console);
+            }
+            (Exception::IllegalInstruction(_), Some(insn))
+                if matches!(insn.op(), Op::Rdasr | Op::Wrasr) =>
+            {
+                self.access_state(insn, hardware, console)?;
+            }
+            (Exception::IllegalInstruction(word), None) if is_fpop(word) => {
+                return Err(
+                    privileged::float_unit_fault(cpu, UnitFault::Unimplemented, word).into()
+                );
+            }
+            (
+                Exception::Access(
+                    fault @ AccessFault {
+                        access: Access::Load | Access::Store,
+                        problem: AccessProblem::Unmapped,
+                        ..
+                    },
+                ),
+                Some(insn),
+            ) => self.access_device(insn, fault, hardware, console)?,
+            _ => return Err(trap.into()),
+        }
+        hardware.cpu.advance();
+        Ok(Answer::Done)
+    }
+
+    fn take_trap(
+        &mut self,
+        trap: Trap,
+        hardware: &mut Hardware,
+        console: &mut dyn Console,
+    ) -> Result<Answer, Cause> {
+        let exception = match trap {
+            Trap::Exception(exception) => Some(exception),
+            _ => None,
+        };
+        if hardware.cpu.supervisor.traps_enabled {
+            self.unanswered = exception.map(|exception| (hardware.cpu.pc, exception));
+            self.enter_trap(TrapType::of(trap), hardware);
+            return Ok(Answer::Diverted);
+        }
+        if trap != HALT {
+            return Err(Cause::ErrorMode { trap: TrapType::of(trap), exception });
+        }
+        if let Some((pc, exception)) = self.unanswered {
+            let trap = TrapType::of(exception.into());
+            console.notice(&format!("the program halted in {trap}: at {pc}, {exception}"));
+        }
+        Ok(Answer::Exit(0))
+    }
+
+    fn take_interrupt(&mut self, hardware: &mut Hardware) {
+        let state = hardware.cpu.supervisor;
+        if let Some(level) = self.devices.interrupts.request()
+            && state.traps_enabled
+            && (level > state.interrupt_level || level == HIGHEST_LEVEL)
+        {
+            self.devices.interrupts.acknowledge(level);
+            self.enter_trap(TrapType::interrupt(level), hardware);
+            hardware.wake_at = 0;
+        }
+    }
+}
+
+/// Whether a word has the major opcode of an FPop, known or not.
+fn is_fpop(word: u32) -> bool {
+    word >> 30 == 2 && matches!(word >> 19 & 0x3f, 0x34 | 0x35)
+}

@@ -1,0 +1,194 @@
+//! A Linux process.
+
+mod address_space;
+mod call;
+mod clock;
+mod context;
+mod files;
+mod futex;
+mod loader;
+mod meter;
+mod modules;
+mod resources;
+mod scheduler;
+mod signal;
+mod syscalls;
+mod system;
+mod system_call;
+mod threads;
+mod timers;
+mod wait;
+
+use std::{collections::BTreeSet, ops::Range, time::Duration};
+
+use sparcwalk_executable::{Image, Module};
+use sparcwalk_isa::{Addr, Arch, Reg};
+use sparcwalk_simulator::{
+    Answer, Cause, Config, Console, Cpu, Environment, Exception, Hardware, Machine,
+    SignalCallError, Trap,
+};
+
+use crate::meter::WorkMeter;
+
+pub use address_space::{READ_WRITE, spare_page};
+pub use files::MAX_DESCRIPTORS;
+pub use loader::{LoadError, load};
+pub use system_call::SystemCall;
+
+const PROCESS_ID: u64 = 1000;
+/// Both the user and the group.
+const USER_ID: u64 = 1000;
+
+// Software traps, from the kernel's `asm/traps.h` and trap tables.
+const BREAKPOINT: u8 = 0x01;
+const DIVISION_BY_ZERO: u8 = 0x02;
+/// The trap that asks for a flush of the windows.
+pub const FLUSH_WINDOWS: u8 = 0x03;
+/// The trap of a 32-bit system call.
+pub const SYSTEM_CALL_32: u8 = 0x10;
+const OLD_SYSTEM_CALL_64: u8 = 0x11;
+const GET_CONDITION_CODES: u8 = 0x20;
+const SET_CONDITION_CODES: u8 = 0x21;
+const GET_PSR: u8 = 0x22;
+const SYSTEM_CALL_64: u8 = 0x6d;
+/// The trap of `getcontext`.
+pub const GET_CONTEXT: u8 = 0x6e;
+/// The trap of `setcontext`.
+pub const SET_CONTEXT: u8 = 0x6f;
+
+/// A Linux process that is about to execute the image's entry point.
+pub fn start(image: &Image, config: &Config) -> Result<Machine, LoadError> {
+    load(image, config).map(|(hardware, process)| Machine::new(hardware, process))
+}
+
+/// The trap for the system calls of a program's own width.
+pub fn system_call_trap(arch: Arch) -> u8 {
+    if arch.is_64_bit() { SYSTEM_CALL_64 } else { SYSTEM_CALL_32 }
+}
+
+/// What `ta 0x22` gives: the `%psr` in the kernel's trap handler, or a 64-bit kernel's stand-in.
+fn processor_state(cpu: &Cpu) -> u64 {
+    const SUPERVISOR: u64 = 0x80;
+    const V8PLUS: u64 = 0xff00_0000;
+    let (ccr, cwp) = (u64::from(cpu.ccr), u64::from(cpu.registers.current().0));
+    let state = (ccr & 0xf) << 20 | SUPERVISOR;
+    if cpu.arch.has_v9_cpu() {
+        return state | V8PLUS | ccr >> 4 << 16 | cwp;
+    }
+    let count = u64::from(cpu.registers.count());
+    state | ((cwp + count - 1) % count)
+}
+
+/// What the kernel knows of the process.
+#[derive(Clone)]
+pub struct Process {
+    address_space: address_space::AddressSpace,
+    files: files::Files,
+    modules: modules::Modules,
+    signals: signal::Signals,
+    timers: timers::Timers,
+    threads: threads::Threads,
+    scheduler: scheduler::Scheduler,
+    /// How long every thread has waited at once.
+    idle: Duration,
+    /// The unknown system calls that the console has been told of.
+    reported: BTreeSet<u32>,
+    meter: WorkMeter,
+    /// What the last system call wrote.
+    stored: Vec<Range<Addr>>,
+}
+
+impl Environment for Process {
+    fn answer(
+        &mut self,
+        trap: Trap,
+        hardware: &mut Hardware,
+        console: &mut dyn Console,
+    ) -> Result<Answer, Cause> {
+        let answer = hardware.serve_trap(trap).and_then(|number| match number {
+            Some(number) => self.software_trap(number, hardware, console),
+            None => Ok(Answer::Retry),
+        });
+        answer.or_else(|cause| match cause {
+            Cause::Killed(_) | Cause::Limit(_) => Err(cause),
+            _ => self.deliver_fault(cause, hardware),
+        })
+    }
+
+    fn wake(&mut self, hardware: &mut Hardware, _: &mut dyn Console) -> Result<(), Cause> {
+        self.schedule(hardware)
+    }
+
+    fn finish(&mut self, hardware: &mut Hardware) {
+        self.files.finish(&mut hardware.memory);
+    }
+
+    fn raise(&mut self, number: u8) -> bool {
+        let pending = &mut self.threads.running_mut().signals.pending;
+        signal::numbered(number.into())
+            .is_some_and(|signal| pending.add(signal::Info::new(signal, signal::SI_KERNEL, 0)))
+    }
+
+    fn call_from_signal(
+        &mut self,
+        handler: Addr,
+        buffer_size: u64,
+        hardware: &mut Hardware,
+    ) -> Result<(Addr, Addr), SignalCallError> {
+        self.enter_probe(handler, buffer_size, hardware).ok_or(SignalCallError::NoRoom)
+    }
+
+    fn take_stored(&mut self) -> Vec<Range<Addr>> {
+        std::mem::take(&mut self.stored)
+    }
+
+    fn modules(&self) -> (&[Module], u64) {
+        (&self.modules.list, self.modules.version)
+    }
+}
+
+impl Process {
+    /// Counts work that was done for the program.
+    pub fn charge(&mut self, bytes: u64) -> Result<(), Cause> {
+        self.meter.charge(bytes)
+    }
+
+    fn software_trap(
+        &mut self,
+        number: u8,
+        hardware: &mut Hardware,
+        console: &mut dyn Console,
+    ) -> Result<Answer, Cause> {
+        match (number, hardware.cpu.arch) {
+            (SYSTEM_CALL_32, _) => return self.system_call(Arch::V8, hardware, console),
+            (SYSTEM_CALL_64 | OLD_SYSTEM_CALL_64, Arch::V8Plus | Arch::V9) => {
+                return self.system_call(Arch::V9, hardware, console);
+            }
+            // Linux stores the current window too. QEMU does not, and lacks this trap on V9.
+            (FLUSH_WINDOWS, _) => {
+                hardware.flush_all_windows()?;
+                hardware.cpu.advance();
+            }
+            (GET_CONDITION_CODES | SET_CONDITION_CODES | GET_PSR, _) => {
+                let (cpu, codes) = (&mut hardware.cpu, Reg::global(1));
+                match number {
+                    GET_CONDITION_CODES => cpu.set(codes, (cpu.ccr & 0xf).into()),
+                    SET_CONDITION_CODES => cpu.ccr = cpu.ccr & 0xf0 | cpu.get(codes) as u8 & 0xf,
+                    _ => cpu.set(Reg::out(0), processor_state(cpu)),
+                }
+                cpu.advance();
+            }
+            (GET_CONTEXT, Arch::V9) => context::get(hardware, &self.threads.running().signals)?,
+            (SET_CONTEXT, Arch::V9) => {
+                context::set(hardware, &mut self.threads.running_mut().signals)?;
+                // The context may unblock a signal.
+                hardware.wake_at = 0;
+                return Ok(Answer::Diverted);
+            }
+            (BREAKPOINT, _) => return Err(Cause::BreakpointTrap),
+            (DIVISION_BY_ZERO, _) => return Err(Exception::DivisionByZero.into()),
+            _ => return Err(Cause::UnknownTrap(number)),
+        }
+        Ok(Answer::Done)
+    }
+}

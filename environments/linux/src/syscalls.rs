@@ -1,0 +1,173 @@
+//! Sends each system call to its implementation.
+
+use sparcwalk_isa::{Arch, Reg};
+use sparcwalk_simulator::{Answer, Cause, Console, Hardware, PAGE_SIZE, signal::SIGPIPE};
+
+use crate::{
+    PROCESS_ID, Process, SystemCall, USER_ID,
+    call::{Call, CallResult, Errno, set_result},
+    clock, scheduler,
+    signal::{Info, SI_USER, SIGXFSZ},
+    system,
+    system_call::name_of,
+    wait::Awaited,
+};
+
+/// The most unknown calls that are reported.
+const REPORT_LIMIT: usize = 100;
+/// What it counts for to look through one item of a table.
+pub(crate) const ITEM_WORK: u64 = 16;
+
+impl Process {
+    /// The number is in `%g1`. The result goes to `%o0`, with the carry set if it is an error.
+    pub(crate) fn system_call(
+        &mut self,
+        table: Arch,
+        hardware: &mut Hardware,
+        console: &mut dyn Console,
+    ) -> Result<Answer, Cause> {
+        let number = hardware.cpu.get(Reg::global(1)) as u32;
+        let name = SystemCall::numbered(number, table);
+        // Almost any call can make a signal or a thread ready.
+        hardware.wake_at = 0;
+        let (now, mut stored) = (self.now(hardware), std::mem::take(&mut self.stored));
+        stored.clear();
+        let work = ITEM_WORK * (hardware.memory.region_count() + self.files.table_size()) as u64;
+        let call = &mut Call { table, now, hardware, console, blocked: None, work, stored };
+        let result = match name {
+            Some(SystemCall::ExitGroup) => return Ok(self.exit(call)),
+            Some(SystemCall::Exit) => return Ok(self.exit_thread(call)),
+            Some(name @ (SystemCall::RtSigreturn | SystemCall::Sigreturn))
+                if name != SystemCall::Sigreturn || !table.is_64_bit() =>
+            {
+                // A frame of the other width is looked for at an odd address.
+                if table.is_64_bit() != hardware.cpu.arch.is_64_bit() {
+                    return Err(Cause::BadSignalFrame);
+                }
+                return self.return_from_handler(name == SystemCall::RtSigreturn, hardware);
+            }
+            Some(name) => self.dispatch(name, call),
+            None => Err(Errno::NotImplemented),
+        };
+        let wait = call.blocked;
+        self.stored = std::mem::take(&mut call.stored);
+        self.meter.charge(call.work + self.files.take_work()?)?;
+        match result {
+            Err(Errno::NotImplemented) => {
+                self.report_unknown(number, name_of(number, table), console)
+            }
+            Err(Errno::BrokenPipe) => {
+                self.threads.running_mut().signals.pending.add(Info::new(SIGPIPE, SI_USER, 0));
+            }
+            _ => {}
+        }
+        if std::mem::take(&mut self.files.passed_size_limit) {
+            self.threads.running_mut().signals.pending.add(Info::new(SIGXFSZ, SI_USER, 0));
+        }
+        if let Some(signal) = self.fatal_signal() {
+            return Err(Cause::Killed(signal));
+        }
+        self.announce_pipe_changes();
+        self.threads.running_mut().wait = wait;
+        match wait {
+            None => set_result(&mut hardware.cpu, result),
+            Some(_) => scheduler::leave_processor(hardware),
+        }
+        hardware.cpu.advance();
+        Ok(Answer::Done)
+    }
+
+    fn exit(&mut self, call: &mut Call) -> Answer {
+        self.files.finish(&mut call.hardware.memory);
+        Answer::Exit(call.argument(0) as u8)
+    }
+
+    fn exit_thread(&mut self, call: &mut Call) -> Answer {
+        self.threads.announce_exit(call);
+        self.scheduler.end_turn();
+        if self.threads.end_running(call.hardware) { Answer::Diverted } else { self.exit(call) }
+    }
+
+    fn announce_pipe_changes(&mut self) {
+        if std::mem::take(&mut self.files.pipes_changed) {
+            for wait in self.threads.all_mut().filter_map(|task| task.wait.as_mut()) {
+                wait.is_over |= matches!(wait.awaited, Awaited::Pipe | Awaited::Readiness);
+            }
+        }
+    }
+
+    fn report_unknown(&mut self, number: u32, name: Option<&str>, console: &mut dyn Console) {
+        if self.reported.len() < REPORT_LIMIT && self.reported.insert(number) {
+            let name = name.map_or_else(|| number.to_string(), |name| format!("{name} ({number})"));
+            console.notice(&format!("system call {name} is not supported and returns ENOSYS"));
+        }
+    }
+
+    fn dispatch(&mut self, name: SystemCall, call: &mut Call) -> CallResult {
+        (self.files.call(name, call))
+            .or_else(|| self.memory_call(name, call))
+            .or_else(|| self.signal_call(name, call))
+            .or_else(|| clock::clock_call(name, call))
+            .or_else(|| self.timers.call(name, call))
+            .unwrap_or_else(|| self.process_call(name, call))
+    }
+
+    fn process_call(&mut self, name: SystemCall, call: &mut Call) -> CallResult {
+        match name {
+            SystemCall::Clone => {
+                if self.threads.count() == 1 {
+                    self.scheduler.begin_turn(call.now);
+                }
+                self.threads.start(call)
+            }
+            SystemCall::Futex => self.threads.futex(call, call.word()),
+            SystemCall::FutexTime64 => self.threads.futex(call, 8),
+            SystemCall::SchedYield => {
+                self.scheduler.end_turn();
+                Ok(0)
+            }
+            SystemCall::Gettid => Ok(self.threads.running_tid()),
+            SystemCall::SetTidAddress => {
+                self.threads.running_mut().exit_futex = call.optional_pointer(0);
+                Ok(self.threads.running_tid())
+            }
+            SystemCall::SetRobustList => {
+                self.threads.running_mut().robust_list = call.optional_pointer(0);
+                Ok(0)
+            }
+            SystemCall::Poll
+            | SystemCall::Ppoll
+            | SystemCall::PpollTime64
+            | SystemCall::Select
+            | SystemCall::NewSelect
+            | SystemCall::Pselect6
+            | SystemCall::Pselect6Time64 => self.await_files(name, call),
+
+            SystemCall::Getpid | SystemCall::Getpgrp => Ok(PROCESS_ID),
+            SystemCall::Getppid => Ok(1),
+            SystemCall::Getuid | SystemCall::Geteuid | SystemCall::Getgid | SystemCall::Getegid => {
+                Ok(USER_ID)
+            }
+            SystemCall::Getuid32
+            | SystemCall::Geteuid32
+            | SystemCall::Getgid32
+            | SystemCall::Getegid32 => Ok(USER_ID),
+            SystemCall::Wait4 | SystemCall::Waitpid | SystemCall::Waitid => Err(Errno::NoChild),
+            SystemCall::Execve => Err(Errno::NoEntry),
+            SystemCall::Getpagesize => Ok(PAGE_SIZE),
+            SystemCall::SchedGetaffinity => system::processors(call),
+            // The one policy is `SCHED_OTHER`, whose one priority is 0.
+            SystemCall::SchedGetscheduler
+            | SystemCall::SchedGetPriorityMin
+            | SystemCall::SchedGetPriorityMax => Ok(0),
+            SystemCall::SchedGetparam => call.write_fields(call.pointer(1), 4, &[0]),
+            SystemCall::Uname => system::uname(call),
+            SystemCall::Sysinfo => system::memory_summary(call),
+            SystemCall::Getrlimit => self.files.limits.get(call),
+            SystemCall::Setrlimit => self.files.limits.set(call),
+            SystemCall::Prlimit64 => self.files.limits.exchange(call),
+            SystemCall::Getrandom => system::get_random(call, &mut self.files.random),
+            _ => Err(Errno::NotImplemented),
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Reads and writes a user's files, and keeps what a file names within the folders granted.
+
+mod granted;
+mod read;
+mod write;
+
+pub use granted::{Granted, Refusal, folder_of, resolved};
+pub use read::{FILE_LIMIT, read_file, read_within, size_in_words};
+pub use write::replace_file;

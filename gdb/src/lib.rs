@@ -1,0 +1,4 @@
+//! GDB's remote protocol, from both ends.
+
+pub mod remote;
+pub mod server;

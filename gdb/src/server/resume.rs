@@ -1,0 +1,236 @@
+//! Takes GDB's orders to move, and words the stops for it.
+
+use std::{convert::Infallible, error::Error};
+
+use gdbstub::{
+    common::{Signal, Tid},
+    conn::ConnectionExt,
+    stub::{DisconnectReason, GdbStub, MultiThreadStopReason, state_machine::GdbStubStateMachine},
+    target::ext::base::{
+        multithread::{
+            MultiThreadResume, MultiThreadSchedulerLocking, MultiThreadSchedulerLockingOps,
+            MultiThreadSingleStep, MultiThreadSingleStepOps,
+        },
+        reverse_exec::{
+            ReplayLogPosition, ReverseCont, ReverseContOps, ReverseStep, ReverseStepOps,
+        },
+    },
+};
+use sparcwalk_isa::Addr;
+use sparcwalk_session::Ending;
+use sparcwalk_walker::Target;
+
+use super::{
+    edit::Edit,
+    motion::{Halt, Resumption},
+    socket::GdbSocket,
+    stub::Stub,
+    thread_local,
+};
+
+type StopReason = MultiThreadStopReason<u64>;
+
+/// What GDB has asked for, and what it was last told.
+#[derive(Default)]
+pub(super) struct Course {
+    direction: Direction,
+    resumption: Resumption,
+    signal: Option<Signal>,
+    stopped_thread: Option<u32>,
+    /// The last stop with a signal, and its pc. GDB hands the signal back when it goes on from there.
+    signalled: Option<(Addr, Signal, Halt)>,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Direction {
+    #[default]
+    Forward,
+    Back,
+    StepBack,
+}
+
+/// GDB numbers the first 31 signals as SPARC Linux does.
+fn gdb_signal(number: u8) -> Signal {
+    match number {
+        32 => Signal::SIG32,
+        33..=63 => Signal(Signal::SIG33.0 + number - 33),
+        64 => Signal::SIG64,
+        _ => Signal(number),
+    }
+}
+
+fn signal_of(ending: &Ending) -> Signal {
+    match ending {
+        Ending::Fault(fault) => gdb_signal(fault.signal()),
+        _ => Signal::SIGXCPU,
+    }
+}
+
+impl Stub<'_, '_> {
+    fn travel(&mut self, is_interrupted: &mut dyn FnMut() -> bool) -> StopReason {
+        let stepping = match self.course.direction {
+            Direction::Forward => {
+                if let Some(ending) = self.pass_signal() {
+                    return StopReason::Terminated(signal_of(self.ending.insert(ending)));
+                }
+                let (thread, halt) =
+                    self.timeline.forward(&self.stops, &self.course.resumption, is_interrupted);
+                return self.report(thread, halt);
+            }
+            Direction::Back => None,
+            // GDB's packet does not say which thread it means.
+            Direction::StepBack => self.course.stopped_thread,
+        };
+        let halt = self.timeline.backward(&self.stops, stepping, is_interrupted);
+        self.report(self.timeline.machine().thread().id(), halt)
+    }
+
+    /// Acts on the signal with which GDB resumes. Gives the ending, if that is the program's end.
+    fn pass_signal(&mut self) -> Option<Ending> {
+        if let Some(signal) = self.course.signal.take() {
+            let here = (self.timeline.machine().thread().pc(), signal);
+            match self.course.signalled.take_if(|(pc, signal, _)| (*pc, *signal) == here) {
+                Some((.., Halt::Ended(ending))) => return Some(ending),
+                Some(_) => {}
+                None => {
+                    let number = (1..=64).find(|number| gdb_signal(*number) == signal);
+                    number.into_iter().for_each(|number| self.timeline.edit(Edit::Signal(number)));
+                }
+            }
+        }
+        self.timeline.machine().has_ended().then(|| self.timeline.finish())
+    }
+
+    fn report(&mut self, thread: u32, halt: Halt) -> StopReason {
+        self.course.stopped_thread = Some(thread);
+        let tid = Tid::new(thread as usize).unwrap_or(Tid::MIN);
+        let signal = match halt {
+            Halt::Breakpoint => return StopReason::SwBreak(tid),
+            Halt::Watchpoint(watched) => {
+                return StopReason::Watch { tid, kind: watched.kind, addr: watched.start.0 };
+            }
+            Halt::StartOfHistory => {
+                return StopReason::ReplayLog { tid: Some(tid), pos: ReplayLogPosition::Begin };
+            }
+            Halt::Ended(Ending::Exited(status)) => {
+                self.ending = Some(Ending::Exited(status));
+                return StopReason::Exited(status);
+            }
+            Halt::Stepped => Signal::SIGTRAP,
+            Halt::Interrupted => Signal::SIGINT,
+            Halt::Handler(number) => gdb_signal(number),
+            Halt::Ended(ref ending) => {
+                // A signal's name says less than the cause does.
+                self.timeline.console.notice(&ending.to_string());
+                signal_of(ending)
+            }
+        };
+        if matches!(halt, Halt::Handler(_) | Halt::Ended(_)) {
+            self.course.signalled = Some((self.timeline.machine().thread().pc(), signal, halt));
+        }
+        StopReason::SignalWithThread { tid, signal }
+    }
+}
+
+impl Stub<'_, '_> {
+    /// Answers GDB until it leaves.
+    pub fn talk(
+        &mut self,
+        protocol: GdbStub<'_, Self, GdbSocket>,
+    ) -> Result<DisconnectReason, Box<dyn Error>> {
+        let mut state = protocol.run_state_machine(self)?;
+        loop {
+            state = match state {
+                GdbStubStateMachine::Idle(mut idle) => {
+                    let link = idle.borrow_conn();
+                    while let Some(arguments) = link.take_packet(thread_local::REQUEST)? {
+                        link.reply(&self.answer_thread_local(&arguments))?;
+                    }
+                    let byte = link.read()?;
+                    idle.incoming_data(self, byte)?
+                }
+                GdbStubStateMachine::Running(mut running) => {
+                    let stop = self.travel(&mut || running.borrow_conn().wants_stop());
+                    running.report_stop(self, stop)?
+                }
+                // Only a Ctrl-C that comes between two motions gets here.
+                GdbStubStateMachine::CtrlCInterrupt(interrupt) => {
+                    let stop =
+                        self.report(self.timeline.machine().thread().id(), Halt::Interrupted);
+                    interrupt.interrupt_handled(self, Some(stop))?
+                }
+                GdbStubStateMachine::Disconnected(parting) => return Ok(parting.get_reason()),
+            };
+        }
+    }
+}
+
+impl MultiThreadResume for Stub<'_, '_> {
+    fn resume(&mut self) -> Result<(), Infallible> {
+        self.course.direction = Direction::Forward;
+        Ok(())
+    }
+
+    fn clear_resume_actions(&mut self) -> Result<(), Infallible> {
+        (self.course.resumption, self.course.signal) = (Resumption::default(), None);
+        Ok(())
+    }
+
+    fn set_resume_action_continue(
+        &mut self,
+        tid: Tid,
+        signal: Option<Signal>,
+    ) -> Result<(), Infallible> {
+        self.course.resumption.named.push(tid.get() as u32);
+        self.course.signal = self.course.signal.or(signal);
+        Ok(())
+    }
+
+    fn support_single_step(&mut self) -> Option<MultiThreadSingleStepOps<'_, Self>> {
+        Some(self)
+    }
+
+    fn support_reverse_step(&mut self) -> Option<ReverseStepOps<'_, Tid, Self>> {
+        Some(self)
+    }
+
+    fn support_reverse_cont(&mut self) -> Option<ReverseContOps<'_, Tid, Self>> {
+        Some(self)
+    }
+
+    fn support_scheduler_locking(&mut self) -> Option<MultiThreadSchedulerLockingOps<'_, Self>> {
+        Some(self)
+    }
+}
+
+impl MultiThreadSingleStep for Stub<'_, '_> {
+    fn set_resume_action_step(
+        &mut self,
+        tid: Tid,
+        signal: Option<Signal>,
+    ) -> Result<(), Infallible> {
+        self.course.resumption.stepping = Some(tid.get() as u32);
+        self.set_resume_action_continue(tid, signal)
+    }
+}
+
+impl MultiThreadSchedulerLocking for Stub<'_, '_> {
+    fn set_resume_action_scheduler_lock(&mut self) -> Result<(), Infallible> {
+        self.course.resumption.is_locked = true;
+        Ok(())
+    }
+}
+
+impl ReverseStep<Tid> for Stub<'_, '_> {
+    fn reverse_step(&mut self, _: Tid) -> Result<(), Infallible> {
+        self.course.direction = Direction::StepBack;
+        Ok(())
+    }
+}
+
+impl ReverseCont<Tid> for Stub<'_, '_> {
+    fn reverse_cont(&mut self) -> Result<(), Infallible> {
+        self.course.direction = Direction::Back;
+        Ok(())
+    }
+}

@@ -1,0 +1,75 @@
+//! The class files under a folder.
+
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use sparcwalk_files::{Granted, Refusal};
+
+use super::jar::{check_size, read_within};
+use crate::{
+    ClassError,
+    error::{Checked, ensure},
+    limits::FILE_BYTES,
+};
+
+pub struct Folder {
+    /// As the user would spell it.
+    shown: PathBuf,
+    real: PathBuf,
+    /// `None` for all.
+    granted: Option<Granted>,
+}
+
+impl Folder {
+    /// Where the packages begin, given that `file` holds `class`.
+    pub fn around(
+        file: &Path,
+        class: &str,
+        granted: Option<Granted>,
+    ) -> Result<Folder, ClassError> {
+        let mut shown = file.parent().unwrap_or(file).to_owned();
+        let real = Path::new(".").join(&shown).canonicalize();
+        let mut real = real.map_err(|error| ClassError::new(file.display(), error))?;
+        if let Some((package, _)) = class.rsplit_once('/')
+            && (real.ends_with(package) || shown.ends_with(package))
+        {
+            for part in package.rsplit('/') {
+                if shown.ends_with(part) {
+                    shown.pop();
+                } else {
+                    shown.push("..");
+                }
+            }
+            real = Path::new(".").join(&shown).canonicalize().unwrap_or(real);
+        }
+        Ok(Folder { shown, real, granted })
+    }
+
+    pub fn label_of(&self, entry: &str) -> String {
+        self.shown.join(entry).display().to_string()
+    }
+
+    pub fn read(&self, entry: &str) -> Result<Option<Vec<u8>>, ClassError> {
+        let Ok(path) = self.real.join(entry).canonicalize() else { return Ok(None) };
+        let bytes = if !path.starts_with(&self.real) {
+            Err("it is a link that leads out of the class path".to_owned())
+        } else if self.granted.as_ref().is_some_and(|granted| !granted.covers(&path)) {
+            Err(format!("it {}", Refusal::Outside))
+        } else {
+            read_file(&path, FILE_BYTES)
+        };
+        bytes.map(Some).map_err(|cause| ClassError::new(self.label_of(entry), cause))
+    }
+}
+
+pub fn read_file(path: &Path, limit: usize) -> Checked<Vec<u8>> {
+    // Opening a pipe would wait for a writer.
+    let metadata = path.metadata().map_err(|error| error.to_string())?;
+    ensure!(metadata.is_file(), "it is not a regular file");
+    check_size(metadata.len().try_into().unwrap_or(usize::MAX), limit)?;
+    let mut bytes = Vec::new();
+    read_within(File::open(path).map_err(|error| error.to_string())?, limit, &mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,78 @@
+//! The life of compiled code: when it is made, how calls reach it, and when it is given up.
+
+mod call_sites;
+mod deopt;
+mod stress;
+mod tiers;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sparcwalk_classes::ValueKind;
+use sparcwalk_isa::Addr;
+
+use crate::{compiler::Speculation, link::MethodId, stubs::CacheState};
+
+pub use call_sites::CallSite;
+
+/// A method, or the head of a loop at which compiled code takes over from the interpreter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Entry {
+    pub method: MethodId,
+    pub loop_head: Option<u32>,
+}
+
+/// One compilation. Its code is never freed, so a frame can always return to it.
+#[derive(Clone)]
+pub struct Nmethod {
+    pub entry: Entry,
+    /// The name of its blob.
+    pub name: String,
+    /// A safepoint's leaf graph id is a place in this list.
+    pub speculations: Vec<Speculation>,
+    /// By the pc to which each returns.
+    pub sites: BTreeMap<Addr, CallSite>,
+    /// The safepoints that execute their bytecode again, though a stop at its line has been counted.
+    pub past_stops: BTreeSet<Addr>,
+}
+
+#[derive(Clone, Default)]
+pub struct CodeCache {
+    /// By their first instructions.
+    pub nmethods: BTreeMap<Addr, Arc<Nmethod>>,
+    /// Those that calls may enter.
+    current: FxHashMap<Entry, Addr>,
+    /// What is too large to compile.
+    refused: FxHashSet<Entry>,
+    /// The speculations that have proved wrong, and are not made again.
+    refuted: Arc<FxHashSet<Speculation>>,
+    /// How many classes were loaded when the speculations were last held against them.
+    classes_seen: usize,
+    i2c: FxHashMap<Arc<[ValueKind]>, Addr>,
+    c2i: FxHashMap<Arc<[ValueKind]>, Addr>,
+    inline_caches: Arc<FxHashMap<CacheState, Addr>>,
+    stress: FxHashMap<Entry, Arc<stress::Log>>,
+    /// The size of all frame states, in values.
+    pub state_values: usize,
+    pub compilations: u64,
+    pub deopts: u64,
+}
+
+impl CodeCache {
+    pub fn is_current(&self, start: Addr) -> bool {
+        self.nmethods.get(&start).is_some_and(|it| self.current.get(&it.entry) == Some(&start))
+    }
+
+    pub fn is_refuted(&self, speculation: Speculation) -> bool {
+        self.refuted.contains(&speculation)
+    }
+
+    pub fn refute(&mut self, speculation: Speculation) {
+        if !self.is_refuted(speculation) {
+            Arc::make_mut(&mut self.refuted).insert(speculation);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The library's native methods. Each reads its arguments from its wrapper's frame.
+
+mod arrays;
+mod classes;
+mod numbers;
+mod system;
+
+use std::sync::Arc;
+
+use sparcwalk_classes::Member;
+use sparcwalk_isa::Addr;
+use sparcwalk_simulator::Console;
+
+use crate::{
+    exceptions::spell_method,
+    link::{Method, dotted},
+    memory::ReadMemory,
+    raise::{Raise, throw},
+    services::Reply,
+    threads::Blocker,
+    vm::Jvm,
+};
+
+/// `None` if there is no native of that name.
+type Found = Result<Option<Reply>, Raise>;
+
+impl Jvm<'_> {
+    /// An abstract method has a wrapper too, and ends here.
+    pub fn call_native(
+        &mut self,
+        address: Addr,
+        console: &mut dyn Console,
+    ) -> Result<Reply, Raise> {
+        let method = self.vm.classes.method_at(address, &self.guest)?.clone();
+        let (info, name) = (method.info(), &*method.info().name);
+        let found =
+            match method.file.name.strip_prefix("java/lang/").filter(|_| info.access.is_native()) {
+                Some("Object") => self.object_native(name)?,
+                Some("Class") => self.class_native(name)?,
+                Some("String") => self.string_native(name)?,
+                Some("StackWalker") => self.stack_walker_native(name)?,
+                Some("System") => self.system_native(name, console)?,
+                Some("Float" | "Double") => {
+                    self.float_native(name, info.descriptor.contains('D'))?
+                }
+                Some("Math") => self.math_native(name),
+                Some("StrictMath") => self.strict_math_native(name),
+                Some("Character") => self.character_native(name),
+                Some("Throwable") => self.throwable_native(name)?,
+                Some("Thread") => self.thread_native(name)?,
+                _ => None,
+            };
+        found.map(Ok).unwrap_or_else(|| {
+            let (class, descriptor) = (method.file.name.clone(), info.descriptor.clone());
+            let error = if info.access.is_native() {
+                "UnsatisfiedLinkError"
+            } else {
+                "AbstractMethodError"
+            };
+            throw(error, spell_method(&Member { class, name: name.to_owned(), descriptor }))
+        })
+    }
+
+    fn object_native(&mut self, name: &str) -> Found {
+        let this = self.reference_at(0);
+        Ok(Some(match name {
+            "getClass" => self.mirror_reply(Some(self.class_of(this)?.id))?,
+            "hashCode" => Reply::Int(self.identity_hash(this)),
+            "clone" => Reply::Pointer(self.clone_argument()?),
+            "wait" => self.wait(self.cell(0), self.long_at(1))?,
+            "notify" => self.notify(this, 1).map(|()| Reply::Void)?,
+            "notifyAll" => self.notify(this, usize::MAX).map(|()| Reply::Void)?,
+            _ => return Ok(None),
+        }))
+    }
+
+    fn string_native(&mut self, name: &str) -> Found {
+        let this = self.reference_at(0);
+        let changed = match name {
+            "intern" => {
+                let cell = self.intern_object(this)?;
+                return Ok(Some(Reply::Pointer(self.guest.pointer(cell))));
+            }
+            "unicodeUpperCase" => self.text(this)?.to_uppercase(),
+            "unicodeLowerCase" => self.text(this)?.to_lowercase(),
+            _ => return Ok(None),
+        };
+        self.vm.effort.add_bytes(changed.len() as u64);
+        Ok(Some(Reply::Pointer(self.new_string(&changed)?)))
+    }
+
+    /// The method whose id is the first argument.
+    fn method_argument(&self) -> Result<Arc<Method>, Raise> {
+        let method = self.vm.classes.methods().get(self.int_at(0) as u32 as usize).cloned();
+        method.ok_or(Raise::Throw("IllegalArgumentException", None))
+    }
+
+    fn stack_walker_native(&mut self, name: &str) -> Found {
+        Ok(Some(match name {
+            "backtrace" => {
+                let scopes = self.scopes(self.thread().id, self.int_at(0) as usize);
+                Reply::Pointer(self.new_backtrace(scopes.into_iter())?)
+            }
+            "holder" => self.mirror_reply(Some(self.method_argument()?.class))?,
+            "isHidden" => Reply::Int(self.method_argument()?.file.is_hidden.into()),
+            "descriptor" => {
+                let method = self.method_argument()?;
+                Reply::Pointer(self.new_string(&method.info().descriptor)?)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn throwable_native(&mut self, name: &str) -> Found {
+        if name == "captureBacktrace" {
+            let class = self.class_of(self.reference_at(0))?;
+            return self
+                .capture_backtrace(self.thread().id, Some(&class))
+                .map(|it| Some(Reply::Pointer(it)));
+        }
+        let method = self.method_argument()?;
+        let text = match (name, self.int_at(1)) {
+            ("frameLine", bci) => {
+                let line = method.info().code.as_ref().map(|code| code.line(bci as u32));
+                return Ok(Some(Reply::Int(
+                    line.map_or(-2, |line| line.map_or(-1, |it| it as i32)),
+                )));
+            }
+            (_, 0) => Some(dotted(&method.file.name)),
+            (_, 1) => Some(method.info().name.clone()),
+            _ => method.file.source.clone(),
+        };
+        let string = text.map(|text| self.new_string(&text)).transpose()?;
+        Ok(Some(Reply::Pointer(string.unwrap_or_default())))
+    }
+
+    fn thread_native(&mut self, name: &str) -> Found {
+        Ok(Some(match name {
+            "currentThread" => Reply::Pointer(self.thread().object(&self.guest)),
+            "sleep" => self.sleep(self.long_at(0))?,
+            "yield" => self.park_once(Blocker::Turn),
+            "holdsLock" => Reply::Int(self.holds_lock(self.object_at(0)?).into()),
+            "start0" => self.start_thread(self.reference_at(0)).map(|()| Reply::Void)?,
+            "activeCount" => Reply::Int(self.vm.threads.all().count() as i32),
+            "backtrace" => match self.thread_of(self.reference_at(0)).map(|thread| thread.id) {
+                Some(thread) => Reply::Pointer(self.capture_backtrace(thread, None)?),
+                None => Reply::Pointer(Addr(0)),
+            },
+            "state0" => Reply::Int(self.state_of(self.reference_at(0))),
+            _ => return Ok(None),
+        }))
+    }
+}

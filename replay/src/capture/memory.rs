@@ -1,0 +1,80 @@
+//! Captured memory, as the file spells it.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sparcwalk_executable::{Permissions, Segment};
+use sparcwalk_isa::Addr;
+use sparcwalk_walker::parse_number;
+
+const BYTES_PER_LINE: usize = 32;
+
+/// Memory with one set of permissions.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Stretch {
+    /// Where it starts.
+    address: Addr,
+    /// Its length in bytes.
+    size: u64,
+    /// Some of the letters `rwx`.
+    access: String,
+    /// Lines of 32-bit words in hex, by address. What is left out is zero.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    words: IndexMap<String, String>,
+}
+
+pub(super) fn hex_words(values: impl Iterator<Item = u64>, width: usize) -> String {
+    values.map(|value| format!("{value:0width$x}")).collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn parse_words(text: &str) -> Result<Vec<u64>, String> {
+    let word =
+        |word| u64::from_str_radix(word, 16).map_err(|_| format!("{word:?} is not a hex number"));
+    text.split_whitespace().map(word).collect()
+}
+
+impl Stretch {
+    /// The segment's bytes are whole words.
+    pub fn of(segment: &Segment) -> Stretch {
+        let Permissions { read, write, execute } = segment.permissions;
+        let letters = [(read, 'r'), (write, 'w'), (execute, 'x')];
+        let line = |(offset, bytes): (u64, &[u8])| {
+            let words = bytes.as_chunks().0.iter().map(|word| u32::from_be_bytes(*word).into());
+            (segment.address.plus(offset).to_string(), hex_words(words, 8))
+        };
+        let lines = (0..).step_by(BYTES_PER_LINE).zip(segment.bytes.chunks(BYTES_PER_LINE));
+        Stretch {
+            address: segment.address,
+            size: segment.size,
+            access: letters.iter().filter(|(allowed, _)| *allowed).map(|it| it.1).collect(),
+            words: lines.filter(|(_, bytes)| bytes.iter().any(|it| *it != 0)).map(line).collect(),
+        }
+    }
+
+    /// One for the whole stretch and one for each line, so that zeros take no memory.
+    pub fn segments(&self) -> Result<Vec<Segment>, String> {
+        if self.access.contains(|letter| !"rwx".contains(letter)) {
+            return Err(format!("{:?} is not made of the letters rwx", self.access));
+        }
+        let [read, write, execute] = ['r', 'w', 'x'].map(|letter| self.access.contains(letter));
+        let permissions = Permissions { read, write, execute };
+        let whole =
+            Segment { address: self.address, bytes: Vec::new(), size: self.size, permissions };
+        let mut segments = vec![whole];
+        for (address, line) in &self.words {
+            let mut bytes = Vec::new();
+            for word in parse_words(line)? {
+                let word = u32::try_from(word).map_err(|_| format!("{word:x} is over 32 bits"))?;
+                bytes.extend(word.to_be_bytes());
+            }
+            let size = bytes.len() as u64;
+            let end = |start: &u64| start.checked_sub(self.address.0)?.checked_add(size);
+            let start = parse_number(address)
+                .filter(|start| end(start).is_some_and(|end| end <= self.size))
+                .ok_or_else(|| format!("the words at {address:?} lie outside it"))?;
+            segments.push(Segment { address: Addr(start), bytes, size, permissions });
+        }
+        Ok(segments)
+    }
+}

@@ -1,0 +1,162 @@
+//! The registers of a captured thread, as the file spells them.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sparcwalk_isa::{Addr, Arch, FloatReg, Hex, Reg};
+use sparcwalk_simulator::{Fpu, ThreadState, ThreadView};
+use sparcwalk_walker::{Stack, Target, WindowId};
+
+use super::memory::{hex_words, parse_words};
+
+const SUPERVISOR_REGISTERS: [&str; 3] = ["%psr", "%wim", "%tbr"];
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CapturedThread {
+    /// Its number, counted from 1.
+    id: u32,
+    /// The instruction about to execute.
+    pub pc: Addr,
+    /// The one after it: a branch's target when `pc` is its delay slot.
+    npc: Addr,
+    /// The globals, the outs, `%f0` to `%f63`, `%ccr`, `%y`, `%asi`, `%fprs`, `%fsr` and `%gsr`;
+    /// those left out are zero. On bare metal also `%psr`, `%wim` and `%tbr`.
+    registers: IndexMap<String, Hex>,
+    /// Every window, by CWP value.
+    windows: Vec<Window>,
+    /// The lowest usable address of its stack.
+    stack_limit: Addr,
+    /// The base of its stack.
+    stack_base: Addr,
+    /// The true sp with which it began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stack_origin: Option<Addr>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Window {
+    state: WindowState,
+    /// Eight hex numbers.
+    locals: String,
+    /// Eight hex numbers.
+    ins: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum WindowState {
+    /// Instructions use it.
+    Current,
+    /// It holds an older frame, whose save area is stale.
+    Live,
+    /// It holds no frame.
+    Free,
+}
+
+impl CapturedThread {
+    pub fn of(view: &ThreadView<'_>) -> CapturedThread {
+        let state = view.state();
+        let integers = Reg::all().map(|reg| reg.to_string()).zip(state.globals_and_outs);
+        let floats = (0..64).map(FloatReg::new);
+        let floats = floats.map(|reg| (reg.to_string(), state.fpu.word(reg).into()));
+        let special = [
+            ("%ccr", state.ccr.into()),
+            ("%y", state.y.into()),
+            ("%asi", state.asi.into()),
+            ("%fprs", state.fprs.into()),
+            ("%fsr", state.fpu.fsr()),
+            ("%gsr", state.fpu.gsr()),
+        ];
+        let supervisor =
+            SUPERVISOR_REGISTERS.into_iter().zip(state.supervisor.into_iter().flatten());
+        let registers = (integers.chain(floats))
+            .chain(special.map(|(name, value)| (name.to_owned(), value)))
+            .filter(|(_, value)| *value != 0)
+            .chain(supervisor.map(|(name, value)| (name.to_owned(), value.into())))
+            .map(|(name, value)| (name, Hex(value)));
+        let live: Vec<WindowId> = (0..).map_while(|depth| view.live_window(depth)).collect();
+        let window = |(id, values): (WindowId, &[u64; 16])| Window {
+            state: match live.iter().position(|window| *window == id) {
+                Some(0) => WindowState::Current,
+                Some(_) => WindowState::Live,
+                None => WindowState::Free,
+            },
+            locals: hex_words(values[..8].iter().copied(), 1),
+            ins: hex_words(values[8..].iter().copied(), 1),
+        };
+        CapturedThread {
+            id: state.id,
+            pc: state.pc,
+            npc: state.npc,
+            registers: registers.collect(),
+            windows: (0..).map(WindowId).zip(&state.windows).map(window).collect(),
+            stack_limit: state.stack.range.start,
+            stack_base: state.stack.range.end,
+            stack_origin: state.stack.origin,
+        }
+    }
+
+    pub fn state(&self, arch: Arch) -> Result<ThreadState, String> {
+        let (current, restorable) = self.live_windows(arch)?;
+        let contents = |window: &Window| {
+            let halves = [parse_words(&window.locals)?, parse_words(&window.ins)?];
+            let all = halves.concat().try_into().ok().filter(|_| halves[0].len() == 8);
+            all.ok_or("a window has eight locals and eight ins".to_owned())
+        };
+        let mut state = ThreadState {
+            id: self.id,
+            pc: self.pc,
+            npc: self.npc,
+            globals_and_outs: [0; 16],
+            windows: self.windows.iter().map(contents).collect::<Result<_, _>>()?,
+            current,
+            restorable,
+            ccr: 0,
+            y: 0,
+            asi: 0,
+            fprs: 0,
+            fpu: Fpu::default(),
+            supervisor: None,
+            stack: Stack { range: self.stack_limit..self.stack_base, origin: self.stack_origin },
+        };
+        for (name, Hex(value)) in &self.registers {
+            set(&mut state, name, *value, arch)
+                .ok_or_else(|| format!("`registers` has no `{name}` that can hold {value:#x}"))?;
+        }
+        Ok(state)
+    }
+
+    /// The current window, and how many older ones are live.
+    fn live_windows(&self, arch: Arch) -> Result<(WindowId, u8), String> {
+        let states: Vec<WindowState> = self.windows.iter().map(|window| window.state).collect();
+        let current = states.iter().position(|state| *state == WindowState::Current);
+        let current = current.ok_or("no window is `current`")?;
+        // `restore` increments CWP on V8 and decrements it on V9.
+        let stride = if arch.has_v9_cpu() { states.len() - 1 } else { 1 };
+        let older =
+            (1..states.len()).map(|depth| states[(current + depth * stride) % states.len()]);
+        let live = older.clone().take_while(|state| *state == WindowState::Live).count();
+        if older.skip(live).any(|state| state != WindowState::Free) {
+            return Err("the `live` windows must follow the one `current` window".into());
+        }
+        Ok((WindowId(current as u8), live as u8))
+    }
+}
+
+fn set(state: &mut ThreadState, name: &str, value: u64, arch: Arch) -> Option<()> {
+    let supervisor = SUPERVISOR_REGISTERS.iter().position(|known| *known == name);
+    match (name, supervisor, name.parse::<Reg>()) {
+        ("%ccr", ..) => state.ccr = value.try_into().ok()?,
+        ("%y", ..) => state.y = value.try_into().ok()?,
+        ("%asi", ..) => state.asi = value.try_into().ok()?,
+        ("%fprs", ..) => state.fprs = value.try_into().ok()?,
+        ("%fsr", ..) => state.fpu.load_fsr(value, arch.has_v9_cpu()),
+        ("%gsr", ..) => state.fpu.set_gsr(value),
+        (_, Some(n), _) => state.supervisor.get_or_insert_default()[n] = value.try_into().ok()?,
+        (.., Ok(reg)) => *state.globals_and_outs.get_mut(reg.number())? = value,
+        _ => state.fpu.set_word(name.parse().ok()?, value.try_into().ok()?),
+    }
+    Some(())
+}

@@ -1,0 +1,172 @@
+//! Turns a run into a scenario and its snapshot.
+
+mod failure;
+mod file;
+mod input;
+
+use std::path::{Path, PathBuf};
+
+use file::{MachineFields, RecordedStep, ScenarioFile};
+use input::InputTap;
+use sparcwalk_dumps::{Detail, Snapshot, StopDump, WindowDump};
+use sparcwalk_files::folder_of;
+use sparcwalk_program::Program;
+use sparcwalk_session::{Error, Grants, Moment, Run, SessionOptions, StopAt, dump::KeptDumps};
+use sparcwalk_simulator::Console;
+use sparcwalk_walker::End;
+
+use crate::{
+    Inputs,
+    capture::Capture,
+    scenario::DumpSpec,
+    suite::{SnapshotFiles, Stored, snapshot_paths},
+};
+
+/// A scenario and its snapshot, ready to be saved.
+#[derive(Default)]
+pub struct Recording {
+    file: ScenarioFile,
+    snapshot: Snapshot,
+    stops: Vec<StopDump>,
+    kept: KeptDumps,
+}
+
+impl Recording {
+    /// Runs `program`, which was loaded from `files`, and refers to those: a replay runs it anew.
+    pub fn by_reference(
+        program: &Program,
+        files: &[PathBuf],
+        options: &SessionOptions,
+        stops: &[StopAt],
+        spec: &DumpSpec,
+        console: &mut dyn Console,
+    ) -> Result<Recording, Error> {
+        let mut recording = Recording::default();
+        let mut console = InputTap::new(console);
+        Run::start(program, options)?.visit_all(stops, &mut (), &mut console, |run, stop| {
+            let step = run.stats().instructions;
+            let has_not_moved = recording.stops.last().is_some_and(|last| last.step == step);
+            // A plain name would mean the next arrival, not this one.
+            let at = match stop.moment {
+                Moment::Arrival(_, None) if has_not_moved => format!("{stop}#1"),
+                _ => stop.to_string(),
+            };
+            let repeats_fault = stop.moment == Moment::Fault
+                && recording.stops.last().is_some_and(|last| last.fault.is_some());
+            recording.file.steps.extend((!repeats_fault).then(|| RecordedStep::Run(at.clone())));
+            recording.add_dump(run, at, spec)
+        })?;
+        recording.refer_to(program, files, options, console.into_input(&program.name)?);
+        Ok(recording)
+    }
+
+    fn refer_to(
+        &mut self,
+        program: &Program,
+        files: &[PathBuf],
+        options: &SessionOptions,
+        input: Vec<u8>,
+    ) {
+        self.file = ScenarioFile {
+            machine: Some(MachineFields::of(program, options)),
+            program: files.to_vec(),
+            code_map: options.code_maps.clone(),
+            image: options.image.clone(),
+            java: program.class_path().map(|_| options.java),
+            arguments: options.arguments.iter().cloned().map(Into::into).collect(),
+            stdin: input.into(),
+            seed: (options.seed != 0).then_some(options.seed),
+            ..std::mem::take(&mut self.file)
+        };
+    }
+
+    /// Runs `program` and captures it at each stop: a replay needs no other file.
+    pub fn by_capture(
+        program: &Program,
+        options: &SessionOptions,
+        stops: &[StopAt],
+        spec: &DumpSpec,
+        console: &mut dyn Console,
+    ) -> Result<Recording, Error> {
+        let mut captures = Vec::new();
+        Run::start(program, options)?.visit_all(stops, &mut (), console, |run, stop| {
+            Capture::of(run, stop.to_string()).map(|capture| captures.push(capture))
+        })?;
+        Recording::of_captures(&program.name, captures, spec)
+    }
+
+    /// Dumps each capture of the program called `name`.
+    pub fn of_captures(
+        name: &str,
+        captures: Vec<Capture>,
+        spec: &DumpSpec,
+    ) -> Result<Recording, Error> {
+        let mut recording = Recording::default();
+        for capture in captures {
+            let program = capture.program(name)?;
+            let mut run = capture.resume(&program, &SessionOptions::default())?;
+            let at = capture.at.clone();
+            match recording.file.capture {
+                None => recording.file.capture = Some(capture),
+                Some(_) => recording.file.steps.push(RecordedStep::Capture(Box::new(capture))),
+            }
+            recording.add_dump(&mut run, at, spec)?;
+        }
+        Ok(recording)
+    }
+
+    fn add_dump(&mut self, run: &mut Run<'_>, at: String, spec: &DumpSpec) -> Result<(), Error> {
+        let stop = self.kept.take(run, at, Detail::Compact, spec.registers.len());
+        let stop = stop.map_err(|cause| Error::in_file(&run.program().name, cause))?;
+        self.snapshot.add(&stop, &spec.extras(), run.symbols(), run.abi());
+        self.file.steps.push(RecordedStep::Dump(spec.clone()));
+        self.stops.push(stop);
+        Ok(())
+    }
+
+    /// The frames at each stop, in the order reached.
+    pub fn stops(&self) -> &[StopDump] {
+        &self.stops
+    }
+
+    /// A sentence for each window that is missing, and for each walk that ends early.
+    pub fn shortfalls(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for StopDump { at, stack, .. } in &self.stops {
+            let frames = stack.frames.iter().enumerate();
+            let lacking = frames.filter(|(_, frame)| frame.window == WindowDump::Missing);
+            sentences.extend(lacking.map(|(index, frame)| {
+                let name = frame.function.as_deref().unwrap_or("??");
+                format!(
+                    "at {at}, the stub could not give the window of frame {index} ({name}), \
+                     nor any live window older than that"
+                )
+            }));
+            if stack.end != End::Root.name() {
+                sentences.push(format!("at {at}, the walk ends early: {}", stack.end_message));
+            }
+        }
+        sentences
+    }
+
+    /// Fails if saving a recording at `path` would overwrite one of `inputs`.
+    pub fn spare(path: &Path, inputs: &Inputs) -> Result<(), Error> {
+        inputs.spare(path)?;
+        snapshot_paths(path).iter().try_for_each(|snapshot| inputs.spare(snapshot))
+    }
+
+    /// Writes the scenario to `path`, and gives the path of the snapshot written with it.
+    ///
+    /// Unless `force` is set, it replaces only what is itself a plain recording. A link may lead
+    /// the snapshot to one of the `allowed` folders.
+    pub fn save(&self, path: &Path, allowed: &[PathBuf], force: bool) -> Result<PathBuf, Error> {
+        file::check_destination(path, force)?;
+        let text = self.file.text(path)?;
+        let granted = allowed.iter().map(PathBuf::as_path).chain([folder_of(path), Path::new(".")]);
+        let files = SnapshotFiles::of(path, &Grants::new(granted)?)?;
+        Stored::read(&files.accepted)?;
+        sparcwalk_session::write_atomically(path, &text)?;
+        files.replace(&self.snapshot)?;
+        Ok(files.accepted)
+    }
+}

@@ -1,0 +1,29 @@
+//! Scenarios: a start, and steps that run, change, inspect and dump the machine.
+
+mod bytes;
+mod check_step;
+mod checks;
+mod console;
+mod excerpt;
+mod expect;
+mod expect_frame;
+mod expression;
+mod format;
+mod inputs;
+mod managed_steps;
+mod one_or_many;
+mod player;
+mod replay;
+mod size;
+mod software_steps;
+mod spectator;
+mod sweep_step;
+mod telling;
+mod write;
+
+pub(crate) use bytes::Bytes;
+pub use format::{DumpSpec, SCENARIO_FORMAT, Scenario};
+pub use replay::{DEFAULT_MAX_STEPS, Replay, ReplayOptions, replay, replay_watched};
+pub(crate) use replay::{Submission, replay_skipping_copies, replay_with};
+pub use sparcwalk_dumps::{SNAPSHOT_FORMAT, Snapshot, SnapshotError};
+pub use spectator::Spectator;

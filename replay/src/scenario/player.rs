@@ -1,0 +1,253 @@
+//! Carries out a scenario's steps.
+
+use std::collections::BTreeSet;
+
+use sparcwalk_analyses::{Analyses, check::Check};
+use sparcwalk_dumps::{Detail, brief};
+use sparcwalk_isa::Addr;
+use sparcwalk_session::{
+    Ending, Run, StopAt, StopIndex, dump::KeptDumps, source_text_at, youngest_source_place,
+};
+use sparcwalk_simulator::{Cause, Fault};
+use sparcwalk_walker::code_map::CodeMap;
+
+use super::{Replay, Scenario, Spectator, console::ScriptedConsole, expect::Misses, format::Step};
+
+pub(super) struct Player<'a> {
+    run: Run<'a>,
+    console: ScriptedConsole<'a>,
+    scenario: &'a Scenario,
+    /// The steps whose stops have been reached, perhaps before their turn.
+    reached: BTreeSet<usize>,
+    /// The step count at which those in `just_reached` were.
+    just_reached: (u64, Vec<usize>),
+    /// Where the machine stands, as the heading of the next dump.
+    position: String,
+    replay: &'a mut Replay,
+    analyses: Analyses,
+    kept: KeptDumps,
+    spectator: Option<&'a mut dyn Spectator>,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(
+        run: Run<'a>,
+        scenario: &'a Scenario,
+        position: String,
+        replay: &'a mut Replay,
+        spectator: Option<&'a mut dyn Spectator>,
+    ) -> Player<'a> {
+        Player {
+            run,
+            console: ScriptedConsole::new(scenario.stdin.as_slice()),
+            scenario,
+            reached: BTreeSet::new(),
+            just_reached: (0, Vec::new()),
+            position,
+            replay,
+            analyses: Analyses::default(),
+            kept: KeptDumps::default(),
+            spectator,
+        }
+    }
+
+    /// Takes the steps from `first` up to the next `capture`, which starts afresh.
+    pub fn play(mut self, steps: &[Step], first: usize) -> Result<(), String> {
+        let steps = steps.iter().enumerate().skip(first);
+        let steps = steps.take_while(|(_, step)| !matches!(step, Step::Capture(_)));
+        let in_step = |index: usize| move |cause: String| format!("steps[{index}]: {cause}");
+        // `#N` counts from the start, so those stops are watched from the start.
+        for (index, step) in steps.clone() {
+            let stop = match step {
+                Step::Run(stop) => Some(stop),
+                Step::Sweep(sweep) => sweep.until.as_ref(),
+                Step::Check(check) => check.until.as_ref(),
+                _ => None,
+            };
+            if let Some(stop) = stop.filter(|stop| stop.is_numbered()) {
+                self.run.watch_for(index, stop).map_err(in_step(index))?;
+            }
+        }
+        let mut has_told_crash = false;
+        self.spectator.iter_mut().try_for_each(|spectator| spectator.attach(&mut self.run))?;
+        for (index, step) in steps {
+            let mut misses = Misses::default();
+            let taken = self.take(index, step, &mut misses);
+            self.console.check_limit().map_err(in_step(index))?;
+            let has_failed = !misses.0.is_empty() || taken.is_err();
+            let crash = crash(&self.run).filter(|_| has_failed && !has_told_crash);
+            has_told_crash |= crash.is_some();
+            // A step that cannot be taken gives the cause itself.
+            let taken = match (taken, crash) {
+                (Err(cause), Some((_, line))) => Err(format!("{cause}; {line}")),
+                (taken, crash) => {
+                    misses.0.extend(crash.map(|(cause, line)| format!("{cause}; {line}")));
+                    taken
+                }
+            };
+            self.replay.misses.extend(misses.0.into_iter().map(in_step(index)));
+            match taken.map_err(in_step(index)) {
+                // A step that fails after a miss most likely fails because of it.
+                Err(cause) if !self.replay.misses.is_empty() => {
+                    self.replay.misses.push(cause);
+                    break;
+                }
+                result => result?,
+            }
+            if let Some((spectator, sentence)) = self.spectator.as_mut().zip(step.told()) {
+                spectator.edit(&mut self.run, sentence);
+            }
+        }
+        self.spectator.iter_mut().for_each(|spectator| spectator.detach(&mut self.run));
+        Ok(())
+    }
+
+    fn advance(&mut self) -> Result<Vec<StopIndex>, Ending> {
+        match &mut self.spectator {
+            Some(spectator) => {
+                spectator.advance(&mut self.run, &mut self.analyses, &mut self.console)
+            }
+            None => self.run.advance(&mut self.analyses, &mut self.console),
+        }
+    }
+
+    fn finish(&mut self) -> Ending {
+        loop {
+            if let Err(ending) = self.advance() {
+                return ending;
+            }
+        }
+    }
+
+    fn take(&mut self, index: usize, step: &Step, misses: &mut Misses) -> Result<(), String> {
+        match step {
+            Step::Run(stop) => {
+                self.run_to(index, stop)?;
+                self.position = stop.to_string();
+            }
+            Step::Execute(count) => {
+                let step = self.run.stats().instructions.saturating_add(*count);
+                self.run_to(index, &format!("step:{step}").parse()?)?;
+                self.note_move(&format!("{count} on"));
+            }
+            Step::Finish {} => match self.finish() {
+                Ending::Fault(Fault {
+                    cause: lack @ (Cause::NotCaptured(_) | Cause::NoSystem(_) | Cause::Limit(_)),
+                    ..
+                }) => {
+                    return Err(lack.to_string());
+                }
+                Ending::Exited(_) | Ending::Fault(_) => self.position = "end".to_owned(),
+                limit @ Ending::StepLimit(_) => {
+                    return Err(format!(
+                        "{limit}: it was looping at {}",
+                        youngest_source_place(&self.run)
+                    ));
+                }
+                cut_short => return Err(cut_short.to_string()),
+            },
+            Step::Flush {} => {
+                self.run.machine.flush_windows().map_err(|fault| fault.to_string())?
+            }
+            Step::Interrupt(level) => {
+                self.run.interrupt(*level).map_err(|error| error.to_string())?;
+                self.note_move(&format!("interrupt {level}"));
+            }
+            Step::Write(write) => write.apply(&mut self.run)?,
+            Step::PatchPc(patch) => patch.take(&mut self.run, misses)?,
+            Step::Mark(name) => self.edit_blob(name, CodeMap::mark)?,
+            Step::Deoptimize(deoptimize) => deoptimize.take(&mut self.run, misses)?,
+            Step::Unpack(unpack) => {
+                unpack.take(&mut self.run, misses)?;
+                self.note_move("unpack");
+            }
+            Step::MakeWalkable(make) => make.take(&mut self.run, misses)?,
+            Step::Relocate(relocate) => relocate.take(&mut self.run)?,
+            Step::FollowForwarders(follow) => follow.take(&mut self.run, misses)?,
+            Step::Convert(convert) => {
+                convert.take(&mut self.run, misses)?;
+                self.note_move("convert");
+            }
+            Step::AddCode(add) => add.take(&mut self.run, misses)?,
+            Step::RemoveCode(name) => self.edit_blob(name, CodeMap::remove_blob)?,
+            Step::Sweep(sweep) => {
+                if self.run.machine.thread().true_frames().next().is_none() {
+                    return Err("a capture has no true stack, so it cannot be swept".into());
+                }
+                self.analyses.sweep = Some(sweep.begin(&self.run)?);
+                let rest = sweep.until.clone().map_or(Step::Finish {}, Step::Run);
+                let ran = self.take(index, &rest, misses);
+                if let Some(sweeper) = self.analyses.sweep.take() {
+                    sweep.compare(&ran.and(sweeper.into_report(&self.run))?, misses);
+                }
+            }
+            Step::Capture(_) => {}
+            Step::Check(check) => {
+                self.analyses.check = Some(Check::default());
+                self.spectator.iter_mut().for_each(|spectator| spectator.share_check());
+                let rest = check.until.clone().map_or(Step::Finish {}, Step::Run);
+                let ran = self.take(index, &rest, misses);
+                let report = self.analyses.check.take().unwrap_or_default().into_report(&self.run);
+                check.compare(&report, &mut self.run, misses)?;
+                // A runtime may stop at the very violation that was expected.
+                let has_failed = matches!(self.run.ending(), Some(Ending::RuntimeFailed(_)));
+                if !has_failed || report.violations.is_empty() {
+                    ran?;
+                }
+            }
+            Step::Perturb(perturb) => perturb.take(&mut self.run, self.scenario, misses)?,
+            Step::Expect(expect) => expect.compare(&mut self.run, &self.console.stdout, misses)?,
+            Step::Dump(spec) => {
+                let stop = self.kept.take(
+                    &mut self.run,
+                    self.position.clone(),
+                    Detail::Compact,
+                    spec.registers.len(),
+                )?;
+                let abi = self.run.abi();
+                self.replay.snapshot.add(&stop, &spec.extras(), self.run.symbols(), abi);
+            }
+        }
+        Ok(())
+    }
+
+    fn note_move(&mut self, words: &str) {
+        self.position = brief(&format!("{}, {words}", self.position)).into_owned();
+    }
+
+    fn edit_blob(
+        &mut self,
+        name: &str,
+        edit: fn(&mut CodeMap, &str) -> bool,
+    ) -> Result<(), String> {
+        let found = self.run.walker.edit_code_map(self.run.abi(), |map, _| edit(map, name));
+        if found { Ok(()) } else { Err(format!("no such blob is called `{name}`")) }
+    }
+
+    fn run_to(&mut self, index: usize, stop: &StopAt) -> Result<(), String> {
+        let (step, stops) = &self.just_reached;
+        let here_already = *step == self.run.stats().instructions && stops.contains(&index);
+        if self.reached.contains(&index) && !here_already {
+            return Err(format!("`{stop}` has already gone by"));
+        }
+        if !stop.is_numbered() {
+            self.run.watch_for(index, stop)?;
+        }
+        while !self.reached.contains(&index) {
+            let stops = self
+                .advance()
+                .map_err(|ending| self.run.never_reached([stop].into_iter(), ending))?;
+            self.reached.extend(&stops);
+            self.just_reached = (self.run.stats().instructions, stops);
+        }
+        Ok(())
+    }
+}
+
+/// If the program has faulted: why, and where in the youngest frame that has a source line.
+fn crash(run: &Run<'_>) -> Option<(String, String)> {
+    let ending = run.ending().filter(|ending| matches!(ending, Ending::Fault(_)))?;
+    let place = youngest_source_place(run);
+    let text = source_text_at(run, Addr(place.pc.0)).map(|text| format!(": {text}"));
+    Some((ending.to_string(), format!("it was at {place}{}", text.unwrap_or_default())))
+}

@@ -1,0 +1,47 @@
+//! Finds the instructions that a stop's place stands for.
+
+use std::path::Path;
+
+use sparcwalk_walker::code_map::{Arrival, HOOK_FUNCTION};
+
+use crate::{Run, StopError, stop::Place};
+
+/// Where a stop's place lies: by symbols and line tables, or else by the code map.
+pub(crate) fn arrivals(run: &Run<'_>, place: &Place) -> Result<Vec<Arrival>, StopError> {
+    let with_copies = || place.addresses(&run.sources, run.symbols());
+    let found = match place {
+        Place::Symbol { name, offset: 0 } if name == HOOK_FUNCTION => {
+            Ok(run.symbols().addresses_of(name)?)
+        }
+        Place::Symbol { name, offset: 0 } if run.options().stops_skip_copies => {
+            run.symbols().addresses_of(name).or_else(|_| with_copies())
+        }
+        _ => with_copies(),
+    };
+    let cause = match found {
+        Ok(addresses) => return Ok(addresses.into_iter().map(Arrival::from).collect()),
+        Err(cause) => cause,
+    };
+    let map = run.walker.code_map();
+    let arrivals = match place {
+        Place::Symbol { name, offset } => {
+            let blobs = map.blobs().filter(|blob| blob.name == *name && offset % 4 == 0);
+            let methods = if *offset == 0 { map.method_arrivals(name) } else { Vec::new() };
+            blobs.map(|blob| blob.code().start.plus(*offset).into()).chain(methods).collect()
+        }
+        Place::Line { file, line } => {
+            let is_file =
+                |source: &str| Path::new(file).file_name() == Path::new(source).file_name();
+            map.line_arrivals(is_file, *line, &run.machine.thread())
+        }
+        Place::Address(_) => Vec::new(),
+    };
+    match (arrivals.is_empty(), run.vm(), place) {
+        (false, ..) => Ok(arrivals),
+        (true, Some(_), Place::Symbol { name, offset: 0 }) => {
+            Err(StopError::NoMethod(name.clone()))
+        }
+        (true, Some(_), Place::Symbol { .. }) => Err(StopError::OffsetInMethod),
+        _ => Err(cause),
+    }
+}

@@ -1,0 +1,64 @@
+//! What an environment tells the true stack: the changes that no instruction shows.
+
+use sparcwalk_isa::Addr;
+use sparcwalk_walker::Location;
+
+use crate::{Event, PlantedFrame, cpu::Cpu, hardware::Hardware, memory::Memory, truth::TrueStack};
+
+impl Hardware {
+    fn tell(&mut self, change: impl FnOnce(&mut TrueStack, &mut Cpu, &Memory) -> Option<Event>) {
+        if let Some(truth) = &mut self.thread.truth {
+            self.events.extend(change(truth, &mut self.cpu, &self.memory));
+        }
+        self.note_depth();
+    }
+
+    fn tell_quietly(&mut self, change: impl FnOnce(&mut TrueStack, &mut Cpu, &Memory)) {
+        self.tell(|truth, cpu, memory| {
+            change(truth, cpu, memory);
+            None
+        });
+    }
+
+    /// Call this before the processor leaves for a trap handler.
+    pub fn note_trap(&mut self) {
+        self.tell_quietly(|truth, cpu, _| truth.take_trap(cpu));
+    }
+
+    /// Call this before the processor leaves for a signal handler, with its `%o7` and true sp.
+    pub fn note_signal(&mut self, link: Addr, sp: Addr) {
+        self.tell_quietly(|truth, cpu, _| truth.take_signal(link, sp, cpu));
+    }
+
+    /// Call this once the instruction at `site` has ended a handler and the registers are back.
+    /// The environment then answers [`crate::Answer::Diverted`].
+    pub fn note_resumption(&mut self, site: Addr) {
+        self.tell(|truth, cpu, memory| truth.resume(site, cpu, memory));
+    }
+
+    /// Call this when the kernel saves a context for the program.
+    pub fn note_context_saved(&mut self) {
+        self.tell_quietly(|truth, cpu, memory| truth.save_context(cpu, memory));
+    }
+
+    /// Call this once the instruction at `site`, whose sp was `old_sp`, has loaded a context.
+    pub fn note_context_loaded(&mut self, site: Addr, old_sp: Addr) {
+        self.tell(|truth, cpu, memory| truth.load_context(site, old_sp, cpu, memory));
+    }
+
+    /// Says where deoptimized frames return to. A return address that leads to one of these still
+    /// links its frame.
+    pub fn set_deopt_handlers(&mut self, handlers: impl IntoIterator<Item = Addr>) {
+        self.tell_quietly(|truth, _, _| truth.set_deopt_handlers(handlers));
+    }
+
+    /// A write from outside was made on the program's behalf, and counts as the program's own would.
+    pub fn adopt_write(&mut self, location: Location, size: u64) {
+        self.tell_quietly(|truth, cpu, memory| truth.adopt_write(location, size, cpu, memory));
+    }
+
+    /// These flushed frames, oldest first, now lie between the youngest frame and its caller.
+    pub fn adopt_frames(&mut self, frames: &[PlantedFrame]) {
+        self.tell_quietly(|truth, cpu, memory| truth.adopt_frames(frames, cpu, memory));
+    }
+}

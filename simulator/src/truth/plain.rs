@@ -1,0 +1,89 @@
+//! The plain cases: calls, returns, jumps and restores that need no search for their frame.
+//!
+//! This is the one statement of them. The interpreter evaluates these guards and the JIT compiles
+//! them; whatever fails its guards goes to the general rules, which only the interpreter has.
+
+use sparcwalk_isa::Reg;
+
+use super::{TrueStack, chain::Reason};
+use crate::cpu::Cpu;
+
+/// How far an adapter may lower its caller's sp and still be on the same stack.
+pub(crate) const ADAPTER_REACH: i64 = 4096;
+
+/// A test of the youngest frame against the record of its caller.
+#[derive(Clone, Copy)]
+pub(crate) enum Guard {
+    /// The current window is the caller's.
+    InCallersWindow,
+    /// It is a younger one.
+    InOwnWindow,
+    /// It is one or the other.
+    NotPastCaller,
+    /// The sp is the caller's.
+    AtCallersSp,
+    /// It lies below that.
+    BelowCallersSp,
+    /// It does so by at most [`ADAPTER_REACH`].
+    JustBelowCallersSp,
+    /// `%sp` is what it was when a `save` left this window.
+    SpAsLeft,
+    /// Control goes to just past the caller's call.
+    Returns,
+    /// It goes elsewhere.
+    DoesNotReturn,
+    /// `%fp` and `%i7` are the `%sp` and `%o7` that the last `save` passed on.
+    LinkedBySave,
+    /// `%fp` and `%i7` are as the caller had them at its call.
+    LinkedAsAtCall,
+    /// `%o7` is the caller's call.
+    HoldsCall,
+}
+
+use Guard::*;
+
+/// A `restore` that gives the caller its window back, as things stand after it.
+pub(crate) const RESTORE_TO_CALLER: &[Guard] = &[InCallersWindow, AtCallersSp];
+/// Any other `restore` that stays on its stack, likewise.
+pub(crate) const RESTORE_IN_FRAME: &[Guard] = &[NotPastCaller, SpAsLeft];
+/// With [`RESTORE_TO_CALLER`] holding, a return that ends the youngest frame.
+pub(crate) const RETURN: &[Guard] = &[Returns];
+/// The jumps that keep their frame, the commonest first: a switch, a leaf's switch or tail call,
+/// and an adapter's jump to its method.
+pub(crate) const JUMPS: [&[Guard]; 3] = [
+    &[BelowCallersSp, InOwnWindow, LinkedBySave],
+    &[InCallersWindow, DoesNotReturn, AtCallersSp, LinkedAsAtCall],
+    &[InCallersWindow, DoesNotReturn, JustBelowCallersSp, HoldsCall],
+];
+/// The registers that a call records of its caller, besides the call, the sp and the window.
+pub(crate) const LINK_REGISTERS: [Reg; 2] = [Reg::FP, Reg::I7];
+
+impl TrueStack {
+    /// Whether the youngest frame was called, and passes all of `guards`.
+    #[inline(always)]
+    pub(super) fn passes(&self, guards: &[Guard], cpu: &Cpu) -> bool {
+        let (chain, level) = (&self.chain, self.chain.level);
+        let Some(caller) = chain.waiting.last().filter(|it| it.reason == Reason::Call) else {
+            return false;
+        };
+        let address = |reg| cpu.address(cpu.get(reg));
+        let left = |level: isize| {
+            let window = chain.windows.get(usize::try_from(level).ok()?)?;
+            Some(window.link.map(|value| cpu.address(value)))
+        };
+        guards.iter().all(|guard| match guard {
+            InCallersWindow => level == caller.level,
+            InOwnWindow => level > caller.level,
+            NotPastCaller => level >= caller.level,
+            AtCallersSp => cpu.sp() == caller.sp,
+            BelowCallersSp => cpu.sp() < caller.sp,
+            JustBelowCallersSp => (1..=ADAPTER_REACH).contains(&caller.sp.since(cpu.sp())),
+            SpAsLeft => left(level).is_some_and(|link| link[0] == address(Reg::SP)),
+            Returns => caller.returns_to(cpu.pc),
+            DoesNotReturn => !caller.returns_to(cpu.pc),
+            LinkedBySave => left(level - 1) == Some(LINK_REGISTERS.map(address)),
+            LinkedAsAtCall => caller.has_link && caller.link == LINK_REGISTERS.map(address),
+            HoldsCall => address(Reg::O7) == caller.pc,
+        })
+    }
+}

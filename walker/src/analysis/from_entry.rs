@@ -1,0 +1,212 @@
+//! Follows every path from a function's first instruction.
+
+use std::collections::{VecDeque, hash_map::Entry};
+
+use rustc_hash::FxHashMap;
+use sparcwalk_isa::Reg;
+
+use super::{
+    flow::{Flow, Point, Reader},
+    recipe::Recipe,
+    state::State,
+    value::Value,
+};
+use crate::Function;
+
+/// A function with more points than this is left undecided beyond them.
+pub(super) const MOST_POINTS: usize = 400_000;
+
+/// What the paths from one entry settle.
+#[derive(Default)]
+pub(super) struct Paths {
+    reached: FxHashMap<Point, Reached>,
+    /// Some path gives back a window that it did not take.
+    pub restores_unsaved: bool,
+    /// Some path leaves by a return, a tail call or a jump to a register.
+    pub exits: bool,
+    /// Some path jumps to a register, and keeps its window.
+    pub switches_in_window: bool,
+    /// Some path returns wrongly, as one does that has run on into another function.
+    pub strays: bool,
+    /// Some path returns past a struct's size word.
+    pub returns_struct: bool,
+    /// The bytes of the frame once it is built.
+    pub full_size: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Reached {
+    /// `None` where paths disagree, or the caller's sp is lost.
+    pub recipe: Option<Recipe>,
+    /// A path gets here without trusting that a call or trap returns.
+    pub for_certain: bool,
+}
+
+impl Paths {
+    pub fn get(&self, point: Point) -> Option<Reached> {
+        self.reached.get(&point).copied()
+    }
+
+    pub fn points(&self) -> usize {
+        self.reached.len()
+    }
+
+    pub fn trace(reader: &Reader<'_>, function: &Function, convention: Convention) -> Paths {
+        let mut state = State::initial();
+        if convention == Convention::Interpreter {
+            state.set(Reg::out(5), state.get(Reg::SP));
+            state.set(Reg::SP, Value::Unknown);
+        }
+        let mut tracer = Tracer::new(reader, function);
+        tracer.arrive(Point::at(function.start), Some(state));
+        tracer.settle();
+        let whole = function.declared && tracer.trace_indirect_targets();
+        tracer.conclude(convention != Convention::Plain, whole)
+    }
+}
+
+/// What code may assume of the sp when it is entered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Convention {
+    /// It is the caller's, and is given back as it was.
+    Plain,
+    /// It is the caller's, and may be lowered on the caller's behalf.
+    Adapter,
+    /// It may have been lowered already; the caller's own is in `%o5`.
+    Interpreter,
+}
+
+pub(super) struct Known {
+    /// `None` where paths arrive with different numbers of windows.
+    pub state: Option<State>,
+    pub for_certain: bool,
+}
+
+pub(super) struct Tracer<'a> {
+    pub reader: &'a Reader<'a>,
+    pub function: &'a Function,
+    /// A process begins here, so a jump to another function is no tail call.
+    outermost: bool,
+    pub known: FxHashMap<Point, Known>,
+    /// The points so far. One counts once for each window that its state holds.
+    spent: usize,
+    pending: VecDeque<Point>,
+    /// What follows calls and traps, held back until all else is known.
+    doubtful: VecDeque<(Point, State)>,
+    past_doubt: bool,
+    restores_unsaved: bool,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(reader: &'a Reader<'a>, function: &'a Function) -> Tracer<'a> {
+        Tracer {
+            reader,
+            function,
+            outermost: reader.symbols.entries().contains(&function.start),
+            known: FxHashMap::default(),
+            spent: 0,
+            pending: VecDeque::new(),
+            doubtful: VecDeque::new(),
+            past_doubt: false,
+            restores_unsaved: false,
+        }
+    }
+
+    pub fn settle(&mut self) {
+        loop {
+            while let Some(point) = self.pending.pop_front() {
+                self.advance(point);
+            }
+            let Some((point, state)) = self.doubtful.pop_front() else { return };
+            self.past_doubt = true;
+            // After a call to `abort` comes unrelated code, often a leaf-state early exit.
+            let known = self.known.get(&point).and_then(|known| known.state.as_ref());
+            let unrelated = known.is_some_and(|known| known.shape() != state.shape());
+            if !unrelated && !self.reader.symbols.starts_function(point.pc()) {
+                self.arrive(point, Some(state));
+            }
+        }
+    }
+
+    fn advance(&mut self, point: Point) {
+        let known = self.known[&point].state.clone();
+        let conflicting = known.is_none();
+        let mut state = known.unwrap_or_else(State::initial);
+        match self.reader.step(point, &mut state) {
+            Flow::To(first, second) => {
+                for next in [Some(first), second].into_iter().flatten() {
+                    self.arrive(next, (!conflicting).then(|| state.clone()));
+                }
+            }
+            Flow::Perhaps(next) if conflicting => {
+                self.arrive(next, None);
+            }
+            Flow::Perhaps(next) => self.doubtful.push_back((next, state)),
+            Flow::TailCall | Flow::Jump | Flow::Stop => {}
+        }
+    }
+
+    /// Merges `state` into what is known at `point`; true if that changed it.
+    pub fn arrive(&mut self, point: Point, state: Option<State>) -> bool {
+        // Past such a `restore` the frame is gone, so the path says nothing of those that it meets.
+        if state.as_ref().is_some_and(|state| state.saves() < 0) {
+            self.restores_unsaved = true;
+            return false;
+        }
+        let pc = point.owner();
+        let tail_call = !self.function.contains(pc)
+            && !self.outermost
+            && state.as_ref().is_none_or(State::owns_nothing)
+            && self.reader.symbols.function_at(pc).is_some_and(|other| {
+                other.start == pc && self.reader.symbols.whole_of(other) != self.function
+            });
+        let full = self.spent >= MOST_POINTS;
+        let changed = match self.known.entry(point) {
+            Entry::Vacant(_) if tail_call || full => false,
+            Entry::Vacant(place) => {
+                self.spent += state.as_ref().map_or(1, |state| state.saves().max(1) as usize);
+                place.insert(Known { state, for_certain: !self.past_doubt });
+                true
+            }
+            Entry::Occupied(place) => match (&mut place.into_mut().state, state) {
+                (Some(known), Some(state)) if known.saves() == state.saves() => known.meet(&state),
+                (known, _) => known.take().is_some(),
+            },
+        };
+        if changed {
+            self.pending.push_back(point);
+        }
+        changed
+    }
+
+    /// `whole` says that no code of the function was left untraced.
+    fn conclude(self, extends_caller: bool, whole: bool) -> Paths {
+        let mut paths = Paths { restores_unsaved: self.restores_unsaved, ..Paths::default() };
+        paths.full_size = self.full_size();
+        let mut size_varies = false;
+        for (point, state) in self.known.iter().filter_map(|(p, k)| Some((*p, k.state.as_ref()?))) {
+            size_varies |= state.get(Reg::SP).offset_from(Reg::SP).is_none();
+            if let Point::CallSlot(slot) = point {
+                paths.exits |= !self.known.contains_key(&Point::InCall(slot.offset(-4)));
+            }
+            if let Point::JumpSlot(_) = point {
+                paths.exits = true;
+                let mut after = state.clone();
+                self.reader.step(point, &mut after);
+                paths.restores_unsaved |= after.saves() < 0;
+                let returns_well =
+                    after.saves() == 0 && state.jump_target.offset_from(Reg::O7).is_some();
+                paths.strays |= self.reader.returns_after(point) && !returns_well;
+                paths.switches_in_window |= after.saves() > 0;
+                paths.returns_struct |= state.jump_target == Value::Initial(Reg::O7, 12);
+            }
+        }
+        let fixed = whole && !size_varies;
+        let reached = |known: &Known| Reached {
+            recipe: known.state.as_ref().and_then(|state| Recipe::of(state, extends_caller, fixed)),
+            for_certain: known.for_certain,
+        };
+        paths.reached = self.known.iter().map(|(point, known)| (*point, reached(known))).collect();
+        paths
+    }
+}

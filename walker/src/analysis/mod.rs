@@ -1,0 +1,258 @@
+//! Works out from the code alone where a frame keeps its caller.
+//!
+//! Two readings are combined: forward from the function's entry, and forward from the
+//! instruction to a return. Where neither settles it, there is no answer.
+
+mod blob;
+mod flow;
+mod from_entry;
+mod full_size;
+mod indirect;
+mod machine_code;
+mod native;
+mod origin;
+mod recipe;
+mod signal;
+mod state;
+mod to_exit;
+mod trap;
+mod value;
+
+use std::num::NonZeroU32;
+
+use flow::{Point, Reader};
+use from_entry::{Convention, Paths};
+use rustc_hash::FxHashMap;
+use sparcwalk_isa::{Addr, Reg};
+use state::State;
+use value::Value;
+
+use crate::{Function, SymbolTable, Target, code_map::CodeMap};
+
+pub(crate) use blob::BlobFacts;
+pub(crate) use recipe::{Recipe, ReturnAddress};
+pub(crate) use signal::SignalFrame;
+pub(crate) use trap::TrapFrame;
+
+/// Past this many points of all functions together, their paths are forgotten and traced anew.
+const MOST_KEPT_POINTS: usize = 4_000_000;
+
+/// Where a frame stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Site {
+    Live { pc: Addr, npc: Addr },
+    Call(Addr),
+}
+
+impl Site {
+    pub fn pc(self) -> Addr {
+        let (Site::Live { pc, .. } | Site::Call(pc)) = self;
+        pc
+    }
+}
+
+/// Whether a frame can have a caller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ancestry {
+    Called,
+    /// The process's entry code can jump here; it did if there is no return address.
+    PerhapsOutermost,
+    /// It follows a `clone` system call; a new thread is here if its first sp is this far above.
+    PerhapsThreadStart {
+        above: i32,
+    },
+    /// Nothing calls it and it never returns, so a context's first function may have returned to it.
+    PerhapsContextExit {
+        start: Addr,
+    },
+    Outermost,
+}
+
+/// How a frame leads to the next older one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Unwind {
+    Return(Recipe),
+    Signal(SignalFrame),
+    Trap(TrapFrame),
+}
+
+/// What the code says of a site.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Facts {
+    pub unwind: Option<Unwind>,
+    pub ancestry: Ancestry,
+    pub blob: Option<BlobFacts>,
+    /// A return address may lead here: it is a call, or code that needs none.
+    pub is_return_site: bool,
+    /// No call made the return address that leads here.
+    pub planted: bool,
+    /// The size word that follows that call.
+    pub struct_size: Option<u32>,
+    /// The function returns past a size word.
+    pub returns_struct: bool,
+    /// It is native code between a `save` and its `restore`, with nothing else to know.
+    pub is_plain: bool,
+}
+
+impl Facts {
+    /// Those of a call's target, whatever stands there.
+    pub const JUST_CALLED: Facts = Facts {
+        unwind: Some(Unwind::Return(Recipe::LEAF)),
+        ancestry: Ancestry::Called,
+        blob: None,
+        is_return_site: true,
+        planted: false,
+        struct_size: None,
+        returns_struct: false,
+        is_plain: false,
+    };
+}
+
+/// Analyses code on demand and remembers the results while the code stays as it is.
+#[derive(Default)]
+pub(crate) struct Analysis {
+    code_version: u64,
+    trap_table: Option<Addr>,
+    /// What the results assume of code that a store may change.
+    writable_words: FxHashMap<Addr, u32>,
+    sites: FxHashMap<Site, Facts>,
+    /// The plain calls among them, with the size of their frames where the code fixes it.
+    plain_calls: FxHashMap<Addr, Option<NonZeroU32>>,
+    paths: FxHashMap<(Addr, Addr), Paths>,
+    traced_points: usize,
+    trap_paths: Option<FxHashMap<Point, Option<TrapFrame>>>,
+}
+
+impl Analysis {
+    /// Forgets everything if any of the code has changed.
+    #[inline]
+    pub fn refresh(&mut self, target: &impl Target) {
+        let (code_version, trap_table) = (target.code_version(), target.trap_table());
+        let unchanged = (self.code_version, self.trap_table) == (code_version, trap_table)
+            && self.writable_words.iter().all(|(at, word)| target.read_u32(*at) == Some(*word));
+        if !unchanged {
+            *self = Analysis { code_version, trap_table, ..Analysis::default() };
+        }
+    }
+
+    /// `None` if the site is not in executable memory.
+    #[inline]
+    pub fn facts(
+        &mut self,
+        site: Site,
+        target: &dyn Target,
+        symbols: &SymbolTable,
+        map: &CodeMap,
+    ) -> Option<Facts> {
+        match self.sites.get(&site) {
+            Some(facts) => Some(*facts),
+            None => self.learn(site, Reader::new(target, symbols), map),
+        }
+    }
+
+    /// `Some` if a walk has met this call and found it plain, with its frame's fixed size if any.
+    #[inline]
+    pub fn plain_call(&self, site: Addr) -> Option<Option<NonZeroU32>> {
+        self.plain_calls.get(&site).copied()
+    }
+
+    #[cold]
+    fn learn(&mut self, site: Site, reader: Reader<'_>, map: &CodeMap) -> Option<Facts> {
+        let mut facts = self.analyse(site, &reader, map)?;
+        if let (Some(Unwind::Return(recipe)), Ancestry::Called, None) =
+            (facts.unwind, facts.ancestry, facts.blob)
+        {
+            facts.is_plain =
+                Recipe { fixed_size: None, ..recipe } == Recipe::WINDOWED && !facts.returns_struct;
+            let size =
+                recipe.fixed_size.map(|size| u32::try_from(size).ok().and_then(NonZeroU32::new));
+            let is_plain_call = facts.is_plain && !facts.planted && facts.struct_size.is_none();
+            if let (Site::Call(call), true, None | Some(Some(_))) = (site, is_plain_call, size) {
+                self.plain_calls.insert(call, size.flatten());
+            }
+        }
+        // A runtime patches its calls, but not its frames while a blob is registered.
+        if facts.blob.is_none() {
+            self.writable_words.extend(reader.writable_words.into_inner());
+        }
+        self.sites.insert(site, facts);
+        Some(facts)
+    }
+
+    fn paths(
+        &mut self,
+        reader: &Reader<'_>,
+        function: &Function,
+        convention: Convention,
+    ) -> &Paths {
+        if self.traced_points > MOST_KEPT_POINTS {
+            (self.paths, self.traced_points) = Default::default();
+        }
+        let trace = || {
+            let paths = Paths::trace(reader, function, convention);
+            self.traced_points += paths.points();
+            paths
+        };
+        self.paths.entry((function.start, function.end)).or_insert_with(trace)
+    }
+
+    fn analyse(&mut self, site: Site, reader: &Reader<'_>, map: &CodeMap) -> Option<Facts> {
+        let pc = site.pc();
+        let (point, state) = match site {
+            Site::Live { pc, npc } => reader.resume(pc, npc),
+            Site::Call(pc) => {
+                let mut state = State::initial();
+                state.set(Reg::O7, Value::CallSite);
+                (Point::InCall(pc), state)
+            }
+        };
+        let is_call = reader.instruction(pc).is_some_and(|found| reader.is_call(pc, found));
+        let mut facts = Facts {
+            unwind: None,
+            ancestry: Ancestry::Called,
+            blob: None,
+            is_return_site: true,
+            planted: matches!(site, Site::Call(_)) && !is_call,
+            struct_size: reader.struct_size_word(pc).filter(|_| is_call),
+            returns_struct: false,
+            is_plain: false,
+        };
+        let blob = blob::blob_of(site, is_call, map);
+        if let Some(frame) = SignalFrame::at(reader, site) {
+            facts.unwind = Some(Unwind::Signal(frame));
+            return Some(facts);
+        }
+        let executable = |pc: Addr| pc.is_aligned(4) && reader.target.code_at(pc).is_some();
+        if !(executable(pc) || blob.is_some() && executable(pc.plus(8))) {
+            return None;
+        }
+        if let Some(blob) = blob {
+            self.analyse_blob(reader, blob, point, state, &mut facts);
+            return Some(facts);
+        }
+        if let Some(interpreter) = machine_code::interpreter_for(pc, reader, map) {
+            self.analyse_as_interpreter(reader, interpreter, &mut facts);
+            return Some(facts);
+        }
+        if facts.planted {
+            facts.is_return_site = origin::ends_a_context(reader, pc.plus(8));
+            if facts.is_return_site {
+                facts.ancestry = Ancestry::Outermost;
+                return Some(facts);
+            }
+        }
+        if self.reached_from_entry(reader, point) {
+            facts.ancestry = Ancestry::PerhapsOutermost;
+        } else if let Some(frame) = self.trap_frame(reader, point) {
+            facts.unwind = frame.map(Unwind::Trap);
+            return Some(facts);
+        }
+        self.analyse_native(reader, point, state, &mut facts);
+        if let Some(above) =
+            self.above_thread_start(reader, point).filter(|_| facts.ancestry != Ancestry::Outermost)
+        {
+            facts.ancestry = Ancestry::PerhapsThreadStart { above };
+        }
+        Some(facts)
+    }
+}

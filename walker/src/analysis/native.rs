@@ -1,0 +1,105 @@
+//! Ordinary functions: which of the two readings to trust.
+
+use super::{
+    Analysis, Ancestry, Facts, Recipe, Unwind,
+    flow::{Point, Reader},
+    from_entry::{Convention, Paths},
+    state::State,
+    to_exit::{self, Ahead},
+};
+use crate::Function;
+
+impl Analysis {
+    /// Whether the code with which a process begins can get to `point` without a call.
+    pub(super) fn reached_from_entry(&mut self, reader: &Reader<'_>, point: Point) -> bool {
+        let mut entries =
+            reader.symbols.entries().iter().filter_map(|entry| reader.symbols.function_at(*entry));
+        entries.any(|entry| self.paths(reader, entry, Convention::Plain).get(point).is_some())
+    }
+
+    pub(super) fn analyse_native(
+        &mut self,
+        reader: &Reader<'_>,
+        point: Point,
+        state: State,
+        facts: &mut Facts,
+    ) {
+        let symbols = reader.symbols;
+        let Some(function) = symbols.function_at(point.owner()).map(|part| symbols.whole_of(part))
+        else {
+            // Code in the stack that does not return is the trampoline of a nested function.
+            let in_stack = reader.target.stack().range.contains(&point.pc());
+            let recipe = to_exit::search(reader, point, state, false).exit();
+            facts.unwind = recipe.or(in_stack.then_some(Recipe::LEAF)).map(Unwind::Return);
+            return;
+        };
+        let is_entry = symbols.entries().contains(&function.start);
+        let paths = self.paths(reader, function, Convention::Plain);
+        let ahead = || to_exit::search(reader, point, state, function.name.is_some());
+        let (recipe, outermost) = if function.declared {
+            (in_declared_function(function, paths, point, ahead), is_entry)
+        } else {
+            in_inferred_function(paths, point, ahead(), is_entry)
+        };
+        facts.unwind = recipe.map(Unwind::Return);
+        facts.returns_struct = paths.returns_struct;
+        let frameless = recipe.is_some_and(|recipe| recipe.windows == 0);
+        if outermost {
+            facts.ancestry = Ancestry::Outermost;
+        } else if frameless
+            && !paths.exits
+            && !function.called
+            && facts.ancestry == Ancestry::Called
+        {
+            facts.ancestry = Ancestry::PerhapsContextExit { start: function.start };
+        }
+    }
+}
+
+/// A symbol gives the entry, so the paths from it come first.
+fn in_declared_function(
+    function: &Function,
+    paths: &Paths,
+    point: Point,
+    ahead: impl FnOnce() -> Ahead,
+) -> Option<Recipe> {
+    // A shared epilogue has a symbol too, but is jumped to with a window already taken.
+    let entered_plainly = function.called || !paths.restores_unsaved;
+    let reached = paths.get(point).filter(|_| entered_plainly);
+    if let Some(recipe) = reached.and_then(|reached| reached.recipe) {
+        return Some(recipe);
+    }
+    match ahead() {
+        Ahead::Exit(recipe) if reached.is_none() || !paths.restores_unsaved => Some(recipe),
+        _ => None,
+    }
+}
+
+/// The nearest call target may not be this code's entry, so the way out comes first.
+/// Also says whether the frame is the outermost.
+fn in_inferred_function(
+    paths: &Paths,
+    point: Point,
+    ahead: Ahead,
+    is_entry: bool,
+) -> (Option<Recipe>, bool) {
+    let reached = paths.get(point);
+    let from_entry = reached.and_then(|reached| reached.recipe);
+    let for_certain = reached.is_some_and(|reached| reached.for_certain);
+    match (ahead, from_entry.map(|recipe| recipe.windows)) {
+        _ if is_entry && for_certain => (from_entry, true),
+        (Ahead::Exit(recipe), _) => (Some(recipe), false),
+        _ if for_certain && !paths.restores_unsaved => (from_entry, false),
+        (Ahead::Call, Some(0)) if is_entry => (from_entry, true),
+        (Ahead::Nothing, Some(1)) if !paths.strays && !paths.restores_unsaved => {
+            (Some(Recipe::WINDOWED), false)
+        }
+        (Ahead::Call | Ahead::OwnRegisters, Some(1..)) => (Some(Recipe::WINDOWED), false),
+        (Ahead::Call | Ahead::OwnRegisters, None)
+            if reached.is_none() && paths.switches_in_window =>
+        {
+            (Some(Recipe::WINDOWED), false)
+        }
+        _ => (None, false),
+    }
+}

@@ -1,0 +1,105 @@
+//! Follows the code from a point to a way out, and sees what the return uses.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+use sparcwalk_isa::Reg;
+
+use super::{
+    flow::{Flow, Point, Reader},
+    recipe::{Recipe, ReturnAddress},
+    state::State,
+    value::Value,
+};
+
+/// The search gives up after this many points.
+const MOST_POINTS: usize = 50_000;
+
+/// What lies ahead of a point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ahead {
+    /// A return or tail call, which shows the recipe.
+    Exit(Recipe),
+    /// No exit, but a call that overwrites `%o7`: the return address is not there.
+    Call,
+    /// No exit, but a write to a local or an in, which a leaf must leave alone.
+    OwnRegisters,
+    /// No exit, but a `save`: the function has no window yet.
+    Save,
+    /// Nothing that tells.
+    Nothing,
+}
+
+impl Ahead {
+    pub fn exit(self) -> Option<Recipe> {
+        if let Ahead::Exit(recipe) = self { Some(recipe) } else { None }
+    }
+}
+
+/// `bounded` says that the function's end is known, so the search cannot stray into the next.
+pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: bool) -> Ahead {
+    let mut sign = Ahead::Nothing;
+    let mut seen = FxHashSet::default();
+    let mut pending = VecDeque::from([(start, state)]);
+    let mut doubtful = VecDeque::new();
+    while let Some((point, mut state)) = pending.pop_front().or_else(|| doubtful.pop_front()) {
+        if seen.len() == MOST_POINTS || !seen.insert(point) {
+            continue;
+        }
+        let in_call = matches!(point, Point::InCall(_));
+        if matches!(sign, Ahead::Nothing | Ahead::OwnRegisters) {
+            if state.saves() > 0 && sign == Ahead::Nothing {
+                sign = Ahead::Save;
+            } else if in_call && !state.keeps(Reg::O7) {
+                sign = Ahead::Call;
+            } else if state.saves() == 0
+                && Reg::windowed().any(|reg| state.get(reg) != Value::Initial(reg, 0))
+            {
+                sign = Ahead::OwnRegisters;
+            }
+        }
+        let link = match reader.step(point, &mut state) {
+            Flow::To(first, second) => {
+                pending.extend(second.map(|second| (second, state.clone())));
+                pending.push_back((first, state));
+                continue;
+            }
+            // Straying past a call is harmless, since it spoils %o7 for whatever follows.
+            Flow::Perhaps(next)
+                if (in_call || bounded) && !reader.symbols.starts_function(next.pc()) =>
+            {
+                doubtful.push_back((next, state));
+                continue;
+            }
+            Flow::Perhaps(_) | Flow::Stop => continue,
+            Flow::TailCall => state.get(Reg::O7),
+            Flow::Jump => match state.jump_target {
+                Value::Initial(reg, 8 | 12)
+                    if matches!(reg, Reg::O7 | Reg::I7) || reader.returns_after(point) =>
+                {
+                    Value::Initial(reg, 0)
+                }
+                _ if state.saves() < 0 => state.get(Reg::O7),
+                _ => continue,
+            },
+        };
+        if let Some(recipe) = recipe_at_exit(&state, link) {
+            return Ahead::Exit(recipe);
+        }
+    }
+    sign
+}
+
+fn recipe_at_exit(state: &State, link: Value) -> Option<Recipe> {
+    let (Value::Initial(link, 0), Value::Initial(sp, offset)) = (link, state.get(Reg::SP)) else {
+        return None;
+    };
+    let windows = match state.saves() {
+        -1 if sp == Reg::FP => 1,
+        // If the caller's own links were reloaded on the way, they are not in its window now.
+        0 if [Reg::FP, Reg::I7].iter().all(|reg| state.get(*reg) == Value::Initial(*reg, 0)) => 0,
+        _ => return None,
+    };
+    let link = Some(ReturnAddress::Register(link, 0));
+    Some(Recipe { windows, caller_sp: (sp, offset), link, ..Recipe::WINDOWED })
+}

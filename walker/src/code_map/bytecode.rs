@@ -1,0 +1,119 @@
+//! As much of an instruction set as it takes to know the depth of a stack.
+
+#[cfg(feature = "formats")]
+use {
+    schemars::JsonSchema,
+    serde::{Deserialize, Serialize},
+};
+
+/// One bytecode, or a run of them that act alike.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
+pub(crate) struct Bytecode {
+    /// What it is called.
+    pub(crate) name: String,
+    /// Its first byte.
+    pub(crate) opcode: u8,
+    /// The last opcode of the run.
+    pub(crate) through: Option<u8>,
+    /// Its length in bytes.
+    pub(crate) length: u8,
+    /// The words that it adds to the stack, or takes if this is negative.
+    #[cfg_attr(feature = "formats", serde(default))]
+    pub(crate) pushes: i8,
+    /// An operand that counts further words taken, such as a send's arguments.
+    pub(crate) pops: Option<BytecodeOperand>,
+    /// What it does besides.
+    #[cfg_attr(feature = "formats", serde(default))]
+    pub(crate) role: Role,
+    /// The operand with the bytes from its end to its target, or to the end of its block.
+    pub(crate) distance: Option<BytecodeOperand>,
+    /// The stack may be one word deeper just after it, as for a trap or an absent receiver.
+    #[cfg_attr(feature = "formats", serde(default))]
+    pub(crate) spare_slot: bool,
+}
+
+/// What a bytecode does besides changing the stack.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", serde(rename_all = "snake_case"))]
+pub(crate) enum Role {
+    /// Nothing.
+    #[default]
+    Plain,
+    /// It goes to its target.
+    Jump,
+    /// It may go to its target.
+    Branch,
+    /// It leaves the frame.
+    Return,
+    /// It makes a closure of the bytecodes that follow, and skips them.
+    Block,
+    /// It is the store that, just after a primitive, takes the error code.
+    LongStore,
+}
+
+/// A big-endian number within a bytecode.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
+pub(crate) struct BytecodeOperand {
+    /// Its first byte; the opcode is byte 0.
+    pub(crate) byte: u8,
+    /// Its length: 1 to 4 bytes.
+    pub(crate) bytes: u8,
+    /// Whether it has a sign.
+    #[cfg_attr(feature = "formats", serde(default))]
+    pub(crate) signed: bool,
+}
+
+impl BytecodeOperand {
+    /// Its value in the bytecode that `code` begins with.
+    pub(crate) fn of(self, code: &[u8]) -> Option<i64> {
+        let bytes = code.get(self.byte.into()..)?.get(..self.bytes.into())?;
+        let sign = -i64::from(self.signed && *bytes.first()? >= 0x80);
+        Some(bytes.iter().fold(sign, |value, byte| value << 8 | i64::from(*byte)))
+    }
+}
+
+impl Bytecode {
+    /// The one of `set` that `code` begins with.
+    pub(crate) fn first_of<'a>(code: &[u8], set: &'a [Bytecode]) -> Option<&'a Bytecode> {
+        let opcode = code.first()?;
+        set.iter().find(|bytecode| bytecode.opcodes().contains(opcode))
+    }
+
+    fn opcodes(&self) -> std::ops::RangeInclusive<u8> {
+        self.opcode..=self.through.unwrap_or(self.opcode)
+    }
+
+    pub(super) fn check_set(set: &[Bytecode]) -> Result<(), String> {
+        let mut taken = [false; 256];
+        for bytecode in set {
+            let fits = |operand: &BytecodeOperand| {
+                (1..=4).contains(&operand.bytes)
+                    && operand
+                        .byte
+                        .checked_add(operand.bytes)
+                        .is_some_and(|end| end <= bytecode.length)
+            };
+            let has_target = matches!(bytecode.role, Role::Jump | Role::Branch | Role::Block);
+            let mut opcodes = bytecode.opcodes();
+            let cause = if bytecode.length == 0 || opcodes.is_empty() {
+                "it has no length or no opcode"
+            } else if !bytecode.pops.iter().chain(&bytecode.distance).all(fits) {
+                "an operand is not 1 to 4 of its bytes"
+            } else if has_target != bytecode.distance.is_some() {
+                "`distance` goes with the roles jump, branch and block"
+            } else if opcodes.any(|opcode| std::mem::replace(&mut taken[usize::from(opcode)], true))
+            {
+                "another bytecode has its opcode"
+            } else {
+                continue;
+            };
+            return Err(format!("bytecode `{}`: {cause}", bytecode.name));
+        }
+        Ok(())
+    }
+}

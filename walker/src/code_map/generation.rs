@@ -1,0 +1,52 @@
+//! The parts of a generational heap, and their card tables.
+
+use super::{AddressRange, NamedAddress};
+use crate::SymbolTable;
+#[cfg(feature = "formats")]
+use {
+    schemars::JsonSchema,
+    serde::{Deserialize, Serialize},
+};
+
+/// A space in which objects are allocated upwards. Two semispaces may share a name.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
+pub struct Generation {
+    /// What dumps call it.
+    pub name: String,
+    /// Its addresses.
+    pub range: AddressRange,
+    /// The word that holds the end of its last object.
+    pub top: NamedAddress,
+    /// Its marks, if it keeps any.
+    pub cards: Option<CardTables>,
+}
+
+/// One mark byte for each card of a generation, and one for each deck of cards.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
+pub struct CardTables {
+    /// The mark of its first card.
+    pub cards: NamedAddress,
+    /// The mark of its first deck.
+    pub decks: NamedAddress,
+    /// The bytes in a card: at least 16.
+    pub card_size: u32,
+    /// The cards in a deck: 16 to 65,535.
+    pub deck_cards: u16,
+}
+
+impl Generation {
+    pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Result<(), String> {
+        self.range.resolve(symbols)?;
+        self.top.resolve(symbols)?;
+        let Some(tables) = &mut self.cards else { return Ok(()) };
+        if tables.card_size < 16 || tables.deck_cards < 16 {
+            return Err("`card_size` and `deck_cards` are at least 16".into());
+        }
+        tables.cards.resolve(symbols)?;
+        tables.decks.resolve(symbols)
+    }
+}

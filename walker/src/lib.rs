@@ -1,0 +1,34 @@
+//! A pure stack walker for SPARC.
+//!
+//! It reads a [`Target`] (registers, live windows and memory) and never changes it. A
+//! [`StackWalker`] yields the frames youngest first, and then says why the walk ended.
+
+mod analysis;
+mod chain;
+pub mod code_map;
+#[cfg(feature = "formats")]
+pub mod json;
+mod location;
+pub mod managed;
+mod register_map;
+mod rule;
+pub mod software;
+mod symbols;
+mod system_call;
+mod target;
+mod text;
+mod walk;
+
+pub use chain::{is_valid_stack_pointer, next_younger_sp_or_null, sp_is_valid};
+pub use location::{Home, Location};
+pub use register_map::{RegisterMap, SlotLocation};
+pub use rule::{Rule, Rules};
+pub use symbols::{
+    CodeSection, Function, Symbol, SymbolError, SymbolKind, SymbolTable, without_clone_suffix,
+};
+pub use target::{Code, Stack, Target, WindowId};
+pub use text::{demangled, parse_number, printable, printable_path, with_offset};
+pub use walk::{
+    DeoptState, End, Frame, FrameKind, FramePc, ManagedFrame, RuntimeWalk, StackWalker, Violation,
+    Walk,
+};

@@ -1,0 +1,324 @@
+//! The walk from the youngest frame to the oldest.
+
+mod blob;
+mod bounds;
+mod frame;
+mod interrupted;
+mod plain;
+mod returning;
+mod runtime;
+mod walker;
+mod wild_call;
+
+pub(crate) use bounds::Bounds;
+pub use frame::{DeoptState, End, Frame, FrameKind, FramePc, ManagedFrame, Violation};
+use returning::Return;
+use sparcwalk_isa::{Addr, BiasedSp, Reg};
+
+use crate::{
+    Home, Location, RegisterMap, Rule, Target, WindowId,
+    analysis::{Ancestry, Facts, Recipe, ReturnAddress, SignalFrame, Site, TrapFrame, Unwind},
+    register_map::Processor,
+};
+
+pub use runtime::RuntimeWalk;
+pub use walker::StackWalker;
+
+/// A walk under way. It yields every frame that can be trusted, then has an [`End`].
+pub struct Walk<'a, T> {
+    walker: &'a mut StackWalker,
+    target: &'a T,
+    bounds: Bounds,
+    registers: RegisterMap,
+    update_map: bool,
+    /// How many windows lie between the processor's and the frame's.
+    depth: usize,
+    /// The live windows behind a window trap's handler, where the target cannot tell them.
+    behind_trap: Option<interrupted::Ring>,
+    /// A bit for each register of this window that has given a return address already.
+    spent_links: u32,
+    sender: Sender,
+    cycles: CycleDetector,
+}
+
+/// What is known of the next frame before the register map moves there.
+#[derive(Clone, Copy)]
+enum Sender {
+    Youngest,
+    /// A frame with no known callee.
+    Unpatchable {
+        sp: Addr,
+        pc: Addr,
+    },
+    /// The caller, at `sp`, of a native frame that has nothing but its one window.
+    Plain {
+        callee_pc: Addr,
+        site: Addr,
+        sp: Addr,
+    },
+    Return(Return),
+    Signal {
+        frame: SignalFrame,
+        sp: Addr,
+    },
+    Trap {
+        frame: TrapFrame,
+        pc: Addr,
+    },
+    End(End),
+}
+
+/// Where a frame stands, as its callee tells it.
+#[derive(Clone, Copy)]
+struct Position {
+    pc: FramePc,
+    sp: Addr,
+    unextended_sp: Addr,
+    link: Option<Location>,
+}
+
+/// Brent's cycle detection, so that a walk ends whichever rules are in force.
+#[derive(Default)]
+struct CycleDetector {
+    mark: Option<(Addr, Addr)>,
+    frames: u64,
+}
+
+impl CycleDetector {
+    #[inline]
+    fn repeats(&mut self, place: (Addr, Addr)) -> bool {
+        let repeats = self.mark == Some(place);
+        self.frames += 1;
+        if self.frames.is_power_of_two() {
+            self.mark = Some(place);
+        }
+        repeats
+    }
+}
+
+impl<T: Target> Iterator for Walk<'_, T> {
+    type Item = Frame;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Frame> {
+        if let Sender::Plain { site, sp, .. } = self.sender
+            && let Some(frame) = self.plain_caller(site, sp)
+        {
+            return Some(frame);
+        }
+        self.next_in_general()
+    }
+}
+
+impl<'a, T: Target> Walk<'a, T> {
+    #[inline]
+    fn new(walker: &'a mut StackWalker, target: &'a T, sender: Sender) -> Self {
+        walker.analysis.refresh(target);
+        let bounds = Bounds::of(target, &walker.code_map, walker.rules());
+        let current = Home::Live(target.live_window(0).unwrap_or(WindowId(0)));
+        Walk {
+            registers: RegisterMap::new(bounds.abi, current, Processor::Live),
+            bounds,
+            walker,
+            target,
+            update_map: true,
+            depth: 0,
+            behind_trap: None,
+            spent_links: 0,
+            sender,
+            cycles: CycleDetector::default(),
+        }
+    }
+
+    /// Leaves the registers that stubs have saved out of the map: HotSpot's `update_map = false`.
+    pub fn without_map_updates(self) -> Self {
+        Walk { update_map: false, ..self }
+    }
+
+    /// Where the registers of the frame last yielded live.
+    pub fn registers(&self) -> &RegisterMap {
+        &self.registers
+    }
+
+    /// Walks on to the end, and says why it is the end.
+    pub fn finish(mut self) -> End {
+        loop {
+            if let Sender::End(end) = self.sender {
+                return end;
+            }
+            self.next();
+        }
+    }
+
+    #[inline(never)]
+    fn next_in_general(&mut self) -> Option<Frame> {
+        let next = match self.sender {
+            Sender::Youngest => self.youngest(),
+            Sender::Unpatchable { sp, pc } => self.unpatchable(sp, pc),
+            Sender::Plain { callee_pc, sp, .. } => self.caller(&Return::plain(callee_pc, sp)),
+            Sender::Return(unwind) => self.caller(&unwind),
+            Sender::Signal { frame, sp } => self.behind_signal(frame, sp),
+            Sender::Trap { frame, pc } => self.behind_trap(frame, pc),
+            Sender::End(end) => Err(end),
+        };
+        next.inspect_err(|end| self.sender = Sender::End(*end)).ok()
+    }
+
+    fn youngest(&mut self) -> Result<Frame, End> {
+        self.executing(self.target.pc(), self.target.npc())
+    }
+
+    /// The frame whose registers, sp included, the map now has.
+    fn executing(&mut self, pc: Addr, npc: Addr) -> Result<Frame, End> {
+        let sp = self.read_sp(Reg::SP, pc)?;
+        let at = Position { pc: FramePc::Live { pc, npc }, sp, unextended_sp: sp, link: None };
+        match self.facts(Site::Live { pc, npc }) {
+            None if self.was_called(pc) || self.is_call_under_way() => {
+                let frame = self.visit(at, Some(&Facts::JUST_CALLED))?;
+                let outside = self.bounds.require(Rule::PcOutsideCode, pc, false).err();
+                Ok(Frame { flaw: outside.or(frame.flaw), ..frame })
+            }
+            // Data may be executable.
+            Some(Facts { unwind: None, blob: None, .. }) if self.was_called(pc) => {
+                self.visit(at, Some(&Facts::JUST_CALLED))
+            }
+            facts => self.visit(at, facts.as_ref()),
+        }
+    }
+
+    #[inline(always)]
+    fn facts(&mut self, site: Site) -> Option<Facts> {
+        let StackWalker { analysis, symbols, code_map, .. } = &mut *self.walker;
+        analysis.facts(site, self.target, symbols, code_map)
+    }
+
+    /// Describes the frame that the register map now stands at, and finds the way on.
+    #[inline]
+    fn visit(&mut self, at: Position, facts: Option<&Facts>) -> Result<Frame, End> {
+        if self.cycles.repeats((at.pc.address(), at.sp)) {
+            return Err(End::Loop);
+        }
+        let mut frame = Frame {
+            pc: at.pc,
+            sp: at.sp,
+            unextended_sp: at.unextended_sp,
+            caller_sp: None,
+            size: None,
+            kind: FrameKind::Native,
+            window: self.registers.window(),
+            shares_window: false,
+            planted: facts.is_some_and(|facts| facts.planted),
+            managed: None,
+            link: at.link,
+            flaw: self.bounds.check_own_sp(at.sp, self.target).err(),
+        };
+        if let Some(blob) = facts.and_then(|facts| facts.blob) {
+            self.describe_managed(&mut frame, blob)?;
+        }
+        self.sender = self.find_sender(&mut frame, facts).unwrap_or_else(Sender::End);
+        Ok(frame)
+    }
+
+    /// Also fills in what the way on tells of `frame`: its kind and its upper end.
+    #[inline(always)]
+    fn find_sender(&self, frame: &mut Frame, facts: Option<&Facts>) -> Result<Sender, End> {
+        let pc = frame.pc.address();
+        self.bounds.require(Rule::PcOutsideCode, pc, facts.is_some())?;
+        let facts = facts.ok_or(End::Undecided(pc))?;
+        if self.is_outermost(frame, facts) {
+            match (&facts.unwind, facts.ancestry) {
+                (
+                    Some(Unwind::Return(recipe)),
+                    Ancestry::Outermost | Ancestry::PerhapsOutermost,
+                ) => self.measure_root(frame, recipe),
+                (None, Ancestry::Outermost | Ancestry::PerhapsOutermost) if !facts.planted => {}
+                // Whoever made the stack left a save area at its top.
+                _ => frame.size = Some(self.bounds.abi.save_area_size()),
+            }
+            // Entry code may have no stack yet, or be halfway through setting its sp.
+            frame.flaw = frame.flaw.filter(|_| matches!(frame.pc, FramePc::Call { .. }));
+            return Err(End::Root);
+        }
+        match facts.unwind.as_ref().ok_or(End::Undecided(pc))? {
+            Unwind::Return(recipe) => self.caller_as_sender(frame, recipe, facts),
+            Unwind::Signal(layout) => Ok(self.sender_of_signal(frame, *layout)),
+            Unwind::Trap(layout) => Ok(self.sender_of_trap(frame, *layout)),
+        }
+    }
+
+    #[inline]
+    fn is_outermost(&self, frame: &Frame, facts: &Facts) -> bool {
+        let holds = |reg: Reg, value: Addr| {
+            self.locate(reg, frame.pc.address()).and_then(|at| self.read_address(at)) == Ok(value)
+        };
+        let link = || match &facts.unwind {
+            Some(Unwind::Return(Recipe {
+                link: Some(ReturnAddress::Register(reg, _)), ..
+            })) => Some(*reg),
+            _ => None,
+        };
+        match facts.ancestry {
+            Ancestry::Called => false,
+            Ancestry::PerhapsOutermost => holds(link().unwrap_or(Reg::FP), Addr(0)),
+            Ancestry::PerhapsThreadStart { above } => {
+                self.bounds.stack.origin == Some(frame.sp.offset(above.into()))
+            }
+            Ancestry::PerhapsContextExit { start } => match link() {
+                Some(reg) => holds(reg, start.offset(-8)),
+                None => !self.bounds.stack.range.contains(&frame.sp),
+            },
+            Ancestry::Outermost => true,
+        }
+    }
+
+    /// The code at `pc` names a global only where it counts on its callee to keep it.
+    #[inline]
+    fn locate(&self, reg: Reg, pc: Addr) -> Result<Location, End> {
+        self.registers
+            .locate(reg)
+            .or_else(|| self.registers.in_processor(reg))
+            .ok_or(End::Undecided(pc))
+    }
+
+    #[inline]
+    fn read(&self, location: Location) -> Result<u64, End> {
+        location.read(self.target).ok_or_else(|| match location.address().unwrap_or_default() {
+            address if self.target.lacks_window_at(address) => End::WindowMissing,
+            address => End::Unreadable(address),
+        })
+    }
+
+    #[inline]
+    fn read_address(&self, location: Location) -> Result<Addr, End> {
+        Ok(self.bounds.abi.address(self.read(location)?))
+    }
+
+    #[inline]
+    fn read_sp(&self, reg: Reg, pc: Addr) -> Result<Addr, End> {
+        self.read_sp_at(self.locate(reg, pc)?)
+    }
+
+    #[inline]
+    fn read_sp_at(&self, location: Location) -> Result<Addr, End> {
+        Ok(BiasedSp(self.read(location)?).address(self.bounds.abi))
+    }
+
+    /// The window at `depth`, whose `%sp` stands for `sp`.
+    #[inline]
+    fn home(&self, depth: usize, sp: Addr) -> Home {
+        let live = match self.behind_trap {
+            Some(ring) => ring.live_window(depth),
+            None => self.target.live_window(depth),
+        };
+        live.map_or(Home::Spilled(sp), Home::Live)
+    }
+
+    #[inline]
+    fn shift_window(&mut self, pc: Addr) -> Result<(), End> {
+        let sp = self.read_sp(Reg::FP, pc)?;
+        self.depth += 1;
+        self.spent_links = 0;
+        self.registers.shift_window(self.home(self.depth, sp));
+        Ok(())
+    }
+}
