@@ -35,6 +35,7 @@ mod run;
 pub mod signal;
 mod signal_call;
 mod spill;
+mod switch;
 mod thread_state;
 mod transfers;
 mod trap;
@@ -63,9 +64,12 @@ pub use memory::{MEMORY_LIMIT, Memory, OverLimit, PAGE_SIZE, PageBytes, page_sta
 pub use observer::Observer;
 pub use random::Random;
 pub use signal_call::SignalCall;
+pub use switch::Outlook;
 pub use thread_state::{CaptureError, ThreadState};
-pub use trap::{Exception, Trap};
+pub use trap::{Exception, FLUSH_WINDOWS, Trap};
 pub use trap_type::TrapType;
-pub use truth::{Caller, FrameRole, PlantedFrame, TRUE_DEPTH_LIMIT, TrueFrame, TrueStack};
+pub use truth::{
+    Caller, FrameRole, PlantedFrame, Standing, TRUE_DEPTH_LIMIT, TrueFrame, TrueStack,
+};
 pub use until::{Stop, Until};
 pub use view::ThreadView;

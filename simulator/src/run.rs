@@ -3,7 +3,9 @@
 use sparcwalk_isa::{Addr, Instruction};
 
 use crate::{
-    Cause, Console, Fault, Machine, Observer, Stop, Until, environment::Answer, trap::Trap,
+    Cause, Console, Fault, Machine, Observer, Stop, Until,
+    environment::Answer,
+    trap::{FLUSH_WINDOWS, Trap},
 };
 
 impl Machine {
@@ -137,6 +139,11 @@ impl Machine {
         observer: &mut impl Observer,
     ) -> Result<(), Fault> {
         let site = self.hardware.cpu.pc;
+        if let (Trap::WindowFlush | Trap::Software(FLUSH_WINDOWS), Some(truth)) =
+            (trap, &mut self.hardware.thread.truth)
+        {
+            truth.note_flush();
+        }
         loop {
             let answer = self.environment.answer(trap, &mut self.hardware, console);
             self.show_events(observer);

@@ -2,7 +2,7 @@
 
 use sparcwalk_executable::Permissions;
 use sparcwalk_isa::{Addr, Arch, Reg};
-use sparcwalk_walker::{Stack, WindowId};
+use sparcwalk_walker::{Stack, Target, WindowId};
 use thiserror::Error;
 
 use crate::{Cpu, Fpu, Supervisor, Thread, ThreadView, WindowCount};

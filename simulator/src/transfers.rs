@@ -1,7 +1,7 @@
 //! What an environment tells the true stack: the changes that no instruction shows.
 
 use sparcwalk_isa::Addr;
-use sparcwalk_walker::Location;
+use sparcwalk_walker::{Location, WindowId};
 
 use crate::{Event, PlantedFrame, cpu::Cpu, hardware::Hardware, memory::Memory, truth::TrueStack};
 
@@ -25,15 +25,21 @@ impl Hardware {
         self.tell_quietly(|truth, cpu, _| truth.take_trap(cpu));
     }
 
-    /// Call this before the processor leaves for a signal handler, with its `%o7` and true sp.
-    pub fn note_signal(&mut self, link: Addr, sp: Addr) {
-        self.tell_quietly(|truth, cpu, _| truth.take_signal(link, sp, cpu));
+    /// Call this before the processor leaves for a signal handler, with its `%o7`, its true sp,
+    /// and the address at which its frame holds the interrupted pc.
+    pub fn note_signal(&mut self, link: Addr, sp: Addr, saved_pc: Addr) {
+        self.tell_quietly(|truth, cpu, _| truth.take_signal(link, sp, saved_pc, cpu));
     }
 
     /// Call this once the instruction at `site` has ended a handler and the registers are back.
     /// The environment then answers [`crate::Answer::Diverted`].
     pub fn note_resumption(&mut self, site: Addr) {
         self.tell(|truth, cpu, memory| truth.resume(site, cpu, memory));
+    }
+
+    /// Call this once a write to `%psr` may have left the window `from`.
+    pub fn note_window_change(&mut self, from: WindowId) {
+        self.tell_quietly(|truth, cpu, _| truth.note_window_change(from, cpu));
     }
 
     /// Call this when the kernel saves a context for the program.

@@ -2,6 +2,9 @@ use thiserror::Error;
 
 use crate::{AccessFault, fpu::FpuTrap};
 
+/// The software trap by which the ABI asks for a flush of the windows.
+pub const FLUSH_WINDOWS: u8 = 0x03;
+
 /// Why the processor hands an instruction to its environment. The instruction has had no effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trap {

@@ -2,7 +2,7 @@ use sparcwalk_isa::{Addr, Arch, FloatReg, Reg};
 use sparcwalk_walker::{Code, Stack, Target, WindowId};
 
 use crate::{
-    TrueFrame,
+    Standing, TrueFrame,
     cpu::Cpu,
     hardware::{Hardware, Thread},
     memory::Memory,
@@ -72,23 +72,25 @@ impl<'a> ThreadView<'a> {
         self.cpu.registers.contents(window)
     }
 
-    /// Whether a non-local jump is under way, so that there is no stack for a walker to find.
+    /// Whether there is a stack for a walker to find.
     ///
-    /// That holds from the first write that changes a live frame's `%i6` or `%i7`, or the first
+    /// There is none from the first write that changes a live frame's `%i6` or `%i7`, or the first
     /// unpaired `restore`, until control lands.
+    pub fn standing(&self) -> Standing {
+        self.thread
+            .truth
+            .as_ref()
+            .map_or(Standing::Whole(0), |it| it.standing(self.cpu, self.memory))
+    }
+
+    /// Whether there is none.
     pub fn in_transit(&self) -> bool {
-        self.thread.truth.as_ref().is_some_and(|truth| truth.in_transit(self.cpu))
+        !matches!(self.standing(), Standing::Whole(_))
     }
 
     /// The integer condition codes as N, Z, V, C: `icc` in the low four bits, `xcc` above on V9.
     pub fn condition_codes(&self) -> u8 {
         if self.cpu.arch.has_v9_cpu() { self.cpu.ccr } else { self.cpu.ccr & 0xf }
-    }
-
-    /// `%psr`, `%wim` and `%tbr`, if the guest is the supervisor.
-    pub fn supervisor_registers(&self) -> Option<[u32; 3]> {
-        let cpu = self.cpu;
-        cpu.supervisor.is_guest.then(|| [cpu.psr(), cpu.registers.wim(), cpu.supervisor.tbr()])
     }
 
     /// The `%y` register.
@@ -167,6 +169,11 @@ impl Target for ThreadView<'_> {
 
     fn window_count(&self) -> Option<u8> {
         Some(self.cpu.registers.count())
+    }
+
+    fn supervisor_registers(&self) -> Option<[u32; 3]> {
+        let cpu = self.cpu;
+        cpu.supervisor.is_guest.then(|| [cpu.psr(), cpu.registers.wim(), cpu.supervisor.tbr()])
     }
 
     fn lacks_window_at(&self, address: Addr) -> bool {

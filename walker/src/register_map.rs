@@ -19,9 +19,9 @@ pub struct RegisterMap {
     /// No call lies between the frame and `processor`, so the globals there are its own.
     executing: bool,
     include_argument_oops: bool,
-    /// A bit for each register that a callee has stored at `explicit[its number]`.
+    /// A bit for each register that a callee or a handler has moved to `explicit[its number]`.
     has_explicit: u128,
-    explicit: Vec<Addr>,
+    explicit: Vec<Location>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -69,6 +69,13 @@ impl RegisterMap {
         RegisterMap { outs: Outs::Nowhere, ..RegisterMap::new(abi, window, Processor::Lost) }
     }
 
+    /// Becomes the map of a frame that a trap or a signal interrupted. Unless `processor` has its
+    /// outs, they are nowhere until they are given.
+    pub(crate) fn enter_interrupted(&mut self, window: Home, processor: Processor) {
+        let explicit = std::mem::take(&mut self.explicit);
+        *self = RegisterMap { explicit, ..RegisterMap::new(self.abi, window, processor) };
+    }
+
     /// Where the frame's locals and ins are.
     #[inline]
     pub fn window(&self) -> Home {
@@ -87,7 +94,7 @@ impl RegisterMap {
 
     #[inline]
     fn explicit(&self, number: usize) -> Option<Location> {
-        (self.has_explicit >> number & 1 != 0).then(|| Location::Memory(self.explicit[number]))
+        (self.has_explicit >> number & 1 != 0).then(|| self.explicit[number])
     }
 
     /// Where a register is, or `None` if a call has left it nowhere.
@@ -186,16 +193,20 @@ impl RegisterMap {
     }
 
     pub(crate) fn set_location(&mut self, reg: Reg, address: Addr) {
-        self.set_explicit(reg.number(), address);
+        self.move_to(reg, Location::Memory(address));
+    }
+
+    pub(crate) fn move_to(&mut self, reg: Reg, location: Location) {
+        self.set_explicit(reg.number(), location);
     }
 
     pub(crate) fn set_float_location(&mut self, reg: FloatReg, address: Addr) {
-        self.set_explicit(FIRST_FLOAT + reg.number(), address);
+        self.set_explicit(FIRST_FLOAT + reg.number(), Location::Memory(address));
     }
 
-    fn set_explicit(&mut self, number: usize, address: Addr) {
-        self.explicit.resize(FIRST_FLOAT + 64, Addr(0));
+    fn set_explicit(&mut self, number: usize, location: Location) {
+        self.explicit.resize(FIRST_FLOAT + 64, location);
         self.has_explicit |= 1 << number;
-        self.explicit[number] = address;
+        self.explicit[number] = location;
     }
 }

@@ -82,6 +82,12 @@ pub trait Target {
         None
     }
 
+    /// `%psr`, `%wim` and `%tbr`, if the guest handles its own traps. With these,
+    /// [`Target::window_register`] must answer for every window, live or not.
+    fn supervisor_registers(&self) -> Option<[u32; 3]> {
+        None
+    }
+
     /// Whether `address` is in the save area of a window that may be live, and whose registers
     /// the target could not give. Memory there may be stale, so [`Target::read`] refuses it.
     fn lacks_window_at(&self, _address: Addr) -> bool {

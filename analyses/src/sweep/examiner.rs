@@ -12,7 +12,7 @@ use std::{
 };
 
 use sparcwalk_isa::Addr;
-use sparcwalk_simulator::{Console, Machine, Observer, Until};
+use sparcwalk_simulator::{Console, Machine, Observer, Outlook, Standing, Until};
 use sparcwalk_walker::Target;
 
 use super::{
@@ -48,14 +48,17 @@ pub struct Examiner {
     /// Where [`Plan::within`] lies in that.
     ranges: Vec<Range<Addr>>,
     judge: Judge,
+    /// How many true frames a walk must give at this point.
+    depth: usize,
+    outlook: Outlook,
     tally: Tally,
 }
 
 impl Examiner {
     /// One that has judged nothing yet.
     pub fn new(walker: Box<dyn Walker>, plan: Plan) -> Examiner {
-        let (judge, tally) = Default::default();
-        Examiner { walker, plan, code: None, ranges: Vec::new(), judge, tally }
+        let (judge, outlook, tally) = Default::default();
+        Examiner { walker, plan, code: None, ranges: Vec::new(), judge, depth: 0, outlook, tally }
     }
 
     /// Runs `machine` up to step `end`, during which its code is `code`. Give stretches in order.
@@ -73,6 +76,7 @@ impl Examiner {
             }
             (self.code, self.ranges) = (Some(code.clone()), code.ranges(&self.plan.within));
         }
+        self.outlook = Outlook::default();
         let until = Until { step: Some(end), ..Until::default() };
         machine.run_observed(console, &until, &mut AtEachPoint { examiner: self, code });
     }
@@ -93,20 +97,38 @@ impl Examiner {
         if self.tally.points.is_multiple_of(PROGRESS_STEP) {
             self.plan.progress.fetch_add(PROGRESS_STEP, Ordering::Relaxed);
         }
-        let (thread, end) = (machine.thread(), self.walk(machine, &Sample::new(machine, None)));
-        let is_in_transit = thread.in_transit();
-        let verdict = match (is_in_transit, self.plan.corrupt) {
-            (true, _) => self.judge.survives(&end),
-            (false, None) => self.judge.compare(Some(&thread), end),
+        let (thread, standing) = (machine.thread(), machine.thread().standing());
+        self.depth = if let Standing::Whole(depth) = standing { depth } else { usize::MAX };
+        let end = self.walk(machine, &Sample::new(machine, None));
+        let survival = self.judge.survives(&end);
+        let verdict = match (standing, self.plan.corrupt) {
+            (Standing::InTransit | Standing::Unknown, _) => None,
+            (_, None) => Some(self.judge.compare(Some(&thread), end)),
             // Only a walk that was exact can show what the damage does.
-            (false, Some(seed)) => (self.judge.compare(Some(&thread), end))
-                .and_then(|()| self.examine_damaged(machine, code, seed)),
+            (_, Some(seed)) => Some(
+                (self.judge.compare(Some(&thread), end))
+                    .and_then(|()| self.examine_damaged(machine, code, seed)),
+            ),
         };
-        match verdict {
-            Ok(()) if is_in_transit => self.tally.in_transit += 1,
-            Ok(()) => self.tally.exact += 1,
-            Err(miss) => self.record(miss, machine, code),
+        match (verdict.filter(|verdict| verdict.is_ok() || !self.is_switching(machine)), survival) {
+            (Some(Ok(())), _) => self.tally.exact += 1,
+            (Some(Err(miss)), _) | (None, Err(miss)) => self.record(miss, machine, code),
+            (None, Ok(())) => {
+                self.tally.in_transit += 1;
+                self.tally.unknown += u64::from(standing == Standing::Unknown);
+            }
         }
+    }
+
+    /// Whether a supervisor has traps off on its way to another stack.
+    fn is_switching(&mut self, machine: &Machine) -> bool {
+        if machine.hardware.cpu.supervisor.traps_enabled {
+            return false;
+        }
+        if machine.stats().instructions >= self.outlook.until {
+            self.outlook = machine.outlook();
+        }
+        self.outlook.switches
     }
 
     fn examine_damaged(
@@ -126,7 +148,7 @@ impl Examiner {
 
     /// One walk of `sample`, whatever the walker does, to be compared with the truth of `machine`.
     fn walk(&mut self, machine: &Machine, sample: &Sample) -> Result<(), Refusal> {
-        let (walker, trace) = (&mut self.walker, self.judge.begin(&machine.thread()));
+        let (walker, trace) = (&mut self.walker, self.judge.begin(&machine.thread(), self.depth));
         panic::catch_unwind(AssertUnwindSafe(|| walker.walk(sample, trace))).unwrap_or_else(|why| {
             let literal = why.downcast_ref::<&str>().copied();
             let message = literal.or(why.downcast_ref::<String>().map(String::as_str));

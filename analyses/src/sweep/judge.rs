@@ -1,6 +1,6 @@
 //! Compares one walk with the true stack.
 
-use sparcwalk_isa::{Abi, Addr, Reg};
+use sparcwalk_isa::{Abi, Addr, Op, Reg, decode};
 use sparcwalk_simulator::{FrameRole, Machine, ThreadView, TrueFrame};
 use sparcwalk_walker::{Home, Target, printable};
 
@@ -52,9 +52,10 @@ pub(crate) struct Judge {
 impl Judge {
     /// Takes in the truth at a point, and gives an empty trace for the walk there.
     #[inline]
-    pub fn begin(&mut self, thread: &ThreadView) -> &mut Trace {
+    pub fn begin(&mut self, thread: &ThreadView, depth: usize) -> &mut Trace {
         self.truth.clear();
         self.truth.extend(thread.true_frames());
+        self.truth.truncate(depth);
         self.skipped = 0;
         self.trace.restart(self.truth.len());
         &mut self.trace
@@ -85,7 +86,10 @@ impl Judge {
             self.skipped = self.truth.iter().position(|truth| agree(first, truth)).unwrap_or(0);
         }
         self.survives(&end)?;
-        let frame = self.true_prefix();
+        let mut frame = self.true_prefix();
+        while thread.is_some_and(|thread| self.step_past_trap(frame, thread)) {
+            frame = self.true_prefix();
+        }
         let miss = |cause| Err(self.miss(cause));
         if frame < self.trace.frames.len() {
             return miss(self.classify(frame));
@@ -96,6 +100,21 @@ impl Judge {
             _ if frame < self.truth().len() => miss(Cause::ShortStack),
             _ => Ok(()),
         }
+    }
+
+    /// A frame that a trap instruction interrupted stands as truly just past it, where a handler
+    /// may have moved its pc. Moves the true `frame` there, if the walk has.
+    fn step_past_trap(&mut self, frame: usize, thread: &ThreadView) -> bool {
+        let pair = self.trace.frames.get(frame).zip(self.truth.get_mut(self.skipped + frame));
+        let Some((walked, truth)) = pair else { return false };
+        let instruction = || decode(thread.read_u32(truth.pc)?, thread.arch());
+        let is_past = truth.role == FrameRole::Interrupted
+            && walked.pc.address() == truth.pc.plus(4)
+            && instruction().is_some_and(|it| matches!(it.op(), Op::Ticc | Op::Tcc));
+        if is_past {
+            truth.pc = truth.pc.plus(4);
+        }
+        is_past
     }
 
     fn truth(&self) -> &[TrueFrame] {

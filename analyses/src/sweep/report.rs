@@ -33,6 +33,8 @@ pub struct Report {
     pub wrong: u64,
     /// Those that ended while a non-local jump was under way, when there is no stack to find.
     pub in_transit: u64,
+    /// Those among them at which the truth itself did not know the older frames.
+    pub unknown: u64,
     /// The wrong walks and then the refused ones, in groups, each kind in the order first seen.
     pub failures: Vec<Failure>,
 }
@@ -73,6 +75,13 @@ impl fmt::Display for Report {
         groups().take(shown).try_for_each(|failure| writeln!(f, "{failure}"))?;
         if groups().count() > shown {
             writeln!(f, "{shown} of {} groups of failures are shown.\n", groups().count())?;
+        }
+        if self.unknown > 0 {
+            writeln!(
+                f,
+                "At {} points the true stack is unknown, as control came into frames that were not seen being called. They count as in transit.\n",
+                self.unknown
+            )?;
         }
         let Report { points, exact, refused, wrong, in_transit, .. } = self;
         writeln!(

@@ -127,6 +127,7 @@ macro_rules! target {
             thread_id() -> u32;
             window_count() -> Option<u8>;
             trap_table() -> Option<Addr>;
+            supervisor_registers() -> Option<[u32; 3]>;
         }
     };
 }

@@ -11,6 +11,7 @@ pub struct Tally {
     pub(crate) points: u64,
     pub(crate) exact: u64,
     pub(crate) in_transit: u64,
+    pub(crate) unknown: u64,
     /// By cause and by the routine that the walker failed to leave.
     pub(crate) failures: FxHashMap<(Cause, Option<Addr>), Failure>,
     /// The first step at which the walker could not take in the code, and why.
@@ -23,6 +24,7 @@ impl Tally {
         self.points += other.points;
         self.exact += other.exact;
         self.in_transit += other.in_transit;
+        self.unknown += other.unknown;
         self.unfit = self.unfit.into_iter().chain(other.unfit).min();
         for (key, failure) in other.failures {
             let own = self.failures.remove(&key);
@@ -35,7 +37,7 @@ impl Tally {
 
     /// The report on the walker of this name, or why it could not work.
     pub fn into_report(self, walker: String, corrupt: bool) -> Result<Report, String> {
-        let Tally { points, exact, in_transit, failures, unfit } = self;
+        let Tally { points, exact, in_transit, unknown, failures, unfit } = self;
         if let Some((_, cause)) = unfit {
             return Err(cause);
         }
@@ -46,6 +48,17 @@ impl Tally {
             groups.map(|group| group.points).sum()
         };
         let (format, refused, wrong) = (SWEEP_FORMAT, count(true), count(false));
-        Ok(Report { format, walker, corrupt, points, exact, refused, wrong, in_transit, failures })
+        Ok(Report {
+            format,
+            walker,
+            corrupt,
+            points,
+            exact,
+            refused,
+            wrong,
+            in_transit,
+            unknown,
+            failures,
+        })
     }
 }

@@ -33,7 +33,11 @@ impl Board {
             Op::Rdpsr => cpu.set(insn.rd(), cpu.psr().into()),
             Op::Rdwim => cpu.set(insn.rd(), cpu.registers.wim().into()),
             Op::Rdtbr => cpu.set(insn.rd(), cpu.supervisor.tbr().into()),
-            Op::Wrpsr => cpu.write_psr(value).then_some(()).ok_or(illegal(insn))?,
+            Op::Wrpsr => {
+                let from = cpu.registers.current();
+                cpu.write_psr(value).then_some(()).ok_or(illegal(insn))?;
+                hardware.note_window_change(from);
+            }
             Op::Wrwim => cpu.registers.write_wim(value),
             Op::Wrtbr => cpu.supervisor.write_tbr(value),
             Op::Rett => return self.return_from_trap(insn, hardware),

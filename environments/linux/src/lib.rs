@@ -24,7 +24,7 @@ use std::{collections::BTreeSet, ops::Range, time::Duration};
 use sparcwalk_executable::{Image, Module};
 use sparcwalk_isa::{Addr, Arch, Reg};
 use sparcwalk_simulator::{
-    Answer, Cause, Config, Console, Cpu, Environment, Exception, Hardware, Machine,
+    Answer, Cause, Config, Console, Cpu, Environment, Exception, FLUSH_WINDOWS, Hardware, Machine,
     SignalCallError, Trap,
 };
 
@@ -42,8 +42,6 @@ const USER_ID: u64 = 1000;
 // Software traps, from the kernel's `asm/traps.h` and trap tables.
 const BREAKPOINT: u8 = 0x01;
 const DIVISION_BY_ZERO: u8 = 0x02;
-/// The trap that asks for a flush of the windows.
-pub const FLUSH_WINDOWS: u8 = 0x03;
 /// The trap of a 32-bit system call.
 pub const SYSTEM_CALL_32: u8 = 0x10;
 const OLD_SYSTEM_CALL_64: u8 = 0x11;

@@ -5,10 +5,9 @@ use std::ops::Range;
 use sparcwalk_executable::Image;
 use sparcwalk_isa::Addr;
 use sparcwalk_leon::Board;
-use sparcwalk_linux::FLUSH_WINDOWS;
 use sparcwalk_simulator::{
     AccessFault, AccessProblem, Answer, CaptureError, Cause, Console, Environment, Exception,
-    Hardware, InterruptError, Machine, Memory, ThreadState, Trap,
+    FLUSH_WINDOWS, Hardware, InterruptError, Machine, Memory, ThreadState, Trap,
 };
 
 /// A machine with exactly the bytes of the image's segments, about to run the first of

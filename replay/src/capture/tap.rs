@@ -104,6 +104,10 @@ impl Target for Tap<'_> {
         self.registers.trap_table()
     }
 
+    fn supervisor_registers(&self) -> Option<[u32; 3]> {
+        self.registers.supervisor_registers()
+    }
+
     fn lacks_window_at(&self, address: Addr) -> bool {
         self.registers.lacks_window_at(address)
     }

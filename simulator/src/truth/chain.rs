@@ -29,6 +29,10 @@ pub(super) struct Chain {
     pub broken: Option<usize>,
     /// Whether the stack began as a fresh context.
     pub is_context: bool,
+    /// Whether it was first seen in mid-life, so that its older frames are unknown.
+    pub is_partial: bool,
+    /// The sp with which it began as a fresh context.
+    pub base: Option<Addr>,
     /// Where the frame that control last came back to had been waiting.
     pub last_return: Addr,
 }
@@ -64,6 +68,8 @@ pub(super) struct Interruption {
     /// Its npc and `%o7`, which tell what a handler means by another pc.
     pub npc: Addr,
     pub link: Addr,
+    /// Where the kernel keeps its pc while a signal's handler runs.
+    pub saved_pc: Option<Addr>,
     pub pending: Option<Transfer>,
     pub has_changed_stack: bool,
     pub popped_to: Option<isize>,
@@ -131,6 +137,13 @@ impl Chain {
         if self.interruptions.capacity() > 2 * self.interruptions.len() + spare {
             self.interruptions.shrink_to_fit();
         }
+    }
+
+    /// A copy with none of the windows that are left over.
+    pub fn without_leftovers(&self) -> Chain {
+        let (waiting, interruptions) = (self.waiting.clone(), self.interruptions.clone());
+        let windows = Padded(self.windows.0.iter().take(self.size() + 1).copied().collect());
+        Chain { waiting, interruptions, windows, ..*self }
     }
 
     /// Makes the youngest frame wait; `false` past the limit.

@@ -47,7 +47,12 @@ impl TrueStack {
     /// The locals and ins of that frame.
     #[inline]
     pub fn registers(&self, index: usize, cpu: &Cpu) -> Option<[u64; 16]> {
+        // A trap handler may visit the windows of older frames.
+        let in_handler = self.chain.waiting.last().is_some_and(|it| it.reason == Reason::Trap);
         match self.chain.waiting.get(index) {
+            Some(frame) if in_handler => {
+                self.chain.windows.get(usize::try_from(frame.level).ok()?).map(|it| it.registers)
+            }
             Some(frame) if frame.level != self.chain.level => {
                 self.chain.window(frame.level).map(|window| window.registers)
             }

@@ -15,12 +15,12 @@ const LEAF_LIMIT: usize = 4096;
 
 impl TrueStack {
     pub(crate) fn take_trap(&mut self, cpu: &mut Cpu) {
-        self.interrupt(Reason::Trap, cpu);
+        self.interrupt(Reason::Trap, None, cpu);
     }
 
     /// The kernel's frame has the handler's first `%o7` for its pc.
-    pub(crate) fn take_signal(&mut self, link: Addr, sp: Addr, cpu: &mut Cpu) {
-        self.interrupt(Reason::Signal, cpu);
+    pub(crate) fn take_signal(&mut self, link: Addr, sp: Addr, saved_pc: Addr, cpu: &mut Cpu) {
+        self.interrupt(Reason::Signal, Some(saved_pc), cpu);
         self.chain.push(link, sp, Reason::Call);
     }
 
@@ -56,7 +56,7 @@ impl TrueStack {
         Some(event)
     }
 
-    fn interrupt(&mut self, reason: Reason, cpu: &mut Cpu) {
+    fn interrupt(&mut self, reason: Reason, saved_pc: Option<Addr>, cpu: &mut Cpu) {
         let (index, in_transit) = (self.chain.waiting.len(), self.in_transit(cpu));
         let (pending, has_changed_stack) =
             (self.pending.take(), std::mem::take(&mut self.has_changed_stack));
@@ -67,6 +67,7 @@ impl TrueStack {
                 index,
                 npc,
                 link,
+                saved_pc,
                 pending,
                 has_changed_stack,
                 popped_to,
@@ -82,12 +83,11 @@ impl TrueStack {
     /// Ends the youngest interruption, or lands wherever its handler has sent control.
     pub(crate) fn resume(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
         (self.pending, self.has_changed_stack, self.popped_to) = (None, false, None);
-        if self.interruption_at(cpu.sp()).is_none()
-            && let Some(chain) = self.common.suspended.take_interrupted(cpu.sp())
-        {
+        let is_own = self.interruption_at(cpu.sp()).is_some();
+        if !is_own && let Some(chain) = self.common.suspended.take_interrupted(cpu.sp()) {
             self.switch_to(chain);
         }
-        let Some(Interruption { index, npc, link, pending, has_changed_stack, popped_to }) =
+        let Some(Interruption { index, npc, link, pending, has_changed_stack, popped_to, .. }) =
             self.interruption_at(cpu.sp())
         else {
             return Some(self.land_anywhere(site, cpu, memory));
@@ -114,7 +114,10 @@ impl TrueStack {
             Some(Event::Return { frames: more, .. }) => frames + more,
             _ => frames,
         };
-        Some(Event::Return { site, target: cpu.pc, frames })
+        Some(match is_own {
+            true => Event::Return { site, target: cpu.pc, frames },
+            false => Event::Switch { site, target: cpu.pc, fresh: false },
+        })
     }
 
     fn interruption_at(&self, sp: Addr) -> Option<Interruption> {

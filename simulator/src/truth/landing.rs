@@ -1,6 +1,6 @@
 //! Decides, when a call or jump lands, which frame it lands in.
 
-use sparcwalk_isa::{Addr, Reg};
+use sparcwalk_isa::{Addr, Instruction, Op, Reg};
 
 use super::{
     Transfer, TransferKind, TrueStack,
@@ -88,7 +88,7 @@ impl TrueStack {
             return None;
         }
         // Code that has left its frame and calls on has arrived without a jump.
-        if self.has_left_frame() && self.land_in_known_frame(site, cpu).is_none() {
+        if self.has_left_frame() && self.land_in_known_frame(site, cpu, memory).is_none() {
             self.switch_to(Chain::default());
         }
         Some(self.enter_callee(site, cpu))
@@ -126,16 +126,22 @@ impl TrueStack {
         let is_windowless_elsewhere =
             self.passes(&[Guard::InCallersWindow], cpu) && !self.passes(&[Guard::AtCallersSp], cpu);
         let is_unlinked = has_left || self.has_lost_caller(cpu);
-        let landed = match (is_unlinked, is_windowless_elsewhere || caller.is_none()) {
-            (true, _) => self.land_in_known_frame(site, cpu),
-            (false, true) => self.land_in_suspended_frame(site, cpu),
-            (false, false) => None,
+        let may_switch = is_unlinked || is_windowless_elsewhere || caller.is_none();
+        let landed = match is_return && may_switch {
+            true => self.land_in_copy(site, cpu, memory),
+            false => None,
         };
+        let landed = landed.or_else(|| match is_unlinked {
+            true => self.land_in_known_frame(site, cpu, memory),
+            false if may_switch => self.land_in_suspended_frame(site, cpu, memory),
+            false => None,
+        });
         if landed.is_some() {
             landed
         } else if returns && caller.is_some_and(|caller| self.chain.level <= caller.level) {
             Some(self.return_to(self.chain.waiting.len() - 1, site, target))
         } else if has_left
+            || is_return && is_unlinked && self.has_lost_fp(cpu)
             || is_windowless_elsewhere && (is_unlinked || enters_function || is_return)
         {
             Some(self.start_context(site, cpu, memory))
@@ -144,24 +150,63 @@ impl TrueStack {
         }
     }
 
-    /// Lands a transfer that has certainly left the youngest frame.
-    pub(super) fn land_anywhere(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Event {
-        self.land_in_known_frame(site, cpu).unwrap_or_else(|| self.start_context(site, cpu, memory))
+    /// Whether a frame with a window has taken another `%fp` than its `save` gave it.
+    fn has_lost_fp(&self, cpu: &Cpu) -> bool {
+        let parent = self.chain.window(self.chain.level - 1);
+        self.passes(&[Guard::InOwnWindow], cpu)
+            && parent.is_some_and(|it| cpu.address(it.link[0]) != cpu.address(cpu.get(Reg::FP)))
     }
 
-    fn land_in_known_frame(&mut self, site: Addr, cpu: &Cpu) -> Option<Event> {
+    /// Lands a transfer that has certainly left the youngest frame.
+    pub(super) fn land_anywhere(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Event {
+        self.land_in_known_frame(site, cpu, memory)
+            .unwrap_or_else(|| self.start_context(site, cpu, memory))
+    }
+
+    fn land_in_known_frame(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
         match self.chain.landing_frame(cpu) {
             Some(index) if self.chain.is_restarted_by(index, cpu.pc) => None,
             Some(index) => Some(self.return_to(index, site, cpu.pc)),
-            None => self.land_in_suspended_frame(site, cpu),
+            None => self.land_in_suspended_frame(site, cpu, memory),
         }
     }
 
-    fn land_in_suspended_frame(&mut self, site: Addr, cpu: &Cpu) -> Option<Event> {
+    fn land_in_suspended_frame(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
         let (chain, index) = self.common.suspended.take(cpu)?;
+        Some(self.resume_chain(chain, index, site, cpu, memory))
+    }
+
+    /// Only where no stack that was left in place is as memory has it.
+    fn land_in_copy(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
+        let is_intact = |chain: &Chain, index| chain.is_in_memory(index, cpu, memory);
+        if self.common.copies.is_empty()
+            || self.chain.landing_frame(cpu).is_some_and(|index| is_intact(&self.chain, index))
+            || self.common.suspended.holds(cpu, is_intact)
+        {
+            return None;
+        }
+        let (chain, index) = self.common.copies.find(cpu, memory)?;
+        Some(self.resume_chain(chain, index, site, cpu, memory))
+    }
+
+    fn resume_chain(
+        &mut self,
+        chain: Chain,
+        index: usize,
+        site: Addr,
+        cpu: &Cpu,
+        memory: &Memory,
+    ) -> Event {
+        let frame = chain.waiting[index];
         self.switch_to(chain);
         self.chain.unwind_to(index);
-        Some(Event::Switch { site, target: cpu.pc, fresh: false })
+        self.reread_save_areas(cpu, memory);
+        // A function that runs on top of the stack will return to the frame in the switch's place.
+        let is_on_top = frame.reason == Reason::Call && !frame.returns_to(cpu.pc);
+        if is_on_top && cpu.address(cpu.get(Reg::O7)) == frame.pc {
+            self.enter_callee(frame.pc, cpu);
+        }
+        Event::Switch { site, target: cpu.pc, fresh: false }
     }
 
     #[inline(always)]
@@ -178,9 +223,23 @@ impl TrueStack {
         self.switch_to(Chain::default());
         let link = cpu.address(cpu.get(Reg::O7));
         let is_code = memory.permissions(link.plus(8)).is_some_and(|allowed| allowed.execute);
-        if is_code && link.plus(8) != cpu.pc {
+        if is_code && link != Addr(0) && link.plus(8) != cpu.pc {
             self.chain.is_context = self.chain.push(link, cpu.sp(), Reason::Call);
         }
+        let is_call = |insn: Instruction| {
+            matches!(insn.op(), Op::Call | Op::Jmpl)
+                && matches!(
+                    TransferKind::of(insn),
+                    TransferKind::DirectCall | TransferKind::IndirectCall
+                )
+        };
+        // A return to just past a call, in a frame that has a caller, is no beginning.
+        self.chain.is_partial = link.plus(8) == cpu.pc
+            && cpu.get(Reg::FP) != 0
+            && memory.instruction(link, cpu.arch).is_some_and(is_call)
+            && !self.common.labels.contains_key(&cpu.pc);
+        self.chain.base = Some(cpu.sp());
+        self.common.suspended.forget_based_at(cpu.sp());
         Event::Switch { site, target: cpu.pc, fresh: true }
     }
 

@@ -2,6 +2,7 @@
 
 mod chain;
 mod compiled;
+mod copies;
 mod frame;
 mod inspect;
 mod interruption;
@@ -19,6 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::{Addr, Instruction, Op, Reg};
 use sparcwalk_walker::{Symbol, SymbolKind};
 use suspended::Suspended;
+pub use transit::Standing;
 
 use crate::{Event, cpu::Cpu, memory::Memory};
 
@@ -53,6 +55,7 @@ struct Common {
     /// The named places in code, and whether each is declared a function.
     labels: Arc<FxHashMap<Addr, bool>>,
     suspended: Suspended,
+    copies: copies::Copies,
     deopt_handlers: Arc<FxHashSet<Addr>>,
     /// From where to where a leaf runs once it has saved a context. To land there brings its frame
     /// back to life, as a 64-bit `longjmp` does to `setjmp`.

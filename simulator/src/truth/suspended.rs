@@ -38,10 +38,13 @@ impl Suspended {
     }
 
     pub fn insert(&mut self, mut chain: Chain) {
+        // Another stack has been copied over it.
+        let is_overwritten = chain.windows.iter().take(chain.size()).any(|it| it.is_lost[1])
+            && chain.broken.is_some();
         // A trap handler may have moved to a stack of its own.
         let own = chain.interruptions.last().map(|interruption| &chain.waiting[interruption.index]);
         let lowest = chain.waiting.last().into_iter().chain(own).map(|frame| frame.sp).min();
-        if let Some(sp) = lowest {
+        if let Some(sp) = lowest.filter(|_| !is_overwritten) {
             chain.trim(if self.chains.len() < ROOMY_STACKS { SPARE_FRAMES } else { 2 });
             self.size += chain.size();
             self.size -= self.chains.insert(sp, chain).map_or(0, |replaced| replaced.size());
@@ -57,6 +60,18 @@ impl Suspended {
     pub fn take(&mut self, cpu: &Cpu) -> Option<(Chain, usize)> {
         let (chain, index) = self.take_first(cpu.sp(), |chain| chain.landing_frame(cpu))?;
         (!chain.is_restarted_by(index, cpu.pc)).then_some((chain, index))
+    }
+
+    /// Whether control, where it is, would land in one of them that `accepts` the frame.
+    pub fn holds(&self, cpu: &Cpu, accepts: impl Fn(&Chain, usize) -> bool) -> bool {
+        let mut nearest = self.chains.range(..=cpu.sp()).rev().take(STACKS_SEARCHED);
+        nearest
+            .any(|(_, chain)| chain.landing_frame(cpu).is_some_and(|index| accepts(chain, index)))
+    }
+
+    /// Forgets the stack that began at `base`, as another begins there now.
+    pub fn forget_based_at(&mut self, base: Addr) {
+        self.take_first(base, |chain| (chain.base == Some(base)).then_some(0));
     }
 
     /// The stack with a frame that was interrupted at this sp.

@@ -1,11 +1,12 @@
 //! Notices when a non-local jump has begun to take the stack apart.
 
 use sparcwalk_isa::{Abi, Addr, BiasedSp, Instruction, Reg};
+use sparcwalk_walker::WindowId;
 
 use super::{
     TrueStack,
-    chain::{Reason, Waiting},
-    plain::{RESTORE_IN_FRAME, RESTORE_TO_CALLER},
+    chain::{Interruption, Reason, Waiting},
+    plain::{LINK_REGISTERS, RESTORE_IN_FRAME, RESTORE_TO_CALLER},
 };
 use crate::{cpu::Cpu, memory::Memory};
 
@@ -14,16 +15,48 @@ const LINK_SLOT: usize = 14;
 /// An sp further than this below its caller's, with no window between, is taken for another stack.
 const FLAT_FRAME_LIMIT: i64 = 1 << 20;
 
+/// Whether there is a stack to judge a walk by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// There is, of this many frames from the youngest. Older ones are cut off by a null `%fp`.
+    Whole(usize),
+    /// A non-local jump or a switch is under way.
+    InTransit,
+    /// Control has come into frames that were never seen being called.
+    Unknown,
+}
+
 impl TrueStack {
-    /// Whether a link between live frames is gone, and control has yet to land.
+    /// Whether the youngest frames have been taken apart, and control has yet to land.
     pub fn in_transit(&self, cpu: &Cpu) -> bool {
-        let has_left_trap_window = (self.chain.waiting.last())
-            .is_some_and(|frame| frame.reason == Reason::Trap && self.chain.level <= frame.level);
         self.chain.broken.is_some()
-            || has_left_trap_window
             || self.has_left_frame()
             || self.is_rebuilding()
             || self.has_lost_caller(cpu)
+    }
+
+    /// As [`TrueStack::in_transit`], for every frame.
+    pub fn standing(&self, cpu: &Cpu, memory: &Memory) -> Standing {
+        let (abi, waiting) = (Abi::of(cpu.arch), &self.chain.waiting);
+        // A handler that edits the saved pc has begun a jump, which its return completes.
+        let is_edited = |it: &Interruption| {
+            it.saved_pc.is_some_and(|at| saved(at, 0, abi, memory) != waiting[it.index].pc.0)
+        };
+        if self.in_transit(cpu) || self.chain.interruptions.iter().any(is_edited) {
+            return Standing::InTransit;
+        }
+        let has_lost_link = |pair: &[Waiting]| {
+            let (caller, frame) = (&pair[0], &pair[1]);
+            frame.has_link && self.has_lost_link(caller, frame.level, frame.sp, frame.link, cpu)
+        };
+        match waiting.windows(2).rposition(has_lost_link) {
+            Some(caller) if waiting[caller + 1].link[0] == Addr(0) => {
+                Standing::Whole(waiting.len() - caller)
+            }
+            Some(_) => Standing::InTransit,
+            None if self.chain.is_partial => Standing::Unknown,
+            None => Standing::Whole(self.depth()),
+        }
     }
 
     /// Whether a `restore` has gone past the caller's window, or to another stack.
@@ -45,20 +78,62 @@ impl TrueStack {
         else {
             return false;
         };
-        let [fp, i7] = [Reg::FP, Reg::I7].map(|reg| cpu.address(cpu.get(reg)));
-        let is_kept = |link: [u64; 2]| {
-            cpu.address(link[0]) == fp
-                && (cpu.address(link[1]) == i7 || self.is_deopt_handler(i7.plus(8)))
+        let (level, sp) = (self.chain.level, cpu.sp());
+        let links = LINK_REGISTERS.map(|reg| cpu.address(cpu.get(reg)));
+        let is_elsewhere = match level == caller.level {
+            // A switch has loaded another task's registers, where `-mflat` code has only lowered its sp.
+            true if sp != caller.sp && links != caller.link => {
+                let start = cpu.address(cpu.get(Reg::O7)).plus(8);
+                self.common.labels.get(&start) == Some(&true)
+                    || self
+                        .common
+                        .suspended
+                        .holds(cpu, |chain, index| chain.waiting[index].sp == sp)
+            }
+            true => false,
+            // A non-local `goto` into the caller takes that frame's sp while it still has its window.
+            false => sp == caller.sp && level > caller.level,
         };
-        if caller.has_link && caller.level == self.chain.level {
-            // Code with a frame but no window saves these two as it does any other register.
-            let has_frame = (1..=FLAT_FRAME_LIMIT).contains(&caller.sp.since(cpu.sp()));
-            return cpu.sp() > caller.sp || !is_kept(caller.link.map(|it| it.0)) && !has_frame;
+        sp > caller.sp || is_elsewhere || self.has_lost_link(caller, level, sp, links, cpu)
+    }
+
+    /// Whether the frame that `caller` called has overwritten its `%fp` or `%i7`.
+    #[inline]
+    fn has_lost_link(
+        &self,
+        caller: &Waiting,
+        level: isize,
+        sp: Addr,
+        [fp, i7]: [Addr; 2],
+        cpu: &Cpu,
+    ) -> bool {
+        let is_windowless = caller.has_link && caller.level == level;
+        let given = match self.chain.window(level - 1) {
+            _ if caller.reason != Reason::Call => return false,
+            _ if is_windowless => caller.link,
+            Some(parent) => parent.link.map(|value| cpu.address(value)),
+            None => return false,
+        };
+        if [fp, i7] == given {
+            return false;
         }
-        let parent = self.chain.window(self.chain.level - 1);
-        // A non-local `goto` into the caller takes that frame's sp while it still has its window.
-        let has_callers_sp = cpu.sp() == caller.sp && self.chain.level > caller.level;
-        cpu.sp() > caller.sp || has_callers_sp || parent.is_some_and(|parent| !is_kept(parent.link))
+        // With `-mstd-struct-return`, a callee steps its return address over the size word.
+        let keeps_i7 = matches!(i7.since(given[1]), 0 | 4) || self.is_deopt_handler(i7.plus(8));
+        // With `-mflat`, a frame saves both as it does any register.
+        let is_flat = is_windowless && (1..=FLAT_FRAME_LIMIT).contains(&caller.sp.since(sp));
+        !(keeps_i7 && fp == given[0] || is_flat)
+    }
+
+    /// A write to `%psr` has moved the processor from the window `from`. It is taken to have gone
+    /// the way that leads nearest to the window in which the youngest frame began.
+    pub(crate) fn note_window_change(&mut self, from: WindowId, cpu: &Cpu) {
+        let count = isize::from(cpu.registers.count());
+        let saves = isize::from(from.0) - isize::from(cpu.registers.current().0);
+        if let Some(frame) = self.chain.waiting.last().filter(|_| saves != 0) {
+            let home = frame.level + isize::from(frame.reason == Reason::Trap);
+            let off = (self.chain.level + saves - home + count / 2).rem_euclid(count) - count / 2;
+            (self.chain.level, self.popped_to) = (home + off, None);
+        }
     }
 
     /// A `restore` or `return` has just executed.

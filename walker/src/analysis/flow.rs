@@ -1,8 +1,7 @@
 //! Control flow as the processor has it: a pc, and what follows it.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, collections::BTreeMap};
 
-use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Abi, Addr, Arch, Instruction, IntCondition, Op, Reg, Source, decode};
 
 use super::{state::State, value::Value};
@@ -69,7 +68,7 @@ pub(super) struct Reader<'a> {
     pub symbols: &'a SymbolTable,
     arch: Arch,
     /// The words read from code that a store may change.
-    pub writable_words: RefCell<FxHashMap<Addr, u32>>,
+    pub writable_words: RefCell<BTreeMap<Addr, u32>>,
 }
 
 impl<'a> Reader<'a> {
@@ -170,7 +169,7 @@ impl<'a> Reader<'a> {
             Point::CallSlot(_) => {
                 state.execute(instruction, self.abi())?;
                 // A callee may save, so the windows must be in order by now.
-                state.moving_windows = false;
+                state.handler.iter_mut().for_each(|handler| handler.moves_windows = false);
                 let returns_here = state.get(Reg::O7) == Value::CallSite;
                 Some(if returns_here {
                     Flow::To(Point::InCall(pc.offset(-4)), None)

@@ -38,6 +38,10 @@ pub(super) struct Paths {
 pub(super) struct Reached {
     /// `None` where paths disagree, or the caller's sp is lost.
     pub recipe: Option<Recipe>,
+    /// The code has ended the chain of frames with a null `%fp`.
+    pub clears_fp: bool,
+    /// A path has named a local or an in since its last call, so it has not run on into a leaf.
+    pub has_used_window: bool,
     /// A path gets here without trusting that a call or trap returns.
     pub for_certain: bool,
 }
@@ -60,7 +64,7 @@ impl Paths {
         let mut tracer = Tracer::new(reader, function);
         tracer.arrive(Point::at(function.start), Some(state));
         tracer.settle();
-        let whole = function.declared && tracer.trace_indirect_targets();
+        let whole = tracer.trace_indirect_targets() && function.declared;
         tracer.conclude(convention != Convention::Plain, whole)
     }
 }
@@ -121,7 +125,8 @@ impl<'a> Tracer<'a> {
             self.past_doubt = true;
             // After a call to `abort` comes unrelated code, often a leaf-state early exit.
             let known = self.known.get(&point).and_then(|known| known.state.as_ref());
-            let unrelated = known.is_some_and(|known| known.shape() != state.shape());
+            let unrelated = known
+                .is_some_and(|known| known.shape() != state.shape() && state.handler.is_none());
             if !unrelated && !self.reader.symbols.starts_function(point.pc()) {
                 self.arrive(point, Some(state));
             }
@@ -169,7 +174,7 @@ impl<'a> Tracer<'a> {
                 true
             }
             Entry::Occupied(place) => match (&mut place.into_mut().state, state) {
-                (Some(known), Some(state)) if known.saves() == state.saves() => known.meet(&state),
+                (Some(known), Some(state)) if known.can_meet(&state) => known.meet(&state),
                 (known, _) => known.take().is_some(),
             },
         };
@@ -204,6 +209,10 @@ impl<'a> Tracer<'a> {
         let fixed = whole && !size_varies;
         let reached = |known: &Known| Reached {
             recipe: known.state.as_ref().and_then(|state| Recipe::of(state, extends_caller, fixed)),
+            clears_fp: known.state.as_ref().is_some_and(|state| {
+                state.get(Reg::FP) == Value::Constant(0) && state.slot_of(Reg::FP).is_none()
+            }),
+            has_used_window: known.state.as_ref().is_some_and(|state| state.has_used_window),
             for_certain: known.for_certain,
         };
         paths.reached = self.known.iter().map(|(point, known)| (*point, reached(known))).collect();

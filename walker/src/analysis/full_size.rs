@@ -44,7 +44,7 @@ impl Analysis {
         let function = symbols.whole_of(symbols.function_at(point.owner())?);
         let paths = self.paths(&reader, function, Convention::Plain);
         let size = paths.get(point).and(paths.full_size).filter(|_| !paths.restores_unsaved);
-        self.writable_words.extend(reader.writable_words.into_inner());
+        self.writable.extend(reader.writable_words.into_inner());
         size
     }
 }

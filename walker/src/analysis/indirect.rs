@@ -66,6 +66,7 @@ impl Tracer<'_> {
             let origins = match point {
                 // Padding after a call to `exit` leads on into the next function.
                 _ if !self.function.contains(point.owner()) => continue,
+                Point::JumpSlot(_) if matches!(state.jump_target, Value::Constant(_)) => continue,
                 Point::JumpSlot(_) if !self.reader.returns_after(point) => &mut jumps,
                 Point::InCall(_) if state.saves() > 0 => &mut calls,
                 _ => continue,

@@ -17,6 +17,7 @@ mod state;
 mod to_exit;
 mod trap;
 mod value;
+mod writable;
 
 use std::num::NonZeroU32;
 
@@ -26,13 +27,14 @@ use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Addr, Reg};
 use state::State;
 use value::Value;
+use writable::WritableCode;
 
 use crate::{Function, SymbolTable, Target, code_map::CodeMap};
 
 pub(crate) use blob::BlobFacts;
 pub(crate) use recipe::{Recipe, ReturnAddress};
 pub(crate) use signal::SignalFrame;
-pub(crate) use trap::TrapFrame;
+pub(crate) use trap::{Holder, SavedContext, TrapFrame};
 
 /// Past this many points of all functions together, their paths are forgotten and traced anew.
 const MOST_KEPT_POINTS: usize = 4_000_000;
@@ -61,9 +63,11 @@ pub(crate) enum Ancestry {
     PerhapsThreadStart {
         above: i32,
     },
-    /// Nothing calls it and it never returns, so a context's first function may have returned to it.
-    PerhapsContextExit {
+    /// Nothing calls it and it never returns, so a task or a context may begin or end with it.
+    PerhapsFirst {
         start: Addr,
+        /// The entry code can jump here, as a kernel's reset vector does.
+        follows_entry: bool,
     },
     Outermost,
 }
@@ -114,13 +118,14 @@ pub(crate) struct Analysis {
     code_version: u64,
     trap_table: Option<Addr>,
     /// What the results assume of code that a store may change.
-    writable_words: FxHashMap<Addr, u32>,
+    writable: WritableCode,
     sites: FxHashMap<Site, Facts>,
     /// The plain calls among them, with the size of their frames where the code fixes it.
     plain_calls: FxHashMap<Addr, Option<NonZeroU32>>,
     paths: FxHashMap<(Addr, Addr), Paths>,
     traced_points: usize,
-    trap_paths: Option<FxHashMap<Point, Option<TrapFrame>>>,
+    /// From the trap table, and from each function that may be a handler.
+    trap_paths: FxHashMap<Option<Addr>, trap::TrapPaths>,
 }
 
 impl Analysis {
@@ -129,7 +134,7 @@ impl Analysis {
     pub fn refresh(&mut self, target: &impl Target) {
         let (code_version, trap_table) = (target.code_version(), target.trap_table());
         let unchanged = (self.code_version, self.trap_table) == (code_version, trap_table)
-            && self.writable_words.iter().all(|(at, word)| target.read_u32(*at) == Some(*word));
+            && self.writable.is_unchanged(target);
         if !unchanged {
             *self = Analysis { code_version, trap_table, ..Analysis::default() };
         }
@@ -173,7 +178,7 @@ impl Analysis {
         }
         // A runtime patches its calls, but not its frames while a blob is registered.
         if facts.blob.is_none() {
-            self.writable_words.extend(reader.writable_words.into_inner());
+            self.writable.extend(reader.writable_words.into_inner());
         }
         self.sites.insert(site, facts);
         Some(facts)
@@ -244,7 +249,7 @@ impl Analysis {
         if self.reached_from_entry(reader, point) {
             facts.ancestry = Ancestry::PerhapsOutermost;
         } else if let Some(frame) = self.trap_frame(reader, point) {
-            facts.unwind = frame.map(Unwind::Trap);
+            facts.unwind = Some(Unwind::Trap(frame));
             return Some(facts);
         }
         self.analyse_native(reader, point, state, &mut facts);

@@ -35,7 +35,7 @@ impl Analysis {
         };
         let is_entry = symbols.entries().contains(&function.start);
         let paths = self.paths(reader, function, Convention::Plain);
-        let ahead = || to_exit::search(reader, point, state, function.name.is_some());
+        let ahead = || to_exit::search(reader, point, state.clone(), function.name.is_some());
         let (recipe, outermost) = if function.declared {
             (in_declared_function(function, paths, point, ahead), is_entry)
         } else {
@@ -43,15 +43,18 @@ impl Analysis {
         };
         facts.unwind = recipe.map(Unwind::Return);
         facts.returns_struct = paths.returns_struct;
-        let frameless = recipe.is_some_and(|recipe| recipe.windows == 0);
-        if outermost {
+        let reached = paths.get(point);
+        let is_calling = matches!(point, Point::InCall(_));
+        let has_no_way_back = match reached {
+            Some(_) => !paths.exits && !function.called,
+            // A library keeps the code that its contexts begin with in the function that makes them.
+            None => recipe.is_none() && ahead().exit().is_none(),
+        };
+        if outermost || is_calling && reached.is_some_and(|reached| reached.clears_fp) {
             facts.ancestry = Ancestry::Outermost;
-        } else if frameless
-            && !paths.exits
-            && !function.called
-            && facts.ancestry == Ancestry::Called
-        {
-            facts.ancestry = Ancestry::PerhapsContextExit { start: function.start };
+        } else if has_no_way_back {
+            let follows_entry = facts.ancestry == Ancestry::PerhapsOutermost;
+            facts.ancestry = Ancestry::PerhapsFirst { start: function.start, follows_entry };
         }
     }
 }
@@ -86,12 +89,15 @@ fn in_inferred_function(
     let reached = paths.get(point);
     let from_entry = reached.and_then(|reached| reached.recipe);
     let for_certain = reached.is_some_and(|reached| reached.for_certain);
+    let has_used_window = reached.is_some_and(|reached| reached.has_used_window);
     match (ahead, from_entry.map(|recipe| recipe.windows)) {
         _ if is_entry && for_certain => (from_entry, true),
         (Ahead::Exit(recipe), _) => (Some(recipe), false),
         _ if for_certain && !paths.restores_unsaved => (from_entry, false),
         (Ahead::Call, Some(0)) if is_entry => (from_entry, true),
-        (Ahead::Nothing, Some(1)) if !paths.strays && !paths.restores_unsaved => {
+        (Ahead::Nothing, Some(1))
+            if has_used_window || !paths.strays && !paths.restores_unsaved =>
+        {
             (Some(Recipe::WINDOWED), false)
         }
         (Ahead::Call | Ahead::OwnRegisters, Some(1..)) => (Some(Recipe::WINDOWED), false),

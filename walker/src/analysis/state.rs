@@ -2,7 +2,7 @@
 
 use sparcwalk_isa::{Abi, Field, Instruction, Op, Reg, RegisterGroup, Source};
 
-use super::value::Value;
+use super::value::{TRAP_NPC, TRAP_PC, Value};
 
 /// More nested `save`s in one function than this are taken for a loop.
 const MOST_SAVES: i32 = 32;
@@ -20,8 +20,28 @@ pub(super) struct State {
     stored: Vec<(i32, Reg)>,
     /// The target of the `jmpl` whose delay slot is next.
     pub jump_target: Value,
-    /// `%wim` has been written since the last call, so it may not tell which windows are live.
-    pub moving_windows: bool,
+    /// A local or an in has been named since the last call, as no leaf would.
+    pub has_used_window: bool,
+    /// Only for a trap handler, whose trap counts as the first `save`.
+    pub handler: Option<Handler>,
+}
+
+/// What a trap handler has done to the windows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Handler {
+    /// Since its last call it has changed window, `%wim` or `%fp`, so those may not tell where the
+    /// older windows are.
+    pub moves_windows: bool,
+    /// It is in a window that is not its own.
+    pub visit: Option<Visit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Visit {
+    /// This many `restore`s from the trap window.
+    Older(u8),
+    /// A loop has moved it any number of windows. Only a write to `%psr` brings it back.
+    Anywhere,
 }
 
 impl State {
@@ -32,10 +52,28 @@ impl State {
             windows: vec![Value::Unknown; 40],
             stored: Vec::new(),
             jump_target: Value::Unknown,
-            moving_windows: false,
+            has_used_window: false,
+            handler: None,
         };
         Reg::all().for_each(|reg| state.set(reg, Value::Initial(reg, 0)));
         state
+    }
+
+    /// At the first instruction of a trap handler. The initial outs are the interrupted frame's.
+    pub fn after_trap() -> State {
+        let mut state = State { handler: Some(Handler::default()), ..State::initial() };
+        Reg::windowed().chain((1..8).map(Reg::new)).for_each(|reg| state.set(reg, Value::Unknown));
+        state.windows.extend([Value::Unknown; 16]);
+        [TRAP_PC, TRAP_NPC].into_iter().for_each(|reg| state.set(reg, Value::Initial(reg, 0)));
+        state
+    }
+
+    fn visit(&self) -> Option<Visit> {
+        self.handler?.visit
+    }
+
+    fn note_window_move(&mut self, visit: Option<Visit>) {
+        self.handler = self.handler.map(|_| Handler { moves_windows: true, visit });
     }
 
     /// `save`s less `restore`s since the start.
@@ -54,7 +92,10 @@ impl State {
     }
 
     pub fn get(&self, reg: Reg) -> Value {
-        self.get_after(self.saves(), reg)
+        match self.visit() {
+            Some(_) if reg.group() != RegisterGroup::Global => Value::Unknown,
+            _ => self.get_after(self.saves(), reg),
+        }
     }
 
     /// A register of the window that `saves` saves lead to.
@@ -63,7 +104,17 @@ impl State {
     }
 
     pub fn set(&mut self, reg: Reg, value: Value) {
+        if reg == Reg::FP {
+            self.note_window_move(self.visit());
+        }
         match State::position(reg, self.saves()) {
+            // The outs of the interrupted window are the ins of the trap window.
+            Some(at)
+                if self.visit() == Some(Visit::Older(1)) && reg.group() == RegisterGroup::Out =>
+            {
+                self.windows[at - 16] = value
+            }
+            Some(_) if self.visit().is_some() => {}
             Some(at) => self.windows[at] = value,
             None if reg == Reg::G0 => {}
             None => self.globals[reg.number()] = value,
@@ -100,6 +151,7 @@ impl State {
     /// Applies everything but the transfer of control. `None` if the windows are lost track of.
     pub fn execute(&mut self, instruction: Instruction, abi: Abi) -> Option<()> {
         let (left, right) = (self.get(instruction.rs1()), self.source(instruction));
+        self.has_used_window |= names_window(instruction);
         let result = match instruction.op() {
             Op::Add => left.plus(right),
             Op::Sub => left.minus(right),
@@ -119,7 +171,11 @@ impl State {
             }
             Op::Return => return self.restore(),
             Op::Wrwim => {
-                self.moving_windows = true;
+                self.note_window_move(self.visit());
+                return Some(());
+            }
+            Op::Wrpsr if self.visit().is_some() => {
+                self.note_window_move(None);
                 return Some(());
             }
             Op::Ticc | Op::Tcc => {
@@ -136,12 +192,32 @@ impl State {
         Some(())
     }
 
-    pub fn save(&mut self) -> Option<()> {
-        (self.saves() < MOST_SAVES).then(|| self.windows.extend([Value::Unknown; 16]))
+    fn save(&mut self) -> Option<()> {
+        let visit = self.visit();
+        self.note_window_move(match visit {
+            Some(Visit::Older(count)) => (count > 1).then(|| Visit::Older(count - 1)),
+            other => other,
+        });
+        (self.saves() < MOST_SAVES).then(|| {
+            if visit.is_none() {
+                self.windows.extend([Value::Unknown; 16])
+            }
+        })
     }
 
     fn restore(&mut self) -> Option<()> {
-        (self.saves() >= 0).then(|| self.windows.truncate(self.windows.len() - 16))
+        self.note_window_move(match self.visit() {
+            Some(Visit::Older(count)) if i32::from(count) < MOST_SAVES => {
+                Some(Visit::Older(count + 1))
+            }
+            Some(_) => Some(Visit::Anywhere),
+            None => (self.saves() == 1).then_some(Visit::Older(1)),
+        });
+        (self.saves() >= 0).then(|| {
+            if self.visit().is_none() {
+                self.windows.truncate(self.windows.len() - 16)
+            }
+        })
     }
 
     fn access_memory_or_forget(&mut self, instruction: Instruction, abi: Abi) {
@@ -168,7 +244,8 @@ impl State {
     fn store(&mut self, slot: i32, value: Value) {
         self.stored.retain(|(at, _)| *at != slot);
         if let Value::Initial(reg, 0) = value
-            && (reg >= Reg::O7 && self.saves() == 0 && self.slot_of(reg).is_none())
+            && (self.handler.is_some() || reg >= Reg::O7 && self.saves() == 0)
+            && self.slot_of(reg).is_none()
         {
             self.stored.push((slot, reg));
         }
@@ -177,11 +254,12 @@ impl State {
     /// Forgets what a callee may change. Code that keeps its only copy of the return address
     /// in such a register knows its callee, as with the pc thunk, so that copy stays.
     pub fn outlive_call(&mut self) {
+        self.has_used_window = false;
         let is_return_address = |value: &Value| value.offset_from(Reg::O7).is_some();
         let safe = &self.windows[..self.windows.len() - 8];
         let has_safe_copy = safe.iter().any(is_return_address) || self.slot_of(Reg::O7).is_some();
         for reg in (1..16).map(Reg::new).filter(|reg| *reg != Reg::SP) {
-            if has_safe_copy || !is_return_address(&self.get(reg)) {
+            if has_safe_copy || self.handler.is_some() || !is_return_address(&self.get(reg)) {
                 self.set(reg, Value::Unknown);
             }
         }
@@ -193,20 +271,49 @@ impl State {
         values.any(|value| value.offset_from(reg).is_some()) || self.slot_of(reg).is_some()
     }
 
-    /// Keeps only what also holds in `other`, which has as many windows. True if that was less.
+    /// Whether two paths may meet with these states. Only a handler's may differ in their windows.
+    pub fn can_meet(&self, other: &State) -> bool {
+        self.saves() == other.saves() || self.handler.is_some()
+    }
+
+    /// Keeps only what also holds in `other`. True if that was less.
     pub fn meet(&mut self, other: &State) -> bool {
-        let mine = self.globals.iter_mut().chain(&mut self.windows).chain([&mut self.jump_target]);
-        let theirs = other.globals.iter().chain(&other.windows).chain([&other.jump_target]);
-        let mut changed = other.moving_windows && !self.moving_windows;
-        self.moving_windows |= other.moving_windows;
-        for (mine, theirs) in mine.zip(theirs) {
-            if *mine != *theirs && *mine != Value::Unknown {
-                *mine = Value::Unknown;
-                changed = true;
+        let before = (self.handler, self.saves());
+        if let (Some(mine), Some(theirs)) = (&mut self.handler, other.handler) {
+            mine.moves_windows |= theirs.moves_windows;
+            if (mine.visit, before.1) != (theirs.visit, other.saves()) {
+                mine.visit = Some(Visit::Anywhere);
+                self.windows.truncate(40 + 16);
             }
         }
+        let (mut changed, in_handler) =
+            (before != (self.handler, self.saves()), before.0.is_some());
+        let mine = self.globals.iter_mut().chain([&mut self.jump_target]).chain(&mut self.windows);
+        let theirs = other.globals.iter().chain([&other.jump_target]).chain(&other.windows);
+        for (mine, theirs) in mine.zip(theirs) {
+            let met = mine.meet(*theirs, in_handler);
+            changed |= std::mem::replace(mine, met) != met;
+        }
+        changed |= other.has_used_window && !std::mem::replace(&mut self.has_used_window, true);
         let stored = self.stored.len();
         self.stored.retain(|slot| other.stored.contains(slot));
         changed || self.stored.len() != stored
     }
+}
+
+fn names_window(instruction: Instruction) -> bool {
+    let second = match instruction.source() {
+        Source::Register(reg) => reg,
+        Source::Immediate(_) => Reg::G0,
+    };
+    instruction.op().row().fields.iter().any(|field| {
+        Reg::local(0)
+            <= match field {
+                Field::Rd => instruction.rd(),
+                Field::Rs1 => instruction.rs1(),
+                Field::Source(_) => second,
+                Field::Memory | Field::Address => instruction.rs1().max(second),
+                _ => Reg::G0,
+            }
+    })
 }

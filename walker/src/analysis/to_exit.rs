@@ -22,7 +22,7 @@ pub(super) enum Ahead {
     Exit(Recipe),
     /// No exit, but a call that overwrites `%o7`: the return address is not there.
     Call,
-    /// No exit, but a write to a local or an in, which a leaf must leave alone.
+    /// No exit, but a use of a local or an in, which a leaf must leave alone.
     OwnRegisters,
     /// No exit, but a `save`: the function has no window yet.
     Save,
@@ -52,9 +52,7 @@ pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: b
                 sign = Ahead::Save;
             } else if in_call && !state.keeps(Reg::O7) {
                 sign = Ahead::Call;
-            } else if state.saves() == 0
-                && Reg::windowed().any(|reg| state.get(reg) != Value::Initial(reg, 0))
-            {
+            } else if state.saves() == 0 && state.has_used_window {
                 sign = Ahead::OwnRegisters;
             }
         }

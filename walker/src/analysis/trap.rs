@@ -1,4 +1,4 @@
-//! V8 trap handlers: the code that the trap table leads to.
+//! V8 trap handlers: the code that the trap table leads to, and where it keeps what it interrupted.
 
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Addr, Op, Reg};
@@ -8,49 +8,71 @@ use super::{
     flow::{Point, Reader},
     from_entry::Tracer,
     state::State,
-    value::Value,
+    value::{TRAP_NPC, TRAP_PC, Value},
 };
 use crate::Function;
 
-const OVERFLOW: u64 = 5;
-const UNDERFLOW: u64 = 6;
 const ENTRY_SIZE: u64 = 16;
 
-/// Stand for the interrupted pc and npc, which a trap leaves in `%l1` and `%l2`.
-const PC: Value = Value::Initial(Reg::O7, 0);
-const NPC: Value = Value::Initial(Reg::G0, 0);
+pub(super) type TrapPaths = FxHashMap<Point, TrapFrame>;
 
-/// Where a trap handler keeps what it interrupted.
-#[derive(Clone, Copy, Debug)]
+/// What the paths from a trap settle.
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct TrapFrame {
-    /// The registers of the trap window that hold the pc and the npc.
-    pub pc: Reg,
-    pub npc: Reg,
-    /// `save`s less `restore`s since the trap.
-    pub saves: i8,
-    /// For a window trap, how many windows from the trap window on were live when it was taken.
-    /// Those stay intact while the handler moves `%wim`.
-    pub live_windows: Option<u8>,
+    /// `None` if the handler has put it out of sight.
+    pub context: Option<SavedContext>,
+    /// How many windows it has taken since the trap; `None` while it visits others.
+    pub saves: Option<u8>,
+    /// CWP, `%wim` and `%fp` may not tell where the older windows are.
+    pub moves_windows: bool,
+}
+
+/// Where a handler keeps the state of the frame that it interrupted.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SavedContext {
+    /// Its sp is this register of the trap window, less this many bytes.
+    pub sp: (Reg, i32),
+    pub pc: Holder,
+    pub npc: Holder,
+    pub outs: [Option<Holder>; 8],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Holder {
+    /// A local or an in of the trap window.
+    Register(Reg),
+    /// The word at this offset from the interrupted sp.
+    Slot(i16),
 }
 
 impl Analysis {
-    /// `None` if no trap leads to `point`, and `Some(None)` if one does but its state is unclear.
-    pub(super) fn trap_frame(
-        &mut self,
-        reader: &Reader<'_>,
-        point: Point,
-    ) -> Option<Option<TrapFrame>> {
-        let table = self.trap_table?;
-        if reader.symbols.function_at(point.owner()).is_some_and(|function| function.called) {
+    /// `None` if no trap leads to `point`.
+    pub(super) fn trap_frame(&mut self, reader: &Reader<'_>, point: Point) -> Option<TrapFrame> {
+        let (table, function) = (self.trap_table?, reader.symbols.function_at(point.owner()));
+        if function.is_some_and(|function| function.called) {
             return None;
         }
-        self.trap_paths.get_or_insert_with(|| trace(reader, table)).get(&point).copied()
+        let entries = (1..256).map(|trap| table.plus(trap * ENTRY_SIZE));
+        let from_table = self.trap_paths.entry(None).or_insert_with(|| trace(reader, entries));
+        from_table.get(&point).copied().or_else(|| {
+            // With single-vector trapping a handler is reached through a pointer, so only its
+            // `rett` shows what it is.
+            let start = function.filter(|it| !reader.symbols.entries().contains(&it.start))?.start;
+            let paths = self.trap_paths.entry(Some(start)).or_insert_with(|| {
+                let paths = trace(reader, [start].into_iter());
+                let is_rett = |point: &Point| {
+                    reader.instruction(point.pc()).is_some_and(|it| it.op() == Op::Rett)
+                };
+                let returns =
+                    paths.iter().any(|(point, frame)| is_rett(point) && frame.context.is_some());
+                if returns { paths } else { TrapPaths::default() }
+            });
+            paths.get(&point).copied()
+        })
     }
 }
 
-fn trace(reader: &Reader<'_>, table: Addr) -> FxHashMap<Point, Option<TrapFrame>> {
-    let others = (1..256).filter(|trap| ![OVERFLOW, UNDERFLOW].contains(trap)).collect();
-    let groups = [(vec![OVERFLOW], Some(u8::MAX)), (vec![UNDERFLOW], Some(2)), (others, None)];
+fn trace(reader: &Reader<'_>, entries: impl Iterator<Item = Addr>) -> TrapPaths {
     let everywhere = Function {
         name: None,
         start: Addr(0),
@@ -58,45 +80,50 @@ fn trace(reader: &Reader<'_>, table: Addr) -> FxHashMap<Point, Option<TrapFrame>
         declared: false,
         called: false,
     };
-    let mut entered = State::initial();
-    entered.set(Reg::O7, Value::Unknown);
-    // One window more than the trap takes, as an underflow handler goes two back.
-    entered.save();
-    entered.save();
-    entered.set(Reg::local(1), PC);
-    entered.set(Reg::local(2), NPC);
-
-    let mut frames = FxHashMap::default();
-    for (traps, live_windows) in groups {
-        let mut tracer = Tracer::new(reader, &everywhere);
-        for entry in traps.into_iter().map(|trap| table.plus(trap * ENTRY_SIZE)) {
-            // An entry that traps again halts the processor; it does not run on into the next.
-            let halts = reader.instruction(entry).is_some_and(|first| first.op() == Op::Ticc);
-            if halts {
-                frames.insert(Point::at(entry), frame_of(&entered, live_windows));
-            } else {
-                tracer.arrive(Point::at(entry), Some(entered.clone()));
-            }
-        }
-        tracer.settle();
-        for (point, known) in tracer.known {
-            let frame = known.state.and_then(|state| frame_of(&state, live_windows));
-            // Code that several kinds of trap share can count on no more than `%wim` says.
-            frames
-                .entry(point)
-                .and_modify(|shared| *shared = frame.filter(|_| live_windows.is_none()))
-                .or_insert(frame);
+    let (mut tracer, mut frames) = (Tracer::new(reader, &everywhere), TrapPaths::default());
+    for entry in entries {
+        // An entry that traps again halts the processor; it does not run on into the next.
+        if reader.instruction(entry).is_some_and(|first| first.op() == Op::Ticc) {
+            frames.insert(Point::at(entry), frame_of(&State::after_trap()));
+        } else {
+            tracer.arrive(Point::at(entry), Some(State::after_trap()));
         }
     }
+    tracer.settle();
+    let frame = |state: Option<State>| state.as_ref().map(frame_of).unwrap_or_default();
+    frames.extend(tracer.known.into_iter().map(|(point, known)| (point, frame(known.state))));
     frames
 }
 
-fn frame_of(state: &State, live_windows: Option<u8>) -> Option<TrapFrame> {
-    let saves = i8::try_from(state.saves() - 2).ok()?;
-    if live_windows.is_some() {
-        return Some(TrapFrame { pc: Reg::local(1), npc: Reg::local(2), saves, live_windows });
+fn frame_of(state: &State) -> TrapFrame {
+    let handler = state.handler.unwrap_or_default();
+    TrapFrame {
+        context: context_of(state),
+        saves: u8::try_from(state.saves() - 1).ok().filter(|_| handler.visit.is_none()),
+        moves_windows: handler.moves_windows,
     }
-    let holder = |value: Value| Reg::windowed().find(|reg| state.get(*reg) == value);
-    let settled = saves == 0 && !state.moving_windows;
-    settled.then_some(TrapFrame { pc: holder(PC)?, npc: holder(NPC)?, saves, live_windows })
+}
+
+fn context_of(state: &State) -> Option<SavedContext> {
+    let get = |reg| state.get_after(1, reg);
+    let holder = |initial: Reg, usual: Reg| {
+        let mut registers = [usual].into_iter().chain(Reg::windowed());
+        let register = registers.find(|reg| get(*reg) == Value::Initial(initial, 0));
+        register
+            .map(Holder::Register)
+            .or_else(|| state.slot_of(initial)?.try_into().ok().map(Holder::Slot))
+    };
+    let moved_on =
+        [TRAP_PC, TRAP_NPC].map(|reg| get(reg).offset_from(TRAP_NPC)) == [Some(0), Some(4)];
+    let (pc, npc) = match holder(TRAP_PC, TRAP_PC).zip(holder(TRAP_NPC, TRAP_NPC)) {
+        None if moved_on => (Holder::Register(TRAP_PC), Holder::Register(TRAP_NPC)),
+        both => both?,
+    };
+    let mut sp_holders = [Reg::FP].into_iter().chain(Reg::windowed());
+    Some(SavedContext {
+        sp: sp_holders.find_map(|reg| Some((reg, get(reg).offset_from(Reg::SP)?)))?,
+        pc,
+        npc,
+        outs: std::array::from_fn(|n| holder(Reg::out(n as u8), Reg::input(n as u8))),
+    })
 }

@@ -1,5 +1,9 @@
 use sparcwalk_isa::Reg;
 
+/// Where a V8 trap leaves the interrupted pc and npc.
+pub(super) const TRAP_PC: Reg = Reg::local(1);
+pub(super) const TRAP_NPC: Reg = Reg::local(2);
+
 /// What is known of a register without running the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Value {
@@ -41,6 +45,22 @@ impl Value {
         match (self, other) {
             (value, Value::Constant(0)) | (Value::Constant(0), value) => value,
             (Value::Constant(a), Value::Constant(b)) => Value::Constant(operation(a, b)),
+            _ => Value::Unknown,
+        }
+    }
+
+    /// What holds of a register that has either value.
+    pub fn meet(self, other: Value, in_handler: bool) -> Value {
+        let is_trap_pc = |value| matches!(value, Value::Initial(TRAP_PC | TRAP_NPC, _));
+        match (self, other) {
+            _ if self == other => self,
+            // With `-mstd-struct-return` a function steps its return address over a size word, if
+            // it finds one. A walk tells the two cases apart by the code at the address.
+            (Value::Initial(Reg::O7, 0 | 4), Value::Initial(Reg::O7, 0 | 4)) => {
+                Value::Initial(Reg::O7, 0)
+            }
+            // A handler for all traps moves the pc and npc on for those that complete their instruction.
+            _ if in_handler && is_trap_pc(self) && is_trap_pc(other) => self,
             _ => Value::Unknown,
         }
     }

@@ -93,7 +93,7 @@ impl<T: Target> Walk<'_, T> {
     pub(super) fn unpatchable(&mut self, sp: Addr, pc: Addr) -> Result<Frame, End> {
         let is_deopt_pc = self.walker.code_map.blob_at(pc).is_some_and(|blob| blob.is_deopt_pc(pc));
         self.bounds.require(Rule::UnpatchableDeoptPc, pc, !is_deopt_pc)?;
-        self.behind_trap = None;
+        self.has_run_handler = false;
         self.spent_links = 0;
         self.depth = self.depth_of(sp);
         self.registers = RegisterMap::cleared(self.bounds.abi, self.home(self.depth, sp));

@@ -2,27 +2,18 @@
 
 use sparcwalk_isa::{Addr, Reg};
 
-use super::{End, Frame, FrameKind, Sender, Walk};
+use super::{
+    End, Frame, FrameKind, FramePc, Sender, Walk,
+    handler_run::{Cell, PSR_ET},
+};
 use crate::{
-    Home, Location, RegisterMap, Target, WindowId,
-    analysis::{SignalFrame, TrapFrame},
+    Home, Location, RegisterMap, Target,
+    analysis::{Ancestry, Facts, Holder, SavedContext, SignalFrame, Site, TrapFrame, Unwind},
     register_map::Processor,
 };
 
-/// A run of V8 windows, counted from a trap window.
-#[derive(Clone, Copy)]
-pub(super) struct Ring {
-    first: usize,
-    live: usize,
-    size: usize,
-}
-
-impl Ring {
-    pub fn live_window(self, depth: usize) -> Option<WindowId> {
-        (depth < self.live.min(self.size))
-            .then(|| WindowId(((self.first + depth) % self.size) as u8))
-    }
-}
+/// A handler's frame that seems larger than this lies on a stack of its own.
+const LARGEST_HANDLER_FRAME: u64 = 4096;
 
 impl<T: Target> Walk<'_, T> {
     pub(super) fn sender_of_signal(&self, frame: &mut Frame, layout: SignalFrame) -> Sender {
@@ -31,51 +22,204 @@ impl<T: Target> Walk<'_, T> {
         (frame.kind, frame.shares_window) = (FrameKind::Signal, true);
         frame.caller_sp = self.read_sp_at(Location::Memory(saved_sp)).ok();
         // On an alternate stack, the interrupted frame is not next to it.
-        let adjoins = |size: &u64| *size <= 4096;
+        let adjoins = |size: &u64| *size <= LARGEST_HANDLER_FRAME;
         frame.size = frame.caller_sp.and_then(|sp| self.bounds.size(frame.sp, sp)).filter(adjoins);
         Sender::Signal { frame: layout, sp: frame.sp }
     }
 
-    /// The kernel leaves the locals and ins as they were, and saves the globals and outs.
+    /// The kernel saves the globals and outs in its frame.
     pub(super) fn behind_signal(&mut self, layout: SignalFrame, sp: Addr) -> Result<Frame, End> {
         let abi = self.bounds.abi;
         let pc = self.read_address(Location::Memory(sp.plus(layout.pc)))?;
         let npc = self.read_address(Location::Memory(sp.plus(layout.pc + abi.word())))?;
         let saved = Processor::Saved(sp.plus(layout.registers));
-        self.registers = RegisterMap::new(abi, self.registers.window(), saved);
+        let sp = self.read_sp_at(Location::Memory(
+            sp.plus(layout.registers + Reg::SP.number() as u64 * abi.word()),
+        ))?;
+        // The kernel reloads the window from its save area, so a handler with none of its own, as
+        // under `-mflat`, is free to change it.
+        let (own, flushed) = (self.registers.window(), Home::Spilled(sp));
+        let value = |home: Home, reg| self.read_address(home.locate(reg, abi)).ok();
+        let is_changed = value(flushed, Reg::I7).is_some()
+            && Reg::windowed().any(|reg| value(own, reg) != value(flushed, reg));
+        self.registers.enter_interrupted(if is_changed { flushed } else { own }, saved);
         self.spent_links = 0;
-        self.executing(pc, npc)
+        self.executing(pc, npc, sp)
     }
 
     pub(super) fn sender_of_trap(&self, frame: &mut Frame, layout: TrapFrame) -> Sender {
         // Until a handler sets its sp, that is whatever the trap window last held.
         (frame.kind, frame.flaw) = (FrameKind::Signal, None);
-        if layout.saves == 0 {
-            frame.caller_sp = self.read_sp(Reg::FP, frame.pc.address()).ok();
+        let (pc, is_calling) = (frame.pc.address(), matches!(frame.pc, FramePc::Call { .. }));
+        if let Some(SavedContext { sp: (reg, offset), .. }) =
+            layout.context.filter(|_| layout.saves == Some(0))
+        {
+            frame.caller_sp = self.read_sp(reg, pc).ok().map(|sp| sp.offset(-i64::from(offset)));
         }
-        if matches!(frame.pc, super::FramePc::Call { .. }) {
-            frame.size = frame.caller_sp.and_then(|sp| self.bounds.size(frame.sp, sp));
-        }
-        Sender::Trap { frame: layout, pc: frame.pc.address() }
+        // On an interrupt stack, the interrupted frame is not next to it.
+        let size = frame.caller_sp.and_then(|sp| self.bounds.size(frame.sp, sp));
+        frame.size = size.filter(|size| is_calling && *size <= LARGEST_HANDLER_FRAME);
+        Sender::Trap { frame: layout, pc, is_youngest: self.cycles.frames == 1 }
     }
 
-    pub(super) fn behind_trap(&mut self, layout: TrapFrame, handler: Addr) -> Result<Frame, End> {
-        let mut window = self.registers.window();
-        if let Some(live) = layout.live_windows {
-            let (Home::Live(current), Some(size @ 1..)) = (window, self.target.window_count())
-            else {
-                return Err(End::Undecided(handler));
-            };
-            // On V8 a `save` moves to the window below.
-            let first = (i32::from(current.0) + i32::from(layout.saves)).rem_euclid(size.into());
-            self.behind_trap =
-                Some(Ring { first: first as usize, live: live.into(), size: size.into() });
-            (self.depth, window) = (0, Home::Live(WindowId(first as u8)));
+    /// The facts of a handler that only a pointer leads to, as single-vector trapping's dispatch.
+    pub(super) fn handler_in_disguise(&mut self, pc: Addr, npc: Addr) -> Option<Facts> {
+        const TRAP_TYPE: u32 = 0xff0;
+        let [psr, _, tbr] = self.target.supervisor_registers()?;
+        let is_called = self.walker.symbols.function_at(pc).is_some_and(|it| it.called);
+        if psr & PSR_ET != 0 || tbr & TRAP_TYPE == 0 || is_called {
+            return None;
         }
-        self.registers = RegisterMap::new(self.bounds.abi, window, Processor::Lost);
-        let pc = self.read_address(self.locate(layout.pc, handler)?)?;
-        let npc = self.read_address(self.locate(layout.npc, handler)?)?;
-        self.shift_window(handler)?;
-        self.executing(pc, npc)
+        let facts = self.facts(Site::Live { pc, npc })?;
+        let is_known = matches!(facts.unwind, Some(Unwind::Trap(_)));
+        let unwind = Some(Unwind::Trap(TrapFrame::default()));
+        (!is_known && self.run_handler().is_some()).then_some(Facts {
+            unwind,
+            ancestry: Ancestry::Called,
+            ..facts
+        })
+    }
+
+    /// Runs the youngest frame's handler ahead to where the windows are in order again.
+    fn run_handler(&mut self) -> Option<Interrupted> {
+        let end = self.walker.handler_run.run(self.target)?;
+        let frame = match self.facts(Site::Live { pc: end.pc, npc: end.npc })?.unwind {
+            Some(Unwind::Trap(frame)) => frame,
+            _ => TrapFrame::default(),
+        };
+        let run = &mut self.walker.handler_run;
+        run.go_back(if end.resumes_at.is_some() { 0 } else { frame.saves? });
+        let (run, target) = (&*run, self.target);
+        let register = |reg| run.register(reg).into();
+        let kept = frame
+            .context
+            .and_then(|it| Interrupted::of(it, register, |at| run.load(at, target).into()));
+        kept.or_else(|| {
+            let (pc, npc) = end.resumes_at?;
+            let outs = std::array::from_fn(|n| run.register(Reg::input(n as u8)).origin);
+            Some(Interrupted { pc, npc, sp: Addr(run.register(Reg::FP).value?.into()), outs })
+        })
+    }
+
+    pub(super) fn behind_trap(
+        &mut self,
+        layout: TrapFrame,
+        handler: Addr,
+        is_youngest: bool,
+    ) -> Result<Frame, End> {
+        let is_in_order =
+            layout.context.is_some() && layout.saves == Some(0) && !layout.moves_windows;
+        let has_traps_off =
+            self.target.supervisor_registers().is_some_and(|it| it[0] & PSR_ET == 0);
+        let interrupted = match (is_youngest && !is_in_order).then(|| self.run_handler()) {
+            Some(Some(interrupted)) => {
+                let save_area = self.walker.handler_run.register(Reg::FP).value;
+                (self.has_run_handler, self.depth) = (true, 1);
+                self.enter_moved_window(
+                    save_area.map_or(interrupted.sp, |sp| Addr(sp.into())),
+                    |map, home| map.enter_interrupted(home, Processor::Lost),
+                );
+                interrupted
+            }
+            Some(None) if has_traps_off => return Err(End::Undecided(handler)),
+            _ => self.behind_orderly_handler(layout, handler)?,
+        };
+        for (index, location) in (0..).zip(interrupted.outs) {
+            location
+                .into_iter()
+                .for_each(|location| self.registers.move_to(Reg::out(index), location));
+        }
+        self.spent_links = 0;
+        self.executing(interrupted.pc, interrupted.npc, interrupted.sp)
+    }
+
+    fn behind_orderly_handler(
+        &mut self,
+        layout: TrapFrame,
+        handler: Addr,
+    ) -> Result<Interrupted, End> {
+        let (context, saves) = layout.context.zip(layout.saves).ok_or(End::Undecided(handler))?;
+        (0..saves).try_for_each(|_| self.shift_window(handler))?;
+        let at = |location: Option<Location>| {
+            (location.and_then(|it| self.read_address(it).ok()), location)
+        };
+        let interrupted = Interrupted::of(
+            context,
+            |reg| at(self.registers.locate(reg)),
+            |address| at(Some(Location::Memory(address))),
+        );
+        let sp = self.read_sp(Reg::FP, handler)?;
+        self.depth += 1;
+        let enter = |map: &mut RegisterMap, home| map.enter_interrupted(home, Processor::Lost);
+        match self.has_run_handler {
+            true => self.enter_moved_window(sp, enter),
+            false => {
+                let home = self.home(self.depth, sp);
+                enter(&mut self.registers, home)
+            }
+        }
+        interrupted.ok_or(End::Undecided(handler))
+    }
+
+    /// Moves the map to the window at the walk's depth, which a handler may be halfway through
+    /// spilling or filling.
+    #[cold]
+    pub(super) fn enter_moved_window(
+        &mut self,
+        sp: Addr,
+        enter: impl FnOnce(&mut RegisterMap, Home),
+    ) {
+        let (abi, run) = (self.bounds.abi, &self.walker.handler_run);
+        let locations = || Reg::windowed().map(|reg| (reg, run.locate(self.depth, sp, reg)));
+        let live = locations().find_map(|(reg, location)| match location {
+            Location::Window(window, same) if same == reg => Some(Home::Live(window)),
+            _ => None,
+        });
+        let first = run.locate(self.depth, sp, Reg::local(0)).address();
+        let home = live.unwrap_or(Home::Spilled(first.unwrap_or(sp)));
+        enter(&mut self.registers, home);
+        self.is_window_split = false;
+        for (reg, location) in locations() {
+            let usual = home.locate(reg, abi);
+            if location != usual
+                && (location.address().is_none() || location.address() != usual.address())
+            {
+                self.registers.move_to(reg, location);
+                self.is_window_split = true;
+            }
+        }
+    }
+}
+
+/// The state of a frame that a trap interrupted, but for its window.
+struct Interrupted {
+    pc: Addr,
+    npc: Addr,
+    sp: Addr,
+    outs: [Option<Location>; 8],
+}
+
+/// A word's value, and where it is now.
+type Word = (Option<Addr>, Option<Location>);
+
+impl From<Cell> for Word {
+    fn from(cell: Cell) -> Word {
+        (cell.value.map(|value| Addr(value.into())), cell.origin)
+    }
+}
+
+impl Interrupted {
+    fn of(
+        context: SavedContext,
+        register: impl Fn(Reg) -> Word,
+        memory: impl Fn(Addr) -> Word,
+    ) -> Option<Interrupted> {
+        let sp = register(context.sp.0).0?.offset(-i64::from(context.sp.1));
+        let word = |holder| match holder {
+            Holder::Register(reg) => register(reg),
+            Holder::Slot(offset) => memory(sp.offset(offset.into())),
+        };
+        let outs = context.outs.map(|holder| word(holder?).1);
+        Some(Interrupted { pc: word(context.pc).0?, npc: word(context.npc).0?, sp, outs })
     }
 }

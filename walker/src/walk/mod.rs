@@ -3,9 +3,11 @@
 mod blob;
 mod bounds;
 mod frame;
+mod handler_run;
 mod interrupted;
 mod plain;
 mod returning;
+mod root;
 mod runtime;
 mod walker;
 mod wild_call;
@@ -17,7 +19,7 @@ use sparcwalk_isa::{Addr, BiasedSp, Reg};
 
 use crate::{
     Home, Location, RegisterMap, Rule, Target, WindowId,
-    analysis::{Ancestry, Facts, Recipe, ReturnAddress, SignalFrame, Site, TrapFrame, Unwind},
+    analysis::{Ancestry, Facts, SignalFrame, Site, TrapFrame, Unwind},
     register_map::Processor,
 };
 
@@ -33,8 +35,10 @@ pub struct Walk<'a, T> {
     update_map: bool,
     /// How many windows lie between the processor's and the frame's.
     depth: usize,
-    /// The live windows behind a window trap's handler, where the target cannot tell them.
-    behind_trap: Option<interrupted::Ring>,
+    /// The walker has run a handler ahead, and its result says where the older windows are.
+    has_run_handler: bool,
+    /// Some of the window's registers are elsewhere than its home.
+    is_window_split: bool,
     /// A bit for each register of this window that has given a return address already.
     spent_links: u32,
     sender: Sender,
@@ -64,6 +68,8 @@ enum Sender {
     Trap {
         frame: TrapFrame,
         pc: Addr,
+        /// The processor is in the handler itself.
+        is_youngest: bool,
     },
     End(End),
 }
@@ -123,7 +129,8 @@ impl<'a, T: Target> Walk<'a, T> {
             target,
             update_map: true,
             depth: 0,
-            behind_trap: None,
+            has_run_handler: false,
+            is_window_split: false,
             spent_links: 0,
             sender,
             cycles: CycleDetector::default(),
@@ -138,6 +145,12 @@ impl<'a, T: Target> Walk<'a, T> {
     /// Where the registers of the frame last yielded live.
     pub fn registers(&self) -> &RegisterMap {
         &self.registers
+    }
+
+    /// Whether a trap handler is halfway through moving the window of the frame last yielded, so
+    /// that only [`Walk::registers`] knows where each of its registers is.
+    pub fn is_window_split(&self) -> bool {
+        self.is_window_split
     }
 
     /// Walks on to the end, and says why it is the end.
@@ -158,19 +171,26 @@ impl<'a, T: Target> Walk<'a, T> {
             Sender::Plain { callee_pc, sp, .. } => self.caller(&Return::plain(callee_pc, sp)),
             Sender::Return(unwind) => self.caller(&unwind),
             Sender::Signal { frame, sp } => self.behind_signal(frame, sp),
-            Sender::Trap { frame, pc } => self.behind_trap(frame, pc),
+            Sender::Trap { frame, pc, is_youngest } => self.behind_trap(frame, pc, is_youngest),
             Sender::End(end) => Err(end),
         };
         next.inspect_err(|end| self.sender = Sender::End(*end)).ok()
     }
 
     fn youngest(&mut self) -> Result<Frame, End> {
-        self.executing(self.target.pc(), self.target.npc())
+        let (pc, npc) = (self.target.pc(), self.target.npc());
+        let sp = self.read_sp(Reg::SP, pc)?;
+        match self.handler_in_disguise(pc, npc) {
+            Some(facts) => self.visit(
+                Position { pc: FramePc::Live { pc, npc }, sp, unextended_sp: sp, link: None },
+                Some(&facts),
+            ),
+            None => self.executing(pc, npc, sp),
+        }
     }
 
-    /// The frame whose registers, sp included, the map now has.
-    fn executing(&mut self, pc: Addr, npc: Addr) -> Result<Frame, End> {
-        let sp = self.read_sp(Reg::SP, pc)?;
+    /// The frame whose registers the map now has.
+    fn executing(&mut self, pc: Addr, npc: Addr, sp: Addr) -> Result<Frame, End> {
         let at = Position { pc: FramePc::Live { pc, npc }, sp, unextended_sp: sp, link: None };
         match self.facts(Site::Live { pc, npc }) {
             None if self.was_called(pc) || self.is_call_under_way() => {
@@ -221,17 +241,26 @@ impl<'a, T: Target> Walk<'a, T> {
 
     /// Also fills in what the way on tells of `frame`: its kind and its upper end.
     #[inline(always)]
-    fn find_sender(&self, frame: &mut Frame, facts: Option<&Facts>) -> Result<Sender, End> {
+    fn find_sender(&mut self, frame: &mut Frame, facts: Option<&Facts>) -> Result<Sender, End> {
         let pc = frame.pc.address();
         self.bounds.require(Rule::PcOutsideCode, pc, facts.is_some())?;
         let facts = facts.ok_or(End::Undecided(pc))?;
         if self.is_outermost(frame, facts) {
-            match (&facts.unwind, facts.ancestry) {
-                (
-                    Some(Unwind::Return(recipe)),
-                    Ancestry::Outermost | Ancestry::PerhapsOutermost,
-                ) => self.measure_root(frame, recipe),
-                (None, Ancestry::Outermost | Ancestry::PerhapsOutermost) if !facts.planted => {}
+            let is_entry_code = matches!(
+                facts.ancestry,
+                Ancestry::Outermost
+                    | Ancestry::PerhapsOutermost
+                    | Ancestry::PerhapsFirst { follows_entry: true, .. }
+            );
+            match &facts.unwind {
+                Some(Unwind::Return(recipe))
+                    if is_entry_code
+                        || recipe.windows > 0
+                            && matches!(facts.ancestry, Ancestry::PerhapsFirst { .. }) =>
+                {
+                    self.measure_root(frame, recipe)
+                }
+                None if is_entry_code && !facts.planted => {}
                 // Whoever made the stack left a save area at its top.
                 _ => frame.size = Some(self.bounds.abi.save_area_size()),
             }
@@ -243,31 +272,6 @@ impl<'a, T: Target> Walk<'a, T> {
             Unwind::Return(recipe) => self.caller_as_sender(frame, recipe, facts),
             Unwind::Signal(layout) => Ok(self.sender_of_signal(frame, *layout)),
             Unwind::Trap(layout) => Ok(self.sender_of_trap(frame, *layout)),
-        }
-    }
-
-    #[inline]
-    fn is_outermost(&self, frame: &Frame, facts: &Facts) -> bool {
-        let holds = |reg: Reg, value: Addr| {
-            self.locate(reg, frame.pc.address()).and_then(|at| self.read_address(at)) == Ok(value)
-        };
-        let link = || match &facts.unwind {
-            Some(Unwind::Return(Recipe {
-                link: Some(ReturnAddress::Register(reg, _)), ..
-            })) => Some(*reg),
-            _ => None,
-        };
-        match facts.ancestry {
-            Ancestry::Called => false,
-            Ancestry::PerhapsOutermost => holds(link().unwrap_or(Reg::FP), Addr(0)),
-            Ancestry::PerhapsThreadStart { above } => {
-                self.bounds.stack.origin == Some(frame.sp.offset(above.into()))
-            }
-            Ancestry::PerhapsContextExit { start } => match link() {
-                Some(reg) => holds(reg, start.offset(-8)),
-                None => !self.bounds.stack.range.contains(&frame.sp),
-            },
-            Ancestry::Outermost => true,
         }
     }
 
@@ -306,11 +310,15 @@ impl<'a, T: Target> Walk<'a, T> {
     /// The window at `depth`, whose `%sp` stands for `sp`.
     #[inline]
     fn home(&self, depth: usize, sp: Addr) -> Home {
-        let live = match self.behind_trap {
-            Some(ring) => ring.live_window(depth),
-            None => self.target.live_window(depth),
-        };
-        live.map_or(Home::Spilled(sp), Home::Live)
+        self.target.live_window(depth).map_or(Home::Spilled(sp), Home::Live)
+    }
+
+    /// Where one local or in of that window is.
+    fn older_location(&self, depth: usize, sp: Addr, reg: Reg) -> Location {
+        match self.has_run_handler {
+            true => self.walker.handler_run.locate(depth, sp, reg),
+            false => self.home(depth, sp).locate(reg, self.bounds.abi),
+        }
     }
 
     #[inline]
@@ -318,7 +326,10 @@ impl<'a, T: Target> Walk<'a, T> {
         let sp = self.read_sp(Reg::FP, pc)?;
         self.depth += 1;
         self.spent_links = 0;
-        self.registers.shift_window(self.home(self.depth, sp));
+        match self.has_run_handler {
+            true => self.enter_moved_window(sp, RegisterMap::shift_window),
+            false => self.registers.shift_window(self.home(self.depth, sp)),
+        }
         Ok(())
     }
 }

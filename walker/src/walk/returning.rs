@@ -36,15 +36,15 @@ impl<T: Target> Walk<'_, T> {
     /// A stack pointer in a register of the first of the frame's windows.
     #[inline(always)]
     fn sp_in(&self, reg: Reg, frame: &Frame, windows: u8) -> Result<Addr, End> {
-        let (abi, pc) = (self.bounds.abi, frame.pc.address());
+        let pc = frame.pc.address();
         if windows <= 1 {
             return if reg == Reg::SP { Ok(frame.sp) } else { self.read_sp(reg, pc) };
         }
-        let mut window = frame.window;
-        for extra in 1..usize::from(windows) {
-            window = self.home(self.depth + extra, self.read_sp_at(window.locate(Reg::FP, abi))?);
+        let (mut sp, last) = (self.read_sp(Reg::FP, pc)?, self.depth + usize::from(windows) - 1);
+        for depth in self.depth + 1..last {
+            sp = self.read_sp_at(self.older_location(depth, sp, Reg::FP))?;
         }
-        self.read_sp_at(window.locate(reg, abi))
+        self.read_sp_at(self.older_location(last, sp, reg))
     }
 
     #[inline]
@@ -91,6 +91,7 @@ impl<T: Target> Walk<'_, T> {
             bounds.require(Rule::UnextendedSp, unextended_sp, sound)?;
         }
         if facts.is_plain
+            && !self.has_run_handler
             && !self.registers.has_explicit_locations()
             && let Some((_, site)) = self.links(frame.window)
         {
@@ -126,8 +127,15 @@ impl<T: Target> Walk<'_, T> {
             }
             ReturnAddress::Slot(offset) => (Location::Memory(slot(offset)), 0),
         };
-        let site = abi.address(self.read(link)?.wrapping_add_signed(-i64::from(offset)));
-        let caller = self.facts(Site::Call(site));
+        let mut site = abi.address(self.read(link)?.wrapping_add_signed(-i64::from(offset)));
+        let mut caller = self.facts(Site::Call(site));
+        // With `-mstd-struct-return`, the callee has stepped its return address over the size word.
+        if caller.is_some_and(|facts| facts.planted)
+            && let Some(call) =
+                self.facts(Site::Call(site.offset(-4))).filter(|it| it.struct_size.is_some())
+        {
+            (site, caller) = (site.offset(-4), Some(call));
+        }
         self.bounds.require(Rule::PcOutsideCode, site, caller.is_some())?;
         self.bounds.require(
             Rule::LinkNotACall,

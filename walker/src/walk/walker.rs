@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use sparcwalk_isa::{Abi, Addr};
 
-use super::{RuntimeWalk, Sender, Walk};
+use super::{RuntimeWalk, Sender, Walk, handler_run::HandlerRun};
 use crate::{
     Rules, SymbolTable, Target,
     analysis::Analysis,
@@ -15,6 +15,8 @@ pub struct StackWalker {
     pub(super) symbols: Arc<SymbolTable>,
     pub(super) code_map: Arc<CodeMap>,
     pub(super) analysis: Analysis,
+    /// Kept from walk to walk only for its memory.
+    pub(super) handler_run: HandlerRun,
     rules: Rules,
 }
 
@@ -22,7 +24,7 @@ impl Clone for StackWalker {
     /// The copy learns the code afresh.
     fn clone(&self) -> StackWalker {
         let (symbols, code_map) = (self.symbols.clone(), self.code_map.clone());
-        StackWalker { symbols, code_map, analysis: Analysis::default(), rules: self.rules }
+        StackWalker { code_map, rules: self.rules, ..StackWalker::new(symbols) }
     }
 }
 
@@ -33,6 +35,7 @@ impl StackWalker {
             symbols,
             code_map: Arc::default(),
             analysis: Analysis::default(),
+            handler_run: HandlerRun::default(),
             rules: Rules::default(),
         }
     }

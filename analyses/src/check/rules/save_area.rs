@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use sparcwalk_isa::{Addr, Op, Reg};
-use sparcwalk_linux::{FLUSH_WINDOWS, GET_CONTEXT, SET_CONTEXT};
-use sparcwalk_simulator::{Event, MemoryUse, WindowCount};
+use sparcwalk_linux::{GET_CONTEXT, SET_CONTEXT};
+use sparcwalk_simulator::{Event, FLUSH_WINDOWS, MemoryUse, WindowCount};
 
 use super::{
     CheckRule, Watch,

@@ -1,6 +1,6 @@
 //! The walker of dumps.
 
-use sparcwalk_isa::Addr;
+use sparcwalk_isa::{Addr, Reg};
 use sparcwalk_walker::{End, Frame, FrameKind, FramePc, StackWalker};
 
 use crate::sweep::{
@@ -22,12 +22,17 @@ impl Walker for DefaultWalker {
 
     fn walk(&mut self, sample: &Sample<'_>, trace: &mut Trace) -> Result<(), Refusal> {
         let mut walk = self.0.as_mut().ok_or(Refusal::new("no-code"))?.walk(sample);
-        for frame in walk.by_ref() {
+        while let Some(frame) = walk.next() {
             if let Some(flaw) = frame.flaw {
                 return Err(End::Broken(flaw).into());
             }
             let pc = WalkedPc::At(frame.pc.address());
-            trace.push(WalkedFrame { pc, sp: sp_at_call(&frame), window: Some(frame.window) })?;
+            let window = (!walk.is_window_split()).then_some(frame.window);
+            trace.push(WalkedFrame { pc, sp: sp_at_call(&frame), window })?;
+            for reg in Reg::windowed().take_while(|_| window.is_none()) {
+                let value = walk.registers().locate(reg).and_then(|at| at.read(sample));
+                trace.recover(reg, value.ok_or(Refusal::new("unreadable"))?);
+            }
         }
         match walk.finish() {
             End::Root => Ok(()),

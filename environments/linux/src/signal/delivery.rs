@@ -95,7 +95,7 @@ impl Process {
             self.signals.action(info.signal).handler = SIG_DFL;
         }
         hardware.handled_signal = Some(info.signal);
-        hardware.note_signal(Addr(link), address);
+        hardware.note_signal(Addr(link), address, address.plus(layout.pc() as u64));
         let cpu = &mut hardware.cpu;
         cpu.registers.set_restorable(0);
         let first = layout.info.unwrap_or(layout.registers);

@@ -33,6 +33,11 @@ impl Layout {
     /// The upper halves of sixteen registers, and `%asi`.
     pub const EXTRA_SIZE: usize = 17 * 4;
 
+    /// The interrupted pc, which follows `%psr` in 32 bits, and sixteen registers and `%tstate` in 64.
+    pub fn pc(self) -> usize {
+        self.registers + if self.arch == Arch::V9 { 17 * 8 } else { 4 }
+    }
+
     /// A 64-bit program always gets an rt frame.
     pub fn new(arch: Arch, is_rt: bool) -> Layout {
         let extra_size = if arch == Arch::V8Plus { Layout::EXTRA_SIZE } else { 0 };

@@ -1,0 +1,268 @@
+//! Runs a V8 trap handler ahead, on a copy of the registers, until the windows are in order.
+//!
+//! While a handler spills, fills or flushes, neither `%wim` nor the save areas say where a window
+//! is: half of it may have been stored, and its registers used as scratch. At the handler's `rett`
+//! or next call they say so again. So each word carries where it came from, and what is in the right
+//! place by then is found where it is now.
+
+use sparcwalk_isa::{Abi, Addr, Arch, Field, Instruction, Op, Reg, RegisterGroup, Source, decode};
+
+use crate::{Location, Target, WindowId};
+
+pub(super) const PSR_ET: u32 = 1 << 5;
+const PSR_CWP: u32 = 0x1f;
+const PSR_ICC_SHIFT: u32 = 20;
+/// Enough to flush 32 windows and switch context.
+const MOST_STEPS: usize = 2048;
+
+/// A word, as far as it is known.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cell {
+    pub value: Option<u32>,
+    /// Where the target has it, unless it has been computed.
+    pub origin: Option<Location>,
+}
+
+impl From<Option<u32>> for Cell {
+    fn from(value: Option<u32>) -> Cell {
+        Cell { value, origin: None }
+    }
+}
+
+/// The instruction before which a run stops.
+pub(super) struct RunEnd {
+    pub pc: Addr,
+    pub npc: Addr,
+    /// The pc and npc that it returns to, if it is `rett`.
+    pub resumes_at: Option<(Addr, Addr)>,
+}
+
+#[derive(Default)]
+pub(super) struct HandlerRun {
+    /// The globals, then the locals and ins of each window.
+    registers: Vec<Cell>,
+    /// The words stored, oldest first.
+    stores: Vec<(Addr, Cell)>,
+    window_count: u32,
+    /// Its condition codes are those of `icc`.
+    psr: u32,
+    icc: Option<u8>,
+    wim: u32,
+}
+
+impl HandlerRun {
+    /// `None` if what the handler does next depends on a device, or it returns as a function would.
+    pub fn run(&mut self, target: &impl Target) -> Option<RunEnd> {
+        let [psr, wim, tbr] = target.supervisor_registers()?;
+        self.start(target, psr, wim)?;
+        let instruction = |pc: Addr| decode(target.read_u32(pc)?, Arch::V8);
+        let (mut pc, mut npc, mut calls) = (target.pc(), target.npc(), 0_u32);
+        for _ in 0..MOST_STEPS {
+            let insn = instruction(pc)?;
+            let (first, second) = (self.register(insn.rs1()), self.second_operand(insn));
+            let both = first.value.zip(second.value);
+            let sum = both.map(|(a, b)| Addr(a.wrapping_add(b).into()));
+            let displaced = Abi::Bits32.address(pc.offset(insn.displacement()).0);
+            let (here, traps_on) = (RunEnd { pc, npc, resumes_at: None }, self.psr & PSR_ET != 0);
+            let mut next = (npc, npc.plus(4));
+            match insn.op() {
+                Op::Rett => return Some(RunEnd { resumes_at: Some((npc, sum?)), ..here }),
+                Op::Call | Op::Jmpl => {
+                    let is_call = insn.op() == Op::Call || insn.rd() == Reg::O7;
+                    let destination = if insn.op() == Op::Call { Some(displaced) } else { sum };
+                    // A routine with no window may be the one that spills.
+                    let saves = |to| instruction(to).is_some_and(|it| it.op() == Op::Save);
+                    if is_call && (traps_on || destination.is_none_or(saves)) {
+                        return (calls == 0).then_some(here);
+                    }
+                    calls = (calls + u32::from(is_call)).checked_sub(insn.is_return().into())?;
+                    self.set(if is_call { Reg::O7 } else { insn.rd() }, Some(pc.0 as u32).into());
+                    next.1 = destination?;
+                }
+                Op::Bicc => {
+                    let is_fixed = insn.branches_always() || insn.branches_never();
+                    let is_taken = insn.int_condition().holds(self.icc.or(is_fixed.then_some(0))?);
+                    next = match (is_taken, insn.annuls()) {
+                        (true, true) if insn.branches_always() => (displaced, displaced.plus(4)),
+                        (true, _) => (npc, displaced),
+                        (false, true) => (npc.plus(4), npc.plus(8)),
+                        (false, false) => next,
+                    };
+                }
+                Op::Ticc => return (calls == 0).then_some(here),
+                op if op.is_branch() => return None,
+                Op::Save | Op::Restore => {
+                    let step = if insn.op() == Op::Save { self.window_count - 1 } else { 1 };
+                    let window = self.window(step);
+                    if self.wim >> window & 1 != 0 {
+                        return (traps_on && calls == 0).then_some(here);
+                    }
+                    self.psr = self.psr & !PSR_CWP | window;
+                    self.compute(insn, first, second);
+                }
+                Op::Wrpsr => {
+                    let psr =
+                        both.map(|(a, b)| a ^ b).filter(|it| it & PSR_CWP < self.window_count)?;
+                    (self.psr, self.icc) = (psr, Some((psr >> PSR_ICC_SHIFT) as u8 & 0xf));
+                    if psr & PSR_ET != 0 && calls == 0 {
+                        return Some(RunEnd { pc: next.0, npc: next.1, resumes_at: None });
+                    }
+                }
+                Op::Wrwim => {
+                    self.wim = both.map(|(a, b)| a ^ b)? & u32::MAX >> (32 - self.window_count)
+                }
+                Op::Rdpsr => {
+                    let icc = u32::from(self.icc.unwrap_or(0)) << PSR_ICC_SHIFT;
+                    self.set(insn.rd(), Some(self.psr & !(0xf << PSR_ICC_SHIFT) | icc).into());
+                }
+                Op::Rdwim => self.set(insn.rd(), Some(self.wim).into()),
+                Op::Rdtbr => self.set(insn.rd(), Some(tbr).into()),
+                Op::Ld | Op::Ldd | Op::St | Op::Std | Op::Ldub | Op::Lduh | Op::Stb | Op::Sth => {
+                    self.access(insn, sum, target);
+                }
+                _ => self.compute(insn, first, second),
+            }
+            (pc, npc) = next;
+        }
+        None
+    }
+
+    fn start(&mut self, target: &impl Target, psr: u32, wim: u32) -> Option<()> {
+        let count = target.window_count().filter(|count| (1..=32).contains(count))?;
+        let windows = (0..count).map(WindowId);
+        let windowed =
+            windows.flat_map(|id| Reg::windowed().map(move |reg| Location::Window(id, reg)));
+        let locations = (0..8).map(|number| Location::Cpu(Reg::new(number))).chain(windowed);
+        let cell =
+            |at: Location| Cell { value: at.read(target).map(|it| it as u32), origin: Some(at) };
+        self.registers.clear();
+        self.registers.extend(locations.map(cell));
+        self.stores.clear();
+        (self.window_count, self.psr, self.wim) = (count.into(), psr, wim);
+        self.icc = Some((psr >> PSR_ICC_SHIFT) as u8 & 0xf);
+        Some(())
+    }
+
+    /// The window that this many `restore`s lead to.
+    fn window(&self, restores: u32) -> u32 {
+        ((self.psr & PSR_CWP) + restores) % self.window_count
+    }
+
+    /// Returns from the windows that the handler has taken, to its trap window.
+    pub fn go_back(&mut self, saves: u8) {
+        self.psr = self.psr & !PSR_CWP | self.window(saves.into());
+    }
+
+    fn index(&self, restores: u32, reg: Reg) -> usize {
+        let in_window = |restores, slot| 8 + 16 * self.window(restores) as usize + slot;
+        match reg.group() {
+            RegisterGroup::Global => reg.number(),
+            RegisterGroup::Out => in_window(restores + self.window_count - 1, reg.number()),
+            _ => in_window(restores, reg.number() - 16),
+        }
+    }
+
+    pub fn register(&self, reg: Reg) -> Cell {
+        self.registers[self.index(0, reg)]
+    }
+
+    fn set(&mut self, reg: Reg, cell: Cell) {
+        let index = self.index(0, reg);
+        if reg != Reg::G0 {
+            self.registers[index] = cell;
+        }
+    }
+
+    fn second_operand(&self, insn: Instruction) -> Cell {
+        match insn.source() {
+            Source::Register(reg) => self.register(reg),
+            Source::Immediate(value) => Some(value as u32).into(),
+        }
+    }
+
+    fn stored_at(&self, address: Addr) -> Option<Cell> {
+        self.stores.iter().rfind(|(at, _)| *at == address).map(|(_, cell)| *cell)
+    }
+
+    pub fn load(&self, address: Addr, target: &impl Target) -> Cell {
+        let origin = Some(Location::Memory(address));
+        self.stored_at(address).unwrap_or_else(|| Cell { value: target.read_u32(address), origin })
+    }
+
+    fn access(&mut self, insn: Instruction, address: Option<Addr>, target: &impl Target) {
+        for index in 0..if matches!(insn.op(), Op::Ldd | Op::Std) { 2 } else { 1 } {
+            let reg = Reg::new(insn.rd().number() as u8 | index);
+            let word = address.map(|address| Addr(address.0 & !3).plus(4 * u64::from(index)));
+            let loaded = || word.map(|word| self.load(word, target)).unwrap_or_default();
+            let part = |bits: u32| {
+                let shift = (32 - bits).checked_sub(8 * (address?.0 & 3) as u32)?;
+                Some(loaded().value? >> shift & ((1 << bits) - 1))
+            };
+            match insn.op() {
+                Op::St | Op::Std => {
+                    let cell = self.register(reg);
+                    self.stores.extend(word.map(|word| (word, cell)));
+                }
+                Op::Stb | Op::Sth => self.stores.extend(word.map(|word| (word, Cell::default()))),
+                Op::Ldub => self.set(reg, part(8).into()),
+                Op::Lduh => self.set(reg, part(16).into()),
+                _ => self.set(reg, loaded()),
+            }
+        }
+    }
+
+    /// Arithmetic. The result of any other instruction is unknown.
+    fn compute(&mut self, insn: Instruction, first: Cell, second: Cell) {
+        let (op, both) = (insn.op(), first.value.zip(second.value));
+        let result = both.and_then(|(a, b)| {
+            let wide = |operation: fn(i64, i64) -> i64| {
+                let signed = operation((a as i32).into(), (b as i32).into());
+                let carries = operation(a.into(), b.into()) >> 32 != 0;
+                (
+                    signed as u32,
+                    u8::from(signed != i64::from(signed as i32)) << 1 | u8::from(carries),
+                )
+            };
+            Some(match op {
+                Op::Add | Op::Addcc | Op::Save | Op::Restore => wide(|a, b| a + b),
+                Op::Sub | Op::Subcc => wide(|a, b| a - b),
+                Op::And | Op::Andcc => (a & b, 0),
+                Op::Andn | Op::Andncc => (a & !b, 0),
+                Op::Or | Op::Orcc => (a | b, 0),
+                Op::Orn | Op::Orncc => (a | !b, 0),
+                Op::Xor | Op::Xorcc => (a ^ b, 0),
+                Op::Xnor | Op::Xnorcc => (a ^ !b, 0),
+                Op::Sll => (a << (b & 31), 0),
+                Op::Srl => (a >> (b & 31), 0),
+                Op::Sra => ((a as i32 >> (b & 31)) as u32, 0),
+                _ => return None,
+            })
+        });
+        if op.row().mnemonic.contains("cc") {
+            self.icc =
+                result.map(|(value, vc)| (value >> 31 << 3) as u8 | u8::from(value == 0) << 2 | vc);
+        }
+        let cell = match op {
+            Op::Sethi => Some(insn.high_constant() as u32).into(),
+            Op::Or if insn.rs1() == Reg::G0 => second,
+            _ => result.map(|(value, _)| value).into(),
+        };
+        if op.row().fields.last() == Some(&Field::Rd) {
+            self.set(insn.rd(), cell);
+        }
+    }
+
+    /// Where the target has a local or an in of the window `depth` back from the trap window,
+    /// whose save area is at `sp`.
+    pub fn locate(&self, depth: usize, sp: Addr, reg: Reg) -> Location {
+        let depth = u32::try_from(depth).unwrap_or(u32::MAX);
+        let is_live = depth < self.window_count
+            && (1..=depth).all(|back| self.wim >> self.window(back) & 1 == 0);
+        if is_live {
+            let in_place = Location::Window(WindowId(self.window(depth) as u8), reg);
+            return self.registers[self.index(depth, reg)].origin.unwrap_or(in_place);
+        }
+        let slot = Abi::Bits32.save_slot(sp, reg);
+        self.stored_at(slot).and_then(|cell| cell.origin).unwrap_or(Location::SaveArea(slot))
+    }
+}

@@ -1,0 +1,78 @@
+//! Tells the outermost frame of a stack.
+
+use sparcwalk_isa::{Addr, Reg};
+
+use super::{Frame, Walk};
+use crate::{
+    Target,
+    analysis::{Ancestry, Facts, Recipe, ReturnAddress, Site, Unwind},
+};
+
+impl<T: Target> Walk<'_, T> {
+    #[inline]
+    pub(super) fn is_outermost(&mut self, frame: &Frame, facts: &Facts) -> bool {
+        let recipe =
+            if let Some(Unwind::Return(recipe)) = &facts.unwind { Some(recipe) } else { None };
+        match facts.ancestry {
+            Ancestry::Called => false,
+            Ancestry::PerhapsOutermost => {
+                self.value(link_register(recipe).unwrap_or(Reg::FP), frame) == Some(Addr(0))
+            }
+            Ancestry::PerhapsThreadStart { above } => {
+                self.bounds.stack.origin == Some(frame.sp.offset(above.into()))
+            }
+            Ancestry::PerhapsFirst { start, follows_entry } => {
+                self.is_first(frame, recipe, start, follows_entry)
+            }
+            Ancestry::Outermost => true,
+        }
+    }
+
+    fn value(&self, reg: Reg, frame: &Frame) -> Option<Addr> {
+        self.read_address(self.locate(reg, frame.pc.address()).ok()?).ok()
+    }
+
+    /// Whether the function at `start` was given its stack, and not called on it.
+    fn is_first(
+        &mut self,
+        frame: &Frame,
+        recipe: Option<&Recipe>,
+        start: Addr,
+        follows_entry: bool,
+    ) -> bool {
+        let windows = recipe.map_or(0, |recipe| recipe.windows);
+        // The ABI marks the deepest window with a null `%fp`.
+        let ends_chain = follows_entry
+            || match windows {
+                0 => self.value(Reg::FP, frame) == Some(Addr(0)),
+                1 => self.callers_fp(frame) == Some(Addr(0)),
+                _ => false,
+            };
+        match link_register(recipe).and_then(|reg| self.value(reg, frame)) {
+            // A return led into it.
+            Some(link) if link == start.offset(-8) => {
+                ends_chain || self.facts(Site::Call(link)).is_none_or(|facts| facts.planted)
+            }
+            Some(link) => ends_chain && link == Addr(0),
+            None if recipe.is_some_and(|recipe| recipe.link.is_some()) => false,
+            None => {
+                ends_chain
+                    || recipe.is_some()
+                        && windows == 0
+                        && !self.bounds.stack.range.contains(&frame.sp)
+            }
+        }
+    }
+
+    fn callers_fp(&self, frame: &Frame) -> Option<Addr> {
+        let sp = self.read_sp(Reg::FP, frame.pc.address()).ok()?;
+        self.read_address(self.older_location(self.depth + 1, sp, Reg::FP)).ok()
+    }
+}
+
+fn link_register(recipe: Option<&Recipe>) -> Option<Reg> {
+    match recipe?.link? {
+        ReturnAddress::Register(reg, _) => Some(reg),
+        ReturnAddress::Slot(_) => None,
+    }
+}
