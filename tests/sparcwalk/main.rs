@@ -20,6 +20,7 @@ mod kept_files;
 mod linux_process;
 #[cfg(unix)]
 mod manual;
+mod many_stacks;
 #[cfg(unix)]
 mod mishaps;
 mod project;

@@ -16,7 +16,7 @@ use sparcwalk_simulator::{Console, Machine, Observer, Outlook, Standing, Until};
 use sparcwalk_walker::Target;
 
 use super::{
-    Cause, LoadedCode, Refusal, Sample, Walker,
+    Cause, LoadedCode, Refusal, Sample, Transit, Walker,
     damage::Damage,
     judge::{Judge, Miss},
     tally::Tally,
@@ -114,7 +114,9 @@ impl Examiner {
             (Some(Ok(())), _) => self.tally.exact += 1,
             (Some(Err(miss)), _) | (None, Err(miss)) => self.record(miss, machine, code),
             (None, Ok(())) => {
-                self.tally.in_transit += 1;
+                let (pc, step) = (thread.pc(), machine.stats().instructions);
+                let first = || Transit { function: code.routine_name(pc), points: 0, step };
+                self.tally.transit.entry(code.routine_at(pc)).or_insert_with(first).points += 1;
                 self.tally.unknown += u64::from(standing == Standing::Unknown);
             }
         }

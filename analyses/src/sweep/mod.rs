@@ -19,7 +19,7 @@ pub use code::LoadedCode;
 pub use examiner::Plan;
 pub use failure::{Cause, Failure, Row, ShownFrame};
 pub use range::{SweepOptions, sweep};
-pub use report::{Report, SWEEP_FORMAT, Verdict};
+pub use report::{Report, SWEEP_FORMAT, Transit, Verdict};
 pub use sample::{Flushed, Sample};
 pub use sweeper::Sweeper;
 pub use walker::{Refusal, Trace, WalkedFrame, WalkedPc, WalkedSp, Walker};

@@ -13,6 +13,8 @@ pub const SWEEP_FORMAT: u32 = 1;
 
 /// The text of a report shows this many groups, unless a precision such as `{:.50}` says otherwise.
 const GROUPS_SHOWN: usize = 10;
+/// It names this many of the functions that were in transit.
+const TRANSIT_SHOWN: usize = 4;
 
 /// How a walker did. Each point is counted once: as exact, refused, wrong or in transit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -37,6 +39,19 @@ pub struct Report {
     pub unknown: u64,
     /// The wrong walks and then the refused ones, in groups, each kind in the order first seen.
     pub failures: Vec<Failure>,
+    /// Where the points in transit are, the function with most of them first.
+    pub transit: Vec<Transit>,
+}
+
+/// The points in transit at which one function was executing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Transit {
+    /// The function, or its address if it has no name.
+    pub function: String,
+    /// How many there are.
+    pub points: u64,
+    /// The step of the first.
+    pub step: u64,
 }
 
 /// The worst walk of a sweep.
@@ -75,6 +90,17 @@ impl fmt::Display for Report {
         groups().take(shown).try_for_each(|failure| writeln!(f, "{failure}"))?;
         if groups().count() > shown {
             writeln!(f, "{shown} of {} groups of failures are shown.\n", groups().count())?;
+        }
+        if !self.transit.is_empty() {
+            let place = |it: &Transit| format!("{} in {}", it.points, it.function);
+            let places: Vec<String> = self.transit.iter().take(TRANSIT_SHOWN).map(place).collect();
+            let rest = if self.transit.len() > TRANSIT_SHOWN { ", ..." } else { "" };
+            let share = 100.0 * self.in_transit as f64 / self.points as f64;
+            writeln!(
+                f,
+                "in transit: {share:.2}% of the points: {}{rest}\n",
+                printable(&places.join(", "))
+            )?;
         }
         if self.unknown > 0 {
             writeln!(

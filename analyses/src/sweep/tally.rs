@@ -1,16 +1,19 @@
 //! The counts of a part of a sweep.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::Addr;
 
-use super::{Cause, Failure, Report, SWEEP_FORMAT};
+use super::{Cause, Failure, Report, SWEEP_FORMAT, Transit};
 
 /// What an [`crate::sweep::Examiner`] has found. Tallies merge to the same whole in any order.
 #[derive(Default)]
 pub struct Tally {
     pub(crate) points: u64,
     pub(crate) exact: u64,
-    pub(crate) in_transit: u64,
+    /// By the routine that was executing.
+    pub(crate) transit: FxHashMap<Option<Addr>, Transit>,
     pub(crate) unknown: u64,
     /// By cause and by the routine that the walker failed to leave.
     pub(crate) failures: FxHashMap<(Cause, Option<Addr>), Failure>,
@@ -23,7 +26,11 @@ impl Tally {
     pub fn merge(mut self, other: Tally) -> Tally {
         self.points += other.points;
         self.exact += other.exact;
-        self.in_transit += other.in_transit;
+        for (routine, theirs) in other.transit {
+            let own =
+                self.transit.entry(routine).or_insert(Transit { points: 0, ..theirs.clone() });
+            (own.points, own.step) = (own.points + theirs.points, own.step.min(theirs.step));
+        }
         self.unknown += other.unknown;
         self.unfit = self.unfit.into_iter().chain(other.unfit).min();
         for (key, failure) in other.failures {
@@ -37,12 +44,14 @@ impl Tally {
 
     /// The report on the walker of this name, or why it could not work.
     pub fn into_report(self, walker: String, corrupt: bool) -> Result<Report, String> {
-        let Tally { points, exact, in_transit, unknown, failures, unfit } = self;
+        let Tally { points, exact, transit, unknown, failures, unfit } = self;
         if let Some((_, cause)) = unfit {
             return Err(cause);
         }
         let mut failures: Vec<Failure> = failures.into_values().collect();
         failures.sort_by_key(|failure| (failure.cause.is_refusal(), failure.step));
+        let mut transit: Vec<Transit> = transit.into_values().collect();
+        transit.sort_by_key(|place| (Reverse(place.points), place.step));
         let count = |refusals: bool| {
             let groups = failures.iter().filter(|group| group.cause.is_refusal() == refusals);
             groups.map(|group| group.points).sum()
@@ -56,9 +65,10 @@ impl Tally {
             exact,
             refused,
             wrong,
-            in_transit,
+            in_transit: transit.iter().map(|place| place.points).sum(),
             unknown,
             failures,
+            transit,
         })
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use sparcwalk_isa::{Abi, Addr, BiasedSp, Reg};
 
-use super::{Transfer, padded::Padded};
+use super::{Transfer, padded::Padded, plain::LINK_REGISTERS};
 use crate::cpu::Cpu;
 
 /// The most frames that the true stack keeps; a deeper call pushes nothing. The threads that wait
@@ -154,6 +154,17 @@ impl Chain {
             self.waiting.push(Waiting::new(pc, sp, self.level, reason));
         }
         has_room
+    }
+
+    /// Makes it wait for a callee that has the processor's window.
+    #[inline(always)]
+    pub fn push_caller(&mut self, pc: Addr, sp: Addr, cpu: &Cpu) {
+        if self.push(pc, sp, Reason::Call)
+            && let Some(caller) = self.waiting.last_mut()
+        {
+            caller.link = LINK_REGISTERS.map(|reg| cpu.address(cpu.get(reg)));
+            caller.has_link = true;
+        }
     }
 
     /// Makes a waiting frame the youngest. Gives the number of frames that end.

@@ -72,7 +72,7 @@ impl TrueStack {
                 && self.depth() as u64 <= max_depth
                 && !self.has_changed_stack
                 && has_plain_pop,
-            kept_frames: interrupted.max(chain.broken.map_or(0, |index| index + 1)),
+            kept_frames: chain.broken.map_or(interrupted, |_| chain.waiting.len()),
             first_level: chain.first_level() as usize,
             has_other_stacks: !self.common.suspended.is_empty(),
         }

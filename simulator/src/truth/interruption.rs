@@ -21,7 +21,7 @@ impl TrueStack {
     /// The kernel's frame has the handler's first `%o7` for its pc.
     pub(crate) fn take_signal(&mut self, link: Addr, sp: Addr, saved_pc: Addr, cpu: &mut Cpu) {
         self.interrupt(Reason::Signal, Some(saved_pc), cpu);
-        self.chain.push(link, sp, Reason::Call);
+        self.chain.push_caller(link, sp, cpu);
     }
 
     /// Remembers the rest of a leaf for which the kernel saves a context.

@@ -5,7 +5,7 @@ use sparcwalk_isa::{Addr, Instruction, Op, Reg};
 use super::{
     Transfer, TransferKind, TrueStack,
     chain::{Chain, Reason},
-    plain::{Guard, JUMPS, LINK_REGISTERS, RESTORE_TO_CALLER, RETURN},
+    plain::{Guard, JUMPS, RESTORE_TO_CALLER, RETURN},
 };
 use crate::{Event, cpu::Cpu, memory::Memory};
 
@@ -31,6 +31,7 @@ impl TrueStack {
                 if self.passes(RESTORE_TO_CALLER, cpu)
                     && self.passes(RETURN, cpu)
                     && self.popped_to.is_none_or(|it| it == level)
+                    && self.chain.broken.is_none()
                 {
                     self.popped_to = None;
                     return Some(self.return_to(self.chain.waiting.len() - 1, site, target));
@@ -98,12 +99,7 @@ impl TrueStack {
     fn enter_callee(&mut self, site: Addr, cpu: &Cpu) -> Event {
         let target = cpu.pc;
         if cpu.address(cpu.get(Reg::O7)) == site {
-            if self.chain.push(site, cpu.sp(), Reason::Call)
-                && let Some(caller) = self.chain.waiting.last_mut()
-            {
-                caller.link = LINK_REGISTERS.map(|reg| cpu.address(cpu.get(reg)));
-                caller.has_link = true;
-            }
+            self.chain.push_caller(site, cpu.sp(), cpu);
             Event::Call { site, target }
         } else {
             Event::TailCall { site, target }
@@ -116,7 +112,10 @@ impl TrueStack {
         let caller = self.chain.waiting.last().copied();
         let returns = caller.is_some_and(|caller| caller.returns_to(target));
         if returns && caller.is_some_and(|caller| caller.sp == sp) {
-            return Some(self.return_to(self.chain.waiting.len() - 1, site, target));
+            // Another stack may have been copied to just where this one was.
+            let copy = self.chain.broken.and_then(|_| self.land_in_copy(site, cpu, memory));
+            let index = self.chain.waiting.len().saturating_sub(1);
+            return copy.or_else(|| Some(self.return_to(index, site, target)));
         }
         let enters_function = self.common.labels.get(&target) == Some(&true);
         if !self.has_changed_stack && JUMPS.iter().any(|guards| self.passes(guards, cpu)) {

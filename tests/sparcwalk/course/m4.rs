@@ -51,7 +51,7 @@ fn expansions_agree() {
 fn the_textbook_macros_mean_the_same_to_gnu_m4() {
     for name in ["m4_locals", "m4_struct"] {
         let project = Project::new();
-        project.copy("program/src/m4/textbook.m4", "macro_defs.m");
+        project.copy("program/src/assembler/m4/textbook.m4", "macro_defs.m");
         let source = repository().join(format!("tests/programs/course/{name}.m"));
         let expanded = stdout_of(Command::new("m4").arg(&source).current_dir(project.path("")));
         let expected = std::fs::read_to_string(source.with_extension("out")).unwrap();

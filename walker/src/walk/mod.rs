@@ -9,6 +9,7 @@ mod plain;
 mod returning;
 mod root;
 mod runtime;
+mod trampoline;
 mod walker;
 mod wild_call;
 
@@ -198,8 +199,10 @@ impl<'a, T: Target> Walk<'a, T> {
                 let outside = self.bounds.require(Rule::PcOutsideCode, pc, false).err();
                 Ok(Frame { flaw: outside.or(frame.flaw), ..frame })
             }
-            // Data may be executable.
-            Some(Facts { unwind: None, blob: None, .. }) if self.was_called(pc) => {
+            // Data may be executable, and code may be made at run time.
+            Some(Facts { unwind: None, blob: None, .. })
+                if self.was_called(pc) || self.is_trampoline(pc, npc) =>
+            {
                 self.visit(at, Some(&Facts::JUST_CALLED))
             }
             facts => self.visit(at, facts.as_ref()),

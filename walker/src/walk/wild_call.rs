@@ -55,11 +55,11 @@ impl<T: Target> Walk<'_, T> {
         })
     }
 
-    fn value_of(&self, reg: Reg) -> Option<u64> {
+    pub(super) fn value_of(&self, reg: Reg) -> Option<u64> {
         if reg == Reg::G0 { Some(0) } else { self.registers.locate(reg)?.read(self.target) }
     }
 
-    fn instruction_at(&self, pc: Addr) -> Option<Instruction> {
+    pub(super) fn instruction_at(&self, pc: Addr) -> Option<Instruction> {
         self.target.code_at(pc).filter(|_| pc.is_aligned(4))?;
         decode(self.target.read_u32(pc)?, self.target.arch())
     }

@@ -1,0 +1,56 @@
+//! Code that belongs to no function, and only leads into one: the closures of libffi, say.
+
+use sparcwalk_isa::{Addr, Op, Reg, RegisterGroup, Source};
+
+use super::Walk;
+use crate::Target;
+
+/// No trampoline has more instructions before its jump.
+const LONGEST: usize = 8;
+/// The number of `%pc` among the state registers.
+const PC_REGISTER: usize = 5;
+
+impl<T: Target> Walk<'_, T> {
+    /// Whether the code at `pc` changes only globals before it jumps to the entry of a function.
+    /// That function will return by `%o7`, so the frame is as its caller left it.
+    pub(super) fn is_trampoline(&self, pc: Addr, npc: Addr) -> bool {
+        let symbols = &self.walker.symbols;
+        let is_entry =
+            |to: Addr| symbols.function_at(to).is_some_and(|it| it.start == to && it.declared);
+        symbols.function_at(pc).is_none() && self.jump_ahead(pc, npc).is_some_and(is_entry)
+    }
+
+    fn jump_ahead(&self, mut pc: Addr, mut npc: Addr) -> Option<Addr> {
+        let mut globals: [_; 8] = std::array::from_fn(|n| self.value_of(Reg::global(n as u8)));
+        for _ in 0..LONGEST {
+            let insn =
+                self.instruction_at(pc).filter(|it| it.rd().group() == RegisterGroup::Global)?;
+            let get = |reg: Reg| *globals.get(reg.number())?;
+            let both = get(insn.rs1()).zip(match insn.source() {
+                Source::Register(reg) => get(reg),
+                Source::Immediate(value) => Some(value as u64),
+            });
+            let sum = both.map(|(a, b)| self.bounds.abi.address(a.wrapping_add(b)));
+            let mut next = npc.plus(4);
+            let value = match insn.op() {
+                Op::Sethi => Some(insn.high_constant() as u64),
+                Op::Or => both.map(|(a, b)| a | b),
+                Op::Add => sum.map(|sum| sum.0),
+                Op::Ld | Op::Ldx => sum.and_then(|at| self.target.read_word(at)),
+                Op::Rdasr if insn.rs1().number() == PC_REGISTER => Some(pc.0),
+                Op::Jmpl => {
+                    next = sum?;
+                    Some(pc.0)
+                }
+                _ => return None,
+            };
+            if npc != pc.plus(4) {
+                return Some(npc);
+            } else if insn.rd() != Reg::G0 {
+                globals[insn.rd().number()] = value;
+            }
+            (pc, npc) = (npc, next);
+        }
+        None
+    }
+}
