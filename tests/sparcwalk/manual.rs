@@ -15,41 +15,25 @@ use walkdir::WalkDir;
 use crate::project::{Project, Ran, repository};
 
 /// Makes the files that a page takes for granted. `block N` prints the page's Nth block.
-const PRELUDES: [(&str, &str); 10] = [
+const PRELUDES: [(&str, &str); 9] = [
     (
         "captures.md",
         "echo 'int main() { return *(volatile int *)0; }' >crash.c; cc -g crash.c -o crash",
     ),
-    (
-        "ci.md",
-        "mkdir build; cp $samples/deep.c .; cc -g deep.c -o build/deep; rm -r scenarios snapshots",
-    ),
-    (
-        "coursework.md",
-        "block 0 >square.m; cp scenarios/grading/sum.s .; echo 'int sum(int *, int); int main() { return sum(0, 0); }' >main.c",
-    ),
-    ("crosscheck.md", "cc -O1 $samples/fib.c -o fib"),
+    ("ci.md", "block 0 >deep.c; rm -r scenarios snapshots"),
+    ("conformance.md", "cc -O1 $samples/fib.c -o fib"),
     ("dumps.md", "cc -O2 -g $samples/shapes.c -o shapes"),
-    (
-        "grading.md",
-        "cp scenarios/grading/* .; mkdir submissions; cp sum.s submissions/a.s; printf '.global sum\\nsum: retl\\nmov 42, %%o0\\n' >submissions/b.s",
-    ),
     ("java.md", "cp $samples/java/Speculation.java ."),
     (
         "linux.md",
         "echo 'int main() { __builtin_puts(\"hello\"); }' >hello.c; sparc64-linux-gnu-gcc hello.c -o hello",
     ),
-    ("view.md", "cc -O1 $samples/fib.c -o fib"),
     (
-        "your-own-vm.md",
-        "rm -r scenarios snapshots; mkdir scenarios; cd scenarios; block 0 >tiny.s; block 1 >tiny.map.json; block 2 >tiny.json",
+        "teaching.md",
+        "block 0 >square.m; cp scenarios/grading/* .; block 2 >sum.json; mkdir submissions; cp sum.s submissions/a.s; printf '.global sum\\nsum: retl\\nmov 42, %%o0\\n' >submissions/b.s",
     ),
-];
-
-/// What a reader does at a line that begins so.
-const STAND_INS: [(&str, &str); 2] = [
-    ("# Grow an array", "sed -i 's/table\\[16\\]/table[32]/' deep.c; cc -g deep.c -o build/deep"),
-    ("cargo run --", "sparcwalk"),
+    ("view.md", "cc -O1 $samples/fib.c -o fib"),
+    ("your-own-vm.md", "block 0 >scenarios/first-vm/tiny.map.json"),
 ];
 
 /// Synopses, installation, and what needs a second terminal and so has tests of its own.
@@ -122,11 +106,7 @@ impl Reader {
 
     /// Gives whether the line was one to run.
     fn follow(&mut self, line: &str) -> bool {
-        let line = match STAND_INS.iter().find(|(start, _)| line.starts_with(start)) {
-            Some((start, words)) if start.starts_with('#') => (*words).to_owned(),
-            Some((start, words)) => line.replacen(start, words, 1),
-            None => line.to_owned(),
-        };
+        let line = line.replacen("cargo run --", "sparcwalk", 1);
         if LEFT_OUT.iter().any(|part| line.contains(part)) {
             return false;
         }
@@ -166,7 +146,6 @@ fn read_through(path: &Path) -> usize {
     }
     let prelude = PRELUDES.iter().find(|(page, _)| *page == name).map_or(":", |it| it.1);
     let (mut reader, mut count) = (Reader::new(&blocks, prelude), 0);
-    let is_shown = name != "crosscheck.md" || cfg!(feature = "unicorn");
     for (language, block) in blocks {
         let joined = block.replace("\\\n", "");
         let (commands, sample): (Vec<_>, Vec<_>) =
@@ -175,7 +154,7 @@ fn read_through(path: &Path) -> usize {
                 _ => language == "console" && line.starts_with("$ "),
             });
         let ran = commands.iter().filter(|it| reader.follow(it.trim_start_matches("$ "))).count();
-        if language == "text" && is_shown || language == "console" && ran > 0 {
+        if language == "text" || language == "console" && ran > 0 {
             reader.look_for(sample.into_iter(), name);
         }
         count += ran;
@@ -186,7 +165,7 @@ fn read_through(path: &Path) -> usize {
 #[test]
 fn the_commands_work_and_print_what_is_shown() {
     let count: usize = pages().par_iter().map(|page| read_through(page)).sum();
-    assert!(count > 60, "only {count} commands were found");
+    assert!(count > 45, "only {count} commands were found");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The sizes past which input is refused. docs/class-files.md lists them.
+//! The sizes past which input is refused. docs/java.md lists them.
 
 use std::ops::RangeInclusive;
 
