@@ -157,10 +157,11 @@ impl TrueStack {
                 }
                 Op::Save => self.chain.note_save(cpu),
                 Op::Restore => self.note_restore(cpu),
-                Op::Stb => self.note_store(insn, 1, cpu, memory),
-                Op::Sth => self.note_store(insn, 2, cpu, memory),
-                Op::St | Op::Stf => self.note_store(insn, 4, cpu, memory),
-                Op::Stx | Op::Std | Op::Stdf => self.note_store(insn, 8, cpu, memory),
+                Op::Stb | Op::Stba => self.note_store(insn, 1, cpu, memory),
+                Op::Sth | Op::Stha => self.note_store(insn, 2, cpu, memory),
+                Op::St | Op::Stf | Op::Sta | Op::Stfa => self.note_store(insn, 4, cpu, memory),
+                Op::Stx | Op::Std | Op::Stdf | Op::Stxa | Op::Stda => self.note_store(insn, 8, cpu, memory),
+ Op::Stdfa => self.note_block_store(insn, cpu, memory),
                 _ => {}
             }
         }

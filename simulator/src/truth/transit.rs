@@ -12,6 +12,7 @@ use crate::{cpu::Cpu, memory::Memory};
 
 /// Where `%i6` and `%i7` begin among a window's locals and ins.
 const LINK_SLOT: usize = 14;
+const BLOCK_BYTES: u64 = 64;
 /// An sp further than this below its caller's, with no window between, is taken for another stack.
 const FLAT_FRAME_LIMIT: i64 = 1 << 20;
 
@@ -83,8 +84,8 @@ impl TrueStack {
         let is_elsewhere = match level == caller.level {
             // A switch has loaded another task's registers, where `-mflat` code has only lowered its sp.
             true if sp != caller.sp && links != caller.link => {
-                let start = cpu.address(cpu.get(Reg::O7)).plus(8);
-                self.common.labels.get(&start) == Some(&true)
+                let link = cpu.address(cpu.get(Reg::O7));
+                link != caller.pc && self.common.labels.get(&link.plus(8)) == Some(&true)
                     || self
                         .common
                         .suspended
@@ -165,6 +166,17 @@ impl TrueStack {
         let is_above = |caller: &Waiting| address >= caller.sp || address >= fp && fp > cpu.sp();
         if self.chain.waiting.last().is_some_and(is_above) && self.is_among_spills(address, cpu) {
             self.note_store_above(address, size, cpu, memory);
+        }
+    }
+
+    /// So has one that may be of a whole block, as in glibc's 64-bit `memcpy`.
+    #[inline(never)]
+    pub(super) fn note_block_store(&mut self, insn: Instruction, cpu: &Cpu, memory: &Memory) {
+        let start = cpu.address(cpu.get(insn.rs1()).wrapping_add(cpu.value_of(insn.source())));
+        for address in (0..BLOCK_BYTES).step_by(8).map(|offset| start.plus(offset)) {
+            if self.is_among_spills(address, cpu) {
+                self.note_store_above(address, 8, cpu, memory);
+            }
         }
     }
 

@@ -42,7 +42,16 @@ static void work(void);
 void hop(void **from, void *to, void (*on_top)(void));
 __asm__(".text\n.type hop, #function\n"
         "hop: save %sp, -104, %sp\n ta 3\n std %fp, [%sp + 96]\n st %sp, [%i0]\n mov %i2, %g1\n"
-        " mov %i1, %sp\n ldd [%sp + 96], %fp\n tst %g1\n bne 1f\n nop\n ret\n restore\n"
+#ifdef PREEMPT
+        /* The interrupt handler counts on the window that it had, so CWP is part of a context. */
+        " rd %psr, %g2\n st %g2, [%sp + 92]\n wr %g2, 0x20, %psr\n mov %i1, %g3\n ld [%g3 + 92], %g2\n"
+        " wr %g0, %wim\n wr %g2, 0x20, %psr\n rd %asr17, %g5\n mov 1, %g4\n sll %g4, %g2, %g4\n"
+        " srl %g4, %g5, %g5\n sll %g4, 1, %g4\n wr %g4, %g5, %wim\n"
+        " mov %g3, %sp\n ldd [%sp + 96], %fp\n wr %g2, %psr\n nop; nop; nop\n"
+#else
+        " mov %i1, %sp\n ldd [%sp + 96], %fp\n"
+#endif
+        " tst %g1\n bne 1f\n nop\n ret\n restore\n"
         "1: restore\n jmp %g1\n nop\n.size hop, . - hop\n");
 
 QUIET static void begin(void) {
@@ -55,7 +64,7 @@ QUIET static void begin(void) {
 QUIET static void make_tasks(void) {
     for (int index = 1; index < TASKS; index++) {
         unsigned long *first = &stacks[index][STACK_WORDS - 24], *frame = first - 26;
-        frame[24] = (unsigned long)first, frame[25] = (unsigned long)begin - 8;
+        frame[23] = 0x1fa0, frame[24] = (unsigned long)first, frame[25] = (unsigned long)begin - 8;
         tasks[index].sp = frame;
     }
 }
@@ -164,7 +173,7 @@ QUIET int main(void) {
 #endif
     make_tasks();
 #ifdef PREEMPT
-    DEVICE(0x240) = 1 << 7, DEVICE(0x324) = 37, DEVICE(0x328) = 0xf;
+    DEVICE(0x240) = 1 << 7, DEVICE(0x324) = 71, DEVICE(0x328) = 0xf;
 #endif
     for (; rounds < ROUNDS; rounds++) work();
 #ifdef PREEMPT

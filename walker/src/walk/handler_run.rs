@@ -12,6 +12,8 @@ use crate::{Location, Target, WindowId};
 pub(super) const PSR_ET: u32 = 1 << 5;
 const PSR_CWP: u32 = 0x1f;
 const PSR_ICC_SHIFT: u32 = 20;
+/// `%asr17`.
+const LEON_CONFIGURATION: usize = 17;
 /// Enough to flush 32 windows and switch context.
 const MOST_STEPS: usize = 2048;
 
@@ -120,6 +122,10 @@ impl HandlerRun {
                 Op::Rdpsr => {
                     let icc = u32::from(self.icc.unwrap_or(0)) << PSR_ICC_SHIFT;
                     self.set(insn.rd(), Some(self.psr & !(0xf << PSR_ICC_SHIFT) | icc).into());
+                }
+                // A kernel for any LEON reads the number of windows there.
+                Op::Rdasr if insn.rs1().number() == LEON_CONFIGURATION => {
+                    self.set(insn.rd(), Some(self.window_count - 1).into());
                 }
                 Op::Rdwim => self.set(insn.rd(), Some(self.wim).into()),
                 Op::Rdtbr => self.set(insn.rd(), Some(tbr).into()),
