@@ -1,4 +1,5 @@
-//! The instruction table: V8 manual, appendix F; V9 manual, appendix E; and VIS.
+//! The instruction table: V8 manual, appendix F; V9 manual, appendix E; VIS; and LEON's
+//! `umac` and `smac`.
 
 use crate::Field::{self, *};
 use crate::Precision::{Double as D, Quad as Q, Single as S};
@@ -94,6 +95,8 @@ instructions! {
     Taddcctv "taddcctv", Both, arith(0x22), ALU;
     Tsubcctv "tsubcctv", Both, arith(0x23), ALU;
     Mulscc "mulscc", Both, arith(0x24), ALU;
+    Umac "umac", V8, arith(0x3e), ALU;
+    Smac "smac", V8, arith(0x3f), ALU;
     Sdivx "sdivx", V9, arith(0x2d), ALU;
     Sllx "sllx", V9, arith(0x25).with(12, 1, 1), &[Rs1, ShiftCount(6), Rd];
     Srlx "srlx", V9, arith(0x26).with(12, 1, 1), &[Rs1, ShiftCount(6), Rd];

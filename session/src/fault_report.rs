@@ -156,8 +156,16 @@ impl FaultReport<'_> {
         };
         let bcp = |index, pc| thread.bytecode_pointer(index).filter(|_| is_interpreted(pc));
         let frames = thread.true_frames().enumerate();
-        let frames: Vec<_> =
-            frames.map(|(index, it)| (index, (it.pc, bcp(index, it.pc)))).collect();
+        self.list(frames.map(|(index, it)| (it.pc, bcp(index, it.pc))), f)
+    }
+
+    /// Lists frames by their pc and bytecode pointer.
+    fn list(
+        &self,
+        frames: impl Iterator<Item = (Addr, Option<Addr>)>,
+        f: &mut fmt::Formatter<'_>,
+    ) -> fmt::Result {
+        let frames: Vec<_> = frames.enumerate().collect();
         let runs: Vec<_> = frames.chunk_by(|a, b| a.1 == b.1).collect();
         let hidden = YOUNGEST_LINES..runs.len().saturating_sub(OLDEST_LINES);
         for (line, run) in runs.iter().enumerate() {
@@ -180,6 +188,14 @@ impl fmt::Display for FaultReport<'_> {
         let thread = self.0.machine.thread();
         if let Some(Ending::StepLimit(_)) = self.0.ending() {
             writeln!(f, "  {}", self.looping())?;
+        }
+        if let Some(pending) = self.0.pending_trap() {
+            let (trap, step) = (pending.trap, pending.step);
+            writeln!(f, "  {trap} came at step {step}:")?;
+            source_text_at(self.0, pending.pc).iter().try_for_each(|it| writeln!(f, "    {it}"))?;
+            self.list(pending.frames.iter().map(|pc| (*pc, None)), f)?;
+            let place = CodePlace::of(self.0, thread.pc(), None);
+            return writeln!(f, "  its handler has not gone back, and stands at {place}");
         }
         if let Some(text) = source_text_at(self.0, thread.pc()) {
             writeln!(f, "    {text}")?;

@@ -5,6 +5,7 @@ use std::{borrow::Cow, fmt, num::NonZeroU64, str::FromStr};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use sparcwalk_isa::{Addr, ParseError};
+use sparcwalk_simulator::TrapType;
 use sparcwalk_walker::{
     Symbol, SymbolError, SymbolTable, demangled, parse_number, printable, without_clone_suffix,
 };
@@ -12,7 +13,7 @@ use sparcwalk_walker::{
 use crate::loaded::Sources;
 
 /// `SYMBOL`, `SYMBOL+OFFSET`, `0xADDRESS` or `FILE:LINE`, each with an optional `#N`;
-/// `step:N`; or `fault`.
+/// `trap:TYPE`, also with an optional `#N`; `step:N`; or `fault`.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct StopAt {
@@ -28,7 +29,9 @@ pub enum Moment {
     Arrival(Place, Option<NonZeroU64>),
     /// After this many instructions.
     Step(u64),
-    /// Before the instruction that faults.
+    /// Before the first instruction of the handler of a trap of this type, counted as an arrival is.
+    Trap(TrapType, Option<NonZeroU64>),
+    /// Before the instruction that faults, or that causes a trap from which a kernel never goes back.
     Fault,
 }
 
@@ -57,11 +60,19 @@ pub enum Place {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StopError {
     /// It has none of the forms.
-    #[error("a stop is SYMBOL, SYMBOL+OFFSET, 0xADDRESS, FILE:LINE, step:N or fault")]
+    #[error("a stop is SYMBOL, SYMBOL+OFFSET, 0xADDRESS, FILE:LINE, trap:TYPE, step:N or fault")]
     Form,
     /// What follows `step:` is no count.
     #[error("`step:` takes a count of instructions, as in step:100")]
     Step,
+    /// What follows `trap:` is no trap type.
+    #[error(
+        "`trap:` takes a type up to 0xff or the V8 manual's name for it, as in trap:7, trap:mem_address_not_aligned or trap:interrupt_level_6"
+    )]
+    TrapType,
+    /// It names a trap, and the program is not the supervisor.
+    #[error("only a program that runs with --env bare has a trap table")]
+    NoTraps,
     /// What follows `#` is no count.
     #[error("`#` takes a count from 1, as in recurse#3")]
     Count,
@@ -92,6 +103,17 @@ fn starts_with_digit(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_digit())
 }
 
+/// A moment that may come many times.
+fn counted(text: &str, nth: Option<NonZeroU64>) -> Result<Moment, StopError> {
+    // Two colons belong to a C++ name.
+    let Some(name) = text.strip_prefix("trap:").filter(|rest| !rest.starts_with(':')) else {
+        return Ok(Moment::Arrival(text.parse()?, nth));
+    };
+    let number = parse_number(name).and_then(|number| u8::try_from(number).ok());
+    let trap = number.map(TrapType).or_else(|| TrapType::named(&name.to_ascii_lowercase()));
+    Ok(Moment::Trap(trap.ok_or(StopError::TrapType)?, nth))
+}
+
 impl FromStr for StopAt {
     type Err = StopError;
 
@@ -105,9 +127,9 @@ impl FromStr for StopAt {
             // A demangled lambda has a `#` of its own, inside braces.
             (_, Some((place, nth))) if !nth.contains('}') => {
                 let nth = nth.parse().map_err(|_| StopError::Count)?;
-                Moment::Arrival(place.parse()?, Some(nth))
+                counted(place, Some(nth))?
             }
-            _ => Moment::Arrival(text.parse()?, None),
+            _ => counted(text, None)?,
         };
         Ok(StopAt { text: printable(text), moment })
     }
@@ -116,7 +138,7 @@ impl FromStr for StopAt {
 impl StopAt {
     /// Whether it has a `#N`, which counts from the start of the run.
     pub fn is_numbered(&self) -> bool {
-        matches!(self.moment, Moment::Arrival(_, Some(_)))
+        matches!(self.moment, Moment::Arrival(_, Some(_)) | Moment::Trap(_, Some(_)))
     }
 }
 
@@ -142,7 +164,7 @@ impl JsonSchema for StopAt {
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({
             "type": "string",
-            "description": "SYMBOL, SYMBOL+OFFSET, 0xADDRESS or FILE:LINE, each with an optional #N; step:N; or fault",
+            "description": "SYMBOL, SYMBOL+OFFSET, 0xADDRESS or FILE:LINE, each with an optional #N; trap:TYPE, likewise; step:N; or fault",
         })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Abi, Addr, Reg};
-use sparcwalk_simulator::{Breakpoints, Until};
+use sparcwalk_simulator::{Breakpoints, Supervisor, TrapType, Until};
 use sparcwalk_walker::{Target, code_map::Arrival};
 
 use crate::stop::Place;
@@ -31,6 +31,11 @@ pub struct Watch {
     active_at: FxHashMap<Addr, BTreeSet<usize>>,
     steps: BTreeMap<u64, Vec<StopIndex>>,
     faults: Vec<StopIndex>,
+    /// The stops that wait for a trap, by its type and its number among those of that type.
+    traps: BTreeMap<(u8, u64), Vec<StopIndex>>,
+    trap_counts: BTreeMap<u8, u64>,
+    /// How many traps had been taken when the last was counted.
+    traps_seen: u64,
     /// Where the guest registers code.
     hooks: Vec<Addr>,
     /// A debugger's own.
@@ -107,6 +112,35 @@ impl Watch {
         self.faults.push(stop);
     }
 
+    pub(crate) fn waits_for_fault(&self) -> bool {
+        !self.faults.is_empty()
+    }
+
+    /// Waits for the `nth` trap of a type, counted from when traps are first watched.
+    pub(crate) fn for_trap(
+        &mut self,
+        stop: StopIndex,
+        trap: TrapType,
+        nth: Option<u64>,
+        now: &Supervisor,
+    ) {
+        if self.traps.is_empty() {
+            self.traps_seen = now.traps_taken;
+        }
+        let next = self.trap_counts.get(&trap.0).map_or(1, |count| count + 1);
+        self.traps.entry((trap.0, nth.unwrap_or(next))).or_default().push(stop);
+    }
+
+    /// Counts the trap that has just been taken, if any, and gives the stops that waited for it.
+    pub(crate) fn take_trap(&mut self, now: &Supervisor) -> Vec<StopIndex> {
+        if std::mem::replace(&mut self.traps_seen, now.traps_taken) == now.traps_taken {
+            return Vec::new();
+        }
+        let count = self.trap_counts.entry(now.trap_type).or_default();
+        *count += 1;
+        self.traps.remove(&(now.trap_type, *count)).unwrap_or_default()
+    }
+
     /// Where the machine must pause next, and at the latest at `last_step`.
     pub(crate) fn take_until(&mut self, last_step: Option<u64>, modules_version: u64) -> Until {
         Until {
@@ -115,6 +149,7 @@ impl Watch {
             // Following each change of code costs time, and only places need it.
             modules_version: (!self.counters.is_empty()).then_some(modules_version),
             stops_in_handler: false,
+            traps_taken: (!self.traps.is_empty()).then_some(self.traps_seen),
         }
     }
 

@@ -72,6 +72,16 @@ pub enum Cause {
         /// What was wrong, unless it was a window trap or a software trap.
         exception: Option<Exception>,
     },
+    /// A bare-metal program's handler never goes back from this trap.
+    #[error("{trap} was fatal, as its handler {outcome}{}", detail(.exception))]
+    FatalTrap {
+        /// The trap.
+        trap: TrapType,
+        /// What was wrong, unless it was a software trap.
+        exception: Option<Exception>,
+        /// What comes of it.
+        outcome: Outcome,
+    },
     /// A captured program needs memory that its capture lacks.
     #[error("the capture does not hold the memory at {0}")]
     NotCaptured(Addr),
@@ -84,6 +94,20 @@ pub enum Cause {
     /// A bare-metal program waits for an interrupt that cannot come.
     #[error("the processor powered down, and no interrupt can wake it")]
     PoweredDown,
+}
+
+/// How the handler of a fatal trap ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+pub enum Outcome {
+    /// By `ta 0` with traps off, or by powering down for good.
+    #[error("halts")]
+    Halt,
+    /// In a loop that it cannot leave.
+    #[error("loops for ever")]
+    Loop,
+    /// By this trap, with traps off.
+    #[error("enters error mode by {0}")]
+    ErrorMode(TrapType),
 }
 
 fn detail(exception: &Option<Exception>) -> String {
@@ -121,10 +145,13 @@ impl Fault {
                 | Exception::NoCoprocessor(_),
             )
             | Cause::UnknownTrap(_) => SIGILL,
-            Cause::ErrorMode { exception: Some(exception), .. } => {
+            Cause::ErrorMode { exception: Some(exception), .. }
+            | Cause::FatalTrap { exception: Some(exception), .. } => {
                 Fault { cause: exception.into(), ..*self }.signal()
             }
-            Cause::ErrorMode { exception: None, .. } => SIGILL,
+            Cause::ErrorMode { exception: None, .. } | Cause::FatalTrap { exception: None, .. } => {
+                SIGILL
+            }
             Cause::BreakpointTrap | Cause::PoweredDown => SIGTRAP,
             Cause::Killed(signal) => signal,
             Cause::NotCaptured(_) | Cause::BadSignalFrame => SIGSEGV,

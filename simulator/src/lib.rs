@@ -54,7 +54,7 @@ pub use debugging::AnyRegister;
 pub use engine::{Engine, EngineError, NoJit};
 pub use environment::{Answer, Environment, InterruptError, SignalCallError};
 pub use event::Event;
-pub use fault::{Cause, Fault};
+pub use fault::{Cause, Fault, Outcome};
 pub use fpu::{Fpu, FpuTrap, IntegerInputs, IntegerOutputs, UnitFault};
 pub use hardware::{Hardware, Stats, Thread};
 pub use interpreter::{ASI_PRIMARY_NO_FAULT, Transfer, names_address_space};

@@ -100,7 +100,9 @@ impl Machine {
         } else {
             let is_in_handler = until.stops_in_handler && self.hardware.handled_signal.is_some();
             let is_at_breakpoint = until.breakpoints.contains(self.hardware.cpu.pc);
-            (is_in_handler || is_at_breakpoint).then_some(Stop::Breakpoint)
+            let traps_taken = self.hardware.cpu.supervisor.traps_taken;
+            let has_trapped = until.traps_taken.is_some_and(|count| count != traps_taken);
+            (is_in_handler || has_trapped || is_at_breakpoint).then_some(Stop::Breakpoint)
         }
     }
 

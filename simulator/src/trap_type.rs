@@ -9,10 +9,35 @@ pub struct TrapType(pub u8);
 const INTERRUPTS: u8 = 0x10;
 const SOFTWARE: u8 = 0x80;
 
+/// The exceptions that a LEON3 board raises.
+const NAMES: [(u8, &str); 13] = [
+    (0x01, "instruction_access_exception"),
+    (0x02, "illegal_instruction"),
+    (0x03, "privileged_instruction"),
+    (0x04, "fp_disabled"),
+    (0x05, "window_overflow"),
+    (0x06, "window_underflow"),
+    (0x07, "mem_address_not_aligned"),
+    (0x08, "fp_exception"),
+    (0x09, "data_access_exception"),
+    (0x0a, "tag_overflow"),
+    (0x24, "cp_disabled"),
+    (0x2a, "division_by_zero"),
+    (0x2b, "data_store_error"),
+];
+
 impl TrapType {
     /// That of an interrupt of this level.
     pub fn interrupt(level: u8) -> TrapType {
         TrapType(INTERRUPTS + level)
+    }
+
+    /// The one that table 7-1 of the V8 manual calls `name`.
+    pub fn named(name: &str) -> Option<TrapType> {
+        if let Some(level) = name.strip_prefix("interrupt_level_") {
+            return level.parse().ok().filter(|it| (1..=15).contains(it)).map(TrapType::interrupt);
+        }
+        NAMES.iter().find(|(_, known)| *known == name).map(|(number, _)| TrapType(*number))
     }
 
     /// Table 7-1 of the V8 manual.
@@ -25,6 +50,7 @@ impl TrapType {
                 Exception::Access(fault) => match (fault.problem, fault.access) {
                     (AccessProblem::Misaligned(_), _) => 0x07,
                     (_, Access::Execute) => 0x01,
+                    (_, Access::Store) => 0x2b,
                     _ => 0x09,
                 },
                 Exception::IllegalInstruction(_) => 0x02,
@@ -45,21 +71,9 @@ impl TrapType {
 impl fmt::Display for TrapType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = match self.0 {
-            0x01 => "instruction_access_exception",
-            0x02 => "illegal_instruction",
-            0x03 => "privileged_instruction",
-            0x04 => "fp_disabled",
-            0x05 => "window_overflow",
-            0x06 => "window_underflow",
-            0x07 => "mem_address_not_aligned",
-            0x08 => "fp_exception",
-            0x09 => "data_access_exception",
-            0x0a => "tag_overflow",
             0x11..=0x1f => "interrupt",
-            0x24 => "cp_disabled",
-            0x2a => "division_by_zero",
             SOFTWARE.. => "trap_instruction",
-            _ => "unknown",
+            number => NAMES.iter().find(|it| it.0 == number).map_or("unknown", |it| it.1),
         };
         write!(f, "trap {:#04x} ({name})", self.0)
     }

@@ -11,6 +11,8 @@ pub struct Until {
     pub modules_version: Option<u64>,
     /// Stop, as at a breakpoint, while [`crate::Machine::take_handled_signal`] has one to give.
     pub stops_in_handler: bool,
+    /// Stop, as at a breakpoint, once [`crate::Supervisor::traps_taken`] is no longer this.
+    pub traps_taken: Option<u64>,
 }
 
 /// Why a run stopped.

@@ -24,7 +24,7 @@ enum Format {
   bottom        a symbol                   recurse#3     the third time
   bottom+8      a symbol and an offset     step:1000     after 1000 instructions
   0x10074       an address                 fault         where the program faults
-  shapes.c:45   a source line
+  shapes.c:45   a source line              trap:7        on entry to a trap's handler
 
 Examples:
   sparcwalk dump shapes --at bottom

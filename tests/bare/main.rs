@@ -6,6 +6,7 @@ mod devices;
 mod engines;
 #[path = "../race/mod.rs"]
 mod race;
+mod registers;
 mod sample;
 mod sequence_source;
 mod sequences;

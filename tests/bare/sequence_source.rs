@@ -58,7 +58,7 @@ fn simple() -> impl Strategy<Value = String> {
         1 => (offset(), 4..16).prop_map(|(at, n)| format!("ldd [%g7 + {at}], %r{}", 2 * n)),
         1 => (offset(), 4..16).prop_map(|(at, n)| format!("std %r{}, [%g7 + {at}]", 2 * n)),
         1 => (words("0xb 0x1c"), register()).prop_map(|(asi, to)| format!("lda [%g7] {asi}, {to}")),
-        2 => (words("%psr %wim %tbr %y %asr17"), register())
+        2 => (words("%psr %wim %tbr %y"), register())
             .prop_map(|(from, to)| format!("rd {from}, {to}")),
         1 => register().prop_map(|from| format!("wr {from}, %y")),
         1 => (0..8, float()).prop_map(|(n, to)| format!("ld [%g7 + {}], %f{to}", 4 * n)),

@@ -6,6 +6,7 @@ use sparcwalk_isa::Addr;
 use sparcwalk_simulator::{Cause, Console};
 
 use crate::{
+    HIGHEST_LEVEL,
     interrupts::InterruptController,
     timer::Timers,
     uart::{self, Uart},
@@ -13,6 +14,10 @@ use crate::{
 
 /// The APB bus, and the AHB bus's plug-and-play area.
 pub(crate) const DEVICE_RANGES: [Range<u64>; 2] = [0x8000_0000..0x8010_0000, 0xffff_f000..1 << 32];
+
+/// A second APB bridge, where chips such as the S698PM have one. No slave is behind it, and a bridge
+/// completes an access to an empty slot.
+const EMPTY_BRIDGE: Range<u64> = 0x8010_0000..0x8020_0000;
 
 const UART: u64 = 0x8000_0100;
 const INTERRUPTS: u64 = 0x8000_0200;
@@ -49,7 +54,18 @@ impl Default for Devices {
 
 impl Devices {
     pub fn answer_at(address: Addr) -> bool {
-        DEVICE_RANGES.iter().any(|range| range.contains(&address.0))
+        DEVICE_RANGES.iter().chain([&EMPTY_BRIDGE]).any(|range| range.contains(&address.0))
+    }
+
+    /// Whether two reads of `address` may differ with no write between them.
+    pub fn may_change_at(address: Addr) -> bool {
+        matches!(address.0 & !0xff, UART | INTERRUPTS | TIMERS)
+    }
+
+    /// Whether a device may yet interrupt a processor whose PIL is `level`.
+    pub fn may_interrupt(&self, level: u8) -> bool {
+        let lines = !(u16::MAX >> (HIGHEST_LEVEL - level)) | 1 << HIGHEST_LEVEL;
+        self.next_interrupt_of(lines).is_some()
     }
 
     /// Brings the devices up to the moment when `instructions` have executed.
@@ -60,7 +76,11 @@ impl Devices {
 
     /// The cycles until a device may raise a line that is not masked.
     pub fn next_interrupt(&self) -> Option<u64> {
-        let lines = self.interrupts.unmasked();
+        self.next_interrupt_of(u16::MAX)
+    }
+
+    fn next_interrupt_of(&self, lines: u16) -> Option<u64> {
+        let lines = lines & self.interrupts.unmasked();
         let input = self.uart.next_interrupt().filter(|_| lines & uart::LINE != 0);
         self.timers.next_interrupt(lines).into_iter().chain(input).min()
     }

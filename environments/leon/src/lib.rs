@@ -2,21 +2,25 @@
 
 mod bus;
 mod devices;
+mod fatal;
 mod interrupts;
 mod loader;
 mod privileged;
+mod state_registers;
 mod timer;
 mod uart;
 mod window_moves;
 
 use devices::Devices;
 use sparcwalk_executable::Image;
-use sparcwalk_isa::{Addr, Op};
+use sparcwalk_isa::Op;
 use sparcwalk_simulator::{
     Access, AccessFault, AccessProblem, Answer, Cause, Config, Console, Environment, Exception,
-    Hardware, InterruptError, Machine, Trap, TrapType, UnitFault,
+    Hardware, InterruptError, Machine, Outcome, Trap, TrapType, UnitFault,
 };
+use state_registers::StateRegisters;
 
+pub use fatal::PendingTrap;
 pub use loader::BoardError;
 
 /// No value of PIL holds this level back.
@@ -34,11 +38,13 @@ pub fn start(image: &Image, config: &Config) -> Result<Machine, BoardError> {
 pub struct Board {
     devices: Devices,
     cache_control: u32,
-    single_vector: bool,
+    state: StateRegisters,
     /// Until then there is no handler, and so no spill to count.
     has_enabled_traps: bool,
-    /// The last exception and its pc, until a handler returns.
-    unanswered: Option<(Addr, Exception)>,
+    pending: Option<PendingTrap>,
+    stops_before_fatal_trap: bool,
+    /// The step at which it last did so.
+    stopped_at: Option<u64>,
 }
 
 /// Why the board does not complete an instruction.
@@ -75,8 +81,8 @@ impl Environment for Board {
         self.devices.catch_up(hardware.stats.instructions, console);
         let answer = match self.complete(trap, hardware, console) {
             Ok(answer) => answer,
-            Err(Refusal::Trap(trap)) => self.take_trap(trap, hardware, console)?,
-            Err(Refusal::Fault(cause)) => return Err(cause),
+            Err(Refusal::Trap(trap)) => self.take_trap(trap, hardware)?,
+            Err(Refusal::Fault(cause)) => return Err(self.first_cause(cause)),
         };
         // The instruction may have raised or unmasked an interrupt.
         hardware.wake_at = 0;
@@ -96,7 +102,7 @@ impl Environment for Board {
             window_moves::count(hardware);
             hardware.wake_at = now + 1;
         }
-        Ok(())
+        self.follow_handler(hardware)
     }
 
     fn interrupt(&mut self, level: u8, hardware: &mut Hardware) -> Result<(), InterruptError> {
@@ -129,7 +135,12 @@ impl Board {
             {
                 self.access_state(insn, hardware, console)?;
             }
-            (Exception::IllegalInstruction(word), None) if is_fpop(word) => {
+            (Exception::IllegalInstruction(_), Some(insn))
+                if matches!(insn.op(), Op::Umac | Op::Smac) =>
+            {
+                self.state.multiply_and_accumulate(insn, cpu);
+            }
+            (Exception::IllegalInstruction(word), _) if is_fpop(word) => {
                 return Err(
                     privileged::float_unit_fault(cpu, UnitFault::Unimplemented, word).into()
                 );
@@ -138,7 +149,7 @@ impl Board {
                 Exception::Access(
                     fault @ AccessFault {
                         access: Access::Load | Access::Store,
-                        problem: AccessProblem::Unmapped,
+                        problem: AccessProblem::Unmapped | AccessProblem::Protected,
                         ..
                     },
                 ),
@@ -150,29 +161,45 @@ impl Board {
         Ok(Answer::Done)
     }
 
-    fn take_trap(
-        &mut self,
-        trap: Trap,
-        hardware: &mut Hardware,
-        console: &mut dyn Console,
-    ) -> Result<Answer, Cause> {
+    fn take_trap(&mut self, trap: Trap, hardware: &mut Hardware) -> Result<Answer, Cause> {
+        if !hardware.cpu.supervisor.traps_enabled {
+            return self.halt(trap);
+        }
+        let first = self.pending.is_none().then(|| PendingTrap::of(trap, hardware)).flatten();
+        let step = Some(hardware.stats.instructions);
+        if first.is_some()
+            && self.stops_before_fatal_trap
+            && self.stopped_at != step
+            && let Some(cause) = self.foresee(trap, hardware)
+        {
+            self.stopped_at = step;
+            return Err(cause);
+        }
+        self.enter_trap(TrapType::of(trap), hardware);
+        if first.is_some() {
+            self.pending = first;
+        }
+        Ok(Answer::Diverted)
+    }
+
+    /// Answers a trap that comes with traps off.
+    fn halt(&self, trap: Trap) -> Result<Answer, Cause> {
         let exception = match trap {
             Trap::Exception(exception) => Some(exception),
             _ => None,
         };
-        if hardware.cpu.supervisor.traps_enabled {
-            self.unanswered = exception.map(|exception| (hardware.cpu.pc, exception));
-            self.enter_trap(TrapType::of(trap), hardware);
-            return Ok(Answer::Diverted);
+        match &self.pending {
+            None if trap == HALT => Ok(Answer::Exit(0)),
+            None => Err(Cause::ErrorMode { trap: TrapType::of(trap), exception }),
+            Some(pending) if trap == HALT => Err(pending.cause(Outcome::Halt)),
+            Some(pending) => Err(pending.cause(Outcome::ErrorMode(TrapType::of(trap)))),
         }
-        if trap != HALT {
-            return Err(Cause::ErrorMode { trap: TrapType::of(trap), exception });
-        }
-        if let Some((pc, exception)) = self.unanswered {
-            let trap = TrapType::of(exception.into());
-            console.notice(&format!("the program halted in {trap}: at {pc}, {exception}"));
-        }
-        Ok(Answer::Exit(0))
+    }
+
+    /// Puts a power-down that never ends down to the pending trap, if there is one.
+    fn first_cause(&self, cause: Cause) -> Cause {
+        let pending = self.pending.as_ref().filter(|_| cause == Cause::PoweredDown);
+        pending.map_or(cause, |pending| pending.cause(Outcome::Halt))
     }
 
     fn take_interrupt(&mut self, hardware: &mut Hardware) {

@@ -14,7 +14,9 @@ use thiserror::Error;
 use crate::devices::DEVICE_RANGES;
 
 const PROM: Range<u64> = 0..8 << 20;
-const RAM: Range<u64> = 0x4000_0000..0x4800_0000;
+const RAM: Range<u64> = 0x4000_0000..0x8000_0000;
+/// The end of the 128 MiB that QEMU has by default.
+const FIRST_SP: u64 = 0x4800_0000;
 
 const READ_ONLY: Permissions = Permissions { read: true, write: false, execute: true };
 const WRITABLE: Permissions = Permissions { write: true, ..READ_ONLY };
@@ -71,7 +73,7 @@ pub(crate) fn load(image: &Image, config: &Config) -> Result<Hardware, BoardErro
     let mut cpu = Cpu::new(Arch::V8, config.windows, image.entry);
     cpu.supervisor = Supervisor::RESET;
     cpu.registers.write_wim(1);
-    cpu.set(Reg::SP, RAM.end);
+    cpu.set(Reg::SP, FIRST_SP);
     let stack = Stack { range: Addr(stack.start)..Addr(stack.end), origin: None };
     let truth = config.track_truth.then(|| TrueStack::new(&image.symbols));
     Ok(Hardware::new(cpu, Thread { id: 1, stack, truth }, memory))

@@ -8,14 +8,6 @@ use sparcwalk_simulator::{
 
 use crate::{Board, Refusal, TrapType};
 
-const LAST_RESERVED_ASR: usize = 15;
-const CONFIGURATION: usize = 17;
-const POWER_DOWN: usize = 19;
-
-const HAS_MULTIPLY_AND_DIVIDE: u32 = 1 << 8;
-/// Every trap goes to the table's first entry.
-const SINGLE_VECTOR: u32 = 1 << 13;
-
 impl Board {
     /// Executes an instruction that the interpreter found privileged.
     pub(crate) fn execute_privileged(
@@ -49,43 +41,17 @@ impl Board {
         Ok(Answer::Done)
     }
 
-    /// Reads or writes one of LEON's ancillary state registers.
-    pub(crate) fn access_state(
-        &mut self,
-        insn: Instruction,
-        hardware: &mut Hardware,
-        console: &mut dyn Console,
-    ) -> Result<(), Refusal> {
-        let cpu = &mut hardware.cpu;
-        let reads = insn.op() == Op::Rdasr;
-        let value = (cpu.get(insn.rs1()) ^ cpu.value_of(insn.source())) as u32;
-        match if reads { insn.rs1() } else { insn.rd() }.number() {
-            ..=LAST_RESERVED_ASR => return Err(illegal(insn).into()),
-            CONFIGURATION if reads => {
-                let vectors = if self.single_vector { SINGLE_VECTOR } else { 0 };
-                let last_window = u32::from(cpu.registers.count() - 1);
-                cpu.set(insn.rd(), (vectors | HAS_MULTIPLY_AND_DIVIDE | last_window).into());
-            }
-            _ if reads => cpu.set(insn.rd(), 0),
-            _ if !cpu.supervisor.active => {
-                return Err(Exception::PrivilegedInstruction(insn.word()).into());
-            }
-            CONFIGURATION => self.single_vector = value & SINGLE_VECTOR != 0,
-            POWER_DOWN => self.devices.sleep(hardware.stats.instructions, console)?,
-            _ => {}
-        }
-        Ok(())
-    }
-
     /// Section 7.5 of the V8 manual. The new window is entered even if it is invalid.
     pub(crate) fn enter_trap(&mut self, trap_type: TrapType, hardware: &mut Hardware) {
+        self.pending.iter_mut().for_each(|pending| pending.note_nested_trap(hardware));
         hardware.note_trap();
         let cpu = &mut hardware.cpu;
         let state = &mut cpu.supervisor;
         (state.was_active, state.active) = (state.active, true);
         (state.traps_enabled, state.trap_type) = (false, trap_type.0);
         state.traps_taken += 1;
-        let vector = Addr(if self.single_vector { state.trap_base } else { state.tbr() }.into());
+        let vector =
+            Addr(if self.state.has_single_vector() { state.trap_base } else { state.tbr() }.into());
         cpu.registers.switch_to(cpu.registers.younger(cpu.registers.current()));
         cpu.set(Reg::local(1), cpu.pc.0);
         cpu.set(Reg::local(2), cpu.npc.0);
@@ -110,7 +76,7 @@ impl Board {
         cpu.supervisor.active = cpu.supervisor.was_active;
         cpu.supervisor.traps_enabled = true;
         cpu.jump_delayed(target);
-        self.unanswered = None;
+        self.note_trap_return(cpu.pc);
         hardware.note_resumption(site);
         Ok(Answer::Diverted)
     }

@@ -142,7 +142,10 @@ impl Timers {
         let timer = usize::from(offset / 16).checked_sub(1).and_then(|n| self.timers.get_mut(n));
         match (offset, timer, offset % 16) {
             (0, ..) => self.prescaler.value = value & PRESCALER_BITS,
-            (4, ..) => self.prescaler.reload = value & PRESCALER_BITS,
+            (4, ..) => {
+                let value = value & PRESCALER_BITS;
+                self.prescaler = Counter { value, reload: value };
+            }
             (_, Some(timer), 0) => timer.counter.value = value,
             (_, Some(timer), 4) => timer.counter.reload = value,
             (_, Some(timer), 8) => timer.write_control(value),

@@ -22,6 +22,8 @@ const RECEIVE: u32 = 1 << 0;
 const TRANSMIT: u32 = 1 << 1;
 const RECEIVE_INTERRUPT: u32 = 1 << 2;
 const TRANSMIT_INTERRUPT: u32 = 1 << 3;
+/// The rest are for queues, which this one lacks, or reserved.
+const WRITABLE_CONTROL: u32 = 0x001f_f9ff;
 
 /// A guest that reads the status this often with nothing to send is waiting to receive.
 const POLLS_OF_A_READER: u8 = 16;
@@ -108,7 +110,7 @@ impl Uart {
                 self.polls = 0;
                 self.raised |= self.control & TRANSMIT_INTERRUPT != 0;
             }
-            CONTROL => self.control = value,
+            CONTROL => self.control = value & WRITABLE_CONTROL,
             SCALER => self.scaler = value,
             _ => {}
         }

@@ -54,7 +54,7 @@ pub(crate) fn program_base(arch: Arch) -> u64 {
 #[derive(Clone)]
 pub(crate) struct AddressSpace {
     /// From the end of the program up to the break.
-    heap: Range<u64>,
+    pub heap: Range<u64>,
     pub mappings: Range<u64>,
 }
 

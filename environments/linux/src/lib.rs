@@ -9,6 +9,7 @@ mod futex;
 mod loader;
 mod meter;
 mod modules;
+mod proc_self;
 mod resources;
 mod scheduler;
 mod signal;
@@ -81,6 +82,7 @@ fn processor_state(cpu: &Cpu) -> u64 {
 #[derive(Clone)]
 pub struct Process {
     address_space: address_space::AddressSpace,
+    first_stack: proc_self::FirstStack,
     files: files::Files,
     modules: modules::Modules,
     signals: signal::Signals,

@@ -20,6 +20,7 @@ use crate::{
     files::Files,
     meter::WorkMeter,
     modules::{LIBRARY_BYTES_LIMIT, Modules, first_page},
+    proc_self::FirstStack,
     scheduler::Scheduler,
     signal::Signals,
     threads::Threads,
@@ -108,7 +109,9 @@ pub fn load(image: &Image, config: &Config) -> Result<(Hardware, Process), LoadE
     memory.map(stack.clone(), permissions).map_err(|_| LoadError::TooLarge)?;
 
     let loader_bias = loader.as_ref().map_or(0, |loader| loader.bias);
-    let sp = build_stack(&mut memory, &program.image, loader_bias, config, &mut files.random)?;
+    let first_stack =
+        build_stack(&mut memory, &program.image, loader_bias, config, &mut files.random)?;
+    let sp = Addr(first_stack.start - Abi::of(arch).save_area_size());
     // Debian's 32-bit libraries are V8+, even under a program that is plain V8.
     let is_v8plus = loader.as_ref().is_some_and(|loader| loader.image.arch == Arch::V8Plus);
     let arch = if is_v8plus { Arch::V8Plus } else { arch };
@@ -122,6 +125,7 @@ pub fn load(image: &Image, config: &Config) -> Result<(Hardware, Process), LoadE
     let stack = Stack { range: Addr(stack.start)..Addr(stack.end), origin: Some(sp) };
     let process = Process {
         address_space: AddressSpace::new(arch, heap_start, config.stack),
+        first_stack,
         files,
         modules: Modules::new(iter::once(program).chain(loader).collect()),
         signals: Signals::new(),
@@ -190,14 +194,14 @@ fn map_segment(memory: &mut Memory, segment: &Segment, limit: u64) -> Result<u64
 }
 
 /// From the sp up: a save area, `argc`, `argv`, an empty environment, the auxiliary vector, and
-/// the bytes that they point to. Gives the true sp.
+/// the bytes that they point to.
 fn build_stack(
     memory: &mut Memory,
     image: &Image,
     loader_bias: u64,
     config: &Config,
     random: &mut Random,
-) -> Result<Addr, LoadError> {
+) -> Result<FirstStack, LoadError> {
     let abi = Abi::of(image.arch);
     let arguments =
         iter::once(PROGRAM_NAME.as_bytes()).chain(config.arguments.iter().map(Vec::as_slice));
@@ -216,14 +220,15 @@ fn build_stack(
     let mut words = vec![offsets.len() as u64];
     words.extend(offsets.iter().map(|offset| data_start + offset));
     words.extend([0, 0]);
-    words.extend(
-        auxiliary_vector(image, loader_bias, data_start, data_start + offsets[0]).as_flattened(),
-    );
+    let arguments = data_start + offsets[0]..data_start + data.len() as u64;
+    let auxiliary = auxiliary_vector(image, loader_bias, data_start, arguments.start);
+    words.extend(auxiliary.as_flattened());
     let table = pack(abi.word() as usize, &words);
     let table_start = (data_start - table.len() as u64) & !15;
     memory.patch(Addr(data_start), &data);
     memory.patch(Addr(table_start), &table);
-    Ok(Addr(table_start - abi.save_area_size()))
+    let auxiliary_vector = pack(abi.word() as usize, auxiliary.as_flattened());
+    Ok(FirstStack { start: table_start, auxiliary_vector, arguments })
 }
 
 fn auxiliary_vector(

@@ -104,7 +104,8 @@ impl Process {
     }
 
     fn dispatch(&mut self, name: SystemCall, call: &mut Call) -> CallResult {
-        (self.files.call(name, call))
+        self.open_proc_file(name, call)
+            .or_else(|| self.files.call(name, call))
             .or_else(|| self.memory_call(name, call))
             .or_else(|| self.signal_call(name, call))
             .or_else(|| clock::clock_call(name, call))

@@ -174,6 +174,9 @@ fn plan(run: &Run<'_>, stops: &[StopAt]) -> Result<Driver, String> {
                 driver.last_counted_step = driver.last_counted_step.max(*step);
                 driver.watch.for_step(index, *step);
             }
+            Moment::Trap(..) => {
+                return Err(format!("stop `{stop}`: a stub reports no traps; name the handler"));
+            }
             Moment::Fault => driver.watch.for_fault(index),
         }
     }

@@ -69,6 +69,7 @@ impl Timeline<'_, '_> {
         let may_leap =
             stops.watchpoints.is_empty() && resumption.stepping.is_none() && !resumption.is_locked;
         let start = self.now();
+        self.run.stops_before_fatal_trap = true;
         self.run.set_breakpoints(&stops.breakpoints);
         loop {
             let id = self.machine().thread().id();

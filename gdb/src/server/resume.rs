@@ -90,6 +90,8 @@ impl Stub<'_, '_> {
         if let Some(signal) = self.course.signal.take() {
             let here = (self.timeline.machine().thread().pc(), signal);
             match self.course.signalled.take_if(|(pc, signal, _)| (*pc, *signal) == here) {
+                // To pass the signal on is to let the kernel have its trap.
+                Some(_) if self.timeline.run.is_before_fatal_trap() => {}
                 Some((.., Halt::Ended(ending))) => return Some(ending),
                 Some(_) => {}
                 None => {

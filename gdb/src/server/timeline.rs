@@ -90,6 +90,7 @@ impl<'a, 'p> Timeline<'a, 'p> {
     }
 
     pub fn finish(&mut self) -> Ending {
+        self.run.stops_before_fatal_trap = false;
         self.run.set_breakpoints(&Breakpoints::default());
         loop {
             if let Err(ending) = self.leap(u64::MAX) {
@@ -122,6 +123,7 @@ impl<'a, 'p> Timeline<'a, 'p> {
     pub fn rewind(&mut self, step: u64) -> bool {
         let Some((_, checkpoint)) = self.checkpoints.latest(step) else { return false };
         let left = std::mem::replace(self.run, checkpoint.clone()).machine;
+        self.run.stops_before_fatal_trap = false;
         if matches!(self.first_run, FirstRun::Present) {
             self.first_run =
                 if left.has_ended() { FirstRun::Over } else { FirstRun::Ahead(left.into()) };

@@ -44,6 +44,8 @@ const COMMUTATIVE: &[Op] = &[
     Op::Umulcc,
     Op::Smul,
     Op::Smulcc,
+    Op::Umac,
+    Op::Smac,
     Op::Save,
 ];
 

@@ -48,7 +48,9 @@ impl Recording {
             let has_not_moved = recording.stops.last().is_some_and(|last| last.step == step);
             // A plain name would mean the next arrival, not this one.
             let at = match stop.moment {
-                Moment::Arrival(_, None) if has_not_moved => format!("{stop}#1"),
+                Moment::Arrival(_, None) | Moment::Trap(_, None) if has_not_moved => {
+                    format!("{stop}#1")
+                }
                 _ => stop.to_string(),
             };
             let repeats_fault = stop.moment == Moment::Fault

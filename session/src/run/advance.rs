@@ -3,15 +3,16 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use sparcwalk_executable::ModuleKind;
-use sparcwalk_simulator::{Breakpoints, Console, Stop, Until};
+use sparcwalk_leon::{Board, PendingTrap};
+use sparcwalk_simulator::{Breakpoints, Cause, Console, Fault, Stop, Until};
 use sparcwalk_walker::{
     Target,
     code_map::{Arrival, HOOK_FUNCTION},
 };
 
 use crate::{
-    Ending, Error, Moment, Monitor, Place, Run, StopAt, StopIndex, Watch, arrivals::arrivals,
-    loaded_symbols,
+    Ending, Error, Moment, Monitor, Place, Run, StopAt, StopError, StopIndex, Watch,
+    arrivals::arrivals, loaded_symbols,
 };
 
 impl Run<'_> {
@@ -124,6 +125,13 @@ impl Run<'_> {
                 return Err(format!("stop `{stop}`: the run is already at step {now}"));
             }
             Moment::Step(step) => self.watch.for_step(index, *step),
+            Moment::Trap(trap, nth) => {
+                let now = &self.machine.hardware.cpu.supervisor;
+                if !now.is_guest {
+                    return Err(format!("stop `{stop}`: {}", StopError::NoTraps));
+                }
+                self.watch.for_trap(index, *trap, nth.map(u64::from), now);
+            }
             Moment::Fault => self.watch.for_fault(index),
         }
         Ok(())
@@ -172,6 +180,7 @@ impl Run<'_> {
                 Some(_) => {}
                 None => {
                     reached = self.watch.take_step(step);
+                    reached.extend(self.watch.take_trap(&self.machine.hardware.cpu.supervisor));
                     if self.counted_step.replace(step) != Some(step) {
                         reached.extend(self.watch.arrive(&self.machine.thread()));
                     }
@@ -203,6 +212,11 @@ impl Run<'_> {
         let last_step = last_step.into_iter().chain(self.max_steps).min();
         let mut until = self.watch.take_until(last_step, self.modules_version);
         monitor.before(self, &mut until);
+        if let Some((board, _)) = self.machine.environment_mut::<Board>() {
+            board.stop_before_fatal_trap(
+                self.stops_before_fatal_trap || self.watch.waits_for_fault(),
+            );
+        }
         let stop = {
             let Run { machine, walker, tape, .. } = self;
             let (console, symbols) = (&mut tape.over(console), walker.symbols());
@@ -225,8 +239,22 @@ impl Run<'_> {
         self.ending.clone().map_or(Ok(()), Err)
     }
 
+    /// On bare metal, the exception whose handler has yet to go back, or never did.
+    pub fn pending_trap(&self) -> Option<&PendingTrap> {
+        self.machine.environment::<Board>()?.pending_trap()
+    }
+
+    /// Whether it has stopped for a fatal trap that it has yet to take, and so can go on.
+    pub fn is_before_fatal_trap(&self) -> bool {
+        matches!(self.ending, Some(Ending::Fault(Fault { cause: Cause::FatalTrap { .. }, .. })))
+            && self.pending_trap().is_none()
+    }
+
     fn ending_of(&self, stop: Stop) -> Option<Ending> {
         match stop {
+            Stop::Fault(Fault { pc, cause: cause @ Cause::FatalTrap { .. } }) => {
+                Some(Ending::Fault(Fault { pc: self.pending_trap().map_or(pc, |it| it.pc), cause }))
+            }
             Stop::Exited(status) => Some(Ending::Exited(status)),
             Stop::Fault(fault) => Some(match self.vm().and_then(|vm| vm.failure()) {
                 Some(cause) => Ending::RuntimeFailed(cause),

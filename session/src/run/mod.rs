@@ -24,6 +24,8 @@ pub struct Run<'a> {
     options: Arc<SessionOptions>,
     /// The most instructions that it executes.
     pub max_steps: Option<u64>,
+    /// Whether it faults once before a fatal trap is taken, even with no `fault` stop to wait for.
+    pub stops_before_fatal_trap: bool,
     /// The machine, as it stands.
     pub machine: Machine,
     /// A walker that knows the code which is loaded now.
@@ -68,6 +70,7 @@ impl<'a> Run<'a> {
             max_steps: options.max_steps.or(options.environment.around(program).max_steps()),
             sources: Sources::new(program, &machine),
             modules_version: machine.modules_version(),
+            stops_before_fatal_trap: false,
             machine,
             walker,
             watch: Watch::default(),

@@ -165,6 +165,27 @@ impl Hardware {
                 return Err(Exception::NoCoprocessor(insn.word()).into());
             }
             Op::Unimp | Op::Prefetch | Op::Prefetcha => return Err(illegal(insn)),
+            // Only a LEON has these, so its board carries them out.
+            Op::Umac | Op::Smac => return Err(illegal(insn)),
+            // A LEON's unit has no quad precision. In a process, the kernel makes up for that.
+            Op::Faddq
+            | Op::Fsubq
+            | Op::Fmulq
+            | Op::Fdivq
+            | Op::Fsqrtq
+            | Op::Fdmulq
+            | Op::Fcmpq
+            | Op::Fcmpeq
+            | Op::Fitoq
+            | Op::Fstoq
+            | Op::Fdtoq
+            | Op::Fqtoi
+            | Op::Fqtos
+            | Op::Fqtod
+                if cpu.supervisor.is_guest =>
+            {
+                return Err(illegal(insn));
+            }
 
             // The rest of the table is floating-point arithmetic and VIS.
             _ => cpu.operate_float(insn)?,

@@ -38,7 +38,7 @@ impl Files {
         Ok(match file.object {
             Object::File(file) => self.names.volume.size(file)?.wrapping_sub(offset),
             Object::Pipe(pipe) => self.pipes[&pipe].len() as u64,
-            Object::Output(_) => 0,
+            Object::Output(_) | Object::Generated(_) => 0,
             // It waits for input, as a read does, so that the answer does not depend on timing.
             Object::Input => {
                 if self.input.is_empty() {

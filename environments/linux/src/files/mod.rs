@@ -14,7 +14,10 @@ mod stat;
 mod transfer;
 mod volume;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+};
 
 use inode::Inode;
 use mapping::{Residents, SharedMapping};
@@ -59,6 +62,8 @@ enum Object {
     /// An end of the pipe with this key.
     Pipe(u64),
     File(Inode),
+    /// A file of `/proc`.
+    Generated(Arc<[u8]>),
     /// With its entries as they were when the guest began to read them, and their size.
     Folder(Location, Listing, usize),
 }

@@ -144,6 +144,30 @@ impl Files {
         bytes
     }
 
+    /// The path and the flags, if the call opens a file.
+    pub fn path_to_open(name: SystemCall, call: &Call) -> Option<(String, i32)> {
+        let named = match name {
+            SystemCall::Open => Named::By(0),
+            SystemCall::Openat => Named::At(0),
+            _ => return None,
+        };
+        Some((named.path(call).ok()?, call.int(named.next())))
+    }
+
+    /// Opens a file that holds `contents`, and cannot be written.
+    pub fn open_generated(&mut self, contents: Vec<u8>, flags: i32, path: &str) -> CallResult {
+        match flags {
+            _ if flags & O_DIRECTORY != 0 => Err(Errno::NotFolder),
+            _ if flags & O_ACCMODE != 0 => Err(Errno::NoAccess),
+            _ => self.add(Object::Generated(contents.into()), flags, path),
+        }
+    }
+
+    /// The guest's name for its own file, if that lies in a granted folder.
+    pub fn own_name(&self) -> Option<String> {
+        self.names.own_name()
+    }
+
     fn open_path(&mut self, call: &mut Call, named: Named, flags: i32) -> CallResult {
         let path = named.path(call)?;
         self.free_number(0)?;

@@ -131,6 +131,7 @@ impl Files {
         match self.get(number)?.object.clone() {
             Object::File(file) => self.status_of(file),
             Object::Folder(location, ..) => self.status_of_folder(&location),
+            Object::Generated(_) => Ok(Status { kind: Kind::File, inode, size: 0, links: 1 }),
             Object::Null | Object::Zero | Object::Random => {
                 Ok(Status { kind: Kind::Device, inode, size: 0, links: 1 })
             }

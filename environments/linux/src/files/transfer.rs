@@ -95,6 +95,9 @@ impl Files {
             }
             Object::Null | Object::Output(_) => bytes.clear(),
             Object::Zero => {}
+            Object::Generated(all) => {
+                bytes = all.iter().skip(offset as usize).take(length).copied().collect();
+            }
             Object::Random => self.random.fill(&mut bytes),
             Object::Folder(..) => return Err(Errno::IsFolder),
             Object::File(file) => {

@@ -77,6 +77,15 @@ impl Signals {
         Signals { actions: [Action::default(); SIGNALS as usize], pending: Pending::default() }
     }
 
+    /// The signals that a thread has pending and blocked, and those that are ignored and caught.
+    pub fn sets(&self, thread: &ThreadSignals) -> [u64; 4] {
+        let with = |wanted: fn(u64) -> bool| {
+            let actions = (1..).zip(&self.actions);
+            actions.filter(|(_, action)| wanted(action.handler)).map(|(it, _)| bit(it)).sum()
+        };
+        [thread.pending.set, thread.blocked, with(|it| it == SIG_IGN), with(|it| it > SIG_IGN)]
+    }
+
     fn action(&mut self, signal: u8) -> &mut Action {
         &mut self.actions[usize::from(signal - 1)]
     }

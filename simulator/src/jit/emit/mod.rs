@@ -57,7 +57,7 @@ pub(super) fn treatment(insn: Instruction, arch: Arch) -> Treatment {
         Op::Ticc | Op::Tcc if insn.branches_always() => Treatment::Interpret,
         Op::Rdasr if !is_plain(insn.rs1()) => Treatment::Interpret,
         Op::Wrasr if !is_plain(insn.rd()) => Treatment::Interpret,
-        Op::Flushw | Op::Unimp | Op::Cbccc | Op::Rett => Treatment::Interpret,
+        Op::Flushw | Op::Unimp | Op::Cbccc | Op::Rett | Op::Umac | Op::Smac => Treatment::Interpret,
         Op::Rdpsr | Op::Wrpsr | Op::Rdwim | Op::Wrwim | Op::Rdtbr | Op::Wrtbr => {
             Treatment::Interpret
         }
