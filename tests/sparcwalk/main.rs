@@ -12,16 +12,19 @@ mod debug_session;
 mod diff_command;
 mod dump_command;
 mod every_instruction;
+mod fatal_traps;
 mod guest_files;
 mod hotspot_checks;
 mod java;
 #[cfg(unix)]
 mod kept_files;
+mod kernel;
 mod linux_process;
 #[cfg(unix)]
 mod manual;
 #[cfg(unix)]
 mod mishaps;
+mod proc_self;
 mod project;
 mod qemu_trace;
 mod rebuilds;
