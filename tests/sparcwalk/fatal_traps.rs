@@ -1,5 +1,8 @@
 //! Which traps a kernel dies of, and the stops at traps.
 
+use sparcwalk::isa::Arch;
+use sparcwalk_oracles::assemble;
+
 use crate::project::{Project, each};
 
 const MISALIGNED: &str = "ld [%g0 + 2], %g1";
@@ -98,4 +101,13 @@ fn a_trap_stop_counts_the_traps_of_its_type() {
     project.sparcwalk("dump k.s --env bare --at trap:7#3").assert(2, &["never reached"]);
     project.sparcwalk("dump k.s --env bare --at trap:256").assert(2, &["up to 0xff"]);
     project.sparcwalk("dump k.s --at trap:7").assert(2, &["--env bare"]);
+}
+
+#[test]
+fn gdb_stops_at_the_first_cause_and_goes_on_into_the_handler() {
+    let project = Project::new();
+    let source = kernel(MISALIGNED, "ta 0").read("k.s");
+    project.write("program", std::fs::read(&assemble(&source, Arch::V8).path).unwrap());
+    let script = "break *handler\n continue\n continue\n continue";
+    project.debug("--env bare", script).shows(&["SIGBUS", "in cause", "Breakpoint 1, ", "SIGBUS"]);
 }
