@@ -46,7 +46,8 @@ fn shadowed() -> Vec<(Executable, Environment, usize)> {
 fn swept(executable: &Executable, options: &str) -> f64 {
     let project = Project::new();
     project.write("program", std::fs::read(&executable.path).unwrap());
-    let ran = project.sparcwalk(&format!("sweep program --format json --max-steps 1000000 {options}"));
+    let ran =
+        project.sparcwalk(&format!("sweep program --format json --max-steps 1000000 {options}"));
     let report = ran.json();
     let [points, exact, refused, wrong] = counts(&report);
     assert_eq!((refused, wrong, &report["unknown"]), (0, 0, &0.into()), "{:#}", report["failures"]);

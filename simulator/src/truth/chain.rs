@@ -181,6 +181,11 @@ impl Chain {
     /// A `save` has just executed.
     #[inline(always)]
     pub fn note_save(&mut self, cpu: &mut Cpu) {
+        // A handler that comes back from older windows has left nothing in them.
+        if self.waiting.last().is_some_and(|it| it.reason == Reason::Trap && self.level <= it.level)
+        {
+            return self.level += 1;
+        }
         let link = [cpu.get(Reg::FP), cpu.get(Reg::I7)];
         let left = cpu.registers.previous();
         self.leave_window(cpu.registers.contents_mut(left), link);

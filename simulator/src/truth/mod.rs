@@ -157,12 +157,11 @@ impl TrueStack {
                 }
                 Op::Save => self.chain.note_save(cpu),
                 Op::Restore => self.note_restore(cpu),
-                Op::Stb | Op::Stba => self.note_store(insn, 1, cpu, memory),
-                Op::Sth | Op::Stha => self.note_store(insn, 2, cpu, memory),
-                Op::St | Op::Stf | Op::Sta | Op::Stfa => self.note_store(insn, 4, cpu, memory),
-                Op::Stx | Op::Std | Op::Stdf | Op::Stxa | Op::Stda => self.note_store(insn, 8, cpu, memory),
- Op::Stdfa => self.note_block_store(insn, cpu, memory),
-                _ => {}
+                op => {
+                    if let Some(size) = plain::stored_bytes(op) {
+                        self.note_store(insn, size, cpu, memory);
+                    }
+                }
             }
         }
         if kind.is_none() && self.pending.is_none() {

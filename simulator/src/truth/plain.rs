@@ -3,7 +3,8 @@
 //! This is the one statement of them. The interpreter evaluates these guards and the JIT compiles
 //! them; whatever fails its guards goes to the general rules, which only the interpreter has.
 
-use sparcwalk_isa::Reg;
+use Guard::*;
+use sparcwalk_isa::{Op, Reg};
 
 use super::{TrueStack, chain::Reason};
 use crate::cpu::Cpu;
@@ -39,8 +40,6 @@ pub(crate) enum Guard {
     /// `%o7` is the caller's call.
     HoldsCall,
 }
-
-use Guard::*;
 
 /// A `restore` that gives the caller its window back, as things stand after it.
 pub(crate) const RESTORE_TO_CALLER: &[Guard] = &[InCallersWindow, AtCallersSp];
@@ -85,5 +84,19 @@ impl TrueStack {
             LinkedAsAtCall => caller.has_link && caller.link == LINK_REGISTERS.map(address),
             HoldsCall => address(Reg::O7) == caller.pc,
         })
+    }
+}
+
+/// How much a store may change of a save area, if the truth follows it. A store of doubles to an
+/// alternate space may be of a block.
+#[inline(always)]
+pub(crate) fn stored_bytes(op: Op) -> Option<u64> {
+    match op {
+        Op::Stb | Op::Stba => Some(1),
+        Op::Sth | Op::Stha => Some(2),
+        Op::St | Op::Sta | Op::Stf | Op::Stfa => Some(4),
+        Op::Stx | Op::Stxa | Op::Std | Op::Stda | Op::Stdf => Some(8),
+        Op::Stdfa => Some(64),
+        _ => None,
     }
 }

@@ -4,7 +4,7 @@ use sparcwalk_isa::{Abi, Addr, BiasedSp, Instruction, Reg};
 use sparcwalk_walker::WindowId;
 
 use super::{
-    TrueStack,
+    TransferKind, TrueStack,
     chain::{Interruption, Reason, Waiting},
     plain::{LINK_REGISTERS, RESTORE_IN_FRAME, RESTORE_TO_CALLER},
 };
@@ -12,7 +12,6 @@ use crate::{cpu::Cpu, memory::Memory};
 
 /// Where `%i6` and `%i7` begin among a window's locals and ins.
 const LINK_SLOT: usize = 14;
-const BLOCK_BYTES: u64 = 64;
 /// An sp further than this below its caller's, with no window between, is taken for another stack.
 const FLAT_FRAME_LIMIT: i64 = 1 << 20;
 
@@ -43,7 +42,10 @@ impl TrueStack {
         let is_edited = |it: &Interruption| {
             it.saved_pc.is_some_and(|at| saved(at, 0, abi, memory) != waiting[it.index].pc.0)
         };
-        if self.in_transit(cpu) || self.chain.interruptions.iter().any(is_edited) {
+        if self.in_transit(cpu)
+            || self.returns_elsewhere(cpu)
+            || self.chain.interruptions.iter().any(is_edited)
+        {
             return Standing::InTransit;
         }
         let has_lost_link = |pair: &[Waiting]| {
@@ -58,6 +60,14 @@ impl TrueStack {
             None if self.chain.is_partial => Standing::Unknown,
             None => Standing::Whole(self.depth()),
         }
+    }
+
+    /// Whether this is the delay slot of a `return` by a link that was overwritten.
+    fn returns_elsewhere(&self, cpu: &Cpu) -> bool {
+        self.pending.is_some_and(|it| it.kind == TransferKind::Return)
+            && self.popped_to.is_some()
+            && self.caller().is_some_and(|it| !matches!(cpu.npc.since(it.pc), 8 | 12))
+            && !self.is_deopt_handler(cpu.npc)
     }
 
     /// Whether a `restore` has gone past the caller's window, or to another stack.
@@ -165,17 +175,8 @@ impl TrueStack {
         let fp = BiasedSp(cpu.get(Reg::FP)).address(Abi::of(cpu.arch));
         let is_above = |caller: &Waiting| address >= caller.sp || address >= fp && fp > cpu.sp();
         if self.chain.waiting.last().is_some_and(is_above) && self.is_among_spills(address, cpu) {
-            self.note_store_above(address, size, cpu, memory);
-        }
-    }
-
-    /// So has one that may be of a whole block, as in glibc's 64-bit `memcpy`.
-    #[inline(never)]
-    pub(super) fn note_block_store(&mut self, insn: Instruction, cpu: &Cpu, memory: &Memory) {
-        let start = cpu.address(cpu.get(insn.rs1()).wrapping_add(cpu.value_of(insn.source())));
-        for address in (0..BLOCK_BYTES).step_by(8).map(|offset| start.plus(offset)) {
-            if self.is_among_spills(address, cpu) {
-                self.note_store_above(address, 8, cpu, memory);
+            for offset in (0..size).step_by(8) {
+                self.note_store_above(address.plus(offset), size.min(8), cpu, memory);
             }
         }
     }

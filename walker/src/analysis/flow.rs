@@ -263,3 +263,9 @@ impl<'a> Reader<'a> {
                 && self.system_call_number(pc).is_some_and(|call| !FINAL_CALLS.contains(&call))
     }
 }
+
+/// Whether it is V9's `rd %pc`.
+pub(crate) fn reads_pc(instruction: Instruction) -> bool {
+    const PC: usize = 5;
+    instruction.op() == Op::Rdasr && instruction.rs1().number() == PC
+}

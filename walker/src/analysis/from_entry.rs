@@ -2,7 +2,7 @@
 
 use std::collections::{VecDeque, hash_map::Entry};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::Reg;
 
 use super::{
@@ -51,6 +51,11 @@ impl Paths {
         self.reached.get(&point).copied()
     }
 
+    /// The points that are reached without trusting that a call or trap returns.
+    pub fn certain_points(&self) -> impl Iterator<Item = Point> {
+        self.reached.iter().filter(|(_, reached)| reached.for_certain).map(|(point, _)| *point)
+    }
+
     pub fn points(&self) -> usize {
         self.reached.len()
     }
@@ -92,6 +97,8 @@ pub(super) struct Tracer<'a> {
     /// A process begins here, so a jump to another function is no tail call.
     outermost: bool,
     pub known: FxHashMap<Point, Known>,
+    /// Where no path is followed.
+    pub barred: FxHashSet<Point>,
     /// The points so far. One counts once for each window that its state holds.
     spent: usize,
     pending: VecDeque<Point>,
@@ -108,6 +115,7 @@ impl<'a> Tracer<'a> {
             function,
             outermost: reader.symbols.entries().contains(&function.start),
             known: FxHashMap::default(),
+            barred: FxHashSet::default(),
             spent: 0,
             pending: VecDeque::new(),
             doubtful: VecDeque::new(),
@@ -167,7 +175,7 @@ impl<'a> Tracer<'a> {
             });
         let full = self.spent >= MOST_POINTS;
         let changed = match self.known.entry(point) {
-            Entry::Vacant(_) if tail_call || full => false,
+            Entry::Vacant(_) if tail_call || full || self.barred.contains(&point) => false,
             Entry::Vacant(place) => {
                 self.spent += state.as_ref().map_or(1, |state| state.saves().max(1) as usize);
                 place.insert(Known { state, for_certain: !self.past_doubt });

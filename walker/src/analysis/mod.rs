@@ -32,6 +32,7 @@ use writable::WritableCode;
 use crate::{Function, SymbolTable, Target, code_map::CodeMap};
 
 pub(crate) use blob::BlobFacts;
+pub(crate) use flow::reads_pc;
 pub(crate) use recipe::{Recipe, ReturnAddress};
 pub(crate) use signal::SignalFrame;
 pub(crate) use trap::{Holder, SavedContext, TrapFrame};
@@ -246,9 +247,13 @@ impl Analysis {
                 return Some(facts);
             }
         }
-        if self.reached_from_entry(reader, point) {
+        let mut handler = self.frame_from_table(reader, point);
+        if handler.is_none() && self.reached_from_entry(reader, point) {
             facts.ancestry = Ancestry::PerhapsOutermost;
-        } else if let Some(frame) = self.trap_frame(reader, point) {
+        } else if handler.is_none() {
+            handler = self.frame_before_rett(reader, point);
+        }
+        if let Some(frame) = handler {
             facts.unwind = Some(Unwind::Trap(frame));
             return Some(facts);
         }

@@ -39,7 +39,7 @@ impl Analysis {
         let (recipe, outermost) = if function.declared {
             (in_declared_function(function, paths, point, ahead), is_entry)
         } else {
-            in_inferred_function(paths, point, ahead(), is_entry)
+            in_inferred_function(paths, point, ahead(), is_entry, function.called)
         };
         facts.unwind = recipe.map(Unwind::Return);
         facts.returns_struct = paths.returns_struct;
@@ -85,6 +85,7 @@ fn in_inferred_function(
     point: Point,
     ahead: Ahead,
     is_entry: bool,
+    is_called: bool,
 ) -> (Option<Recipe>, bool) {
     let reached = paths.get(point);
     let from_entry = reached.and_then(|reached| reached.recipe);
@@ -93,7 +94,7 @@ fn in_inferred_function(
     match (ahead, from_entry.map(|recipe| recipe.windows)) {
         _ if is_entry && for_certain => (from_entry, true),
         (Ahead::Exit(recipe), _) => (Some(recipe), false),
-        _ if for_certain && !paths.restores_unsaved => (from_entry, false),
+        _ if for_certain && (is_called || !paths.restores_unsaved) => (from_entry, false),
         (Ahead::Call, Some(0)) if is_entry => (from_entry, true),
         (Ahead::Nothing, Some(1))
             if has_used_window || !paths.strays && !paths.restores_unsaved =>

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use sparcwalk_isa::Reg;
 
 use super::{
-    flow::{Flow, Point, Reader},
+    flow::{Flow, Point, Reader, reads_pc},
     recipe::{Recipe, ReturnAddress},
     state::State,
     value::Value,
@@ -78,7 +78,11 @@ pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: b
                     Value::Initial(reg, 0)
                 }
                 _ if state.saves() < 0 => state.get(Reg::O7),
-                _ => continue,
+                _ => {
+                    let first_case = Point::at(point.pc().plus(4));
+                    doubtful.extend(is_computed_goto(reader, point).then_some((first_case, state)));
+                    continue;
+                }
             },
         };
         if let Some(recipe) = recipe_at_exit(&state, link) {
@@ -86,6 +90,16 @@ pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: b
         }
     }
     sign
+}
+
+/// Whether the jump before this delay slot adds to a `%pc` that was just read, and so stays in its
+/// own code, as in glibc's `memcpy`.
+fn is_computed_goto(reader: &Reader<'_>, slot: Point) -> bool {
+    let back = |count: i64| reader.instruction(slot.pc().offset(-4 * count));
+    back(1).is_some_and(|jump| {
+        let mut writers = (2..6).filter_map(back).filter(|it| it.rd() == jump.rs1());
+        writers.next().is_some_and(reads_pc)
+    })
 }
 
 fn recipe_at_exit(state: &State, link: Value) -> Option<Recipe> {

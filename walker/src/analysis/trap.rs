@@ -1,12 +1,12 @@
 //! V8 trap handlers: the code that the trap table leads to, and where it keeps what it interrupted.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::{Addr, Op, Reg};
 
 use super::{
     Analysis,
     flow::{Point, Reader},
-    from_entry::Tracer,
+    from_entry::{Convention, Tracer},
     state::State,
     value::{TRAP_NPC, TRAP_PC, Value},
 };
@@ -46,33 +46,58 @@ pub(crate) enum Holder {
 }
 
 impl Analysis {
-    /// `None` if no trap leads to `point`.
-    pub(super) fn trap_frame(&mut self, reader: &Reader<'_>, point: Point) -> Option<TrapFrame> {
-        let (table, function) = (self.trap_table?, reader.symbols.function_at(point.owner()));
-        if function.is_some_and(|function| function.called) {
+    /// `None` unless the trap table leads to `point`.
+    pub(super) fn frame_from_table(
+        &mut self,
+        reader: &Reader<'_>,
+        point: Point,
+    ) -> Option<TrapFrame> {
+        let (table, symbols) = (self.trap_table?, reader.symbols);
+        if symbols.function_at(point.owner()).is_some_and(|function| function.called) {
             return None;
         }
-        let entries = (1..256).map(|trap| table.plus(trap * ENTRY_SIZE));
-        let from_table = self.trap_paths.entry(None).or_insert_with(|| trace(reader, entries));
-        from_table.get(&point).copied().or_else(|| {
-            // With single-vector trapping a handler is reached through a pointer, so only its
-            // `rett` shows what it is.
-            let start = function.filter(|it| !reader.symbols.entries().contains(&it.start))?.start;
-            let paths = self.trap_paths.entry(Some(start)).or_insert_with(|| {
-                let paths = trace(reader, [start].into_iter());
-                let is_rett = |point: &Point| {
-                    reader.instruction(point.pc()).is_some_and(|it| it.op() == Op::Rett)
-                };
-                let returns =
-                    paths.iter().any(|(point, frame)| is_rett(point) && frame.context.is_some());
-                if returns { paths } else { TrapPaths::default() }
-            });
-            paths.get(&point).copied()
-        })
+        if !self.trap_paths.contains_key(&None) {
+            // A trap that leads to the start-up code resets the board.
+            let mut start_up = FxHashSet::default();
+            for entry in symbols.entries().iter().filter_map(|it| symbols.function_at(*it)) {
+                start_up.extend(self.paths(reader, entry, Convention::Plain).certain_points());
+            }
+            let entries = (1..256).map(|trap| table.plus(trap * ENTRY_SIZE));
+            self.trap_paths.insert(None, trace(reader, entries, start_up));
+        }
+        self.trap_paths[&None].get(&point).copied()
+    }
+
+    /// With single-vector trapping, as in Zephyr, a handler is reached through a pointer, so only
+    /// its `rett` shows what it is.
+    pub(super) fn frame_before_rett(
+        &mut self,
+        reader: &Reader<'_>,
+        point: Point,
+    ) -> Option<TrapFrame> {
+        let function =
+            reader.symbols.function_at(point.owner()).filter(|_| self.trap_table.is_some());
+        let start = function
+            .filter(|it| !it.called && !reader.symbols.entries().contains(&it.start))?
+            .start;
+        let paths = self.trap_paths.entry(Some(start)).or_insert_with(|| {
+            let paths = trace(reader, [start].into_iter(), FxHashSet::default());
+            let is_rett = |point: &Point| {
+                reader.instruction(point.pc()).is_some_and(|it| it.op() == Op::Rett)
+            };
+            let returns =
+                paths.iter().any(|(point, frame)| is_rett(point) && frame.context.is_some());
+            if returns { paths } else { TrapPaths::default() }
+        });
+        paths.get(&point).copied()
     }
 }
 
-fn trace(reader: &Reader<'_>, entries: impl Iterator<Item = Addr>) -> TrapPaths {
+fn trace(
+    reader: &Reader<'_>,
+    entries: impl Iterator<Item = Addr>,
+    barred: FxHashSet<Point>,
+) -> TrapPaths {
     let everywhere = Function {
         name: None,
         start: Addr(0),
@@ -81,15 +106,20 @@ fn trace(reader: &Reader<'_>, entries: impl Iterator<Item = Addr>) -> TrapPaths 
         called: false,
     };
     let (mut tracer, mut frames) = (Tracer::new(reader, &everywhere), TrapPaths::default());
+    tracer.barred = barred;
     for entry in entries {
+        // A table may be cut short, and have its handlers where the last entries would be.
+        if tracer.known.keys().chain(&tracer.barred).any(|point| point.pc() == entry) {
+            continue;
+        }
         // An entry that traps again halts the processor; it does not run on into the next.
         if reader.instruction(entry).is_some_and(|first| first.op() == Op::Ticc) {
             frames.insert(Point::at(entry), frame_of(&State::after_trap()));
         } else {
             tracer.arrive(Point::at(entry), Some(State::after_trap()));
+            tracer.settle();
         }
     }
-    tracer.settle();
     let frame = |state: Option<State>| state.as_ref().map(frame_of).unwrap_or_default();
     frames.extend(tracer.known.into_iter().map(|(point, known)| (point, frame(known.state))));
     frames

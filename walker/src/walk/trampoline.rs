@@ -3,12 +3,10 @@
 use sparcwalk_isa::{Addr, Op, Reg, RegisterGroup, Source};
 
 use super::Walk;
-use crate::Target;
+use crate::{Target, analysis::reads_pc};
 
 /// No trampoline has more instructions before its jump.
 const LONGEST: usize = 8;
-/// The number of `%pc` among the state registers.
-const PC_REGISTER: usize = 5;
 
 impl<T: Target> Walk<'_, T> {
     /// Whether the code at `pc` changes only globals before it jumps to the entry of a function.
@@ -37,7 +35,7 @@ impl<T: Target> Walk<'_, T> {
                 Op::Or => both.map(|(a, b)| a | b),
                 Op::Add => sum.map(|sum| sum.0),
                 Op::Ld | Op::Ldx => sum.and_then(|at| self.target.read_word(at)),
-                Op::Rdasr if insn.rs1().number() == PC_REGISTER => Some(pc.0),
+                _ if reads_pc(insn) => Some(pc.0),
                 Op::Jmpl => {
                     next = sum?;
                     Some(pc.0)

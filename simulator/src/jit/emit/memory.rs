@@ -4,13 +4,21 @@
 use sparcwalk_isa::{Instruction, Op, Reg};
 
 use super::{Emitter, pointer_width, registers::Value};
-use crate::interpreter::{ASI_PRIMARY, ASI_PRIMARY_NO_FAULT, LITTLE_ENDIAN};
-use crate::interpreter::{Transfer, names_address_space};
-use crate::jit::context::field;
-use crate::jit::x86::{
-    Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RBX, RCX, RDX, Shift, Width, Width::*,
+use crate::{
+    Access,
+    interpreter::{
+        ASI_PRIMARY, ASI_PRIMARY_NO_FAULT, LITTLE_ENDIAN, Transfer, names_address_space,
+    },
+    jit::{
+        context::field,
+        x86::{
+            Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RBX, RCX, RDX, Shift,
+            Width::{self, *},
+        },
+    },
+    memory::PAGE_SIZE,
+    truth::plain::stored_bytes,
 };
-use crate::{Access, memory::PAGE_SIZE};
 
 /// The entry of a table of the TLB that `rcx` indexes.
 pub(in crate::jit) fn tlb_entry(table: Mem) -> Mem {
@@ -48,8 +56,7 @@ impl Emitter<'_> {
             self.asm.jump_if(!Cc::EQUAL, exit);
         }
         self.add(pointer_width(self.shape), RAX, a, b);
-        use Op::*;
-        if self.shape.keeps_truth && matches!(insn.op(), Stb | Sth | St | Stx | Std | Stf | Stdf) {
+        if self.shape.keeps_truth && stored_bytes(insn.op()).is_some() {
             self.asm.alu(W64, Alu::Cmp, RAX, field!(frames.store_floor));
             self.call_if(!Cc::BELOW, self.routines.check_store, exit);
         }
