@@ -218,7 +218,10 @@ impl TrueStack {
             *kept = value;
         }
         window.is_lost[link] = cpu.address(*kept) != cpu.address(value);
-        if window.is_lost.contains(&true) && index < chain.waiting.len() {
+        let is_lost = window.is_lost.contains(&true);
+        // NuttX starts a task in a window whose save area lies beyond its stack, in another's hands.
+        let is_in_use = chain.waiting.first().is_some_and(|oldest| oldest.level <= level);
+        if is_lost && is_in_use && index < chain.waiting.len() {
             chain.broken = Some(chain.broken.map_or(index, |broken| broken.min(index)));
         } else {
             chain.broken.take_if(|broken| *broken == index);

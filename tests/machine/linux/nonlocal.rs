@@ -130,7 +130,7 @@ fn handlers_timers_and_threads_are_in_transit_only_for_a_32_bit_longjmp() {
     for (name, jumps) in [("timers.c", 0), ("signals.c", 2), ("threads.c", 1)] {
         for arch in HOSTED {
             let spans = audited(&build(name, arch), 4).spans;
-            assert_eq!(spans.len(), if arch.is_64_bit() { 0 } else { jumps }, "{name} {arch}");
+            assert_eq!(spans.len(), if arch.is_64_bit() { 0 } else { jumps }, "{name} {arch}: {spans:?}");
         }
     }
 }

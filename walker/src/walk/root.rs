@@ -45,7 +45,7 @@ impl<T: Target> Walk<'_, T> {
         let ends_chain = follows_entry
             || match windows {
                 0 => self.value(Reg::FP, frame) == Some(Addr(0)),
-                1 => self.callers_fp(frame) == Some(Addr(0)),
+                1 => self.callers(Reg::FP, frame) == Some(Addr(0)),
                 _ => false,
             };
         match link_register(recipe).and_then(|reg| self.value(reg, frame)) {
@@ -53,7 +53,8 @@ impl<T: Target> Walk<'_, T> {
             Some(link) if link == start.offset(-8) => {
                 ends_chain || self.facts(Site::Call(link)).is_none_or(|facts| facts.planted)
             }
-            Some(link) => ends_chain && link == Addr(0),
+            // NuttX clears the link, and leaves the window beyond it to chance.
+            Some(link) => link == Addr(0) && (ends_chain || !self.has_window_beyond(frame, windows)),
             None if recipe.is_some_and(|recipe| recipe.link.is_some()) => false,
             None => {
                 ends_chain
@@ -64,9 +65,18 @@ impl<T: Target> Walk<'_, T> {
         }
     }
 
-    fn callers_fp(&self, frame: &Frame) -> Option<Addr> {
+    /// Whether the window that its caller would have was itself entered by a call.
+    fn has_window_beyond(&mut self, frame: &Frame, windows: u8) -> bool {
+        let link = match windows {
+            0 => self.value(Reg::I7, frame),
+            _ => self.callers(Reg::I7, frame),
+        };
+        link.and_then(|link| self.facts(Site::Call(link))).is_some_and(|facts| !facts.planted)
+    }
+
+    fn callers(&self, reg: Reg, frame: &Frame) -> Option<Addr> {
         let sp = self.read_sp(Reg::FP, frame.pc.address()).ok()?;
-        self.read_address(self.older_location(self.depth + 1, sp, Reg::FP)).ok()
+        self.read_address(self.older_location(self.depth + 1, sp, reg)).ok()
     }
 }
 
