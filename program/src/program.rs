@@ -308,6 +308,11 @@ impl Program {
         self.unwind_tables.as_ref()
     }
 
+    /// Its DWARF.
+    pub fn debug_info(&self) -> Option<&DebugInfo> {
+        if let Source::Dwarf(info) = &self.source { Some(info) } else { None }
+    }
+
     /// Its lines and variables, if it has debug information or was assembled here.
     pub fn source(&self) -> Option<&dyn SourceInfo> {
         match &self.source {

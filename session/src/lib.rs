@@ -19,6 +19,7 @@ mod place;
 mod run;
 mod stop;
 mod tape;
+pub mod tasks;
 mod watch;
 
 pub use checkpoints::Checkpoints;

@@ -6,6 +6,7 @@ mod arguments;
 mod breakpoints;
 mod budget;
 mod contents;
+mod data_type;
 mod effects;
 mod entry;
 mod finding;
@@ -40,6 +41,7 @@ use unit::{LazyUnit, Unit};
 
 use crate::{ElfError, ThreadStorage, elf::identify, limits::DEBUG_BYTES};
 
+pub use data_type::DataType;
 pub use unwind::{NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
 
 type Reader = EndianArcSlice<BigEndian>;

@@ -28,19 +28,19 @@ fn is_record(entry: &Entry<'_>) -> bool {
 }
 
 /// The children of a type, which may be defined in a unit of its own.
-fn parts<'a>(entry: &Entry<'a>) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+pub(super) fn parts<'a>(entry: &Entry<'a>) -> impl Iterator<Item = Entry<'a>> + use<'a> {
     let definition = entry.own(gimli::DW_AT_signature).and_then(|it| entry.unit.follow(it));
     definition.as_ref().unwrap_or(entry).children()
 }
 
 /// Whether it takes room in each object, as a static member does not.
-fn is_field(entry: &Entry<'_>) -> bool {
+pub(super) fn is_field(entry: &Entry<'_>) -> bool {
     matches!(entry.tag(), gimli::DW_TAG_member | gimli::DW_TAG_inheritance)
         && entry.own(gimli::DW_AT_declaration).is_none()
 }
 
 /// `None` for a virtual base, which has no fixed place.
-fn bit_offset(field: &Entry<'_>) -> Option<u64> {
+pub(super) fn bit_offset(field: &Entry<'_>) -> Option<u64> {
     if let Some(bits) = field.number(gimli::DW_AT_data_bit_offset) {
         return Some(bits);
     }

@@ -1,0 +1,113 @@
+//! The threads of Zephyr.
+
+use rustc_hash::FxHashSet;
+use sparcwalk_isa::Addr;
+use sparcwalk_program::Program;
+use sparcwalk_walker::Target;
+
+use super::{
+    field::{Field, global},
+    kernel::{ContextLayout, KernelTask, KernelTasks, TASK_LIMIT, stack_of},
+};
+
+const THREAD_DUMMY: u64 = 1 << 0;
+const THREAD_DEAD: u64 = 1 << 3;
+
+#[derive(Clone, Debug)]
+pub(super) struct Zephyr {
+    kernel: Addr,
+    first_cpu: Addr,
+    current: Field,
+    threads: Threads,
+    state: Field,
+    name: Option<Field>,
+    /// Its start and size.
+    stack: Option<(Field, Field)>,
+    context: ContextLayout,
+}
+
+#[derive(Clone, Debug)]
+enum Threads {
+    /// With `CONFIG_THREAD_MONITOR`.
+    Listed { first: Field, next: Field },
+    /// Without it, the kernel has no list. These are the variables of type `struct k_thread`.
+    Declared(Vec<Addr>),
+}
+
+impl Zephyr {
+    pub fn of(program: &Program) -> Option<Zephyr> {
+        let (address, kernel) = global(program, "_kernel")?;
+        let (cpus_offset, cpus) = kernel.member("cpus")?;
+        let cpu = cpus.element()?;
+        let thread = cpu.member("current")?.1.pointee()?;
+        let threads = match Field::of(&kernel, "threads").zip(Field::of(&thread, "next_thread")) {
+            Some((first, next)) => Threads::Listed { first, next },
+            None => {
+                let stride = thread.size().filter(|size| *size != 0)?;
+                let variables = program.debug_info()?.globals_of_struct("k_thread");
+                let each = |(start, size): (Addr, u64)| {
+                    (0..size / stride).map(move |index| start.plus(index * stride))
+                };
+                Threads::Declared(variables.into_iter().flat_map(each).take(TASK_LIMIT).collect())
+            }
+        };
+        Some(Zephyr {
+            kernel: address,
+            first_cpu: address.plus(cpus_offset),
+            current: Field::of(&cpu, "current")?,
+            threads,
+            state: Field::of(&thread, "base.thread_state")?,
+            name: Field::of(&thread, "name"),
+            stack: Field::of(&thread, "stack_info.start")
+                .zip(Field::of(&thread, "stack_info.size")),
+            context: ContextLayout::of(&thread, "callee_saved")?,
+        })
+    }
+
+    pub fn read(&self, target: &dyn Target, found: &mut KernelTasks) -> Result<(), String> {
+        found.current = self.current.pointer(target, self.first_cpu).filter(|it| it.0 != 0);
+        match &self.threads {
+            Threads::Listed { first, next } => {
+                let (mut link, mut seen) =
+                    (first.pointer(target, self.kernel), FxHashSet::default());
+                loop {
+                    let thread = link.ok_or("the kernel's list of threads cannot be read")?;
+                    if thread == Addr(0) {
+                        return Ok(());
+                    } else if !seen.insert(thread) {
+                        return Err(format!("the kernel's list of threads comes back to {thread}"));
+                    } else if seen.len() > TASK_LIMIT {
+                        return Err(format!("the kernel lists more than {TASK_LIMIT} threads"));
+                    }
+                    self.add(target, thread, found)?;
+                    link = next.pointer(target, thread);
+                }
+            }
+            Threads::Declared(threads) => {
+                let other = found.current.filter(|current| !threads.contains(current));
+                threads.iter().chain(&other).try_for_each(|it| self.add(target, *it, found))
+            }
+        }
+    }
+
+    fn add(
+        &self,
+        target: &dyn Target,
+        thread: Addr,
+        found: &mut KernelTasks,
+    ) -> Result<(), String> {
+        let state = self.state.number(target, thread).filter(|_| thread.is_aligned(4));
+        let state =
+            state.ok_or_else(|| format!("the kernel lists {thread}, which is no thread"))?;
+        // Creating a thread gives it a context.
+        let context = self.context.read(target, thread);
+        if state & (THREAD_DUMMY | THREAD_DEAD) != 0 || context.is_none() {
+            return Ok(());
+        }
+        let stack = self.stack.and_then(|(start, size)| {
+            stack_of(start.pointer(target, thread)?, size.number(target, thread)?)
+        });
+        let name = self.name.and_then(|name| name.text(target, thread));
+        found.add(KernelTask { control_block: thread, id: thread.0, name, stack, context })
+    }
+}
