@@ -92,11 +92,11 @@ pub fn capture_part(
             .filter(|vm| extent.unsettled || vm.is_settled())
             .map(|vm| SoftwareDump::of(&vm, &symbols, extent)),
         thread,
-        status: None,
         end: end.map_or("cut", End::name).to_owned(),
         end_message: end.map_or("the older frames are left out".to_owned(), |end| end.to_string()),
         frames,
         violations,
+        ..StackDump::default()
     }
 }
 

@@ -103,19 +103,31 @@ pub struct StopDump {
     /// The stack of the running thread.
     #[serde(flatten)]
     pub stack: StackDump,
-    /// The stacks of the other threads.
+    /// The stacks of the other threads, then those of suspended tasks and fibers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_threads: Vec<StackDump>,
+    /// Why some tasks may be missing from them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub missing_tasks: Option<String>,
     /// The generations of a managed heap that are in use.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub heap: Vec<GenerationDump>,
 }
 
 /// One thread's frames.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct StackDump {
-    /// The thread, counted from 1.
+    /// The thread, task or fiber, counted from 1. Each keeps its number through a run.
     pub thread: u32,
+    /// Its kernel's name for a task.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// For a task or fiber that is running, the thread that runs it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runs_on: Option<u32>,
+    /// No thread runs on this stack.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub suspended: bool,
     /// What its runtime says of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<ThreadStatus>,
@@ -133,6 +145,16 @@ pub struct StackDump {
 }
 
 impl StackDump {
+    /// One that has no frames, for this reason.
+    pub fn without_frames(thread: u32, end: &str, end_message: &str) -> StackDump {
+        StackDump {
+            thread,
+            end: end.to_owned(),
+            end_message: end_message.to_owned(),
+            ..StackDump::default()
+        }
+    }
+
     /// Whether any frame breaks a rule, on this stack or on the VM's own.
     pub fn has_violations(&self) -> bool {
         let mut of_software = self.software.iter().flat_map(SoftwareDump::violations);

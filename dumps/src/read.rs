@@ -110,6 +110,9 @@ struct FlatStop {
     instruction: Option<String>,
     fault: Option<String>,
     thread: u32,
+    name: Option<String>,
+    runs_on: Option<u32>,
+    missing_tasks: Option<String>,
     status: Option<ThreadStatus>,
     end: String,
     end_message: String,
@@ -126,8 +129,21 @@ impl<'de> Deserialize<'de> for StopDump {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<StopDump, D::Error> {
         let stop = FlatStop::deserialize(from)?;
         let FlatStop { thread, status, end, end_message, frames, violations, software, .. } = stop;
-        let stack = StackDump { thread, status, end, end_message, frames, violations, software };
-        let FlatStop { at, step, instruction, fault, other_threads, heap, .. } = stop;
-        Ok(StopDump { at, step, instruction, fault, stack, other_threads, heap })
+        let (name, runs_on, suspended) = (stop.name, stop.runs_on, false);
+        let stack = StackDump {
+            thread,
+            name,
+            runs_on,
+            suspended,
+            status,
+            end,
+            end_message,
+            frames,
+            violations,
+            software,
+        };
+        let FlatStop { at, step, instruction, fault, other_threads, missing_tasks, heap, .. } =
+            stop;
+        Ok(StopDump { at, step, instruction, fault, stack, other_threads, missing_tasks, heap })
     }
 }

@@ -48,9 +48,12 @@ impl Snapshot {
         self.0.is_empty()
     }
 
-    /// What differs in `new`.
+    /// What differs in `new`. Tasks count only if this one has recorded any.
     pub fn changes(&self, new: &Snapshot) -> Vec<Change> {
-        self.0.changes(&new.0)
+        match new.0.has_tasks() && !self.0.has_tasks() {
+            true => self.0.changes(&new.0.without_tasks()),
+            false => self.0.changes(&new.0),
+        }
     }
 
     /// Adds a stop, with the `extras` that it is to hold.

@@ -44,8 +44,8 @@ impl Display for Dump {
 impl Display for StopDump {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{TITLE}Stop {}{TITLE:#}, step {}", printable(&self.at), self.step)?;
-        if !self.other_threads.is_empty() {
-            write!(f, ", thread {}", self.stack.thread)?;
+        if !self.other_threads.is_empty() || self.stack.name.is_some() {
+            write!(f, ", thread {}", self.stack.title())?;
         }
         match &self.instruction {
             Some(instruction) => writeln!(f, ", before `{instruction}`")?,
@@ -56,12 +56,26 @@ impl Display for StopDump {
         }
         self.stack.fmt(f)?;
         for stack in &self.other_threads {
-            write!(f, "\n{TITLE}Thread {}{TITLE:#}\n{stack}", stack.thread)?;
+            let state = if stack.suspended { ", suspended" } else { "" };
+            write!(f, "\n{TITLE}Thread {}{TITLE:#}{state}\n{stack}", stack.title())?;
+        }
+        if let Some(why) = &self.missing_tasks {
+            writeln!(f, "\n{WRONG}Tasks may be missing:{WRONG:#} {}", printable(why))?;
         }
         if !self.heap.is_empty() {
             writeln!(f, "\n{TITLE}Heap{TITLE:#}")?;
         }
         self.heap.iter().try_for_each(|generation| writeln!(f, "   {generation}"))
+    }
+}
+
+impl StackDump {
+    /// Its number, and its name if it has one.
+    pub fn title(&self) -> String {
+        match &self.name {
+            Some(name) => format!("{} \"{}\"", self.thread, printable(name)),
+            None => self.thread.to_string(),
+        }
     }
 }
 
@@ -77,6 +91,7 @@ impl Display for StackDump {
         }
         match self.end.as_str() {
             "root" => writeln!(f, "\nThe stack is whole."),
+            "dormant" => writeln!(f, "\nIt has not been started."),
             end => {
                 writeln!(f, "\n{WRONG}The walk ends early ({end}):{WRONG:#} {}", self.end_message)
             }

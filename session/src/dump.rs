@@ -53,6 +53,7 @@ pub fn dump_each(
 
 /// The frames as they stand, under the heading `at`.
 pub fn dump_now(run: &mut Run<'_>, at: String, detail: Detail) -> StopDump {
+    let tasks = run.tasks();
     let thread = run.machine.thread();
     let source = run.sources.if_any();
     let mut extent = Extent::WHOLE;
@@ -61,12 +62,14 @@ pub fn dump_now(run: &mut Run<'_>, at: String, detail: Detail) -> StopDump {
         extent = extent.after(&stack);
         let vm = run.machine.environment::<Vm>();
         let status = vm.and_then(|vm| vm.thread_status(thread.id(), &run.machine));
-        StackDump { status, ..stack }
+        tasks.label(StackDump { status, ..stack })
     };
     let stack = capture(&thread);
     let others = run.machine.threads().into_iter().filter(|other| other.id() != thread.id());
-    let mut other_threads: Vec<_> = others.map(|other| capture(&other)).collect();
+    let threads: Vec<_> = [thread].into_iter().chain(others).collect();
+    let mut other_threads: Vec<_> = threads[1..].iter().map(capture).collect();
     other_threads.sort_by_key(|stack| stack.status.as_ref().map(|it| (it.state, -it.priority)));
+    other_threads.extend(tasks.stacks(&mut run.walker, &threads, source, detail));
     StopDump {
         at,
         step: run.machine.stats().instructions,
@@ -77,6 +80,7 @@ pub fn dump_now(run: &mut Run<'_>, at: String, detail: Detail) -> StopDump {
         },
         stack,
         other_threads,
+        missing_tasks: tasks.missing,
         heap: capture_heap(run.walker.code_map(), &thread),
     }
 }

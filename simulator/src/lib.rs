@@ -69,7 +69,8 @@ pub use thread_state::{CaptureError, ThreadState};
 pub use trap::{Exception, FLUSH_WINDOWS, Trap};
 pub use trap_type::TrapType;
 pub use truth::{
-    Caller, FrameRole, PlantedFrame, Standing, TRUE_DEPTH_LIMIT, TrueFrame, TrueStack,
+    Caller, FrameRole, PlantedFrame, Standing, SuspendedStack, TRUE_DEPTH_LIMIT, TrueFrame,
+    TrueStack,
 };
 pub use until::{Stop, Until};
 pub use view::ThreadView;

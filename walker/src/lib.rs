@@ -29,6 +29,6 @@ pub use symbols::{
 pub use target::{Code, Stack, Target, WindowId};
 pub use text::{demangled, parse_number, printable, printable_path, with_offset};
 pub use walk::{
-    DeoptState, End, Frame, FrameKind, FramePc, ManagedFrame, RuntimeWalk, StackWalker, Violation,
-    Walk,
+    DeoptState, End, Frame, FrameKind, FramePc, ManagedFrame, RuntimeWalk, StackWalker, Suspension,
+    Violation, Walk,
 };

@@ -94,6 +94,11 @@ pub trait Target {
         false
     }
 
+    /// How it waits, if it is a task that is not on the processor. Then no window is live.
+    fn suspension(&self) -> Option<crate::Suspension> {
+        None
+    }
+
     /// Reads a big-endian 32-bit value.
     #[inline]
     fn read_u32(&self, address: Addr) -> Option<u32> {

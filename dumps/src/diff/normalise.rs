@@ -6,7 +6,7 @@ use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, Reg};
 use sparcwalk_walker::SymbolTable;
 
 use super::{
-    outline::{FULL_SIZE, Line, Outline},
+    outline::{FULL_SIZE, Line, Outline, RUNNING_TASK, TASK},
     values::value_line,
 };
 use crate::{Dump, FrameDump, ManagedDump, StackDump, StopDump, VariableDump, WindowDump};
@@ -55,8 +55,15 @@ impl Outline {
         let lines = |stack| Normaliser::new(stack, extras, symbols, abi).lines();
         let mut details = lines(&stop.stack);
         details.extend(extras.counts.then(|| Line::new("step", stop.step)));
-        let others = stop.other_threads.iter();
-        details.extend(others.map(|stack| Line::new("thread", stack.thread).with(lines(stack))));
+        details.extend(stop.stack.name.iter().map(|name| Line::new(RUNNING_TASK, name)));
+        details.extend(stop.other_threads.iter().map(|stack| {
+            let heading = match (stack.suspended, &stack.name) {
+                (true, Some(name)) => Line::new(TASK, name),
+                (true, None) => Line::new(TASK, stack.thread),
+                (false, _) => Line::new("thread", stack.runs_on.unwrap_or(stack.thread)),
+            };
+            heading.with(lines(stack))
+        }));
         self.lines.push(Line::new("stop", &stop.at).with(details));
     }
 }

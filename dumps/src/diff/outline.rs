@@ -27,6 +27,10 @@ impl PartialEq for Line {
 /// The subject of the size that a frame has once its function has built it.
 pub(super) const FULL_SIZE: &str = "full size";
 
+/// The subjects of a suspended task, and of the name of the one that runs.
+pub(super) const TASK: &str = "task";
+pub(super) const RUNNING_TASK: &str = "running task";
+
 /// No dump nests deeper.
 const DEEPEST_NESTING: usize = 8;
 const MOST_LINES: usize = 1 << 24;
@@ -69,6 +73,10 @@ impl Line {
         sized.unwrap_or((&self.fact, None))
     }
 
+    fn is_of_task(&self) -> bool {
+        matches!(&*self.subject, TASK | RUNNING_TASK)
+    }
+
     fn write(&self, f: &mut fmt::Formatter<'_>, depth: usize) -> fmt::Result {
         writeln!(f, "{:indent$}{}: {}", "", self.subject, self.fact, indent = 2 * depth)?;
         self.details.iter().try_for_each(|detail| detail.write(f, depth + 1))
@@ -79,6 +87,18 @@ impl Outline {
     /// Whether it holds no dump.
     pub fn is_empty(&self) -> bool {
         self.lines.is_empty()
+    }
+
+    /// Whether it says anything of tasks.
+    pub fn has_tasks(&self) -> bool {
+        self.lines.iter().flat_map(|stop| &stop.details).any(Line::is_of_task)
+    }
+
+    /// The same, with nothing of tasks.
+    pub fn without_tasks(&self) -> Outline {
+        let mut outline = self.clone();
+        outline.lines.iter_mut().for_each(|stop| stop.details.retain(|line| !line.is_of_task()));
+        outline
     }
 
     /// Reads the stops that `Display` wrote, from numbered lines that are not blank.

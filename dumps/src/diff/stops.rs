@@ -8,7 +8,7 @@ use super::{
     change::Findings,
     frames::{Setting, compare_facts, compare_frames},
     functions::{Names, function_of, inlined_in, is_inlined_copy},
-    outline::Line,
+    outline::{Line, TASK},
 };
 
 impl Outline {
@@ -71,7 +71,7 @@ impl<'a> Stack<'a> {
         let (frames, rest) = split(&heading.details, |line| line.name_as("frame").is_some());
         let rest = rest.into_iter().filter(|line| line.subject != "end");
         let (threads, facts) =
-            rest.partition(|line| matches!(&*line.subject, "thread" | "process"));
+            rest.partition(|line| matches!(&*line.subject, "thread" | "process" | TASK));
         let functions = frames.iter().filter_map(|frame| function_of(frame)).collect();
         Stack { frames, functions, threads, facts, end: heading.detail("end").unwrap_or("unknown") }
     }

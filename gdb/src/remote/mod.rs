@@ -15,7 +15,9 @@ use memory::RemoteMemory;
 use sparcwalk_executable::Image;
 use sparcwalk_isa::Addr;
 use sparcwalk_program::Program;
-use sparcwalk_replay::capture::{Capture, Subject, captured_machine, save_area, take};
+use sparcwalk_replay::capture::{
+    Capture, Subject, captured_machine, listed_tasks, save_area, take,
+};
 use sparcwalk_session::{Environment, Error, Moment, Run, SessionOptions, StopAt, Watch};
 use sparcwalk_simulator::{Machine, ThreadState};
 use sparcwalk_walker::Target;
@@ -138,6 +140,7 @@ impl Attached<'_> {
         let subject = Subject {
             program,
             threads: vec![machine.thread()],
+            tasks: listed_tasks(run, machine.thread(), &memory),
             memory: &memory,
             walker: &run.walker,
             source: run.sources.if_any(),

@@ -9,6 +9,7 @@ mod registers;
 mod resume;
 mod socket;
 mod stub;
+mod tasks;
 mod thread_local;
 mod timeline;
 mod watchpoints;

@@ -45,7 +45,7 @@ impl Stub<'_, '_> {
         let dump = dump_now(self.timeline.run, String::new(), Detail::Compact);
         let mut text = String::new();
         for stack in [dump.stack].into_iter().chain(dump.other_threads) {
-            let (thread, frames) = (stack.thread, stack.frames.len());
+            let (thread, frames) = (stack.title(), stack.frames.len());
             text += &match stack.end.as_str() {
                 "root" if stack.violations.is_empty() => {
                     format!("Thread {thread}: {frames} frames, and no rule is broken\n")

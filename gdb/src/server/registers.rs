@@ -2,6 +2,7 @@
 
 use gdbstub::arch::Registers;
 use sparcwalk_isa::{FloatReg, Reg};
+use sparcwalk_session::tasks::{Context, SuspendedTask};
 use sparcwalk_simulator::{AnyRegister, Machine, ThreadView};
 use sparcwalk_walker::Target;
 
@@ -13,9 +14,9 @@ const USER_PSTATE: u64 = 0x12;
 const WIDE: (usize, usize) = (560, 512);
 const NARROW_PC: usize = 272;
 
-/// The bytes of a `g` or `G` packet.
+/// The bytes of a `g` or `G` packet, and which of them are unknown.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Packet(Vec<u8>);
+pub(super) struct Packet(Vec<u8>, Vec<bool>);
 
 impl Registers for Packet {
     type ProgramCounter = u64;
@@ -26,11 +27,13 @@ impl Registers for Packet {
     }
 
     fn gdb_serialize(&self, write_byte: impl FnMut(Option<u8>)) {
-        self.0.iter().copied().map(Some).for_each(write_byte);
+        let known =
+            |(index, byte): (usize, &u8)| (self.1.get(index) != Some(&true)).then_some(*byte);
+        self.0.iter().enumerate().map(known).for_each(write_byte);
     }
 
     fn gdb_deserialize(&mut self, bytes: &[u8]) -> Result<(), ()> {
-        self.0 = bytes.to_vec();
+        *self = Packet(bytes.to_vec(), Vec::new());
         Ok(())
     }
 }
@@ -75,7 +78,25 @@ impl Packet {
             };
             value.to_be_bytes().into_iter().skip(8 - size)
         });
-        Packet(bytes.collect())
+        Packet(bytes.collect(), Vec::new())
+    }
+
+    /// A task that waits in a call is shown where that returns to. `thread` gives the layout.
+    pub fn of_suspended(task: &SuspendedTask<'_>, thread: ThreadView) -> Packet {
+        let Context { pc, npc, is_calling, .. } = *task.context;
+        let (pc, npc) = if is_calling { (npc, npc.plus(4)) } else { (pc, npc) };
+        let mut packet = Packet::default();
+        for (field, size) in layout(thread) {
+            let value = match field {
+                Field::Register(AnyRegister::Integer(_, reg)) => task.known_register(reg),
+                Field::Register(AnyRegister::Pc) => Some(pc.0),
+                Field::Register(AnyRegister::Npc) => Some(npc.0),
+                _ => None,
+            };
+            packet.0.extend(&value.unwrap_or(0).to_be_bytes()[8 - size..]);
+            packet.1.resize(packet.0.len(), value.is_none());
+        }
+        packet
     }
 
     /// The edits that give `thread` these registers, or `None` if it cannot have them.

@@ -103,7 +103,8 @@ impl Stub<'_, '_> {
 
     fn report(&mut self, thread: u32, halt: Halt) -> StopReason {
         self.course.stopped_thread = Some(thread);
-        let tid = Tid::new(thread as usize).unwrap_or(Tid::MIN);
+        self.tasks = self.timeline.run.tasks();
+        let tid = Tid::new(self.tasks.number_on(thread) as usize).unwrap_or(Tid::MIN);
         let signal = match halt {
             Halt::Breakpoint => return StopReason::SwBreak(tid),
             Halt::Watchpoint(watched) => {
@@ -181,7 +182,8 @@ impl MultiThreadResume for Stub<'_, '_> {
         tid: Tid,
         signal: Option<Signal>,
     ) -> Result<(), Infallible> {
-        self.course.resumption.named.push(tid.get() as u32);
+        let thread = self.thread_behind(tid);
+        self.course.resumption.named.push(thread);
         self.course.signal = self.course.signal.or(signal);
         Ok(())
     }
@@ -209,7 +211,7 @@ impl MultiThreadSingleStep for Stub<'_, '_> {
         tid: Tid,
         signal: Option<Signal>,
     ) -> Result<(), Infallible> {
-        self.course.resumption.stepping = Some(tid.get() as u32);
+        self.course.resumption.stepping = Some(self.thread_behind(tid));
         self.set_resume_action_continue(tid, signal)
     }
 }

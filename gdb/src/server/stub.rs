@@ -21,11 +21,15 @@ use gdbstub::{
             target_description_xml_override::{
                 TargetDescriptionXmlOverride, TargetDescriptionXmlOverrideOps,
             },
+            thread_extra_info::ThreadExtraInfoOps,
         },
     },
 };
 use sparcwalk_isa::{Addr, Arch};
-use sparcwalk_session::Ending;
+use sparcwalk_session::{
+    Ending,
+    tasks::{SuspendedTask, Task, Tasks, Waiting},
+};
 use sparcwalk_simulator::ThreadView;
 use sparcwalk_walker::Target as _;
 
@@ -54,6 +58,8 @@ pub(super) struct Stub<'a, 'p> {
     pub timeline: Timeline<'a, 'p>,
     pub stops: Stops,
     pub course: Course,
+    /// As they stood when GDB was last told of a stop.
+    pub tasks: Tasks,
     /// How the program ended, once GDB has been told that it has.
     pub ending: Option<Ending>,
     pub auxiliary_vector: Option<Vec<u8>>,
@@ -67,6 +73,7 @@ impl<'a, 'p> Stub<'a, 'p> {
     pub fn new(timeline: Timeline<'a, 'p>) -> Stub<'a, 'p> {
         Stub {
             auxiliary_vector: auxiliary_vector(timeline.machine().thread()),
+            tasks: timeline.run.tasks(),
             timeline,
             stops: Stops::default(),
             course: Course::default(),
@@ -77,7 +84,7 @@ impl<'a, 'p> Stub<'a, 'p> {
     }
 
     fn thread(&self, tid: Tid) -> TargetResult<ThreadView<'_>, Self> {
-        thread_of(self.timeline.machine(), tid.get() as u32).ok_or(TargetError::NonFatal)
+        thread_of(self.timeline.machine(), self.thread_behind(tid)).ok_or(TargetError::NonFatal)
     }
 
     fn apply(&mut self, edits: Option<Vec<Edit>>) -> TargetResult<(), Self> {
@@ -151,11 +158,21 @@ impl TargetDescriptionXmlOverride for Stub<'_, '_> {
 
 impl MultiThreadBase for Stub<'_, '_> {
     fn read_registers(&mut self, packet: &mut Packet, tid: Tid) -> TargetResult<(), Self> {
-        *packet = Packet::of(self.thread(tid)?);
+        let thread = self.thread(tid)?;
+        *packet = match self.suspended_task(tid) {
+            Some(Task { waiting: Waiting::At(context), .. }) => {
+                Packet::of_suspended(&SuspendedTask { context, thread: &thread }, thread)
+            }
+            Some(_) => return Err(TargetError::NonFatal),
+            None => Packet::of(thread),
+        };
         Ok(())
     }
 
     fn write_registers(&mut self, packet: &Packet, tid: Tid) -> TargetResult<(), Self> {
+        if self.suspended_task(tid).is_some() {
+            return Err(TargetError::NonFatal);
+        }
         self.apply(packet.edits(self.thread(tid)?, self.timeline.machine()))
     }
 
@@ -173,9 +190,12 @@ impl MultiThreadBase for Stub<'_, '_> {
     }
 
     fn list_active_threads(&mut self, list: &mut dyn FnMut(Tid)) -> Result<(), Infallible> {
-        let threads = self.timeline.machine().threads();
-        threads.iter().filter_map(|thread| Tid::new(thread.id() as usize)).for_each(list);
+        self.tids().for_each(list);
         Ok(())
+    }
+
+    fn support_thread_extra_info(&mut self) -> Option<ThreadExtraInfoOps<'_, Self>> {
+        Some(self)
     }
 
     fn support_resume(&mut self) -> Option<MultiThreadResumeOps<'_, Self>> {

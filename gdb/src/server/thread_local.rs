@@ -1,5 +1,6 @@
 //! Answers `qGetTLSAddr`, which gdbstub does not know.
 
+use gdbstub::common::Tid;
 use sparcwalk_isa::{Abi, Addr, Reg};
 use sparcwalk_program::ThreadStorage;
 use sparcwalk_walker::Target;
@@ -20,7 +21,7 @@ impl Stub<'_, '_> {
         let numbers: Vec<u64> = arguments.split(',').map(number).collect::<Option<_>>()?;
         let [thread, offset, link_map] = numbers[..] else { return None };
         let machine = self.timeline.machine();
-        let thread = thread_of(machine, thread.try_into().ok()?)?;
+        let thread = thread_of(machine, self.thread_behind(Tid::new(thread.try_into().ok()?)?))?;
         let abi = Abi::of(thread.arch());
         // A link map begins with its file's bias. A static program has none.
         let bias = match link_map {

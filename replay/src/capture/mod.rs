@@ -17,14 +17,14 @@ use source::CapturedSource;
 use sparcwalk_executable::Image;
 use sparcwalk_isa::{Abi, Addr, Arch, Parsed};
 use sparcwalk_program::Program;
-use sparcwalk_session::{Error, Run, SessionOptions};
+use sparcwalk_session::{Error, Run, SessionOptions, tasks::Tasks};
 use sparcwalk_simulator::WindowCount;
 use sparcwalk_walker::{Function, Symbol, SymbolTable, code_map::CodeMapFile};
 use thread::CapturedThread;
 
 pub use machine::captured_machine;
 
-pub use take::{Subject, take};
+pub use take::{Subject, listed_tasks, take};
 pub use tap::GuestMemory;
 
 /// A captured state.
@@ -37,6 +37,9 @@ pub struct Capture {
     arch: Parsed<Arch>,
     /// The running thread, then the others.
     threads: Vec<CapturedThread>,
+    /// The tasks and fibers.
+    #[serde(default, skip_serializing_if = "Tasks::is_empty")]
+    tasks: Tasks,
     /// The save area of a window that may be live, and that a GDB stub could not give.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     missing_window: Option<Addr>,
@@ -120,6 +123,7 @@ impl Capture {
             SymbolTable::excerpt(self.symbols.clone(), &self.entries, self.functions.clone());
         let options = SessionOptions { windows, ..options.clone() };
         let mut run = Run::of_machine(program, machine, symbols, &options)?;
+        run.set_captured_tasks(self.tasks.clone());
         if let Some(map) = self.code_map.clone() {
             run.add_code_map(map).map_err(|error| refuse(error.to_string()))?;
         }
@@ -133,6 +137,7 @@ impl Capture {
         let subject = Subject {
             program: run.program(),
             threads: [running].into_iter().chain(others).collect(),
+            tasks: run.tasks_with(&mut run.walker.clone()),
             memory: &running,
             walker: &run.walker,
             source: run.sources.if_any(),

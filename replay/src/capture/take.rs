@@ -11,7 +11,7 @@ use sparcwalk_dumps::{Detail, SourceInfo, StackDump, capture_stack};
 use sparcwalk_executable::{Permissions, Segment};
 use sparcwalk_isa::{Abi, Addr, Arch, Op, Parsed, decode};
 use sparcwalk_program::Program;
-use sparcwalk_session::{Error, SessionOptions, dump::dump_now};
+use sparcwalk_session::{Error, Run, SessionOptions, dump::dump_now, tasks::Tasks};
 use sparcwalk_simulator::ThreadView;
 use sparcwalk_walker::{Function, StackWalker, Symbol, SymbolTable, Target, parse_number};
 
@@ -38,6 +38,8 @@ pub struct Subject<'a> {
     pub program: &'a Program,
     /// The running one first. Only their registers are read.
     pub threads: Vec<ThreadView<'a>>,
+    /// Its tasks and fibers.
+    pub tasks: Tasks,
     /// Where the bytes come from.
     pub memory: &'a dyn GuestMemory,
     /// It knows the symbols and the code map.
@@ -48,6 +50,13 @@ pub struct Subject<'a> {
     pub missing_window: Option<Addr>,
 }
 
+/// The tasks that the kernel of `run` lists, in a state that is not the run's own.
+pub fn listed_tasks(run: &Run<'_>, registers: ThreadView<'_>, memory: &dyn GuestMemory) -> Tasks {
+    let target = Tap { registers, memory, seen: &RefCell::default() };
+    let listed = |kernel| Tasks::listed(kernel, &mut run.walker.clone(), &target);
+    run.kernel().map(listed).unwrap_or_default()
+}
+
 /// Keeps what a dump of `subject` reads, under the heading `at`.
 pub fn take(subject: &Subject<'_>, at: String) -> Result<Capture, Error> {
     let (symbols, arch) = (subject.walker.symbols(), subject.program.image.arch);
@@ -55,15 +64,21 @@ pub fn take(subject: &Subject<'_>, at: String) -> Result<Capture, Error> {
     let source = SourceTap { source: subject.source, answers: RefCell::default() };
     // A clone has learned nothing, so it reads all the code that a replay will.
     let mut walker = subject.walker.clone();
-    let mut stack_of = |thread: &ThreadView<'_>| {
-        let tap = Tap { registers: *thread, memory: subject.memory, seen: &seen };
-        capture_stack(&mut walker, &tap, thread.id(), Some(&source), Detail::Compact)
+    let threads = subject.threads.iter();
+    let taps: Vec<_> =
+        threads.map(|it| Tap { registers: *it, memory: subject.memory, seen: &seen }).collect();
+    let stack_of = |tap: &Tap<'_>| {
+        let stack =
+            capture_stack(&mut walker, tap, tap.thread_id(), Some(&source), Detail::Compact);
+        subject.tasks.label(stack)
     };
-    let stacks: Vec<StackDump> = subject.threads.iter().map(&mut stack_of).collect();
+    let mut stacks: Vec<StackDump> = taps.iter().map(stack_of).collect();
+    stacks.extend(subject.tasks.stacks(&mut walker, &taps, Some(&source), Detail::Compact));
 
     let mut wanted = seen.into_inner();
-    for (thread, stack) in subject.threads.iter().zip(&stacks) {
-        add_stack(&mut wanted, thread, stack);
+    for (index, stack) in stacks.iter().enumerate() {
+        let origin = subject.threads.get(index).and_then(|thread| thread.stack().origin);
+        add_stack(&mut wanted, arch, origin.filter(|_| stack.runs_on.is_none()), stack);
     }
     add_code(&mut wanted, subject, &stacks[0]);
     let mut segments = read_segments(&wanted, subject.memory);
@@ -85,6 +100,7 @@ pub fn take(subject: &Subject<'_>, at: String) -> Result<Capture, Error> {
         at,
         arch: Parsed(arch),
         threads: subject.threads.iter().map(CapturedThread::of).collect(),
+        tasks: subject.tasks.clone(),
         missing_window: subject.missing_window,
         memory: segments.iter().map(Stretch::of).collect(),
         entries: symbols.entries().to_vec(),
@@ -98,15 +114,15 @@ pub fn take(subject: &Subject<'_>, at: String) -> Result<Capture, Error> {
 }
 
 /// Every frame, and no more: above the oldest lie the arguments and the host's environment.
-fn add_stack(wanted: &mut RangeSet<u64>, thread: &ThreadView<'_>, stack: &StackDump) {
-    let least = Abi::of(thread.arch()).save_area_size();
+fn add_stack(wanted: &mut RangeSet<u64>, arch: Arch, origin: Option<Addr>, stack: &StackDump) {
+    let least = Abi::of(arch).save_area_size();
     for frame in &stack.frames {
         let size = frame.size.filter(|size| *size <= LARGEST_PIECE).unwrap_or(0);
         add_span(wanted, frame.sp.into(), size.max(least));
     }
     // What a broken walk did not reach is what its reader wants to see.
     let last = stack.frames.last().map(|frame| frame.sp.0);
-    if let (Some(last), Some(origin)) = (last, thread.stack().origin)
+    if let (Some(last), Some(origin)) = (last, origin)
         && let Some(rest @ ..=LARGEST_PIECE) = origin.0.checked_sub(last)
     {
         add_span(wanted, Addr(last), rest + least);

@@ -218,7 +218,10 @@ fn replay_counts(
         whole.misses.extend(one.misses.iter().map(|miss| printable(&format!("{context}{miss}"))));
         if index == 0 {
             whole.snapshot = one.snapshot;
-        } else if one.snapshot != whole.snapshot && submission.is_none() {
+        } else if submission.is_none()
+            // Spills take time, so where a task was preempted depends on the number of windows.
+            && one.snapshot.0.without_tasks() != whole.snapshot.0.without_tasks()
+        {
             whole
                 .misses
                 .push(format!("{context}the dumps differ from those with {}", counts[0].get()));

@@ -40,6 +40,7 @@ pub struct Run<'a> {
     ending: Option<Ending>,
     /// The header of the image that was resumed.
     pub(crate) image_header: ImageHeader,
+    pub(crate) task_sources: crate::tasks::TaskSources,
 }
 
 impl<'a> Run<'a> {
@@ -75,6 +76,7 @@ impl<'a> Run<'a> {
             ending: None,
             tape: Tape::default(),
             image_header: ImageHeader::default(),
+            task_sources: Default::default(),
         };
         options.code_maps.iter().try_for_each(|path| run.load_code_map(path))?;
         run.follow_runtime();

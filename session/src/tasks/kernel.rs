@@ -40,6 +40,8 @@ pub struct KernelTask {
     pub control_block: Addr,
     /// The kernel's own number for it: an object id in RTEMS, and that address in Zephyr.
     pub id: u64,
+    /// A small number that it keeps through the run. 1 stands for the boot stack.
+    pub number: u32,
     /// Its name, if it has one.
     pub name: Option<String>,
     /// Its stack. Zephyr records it only with `CONFIG_THREAD_STACK_INFO`.

@@ -10,7 +10,10 @@ use super::{
 };
 
 /// The internal, Classic and POSIX APIs. The threads of each are its class 1.
-const APIS: [u64; 3] = [1, 2, 3];
+const APIS: [u64; 3] = [1, 2, POSIX_API];
+const POSIX_API: u64 = 3;
+/// POSIX threads are numbered from here up, as the table of Classic tasks may grow.
+const POSIX_BASE: u32 = 100_000;
 const THREAD_CLASS: u64 = 1;
 const OBJECTS_INDEX_MASK: u64 = 0xffff;
 const STATES_ZOMBIE: u64 = 0x4000_0000;
@@ -61,8 +64,10 @@ impl Rtems {
 
     pub fn read(&self, target: &dyn Target, found: &mut KernelTasks) -> Result<(), String> {
         found.current = self.executing.pointer(target, self.per_cpu).filter(|it| it.0 != 0);
+        let mut base = 1;
         for api in APIS {
-            if let Err(damage) = self.read_api(api, target, found) {
+            base = if api == POSIX_API { POSIX_BASE } else { base };
+            if let Err(damage) = self.read_api(api, &mut base, target, found) {
                 found.damage.get_or_insert(damage);
             }
         }
@@ -72,6 +77,7 @@ impl Rtems {
     fn read_api(
         &self,
         api: u64,
+        base: &mut u32,
         target: &dyn Target,
         found: &mut KernelTasks,
     ) -> Result<(), String> {
@@ -87,12 +93,13 @@ impl Rtems {
         let read = |field: Field| field.number(target, information).ok_or(unreadable(information));
         let (maximum_id, table) = (read(self.maximum_id)?, Addr(read(self.local_table)?));
         for index in 0..maximum_id & OBJECTS_INDEX_MASK {
+            *base += 1;
             let thread = entry(table, self.first_entry + index)?;
             if thread == Addr(0) {
                 continue;
             }
             let id = maximum_id & !OBJECTS_INDEX_MASK | (index + 1);
-            match self.task(target, thread).filter(|(task, _)| task.id == id) {
+            match self.task(target, thread, *base).filter(|(task, _)| task.id == id) {
                 Some((task, state)) if state & STATES_ZOMBIE == 0 => found.add(task)?,
                 Some(_) => {}
                 None => {
@@ -104,13 +111,14 @@ impl Rtems {
         Ok(())
     }
 
-    fn task(&self, target: &dyn Target, thread: Addr) -> Option<(KernelTask, u64)> {
+    fn task(&self, target: &dyn Target, thread: Addr, number: u32) -> Option<(KernelTask, u64)> {
         let long_name = self.long_name.and_then(|name| name.pointer(target, thread));
         let name = long_name.filter(|it| it.0 != 0).and_then(|at| text_at(target, at, u64::MAX));
         let state = self.state.number(target, thread)?;
         let area = self.stack_area.pointer(target, thread)?;
         let task = KernelTask {
             control_block: thread,
+            number,
             id: self.id.number(target, thread)?,
             name: name.or_else(|| self.classic_name.text(target, thread)),
             stack: stack_of(area, self.stack_size.number(target, thread)?),

@@ -12,26 +12,25 @@ use super::{
 
 const THREAD_DUMMY: u64 = 1 << 0;
 const THREAD_DEAD: u64 = 1 << 3;
+/// Threads that are no variables of their own are numbered from here up.
+const UNDECLARED_BASE: u64 = 10_000;
+const OFFSET_IN_RAM: u64 = (1 << 30) - 1;
 
 #[derive(Clone, Debug)]
 pub(super) struct Zephyr {
     kernel: Addr,
     first_cpu: Addr,
     current: Field,
-    threads: Threads,
+    /// The first thread and the next. Only `CONFIG_THREAD_MONITOR` keeps a list.
+    list: Option<(Field, Field)>,
+    /// The variables of type `struct k_thread`, by rising address.
+    declared: Vec<Addr>,
+    thread_size: u64,
     state: Field,
     name: Option<Field>,
     /// Its start and size.
     stack: Option<(Field, Field)>,
     context: ContextLayout,
-}
-
-#[derive(Clone, Debug)]
-enum Threads {
-    /// With `CONFIG_THREAD_MONITOR`.
-    Listed { first: Field, next: Field },
-    /// Without it, the kernel has no list. These are the variables of type `struct k_thread`.
-    Declared(Vec<Addr>),
 }
 
 impl Zephyr {
@@ -40,22 +39,21 @@ impl Zephyr {
         let (cpus_offset, cpus) = kernel.member("cpus")?;
         let cpu = cpus.element()?;
         let thread = cpu.member("current")?.1.pointee()?;
-        let threads = match Field::of(&kernel, "threads").zip(Field::of(&thread, "next_thread")) {
-            Some((first, next)) => Threads::Listed { first, next },
-            None => {
-                let stride = thread.size().filter(|size| *size != 0)?;
-                let variables = program.debug_info()?.globals_of_struct("k_thread");
-                let each = |(start, size): (Addr, u64)| {
-                    (0..size / stride).map(move |index| start.plus(index * stride))
-                };
-                Threads::Declared(variables.into_iter().flat_map(each).take(TASK_LIMIT).collect())
-            }
-        };
+        let stride = thread.size().filter(|size| *size != 0)?;
+        let variables = program.debug_info()?.globals_of_struct("k_thread");
+        let each =
+            |(start, size): (Addr, u64)| (0..size / stride).map(move |it| start.plus(it * stride));
+        let mut declared: Vec<Addr> =
+            variables.into_iter().flat_map(each).take(TASK_LIMIT).collect();
+        declared.sort();
+        declared.dedup();
         Some(Zephyr {
             kernel: address,
             first_cpu: address.plus(cpus_offset),
             current: Field::of(&cpu, "current")?,
-            threads,
+            list: Field::of(&kernel, "threads").zip(Field::of(&thread, "next_thread")),
+            declared,
+            thread_size: stride,
             state: Field::of(&thread, "base.thread_state")?,
             name: Field::of(&thread, "name"),
             stack: Field::of(&thread, "stack_info.start")
@@ -66,8 +64,8 @@ impl Zephyr {
 
     pub fn read(&self, target: &dyn Target, found: &mut KernelTasks) -> Result<(), String> {
         found.current = self.current.pointer(target, self.first_cpu).filter(|it| it.0 != 0);
-        match &self.threads {
-            Threads::Listed { first, next } => {
+        match self.list {
+            Some((first, next)) => {
                 let (mut link, mut seen) =
                     (first.pointer(target, self.kernel), FxHashSet::default());
                 loop {
@@ -83,7 +81,8 @@ impl Zephyr {
                     link = next.pointer(target, thread);
                 }
             }
-            Threads::Declared(threads) => {
+            None => {
+                let threads = &self.declared;
                 let other = found.current.filter(|current| !threads.contains(current));
                 threads.iter().chain(&other).try_for_each(|it| self.add(target, *it, found))
             }
@@ -108,6 +107,11 @@ impl Zephyr {
             stack_of(start.pointer(target, thread)?, size.number(target, thread)?)
         });
         let name = self.name.and_then(|name| name.text(target, thread));
-        found.add(KernelTask { control_block: thread, id: thread.0, name, stack, context })
+        // The list's order changes as threads come and go, so only an address gives a lasting number.
+        let number = match self.declared.binary_search(&thread) {
+            Ok(index) => 2 + index as u64,
+            Err(_) => UNDECLARED_BASE + (thread.0 & OFFSET_IN_RAM) / self.thread_size,
+        } as u32;
+        found.add(KernelTask { control_block: thread, id: thread.0, number, name, stack, context })
     }
 }

@@ -35,6 +35,7 @@ pub(super) struct Chain {
     pub base: Option<Addr>,
     /// Where the frame that control last came back to had been waiting.
     pub last_return: Addr,
+    pub identity: super::left::Identity,
 }
 
 /// A frame that is not the youngest.

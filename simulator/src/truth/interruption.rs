@@ -85,7 +85,7 @@ impl TrueStack {
         (self.pending, self.has_changed_stack, self.popped_to) = (None, false, None);
         let is_own = self.interruption_at(cpu.sp()).is_some();
         if !is_own && let Some(chain) = self.common.suspended.take_interrupted(cpu.sp()) {
-            self.switch_to(chain);
+            self.switch_to(chain, cpu, memory);
         }
         let Some(Interruption { index, npc, link, pending, has_changed_stack, popped_to, .. }) =
             self.interruption_at(cpu.sp())

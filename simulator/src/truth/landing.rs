@@ -89,7 +89,7 @@ impl TrueStack {
         }
         // Code that has left its frame and calls on has arrived without a jump.
         if self.has_left_frame() && self.land_in_known_frame(site, cpu, memory).is_none() {
-            self.switch_to(Chain::default());
+            self.switch_to(Chain::default(), cpu, memory);
         }
         Some(self.enter_callee(site, cpu))
     }
@@ -198,7 +198,7 @@ impl TrueStack {
         memory: &Memory,
     ) -> Event {
         let frame = chain.waiting[index];
-        self.switch_to(chain);
+        self.switch_to(chain, cpu, memory);
         self.chain.unwind_to(index);
         self.reread_save_areas(cpu, memory);
         // A function that runs on top of the stack will return to the frame in the switch's place.
@@ -220,7 +220,7 @@ impl TrueStack {
         if self.chain.waiting.first().is_some_and(|oldest| oldest.sp == cpu.sp()) {
             self.chain = Chain::default();
         }
-        self.switch_to(Chain::default());
+        self.switch_to(Chain::default(), cpu, memory);
         let link = cpu.address(cpu.get(Reg::O7));
         let is_code = memory.permissions(link.plus(8)).is_some_and(|allowed| allowed.execute);
         if is_code && link != Addr(0) && link.plus(8) != cpu.pc {
@@ -243,7 +243,8 @@ impl TrueStack {
         Event::Switch { site, target: cpu.pc, fresh: true }
     }
 
-    pub(super) fn switch_to(&mut self, chain: Chain) {
+    pub(super) fn switch_to(&mut self, mut chain: Chain, cpu: &Cpu, memory: &Memory) {
+        self.note_switch(&mut chain, cpu, memory);
         self.has_changed_stack = false;
         self.common.suspended.insert(std::mem::replace(&mut self.chain, chain));
     }

@@ -7,6 +7,7 @@ mod frame;
 mod inspect;
 mod interruption;
 mod landing;
+mod left;
 mod padded;
 pub(crate) mod plain;
 mod runtime;
@@ -29,6 +30,7 @@ pub(crate) use chain::{LeftWindow, Reason, Waiting};
 pub(crate) use compiled::{Limits, Records};
 pub use frame::{FrameRole, TrueFrame};
 pub use inspect::Caller;
+pub use left::SuspendedStack;
 pub use runtime::PlantedFrame;
 
 /// The room that a stack keeps while it is not in use, so that it need not grow at each turn.
@@ -56,6 +58,7 @@ struct Common {
     labels: Arc<FxHashMap<Addr, bool>>,
     suspended: Suspended,
     copies: copies::Copies,
+    counts: left::Counts,
     deopt_handlers: Arc<FxHashSet<Addr>>,
     /// From where to where a leaf runs once it has saved a context. To land there brings its frame
     /// back to life, as a 64-bit `longjmp` does to `setjmp`.

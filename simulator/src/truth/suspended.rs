@@ -37,6 +37,10 @@ impl Suspended {
         self.chains.is_empty()
     }
 
+    pub fn chains(&self) -> impl Iterator<Item = &Chain> {
+        self.chains.values()
+    }
+
     pub fn insert(&mut self, mut chain: Chain) {
         // Another stack has been copied over it.
         let is_overwritten = chain.windows.iter().take(chain.size()).any(|it| it.is_lost[1])

@@ -9,6 +9,7 @@ mod plain;
 mod returning;
 mod root;
 mod runtime;
+mod suspended;
 mod walker;
 mod wild_call;
 
@@ -24,6 +25,7 @@ use crate::{
 };
 
 pub use runtime::RuntimeWalk;
+pub use suspended::Suspension;
 pub use walker::StackWalker;
 
 /// A walk under way. It yields every frame that can be trusted, then has an [`End`].
@@ -180,6 +182,9 @@ impl<'a, T: Target> Walk<'a, T> {
     fn youngest(&mut self) -> Result<Frame, End> {
         let (pc, npc) = (self.target.pc(), self.target.npc());
         let sp = self.read_sp(Reg::SP, pc)?;
+        if let Some(how) = self.target.suspension() {
+            return self.suspended(how, sp);
+        }
         match self.handler_in_disguise(pc, npc) {
             Some(facts) => self.visit(
                 Position { pc: FramePc::Live { pc, npc }, sp, unextended_sp: sp, link: None },

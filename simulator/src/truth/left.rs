@@ -1,0 +1,195 @@
+//! Where each suspended stack stopped, and whether it can still be resumed from memory.
+
+use std::ops::Range;
+
+use sparcwalk_isa::{Abi, Addr, BiasedSp};
+
+use super::{
+    TrueStack,
+    chain::{Chain, Reason, SEARCHED},
+    transit::saved,
+};
+use crate::{Machine, ThreadView, cpu::Cpu, memory::Memory};
+
+/// The slots of `%i6` and `%i7` in a save area.
+const LINK_SLOTS: [usize; 2] = [14, 15];
+/// A handler whose frame is further than this from the one it interrupted is on another stack.
+const LARGEST_HANDLER_FRAME: i64 = 4096;
+
+/// What tells one stack from another, and how control last left it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Identity {
+    /// Stacks are counted from 1 as they begin. The one that a thread began with has 0.
+    number: u32,
+    /// How many switches there had been by then.
+    left_at: u64,
+    /// A bit for each register of the youngest window that the switch put in its save area.
+    saved_slots: u16,
+}
+
+/// The stacks begun and the switches made so far.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Counts {
+    stacks: u32,
+    switches: u64,
+}
+
+/// A stack that control has left, and that no other has taken the place of.
+#[derive(Clone, Debug)]
+pub struct SuspendedStack {
+    /// As [`ThreadView::stack_number`].
+    pub number: u32,
+    /// The call at which it waits, or the instruction before which it was interrupted.
+    pub pc: Addr,
+    /// If it was interrupted, its npc and `%o7`.
+    pub interrupted: Option<(Addr, Addr)>,
+    /// The true sp of its youngest frame.
+    pub sp: Addr,
+    /// A bit for each local and in of that frame that the switch put in its save area.
+    pub saved_slots: u16,
+    /// Those locals and ins, where they are known.
+    pub window: [Option<u64>; 16],
+    /// None of its frames is in memory any more.
+    pub is_overwritten: bool,
+}
+
+impl Chain {
+    /// The frame at which it waits. Those on an interrupt stack are not its own.
+    fn youngest_own(&self) -> Option<usize> {
+        let is_elsewhere = |index: &usize| {
+            let pair = self.waiting.get(*index..index + 2);
+            pair.is_some_and(|it| !(0..=LARGEST_HANDLER_FRAME).contains(&it[0].sp.since(it[1].sp)))
+        };
+        let trap = self.interruptions.iter().map(|it| it.index).take(SEARCHED).find(is_elsewhere);
+        trap.filter(|index| self.waiting[*index].reason == Reason::Trap)
+            .or(self.waiting.len().checked_sub(1))
+    }
+
+    /// The locals and ins of a waiting frame. A callee with no window leaves no record of them.
+    fn window_of(&self, index: usize, cpu: &Cpu) -> [Option<u64>; 16] {
+        let frame = &self.waiting[index];
+        let record = usize::try_from(frame.level).ok().and_then(|level| self.windows.get(level));
+        let record = record.filter(|it| {
+            let sp = BiasedSp(it.link[0]).address(Abi::of(cpu.arch));
+            frame.reason != Reason::Call
+                || (sp, cpu.address(it.link[1])) == (frame.sp, frame.pc)
+                    && LINK_SLOTS.map(|slot| cpu.address(it.registers[slot])) == frame.link
+        });
+        let mut window =
+            record.map_or([None; 16], |it| it.registers.map(|it| Some(cpu.address(it).0)));
+        if frame.has_link {
+            [window[14], window[15]] = frame.link.map(|it| Some(it.0));
+        }
+        window
+    }
+
+    fn saved_slots(&self, cpu: &Cpu, memory: &Memory) -> u16 {
+        let Some(index) = self.youngest_own() else { return 0 };
+        let (sp, window) = (self.waiting[index].sp, self.window_of(index, cpu));
+        let is_there =
+            |slot: usize| window[slot] == Some(saved(sp, slot, Abi::of(cpu.arch), memory));
+        // A flush by Linux writes all of a window. A guest's own switch may leave a stale one.
+        match LINK_SLOTS.into_iter().all(is_there) {
+            true if !cpu.supervisor.is_guest => u16::MAX,
+            true => (0..16).filter(|slot| is_there(*slot)).map(|slot| 1 << slot).sum(),
+            false => 0,
+        }
+    }
+
+    /// Whether its first function has returned to the address that was planted for it.
+    fn has_finished(&self) -> bool {
+        self.is_context && self.waiting.first().is_none_or(|it| it.has_link)
+    }
+
+    /// For each of the youngest save areas that lead to a caller, whether it still does.
+    fn links_hold(&self, index: usize, cpu: &Cpu, memory: &Memory) -> impl Iterator<Item = bool> {
+        let (abi, frame) = (Abi::of(cpu.arch), self.waiting[index]);
+        let youngest = frame.level - isize::from(self.identity.saved_slots == 0);
+        (1..=youngest).rev().take(SEARCHED).filter_map(move |level| {
+            let sp = match level == frame.level {
+                true => frame.sp,
+                false => BiasedSp(self.windows.get(level as usize)?.link[0]).address(abi),
+            };
+            let links = self.windows.get(level as usize - 1)?.link.map(|it| cpu.address(it).0);
+            Some(LINK_SLOTS.map(|slot| saved(sp, slot, abi, memory)) == links)
+        })
+    }
+
+    /// From the youngest of its own frames to the oldest.
+    fn span(&self) -> Option<Range<Addr>> {
+        Some(self.waiting[self.youngest_own()?].sp..self.waiting[0].sp.plus(1))
+    }
+
+    /// Whether all of a span lies within one of its frames, as an array does.
+    fn hosts(&self, span: &Range<Addr>) -> bool {
+        let older = self.waiting.partition_point(|frame| frame.sp >= span.end);
+        older > 0 && self.waiting.get(older).is_some_and(|frame| frame.sp < span.start)
+    }
+}
+
+impl TrueStack {
+    /// The stack in use is about to give way to `next`.
+    pub(super) fn note_switch(&mut self, next: &mut Chain, cpu: &Cpu, memory: &Memory) {
+        let counts = &mut self.common.counts;
+        counts.switches += 1;
+        if next.waiting.is_empty() {
+            counts.stacks = counts.stacks.saturating_add(1);
+            next.identity.number = counts.stacks;
+        }
+        self.chain.identity.left_at = counts.switches;
+        self.chain.identity.saved_slots = self.chain.saved_slots(cpu, memory);
+    }
+}
+
+impl ThreadView<'_> {
+    /// Which stack it is on: 0 for the one that it began with, and others from 1 as they began.
+    pub fn stack_number(&self) -> u32 {
+        self.thread.truth.as_ref().map_or(0, |truth| truth.chain.identity.number)
+    }
+}
+
+impl Machine {
+    /// Of the `limit` stacks that were left last, those that may be resumed, and how many more
+    /// were left.
+    pub fn suspended_stacks(&self, limit: usize) -> (Vec<SuspendedStack>, usize) {
+        let ThreadView { cpu, thread, memory } = self.thread();
+        let Some(truth) = &thread.truth else { return (Vec::new(), 0) };
+        let mut left: Vec<&Chain> = truth.common.suspended.chains().collect();
+        left.sort_by_key(|chain| std::cmp::Reverse(chain.identity.left_at));
+        let more = left.iter().skip(limit).filter(|chain| !chain.has_finished()).count();
+
+        // The number and span of each stack that has run since the one in hand.
+        let in_use = self.threads().into_iter().filter_map(|it| {
+            let chain = &it.thread.truth.as_ref()?.chain;
+            let oldest = chain.waiting.first().map_or(it.cpu.sp(), |frame| frame.sp);
+            Some((chain.identity.number, it.cpu.sp().min(oldest)..oldest.plus(1)))
+        });
+        let (mut later, mut stacks): (Vec<_>, _) = (in_use.collect(), Vec::new());
+        for chain in left.into_iter().take(limit) {
+            let (Some(index), Some(span)) = (chain.youngest_own(), chain.span()) else { continue };
+            let Identity { number, saved_slots, .. } = chain.identity;
+            // One that only grows into it has smashed it. One that begins in it has replaced it.
+            let is_replaced = later.iter().any(|(other, its_span): &(u32, Range<Addr>)| {
+                *other == number && number != 0
+                    || span.contains(&its_span.end.offset(-1)) && !chain.hosts(its_span)
+            });
+            later.push((number, span));
+            let frame = chain.waiting[index];
+            if is_replaced || chain.has_finished() || memory.permissions(frame.sp).is_none() {
+                continue;
+            }
+            let links: Vec<bool> = chain.links_hold(index, cpu, memory).collect();
+            let interruption = chain.interruptions.iter().rfind(|it| it.index == index);
+            stacks.push(SuspendedStack {
+                number,
+                pc: frame.pc,
+                interrupted: interruption.map(|it| (it.npc, it.link)),
+                sp: frame.sp,
+                saved_slots,
+                window: chain.window_of(index, cpu),
+                is_overwritten: !links.is_empty() && !links.contains(&true),
+            });
+        }
+        (stacks, more)
+    }
+}
