@@ -209,7 +209,9 @@ fn quad(bits: u128) -> String {
     }
     let spelt = |digits: usize| format!("{number:4.digits$}");
     let is_exact = |text: &String| text.parse().is_ok_and(|read: Quad| read.to_bits() == bits);
-    let shortest = (1..MOST_DIGITS).map(spelt).find(is_exact).unwrap_or_else(|| spelt(MOST_DIGITS));
+    // Spelling is slow at far exponents, which unset memory is full of, so this bisects.
+    let counts: Vec<usize> = (1..MOST_DIGITS).collect();
+    let shortest = spelt(1 + counts.partition_point(|digits| !is_exact(&spelt(*digits))));
     // Laid out as a `double` is, where one has the same digits.
     let digits = |text: &str| text.parse::<Quad>().ok().map(Quad::to_bits);
     let as_double = shortest.parse::<f64>().ok().map(|near| format!("{near:?}"));

@@ -36,6 +36,8 @@ mod starting_out;
 mod stored_files;
 mod sweep_command;
 mod sweep_walkers;
+#[cfg(unix)]
+mod tasks;
 mod test_command;
 mod unusual_callers;
 mod view_command;

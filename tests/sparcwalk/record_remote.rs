@@ -39,7 +39,7 @@ impl Drop for Server {
 
 /// Given a port, QEMU's user mode listens on every interface. So it gets the socket file `stub`,
 /// and a relay stands in front.
-fn record_from(project: &Project, qemu: &mut Command, options: &str) -> Ran {
+pub fn record_from(project: &Project, qemu: &mut Command, options: &str) -> Ran {
     let socket = project.path("stub");
     let _ = fs::remove_file(&socket);
     fs::set_permissions(project.path("program"), fs::Permissions::from_mode(0o755)).unwrap();

@@ -17,7 +17,7 @@ impl Tasks {
         for task in found.tasks {
             let id = TaskId { number: task.number, name: task.name };
             if Some(task.control_block) == running {
-                tasks.running.insert(target.thread_id(), id);
+                tasks.running.push((target.thread_id(), id));
             } else {
                 let waiting = task.context.map(|it| context(&it, walker.symbols()));
                 tasks

@@ -9,10 +9,7 @@ mod rtems;
 mod suspended;
 mod zephyr;
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,10 +24,9 @@ pub use suspended::{Context, SuspendedTask, Waiting};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Tasks {
-    /// The task that a thread runs, by the thread's number. Other threads are on their own stacks.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    #[schemars(with = "BTreeMap<String, TaskId>")]
-    pub running: BTreeMap<u32, TaskId>,
+    /// A thread's number and the task that it runs. Other threads are on their own stacks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub running: Vec<(u32, TaskId)>,
     /// The others, by rising number.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub suspended: Vec<Task>,
@@ -68,7 +64,11 @@ impl Tasks {
 
     /// The number of the task that a thread runs, or else its own.
     pub fn number_on(&self, thread: u32) -> u32 {
-        self.running.get(&thread).map_or(thread, |task| task.number)
+        self.running_on(thread).map_or(thread, |task| task.number)
+    }
+
+    fn running_on(&self, thread: u32) -> Option<&TaskId> {
+        self.running.iter().find(|(runner, _)| *runner == thread).map(|(_, task)| task)
     }
 }
 

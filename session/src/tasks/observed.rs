@@ -34,7 +34,7 @@ impl Tasks {
             };
             Some(Task { id: id(number), waiting })
         };
-        let resumable = stacks.iter().filter(|stack| can_go_on(stack, symbols));
+        let resumable = stacks.iter().filter(|stack| can_go_on(stack, symbols, &machine.thread()));
         let mut suspended: Vec<Task> = resumable.filter_map(task).collect();
         suspended.sort_by_key(|task| task.id.number);
         suspended.dedup_by_key(|task| task.id.number);
@@ -48,9 +48,17 @@ impl Tasks {
 }
 
 /// A call that ends its function never returns, as when a kernel leaves its boot stack.
-fn can_go_on(stack: &SuspendedStack, symbols: &SymbolTable) -> bool {
-    let function = symbols.function_at(stack.pc);
-    stack.interrupted.is_some() || function.is_none_or(|it| it.contains(stack.pc.plus(8)))
+fn can_go_on(stack: &SuspendedStack, symbols: &SymbolTable, target: &impl Target) -> bool {
+    const NOP: u32 = 0x0100_0000;
+    const MOST_PADDING: usize = 16;
+    let Some(function) = symbols.function_at(stack.pc).filter(|_| stack.interrupted.is_none())
+    else {
+        return true;
+    };
+    let mut rest = (stack.pc.plus(8).0..function.end.0).step_by(4).enumerate();
+    rest.any(|(index, at)| {
+        index == MOST_PADDING || !matches!(target.read_u32(Addr(at)), Some(0 | NOP))
+    })
 }
 
 fn context(stack: &SuspendedStack) -> Context {

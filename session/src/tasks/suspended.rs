@@ -153,7 +153,7 @@ impl Target for SuspendedTask<'_> {
 impl Tasks {
     /// Gives a thread's stack the number and name of the task that it runs.
     pub fn label(&self, stack: StackDump) -> StackDump {
-        let Some(task) = self.running.get(&stack.thread) else { return stack };
+        let Some(task) = self.running_on(stack.thread) else { return stack };
         let name = task.name.clone();
         StackDump { thread: task.number, name, runs_on: Some(stack.thread), ..stack }
     }

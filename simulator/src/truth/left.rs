@@ -65,33 +65,43 @@ impl Chain {
             .or(self.waiting.len().checked_sub(1))
     }
 
-    /// The locals and ins of a waiting frame. A callee with no window leaves no record of them.
+    /// The locals and ins of a waiting frame. A callee with no window leaves no record of them, and
+    /// a handler that loads another task's window replaces the record.
     fn window_of(&self, index: usize, cpu: &Cpu) -> [Option<u64>; 16] {
         let frame = &self.waiting[index];
-        let record = usize::try_from(frame.level).ok().and_then(|level| self.windows.get(level));
-        let record = record.filter(|it| {
+        let at = |level: isize| self.windows.get(usize::try_from(level).ok()?);
+        let given = at(frame.level - 1).map(|parent| parent.link.map(|it| cpu.address(it)));
+        let links = frame.has_link.then_some(frame.link).or(given);
+        let record = at(frame.level).filter(|it| {
             let sp = BiasedSp(it.link[0]).address(Abi::of(cpu.arch));
-            frame.reason != Reason::Call
-                || (sp, cpu.address(it.link[1])) == (frame.sp, frame.pc)
-                    && LINK_SLOTS.map(|slot| cpu.address(it.registers[slot])) == frame.link
+            match frame.reason {
+                Reason::Signal => true,
+                Reason::Trap => sp == frame.sp,
+                Reason::Call => {
+                    (sp, cpu.address(it.link[1])) == (frame.sp, frame.pc)
+                        && LINK_SLOTS.map(|slot| cpu.address(it.registers[slot])) == frame.link
+                }
+            }
         });
         let mut window =
             record.map_or([None; 16], |it| it.registers.map(|it| Some(cpu.address(it).0)));
-        if frame.has_link {
-            [window[14], window[15]] = frame.link.map(|it| Some(it.0));
+        if let (None, Some(links)) = (record, links) {
+            [window[14], window[15]] = links.map(|it| Some(it.0));
         }
         window
     }
 
     fn saved_slots(&self, cpu: &Cpu, memory: &Memory) -> u16 {
         let Some(index) = self.youngest_own() else { return 0 };
-        let (sp, window) = (self.waiting[index].sp, self.window_of(index, cpu));
-        let is_there =
-            |slot: usize| window[slot] == Some(saved(sp, slot, Abi::of(cpu.arch), memory));
-        // A flush by Linux writes all of a window. A guest's own switch may leave a stale one.
-        match LINK_SLOTS.into_iter().all(is_there) {
-            true if !cpu.supervisor.is_guest => u16::MAX,
-            true => (0..16).filter(|slot| is_there(*slot)).map(|slot| 1 << slot).sum(),
+        let (frame, window) = (&self.waiting[index], self.window_of(index, cpu));
+        let is_there = |slot: usize| {
+            window[slot].map(|value| value == saved(frame.sp, slot, Abi::of(cpu.arch), memory))
+        };
+        // A trap flushes all of a window. A switch by a call may leave a stale save area.
+        let is_flushed = !cpu.supervisor.is_guest || frame.reason != Reason::Call;
+        let is_saved = |slot: &usize| is_there(*slot).unwrap_or(is_flushed);
+        match LINK_SLOTS.iter().all(is_saved) {
+            true => (0..16).filter(is_saved).map(|slot| 1 << slot).sum(),
             false => 0,
         }
     }
