@@ -113,6 +113,8 @@ fn a_fiber_is_shown_until_it_finishes_or_its_stack_goes() {
         assert_eq!(at(3, 0), [main, second, "1003 - overwritten: "]);
         assert_eq!(at(4, 0), ["1002 - root: reached descend descend fiber", "1 - root: main"]);
         assert_eq!(at(5, 0), [main]);
+        assert_eq!(at(6, 0)[1..], ["1004 - root: descend descend fiber"]);
+        assert_eq!(at(7, 0), [main]);
 
         let stops = "--at reached#1 reached#2 reached#3 reached#4";
         let record = format!("record program {stops} --capture -o scenarios/c.json");

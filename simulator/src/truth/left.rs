@@ -6,7 +6,7 @@ use sparcwalk_isa::{Abi, Addr, BiasedSp};
 
 use super::{
     TrueStack,
-    chain::{Chain, Reason, SEARCHED},
+    chain::{Chain, Reason, SEARCHED, Waiting},
     transit::saved,
 };
 use crate::{Machine, ThreadView, cpu::Cpu, memory::Memory};
@@ -25,6 +25,15 @@ pub(super) struct Identity {
     left_at: u64,
     /// A bit for each register of the youngest window that the switch put in its save area.
     saved_slots: u16,
+    host: Option<Host>,
+}
+
+/// The frame in which a stack is a local variable, known by the call that made that frame.
+#[derive(Clone, Copy)]
+struct Host {
+    stack: u32,
+    index: usize,
+    call: Waiting,
 }
 
 /// The stacks begun and the switches made so far.
@@ -130,10 +139,19 @@ impl Chain {
         Some(self.waiting[self.youngest_own()?].sp..self.waiting[0].sp.plus(1))
     }
 
-    /// Whether all of a span lies within one of its frames, as an array does.
-    fn hosts(&self, span: &Range<Addr>) -> bool {
+    /// The frame of this stack that holds all of a span, as it would an array.
+    fn host_of(&self, span: &Range<Addr>) -> Option<Host> {
         let older = self.waiting.partition_point(|frame| frame.sp >= span.end);
-        older > 0 && self.waiting.get(older).is_some_and(|frame| frame.sp < span.start)
+        self.waiting.get(older).filter(|frame| frame.sp < span.start)?;
+        let index = older.checked_sub(1)?;
+        Some(Host { stack: self.identity.number, index, call: self.waiting[index] })
+    }
+
+    /// Whether the frame that held it has returned.
+    fn has_lost_host<'a>(&self, all: impl Iterator<Item = &'a Chain>) -> bool {
+        let Some(Host { stack, index, call }) = self.identity.host else { return false };
+        let mut hosts = all.filter(|chain| chain.identity.number == stack).peekable();
+        hosts.peek().is_some() && hosts.all(|chain| chain.waiting.get(index) != Some(&call))
     }
 }
 
@@ -145,6 +163,9 @@ impl TrueStack {
         if next.waiting.is_empty() {
             counts.stacks = counts.stacks.saturating_add(1);
             next.identity.number = counts.stacks;
+            // Between a handler's stack and a task's lies much that belongs to neither.
+            let host = self.chain.host_of(&(cpu.sp()..cpu.sp().plus(1)));
+            next.identity.host = host.filter(|_| self.chain.interruptions.is_empty());
         }
         self.chain.identity.left_at = counts.switches;
         self.chain.identity.saved_slots = self.chain.saved_slots(cpu, memory);
@@ -168,24 +189,28 @@ impl Machine {
         left.sort_by_key(|chain| std::cmp::Reverse(chain.identity.left_at));
         let more = left.iter().skip(limit).filter(|chain| !chain.has_finished()).count();
 
+        let threads = self.threads();
+        let running = threads.iter().filter_map(|it| Some(&it.thread.truth.as_ref()?.chain));
         // The number and span of each stack that has run since the one in hand.
-        let in_use = self.threads().into_iter().filter_map(|it| {
+        let in_use = threads.iter().filter_map(|it| {
             let chain = &it.thread.truth.as_ref()?.chain;
             let oldest = chain.waiting.first().map_or(it.cpu.sp(), |frame| frame.sp);
             Some((chain.identity.number, it.cpu.sp().min(oldest)..oldest.plus(1)))
         });
         let (mut later, mut stacks): (Vec<_>, _) = (in_use.collect(), Vec::new());
-        for chain in left.into_iter().take(limit) {
+        for chain in left.iter().take(limit) {
             let (Some(index), Some(span)) = (chain.youngest_own(), chain.span()) else { continue };
             let Identity { number, saved_slots, .. } = chain.identity;
             // One that only grows into it has smashed it. One that begins in it has replaced it.
             let is_replaced = later.iter().any(|(other, its_span): &(u32, Range<Addr>)| {
                 *other == number && number != 0
-                    || span.contains(&its_span.end.offset(-1)) && !chain.hosts(its_span)
+                    || span.contains(&its_span.end.offset(-1)) && chain.host_of(its_span).is_none()
             });
             later.push((number, span));
             let frame = chain.waiting[index];
-            if is_replaced || chain.has_finished() || memory.permissions(frame.sp).is_none() {
+            let is_gone = memory.permissions(frame.sp).is_none()
+                || chain.has_lost_host(running.clone().chain(left.iter().copied().take(limit)));
+            if is_replaced || is_gone || chain.has_finished() {
                 continue;
             }
             let links: Vec<bool> = chain.links_hold(index, cpu, memory).collect();

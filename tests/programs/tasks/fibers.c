@@ -40,6 +40,14 @@ KEEP void start(int id) {
     count++;
 }
 
+KEEP void start_on_a_local(void) {
+    char stack[STACK];
+    stacks[1] = stack;
+    start(1);
+    reached();                        /* 6: a fiber waits in this frame */
+    stacks[1] = NULL;
+}
+
 int main(void) {
     for (int id = 0; id < FIBERS; id++) {
         stacks[id] = mmap(NULL, STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -53,5 +61,7 @@ int main(void) {
     munmap(stacks[2], STACK);
     swapcontext(&home, &fibers[1]);   /* 4: in the second, and the last one's stack is gone */
     reached();                        /* 5: none is left */
+    start_on_a_local();
+    reached();                        /* 7: that frame is gone */
     return 0;
 }
