@@ -16,6 +16,9 @@ const LINK_SLOTS: [usize; 2] = [14, 15];
 /// A handler whose frame is further than this from the one it interrupted is on another stack.
 const LARGEST_HANDLER_FRAME: i64 = 4096;
 
+/// How far below the youngest call a debugger is taken to build a frame of its own.
+const DEBUGGER_REACH: i64 = 1 << 16;
+
 /// What tells one stack from another, and how control last left it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Identity {
@@ -26,6 +29,8 @@ pub(super) struct Identity {
     /// A bit for each register of the youngest window that the switch put in its save area.
     saved_slots: u16,
     host: Option<Host>,
+    /// A debugger has moved its pc since the last switch.
+    pub is_steered: bool,
 }
 
 /// The frame in which a stack is a local variable, known by the call that made that frame.
@@ -160,7 +165,12 @@ impl TrueStack {
     pub(super) fn note_switch(&mut self, next: &mut Chain, cpu: &Cpu, memory: &Memory) {
         let counts = &mut self.common.counts;
         counts.switches += 1;
-        if next.waiting.is_empty() {
+        let is_steered = std::mem::take(&mut self.chain.identity.is_steered);
+        let is_near = |frame: &Waiting| (0..=DEBUGGER_REACH).contains(&frame.sp.since(cpu.sp()));
+        if next.waiting.is_empty() && is_steered && self.chain.waiting.last().is_none_or(is_near) {
+            // A call that the debugger made has returned to no caller, on the same stack.
+            next.identity = self.chain.identity;
+        } else if next.waiting.is_empty() {
             counts.stacks = counts.stacks.saturating_add(1);
             next.identity.number = counts.stacks;
             // Between a handler's stack and a task's lies much that belongs to neither.
