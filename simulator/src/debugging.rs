@@ -80,7 +80,11 @@ impl Machine {
 
     /// Writes a register of any thread. Bits that it does not let be written stay as they are.
     pub fn set_any_register(&mut self, thread: u32, register: AnyRegister, value: u64) {
-        if thread != self.hardware.thread.id {
+        let is_running = thread == self.hardware.thread.id;
+        if is_running && matches!(register, AnyRegister::Pc | AnyRegister::Integer(_, Reg::SP)) {
+            self.hardware.thread.truth.iter_mut().for_each(|truth| truth.note_steering());
+        }
+        if !is_running {
             if let Some(parked) = self.hardware.parked.get_mut(&thread) {
                 parked.0.set_any(register, value);
             }

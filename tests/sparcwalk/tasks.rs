@@ -150,4 +150,8 @@ fn gdb_lists_tasks_as_threads_and_walks_them() {
     let script = "break reached\ncontinue\nthread 3\nbt 6\ndelete\ncontinue";
     let frames = ["Thread 1.1003", "#1", "fibers.c:22", "#4", "fibers.c:19", "in fiber ("];
     fibers(Arch::V9).debug("", script).shows(&frames).shows(&["exited normally"]);
+
+    // A call must return in the thread that made it.
+    let script = "break reached\nignore 1 3\ncontinue\ndelete\ncall reached()\ninfo threads\nkill";
+    fibers(Arch::V9).debug("", script).shows(&["1.1 (suspended)", "1.1002 (running)"]);
 }

@@ -29,8 +29,8 @@ pub(super) struct Identity {
     /// A bit for each register of the youngest window that the switch put in its save area.
     saved_slots: u16,
     host: Option<Host>,
-    /// A debugger has moved its pc since the last switch.
-    pub is_steered: bool,
+    /// A debugger has moved its pc or sp since the last switch.
+    is_steered: bool,
 }
 
 /// The frame in which a stack is a local variable, known by the call that made that frame.
@@ -161,6 +161,11 @@ impl Chain {
 }
 
 impl TrueStack {
+    /// A debugger has moved the pc or the sp, as it does to call a function.
+    pub(crate) fn note_steering(&mut self) {
+        self.chain.identity.is_steered = true;
+    }
+
     /// The stack in use is about to give way to `next`.
     pub(super) fn note_switch(&mut self, next: &mut Chain, cpu: &Cpu, memory: &Memory) {
         let counts = &mut self.common.counts;

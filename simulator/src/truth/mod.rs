@@ -139,7 +139,6 @@ impl TrueStack {
     /// Forgets a transfer under way, because the pc was moved from outside.
     pub fn cancel_transfer(&mut self) {
         self.pending = None;
-        self.chain.identity.is_steered = true;
     }
 
     /// Takes in one completed step at `site`; `insn` is `None` if the environment completed it.
