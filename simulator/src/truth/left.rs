@@ -1,0 +1,245 @@
+//! Where each suspended stack stopped, and whether it can still be resumed from memory.
+
+use std::ops::Range;
+
+use sparcwalk_isa::{Abi, Addr, BiasedSp};
+
+use super::{
+    TrueStack,
+    chain::{Chain, Reason, SEARCHED, Waiting},
+    transit::saved,
+};
+use crate::{Machine, ThreadView, cpu::Cpu, memory::Memory};
+
+/// The slots of `%i6` and `%i7` in a save area.
+const LINK_SLOTS: [usize; 2] = [14, 15];
+/// A handler whose frame is further than this from the one it interrupted is on another stack.
+const LARGEST_HANDLER_FRAME: i64 = 4096;
+
+/// How far below the youngest call a debugger is taken to build a frame of its own.
+const DEBUGGER_REACH: i64 = 1 << 16;
+
+/// What tells one stack from another, and how control last left it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Identity {
+    /// Stacks are counted from 1 as they begin. The one that a thread began with has 0.
+    number: u32,
+    /// How many switches there had been by then.
+    left_at: u64,
+    /// A bit for each register of the youngest window that the switch put in its save area.
+    saved_slots: u16,
+    host: Option<Host>,
+    /// A debugger has moved its pc or sp since the last switch.
+    is_steered: bool,
+}
+
+/// The frame in which a stack is a local variable, known by the call that made that frame.
+#[derive(Clone, Copy)]
+struct Host {
+    stack: u32,
+    index: usize,
+    call: Waiting,
+}
+
+/// The stacks begun and the switches made so far.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Counts {
+    stacks: u32,
+    switches: u64,
+}
+
+/// A stack that control has left, and that no other has taken the place of.
+#[derive(Clone, Debug)]
+pub struct SuspendedStack {
+    /// As [`ThreadView::stack_number`].
+    pub number: u32,
+    /// The call at which it waits, or the instruction before which it was interrupted.
+    pub pc: Addr,
+    /// If it was interrupted, its npc and `%o7`.
+    pub interrupted: Option<(Addr, Addr)>,
+    /// The true sp of its youngest frame.
+    pub sp: Addr,
+    /// A bit for each local and in of that frame that the switch put in its save area.
+    pub saved_slots: u16,
+    /// Those locals and ins, where they are known.
+    pub window: [Option<u64>; 16],
+    /// None of its frames is in memory any more.
+    pub is_overwritten: bool,
+}
+
+impl Chain {
+    /// The frame at which it waits. Those on an interrupt stack are not its own.
+    fn youngest_own(&self) -> Option<usize> {
+        let is_elsewhere = |index: &usize| {
+            let pair = self.waiting.get(*index..index + 2);
+            pair.is_some_and(|it| !(0..=LARGEST_HANDLER_FRAME).contains(&it[0].sp.since(it[1].sp)))
+        };
+        let trap = self.interruptions.iter().map(|it| it.index).take(SEARCHED).find(is_elsewhere);
+        trap.filter(|index| self.waiting[*index].reason == Reason::Trap)
+            .or(self.waiting.len().checked_sub(1))
+    }
+
+    /// The locals and ins of a waiting frame. A callee with no window leaves no record of them, and
+    /// a handler that loads another task's window replaces the record.
+    fn window_of(&self, index: usize, cpu: &Cpu) -> [Option<u64>; 16] {
+        let frame = &self.waiting[index];
+        let at = |level: isize| self.windows.get(usize::try_from(level).ok()?);
+        let given = at(frame.level - 1).map(|parent| parent.link.map(|it| cpu.address(it)));
+        let links = frame.has_link.then_some(frame.link).or(given);
+        let record = at(frame.level).filter(|it| {
+            let sp = BiasedSp(it.link[0]).address(Abi::of(cpu.arch));
+            match frame.reason {
+                Reason::Signal => true,
+                Reason::Trap => sp == frame.sp,
+                Reason::Call => {
+                    (sp, cpu.address(it.link[1])) == (frame.sp, frame.pc)
+                        && LINK_SLOTS.map(|slot| cpu.address(it.registers[slot])) == frame.link
+                }
+            }
+        });
+        let mut window =
+            record.map_or([None; 16], |it| it.registers.map(|it| Some(cpu.address(it).0)));
+        if let (None, Some(links)) = (record, links) {
+            [window[14], window[15]] = links.map(|it| Some(it.0));
+        }
+        window
+    }
+
+    fn saved_slots(&self, cpu: &Cpu, memory: &Memory) -> u16 {
+        let Some(index) = self.youngest_own() else { return 0 };
+        let (frame, window) = (&self.waiting[index], self.window_of(index, cpu));
+        let is_there = |slot: usize| {
+            window[slot].map(|value| value == saved(frame.sp, slot, Abi::of(cpu.arch), memory))
+        };
+        // A trap flushes all of a window. A switch by a call may leave a stale save area.
+        let is_flushed = !cpu.supervisor.is_guest || frame.reason != Reason::Call;
+        let is_saved = |slot: &usize| is_there(*slot).unwrap_or(is_flushed);
+        match LINK_SLOTS.iter().all(is_saved) {
+            true => (0..16).filter(is_saved).map(|slot| 1 << slot).sum(),
+            false => 0,
+        }
+    }
+
+    /// Whether its first function has returned to the address that was planted for it.
+    fn has_finished(&self) -> bool {
+        self.is_context && self.waiting.first().is_none_or(|it| it.has_link)
+    }
+
+    /// For each of the youngest save areas that lead to a caller, whether it still does.
+    fn links_hold(&self, index: usize, cpu: &Cpu, memory: &Memory) -> impl Iterator<Item = bool> {
+        let (abi, frame) = (Abi::of(cpu.arch), self.waiting[index]);
+        let youngest = frame.level - isize::from(self.identity.saved_slots == 0);
+        (1..=youngest).rev().take(SEARCHED).filter_map(move |level| {
+            let sp = match level == frame.level {
+                true => frame.sp,
+                false => BiasedSp(self.windows.get(level as usize)?.link[0]).address(abi),
+            };
+            let links = self.windows.get(level as usize - 1)?.link.map(|it| cpu.address(it).0);
+            Some(LINK_SLOTS.map(|slot| saved(sp, slot, abi, memory)) == links)
+        })
+    }
+
+    /// From the youngest of its own frames to the oldest.
+    fn span(&self) -> Option<Range<Addr>> {
+        Some(self.waiting[self.youngest_own()?].sp..self.waiting[0].sp.plus(1))
+    }
+
+    /// The frame of this stack that holds all of a span, as it would an array.
+    fn host_of(&self, span: &Range<Addr>) -> Option<Host> {
+        let older = self.waiting.partition_point(|frame| frame.sp >= span.end);
+        self.waiting.get(older).filter(|frame| frame.sp < span.start)?;
+        let index = older.checked_sub(1)?;
+        Some(Host { stack: self.identity.number, index, call: self.waiting[index] })
+    }
+
+    /// Whether the frame that held it has returned.
+    fn has_lost_host<'a>(&self, all: impl Iterator<Item = &'a Chain>) -> bool {
+        let Some(Host { stack, index, call }) = self.identity.host else { return false };
+        let mut hosts = all.filter(|chain| chain.identity.number == stack).peekable();
+        hosts.peek().is_some() && hosts.all(|chain| chain.waiting.get(index) != Some(&call))
+    }
+}
+
+impl TrueStack {
+    /// A debugger has moved the pc or the sp, as it does to call a function.
+    pub(crate) fn note_steering(&mut self) {
+        self.chain.identity.is_steered = true;
+    }
+
+    /// The stack in use is about to give way to `next`.
+    pub(super) fn note_switch(&mut self, next: &mut Chain, cpu: &Cpu, memory: &Memory) {
+        let counts = &mut self.common.counts;
+        counts.switches += 1;
+        let is_steered = std::mem::take(&mut self.chain.identity.is_steered);
+        let is_near = |frame: &Waiting| (0..=DEBUGGER_REACH).contains(&frame.sp.since(cpu.sp()));
+        if next.waiting.is_empty() && is_steered && self.chain.waiting.last().is_none_or(is_near) {
+            // A call that the debugger made has returned to no caller, on the same stack.
+            next.identity = self.chain.identity;
+        } else if next.waiting.is_empty() {
+            counts.stacks = counts.stacks.saturating_add(1);
+            next.identity.number = counts.stacks;
+            // Between a handler's stack and a task's lies much that belongs to neither.
+            let host = self.chain.host_of(&(cpu.sp()..cpu.sp().plus(1)));
+            next.identity.host = host.filter(|_| self.chain.interruptions.is_empty());
+        }
+        self.chain.identity.left_at = counts.switches;
+        self.chain.identity.saved_slots = self.chain.saved_slots(cpu, memory);
+    }
+}
+
+impl ThreadView<'_> {
+    /// Which stack it is on: 0 for the one that it began with, and others from 1 as they began.
+    pub fn stack_number(&self) -> u32 {
+        self.thread.truth.as_ref().map_or(0, |truth| truth.chain.identity.number)
+    }
+}
+
+impl Machine {
+    /// Of the `limit` stacks that were left last, those that may be resumed, and how many more
+    /// were left.
+    pub fn suspended_stacks(&self, limit: usize) -> (Vec<SuspendedStack>, usize) {
+        let ThreadView { cpu, thread, memory } = self.thread();
+        let Some(truth) = &thread.truth else { return (Vec::new(), 0) };
+        let mut left: Vec<&Chain> = truth.common.suspended.chains().collect();
+        left.sort_by_key(|chain| std::cmp::Reverse(chain.identity.left_at));
+        let more = left.iter().skip(limit).filter(|chain| !chain.has_finished()).count();
+
+        let threads = self.threads();
+        let running = threads.iter().filter_map(|it| Some(&it.thread.truth.as_ref()?.chain));
+        // The number and span of each stack that has run since the one in hand.
+        let in_use = threads.iter().filter_map(|it| {
+            let chain = &it.thread.truth.as_ref()?.chain;
+            let oldest = chain.waiting.first().map_or(it.cpu.sp(), |frame| frame.sp);
+            Some((chain.identity.number, it.cpu.sp().min(oldest)..oldest.plus(1)))
+        });
+        let (mut later, mut stacks): (Vec<_>, _) = (in_use.collect(), Vec::new());
+        for chain in left.iter().take(limit) {
+            let (Some(index), Some(span)) = (chain.youngest_own(), chain.span()) else { continue };
+            let Identity { number, saved_slots, .. } = chain.identity;
+            // One that only grows into it has smashed it. One that begins in it has replaced it.
+            let is_replaced = later.iter().any(|(other, its_span): &(u32, Range<Addr>)| {
+                *other == number && number != 0
+                    || span.contains(&its_span.end.offset(-1)) && chain.host_of(its_span).is_none()
+            });
+            later.push((number, span));
+            let frame = chain.waiting[index];
+            let is_gone = memory.permissions(frame.sp).is_none()
+                || chain.has_lost_host(running.clone().chain(left.iter().copied().take(limit)));
+            if is_replaced || is_gone || chain.has_finished() {
+                continue;
+            }
+            let links: Vec<bool> = chain.links_hold(index, cpu, memory).collect();
+            let interruption = chain.interruptions.iter().rfind(|it| it.index == index);
+            stacks.push(SuspendedStack {
+                number,
+                pc: frame.pc,
+                interrupted: interruption.map(|it| (it.npc, it.link)),
+                sp: frame.sp,
+                saved_slots,
+                window: chain.window_of(index, cpu),
+                is_overwritten: !links.is_empty() && !links.contains(&true),
+            });
+        }
+        (stacks, more)
+    }
+}
