@@ -32,6 +32,7 @@ impl TrueStack {
         self.chain.broken.is_some()
             || self.has_left_frame()
             || self.is_rebuilding()
+            || self.popped_to.zip(self.caller()).is_some_and(|(lowest, it)| lowest < it.level)
             || self.has_lost_caller(cpu)
     }
 

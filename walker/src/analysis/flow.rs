@@ -121,6 +121,13 @@ impl<'a> Reader<'a> {
             || back(2).is_some_and(leaves_for_good)
     }
 
+    /// Whether nothing but padding lies between `pc` and the next function.
+    pub fn is_past_end(&self, pc: Addr) -> bool {
+        const MOST_PADDING: u64 = 8;
+        let is_code = |at: &Addr| self.symbols.starts_function(*at) || !self.instruction(*at).is_some_and(Instruction::is_nop);
+        (0..MOST_PADDING).map(|words| pc.plus(4 * words)).find(is_code).is_some_and(|at| self.symbols.starts_function(at))
+    }
+
     /// The size word after a 32-bit call that returns a struct.
     pub fn struct_size_word(&self, call: Addr) -> Option<u32> {
         let word = self.instruction(call.plus(8)).filter(|_| self.abi() == Abi::Bits32)?;

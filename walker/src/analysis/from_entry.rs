@@ -135,7 +135,7 @@ impl<'a> Tracer<'a> {
             let known = self.known.get(&point).and_then(|known| known.state.as_ref());
             let unrelated = known
                 .is_some_and(|known| known.shape() != state.shape() && state.handler.is_none());
-            if !unrelated && !self.reader.symbols.starts_function(point.pc()) {
+            if !unrelated && !self.reader.is_past_end(point.pc()) {
                 self.arrive(point, Some(state));
             }
         }

@@ -64,7 +64,7 @@ pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: b
             }
             // Straying past a call is harmless, since it spoils %o7 for whatever follows.
             Flow::Perhaps(next)
-                if (in_call || bounded) && !reader.symbols.starts_function(next.pc()) =>
+                if (in_call || bounded) && !reader.is_past_end(next.pc()) =>
             {
                 doubtful.push_back((next, state));
                 continue;
