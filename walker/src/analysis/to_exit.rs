@@ -98,7 +98,7 @@ fn is_computed_goto(reader: &Reader<'_>, slot: Point) -> bool {
     let back = |count: i64| reader.instruction(slot.pc().offset(-4 * count));
     back(1).is_some_and(|jump| {
         let mut writers = (2..6).filter_map(back).filter(|it| it.rd() == jump.rs1());
-        writers.next().is_some_and(reads_pc)
+        writers.any(reads_pc)
     })
 }
 
