@@ -3,6 +3,7 @@
 pub mod check;
 #[cfg(feature = "unicorn")]
 pub mod crosscheck;
+pub mod stacks;
 pub mod sweep;
 
 use sparcwalk_session::{Monitor, Run};
@@ -20,6 +21,7 @@ pub struct Analyses {
 
 impl Monitor for Analyses {
     fn before(&mut self, run: &Run<'_>, until: &mut Until) {
+        self.check.iter_mut().for_each(|check| check.before(run, until));
         self.sweep.iter_mut().for_each(|sweep| sweep.before(run, until));
     }
 

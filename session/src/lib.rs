@@ -6,6 +6,7 @@
 mod arrivals;
 mod boot;
 mod checkpoints;
+mod declared_stack;
 pub mod dump;
 mod ending;
 mod error;
@@ -23,6 +24,7 @@ pub mod tasks;
 mod watch;
 
 pub use checkpoints::Checkpoints;
+pub use declared_stack::DeclaredStack;
 pub use ending::Ending;
 pub use error::Error;
 pub use fault_report::{FaultReport, finish_noting_loop, source_text_at};

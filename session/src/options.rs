@@ -88,6 +88,8 @@ pub struct SessionOptions {
     pub windows: WindowCount,
     /// The size of a process's stack.
     pub stack: StackSize,
+    /// The stacks of its tasks, where the run does not show them.
+    pub stacks: Vec<crate::DeclaredStack>,
     /// The guest's arguments, from `argv[1]` on.
     pub arguments: Vec<Vec<u8>>,
     /// Decides every random byte that the guest gets, and the order in which its threads run.

@@ -30,6 +30,9 @@ pub struct Tape {
     checksums: [crc32fast::Hasher; 2],
     shown: Arc<Mutex<Shown>>,
     is_muted: bool,
+    /// The start of standard output and of standard error, up to `kept_limit` bytes of each.
+    kept: [Vec<u8>; 2],
+    kept_limit: usize,
 }
 
 /// What the host gave for one read.
@@ -86,6 +89,16 @@ impl Tape {
     /// Whether that limit has been passed.
     pub fn is_past_limit(&self) -> bool {
         self.input_limit.is_some_and(|limit| self.input_bytes > limit)
+    }
+
+    /// From now on keeps what is written, up to `bytes` of each stream.
+    pub fn keep_output(&mut self, bytes: usize) {
+        self.kept_limit = bytes;
+    }
+
+    /// What has been kept of standard output and standard error.
+    pub fn kept_output(&self) -> &[Vec<u8>; 2] {
+        &self.kept
     }
 
     /// Stands for all that has been written: the length and checksum of each stream.
@@ -165,6 +178,8 @@ impl Console for Taped<'_> {
         drop(shown);
         self.tape.written.bytes[index] = end;
         self.tape.checksums[index].update(bytes);
+        let room = self.tape.kept_limit.saturating_sub(self.tape.kept[index].len());
+        self.tape.kept[index].extend(&bytes[..room.min(bytes.len())]);
         Ok(())
     }
 

@@ -22,6 +22,7 @@ impl Machine {
     /// Delivers `SIGPROF` to `handler` in a copy, whatever the program has made of that signal.
     ///
     /// The handler has `SA_SIGINFO` and `SA_ONSTACK`, and blocks all signals but those of faults.
+    /// On bare metal it is called as from an interrupt, with the others masked.
     pub fn call_from_signal(
         &self,
         handler: Addr,

@@ -1,6 +1,9 @@
 use clap::Args;
 use sparcwalk::check::{Interrupts, Perturbation, check_perturbed};
-use sparcwalk::{Ending, Error, FaultReport, Session, StopAt, simulator::WindowCount};
+use sparcwalk::{
+    DeclaredStack, Ending, Error, FaultReport, Session, SessionOptions, StopAt,
+    simulator::WindowCount,
+};
 
 use super::{
     CANNOT_DO, FOUND_FAULT,
@@ -18,6 +21,7 @@ use super::{
 #[command(after_help = "Examples:
   sparcwalk check sum.s
   sparcwalk check shapes --perturb --format json
+  sparcwalk check kernel --env bare --task-stack worker=pool+4096,4096
   sparcwalk check kernel --env bare --perturb --from irq_enable --to irq_enable+12")]
 pub struct Check {
     /// Also rerun it with other window counts and with a flush before every instruction
@@ -37,9 +41,13 @@ pub struct Check {
     #[arg(long, value_name = "STOP", requires = "from", help_heading = "Perturbation")]
     to: Option<StopAt>,
 
-    /// The interrupt's level on bare metal [default: 14], or a signal to send a process
+    /// The interrupt's level on bare metal [default: one that the kernel handles], or a signal to send a process
     #[arg(long, value_name = "N", requires = "from", help_heading = "Perturbation")]
     interrupt: Option<u8>,
+
+    /// A task's stack, where the run does not show its bounds; START is its lowest address, as SYMBOL[+OFFSET] or 0xADDRESS
+    #[arg(long, value_name = "NAME=START,SIZE", help_heading = "Machine")]
+    task_stack: Vec<DeclaredStack>,
 
     /// How to print the report
     #[arg(long, default_value = "text")]
@@ -51,7 +59,8 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self) -> Result<u8, Error> {
-        let (program, options) = (self.guest.load()?, self.guest.options());
+        let program = self.guest.load()?;
+        let options = SessionOptions { stacks: self.task_stack.clone(), ..self.guest.options() };
         let console = &mut HostConsole::aside();
         let (session, report) = if self.perturb {
             check_perturbed(&program, &options, &self.perturbation(), console)?

@@ -1,5 +1,7 @@
 //! Runs a program under the frame rules, and says which instruction breaks each.
 
+mod difference;
+mod interrupt;
 mod perturb;
 mod report;
 mod rules;
@@ -47,12 +49,17 @@ impl Check {
             unlisted: checker.unlisted(),
             end: run.ending().map(ToString::to_string),
             reruns: 0,
+            notes: Vec::new(),
             stats: run.stats(),
         }
     }
 }
 
 impl Monitor for Check {
+    fn before(&mut self, run: &Run<'_>, _until: &mut Until) {
+        self.checker.learn(run);
+    }
+
     fn execute(
         &mut self,
         machine: &mut Machine,

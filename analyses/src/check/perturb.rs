@@ -4,10 +4,12 @@ use sparcwalk_program::Program;
 use sparcwalk_session::{
     CodePlace, Ending, Environment, Error, Monitor, Run, SessionOptions, StopAt,
 };
-use sparcwalk_simulator::{Cause, Console, Machine, WindowCount};
+use sparcwalk_simulator::{Cause, Console, WindowCount};
 use sparcwalk_walker::Target;
 
-use super::{Check, CheckReport, CheckRule, Finding, Violation, check};
+use super::{
+    Check, CheckReport, CheckRule, Finding, Violation, check, difference, interrupt::Interrupt,
+};
 
 /// The most input that is kept for the reruns.
 const INPUT_LIMIT: usize = 256 << 20;
@@ -15,8 +17,8 @@ const INPUT_LIMIT: usize = 256 << 20;
 /// that spills its own windows takes many more with few of them.
 const STEP_FACTOR: u64 = 32;
 const SPARE_STEPS: u64 = 100_000;
-/// The highest level that a kernel can mask.
-const DEFAULT_LEVEL: u8 = 14;
+/// The most of each stream that is kept to show how a rerun differs.
+const OUTPUT_KEPT: usize = 16 << 20;
 
 /// What to change from one run to the next.
 #[derive(Clone, Debug)]
@@ -34,8 +36,8 @@ pub struct Interrupts {
     pub from: StopAt,
     /// The last. With no `#N`, that is the next time it is reached after the first.
     pub to: StopAt,
-    /// The level on bare metal, 14 by default. For a process, a signal to send in place of
-    /// [`Machine::preempt`].
+    /// The level on bare metal; by default, the highest that the kernel handles. For a process, a
+    /// signal to send in place of a preemption.
     pub number: Option<u8>,
 }
 
@@ -59,6 +61,7 @@ pub fn check_perturbed<'p>(
 ) -> Result<(Run<'p>, CheckReport), Error> {
     let mut first = Run::start(program, options)?;
     first.tape.limit_input(INPUT_LIMIT);
+    first.tape.keep_output(OUTPUT_KEPT);
     let mut start = first.clone();
     let mut report = check(&mut first, console);
     if first.tape.is_past_limit() {
@@ -130,16 +133,10 @@ impl<'p> Trials<'_, 'p> {
     }
 
     /// Finishes a rerun, and says what sets its result apart, if anything does.
-    fn difference(&mut self, mut run: Run<'p>, monitor: &mut dyn Monitor) -> Option<String> {
+    fn difference(&mut self, run: &mut Run<'p>, monitor: &mut dyn Monitor) -> Option<String> {
         self.report.reruns += 1;
         let ending = run.finish(monitor, self.console);
-        let same_end = ending.status() == self.ending.status();
-        match ending {
-            _ if same_end && run.tape.output_digest() == self.first.tape.output_digest() => None,
-            _ if same_end => Some("the output differs".to_owned()),
-            Ending::StepLimit(limit) => Some(format!("the program still runs after {limit} steps")),
-            ending => Some(format!("{ending}, where otherwise {}", self.ending)),
-        }
+        difference::describe((run, &ending), (self.first, self.ending))
     }
 
     /// Adds a finding, or counts it if its rule and place are listed.
@@ -156,11 +153,11 @@ impl<'p> Trials<'_, 'p> {
         let mut flushed = self.start.clone();
         self.run_flushing(&mut flushed, u64::MAX);
         let (mut harmless, mut harmful) = (self.start.clone(), steps(&flushed) + 1);
-        let Some(mut difference) = self.difference(flushed, &mut ()) else { return };
+        let Some(mut difference) = self.difference(&mut flushed, &mut ()) else { return };
         while steps(&harmless) + 1 < harmful {
             let (mut trial, middle) = (harmless.clone(), steps(&harmless).midpoint(harmful));
             self.run_flushing(&mut trial, middle);
-            match self.difference(trial.clone(), &mut ()) {
+            match self.difference(&mut trial.clone(), &mut ()) {
                 Some(found) => (harmful, difference) = (middle, found),
                 None if steps(&trial) == middle => harmless = trial,
                 None => break,
@@ -176,10 +173,22 @@ impl<'p> Trials<'_, 'p> {
 
     fn window_counts(&mut self, counts: &[WindowCount]) -> Result<(), Error> {
         let (mut differing, own) = (Vec::new(), self.first.options().windows);
+        let mut adapts = false;
         for windows in counts.iter().copied().filter(|count| *count != own) {
             let run = self.start.with_windows(windows);
-            let difference = self.difference(run.clone(), &mut ());
+            let mut finished = run.clone();
+            let difference = self.difference(&mut finished, &mut ());
+            adapts |= difference.is_none() && finished.machine.stats().spills > 0;
             differing.extend(difference.map(|difference| (windows.get(), run, difference)));
+        }
+        // Most kernels have the count built in, which is no fault unless others were asked for.
+        let is_default = counts == Perturbation::default().windows;
+        if self.is_bare() && is_default && !adapts && !differing.is_empty() {
+            self.report.notes.push(format!(
+                "The kernel is taken to be built for {} windows: it can spill with no other count.",
+                own.get()
+            ));
+            return Ok(());
         }
         let all: Vec<String> = differing.iter().map(|(count, ..)| count.to_string()).collect();
         if let Some((count, mut run, difference)) = differing.into_iter().next() {
@@ -219,6 +228,7 @@ impl<'p> Trials<'_, 'p> {
         let refuse = |cause| Error::in_file(name, cause);
         let (first, last) =
             steps_between(&mut self.start.clone(), range, self.console).map_err(refuse)?;
+        let interrupt = self.choose(range.number, [first, last]).map_err(refuse)?;
 
         let (mut run, mut check) = (self.start.clone(), Check::default());
         let listed = self.report.violations.len();
@@ -226,8 +236,8 @@ impl<'p> Trials<'_, 'p> {
         for step in first..=last {
             self.run_to(&mut run, step, &mut check);
             let (mut trial, mut check) = (run.clone(), check.clone());
-            self.interrupt(&mut trial.machine, range.number).map_err(refuse)?;
-            let difference = self.difference(trial, &mut check);
+            interrupt.send(&mut trial.machine).map_err(refuse)?;
+            let difference = self.difference(&mut trial, &mut check);
             for finding in check.checker.findings() {
                 if !self.report.violations[..listed].iter().any(|listed| listed.covers(finding)) {
                     let place = CodePlace::of(self.first, run.machine.thread().pc(), None);
@@ -248,16 +258,26 @@ impl<'p> Trials<'_, 'p> {
         Ok(())
     }
 
-    fn interrupt(&self, machine: &mut Machine, number: Option<u8>) -> Result<(), String> {
-        match number {
-            _ if self.is_bare() => machine
-                .interrupt(number.unwrap_or(DEFAULT_LEVEL))
-                .map_err(|error| error.to_string()),
-            Some(signal) if machine.send_signal(signal) => Ok(()),
-            Some(signal) => Err(format!("there is no signal {signal}")),
-            None => {
-                machine.preempt();
-                Ok(())
+    /// The interrupt that was asked for, or else one that suits the program.
+    fn choose(&mut self, number: Option<u8>, range: [u64; 2]) -> Result<Interrupt, String> {
+        match (self.is_bare(), number) {
+            (false, None) => Ok(Interrupt::Preemption),
+            (false, Some(signal)) => Ok(Interrupt::Signal(signal)),
+            (true, Some(level)) => Ok(Interrupt::Level(level)),
+            (true, None) => {
+                let mut run = self.start.clone();
+                let [first, last] = range.map(|step| {
+                    self.run_to(&mut run, step, &mut ());
+                    run.machine.clone()
+                });
+                let interrupt = Interrupt::handled([&first, &last]).ok_or(
+                    "the kernel takes no interrupt there that it returns from in silence; choose \
+                     a later range, or give the interrupt's level",
+                )?;
+                let note =
+                    |level| format!("The interrupt has level {level}, which the kernel handles.");
+                self.report.notes.extend(interrupt.level().map(note));
+                Ok(interrupt)
             }
         }
     }

@@ -34,6 +34,9 @@ pub struct CheckReport {
     pub end: Option<String>,
     /// How many perturbed runs were compared with it.
     pub reruns: u64,
+    /// What was chosen for those runs, or left out of them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// The counts of the run.
     pub stats: Stats,
 }
@@ -147,6 +150,7 @@ impl Display for Violation {
 impl Display for CheckReport {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.violations.iter().try_for_each(|violation| writeln!(f, "{violation}"))?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))?;
         match self.violations.len() {
             0 => write!(f, "No violations")?,
             1 => write!(f, "1 violation")?,

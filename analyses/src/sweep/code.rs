@@ -14,6 +14,7 @@ use sparcwalk_walker::{
 pub struct LoadedCode {
     pub(crate) walker: StackWalker,
     pub(crate) program_tables: Option<Arc<UnwindTables>>,
+    pub(crate) is_bare: bool,
     modules: Vec<Module>,
 }
 
@@ -23,6 +24,7 @@ impl LoadedCode {
         LoadedCode {
             walker: walker.clone(),
             program_tables: program.unwind_tables().cloned(),
+            is_bare: machine.hardware.cpu.supervisor.is_guest,
             modules: machine.modules().to_vec(),
         }
     }

@@ -90,6 +90,7 @@ impl Examiner {
         self.plan.every.is_none_or(|every| machine.stats().instructions % every == 0)
             && (self.plan.within.is_empty()
                 || self.ranges.iter().any(|range| range.contains(&machine.thread().pc())))
+            && (machine.hardware.cpu.supervisor.traps_enabled || !self.walker.needs_traps())
     }
 
     fn examine(&mut self, machine: &Machine, code: &LoadedCode) {

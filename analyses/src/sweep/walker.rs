@@ -22,6 +22,11 @@ pub trait Walker: Send {
         Ok(())
     }
 
+    /// Whether it must be called by an interrupt, and so has no points where traps are off.
+    fn needs_traps(&self) -> bool {
+        false
+    }
+
     /// Pushes the frames, youngest first. `Ok` claims that they are the whole stack.
     fn walk(&mut self, sample: &Sample<'_>, trace: &mut Trace) -> Result<(), Refusal>;
 }

@@ -5,6 +5,7 @@ mod devices;
 mod interrupts;
 mod loader;
 mod privileged;
+mod probe;
 mod timer;
 mod uart;
 mod window_moves;
@@ -14,7 +15,7 @@ use sparcwalk_executable::Image;
 use sparcwalk_isa::{Addr, Op};
 use sparcwalk_simulator::{
     Access, AccessFault, AccessProblem, Answer, Cause, Config, Console, Environment, Exception,
-    Hardware, InterruptError, Machine, Trap, TrapType, UnitFault,
+    Hardware, InterruptError, Machine, SignalCallError, Trap, TrapType, UnitFault,
 };
 
 pub use loader::BoardError;
@@ -97,6 +98,15 @@ impl Environment for Board {
             hardware.wake_at = now + 1;
         }
         Ok(())
+    }
+
+    fn call_from_signal(
+        &mut self,
+        handler: Addr,
+        buffer_size: u64,
+        hardware: &mut Hardware,
+    ) -> Result<(Addr, Addr), SignalCallError> {
+        probe::enter(handler, buffer_size, hardware).ok_or(SignalCallError::NoRoom)
     }
 
     fn interrupt(&mut self, level: u8, hardware: &mut Hardware) -> Result<(), InterruptError> {

@@ -5,6 +5,7 @@
 mod arguments;
 mod breakpoints;
 mod budget;
+mod buffers;
 mod contents;
 mod data_type;
 mod effects;
@@ -41,6 +42,7 @@ use unit::{LazyUnit, Unit};
 
 use crate::{ElfError, ThreadStorage, elf::identify, limits::DEBUG_BYTES};
 
+pub use buffers::Buffer;
 pub use data_type::DataType;
 pub use unwind::{NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
 

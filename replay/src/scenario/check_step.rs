@@ -45,7 +45,7 @@ struct InterruptRange {
     from: StopAt,
     /// The last.
     to: StopAt,
-    /// The level on bare metal, 14 by default, or a signal to send a process.
+    /// The level on bare metal, by default one that the kernel handles; or a signal for a process.
     number: Option<u8>,
 }
 

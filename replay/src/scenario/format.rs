@@ -130,10 +130,11 @@ impl Scenario {
 
     /// Whether it has a field that only the start of a program can use.
     pub(super) fn sets_up_a_program(&self) -> bool {
-        let MachineSpec { arch, env, windows, stack } = &self.machine;
+        let MachineSpec { arch, env, windows, stack, task_stacks } = &self.machine;
         let has_machine = arch.is_some() || windows.is_some() || *env != Default::default();
         let has_machine = has_machine || stack.is_some() || self.image.is_some();
         has_machine
+            || !task_stacks.is_empty()
             || self.java != Default::default()
             || !self.arguments.is_empty()
             || !self.stdin.is_empty()
@@ -156,6 +157,9 @@ pub(super) struct MachineSpec {
     /// The size of a process's stack in MiB, 8 by default.
     #[schemars(range(min = 1, max = 512))]
     pub stack: Option<u16>,
+    /// The stacks of tasks, where the run does not show their bounds.
+    #[serde(default)]
+    pub task_stacks: Vec<sparcwalk_session::DeclaredStack>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -177,6 +177,7 @@ fn replay_counts(
             engine: options.engine,
             windows: *windows,
             stack,
+            stacks: scenario.machine.task_stacks.clone(),
             arguments: scenario.arguments.iter().map(|it| it.as_slice().to_vec()).collect(),
             seed: scenario.seed,
             max_steps: Some(scenario.max_steps.unwrap_or(u64::MAX).min(options.max_steps)),

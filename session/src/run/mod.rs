@@ -13,8 +13,8 @@ use sparcwalk_simulator::{Machine, WindowCount};
 use sparcwalk_walker::{StackWalker, SymbolTable, Target, software::image::ImageHeader};
 
 use crate::{
-    Ending, Error, SessionOptions, Sources, Tape, Watch, boot::boot, image::load_image,
-    loaded_symbols,
+    Ending, Error, SessionOptions, Sources, Tape, Watch, boot::boot, declared_stack::admit_stacks,
+    image::load_image, loaded_symbols,
 };
 
 /// A program under way. A clone is a checkpoint, with the same stops, input and files.
@@ -77,6 +77,7 @@ impl<'a> Run<'a> {
             image_header: ImageHeader::default(),
         };
         options.code_maps.iter().try_for_each(|path| run.load_code_map(path))?;
+        admit_stacks(&run).map_err(|cause| Error::in_file(&program.name, cause))?;
         run.follow_runtime();
         run.relocate_stops();
         Ok(run)

@@ -39,6 +39,17 @@ impl TrueStack {
         self.chain.level
     }
 
+    /// The sp with which the stack in use began, if that was as a fresh context.
+    #[inline]
+    pub fn base(&self) -> Option<Addr> {
+        self.chain.base
+    }
+
+    /// The window of the youngest trap or signal that has yet to return.
+    pub fn handler_level(&self) -> Option<isize> {
+        (!self.chain.interruptions.is_empty()).then(|| self.chain.first_level())
+    }
+
     /// How many signals and traps on this stack have yet to return.
     #[inline]
     pub fn interruptions(&self) -> usize {

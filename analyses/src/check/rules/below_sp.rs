@@ -6,9 +6,13 @@ use sparcwalk_isa::{Addr, Op, Reg};
 
 use super::{
     CheckRule, Watch,
+    bulk::{self, StackCopy},
     finding::Findings,
     step::{Executed, Executing, StackChange, View},
 };
+
+/// The longest step of a routine that goes through memory.
+const STRIDE: u64 = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct BelowSp {
@@ -21,6 +25,10 @@ pub(super) struct BelowSp {
     derived: u32,
     /// Where the frame began that the running function has just given back.
     released: Option<Addr>,
+    /// How far the running function has come up the stack from memory that no frame has held, as
+    /// it does to paint a stack or to find how much has been used.
+    reached: Option<Addr>,
+    copy: StackCopy,
 }
 
 impl BelowSp {
@@ -41,6 +49,7 @@ impl Watch for BelowSp {
         if self.change.precedes(step) {
             (self.lowest, self.derived, self.released) = (step.sp, 0, None);
         }
+        self.copy.before(step, view);
         self.lowest = self.lowest.min(step.sp);
         let unreached = self.unreached.get_or_insert_with(|| unreached_stack(step, view));
         if unreached.contains(&step.sp) {
@@ -62,9 +71,17 @@ impl Watch for BelowSp {
             Reg::SP => true,
             base => self.points_into_frame(base) && has_frame && is_fixed_offset,
         };
-        if (self.is_dead(&used.range()) || is_by_frame())
+        let is_dead = self.is_dead(&used.range());
+        let is_near = |at: Addr| at.since(used.address).unsigned_abs() <= STRIDE;
+        let comes_from_below =
+            if is_dead { self.reached.is_some_and(is_near) } else { is_near(self.lowest) };
+        let is_by_frame = is_by_frame();
+        if comes_from_below && !is_by_frame {
+            self.reached = Some(used.address);
+        } else if (is_dead || is_by_frame)
             && !step.is_probe()
             && !view.in_raw_handler()
+            && (is_by_frame || !(self.copy.covers(step, view) || bulk::fills(step, view)))
         {
             findings.report(CheckRule::BelowSp, step.mark, view, || {
                 explain(if used.stores { "This stores" } else { "This loads from" }, distance)
@@ -75,6 +92,7 @@ impl Watch for BelowSp {
     #[inline]
     fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
         self.change.follow(executed, view);
+        self.copy.after(executed, view);
         let (step, insn) = (executed.step, executed.step.insn);
         let is_below = |bytes: &&Range<Addr>| {
             !bytes.is_empty() && bytes.start < step.sp && self.is_dead(bytes)
@@ -85,7 +103,7 @@ impl Watch for BelowSp {
             findings.report(CheckRule::BelowSp, mark, view, message);
         }
         if executed.landing.is_some() {
-            self.released = None;
+            (self.released, self.reached) = (None, None);
         } else if view.cpu.sp() > step.sp {
             self.released = self.released.or(Some(step.sp));
         }

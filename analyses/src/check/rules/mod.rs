@@ -1,10 +1,12 @@
 //! Holds each instruction to the frame rules as it executes. Each file is one family of rules.
 
 mod below_sp;
+mod bulk;
 mod destroyed;
 mod finding;
 mod frame_size;
 mod leaf_registers;
+mod overflow;
 mod returns;
 mod rule;
 mod save_area;
@@ -17,6 +19,7 @@ use finding::Findings;
 use rustc_hash::FxHashMap;
 use sparcwalk_course::Course;
 use sparcwalk_runtime::{Store, Vm};
+use sparcwalk_session::Run;
 use sparcwalk_simulator::{
     Console, Event, Fault, Limit, Machine, Observer, Stop, TRUE_DEPTH_LIMIT, Until,
 };
@@ -31,6 +34,8 @@ pub use rule::CheckRule;
 #[derive(Clone, Default)]
 pub struct Checker {
     findings: Findings,
+    /// Threads may share their tasks, so this is one for them all.
+    overflow: overflow::Overflow,
     /// The thread that `rules` watch; 0 before the first instruction.
     thread: u32,
     rules: ThreadRules,
@@ -97,7 +102,13 @@ impl Checker {
         self.findings.frame_size(finding.save?)
     }
 
+    /// Takes in what only the whole run knows. Call it whenever the run goes on.
+    pub fn learn(&mut self, run: &Run<'_>) {
+        self.overflow.stacks.learn(run);
+    }
+
     fn switch_thread(&mut self, machine: &Machine) {
+        self.overflow.change = Default::default();
         let id = machine.hardware.thread.id;
         let left = std::mem::replace(&mut self.rules, self.parked.remove(&id).unwrap_or_default());
         self.parked.insert(std::mem::replace(&mut self.thread, id), left);
@@ -126,7 +137,8 @@ impl Observer for Landing {
 }
 
 impl Checker {
-    /// As [`Machine::run`]. Without a true stack it finds nothing.
+    /// As [`Machine::run`]. Without a true stack it finds nothing. It pauses early, as at a
+    /// breakpoint, when it needs [`Checker::learn`].
     pub fn run(
         &mut self,
         machine: &mut Machine,
@@ -136,7 +148,8 @@ impl Checker {
     ) -> Stop {
         let is_course = machine.environment::<Course>().is_some();
         let is_java = machine.environment::<Vm>().is_some();
-        machine.run_stepwise(
+        let mut must_learn = false;
+        let stop = machine.run_stepwise(
             console,
             until,
             &mut Landing::default(),
@@ -153,6 +166,7 @@ impl Checker {
                         return Err(Fault { pc: site, cause: Limit::Depth.into() });
                     }
                     let step = step.insert(Executing::new(insn, &view));
+                    self.overflow.before(step);
                     self.rules.before(step, &view, &mut self.findings);
                 }
                 if is_java {
@@ -166,14 +180,32 @@ impl Checker {
                 let stored = if is_trap { machine.take_stored() } else { Vec::new() };
                 if let (Some(step), Some(view)) = (&step, View::of(machine, is_course, symbols))
                     && self.thread == machine.hardware.thread.id
-                    && view.truth.interruptions() <= step.interruptions
+                    // A trap leaves the instruction undone, but a task may resume within one.
+                    && (view.truth.interruptions() <= step.interruptions
+                        || matches!(landing.0, Some(Event::Switch { .. })))
                 {
                     let executed = Executed { step, landing: landing.0, stored: &stored };
+                    self.overflow.after(&executed, machine, &view, &mut self.findings);
                     self.rules.after(&executed, &view, &mut self.findings);
+                    must_learn = self.overflow.change.is_due()
+                        && self.overflow.stacks.must_learn(view.cpu.sp(), symbols);
                 }
-                Ok(())
+                // Only a fault can end the loop from here. This one is never seen.
+                if must_learn {
+                    Err(Fault { pc: site, cause: Limit::Depth.into() })
+                } else {
+                    Ok(())
+                }
             },
-        )
+        );
+        if !must_learn {
+            return stop;
+        }
+        let now = Until { step: Some(machine.stats().instructions), ..Until::default() };
+        match machine.run(console, &now) {
+            Stop::StepReached => Stop::Breakpoint,
+            stop => stop,
+        }
     }
 
     /// Asks the managed runtime, if there is one, for the rules that it breaks before `step`.

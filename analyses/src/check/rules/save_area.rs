@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use sparcwalk_isa::{Addr, Op, Reg};
-use sparcwalk_linux::{GET_CONTEXT, SET_CONTEXT};
-use sparcwalk_simulator::{Event, FLUSH_WINDOWS, MemoryUse, WindowCount};
+use sparcwalk_simulator::{Event, MemoryUse, WindowCount};
 
 use super::{
     CheckRule, Watch,
+    bulk::{self, StackCopy},
     finding::Findings,
     step::{Executed, Executing, View},
 };
@@ -26,6 +26,7 @@ pub(super) struct SaveAreas {
     stored: FxHashSet<Addr>,
     /// Where the sp was last moved to with no `save`, as by `alloca`.
     grown_to: Addr,
+    copy: StackCopy,
 }
 
 /// The part of a save area that an access touches.
@@ -133,17 +134,16 @@ impl Watch for SaveAreas {
                 || view.cpu.supervisor.is_guest && !slot.is_live(view);
             self.judge(used, &slot, is_flushed, step, view, findings);
         }
-        if step.is_trap() && !view.cpu.supervisor.is_guest {
-            let number = view.cpu.address_of(step.insn).0 as u8 & 0x7f;
-            if matches!(number, FLUSH_WINDOWS | GET_CONTEXT | SET_CONTEXT) {
-                self.flushed = Some(step.level + 1);
-            }
+        self.copy.before(step, view);
+        if bulk::traps_to_flush(step, view) {
+            self.flushed = Some(step.level + 1);
         }
     }
 
     #[inline]
     fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
         let (step, level) = (executed.step, view.truth.level());
+        self.copy.after(executed, view);
         for bytes in executed.stored {
             if let Some(slot) = Slot::first_in(bytes, step, view)
                 && (slot.is_live(view)
@@ -200,6 +200,14 @@ impl SaveAreas {
                 base => base != Reg::FP,
             };
         if spills_or_fills || is_probe || step.discards_load() || view.in_raw_handler() {
+            return;
+        }
+        // The current window is never filled from what is there now.
+        let is_bulk = slot.age == 0 && (self.copy.covers(step, view) || bulk::fills(step, view));
+        // A kernel may copy a trap's frame whole, and use only what the handler has stored in it.
+        let is_trap_frame = view.cpu.supervisor.is_guest
+            && view.truth.handler_level() == Some(step.level - slot.age);
+        if is_bulk || is_trap_frame && !used.stores && bulk::copies(step, view) {
             return;
         }
         if used.stores && (is_live || !is_flushed) {

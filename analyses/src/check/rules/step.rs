@@ -228,6 +228,12 @@ pub(super) struct StackChange {
 }
 
 impl StackChange {
+    /// Whether the last instruction made a change.
+    #[inline]
+    pub fn is_due(&self) -> bool {
+        self.interruptions.is_none()
+    }
+
     /// Whether this is the first instruction since a change.
     #[inline]
     pub fn precedes(&mut self, step: &Executing) -> bool {

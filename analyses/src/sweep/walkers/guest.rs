@@ -1,4 +1,4 @@
-//! The program's own unwinder, run as a signal handler in a copy of the machine.
+//! The program's own unwinder, run as the handler of a signal or an interrupt in a copy of the machine.
 
 use std::sync::Arc;
 
@@ -63,16 +63,19 @@ impl Walker for Guest {
     }
 
     fn learn(&mut self, code: &LoadedCode) -> Result<(), String> {
-        if code.modules().is_empty() {
-            return Err(
-                "a guest's unwinder is called from a signal, so it needs --env linux".into()
-            );
+        if code.modules().is_empty() && !code.is_bare {
+            let needed = "so it needs --env linux or --env bare";
+            return Err(format!("a guest's unwinder is called from a signal or a trap, {needed}"));
         }
         self.symbols = code.symbols().clone();
         let is_dynamic = code.modules().iter().any(|module| module.kind == ModuleKind::Loader);
         let may_come = is_dynamic && code.symbols().named(&self.symbol).is_empty();
         self.function = (!may_come).then(|| code.symbols().address_of(&self.symbol)).transpose()?;
         Ok(())
+    }
+
+    fn needs_traps(&self) -> bool {
+        true
     }
 
     fn walk(&mut self, sample: &Sample<'_>, trace: &mut Trace) -> Result<(), Refusal> {
@@ -91,10 +94,16 @@ impl Walker for Guest {
         let slots = 0..count.unwrap_or(MOST_PCS).min(MOST_PCS);
         let pcs = slots.map_while(|index| memory.read_word(call.buffer.plus(index * word)));
         // An unwinder that gives up has filled the buffer as far as it is no longer zero.
-        let pcs: Vec<Addr> = pcs.take_while(|pc| count.is_some() || *pc != 0).map(Addr).collect();
+        let mut pcs: Vec<Addr> =
+            pcs.take_while(|pc| count.is_some() || *pc != 0).map(Addr).collect();
         // What comes before the trampoline is the unwinder's own.
         let is_trampoline = |pc: &Addr| matches!(call.trampoline.since(*pc), 0 | 8);
         let own = pcs.iter().position(is_trampoline).map_or(0, |index| index + 1);
+        // On bare metal the interrupted instruction passes for a call, so 8 may be added to it.
+        let cpu = &sample.machine.hardware.cpu;
+        if cpu.supervisor.is_guest && pcs.get(own) == Some(&cpu.pc.plus(8)) {
+            pcs[own] = cpu.pc;
+        }
         for pc in &pcs[own..] {
             let pc = WalkedPc::AtOrReturn(*pc);
             trace.push(WalkedFrame { pc, sp: WalkedSp::Unknown, window: None })?;

@@ -27,7 +27,8 @@ pub enum BuiltIn {
     Cfi,
     /// `hotspot` and `hotspot-jdk7`: the flushed fp chain, guarded by `safe_for_sender`.
     HotSpot(Strictness),
-    /// `guest:SYMBOL`: the program's own `int f(void **pcs, int max)`, called from a signal.
+    /// `guest:SYMBOL`: the program's own `int f(void **pcs, int max)`, called from a signal or
+    /// an interrupt.
     Guest(String),
 }
 
