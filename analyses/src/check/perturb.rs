@@ -173,19 +173,22 @@ impl<'p> Trials<'_, 'p> {
 
     fn window_counts(&mut self, counts: &[WindowCount]) -> Result<(), Error> {
         let (mut differing, own) = (Vec::new(), self.first.options().windows);
-        let mut adapts = false;
+        let mut adapts = counts.iter().all(|count| count.get() >= own.get());
         for windows in counts.iter().copied().filter(|count| *count != own) {
             let run = self.start.with_windows(windows);
             let mut finished = run.clone();
             let difference = self.difference(&mut finished, &mut ());
-            adapts |= difference.is_none() && finished.machine.stats().spills > 0;
+            // With more windows than it knows of, a kernel may get by.
+            adapts |= windows.get() < own.get()
+                && difference.is_none()
+                && finished.machine.stats().spills > 0;
             differing.extend(difference.map(|difference| (windows.get(), run, difference)));
         }
         // Most kernels have the count built in, which is no fault unless others were asked for.
         let is_default = counts == Perturbation::default().windows;
         if self.is_bare() && is_default && !adapts && !differing.is_empty() {
             self.report.notes.push(format!(
-                "The kernel is taken to be built for {} windows: it can spill with no other count.",
+                "The kernel is taken to be built for {} windows: it fails with fewer.",
                 own.get()
             ));
             return Ok(());

@@ -2,6 +2,7 @@
 
 mod command;
 mod frame_sizes;
+mod kernels;
 mod limits;
 mod silence;
 mod wrong_programs;

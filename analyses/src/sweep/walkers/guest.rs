@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sparcwalk_executable::ModuleKind;
 use sparcwalk_isa::{Abi, Addr, Reg};
-use sparcwalk_simulator::{BufferConsole, SignalCall, SignalCallError, Stop, Until};
+use sparcwalk_simulator::{BufferConsole, SignalCall, SignalCallError, Stop, TrapType, Until};
 use sparcwalk_walker::{SymbolTable, Target};
 
 use crate::sweep::{
@@ -16,6 +16,10 @@ use crate::sweep::{
 const MOST_PCS: u64 = 4096;
 /// An unwinder that executes more instructions than this is taken to loop.
 const MOST_STEPS: u64 = 20_000_000;
+/// The trap types of a bad fetch, instruction, alignment or access.
+const FAULTS: [u64; 4] = [0x01, 0x02, 0x07, 0x09];
+/// A kernel may recover from one, as for a guarded load. The unwinder then has this many steps left.
+const RECOVERY_STEPS: u64 = 5_000;
 
 pub(super) struct Guest {
     symbol: String,
@@ -38,11 +42,26 @@ impl Guest {
     /// Runs the call until it returns, and gives its result.
     fn complete(&mut self, call: &mut SignalCall) -> Result<i32, Refusal> {
         let (machine, thread) = (&mut call.machine, call.thread);
+        let console = &mut BufferConsole::default();
+        let table = machine.hardware.cpu.supervisor.trap_table();
+        let vectors = || table.into_iter().flat_map(|table| FAULTS.map(|it| table.plus(16 * it)));
         self.until.step = Some(machine.stats().instructions + MOST_STEPS);
         self.until.breakpoints.insert(call.trampoline);
-        let stop = machine.run(&mut BufferConsole::default(), &self.until);
+        vectors().for_each(|vector| _ = self.until.breakpoints.insert(vector));
+        let mut stop = machine.run(console, &self.until);
+        vectors().for_each(|vector| _ = self.until.breakpoints.remove(vector));
+        let cpu = &machine.hardware.cpu;
+        let trapped = (stop == Stop::Breakpoint && cpu.pc != call.trampoline)
+            .then(|| (TrapType(cpu.supervisor.trap_type), Addr(cpu.get(Reg::local(1)))));
+        if trapped.is_some() {
+            self.until.step = Some(machine.stats().instructions + RECOVERY_STEPS);
+            stop = machine.run(console, &self.until);
+        }
         self.until.breakpoints.remove(call.trampoline);
         let crash = |how| Err(Refusal(Halt::Crashed(how)));
+        if let Some((trap, pc)) = trapped.filter(|_| stop != Stop::Breakpoint) {
+            return crash(format!("in {}, it takes {trap}", self.symbols.name_or_address(pc)));
+        }
         match stop {
             Stop::Breakpoint => Ok(machine.thread().register(Reg::out(0)) as i32),
             Stop::StepReached | Stop::ModulesChanged => Err(Refusal(Halt::Looped)),
