@@ -118,7 +118,7 @@ fn a_kernel_built_for_one_window_count_is_held_to_others_only_if_asked() {
 #[test]
 fn a_kernels_walker_is_called_as_from_an_interrupt() {
     // The body of a call that has more frames under it than there are windows.
-    let line = "sweep program --env bare --walker guest:walk --from down+4#15 --until down+12#15";
+    let line = "sweep program --env bare --walker guest:walk --from down+4#15 --until down+12";
     kernel("bare/upkeep.c", "").sparcwalk(line).assert(0, &["2 exact"]);
     kernel("bare/upkeep.c", "-DNO_FLUSH").sparcwalk(line).assert(1, &["0 exact"]);
     kernel("bare/upkeep.c", "-DSTRAY").sparcwalk(line).assert(1, &["mem_address_not_aligned"]);
