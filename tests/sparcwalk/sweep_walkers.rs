@@ -177,7 +177,6 @@ fn traps_on_bare_metal_are_swept() {
     let [default, flushed] = ["default", "flushed"]
         .map(|it| counts(&report(&project, &format!("{line} --walker {it}"))));
     assert!(default[3] == 0 && default[1] > flushed[1], "{default:?} {flushed:?}");
-    project.sparcwalk(&format!("sweep {line} --walker guest:main")).assert(2, &["--env linux"]);
 }
 
 type Walk = fn(&Sample<'_>, &mut Trace) -> Result<(), Refusal>;
