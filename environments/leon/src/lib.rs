@@ -6,6 +6,7 @@ mod fatal;
 mod interrupts;
 mod loader;
 mod privileged;
+mod probe;
 mod state_registers;
 mod timer;
 mod uart;
@@ -13,10 +14,10 @@ mod window_moves;
 
 use devices::Devices;
 use sparcwalk_executable::Image;
-use sparcwalk_isa::Op;
+use sparcwalk_isa::{Addr, Op};
 use sparcwalk_simulator::{
     Access, AccessFault, AccessProblem, Answer, Cause, Config, Console, Environment, Exception,
-    Hardware, InterruptError, Machine, Outcome, Trap, TrapType, UnitFault,
+    Hardware, InterruptError, Machine, Outcome, SignalCallError, Trap, TrapType, UnitFault,
 };
 use state_registers::StateRegisters;
 
@@ -103,6 +104,15 @@ impl Environment for Board {
             hardware.wake_at = now + 1;
         }
         self.follow_handler(hardware)
+    }
+
+    fn call_from_signal(
+        &mut self,
+        handler: Addr,
+        buffer_size: u64,
+        hardware: &mut Hardware,
+    ) -> Result<(Addr, Addr), SignalCallError> {
+        probe::enter(handler, buffer_size, hardware).ok_or(SignalCallError::NoRoom)
     }
 
     fn interrupt(&mut self, level: u8, hardware: &mut Hardware) -> Result<(), InterruptError> {

@@ -124,8 +124,14 @@ impl<'a> Reader<'a> {
     /// Whether nothing but padding lies between `pc` and the next function.
     pub fn is_past_end(&self, pc: Addr) -> bool {
         const MOST_PADDING: u64 = 8;
-        let is_code = |at: &Addr| self.symbols.starts_function(*at) || !self.instruction(*at).is_some_and(Instruction::is_nop);
-        (0..MOST_PADDING).map(|words| pc.plus(4 * words)).find(is_code).is_some_and(|at| self.symbols.starts_function(at))
+        let is_code = |at: &Addr| {
+            self.symbols.starts_function(*at)
+                || !self.instruction(*at).is_some_and(Instruction::is_nop)
+        };
+        (0..MOST_PADDING)
+            .map(|words| pc.plus(4 * words))
+            .find(is_code)
+            .is_some_and(|at| self.symbols.starts_function(at))
     }
 
     /// The size word after a 32-bit call that returns a struct.

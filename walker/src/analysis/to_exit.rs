@@ -63,9 +63,7 @@ pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: b
                 continue;
             }
             // Straying past a call is harmless, since it spoils %o7 for whatever follows.
-            Flow::Perhaps(next)
-                if (in_call || bounded) && !reader.is_past_end(next.pc()) =>
-            {
+            Flow::Perhaps(next) if (in_call || bounded) && !reader.is_past_end(next.pc()) => {
                 doubtful.push_back((next, state));
                 continue;
             }

@@ -54,7 +54,9 @@ impl<T: Target> Walk<'_, T> {
                 ends_chain || self.facts(Site::Call(link)).is_none_or(|facts| facts.planted)
             }
             // NuttX clears the link, and leaves the window beyond it to chance.
-            Some(link) => link == Addr(0) && (ends_chain || !self.has_window_beyond(frame, windows)),
+            Some(link) => {
+                link == Addr(0) && (ends_chain || !self.has_window_beyond(frame, windows))
+            }
             None if recipe.is_some_and(|recipe| recipe.link.is_some()) => false,
             None => {
                 ends_chain
