@@ -36,7 +36,7 @@ impl Tracer<'_> {
             self.settle();
             let mut ambiguous = false;
             for head in self.untraced_heads() {
-                if self.is_traced(head) {
+                if self.is_traced(head) || self.reader.is_past_end(head) {
                     continue;
                 }
                 let fitting: Vec<_> = origins
