@@ -84,6 +84,13 @@ impl TrueStack {
         self.popped_to.is_some_and(|lowest| self.chain.level > lowest + 1)
     }
 
+    /// Whether a deopt handler has given up its frame, and begun the first in its place.
+    pub(super) fn is_unpacking(&self, cpu: &Cpu) -> bool {
+        const HANDLER_REACH: i64 = 64;
+        self.popped_to.is_some_and(|lowest| self.chain.level > lowest)
+            && (0..HANDLER_REACH).any(|back| self.is_deopt_handler(cpu.pc.offset(-4 * back)))
+    }
+
     /// As control lands, makes a frame of each window that has been built since `restore` led to
     /// the level `lowest`. That is how a guest unpacks a frame: the links are planted by now.
     #[cold]

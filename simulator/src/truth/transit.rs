@@ -45,6 +45,7 @@ impl TrueStack {
         };
         if self.in_transit(cpu)
             || self.returns_elsewhere(cpu)
+            || self.is_unpacking(cpu)
             || self.chain.interruptions.iter().any(is_edited)
         {
             return Standing::InTransit;

@@ -38,6 +38,8 @@ pub(super) struct Paths {
 pub(super) struct Reached {
     /// `None` where paths disagree, or the caller's sp is lost.
     pub recipe: Option<Recipe>,
+    /// Paths get here with different numbers of windows.
+    pub is_disputed: bool,
     /// The code has ended the chain of frames with a null `%fp`.
     pub clears_fp: bool,
     /// A path has named a local or an in since its last call, so it has not run on into a leaf.
@@ -221,6 +223,7 @@ impl<'a> Tracer<'a> {
                 state.get(Reg::FP) == Value::Constant(0) && state.slot_of(Reg::FP).is_none()
             }),
             has_used_window: known.state.as_ref().is_some_and(|state| state.has_used_window),
+            is_disputed: known.state.is_none(),
             for_certain: known.for_certain,
         };
         paths.reached = self.known.iter().map(|(point, known)| (*point, reached(known))).collect();

@@ -46,7 +46,7 @@ impl Analysis {
         let reached = paths.get(point);
         let is_calling = matches!(point, Point::InCall(_));
         let has_no_way_back = match reached {
-            Some(_) => !paths.exits && !function.called,
+            Some(reached) => !paths.exits && !function.called && !reached.is_disputed,
             // A library keeps the code that its contexts begin with in the function that makes them.
             None => recipe.is_none() && ahead().exit().is_none(),
         };
