@@ -145,3 +145,25 @@ fn code_of_unusual_builds_is_walked_at_every_instruction() {
         }
     }
 }
+
+#[test]
+fn odd_first_windows_still_end_a_task() {
+    let project = Project::new();
+    project.copy("tests/programs/tasks/no-way-back.s", "task.s");
+    project.sparcwalk("sweep task.s --from task").assert(0, &["6 points: 6 exact"]);
+}
+
+#[test]
+fn odd_ways_to_a_handler_are_walked() {
+    let executable = compile(&sample("tasks/single-vector.s"), Arch::V8, &BARE);
+    assert_eq!(swept(&executable, "--env bare"), 0.0);
+}
+
+#[test]
+fn odd_routines_of_a_stripped_library_are_walked() {
+    for arch in [Arch::V8Plus, Arch::V9] {
+        let executable =
+            compile(&sample("tasks/library-shapes.c"), arch, &["-O2", "-static", "-s"]);
+        assert!(swept(&executable, "") < 0.005, "{arch}");
+    }
+}
