@@ -61,6 +61,8 @@ impl TrueStack {
         let (pending, has_changed_stack) =
             (self.pending.take(), std::mem::take(&mut self.has_changed_stack));
         let popped_to = self.popped_to.take();
+        let is_in_older_window =
+            self.chain.waiting.last().is_some_and(|it| self.chain.level <= it.level);
         if self.chain.push(cpu.pc, cpu.sp(), reason) {
             let (npc, link) = (cpu.npc, cpu.address(cpu.get(Reg::O7)));
             self.chain.interruptions.push(Interruption {
@@ -73,6 +75,10 @@ impl TrueStack {
                 popped_to,
             });
             self.chain.broken = self.chain.broken.or(in_transit.then_some(index));
+        }
+        // Halfway through a switch, that window is another task's.
+        if reason == Reason::Trap && in_transit && is_in_older_window {
+            return self.chain.level += 1;
         }
         // A trap enters the next window, and a signal goes on in a copy of this one.
         let link = if reason == Reason::Trap { [Reg::SP, Reg::O7] } else { [Reg::FP, Reg::I7] };
