@@ -92,7 +92,11 @@ fn the_sample_prints_what_it_does_under_qemu_and_the_truth_follows_it() {
         let thrown: Vec<_> = guards.chain([("main".to_owned(), 4)]).collect();
         assert_eq!(landings[..14], thrown, "{arch} {linking}");
         // A 64-bit `longjmp` or context switch is a single trap; 32-bit ones load `%fp` and go.
-        assert_eq!(spans.len(), if arch.is_64_bit() { 14 } else { 14 + 1 + 4 }, "{spans:?}");
+        assert_eq!(
+            spans.len(),
+            edits + if arch.is_64_bit() { 14 } else { 14 + 1 + 4 },
+            "{spans:?}"
+        );
         assert!(
             spans[..14].iter().all(|span| *span < 3000)
                 && spans[14..].iter().all(|span| *span <= 5)
@@ -125,9 +129,10 @@ fn each_kind_of_jump_lands_in_the_frame_that_the_source_says() {
 }
 
 #[test]
-fn handlers_timers_and_threads_are_in_transit_only_for_a_32_bit_longjmp() {
-    // Two handlers leave by `siglongjmp`, and `pthread_exit` ends in a `longjmp`.
-    for (name, jumps) in [("timers.c", 0), ("signals.c", 2), ("threads.c", 1)] {
+fn handlers_timers_and_threads_are_in_transit_only_for_a_32_bit_longjmp_or_an_edited_pc() {
+    // Two handlers leave by `siglongjmp`, and `pthread_exit` ends in a `longjmp`. One handler skips
+    // the instruction that faulted.
+    for (name, jumps, edits) in [("timers.c", 0, 0), ("signals.c", 2, 1), ("threads.c", 1, 0)] {
         for arch in HOSTED {
             let spans = audited(&build(name, arch), 4).spans;
             assert_eq!(
