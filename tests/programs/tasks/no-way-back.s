@@ -4,7 +4,8 @@
 _start: set     top - 96, %sp
         set     0x1234, %fp
         set     0x5678, %i7
-        set     task, %g1
+        set     first, %g1
+        ld      [%g1], %g1
         jmp     %g1
          clr    %o7
 
@@ -26,6 +27,10 @@ finish: mov     1, %g1
         clr     %o0
         ta      0x10
         .size   finish, . - finish
+
+        .data
+        .align  4
+first:  .word   task
 
         .bss
         .align  8
