@@ -103,7 +103,7 @@ fn walks_are_exact_however_tasks_take_turns() {
 
 #[test]
 fn handlers_that_move_windows_and_stacks_are_walked_at_every_instruction() {
-    for name in ["reset-slot.s", "spill-scratch.s", "interrupt-stack.s"] {
+    for name in ["reset-slot.s", "interrupt-stack.s"] {
         let executable = compile(&sample(&format!("tasks/{name}")), Arch::V8, &BARE);
         assert_eq!(swept(&executable, "--env bare"), 0.0, "{name}");
     }

@@ -1,4 +1,5 @@
-! The entry point is slot 0 of the trap table, and leaves it by sethi and jmp.
+! The entry point is slot 0 of the trap table, and leaves it by sethi and jmp. The overflow handler
+! stores a window, and then uses its locals as scratch.
         .text
         .global _start
 _start: sethi   %hi(reset), %l4
