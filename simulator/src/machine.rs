@@ -21,7 +21,7 @@ pub struct Machine {
     pub(crate) environment: Box<dyn Environment>,
     pub(crate) driver: Driver,
     /// How the program ended, once it has exited or been killed.
-    pub(crate) end: Option<Stop>,
+    pub end: Option<Stop>,
 }
 
 impl Drop for Machine {

@@ -106,8 +106,9 @@ impl Machine {
         }
     }
 
+    /// Lets the environment do what has come due.
     #[inline(never)]
-    pub(crate) fn wake(&mut self, console: &mut dyn Console, observer: &mut impl Observer) {
+    pub fn wake(&mut self, console: &mut dyn Console, observer: &mut impl Observer) {
         self.hardware.wake_at = u64::MAX;
         if self.end.is_none()
             && let Err(cause) = self.environment.wake(&mut self.hardware, console)
@@ -134,7 +135,7 @@ impl Machine {
 
     /// Finishes a step that trapped.
     #[inline(never)]
-    pub(crate) fn complete_trapped(
+    pub fn complete_trapped(
         &mut self,
         mut trap: Trap,
         console: &mut dyn Console,

@@ -103,7 +103,7 @@ fn walks_are_exact_however_tasks_take_turns() {
 
 #[test]
 fn handlers_that_move_windows_and_stacks_are_walked_at_every_instruction() {
-    for name in ["reset-slot.s", "interrupt-stack.s"] {
+    for name in ["reset-slot.s", "interrupt-stack.s", "visit-windows.s"] {
         let executable = compile(&sample(&format!("tasks/{name}")), Arch::V8, &BARE);
         assert_eq!(swept(&executable, "--env bare"), 0.0, "{name}");
     }
@@ -147,23 +147,24 @@ fn code_of_unusual_builds_is_walked_at_every_instruction() {
 }
 
 #[test]
-fn odd_first_windows_still_end_a_task() {
+fn a_task_with_a_null_link_has_a_root() {
     let project = Project::new();
     project.copy("tests/programs/tasks/no-way-back.s", "task.s");
     project.sparcwalk("sweep task.s --from task").assert(0, &["6 points: 6 exact"]);
 }
 
 #[test]
-fn odd_ways_to_a_handler_are_walked() {
+fn handlers_behind_a_pointer_are_walked() {
     let executable = compile(&sample("tasks/single-vector.s"), Arch::V8, &BARE);
     assert_eq!(swept(&executable, "--env bare"), 0.0);
 }
 
 #[test]
-fn odd_routines_of_a_stripped_library_are_walked() {
+fn stripped_jumps_and_trampolines_are_walked() {
     for arch in [Arch::V8Plus, Arch::V9] {
-        let executable =
-            compile(&sample("tasks/library-shapes.c"), arch, &["-O2", "-static", "-s"]);
-        assert!(swept(&executable, "") < 0.005, "{arch}");
+        for name in ["tasks/library-shapes.c", "nested.c"] {
+            let executable = compile(&sample(name), arch, &["-O2", "-static", "-s"]);
+            assert!(swept(&executable, "") < 0.005, "{name} {arch}");
+        }
     }
 }

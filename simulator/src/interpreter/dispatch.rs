@@ -76,7 +76,7 @@ impl Hardware {
 
     /// Counts a completed step, and shows it to the truth.
     #[inline(always)]
-    pub(crate) fn count_step(&mut self, site: Addr, insn: Option<Instruction>) -> Option<Event> {
+    pub fn count_step(&mut self, site: Addr, insn: Option<Instruction>) -> Option<Event> {
         self.stats.instructions += 1;
         let Some(truth) = &mut self.thread.truth else { return None };
         let event = truth.follow(site, insn, &mut self.cpu, &self.memory)?;

@@ -63,6 +63,12 @@ pub struct Memory {
     pub missing_window: Option<Range<Addr>>,
 }
 
+impl Default for Memory {
+    fn default() -> Memory {
+        Memory::new()
+    }
+}
+
 impl Memory {
     /// With nothing mapped.
     pub fn new() -> Memory {

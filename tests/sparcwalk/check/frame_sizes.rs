@@ -50,9 +50,7 @@ fn a_local_in_an_argument_home() {
             format!("{store}; call leaf; nop; {load}"),
             format!("{store}; PRINT; {load}"),
             format!("PRINT; call fill; add %fp, LOW + HOME, %o0; PRINT; {load}"),
-            format!(
-                "set LOW + HOME, %l1; add %fp, %l1, %l1; stw %l1, [%l1]; PRINT; ldw [%l1], %l0"
-            ),
+            "set LOW + HOME, %l1; add %fp, %l1, %l1; stw %l1, [%l1]; PRINT; ldw [%l1], %l0".into(),
             format!(
                 "{store}; clrb [{second}]; set text, %o0; call printf; add %fp, LOW + HOME + W, %o1"
             ),

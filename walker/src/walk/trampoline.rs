@@ -31,7 +31,7 @@ impl<T: Target> Walk<'_, T> {
             let sum = both.map(|(a, b)| self.bounds.abi.address(a.wrapping_add(b)));
             let mut next = npc.plus(4);
             let value = match insn.op() {
-                Op::Sethi => Some(insn.high_constant() as u64),
+                Op::Sethi => Some(insn.high_constant()),
                 Op::Or => both.map(|(a, b)| a | b),
                 Op::Add => sum.map(|sum| sum.0),
                 Op::Ld | Op::Ldx => sum.and_then(|at| self.target.read_word(at)),
