@@ -36,6 +36,8 @@ fn interruptions(machine: &Machine) -> usize {
 
 impl Machine {
     /// Runs a copy up to its next call, return or switch.
+    // Needed for the switches of RTEMS, Zephyr and NuttX. Test:
+    // `walks_are_exact_however_tasks_take_turns`.
     pub fn outlook(&self) -> Outlook {
         let (mut copy, mut landing) = (self.clone(), FirstLanding::default());
         let (console, last) = (&mut BufferConsole::default(), self.stats().instructions + REACH);

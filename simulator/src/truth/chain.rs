@@ -183,6 +183,7 @@ impl Chain {
     #[inline(always)]
     pub fn note_save(&mut self, cpu: &mut Cpu) {
         // A handler that comes back from older windows has left nothing in them.
+        // Needed for a fill at the end of a switch. Test: `scenarios/kernel/sweep.json`.
         if self.waiting.last().is_some_and(|it| it.reason == Reason::Trap && self.level <= it.level)
         {
             return self.level += 1;
@@ -259,6 +260,8 @@ impl Chain {
         });
         let address_of = |value| BiasedSp(value).address(Abi::of(cpu.arch));
         // A frame that has grown since it marked the place is known by its fp.
+        // Needed for a `longjmp` into a frame that has used `alloca` since. Test:
+        // `each_kind_of_jump_lands_in_the_frame_that_the_source_says`.
         let has_grown = |(_, frame): &(usize, &Waiting)| {
             let fp = self.window(frame.level - 1).map(|window| address_of(window.link[0]));
             fp == Some(address_of(cpu.get(Reg::FP))) && frame.sp < sp && Some(sp) < fp

@@ -25,6 +25,7 @@ impl TrueStack {
     }
 
     /// Remembers the rest of a leaf for which the kernel saves a context.
+    // Needed for glibc's 64-bit `setjmp`. Test: `stripped_jumps_and_trampolines_are_walked`.
     pub(crate) fn save_context(&mut self, cpu: &Cpu, memory: &Memory) {
         let is_leaf = self.chain.waiting.last().is_some_and(|it| it.level == self.chain.level);
         if is_leaf && self.common.capturing_leaves.len() < LEAF_LIMIT {

@@ -11,6 +11,7 @@ use crate::{Event, cpu::Cpu, memory::Memory};
 
 /// Whether a `call` went to just past its delay slot, or past one or two more `call` words that
 /// are there only for their displacements.
+// Needed for glibc's position-independent assembly. Test: `reading_the_pc_is_no_call`.
 fn hops_to_read_pc(site: Addr, target: Addr, memory: &Memory) -> bool {
     let is_call_word = |at: u64| {
         let mut first = [0];
@@ -63,6 +64,8 @@ impl TrueStack {
     }
 
     /// Whether a return has come to its caller's window and sp by a return address that was changed.
+    // Needed for HotSpot's patched return addresses. Test:
+    // `scenarios/managed/truth-own-unpacker.json`.
     fn is_turned_aside(&self, cpu: &Cpu) -> bool {
         let Some(caller) = self.caller().filter(|caller| caller.level == self.chain.level) else {
             return false;
@@ -176,6 +179,7 @@ impl TrueStack {
     }
 
     /// Only where no stack that was left in place is as memory has it.
+    // Needed for greenlet. Test: `the_truth_is_the_record_that_each_task_keeps_of_its_calls`.
     fn land_in_copy(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
         let is_intact = |chain: &Chain, index| chain.is_in_memory(index, cpu, memory);
         if self.common.copies.is_empty()
@@ -201,6 +205,8 @@ impl TrueStack {
         self.chain.unwind_to(index);
         self.reread_save_areas(cpu, memory);
         // A function that runs on top of the stack will return to the frame in the switch's place.
+        // Needed for Boost.Context's `ontop_fcontext`. Test:
+        // `the_truth_is_the_record_that_each_task_keeps_of_its_calls`.
         let is_on_top = frame.reason == Reason::Call && !frame.returns_to(cpu.pc);
         if is_on_top && cpu.address(cpu.get(Reg::O7)) == frame.pc {
             self.enter_callee(frame.pc, cpu);
@@ -221,6 +227,7 @@ impl TrueStack {
         }
         self.switch_to(Chain::default(), cpu, memory);
         let link = cpu.address(cpu.get(Reg::O7));
+        // Needed for glibc's `makecontext`. Test: `walks_are_exact_however_tasks_take_turns`.
         let is_code = memory.permissions(link.plus(8)).is_some_and(|allowed| allowed.execute);
         if is_code && link != Addr(0) && link.plus(8) != cpu.pc {
             self.chain.is_context = self.chain.push(link, cpu.sp(), Reason::Call);

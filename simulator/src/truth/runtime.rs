@@ -85,6 +85,8 @@ impl TrueStack {
     }
 
     /// Whether a deopt handler has given up its frame, and begun the first in its place.
+    // Needed for a runtime with an unpacker of its own. Test:
+    // `scenarios/managed/truth-own-unpacker.json`.
     pub(super) fn is_unpacking(&self, cpu: &Cpu) -> bool {
         const HANDLER_REACH: i64 = 64;
         self.popped_to.is_some_and(|lowest| self.chain.level > lowest)

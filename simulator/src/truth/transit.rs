@@ -93,6 +93,8 @@ impl TrueStack {
         };
         let (level, sp) = (self.chain.level, cpu.sp());
         let links = LINK_REGISTERS.map(|reg| cpu.address(cpu.get(reg)));
+        // Needed for GCC's non-local `goto`, and RTEMS's switch. Test:
+        // `trampolines_and_non_local_gotos_are_walked_exactly`.
         let is_elsewhere = match level == caller.level {
             // A switch has loaded another task's registers, where `-mflat` code has only lowered its sp.
             true if sp != caller.sp && links != caller.link => {
@@ -133,12 +135,15 @@ impl TrueStack {
         // With `-mstd-struct-return`, a callee steps its return address over the size word.
         let keeps_i7 = matches!(i7.since(given[1]), 0 | 4) || self.is_deopt_handler(i7.plus(8));
         // With `-mflat`, a frame saves both as it does any register.
+        // Needed for GCC's `-mflat`. Test: `code_of_unusual_builds_is_walked_at_every_instruction`.
         let is_flat = is_windowless && (1..=FLAT_FRAME_LIMIT).contains(&caller.sp.since(sp));
         !(keeps_i7 && fp == given[0] || is_flat)
     }
 
     /// A write to `%psr` has moved the processor from the window `from`. It is taken to have gone
     /// the way that leads nearest to the window in which the youngest frame began.
+    // Needed for RTEMS's window flush. Test:
+    // `handlers_that_move_windows_and_stacks_are_walked_at_every_instruction`.
     pub(crate) fn note_window_change(&mut self, from: WindowId, cpu: &Cpu) {
         let count = isize::from(cpu.registers.count());
         let saves = isize::from(from.0) - isize::from(cpu.registers.current().0);

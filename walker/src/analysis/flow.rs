@@ -122,6 +122,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether nothing but padding lies between `pc` and the next function.
+    // Needed for NuttX's `nxtask_start`. Test: `a_task_with_a_null_link_has_a_root`.
     pub fn is_past_end(&self, pc: Addr) -> bool {
         const MOST_PADDING: u64 = 8;
         let is_code = |at: &Addr| {
@@ -258,6 +259,7 @@ impl<'a> Reader<'a> {
 
     /// A trap returns if it is conditional, flushes the windows, has its error tested next, or is
     /// a system call other than `exit`, `exit_group` and the two `sigreturn`s.
+    // Needed for the system calls of a stripped glibc. No test fails without it.
     fn trap_returns(&self, trap: Instruction, pc: Addr) -> bool {
         const FLUSH_WINDOWS: u32 = 3;
         const FINAL_CALLS: [i64; 4] = [EXIT, EXIT_GROUP, RT_SIGRETURN, SIGRETURN];

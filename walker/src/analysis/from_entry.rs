@@ -134,6 +134,7 @@ impl<'a> Tracer<'a> {
             let Some((point, state)) = self.doubtful.pop_front() else { return };
             self.past_doubt = true;
             // After a call to `abort` comes unrelated code, often a leaf-state early exit.
+            // Needed for GCC's early exits. No test fails without it.
             let known = self.known.get(&point).and_then(|known| known.state.as_ref());
             let unrelated = known
                 .is_some_and(|known| known.shape() != state.shape() && state.handler.is_none());

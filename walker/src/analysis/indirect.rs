@@ -20,6 +20,8 @@ const MOST_ROUNDS: usize = 64;
 
 impl Tracer<'_> {
     /// True if every block that an indirect jump might enter was traced.
+    // Needed for the switches of `vfprintf`. Test:
+    // `code_of_unusual_builds_is_walked_at_every_instruction`.
     pub fn trace_indirect_targets(&mut self) -> bool {
         let mut entered: Vec<(Addr, Shape)> = Vec::new();
         let mut budget = 4 * MOST_POINTS;

@@ -28,6 +28,8 @@ impl Analysis {
         let Some(function) = symbols.function_at(point.owner()).map(|part| symbols.whole_of(part))
         else {
             // Code in the stack that does not return is the trampoline of a nested function.
+            // Needed for GCC's nested functions, when stripped. Test:
+            // `stripped_jumps_and_trampolines_are_walked`.
             let in_stack = reader.target.stack().range.contains(&point.pc());
             let recipe = to_exit::search(reader, point, state, false).exit();
             facts.unwind = recipe.or(in_stack.then_some(Recipe::LEAF)).map(Unwind::Return);
@@ -45,6 +47,7 @@ impl Analysis {
         facts.returns_struct = paths.returns_struct;
         let reached = paths.get(point);
         let is_calling = matches!(point, Point::InCall(_));
+        // Needed for RTEMS's `_Thread_Handler`. Test: `a_task_that_ends_its_own_chain_has_a_root`.
         let has_no_way_back = match reached {
             Some(reached) => !paths.exits && !function.called && !reached.is_disputed,
             // A library keeps the code that its contexts begin with in the function that makes them.
@@ -94,6 +97,8 @@ fn in_inferred_function(
     match (ahead, from_entry.map(|recipe| recipe.windows)) {
         _ if is_entry && for_certain => (from_entry, true),
         (Ahead::Exit(recipe), _) => (Some(recipe), false),
+        // Needed for the 32-bit `longjmp` of a stripped glibc. Test:
+        // `stripped_jumps_and_trampolines_are_walked`.
         _ if for_certain && (is_called || !paths.restores_unsaved) => (from_entry, false),
         (Ahead::Call, Some(0)) if is_entry => (from_entry, true),
         (Ahead::Nothing, Some(1))

@@ -19,6 +19,7 @@ const THREAD_START_REACH: i64 = 32;
 
 impl Analysis {
     /// If a new thread can get to `point` without a call, how far its first sp lies above the sp there.
+    // Needed for glibc's `clone`. Test: `threads_are_walked_exactly_from_their_first_instruction`.
     pub(super) fn above_thread_start(&mut self, reader: &Reader<'_>, point: Point) -> Option<i32> {
         let is_clone = |pc: &Addr| {
             reader.instruction(*pc).is_some_and(|found| matches!(found.op(), Op::Ticc | Op::Tcc))
@@ -35,6 +36,7 @@ impl Analysis {
 
 /// Whether `pc` begins code that is there to be returned to and to go no further: nothing runs
 /// on into it, and it calls with no window and no way back.
+// Needed for glibc's `makecontext`. Test: `walks_are_exact_however_tasks_take_turns`.
 pub(super) fn ends_a_context(reader: &Reader<'_>, pc: Addr) -> bool {
     reader.stands_alone(pc)
         && to_exit::search(reader, Point::at(pc), State::initial(), false) == Ahead::Call

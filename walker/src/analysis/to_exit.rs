@@ -38,6 +38,8 @@ impl Ahead {
 
 /// `bounded` says that the function's end is known, so the search cannot stray into the next.
 pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: bool) -> Ahead {
+    // Needed for stripped functions that never return. Test:
+    // `code_of_unusual_builds_is_walked_at_every_instruction`.
     let mut sign = Ahead::Nothing;
     let mut seen = FxHashSet::default();
     let mut pending = VecDeque::from([(start, state)]);
@@ -92,6 +94,7 @@ pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: b
 
 /// Whether the jump before this delay slot adds to a `%pc` that was just read, and so stays in its
 /// own code, as in glibc's `memcpy`.
+// Needed for a stripped glibc. Test: `stripped_jumps_and_trampolines_are_walked`.
 fn is_computed_goto(reader: &Reader<'_>, slot: Point) -> bool {
     let back = |count: i64| reader.instruction(slot.pc().offset(-4 * count));
     back(1).is_some_and(|jump| {

@@ -70,6 +70,7 @@ impl Analysis {
 
     /// With single-vector trapping, as in Zephyr, a handler is reached through a pointer, so only
     /// its `rett` shows what it is.
+    // Needed for Zephyr. Test: `handlers_behind_a_pointer_are_walked`.
     pub(super) fn frame_before_rett(
         &mut self,
         reader: &Reader<'_>,
@@ -109,6 +110,7 @@ fn trace(
     tracer.barred = barred;
     for entry in entries {
         // A table may be cut short, and have its handlers where the last entries would be.
+        // Needed for hand-written kernels. No test fails without it.
         if tracer.known.keys().chain(&tracer.barred).any(|point| point.pc() == entry) {
             continue;
         }

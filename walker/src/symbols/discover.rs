@@ -13,6 +13,8 @@ use crate::system_call::{self, EXIT, EXIT_GROUP};
 
 /// Whether a `call` only reads the pc: it goes to just past its delay slot, or past one or two
 /// more `call` words, which are there for their displacements and never execute.
+// Needed for glibc's position-independent assembly. Test:
+// `code_of_unusual_builds_is_walked_at_every_instruction`.
 pub(super) fn only_reads_pc(site: Addr, target: Addr, op_at: impl Fn(Addr) -> Option<Op>) -> bool {
     matches!(target.since(site), 8 | 12 | 16)
         && (site.plus(8).0..target.0)
@@ -56,6 +58,7 @@ pub(super) fn functions(
             starts.insert(*start, labels.contains_key(start));
         }
     }
+    // Needed for hand-written kernels. Test: `scenarios/known-bugs/flush-trap-right.json`.
     let loose: Vec<&Symbol> = labels
         .values()
         .filter(|label| !starts.contains_key(&label.address))
@@ -82,6 +85,8 @@ pub(super) fn functions(
     }
 
     // Stripped code has functions that are only jumped to, or called through a pointer.
+    // Needed for any stripped program. Test:
+    // `code_of_unusual_builds_is_walked_at_every_instruction`.
     for save in code.addresses_of(Op::Save) {
         let named = starts.range(..=save).next_back().is_some_and(|(start, _)| {
             labels.contains_key(start)

@@ -54,6 +54,8 @@ pub(super) struct HandlerRun {
 
 impl HandlerRun {
     /// `None` if what the handler does next depends on a device, or it returns as a function would.
+    // Needed for the window handlers of every kernel. Test:
+    // `handlers_that_move_windows_and_stacks_are_walked_at_every_instruction`.
     pub fn run(&mut self, target: &impl Target) -> Option<RunEnd> {
         let [psr, wim, tbr] = target.supervisor_registers()?;
         self.start(target, psr, wim)?;

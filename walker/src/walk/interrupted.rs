@@ -38,6 +38,8 @@ impl<T: Target> Walk<'_, T> {
         ))?;
         // The kernel reloads the window from its save area, so a handler with none of its own, as
         // under `-mflat`, is free to change it.
+        // Needed for signal handlers built with `-mflat`. Test:
+        // `code_of_unusual_builds_is_walked_at_every_instruction`.
         let (own, flushed) = (self.registers.window(), Home::Spilled(sp));
         let value = |home: Home, reg| self.read_address(home.locate(reg, abi)).ok();
         let is_changed = value(flushed, Reg::I7).is_some()
@@ -63,6 +65,7 @@ impl<T: Target> Walk<'_, T> {
     }
 
     /// The facts of a handler that only a pointer leads to, as single-vector trapping's dispatch.
+    // Needed for Zephyr. Test: `handlers_behind_a_pointer_are_walked`.
     pub(super) fn handler_in_disguise(&mut self, pc: Addr, npc: Addr) -> Option<Facts> {
         const TRAP_TYPE: u32 = 0xff0;
         let [psr, _, tbr] = self.target.supervisor_registers()?;

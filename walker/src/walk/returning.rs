@@ -130,6 +130,8 @@ impl<T: Target> Walk<'_, T> {
         let mut site = abi.address(self.read(link)?.wrapping_add_signed(-i64::from(offset)));
         let mut caller = self.facts(Site::Call(site));
         // With `-mstd-struct-return`, the callee has stepped its return address over the size word.
+        // Needed for GCC's `-mstd-struct-return`. Test:
+        // `code_of_unusual_builds_is_walked_at_every_instruction`.
         if caller.is_some_and(|facts| facts.planted)
             && let Some(call) =
                 self.facts(Site::Call(site.offset(-4))).filter(|it| it.struct_size.is_some())

@@ -68,6 +68,7 @@ impl<T: Target> Walk<'_, T> {
     }
 
     /// Whether the window that its caller would have was itself entered by a call.
+    // Needed for NuttX's tasks. Test: `a_task_with_a_null_link_has_a_root`.
     fn has_window_beyond(&mut self, frame: &Frame, windows: u8) -> bool {
         let link = match windows {
             0 => self.value(Reg::I7, frame),

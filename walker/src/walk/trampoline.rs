@@ -11,6 +11,7 @@ const LONGEST: usize = 8;
 impl<T: Target> Walk<'_, T> {
     /// Whether the code at `pc` changes only globals before it jumps to the entry of a function.
     /// That function will return by `%o7`, so the frame is as its caller left it.
+    // Needed for libffi. Test: `code_of_unusual_builds_is_walked_at_every_instruction`.
     pub(super) fn is_trampoline(&self, pc: Addr, npc: Addr) -> bool {
         let symbols = &self.walker.symbols;
         let is_entry =

@@ -24,6 +24,7 @@ impl<T: Target> Walk<'_, T> {
 
     /// Whether that call has not returned, and so led to `pc`: its delay slot replaced the pointer,
     /// or its callee made a tail call. After a wild jump, `%o7` is left from a call that is over.
+    // Needed for a tail call through a bad pointer. No test fails without it.
     pub(super) fn is_call_under_way(&self) -> bool {
         let Some((site, call)) = self.last_call() else { return false };
         let is_jump =
