@@ -3,6 +3,7 @@
 pub mod check;
 #[cfg(feature = "unicorn")]
 pub mod crosscheck;
+mod shard;
 pub mod stacks;
 pub mod sweep;
 
@@ -43,3 +44,5 @@ impl Monitor for Analyses {
         self.sweep.iter_mut().for_each(|sweep| sweep.after(run));
     }
 }
+
+pub use shard::Shard;

@@ -2,6 +2,7 @@
 
 pub mod capture;
 pub mod diff;
+pub mod gate;
 pub mod grade;
 mod inputs;
 pub mod record;

@@ -2,25 +2,26 @@ use clap::Args;
 use sparcwalk::check::{Interrupts, Perturbation, check_perturbed};
 use sparcwalk::{
     DeclaredStack, Ending, Error, FaultReport, Session, SessionOptions, StopAt,
+    gate::{Findings, Scope},
     simulator::WindowCount,
 };
 
 use super::{
-    CANNOT_DO, FOUND_FAULT,
-    console::HostConsole,
+    gate::Gate,
     options::{Format, Guest, window_count},
-    output::{complain, print_json, print_text, report_error},
+    output::{complain, report_error},
 };
 
 /// Run a program, and report each broken frame rule at the instruction that breaks it
 ///
 /// Exits with 1 if a rule is broken. Otherwise exits with 0 if the program exits, whatever its
 /// status, and with 2 if it faults or reaches the step limit. The guest's own output goes to
-/// standard error.
+/// standard error. With --baseline, only a finding that the file does not list counts.
 #[derive(Args)]
 #[command(after_help = "Examples:
   sparcwalk check sum.s
   sparcwalk check shapes --perturb --format json
+  sparcwalk check legacy --baseline check.baseline.json --junit check.xml
   sparcwalk check kernel --env bare --task-stack worker=pool+4096,4096
   sparcwalk check kernel --env bare --perturb --from irq_enable --to irq_enable+12")]
 pub struct Check {
@@ -55,34 +56,34 @@ pub struct Check {
 
     #[command(flatten)]
     guest: Guest,
+
+    #[command(flatten)]
+    gate: Gate,
 }
 
 impl Check {
     pub fn execute(self) -> Result<u8, Error> {
         let program = self.guest.load()?;
         let options = SessionOptions { stacks: self.task_stack.clone(), ..self.guest.options() };
-        let console = &mut HostConsole::aside();
+        let perturbation = self.perturbation();
+        let scope = Scope::of_check(self.perturb.then_some(&perturbation));
+        let baseline = self.gate.prepare(&scope, || self.guest.inputs(&program))?;
+        let console = &mut self.gate.console();
         let (session, report) = if self.perturb {
-            check_perturbed(&program, &options, &self.perturbation(), console)?
+            check_perturbed(&program, &options, &perturbation, console)?
         } else {
             let mut session = Session::start(&program, &options)?;
             let report = session.check(console);
             (session.0, report)
         };
-        match self.format {
-            Format::Text => print_text(&report)?,
-            Format::Json => print_json(&report)?,
-        }
+        let findings = Findings::of_check(scope, &report, &session);
+        let status = self.gate.report(findings, baseline, &report, self.format, None)?;
         let cut_short = session.ending().filter(|ending| !matches!(ending, Ending::Exited(_)));
         if let Some(ending) = cut_short {
             report_error(&Error::in_file(&program.name, ending));
             complain(FaultReport(&session));
         }
-        Ok(match cut_short {
-            _ if !report.violations.is_empty() => FOUND_FAULT,
-            Some(_) => CANNOT_DO,
-            None => 0,
-        })
+        Ok(status)
     }
 
     fn perturbation(&self) -> Perturbation {

@@ -7,6 +7,7 @@ mod crosscheck;
 mod debug;
 mod diff;
 mod dump;
+mod gate;
 mod grade;
 mod init;
 mod java;

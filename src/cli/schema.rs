@@ -3,6 +3,7 @@ use schemars::schema_for;
 use sparcwalk::{
     Error,
     frames::{code_map::CodeMapFile, dump::Dump},
+    gate::Baseline,
     scenario::Scenario,
 };
 
@@ -22,6 +23,7 @@ enum FileFormat {
     Scenario,
     CodeMap,
     Dump,
+    Baseline,
 }
 
 impl Schema {
@@ -30,6 +32,7 @@ impl Schema {
             FileFormat::Scenario => schema_for!(Scenario),
             FileFormat::CodeMap => schema_for!(CodeMapFile),
             FileFormat::Dump => schema_for!(Dump),
+            FileFormat::Baseline => schema_for!(Baseline),
         })?;
         Ok(0)
     }

@@ -14,27 +14,31 @@ use clap::Args;
 use sparcwalk::{
     Ending, Error, Session, StopAt,
     frames::printable_path,
+    gate::{Findings, Scope},
     record::Recording,
-    sweep::{BuiltIn, Plan, SweepOptions, Verdict},
+    suite::{Shard, snapshot_path},
+    sweep::{BuiltIn, Plan, SweepOptions},
 };
 
 use super::{
     FOUND_FAULT,
-    console::HostConsole,
+    gate::Gate,
     options::{Format, Guest},
-    output::{GOOD, complain, note, print_json, print_text},
+    output::{GOOD, complain, note},
 };
 
 /// Walk the stack before every instruction, and compare each walk with the true stack
 ///
 /// A walk is exact, refused (it stopped and said why) or wrong. While a non-local jump is in
 /// transit, it need only end. Exits with 1 if any walk is wrong or refused.
-/// The guest's own output goes to standard error.
+/// The guest's own output goes to standard error. With --baseline, only a finding that the file
+/// does not list counts.
 #[derive(Args)]
 #[command(after_help = "Examples:
   sparcwalk sweep shapes                               prove the default walker
   sparcwalk sweep shapes --walker cfi --from main      check a compiler's unwind tables
-  sparcwalk sweep app --walker guest:my_backtrace --every 10")]
+  sparcwalk sweep app --walker guest:my_backtrace --every 10
+  sparcwalk sweep app --walker cfi --baseline cfi.baseline.json --shard 1/4")]
 pub struct Sweep {
     /// default, memory, flushed, cfi, hotspot, hotspot-jdk7 or guest:SYMBOL
     #[arg(long, value_name = "NAME", default_value = "default")]
@@ -56,6 +60,10 @@ pub struct Sweep {
     #[arg(long, value_name = "STOP")]
     until: Option<StopAt>,
 
+    /// Make only part I of N of the walks, as one job of a CI matrix
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+
     /// Let a refused walk pass
     #[arg(long)]
     allow_refused: bool,
@@ -65,7 +73,7 @@ pub struct Sweep {
     corrupt: bool,
 
     /// If the sweep fails, write its first failure as a scenario
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
     save: Option<PathBuf>,
 
     /// Let --save replace a scenario
@@ -86,6 +94,9 @@ pub struct Sweep {
 
     #[command(flatten)]
     guest: Guest,
+
+    #[command(flatten)]
+    gate: Gate,
 }
 
 impl Sweep {
@@ -104,10 +115,17 @@ impl Sweep {
                 corrupt: self.corrupt.then_some(machine.seed),
                 ..Plan::default()
             },
+            shard: self.shard,
             jobs: self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())),
         };
-        let (walker, files, console) =
-            (&self.walker, self.guest.files(), &mut HostConsole::aside());
+        let scope = Scope::of_sweep(&self.walker, &options, self.allow_refused);
+        let baseline = self.gate.prepare(&scope, || {
+            let mut inputs = self.guest.inputs(&program);
+            inputs.add("the scenario", &self.save);
+            inputs.add("the snapshot", self.save.as_deref().map(snapshot_path));
+            inputs
+        })?;
+        let (walker, files, console) = (&self.walker, self.guest.files(), &mut self.gate.console());
         let (report, recording) = with_progress(&options.plan.progress, || match self.save {
             Some(_) => {
                 Recording::of_sweep(&mut session, files, &machine, walker, &options, console)
@@ -117,20 +135,15 @@ impl Sweep {
         if let Some(ending @ (Ending::Fault(_) | Ending::StepLimit(_))) = session.ending() {
             note(format_args!("the sweep ends where {ending}"));
         }
-        match self.format {
-            Format::Text => print_text(format_args!("{report:.*}", self.show.into()))?,
-            Format::Json => print_json(&report)?,
-        }
-        let passes = match report.verdict() {
-            Verdict::Exact => true,
-            Verdict::Refused => self.allow_refused || self.corrupt,
-            Verdict::Wrong => false,
-        };
-        if let Some((recording, path)) = recording.zip(self.save).filter(|_| !passes) {
+        let findings = Findings::of_sweep(scope, &report, &session);
+        let status =
+            self.gate.report(findings, baseline, &report, self.format, Some(self.show.into()))?;
+        if let Some((recording, path)) = recording.zip(self.save).filter(|_| status == FOUND_FAULT)
+        {
             recording.save(&path, &machine.files.allowed, self.force)?;
             complain(format_args!("{GOOD}wrote{GOOD:#} {}", printable_path(&path)));
         }
-        Ok(if passes { 0 } else { FOUND_FAULT })
+        Ok(status)
     }
 }
 

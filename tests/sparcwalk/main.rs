@@ -1,6 +1,7 @@
 //! The product as a whole, through its library and its command line.
 
 mod bare_metal;
+mod baselines;
 mod captures;
 mod check;
 mod code_maps;

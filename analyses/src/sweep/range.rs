@@ -2,10 +2,14 @@
 
 use std::num::NonZeroUsize;
 
-use sparcwalk_session::{Ending, Error, Monitor, Run, StopAt};
+use sparcwalk_session::{Ending, Error, Monitor, Run, StopAt, StopIndex};
 use sparcwalk_simulator::Console;
 
 use super::{Plan, Report, Sweeper, Walker};
+use crate::Shard;
+
+const FROM: StopIndex = 0;
+const UNTIL: StopIndex = 1;
 
 /// Which part of a run to sweep, and how.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +20,8 @@ pub struct SweepOptions {
     pub until: Option<StopAt>,
     /// Where to walk between the two.
     pub plan: Plan,
+    /// Make only this part of the walks. The counts of all the parts add up to those of the whole.
+    pub shard: Option<Shard>,
     /// How many threads walk; one for each core by default. The report is the same for any number.
     pub jobs: Option<NonZeroUsize>,
 }
@@ -23,7 +29,7 @@ pub struct SweepOptions {
 /// Runs on, and judges a walk before each instruction. Each thread gets a walker from `make`.
 ///
 /// A run that faults is swept up to its fault, and one that reaches its step limit up to that:
-/// [`Run::ending`] tells. It is an error if a stop is never reached or there is no point.
+/// [`Run::ending`] tells. It is an error if a stop is never reached or, with no shard, there is no point.
 pub fn sweep(
     run: &mut Run<'_>,
     make: &dyn Fn() -> Box<dyn Walker>,
@@ -31,13 +37,22 @@ pub fn sweep(
     console: &mut dyn Console,
 ) -> Result<Report, Error> {
     let name = &run.program().name;
-    if let Some(from) = &options.from {
-        run_to(run, from, &mut (), console)?;
+    let in_program = |cause: String| Error::in_file(name, cause);
+    // `#N` counts from the start, so such an end is watched on the way to the beginning.
+    let (numbered, next): (Vec<_>, Vec<_>) = options.until.iter().partition(|it| it.is_numbered());
+    if options.from.is_some() || options.until.is_some() {
+        // This forgets the stops of earlier visits.
+        run.visit_all(&[], &mut (), console, |_, _| Ok(()))?;
     }
-    let mut sweeper =
-        Sweeper::new(run, make, options).map_err(|cause| Error::in_file(name, cause))?;
+    numbered.iter().try_for_each(|until| run.watch_for(UNTIL, until)).map_err(in_program)?;
+    if let Some(from) = &options.from {
+        run.watch_for(FROM, from).map_err(in_program)?;
+        run_to(run, (FROM, from), &mut (), console).map_err(in_program)?;
+    }
+    next.iter().try_for_each(|until| run.watch_for(UNTIL, until)).map_err(in_program)?;
+    let mut sweeper = Sweeper::new(run, make, options).map_err(in_program)?;
     let arrived = match &options.until {
-        Some(until) => run_to(run, until, &mut sweeper, console),
+        Some(until) => run_to(run, (UNTIL, until), &mut sweeper, console).map_err(in_program),
         None => match run.finish(&mut sweeper, console) {
             Ending::BadRegistration(cause) | Ending::RuntimeFailed(cause) => {
                 Err(Error::in_file(name, cause))
@@ -45,15 +60,20 @@ pub fn sweep(
             _ => Ok(()),
         },
     };
-    let report = sweeper.into_report(run).map_err(|cause| Error::in_file(name, cause));
+    let report = sweeper.into_report(run).map_err(in_program);
     arrived.and(report)
 }
 
+/// Runs until the stop that is watched as `index`.
 fn run_to(
     run: &mut Run<'_>,
-    stop: &StopAt,
+    (index, stop): (StopIndex, &StopAt),
     monitor: &mut dyn Monitor,
     console: &mut dyn Console,
-) -> Result<(), Error> {
-    run.visit_all(std::slice::from_ref(stop), monitor, console, |_, _| Ok(()))
+) -> Result<(), String> {
+    match run.advance(monitor, console) {
+        Ok(reached) if reached == [index] => Ok(()),
+        Ok(_) => Err(format!("the stop that ends the sweep does not come after `{stop}`")),
+        Err(ending) => Err(run.never_reached([stop].into_iter(), ending)),
+    }
 }

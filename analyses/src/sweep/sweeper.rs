@@ -13,6 +13,7 @@ use sparcwalk_session::{Ending, Monitor, Run, Tape};
 use sparcwalk_simulator::{BufferConsole, Machine, Until};
 
 use super::{LoadedCode, Plan, Report, SweepOptions, Walker, examiner::Examiner, tally::Tally};
+use crate::Shard;
 
 /// Stretches grow with the run, so that a short sweep with a slow walker is shared out too.
 const STRETCHES_PER_DOUBLING: u64 = 16;
@@ -34,6 +35,9 @@ pub struct Sweeper {
     /// The names in `within` that no code has had so far.
     unknown: Vec<String>,
     first_step: u64,
+    shard: Option<Shard>,
+    /// How many stretches have begun. Every shard cuts the run at the same steps.
+    stretches: usize,
     code: Arc<LoadedCode>,
     queue: mpsc::SyncSender<Stretch>,
     threads: Vec<JoinHandle<Tally>>,
@@ -76,6 +80,8 @@ impl Sweeper {
             plan: options.plan.clone(),
             unknown: options.plan.within.iter().filter(|it| !code.knows(it)).cloned().collect(),
             first_step: run.stats().instructions,
+            shard: options.shard,
+            stretches: 0,
             code,
             queue,
             threads: threads.map_err(|error| format!("cannot start {jobs} threads: {error}"))?,
@@ -85,7 +91,7 @@ impl Sweeper {
 
     /// Waits for the last walks of `run`.
     pub fn into_report(self, run: &Run<'_>) -> Result<Report, String> {
-        let Sweeper { walker, plan, unknown, queue, threads, .. } = self;
+        let Sweeper { walker, plan, unknown, shard, queue, threads, .. } = self;
         drop(queue);
         let tallies = threads
             .into_iter()
@@ -95,7 +101,8 @@ impl Sweeper {
             .into_report(walker, plan.corrupt.is_some())?;
         // A misspelt name would leave its function out of a sweep that passes.
         unknown.iter().try_for_each(|name| run.symbols().addresses_of(name).map(drop))?;
-        if report.points == 0 {
+        // The points of a short sweep may all fall to other shards.
+        if report.points == 0 && shard.is_none() {
             return Err("the sweep has no point to walk at".into());
         }
         Ok(report)
@@ -121,6 +128,10 @@ impl Monitor for Sweeper {
         until.step = Some(until.step.unwrap_or(u64::MAX).min(step + length));
         until.modules_version = Some(run.machine.modules_version());
 
+        self.stretches += 1;
+        if self.shard.is_some_and(|shard| !shard.holds(self.stretches - 1)) {
+            return;
+        }
         let (start, mut tape) = (run.machine.clone(), run.tape.clone());
         tape.mute();
         self.stretch = Some(Stretch { start, end: step, code: self.code.clone(), tape });

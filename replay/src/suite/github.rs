@@ -22,9 +22,14 @@ pub fn inert_in_logs(line: &str) -> String {
 }
 
 fn annotation(file: &Path, title: &str, details: &str) -> String {
+    annotation_at(file, None, title, details)
+}
+
+pub(crate) fn annotation_at(file: &Path, line: Option<u32>, title: &str, details: &str) -> String {
+    let line = line.map_or(String::new(), |line| format!(",line={line}"));
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let file = printable_path(file.strip_prefix(".").unwrap_or(file));
     let message = if details.is_empty() { title } else { details };
-    format!("::error file={},title={}::{}\n", property(&file), property(title), data(message))
+    format!("::error file={}{line},title={}::{}\n", property(&file), property(title), data(message))
 }

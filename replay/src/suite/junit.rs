@@ -28,7 +28,11 @@ pub fn junit_grades(grades: &[Grade]) -> Result<String, SerializeError> {
     report("submissions", grades.iter().map(case))
 }
 
-fn test_case(name: String, kind: NonSuccessKind, complaint: Option<(&str, String)>) -> TestCase {
+pub(crate) fn test_case(
+    name: String,
+    kind: NonSuccessKind,
+    complaint: Option<(&str, String)>,
+) -> TestCase {
     let mut status = TestCaseStatus::success();
     if let Some((message, details)) = complaint {
         status = TestCaseStatus::non_success(kind);
@@ -39,7 +43,10 @@ fn test_case(name: String, kind: NonSuccessKind, complaint: Option<(&str, String
     case
 }
 
-fn report(name: &str, cases: impl Iterator<Item = TestCase>) -> Result<String, SerializeError> {
+pub(crate) fn report(
+    name: &str,
+    cases: impl Iterator<Item = TestCase>,
+) -> Result<String, SerializeError> {
     let (mut report, mut suite) = (Report::new("sparcwalk"), TestSuite::new(name));
     suite.add_test_cases(cases);
     report.add_test_suite(suite);
