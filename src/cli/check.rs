@@ -76,7 +76,7 @@ impl Check {
             let report = session.check(console);
             (session.0, report)
         };
-        let findings = Findings::of_check(scope, &report, &session);
+        let findings = Findings::of_check(scope, &report, &session, self.guest.files());
         let status = self.gate.report(findings, baseline, &report, self.format, None)?;
         let cut_short = session.ending().filter(|ending| !matches!(ending, Ending::Exited(_)));
         if let Some(ending) = cut_short {

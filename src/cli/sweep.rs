@@ -135,7 +135,7 @@ impl Sweep {
         if let Some(ending @ (Ending::Fault(_) | Ending::StepLimit(_))) = session.ending() {
             note(format_args!("the sweep ends where {ending}"));
         }
-        let findings = Findings::of_sweep(scope, &report, &session);
+        let findings = Findings::of_sweep(scope, &report, &session, self.guest.files());
         let status =
             self.gate.report(findings, baseline, &report, self.format, Some(self.show.into()))?;
         if let Some((recording, path)) = recording.zip(self.save).filter(|_| status == FOUND_FAULT)

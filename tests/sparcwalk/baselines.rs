@@ -135,11 +135,12 @@ fn junit_and_annotations_mark_what_is_new() {
     for command in COMMANDS {
         let project = with(&["a"]);
         project.sparcwalk(&format!("{command} --baseline b.json --update")).assert(0, &[]);
-        project.write("p.s", program(&["a", "b"], 0));
+        project.write("src/p.s", program(&["a", "b"], 0));
+        let command = command.replace("p.s", "./src/p.s");
         for (baseline, failures) in [("--baseline b.json", 1), ("", 2)] {
             let ran = project.sparcwalk(&format!("{command} {baseline} --junit r.xml --github"));
             let stdout = ran.assert(1, &[]).stdout;
-            let marks = stdout.lines().filter(|it| it.starts_with("::error file=p.s,line="));
+            let marks = stdout.lines().filter(|it| it.starts_with("::error file=src/p.s,line="));
             assert_eq!(marks.count(), failures, "{stdout}");
             let text = project.read("r.xml");
             let document = roxmltree::Document::parse(&text).unwrap();

@@ -1,17 +1,24 @@
 //! The reports of `check` and `sweep`, in one form.
 
-use std::{env, path::PathBuf};
+use std::{
+    cell::LazyCell,
+    collections::BTreeSet,
+    env,
+    path::{Path, PathBuf},
+};
 
 use sparcwalk_analyses::{
     check::{CheckReport, Violation},
     sweep::{Failure, Report},
 };
-use sparcwalk_dumps::SourceInfo;
+use sparcwalk_dumps::{SourceInfo, SourceLine};
 use sparcwalk_isa::Addr;
 use sparcwalk_session::{Ending, Run};
 use sparcwalk_walker::{parse_number, printable};
 
 use super::{Entry, Scope, names::unnamed};
+
+const CUT_SHORT: &str = "the run was cut short";
 
 /// What one run found.
 #[derive(Debug)]
@@ -40,15 +47,22 @@ fn early_end<'r>(run: &'r Run<'_>) -> Option<&'r Ending> {
     run.ending().filter(|ending| !matches!(ending, Ending::Exited(_)))
 }
 
-/// The file and line of `pc`, from the working directory if the file is there.
-fn source_of(run: &Run<'_>, pc: Addr) -> Option<(PathBuf, u32)> {
-    let line = run.sources.line(pc)?;
-    let name = PathBuf::from(line.file.to_string());
-    let files = run.program().source_files();
-    let namesakes: Vec<_> = files.iter().filter(|file| file.ends_with(&name)).collect();
-    let file = if let [only] = namesakes[..] { only } else { &name };
-    let within = env::current_dir().ok().and_then(|here| file.strip_prefix(here).ok());
-    Some((within.unwrap_or(file).to_owned(), line.line))
+/// The files that a program loaded from `files` was made of, from the working directory if there.
+fn source_files(run: &Run<'_>, files: &[PathBuf]) -> BTreeSet<PathBuf> {
+    let (program, here) = (run.program(), env::current_dir().unwrap_or_default());
+    let from_here = |file: PathBuf| {
+        let whole = here.join(&file);
+        whole.strip_prefix(&here).map_or(file, Path::to_owned)
+    };
+    let included = program.included_files().iter().map(PathBuf::from);
+    files.iter().cloned().chain(included).chain(program.source_files()).map(from_here).collect()
+}
+
+/// The file and line of `pc`. A line knows no folder, so that comes from `sources`.
+fn source_of(run: &Run<'_>, sources: &BTreeSet<PathBuf>, pc: Addr) -> Option<(PathBuf, u32)> {
+    let SourceLine { file, line } = run.sources.line(pc)?;
+    let namesakes: Vec<_> = sources.iter().filter(|it| it.ends_with(&file)).collect();
+    Some((if let [only] = namesakes[..] { only.clone() } else { file.into() }, line))
 }
 
 impl Findings {
@@ -57,8 +71,14 @@ impl Findings {
         &self.scope
     }
 
-    /// Those of a check of `run`.
-    pub fn of_check(mut scope: Scope, report: &CheckReport, run: &Run<'_>) -> Findings {
+    /// Those of a check of `run`, whose program was loaded from `files`.
+    pub fn of_check(
+        mut scope: Scope,
+        report: &CheckReport,
+        run: &Run<'_>,
+        files: &[PathBuf],
+    ) -> Findings {
+        let sources = LazyCell::new(|| source_files(run, files));
         let finding = |violation: &Violation| {
             let Violation { rule, place, step, message, .. } = violation;
             let pc = Addr(place.pc.0);
@@ -67,7 +87,7 @@ impl Findings {
                 entry: Entry::new(&function, rule.name()),
                 styled: violation.to_string(),
                 plain: format!("{place}, step {step}: {message}"),
-                source: source_of(run, pc),
+                source: source_of(run, &sources, pc),
             }
         };
         let overflow = "the list of violations is full, so a new one may be unlisted";
@@ -84,8 +104,14 @@ impl Findings {
         }
     }
 
-    /// Those of a sweep of `run`.
-    pub fn of_sweep(mut scope: Scope, report: &Report, run: &Run<'_>) -> Findings {
+    /// Those of a sweep of `run`, whose program was loaded from `files`.
+    pub fn of_sweep(
+        mut scope: Scope,
+        report: &Report,
+        run: &Run<'_>,
+        files: &[PathBuf],
+    ) -> Findings {
+        let sources = LazyCell::new(|| source_files(run, files));
         let address = |text: &str| parse_number(text).filter(|_| text.starts_with("0x")).map(Addr);
         let finding = |failure: &Failure| {
             let start = address(&failure.function);
@@ -96,7 +122,7 @@ impl Findings {
                 entry: Entry::new(&function, failure.cause.name()),
                 styled: failure.to_string(),
                 plain: failure.to_string().trim_end().to_owned(),
-                source: pc.and_then(|pc| source_of(run, pc)),
+                source: pc.and_then(|pc| source_of(run, &sources, pc)),
             }
         };
         scope.partial = early_end(run).map(|_| CUT_SHORT).or(scope.partial);
@@ -110,5 +136,3 @@ impl Findings {
         }
     }
 }
-
-const CUT_SHORT: &str = "the run was cut short";
