@@ -202,3 +202,14 @@ fn a_numbered_end_counts_from_the_start_of_the_run() {
     }
     project.sparcwalk(&format!("{line} down+12#14")).assert(2, &["does not come after"]);
 }
+
+/// The sample's hash is FNV-1a of `81c3e000 90102000`, the instructions of `f` less their constants.
+#[test]
+fn a_stored_name_of_stripped_code_still_matches() {
+    let source = r#"asm(".global _start; _start: save %sp, -192, %sp; call f; nop; mov 1, %g1; ta 0x6d");
+        asm("f: retl; mov 5, %o0");"#;
+    let project = with_c(source, Arch::V9, &["-s", "-static", "-nostdlib"]);
+    project.copy("tests/stored/1/sweep.baseline.json", "b.json");
+    let line = "sweep program --walker flushed --from step:3 --until step:5 --baseline b.json";
+    project.sparcwalk(line).assert(0, &["0 new, 1 known"]);
+}
