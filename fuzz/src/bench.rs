@@ -5,9 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use sparcwalk::{Grants, Kit, Program, Session, SessionOptions, StopAt};
+use sparcwalk::{Grants, Program, Session, SessionOptions, StopAt};
 use sparcwalk::{frames::dump::Detail, frames::dump::Dump, simulator::BufferConsole};
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 /// No input runs for longer.
 pub const MAX_STEPS: u64 = 4000;
@@ -21,7 +22,20 @@ pub struct Bench {
 impl Default for Bench {
     fn default() -> Bench {
         let folder = TempDir::new().expect("a scratch folder");
-        let files = Kit::Examples.write_to(folder.path()).expect("the examples");
+        let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+        let mut files = Vec::new();
+        for top in ["examples", "include", "scenarios", "snapshots"] {
+            for entry in WalkDir::new(repository.join(top)).sort_by_file_name() {
+                let entry = entry.expect("the examples");
+                let name = entry.path().strip_prefix(&repository).expect("a path below it");
+                if entry.file_type().is_dir() {
+                    fs::create_dir(folder.path().join(name)).expect("a scratch folder");
+                } else {
+                    fs::copy(entry.path(), folder.path().join(name)).expect("a scratch file");
+                    files.push(name.to_owned());
+                }
+            }
+        }
         Bench { folder, files }
     }
 }

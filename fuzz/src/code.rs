@@ -1,9 +1,10 @@
 //! The targets whose input is machine code.
 
-use sparcwalk::frames::{Addr, FrameValues, SourceInfo, SourceLine, SourceScope, Target};
+use sparcwalk::executable::{Image, Permissions, Segment};
+use sparcwalk::frames::dump::{FrameValues, SourceInfo, SourceLine, SourceScope};
+use sparcwalk::frames::{Addr, Target};
 use sparcwalk::isa::{Arch, decode, disassemble};
-use sparcwalk::program::{Image, Permissions, Segment};
-use sparcwalk::simulator::{BufferConsole, Config, Engine, Machine, Stop, Until, WindowCount};
+use sparcwalk::simulator::{BufferConsole, Config, Engine, Stop, Until, WindowCount};
 use sparcwalk::{Program, SessionOptions};
 
 use crate::bench::{Bench, MAX_STEPS, dump};
