@@ -92,11 +92,7 @@ fn the_sample_prints_what_it_does_under_qemu_and_the_truth_follows_it() {
         let thrown: Vec<_> = guards.chain([("main".to_owned(), 4)]).collect();
         assert_eq!(landings[..14], thrown, "{arch} {linking}");
         // A 64-bit `longjmp` or context switch is a single trap; 32-bit ones load `%fp` and go.
-        assert_eq!(
-            spans.len(),
-            edits + if arch.is_64_bit() { 14 } else { 14 + 1 + 4 },
-            "{spans:?}"
-        );
+        assert_eq!(spans.len(), if arch.is_64_bit() { 14 } else { 14 + 1 + 4 }, "{spans:?}");
         assert!(
             spans[..14].iter().all(|span| *span < 3000)
                 && spans[14..].iter().all(|span| *span <= 5)
@@ -137,7 +133,7 @@ fn handlers_timers_and_threads_are_in_transit_only_for_a_32_bit_longjmp_or_an_ed
             let spans = audited(&build(name, arch), 4).spans;
             assert_eq!(
                 spans.len(),
-                if arch.is_64_bit() { 0 } else { jumps },
+                edits + if arch.is_64_bit() { 0 } else { jumps },
                 "{name} {arch}: {spans:?}"
             );
         }
