@@ -11,9 +11,7 @@ use std::{
 
 use sparcwalk_files::size_in_words;
 
-use crate::limits::{
-    COMPILER_MEMORY_BYTES, COMPILER_MESSAGE_BYTES, COMPILER_OUTPUT_BYTES, COMPILER_SECONDS,
-};
+use crate::limits::{COMPILER_MESSAGE_BYTES, COMPILER_OUTPUT_BYTES, COMPILER_SECONDS};
 
 pub struct Ran {
     /// What it wrote to standard error before it ended, or was ended.
@@ -33,7 +31,7 @@ pub enum Outcome {
 pub fn limited(program: &Path) -> Command {
     use std::os::unix::process::CommandExt;
     // Where a lower limit already holds, `ulimit` fails and that limit stays.
-    let (kib, seconds) = (COMPILER_MEMORY_BYTES / 1024, 2 * COMPILER_SECONDS);
+    let (kib, seconds) = (crate::limits::COMPILER_MEMORY_BYTES / 1024, 2 * COMPILER_SECONDS);
     let limits = format!("ulimit -c 0; ulimit -v {kib}; ulimit -t {seconds}");
     let mut command = Command::new("/bin/sh");
     command.arg("-c").arg(format!("{{ {limits}; }} 2>/dev/null; exec \"$0\" \"$@\""));

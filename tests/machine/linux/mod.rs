@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod copies;
+#[cfg(unix)]
 mod files;
 mod libraries;
 mod nonlocal;

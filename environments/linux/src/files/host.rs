@@ -8,7 +8,8 @@ use std::{
     sync::Arc,
 };
 
-use cap_std::fs::{Dir, File, Metadata, MetadataExt, OpenOptions};
+use cap_fs_ext::{DirExt, MetadataExt};
+use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 use rustc_hash::FxHashMap;
 
 use super::inode::{Change, Entry, Facts, Inode, Kind, New, Place};
@@ -215,7 +216,7 @@ impl Disk {
                         root.open_with(path, OpenOptions::new().write(true).create_new(true))?;
                     }
                     New::Folder => root.create_dir(path)?,
-                    New::Link(target) => root.symlink(target, path)?,
+                    New::Link(target) => DirExt::symlink(root, target, path)?,
                 }
                 let facts = root.symlink_metadata(path)?;
                 self.remember(inode, &facts, kind_of(&facts)?, home(at));

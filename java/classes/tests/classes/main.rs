@@ -2,6 +2,7 @@
 
 mod assembly;
 mod call_sites;
+#[cfg(unix)]
 mod class_path;
 mod damage;
 mod decoding;
