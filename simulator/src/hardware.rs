@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use sparcwalk_walker::Stack;
 
-use crate::{Event, cpu::Cpu, memory::Memory, truth::TrueStack};
+use crate::{Event, SpWatch, cpu::Cpu, memory::Memory, truth::TrueStack};
 
 /// All that instructions and traps act on.
 #[derive(Clone)]
@@ -23,6 +23,8 @@ pub struct Hardware {
     pub wake_at: u64,
     /// The signal whose handler was last entered, until a debugger takes it.
     pub handled_signal: Option<u8>,
+    /// What stops the run when the sp reaches new ground.
+    pub sp_watch: Option<SpWatch>,
 }
 
 /// A thread, apart from its registers.
@@ -62,6 +64,7 @@ impl Hardware {
             events: Vec::new(),
             wake_at: u64::MAX,
             handled_signal: None,
+            sp_watch: None,
         }
     }
 

@@ -34,6 +34,7 @@ mod random;
 mod run;
 pub mod signal;
 mod signal_call;
+mod sp_watch;
 mod spill;
 mod switch;
 mod thread_state;
@@ -64,6 +65,7 @@ pub use memory::{MEMORY_LIMIT, Memory, OverLimit, PAGE_SIZE, PageBytes, page_sta
 pub use observer::Observer;
 pub use random::Random;
 pub use signal_call::SignalCall;
+pub use sp_watch::{SpHit, SpWatch, StackPlace};
 pub use switch::Outlook;
 pub use thread_state::{CaptureError, ThreadState};
 pub use trap::{Exception, FLUSH_WINDOWS, Trap};

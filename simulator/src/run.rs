@@ -102,7 +102,8 @@ impl Machine {
             let is_at_breakpoint = until.breakpoints.contains(self.hardware.cpu.pc);
             let traps_taken = self.hardware.cpu.supervisor.traps_taken;
             let has_trapped = until.traps_taken.is_some_and(|count| count != traps_taken);
-            (is_in_handler || has_trapped || is_at_breakpoint).then_some(Stop::Breakpoint)
+            (is_in_handler || has_trapped || is_at_breakpoint || self.hardware.watch_place())
+                .then_some(Stop::Breakpoint)
         }
     }
 
@@ -147,11 +148,17 @@ impl Machine {
             truth.note_flush();
         }
         loop {
+            let sp = self.hardware.cpu.sp();
             let answer = self.environment.answer(trap, &mut self.hardware, console);
             self.show_events(observer);
             match answer {
                 Ok(Answer::Retry) => match self.execute_one() {
-                    Ok(insn) => self.complete(site, Some(insn), observer),
+                    Ok(insn) => {
+                        self.complete(site, Some(insn), observer);
+                        if self.hardware.sp_watch.is_some() {
+                            self.hardware.watch_instruction(insn, sp);
+                        }
+                    }
                     Err(again) => {
                         trap = again;
                         continue;

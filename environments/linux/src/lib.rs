@@ -34,6 +34,7 @@ use crate::meter::WorkMeter;
 pub use address_space::{READ_WRITE, spare_page};
 pub use files::MAX_DESCRIPTORS;
 pub use loader::{LoadError, load};
+pub use signal::signal_frame_size;
 pub use system_call::SystemCall;
 
 const PROCESS_ID: u64 = 1000;

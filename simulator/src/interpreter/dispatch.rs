@@ -28,7 +28,8 @@ impl Hardware {
         breakpoints: &Breakpoints,
         stops_at_jump: bool,
     ) -> Result<(), Trap> {
-        let looks_at_pc = stops_at_jump || !breakpoints.is_empty();
+        let (watches_sp, mut sp) = (self.sp_watch.is_some(), self.cpu.sp());
+        let looks_at_pc = stops_at_jump || watches_sp || !breakpoints.is_empty();
         loop {
             let page = self.memory.code_page(self.cpu.pc, self.cpu.arch)?;
             // Up to this step, nothing can end the run or outdate the page.
@@ -47,6 +48,11 @@ impl Hardware {
                 });
                 if self.stats.instructions < calm_until {
                     continue;
+                }
+                if watches_sp
+                    && self.watch_instruction(insn, std::mem::replace(&mut sp, self.cpu.sp()))
+                {
+                    return Ok(());
                 }
                 if self.stats.instructions >= last_step
                     || breakpoints.contains(self.cpu.pc)

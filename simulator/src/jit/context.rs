@@ -118,6 +118,9 @@ pub(super) struct Frames {
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub(super) struct Windows {
+    /// The lowest `%sp` that an [`crate::SpWatch`] lets pass, and how many values from there up.
+    pub quiet_sp: u64,
+    pub quiet_span: u64,
     /// `restore` needs a fill in the oldest, and `save` a spill in the newest.
     pub oldest: usize,
     pub newest: usize,

@@ -76,6 +76,7 @@ impl Jit {
     }
 
     fn export_state(&mut self, hardware: &mut Hardware) -> Placement {
+        let quiet = hardware.quiet_sps();
         let Hardware { cpu, thread, stats, .. } = hardware;
         let (context, file) = (&mut *self.cache.context, &mut cpu.registers);
         let (count, restorable) = (usize::from(file.count()), usize::from(file.restorable()));
@@ -139,6 +140,8 @@ impl Jit {
         let spills_here = may_move && !cpu.supervisor.is_guest && older == restorable;
         let room = array.len().min(TRUE_DEPTH_LIMIT / 2 + SPARE);
         context.windows = Windows {
+            quiet_sp: quiet.start.0.wrapping_sub(abi.bias()),
+            quiet_span: quiet.end.0.saturating_sub(quiet.start.0),
             oldest: window_at(start, placement.oldest),
             newest: window_at(start, current + newer),
             spill_limit: if spills_here { window_at(start, room - count) } else { 0 },

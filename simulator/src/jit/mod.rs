@@ -33,6 +33,7 @@ struct Shape {
     arch: Arch,
     windows: u8,
     keeps_truth: bool,
+    watches_sp: bool,
 }
 
 impl Shape {
@@ -42,6 +43,7 @@ impl Shape {
             arch: cpu.arch,
             windows: cpu.registers.count(),
             keeps_truth: thread.truth.is_some(),
+            watches_sp: hardware.sp_watch.is_some(),
         }
     }
 
@@ -100,7 +102,9 @@ impl Jit {
     ) -> Result<(), Trap> {
         self.follow_breakpoints(breakpoints);
         let must_stop = |hardware: &Hardware| {
-            hardware.stats.instructions >= last_step || breakpoints.contains(hardware.cpu.pc)
+            hardware.stats.instructions >= last_step
+                || breakpoints.contains(hardware.cpu.pc)
+                || hardware.has_sp_hit()
         };
         // A pause can come anywhere, so it does not make its place a candidate for compiling.
         let mut has_arrived = std::mem::take(&mut self.follows_trap) || self.is_eager;

@@ -229,3 +229,8 @@ impl AlternateStack {
         [self.start, flags << (8 * (word - 4)), self.size]
     }
 }
+
+/// The bytes that a signal's frame takes from a stack whose windows can all be spilled.
+pub fn signal_frame_size(arch: sparcwalk_isa::Arch) -> u64 {
+    (layout::Layout::new(arch, true).size(0) as u64).next_multiple_of(16)
+}

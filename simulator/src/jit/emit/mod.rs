@@ -255,6 +255,9 @@ impl<'a> Emitter<'a> {
     fn instruction(&mut self, insn: Instruction, pc: Addr, resume: Resume) {
         (self.pc, self.resume) = (pc, resume);
         self.clock += 1;
+        if self.shape.watches_sp && crate::sp_watch::writes_sp(insn) {
+            self.watch_sp(insn);
+        }
         match insn.op() {
             Op::Save => self.save(insn),
             Op::Restore => self.restore(Some(insn)),

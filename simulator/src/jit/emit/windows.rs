@@ -1,6 +1,6 @@
 //! `save` and `restore`. Each moves `rbp`, and renames the registers that stay in view.
 
-use sparcwalk_isa::{Instruction, Reg};
+use sparcwalk_isa::{Instruction, Op, Reg};
 
 use super::{
     Emitter, Subject,
@@ -39,6 +39,21 @@ impl Emitter<'_> {
             self.store(left.plus(LINK + 8), self.peek(Reg::I7));
             self.asm.mov_immediate(W32, left.plus(MARKS), 0);
         }
+    }
+
+    /// Leaves `insn` to the interpreter, unless what it puts in the sp is known to be quiet.
+    pub(super) fn watch_sp(&mut self, insn: Instruction) {
+        let terms = match (insn.op(), self.operands(insn)) {
+            (Op::Save | Op::Add, terms) => Some(terms),
+            (Op::Sub, (a, Value::Constant(b))) => Some((a, Value::Constant(b.wrapping_neg()))),
+            _ => None,
+        };
+        let exit = self.exit();
+        let Some((a, b)) = terms else { return self.asm.jump(exit) };
+        self.add(self.word, RAX, a, b);
+        self.asm.alu(self.word, Alu::Sub, RAX, field!(windows.quiet_sp));
+        self.asm.alu(self.word, Alu::Cmp, RAX, field!(windows.quiet_span));
+        self.asm.jump_if(!Cc::BELOW, exit);
     }
 
     /// A frame that has given up its window may take one again. With more, it is rebuilding the
