@@ -34,7 +34,7 @@ mod session;
 pub use session::Session;
 #[cfg(feature = "unicorn")]
 pub use sparcwalk_analyses::crosscheck::CrosscheckReport;
-pub use sparcwalk_analyses::{check, stacks, sweep};
+pub use sparcwalk_analyses::{check, stack_use, stacks, sweep};
 pub use sparcwalk_executable as executable;
 pub use sparcwalk_frames as frames;
 pub use sparcwalk_gdb::{remote, server as gdb};

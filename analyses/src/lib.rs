@@ -3,6 +3,7 @@
 pub mod check;
 #[cfg(feature = "unicorn")]
 pub mod crosscheck;
+pub mod stack_use;
 pub mod stacks;
 pub mod sweep;
 

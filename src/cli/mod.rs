@@ -21,6 +21,7 @@ mod run;
 mod save;
 mod scenarios;
 mod schema;
+mod stack;
 mod sweep;
 mod test;
 mod test_results;
@@ -62,6 +63,7 @@ enum Command {
     Check(check::Check),
     View(view::View),
     Sweep(sweep::Sweep),
+    Stack(stack::Stack),
     Record(record::Record),
     Save(save::Save),
     Test(test::Test),
@@ -87,6 +89,7 @@ pub fn main() -> ExitCode {
             Command::Check(command) => command.execute(),
             Command::View(command) => command.execute(),
             Command::Sweep(command) => command.execute(),
+            Command::Stack(command) => command.execute(),
             Command::Record(command) => command.execute(),
             Command::Save(command) => command.execute(),
             Command::Test(command) => command.execute(),

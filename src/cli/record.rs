@@ -6,7 +6,7 @@ use std::{
 use clap::Args;
 use serde_json::json;
 use sparcwalk::{
-    Error, Grants, SessionOptions, StopAt,
+    DeclaredStack, Error, Grants, SessionOptions, StopAt,
     frames::printable_path,
     isa::{Parsed, Reg},
     record::Recording,
@@ -28,11 +28,12 @@ use super::{
 #[derive(Args)]
 #[command(after_help = "Examples:
   sparcwalk record shapes --at bottom -o scenarios/bottom.json
+  sparcwalk record kernel --env bare --stack-use -o scenarios/stacks.json
   sparcwalk record crash --at fault --capture -o bug.json
   sparcwalk record shapes --remote localhost:1234 --at bottom -o qemu.json")]
 pub struct Record {
     /// Where to stop; give as many as you like
-    #[arg(long, required_unless_present = "remote", num_args = 1.., value_name = "STOP")]
+    #[arg(long, required_unless_present_any = ["remote", "stack_use"], num_args = 1.., value_name = "STOP")]
     at: Vec<StopAt>,
 
     /// The scenario to write; scenarios/X.json gets snapshots/X.snap
@@ -42,6 +43,14 @@ pub struct Record {
     /// Store the registers, stack, code and symbols instead of the program's path
     #[arg(long)]
     capture: bool,
+
+    /// Also store each task's stack use and each function's frame, over the whole run or --max-steps
+    #[arg(long, conflicts_with_all = ["capture", "remote"])]
+    stack_use: bool,
+
+    /// A task's stack, as `sparcwalk stack` takes it
+    #[arg(long, value_name = "NAME=START,SIZE", requires = "stack_use", help_heading = "Machine")]
+    task_stack: Vec<DeclaredStack>,
 
     /// Capture from this GDB stub, which runs PROGRAM; with no stop, as it stands
     #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["arguments", "seed", "max_steps"])]
@@ -78,7 +87,8 @@ pub struct Record {
 
 impl Record {
     pub fn execute(self) -> Result<u8, Error> {
-        let (program, options) = (self.guest.load()?, self.guest.options());
+        let program = self.guest.load()?;
+        let options = SessionOptions { stacks: self.task_stack.clone(), ..self.guest.options() };
         Recording::spare(&self.output, &self.guest.inputs(&program))?;
         let registers = self.register.iter().copied().map(Parsed).collect();
         let spec = DumpSpec { windows: self.residency, values: self.values, registers };
@@ -92,8 +102,9 @@ impl Record {
             Recording::by_capture(&program, &options, stops, &spec, console)?
         } else {
             let files = self.guest.files();
-            let recording =
-                Recording::by_reference(&program, files, &options, stops, &spec, console)?;
+            let record =
+                if self.stack_use { Recording::with_stack_use } else { Recording::by_reference };
+            let recording = record(&program, files, &options, stops, &spec, console)?;
             notes.extend(self.needed_by_test(&recording, &options)?);
             recording
         };
@@ -120,7 +131,7 @@ impl Record {
         flags.extend(
             options.files.sysroot.iter().map(|it| format!("--sysroot {}", printable_path(it))),
         );
-        let last = recording.stops().last().map_or(0, |stop| stop.step);
+        let last = recording.last_step();
         flags.extend((last >= DEFAULT_MAX_STEPS).then(|| format!("--max-steps {}", 2 * last)));
         Ok((!flags.is_empty()).then(|| format!("replay it with `test {}`", flags.join(" "))))
     }

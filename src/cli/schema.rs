@@ -4,6 +4,7 @@ use sparcwalk::{
     Error,
     frames::{code_map::CodeMapFile, dump::Dump},
     scenario::Scenario,
+    stack_use::Annotations,
 };
 
 use super::output::print_json;
@@ -22,6 +23,7 @@ enum FileFormat {
     Scenario,
     CodeMap,
     Dump,
+    Annotations,
 }
 
 impl Schema {
@@ -30,6 +32,7 @@ impl Schema {
             FileFormat::Scenario => schema_for!(Scenario),
             FileFormat::CodeMap => schema_for!(CodeMapFile),
             FileFormat::Dump => schema_for!(Dump),
+            FileFormat::Annotations => schema_for!(Annotations),
         })?;
         Ok(0)
     }

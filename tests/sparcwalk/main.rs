@@ -36,6 +36,7 @@ mod reports;
 mod run_command;
 mod scenarios;
 mod software_stacks;
+mod stack_use;
 mod starting_out;
 mod stored_files;
 mod sweep_command;

@@ -84,7 +84,7 @@ fn switching_off_any_one_rule_fails_an_expectation() {
 
 #[test]
 fn the_published_schemas_are_current() {
-    for name in ["scenario", "code-map", "dump"] {
+    for name in ["scenario", "code-map", "dump", "annotations"] {
         let published =
             fs::read_to_string(repository().join(format!("schemas/{name}.schema.json")));
         let current = Project::new().sparcwalk(&format!("schema {name}")).stdout;

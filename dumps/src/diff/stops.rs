@@ -9,6 +9,7 @@ use super::{
     frames::{Setting, compare_facts, compare_frames},
     functions::{Names, function_of, inlined_in, is_inlined_copy},
     outline::{Line, TASK},
+    stack_use::{STACK_USE, compare_stack_use},
 };
 
 impl Outline {
@@ -31,7 +32,11 @@ impl Outline {
             .by_key(|stop| (!is_named(stop)).then_some(()));
         note_unpaired(&mut findings, &stops);
         for (old, new) in stops.pairs {
-            compare_stacks(&mut findings, &names, &new.fact, old, new);
+            if old.fact == STACK_USE && new.fact == STACK_USE {
+                compare_stack_use(&mut findings, old, new);
+            } else {
+                compare_stacks(&mut findings, &names, &new.fact, old, new);
+            }
         }
         findings.into_changes()
     }

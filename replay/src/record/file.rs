@@ -13,7 +13,7 @@ use sparcwalk_session::{Environment, Error, Resume, SessionOptions};
 
 use crate::{
     capture::Capture,
-    scenario::{Bytes, DumpSpec, SCENARIO_FORMAT, Scenario},
+    scenario::{Bytes, DumpSpec, SCENARIO_FORMAT, Scenario, StackUseSpec},
     suite::is_scenario,
 };
 
@@ -48,6 +48,8 @@ pub(super) struct MachineFields {
     windows: u8,
     #[serde(skip_serializing_if = "Option::is_none")]
     stack: Option<u16>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    task_stacks: Vec<sparcwalk_session::DeclaredStack>,
 }
 
 impl MachineFields {
@@ -58,6 +60,7 @@ impl MachineFields {
             env: options.environment.around(program),
             windows: options.windows.get(),
             stack: (options.stack != Default::default()).then_some(options.stack.mebibytes()),
+            task_stacks: options.stacks.clone(),
         }
     }
 }
@@ -68,6 +71,7 @@ pub(super) enum RecordedStep {
     Run(String),
     Capture(Box<Capture>),
     Dump(DumpSpec),
+    StackUse(StackUseSpec),
     Sweep(serde_json::Value),
 }
 

@@ -8,17 +8,20 @@ use std::path::{Path, PathBuf};
 
 use file::{MachineFields, RecordedStep, ScenarioFile};
 use input::InputTap;
+use sparcwalk_analyses::stack_use::StackUse;
 use sparcwalk_dumps::{Detail, Snapshot, StopDump, WindowDump};
 use sparcwalk_files::folder_of;
 use sparcwalk_program::Program;
-use sparcwalk_session::{Error, Grants, Moment, Run, SessionOptions, StopAt, dump::KeptDumps};
+use sparcwalk_session::{
+    Ending, Error, Grants, Moment, Run, SessionOptions, StopAt, dump::KeptDumps,
+};
 use sparcwalk_simulator::Console;
 use sparcwalk_walker::End;
 
 use crate::{
     Inputs,
     capture::Capture,
-    scenario::DumpSpec,
+    scenario::{DumpSpec, StackUseSpec},
     suite::{SnapshotFiles, Stored, snapshot_paths},
 };
 
@@ -29,6 +32,7 @@ pub struct Recording {
     snapshot: Snapshot,
     stops: Vec<StopDump>,
     kept: KeptDumps,
+    measured_steps: u64,
 }
 
 impl Recording {
@@ -43,9 +47,50 @@ impl Recording {
     ) -> Result<Recording, Error> {
         let mut recording = Recording::default();
         let mut console = InputTap::new(console);
-        Run::start(program, options)?.visit_all(stops, &mut (), &mut console, |run, stop| {
+        recording.visit(&mut Run::start(program, options)?, stops, spec, &mut console)?;
+        recording.refer_to(program, files, options, console.into_input(&program.name)?);
+        Ok(recording)
+    }
+
+    /// As [`Recording::by_reference`], with each task's stack use and each function's frame. The
+    /// program runs until it exits, or for the `max_steps` of the options.
+    pub fn with_stack_use(
+        program: &Program,
+        files: &[PathBuf],
+        options: &SessionOptions,
+        stops: &[StopAt],
+        spec: &DumpSpec,
+        console: &mut dyn Console,
+    ) -> Result<Recording, Error> {
+        let mut recording = Recording::default();
+        let (start, mut console) = (Run::start(program, options)?, InputTap::new(console));
+        recording.visit(&mut start.clone(), stops, spec, &mut console)?;
+        let measured = StackUse::measure(start, &mut console);
+        let has_exited = matches!(measured.run.ending(), Some(Ending::Exited(_)));
+        let step = StackUseSpec { steps: options.max_steps.filter(|_| !has_exited) };
+        (step.add(&measured, &mut recording.snapshot))
+            .map_err(|cause| Error::in_file(&program.name, cause))?;
+        recording.file.steps.push(RecordedStep::StackUse(step));
+        recording.measured_steps = measured.run.stats().instructions;
+        recording.refer_to(program, files, options, console.into_input(&program.name)?);
+        Ok(recording)
+    }
+
+    /// How many instructions a replay executes in one run.
+    pub fn last_step(&self) -> u64 {
+        self.stops.last().map_or(0, |stop| stop.step).max(self.measured_steps)
+    }
+
+    fn visit(
+        &mut self,
+        run: &mut Run<'_>,
+        stops: &[StopAt],
+        spec: &DumpSpec,
+        console: &mut dyn Console,
+    ) -> Result<(), Error> {
+        run.visit_all(stops, &mut (), console, |run, stop| {
             let step = run.stats().instructions;
-            let has_not_moved = recording.stops.last().is_some_and(|last| last.step == step);
+            let has_not_moved = self.stops.last().is_some_and(|last| last.step == step);
             // A plain name would mean the next arrival, not this one.
             let at = match stop.moment {
                 Moment::Arrival(_, None) | Moment::Trap(_, None) if has_not_moved => {
@@ -54,12 +99,10 @@ impl Recording {
                 _ => stop.to_string(),
             };
             let repeats_fault = stop.moment == Moment::Fault
-                && recording.stops.last().is_some_and(|last| last.fault.is_some());
-            recording.file.steps.extend((!repeats_fault).then(|| RecordedStep::Run(at.clone())));
-            recording.add_dump(run, at, spec)
-        })?;
-        recording.refer_to(program, files, options, console.into_input(&program.name)?);
-        Ok(recording)
+                && self.stops.last().is_some_and(|last| last.fault.is_some());
+            self.file.steps.extend((!repeats_fault).then(|| RecordedStep::Run(at.clone())));
+            self.add_dump(run, at, spec)
+        })
     }
 
     fn refer_to(

@@ -19,6 +19,7 @@ use super::{
     one_or_many::OneOrMany,
     size::check_size,
     software_steps::{Convert, FollowForwarders},
+    stack_use_step::StackUseSpec,
     sweep_step::Sweep,
     write::Write,
 };
@@ -80,8 +81,9 @@ impl Scenario {
 
     /// Whether a recording could have written all of it.
     pub(crate) fn only_runs_and_dumps(&self) -> bool {
-        let is_plain =
-            |step: &Step| matches!(step, Step::Run(_) | Step::Capture(_) | Step::Dump(_));
+        let is_plain = |step: &Step| {
+            matches!(step, Step::Run(_) | Step::Capture(_) | Step::Dump(_) | Step::StackUse(_))
+        };
         self.about.is_none() && self.steps.iter().all(is_plain)
     }
 
@@ -210,6 +212,8 @@ pub(super) enum Step {
     Expect(Box<Expect>),
     /// Adds the frames to the snapshot.
     Dump(DumpSpec),
+    /// Runs the whole program afresh, and adds each task's stack use and each function's frame to the snapshot.
+    StackUse(StackUseSpec),
 }
 
 /// What a snapshot holds besides the frames and the places of their variables.

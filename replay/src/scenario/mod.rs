@@ -17,6 +17,7 @@ mod replay;
 mod size;
 mod software_steps;
 mod spectator;
+mod stack_use_step;
 mod sweep_step;
 mod telling;
 mod write;
@@ -27,3 +28,4 @@ pub use replay::{DEFAULT_MAX_STEPS, Replay, ReplayOptions, replay, replay_watche
 pub(crate) use replay::{Submission, replay_skipping_copies, replay_with};
 pub use sparcwalk_dumps::{SNAPSHOT_FORMAT, Snapshot, SnapshotError};
 pub use spectator::Spectator;
+pub(crate) use stack_use_step::StackUseSpec;

@@ -197,6 +197,9 @@ impl<'a> Player<'a> {
             }
             Step::Perturb(perturb) => perturb.take(&mut self.run, self.scenario, misses)?,
             Step::Expect(expect) => expect.compare(&mut self.run, &self.console.stdout, misses)?,
+            Step::StackUse(spec) => {
+                spec.take(&self.run, self.scenario, &mut self.replay.snapshot)?
+            }
             Step::Dump(spec) => {
                 let stop = self.kept.take(
                     &mut self.run,

@@ -70,7 +70,12 @@ fn tests_something(scenario: &Scenario) -> bool {
     scenario.steps.iter().any(|step| {
         matches!(
             step,
-            Step::Expect(_) | Step::Sweep(_) | Step::Dump(_) | Step::Check(_) | Step::Perturb(_)
+            Step::Expect(_)
+                | Step::Sweep(_)
+                | Step::Dump(_)
+                | Step::StackUse(_)
+                | Step::Check(_)
+                | Step::Perturb(_)
         )
     })
 }

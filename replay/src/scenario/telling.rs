@@ -16,6 +16,7 @@ impl Step {
             | Step::Check(_)
             | Step::Perturb(_)
             | Step::Expect(_)
+            | Step::StackUse(_)
             | Step::Dump(_) => return None,
             Step::Flush {} => ("spills every window but the current one".into(), None),
             Step::Interrupt(level) => (format!("requests an interrupt of level {level}"), None),
