@@ -232,7 +232,7 @@ fn assert_use_is_within_bounds(nth: usize) {
 
 #[test]
 fn use_is_within_bounds_on_a_sample_of_the_torture_tests() {
-    assert_use_is_within_bounds(8 * SAMPLE);
+    assert_use_is_within_bounds(SAMPLE);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Follows every path through a function, for the stack that it takes and the calls that it makes.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::{Abi, Addr, Field, Instruction, IntCondition, Op, Reg, Source, decode};
 use sparcwalk_walker::{SymbolTable, Target};
@@ -40,7 +42,8 @@ struct Tracer<'a> {
     /// The starts of the functions that paths have entered, and the targets of their branches.
     entered: FxHashSet<Addr>,
     joins: FxHashSet<Addr>,
-    seen: FxHashMap<Addr, Vec<State>>,
+    /// The first state in which each instruction is reached, and any others.
+    seen: FxHashMap<Addr, (State, Vec<State>)>,
     slots: FxHashSet<Addr>,
     pending: Vec<(Addr, State)>,
     /// The jumps that look like a switch's.
@@ -52,6 +55,11 @@ struct Tracer<'a> {
 
 /// Summarises the code that is entered at `entry`.
 pub(super) fn summarise(entry: Addr, target: &dyn Target, symbols: &SymbolTable) -> Summary {
+    // The dynamic linker rewrites such an entry, and its first call goes through the linker.
+    let name = symbols.function_at(entry).and_then(|function| function.name.as_deref());
+    if name.is_some_and(|name| name.ends_with("@plt")) {
+        return Summary { indirect: vec![(entry, 0)], ..Summary::default() };
+    }
     let mut tracer = Tracer {
         target,
         symbols,
@@ -135,6 +143,7 @@ impl Tracer<'_> {
     fn enter(&mut self, pc: Addr) -> Option<Addr> {
         let function = self.symbols.function_at(pc)?;
         if self.entered.insert(function.start) {
+            self.seen.reserve(function.end.since(function.start).min(1 << 16) as usize / 4);
             for pc in (function.start.0..function.end.0).step_by(4).map(Addr) {
                 if let Some(branch) = self.read(pc).filter(|insn| insn.op().is_branch()) {
                     self.joins.insert(self.destination(pc, branch));
@@ -155,14 +164,19 @@ impl Tracer<'_> {
                 }
                 return;
             }
-            let states = self.seen.entry(pc).or_default();
-            if states.contains(&state) {
-                return;
-            } else if states.len() == MOST_STATES {
-                self.summary.dynamic.get_or_insert(pc);
-                return;
+            match self.seen.entry(pc) {
+                Entry::Vacant(entry) => _ = entry.insert((state, Vec::new())),
+                Entry::Occupied(entry) => {
+                    let (first, others) = entry.into_mut();
+                    if *first == state || others.contains(&state) {
+                        return;
+                    } else if others.len() + 1 == MOST_STATES {
+                        self.summary.dynamic.get_or_insert(pc);
+                        return;
+                    }
+                    others.push(state);
+                }
             }
-            states.push(state);
             if self.joins.contains(&pc) {
                 constants = NO_CONSTANTS;
             }
@@ -274,7 +288,9 @@ impl Tracer<'_> {
             match target {
                 Some(to) => self.go(pc, to, after),
                 None if insn.is_return() || slot.is_some_and(|it| it.op() == Op::Rett) => {}
-                None if self.follows_table_load(pc) => self.switches.push((pc, after)),
+                None if after.depth >= state.depth && self.follows_table_load(pc) => {
+                    self.switches.push((pc, after))
+                }
                 None => self.summary.indirect.push((pc, depth)),
             }
             return;

@@ -221,6 +221,10 @@ impl Meter {
         };
         match stated {
             Some((owner, top)) => (owner, top, Some(found.range)),
+            None if place.interruptions > 0 && !is_bare => {
+                let frame = sparcwalk_linux::signal_frame_size(hardware.cpu.arch);
+                (Owner::Handler(sp), sp.plus(frame), None)
+            }
             None if place.interruptions > 0 => (Owner::Handler(sp), above, None),
             None if is_fiber => (Owner::Fiber(sp), above, None),
             None if self.by_owner.contains_key(&Owner::Thread(place.thread)) => {
