@@ -4,6 +4,7 @@ pub mod check;
 #[cfg(feature = "unicorn")]
 pub mod crosscheck;
 mod shard;
+pub mod stack_use;
 pub mod stacks;
 pub mod sweep;
 

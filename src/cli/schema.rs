@@ -5,6 +5,7 @@ use sparcwalk::{
     frames::{code_map::CodeMapFile, dump::Dump},
     gate::Baseline,
     scenario::Scenario,
+    stack_use::Annotations,
 };
 
 use super::output::print_json;
@@ -24,6 +25,7 @@ enum FileFormat {
     CodeMap,
     Dump,
     Baseline,
+    Annotations,
 }
 
 impl Schema {
@@ -33,6 +35,7 @@ impl Schema {
             FileFormat::CodeMap => schema_for!(CodeMapFile),
             FileFormat::Dump => schema_for!(Dump),
             FileFormat::Baseline => schema_for!(Baseline),
+            FileFormat::Annotations => schema_for!(Annotations),
         })?;
         Ok(0)
     }

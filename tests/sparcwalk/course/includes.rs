@@ -1,7 +1,5 @@
 //! What source may include, and the limits on what it may make.
 
-use std::process::Command;
-
 use super::{in_main, run};
 use crate::project::{Project, Ran};
 
@@ -13,6 +11,7 @@ fn only_granted_folders_can_be_included_from() {
     project.write("outside/secret.s", "mov 3, %o0\n").write("home/src/near.s", "mov 4, %o0\n");
     project.write("home/top.s", "mov 5, %o0\n").write("home/src/bad.s", "\nmvo\n");
     let absolute = project.path("outside/secret.s").display().to_string();
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut escapes = vec!["../../outside/secret.s", &absolute];
     #[cfg(unix)]
     {
@@ -124,7 +123,13 @@ fn the_compiler_has_limits() {
 fn a_pipe_is_not_waited_for() {
     let project = Project::new();
     project.write("home/a.s", in_main(".include \"pipe\""));
-    assert!(Command::new("mkfifo").arg(project.path("home/pipe")).status().unwrap().success());
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(project.path("home/pipe"))
+            .status()
+            .unwrap()
+            .success()
+    );
     project.sparcwalk("run home/a.s").assert(125, &["not a file"]);
     run_c(&project, "#include \"pipe\"", &[]).assert(125, &["not a file"]);
 }
