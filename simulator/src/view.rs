@@ -38,12 +38,10 @@ impl<'a> ThreadView<'a> {
     }
 
     /// The true stack, youngest first; empty without [`crate::Config::track_truth`].
+    #[inline]
     pub fn true_frames(&self) -> impl Iterator<Item = TrueFrame> + Clone + use<'a> {
-        let cpu = self.cpu;
-        let frames = move |truth: &'a TrueStack| {
-            (0..truth.depth()).rev().map(move |index| truth.frame(index, cpu))
-        };
-        self.thread.truth.iter().flat_map(frames)
+        let (cpu, truth) = (self.cpu, self.thread.truth.as_ref());
+        (0..self.true_depth()).rev().map_while(move |index| Some(truth?.frame(index, cpu)))
     }
 
     /// How many frames that has.
@@ -55,7 +53,7 @@ impl<'a> ThreadView<'a> {
     ///
     /// They are as they were when the frame's window stopped being the current one, but for later
     /// stores to its save area. A 32-bit program can rely only on their low halves.
-    #[inline]
+    #[inline(always)]
     pub fn true_registers(&self, frame: usize) -> Option<[u64; 16]> {
         let truth = self.thread.truth.as_ref()?;
         truth.registers((truth.depth() - 1).checked_sub(frame)?, self.cpu)

@@ -32,7 +32,7 @@ pub enum FrameRole {
 
 impl TrueStack {
     /// A frame by its distance from the oldest, which is less than the depth.
-    #[inline]
+    #[inline(always)]
     pub fn frame(&self, index: usize, cpu: &Cpu) -> TrueFrame {
         let waiting = &self.chain.waiting;
         let (pc, sp, role) = match waiting.get(index) {
@@ -45,7 +45,7 @@ impl TrueStack {
     }
 
     /// The locals and ins of that frame.
-    #[inline]
+    #[inline(always)]
     pub fn registers(&self, index: usize, cpu: &Cpu) -> Option<[u64; 16]> {
         // A trap handler may visit the windows of older frames.
         let in_handler = self.chain.waiting.last().is_some_and(|it| it.reason == Reason::Trap);

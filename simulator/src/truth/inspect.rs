@@ -27,7 +27,7 @@ impl Caller {
 
 impl TrueStack {
     /// The frame that waits for the youngest.
-    #[inline]
+    #[inline(always)]
     pub fn caller(&self) -> Option<Caller> {
         let frame = self.chain.waiting.last().filter(|frame| frame.reason == Reason::Call)?;
         Some(Caller { pc: frame.pc, sp: frame.sp, level: frame.level })

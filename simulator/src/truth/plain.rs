@@ -70,20 +70,27 @@ impl TrueStack {
             let window = chain.windows.get(usize::try_from(level).ok()?)?;
             Some(window.link.map(|value| cpu.address(value)))
         };
-        guards.iter().all(|guard| match guard {
-            InCallersWindow => level == caller.level,
-            InOwnWindow => level > caller.level,
-            NotPastCaller => level >= caller.level,
-            AtCallersSp => cpu.sp() == caller.sp,
-            BelowCallersSp => cpu.sp() < caller.sp,
-            JustBelowCallersSp => (1..=ADAPTER_REACH).contains(&caller.sp.since(cpu.sp())),
-            SpAsLeft => left(level).is_some_and(|link| link[0] == address(Reg::SP)),
-            Returns => caller.returns_to(cpu.pc),
-            DoesNotReturn => !caller.returns_to(cpu.pc),
-            LinkedBySave => left(level - 1) == Some(LINK_REGISTERS.map(address)),
-            LinkedAsAtCall => caller.has_link && caller.link == LINK_REGISTERS.map(address),
-            HoldsCall => address(Reg::O7) == caller.pc,
-        })
+        // A loop, so that a constant list of guards is unrolled.
+        for guard in guards {
+            let holds = match guard {
+                InCallersWindow => level == caller.level,
+                InOwnWindow => level > caller.level,
+                NotPastCaller => level >= caller.level,
+                AtCallersSp => cpu.sp() == caller.sp,
+                BelowCallersSp => cpu.sp() < caller.sp,
+                JustBelowCallersSp => (1..=ADAPTER_REACH).contains(&caller.sp.since(cpu.sp())),
+                SpAsLeft => left(level).is_some_and(|link| link[0] == address(Reg::SP)),
+                Returns => caller.returns_to(cpu.pc),
+                DoesNotReturn => !caller.returns_to(cpu.pc),
+                LinkedBySave => left(level - 1) == Some(LINK_REGISTERS.map(address)),
+                LinkedAsAtCall => caller.has_link && caller.link == LINK_REGISTERS.map(address),
+                HoldsCall => address(Reg::O7) == caller.pc,
+            };
+            if !holds {
+                return false;
+            }
+        }
+        true
     }
 }
 

@@ -113,7 +113,7 @@ impl TrueStack {
     }
 
     /// Whether the frame that `caller` called has overwritten its `%fp` or `%i7`.
-    #[inline]
+    #[inline(always)]
     fn has_lost_link(
         &self,
         caller: &Waiting,

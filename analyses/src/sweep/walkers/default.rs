@@ -27,9 +27,16 @@ impl Walker for DefaultWalker {
                 return Err(End::Broken(flaw).into());
             }
             let pc = WalkedPc::At(frame.pc.address());
-            let window = (!walk.is_window_split()).then_some(frame.window);
-            trace.push(WalkedFrame { pc, sp: sp_at_call(&frame), window })?;
-            for reg in Reg::windowed().take_while(|_| window.is_none()) {
+            if !walk.is_window_split() {
+                trace.push(WalkedFrame {
+                    pc,
+                    sp: sp_at_call(&frame),
+                    window: Some(frame.window),
+                })?;
+                continue;
+            }
+            trace.push(WalkedFrame { pc, sp: sp_at_call(&frame), window: None })?;
+            for reg in Reg::windowed() {
                 let value = walk.registers().locate(reg).and_then(|at| at.read(sample));
                 trace.recover(reg, value.ok_or(Refusal::new("unreadable"))?);
             }
