@@ -133,6 +133,7 @@ impl<T: Target> Walk<'_, T> {
         // Needed for GCC's `-mstd-struct-return`. Test:
         // `code_of_unusual_builds_is_walked_at_every_instruction`.
         if caller.is_some_and(|facts| facts.planted)
+            && !unwind.returns_struct
             && let Some(call) =
                 self.facts(Site::Call(site.offset(-4))).filter(|it| it.struct_size.is_some())
         {
