@@ -134,8 +134,9 @@ impl<T: Target> Walk<'_, T> {
         // `code_of_unusual_builds_is_walked_at_every_instruction`.
         if caller.is_some_and(|facts| facts.planted)
             && !unwind.returns_struct
-            && let Some(call) =
-                self.facts(Site::Call(site.offset(-4))).filter(|it| it.struct_size.is_some())
+            && let Some(call) = self
+                .facts(Site::Call(site.offset(-4)))
+                .filter(|it| it.struct_size.is_some_and(|size| size != 0))
         {
             (site, caller) = (site.offset(-4), Some(call));
         }
