@@ -91,7 +91,7 @@ const MAX_PASSES: usize = 8;
 /// let source = SourceFile { name: "exit.s".into(), bytes: "_start: mov 1, %g1; ta 0x10".into() };
 /// let image = assemble(&[source], None)?.image;
 /// assert_eq!(image.segments[0].bytes, [0x82, 0x10, 0x20, 0x01, 0x91, 0xd0, 0x20, 0x10]);
-/// # Ok::<(), crate::AssemblyError>(())
+/// # Ok::<(), sparcwalk_program::AssemblyError>(())
 /// ```
 pub fn assemble(sources: &[SourceFile], arch: Option<Arch>) -> Result<Assembly, AssemblyError> {
     assemble_including(sources, arch, &[])
