@@ -10,7 +10,10 @@ use serde::{
     de::{Error, MapAccess, Visitor},
 };
 use sparcwalk_isa::{Hex, Parsed, Reg};
-use sparcwalk_walker::json::{self, JsonError, require_format};
+use sparcwalk_walker::{
+    json::{self, JsonError},
+    require_format,
+};
 
 use crate::{
     DUMP_FORMAT, Dump, FrameDump, GenerationDump, ManagedDump, SoftwareDump, StackDump, StopDump,

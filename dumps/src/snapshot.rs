@@ -3,7 +3,7 @@
 use std::{borrow::Cow, fmt, str::FromStr};
 
 use sparcwalk_isa::Abi;
-use sparcwalk_walker::{SymbolTable, json::require_format};
+use sparcwalk_walker::{SymbolTable, require_format};
 
 use crate::{
     StopDump,

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, de::DeserializeOwned};
 
+use crate::require_format;
+
 /// Why a JSON document cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct JsonError {
@@ -36,14 +38,6 @@ pub fn parse_versioned<T: DeserializeOwned>(text: &str, version: u32) -> Result<
         require_format(format, version).map_err(|cause| JsonError { position: None, cause })?;
     }
     parse(text)
-}
-
-/// Fails, naming both, unless a file's `format` is the `version` that this release reads.
-pub fn require_format(format: u32, version: u32) -> Result<(), String> {
-    if format == version {
-        return Ok(());
-    }
-    Err(format!("this is format {format}, and this sparcwalk reads format {version}"))
 }
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, JsonError> {

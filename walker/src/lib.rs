@@ -3,6 +3,9 @@
 //! It reads a [`Target`] (registers, live windows and memory) and never changes it. A
 //! [`StackWalker`] yields the frames youngest first, and then says why the walk ended.
 
+// Some parts of a code map come only from JSON.
+#![cfg_attr(not(feature = "formats"), allow(dead_code))]
+
 mod analysis;
 mod chain;
 pub mod code_map;
@@ -17,6 +20,7 @@ mod symbols;
 mod system_call;
 mod target;
 mod text;
+mod version;
 mod walk;
 
 pub use chain::{is_valid_stack_pointer, next_younger_sp_or_null, sp_is_valid};
@@ -28,6 +32,7 @@ pub use symbols::{
 };
 pub use target::{Code, Stack, Target, WindowId};
 pub use text::{demangled, parse_number, printable, printable_path, with_offset};
+pub use version::require_format;
 pub use walk::{
     DeoptState, End, Frame, FrameKind, FramePc, ManagedFrame, RuntimeWalk, StackWalker, Suspension,
     Violation, Walk,

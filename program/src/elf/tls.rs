@@ -16,11 +16,11 @@ use super::{ElfFile, identify};
 #[derive(Clone, Copy, Debug)]
 pub struct ThreadStorage {
     abi: Abi,
-    way: Way,
+    location: BlockLocation,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Way {
+enum BlockLocation {
     /// This far below the thread pointer.
     Below(u64),
     /// The word at `slot` is how far the variable at `offset` lies from the thread pointer.
@@ -38,8 +38,9 @@ impl ThreadStorage {
             Abi::Bits64 => ElfFile::<FileHeader64<BigEndian>>::parse(bytes, arch).ok()?.block()?,
             Abi::Bits32 => ElfFile::<FileHeader32<BigEndian>>::parse(bytes, arch).ok()?.block()?,
         };
-        let way = if is_executable { Way::Below(size) } else { way_of_library(bytes)? };
-        Some(ThreadStorage { abi, way })
+        let location =
+            if is_executable { BlockLocation::Below(size) } else { location_in_library(bytes)? };
+        Some(ThreadStorage { abi, location })
     }
 
     /// The block's address, for a file loaded `bias` bytes higher. `None` until the thread has one.
@@ -53,12 +54,12 @@ impl ThreadStorage {
         let read = |address: u64| read_word(abi.address(address));
         let pointer = Some(abi.address(thread_pointer).0).filter(|it| *it != 0)?;
         let filled = |slot: u64| read(slot.wrapping_add(bias)).filter(|it| *it != 0);
-        Some(abi.address(match self.way {
-            Way::Below(size) => pointer.wrapping_sub(size),
-            Way::Distance { slot, offset } => {
+        Some(abi.address(match self.location {
+            BlockLocation::Below(size) => pointer.wrapping_sub(size),
+            BlockLocation::Distance { slot, offset } => {
                 pointer.wrapping_add(filled(slot)?).wrapping_sub(offset)
             }
-            Way::Module(slot) => {
+            BlockLocation::Module(slot) => {
                 // An entry has two words, and the one before the first holds their number.
                 let (vector, index) = (read(pointer.wrapping_add(word))?, filled(slot)?);
                 read(vector.wrapping_sub(2 * word)).filter(|length| index <= *length)?;
@@ -86,9 +87,9 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
     }
 }
 
-fn way_of_library(bytes: &[u8]) -> Option<Way> {
+fn location_in_library(bytes: &[u8]) -> Option<BlockLocation> {
     let file = object::File::parse(bytes).ok()?;
-    let ways = file.dynamic_relocations()?.filter_map(|(slot, relocation)| {
+    let locations = file.dynamic_relocations()?.filter_map(|(slot, relocation)| {
         let RelocationFlags::Elf { r_type } = relocation.flags() else { return None };
         let own_offset = || match relocation.target() {
             RelocationTarget::Symbol(index) => {
@@ -100,13 +101,13 @@ fn way_of_library(bytes: &[u8]) -> Option<Way> {
         match r_type {
             elf::R_SPARC_TLS_TPOFF32 | elf::R_SPARC_TLS_TPOFF64 => {
                 let offset = own_offset()?.wrapping_add_signed(relocation.addend());
-                Some(Way::Distance { slot, offset })
+                Some(BlockLocation::Distance { slot, offset })
             }
             elf::R_SPARC_TLS_DTPMOD32 | elf::R_SPARC_TLS_DTPMOD64 => {
-                own_offset().map(|_| Way::Module(slot))
+                own_offset().map(|_| BlockLocation::Module(slot))
             }
             _ => None,
         }
     });
-    ways.min_by_key(|way| matches!(way, Way::Module(_)))
+    locations.min_by_key(|it| matches!(it, BlockLocation::Module(_)))
 }

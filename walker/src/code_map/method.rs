@@ -176,6 +176,18 @@ impl Kind {
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
+        f.write_str(match self {
+            Kind::Boolean => "boolean",
+            Kind::Byte => "byte",
+            Kind::Char => "char",
+            Kind::Short => "short",
+            Kind::Int => "int",
+            Kind::Long => "long",
+            Kind::Float => "float",
+            Kind::Double => "double",
+            Kind::Object => "object",
+            Kind::Lock => "lock",
+            Kind::Illegal => "illegal",
+        })
     }
 }

@@ -21,7 +21,7 @@ use std::{collections::BTreeMap, fmt, ops::Range, sync::Arc};
 use sparcwalk_isa::Addr;
 use validate::{Flaw, MOST_SEARCHED, at_most, require};
 
-use crate::{Rule, json::require_format, printable};
+use crate::{Rule, printable, require_format};
 
 pub use address::{AddressRange, NamedAddress};
 pub use arrival::Arrival;
