@@ -1,0 +1,7 @@
+//! Reads the crash logs of SPARC systems, as people paste them.
+
+mod log;
+mod model;
+
+pub use log::read_log;
+pub use model::*;
