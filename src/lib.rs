@@ -40,7 +40,7 @@ pub use sparcwalk_frames as frames;
 pub use sparcwalk_gdb::{remote, server as gdb};
 pub use sparcwalk_isa as isa;
 pub use sparcwalk_program::{self as program, Program};
-pub use sparcwalk_replay::{Inputs, capture, diff, gate, grade, record, scenario, suite};
+pub use sparcwalk_replay::{Inputs, capture, crash, diff, gate, grade, record, scenario, suite};
 pub use sparcwalk_runtime as runtime;
 pub use sparcwalk_session::*;
 pub use sparcwalk_simulator as simulator;

@@ -5,3 +5,8 @@ mod model;
 
 pub use log::read_log;
 pub use model::*;
+
+/// Stub.
+pub fn foreign_architecture(_: &str) -> Option<&'static str> {
+    None
+}

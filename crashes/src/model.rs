@@ -46,6 +46,8 @@ pub enum Producer {
     Oops,
     /// HotSpot, as an `hs_err` log.
     HotSpot,
+    /// sparcwalk, as a capture.
+    Capture,
 }
 
 /// What went wrong.

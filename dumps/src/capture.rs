@@ -2,13 +2,13 @@
 
 use sparcwalk_isa::{Abi, Hex, Reg, RegisterGroup};
 use sparcwalk_walker::{
-    End, FrameKind, FramePc, Home, Location, Rule, StackWalker, SymbolTable, Target, Violation,
-    demangled, managed::Runtime, printable, software::SoftwareVm,
+    End, FrameKind, FramePc, Home, Lack, Location, Rule, StackWalker, SymbolTable, Target,
+    Violation, demangled, managed::Runtime, printable, software::SoftwareVm,
 };
 
 use crate::{
-    Extent, FrameDump, InlinedScope, RegisterSet, SoftwareDump, SourceInfo, SourceLine, StackDump,
-    VariablePlace, ViolationDump, WindowDump,
+    Extent, FrameDump, FrameValues, InlinedScope, RegisterSet, SoftwareDump, SourceInfo,
+    SourceLine, StackDump, VariablePlace, ViolationDump, WindowDump,
     layout::{self, Occupant},
     managed::ManagedReader,
     variables::FrameReader,
@@ -141,6 +141,16 @@ fn describe(
         slots: Vec::new(),
     };
     let mut occupants = source.map_or(Vec::new(), |source| add_source(&mut dump, reader, source));
+    if let (FramePc::Live { .. }, Some(_), None) = (frame.pc, frame.caller_sp, frame.size)
+        && reader.target.lacks(Lack::Code(pc))
+    {
+        let link = reader.register(Reg::O7).map(|link| abi.address(link));
+        let call =
+            link.map_or("%o7".to_owned(), |at| format!("{} (%o7)", symbols.name_or_address(at)));
+        dump.note = Some(format!(
+            "without its code, this may be a leaf routine in the window of a caller at {call}"
+        ));
+    }
     let (values, broken) =
         ManagedReader { runtime, frame, registers: reader.registers, abi }.describe(&mut dump);
     occupants.extend(values);

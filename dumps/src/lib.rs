@@ -21,9 +21,9 @@ pub use capture::{Detail, capture_part, capture_stack};
 pub use extent::Extent;
 pub use heap::{CardDump, GenerationDump, capture_heap};
 pub use model::{
-    DUMP_FORMAT, Dump, FrameDump, InlinedScope, ManagedDump, ManagedStats, Region, RegisterSet,
-    RootDump, Slot, StackDump, Stats, StopDump, ThreadState, ThreadStatus, VariableDump,
-    ViolationDump, WindowDump,
+    CrashDump, DUMP_FORMAT, Dump, FrameDump, InlinedScope, ManagedDump, ManagedStats, Region,
+    RegisterSet, RootDump, Slot, StackDump, Stats, StopDump, ThreadState, ThreadStatus,
+    VariableDump, ViolationDump, WindowDump,
 };
 pub use read::DUMP_FILE_LIMIT;
 pub use snapshot::{SNAPSHOT_FORMAT, Snapshot, SnapshotError, brief};

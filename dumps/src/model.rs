@@ -100,6 +100,9 @@ pub struct StopDump {
     /// Why that instruction cannot execute.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
+    /// What else the file says, if the stop is a crash.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub crash: Option<CrashDump>,
     /// The stack of the running thread.
     #[serde(flatten)]
     pub stack: StackDump,
@@ -112,6 +115,21 @@ pub struct StopDump {
     /// The generations of a managed heap that are in use.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub heap: Vec<GenerationDump>,
+}
+
+/// What the file of a crash says, besides registers and memory.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CrashDump {
+    /// What sort of file it is.
+    pub source: String,
+    /// What went wrong, in one sentence.
+    pub fault: String,
+    /// What to bear in mind when reading the frames.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// The backtrace that its producer printed, a line for each frame. Nothing checks it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub backtrace: Vec<String>,
 }
 
 /// One thread's frames.
@@ -204,7 +222,7 @@ pub struct FrameDump {
     /// Its parameters and local variables.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variables: Vec<VariableDump>,
-    /// Why its variables cannot be listed.
+    /// Why its variables cannot be listed, or its caller is in doubt.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// Its words, from the sp up, if they were asked for.

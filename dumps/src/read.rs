@@ -16,8 +16,8 @@ use sparcwalk_walker::{
 };
 
 use crate::{
-    DUMP_FORMAT, Dump, FrameDump, GenerationDump, ManagedDump, SoftwareDump, StackDump, StopDump,
-    ThreadStatus, ViolationDump,
+    CrashDump, DUMP_FORMAT, Dump, FrameDump, GenerationDump, ManagedDump, SoftwareDump, StackDump,
+    StopDump, ThreadStatus, ViolationDump,
 };
 
 /// The most bytes of JSON that are read as one dump.
@@ -112,6 +112,7 @@ struct FlatStop {
     step: u64,
     instruction: Option<String>,
     fault: Option<String>,
+    crash: Option<CrashDump>,
     thread: u32,
     name: Option<String>,
     runs_on: Option<u32>,
@@ -147,6 +148,17 @@ impl<'de> Deserialize<'de> for StopDump {
         };
         let FlatStop { at, step, instruction, fault, other_threads, missing_tasks, heap, .. } =
             stop;
-        Ok(StopDump { at, step, instruction, fault, stack, other_threads, missing_tasks, heap })
+        let crash = stop.crash;
+        Ok(StopDump {
+            at,
+            step,
+            instruction,
+            fault,
+            crash,
+            stack,
+            other_threads,
+            missing_tasks,
+            heap,
+        })
     }
 }

@@ -23,6 +23,10 @@ impl Display for Dump {
         for stop in &self.stops {
             writeln!(f, "{stop}")?;
         }
+        // Nothing was executed, and a crash seldom says how many windows there are.
+        if let Some(crash) = self.stops.first().and_then(|stop| stop.crash.as_ref()) {
+            return writeln!(f, "{FAINT}{}, from {}{FAINT:#}", self.arch, printable(&crash.source));
+        }
         let stats = &self.stats;
         write!(
             f,
@@ -41,8 +45,12 @@ impl Display for Dump {
     }
 }
 
-impl Display for StopDump {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+impl StopDump {
+    fn write_heading(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let Some(crash) = &self.crash {
+            writeln!(f, "{WRONG}{}{WRONG:#}", printable(&crash.fault))?;
+            return crash.notes.iter().try_for_each(|note| writeln!(f, "{}", printable(note)));
+        }
         write!(f, "{TITLE}Stop {}{TITLE:#}, step {}", printable(&self.at), self.step)?;
         if !self.other_threads.is_empty() || self.stack.name.is_some() {
             write!(f, ", thread {}", self.stack.title())?;
@@ -51,10 +59,18 @@ impl Display for StopDump {
             Some(instruction) => writeln!(f, ", before `{instruction}`")?,
             None => writeln!(f)?,
         }
-        if let Some(fault) = &self.fault {
-            writeln!(f, "{WRONG}Fault:{WRONG:#} {fault}")?;
-        }
+        self.fault.iter().try_for_each(|fault| writeln!(f, "{WRONG}Fault:{WRONG:#} {fault}"))
+    }
+}
+
+impl Display for StopDump {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write_heading(f)?;
         self.stack.fmt(f)?;
+        if let Some(crash) = self.crash.as_ref().filter(|it| !it.backtrace.is_empty()) {
+            writeln!(f, "\n{TITLE}The report's own backtrace{TITLE:#}, unchecked:")?;
+            crash.backtrace.iter().try_for_each(|line| writeln!(f, "   {}", printable(line)))?;
+        }
         for stack in &self.other_threads {
             let state = if stack.suspended { ", suspended" } else { "" };
             write!(f, "\n{TITLE}Thread {}{TITLE:#}{state}\n{stack}", stack.title())?;

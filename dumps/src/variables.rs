@@ -27,7 +27,7 @@ impl FrameValues for FrameReader<'_> {
     }
 
     fn thread_pointer(&self) -> Option<u64> {
-        Some(self.target.register(Reg::global(7)))
+        Location::Cpu(Reg::global(7)).read(self.target)
     }
 
     fn read(&self, address: Addr, bytes: &mut [u8]) -> bool {

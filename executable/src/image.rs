@@ -26,8 +26,10 @@ impl Image {
         let segments = self.segments.iter_mut().map(|segment| &mut segment.address);
         let symbols = self.symbols.iter_mut().map(|symbol| &mut symbol.address);
         let facts = self.elf.iter_mut().flat_map(|facts| {
-            let code = facts.code.iter_mut().flat_map(|range| [&mut range.start, &mut range.end]);
-            code.chain([&mut facts.header_address])
+            let ranges = facts.code.iter_mut().chain(&mut facts.constants);
+            ranges
+                .flat_map(|range| [&mut range.start, &mut range.end])
+                .chain([&mut facts.header_address])
         });
         for address in segments.chain(symbols).chain(facts).chain([&mut self.entry]) {
             *address = Addr(self.arch.truncate(address.plus(bias).0));
@@ -102,4 +104,6 @@ pub struct ElfFacts {
     pub load_addresses: BTreeMap<Addr, Addr>,
     /// Its executable sections. The segments that hold them hold constants too.
     pub code: Vec<Range<Addr>>,
+    /// Its sections that cannot be written. A kernel's one segment holds its data too.
+    pub constants: Vec<Range<Addr>>,
 }

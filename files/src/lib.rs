@@ -6,4 +6,4 @@ mod write;
 
 pub use granted::{Granted, Refusal, folder_of, resolved};
 pub use read::{FILE_LIMIT, read_file, read_within, size_in_words};
-pub use write::replace_file;
+pub use write::{replace_file, replace_file_with};

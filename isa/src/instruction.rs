@@ -47,6 +47,17 @@ impl Instruction {
         self.word == 0x0100_0000
     }
 
+    /// Whether it is `call`, or a `jmpl` that leaves its address in `%o7`.
+    pub const fn is_call(self) -> bool {
+        matches!((self.op, self.rd()), (Op::Call, _) | (Op::Jmpl, Reg::O7))
+    }
+
+    /// Whether it is V9's `rd %pc`.
+    pub const fn reads_pc(self) -> bool {
+        const PC: usize = 5;
+        matches!(self.op, Op::Rdasr) && self.rs1().number() == PC
+    }
+
     /// Whether it is `ret`, `retl` or `return`, plain or past a struct's size word.
     pub const fn is_return(self) -> bool {
         matches!(

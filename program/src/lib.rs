@@ -12,7 +12,7 @@ mod program;
 pub use assembler::{Assembly, AssemblyError, Runtime, SourceFile, SourceMap, Warnings, assemble};
 pub use dwarf::Buffer;
 pub use dwarf::{DataType, DebugInfo, NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
-pub use elf::{ElfError, ThreadStorage, is_elf, load_elf};
+pub use elf::{ElfError, ThreadStorage, elf_target, is_elf, load_elf};
 pub use file::is_source;
 pub use library::{LIBRARY_TRAP, Routine};
 pub use program::{Program, ProgramError};

@@ -1,6 +1,7 @@
 //! Scenarios, and all that makes, replays and compares them.
 
 pub mod capture;
+pub mod crash;
 pub mod diff;
 pub mod gate;
 pub mod grade;

@@ -76,8 +76,9 @@ pub fn dump_now(run: &mut Run<'_>, at: String, detail: Detail) -> StopDump {
         instruction: instruction_at(run, thread.pc()),
         fault: match run.ending() {
             Some(Ending::Fault(fault)) => Some(fault.cause.to_string()),
-            _ => None,
+            _ => run.crash().map(|crash| crash.fault.clone()),
         },
+        crash: run.crash().cloned(),
         stack,
         other_threads,
         missing_tasks: tasks.missing,

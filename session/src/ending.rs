@@ -15,6 +15,8 @@ pub enum Ending {
     BadRegistration(String),
     /// The managed runtime cannot go on, for this reason.
     RuntimeFailed(String),
+    /// It is a crash from a file, which lacks too much to run.
+    Crashed,
 }
 
 impl Ending {
@@ -27,7 +29,10 @@ impl Ending {
                 ..
             }) => None,
             Ending::Fault(fault) => Some(128 + fault.signal()),
-            Ending::StepLimit(_) | Ending::BadRegistration(_) | Ending::RuntimeFailed(_) => None,
+            Ending::StepLimit(_)
+            | Ending::BadRegistration(_)
+            | Ending::RuntimeFailed(_)
+            | Ending::Crashed => None,
         }
     }
 }
@@ -39,6 +44,7 @@ impl fmt::Display for Ending {
             Ending::Fault(fault) => write!(f, "the program faulted {fault}"),
             Ending::StepLimit(limit) => write!(f, "the limit of {limit} steps was reached"),
             Ending::BadRegistration(cause) | Ending::RuntimeFailed(cause) => f.write_str(cause),
+            Ending::Crashed => f.write_str("a crash cannot run on"),
         }
     }
 }

@@ -22,6 +22,7 @@ mod environment;
 mod event;
 mod fault;
 mod fpu;
+mod gaps;
 mod hardware;
 mod interpreter;
 #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), path = "jit/absent.rs")]
@@ -57,6 +58,7 @@ pub use environment::{Answer, Environment, InterruptError, SignalCallError};
 pub use event::Event;
 pub use fault::{Cause, Fault, Outcome};
 pub use fpu::{Fpu, FpuTrap, IntegerInputs, IntegerOutputs, UnitFault};
+pub use gaps::{Gaps, GuestMemory, KnownRegisters};
 pub use hardware::{Hardware, Stats, Thread};
 pub use interpreter::{ASI_PRIMARY_NO_FAULT, Transfer, names_address_space};
 pub use limit::{FILES_LIMIT, FRUITLESS_READ_LIMIT, Limit, TEXT_LIMIT};

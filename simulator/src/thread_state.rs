@@ -5,7 +5,7 @@ use sparcwalk_isa::{Addr, Arch, Reg};
 use sparcwalk_walker::{Stack, Target, WindowId};
 use thiserror::Error;
 
-use crate::{Cpu, Fpu, Supervisor, Thread, ThreadView, WindowCount};
+use crate::{Cpu, Fpu, KnownRegisters, Supervisor, Thread, ThreadView, WindowCount};
 
 /// All that a thread has apart from memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +38,8 @@ pub struct ThreadState {
     pub supervisor: Option<[u32; 3]>,
     /// Its stack.
     pub stack: Stack,
+    /// Which of its registers are known, unless all are.
+    pub known: Option<KnownRegisters>,
 }
 
 /// Why no machine can be in a captured state.
@@ -67,12 +69,13 @@ impl ThreadView<'_> {
             fpu: cpu.fpu.clone(),
             supervisor: self.supervisor_registers(),
             stack: self.thread.stack.clone(),
+            known: self.known_registers().cloned(),
         }
     }
 
     /// What the guest may do at an address; `None` if nothing is mapped there.
     pub fn permissions(&self, address: Addr) -> Option<Permissions> {
-        self.memory.permissions(address)
+        self.memory.permissions(address).or_else(|| self.gaps()?.backing.as_ref()?.access(address))
     }
 }
 

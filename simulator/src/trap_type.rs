@@ -9,8 +9,8 @@ pub struct TrapType(pub u8);
 const INTERRUPTS: u8 = 0x10;
 const SOFTWARE: u8 = 0x80;
 
-/// The exceptions that a LEON3 board raises.
-const NAMES: [(u8, &str); 13] = [
+/// The exceptions of a LEON3.
+const NAMES: [(u8, &str); 19] = [
     (0x01, "instruction_access_exception"),
     (0x02, "illegal_instruction"),
     (0x03, "privileged_instruction"),
@@ -21,9 +21,15 @@ const NAMES: [(u8, &str); 13] = [
     (0x08, "fp_exception"),
     (0x09, "data_access_exception"),
     (0x0a, "tag_overflow"),
+    (0x0b, "watchpoint_detected"),
+    (0x20, "r_register_access_error"),
+    (0x21, "instruction_access_error"),
     (0x24, "cp_disabled"),
+    (0x29, "data_access_error"),
     (0x2a, "division_by_zero"),
     (0x2b, "data_store_error"),
+    (0x2c, "data_access_MMU_miss"),
+    (0x3c, "instruction_access_MMU_miss"),
 ];
 
 impl TrapType {

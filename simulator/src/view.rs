@@ -1,8 +1,8 @@
 use sparcwalk_isa::{Addr, Arch, FloatReg, Reg};
-use sparcwalk_walker::{Code, Stack, Target, WindowId};
+use sparcwalk_walker::{Code, Lack, Stack, Target, WindowId};
 
 use crate::{
-    Standing, TrueFrame,
+    AnyRegister, Standing, TrueFrame,
     cpu::Cpu,
     hardware::{Hardware, Thread},
     memory::Memory,
@@ -124,13 +124,15 @@ impl Target for ThreadView<'_> {
     }
 
     fn float_register(&self, reg: FloatReg) -> Option<u32> {
-        (reg.number() < 32 || self.cpu.arch.has_v9_cpu()).then(|| self.cpu.fpu.word(reg))
+        let exists = reg.number() < 32 || self.cpu.arch.has_v9_cpu();
+        (exists && self.knows(AnyRegister::Float(reg))).then(|| self.cpu.fpu.word(reg))
     }
 
     #[inline]
     fn live_window(&self, depth: usize) -> Option<WindowId> {
         let registers = &self.cpu.registers;
-        (depth <= registers.restorable().into())
+        let is_flushed = || self.known_registers().is_some_and(|known| known.is_flushed);
+        (depth <= registers.restorable().into() && !(depth == 0 && is_flushed()))
             .then(|| registers.older(registers.current(), depth as u8))
     }
 
@@ -141,11 +143,11 @@ impl Target for ThreadView<'_> {
 
     #[inline(always)]
     fn read(&self, address: Addr, bytes: &mut [u8]) -> bool {
-        self.memory.read(address, bytes).is_ok()
+        self.memory.read(address, bytes).is_ok() || self.read_backing(address, bytes)
     }
 
     fn code_at(&self, address: Addr) -> Option<Code> {
-        let permissions = self.memory.permissions(address).filter(|allowed| allowed.execute)?;
+        let permissions = self.permissions(address).filter(|allowed| allowed.execute)?;
         let may_change = permissions.write || self.memory.is_aliased(address);
         Some(if may_change { Code::Writable } else { Code::Fixed })
     }
@@ -175,7 +177,12 @@ impl Target for ThreadView<'_> {
     }
 
     fn lacks_window_at(&self, address: Addr) -> bool {
-        self.memory.missing_window.as_ref().is_some_and(|area| area.contains(&address))
+        self.gaps().and_then(|it| it.window.as_ref()).is_some_and(|area| area.contains(&address))
+    }
+
+    #[inline(always)]
+    fn lacks(&self, what: Lack) -> bool {
+        self.gaps().is_some_and(|gaps| self.is_in_gap(gaps, what))
     }
 
     #[inline]

@@ -1,7 +1,12 @@
 use clap::Args;
-use sparcwalk::{Error, Session, frames::printable, gdb::Server};
+use sparcwalk::{Ending, Error, Run, Session, frames::printable, gdb::Server};
 
-use super::{console::HostConsole, options::Guest, output::complain};
+use super::{
+    console::HostConsole,
+    crash::{Crash, program_is_optional},
+    options::Guest,
+    output::complain,
+};
 
 /// Let GDB debug a program, forwards and backwards
 ///
@@ -11,10 +16,14 @@ use super::{console::HostConsole, options::Guest, output::complain};
 #[command(after_help = "Example:
   sparcwalk debug shapes --port 1234
   gdb-multiarch shapes -ex 'target remote :1234'      in another terminal")]
+#[command(mut_args = program_is_optional)]
 pub struct Debug {
     /// The port to listen on; 0 picks a free one
     #[arg(long, value_name = "N", default_value_t = 1234)]
     port: u16,
+
+    #[command(flatten)]
+    crash: Crash,
 
     #[command(flatten)]
     guest: Guest,
@@ -22,11 +31,14 @@ pub struct Debug {
 
 impl Debug {
     pub fn execute(self) -> Result<u8, Error> {
+        if let Some((crash, _)) = self.crash.open(&self.guest)? {
+            let (mut run, _) = crash.run(&self.guest.options())?;
+            run.crash().iter().for_each(|crash| complain(printable(&crash.fault)));
+            return self.serve(&mut run).map(|_| 0);
+        }
         let program = self.guest.load()?;
         let mut session = Session::start(&program, &self.guest.options())?;
-        let server = Server::listen(self.port)?;
-        complain(format_args!("Waiting for GDB: target remote {}", server.address()));
-        let ending = server.serve(&mut session, &mut HostConsole::Direct)?;
+        let ending = self.serve(&mut session)?;
         let ending = ending.map_or("GDB killed the program".to_owned(), |end| end.to_string());
         let stats = session.stats();
         complain(format_args!(
@@ -37,5 +49,11 @@ impl Debug {
             stats.fills
         ));
         Ok(0)
+    }
+
+    fn serve(&self, run: &mut Run<'_>) -> Result<Option<Ending>, Error> {
+        let server = Server::listen(self.port)?;
+        complain(format_args!("Waiting for GDB: target remote {}", server.address()));
+        server.serve(run, &mut HostConsole::Direct)
     }
 }

@@ -1,9 +1,14 @@
+use std::path::PathBuf;
+
 use clap::{Args, ValueEnum};
-use sparcwalk::{Ending, Error, FaultReport, Session, StopAt, frames::dump::Detail};
+use sparcwalk::{
+    Ending, Error, FaultReport, Session, StopAt, crash::write_core, frames::dump::Detail,
+};
 
 use super::{
     CANNOT_DO, FOUND_FAULT,
     console::HostConsole,
+    crash::{Crash, program_is_optional},
     options::Guest,
     output::{complain, print_json, print_text, report_error},
 };
@@ -30,19 +35,28 @@ Examples:
   sparcwalk dump shapes --at bottom
   sparcwalk dump recurse.s --windows 4 --at 'recurse#5' --slots
   sparcwalk dump crash --at fault --format json
+  sparcwalk dump app.elf --crash report.txt
   sparcwalk dump recurse.s --at bottom --format svg > slide.svg")]
+#[command(mut_args = program_is_optional)]
 pub struct Dump {
     /// Where to stop; give as many as you like
-    #[arg(long, required = true, num_args = 1.., value_name = "STOP")]
+    #[arg(long, required_unless_present = "crash", conflicts_with = "crash", num_args = 1.., value_name = "STOP")]
     at: Vec<StopAt>,
 
     /// Show every word of every frame
     #[arg(long)]
     slots: bool,
 
+    /// Also write a Linux core of the last stop
+    #[arg(long, value_name = "FILE", conflicts_with = "crash")]
+    core: Option<PathBuf>,
+
     /// How to print the dump
     #[arg(long, default_value = "text")]
     format: Format,
+
+    #[command(flatten)]
+    crash: Crash,
 
     #[command(flatten)]
     guest: Guest,
@@ -50,10 +64,18 @@ pub struct Dump {
 
 impl Dump {
     pub fn execute(self) -> Result<u8, Error> {
+        if let Some((crash, _)) = self.crash.open(&self.guest)? {
+            let (run, stop) = crash.run(&self.guest.options())?;
+            return self.print(Session(run), &[stop]);
+        }
         let program = self.guest.load()?;
-        let mut session = Session::start(&program, &self.guest.options())?;
+        self.core.iter().try_for_each(|path| self.guest.inputs(&program).spare(path))?;
+        self.print(Session::start(&program, &self.guest.options())?, &self.at)
+    }
+
+    fn print(&self, mut session: Session<'_>, stops: &[StopAt]) -> Result<u8, Error> {
         let detail = if self.slots { Detail::Slots } else { Detail::Compact };
-        let (drawing, missed) = session.draw_at(&self.at, detail, &mut HostConsole::aside())?;
+        let (drawing, missed) = session.draw_at(stops, detail, &mut HostConsole::aside())?;
         let dump = &drawing.dump;
         match self.format {
             Format::Text => print_text(dump)?,
@@ -67,6 +89,7 @@ impl Dump {
             }
             return Ok(CANNOT_DO);
         }
+        self.core.iter().try_for_each(|path| write_core(&session, path))?;
         let mut stacks =
             dump.stops.iter().flat_map(|stop| stop.other_threads.iter().chain([&stop.stack]));
         Ok(if stacks.any(|stack| stack.has_violations()) { FOUND_FAULT } else { 0 })

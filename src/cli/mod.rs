@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod console;
+mod crash;
 mod crosscheck;
 mod debug;
 mod diff;

@@ -7,6 +7,7 @@ use clap::Args;
 use serde_json::json;
 use sparcwalk::{
     DeclaredStack, Error, Grants, SessionOptions, StopAt,
+    capture::Capture,
     frames::printable_path,
     isa::{Parsed, Reg},
     record::Recording,
@@ -16,6 +17,7 @@ use sparcwalk::{
 
 use super::{
     console::HostConsole,
+    crash::{Crash, program_is_optional},
     options::{Format, Guest},
     output::{GOOD, note, print_json, print_text},
 };
@@ -30,10 +32,12 @@ use super::{
   sparcwalk record shapes --at bottom -o scenarios/bottom.json
   sparcwalk record kernel --env bare --stack-use -o scenarios/stacks.json
   sparcwalk record crash --at fault --capture -o bug.json
+  sparcwalk record app.elf --crash report.txt -o bug.json
   sparcwalk record shapes --remote localhost:1234 --at bottom -o qemu.json")]
+#[command(mut_args = program_is_optional)]
 pub struct Record {
     /// Where to stop; give as many as you like
-    #[arg(long, required_unless_present_any = ["remote", "stack_use"], num_args = 1.., value_name = "STOP")]
+    #[arg(long, required_unless_present_any = ["remote", "stack_use", "crash"], conflicts_with = "crash", num_args = 1.., value_name = "STOP")]
     at: Vec<StopAt>,
 
     /// The scenario to write; scenarios/X.json gets snapshots/X.snap
@@ -45,7 +49,7 @@ pub struct Record {
     capture: bool,
 
     /// Also store each task's stack use and each function's frame, over the whole run or --max-steps
-    #[arg(long, conflicts_with_all = ["capture", "remote"])]
+    #[arg(long, conflicts_with_all = ["capture", "remote", "crash"])]
     stack_use: bool,
 
     /// A task's stack, as `sparcwalk stack` takes it
@@ -53,7 +57,7 @@ pub struct Record {
     task_stack: Vec<DeclaredStack>,
 
     /// Capture from this GDB stub, which runs PROGRAM; with no stop, as it stands
-    #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["arguments", "seed", "max_steps"])]
+    #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["arguments", "seed", "max_steps", "crash"])]
     remote: Option<String>,
 
     /// The longest wait for the stub to answer, or to reach a breakpoint
@@ -82,16 +86,26 @@ pub struct Record {
     format: Format,
 
     #[command(flatten)]
+    crash: Crash,
+
+    #[command(flatten)]
     guest: Guest,
 }
 
 impl Record {
     pub fn execute(self) -> Result<u8, Error> {
-        let program = self.guest.load()?;
         let options = SessionOptions { stacks: self.task_stack.clone(), ..self.guest.options() };
-        Recording::spare(&self.output, &self.guest.inputs(&program))?;
         let registers = self.register.iter().copied().map(Parsed).collect();
         let spec = DumpSpec { windows: self.residency, values: self.values, registers };
+        if let Some((crash, inputs)) = self.crash.open(&self.guest)? {
+            Recording::spare(&self.output, &inputs)?;
+            let (run, stop) = crash.run(&options)?;
+            let capture = Capture::of_walk(&run, stop.to_string(), self.values)?;
+            let recording = Recording::of_captures(&run.program().name, vec![capture], &spec)?;
+            return self.save(&recording, Vec::new());
+        }
+        let program = self.guest.load()?;
+        Recording::spare(&self.output, &self.guest.inputs(&program))?;
         let (stops, console) = (&self.at, &mut HostConsole::aside());
         let mut notes = Vec::new();
         let recording = if let Some(address) = self.remote.clone() {
@@ -108,9 +122,7 @@ impl Record {
             notes.extend(self.needed_by_test(&recording, &options)?);
             recording
         };
-        let snapshot = recording.save(&self.output, &options.files.allowed, self.force)?;
-        self.report(&recording, &snapshot, notes)?;
-        Ok(0)
+        self.save(&recording, notes)
     }
 
     /// What a scenario cannot grant itself.
@@ -136,24 +148,21 @@ impl Record {
         Ok((!flags.is_empty()).then(|| format!("replay it with `test {}`", flags.join(" "))))
     }
 
-    fn report(
-        &self,
-        recording: &Recording,
-        snapshot: &Path,
-        mut notes: Vec<String>,
-    ) -> Result<(), Error> {
-        let (scenario, snapshot) = (printable_path(&self.output), printable_path(snapshot));
+    fn save(&self, recording: &Recording, mut notes: Vec<String>) -> Result<u8, Error> {
+        let snapshot =
+            recording.save(&self.output, &self.guest.options().files.allowed, self.force)?;
+        let (scenario, snapshot) = (printable_path(&self.output), printable_path(&snapshot));
         let stops = recording.stops();
         notes.extend(recording.shortfalls());
         notes.iter().for_each(note);
         if self.format == Format::Json {
             return print_json(&json!({
                 "format": 1, "scenario": scenario, "snapshot": snapshot, "notes": notes, "stops": stops,
-            }));
+            })).map(|()| 0);
         }
         for stop in stops {
             print_text(format_args!("at {}: {} frames\n", stop.at, stop.stack.frames.len()))?;
         }
-        print_text(format_args!("{GOOD}wrote{GOOD:#} {scenario} and {snapshot}\n"))
+        print_text(format_args!("{GOOD}wrote{GOOD:#} {scenario} and {snapshot}\n")).map(|()| 0)
     }
 }

@@ -3,7 +3,8 @@ use std::{io, path::PathBuf};
 use clap::Args;
 use serde_json::json;
 use sparcwalk::{
-    Ending, Error, FaultReport, Session, finish_noting_loop, frames::printable, write_atomically,
+    Ending, Error, FaultReport, Session, crash::write_core, finish_noting_loop, frames::printable,
+    write_atomically,
 };
 
 use super::{
@@ -26,6 +27,10 @@ pub struct Run {
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
 
+    /// If the program faults, write a Linux core to this file
+    #[arg(long, value_name = "FILE")]
+    core: Option<PathBuf>,
+
     /// Say what each instruction does, on standard error
     #[arg(long)]
     trace: bool,
@@ -41,7 +46,10 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Result<u8, Error> {
         let program = self.guest.load()?;
-        self.stats.iter().try_for_each(|path| self.guest.inputs(&program).spare(path))?;
+        self.stats
+            .iter()
+            .chain(&self.core)
+            .try_for_each(|path| self.guest.inputs(&program).spare(path))?;
         let mut session = Session::start(&program, &self.guest.options())?;
         let mut console = match self.format {
             Format::Text => HostConsole::Direct,
@@ -55,6 +63,9 @@ impl Run {
         if !matches!(ending, Ending::Exited(_)) {
             let (name, cause) = (printable(&program.name), printable(&ending.to_string()));
             complain(format_args!("{BAD}{name}:{BAD:#} {cause}\n{}", FaultReport(&session)));
+        }
+        if let (Some(path), Ending::Fault(_)) = (&self.core, &ending) {
+            write_core(&session, path)?;
         }
         if let Some(path) = &self.stats {
             write_atomically(path, format!("{:#}\n", json!(session.stats())).as_bytes())?;

@@ -14,6 +14,7 @@ use sparcwalk::{
 use super::{
     CANNOT_DO, FOUND_FAULT,
     console::HostConsole,
+    crash::{Crash, program_is_optional},
     options::{Format, Guest},
     output::{BAD, complain, note, print_json, print_text, report_error},
 };
@@ -27,6 +28,7 @@ use super::{
   sparcwalk view recurse.s --windows 4 -o recurse.html
   sparcwalk view fib --from 'fib#1000' --steps 500 -o fib.html -- 20
   sparcwalk view scenarios/managed/unpack-reexecute-32.json -o deopt.html")]
+#[command(mut_args = program_is_optional)]
 pub struct View {
     /// The HTML file to write
     #[arg(short, long, value_name = "FILE")]
@@ -48,6 +50,9 @@ pub struct View {
     /// How to say what was written
     #[arg(long, default_value = "text")]
     format: Format,
+
+    #[command(flatten)]
+    crash: Crash,
 
     #[command(flatten)]
     guest: Guest,
@@ -89,6 +94,14 @@ impl View {
         let range = Range { from: self.from.clone(), to: self.to.clone(), steps: self.steps };
         let named = files.iter().chain(&options.files.allowed).map(PathBuf::as_path);
         let grants = Grants::new(named.chain([Path::new(".")]))?;
+        if let Some((crash, inputs)) = self.crash.open(&self.guest)? {
+            inputs.spare(&self.output)?;
+            return Session(crash.run(&options)?.0).view(
+                &range,
+                &grants,
+                &mut HostConsole::aside(),
+            );
+        }
         match files {
             [path] if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) => {
                 if self.guest.sets_up_a_program() {

@@ -30,7 +30,7 @@ pub use rule::{Rule, Rules};
 pub use symbols::{
     CodeSection, Function, Symbol, SymbolError, SymbolKind, SymbolTable, without_clone_suffix,
 };
-pub use target::{Code, Stack, Target, WindowId};
+pub use target::{Code, Lack, Stack, Target, WindowId};
 pub use text::{demangled, parse_number, printable, printable_path, with_offset};
 pub use version::require_format;
 pub use walk::{

@@ -2,7 +2,7 @@ use std::fmt;
 
 use sparcwalk_isa::{Abi, Addr, FloatReg, Reg, RegisterGroup};
 
-use crate::{Target, WindowId};
+use crate::{Lack, Target, WindowId};
 
 /// Where a window's locals and ins are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +45,7 @@ impl Location {
     #[inline(always)]
     pub fn read(self, target: &(impl Target + ?Sized)) -> Option<u64> {
         match self {
+            Location::Cpu(_) | Location::Window(..) if target.lacks(Lack::Register(self)) => None,
             Location::Cpu(reg) => Some(target.register(reg)),
             Location::Float(reg) => target.float_register(reg).map(u64::from),
             Location::Window(window, reg) => Some(target.window_register(window, reg)),

@@ -2,6 +2,8 @@ use std::{fmt, ops::Range};
 
 use sparcwalk_isa::{Abi, Addr, Arch, FloatReg, Reg};
 
+use crate::Location;
+
 /// A window of the register file, by the CWP value that selects it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WindowId(pub u8);
@@ -30,6 +32,17 @@ pub enum Code {
     Writable,
 }
 
+/// Something that the machine had, and that the file of a crash does not hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lack {
+    /// A register of the processor.
+    Register(Location),
+    /// The memory at this address.
+    Memory(Addr),
+    /// The function at this address, if there is one. A few of its instructions may be known.
+    Code(Addr),
+}
+
 /// One stopped thread: all that a walker may read. Reading changes nothing.
 ///
 /// Windows are counted by *depth*: 0 is the current one, 1 the one that `restore` would enter.
@@ -49,7 +62,8 @@ pub trait Target {
     /// One 32-bit word of the floating-point registers, if they are known.
     fn float_register(&self, reg: FloatReg) -> Option<u32>;
 
-    /// The window at `depth`, or `None` if it has been spilled. The current one is always live.
+    /// The window at `depth`, or `None` if it has been spilled. Only a crash may have spilled the
+    /// current one.
     fn live_window(&self, depth: usize) -> Option<WindowId>;
 
     /// A local or an in of a live window.
@@ -91,6 +105,13 @@ pub trait Target {
     /// Whether `address` is in the save area of a window that may be live, and whose registers
     /// the target could not give. Memory there may be stale, so [`Target::read`] refuses it.
     fn lacks_window_at(&self, _address: Addr) -> bool {
+        false
+    }
+
+    /// Whether something is unknown. [`Target::register`] and [`Target::window_register`] may
+    /// give anything for a register that is.
+    #[inline(always)]
+    fn lacks(&self, _what: Lack) -> bool {
         false
     }
 

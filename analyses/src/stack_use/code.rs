@@ -156,7 +156,7 @@ impl Tracer<'_> {
     /// Follows straight-line code up to its first transfer.
     fn trace(&mut self, mut pc: Addr, mut state: State) {
         let (end, mut constants) = (self.enter(pc), NO_CONSTANTS);
-        let mut may_run_on = !self.read(pc.offset(-8)).is_some_and(is_call);
+        let mut may_run_on = !self.read(pc.offset(-8)).is_some_and(Instruction::is_call);
         loop {
             if Some(pc) == end {
                 if may_run_on {
@@ -284,7 +284,7 @@ impl Tracer<'_> {
         }
         let after = self.after_slot(pc, state, known);
         let (depth, slot) = (after.depth.max(0) as u64, self.read(pc.plus(4)));
-        if !is_call(insn) {
+        if !insn.is_call() {
             match target {
                 Some(to) => self.go(pc, to, after),
                 None if insn.is_return() || slot.is_some_and(|it| it.op() == Op::Rett) => {}
@@ -327,8 +327,4 @@ impl Tracer<'_> {
                 && matches!(insn.source(), Source::Register(index) if index != Reg::G0)
         })
     }
-}
-
-fn is_call(insn: Instruction) -> bool {
-    insn.op() == Op::Call || insn.op() == Op::Jmpl && insn.rd() == Reg::O7
 }

@@ -52,8 +52,19 @@ impl Outline {
         symbols: Option<&SymbolTable>,
         abi: Abi,
     ) {
-        let lines = |stack| Normaliser::new(stack, extras, symbols, abi).lines();
+        let lines = |stack: &StackDump| {
+            let mut lines = Normaliser::new(stack, extras, symbols, abi).lines();
+            // No rebuild moves the code of a crash, and an address may be all that is known.
+            for (line, frame) in
+                lines.iter_mut().zip(&stack.frames).filter(|_| stop.crash.is_some())
+            {
+                line.details.insert(0, Line::new("pc", frame.pc));
+            }
+            lines
+        };
         let mut details = lines(&stop.stack);
+        let instruction = stop.instruction.iter().filter(|_| stop.crash.is_some());
+        details.extend(instruction.map(|text| Line::new("instruction", text)));
         details.extend(extras.counts.then(|| Line::new("step", stop.step)));
         details.extend(stop.stack.name.iter().map(|name| Line::new(RUNNING_TASK, name)));
         details.extend(stop.other_threads.iter().map(|stack| {

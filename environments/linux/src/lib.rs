@@ -37,7 +37,8 @@ pub use loader::{LoadError, load};
 pub use signal::signal_frame_size;
 pub use system_call::SystemCall;
 
-const PROCESS_ID: u64 = 1000;
+/// The pid, which is also the id of the first thread.
+pub const PROCESS_ID: u64 = 1000;
 /// Both the user and the group.
 const USER_ID: u64 = 1000;
 
@@ -149,6 +150,11 @@ impl Environment for Process {
 }
 
 impl Process {
+    /// What the kernel told it of itself.
+    pub fn auxiliary_vector(&self) -> &[u8] {
+        &self.first_stack.auxiliary_vector
+    }
+
     /// Counts work that was done for the program.
     pub fn charge(&mut self, bytes: u64) -> Result<(), Cause> {
         self.meter.charge(bytes)

@@ -19,7 +19,7 @@ use sparcwalk_replay::capture::{
     Capture, Subject, captured_machine, listed_tasks, save_area, take,
 };
 use sparcwalk_session::{Environment, Error, Moment, Run, SessionOptions, StopAt, Watch};
-use sparcwalk_simulator::{Machine, ThreadState};
+use sparcwalk_simulator::{Gaps, Machine, ThreadState};
 use sparcwalk_walker::Target;
 use stub::Stub;
 use windows::Recovery;
@@ -117,7 +117,8 @@ impl Attached<'_> {
     ) -> Result<Machine, Error> {
         let Image { arch, entry, .. } = program.image;
         let empty = Image { arch, entry, segments: Vec::new(), symbols: Vec::new(), elf: None };
-        captured_machine(&empty, &[state], missing.map(|sp| save_area(sp, arch)))
+        let gaps = Gaps { window: missing.map(|sp| save_area(sp, arch)), ..Gaps::default() };
+        captured_machine(&empty, &[state], gaps, Vec::new())
             .map_err(|error| self.remote.refusal(error))
     }
 
@@ -145,6 +146,7 @@ impl Attached<'_> {
             walker: &run.walker,
             source: run.sources.if_any(),
             missing_window,
+            crash: None,
         };
         let capture = take(&subject, at);
         self.stub.failure().map_or(capture, |cause| Err(remote.refusal(cause)))

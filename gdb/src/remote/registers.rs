@@ -115,6 +115,7 @@ impl Registers {
             fpu,
             supervisor: None,
             stack: Stack { range: Addr(0)..Addr(arch.truncate(u64::MAX)), origin: None },
+            known: None,
         }
     }
 }

@@ -22,6 +22,9 @@ use super::stub::{Stub, copy_part};
 
 /// What the kernel left above a new process's arguments and environment. A board has none.
 pub(super) fn auxiliary_vector(thread: ThreadView) -> Option<Vec<u8>> {
+    if let Some(saved) = thread.gaps().and_then(|gaps| gaps.auxiliary_vector.clone()) {
+        return Some(saved);
+    }
     let abi = Abi::of(thread.arch());
     let origin = thread.stack().origin.filter(|_| thread.trap_table().is_none())?;
     let after_count = origin.plus(abi.save_area_size() + abi.word());

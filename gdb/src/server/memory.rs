@@ -20,6 +20,7 @@ pub(super) struct LiveWindow<'a> {
 pub(super) fn live_windows(thread: ThreadView<'_>) -> impl Iterator<Item = LiveWindow<'_>> {
     (0..).map_while(move |depth| {
         let id = thread.live_window(depth)?;
+        thread.knows(AnyRegister::Integer(id, Reg::SP)).then_some(())?;
         let sp = BiasedSp(thread.window_register(id, Reg::SP)).address(Abi::of(thread.arch()));
         Some(LiveWindow { thread, id, sp })
     })
@@ -54,17 +55,21 @@ fn aliases(machine: &Machine, start: Addr, length: usize) -> Vec<Alias<'_>> {
 
 /// Fills all of `bytes`; `false` if it cannot.
 pub(super) fn read(machine: &Machine, start: Addr, bytes: &mut [u8]) -> bool {
-    for_span(machine, start, bytes, |bytes, aliases| {
-        for Alias { index, thread, register, shift } in aliases {
-            bytes[index] = (thread.any_register(register) >> shift) as u8;
-        }
-    })
-    .is_some()
+    let (is_read, aliases) =
+        (machine.thread().read(start, bytes), aliases(machine, start, bytes.len()));
+    // A crash may have a live window and not its save area, or the other way round.
+    let is_known = aliases.iter().all(|alias| alias.thread.knows(alias.register));
+    let is_covered = is_read || machine.thread().gaps().is_some() && aliases.len() == bytes.len();
+    for Alias { index, thread, register, shift } in aliases {
+        bytes[index] = (thread.any_register(register) >> shift) as u8;
+    }
+    is_known && is_covered
 }
 
 /// The edits that make [`read`] give `bytes`, or `None` if the span is not all there.
 pub(super) fn write(machine: &Machine, start: Addr, bytes: &[u8]) -> Option<Vec<Edit>> {
-    for_span(machine, start, &mut vec![0; bytes.len()], |old, aliases| {
+    let (mut old, aliases) = (vec![0; bytes.len()], aliases(machine, start, bytes.len()));
+    machine.thread().read(start, &mut old).then(|| {
         let (mut new, mut edits) = (bytes.to_vec(), Vec::new());
         let together = |a: &Alias, b: &Alias| a.register == b.register && a.index + 1 == b.index;
         for parts in aliases.chunk_by(together) {
@@ -81,15 +86,4 @@ pub(super) fn write(machine: &Machine, start: Addr, bytes: &[u8]) -> Option<Vec<
         edits.extend((new != old).then_some(Edit::Memory(start, new)));
         edits
     })
-}
-
-/// Reads what memory really holds into `bytes`, and hands them on with their aliases.
-fn for_span<R>(
-    machine: &Machine,
-    start: Addr,
-    bytes: &mut [u8],
-    then: impl FnOnce(&mut [u8], Vec<Alias>) -> R,
-) -> Option<R> {
-    let length = bytes.len();
-    machine.thread().read(start, bytes).then(|| then(bytes, aliases(machine, start, length)))
 }

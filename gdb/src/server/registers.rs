@@ -71,32 +71,32 @@ fn layout(thread: ThreadView) -> Vec<(Field, usize)> {
 
 impl Packet {
     pub fn of(thread: ThreadView) -> Packet {
-        let bytes = layout(thread).into_iter().flat_map(|(field, size)| {
-            let value = match field {
-                Field::Register(register) => thread.any_register(register),
-                Field::Fixed(value) => value,
-            };
-            value.to_be_bytes().into_iter().skip(8 - size)
-        });
-        Packet(bytes.collect(), Vec::new())
+        Packet::of_fields(thread, |field| match field {
+            Field::Register(it) => thread.knows(it).then(|| thread.any_register(it)),
+            Field::Fixed(value) => Some(value),
+        })
+    }
+
+    fn of_fields(thread: ThreadView, value: impl Fn(Field) -> Option<u64>) -> Packet {
+        let mut packet = Packet::default();
+        for (field, size) in layout(thread) {
+            let value = value(field);
+            packet.0.extend(&value.unwrap_or(0).to_be_bytes()[8 - size..]);
+            packet.1.resize(packet.0.len(), value.is_none());
+        }
+        packet
     }
 
     /// A task that waits in a call is shown where that returns to. `thread` gives the layout.
     pub fn of_suspended(task: &SuspendedTask<'_>, thread: ThreadView) -> Packet {
         let Context { pc, npc, is_calling, .. } = *task.context;
         let (pc, npc) = if is_calling { (npc, npc.plus(4)) } else { (pc, npc) };
-        let mut packet = Packet::default();
-        for (field, size) in layout(thread) {
-            let value = match field {
-                Field::Register(AnyRegister::Integer(_, reg)) => task.known_register(reg),
-                Field::Register(AnyRegister::Pc) => Some(pc.0),
-                Field::Register(AnyRegister::Npc) => Some(npc.0),
-                _ => None,
-            };
-            packet.0.extend(&value.unwrap_or(0).to_be_bytes()[8 - size..]);
-            packet.1.resize(packet.0.len(), value.is_none());
-        }
-        packet
+        Packet::of_fields(thread, |field| match field {
+            Field::Register(AnyRegister::Integer(_, reg)) => task.known_register(reg),
+            Field::Register(AnyRegister::Pc) => Some(pc.0),
+            Field::Register(AnyRegister::Npc) => Some(npc.0),
+            _ => None,
+        })
     }
 
     /// The edits that give `thread` these registers, or `None` if it cannot have them.

@@ -62,6 +62,7 @@ fn gdb_signal(number: u8) -> Signal {
 fn signal_of(ending: &Ending) -> Signal {
     match ending {
         Ending::Fault(fault) => gdb_signal(fault.signal()),
+        Ending::Crashed => Signal::SIGKILL,
         _ => Signal::SIGXCPU,
     }
 }

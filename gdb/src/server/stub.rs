@@ -88,7 +88,8 @@ impl<'a, 'p> Stub<'a, 'p> {
     }
 
     fn apply(&mut self, edits: Option<Vec<Edit>>) -> TargetResult<(), Self> {
-        let edits = edits.filter(|edits| edits.is_empty() || !self.timeline.machine().has_ended());
+        let has_ended = self.timeline.machine().has_ended() || self.timeline.run.crash().is_some();
+        let edits = edits.filter(|edits| edits.is_empty() || !has_ended);
         edits.ok_or(())?.into_iter().for_each(|edit| self.timeline.edit(edit));
         Ok(())
     }

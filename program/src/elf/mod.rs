@@ -43,16 +43,18 @@ pub fn load_elf(bytes: &[u8]) -> Result<Image, ElfError> {
 
 /// The architecture of a linked SPARC file, or what the file is instead.
 pub(crate) fn identify(bytes: &[u8]) -> Result<Arch, ElfError> {
-    match target_of(bytes)? {
+    match elf_target(bytes)? {
         (arch, elf::ET_EXEC | elf::ET_DYN) => Ok(arch),
         (_, elf::ET_REL) => Err(ElfError::Relocatable),
-        (_, elf::ET_CORE) => Err(ElfError::NotAProgram("a core dump".to_owned())),
+        (_, elf::ET_CORE) => {
+            Err(ElfError::NotAProgram("a core dump, which --crash reads".to_owned()))
+        }
         (_, other) => Err(ElfError::NotAProgram(format!("an ELF file of type {:#x}", other.0))),
     }
 }
 
 /// The architecture and the type of a SPARC file.
-fn target_of(bytes: &[u8]) -> Result<(Arch, elf::FileType), ElfError> {
+pub fn elf_target(bytes: &[u8]) -> Result<(Arch, elf::FileType), ElfError> {
     if !is_elf(bytes) {
         return Err(ElfError::NotElf);
     }

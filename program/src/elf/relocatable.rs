@@ -11,10 +11,9 @@ use object::{
 use sparcwalk_isa::Arch;
 
 use super::{
-    ElfError, ElfFile, identify, is_elf,
+    ElfError, ElfFile, elf_target, identify, is_elf,
     relocation::Action,
     symbols::{NameBudget, check_count},
-    target_of,
 };
 use crate::limits::ALIGNMENT;
 
@@ -72,7 +71,7 @@ pub fn is_archive(bytes: &[u8]) -> bool {
 }
 
 pub fn read_object(bytes: &[u8]) -> Result<Object, ElfError> {
-    match target_of(bytes)?.0 {
+    match elf_target(bytes)?.0 {
         Arch::V9 => ElfFile::<FileHeader64<BigEndian>>::parse(bytes, Arch::V9)?.object(),
         arch => ElfFile::<FileHeader32<BigEndian>>::parse(bytes, arch)?.object(),
     }

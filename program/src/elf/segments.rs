@@ -81,20 +81,21 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
             load_addresses: (self.headers_of(elf::PT_LOAD))
                 .map(|header| (address_of(header), Addr(header.p_paddr(BigEndian).into())))
                 .collect(),
-            code: self.code_sections(),
+            code: self.sections_with(|flags| flags.contains(elf::SHF_EXECINSTR)),
+            constants: self.sections_with(|flags| {
+                flags.contains(elf::SHF_ALLOC) && !flags.contains(elf::SHF_WRITE)
+            }),
         })
     }
 
     /// By rising address, less any that overlaps another: its code would be analysed again.
-    fn code_sections(&self) -> Vec<Range<Addr>> {
-        let executable = |section: &&Header::SectionHeader| {
-            section.sh_flags(BigEndian).contains(elf::SHF_EXECINSTR)
-        };
+    fn sections_with(&self, wanted: fn(elf::SectionFlags) -> bool) -> Vec<Range<Addr>> {
+        let is_wanted = |section: &&Header::SectionHeader| wanted(section.sh_flags(BigEndian));
         let range = |section: &Header::SectionHeader| {
             let start = Addr(section.sh_addr(BigEndian).into());
             start..start.plus(section.sh_size(BigEndian).into())
         };
-        let mut ranges: Vec<_> = self.sections.iter().filter(executable).map(range).collect();
+        let mut ranges: Vec<_> = self.sections.iter().filter(is_wanted).map(range).collect();
         ranges.retain(|range| range.start < range.end);
         ranges.sort_by_key(|range| range.start);
         ranges.dedup_by(|next, kept| next.start < kept.end);

@@ -1,23 +1,21 @@
 //! A machine that goes on from a captured state, with only the memory that was captured.
 
-use std::ops::Range;
+use std::sync::Arc;
 
-use sparcwalk_executable::Image;
-use sparcwalk_isa::Addr;
+use sparcwalk_executable::{Image, Module};
 use sparcwalk_leon::Board;
 use sparcwalk_simulator::{
     AccessFault, AccessProblem, Answer, CaptureError, Cause, Console, Environment, Exception,
-    FLUSH_WINDOWS, Hardware, InterruptError, Machine, Memory, ThreadState, Trap,
+    FLUSH_WINDOWS, Gaps, Hardware, InterruptError, Machine, Memory, ThreadState, Trap,
 };
 
 /// A machine with exactly the bytes of the image's segments, about to run the first of
 /// `threads`. The others stay as they are. It has no true stack, and counts steps from 0.
-///
-/// `missing_window` is the save area of a window whose registers could not be captured.
 pub fn captured_machine(
     image: &Image,
     threads: &[ThreadState],
-    missing_window: Option<Range<Addr>>,
+    mut gaps: Gaps,
+    modules: Vec<Module>,
 ) -> Result<Machine, CaptureError> {
     let mut memory = Memory::new();
     let too_large = CaptureError("its memory passes the limit or the end of the address space");
@@ -26,7 +24,8 @@ pub fn captured_machine(
         memory.map(segment.address.0..end, segment.permissions).map_err(|_| too_large)?;
         memory.patch(segment.address, &segment.bytes);
     }
-    memory.missing_window = missing_window;
+    gaps.registers.extend(threads.iter().filter_map(|it| Some((it.id, it.known.clone()?))));
+    memory.gaps = Some(Arc::new(gaps));
     let mut threads = threads.iter().map(|state| state.restore(image.arch));
     let (cpu, thread) = threads.next().ok_or(CaptureError("it has no thread"))??;
     let board = cpu.supervisor.is_guest.then(Board::default);
@@ -35,13 +34,14 @@ pub fn captured_machine(
         let (cpu, thread) = parked?;
         hardware.park(cpu, thread);
     }
-    Ok(Machine::new(hardware, Captured { board }))
+    Ok(Machine::new(hardware, Captured { board, modules }))
 }
 
 /// Serves window traps, or leaves every trap to a bare-metal guest.
 #[derive(Clone)]
 struct Captured {
     board: Option<Board>,
+    modules: Vec<Module>,
 }
 
 /// What is unmapped here may well have been mapped when the capture was made.
@@ -91,6 +91,10 @@ impl Environment for Captured {
 
     fn wake(&mut self, hardware: &mut Hardware, console: &mut dyn Console) -> Result<(), Cause> {
         self.board.as_mut().map_or(Ok(()), |board| board.wake(hardware, console))
+    }
+
+    fn modules(&self) -> (&[Module], u64) {
+        (&self.modules, 0)
     }
 
     fn interrupt(&mut self, level: u8, hardware: &mut Hardware) -> Result<(), InterruptError> {

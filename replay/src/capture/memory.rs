@@ -24,7 +24,7 @@ pub(super) struct Stretch {
     words: IndexMap<String, String>,
 }
 
-pub(super) fn hex_words(values: impl Iterator<Item = u64>, width: usize) -> String {
+fn hex_words(values: impl Iterator<Item = u64>, width: usize) -> String {
     values.map(|value| format!("{value:0width$x}")).collect::<Vec<_>>().join(" ")
 }
 

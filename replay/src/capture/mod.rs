@@ -1,5 +1,6 @@
 //! A stopped machine as data: enough to dump its frames, and to run on, with no program.
 
+mod crash;
 mod machine;
 mod memory;
 mod source;
@@ -9,6 +10,7 @@ mod thread;
 
 use std::ops::Range;
 
+use crash::CapturedCrash;
 use memory::Stretch;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer, ser::Error as _};
@@ -18,14 +20,14 @@ use sparcwalk_executable::Image;
 use sparcwalk_isa::{Abi, Addr, Arch, Parsed};
 use sparcwalk_program::Program;
 use sparcwalk_session::{Error, Run, SessionOptions, tasks::Tasks};
-use sparcwalk_simulator::WindowCount;
+use sparcwalk_simulator::{Gaps, WindowCount};
 use sparcwalk_walker::{Function, Symbol, SymbolTable, code_map::CodeMapFile};
 use thread::CapturedThread;
 
 pub use machine::captured_machine;
 
+pub use sparcwalk_simulator::GuestMemory;
 pub use take::{Subject, listed_tasks, take};
-pub use tap::GuestMemory;
 
 /// A captured state.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -43,6 +45,9 @@ pub struct Capture {
     /// The save area of a window that may be live, and that a GDB stub could not give.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     missing_window: Option<Addr>,
+    /// What it came from, if that is a crash. Then it cannot run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    crash: Option<CapturedCrash>,
     /// Every byte that can be used. Any other access ends a run.
     memory: Vec<Stretch>,
     /// Where a process begins, with no caller.
@@ -115,8 +120,10 @@ impl Capture {
         let refuse = |cause: String| Error::in_file(&program.name, format!("capture: {cause}"));
         let threads = self.threads.iter().map(|thread| thread.state(self.arch.0));
         let threads = threads.collect::<Result<Vec<_>, _>>().map_err(refuse)?;
-        let missing = self.missing_window.map(|sp| save_area(sp, self.arch.0));
-        let machine = captured_machine(&program.image, &threads, missing)
+        let window = self.missing_window.map(|sp| save_area(sp, self.arch.0));
+        let gaps =
+            Gaps { window, ..self.crash.as_ref().map(CapturedCrash::gaps).unwrap_or_default() };
+        let machine = captured_machine(&program.image, &threads, gaps, Vec::new())
             .map_err(|error| refuse(error.to_string()))?;
         let windows = WindowCount::new(threads[0].windows.len() as u8).unwrap_or_default();
         let symbols =
@@ -124,6 +131,7 @@ impl Capture {
         let options = SessionOptions { windows, ..options.clone() };
         let mut run = Run::of_machine(program, machine, symbols, &options)?;
         run.set_captured_tasks(self.tasks.clone());
+        self.crash.iter().for_each(|crash| run.set_crash(crash.report.clone()));
         if let Some(map) = self.code_map.clone() {
             run.add_code_map(map).map_err(|error| refuse(error.to_string()))?;
         }
@@ -132,6 +140,18 @@ impl Capture {
 
     /// The state of a run as it stands, under the heading `at`.
     pub fn of(run: &Run<'_>, at: String) -> Result<Capture, Error> {
+        Capture::by(run, |subject| take(&subject, at))
+    }
+
+    /// The same, with only the memory that a walk reads, and the frames themselves if asked.
+    pub fn of_walk(run: &Run<'_>, at: String, whole_frames: bool) -> Result<Capture, Error> {
+        Capture::by(run, |subject| take::take_walked(subject, at, whole_frames))
+    }
+
+    fn by(
+        run: &Run<'_>,
+        take: impl FnOnce(Subject<'_>) -> Result<Capture, Error>,
+    ) -> Result<Capture, Error> {
         let running = run.machine.thread();
         let others = run.machine.threads().into_iter().filter(|other| other.id() != running.id());
         let subject = Subject {
@@ -141,8 +161,9 @@ impl Capture {
             memory: &running,
             walker: &run.walker,
             source: run.sources.if_any(),
-            missing_window: None,
+            missing_window: running.gaps().and_then(|it| it.window.as_ref()).map(|it| it.start),
+            crash: run.crash(),
         };
-        take(&subject, at)
+        take(subject)
     }
 }

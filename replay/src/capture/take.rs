@@ -7,18 +7,18 @@ use std::{
 };
 
 use rangemap::RangeSet;
-use sparcwalk_dumps::{Detail, SourceInfo, StackDump, capture_stack};
+use sparcwalk_dumps::{CrashDump, Detail, SourceInfo, StackDump, capture_stack};
 use sparcwalk_executable::{Permissions, Segment};
 use sparcwalk_isa::{Abi, Addr, Arch, Op, Parsed, decode};
 use sparcwalk_program::Program;
 use sparcwalk_session::{Error, Run, SessionOptions, dump::dump_now, tasks::Tasks};
-use sparcwalk_simulator::ThreadView;
+use sparcwalk_simulator::{GuestMemory, ThreadView};
 use sparcwalk_walker::{Function, StackWalker, Symbol, SymbolTable, Target, parse_number};
 
 use super::{
-    Capture, CapturedThread, Stretch, save_area,
+    Capture, CapturedCrash, CapturedThread, Stretch, save_area,
     source::SourceTap,
-    tap::{GuestMemory, Tap, add_span},
+    tap::{Tap, Within, add_span},
 };
 
 /// A program is captured whole if it has at most this many bytes that are not zero,
@@ -48,6 +48,51 @@ pub struct Subject<'a> {
     pub source: Option<&'a dyn SourceInfo>,
     /// The save area of a window that could not be read.
     pub missing_window: Option<Addr>,
+    /// What its file says, if it is a crash.
+    pub crash: Option<&'a CrashDump>,
+}
+
+impl Subject<'_> {
+    fn stacks(
+        &self,
+        memory: &dyn GuestMemory,
+        source: Option<&dyn SourceInfo>,
+    ) -> (Vec<StackDump>, RangeSet<u64>) {
+        // A clone has learned nothing, so it reads all the code that a replay will.
+        let (mut walker, seen) = (self.walker.clone(), RefCell::default());
+        let taps: Vec<_> =
+            self.threads.iter().map(|it| Tap { registers: *it, memory, seen: &seen }).collect();
+        let stack_of = |tap: &Tap<'_>| {
+            let stack = capture_stack(&mut walker, tap, tap.thread_id(), source, Detail::Compact);
+            self.tasks.label(stack)
+        };
+        let mut stacks: Vec<StackDump> = taps.iter().map(stack_of).collect();
+        stacks.extend(self.tasks.stacks(&mut walker, &taps, source, Detail::Compact));
+        drop(taps);
+        (stacks, seen.into_inner())
+    }
+}
+
+/// As [`take`], with no memory but what a walk reads and the code of the frames' functions, so that
+/// a user's data stays out. With `whole_frames`, also the rest of each frame, where its variables are.
+pub(super) fn take_walked(
+    subject: Subject<'_>,
+    at: String,
+    whole_frames: bool,
+) -> Result<Capture, Error> {
+    let (stacks, mut allowed) = subject.stacks(subject.memory, None);
+    for stack in &stacks {
+        if whole_frames {
+            add_stack(&mut allowed, subject.program.image.arch, None, stack);
+        }
+        let functions =
+            stack.frames.iter().filter_map(|it| subject.walker.symbols().function_at(it.pc.into()));
+        for function in functions.filter(|it| size_of(it) <= LARGEST_PIECE) {
+            add_span(&mut allowed, function.start, size_of(function));
+        }
+    }
+    add_span(&mut allowed, subject.threads[0].pc(), 4);
+    take(&Subject { memory: &Within(subject.memory, allowed), ..subject }, at)
 }
 
 /// The tasks that the kernel of `run` lists, in a state that is not the run's own.
@@ -60,26 +105,13 @@ pub fn listed_tasks(run: &Run<'_>, registers: ThreadView<'_>, memory: &dyn Guest
 /// Keeps what a dump of `subject` reads, under the heading `at`.
 pub fn take(subject: &Subject<'_>, at: String) -> Result<Capture, Error> {
     let (symbols, arch) = (subject.walker.symbols(), subject.program.image.arch);
-    let seen = RefCell::default();
     let source = SourceTap { source: subject.source, answers: RefCell::default() };
-    // A clone has learned nothing, so it reads all the code that a replay will.
-    let mut walker = subject.walker.clone();
-    let threads = subject.threads.iter();
-    let taps: Vec<_> =
-        threads.map(|it| Tap { registers: *it, memory: subject.memory, seen: &seen }).collect();
-    let stack_of = |tap: &Tap<'_>| {
-        let stack =
-            capture_stack(&mut walker, tap, tap.thread_id(), Some(&source), Detail::Compact);
-        subject.tasks.label(stack)
-    };
-    let mut stacks: Vec<StackDump> = taps.iter().map(stack_of).collect();
-    stacks.extend(subject.tasks.stacks(&mut walker, &taps, Some(&source), Detail::Compact));
-
-    let mut wanted = seen.into_inner();
+    let (stacks, mut wanted) = subject.stacks(subject.memory, Some(&source));
     for (index, stack) in stacks.iter().enumerate() {
         let origin = subject.threads.get(index).and_then(|thread| thread.stack().origin);
         add_stack(&mut wanted, arch, origin.filter(|_| stack.runs_on.is_none()), stack);
     }
+    add_span(&mut wanted, subject.threads[0].pc(), 4 * u64::from(subject.crash.is_some()));
     add_code(&mut wanted, subject, &stacks[0]);
     let mut segments = read_segments(&wanted, subject.memory);
     if let Some(area) = subject.missing_window.map(|sp| save_area(sp, arch)) {
@@ -102,6 +134,7 @@ pub fn take(subject: &Subject<'_>, at: String) -> Result<Capture, Error> {
         threads: subject.threads.iter().map(CapturedThread::of).collect(),
         tasks: subject.tasks.clone(),
         missing_window: subject.missing_window,
+        crash: subject.crash.map(|crash| CapturedCrash::of(crash, subject.threads[0].gaps())),
         memory: segments.iter().map(Stretch::of).collect(),
         entries: symbols.entries().to_vec(),
         symbols: symbols_needed(&wanted, symbols, &stacks, &functions),
@@ -132,7 +165,8 @@ fn add_stack(wanted: &mut RangeSet<u64>, arch: Arch, origin: Option<Addr>, stack
 /// Below the sp, as far as no symbol claims the memory.
 fn stack_room(subject: &Subject<'_>, stack: &StackDump) -> Range<u64> {
     let (sp, limits) = (stack.frames.first().map_or(0, |it| it.sp.0), subject.threads[0].stack());
-    if !limits.range.contains(&Addr(sp)) || subject.memory.access(Addr(sp)).is_none() {
+    let is_mapped = limits.range.contains(&Addr(sp)) && subject.memory.access(Addr(sp)).is_some();
+    if !is_mapped || subject.crash.is_some() {
         return 0..0;
     }
     let ends = subject.walker.symbols().symbols().iter().map(|it| it.address.plus(it.size).0);

@@ -5,33 +5,29 @@ use std::cell::RefCell;
 use rangemap::RangeSet;
 use sparcwalk_executable::Permissions;
 use sparcwalk_isa::{Addr, Arch, FloatReg, Reg};
-use sparcwalk_simulator::ThreadView;
-use sparcwalk_walker::{Code, Stack, Target, WindowId};
-
-/// The memory that a capture is taken from.
-pub trait GuestMemory {
-    /// Fills `bytes`; `false` if it cannot.
-    fn fetch(&self, address: Addr, bytes: &mut [u8]) -> bool;
-
-    /// What the guest may do at an address; `None` if nothing is mapped there.
-    fn access(&self, address: Addr) -> Option<Permissions>;
-}
-
-impl GuestMemory for ThreadView<'_> {
-    fn fetch(&self, address: Addr, bytes: &mut [u8]) -> bool {
-        self.read(address, bytes)
-    }
-
-    fn access(&self, address: Addr) -> Option<Permissions> {
-        self.permissions(address)
-    }
-}
+use sparcwalk_simulator::{GuestMemory, ThreadView};
+use sparcwalk_walker::{Code, Lack, Stack, Target, WindowId};
 
 /// Adds the whole words that hold a span.
 pub(super) fn add_span(set: &mut RangeSet<u64>, start: Addr, length: u64) {
     let end = start.0.checked_add(length).and_then(|end| end.checked_next_multiple_of(4));
     if let Some(end) = end.filter(|_| length > 0) {
         set.insert(start.0 & !3..end);
+    }
+}
+
+/// Only part of some memory.
+pub(super) struct Within<'a>(pub &'a dyn GuestMemory, pub RangeSet<u64>);
+
+impl GuestMemory for Within<'_> {
+    fn fetch(&self, address: Addr, bytes: &mut [u8]) -> bool {
+        let part = self.1.get(&address.0);
+        part.is_some_and(|part| part.end - address.0 >= bytes.len() as u64)
+            && self.0.fetch(address, bytes)
+    }
+
+    fn access(&self, address: Addr) -> Option<Permissions> {
+        self.0.access(address).filter(|_| self.1.contains(&address.0))
     }
 }
 
@@ -106,6 +102,10 @@ impl Target for Tap<'_> {
 
     fn supervisor_registers(&self) -> Option<[u32; 3]> {
         self.registers.supervisor_registers()
+    }
+
+    fn lacks(&self, what: Lack) -> bool {
+        self.registers.lacks(what)
     }
 
     fn lacks_window_at(&self, address: Addr) -> bool {

@@ -4,12 +4,13 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_isa::{Addr, Arch, FloatReg, Hex, Reg};
-use sparcwalk_simulator::{Fpu, ThreadState, ThreadView};
+use sparcwalk_simulator::{AnyRegister, Fpu, KnownRegisters, ThreadState, ThreadView};
 use sparcwalk_walker::{Stack, Target, WindowId};
 
-use super::memory::{hex_words, parse_words};
+use super::memory::parse_words;
 
 const SUPERVISOR_REGISTERS: [&str; 3] = ["%psr", "%wim", "%tbr"];
+const UNKNOWN: &str = "?";
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -19,7 +20,14 @@ pub(super) struct CapturedThread {
     /// The instruction about to execute.
     pub pc: Addr,
     /// The one after it: a branch's target when `pc` is its delay slot.
-    npc: Addr,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    npc: Option<Addr>,
+    /// It is from a crash: a register that is left out, or `?` in a window, is unknown.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    partial: bool,
+    /// The current window of such a thread is in its save area, and its number is not known.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    flushed: bool,
     /// The globals, the outs, `%f0` to `%f63`, `%ccr`, `%y`, `%asi`, `%fprs`, `%fsr` and `%gsr`;
     /// those left out are zero. On bare metal also `%psr`, `%wim` and `%tbr`.
     registers: IndexMap<String, Hex>,
@@ -73,23 +81,35 @@ impl CapturedThread {
             SUPERVISOR_REGISTERS.into_iter().zip(state.supervisor.into_iter().flatten());
         let registers = (integers.chain(floats))
             .chain(special.map(|(name, value)| (name.to_owned(), value)))
-            .filter(|(_, value)| *value != 0)
+            .filter(|(name, value)| match register_named(name, state.current) {
+                _ if state.known.is_none() => *value != 0,
+                register => register.is_some_and(|it| view.knows(it)),
+            })
             .chain(supervisor.map(|(name, value)| (name.to_owned(), value.into())))
             .map(|(name, value)| (name, Hex(value)));
         let live: Vec<WindowId> = (0..).map_while(|depth| view.live_window(depth)).collect();
+        let words = |id, values: &[u64], first: u8| {
+            let word = |(n, value)| match view.knows(AnyRegister::Integer(id, Reg::new(n))) {
+                true => format!("{value:x}"),
+                false => UNKNOWN.to_owned(),
+            };
+            (first..).zip(values).map(word).collect::<Vec<_>>().join(" ")
+        };
         let window = |(id, values): (WindowId, &[u64; 16])| Window {
             state: match live.iter().position(|window| *window == id) {
-                Some(0) => WindowState::Current,
+                _ if id == state.current => WindowState::Current,
                 Some(_) => WindowState::Live,
                 None => WindowState::Free,
             },
-            locals: hex_words(values[..8].iter().copied(), 1),
-            ins: hex_words(values[8..].iter().copied(), 1),
+            locals: words(id, &values[..8], 16),
+            ins: words(id, &values[8..], 24),
         };
         CapturedThread {
             id: state.id,
             pc: state.pc,
-            npc: state.npc,
+            npc: view.knows(AnyRegister::Npc).then_some(state.npc),
+            partial: state.known.is_some(),
+            flushed: state.known.as_ref().is_some_and(|known| known.is_flushed),
             registers: registers.collect(),
             windows: (0..).map(WindowId).zip(&state.windows).map(window).collect(),
             stack_limit: state.stack.range.start,
@@ -100,15 +120,28 @@ impl CapturedThread {
 
     pub fn state(&self, arch: Arch) -> Result<ThreadState, String> {
         let (current, restorable) = self.live_windows(arch)?;
+        let mut list = Vec::from_iter(self.npc.map(|_| AnyRegister::Npc));
+        list.extend(self.registers.keys().filter_map(|name| register_named(name, current)));
+        for (id, window) in (0..=u8::MAX).map(WindowId).zip(&self.windows) {
+            let words = window.locals.split_whitespace().chain(window.ins.split_whitespace());
+            let known = Reg::windowed().zip(words).filter(|(_, word)| *word != UNKNOWN);
+            list.extend(known.map(|(reg, _)| AnyRegister::Integer(id, reg)));
+        }
+        let npc =
+            self.npc.or(self.partial.then_some(self.pc.plus(4))).ok_or("a thread has no `npc`")?;
         let contents = |window: &Window| {
-            let halves = [parse_words(&window.locals)?, parse_words(&window.ins)?];
+            let parse = |text: &str| match self.partial {
+                true => parse_words(&text.replace(UNKNOWN, "0")),
+                false => parse_words(text),
+            };
+            let halves = [parse(&window.locals)?, parse(&window.ins)?];
             let all = halves.concat().try_into().ok().filter(|_| halves[0].len() == 8);
             all.ok_or("a window has eight locals and eight ins".to_owned())
         };
         let mut state = ThreadState {
             id: self.id,
             pc: self.pc,
-            npc: self.npc,
+            npc,
             globals_and_outs: [0; 16],
             windows: self.windows.iter().map(contents).collect::<Result<_, _>>()?,
             current,
@@ -120,6 +153,7 @@ impl CapturedThread {
             fpu: Fpu::default(),
             supervisor: None,
             stack: Stack { range: self.stack_limit..self.stack_base, origin: self.stack_origin },
+            known: self.partial.then_some(KnownRegisters { list, is_flushed: self.flushed }),
         };
         for (name, Hex(value)) in &self.registers {
             set(&mut state, name, *value, arch)
@@ -159,4 +193,13 @@ fn set(state: &mut ThreadState, name: &str, value: u64, arch: Arch) -> Option<()
         _ => state.fpu.set_word(name.parse().ok()?, value.try_into().ok()?),
     }
     Some(())
+}
+
+fn register_named(name: &str, current: WindowId) -> Option<AnyRegister> {
+    use AnyRegister::*;
+    let special =
+        [("%ccr", Ccr), ("%y", Y), ("%fsr", Fsr), ("%psr", Psr), ("%wim", Wim), ("%tbr", Tbr)];
+    (special.iter().find(|it| it.0 == name).map(|it| it.1))
+        .or_else(|| name.parse().ok().map(|reg| Integer(current, reg)))
+        .or_else(|| name.parse().ok().map(Float))
 }

@@ -74,9 +74,17 @@ pub struct Scenario {
 impl Scenario {
     /// Reads a scenario file. An error names the line and the field.
     pub fn read(path: &Path) -> Result<Scenario, Error> {
-        let text = read_text(path)?;
-        check_size(&text).map_err(|cause| Error::in_file(path, cause))?;
-        parse_versioned(&text, SCENARIO_FORMAT).map_err(|error| Error::in_json(path, error))
+        Scenario::parse(path, &read_text(path)?)
+    }
+
+    pub(crate) fn parse(path: &Path, text: &str) -> Result<Scenario, Error> {
+        check_size(text).map_err(|cause| Error::in_file(path, cause))?;
+        parse_versioned(text, SCENARIO_FORMAT).map_err(|error| Error::in_json(path, error))
+    }
+
+    pub(crate) fn into_captures(self) -> Vec<Capture> {
+        let later = |step| if let Step::Capture(it) = step { Some(*it) } else { None };
+        self.capture.into_iter().chain(self.steps.into_iter().filter_map(later)).collect()
     }
 
     /// Whether a recording could have written all of it.

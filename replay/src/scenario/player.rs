@@ -146,6 +146,11 @@ impl<'a> Player<'a> {
                 }
                 cut_short => return Err(cut_short.to_string()),
             },
+            Step::Flush {} if self.run.crash().is_some() => {
+                return Err(
+                    "the windows of a crash may be unknown, so they cannot be flushed".into()
+                );
+            }
             Step::Flush {} => {
                 self.run.machine.flush_windows().map_err(|fault| fault.to_string())?
             }

@@ -176,7 +176,7 @@ impl Run<'_> {
             let step = self.machine.stats().instructions;
             let mut reached = Vec::new();
             match self.ending {
-                Some(Ending::Fault(_)) => reached = self.watch.take_faults(),
+                Some(Ending::Fault(_) | Ending::Crashed) => reached = self.watch.take_faults(),
                 Some(_) => {}
                 None => {
                     reached = self.watch.take_step(step);
@@ -205,6 +205,9 @@ impl Run<'_> {
         monitor: &mut dyn Monitor,
         console: &mut dyn Console,
     ) -> Result<(), Ending> {
+        if self.crash.is_some() {
+            return Err(self.ending.insert(Ending::Crashed).clone());
+        }
         let start = self.machine.stats().instructions;
         if let Some(limit) = self.max_steps.filter(|limit| start >= *limit) {
             return Err(self.ending.insert(Ending::StepLimit(limit)).clone());

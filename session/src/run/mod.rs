@@ -5,7 +5,7 @@ mod edit;
 
 use std::sync::Arc;
 
-use sparcwalk_dumps::Stats;
+use sparcwalk_dumps::{CrashDump, Stats};
 use sparcwalk_isa::Abi;
 use sparcwalk_program::Program;
 use sparcwalk_runtime::Vm;
@@ -42,6 +42,7 @@ pub struct Run<'a> {
     ending: Option<Ending>,
     /// The header of the image that was resumed.
     pub(crate) image_header: ImageHeader,
+    crash: Option<Arc<CrashDump>>,
     pub(crate) task_sources: crate::tasks::TaskSources,
 }
 
@@ -79,6 +80,7 @@ impl<'a> Run<'a> {
             ending: None,
             tape: Tape::default(),
             image_header: ImageHeader::default(),
+            crash: None,
             task_sources: Default::default(),
         };
         options.code_maps.iter().try_for_each(|path| run.load_code_map(path))?;
@@ -94,6 +96,16 @@ impl<'a> Run<'a> {
         Arc::make_mut(&mut other.options).windows = windows;
         other.machine.set_window_count(windows);
         other
+    }
+
+    /// Makes it a crash, which stands at its fault for good.
+    pub fn set_crash(&mut self, crash: CrashDump) {
+        (self.crash, self.ending) = (Some(Arc::new(crash)), Some(Ending::Crashed));
+    }
+
+    /// What the file says, if it is a crash.
+    pub fn crash(&self) -> Option<&CrashDump> {
+        self.crash.as_deref()
     }
 
     /// The program.

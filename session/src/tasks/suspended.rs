@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_dumps::{DUMP_WEIGHT_LIMIT, Detail, Extent, SourceInfo, StackDump, capture_part};
 use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, FloatReg, Hex, Reg};
-use sparcwalk_walker::{Code, Stack, StackWalker, Suspension, Target, WindowId};
+use sparcwalk_walker::{Code, Lack, Stack, StackWalker, Suspension, Target, WindowId};
 
 use super::{Task, Tasks};
 
@@ -119,6 +119,10 @@ impl Target for SuspendedTask<'_> {
     fn lacks_window_at(&self, address: Addr) -> bool {
         let offset = address.0.wrapping_sub(self.context.window.0);
         offset < self.abi().save_area_size() && !self.context.unsaved.is_empty()
+    }
+
+    fn lacks(&self, what: Lack) -> bool {
+        !matches!(what, Lack::Register(_)) && self.thread.lacks(what)
     }
 
     fn arch(&self) -> Arch {

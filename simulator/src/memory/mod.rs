@@ -59,8 +59,8 @@ pub struct Memory {
     /// How many writes have changed a word that had been executed.
     code_writes: u64,
     pub(crate) changes: Changes,
-    /// The save area of the window that a capture lacks.
-    pub missing_window: Option<Range<Addr>>,
+    /// What a capture or a crash lacks.
+    pub gaps: Option<std::sync::Arc<crate::Gaps>>,
 }
 
 impl Default for Memory {
@@ -86,7 +86,7 @@ impl Memory {
             code_pages: 0,
             code_writes: 0,
             changes: Changes::default(),
-            missing_window: None,
+            gaps: None,
         }
     }
 

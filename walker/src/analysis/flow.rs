@@ -99,8 +99,7 @@ impl<'a> Reader<'a> {
                 let op_at = |pc| self.instruction(pc).map(Instruction::op);
                 !self.symbols.call_reads_pc(pc, self.destination(pc, instruction), op_at)
             }
-            Op::Jmpl => instruction.rd() == Reg::O7,
-            _ => false,
+            _ => instruction.is_call(),
         }
     }
 
@@ -277,10 +276,4 @@ impl<'a> Reader<'a> {
             || is_system_call
                 && self.system_call_number(pc).is_some_and(|call| !FINAL_CALLS.contains(&call))
     }
-}
-
-/// Whether it is V9's `rd %pc`.
-pub(crate) fn reads_pc(instruction: Instruction) -> bool {
-    const PC: usize = 5;
-    instruction.op() == Op::Rdasr && instruction.rs1().number() == PC
 }

@@ -16,6 +16,7 @@ mod signal;
 mod state;
 mod to_exit;
 mod trap;
+mod unread;
 mod value;
 mod writable;
 
@@ -29,10 +30,9 @@ use state::State;
 use value::Value;
 use writable::WritableCode;
 
-use crate::{Function, SymbolTable, Target, code_map::CodeMap};
+use crate::{Function, Lack, SymbolTable, Target, code_map::CodeMap};
 
 pub(crate) use blob::BlobFacts;
-pub(crate) use flow::reads_pc;
 pub(crate) use recipe::{Recipe, ReturnAddress};
 pub(crate) use signal::SignalFrame;
 pub(crate) use trap::{Holder, SavedContext, TrapFrame};
@@ -69,6 +69,11 @@ pub(crate) enum Ancestry {
         start: Addr,
         /// The entry code can jump here, as a kernel's reset vector does.
         follows_entry: bool,
+    },
+    /// A crash lacks its code, so only the ABI's null `%fp` can mark the end.
+    Unread {
+        /// Nothing says whether it has a window, which it is taken to have.
+        may_be_leaf: bool,
     },
     Outermost,
 }
@@ -227,6 +232,9 @@ impl Analysis {
         if let Some(frame) = SignalFrame::at(reader, site) {
             facts.unwind = Some(Unwind::Signal(frame));
             return Some(facts);
+        }
+        if blob.is_none() && pc.is_aligned(4) && reader.target.lacks(Lack::Code(pc)) {
+            return Some(unread::by_the_abi(reader, point, state, facts));
         }
         let executable = |pc: Addr| pc.is_aligned(4) && reader.target.code_at(pc).is_some();
         if !(executable(pc) || blob.is_some() && executable(pc.plus(8))) {

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
-use sparcwalk_isa::Reg;
+use sparcwalk_isa::{Instruction, Reg};
 
 use super::{
-    flow::{Flow, Point, Reader, reads_pc},
+    flow::{Flow, Point, Reader},
     recipe::{Recipe, ReturnAddress},
     state::State,
     value::Value,
@@ -99,7 +99,7 @@ fn is_computed_goto(reader: &Reader<'_>, slot: Point) -> bool {
     let back = |count: i64| reader.instruction(slot.pc().offset(-4 * count));
     back(1).is_some_and(|jump| {
         let mut writers = (2..6).filter_map(back).filter(|it| it.rd() == jump.rs1());
-        writers.any(reads_pc)
+        writers.any(Instruction::reads_pc)
     })
 }
 

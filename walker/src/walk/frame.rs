@@ -2,7 +2,7 @@ use std::fmt;
 
 use sparcwalk_isa::Addr;
 
-use crate::{Home, Location, Rule};
+use crate::{Home, Lack, Location, Rule};
 #[cfg(feature = "formats")]
 use {
     schemars::JsonSchema,
@@ -186,6 +186,8 @@ pub enum End {
     Unreadable(Addr),
     /// The last frame's window may be live, and the target could not give its registers.
     WindowMissing,
+    /// What leads to the next frame is not in the file of a crash.
+    Lacks(Lack),
     /// The code at this address does not settle where the caller is.
     Undecided(Addr),
     /// The code at this address has overwritten its return address.
@@ -202,6 +204,8 @@ impl End {
             End::Broken(violation) => violation.rule.name(),
             End::Unreadable(_) => "unreadable",
             End::WindowMissing => "window-missing",
+            End::Lacks(Lack::Register(_)) => "register-missing",
+            End::Lacks(_) => "memory-missing",
             End::Undecided(_) => "undecided",
             End::LinkLost(_) => "link-lost",
             End::Loop => "loop",
@@ -217,6 +221,15 @@ impl fmt::Display for End {
             End::Unreadable(address) => write!(f, "memory at {address} cannot be read"),
             End::WindowMissing => f.write_str(
                 "the last frame's window was not captured, and its save area may be stale",
+            ),
+            End::Lacks(Lack::Register(at @ Location::Window(..))) => write!(
+                f,
+                "the crash lacks {at}, and memory cannot stand in for a window that may be live"
+            ),
+            End::Lacks(Lack::Register(at)) => write!(f, "the crash lacks {at}"),
+            End::Lacks(Lack::Memory(address) | Lack::Code(address)) => write!(
+                f,
+                "the crash lacks the stack from {address} up; with that memory the walk would go on"
             ),
             End::Undecided(pc) => write!(f, "the code at {pc} does not settle where its caller is"),
             End::LinkLost(pc) => write!(f, "the code at {pc} has overwritten its return address"),

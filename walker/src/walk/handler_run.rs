@@ -62,9 +62,7 @@ impl HandlerRun {
         let instruction = |pc: Addr| decode(target.read_u32(pc)?, Arch::V8);
         let (mut pc, mut npc, mut calls) = (target.pc(), target.npc(), 0_u32);
         // From a delay slot, the call is made again, so that it is counted.
-        let is_call =
-            |it: Instruction| it.op() == Op::Call || it.op() == Op::Jmpl && it.rd() == Reg::O7;
-        if npc != pc.plus(4) && instruction(pc.offset(-4)).is_some_and(is_call) {
+        if npc != pc.plus(4) && instruction(pc.offset(-4)).is_some_and(Instruction::is_call) {
             (pc, npc) = (pc.offset(-4), pc);
         }
         for _ in 0..MOST_STEPS {
@@ -78,7 +76,7 @@ impl HandlerRun {
             match insn.op() {
                 Op::Rett => return Some(RunEnd { resumes_at: Some((npc, sum?)), ..here }),
                 Op::Call | Op::Jmpl => {
-                    let is_call = is_call(insn);
+                    let is_call = insn.is_call();
                     let destination = if insn.op() == Op::Call { Some(displaced) } else { sum };
                     // A routine with no window may be the one that spills.
                     let saves = |to| instruction(to).is_some_and(|it| it.op() == Op::Save);

@@ -20,7 +20,7 @@ use returning::Return;
 use sparcwalk_isa::{Addr, BiasedSp, Reg};
 
 use crate::{
-    Home, Location, RegisterMap, Rule, Target, WindowId,
+    Home, Lack, Location, RegisterMap, Rule, Target,
     analysis::{Ancestry, Facts, SignalFrame, Site, TrapFrame, Unwind},
     register_map::Processor,
 };
@@ -124,7 +124,8 @@ impl<'a, T: Target> Walk<'a, T> {
     fn new(walker: &'a mut StackWalker, target: &'a T, sender: Sender) -> Self {
         walker.analysis.refresh(target);
         let bounds = Bounds::of(target, &walker.code_map, walker.rules());
-        let current = Home::Live(target.live_window(0).unwrap_or(WindowId(0)));
+        let sp = || BiasedSp(target.register(Reg::SP)).address(bounds.abi);
+        let current = target.live_window(0).map_or_else(|| Home::Spilled(sp()), Home::Live);
         Walk {
             registers: RegisterMap::new(bounds.abi, current, Processor::Live),
             bounds,
@@ -210,6 +211,18 @@ impl<'a, T: Target> Walk<'a, T> {
             {
                 self.visit(at, Some(&Facts::JUST_CALLED))
             }
+            Some(facts @ Facts { ancestry: Ancestry::Unread { may_be_leaf: true }, .. }) => {
+                let frame = self.visit(at, Some(&facts))?;
+                // A leaf makes no call, so `%o7` would lie outside it.
+                let link = self.value_of(Reg::O7).map(|link| self.bounds.abi.address(link));
+                let function = self.walker.symbols.function_at(pc);
+                let is_settled = link.is_some_and(|link| {
+                    function.is_some_and(|it| it.contains(link))
+                        || !link.is_aligned(4)
+                        || link.0 == 0
+                });
+                Ok(Frame { size: frame.size.filter(|_| is_settled), ..frame })
+            }
             facts => self.visit(at, facts.as_ref()),
         }
     }
@@ -294,10 +307,23 @@ impl<'a, T: Target> Walk<'a, T> {
 
     #[inline]
     fn read(&self, location: Location) -> Result<u64, End> {
-        location.read(self.target).ok_or_else(|| match location.address().unwrap_or_default() {
-            address if self.target.lacks_window_at(address) => End::WindowMissing,
-            address => End::Unreadable(address),
-        })
+        location.read(self.target).ok_or_else(|| self.why_unread(location))
+    }
+
+    #[cold]
+    fn why_unread(&self, location: Location) -> End {
+        match location.address() {
+            None => End::Lacks(Lack::Register(location)),
+            Some(address) if self.target.lacks_window_at(address) => End::WindowMissing,
+            Some(address) if self.target.lacks(Lack::Memory(address)) => {
+                let (abi, window) = (self.bounds.abi, self.registers.window());
+                End::Lacks(Lack::Memory(match window {
+                    Home::Spilled(sp) if address.0.wrapping_sub(sp.0) < abi.save_area_size() => sp,
+                    _ => address,
+                }))
+            }
+            Some(address) => End::Unreadable(address),
+        }
     }
 
     #[inline]

@@ -5,7 +5,7 @@
 use sparcwalk_isa::{Abi, Addr, BiasedSp, Reg};
 
 use super::{Frame, FrameKind, FramePc, Sender, Walk};
-use crate::{Home, Target};
+use crate::{Home, Location, Target};
 
 impl<T: Target> Walk<'_, T> {
     /// A window's `%fp` as an address, and its `%i7`.
@@ -14,7 +14,8 @@ impl<T: Target> Walk<'_, T> {
         let abi = self.bounds.abi;
         let (fp, link) = match (window, abi) {
             (Home::Live(id), _) => {
-                (self.target.window_register(id, Reg::FP), self.target.window_register(id, Reg::I7))
+                let read = |reg| Location::Window(id, reg).read(self.target);
+                (read(Reg::FP)?, read(Reg::I7)?)
             }
             (Home::Spilled(sp), Abi::Bits32) => {
                 let both = self.target.read_u64(abi.save_slot(sp, Reg::FP))?;

@@ -24,6 +24,10 @@ impl<T: Target> Walk<'_, T> {
             Ancestry::PerhapsFirst { start, follows_entry } => {
                 self.is_first(frame, recipe, start, follows_entry)
             }
+            Ancestry::Unread { .. } => {
+                recipe.is_some_and(|it| it.windows > 0)
+                    && self.value(Reg::FP, frame) == Some(Addr(0))
+            }
             Ancestry::Outermost => true,
         }
     }

@@ -3,7 +3,7 @@
 use sparcwalk_isa::{Addr, Op, Reg, RegisterGroup, Source};
 
 use super::Walk;
-use crate::{Target, analysis::reads_pc};
+use crate::Target;
 
 /// No trampoline has more instructions before its jump.
 const LONGEST: usize = 8;
@@ -36,7 +36,7 @@ impl<T: Target> Walk<'_, T> {
                 Op::Or => both.map(|(a, b)| a | b),
                 Op::Add => sum.map(|sum| sum.0),
                 Op::Ld | Op::Ldx => sum.and_then(|at| self.target.read_word(at)),
-                _ if reads_pc(insn) => Some(pc.0),
+                _ if insn.reads_pc() => Some(pc.0),
                 Op::Jmpl => {
                     next = sum?;
                     Some(pc.0)

@@ -4,7 +4,7 @@
 use sparcwalk_isa::{Addr, Instruction, Op, Reg, Source, decode};
 
 use super::Walk;
-use crate::Target;
+use crate::{Lack, Target};
 
 /// A function is searched for jumps up to this many instructions.
 const MOST_SEARCHED: usize = 1 << 16;
@@ -26,7 +26,12 @@ impl<T: Target> Walk<'_, T> {
     /// or its callee made a tail call. After a wild jump, `%o7` is left from a call that is over.
     // Needed for a tail call through a bad pointer. No test fails without it.
     pub(super) fn is_call_under_way(&self) -> bool {
-        let Some((site, call)) = self.last_call() else { return false };
+        let Some((site, call)) = self.last_call() else {
+            // With no code to ask, a pc that no return led to is taken for a call's target.
+            let link = self.value_of(Reg::O7).map(|link| self.bounds.abi.address(link));
+            return link
+                .is_some_and(|link| link.is_aligned(4) && self.target.lacks(Lack::Code(link)));
+        };
         let is_jump =
             |it: Instruction| it.op() == Op::Jmpl && it.rd() == Reg::G0 && !it.is_return();
         let (slot, callee) = (self.instruction_at(site.plus(4)), site.offset(call.displacement()));
@@ -44,9 +49,7 @@ impl<T: Target> Walk<'_, T> {
 
     fn last_call(&self) -> Option<(Addr, Instruction)> {
         let site = self.bounds.abi.address(self.value_of(Reg::O7)?);
-        let call = self.instruction_at(site)?;
-        (call.op() == Op::Call || call.op() == Op::Jmpl && call.rd() == Reg::O7)
-            .then_some((site, call))
+        Some((site, self.instruction_at(site).filter(|it| it.is_call())?))
     }
 
     fn function_has(&self, inside: Addr, wanted: impl Fn(Addr, Instruction) -> bool) -> bool {

@@ -1,0 +1,30 @@
+//! Code that the file of a crash lacks. A function that calls has a window, as the ABI has it.
+
+use super::{
+    Ancestry, Facts, Recipe, Unwind,
+    flow::{Point, Reader},
+    state::State,
+    to_exit::{self, Ahead},
+};
+
+pub(super) fn by_the_abi(reader: &Reader<'_>, point: Point, state: State, facts: Facts) -> Facts {
+    // A log may print the instructions around the pc.
+    let settled = match point {
+        Point::InCall(_) => Some(Recipe::WINDOWED),
+        _ if reader.symbols.starts_function(point.owner()) && point.owner() == point.pc() => {
+            Some(Recipe::LEAF)
+        }
+        _ => match to_exit::search(reader, point, state, false) {
+            Ahead::Exit(recipe) => Some(recipe),
+            Ahead::Save => Some(Recipe::LEAF),
+            Ahead::Call | Ahead::OwnRegisters => Some(Recipe::WINDOWED),
+            Ahead::Nothing => None,
+        },
+    };
+    Facts {
+        unwind: Some(Unwind::Return(settled.unwrap_or(Recipe::WINDOWED))),
+        ancestry: Ancestry::Unread { may_be_leaf: settled.is_none() },
+        planted: false,
+        ..facts
+    }
+}
