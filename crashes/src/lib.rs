@@ -3,5 +3,5 @@
 mod log;
 mod model;
 
-pub use log::read_log;
+pub use log::{foreign_architecture, read_log};
 pub use model::*;
