@@ -5,8 +5,3 @@ mod model;
 
 pub use log::{foreign_architecture, read_log};
 pub use model::*;
-
-/// Stub.
-pub fn foreign_architecture(_: &str) -> Option<&'static str> {
-    None
-}

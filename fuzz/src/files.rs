@@ -1,11 +1,9 @@
 //! The targets that read a user's files.
 
-use std::{fs, sync::OnceLock};
+use std::{fs, num::NonZero, path::Path, sync::OnceLock};
 
 use serde_json::{Value, json};
-use sparcwalk::frames::diff::Extras;
-use sparcwalk::scenario::{ReplayOptions, Snapshot, replay};
-use sparcwalk::{Program, Resume, SessionOptions, diff::Diff, isa::Arch};
+use sparcwalk::{Program, Resume, Session, SessionOptions, capture::Capture, crash::{CrashFile, Postmortem, write_core}, diff::Diff, frames::{diff::Extras, dump::Detail}, isa::Arch, scenario::{ReplayOptions, Snapshot, replay}, simulator::BufferConsole};
 use sparcwalk_oracles::{compile, sample};
 
 use crate::bench::{Bench, MAX_STEPS, assert_is_text, dump};
@@ -141,4 +139,40 @@ pub fn diff(bench: &Bench, extension: &str, input: &[u8]) -> bool {
     }
     bench.write(old, input);
     true
+}
+
+fn crashing(bench: &Bench) -> &'static Program {
+    static KEPT: OnceLock<Program> = OnceLock::new();
+    example(bench, "scenarios/start/square.s", &KEPT)
+}
+
+pub fn core_seeds(bench: &Bench) -> Vec<Vec<u8>> {
+    let options = SessionOptions { stack: "1".parse().expect("a size"), ..SessionOptions::default() };
+    let mut session = Session::start(crashing(bench), &options).expect("an example");
+    let stop = "multiply".parse().expect("a stop");
+    session.dump_at(&[stop], Detail::Compact, &mut BufferConsole::default()).expect("an example");
+    write_core(&session, &bench.path("seed.core")).expect("a scratch file");
+    vec![bench.read("seed.core")]
+}
+
+pub fn log_seeds(_: &Bench) -> Vec<Vec<u8>> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crashes/tests/samples");
+    let paths = fs::read_dir(folder).expect("the samples").flatten().map(|it| it.path());
+    paths.filter(|path| path.extension().is_some_and(|it| it == "txt")).flat_map(fs::read).collect()
+}
+
+/// Whatever opens must dump as text, and be recorded.
+pub fn crash(bench: &Bench, input: &[u8]) -> bool {
+    let file = CrashFile { path: bench.write("input.crash", input), pick: NonZero::new(1), memory: Vec::new() };
+    let options = SessionOptions::default();
+    let programs = [None, bench.load(bench.path("scenarios/start/square.s"))];
+    let opened = programs.map(|program| {
+        let crash = Postmortem::open(&file, program, &options).ok()?;
+        let (run, stop) = crash.run(&options).ok()?;
+        Capture::of_walk(&run, stop.to_string(), true).expect("a capture of the crash");
+        let dumped = Session(run).dump_at(&[stop], Detail::Slots, &mut BufferConsole::default());
+        assert_is_text(&dumped.ok()?.0.to_string());
+        Some(())
+    });
+    opened[0].is_some()
 }

@@ -19,7 +19,7 @@ pub struct Target {
 }
 
 /// All of them.
-pub const TARGETS: [Target; 14] = [
+pub const TARGETS: [Target; 16] = [
     Target {
         name: "assembler",
         seeds: |bench| {
@@ -70,6 +70,8 @@ pub const TARGETS: [Target; 14] = [
         seeds: |bench| bench.samples("snapshots", ".snap"),
         feed: |bench, input| files::diff(bench, "snap", input),
     },
+    Target { name: "core", seeds: files::core_seeds, feed: files::crash },
+    Target { name: "crash-log", seeds: files::log_seeds, feed: files::crash },
     Target { name: "decoder", seeds: code::seeds, feed: code::decoder },
     Target { name: "engines", seeds: code::seeds, feed: code::engines },
     Target { name: "walker", seeds: code::seeds, feed: code::walker },

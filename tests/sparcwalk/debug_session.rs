@@ -34,7 +34,11 @@ impl Project {
         let mut server = server.spawn().unwrap();
         let (mut remarks, mut first) =
             (BufReader::new(server.stderr.take().unwrap()), String::new());
-        remarks.read_line(&mut first).unwrap();
+        // The sentence on a crash comes first.
+        for _ in 0..1 + usize::from(options.contains("--crash")) {
+            first.clear();
+            remarks.read_line(&mut first).unwrap();
+        }
         let connect = first.trim().strip_prefix("Waiting for GDB: ").expect(&first);
         assert!(connect.starts_with("target remote 127.0.0.1:"), "{connect}");
 

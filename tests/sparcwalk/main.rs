@@ -7,6 +7,8 @@ mod check;
 mod code_maps;
 mod conformance;
 mod course;
+#[cfg(unix)]
+mod crashes;
 mod crosscheck_command;
 mod debug_command;
 mod debug_session;

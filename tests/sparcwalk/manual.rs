@@ -14,12 +14,14 @@ use walkdir::WalkDir;
 
 use crate::project::{Project, Ran, repository};
 
+const CRASH: &str =
+    "echo 'int main() { return *(volatile int *)0; }' >crash.c; cc -g crash.c -o crash";
+
 /// Makes the files that a page takes for granted. `block N` prints the page's Nth block.
-const PRELUDES: [(&str, &str); 10] = [
-    (
-        "captures.md",
-        "echo 'int main() { return *(volatile int *)0; }' >crash.c; cc -g crash.c -o crash",
-    ),
+const PRELUDES: &[(&str, &str)] = &[
+    ("captures.md", CRASH),
+    ("crashes.md", CRASH),
+    ("replay.md", "block 0 >report.txt"),
     ("ci.md", "block 0 >deep.c; rm -r scenarios snapshots"),
     ("conformance.md", "cc -O1 $samples/fib.c -o fib"),
     ("dumps.md", "cc -O2 -g $samples/shapes.c -o shapes"),

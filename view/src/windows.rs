@@ -27,7 +27,8 @@ impl Windows {
         let counts_up = thread.arch() != Arch::V8;
         let wim = thread.any_register(AnyRegister::Wim);
         let invalid = match counts_up {
-            true => vec![(live[0] + count - live.len() as u8) % count],
+            true => Vec::from_iter(live.first().map(|it| (it + count - live.len() as u8) % count)),
+            false if !thread.knows(AnyRegister::Wim) => Vec::new(),
             false => (0..count).filter(|window| wim >> window & 1 != 0).collect(),
         };
         Windows { count, counts_up, live, invalid }

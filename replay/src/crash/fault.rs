@@ -1,6 +1,6 @@
 //! Says in one sentence what went wrong.
 
-use sparcwalk_crashes::{Crash, Producer};
+use sparcwalk_crashes::{Crash, Older, Producer, Thread};
 use sparcwalk_isa::{Abi, Addr, BiasedSp, Instruction, Op, Reg, Source, decode};
 use sparcwalk_session::{CodePlace, Run, instruction_at};
 use sparcwalk_simulator::{Machine, MemoryUse, TrapType};
@@ -123,6 +123,12 @@ pub(super) fn moved_window(machine: &Machine) -> Option<Move> {
     }
 }
 
+/// A handler that moves windows stands in the invalid one, or has cleared `%wim`.
+pub(super) fn is_in_window_handler(thread: &Thread) -> bool {
+    let is_marked = |wim: u32| wim == 0 || thread.cwp.is_some_and(|cwp| wim >> (cwp % 32) & 1 != 0);
+    thread.has_traps_off && matches!(thread.older, Older::Wim(wim) if is_marked(wim))
+}
+
 /// The signal or the trap, with the producer's own words.
 pub(super) fn event(crash: &Crash) -> Option<String> {
     match (crash.cause.signal.clone().or_else(|| trap(crash)), &crash.cause.message) {
@@ -150,7 +156,9 @@ pub(super) fn sentence(crash: &Crash, name: Option<&str>, run: &Run<'_>) -> Stri
     let place = CodePlace::of(run, pc, None);
     text += &if place.symbol.is_some() { format!(" at {place}") } else { format!(" at {pc}") };
     text.extend(instruction_at(run, pc).map(|it| format!(", executing `{it}`")));
-    let is_access = is_data_access(crash) || is_trap(crash, &["data_store_error"]);
+    // An oops says in words what went wrong.
+    let is_access = is_data_access(crash) || is_trap(crash, &["data_store_error"])
+        || crash.producer == Producer::Oops && crash.cause.trap.is_none();
     let used = instruction(machine).and_then(|insn| access(insn, machine)).filter(|_| is_access);
     let address = used.map(|it| it.address).or(crash.cause.address.filter(|_| is_access));
     text.extend(address.map(|address| format!(" with the address {address}")));
@@ -207,7 +215,7 @@ fn stack_trouble(crash: &Crash, run: &Run<'_>, address: Option<Addr>) -> Option<
         Some(Move::Fill) => {
             "likely a saved %fp was overwritten, as a window is being filled from there".into()
         }
-        None if first.has_traps_off && is_access && op.is_none() => {
+        None if is_in_window_handler(first) && op.is_none() && is_trap(crash, &["data_"]) => {
             format!("likely the stack ran out during a spill, at the sp {sp}")
         }
         None if is_below(sp)

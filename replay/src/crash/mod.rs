@@ -109,7 +109,7 @@ impl Postmortem {
 
         let mut rebuilt = machine(&saved, &threads, modules.clone()).map_err(refuse)?;
         if let Some(note) = registers::leave_handler(&mut saved, &mut threads[0], &rebuilt) {
-            notes.push(note);
+            notes.push(note.to_owned());
             rebuilt = machine(&saved, &threads, modules).map_err(refuse)?;
         }
         let rebuilt = Rebuilt { crash: saved.crash, machine: rebuilt, notes, told };

@@ -111,7 +111,7 @@ pub(super) fn leave_handler(
     saved: &mut Saved,
     state: &mut ThreadState,
     machine: &Machine,
-) -> Option<String> {
+) -> Option<&'static str> {
     let (thread, first) = (machine.thread(), &saved.crash.threads[0]);
     let count = thread.window_count()?;
     let has_all = (0..count).all(|id| thread.knows(AnyRegister::Integer(WindowId(id), Reg::I7)));
@@ -124,12 +124,16 @@ pub(super) fn leave_handler(
     }
     saved.memory.unknown_code.insert(state.pc.0..state.pc.0.checked_add(4)?);
     state.supervisor = None;
-    state.restorable = if is_spill { 0 } else { count - 2 };
-    let verb = if is_spill { "has" } else { "may have" };
-    Some(format!(
-        "Frame 0 is a trap handler, and {verb} the window of an older frame. The frames that lie \
-         between it and frame 1 are in windows that the crash lacks."
-    ))
+    if is_spill {
+        state.restorable = 0;
+        return Some(
+            "Frame 0 is a handler in the window that it spills. The frames between it and frame 1 \
+             are in windows that the crash lacks.",
+        );
+    } else if fault::is_in_window_handler(first) {
+        state.restorable = count - 2;
+    }
+    Some("Traps were disabled, so frame 0 may be a handler, with frames missing before frame 1.")
 }
 
 /// The running thread first.
