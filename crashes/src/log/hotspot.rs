@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use sparcwalk_isa::{Addr, Arch};
 
 use super::Format;
-use super::Place::Once;
+use super::Place::{Often, Once};
 use super::draft::{Draft, I7, SP};
 use super::pattern::{Found, Span};
+use super::text::BREAK;
 use crate::{Crash, MappedFile, Older, Producer};
 
 const SIGNAL: &str = "sig{n} ({x}) at pc={w},";
@@ -22,8 +23,8 @@ pub const FORMAT: Format = Format {
         (Once(1), SIGNAL),
         (Once(2), THREAD),
         (Once(3), "siginfo:"),
-        (Once(4), GLOBALS),
-        (Once(4), OUTS),
+        (Often(4), GLOBALS),
+        (Often(4), OUTS),
         (Once(5), PCS),
     ],
     reach: 4 << 20,
@@ -35,12 +36,8 @@ const RETURN: u64 = 8;
 
 fn read(report: Span) -> Option<Crash> {
     let registers = report.all(&[GLOBALS, OUTS, "pc={w} npc={w} {j} top of stack"]).next();
-    let is_sparc = || {
-        report
-            .all(&["java vm: {s} mode {j}-{n}", "vm_info: {s} for {j}-{n}"])
-            .next()
-            .is_some_and(|vm| vm.field(2).starts("sparc").is_some())
-    };
+    let platform = || report.all(&["java vm: {s} mode {s})", "vm_info: {s} for {j} jre"]).next();
+    let is_sparc = || platform().is_some_and(|vm| vm.field(1).has(&["-sparc"]));
     if registers.is_none() && !is_sparc() {
         return None;
     }
@@ -119,13 +116,16 @@ fn hex_dump(mut rest: Span, draft: &mut Draft) -> Option<()> {
         rest = rest.from(start);
         let following = next(rest).filter(|row| matches!(row.0.wrapping_sub(address), 16 | 32));
         stride = following.map_or(stride, |row| row.0.wrapping_sub(address) as usize);
-        let (size, unit) = [(8, "{q}"), (4, "{8}"), (1, "{2}")]
-            .into_iter()
-            .find(|(_, unit)| rest.starts(unit).is_some())
-            .unwrap_or((1, "{2}"));
-        let values = rest.row(unit).take_while(|value| value.field(0).start == value.start);
-        for (offset, value) in (0..stride as u64).step_by(size).zip(values) {
-            draft.store(address.wrapping_add(offset), size, value.values[0]);
+        let has_words = rest.starts("{8}").or(rest.starts("{q}")).is_some();
+        let units: &[_] = if has_words { &[(8, "{q}"), (4, "{8}")] } else { &[(1, "{2}")] };
+        let mut offset = 0;
+        while let Some((size, value)) =
+            units.iter().find_map(|&(size, unit)| Some((size, rest.starts(unit)?)))
+            && offset + size <= stride
+            && rest.starts("0x").is_none()
+        {
+            draft.store(address.wrapping_add(offset as u64), size, value.values[0]);
+            (offset, rest) = (offset + size, value.rest);
         }
         (address, start) = following?;
     }
@@ -170,13 +170,15 @@ fn next_frame(span: Span) -> Option<Found> {
     let text = span.text;
     span.all(&["c", "v", "j"]).find(|letter| {
         let is_lone = text.gaps[letter.start] != 0 && text.gaps[letter.rest.start] != 0;
-        // A wrapped signature may leave its return type alone on a line.
-        let is_type = letter.start > span.start
+        // A wrap may leave a method's return type alone on a line, or the first letter of a name.
+        let ends_line =
+            text.gaps[letter.rest.start] == BREAK && text.gaps[letter.start] & BREAK == 0;
+        let follows_signature = letter.start > span.start
             && text.bytes[letter.start - 1] == b')'
             && text.wraps(letter.start);
         is_lone
             && if letter.pattern == 2 {
-                !is_type
+                !ends_line && !follows_signature
             } else {
                 ["[", "~", "0x"].iter().any(|sign| letter.rest.starts(sign).is_some())
             }

@@ -42,9 +42,8 @@ fn read(report: Span) -> Option<Crash> {
     let report = report.with_digits(8);
     let head = report.first(3000);
     // The debuggers put the instruction between the two pcs.
-    let is_zephyr =
-        ZEPHYR_TRAPS.iter().chain(&[ZEPHYR_2_5]).any(|mark| report.starts(mark).is_some())
-            || head.find(STATE).is_some_and(|state| state.rest.first(120).has(&["pc: {8} npc:"]));
+    let is_zephyr = report.starts(ZEPHYR_TRAPS[1]).or(report.starts(ZEPHYR_2_5)).is_some()
+        || head.find(STATE).is_some_and(|state| state.rest.first(120).has(&["pc: {8} npc:"]));
     if is_zephyr && STOPS.iter().all(|stop| report.starts(stop).is_none()) {
         zephyr(report.first(8000))
     } else {
@@ -127,8 +126,9 @@ fn debugger(report: Span) -> Option<Crash> {
     }
     for heading in report.all(&["reg w{d} {j} ins locals outs globals", TABLE]) {
         let depth = match (heading.pattern, draft.thread.cwp) {
-            (1, _) => 0,
-            (_, Some(cwp)) if heading.values[0] < count => {
+            // Alone, the table may be that of any window.
+            (1, _) if stop.is_some() || state.is_some() => 0,
+            (0, Some(cwp)) if heading.values[0] < count => {
                 (heading.values[0] + count - u64::from(cwp)) % count
             }
             _ => continue,
@@ -188,7 +188,7 @@ fn follow(frames: &[Found], past_call: Option<u64>, live: u64, draft: &mut Draft
         } else {
             past_call.and_then(|past| shown.checked_sub(past))
         };
-        let text = symbol(frame.rest, shown, number == 0, draft);
+        let text = symbol(frame.rest, shown, pc == Some(shown), draft);
         draft.frame(pc, text);
         match callee_sp.replace(sp) {
             None => draft.set(0, SP, sp),

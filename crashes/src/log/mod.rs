@@ -44,7 +44,6 @@ struct Report {
     start: usize,
     end: usize,
     rank: u8,
-    seen: u128,
 }
 
 /// Every crash that `text` holds, in order.
@@ -82,9 +81,9 @@ fn reports(whole: Span) -> Vec<Report> {
     for found in whole.all(&patterns) {
         let (format, place) = places[found.pattern];
         let last = reports.last_mut().filter(|last| found.start < last.end);
-        let (rank, seen) = match place {
-            Place::Once(rank) => (rank, 1 << found.pattern),
-            Place::Often(rank) => (rank, 0),
+        let (rank, may_repeat) = match place {
+            Place::Once(rank) => (rank, false),
+            Place::Often(rank) => (rank, true),
             Place::After => {
                 last.into_iter()
                     .filter(|last| last.format == format)
@@ -94,12 +93,15 @@ fn reports(whole: Span) -> Vec<Report> {
         };
         let end = found.rest.start + FORMATS[format].reach;
         match last {
-            Some(last) if last.format == format && last.rank <= rank && last.seen & seen == 0 => {
-                (last.end, last.rank, last.seen) = (end, rank, last.seen | seen);
+            Some(last)
+                if last.format == format
+                    && (last.rank < rank || last.rank == rank && may_repeat) =>
+            {
+                (last.end, last.rank) = (end, rank);
             }
             _ => {
                 last.into_iter().for_each(|last| last.end = found.start);
-                reports.push(Report { format, start: found.start, end, rank, seen });
+                reports.push(Report { format, start: found.start, end, rank });
             }
         }
     }

@@ -17,6 +17,8 @@ pub const FORMAT: Format = Format {
         (Once(0), TRAP),
         (Once(0), "psr = {8} {j} pc = {8} {j} npc ="),
         (Once(0), "pc = {8} {j} npc = {8} {j} wim ="),
+        // This keeps the globals from being taken for HotSpot's.
+        (Once(1), "g0 = {8} {j} g1 ="),
     ],
     reach: 16_000,
     read,

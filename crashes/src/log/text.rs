@@ -48,11 +48,11 @@ const SPELLINGS: [(&str, &str); 14] = [
 /// How the ESC of a colour code gets shown.
 const ESCAPES: [&str; 8] = ["\x1b", "^[", "\\033", "\\e", "\\x1b", "#033", "\u{241b}", "\u{fffd}"];
 
-// In these shapes `9` is digits, `A` letters, `*` a word up to the shape's next sign, and a space
-// any number of spaces.
+// In these shapes `9` is digits, `7` at most seven, `A` letters, `*` a word up to the shape's next
+// sign, `_` spaces, and a space any spaces or none.
 const TAGS: [&str; 3] = ["<span class=\"*\">", "</A>", "<pre>"];
-const CLOCKS: [&str; 5] = ["9-9-9t9:9:9*", "9-9-9 9:9:9*", "9/9/9 9:9:9*", "A 9 9:9:9*", "9:9:9*"];
-const SENDERS: [&str; 4] = [" kernel:", " * kernel:", " * *[9]:", " ->"];
+const CLOCKS: [&str; 5] = ["9-9-9t9:9:9*", "9-9-9 9:9:9*", "9/9/9 9:9:9*", "A_9_9:9:9*", "9:9:9*"];
+const SENDERS: [&str; 4] = [" kernel:", " * kernel:", " * *[7]:", " ->"];
 const STAMPS: [&str; 13] = [
     "[ 9.9]",
     "[ 9.9 9.9]",
@@ -129,7 +129,13 @@ impl Text {
 
     /// Whether the line that ends before `at` looks wrapped, since none near it is wider.
     pub fn wraps(&self, at: usize) -> bool {
-        self.is_widest(at, 4, 0)
+        self.is_widest(at, 4, 0) && !self.ends_paragraph(at)
+    }
+
+    /// Whether more blank lines stand before `at` than between the two lines before it.
+    fn ends_paragraph(&self, at: usize) -> bool {
+        let index = self.line_at(at);
+        matches!(&self.lines[index.saturating_sub(2)..=index], [a, b, c] if c.number - b.number > b.number - a.number)
     }
 
     fn is_widest(&self, at: usize, before: usize, slack: usize) -> bool {
@@ -213,6 +219,8 @@ fn after<'a>(mut line: &'a [u8], shape: &str) -> Option<&'a [u8]> {
         let length = match sign {
             b' ' => run(&|byte| *byte == b' '),
             b'*' => run(&|byte| *byte != b' ' && Some(byte) != shape.get(index + 1)),
+            b'_' => Some(run(&|byte| *byte == b' ')).filter(|&length| length > 0)?,
+            b'7' => Some(run(&u8::is_ascii_digit)).filter(|length| (1..=7).contains(length))?,
             b'9' => Some(run(&u8::is_ascii_digit)).filter(|&length| length > 0)?,
             b'A' => Some(run(&u8::is_ascii_alphabetic)).filter(|&length| length > 0)?,
             _ => line.first().filter(|byte| byte.eq_ignore_ascii_case(&sign)).map(|_| 1)?,
