@@ -3,7 +3,16 @@
 use std::{fs, num::NonZero, path::Path, sync::OnceLock};
 
 use serde_json::{Value, json};
-use sparcwalk::{Program, Resume, Session, SessionOptions, capture::Capture, crash::{CrashFile, Postmortem, write_core}, diff::Diff, frames::{diff::Extras, dump::Detail}, isa::Arch, scenario::{ReplayOptions, Snapshot, replay}, simulator::BufferConsole};
+use sparcwalk::{
+    Program, Resume, Session, SessionOptions,
+    capture::Capture,
+    crash::{CrashFile, Postmortem, write_core},
+    diff::Diff,
+    frames::{diff::Extras, dump::Detail},
+    isa::Arch,
+    scenario::{ReplayOptions, Snapshot, replay},
+    simulator::BufferConsole,
+};
 use sparcwalk_oracles::{compile, sample};
 
 use crate::bench::{Bench, MAX_STEPS, assert_is_text, dump};
@@ -147,7 +156,8 @@ fn crashing(bench: &Bench) -> &'static Program {
 }
 
 pub fn core_seeds(bench: &Bench) -> Vec<Vec<u8>> {
-    let options = SessionOptions { stack: "1".parse().expect("a size"), ..SessionOptions::default() };
+    let options =
+        SessionOptions { stack: "1".parse().expect("a size"), ..SessionOptions::default() };
     let mut session = Session::start(crashing(bench), &options).expect("an example");
     let stop = "multiply".parse().expect("a stop");
     session.dump_at(&[stop], Detail::Compact, &mut BufferConsole::default()).expect("an example");
@@ -163,7 +173,11 @@ pub fn log_seeds(_: &Bench) -> Vec<Vec<u8>> {
 
 /// Whatever opens must dump as text, and be recorded.
 pub fn crash(bench: &Bench, input: &[u8]) -> bool {
-    let file = CrashFile { path: bench.write("input.crash", input), pick: NonZero::new(1), memory: Vec::new() };
+    let file = CrashFile {
+        path: bench.write("input.crash", input),
+        pick: NonZero::new(1),
+        memory: Vec::new(),
+    };
     let options = SessionOptions::default();
     let programs = [None, bench.load(bench.path("scenarios/start/square.s"))];
     let opened = programs.map(|program| {

@@ -85,3 +85,12 @@ fn a_newer_version_of_each_is_refused_by_name() {
     image[version] = 2;
     resume(project.write("processes-32.image", image)).assert(125, &["32.image", "version 2"]);
 }
+
+#[test]
+fn the_capture_of_a_crash_replays() {
+    let project = Project::new();
+    for name in ["crash.json", "crash.snap"] {
+        project.copy(&format!("tests/stored/crash-1/{name}"), name);
+    }
+    project.sparcwalk("test --check crash.json").assert(0, &["1 passed"]);
+}

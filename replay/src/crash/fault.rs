@@ -57,7 +57,7 @@ fn is_memory_signal(crash: &Crash) -> bool {
 }
 
 /// Whether the instruction at the pc made an access that failed.
-pub(super) fn is_data_access(crash: &Crash) -> bool {
+fn is_data_access(crash: &Crash) -> bool {
     let has_address = crash.cause.address.is_some() && is_memory_signal(crash);
     !is_fetch(crash) && (has_address || is_trap(crash, &["data_access", "not_aligned"]))
 }
@@ -69,8 +69,25 @@ fn access(insn: Instruction, machine: &Machine) -> Option<MemoryUse> {
     MemoryUse::of(insn, &machine.hardware.cpu).filter(|_| is_known)
 }
 
-/// Whether `insn` would make the access that failed; `None` if it might.
-pub(super) fn explains(crash: &Crash, insn: Instruction, machine: &Machine) -> Option<bool> {
+/// Whether `insn` would fault as reported; `None` if it might.
+pub(super) fn explains(
+    crash: &Crash,
+    insn: Option<Instruction>,
+    machine: &Machine,
+) -> Option<bool> {
+    let mnemonic = insn.map_or("", |it| it.op().row().mnemonic);
+    let is_ticc = insn.is_some_and(|it| matches!(it.op(), Op::Ticc | Op::Tcc));
+    if is_trap(crash, &["trap_instruction"]) {
+        return Some(is_ticc);
+    } else if is_trap(crash, &["division_by_zero"]) {
+        return Some(is_ticc || mnemonic.contains("div"));
+    } else if is_trap(crash, &["illegal_instruction"]) {
+        // A processor may lack an instruction that is valid.
+        return insn.is_none_or(|it| it.op() == Op::Unimp).then_some(true);
+    } else if !is_data_access(crash) {
+        return None;
+    }
+    let Some(insn) = insn else { return Some(false) };
     if MemoryUse::of(insn, &machine.hardware.cpu).is_none() {
         // A jump can be misaligned, and the kernel's spills and fills are put down to these.
         let ops = [
@@ -81,6 +98,7 @@ pub(super) fn explains(crash: &Crash, insn: Instruction, machine: &Machine) -> O
             Op::Restore,
             Op::Flushw,
             Op::Ticc,
+            Op::Tcc,
             Op::Flush,
         ];
         return (!ops.contains(&insn.op())).then_some(false);
@@ -157,10 +175,14 @@ pub(super) fn sentence(crash: &Crash, name: Option<&str>, run: &Run<'_>) -> Stri
     text += &if place.symbol.is_some() { format!(" at {place}") } else { format!(" at {pc}") };
     text.extend(instruction_at(run, pc).map(|it| format!(", executing `{it}`")));
     // An oops says in words what went wrong.
-    let is_access = is_data_access(crash) || is_trap(crash, &["data_store_error"])
+    let is_access = is_data_access(crash)
+        || is_trap(crash, &["data_store_error"])
         || crash.producer == Producer::Oops && crash.cause.trap.is_none();
     let used = instruction(machine).and_then(|insn| access(insn, machine)).filter(|_| is_access);
-    let address = used.map(|it| it.address).or(crash.cause.address.filter(|_| is_access));
+    // The registers give the byte, where the report may give only its page.
+    let reported = crash.cause.address.filter(|_| is_access);
+    let used = used.filter(|it| reported.is_none_or(|at| at.0 / PAGE == it.address.0 / PAGE));
+    let address = used.map(|it| it.address).or(reported);
     text.extend(address.map(|address| format!(" with the address {address}")));
     if crash.cause.is_error_mode {
         text += ", and entered error mode as traps were disabled";
@@ -202,8 +224,14 @@ fn stack_trouble(crash: &Crash, run: &Run<'_>, address: Option<Addr>) -> Option<
     let stack = current.and_then(|task| task.stack.clone()).unwrap_or(thread.stack().range);
     let is_below = |at: Addr| at < stack.start && stack.start.0 - at.0 <= OVERFLOW_REACH;
     let op = instruction(&run.machine).map(Instruction::op);
+    let is_of_frame =
+        instruction(&run.machine).is_some_and(|it| matches!(it.rs1(), Reg::SP | Reg::FP));
     let (moved, is_aligned) = (moved_window(&run.machine), sp.is_aligned(abi.stack_alignment()));
     let is_access = is_data_access(crash) || is_trap(crash, &["data_store_error"]);
+    // A flush does not stand in the invalid window, but the frame that fails begins a new page.
+    let fp = register(run, Reg::FP).map(|fp| BiasedSp(fp).address(abi).0);
+    let begins_page = fp.is_some_and(|fp| fp / (PAGE / 2) == sp.0 / (PAGE / 2) + 1);
+    let is_at_edge = is_in_window_handler(first) || first.has_traps_off && begins_page;
     Some(match moved.filter(|_| first.has_traps_off && is_access) {
         Some(_) if !is_aligned => format!("the sp of a window, {sp}, is misaligned"),
         Some(Move::Spill) => {
@@ -215,13 +243,10 @@ fn stack_trouble(crash: &Crash, run: &Run<'_>, address: Option<Addr>) -> Option<
         Some(Move::Fill) => {
             "likely a saved %fp was overwritten, as a window is being filled from there".into()
         }
-        None if is_in_window_handler(first) && op.is_none() && is_trap(crash, &["data_"]) => {
+        None if is_at_edge && op.is_none() && is_trap(crash, &["data_"]) => {
             format!("likely the stack ran out during a spill, at the sp {sp}")
         }
-        None if is_below(sp)
-            || address
-                .is_some_and(|at| is_below(at) && at.since(sp).unsigned_abs() < OVERFLOW_REACH) =>
-        {
+        None if is_below(sp) || is_of_frame && address.is_some_and(is_below) => {
             let during = if op == Some(Op::Save) { " during a spill" } else { "" };
             format!("the stack, which ends at {}, ran out{during}", stack.start)
         }

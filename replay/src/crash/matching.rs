@@ -6,10 +6,11 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use sparcwalk_executable::Image;
-use sparcwalk_isa::{Addr, Instruction, Op, Reg, decode};
+use sparcwalk_isa::{Addr, Field, Instruction, Op, Reg, Source, decode};
 use sparcwalk_simulator::{GuestMemory, Machine, ThreadState};
 use sparcwalk_walker::{
-    CodeSection, FramePc, Location, StackWalker, SymbolKind, SymbolTable, Target, demangled,
+    CodeSection, FramePc, Function, Location, StackWalker, SymbolKind, SymbolTable, Target,
+    demangled,
 };
 
 use super::{fault, file::Saved};
@@ -17,6 +18,10 @@ use super::{fault, file::Saved};
 /// So many frames of each thread are looked at, and so many calls in all.
 const MOST_FRAMES: usize = 1 << 20;
 const MOST_CALLS: usize = 256;
+/// A frame that seems larger says more of a smashed `%fp` than of the code.
+const LARGEST_FRAME: u64 = 4096;
+/// So many instructions of a function are read.
+const LONGEST_FUNCTION: usize = 1 << 16;
 /// The least size of a page, and so the step by which a loader moves an image.
 pub(super) const PAGE: u64 = 4096;
 /// `strip` changes the ELF header, but nothing else in the first page.
@@ -30,8 +35,19 @@ pub(super) struct Clues<'a> {
     /// It has no code but what the crash holds.
     machine: &'a Machine,
     calls: BTreeSet<Addr>,
+    windows: Vec<Window>,
     /// For each thread, the oldest sp that lies in writable memory.
     oldest: Vec<Option<Addr>>,
+}
+
+/// A window of a thread.
+struct Window {
+    /// The pc of its function. For the youngest, also `%o7`, in case that pc is in a leaf.
+    places: Vec<Addr>,
+    /// The bytes from its sp to its fp.
+    size: Option<u64>,
+    /// The call that it returns to.
+    link: Option<Addr>,
 }
 
 /// An image at its link-time addresses.
@@ -45,7 +61,7 @@ pub(super) struct Candidate<'a> {
 pub(super) struct Evidence {
     /// Some address of the crash lies in its code.
     pub is_touched: bool,
-    pub confirmed: u32,
+    confirmed: u32,
     contradicted: u32,
     first_contradiction: Option<String>,
 }
@@ -58,6 +74,11 @@ impl Evidence {
     fn contradict(&mut self, weight: u32, what: impl FnOnce() -> String) {
         self.contradicted = self.contradicted.saturating_add(weight);
         self.first_contradiction.get_or_insert_with(what);
+    }
+
+    /// Whether more speaks for it than chance would give.
+    pub fn is_enough(&self) -> bool {
+        self.confirmed >= 2
     }
 
     /// Why it is not the image. A smashed stack or a signal frame contradicts the right one too,
@@ -83,6 +104,80 @@ impl<'a> Candidate<'a> {
     fn instruction(&self, address: Addr) -> Option<Instruction> {
         decode(self.word(address)?, self.image.arch)
     }
+
+    fn body(&self, function: &Function) -> Vec<(Addr, Instruction)> {
+        let code = (function.start.0..function.end.0).step_by(4).take(LONGEST_FUNCTION).map(Addr);
+        code.filter_map(|at| Some((at, self.instruction(at)?))).collect()
+    }
+
+    /// The bytes of a function's frame, if one `save` fixes that; 0 for a leaf.
+    fn frame_size(&self, function: &Function) -> Option<u64> {
+        let writes_sp = |it: &Instruction| {
+            it.rd() == Reg::SP && it.op().row().fields.last() == Some(&Field::Rd)
+        };
+        let mut moves = self.body(function).into_iter().map(|it| it.1).filter(writes_sp);
+        match (moves.next().map(|it| (it.op(), it.source())), moves.next()) {
+            (Some((Op::Save, Source::Immediate(size))), None) => {
+                Some(i64::from(size).unsigned_abs())
+            }
+            (None, _) => Some(0),
+            _ => None,
+        }
+    }
+
+    /// Whether control may pass from a function to another with no call that returns.
+    fn may_hand_on(&self, function: &Function) -> bool {
+        let body = self.body(function);
+        let hands_on = |&(at, it): &(Addr, Instruction)| {
+            let slot = self.instruction(at.plus(4));
+            match it.op() {
+                _ if it.is_call() => {
+                    slot.is_some_and(|it| it.op() == Op::Restore || it.rd() == Reg::O7)
+                }
+                Op::Jmpl => !it.is_return(),
+                op => op.is_branch() && !function.contains(at.offset(it.displacement())),
+            }
+        };
+        body.iter().any(hands_on) || !body.iter().any(|it| it.1.is_return())
+    }
+
+    /// A window must be as large as its function makes it, and the call that it returns to must
+    /// lead to that function.
+    fn weigh_window(
+        &self,
+        window: &Window,
+        linked: &dyn Fn(Addr) -> Addr,
+        evidence: &mut Evidence,
+    ) {
+        let function =
+            |at: &Addr| Some(self.symbols.whole_of(self.symbols.function_at(linked(*at))?));
+        let Some(own) = function(&window.places[0]) else { return };
+        let (at, owners) =
+            (window.places[0], Vec::from_iter(window.places.iter().filter_map(function)));
+        // A leaf runs in the window of a caller, which may lie in another image.
+        let own_size = self.frame_size(own);
+        if own_size == Some(0) && owners.len() < 2 {
+            return;
+        }
+        let fits = |size| owners.iter().any(|it| self.frame_size(it).is_none_or(|own| own == size));
+        if let Some(size) = window.size.filter(|size| *size <= LARGEST_FRAME && !fits(*size)) {
+            evidence.contradict(2, || format!("its function at {at} has no frame of {size} bytes"));
+        }
+        let callee = |site: Addr| {
+            let call = self.instruction(linked(site)).filter(|it| it.op() == Op::Call)?;
+            self.symbols.function_at(linked(site).offset(call.displacement()))
+        };
+        let leaf_link = window.places.get(1).filter(|_| own_size == Some(0));
+        for (site, owners) in [(window.link, &owners[..]), (leaf_link.copied(), &[own])] {
+            match site.zip(site.and_then(callee)) {
+                Some((_, callee)) if owners.contains(&callee) => evidence.confirm(2),
+                Some((site, callee)) if !self.may_hand_on(callee) => {
+                    evidence.contradict(3, || format!("its call at {site} does not lead to {at}"));
+                }
+                _ => {}
+            }
+        }
+    }
 }
 
 impl<'a> Clues<'a> {
@@ -90,20 +185,41 @@ impl<'a> Clues<'a> {
         let mut walker = StackWalker::new(Arc::default());
         let listed = saved.crash.backtrace.iter().skip(1).filter_map(|frame| frame.pc);
         let (mut calls, mut oldest) = (BTreeSet::from_iter(listed.take(MOST_CALLS)), Vec::new());
-        let mut threads = machine.threads();
+        let (mut threads, mut windows) = (machine.threads(), Vec::new());
         threads.sort_by_key(|thread| thread.id());
         for thread in threads {
             let mut last = None;
-            for frame in walker.walk(&thread).take(MOST_FRAMES) {
-                if let (FramePc::Call { site, .. }, ..MOST_CALLS) = (frame.pc, calls.len()) {
-                    calls.insert(site);
+            // The window of a trap handler was entered by no call.
+            let is_handler = thread.id() == 1 && saved.crash.threads[0].has_traps_off;
+            let mut frames = walker.walk(&thread).take(MOST_FRAMES).peekable();
+            while let Some(frame) = frames.next() {
+                let is_youngest = matches!(frame.pc, FramePc::Live { .. });
+                calls.extend(
+                    (!is_youngest && calls.len() < MOST_CALLS).then_some(frame.pc.address()),
+                );
+                if windows.len() < MOST_CALLS
+                    && !frame.shares_window
+                    && !(is_youngest && is_handler)
+                {
+                    let o7 = Location::Cpu(Reg::O7).read(&thread).filter(|_| is_youngest).map(Addr);
+                    let link = frames.peek().filter(|next| matches!(next.pc, FramePc::Call { .. }));
+                    windows.push(Window {
+                        places: [frame.pc.address()].into_iter().chain(o7).collect(),
+                        size: frame.caller_sp.and_then(|fp| fp.0.checked_sub(frame.sp.0)),
+                        link: link.map(|next| next.pc.address()),
+                    });
                 }
                 let sps = [frame.caller_sp, Some(frame.sp)].into_iter().flatten();
                 last = sps.into_iter().find(|sp| saved.memory.writable.contains(&sp.0)).or(last);
             }
             oldest.push(last);
         }
-        Clues { saved, machine, calls, oldest }
+        Clues { saved, machine, calls, windows, oldest }
+    }
+
+    /// Whether the crash has any return address to test.
+    pub fn has_calls(&self) -> bool {
+        !self.calls.is_empty()
     }
 
     /// The stack of a core's thread is the mapping in which its frames end.
@@ -191,6 +307,9 @@ impl<'a> Clues<'a> {
             evidence.is_touched = true;
             evidence.confirm(1);
         }
+        self.windows
+            .iter()
+            .for_each(|window| candidate.weigh_window(window, &linked, &mut evidence));
         self.weigh_fault(candidate, linked(thread.pc()), &mut evidence);
         evidence
     }
@@ -228,15 +347,12 @@ impl<'a> Clues<'a> {
                 }),
             }
         }
-        if fault::is_data_access(crash) {
-            match decode(word, crash.arch)
-                .map_or(Some(false), |it| fault::explains(crash, it, self.machine))
-            {
-                Some(true) => evidence.confirm(2),
-                Some(false) => evidence
-                    .contradict(3, || format!("its instruction at {pc} cannot have faulted so")),
-                None => {}
+        match fault::explains(crash, decode(word, crash.arch), self.machine) {
+            Some(true) => evidence.confirm(2),
+            Some(false) => {
+                evidence.contradict(4, || format!("its instruction at {pc} cannot have faulted so"))
             }
+            None => {}
         }
     }
 }

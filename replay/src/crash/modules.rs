@@ -48,8 +48,10 @@ pub(super) fn place(
     {
         let found =
             sysroot.map_or(Vec::new(), |sysroot| copies(file, sysroot, clues.saved.crash.arch));
-        let matches =
-            |it: &&Module| clues.weigh(&Candidate::new(&it.image), 0).mismatch().is_none();
+        let matches = |it: &&Module| {
+            let evidence = clues.weigh(&Candidate::new(&it.image), 0);
+            evidence.mismatch().is_none() && (evidence.is_enough() || !evidence.is_touched)
+        };
         match found.iter().find(matches) {
             Some(module) => modules.push(module.clone()),
             None if !found.is_empty() => unlike.push(file_name(&file.path)),
@@ -78,7 +80,9 @@ pub(super) fn led_by(program: &Program, mut modules: Vec<Module>) -> Vec<Module>
 
 fn as_module(program: &Program) -> Module {
     let (name, image) = (program.name.clone(), Arc::new(program.image.clone()));
-    Module { kind: ModuleKind::Program, name, file: None, bias: 0, image }
+    // Names alone have no entry point.
+    let kind = if image.segments.is_empty() { ModuleKind::Library } else { ModuleKind::Program };
+    Module { kind, name, file: None, bias: 0, image }
 }
 
 fn place_program(
@@ -112,9 +116,12 @@ fn place_program(
         None if !evidence.is_touched => {
             return Err(mismatch(&program, "no frame lies in its code"));
         }
-        None if evidence.confirmed == 0 => notes
+        None if evidence.is_enough() => {}
+        None if clues.has_calls() => {
+            return Err(mismatch(&program, "too few of the return addresses fit its code"));
+        }
+        None => notes
             .push("Nothing in the crash confirms that this is the build that crashed.".to_owned()),
-        None => {}
     }
     drop(candidate);
     let mut program = program.moved_by(bias);

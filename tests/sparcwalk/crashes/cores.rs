@@ -40,14 +40,17 @@ fn every_thread_of_a_core_is_as_it_ran_and_as_elfutils_unwinds_it() {
         let listing = String::from_utf8(output_of(&mut unwinder).stdout).unwrap();
         let threads: Vec<_> = listing.split("TID").skip(1).collect();
         assert_eq!((threads.len(), stacks(&saved).count()), (3, 3));
-        for (((live, saved), alone), listed) in stacks(&live).zip(stacks(&saved)).zip(stacks(&alone)).zip(threads) {
+        for (((live, saved), alone), listed) in
+            stacks(&live).zip(stacks(&saved)).zip(stacks(&alone)).zip(threads)
+        {
             for field in ["function", "pc", "sp", "size", "source"] {
                 assert_eq!(frames(saved, field), frames(live, field));
             }
             assert_eq!((&saved["end"], &alone["end"]), (&json!("root"), &json!("root")));
             assert_eq!(frames(alone, "sp"), frames(live, "sp"));
             assert!(frames(alone, "function").iter().all(Value::is_null));
-            let pcs = listed.lines().skip(1).map(|line| number(line.split_whitespace().nth(1).unwrap()));
+            let pcs =
+                listed.lines().skip(1).map(|line| number(line.split_whitespace().nth(1).unwrap()));
             let pcs: Vec<_> = pcs.collect();
             assert!(pcs.len() >= 3 && resumptions(saved).starts_with(&pcs), "{listing}");
         }
@@ -79,14 +82,16 @@ fn a_stack_that_ran_out_keeps_the_windows_that_could_not_be_spilled() {
     let project = Project::new();
     project.write("deep.s", "_start: save %sp, -4000, %sp\n call _start\n nop\n");
     project.sparcwalk("run deep.s --stack 1 --core core").assert(139, &[]);
-    let (live, saved) = (project.stop("deep.s --stack 1 --at fault"), project.stop("deep.s --crash core"));
+    let (live, saved) =
+        (project.stop("deep.s --stack 1 --at fault"), project.stop("deep.s --crash core"));
     assert_eq!(frames(&saved, "sp"), frames(&live, "sp"));
     assert!(fault(&saved).ends_with("ran out during a spill."), "{}", fault(&saved));
 }
 
 #[test]
 fn libraries_and_a_moved_program_are_found_and_signal_frames_crossed() {
-    let project = crashed(Arch::V9, &["-O2", "-g", "-pie", "-fPIE"], &format!("{SYSROOT} -- signal"));
+    let project =
+        crashed(Arch::V9, &["-O2", "-g", "-pie", "-fPIE"], &format!("{SYSROOT} -- signal"));
     let live = project.stop(&format!("program --at fault {SYSROOT} -- signal"));
     let saved = project.stop(&format!("program --crash core {SYSROOT}"));
     for field in ["function", "kind", "pc", "sp"] {
@@ -132,8 +137,11 @@ fn a_recording_replays_alone_and_holds_no_private_data() {
     ["core", "program"].iter().for_each(|name| fs::remove_file(project.path(name)).unwrap());
     project.sparcwalk("test --check walk.json values.json").assert(0, &["2 passed"]);
     let again = project.stop("--crash walk.json");
-    assert_eq!((frames(&again, "source"), fault(&again)), (frames(&whole, "source"), fault(&whole)));
-    project.write("on.json", walk.replace(r#"{ "dump": {} }"#, r#"{ "dump": {} }, { "execute": 1 }"#));
+    assert_eq!(
+        (frames(&again, "source"), fault(&again)),
+        (frames(&whole, "source"), fault(&whole))
+    );
+    project.write("on.json", walk.replace(r#""steps": ["#, r#""steps": [{ "step": 1 },"#));
     project.sparcwalk("test --update on.json").assert(2, &["a crash cannot run on"]);
 }
 
@@ -160,9 +168,12 @@ fn a_bad_core_or_another_program_is_refused_with_the_cause() {
     project.sparcwalk("dump --crash program").assert(2, &["program: ", "no core"]);
     project.sparcwalk("dump core --at main").assert(2, &["--crash"]);
 
-    stdout_of(binutil("strip").arg(project.path("program")).arg("-o").arg(project.path("stripped")));
+    stdout_of(
+        binutil("strip").arg(project.path("program")).arg("-o").arg(project.path("stripped")),
+    );
     assert_eq!(project.stop("stripped --crash core")["end"], "root");
-    for (arch, flag) in [(Arch::V9, "-O1"), (Arch::V9, "-Wl,--build-id=md5"), (Arch::V8Plus, "-O2")] {
+    for (arch, flag) in [(Arch::V9, "-O1"), (Arch::V9, "-Wl,--build-id=md5"), (Arch::V8Plus, "-O2")]
+    {
         project.build("crashes.c", arch, &[&STATIC[..], &[flag]].concat());
         let ran = project.sparcwalk("dump program --crash core");
         assert_eq!(ran.assert(2, &["core: program is not the program that crashed"]).stdout, "");

@@ -19,7 +19,11 @@ fn trapped_under_qemu(project: &Project, arch: Arch, flags: &[&str]) {
     project.build("crashes.c", arch, flags);
     let mut command = qemu(arch);
     command.args(["-L", "/usr/sparc64-linux-gnu"]).arg(project.path("program")).arg("trap");
-    fs::set_permissions(project.path("program"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    fs::set_permissions(
+        project.path("program"),
+        std::os::unix::fs::PermissionsExt::from_mode(0o755),
+    )
+    .unwrap();
     let output = output_of(&mut command);
     project.write("log", [output.stdout, output.stderr].concat());
 }
@@ -29,16 +33,22 @@ fn qemus_dump_of_a_process_gives_its_top_frames_and_no_guess_beyond() {
     for arch in [Arch::V8Plus, Arch::V9] {
         let project = Project::new();
         trapped_under_qemu(&project, arch, &["-O2", "-g", "-static"]);
-        let (live, saved) = (project.stop("program --at fault -- trap"), project.stop("program --crash log"));
+        let (live, saved) =
+            (project.stop("program --at fault -- trap"), project.stop("program --crash log"));
         for field in ["function", "pc", "source"] {
             assert_eq!(frames(&saved, field), frames(&live, field)[..2]);
         }
         assert!(saved["end"].as_str().unwrap().ends_with("-missing"));
-        assert_eq!((&saved["frames"][1]["size"], &saved["frames"][1]["registers"]), (&Value::Null, &json!([])));
+        assert_eq!(
+            (&saved["frames"][1]["size"], &saved["frames"][1]["registers"]),
+            (&Value::Null, &json!([]))
+        );
         assert_eq!(frames(&project.stop("--crash log"), "pc"), frames(&saved, "pc"));
         for flag in ["-O0", "-O1", "-Os"] {
             project.build("crashes.c", arch, &[flag, "-g", "-static"]);
-            project.sparcwalk("dump program --crash log").assert(2, &["not the program that crashed"]);
+            project
+                .sparcwalk("dump program --crash log")
+                .assert(2, &["not the program that crashed"]);
         }
     }
 }
@@ -47,13 +57,17 @@ fn qemus_dump_of_a_process_gives_its_top_frames_and_no_guess_beyond() {
 fn a_position_independent_program_is_placed_by_its_calls() {
     let project = Project::new();
     trapped_under_qemu(&project, Arch::V9, &["-O2", "-g", "-pie", "-fPIE"]);
-    assert_eq!(frames(&project.stop("program --crash log"), "function"), [json!("main"), Value::Null]);
+    assert_eq!(
+        frames(&project.stop("program --crash log"), "function"),
+        [json!("main"), Value::Null]
+    );
 }
 
 #[test]
 fn error_mode_in_a_spill_is_put_down_to_the_stack() {
     let folder = repository().join("scenarios/known-bugs");
-    let sources = ["spill-overflow.s", "kernel.s", "spill-overflow-wrong.s"].map(|it| folder.join(it));
+    let sources =
+        ["spill-overflow.s", "kernel.s", "spill-overflow-wrong.s"].map(|it| folder.join(it));
     let mut flags = vec!["-mcpu=leon3", "-nostdlib", "-static", "-fno-pie"];
     flags.push("-Wl,-Tdata=0x40000000,-Ttext=0x40100000,-e,with_mmu,--build-id=none");
     flags.extend(sources.iter().map(|it| it.to_str().unwrap()));
@@ -62,7 +76,13 @@ fn error_mode_in_a_spill_is_put_down_to_the_stack() {
     project.write("kernel", fs::read(&kernel.path).unwrap());
 
     let (named, alone) = (project.stop("kernel --crash log"), project.stop("--crash log"));
-    for part in ["error mode", "in overflow+", "`std %l0, [ %sp ]`", "ran out during the spill", "parse+0x10"] {
+    for part in [
+        "error mode",
+        "in overflow+",
+        "`std %l0, [ %sp ]`",
+        "ran out during the spill",
+        "parse+0x10",
+    ] {
         assert!(fault(&named).contains(part), "{}", fault(&named));
     }
     assert!(fault(&alone).contains("likely the stack ran out during a spill"), "{}", fault(&alone));
@@ -76,7 +96,10 @@ fn raw_memory_lets_the_walk_go_on_from_where_it_asked_for_it() {
     let project = with_sample("oops-64");
     let stop = project.stop("--crash log");
     assert_eq!(frames(&stop, "function"), ["ring_pop", "ring_ioctl"]);
-    assert_eq!((&stop["end"], &stop["instruction"]), (&json!("memory-missing"), &json!("ldx [ %g1 + 0x10 ], %g1")));
+    assert_eq!(
+        (&stop["end"], &stop["instruction"]),
+        (&json!("memory-missing"), &json!("ldx [ %g1 + 0x10 ], %g1"))
+    );
     assert!(stop["end_message"].as_str().unwrap().contains("from 0xfffff800012338b0 up"));
 
     // A save area whose `%fp` lies 192 bytes further on, and whose `%i7` is the next caller.
@@ -89,7 +112,9 @@ fn raw_memory_lets_the_walk_go_on_from_where_it_asked_for_it() {
 
     words[14] += 4;
     project.write("ram", words.map(u64::to_be_bytes).concat());
-    project.sparcwalk("dump --crash log --memory ram@0xfffff800012338b0").assert(1, &["sp-misaligned"]);
+    project
+        .sparcwalk("dump --crash log --memory ram@0xfffff800012338b0")
+        .assert(1, &["sp-misaligned"]);
     project.sparcwalk("dump --crash log --memory ram").assert(2, &["FILE@ADDRESS"]);
     project.sparcwalk("dump --crash log --memory none@0").assert(2, &["none: "]);
 }
@@ -103,10 +128,16 @@ fn every_sample_is_dumped_recorded_and_viewed_and_no_register_is_made_up() {
         }
         let project = with_sample(path.file_stem().unwrap().to_str().unwrap());
         let (stop, text) = (project.stop("--crash log"), project.read("log").to_lowercase());
-        let sets = frames(&stop, "registers").into_iter().flat_map(|sets| sets.as_array().unwrap().clone());
+        let sets = frames(&stop, "registers")
+            .into_iter()
+            .flat_map(|sets| sets.as_array().unwrap().clone());
         for (name, value) in sets.flat_map(|set| set["values"].as_object().unwrap().clone()) {
-            let digits = format!("{:0>8}", value.as_str().unwrap().trim_start_matches("0x"));
-            assert!(name == "%g0" || text.contains(&digits), "{path:?}: {name} = {value}");
+            let value = u64::from_str_radix(&value.as_str().unwrap()[2..], 16).unwrap();
+            // A backtrace gives a link as the address that it returns to.
+            let spellings =
+                [value, value + 8 * u64::from(name == "%i7")].map(|it| format!("{it:08x}"));
+            let is_given = spellings.iter().any(|digits| text.contains(digits));
+            assert!(name == "%g0" || is_given, "{path:?}: {name} = {value:#x}");
         }
         project.sparcwalk("record --crash log -o a.json").assert(0, &[]);
         project.sparcwalk("test --check a.json").assert(0, &["1 passed"]);
@@ -130,7 +161,9 @@ fn a_file_of_several_crashes_or_of_none_says_so() {
     let project = with_sample("oops-64");
     let rtems = fs::read_to_string(repository().join("crashes/tests/samples/rtems-7.txt")).unwrap();
     project.write("two", project.read("log") + &rtems).write("rtems", rtems);
-    project.sparcwalk("dump --crash two").assert(2, &["two: it holds 2 crashes", "--pick", "2: line"]);
+    project
+        .sparcwalk("dump --crash two")
+        .assert(2, &["two: it holds 2 crashes", "--pick", "2: line"]);
     assert_eq!(project.stop("--crash two --pick 2"), project.stop("--crash rtems"));
     project.sparcwalk("dump --crash two --pick 3").assert(2, &["past its last crash"]);
     for (contents, cause) in [
@@ -140,7 +173,10 @@ fn a_file_of_several_crashes_or_of_none_says_so() {
         (b"\x1f\x8b\x08", "compressed"),
         (br#"{ "format": 1, "program": "a.s", "steps": [] }"#, "holds no capture"),
     ] {
-        project.write("none", contents).sparcwalk("dump --crash none").assert(2, &["none: ", cause]);
+        project
+            .write("none", contents)
+            .sparcwalk("dump --crash none")
+            .assert(2, &["none: ", cause]);
     }
 }
 
@@ -153,5 +189,8 @@ fn a_capture_is_a_crash_file_too_and_takes_names_from_a_program() {
     project.sparcwalk("record program --at peek --capture -o live.json").assert(0, &[]);
     let live = project.stop("program --at peek");
     assert_eq!(project.stop("--crash live.json")["frames"], live["frames"]);
-    assert_eq!(frames(&project.stop("program --crash live.json"), "source"), frames(&live, "source"));
+    assert_eq!(
+        frames(&project.stop("program --crash live.json"), "source"),
+        frames(&live, "source")
+    );
 }
