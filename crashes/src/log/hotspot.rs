@@ -8,7 +8,7 @@ use super::Format;
 use super::Place::{Often, Once};
 use super::draft::{Draft, I7, SP};
 use super::pattern::{Found, Span};
-use super::text::BREAK;
+use super::text::{BREAK, SPACE};
 use crate::{Crash, MappedFile, Older, Producer};
 
 const SIGNAL: &str = "sig{n} ({x}) at pc={w},";
@@ -172,7 +172,7 @@ fn next_frame(span: Span) -> Option<Found> {
         let is_lone = text.gaps[letter.start] != 0 && text.gaps[letter.rest.start] != 0;
         // A wrap may leave a method's return type alone on a line, or the first letter of a name.
         let ends_line =
-            text.gaps[letter.rest.start] == BREAK && text.gaps[letter.start] & BREAK == 0;
+            text.gaps[letter.rest.start] & SPACE == 0 && text.gaps[letter.start] & BREAK == 0;
         let follows_signature = letter.start > span.start
             && text.bytes[letter.start - 1] == b')'
             && text.wraps(letter.start);

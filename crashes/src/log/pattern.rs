@@ -81,7 +81,8 @@ impl<'a> Span<'a> {
 
     /// Up to the end of the line, over any wraps. `None` if the text stops first, and so may be cut.
     pub fn line(self) -> Option<Self> {
-        self.to_gap(|at| self.text.gaps[at] & BREAK != 0 && !self.text.wraps(at))
+        let line = self.to_gap(|at| self.text.gaps[at] & BREAK != 0 && !self.text.wraps(at))?;
+        (line.end < self.text.bytes.len() || self.text.gaps[line.end] & BREAK != 0).then_some(line)
     }
 
     /// As [`Self::line`], but only up to a space.
@@ -236,8 +237,21 @@ impl<'a> Span<'a> {
         let is_fixed = lengths[0] != 0;
         // Only the look of the lines can tell where a number ends that has no length and no sign after it.
         let is_open = is_last && !is_fixed;
-        let goes_on =
-            |at| text.gaps[at] == 0 || if is_open { text.wraps(at) } else { text.may_wrap(at) };
+        // Tabs and colours make a full line look short, but prose does not begin with three such digits.
+        let is_no_prose = |at: usize| {
+            text.bytes.get(at..at + 3).is_some_and(|three| {
+                three.iter().all(u8::is_ascii_hexdigit) && three.iter().any(u8::is_ascii_digit)
+            }) && text.gaps[at] & BREAK != 0
+                && text.gaps[at + 1..at + 3] == [0, 0]
+        };
+        let goes_on = |at| {
+            text.gaps[at] == 0
+                || if is_open {
+                    text.wraps(at)
+                } else {
+                    text.may_wrap(at) || is_fixed && is_no_prose(at)
+                }
+        };
         let mut values = [0u64; 17];
         let mut count = 0;
         while count < 16

@@ -48,10 +48,12 @@ const SPELLINGS: [(&str, &str); 14] = [
 /// How the ESC of a colour code gets shown.
 const ESCAPES: [&str; 8] = ["\x1b", "^[", "\\033", "\\e", "\\x1b", "#033", "\u{241b}", "\u{fffd}"];
 
-// In these shapes `9` is digits, `7` at most seven, `A` letters, `*` a word up to the shape's next
-// sign, `_` spaces, and a space any spaces or none.
+const MONTHS: &str = "jan feb mar apr may jun jul aug sep oct nov dec";
+
+// In these shapes `9` is digits, `7` at most seven, `A` letters, `M` a month, `*` a word up to the
+// shape's next sign, `_` spaces, and a space any spaces or none.
 const TAGS: [&str; 3] = ["<span class=\"*\">", "</A>", "<pre>"];
-const CLOCKS: [&str; 5] = ["9-9-9t9:9:9*", "9-9-9 9:9:9*", "9/9/9 9:9:9*", "A_9_9:9:9*", "9:9:9*"];
+const CLOCKS: [&str; 5] = ["9-9-9t9:9:9*", "9-9-9 9:9:9*", "9/9/9 9:9:9*", "M_9_9:9:9*", "9:9:9*"];
 const SENDERS: [&str; 4] = [" kernel:", " * kernel:", " * *[7]:", " ->"];
 const STAMPS: [&str; 13] = [
     "[ 9.9]",
@@ -121,15 +123,15 @@ impl Text {
         self.lines[self.line_at(at)].number
     }
 
-    /// Whether a word may go on over the gap before `at`: a line is not wrapped well short of
-    /// the width of its own next piece.
+    /// Whether a word may go on over the gap before `at`: a line is not wrapped short of
+    /// the width of the lines on either side.
     pub fn may_wrap(&self, at: usize) -> bool {
-        self.is_widest(at, 0, 8)
+        self.is_widest(at, 1)
     }
 
     /// Whether the line that ends before `at` looks wrapped, since none near it is wider.
     pub fn wraps(&self, at: usize) -> bool {
-        self.is_widest(at, 4, 0) && !self.ends_paragraph(at)
+        self.is_widest(at, 4) && !self.ends_paragraph(at)
     }
 
     /// Whether more blank lines stand before `at` than between the two lines before it.
@@ -138,14 +140,13 @@ impl Text {
         matches!(&self.lines[index.saturating_sub(2)..=index], [a, b, c] if c.number - b.number > b.number - a.number)
     }
 
-    fn is_widest(&self, at: usize, before: usize, slack: usize) -> bool {
+    fn is_widest(&self, at: usize, before: usize) -> bool {
         if self.gaps[at] & BREAK == 0 || at == 0 || at == self.bytes.len() {
             return false;
         }
         let index = self.line_at(at - 1);
         let mut near = self.lines.iter().take(index + 2).skip(index.saturating_sub(before));
-        self.gaps[at] & EQUALS != 0
-            || near.all(|line| line.width <= self.lines[index].width + slack)
+        self.gaps[at] & EQUALS != 0 || near.all(|line| line.width <= self.lines[index].width)
     }
 }
 
@@ -206,7 +207,12 @@ fn after_stamp(line: &[u8], is_first: bool) -> Option<&[u8]> {
     let any = |line, shapes: &[&str]| shapes.iter().find_map(|shape| after(line, shape));
     any(line, &STAMPS)
         .or_else(|| any(line, &CLOCKS).map(|rest| any(rest, &SENDERS).unwrap_or(rest)))
-        .or_else(|| after(line, "* |").filter(|rest| is_first && rest.starts_with(b" ")))
+        .or_else(|| {
+            let rest = after(line, "* |").filter(|rest| rest.starts_with(b" "))?;
+            // Within a line, only a container's numbered name tells it from the cell of a table.
+            (is_first || line[..line.len() - rest.len()].iter().any(|byte| b"_-".contains(byte)))
+                .then_some(rest)
+        })
 }
 
 /// What follows a shape.
@@ -222,6 +228,12 @@ fn after<'a>(mut line: &'a [u8], shape: &str) -> Option<&'a [u8]> {
             b'_' => Some(run(&|byte| *byte == b' ')).filter(|&length| length > 0)?,
             b'7' => Some(run(&u8::is_ascii_digit)).filter(|length| (1..=7).contains(length))?,
             b'9' => Some(run(&u8::is_ascii_digit)).filter(|&length| length > 0)?,
+            b'M' => MONTHS
+                .split(' ')
+                .find(|month| {
+                    line.get(..3).is_some_and(|head| head.eq_ignore_ascii_case(month.as_bytes()))
+                })?
+                .len(),
             b'A' => Some(run(&u8::is_ascii_alphabetic)).filter(|&length| length > 0)?,
             _ => line.first().filter(|byte| byte.eq_ignore_ascii_case(&sign)).map(|_| 1)?,
         };

@@ -83,7 +83,7 @@ fn wrap(text: &str, width: usize) -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(20), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 6000, rng_seed: RngSeed::Fixed(20), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn pasting_changes_nothing(
@@ -199,6 +199,19 @@ fn a_cut_log_says_nothing_new() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn a_cut_number_takes_no_digits_from_the_next_line() {
+    let text = sample("qemu-error-mode");
+    let cut = &text[..text.find("4000001c").unwrap() + 7];
+    for next in ["\n```\n", "\nA guess?\n", "\n1. Run it.\n", "\nbad luck\n"] {
+        assert_eq!(
+            only(&format!("{cut}{next}")).threads[0].windows[0][14..],
+            [Some(0x400fff40), None],
+            "{next}"
+        );
     }
 }
 
