@@ -81,7 +81,8 @@ impl<'a> Span<'a> {
 
     /// Up to the end of the line, over any wraps. `None` if the text stops first, and so may be cut.
     pub fn line(self) -> Option<Self> {
-        let line = self.to_gap(|at| self.text.gaps[at] & BREAK != 0 && !self.text.wraps(at))?;
+        let line = self
+            .to_gap(|at| self.text.gaps[at] & BREAK != 0 && !self.text.wraps_between_words(at))?;
         (line.end < self.text.bytes.len() || self.text.gaps[line.end] & BREAK != 0).then_some(line)
     }
 
@@ -249,7 +250,8 @@ impl<'a> Span<'a> {
                 || if is_open {
                     text.wraps(at)
                 } else {
-                    text.may_wrap(at) || is_fixed && is_no_prose(at)
+                    text.may_wrap(at)
+                        || is_fixed && text.gaps[start] & BREAK == 0 && is_no_prose(at)
                 }
         };
         let mut values = [0u64; 17];

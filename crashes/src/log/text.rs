@@ -126,12 +126,19 @@ impl Text {
     /// Whether a word may go on over the gap before `at`: a line is not wrapped short of
     /// the width of the lines on either side.
     pub fn may_wrap(&self, at: usize) -> bool {
-        self.is_widest(at, 1)
+        self.is_widest(at, 1, 0)
     }
 
     /// Whether the line that ends before `at` looks wrapped, since none near it is wider.
     pub fn wraps(&self, at: usize) -> bool {
-        self.is_widest(at, 4) && !self.ends_paragraph(at)
+        self.is_widest(at, 4, 0) && !self.ends_paragraph(at)
+    }
+
+    /// The same, where the wrap may have moved a whole word to the next line.
+    pub fn wraps_between_words(&self, at: usize) -> bool {
+        let word =
+            1 + self.gaps[at..].iter().skip(1).take(400).take_while(|&&gap| gap == 0).count();
+        self.is_widest(at, 4, word) && !self.ends_paragraph(at)
     }
 
     /// Whether more blank lines stand before `at` than between the two lines before it.
@@ -140,13 +147,13 @@ impl Text {
         matches!(&self.lines[index.saturating_sub(2)..=index], [a, b, c] if c.number - b.number > b.number - a.number)
     }
 
-    fn is_widest(&self, at: usize, before: usize) -> bool {
+    fn is_widest(&self, at: usize, before: usize, more: usize) -> bool {
         if self.gaps[at] & BREAK == 0 || at == 0 || at == self.bytes.len() {
             return false;
         }
         let index = self.line_at(at - 1);
         let mut near = self.lines.iter().take(index + 2).skip(index.saturating_sub(before));
-        self.gaps[at] & EQUALS != 0 || near.all(|line| line.width <= self.lines[index].width)
+        self.gaps[at] & EQUALS != 0 || near.all(|line| line.width <= self.lines[index].width + more)
     }
 }
 

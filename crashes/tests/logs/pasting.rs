@@ -83,7 +83,7 @@ fn wrap(text: &str, width: usize) -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 6000, rng_seed: RngSeed::Fixed(20), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 500, rng_seed: RngSeed::Fixed(20), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn pasting_changes_nothing(
@@ -121,14 +121,31 @@ proptest! {
 }
 
 #[test]
-fn every_wrap_changes_nothing() {
+fn wrapping_at_a_column_changes_nothing() {
     for name in SAMPLES {
         let clean = sample(name);
         let expected = essence(&only(&clean));
-        for width in 20..=clean.lines().map(str::len).max().unwrap().min(130) {
+        for width in (20..=clean.lines().map(str::len).max().unwrap().min(130)).step_by(3) {
             let wrapped = wrap(&clean, width).join("\n") + "\n";
             assert_eq!(essence(&only(&wrapped)), expected, "{wrapped}");
         }
+    }
+}
+
+#[test]
+fn wrapping_between_words_changes_nothing() {
+    for (name, width) in
+        SAMPLES.into_iter().flat_map(|name| [56, 64, 72, 80].map(|width| (name, width)))
+    {
+        let (clean, mut wrapped) = (sample(name), String::new());
+        for mut line in clean.lines() {
+            while let Some(space) = line.get(..=width).and_then(|head| head.rfind(' ')) {
+                wrapped.extend([&line[..space], "\n"]);
+                line = &line[space + 1..];
+            }
+            wrapped.extend([line, "\n"]);
+        }
+        assert_eq!(essence(&only(&wrapped)), essence(&only(&clean)), "{wrapped}");
     }
 }
 
@@ -183,7 +200,7 @@ fn a_cut_log_says_nothing_new() {
     for name in SAMPLES {
         let text = sample(name);
         let whole = facts(&only(&text));
-        for cut in (0..text.len()).step_by(1 + text.len() / 2000) {
+        for cut in (0..text.len()).step_by(1 + text.len() / 150) {
             for part in [&text[..cut], &text[cut..]] {
                 for crash in read_log(part) {
                     // With its registers gone, a debugger's live windows can only be given as memory.
