@@ -86,6 +86,11 @@ pub fn dump_now(run: &mut Run<'_>, at: String, detail: Detail) -> StopDump {
     }
 }
 
+/// The dumps pass their limit at this stop.
+#[derive(Debug, thiserror::Error)]
+#[error("at `{0}`, the dump passes its limit of {limit} MiB", limit = DUMP_WEIGHT_LIMIT >> 20)]
+pub struct TooHeavy(String);
+
 /// The weight of dumps that stay in memory together.
 #[derive(Default)]
 pub struct KeptDumps(u64);
@@ -99,7 +104,7 @@ impl KeptDumps {
         at: String,
         detail: Detail,
         more_lines: usize,
-    ) -> Result<StopDump, String> {
+    ) -> Result<StopDump, TooHeavy> {
         let dump = dump_now(run, at, detail);
         let frames: usize =
             dump.other_threads.iter().chain([&dump.stack]).map(|it| it.frames.len()).sum();
@@ -107,10 +112,6 @@ impl KeptDumps {
         if self.0 <= DUMP_WEIGHT_LIMIT {
             return Ok(dump);
         }
-        Err(format!(
-            "at `{}`, the dump passes its limit of {} MiB",
-            dump.at,
-            DUMP_WEIGHT_LIMIT >> 20
-        ))
+        Err(TooHeavy(dump.at))
     }
 }

@@ -1,7 +1,11 @@
 use std::{fmt::Display, path::Path};
 
+use sparcwalk_isa::{Addr, FloatReg};
 use sparcwalk_program::ProgramError;
+use sparcwalk_simulator::Fault;
 use sparcwalk_walker::{json::JsonError, printable, printable_path};
+
+use crate::{Ending, StopError};
 
 /// Why sparcwalk could not do its job. Each names a file.
 #[derive(Debug, thiserror::Error)]
@@ -34,5 +38,63 @@ impl Error {
             }
             None => Error::in_file(path, error.cause),
         }
+    }
+}
+
+/// Why an edit cannot be made.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EditError {
+    /// A window cannot be spilled.
+    #[error(transparent)]
+    Flush(#[from] Fault),
+    /// It names a floating-point register.
+    #[error("{0} cannot be written")]
+    Float(FloatReg),
+    /// It names no memory.
+    #[error("nothing is mapped at {0}")]
+    Unmapped(Addr),
+}
+
+/// Why a run cannot wait for this stop.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("stop `{0}`: {1}")]
+pub struct WatchError(pub String, pub StopError);
+
+/// Why a run did not come to its stops.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreached {
+    /// One of them is nowhere in the program.
+    #[error(transparent)]
+    Unknown(#[from] WatchError),
+    /// The first of these ends a range, and comes before the second, which begins it.
+    #[error("`{0}` comes before `{1}`")]
+    Reversed(String, String),
+    /// The end of a sweep does not come after this beginning.
+    #[error("the stop that ends the sweep does not come after `{0}`")]
+    EmptySweep(String),
+    /// It ended first.
+    #[error("never reached {stops}: {ending} (step {step}, in {place})")]
+    Ended {
+        /// The first few.
+        stops: String,
+        /// How it ended.
+        ending: Ending,
+        /// When.
+        step: u64,
+        /// Where.
+        place: String,
+    },
+}
+
+/// For the callers that put several sorts of cause into one sentence.
+impl From<EditError> for String {
+    fn from(error: EditError) -> String {
+        error.to_string()
+    }
+}
+
+impl From<WatchError> for String {
+    fn from(error: WatchError) -> String {
+        error.to_string()
     }
 }

@@ -14,7 +14,7 @@ use sparcwalk_walker::{
     software::image::{ByteOrder, HeapImage, ImageSizes, PREFIX_BYTES},
 };
 
-use crate::{Error, Run, StopAt, write_atomically};
+use crate::{Error, Run, StopAt, Unreached, write_atomically};
 
 /// An image to resume, and the sizes that beat those in its header.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -116,7 +116,7 @@ fn take_image(
     Ok(HeapImage::of(&run.machine.thread(), memory, run.image_header)?.to_bytes(order))
 }
 
-fn run_until(run: &mut Run<'_>, stop: &StopAt, console: &mut dyn Console) -> Result<(), String> {
+fn run_until(run: &mut Run<'_>, stop: &StopAt, console: &mut dyn Console) -> Result<(), Unreached> {
     run.watch_for(0, stop)?;
     run.advance(&mut (), console)
         .map(drop)

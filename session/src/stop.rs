@@ -94,6 +94,9 @@ pub enum StopError {
     /// It names a line that gave no instruction.
     #[error("no code comes from that line")]
     NoCode,
+    /// It names a step, and the run is further on.
+    #[error("the run is already at step {0}")]
+    Past(u64),
     /// No instruction can lie there.
     #[error("{0} is not a multiple of 4")]
     Misaligned(Addr),
@@ -136,6 +139,16 @@ impl FromStr for StopAt {
 }
 
 impl StopAt {
+    /// `step:N`.
+    pub fn at_step(step: u64) -> StopAt {
+        StopAt { text: format!("step:{step}"), moment: Moment::Step(step) }
+    }
+
+    /// `fault`.
+    pub fn at_fault() -> StopAt {
+        StopAt { text: "fault".to_owned(), moment: Moment::Fault }
+    }
+
     /// Whether it has a `#N`, which counts from the start of the run.
     pub fn is_numbered(&self) -> bool {
         matches!(self.moment, Moment::Arrival(_, Some(_)) | Moment::Trap(_, Some(_)))

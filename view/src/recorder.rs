@@ -130,7 +130,7 @@ impl Spectator for Recorder {
 
     fn detach(&mut self, run: &mut Run<'_>) {
         let never = |stop: &StopAt| match run.ending() {
-            Some(ending) => run.never_reached([stop].into_iter(), ending.clone()),
+            Some(ending) => run.never_reached([stop].into_iter(), ending.clone()).to_string(),
             None => format!("never reached `{stop}`: the scenario ends first"),
         };
         self.unreached = match (self.phase, &self.range.from, &self.range.to) {
@@ -192,7 +192,7 @@ impl Recorder {
         if let Some(to) = self.range.to.as_ref().filter(|to| !to.is_numbered())
             && let Err(cause) = run.watch_for(TO, to)
         {
-            (self.refusal, self.phase) = (Some(cause), Phase::Done);
+            (self.refusal, self.phase) = (Some(cause.into()), Phase::Done);
         }
     }
 

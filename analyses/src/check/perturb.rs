@@ -2,7 +2,7 @@
 
 use sparcwalk_program::Program;
 use sparcwalk_session::{
-    CodePlace, Ending, Environment, Error, Monitor, Run, SessionOptions, StopAt,
+    CodePlace, Ending, Environment, Error, Monitor, Run, SessionOptions, StopAt, Unreached,
 };
 use sparcwalk_simulator::{Cause, Console, WindowCount};
 use sparcwalk_walker::Target;
@@ -229,8 +229,8 @@ impl<'p> Trials<'_, 'p> {
     fn interrupts(&mut self, range: &Interrupts) -> Result<(), Error> {
         let name = &self.first.program().name;
         let refuse = |cause| Error::in_file(name, cause);
-        let (first, last) =
-            steps_between(&mut self.start.clone(), range, self.console).map_err(refuse)?;
+        let (first, last) = steps_between(&mut self.start.clone(), range, self.console)
+            .map_err(|cause| Error::in_file(name, cause))?;
         let interrupt = self.choose(range.number, [first, last]).map_err(refuse)?;
 
         let (mut run, mut check) = (self.start.clone(), Check::default());
@@ -291,7 +291,7 @@ fn steps_between(
     run: &mut Run<'_>,
     Interrupts { from, to, .. }: &Interrupts,
     console: &mut dyn Console,
-) -> Result<(u64, u64), String> {
+) -> Result<(u64, u64), Unreached> {
     let (stops, mut steps) = ([from, to], [None; 2]);
     run.watch_for(0, from)?;
     // `#N` counts from the start.
@@ -301,7 +301,7 @@ fn steps_between(
     loop {
         let missing = match steps {
             [Some(first), Some(last)] => return Ok((first, last)),
-            [None, Some(_)] => return Err(format!("`{to}` comes before `{from}`")),
+            [None, Some(_)] => return Err(Unreached::Reversed(to.to_string(), from.to_string())),
             [first, None] => stops[usize::from(first.is_some())],
         };
         let reached = (run.advance(&mut (), console))

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use sparcwalk_session::{Ending, Error, Monitor, Run, StopAt, StopIndex};
+use sparcwalk_session::{Ending, Error, Monitor, Run, StopAt, StopIndex, Unreached, WatchError};
 use sparcwalk_simulator::Console;
 
 use super::{Plan, Report, Sweeper, Walker};
@@ -38,21 +38,23 @@ pub fn sweep(
 ) -> Result<Report, Error> {
     let name = &run.program().name;
     let in_program = |cause: String| Error::in_file(name, cause);
+    let unreached = |cause: Unreached| Error::in_file(name, cause);
+    let unknown = |cause: WatchError| Error::in_file(name, cause);
     // `#N` counts from the start, so such an end is watched on the way to the beginning.
     let (numbered, next): (Vec<_>, Vec<_>) = options.until.iter().partition(|it| it.is_numbered());
     if options.from.is_some() || options.until.is_some() {
         // This forgets the stops of earlier visits.
         run.visit_all(&[], &mut (), console, |_, _| Ok(()))?;
     }
-    numbered.iter().try_for_each(|until| run.watch_for(UNTIL, until)).map_err(in_program)?;
+    numbered.iter().try_for_each(|until| run.watch_for(UNTIL, until)).map_err(unknown)?;
     if let Some(from) = &options.from {
-        run.watch_for(FROM, from).map_err(in_program)?;
-        run_to(run, (FROM, from), &mut (), console).map_err(in_program)?;
+        run.watch_for(FROM, from).map_err(unknown)?;
+        run_to(run, (FROM, from), &mut (), console).map_err(unreached)?;
     }
-    next.iter().try_for_each(|until| run.watch_for(UNTIL, until)).map_err(in_program)?;
+    next.iter().try_for_each(|until| run.watch_for(UNTIL, until)).map_err(unknown)?;
     let mut sweeper = Sweeper::new(run, make, options).map_err(in_program)?;
     let arrived = match &options.until {
-        Some(until) => run_to(run, (UNTIL, until), &mut sweeper, console).map_err(in_program),
+        Some(until) => run_to(run, (UNTIL, until), &mut sweeper, console).map_err(unreached),
         None => match run.finish(&mut sweeper, console) {
             Ending::BadRegistration(cause) | Ending::RuntimeFailed(cause) => {
                 Err(Error::in_file(name, cause))
@@ -70,10 +72,10 @@ fn run_to(
     (index, stop): (StopIndex, &StopAt),
     monitor: &mut dyn Monitor,
     console: &mut dyn Console,
-) -> Result<(), String> {
+) -> Result<(), Unreached> {
     match run.advance(monitor, console) {
         Ok(reached) if reached == [index] => Ok(()),
-        Ok(_) => Err(format!("the stop that ends the sweep does not come after `{stop}`")),
+        Ok(_) => Err(Unreached::EmptySweep(stop.to_string())),
         Err(ending) => Err(run.never_reached([stop].into_iter(), ending)),
     }
 }

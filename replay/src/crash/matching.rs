@@ -13,7 +13,11 @@ use sparcwalk_walker::{
     demangled,
 };
 
-use super::{fault, file::Saved};
+use super::{
+    evidence::{Evidence, Unlike},
+    fault,
+    file::Saved,
+};
 
 /// So many frames of each thread are looked at, and so many calls in all.
 const MOST_FRAMES: usize = 1 << 20;
@@ -55,37 +59,6 @@ pub(super) struct Candidate<'a> {
     image: &'a Image,
     code: Vec<CodeSection<'a>>,
     symbols: SymbolTable,
-}
-
-#[derive(Default)]
-pub(super) struct Evidence {
-    /// Some address of the crash lies in its code.
-    pub is_touched: bool,
-    confirmed: u32,
-    contradicted: u32,
-    first_contradiction: Option<String>,
-}
-
-impl Evidence {
-    fn confirm(&mut self, weight: u32) {
-        self.confirmed = self.confirmed.saturating_add(weight);
-    }
-
-    fn contradict(&mut self, weight: u32, what: impl FnOnce() -> String) {
-        self.contradicted = self.contradicted.saturating_add(weight);
-        self.first_contradiction.get_or_insert_with(what);
-    }
-
-    /// Whether more speaks for it than chance would give.
-    pub fn is_enough(&self) -> bool {
-        self.confirmed >= 2
-    }
-
-    /// Why it is not the image. A smashed stack or a signal frame contradicts the right one too,
-    /// but seldom as often as the rest confirms it.
-    pub fn mismatch(&self) -> Option<&str> {
-        self.first_contradiction.as_deref().filter(|_| self.contradicted >= self.confirmed)
-    }
 }
 
 impl<'a> Candidate<'a> {
@@ -161,7 +134,7 @@ impl<'a> Candidate<'a> {
         }
         let fits = |size| owners.iter().any(|it| self.frame_size(it).is_none_or(|own| own == size));
         if let Some(size) = window.size.filter(|size| *size <= LARGEST_FRAME && !fits(*size)) {
-            evidence.contradict(2, || format!("its function at {at} has no frame of {size} bytes"));
+            evidence.contradict(2, Unlike::Frame(at, size));
         }
         let callee = |site: Addr| {
             let call = self.instruction(linked(site)).filter(|it| it.op() == Op::Call)?;
@@ -172,7 +145,7 @@ impl<'a> Candidate<'a> {
             match site.zip(site.and_then(callee)) {
                 Some((_, callee)) if owners.contains(&callee) => evidence.confirm(2),
                 Some((site, callee)) if !self.may_hand_on(callee) => {
-                    evidence.contradict(3, || format!("its call at {site} does not lead to {at}"));
+                    evidence.contradict(3, Unlike::Callee(site, at));
                 }
                 _ => {}
             }
@@ -262,9 +235,7 @@ impl<'a> Clues<'a> {
             // A debugger's breakpoint or a kernel's patch changes a word or two.
             match (same.len(), other.len()) {
                 (3.., ..=2) => evidence.confirm(2),
-                (_, 3..) => {
-                    evidence.contradict(1 << 16, || format!("its code at {address} differs"))
-                }
+                (_, 3..) => evidence.contradict(1 << 16, Unlike::Code(address)),
                 _ => {}
             }
             evidence.is_touched |= candidate.word(linked(address)).is_some();
@@ -279,9 +250,7 @@ impl<'a> Clues<'a> {
                 || !namesakes.is_empty()
             {
                 let (at, own) = (name.code.start, demangled(&symbol.name));
-                evidence.contradict(4, || {
-                    format!("{at} is the start of {}, and it has {own} there", name.name)
-                });
+                evidence.contradict(4, Unlike::Name(at, name.name.clone(), own));
             }
         }
         for site in
@@ -292,9 +261,7 @@ impl<'a> Clues<'a> {
             if candidate.instruction(linked(site)).is_some_and(Instruction::is_call) {
                 evidence.confirm(1);
             } else if candidate.symbols.symbol_at(next).is_none_or(|it| it.address != next) {
-                evidence.contradict(1, || {
-                    format!("a frame returns to a call at {site}, where it has none")
-                });
+                evidence.contradict(1, Unlike::NoCall(site));
             }
         }
         // `%o7` may be left from long ago, so it can only confirm.
@@ -327,8 +294,7 @@ impl<'a> Clues<'a> {
             evidence.is_touched = true;
             match saved == own {
                 true => evidence.confirm(1 << 12),
-                false => evidence
-                    .contradict(u32::MAX, || format!("its first page is not the one at {start}")),
+                false => evidence.contradict(u32::MAX, Unlike::FirstPage(start)),
             }
         }
     }
@@ -342,16 +308,12 @@ impl<'a> Clues<'a> {
         if crash.threads[0].npc.is_some_and(|npc| npc != pc.plus(4)) {
             match candidate.instruction(at.offset(-4)).is_some_and(jumps) {
                 true => evidence.confirm(1),
-                false => evidence.contradict(2, || {
-                    format!("{pc} is a delay slot, and it has no jump before that")
-                }),
+                false => evidence.contradict(2, Unlike::NoJump(pc)),
             }
         }
         match fault::explains(crash, decode(word, crash.arch), self.machine) {
             Some(true) => evidence.confirm(2),
-            Some(false) => {
-                evidence.contradict(4, || format!("its instruction at {pc} cannot have faulted so"))
-            }
+            Some(false) => evidence.contradict(4, Unlike::Fault(pc)),
             None => {}
         }
     }

@@ -1,6 +1,7 @@
 //! A core file, a crash log or a capture, as a run that stands at its fault for good.
 
 mod core;
+mod evidence;
 mod fault;
 mod file;
 mod matching;
@@ -21,7 +22,7 @@ use sparcwalk_session::{
     Error, Run, SessionOptions, StopAt, loaded_symbols,
     tasks::{TaskId, Tasks},
 };
-use sparcwalk_simulator::{Gaps, Machine, ThreadState};
+use sparcwalk_simulator::{CaptureError, Gaps, Machine, ThreadState};
 use sparcwalk_walker::{Symbol, SymbolKind, SymbolTable};
 
 use crate::capture::{Capture, captured_machine};
@@ -81,9 +82,13 @@ impl Postmortem {
             }
         };
         file.memory.iter().try_for_each(|raw| saved.memory.add_raw(raw))?;
-        let refuse = |cause: String| Error::in_file(&name, cause);
+        let refuse = |cause: CaptureError| Error::in_file(&name, cause);
+        let own = program.as_ref().map(|it| it.name.clone()).unwrap_or_default();
+        let unlike = |cause| {
+            Error::in_file(&name, format!("{own} is not the program that crashed: {cause}"))
+        };
         if let Some(program) = &program {
-            saved.crash.arch = modules::shared_arch(&saved.crash, program).map_err(refuse)?;
+            saved.crash.arch = modules::shared_arch(&saved.crash, program).map_err(unlike)?;
         }
         let mut threads = registers::states(&mut saved, options.windows);
 
@@ -94,7 +99,7 @@ impl Postmortem {
         let mut notes = Vec::new();
         let sysroot = options.files.sysroot.as_deref();
         let (program, modules) =
-            modules::place(&clues, program, sysroot, &mut notes).map_err(refuse)?;
+            modules::place(&clues, program, sysroot, &mut notes).map_err(unlike)?;
         let mut program = program.unwrap_or_else(|| no_program(&name, saved.crash.arch));
         saved.admit(&modules);
         let unnamed = saved.crash.names.iter().filter(|it| !saved.memory.is_code(it.code.start));
@@ -122,8 +127,8 @@ impl Postmortem {
             Start::Capture(capture) => capture.resume(&self.program, options)?,
             Start::Crash(rebuilt) => rebuilt.run(&self.program, options)?,
         };
-        let stop = if run.crash().is_some() { "fault" } else { "step:0" };
-        Ok((run, stop.parse().map_err(|cause| Error::in_file(&self.program.name, cause))?))
+        let stop = if run.crash().is_some() { StopAt::at_fault() } else { StopAt::at_step(0) };
+        Ok((run, stop))
     }
 }
 
@@ -162,7 +167,7 @@ fn machine(
     saved: &Saved,
     threads: &[ThreadState],
     modules: Vec<Module>,
-) -> Result<Machine, String> {
+) -> Result<Machine, CaptureError> {
     let gaps = Gaps {
         code: saved.memory.unknown_code.clone(),
         memory: saved.memory.extent(),
@@ -171,7 +176,6 @@ fn machine(
         ..Gaps::default()
     };
     captured_machine(&empty_image(saved.crash.arch), threads, gaps, modules)
-        .map_err(|error| error.to_string())
 }
 
 fn empty_image(arch: Arch) -> Image {

@@ -8,7 +8,10 @@ use sparcwalk_files::{Granted, read_file};
 use sparcwalk_isa::{Addr, Arch};
 use sparcwalk_program::{Program, load_elf};
 
-use super::matching::{Candidate, Clues, PAGE};
+use super::{
+    evidence::Unlike,
+    matching::{Candidate, Clues, PAGE},
+};
 
 const AT_ENTRY: u64 = 9;
 const MOST_LIBRARIES: usize = 1024;
@@ -16,19 +19,13 @@ const MOST_LIBRARIES: usize = 1024;
 const MOST_NAMED: usize = 5;
 
 /// A core or a log of 32-bit code need not say whether that was V8 or V8+.
-pub(super) fn shared_arch(crash: &Crash, program: &Program) -> Result<Arch, String> {
+pub(super) fn shared_arch(crash: &Crash, program: &Program) -> Result<Arch, Unlike> {
     match (crash.arch, program.image.arch) {
-        _ if program.class_path().is_some() => Err(mismatch(program, "it is a Java program")),
-        (saved, own) if saved.is_64_bit() != own.is_64_bit() => {
-            Err(mismatch(program, &format!("it is built for {own}, and the crash is of {saved}")))
-        }
+        _ if program.class_path().is_some() => Err(Unlike::Java),
+        (saved, own) if saved.is_64_bit() != own.is_64_bit() => Err(Unlike::Width(own, saved)),
         (Arch::V8, own) if crash.producer == Producer::Core => Ok(own),
         (saved, _) => Ok(saved),
     }
-}
-
-fn mismatch(program: &Program, cause: &str) -> String {
-    format!("{} is not the program that crashed: {cause}", program.name)
 }
 
 /// Gives the program at the addresses that it had, and every module that was found.
@@ -37,7 +34,7 @@ pub(super) fn place(
     program: Option<Program>,
     sysroot: Option<&Path>,
     notes: &mut Vec<String>,
-) -> Result<(Option<Program>, Vec<Module>), String> {
+) -> Result<(Option<Program>, Vec<Module>), Unlike> {
     let mut modules = Vec::new();
     let program = program.map(|program| place_program(clues, program, notes)).transpose()?;
     modules.extend(program.iter().map(as_module));
@@ -89,7 +86,7 @@ fn place_program(
     clues: &Clues<'_>,
     program: Program,
     notes: &mut Vec<String>,
-) -> Result<Program, String> {
+) -> Result<Program, Unlike> {
     let (image, crash) = (&program.image, &clues.saved.crash);
     let (candidate, entry) = (Candidate::new(image), entry(clues));
     let namesake = crash.files.iter().find(|it| file_name(&it.path) == file_name(&program.name));
@@ -102,23 +99,22 @@ fn place_program(
         (_, Some(entry)) => Some(entry.0.wrapping_sub(image.entry.0)),
         _ => clues.likeliest_bias(&candidate),
     };
-    let no_place = "it is position-independent, and at no one address does it fit the crash";
-    let bias = bias.ok_or_else(|| mismatch(&program, no_place))?;
+    let bias = bias.ok_or(Unlike::NoPlace)?;
     if let Some(entry) = entry.filter(|_| !(is_library && bias != 0))
         && (image.entry.plus(bias) != entry || bias % PAGE != 0)
     {
-        return Err(mismatch(&program, &format!("that began at {entry}")));
+        return Err(Unlike::Entry(entry));
     }
     let evidence = clues.weigh(&candidate, bias);
     match evidence.mismatch() {
-        Some(cause) => return Err(mismatch(&program, cause)),
+        Some(cause) => return Err(cause),
         None if entry.is_some() => {}
         None if !evidence.is_touched => {
-            return Err(mismatch(&program, "no frame lies in its code"));
+            return Err(Unlike::Untouched);
         }
         None if evidence.is_enough() => {}
         None if clues.has_calls() => {
-            return Err(mismatch(&program, "too few of the return addresses fit its code"));
+            return Err(Unlike::Unconfirmed);
         }
         None => notes
             .push("Nothing in the crash confirms that this is the build that crashed.".to_owned()),

@@ -11,9 +11,10 @@ use sparcwalk_session::{Run, StopAt};
 use super::{
     Scenario,
     console::ScriptedConsole,
+    error::{StepError, Taken},
     expect::Misses,
     expression::Expression,
-    format::{Step, Windows, distinct},
+    format::{Windows, distinct},
 };
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -66,27 +67,14 @@ struct Expected {
 }
 
 impl Check {
-    pub fn compare(
-        &self,
-        report: &CheckReport,
-        run: &mut Run<'_>,
-        misses: &mut Misses,
-    ) -> Result<(), String> {
+    pub fn compare(&self, report: &CheckReport, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
         compare(&self.violations, &report.violations, run, misses)
     }
 }
 
 impl Perturb {
-    pub fn take(
-        &self,
-        run: &mut Run<'_>,
-        scenario: &Scenario,
-        misses: &mut Misses,
-    ) -> Result<(), String> {
-        let is_capture = |step: &Step| matches!(step, Step::Capture(_));
-        if scenario.capture.is_some() || scenario.steps.iter().any(is_capture) {
-            return Err("`perturb` reruns a `program`, so it cannot go with a `capture`".into());
-        }
+    pub fn take(&self, run: &mut Run<'_>, scenario: &Scenario, misses: &mut Misses) -> Taken {
+        scenario.require_program("perturb")?;
         let mut perturbation = Perturbation::default();
         if let Some(counts) = &self.windows {
             perturbation.windows = distinct(counts);
@@ -97,11 +85,10 @@ impl Perturb {
             number: range.number,
         });
         let console = &mut ScriptedConsole::new(scenario.stdin.as_slice());
-        let (_, report) = check_perturbed(run.program(), run.options(), &perturbation, console)
-            .map_err(|error| error.to_string())?;
+        let (_, report) = check_perturbed(run.program(), run.options(), &perturbation, console)?;
         console.check_limit()?;
         if report.reruns == 0 {
-            return Err(format!("nothing was rerun: {}", report.end.unwrap_or_default()));
+            return Err(StepError::NothingRerun(report.end.unwrap_or_default()));
         }
         compare(&self.violations, &report.violations, run, misses)
     }
@@ -112,7 +99,7 @@ fn compare(
     found: &[Violation],
     run: &mut Run<'_>,
     misses: &mut Misses,
-) -> Result<(), String> {
+) -> Taken {
     for index in 0..expected.len().max(found.len()) {
         let (expected, found) = (expected.get(index), found.get(index));
         if let (Some(expected), Some(found)) = (expected, found)
@@ -130,7 +117,7 @@ fn compare(
 }
 
 impl Expected {
-    fn matches(&self, found: &Violation, run: &mut Run<'_>) -> Result<bool, String> {
+    fn matches(&self, found: &Violation, run: &mut Run<'_>) -> Taken<bool> {
         let at = self.at.as_ref().map(|at| at.address(run)).transpose()?;
         Ok(self.rule.0 == found.rule
             && (self.function.is_none() || self.function == found.place.function)

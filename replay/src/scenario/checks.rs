@@ -9,6 +9,7 @@ use sparcwalk_walker::{
 };
 
 use super::{
+    error::{StepError, Taken},
     expect::Misses,
     expression::{Expression, nth_frame},
 };
@@ -44,11 +45,11 @@ pub(super) struct ChainCheck {
 
 impl ChainCheck {
     /// The older sp, then the younger.
-    fn arguments(&self) -> Result<(&Expression, &Expression), String> {
+    fn arguments(&self) -> Taken<(&Expression, &Expression)> {
         match (&self.valid_sp, &self.valid) {
             (Some(older), None) => Ok((older, &self.sp)),
             (None, Some(younger)) => Ok((&self.sp, younger)),
-            _ => Err("`is_valid_stack_pointer` takes one of `valid_sp` and `valid`".into()),
+            _ => Err(StepError::ChainFields),
         }
     }
 }
@@ -67,7 +68,7 @@ pub(super) struct FrameCheck {
 }
 
 impl FrameCheck {
-    fn subject(&self, run: &mut Run<'_>) -> Result<Result<Frame, Rule>, String> {
+    fn subject(&self, run: &mut Run<'_>) -> Taken<Result<Frame, Rule>> {
         let (mut frame, _) = nth_frame(self.frame, run)?;
         let mut given =
             |part: &Option<Expression>| part.as_ref().map(|part| part.address(run)).transpose();
@@ -83,7 +84,7 @@ impl FrameCheck {
             frame = match walk.next().ok_or_else(|| walk.finish()) {
                 Ok(frame) => frame,
                 Err(End::Broken(violation)) => return Ok(Err(violation.rule)),
-                Err(end) => return Err(end.to_string()),
+                Err(end) => return Err(StepError::Walk(end)),
             };
         }
         Ok(Ok(Frame { unextended_sp: unextended_sp.unwrap_or(frame.unextended_sp), ..frame }))
@@ -102,7 +103,7 @@ impl Check {
         }
     }
 
-    pub fn call(&self, name: &str, run: &mut Run<'_>, misses: &mut Misses) -> Result<(), String> {
+    pub fn call(&self, name: &str, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
         let rules = run.walker.rules();
         let (refused, verdict) = match self {
             Check::SpIsValid { old, young, sp, refused } => {

@@ -4,6 +4,8 @@ use std::io::{self, Read};
 
 use sparcwalk_simulator::{Console, Stream};
 
+use super::error::{StepError, Taken};
+
 /// The most that it may write, to both streams together.
 const OUTPUT_LIMIT: usize = 16 << 20;
 
@@ -19,11 +21,11 @@ impl<'a> ScriptedConsole<'a> {
         ScriptedConsole { input, stdout: Vec::new(), written: 0 }
     }
 
-    pub fn check_limit(&self) -> Result<(), String> {
+    pub fn check_limit(&self) -> Taken {
         if self.written <= OUTPUT_LIMIT {
             return Ok(());
         }
-        Err(format!("the program wrote more than the limit of {} MiB", OUTPUT_LIMIT >> 20))
+        Err(StepError::TooMuchOutput(OUTPUT_LIMIT >> 20))
     }
 }
 

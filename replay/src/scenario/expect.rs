@@ -11,6 +11,7 @@ use sparcwalk_walker::{FrameKind, Location, Rule, without_clone_suffix};
 
 use super::{
     checks::Check,
+    error::{StepError, Taken},
     excerpt,
     expect_frame::{InFrame, RuntimeWalk},
     expression::{Expression, nth_frame},
@@ -98,7 +99,7 @@ impl Misses {
         expected: &Expression,
         found: u64,
         run: &mut Run<'_>,
-    ) -> Result<(), String> {
+    ) -> Taken {
         let value = expected.evaluate(run)?;
         if value != found {
             self.0.push(format!(
@@ -121,22 +122,17 @@ impl Misses {
     }
 
     /// Something that cannot be evaluated is a miss too: its frame may be what was lost.
-    pub fn unless_ok(&mut self, attempt: impl FnOnce(&mut Misses) -> Result<(), String>) {
+    pub fn unless_ok(&mut self, attempt: impl FnOnce(&mut Misses) -> Taken) {
         if let Err(cause) = attempt(self) {
-            self.0.push(cause);
+            self.0.push(cause.to_string());
         }
     }
 }
 
 impl Expect {
-    pub fn compare(
-        &self,
-        run: &mut Run<'_>,
-        output: &[u8],
-        misses: &mut Misses,
-    ) -> Result<(), String> {
+    pub fn compare(&self, run: &mut Run<'_>, output: &[u8], misses: &mut Misses) -> Taken {
         if *self == Expect::default() {
-            return Err("it expects nothing".into());
+            return Err(StepError::ExpectsNothing);
         }
         self.compare_stack(run, misses);
         for (subject, expected) in &self.values {
@@ -147,7 +143,7 @@ impl Expect {
         }
         for (subject, expected) in &self.homes {
             let (index, reg) =
-                subject.as_register().ok_or(format!("`{subject}` is not a register"))?;
+                subject.as_register().ok_or(StepError::NotARegister(subject.to_string()))?;
             misses.unless_ok(|misses| {
                 let found = match nth_frame(index, run)?.1.locate(reg) {
                     Some(Location::Cpu(_) | Location::Float(_)) => Whereabouts::Processor,

@@ -8,6 +8,7 @@ use sparcwalk_session::Run;
 use sparcwalk_walker::{Frame, RegisterMap, Rule, SlotLocation};
 
 use super::{
+    error::{StepError, Taken},
     expect::Misses,
     expression::{Expression, nth_frame},
 };
@@ -37,12 +38,7 @@ pub(super) struct InFrame {
 }
 
 impl InFrame {
-    pub fn compare(
-        &self,
-        frames: &[FrameDump],
-        run: &mut Run<'_>,
-        misses: &mut Misses,
-    ) -> Result<(), String> {
+    pub fn compare(&self, frames: &[FrameDump], run: &mut Run<'_>, misses: &mut Misses) -> Taken {
         let (frame, registers) = nth_frame(self.frame, run)?;
         let dump = &frames[self.frame];
         let about = |what: &str| format!("frame {} {what}", self.frame);
@@ -96,32 +92,31 @@ impl InFrame {
         Ok(())
     }
 
-    fn variable<'a>(&self, frame: &'a FrameDump, name: &str) -> Result<&'a VariableDump, String> {
+    fn variable<'a>(&self, frame: &'a FrameDump, name: &str) -> Taken<&'a VariableDump> {
         let in_scope = |(function, name): (&str, &str)| {
             let scope = frame.inlined.iter().find(|scope| scope.function == function)?;
             scope.variables.iter().find(|variable| variable.name == name)
         };
         let own = frame.variables.iter().find(|variable| variable.name == name);
         own.or_else(|| name.rsplit_once('/').and_then(in_scope))
-            .ok_or(format!("frame {} has no variable `{name}`", self.frame))
+            .ok_or(StepError::NoVariable(self.frame, name.into()))
     }
 }
 
-fn slot_address(registers: &RegisterMap, slot: u8) -> Result<u64, String> {
+fn slot_address(registers: &RegisterMap, slot: u8) -> Taken<u64> {
     match registers.locate_slot(slot) {
         None => Ok(0),
         Some(SlotLocation::At(location) | SlotLocation::LowHalfOf(location)) => location
             .address()
             .map(|address| address.0)
-            .ok_or(format!("slot {slot} is in {location}, not in memory")),
+            .ok_or(StepError::SlotInRegister(slot, location)),
     }
 }
 
-fn result_of(frame: &Frame, run: &Run<'_>) -> Result<String, String> {
+fn result_of(frame: &Frame, run: &Run<'_>) -> Taken<String> {
     let thread = run.machine.thread();
     let runtime = run.walker.runtime(&thread);
-    let interpreted =
-        runtime.interpreted(frame).ok_or("only a finished interpreted frame has a result")?;
+    let interpreted = runtime.interpreted(frame).ok_or(StepError::NoResult)?;
     Ok(match runtime.interpreter_frame_result(&interpreted) {
         Ok(None) => "void".to_owned(),
         Ok(Some(value)) => {

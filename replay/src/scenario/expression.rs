@@ -11,6 +11,8 @@ use sparcwalk_isa::{Abi, Addr, Reg};
 use sparcwalk_session::Run;
 use sparcwalk_walker::{Frame, FramePc, Home, RegisterMap, Target, parse_number, printable};
 
+use super::error::{ExpressionError, StepError, Taken};
+
 const DEEPEST_NESTING: usize = 16;
 
 /// A sum of terms, cut to the width of a pointer.
@@ -42,20 +44,20 @@ enum Part {
 }
 
 impl FromStr for Expression {
-    type Err = String;
+    type Err = ExpressionError;
 
-    fn from_str(text: &str) -> Result<Expression, String> {
+    fn from_str(text: &str) -> Result<Expression, ExpressionError> {
         let spaced = ["+", "-", "[", "]"]
             .iter()
             .fold(text.to_owned(), |text, mark| text.replace(mark, &format!(" {mark} ")));
         let mut tokens = Tokens(spaced.split_whitespace().peekable());
         let sum = tokens.sum(0).and_then(|sum| match tokens.0.next() {
-            Some(extra) => Err(format!("`{extra}` is out of place")),
+            Some(extra) => Err(ExpressionError::OutOfPlace(extra.into())),
             None => Ok(sum),
         });
         Ok(Expression {
             text: printable(text),
-            sum: sum.map_err(|cause| format!("in {text:?}: {cause}"))?,
+            sum: sum.map_err(|cause| ExpressionError::In(text.into(), cause.into()))?,
         })
     }
 }
@@ -63,11 +65,11 @@ impl FromStr for Expression {
 struct Tokens<'a>(std::iter::Peekable<std::str::SplitWhitespace<'a>>);
 
 impl<'a> Tokens<'a> {
-    fn next(&mut self) -> Result<&'a str, String> {
-        self.0.next().ok_or_else(|| "it ends too soon".to_owned())
+    fn next(&mut self) -> Result<&'a str, ExpressionError> {
+        self.0.next().ok_or(ExpressionError::Short)
     }
 
-    fn sum(&mut self, nesting: usize) -> Result<Sum, String> {
+    fn sum(&mut self, nesting: usize) -> Result<Sum, ExpressionError> {
         let mut sum = Sum::new();
         loop {
             let sign = self.0.next_if(|token| matches!(*token, "+" | "-"));
@@ -78,33 +80,33 @@ impl<'a> Tokens<'a> {
         }
     }
 
-    fn term(&mut self, nesting: usize) -> Result<Term, String> {
+    fn term(&mut self, nesting: usize) -> Result<Term, ExpressionError> {
         let token = self.next()?;
         let frame = self.0.peek().and_then(|index| index.parse().ok()).filter(|_| token == "frame");
         match (token, frame) {
             ("[", _) if nesting == DEEPEST_NESTING => {
-                Err(format!("brackets nest over {DEEPEST_NESTING} deep"))
+                Err(ExpressionError::TooDeep(DEEPEST_NESTING))
             }
             ("[", _) => {
                 let address = self.sum(nesting + 1)?;
                 self.0
                     .next_if_eq(&"]")
                     .map(|_| Term::Memory(address))
-                    .ok_or("a `]` is missing".into())
+                    .ok_or(ExpressionError::Unclosed)
             }
-            ("]" | "+" | "-", _) => Err(format!("`{token}` is out of place")),
+            ("]" | "+" | "-", _) => Err(ExpressionError::OutOfPlace(token.into())),
             (_, Some(index)) => {
                 self.next().and_then(|_| self.part()).map(|part| Term::Frame(index, part))
             }
             _ if token.starts_with('%') => Ok(Term::Frame(0, Part::Register(token.parse()?))),
-            _ if token.starts_with(|first: char| first.is_ascii_digit()) => {
-                parse_number(token).map(Term::Number).ok_or(format!("`{token}` is not a number"))
-            }
+            _ if token.starts_with(|first: char| first.is_ascii_digit()) => parse_number(token)
+                .map(Term::Number)
+                .ok_or(ExpressionError::NotANumber(token.into())),
             _ => Ok(Term::Symbol(token.to_owned())),
         }
     }
 
-    fn part(&mut self) -> Result<Part, String> {
+    fn part(&mut self) -> Result<Part, ExpressionError> {
         Ok(match self.next()? {
             "sp" => Part::Sp,
             "unextended_sp" => Part::UnextendedSp,
@@ -112,21 +114,17 @@ impl<'a> Tokens<'a> {
             "resume" => Part::Resume,
             "saved" => Part::Saved(self.next()?.parse()?),
             reg if reg.starts_with('%') => Part::Register(reg.parse()?),
-            other => {
-                return Err(format!(
-                    "a frame has sp, unextended_sp, pc, resume, %REG and saved %REG, not `{other}`"
-                ));
-            }
+            other => return Err(ExpressionError::NoPart(other.into())),
         })
     }
 }
 
 impl Expression {
-    pub fn evaluate(&self, run: &mut Run<'_>) -> Result<u64, String> {
-        evaluate(&self.sum, run).map_err(|cause| format!("`{self}`: {cause}"))
+    pub fn evaluate(&self, run: &mut Run<'_>) -> Taken<u64> {
+        evaluate(&self.sum, run).map_err(|cause| StepError::In(self.to_string(), cause.into()))
     }
 
-    pub fn address(&self, run: &mut Run<'_>) -> Result<Addr, String> {
+    pub fn address(&self, run: &mut Run<'_>) -> Taken<Addr> {
         self.evaluate(run).map(Addr)
     }
 
@@ -139,7 +137,7 @@ impl Expression {
     }
 }
 
-fn evaluate(sum: &Sum, run: &mut Run<'_>) -> Result<u64, String> {
+fn evaluate(sum: &Sum, run: &mut Run<'_>) -> Taken<u64> {
     let mut total = 0u64;
     for (subtract, term) in sum {
         let value = match term {
@@ -153,11 +151,11 @@ fn evaluate(sum: &Sum, run: &mut Run<'_>) -> Result<u64, String> {
     Ok(run.machine.thread().arch().truncate(total))
 }
 
-fn read_word(address: Addr, run: &Run<'_>) -> Result<u64, String> {
-    run.machine.thread().read_word(address).ok_or(format!("memory at {address} cannot be read"))
+fn read_word(address: Addr, run: &Run<'_>) -> Taken<u64> {
+    run.machine.thread().read_word(address).ok_or(StepError::Unreadable(address))
 }
 
-fn part_of_frame(index: usize, part: Part, run: &mut Run<'_>) -> Result<u64, String> {
+fn part_of_frame(index: usize, part: Part, run: &mut Run<'_>) -> Taken<u64> {
     let (frame, registers) = nth_frame(index, run)?;
     let thread = run.machine.thread();
     match (part, frame.pc) {
@@ -167,25 +165,25 @@ fn part_of_frame(index: usize, part: Part, run: &mut Run<'_>) -> Result<u64, Str
         (Part::Resume, FramePc::Call { resume, .. }) => Ok(resume.0),
         (Part::Resume, FramePc::Live { pc, .. }) => Ok(pc.0),
         (Part::Register(reg), _) => (registers.locate(reg).and_then(|at| at.read(&thread)))
-            .ok_or(format!("{reg} of frame {index} cannot be recovered")),
+            .ok_or(StepError::Unrecovered(reg, index)),
         (Part::Saved(reg), _) => read_word(save_slot(&frame, reg, Abi::of(thread.arch()))?, run),
     }
 }
 
 /// The slot that a spill of the frame's window stores `reg` in.
-pub(super) fn save_slot(frame: &Frame, reg: Reg, abi: Abi) -> Result<Addr, String> {
+pub(super) fn save_slot(frame: &Frame, reg: Reg, abi: Abi) -> Taken<Addr> {
     if !Reg::windowed().any(|saved| saved == reg) {
-        return Err(format!("a save area holds locals and ins, not {reg}"));
+        return Err(StepError::NotSaved(reg));
     }
     Ok(abi.save_slot(if let Home::Spilled(at) = frame.window { at } else { frame.sp }, reg))
 }
 
-pub(super) fn nth_frame(index: usize, run: &mut Run<'_>) -> Result<(Frame, RegisterMap), String> {
+pub(super) fn nth_frame(index: usize, run: &mut Run<'_>) -> Taken<(Frame, RegisterMap)> {
     let thread = run.machine.thread();
     let mut walk = run.walker.walk(&thread);
     match walk.nth(index) {
         Some(frame) => Ok((frame, walk.registers().clone())),
-        None => Err(format!("there is no frame {index}: {}", walk.finish())),
+        None => Err(StepError::NoFrame(index, walk.finish())),
     }
 }
 

@@ -14,6 +14,7 @@ use sparcwalk_walker::json::parse_versioned;
 use super::{
     Bytes,
     check_step::{Check, Perturb},
+    error::{StepError, Taken},
     expect::Expect,
     managed_steps::{AddCode, Deoptimize, MakeWalkable, PatchPc, Relocate, Unpack},
     one_or_many::OneOrMany,
@@ -85,6 +86,13 @@ impl Scenario {
     pub(crate) fn into_captures(self) -> Vec<Capture> {
         let later = |step| if let Step::Capture(it) = step { Some(*it) } else { None };
         self.capture.into_iter().chain(self.steps.into_iter().filter_map(later)).collect()
+    }
+
+    /// Fails if `step`, which runs the program again, has none.
+    pub(super) fn require_program(&self, step: &'static str) -> Taken {
+        let is_capture = |step: &Step| matches!(step, Step::Capture(_));
+        let has_capture = self.capture.is_some() || self.steps.iter().any(is_capture);
+        if has_capture { Err(StepError::RerunsCapture(step)) } else { Ok(()) }
     }
 
     /// Whether a recording could have written all of it.

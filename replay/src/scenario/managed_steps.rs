@@ -10,6 +10,7 @@ use sparcwalk_walker::{
 };
 
 use super::{
+    error::{StepError, Taken},
     expect::Misses,
     expression::{Expression, nth_frame},
 };
@@ -26,7 +27,7 @@ pub(super) enum Route {
 }
 
 impl Route {
-    pub fn nth(self, index: usize, run: &mut Run<'_>) -> Result<(Frame, RegisterMap), String> {
+    pub fn nth(self, index: usize, run: &mut Run<'_>) -> Taken<(Frame, RegisterMap)> {
         if self == Route::Physical {
             return nth_frame(index, run);
         }
@@ -34,7 +35,7 @@ impl Route {
         let mut walk = run.walker.runtime_walk(&thread);
         match walk.nth(index) {
             Some(frame) => Ok((frame, walk.registers().clone())),
-            None => Err(format!("the runtime's walk has no frame {index}: {}", walk.finish())),
+            None => Err(StepError::NoRuntimeFrame(index, walk.finish())),
         }
     }
 }
@@ -105,7 +106,7 @@ fn outcome<T>(
 }
 
 /// Applies a patch, and holds it to its promise of what a walk then finds.
-fn apply_patch(patch: Patch, run: &mut Run<'_>, misses: &mut Misses) -> Result<(), String> {
+fn apply_patch(patch: Patch, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
     run.apply(&patch.edits)?;
     let thread = run.machine.thread();
     let walked = run.walker.walk(&thread).find(|frame| frame.link == patch.frame.link);
@@ -118,7 +119,7 @@ fn apply_patch(patch: Patch, run: &mut Run<'_>, misses: &mut Misses) -> Result<(
 }
 
 impl PatchPc {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Result<(), String> {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
         let (pc, (frame, _)) = (self.pc.address(run)?, self.walk.nth(self.frame, run)?);
         let patch = run.walker.runtime(&run.machine.thread()).patch_pc(&frame, pc);
         outcome("patch_pc", self.refused, patch, misses)
@@ -127,7 +128,7 @@ impl PatchPc {
 }
 
 impl Deoptimize {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Result<(), String> {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
         let (frame, _) = nth_frame(self.frame, run)?;
         let callee = self.frame.checked_sub(1).map(|index| nth_frame(index, run)).transpose()?;
         let callee = callee.as_ref().map(|(callee, _)| callee);
@@ -138,32 +139,30 @@ impl Deoptimize {
 }
 
 impl MakeWalkable {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Result<(), String> {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
         let thread = run.machine.thread();
-        let anchor = run.walker.runtime(&thread).thread_anchor().map_err(|end| end.to_string())?;
-        let anchor = anchor.ok_or("the code map gives this thread no anchor")?;
+        let anchor = run.walker.runtime(&thread).thread_anchor().map_err(StepError::Walk)?;
+        let anchor = anchor.ok_or(StepError::NoAnchor)?;
         let edits = run.walker.make_walkable(&thread, anchor, self.by);
-        run.apply(&outcome("make_walkable", self.refused, edits, misses).unwrap_or_default())
+        Ok(run.apply(&outcome("make_walkable", self.refused, edits, misses).unwrap_or_default())?)
     }
 }
 
 impl Unpack {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Result<(), String> {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
         let ((frame, registers), (caller, _)) = (nth_frame(0, run)?, nth_frame(1, run)?);
         let unpacked =
             run.walker.runtime(&run.machine.thread()).unpack(&frame, &registers, &caller);
         outcome("unpack", self.refused, unpacked, misses)
-            .map_or(Ok(()), |unpacked| run.unpack(&unpacked))
+            .map_or(Ok(()), |unpacked| Ok(run.unpack(&unpacked)?))
     }
 }
 
 impl AddCode {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Result<(), String> {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
         let verdict = match run.add_code_map(self.map.clone()) {
             Ok(()) => Ok(()),
-            Err(error) => {
-                Err(error.rule.filter(|_| self.refused.is_some()).ok_or(error.to_string())?)
-            }
+            Err(error) => Err(error.rule.filter(|_| self.refused.is_some()).ok_or(error)?),
         };
         misses.compare_verdict("add_code", self.refused, verdict);
         Ok(())
@@ -172,14 +171,14 @@ impl AddCode {
 
 impl Relocate {
     /// Does a moving collector's work on the stack: updates the roots, then the interpreter's caches.
-    pub fn take(&self, run: &mut Run<'_>) -> Result<(), String> {
+    pub fn take(&self, run: &mut Run<'_>) -> Taken {
         let (from, to) = (self.from.address(run)?, self.to.address(run)?);
         let (thread, size) = (run.machine.thread(), run.abi().word());
         let runtime = run.walker.runtime(&thread);
         let mut walk = run.walker.runtime_walk(&thread);
         let mut edits = Vec::new();
         while let Some(frame) = walk.next() {
-            let roots = runtime.roots(&frame, walk.registers()).map_err(|rule| rule.meaning())?;
+            let roots = runtime.roots(&frame, walk.registers()).map_err(StepError::Broken)?;
             let moved = roots.into_iter().flatten().filter(|root| root.reference == from);
             edits.extend(moved.map(|root| Edit::Write {
                 location: root.location,
@@ -189,8 +188,8 @@ impl Relocate {
             edits.extend(runtime.gc_epilog(&frame));
         }
         match walk.finish() {
-            sparcwalk_walker::End::Root => run.apply(&edits),
-            end => Err(format!("the runtime's walk ends early: {end}")),
+            sparcwalk_walker::End::Root => Ok(run.apply(&edits)?),
+            end => Err(StepError::RuntimeWalk(end)),
         }
     }
 }

@@ -4,6 +4,7 @@ mod bytes;
 mod check_step;
 mod checks;
 mod console;
+mod error;
 mod excerpt;
 mod expect;
 mod expect_frame;

@@ -1,6 +1,6 @@
 //! Carries out a scenario's steps.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fmt::Display};
 
 use sparcwalk_analyses::{Analyses, check::Check};
 use sparcwalk_dumps::{Detail, brief};
@@ -11,7 +11,13 @@ use sparcwalk_session::{
 use sparcwalk_simulator::{Cause, Fault};
 use sparcwalk_walker::code_map::CodeMap;
 
-use super::{Replay, Scenario, Spectator, console::ScriptedConsole, expect::Misses, format::Step};
+use super::{
+    Replay, Scenario, Spectator,
+    console::ScriptedConsole,
+    error::{StepError, Taken},
+    expect::Misses,
+    format::Step,
+};
 
 pub(super) struct Player<'a> {
     run: Run<'a>,
@@ -55,7 +61,7 @@ impl<'a> Player<'a> {
     pub fn play(mut self, steps: &[Step], first: usize) -> Result<(), String> {
         let steps = steps.iter().enumerate().skip(first);
         let steps = steps.take_while(|(_, step)| !matches!(step, Step::Capture(_)));
-        let in_step = |index: usize| move |cause: String| format!("steps[{index}]: {cause}");
+        let in_step = |index: usize, cause: &dyn Display| format!("steps[{index}]: {cause}");
         // `#N` counts from the start, so those stops are watched from the start.
         for (index, step) in steps.clone() {
             let stop = match step {
@@ -65,7 +71,7 @@ impl<'a> Player<'a> {
                 _ => None,
             };
             if let Some(stop) = stop.filter(|stop| stop.is_numbered()) {
-                self.run.watch_for(index, stop).map_err(in_step(index))?;
+                self.run.watch_for(index, stop).map_err(|it| in_step(index, &it))?;
             }
         }
         let mut has_told_crash = false;
@@ -73,7 +79,7 @@ impl<'a> Player<'a> {
         for (index, step) in steps {
             let mut misses = Misses::default();
             let taken = self.take(index, step, &mut misses);
-            self.console.check_limit().map_err(in_step(index))?;
+            self.console.check_limit().map_err(|it| in_step(index, &it))?;
             let has_failed = !misses.0.is_empty() || taken.is_err();
             let crash = crash(&self.run).filter(|_| has_failed && !has_told_crash);
             has_told_crash |= crash.is_some();
@@ -82,11 +88,11 @@ impl<'a> Player<'a> {
                 (Err(cause), Some((_, line))) => Err(format!("{cause}; {line}")),
                 (taken, crash) => {
                     misses.0.extend(crash.map(|(cause, line)| format!("{cause}; {line}")));
-                    taken
+                    taken.map_err(|cause| cause.to_string())
                 }
             };
-            self.replay.misses.extend(misses.0.into_iter().map(in_step(index)));
-            match taken.map_err(in_step(index)) {
+            self.replay.misses.extend(misses.0.iter().map(|it| in_step(index, it)));
+            match taken.map_err(|it| in_step(index, &it)) {
                 // A step that fails after a miss most likely fails because of it.
                 Err(cause) if !self.replay.misses.is_empty() => {
                     self.replay.misses.push(cause);
@@ -119,7 +125,7 @@ impl<'a> Player<'a> {
         }
     }
 
-    fn take(&mut self, index: usize, step: &Step, misses: &mut Misses) -> Result<(), String> {
+    fn take(&mut self, index: usize, step: &Step, misses: &mut Misses) -> Taken {
         match step {
             Step::Run(stop) => {
                 self.run_to(index, stop)?;
@@ -127,7 +133,7 @@ impl<'a> Player<'a> {
             }
             Step::Execute(count) => {
                 let step = self.run.stats().instructions.saturating_add(*count);
-                self.run_to(index, &format!("step:{step}").parse()?)?;
+                self.run_to(index, &StopAt::at_step(step))?;
                 self.note_move(&format!("{count} on"));
             }
             Step::Finish {} => match self.finish() {
@@ -135,27 +141,21 @@ impl<'a> Player<'a> {
                     cause: lack @ (Cause::NotCaptured(_) | Cause::NoSystem(_) | Cause::Limit(_)),
                     ..
                 }) => {
-                    return Err(lack.to_string());
+                    return Err(lack.into());
                 }
                 Ending::Exited(_) | Ending::Fault(_) => self.position = "end".to_owned(),
                 limit @ Ending::StepLimit(_) => {
-                    return Err(format!(
-                        "{limit}: it was looping at {}",
-                        youngest_source_place(&self.run)
+                    return Err(StepError::Looping(
+                        limit,
+                        youngest_source_place(&self.run).to_string(),
                     ));
                 }
-                cut_short => return Err(cut_short.to_string()),
+                cut_short => return Err(StepError::Ended(cut_short)),
             },
-            Step::Flush {} if self.run.crash().is_some() => {
-                return Err(
-                    "the windows of a crash may be unknown, so they cannot be flushed".into()
-                );
-            }
-            Step::Flush {} => {
-                self.run.machine.flush_windows().map_err(|fault| fault.to_string())?
-            }
+            Step::Flush {} if self.run.crash().is_some() => return Err(StepError::FlushesCrash),
+            Step::Flush {} => self.run.machine.flush_windows()?,
             Step::Interrupt(level) => {
-                self.run.interrupt(*level).map_err(|error| error.to_string())?;
+                self.run.interrupt(*level)?;
                 self.note_move(&format!("interrupt {level}"));
             }
             Step::Write(write) => write.apply(&mut self.run)?,
@@ -177,13 +177,16 @@ impl<'a> Player<'a> {
             Step::RemoveCode(name) => self.edit_blob(name, CodeMap::remove_blob)?,
             Step::Sweep(sweep) => {
                 if self.run.machine.thread().true_frames().next().is_none() {
-                    return Err("a capture has no true stack, so it cannot be swept".into());
+                    return Err(StepError::SweepsCapture);
                 }
-                self.analyses.sweep = Some(sweep.begin(&self.run)?);
+                self.analyses.sweep = Some(sweep.begin(&self.run).map_err(StepError::Analysis)?);
                 let rest = sweep.until.clone().map_or(Step::Finish {}, Step::Run);
                 let ran = self.take(index, &rest, misses);
                 if let Some(sweeper) = self.analyses.sweep.take() {
-                    sweep.compare(&ran.and(sweeper.into_report(&self.run))?, misses);
+                    sweep.compare(
+                        &ran.and(sweeper.into_report(&self.run).map_err(StepError::Analysis))?,
+                        misses,
+                    );
                 }
             }
             Step::Capture(_) => {}
@@ -223,20 +226,16 @@ impl<'a> Player<'a> {
         self.position = brief(&format!("{}, {words}", self.position)).into_owned();
     }
 
-    fn edit_blob(
-        &mut self,
-        name: &str,
-        edit: fn(&mut CodeMap, &str) -> bool,
-    ) -> Result<(), String> {
+    fn edit_blob(&mut self, name: &str, edit: fn(&mut CodeMap, &str) -> bool) -> Taken {
         let found = self.run.walker.edit_code_map(self.run.abi(), |map, _| edit(map, name));
-        if found { Ok(()) } else { Err(format!("no such blob is called `{name}`")) }
+        if found { Ok(()) } else { Err(StepError::NoBlob(name.into())) }
     }
 
-    fn run_to(&mut self, index: usize, stop: &StopAt) -> Result<(), String> {
+    fn run_to(&mut self, index: usize, stop: &StopAt) -> Taken {
         let (step, stops) = &self.just_reached;
         let here_already = *step == self.run.stats().instructions && stops.contains(&index);
         if self.reached.contains(&index) && !here_already {
-            return Err(format!("`{stop}` has already gone by"));
+            return Err(StepError::GoneBy(stop.to_string()));
         }
         if !stop.is_numbered() {
             self.run.watch_for(index, stop)?;

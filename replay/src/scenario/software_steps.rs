@@ -11,9 +11,10 @@ use sparcwalk_walker::{
     software::{ProcessState, SoftwareVm, Stuck},
 };
 
-use super::expect::Misses;
-
-const UNDESCRIBED: &str = "no code map gives this thread a `software_stack`";
+use super::{
+    error::{StepError, Taken},
+    expect::Misses,
+};
 
 /// Each field that is given must hold.
 #[derive(Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -52,7 +53,9 @@ struct ExpectProcess {
 
 impl ExpectSoftware {
     pub fn compare(&self, found: Option<&SoftwareDump>, misses: &mut Misses) {
-        let Some(found) = found else { return misses.0.push(UNDESCRIBED.into()) };
+        let Some(found) = found else {
+            return misses.0.push(StepError::NoSoftwareStack.to_string());
+        };
         misses.compare("settled", Some(&self.settled.unwrap_or(true)), &found.settled);
         let shortfall = found.shortfall.clone().unwrap_or_default();
         misses.compare("shortfall", self.shortfall.as_ref(), &shortfall);
@@ -114,13 +117,13 @@ pub(super) struct Convert {
 }
 
 impl FollowForwarders {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Result<(), String> {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
         change("follow_forwarders", self.refused, run, misses, |vm| vm.follow_forwarders())
     }
 }
 
 impl Convert {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Result<(), String> {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
         change("convert", self.refused, run, misses, |vm| {
             vm.convert_to_interpreter_frame(self.delta)
         })
@@ -133,12 +136,13 @@ fn change(
     run: &mut Run<'_>,
     misses: &mut Misses,
     operation: impl FnOnce(&SoftwareVm<'_>) -> Result<Vec<Edit>, Stuck>,
-) -> Result<(), String> {
-    let (verdict, edits) = match run.with_software_vm(operation).ok_or(UNDESCRIBED)? {
-        Ok(edits) => (Ok(()), edits),
-        Err(Stuck::Broken(rule)) => (Err(rule), Vec::new()),
-        Err(stuck) => return Err(stuck.to_string()),
-    };
+) -> Taken {
+    let (verdict, edits) =
+        match run.with_software_vm(operation).ok_or(StepError::NoSoftwareStack)? {
+            Ok(edits) => (Ok(()), edits),
+            Err(Stuck::Broken(rule)) => (Err(rule), Vec::new()),
+            Err(stuck) => return Err(StepError::Stuck(stuck)),
+        };
     misses.compare_verdict(step, refused, verdict);
-    run.apply(&edits)
+    Ok(run.apply(&edits)?)
 }

@@ -6,7 +6,11 @@ use sparcwalk_analyses::stack_use::{Annotations, StackUse};
 use sparcwalk_dumps::Snapshot;
 use sparcwalk_session::{Ending, Run};
 
-use super::{Scenario, console::ScriptedConsole, format::Step};
+use super::{
+    Scenario,
+    console::ScriptedConsole,
+    error::{StepError, Taken},
+};
 
 /// How far a program runs while its stacks are measured.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -23,12 +27,9 @@ impl StackUseSpec {
         run: &Run<'_>,
         scenario: &Scenario,
         snapshot: &mut Snapshot,
-    ) -> Result<(), String> {
-        let is_capture = |step: &Step| matches!(step, Step::Capture(_));
-        if scenario.capture.is_some() || scenario.steps.iter().any(is_capture) {
-            return Err("`stack_use` reruns a `program`, so it cannot go with a `capture`".into());
-        }
-        let mut start = Run::start(run.program(), run.options()).map_err(|e| e.to_string())?;
+    ) -> Taken {
+        scenario.require_program("stack_use")?;
+        let mut start = Run::start(run.program(), run.options())?;
         start.max_steps = self.steps.into_iter().chain(run.max_steps).min();
         let console = &mut ScriptedConsole::new(scenario.stdin.as_slice());
         let measured = StackUse::measure(start, console);
@@ -37,13 +38,13 @@ impl StackUseSpec {
     }
 
     /// Fails if the run was cut short, since it might have gone deeper.
-    pub fn add(&self, measured: &StackUse<'_>, snapshot: &mut Snapshot) -> Result<(), String> {
+    pub fn add(&self, measured: &StackUse<'_>, snapshot: &mut Snapshot) -> Taken {
         match measured.run.ending() {
             Some(Ending::Exited(_)) | None => {}
             Some(Ending::StepLimit(limit)) if self.steps == Some(*limit) => {}
-            Some(ending) => return Err(format!("stack use is not measured to the end: {ending}")),
+            Some(ending) => return Err(StepError::Unmeasured(ending.clone())),
         }
-        measured.report(&Annotations::default())?.add_to(snapshot);
+        measured.report(&Annotations::default()).map_err(StepError::Analysis)?.add_to(snapshot);
         Ok(())
     }
 }

@@ -6,7 +6,10 @@ use sparcwalk_isa::{Parsed, Reg};
 use sparcwalk_session::Run;
 use sparcwalk_walker::{Location, managed::Edit};
 
-use super::expression::{Expression, nth_frame, save_slot};
+use super::{
+    error::{StepError, Taken},
+    expression::{Expression, nth_frame, save_slot},
+};
 
 /// Give one of `register`, `saved` and `memory`.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -39,25 +42,20 @@ impl Write {
         }
     }
 
-    pub fn apply(&self, run: &mut Run<'_>) -> Result<(), String> {
+    pub fn apply(&self, run: &mut Run<'_>) -> Taken {
         let abi = run.abi();
         let value = self.value.evaluate(run)?;
         let location = match (self.register, self.saved, &self.memory, self.size) {
             (Some(Parsed(reg)), None, None, None) => (nth_frame(self.frame, run)?.1.locate(reg))
-                .ok_or(format!("{reg} of frame {} lives nowhere", self.frame))?,
+                .ok_or(StepError::Nowhere(reg, self.frame))?,
             (None, Some(Parsed(reg)), None, None) => {
                 Location::SaveArea(save_slot(&nth_frame(self.frame, run)?.0, reg, abi)?)
             }
             (None, None, Some(address), None | Some(1 | 2 | 4 | 8)) => {
                 Location::Memory(address.address(run)?)
             }
-            _ => {
-                return Err(
-                    "give one of `register`, `saved`, and `memory` with a `size` of 1, 2, 4 or 8"
-                        .into(),
-                );
-            }
+            _ => return Err(StepError::WriteFields),
         };
-        run.apply(&[Edit::Write { location, size: self.size.unwrap_or(abi.word()), value }])
+        Ok(run.apply(&[Edit::Write { location, size: self.size.unwrap_or(abi.word()), value }])?)
     }
 }

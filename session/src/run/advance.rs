@@ -11,8 +11,8 @@ use sparcwalk_walker::{
 };
 
 use crate::{
-    Ending, Error, Moment, Monitor, Place, Run, StopAt, StopError, StopIndex, Watch,
-    arrivals::arrivals, loaded_symbols,
+    Ending, Error, Moment, Monitor, Place, Run, StopAt, StopError, StopIndex, Unreached, Watch,
+    WatchError, arrivals::arrivals, loaded_symbols,
 };
 
 impl Run<'_> {
@@ -62,12 +62,12 @@ impl Run<'_> {
         &self,
         stops: impl Iterator<Item = &'s StopAt>,
         ending: Ending,
-    ) -> String {
+    ) -> Unreached {
         const MOST_NAMED: usize = 5;
         let stops: Vec<&StopAt> = stops.collect();
         let unknown = stops.iter().find_map(|stop| self.addresses(stop).err());
         if let Some(cause) = unknown.filter(|_| self.vm().is_none()) {
-            return cause;
+            return cause.into();
         }
         let mut names: Vec<String> =
             stops.iter().take(MOST_NAMED).map(|stop| format!("`{stop}`")).collect();
@@ -77,13 +77,13 @@ impl Run<'_> {
         let pc = self.machine.thread().pc();
         let place = self.symbols().name_or_address(pc);
         let step = self.machine.stats().instructions;
-        format!("never reached {}: {ending} (step {step}, in {place})", names.join(", "))
+        Unreached::Ended { stops: names.join(", "), ending, step, place }
     }
 
     /// Where a stop lies among all that is loaded now.
-    fn addresses(&self, stop: &StopAt) -> Result<Vec<Arrival>, String> {
+    fn addresses(&self, stop: &StopAt) -> Result<Vec<Arrival>, WatchError> {
         let Moment::Arrival(place, _) = &stop.moment else { return Ok(Vec::new()) };
-        arrivals(self, place).map_err(|cause| format!("stop `{stop}`: {cause}"))
+        arrivals(self, place).map_err(|cause| WatchError(stop.to_string(), cause))
     }
 
     /// Catches up with the libraries or the managed code that have come or gone.
@@ -106,7 +106,7 @@ impl Run<'_> {
     }
 
     /// Makes [`Run::advance`] report `index` when `stop` is reached.
-    pub fn watch_for(&mut self, index: StopIndex, stop: &StopAt) -> Result<(), String> {
+    pub fn watch_for(&mut self, index: StopIndex, stop: &StopAt) -> Result<(), WatchError> {
         let now = self.machine.stats().instructions;
         match &stop.moment {
             Moment::Arrival(place, nth) => {
@@ -122,13 +122,13 @@ impl Run<'_> {
                 self.watch.for_arrival(index, place, addresses, nth.map(u64::from));
             }
             Moment::Step(step) if *step < now => {
-                return Err(format!("stop `{stop}`: the run is already at step {now}"));
+                return Err(WatchError(stop.to_string(), StopError::Past(now)));
             }
             Moment::Step(step) => self.watch.for_step(index, *step),
             Moment::Trap(trap, nth) => {
                 let now = &self.machine.hardware.cpu.supervisor;
                 if !now.is_guest {
-                    return Err(format!("stop `{stop}`: {}", StopError::NoTraps));
+                    return Err(WatchError(stop.to_string(), StopError::NoTraps));
                 }
                 self.watch.for_trap(index, *trap, nth.map(u64::from), now);
             }

@@ -11,7 +11,7 @@ use sparcwalk_walker::{
     software::SoftwareVm,
 };
 
-use crate::{Error, Run, files::read_text};
+use crate::{EditError, Error, Run, files::read_text};
 
 impl Run<'_> {
     /// Moves execution to `pc`, which is an arrival though it takes no step.
@@ -72,12 +72,10 @@ impl Run<'_> {
     }
 
     /// Changes the running thread, as `deoptimize`, `patch_pc`, `unpack` and their kin ask.
-    pub fn apply(&mut self, edits: &[Edit]) -> Result<(), String> {
+    pub fn apply(&mut self, edits: &[Edit]) -> Result<(), EditError> {
         for edit in edits {
             match *edit {
-                Edit::FlushWindows => {
-                    self.machine.flush_windows().map_err(|fault| fault.to_string())?
-                }
+                Edit::FlushWindows => self.machine.flush_windows()?,
                 Edit::Jump(pc) => self.jump(pc),
                 Edit::Write { location, size, value } => {
                     self.write(location, size, value)?;
@@ -89,7 +87,7 @@ impl Run<'_> {
     }
 
     /// Replaces the youngest frame with those that `unpack` has laid out, in the true stack too.
-    pub fn unpack(&mut self, unpacked: &Unpacked) -> Result<(), String> {
+    pub fn unpack(&mut self, unpacked: &Unpacked) -> Result<(), EditError> {
         self.apply(&unpacked.edits)?;
         if let Some((_, waiting)) = unpacked.frames.split_last() {
             let plant = |frame: &UnpackedFrame| PlantedFrame {
@@ -102,17 +100,17 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn write(&mut self, location: Location, size: u64, value: u64) -> Result<(), String> {
+    fn write(&mut self, location: Location, size: u64, value: u64) -> Result<(), EditError> {
         match location {
             Location::Cpu(reg) => self.machine.set_register(reg, value),
             Location::Window(window, reg) => self.machine.set_window_register(window, reg, value),
-            Location::Float(reg) => return Err(format!("{reg} cannot be written")),
+            Location::Float(reg) => return Err(EditError::Float(reg)),
             Location::SaveArea(address) | Location::Memory(address) => {
                 if !self
                     .machine
                     .write_memory(address, &value.to_be_bytes()[8 - size.min(8) as usize..])
                 {
-                    return Err(format!("nothing is mapped at {address}"));
+                    return Err(EditError::Unmapped(address));
                 }
             }
         }
