@@ -25,7 +25,7 @@ pub(crate) fn arrivals(run: &Run<'_>, place: &Place) -> Result<Vec<Arrival>, Sto
     let map = run.walker.code_map();
     let arrivals = match place {
         Place::Symbol { name, offset } => {
-            let blobs = map.blobs().filter(|blob| blob.name == *name && offset % 4 == 0);
+            let blobs = map.blob_named(name).into_iter().filter(|_| offset % 4 == 0);
             let methods = if *offset == 0 { map.method_arrivals(name) } else { Vec::new() };
             blobs.map(|blob| blob.code().start.plus(*offset).into()).chain(methods).collect()
         }

@@ -75,12 +75,14 @@ impl FromStr for Engine {
 pub(crate) struct Driver {
     engine: Engine,
     interpreted: u64,
+    /// Clones are many and share their pages, so they do not map them directly.
+    is_clone: bool,
     jit: Option<Box<Jit>>,
 }
 
 impl Clone for Driver {
     fn clone(&self) -> Driver {
-        Driver { engine: self.engine, interpreted: 0, jit: None }
+        Driver { engine: self.engine, interpreted: 0, is_clone: true, jit: None }
     }
 }
 
@@ -109,15 +111,14 @@ impl Driver {
             self.interpreted += hardware.stats.instructions - start;
             return result;
         }
-        let new = || Jit::new(hardware, engine == Engine::EagerJit).map(Box::new);
-        let jit = if self.jit.is_some() { self.jit.take() } else { new() };
-        let Some(mut jit) = jit else {
+        if self.jit.is_none() {
+            self.jit = Jit::new(hardware, engine == Engine::EagerJit, !self.is_clone).map(Box::new);
+        }
+        let Some(jit) = &mut self.jit else {
             // The host refuses executable memory.
             self.engine = Engine::Interpreter;
             return hardware.interpret(last_step, breakpoints, false);
         };
-        let result = jit.run(hardware, last_step, breakpoints);
-        self.jit = Some(jit);
-        result
+        jit.run(hardware, last_step, breakpoints)
     }
 }

@@ -13,7 +13,7 @@ use crate::{Cause, Console, hardware::Hardware, trap::Trap};
 pub trait Environment: Any + DynClone + Send + Sync {
     /// Deals with a trap of the instruction at the pc. An error leaves the guest as it was.
     ///
-    /// Unless the guest is the supervisor, the JIT spills and fills without asking.
+    /// Unless the guest is the supervisor, an engine may spill and fill without asking.
     fn answer(
         &mut self,
         trap: Trap,

@@ -52,10 +52,10 @@ impl Hardware {
         self.tell(|truth, cpu, memory| truth.load_context(site, old_sp, cpu, memory));
     }
 
-    /// Says where deoptimized frames return to. A return address that leads to one of these still
-    /// links its frame.
-    pub fn set_deopt_handlers(&mut self, handlers: impl IntoIterator<Item = Addr>) {
-        self.tell_quietly(|truth, _, _| truth.set_deopt_handlers(handlers));
+    /// Says where deoptimized frames return to no more, and where they now do. A return address
+    /// that leads to such a place still links its frame.
+    pub fn change_deopt_handlers(&mut self, gone: &[Addr], new: &[Addr]) {
+        self.tell_quietly(|truth, _, _| truth.change_deopt_handlers(gone, new));
     }
 
     /// A write from outside was made on the program's behalf, and counts as the program's own would.

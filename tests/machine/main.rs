@@ -3,6 +3,7 @@
 mod control;
 #[cfg(feature = "unicorn")]
 mod crosscheck;
+mod direct;
 mod engines;
 mod faults;
 mod generator;

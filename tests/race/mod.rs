@@ -13,6 +13,8 @@ pub struct Race {
     consoles: [BufferConsole; 2],
     /// Clones of both, which nothing that follows may change.
     checkpoints: [Machine; 2],
+    /// The first clone changes how compiled code reaches memory.
+    pub laps_without_clones: u64,
     rng: TestRng,
     pub until: Until,
     name: String,
@@ -26,6 +28,7 @@ impl Race {
         Race {
             checkpoints: machines.clone(),
             machines,
+            laps_without_clones: 150 * u64::from(seed % 3),
             consoles: Default::default(),
             rng: TestRng::from_seed(RngAlgorithm::XorShift, &[seed | 0x80; 16]),
             until: Until::default(),
@@ -47,7 +50,8 @@ impl Race {
         let place = || format!("{}, from step {from} at {pc} to {to} at {end}", self.name);
         assert_eq!(compiled.difference_from(reference), None, "{}", place());
         assert_eq!((stops[1], &self.consoles[1]), (stops[0], &self.consoles[0]), "{}", place());
-        if self.below(16) == 0 {
+        self.laps_without_clones = self.laps_without_clones.saturating_sub(1);
+        if self.below(16) == 0 && self.laps_without_clones == 0 {
             let [reference, compiled] =
                 std::mem::replace(&mut self.checkpoints, self.machines.clone());
             assert_eq!(compiled.difference_from(&reference), None, "a clone, {}", self.name);

@@ -43,8 +43,8 @@ impl Run<'_> {
 
     /// Adds all of a code map's entries, or none if one is at fault.
     pub fn add_code_map(&mut self, file: CodeMapFile) -> Result<(), CodeMapError> {
-        self.walker.edit_code_map(self.abi(), |map, setting| map.add(file, setting).map(drop))?;
-        self.announce_code();
+        let added = self.walker.edit_code_map(self.abi(), |map, setting| map.add(file, setting))?;
+        self.announce_code(&[], &added.deopt_handlers);
         Ok(())
     }
 
@@ -54,9 +54,8 @@ impl Run<'_> {
         SoftwareVm::new(&thread, self.walker.code_map(), self.walker.rules()).map(|vm| read(&vm))
     }
 
-    fn announce_code(&mut self) {
-        let handlers = self.walker.code_map().blobs().flat_map(|blob| &blob.deopt_handler);
-        self.machine.hardware.set_deopt_handlers(handlers.map(|handler| handler.get()));
+    fn announce_code(&mut self, gone_handlers: &[Addr], new_handlers: &[Addr]) {
+        self.machine.hardware.change_deopt_handlers(gone_handlers, new_handlers);
         self.relocate_stops();
     }
 
@@ -67,8 +66,9 @@ impl Run<'_> {
         let answer = self
             .walker
             .edit_code_map(abi, |map, setting| map.answer_hook(&thread, descriptor, setting));
-        self.announce_code();
-        answer.map_err(|error| error.to_string())
+        let [gone, new] = answer.as_ref().map_or([&[][..]; 2], |[gone, new]| [gone, new]);
+        self.announce_code(gone, new);
+        answer.map(drop).map_err(|error| error.to_string())
     }
 
     /// Changes the running thread, as `deoptimize`, `patch_pc`, `unpack` and their kin ask.

@@ -3,7 +3,7 @@
 mod supervisor;
 mod windows;
 
-use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, Instruction, Op, Reg, Source};
+use sparcwalk_isa::{Abi, Addr, Arch, Instruction, Op, Reg, Source};
 
 use crate::{WindowCount, fpu::Fpu};
 
@@ -39,6 +39,7 @@ pub struct Cpu {
     /// What only a supervisor sees.
     pub supervisor: Supervisor,
     address_mask: u64,
+    stack_bias: u64,
 }
 
 impl Cpu {
@@ -55,6 +56,7 @@ impl Cpu {
             fprs: 0,
             fpu: Fpu::default(),
             supervisor: Supervisor::HOSTED,
+            stack_bias: Abi::of(arch).bias(),
             address_mask: arch.truncate(u64::MAX),
         }
     }
@@ -96,7 +98,7 @@ impl Cpu {
     /// The address that `%sp` stands for.
     #[inline(always)]
     pub fn sp(&self) -> Addr {
-        BiasedSp(self.get(Reg::SP)).address(Abi::of(self.arch))
+        self.address(self.get(Reg::SP).wrapping_add(self.stack_bias))
     }
 
     /// Goes on to the next instruction.

@@ -195,7 +195,7 @@ impl RegisterFile {
                 *can_restore += 1;
             }
         }
-        self.switch_to(next);
+        self.enter(next, self.younger(next));
         Ok(())
     }
 
@@ -212,18 +212,29 @@ impl RegisterFile {
                 *can_restore -= 1;
             }
         }
-        self.switch_to(next);
+        self.enter(next, self.cwp);
         Ok(())
     }
 
     /// Makes `window` the current one, valid or not.
     #[inline(always)]
     pub fn switch_to(&mut self, window: WindowId) {
-        let [_, outs, locals, ins] = self.groups_of(window);
+        self.show(self.groups_of(window));
+        self.cwp = window;
+    }
+
+    /// The same for a neighbour, which is sure to exist.
+    #[inline(always)]
+    fn enter(&mut self, window: WindowId, younger: WindowId) {
+        self.show([0, locals_of(younger) + 1, locals_of(window), locals_of(window) + 1]);
+        self.cwp = window;
+    }
+
+    #[inline(always)]
+    fn show(&mut self, [_, outs, locals, ins]: [u8; 4]) {
         self.visible[1] = PLACES[usize::from(outs)];
         self.visible[2] = PLACES[usize::from(locals)];
         self.visible[3] = PLACES[usize::from(ins)];
-        self.cwp = window;
     }
 
     /// The globals, outs, locals and ins that `window` sees.

@@ -10,10 +10,17 @@ const SHORT_HOP: i64 = 128;
 /// Gives each operation named its own copy of [`Hardware::step`], from which the compiler drops
 /// what only the others need.
 macro_rules! step_by_kind {
-    ($hardware:ident, $insn:ident, [$($op:ident)*], $other:expr) => {
+    ($hardware:ident, $insn:ident, [$($op:ident)*], [$($store:ident)*], $after_store:expr) => {
         match $insn.op() {
             $(Op::$op => $hardware.step::<{ Op::$op as usize }>($insn)?,)*
-            _ => $other,
+            $(Op::$store => {
+                $hardware.step::<{ Op::$store as usize }>($insn)?;
+                $after_store
+            })*
+            _ => {
+                $hardware.any_step($insn)?;
+                $after_store
+            }
         }
     };
 }
@@ -36,12 +43,11 @@ impl Hardware {
             let mut calm_until = if looks_at_pc { 0 } else { last_step };
             while let Some(insn) = page.at(self.cpu.pc) {
                 let next = self.cpu.pc.plus(4);
-                // None of these stores, so none can change code.
+                // Only a store or a spill can change code.
                 step_by_kind!(self, insn, [
-                    Sethi Add Sub Subcc And Or Xor Sll Srl Sra Sllx Ldub Ld Ldx
-                    Bicc Bpcc Bpr Call Jmpl Return Save Restore
-                ], {
-                    self.any_step(insn)?;
+                    Sethi Add Sub Subcc And Or Xor Sll Srl Sra Sllx Srlx Srax Andcc Orcc Addcc Mulx
+                    Movicc Ldub Ldsb Lduh Ld Ldsw Ldx Bicc Bpcc Bpr Call Jmpl Return Restore
+                ], [Stb St Stx Save], {
                     if !page.is_current(&self.memory) {
                         calm_until = 0;
                     }
@@ -70,9 +76,27 @@ impl Hardware {
     #[inline(always)]
     fn step<const OP: usize>(&mut self, insn: Instruction) -> Result<(), Trap> {
         let site = self.cpu.pc;
-        self.execute_as::<OP>(insn)?;
+        let moves_window = const {
+            OP == Op::Save as usize || OP == Op::Restore as usize || OP == Op::Return as usize
+        };
+        match self.execute_as::<OP>(insn) {
+            Err(trap) if moves_window => return self.move_window_and_step(trap, insn),
+            result => result?,
+        }
         self.count_step(site, Some(insn));
         Ok(())
+    }
+
+    /// Spills or fills as every kernel does, which saves leaving the loop.
+    #[inline(never)]
+    fn move_window_and_step(&mut self, trap: Trap, insn: Instruction) -> Result<(), Trap> {
+        let events = self.events.len();
+        let is_move = matches!(trap, Trap::WindowOverflow | Trap::WindowUnderflow);
+        if !is_move || self.cpu.supervisor.is_guest || self.serve_trap(trap).is_err() {
+            return Err(trap);
+        }
+        self.events.truncate(events);
+        self.any_step(insn)
     }
 
     #[inline(never)]
@@ -87,7 +111,9 @@ impl Hardware {
         let Some(truth) = &mut self.thread.truth else { return None };
         let event = truth.follow(site, insn, &mut self.cpu, &self.memory)?;
         // `note_depth` would test for a truth once more.
-        self.stats.max_depth = self.stats.max_depth.max(truth.depth() as u64);
+        if truth.depth() as u64 > self.stats.max_depth {
+            self.stats.max_depth = truth.depth() as u64;
+        }
         Some(event)
     }
 }

@@ -1,6 +1,8 @@
 //! Stands for the JIT on a host that has none.
 
-use crate::{Breakpoints, hardware::Hardware, trap::Trap};
+use std::ops::Range;
+
+use crate::{Breakpoints, PAGE_SIZE, hardware::Hardware, trap::Trap};
 
 pub(crate) enum Jit {}
 
@@ -9,7 +11,7 @@ impl Jit {
         false
     }
 
-    pub fn new(_: &Hardware, _is_eager: bool) -> Option<Jit> {
+    pub fn new(_: &mut Hardware, _is_eager: bool, _may_map: bool) -> Option<Jit> {
         None
     }
 
@@ -19,5 +21,40 @@ impl Jit {
 
     pub fn run(&mut self, _: &mut Hardware, _: u64, _: &Breakpoints) -> Result<(), Trap> {
         match *self {}
+    }
+}
+
+pub(crate) struct Space {
+    pub extent: u64,
+    never: DirectPage,
+}
+
+impl Space {
+    pub fn retire(&self) {}
+
+    pub fn is_retired(&self) -> bool {
+        match self.never {}
+    }
+
+    pub fn open(&self, _: Range<u64>) -> Option<Vec<DirectPage>> {
+        None
+    }
+
+    pub fn close(&self, _: Range<u64>) {}
+}
+
+pub(crate) enum DirectPage {}
+
+impl DirectPage {
+    pub fn bytes(&self) -> &[u8; PAGE_SIZE as usize] {
+        match *self {}
+    }
+
+    pub fn bytes_mut(&mut self) -> &mut [u8; PAGE_SIZE as usize] {
+        match *self {}
+    }
+
+    pub fn seal(self) -> Option<()> {
+        match self {}
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::{Addr, Instruction};
 
 use super::{
@@ -13,6 +13,7 @@ use super::{
     host_memory::{CodeBuffer, ContextBox},
     region::{End, Region},
     routines::Routines,
+    space::{Space, extent},
 };
 use crate::memory::page_start;
 
@@ -23,7 +24,7 @@ const MOST_ENTRIES: usize = 1 << 19;
 const SPARE_LINKS: usize = 2048;
 
 /// Code is compiled at this arrival, by which it has cost about as much to interpret.
-const WARM: u32 = 48;
+const WARM: u32 = 32;
 /// Each time that its code is dropped, a place needs twice as many arrivals, this often at most.
 const MOST_SETBACKS: u8 = 8;
 
@@ -65,6 +66,10 @@ pub(super) struct Tables {
     pub exits: Vec<Exit>,
     pub unsaved: Vec<Unsaved>,
     pub instructions: Vec<Instruction>,
+    /// Where the code of each direct access begins, in order, with its exit.
+    pub accesses: Vec<(usize, u32)>,
+    /// The loads and stores that the space has failed, and that use the TLB from then on.
+    pub indirect: FxHashSet<Addr>,
 }
 
 impl Tables {
@@ -86,17 +91,17 @@ pub(super) struct Cache {
     pub tables: Tables,
     /// `None` until the first region needs them.
     pub routines: Option<Routines>,
-    code: CodeBuffer,
+    pub code: CodeBuffer,
     regions: Vec<Compiled>,
     /// The regions that were made from each page.
     by_page: BTreeMap<u64, Vec<usize>>,
 }
 
 impl Cache {
-    pub fn new(shape: Shape) -> Option<Cache> {
+    pub fn new(shape: Shape, space: Option<&Space>) -> Option<Cache> {
         Some(Cache {
             shape,
-            context: ContextBox::new()?,
+            context: ContextBox::new(space)?,
             tables: Tables::default(),
             routines: None,
             code: CodeBuffer::new(CODE_BYTES)?,
@@ -112,6 +117,7 @@ impl Cache {
         self.context.forget_jump(Addr(0));
         self.context.tlb.clear();
         (self.context.has_fpops, self.context.float_constants) = (false, FloatConstants::BOTH);
+        self.context.stray_bits = std::array::from_fn(|log| !(extent(shape.arch) - (1 << log)));
         self.code.clear();
         self.by_page.clear();
         (self.shape, self.tables, self.routines) = (shape, Tables::default(), None);
@@ -127,7 +133,7 @@ impl Cache {
 
     pub fn compile(&mut self, region: &Region) {
         let first = &region.blocks[0];
-        if first.body.is_empty() && matches!(first.end, End::Interpret) {
+        if first.body.is_empty() && matches!(first.end, End::Interpret | End::Trap(_)) {
             self.entry(first.start).set_back();
         } else if self.tables.links + SPARE_LINKS > LINKS || self.install(region).is_none() {
             self.clear(self.shape);

@@ -34,6 +34,8 @@ pub(super) struct Context {
     pub codes: StoredCodes,
     /// Where the jump under way goes.
     pub target: u64,
+    /// By the logarithm of a size, the bits that no direct access of that size has in its address.
+    pub stray_bits: [u64; 4],
     pub frames: Frames,
     pub windows: Windows,
     /// A call that finds the host's stack pointer below this exits, which empties that stack.
@@ -111,6 +113,9 @@ pub(super) struct Frames {
     /// Whether the youngest frame has given up its window since control last landed, as it does
     /// before a branch to another function.
     pub has_popped: bool,
+    /// Whether a jump has passed the first guards of `JUMPS`, and nothing that they test has changed
+    /// since. One word covers this and `has_popped`.
+    pub jumps_are_plain: bool,
 }
 
 /// The register file, as a stretch that slides along an array of [`LeftWindow`]. Each window is

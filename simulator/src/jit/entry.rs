@@ -13,8 +13,9 @@ use super::{
     Jit,
     cache::Tables,
     context::{Context, EXACT_FPOP, FRAME, Frames, NO_FPOP, StoredCodes, WINDOW, Windows},
-    exit::{ARRIVED, Exit, Outcome},
-    x86::{R15, RBP},
+    exit::{ARRIVED, Exit, FAULTED, Outcome},
+    space::{ORIGIN, RUNNING},
+    x86::{R15, RAX, RBP, RCX},
 };
 use crate::{
     TRUE_DEPTH_LIMIT, WindowCount,
@@ -26,6 +27,8 @@ use crate::{
 
 /// How many windows `spare_windows` has room for on each side of the register file.
 const SPARE: usize = 64;
+/// A region takes as long to compile as this many calls of the host's kernel.
+const EFFORT_OF_COMPILING: u64 = 16;
 const MXCSR_ALL_MASKED: u32 = 0x1f80;
 
 /// Where the register file was put, by index in an array whose first item is padding.
@@ -43,6 +46,7 @@ fn window_at(start: usize, index: usize) -> usize {
 }
 
 impl Jit {
+    #[target_feature(enable = "avx2")]
     pub(super) fn enter(
         &mut self,
         hardware: &mut Hardware,
@@ -51,6 +55,7 @@ impl Jit {
     ) -> Outcome {
         let Some(routines) = &self.cache.routines else { return Outcome::Declined };
         let trampoline = routines.enter;
+        RUNNING.set([self.cache.code.start(), self.cache.code.end(), routines.fault]);
         let budget = (last_step - hardware.stats.instructions).min(i64::MAX as u64);
         let placement = self.export_state(hardware);
         let context = &mut *self.cache.context;
@@ -59,22 +64,41 @@ impl Jit {
         context.hardware = ptr::from_mut(hardware).expose_provenance();
         context.tables = ptr::from_ref(&self.cache.tables).expose_provenance();
         // SAFETY: the trampoline has this signature, and `code` is live in the cache. Compiled code
-        // touches only the context, the pages in its TLB, and the arrays that `export_state` has bounded.
-        let number = unsafe {
+        // touches only the context, its space, the pages in its TLB, and the arrays that
+        // `export_state` has bounded.
+        let mut number = unsafe {
             type Trampoline = extern "sysv64" fn(*mut Context, usize) -> i32;
             std::mem::transmute::<usize, Trampoline>(trampoline)(context, code)
         };
+        RUNNING.set([0; 3]);
         self.import_state(hardware, placement);
         let (context, tables) = (&mut *self.cache.context, &self.cache.tables);
+        let mut missed = None;
+        if number == FAULTED {
+            let [place, address] = [RAX, RCX].map(|it| context.host_registers[it.0 as usize]);
+            let index = tables.accesses.partition_point(|(start, _)| *start as u64 <= place);
+            number = tables.accesses[index - 1].1 as i32;
+            missed =
+                Some(Addr(address.wrapping_sub((ptr::from_ref(context).addr() + ORIGIN) as u64)));
+        }
         let arrived = Exit::arrived(Addr(context.target));
         let exit = if number == ARRIVED { &arrived } else { &tables.exits[number as usize] };
         let left = context.host_registers[R15.0 as usize].wrapping_add(exit.credit as u64);
         hardware.stats.instructions += budget - left;
         self.executed += budget - left;
         exit.finish(tables, context, hardware);
-        if number == ARRIVED { Outcome::Arrived } else { exit.outcome() }
+        let outcome = if number == ARRIVED { Outcome::Arrived } else { exit.outcome() };
+        if let Some((access, pc)) = exit.access
+            && missed.and_then(|address| hardware.memory.admit(access, address)).is_none()
+        {
+            hardware.memory.direct.effort += EFFORT_OF_COMPILING;
+            self.cache.tables.indirect.insert(pc);
+            self.cache.forget_code(&(pc.0..pc.0 + 4));
+        }
+        outcome
     }
 
+    #[target_feature(enable = "avx2")]
     fn export_state(&mut self, hardware: &mut Hardware) -> Placement {
         let quiet = hardware.quiet_sps();
         let Hardware { cpu, thread, stats, .. } = hardware;
@@ -125,7 +149,8 @@ impl Jit {
         {
             let live = file.contents_mut(window);
             if is_truth && index < current {
-                record.is_displaced = record.registers != *live;
+                let pairs = record.registers.iter().zip(&*live);
+                record.is_displaced = pairs.fold(0, |unlike, (a, b)| unlike | a ^ b) != 0;
                 if !record.is_displaced {
                     window = file.younger(window);
                     continue;
@@ -155,6 +180,7 @@ impl Jit {
         placement
     }
 
+    #[target_feature(enable = "avx2")]
     fn import_state(&mut self, hardware: &mut Hardware, exported: Placement) {
         let Hardware { cpu, thread, stats, .. } = hardware;
         let (context, file) = (&*self.cache.context, &mut cpu.registers);
@@ -219,6 +245,7 @@ impl Frames {
             lone_top: if limits.has_other_stacks { 0 } else { start },
             is_plain: true,
             has_popped: records.popped_to.is_some(),
+            jumps_are_plain: false,
         };
     }
 }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use sparcwalk_isa::{Addr, Reg};
+use sparcwalk_isa::{Addr, Instruction, Reg};
 
 use super::{
     cache::Tables,
@@ -11,12 +11,16 @@ use super::{
     x86::Gpr,
 };
 use crate::{
+    Access,
     hardware::Hardware,
     truth::{Transfer, TransferKind},
 };
 
 /// The number of the exit that has nothing to finish: control has arrived at [`Context::target`].
 pub(super) const ARRIVED: i32 = -1;
+
+/// That of a fault of the host's. Its place is in `rax`, and its address in `rcx`.
+pub(super) const FAULTED: i32 = -2;
 
 /// Why compiled code is not running.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,6 +31,8 @@ pub(super) enum Outcome {
     Declined,
     /// The few instructions that may still execute are.
     Spent,
+    /// The next is this `ta`.
+    Traps(Instruction),
 }
 
 /// Where execution goes on.
@@ -35,6 +41,8 @@ pub(super) enum Resume {
     At(Addr),
     /// The same, for want of instructions to spend.
     Spent(Addr),
+    /// The same, at this `ta`.
+    Trap(Addr, Instruction),
     /// At the delay slot of a transfer.
     Slot(DelayedTransfer),
     /// After that slot, with the truth yet to see the transfer land.
@@ -84,6 +92,8 @@ pub(super) struct Exit {
     pub last_fpop: u32,
     /// Whether the youngest frame has given up its window since control last landed.
     pub has_popped: bool,
+    /// The direct access that has failed, with the address of its instruction.
+    pub access: Option<(Access, Addr)>,
 }
 
 impl Exit {
@@ -96,6 +106,7 @@ impl Exit {
             codes: None,
             last_fpop: NO_FPOP,
             has_popped: false,
+            access: None,
         }
     }
 
@@ -128,7 +139,7 @@ impl Exit {
         let pending =
             |delayed: DelayedTransfer| Some(Transfer { site: delayed.site, kind: delayed.kind? });
         let (pc, npc, pending) = match self.resume {
-            Resume::At(pc) | Resume::Spent(pc) => (pc, pc.plus(4), None),
+            Resume::At(pc) | Resume::Spent(pc) | Resume::Trap(pc, _) => (pc, pc.plus(4), None),
             Resume::Slot(delayed) => (delayed.site.plus(4), target(delayed), pending(delayed)),
             Resume::Landing(delayed) => {
                 (target(delayed), target(delayed).plus(4), pending(delayed))
@@ -148,6 +159,7 @@ impl Exit {
     pub fn outcome(&self) -> Outcome {
         match self.resume {
             Resume::At(_) | Resume::Slot(_) => Outcome::Declined,
+            Resume::Trap(_, insn) => Outcome::Traps(insn),
             Resume::Spent(_) => Outcome::Spent,
             Resume::Landing(_) => Outcome::Arrived,
         }

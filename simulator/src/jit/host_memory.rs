@@ -2,28 +2,28 @@
 #![allow(unsafe_code)]
 
 use std::ops::{Deref, DerefMut};
-use std::{ffi::c_void, ptr};
+use std::{ffi::c_void, ptr, sync::Arc};
 
 use rustix::mm::{MapFlags, MprotectFlags, ProtFlags, mmap_anonymous, mprotect, munmap};
 
-use super::context::Context;
+use super::{context::Context, space::Space};
 
 const HOST_PAGE: usize = 4096;
 
-struct Mapping {
-    start: usize,
+pub(super) struct Mapping {
+    pub start: usize,
     length: usize,
 }
 
 impl Mapping {
-    fn new(length: usize, protection: ProtFlags) -> Option<Mapping> {
+    pub fn new(length: usize, protection: ProtFlags) -> Option<Mapping> {
         let flags = MapFlags::PRIVATE | MapFlags::NORESERVE;
         // SAFETY: the kernel chooses the address, so nothing is replaced.
         let start = unsafe { mmap_anonymous(ptr::null_mut(), length, protection, flags) }.ok()?;
         Some(Mapping { start: start.expose_provenance(), length })
     }
 
-    fn at<T>(&self, offset: usize) -> *mut T {
+    pub fn at<T>(&self, offset: usize) -> *mut T {
         ptr::with_exposed_provenance_mut(self.start + offset)
     }
 }
@@ -36,11 +36,18 @@ impl Drop for Mapping {
 }
 
 /// A [`Context`] that starts as zeros.
-pub(super) struct ContextBox(Mapping);
+pub(super) struct ContextBox {
+    _mapping: Arc<Mapping>,
+    start: usize,
+}
 
 impl ContextBox {
-    pub fn new() -> Option<ContextBox> {
-        Mapping::new(size_of::<Context>(), ProtFlags::READ | ProtFlags::WRITE).map(ContextBox)
+    /// A space has room for one, and must be new.
+    pub fn new(space: Option<&Space>) -> Option<ContextBox> {
+        let apart = || Mapping::new(size_of::<Context>(), ProtFlags::READ | ProtFlags::WRITE);
+        let mapping = space.map(|it| it.mapping.clone()).or_else(|| apart().map(Arc::new))?;
+        let start = mapping.start;
+        Some(ContextBox { _mapping: mapping, start })
     }
 }
 
@@ -50,7 +57,7 @@ impl Deref for ContextBox {
     #[inline]
     fn deref(&self) -> &Context {
         // SAFETY: the mapping is large enough and aligned, and zeros are a valid `Context`.
-        unsafe { &*self.0.at(0) }
+        unsafe { &*ptr::with_exposed_provenance(self.start) }
     }
 }
 
@@ -58,7 +65,7 @@ impl DerefMut for ContextBox {
     #[inline]
     fn deref_mut(&mut self) -> &mut Context {
         // SAFETY: as for `deref`; and `self` is the only owner.
-        unsafe { &mut *self.0.at(0) }
+        unsafe { &mut *ptr::with_exposed_provenance_mut(self.start) }
     }
 }
 
@@ -71,6 +78,10 @@ pub(super) struct CodeBuffer {
 impl CodeBuffer {
     pub fn new(capacity: usize) -> Option<CodeBuffer> {
         Some(CodeBuffer { mapping: Mapping::new(capacity, ProtFlags::empty())?, used: 0 })
+    }
+
+    pub fn start(&self) -> usize {
+        self.mapping.start
     }
 
     /// Where the next code will go.

@@ -13,19 +13,30 @@ mod helpers;
 mod host_memory;
 mod region;
 mod routines;
+mod space;
 mod tlb;
-mod x86;
 
-use std::sync::atomic::Ordering;
+use std::sync::{Arc, atomic::Ordering};
 
 use cache::Cache;
 use exit::Outcome;
 use region::Region;
+pub(crate) use space::{DirectPage, Space};
 use sparcwalk_isa::{Abi, Arch};
+use sparcwalk_x86 as x86;
 
 use crate::{
     Breakpoints, breakpoints::fresh_stamp, hardware::Hardware, trap::Trap, truth::LeftWindow,
 };
+
+/// A space is given up once it has cost this many calls of the host's kernel, and one more for each
+/// so many instructions: it saves about that much time.
+const FREE_EFFORT: u64 = 10_000;
+const INSTRUCTIONS_PER_EFFORT: u64 = 1 << 14;
+
+/// Code that exits sooner than this has cost more than it saved, and its next instructions are
+/// likely to do the same. They are interpreted.
+const SHORTEST_STAY: u64 = 16;
 
 /// What compiled code takes for granted about its machine.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,16 +45,19 @@ struct Shape {
     windows: u8,
     keeps_truth: bool,
     watches_sp: bool,
+    /// Whether the guest's memory lies in a [`Space`].
+    is_direct: bool,
 }
 
 impl Shape {
-    fn of(hardware: &Hardware) -> Shape {
+    fn of(hardware: &Hardware, is_direct: bool) -> Shape {
         let Hardware { cpu, thread, .. } = hardware;
         Shape {
             arch: cpu.arch,
             windows: cpu.registers.count(),
             keeps_truth: thread.truth.is_some(),
             watches_sp: hardware.sp_watch.is_some(),
+            is_direct,
         }
     }
 
@@ -54,6 +68,7 @@ impl Shape {
 
 pub(crate) struct Jit {
     cache: Cache,
+    space: Option<Arc<Space>>,
     /// Marks the memory whose changes it follows.
     stamp: u64,
     /// Those that the compiled code stops short of.
@@ -76,9 +91,13 @@ impl Jit {
     }
 
     /// `None` if the host refuses the memory.
-    pub fn new(hardware: &Hardware, is_eager: bool) -> Option<Jit> {
+    pub fn new(hardware: &mut Hardware, is_eager: bool, may_map: bool) -> Option<Jit> {
+        let space = may_map.then(|| Space::new(hardware.cpu.arch)).flatten();
+        let cache = Cache::new(Shape::of(hardware, space.is_some()), space.as_deref())?;
+        hardware.memory.direct.replace(space.clone());
         Some(Jit {
-            cache: Cache::new(Shape::of(hardware))?,
+            cache,
+            space,
             stamp: fresh_stamp(),
             breakpoints: Breakpoints::default(),
             is_eager,
@@ -109,15 +128,27 @@ impl Jit {
         // A pause can come anywhere, so it does not make its place a candidate for compiling.
         let mut has_arrived = std::mem::take(&mut self.follows_trap) || self.is_eager;
         loop {
-            let outcome = match self.code_at_pc(hardware, has_arrived) {
-                Some(code) => self.enter(hardware, code, last_step),
-                None => Outcome::Declined,
-            };
+            let (start, code) =
+                (hardware.stats.instructions, self.code_at_pc(hardware, has_arrived));
+            #[allow(unsafe_code)]
+            // SAFETY: there is a JIT only where `is_supported` has found AVX2.
+            let enter = |code| unsafe { self.enter(hardware, code, last_step) };
+            let outcome = code.map_or(Outcome::Declined, enter);
             if outcome != Outcome::Arrived && !must_stop(hardware) {
-                let may_return = outcome != Outcome::Spent;
-                let is_brief = may_return && self.is_eager;
-                let end = if is_brief { hardware.stats.instructions + 1 } else { last_step };
-                let result = hardware.interpret(end, breakpoints, may_return);
+                let (now, may_return) = (hardware.stats.instructions, outcome != Outcome::Spent);
+                let result = match outcome {
+                    Outcome::Traps(insn) => hardware.execute(insn),
+                    _ if may_return && self.is_eager => {
+                        hardware.interpret(now + 1, breakpoints, true)
+                    }
+                    _ if may_return && code.is_some() && now - start < SHORTEST_STAY => hardware
+                        .interpret(last_step.min(now + 4 * SHORTEST_STAY), breakpoints, false)
+                        .and_then(|()| match must_stop(hardware) {
+                            true => Ok(()),
+                            false => hardware.interpret(last_step, breakpoints, true),
+                        }),
+                    _ => hardware.interpret(last_step, breakpoints, may_return),
+                };
                 self.follows_trap = matches!(result, Err(Trap::Software(_) | Trap::Exception(_)));
                 result?;
             }
@@ -158,7 +189,17 @@ impl Jit {
 
     #[inline]
     fn follow_memory(&mut self, hardware: &mut Hardware) {
-        let shape = Shape::of(hardware);
+        let (direct, worth) =
+            (&mut hardware.memory.direct, FREE_EFFORT + self.executed / INSTRUCTIONS_PER_EFFORT);
+        let is_spent = |space: &mut Arc<Space>| {
+            !direct.uses(space)
+                || direct.effort > worth
+                || hardware.cpu.arch != self.cache.shape.arch
+        };
+        if self.space.take_if(is_spent).is_some() {
+            direct.replace(None);
+        }
+        let shape = Shape::of(hardware, self.space.is_some());
         let changes = &mut hardware.memory.changes;
         if changes.follower != self.stamp || shape != self.cache.shape {
             changes.follower = self.stamp;

@@ -32,6 +32,8 @@ pub(super) enum End {
     Fall,
     /// The next instruction is for the interpreter.
     Interpret,
+    /// It is this `ta`.
+    Trap(Instruction),
     /// There is no slot if it never executes.
     Branch { insn: Instruction, slot: Option<Instruction> },
     /// A `call`, `jmpl` or `return`.
@@ -64,7 +66,7 @@ impl Block {
     pub fn length(&self) -> usize {
         self.body.len()
             + match self.end {
-                End::Fall | End::Interpret => 0,
+                End::Fall | End::Interpret | End::Trap(_) => 0,
                 End::Branch { slot: None, .. } => 1,
                 End::Branch { .. } | End::Transfer { .. } => 2,
                 End::Thunk { .. } => 4,
@@ -73,7 +75,7 @@ impl Block {
 
     pub fn instructions(&self) -> impl Iterator<Item = Instruction> {
         let last = match self.end {
-            End::Fall | End::Interpret => [None, None],
+            End::Fall | End::Interpret | End::Trap(_) => [None, None],
             End::Branch { insn, slot } => [Some(insn), slot],
             End::Transfer { insn, slot, .. } => [Some(insn), Some(slot)],
             End::Thunk { slots } => slots.map(Some),
@@ -96,7 +98,7 @@ impl Block {
             ],
             End::Transfer { role: Role::Call(back), .. } => [Some(back), None],
             End::Transfer { role: Role::ReadPc, .. } | End::Thunk { .. } => [Some(next), None],
-            End::Transfer { .. } | End::Interpret => [None, None],
+            End::Transfer { .. } | End::Interpret | End::Trap(_) => [None, None],
         }
     }
 }
@@ -186,6 +188,7 @@ impl Finder<'_> {
                 }
                 Some((insn, Treatment::Branch)) => self.branch(site, insn),
                 Some((insn, Treatment::Transfer)) => self.transfer(site, insn),
+                Some((insn, _)) if matches!(insn.op(), Op::Ticc | Op::Tcc) => Some(End::Trap(insn)),
                 Some((_, Treatment::Interpret)) | None => None,
             };
             block.end = end.unwrap_or(End::Interpret);

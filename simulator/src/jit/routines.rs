@@ -12,7 +12,7 @@ use super::{
     emit::{
         FIRST_FLOAT_HOST, HOSTS, Subject, Value, address_of_sp, jump_entry, look_up, tlb_entry,
     },
-    exit::ARRIVED,
+    exit::{ARRIVED, FAULTED},
     helpers::{self, Helper},
     x86::{
         Alu, Assembler, Cc, Mem, R15, RAX, RBP, RCX, RDX,
@@ -39,6 +39,8 @@ pub(super) struct Routines {
     pub exit: usize,
     /// Exits, with control at the address in `rax`.
     pub arrive: usize,
+    /// Exits after a fault of the host's.
+    pub fault: usize,
     /// Jumps to the guest's address in `rax`.
     pub dispatch: usize,
     /// Gives the code for that address in `rcx`, or else exits.
@@ -48,7 +50,7 @@ pub(super) struct Routines {
     pub store_miss: usize,
     /// Whether a store to the address in `rax` leaves every spilled frame alone.
     pub check_store: usize,
-    /// Whether a jump to `rax`, with the youngest waiting frame in `rcx`, leaves the truth alone.
+    /// Whether a jump to `rax` leaves the truth alone. If so, it notes the landing.
     pub check_jump: usize,
     pub spill: usize,
     pub fill: usize,
@@ -120,8 +122,14 @@ impl Builder {
         self.call(helpers::find_code);
         code!(self.asm; mov rcx, rax; pop rax; jz ->arrive; ret);
 
+        let fault = self.start();
+        for host in [RAX, RCX] {
+            self.asm.store(W64, saved(host.0), host);
+        }
+        code!(self.asm; push FAULTED; jmp >exit);
+
         let arrive = self.start();
-        code!(self.asm; ->arrive:; mov [rbx + offset!(target)], rax; push ARRIVED);
+        code!(self.asm; ->arrive:; mov [rbx + offset!(target)], rax; push ARRIVED; exit:);
         let exit = self.asm.here();
         for host in HOSTS.into_iter().chain([RBP, R15]) {
             self.asm.store(W64, saved(host.0), host);
@@ -134,7 +142,7 @@ impl Builder {
             ; vzeroupper
             ; ret
         );
-        Routines { enter, exit, arrive, dispatch, find_code, ..Routines::default() }
+        Routines { enter, exit, arrive, fault, dispatch, find_code, ..Routines::default() }
     }
 
     fn take_mxcsr(&mut self) {
@@ -239,20 +247,25 @@ impl Builder {
         start
     }
 
-    /// The region has already tried the first of the plain jumps. The oldest frame may jump anywhere.
+    /// The oldest frame may jump anywhere.
     fn check_jump(&mut self) -> usize {
         let (start, plain) = (self.start(), self.asm.label());
-        self.asm.alu(W64, Alu::Cmp, RCX, field!(frames.lone_top));
-        self.asm.jump_if(Cc::EQUAL, plain);
+        self.asm.mov(W64, RCX, field!(frames.top));
         let subject = Subject::new(self.shape, |reg| Value::Memory(home(reg)));
-        for guards in &JUMPS[1..] {
+        for (index, guards) in JUMPS.iter().enumerate() {
             let next = self.asm.label();
             subject.require(&mut self.asm, guards, next);
+            if index == 0 {
+                self.asm.mov_immediate(Width::W8, field!(frames.jumps_are_plain), 1);
+            }
             self.asm.jump(plain);
             self.asm.define(next);
         }
+        self.asm.alu(W64, Alu::Cmp, RCX, field!(frames.lone_top));
+        self.asm.jump_if(Cc::EQUAL, plain);
         code!(self.asm; xor edx, edx; ret);
         self.asm.define(plain);
+        self.asm.mov_immediate(Width::W8, field!(frames.has_popped), 0);
         code!(self.asm; test rsp, rsp; ret);
         start
     }

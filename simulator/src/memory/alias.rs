@@ -4,13 +4,19 @@ use std::ops::Range;
 
 use sparcwalk_isa::Addr;
 
-use super::{Memory, PageBytes, page_offset, page_start};
+use super::{Memory, PAGE_SIZE, Page, PageBytes, page_offset, page_start};
 
 impl Memory {
     /// Makes a mapped page that has not been touched the very page that lies at `other`.
     pub fn alias(&mut self, page: Addr, other: Addr) {
         let slot = self.touch(other);
-        self.slots.insert(page.0, slot);
+        self.note_page(slot, other);
+        // It may have been opened along with a neighbour.
+        self.withdraw(page.0..page.0 + PAGE_SIZE);
+        if let Some(unused) = self.slots.insert(page.0, slot) {
+            self.pages[unused] = Page::zeroed();
+            self.free_slots.push(unused);
+        }
         self.aliases.entry(slot).or_insert_with(|| vec![other.0]).push(page.0);
     }
 
@@ -36,6 +42,7 @@ impl Memory {
     /// Makes any access to pages that have just been zeroed fail, until they are zeroed again.
     pub fn withhold(&mut self, range: Range<u64>) {
         if !range.is_empty() {
+            self.withdraw(range.clone());
             self.withheld.insert(range);
         }
     }
@@ -56,6 +63,7 @@ impl Memory {
 
     /// Tells the follower of a change to the page in `slot`, at every address that it has.
     pub(super) fn note_page(&mut self, slot: usize, address: Addr) {
+        self.withdraw(page_start(address.0)..page_start(address.0).saturating_add(PAGE_SIZE));
         match self.aliases.get(&slot) {
             Some(pages) => pages.iter().for_each(|page| self.changes.note_page(Addr(*page))),
             None => self.changes.note_page(address),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use sparcwalk_executable::Permissions;
 use sparcwalk_isa::Addr;
 
-use super::{Memory, Page, Tlb, Translation};
+use super::{Memory, PAGE_SIZE, Page, Tlb, Translation};
 
 /// The most bytes that a guest may have mapped at once. Only the pages it writes cost the host.
 pub const MEMORY_LIMIT: u64 = 2 << 30;
@@ -79,6 +79,7 @@ impl Memory {
     pub fn zero(&mut self, range: Range<u64>) {
         if !range.is_empty() {
             self.withheld.remove(range.clone());
+            self.close(range.clone());
         }
         for (page, slot) in self.take_slots(range) {
             if self.unalias(slot, page) {
@@ -101,11 +102,23 @@ impl Memory {
         if (to.end - to.start) - (from.end - from.start) > MEMORY_LIMIT - self.mapped_bytes {
             return Err(OverLimit);
         }
-        for (page, slot) in self.take_slots(from.clone()) {
-            self.slots.insert(page - from.start + to.start, slot);
+        let freed = from.end - from.start - self.unmapped_bytes(&from);
+        self.mapped_bytes -= freed;
+        let mapped = self.map(to.clone(), permissions);
+        self.mapped_bytes += freed;
+        mapped?;
+        // One page at a time, so that no more than one is held twice.
+        while let Some((&page, &slot)) = self.slots.range(from.clone()).next() {
+            let (was_direct, new) = (self.direct.holds(page), page - from.start + to.start);
+            self.withdraw(page..page + PAGE_SIZE);
+            self.slots.remove(&page);
+            self.slots.insert(new, slot);
+            if was_direct {
+                self.readmit(new);
+            }
         }
         self.unmap(from);
-        self.map(to, permissions)
+        Ok(())
     }
 
     fn take_slots(&mut self, range: Range<u64>) -> Vec<(u64, usize)> {
@@ -119,6 +132,7 @@ impl Memory {
 
     fn forget_translations(&mut self, range: &Range<u64>) {
         if self.regions.overlaps(range) {
+            self.withdraw(range.clone());
             self.tlbs = [Tlb::EMPTY; 3];
             self.executing = Translation::NONE;
             self.changes.note_pages(range.clone());

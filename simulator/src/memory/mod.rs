@@ -3,6 +3,7 @@
 mod alias;
 mod code_page;
 mod compare;
+mod direct;
 mod exposure;
 mod mapping;
 mod page;
@@ -59,6 +60,7 @@ pub struct Memory {
     /// How many writes have changed a word that had been executed.
     code_writes: u64,
     pub(crate) changes: Changes,
+    pub(crate) direct: direct::Direct,
     /// The save area of the window that a capture lacks.
     pub missing_window: Option<Range<Addr>>,
 }
@@ -86,6 +88,7 @@ impl Memory {
             code_pages: 0,
             code_writes: 0,
             changes: Changes::default(),
+            direct: Default::default(),
             missing_window: None,
         }
     }
@@ -187,6 +190,10 @@ impl Memory {
     fn refill(&mut self, access: Access, address: Addr, size: u8) -> Result<usize, AccessFault> {
         AccessFault::unless_aligned(access, address, size)?;
         self.check(access, address, size.into())?;
+        if access == Access::Store && !self.slots.contains_key(&page_start(address.0)) {
+            // To move it later would leave a hole in the host's heap.
+            self.admit(access, address);
+        }
         let slot = self.touch(address);
         if !self.is_whole_page(address) {
             return Ok(slot);

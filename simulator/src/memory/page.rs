@@ -5,6 +5,7 @@ use sparcwalk_isa::{Arch, Instruction, decode};
 use triomphe::Arc;
 
 use super::PAGE_SIZE;
+use crate::jit::DirectPage;
 
 const BYTES: usize = PAGE_SIZE as usize;
 const WORDS: usize = BYTES / 4;
@@ -15,34 +16,72 @@ static ZEROS: LazyLock<Arc<[u8; BYTES]>> = LazyLock::new(|| Arc::new([0; BYTES])
 pub type PageBytes = Arc<[u8; BYTES]>;
 pub(super) type Decoded = Arc<[Option<Instruction>; WORDS]>;
 
+/// Where a page's bytes lie.
+#[derive(Clone)]
+pub(super) enum Storage {
+    Heap(PageBytes),
+    Direct(Arc<DirectPage>),
+}
+
 /// A page's contents. Clones share them until one writes.
 #[derive(Clone)]
 pub(super) struct Page {
-    bytes: PageBytes,
+    pub storage: Storage,
     /// The words that have been executed since they were last written.
     pub decoded: Option<Decoded>,
 }
 
+impl Storage {
+    #[inline(always)]
+    fn unshared(&mut self) -> Option<&mut [u8; BYTES]> {
+        match self {
+            Storage::Heap(bytes) => Arc::get_mut(bytes),
+            Storage::Direct(page) => Arc::get_mut(page).map(DirectPage::bytes_mut),
+        }
+    }
+}
+
 impl Page {
     pub fn zeroed() -> Page {
-        Page { bytes: ZEROS.clone(), decoded: None }
+        Page { storage: Storage::Heap(ZEROS.clone()), decoded: None }
     }
 
     pub fn shares_bytes_with(&self, other: &Page) -> bool {
-        Arc::ptr_eq(&self.bytes, &other.bytes)
+        std::ptr::eq(self.bytes(), other.bytes())
     }
 
     #[inline(always)]
     pub fn read(&self, offset: usize, bytes: &mut [u8]) {
-        bytes.copy_from_slice(&self.bytes[offset..][..bytes.len()]);
+        bytes.copy_from_slice(&self.bytes()[offset..][..bytes.len()]);
     }
 
-    pub fn share(&self) -> PageBytes {
-        self.bytes.clone()
+    pub fn share(&mut self) -> PageBytes {
+        self.move_to_heap();
+        let Storage::Heap(bytes) = &self.storage else { unreachable!("it has just moved") };
+        bytes.clone()
+    }
+
+    pub fn move_to_heap(&mut self) {
+        if let Storage::Direct(page) = &self.storage {
+            let is_zero = *page.bytes() == **ZEROS;
+            self.storage =
+                Storage::Heap(if is_zero { ZEROS.clone() } else { Arc::new(*page.bytes()) });
+        }
+    }
+
+    /// `place` holds zeros, and costs the host nothing until it is written.
+    pub fn move_to(&mut self, mut place: DirectPage) {
+        if !std::ptr::eq(self.bytes(), &**ZEROS) {
+            *place.bytes_mut() = *self.bytes();
+        }
+        self.storage = Storage::Direct(Arc::new(place));
     }
 
     pub fn is_shared(&self) -> bool {
-        !self.bytes.is_unique()
+        match &self.storage {
+            Storage::Heap(bytes) => !bytes.is_unique(),
+            Storage::Direct(page) => !page.is_unique(),
+        }
     }
 
     pub fn has_code(&self) -> bool {
@@ -55,25 +94,32 @@ impl Page {
         self.decoded.as_ref().is_some_and(|decoded| decoded[words].iter().any(Option::is_some))
     }
 
+    #[inline(always)]
     pub fn bytes(&self) -> &[u8; BYTES] {
-        &self.bytes
+        match &self.storage {
+            Storage::Heap(bytes) => bytes,
+            Storage::Direct(page) => page.bytes(),
+        }
     }
 
     /// Copies the bytes if they are shared.
     pub fn bytes_mut(&mut self) -> &mut [u8; BYTES] {
-        Arc::make_mut(&mut self.bytes)
+        if self.is_shared() {
+            self.storage = Storage::Heap(Arc::new(*self.bytes()));
+        }
+        self.storage.unshared().expect("nothing else has the copy")
     }
 
     /// The bytes, if a write to them needs no further care.
     #[inline(always)]
     pub fn own_data(&mut self) -> Option<&mut [u8; BYTES]> {
-        Arc::get_mut(&mut self.bytes).filter(|_| self.decoded.is_none())
+        self.storage.unshared().filter(|_| self.decoded.is_none())
     }
 
     /// Gives whether the write changed code.
     pub fn write(&mut self, offset: usize, bytes: &[u8]) -> bool {
         let changes_code =
-            self.has_code_at(offset, bytes.len()) && !self.bytes[offset..].starts_with(bytes);
+            self.has_code_at(offset, bytes.len()) && !self.bytes()[offset..].starts_with(bytes);
         self.bytes_mut()[offset..][..bytes.len()].copy_from_slice(bytes);
         if let Some(decoded) = self.decoded.as_mut().filter(|_| changes_code) {
             Arc::make_mut(decoded)[words(offset, bytes.len())].fill(None);
@@ -89,7 +135,7 @@ impl Page {
     /// Decodes a word and remembers it. The error is a word that is no instruction.
     #[cold]
     pub fn decode(&mut self, offset: usize, arch: Arch) -> Result<Instruction, u32> {
-        let word = u32::from_be_bytes(self.bytes.as_chunks().0[offset / 4]);
+        let word = u32::from_be_bytes(self.bytes().as_chunks().0[offset / 4]);
         let instruction = decode(word, arch).ok_or(word)?;
         let decoded = self.decoded.get_or_insert_with(|| Arc::new([None; WORDS]));
         Arc::make_mut(decoded)[offset / 4] = Some(instruction);

@@ -160,11 +160,16 @@ impl Chain {
     /// Makes it wait for a callee that has the processor's window.
     #[inline(always)]
     pub fn push_caller(&mut self, pc: Addr, sp: Addr, cpu: &Cpu) {
-        if self.push(pc, sp, Reason::Call)
-            && let Some(caller) = self.waiting.last_mut()
-        {
-            caller.link = LINK_REGISTERS.map(|reg| cpu.address(cpu.get(reg)));
-            caller.has_link = true;
+        if self.waiting.len() + 1 < TRUE_DEPTH_LIMIT {
+            let (level, link) = (self.level, LINK_REGISTERS.map(|reg| cpu.address(cpu.get(reg))));
+            self.waiting.push(Waiting {
+                pc,
+                sp,
+                level,
+                link,
+                reason: Reason::Call,
+                has_link: true,
+            });
         }
     }
 
@@ -184,8 +189,7 @@ impl Chain {
     pub fn note_save(&mut self, cpu: &mut Cpu) {
         // A handler that comes back from older windows has left nothing in them.
         // Needed for a fill at the end of a switch. Test: `scenarios/kernel/sweep.json`.
-        if self.waiting.last().is_some_and(|it| it.reason == Reason::Trap && self.level <= it.level)
-        {
+        if self.waiting.top().reason == Reason::Trap && self.level <= self.waiting.top().level {
             return self.level += 1;
         }
         let link = [cpu.get(Reg::FP), cpu.get(Reg::I7)];

@@ -33,9 +33,10 @@ impl TrueStack {
                     && self.passes(RETURN, cpu)
                     && self.popped_to.is_none_or(|it| it == level)
                     && self.chain.broken.is_none()
+                    && let Some(caller) = self.chain.waiting.0.pop()
                 {
-                    self.popped_to = None;
-                    return Some(self.return_to(self.chain.waiting.len() - 1, site, target));
+                    (self.popped_to, self.chain.last_return) = (None, caller.pc);
+                    return Some(Event::Return { site, target, frames: 1 });
                 }
             } else if transfer.kind == TransferKind::DirectCall
                 && self.popped_to.is_none()

@@ -17,6 +17,12 @@ impl<T: Clone> Padded<T> {
         self.0.push(item);
     }
 
+    /// The last item, or else the padding.
+    #[inline(always)]
+    pub fn top(&self) -> &T {
+        &self.0[self.0.len() - 1]
+    }
+
     #[inline]
     pub fn truncate(&mut self, length: usize) {
         self.0.truncate(length + 1);

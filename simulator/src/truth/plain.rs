@@ -62,9 +62,10 @@ impl TrueStack {
     #[inline(always)]
     pub(super) fn passes(&self, guards: &[Guard], cpu: &Cpu) -> bool {
         let (chain, level) = (&self.chain, self.chain.level);
-        let Some(caller) = chain.waiting.last().filter(|it| it.reason == Reason::Call) else {
+        let caller = chain.waiting.top();
+        if caller.reason != Reason::Call {
             return false;
-        };
+        }
         let address = |reg| cpu.address(cpu.get(reg));
         let left = |level: isize| {
             let window = chain.windows.get(usize::try_from(level).ok()?)?;

@@ -23,8 +23,11 @@ pub struct PlantedFrame {
 }
 
 impl TrueStack {
-    pub(crate) fn set_deopt_handlers(&mut self, handlers: impl IntoIterator<Item = Addr>) {
-        self.common.deopt_handlers = Arc::new(handlers.into_iter().collect());
+    pub(crate) fn change_deopt_handlers(&mut self, gone: &[Addr], new: &[Addr]) {
+        for pc in gone {
+            Arc::make_mut(&mut self.common.deopt_handlers).remove(pc);
+        }
+        new.iter().for_each(|pc| self.add_deopt_handler(*pc));
     }
 
     pub(crate) fn adopt_frames(&mut self, frames: &[PlantedFrame], cpu: &Cpu, memory: &Memory) {

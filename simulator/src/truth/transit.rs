@@ -158,6 +158,18 @@ impl TrueStack {
     #[inline(always)]
     pub(super) fn note_restore(&mut self, cpu: &Cpu) {
         self.chain.level -= 1;
+        if self.passes(RESTORE_TO_CALLER, cpu)
+            && self.popped_to.is_none()
+            && !self.has_changed_stack
+        {
+            self.popped_to = Some(self.chain.level);
+        } else {
+            self.note_other_restore(cpu);
+        }
+    }
+
+    #[inline(never)]
+    fn note_other_restore(&mut self, cpu: &Cpu) {
         let level = self.chain.level;
         // A runtime's callee gives back the sp that its caller had before it was lowered.
         if !self.passes(RESTORE_TO_CALLER, cpu) && !self.passes(RESTORE_IN_FRAME, cpu) {

@@ -49,6 +49,9 @@ impl CodeMap {
     pub fn method_arrivals(&self, name: &str) -> Vec<Arrival> {
         let is_meant = |method: &&Method| method.is_called(name);
         let firsts: Firsts<'_> = self.methods().filter(is_meant).map(|it| (&*it.name, 0)).collect();
+        if firsts.is_empty() {
+            return Vec::new();
+        }
         let bcps: Vec<Addr> = (self.methods().filter(is_meant))
             .filter_map(|method| Some(method.bytecodes.as_ref()?.get()))
             .collect();

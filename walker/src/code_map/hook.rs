@@ -32,12 +32,14 @@ pub(super) struct Registered {
 
 impl CodeMap {
     /// Does what the descriptor asks. Call it when the guest is at [`HOOK_FUNCTION`].
+    ///
+    /// Gives the deopt handlers that have gone, and those that have come.
     pub fn answer_hook(
         &mut self,
         target: &dyn Target,
         descriptor: Addr,
         setting: Setting<'_>,
-    ) -> Result<(), CodeMapError> {
+    ) -> Result<[Vec<Addr>; 2], CodeMapError> {
         let refuse = |cause: String| in_entry(HOOK_DESCRIPTOR.to_owned())(cause.into());
         let fields = || {
             Some((
@@ -47,12 +49,12 @@ impl CodeMap {
             ))
         };
         match fields().ok_or_else(|| refuse("it cannot be read".into()))? {
-            (VERSION, NO_ACTION, _) => Ok(()),
+            (VERSION, NO_ACTION, _) => Ok(Default::default()),
             (VERSION, REGISTER, entry) => self.register(target, entry, setting),
-            (VERSION, UNREGISTER, entry) if self.unregister(entry) => Ok(()),
-            (VERSION, UNREGISTER, entry) => {
-                Err(refuse(format!("the entry at {entry} is not registered")))
-            }
+            (VERSION, UNREGISTER, entry) => match self.unregister(entry) {
+                Some(gone) => Ok([gone, Vec::new()]),
+                None => Err(refuse(format!("the entry at {entry} is not registered"))),
+            },
             (VERSION, action, _) => Err(refuse(format!("{action} is not an action"))),
             (version, ..) => Err(refuse(format!("its version is {version}, not {VERSION}"))),
         }
@@ -64,9 +66,9 @@ impl CodeMap {
         target: &dyn Target,
         entry: Addr,
         setting: Setting<'_>,
-    ) -> Result<(), CodeMapError> {
+    ) -> Result<[Vec<Addr>; 2], CodeMapError> {
         let context = format!("the code map registered at {entry}");
-        self.unregister(entry);
+        let gone = self.unregister(entry).unwrap_or_default();
         let (file, bytes) = read_entry(target, entry, MOST_REGISTERED - self.registered.bytes)
             .map_err(|cause| in_entry(context.clone())(cause.into()))?;
         let in_context = |error: CodeMapError| CodeMapError {
@@ -74,17 +76,18 @@ impl CodeMap {
             ..error
         };
         let added = self.add(file, setting).map_err(in_context)?;
+        let new = added.deopt_handlers.clone();
         self.registered.entries.insert(entry, (added, bytes));
         self.registered.bytes += bytes;
-        Ok(())
+        Ok([gone, new])
     }
 
-    /// `false` if the entry is not registered.
-    fn unregister(&mut self, entry: Addr) -> bool {
-        let Some((added, bytes)) = self.registered.entries.remove(&entry) else { return false };
+    /// Gives the entry's deopt handlers, if it is registered.
+    fn unregister(&mut self, entry: Addr) -> Option<Vec<Addr>> {
+        let (added, bytes) = self.registered.entries.remove(&entry)?;
         self.registered.bytes -= bytes;
         self.remove(&added);
-        true
+        Some(added.deopt_handlers)
     }
 }
 

@@ -72,6 +72,8 @@ fn in_entry(entry: String) -> impl FnOnce(Flaw) -> CodeMapError {
 /// The entries that one file added, by which they can be taken out again.
 #[derive(Clone, Debug, Default)]
 pub struct Added {
+    /// Those of its blobs.
+    pub deopt_handlers: Vec<Addr>,
     blobs: Vec<String>,
     methods: Vec<String>,
     threads: Vec<u32>,
@@ -127,6 +129,8 @@ impl CodeMap {
         for blob in file.blobs {
             let name = blob.name.clone();
             self.add_blob(blob, setting).map_err(in_entry(format!("blob `{name}`")))?;
+            let handler = self.blob_named(&name).and_then(|it| it.deopt_handler.as_ref());
+            added.deopt_handlers.extend(handler.map(NamedAddress::get));
             added.blobs.push(name);
         }
         for thread in file.threads {
@@ -285,6 +289,11 @@ impl CodeMap {
     pub fn blob_at(&self, address: Addr) -> Option<&Blob> {
         let (_, blob) = self.blobs.range(..=address).next_back()?;
         (address < blob.end.get()).then_some(&**blob)
+    }
+
+    /// The blob called `name`.
+    pub fn blob_named(&self, name: &str) -> Option<&Blob> {
+        self.blob_at(*self.blob_starts.get(name)?)
     }
 
     /// The method called `name`.

@@ -21,7 +21,7 @@ use crate::{
     },
     truth::{
         Reason, TransferKind,
-        plain::{JUMPS, LINK_REGISTERS, RESTORE_TO_CALLER, RETURN},
+        plain::{LINK_REGISTERS, RESTORE_TO_CALLER, RETURN},
     },
 };
 
@@ -75,7 +75,9 @@ impl Emitter<'_> {
             Role::Jump => self.check_jump(exit),
             Role::TailCall | Role::ReadPc => self.check_no_call(site, role, exit),
         }
-        self.note_landing();
+        if role != Role::Jump {
+            self.note_landing();
+        }
         match (role, target) {
             (Role::ReadPc, _) => self.go(site.plus(8)),
             (Role::Call(back), _) => self.call(target, back),
@@ -95,7 +97,7 @@ impl Emitter<'_> {
     fn note_landing(&mut self) {
         (self.state.has_popped, self.state.is_back) = (false, false);
         if self.shape.keeps_truth {
-            self.asm.mov_immediate(W8, field!(frames.has_popped), 0);
+            self.asm.mov_immediate(W16, field!(frames.has_popped), 0);
         }
     }
 
@@ -177,16 +179,21 @@ impl Emitter<'_> {
         self.asm.store(W64, field!(frames.top), RCX);
     }
 
-    /// Only the commonest plain jump is tested in line.
+    /// An interpreter's jumps pass the same guards over and over, so that is remembered.
     fn check_jump(&mut self, exit: Label) {
         let routine = self.routines.check_jump;
-        self.asm.mov(W64, RCX, field!(frames.top));
-        let (other, plain) = self.aside(move |emitter| {
-            emitter.asm.call(routine);
-            emitter.asm.jump_if(Cc::EQUAL, exit);
-        });
-        Subject::new(self.shape, |reg| self.peek(reg)).require(&mut self.asm, JUMPS[0], other);
-        self.asm.define(plain);
+        if self.state.has_popped {
+            self.forget_jumps();
+        }
+        self.asm.alu_immediate(W8, Alu::Cmp, field!(frames.jumps_are_plain), 0);
+        self.call_if(Cc::EQUAL, routine, exit);
+    }
+
+    /// What a jump's guards test is about to change. It keeps the flags.
+    pub(super) fn forget_jumps(&mut self) {
+        if self.shape.keeps_truth {
+            self.asm.mov_immediate(W8, field!(frames.jumps_are_plain), 0);
+        }
     }
 
     /// A `call` that makes no frame leaves a plain stack as it is.

@@ -171,6 +171,54 @@ impl Emitter<'_> {
         true
     }
 
+    /// What a loop's head may take for granted: what holds now, and copies of its running values.
+    pub(super) fn plan_floats(&self, head: usize) -> Floats {
+        let mut floats = Floats { last_fpop: NO_FPOP, ..self.state.floats.clone() };
+        let body = self.region.blocks.iter().zip(&self.graph.nodes);
+        let body = body.filter(|(_, node)| node.in_loop == Some(head));
+        let all = body.flat_map(|(block, _)| block.instructions());
+        let all: Vec<_> = all
+            .filter(|it| arithmetic(it.op()).is_some())
+            .filter_map(|it| self.floating(it))
+            .collect();
+        if all.is_empty() {
+            return Floats::UNKNOWN;
+        }
+        for reg in all.iter().filter(|it| it.to == it.a || it.to == it.b).map(|it| it.to) {
+            let is_kept = floats.copies.iter().flatten().any(|copy| copy.overlaps(reg));
+            if let Some(free) = floats.copies.iter_mut().find(|it| it.is_none() && !is_kept) {
+                *free = Some(reg);
+            }
+        }
+        floats
+    }
+
+    /// Exits unless the unit is as `wanted` has it, and makes its copies.
+    pub(super) fn conform_floats(&mut self, wanted: &Floats) {
+        if wanted.is_on {
+            self.require_float(wanted.cannot_trap);
+        }
+        for bit in [1, 2, 4].into_iter().filter(|bit| wanted.fprs & bit != 0) {
+            if self.state.floats.fprs & bit == 0 {
+                self.asm.test_immediate(W8, field!(fprs), bit.into());
+                self.exit_if(Cc::EQUAL);
+            }
+        }
+        for (index, reg) in wanted.copies.iter().enumerate().filter_map(|(n, it)| Some((n, (*it)?)))
+        {
+            let (to, copies) = (FIRST_FLOAT_HOST + index as u8, &mut self.state.floats.copies);
+            match copies.iter().position(|copy| *copy == Some(reg)) {
+                _ if copies[index] == Some(reg) => {}
+                Some(from) => {
+                    let from = Xmm(FIRST_FLOAT_HOST + from as u8);
+                    self.asm.vex(W32, (Prefix::None, 1, COPY), [to, 0], from);
+                }
+                None => self.asm.vex(W32, reg.scalar(LOAD), [to, 0], reg.home()),
+            }
+            copies[index] = Some(reg);
+        }
+    }
+
     /// Exits if the unit is off or, if `may_raise`, has a trap enabled.
     pub(super) fn require_float(&mut self, may_raise: bool) {
         let floats = &mut self.state.floats;
@@ -211,8 +259,11 @@ impl Emitter<'_> {
     /// A host register that holds nothing.
     fn spare_float(&mut self) -> Xmm {
         let used = &self.last_used[16..];
+        let at_head = self.loop_head.and_then(|head| self.starts[head].1.as_ref());
         let cost = |index: &usize| {
-            (used[*index] == self.clock, self.state.floats.copies[*index].is_some(), used[*index])
+            let is_promised = at_head.is_some_and(|it| it.floats.copies[*index].is_some());
+            let is_held = self.state.floats.copies[*index].is_some();
+            (used[*index] == self.clock, is_held, is_promised, used[*index])
         };
         let index = (0..FLOAT_HOSTS).min_by_key(cost).unwrap_or_default();
         self.state.floats.copies[index] = None;

@@ -112,7 +112,10 @@ impl Emitter<'_> {
         self.clock += 1;
         match block.end {
             End::Fall => self.go(site),
-            End::Interpret => {
+            End::Interpret | End::Trap(_) => {
+                if let End::Trap(insn) = block.end {
+                    self.resume = Resume::Trap(site, insn);
+                }
                 let exit = self.exit();
                 self.asm.jump(exit);
             }
@@ -231,6 +234,8 @@ impl Emitter<'_> {
                 self.store_codes();
             }
             let wanted = self.starts[index].1.take().unwrap_or_else(|| self.plan_join(index));
+            self.resume = Resume::At(to.plus(4 * node.prefix as u64));
+            self.conform_floats(&wanted.floats);
             self.conform(&wanted);
         }
         self.starts[index].1 = Some(self.state.clone());
@@ -256,6 +261,9 @@ impl Emitter<'_> {
         let mut state = State { credit: now.credit, ..State::EMPTY };
         for (reg, host) in now.hosted().filter(|(reg, _)| kept & bit(*reg) != 0) {
             state.put(reg, Place::Host(host));
+        }
+        if node.pins.is_some() {
+            state.floats = self.plan_floats(index);
         }
         for reg in members(loaded) {
             if let (Place::Home, Some(host)) = (state.place(reg), state.free_host()) {

@@ -1,5 +1,7 @@
-//! Loads and stores. Each looks its page up in the TLB, with one test for the page and the
-//! alignment together.
+//! Loads and stores. Each goes straight to the guest's space, or else looks its page up in the TLB.
+//! Either way, one test serves for the address and the alignment together.
+
+use std::num::NonZeroU8;
 
 use sparcwalk_isa::{Instruction, Op, Reg};
 
@@ -10,7 +12,8 @@ use crate::{
         ASI_PRIMARY, ASI_PRIMARY_NO_FAULT, LITTLE_ENDIAN, Transfer, names_address_space,
     },
     jit::{
-        context::field,
+        context::{BIAS, field},
+        space::{ORIGIN, extent},
         x86::{
             Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RBX, RCX, RDX, Shift,
             Width::{self, *},
@@ -19,6 +22,9 @@ use crate::{
     memory::PAGE_SIZE,
     truth::plain::stored_bytes,
 };
+
+/// A constant address below this fits in a displacement.
+const NEAR: u64 = 0x7000_0000;
 
 /// The entry of a table of the TLB that `rcx` indexes.
 pub(in crate::jit) fn tlb_entry(table: Mem) -> Mem {
@@ -50,17 +56,96 @@ impl Emitter<'_> {
             Op::Casa | Op::Casxa => (self.read(insn.rs1()), Value::Constant(0)),
             _ => self.operands(insn),
         };
-        let exit = self.exit();
         if names_address_space(insn) && insn.asi().is_none() {
             self.asm.alu_immediate(W8, Alu::Cmp, field!(asi), space.into());
-            self.asm.jump_if(!Cc::EQUAL, exit);
+            self.exit_if(!Cc::EQUAL);
         }
+        let is_followed = self.shape.keeps_truth && stored_bytes(insn.op()).is_some();
+        let is_direct = self.shape.is_direct && !self.tables.indirect.contains(&self.pc);
+        if is_direct && !is_followed {
+            return self.reach(insn, (a, b), access, size, false);
+        }
+        let exit = self.exit();
         self.add(pointer_width(self.shape), RAX, a, b);
-        if self.shape.keeps_truth && stored_bytes(insn.op()).is_some() {
+        if is_followed {
             self.asm.alu(W64, Alu::Cmp, RAX, field!(frames.store_floor));
             self.call_if(!Cc::BELOW, self.routines.check_store, exit);
         }
+        if is_direct {
+            return self.reach(insn, (a, b), access, size, true);
+        }
         self.translate(access, size, exit)
+    }
+
+    /// The place of `a + b` in the space. With `has_sum`, that address is in `rax` already.
+    fn reach(
+        &mut self,
+        insn: Instruction,
+        (a, b): (Value, Value),
+        access: Access,
+        size: u8,
+        has_sum: bool,
+    ) -> Mem {
+        let exit = self.record_exit();
+        self.tables.exits[exit].access = Some((access, self.pc));
+        self.tables.accesses.push((self.asm.here(), exit as u32));
+        let (origin, pointer) = (Mem::at(RBX, ORIGIN as i32 - BIAS), pointer_width(self.shape));
+        let low_bits = |offset: u64| offset as u8 & (size - 1);
+        let sum = |emitter: &mut Self| {
+            if !has_sum {
+                emitter.add(pointer, RAX, a, b);
+            }
+            RAX
+        };
+        match (a, b) {
+            (Value::Constant(a), Value::Constant(b))
+                if a.wrapping_add(b) < NEAR && low_bits(a.wrapping_add(b)) == 0 =>
+            {
+                origin.plus(a.wrapping_add(b) as i32)
+            }
+            (Value::Host(base), Value::Constant(offset)) if offset.wrapping_add(4096) < 8192 => {
+                let checked = &mut self.state.checked[insn.rs1().number()];
+                if !checked.is_some_and(|(to, by)| {
+                    to.get() >= size && low_bits(by.into()) == low_bits(offset)
+                }) {
+                    *checked = NonZeroU8::new(size).map(|size| (size, offset as u8));
+                    let address = if low_bits(offset) == 0 { base } else { sum(self) };
+                    self.check_direct(address, size, exit);
+                }
+                if pointer == W64 {
+                    origin.indexed(base, 0).plus(offset as i32)
+                } else if has_sum {
+                    origin.indexed(RAX, 0)
+                } else {
+                    // A sum that wraps round lands in a guard.
+                    self.asm.mov(W32, RAX, base);
+                    origin.indexed(RAX, 0).plus(offset as i32)
+                }
+            }
+            _ => {
+                sum(self);
+                self.check_direct(RAX, size, exit);
+                origin.indexed(RAX, 0)
+            }
+        }
+    }
+
+    /// Exits unless an address is aligned, and within the space.
+    fn check_direct(&mut self, address: Gpr, size: u8, exit: usize) {
+        let is_wide = extent(self.shape.arch) > 1 << 32;
+        if !is_wide && size == 1 {
+            return;
+        }
+        let exit = self.label_for(exit);
+        if is_wide {
+            let stray = field!(stray_bits).plus(8 * size.min(8).ilog2() as i32);
+            self.asm.test(W64, address, stray);
+            self.asm.jump_if(!Cc::EQUAL, exit);
+        }
+        if !is_wide || size > 8 {
+            self.asm.test_immediate(W8, address, i32::from(size - 1));
+            self.asm.jump_if(!Cc::EQUAL, exit);
+        }
     }
 
     fn translate(&mut self, access: Access, size: u8, exit: Label) -> Mem {
@@ -111,10 +196,12 @@ impl Emitter<'_> {
             _ if is_little => return false,
             Transfer::LoadPair if is_pair => {
                 let place = self.locate(insn, Access::Load, 8, space);
-                for (reg, offset) in [(rd, 0), (odd, 4)] {
-                    let to = self.write(reg);
-                    self.asm.load_swapped(W32, to, place.plus(offset));
-                }
+                self.asm.load_swapped(W64, RAX, place);
+                let high = self.write(rd);
+                self.asm.rotate_right(W64, high, RAX, 32);
+                self.asm.mov(W32, high, high);
+                let low = self.write(odd);
+                self.asm.mov(W32, low, RAX);
             }
             Transfer::StorePair if is_pair => {
                 let values = [rd, odd].map(|reg| self.read(reg));

@@ -135,6 +135,8 @@ struct Emitter<'a> {
     position: (usize, usize),
     /// Whether that instruction is one of `rest`'s block, and can never exit.
     is_pure: bool,
+    /// Whether it is a `save` or a `restore`, and is writing its result.
+    changes_window: bool,
     /// The guest registers that the loop around it keeps at hand.
     pinned: RegSet,
     loop_head: Option<usize>,
@@ -175,6 +177,7 @@ pub(super) fn region(
         rest: &[],
         position: (0, 0),
         is_pure: false,
+        changes_window: false,
         pinned: 0,
         loop_head: None,
         clock: 1,
@@ -200,14 +203,23 @@ impl<'a> Emitter<'a> {
     /// A label that exits with the state as it is now, so every jump to it must come before the
     /// state changes.
     fn exit(&mut self) -> Label {
+        let number = self.record_exit();
+        self.label_for(number)
+    }
+
+    fn label_for(&mut self, exit: usize) -> Label {
+        let label = self.asm.label();
+        self.exits.push((label, exit));
+        label
+    }
+
+    fn record_exit(&mut self) -> usize {
         let (state, first) = (&self.state, self.tables.unsaved.len() as u32);
         self.tables.unsaved.extend(members(state.dirty).map(|reg| match state.place(reg) {
             Place::Host(host) => Unsaved::Host(reg, host),
             Place::Constant(value) => Unsaved::Constant(reg, [(value >> 32) as u32, value as u32]),
             Place::Home => unreachable!("a register at home is up to date"),
         }));
-        let label = self.asm.label();
-        self.exits.push((label, self.tables.exits.len()));
         self.tables.exits.push(Exit {
             resume: self.resume,
             credit: state.credit,
@@ -215,8 +227,9 @@ impl<'a> Emitter<'a> {
             codes: state.codes,
             last_fpop: state.floats.last_fpop,
             has_popped: state.has_popped,
+            access: None,
         });
-        label
+        self.tables.exits.len() - 1
     }
 
     fn exit_if(&mut self, condition: Cc) {
@@ -284,6 +297,7 @@ impl<'a> Emitter<'a> {
         self.store_everything();
         self.state =
             State { credit: self.state.credit, has_popped: self.state.has_popped, ..State::EMPTY };
+        self.forget_jumps();
         let number = self.number(insn);
         self.asm.mov_constant(RAX, number.into());
         self.asm.call(self.routines.execute);

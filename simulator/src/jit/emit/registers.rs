@@ -1,5 +1,7 @@
 //! Keeps guest registers in host registers, or as constants, until their homes must be right.
 
+use std::num::NonZeroU8;
+
 use sparcwalk_isa::{Reg, Source};
 
 use super::{Emitter, float::Floats};
@@ -46,6 +48,9 @@ pub(super) struct State {
     pub has_popped: bool,
     /// Whether the window and the sp are known to be the caller's.
     pub is_back: bool,
+    /// For each register that a direct access has checked: it is aligned to this size once this
+    /// offset is added, and within an offset's reach of the space.
+    pub checked: [Option<(NonZeroU8, u8)>; 32],
 }
 
 impl State {
@@ -62,6 +67,7 @@ impl State {
             credit: 0,
             has_popped: false,
             is_back: false,
+            checked: [None; 32],
         }
     };
 
@@ -166,6 +172,10 @@ impl Emitter<'_> {
     fn overwrite(&mut self, rd: Reg) {
         self.release_terms(bit(rd));
         self.state.dirty |= bit(rd);
+        self.state.checked[rd.number()] = None;
+        if [Reg::SP, Reg::FP, Reg::I7].contains(&rd) && !self.changes_window {
+            self.forget_jumps();
+        }
         self.state.is_back &= rd != Reg::SP;
     }
 

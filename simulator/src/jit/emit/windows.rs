@@ -4,7 +4,7 @@ use sparcwalk_isa::{Instruction, Op, Reg};
 
 use super::{
     Emitter, Subject,
-    registers::{Place, Value},
+    registers::{Place, State, Value},
 };
 use crate::{
     jit::{
@@ -62,8 +62,9 @@ impl Emitter<'_> {
         if self.state.has_popped {
             return self.asm.jump(exit);
         }
-        self.asm.alu_immediate(W8, Alu::Cmp, field!(frames.has_popped), 0);
+        self.asm.alu_immediate(W16, Alu::Cmp, field!(frames.has_popped), 0);
         let back = self.detour(!Cc::EQUAL, move |emitter| {
+            // With `jumps_are_plain` the frame has a window of its own, so this exits too.
             emitter.compare_levels();
             emitter.asm.jump_if(!Cc::EQUAL, exit);
         });
@@ -105,6 +106,7 @@ impl Emitter<'_> {
             self.asm.alu_immediate(W64, Alu::Sub, field!(frames.level), 1);
             (self.state.has_popped, self.state.is_back) = (pops, pops);
             if !pops {
+                self.forget_jumps();
                 self.compare_levels();
                 let back = self.detour(Cc::EQUAL, |emitter| {
                     emitter.asm.mov_immediate(W8, field!(frames.has_popped), 1);
@@ -142,16 +144,20 @@ impl Emitter<'_> {
             }
         });
         self.asm.alu_immediate(W64, Alu::Add, RBP, step);
-        let (places, dirty) = (self.state.places, self.state.dirty);
+        let State { places, dirty, checked, .. } = self.state;
+        self.state.checked[8..].fill(None);
         members(OUTS | LOCALS | INS).for_each(|reg| self.state.put(reg, Place::Home));
         self.state.dirty &= !(OUTS | LOCALS | INS);
         self.state.is_back = false;
         for (old, new) in members(from).zip(members(to)) {
             self.state.put(new, places[old.number()]);
+            self.state.checked[new.number()] = checked[old.number()];
             self.state.dirty |= if dirty & bit(old) != 0 { bit(new) } else { 0 };
         }
         if let Some((rd, value)) = sum {
+            self.changes_window = true;
             self.write_value(rd, value);
+            self.changes_window = false;
         }
     }
 }

@@ -1,27 +1,28 @@
 //! Encodes x86-64 instructions whose operation, width and operands are chosen at run time.
 //!
 //! `dynasm!` needs all three to be known when it is expanded, and serves for the fixed routines.
+#![allow(missing_docs, reason = "the names are those of Intel's manual")]
 
 use dynasmrt::relocations::{Relocation, RelocationKind, RelocationSize};
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler, dynasm};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Gpr(pub u8);
+pub struct Gpr(pub u8);
 
-pub(super) const RAX: Gpr = Gpr(0);
-pub(super) const RCX: Gpr = Gpr(1);
-pub(super) const RDX: Gpr = Gpr(2);
-pub(super) const RBX: Gpr = Gpr(3);
-pub(super) const RSP: Gpr = Gpr(4);
-pub(super) const RBP: Gpr = Gpr(5);
-pub(super) const R15: Gpr = Gpr(15);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Xmm(pub u8);
+pub const RAX: Gpr = Gpr(0);
+pub const RCX: Gpr = Gpr(1);
+pub const RDX: Gpr = Gpr(2);
+pub const RBX: Gpr = Gpr(3);
+pub const RSP: Gpr = Gpr(4);
+pub const RBP: Gpr = Gpr(5);
+pub const R15: Gpr = Gpr(15);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Mem {
+pub struct Xmm(pub u8);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Mem {
     base: Gpr,
     /// With the logarithm of its scale.
     index: Option<(Gpr, u8)>,
@@ -44,7 +45,7 @@ impl Mem {
 
 /// What the ModRM byte names: a register of either kind, or memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Rm {
+pub enum Rm {
     Register(u8),
     Memory(Mem),
 }
@@ -69,7 +70,7 @@ impl From<Mem> for Rm {
 
 /// An operand's size, by its bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Width {
+pub enum Width {
     W8 = 1,
     W16 = 2,
     W32 = 4,
@@ -85,7 +86,7 @@ impl Width {
 
 /// The operations that share one family of opcodes, by their place in it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Alu {
+pub enum Alu {
     Add,
     Or,
     Adc,
@@ -98,7 +99,7 @@ pub(super) enum Alu {
 
 /// Those of opcode `F7`, by its extension.
 #[derive(Clone, Copy)]
-pub(super) enum Unary {
+pub enum Unary {
     Not = 2,
     Div = 6,
     Idiv = 7,
@@ -106,7 +107,7 @@ pub(super) enum Unary {
 
 /// Those of opcode `C1`, by its extension.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Shift {
+pub enum Shift {
     Rol = 0,
     Shl = 4,
     Shr = 5,
@@ -115,7 +116,7 @@ pub(super) enum Shift {
 
 /// The prefix that a VEX encoding stands for.
 #[derive(Clone, Copy)]
-pub(super) enum Prefix {
+pub enum Prefix {
     None,
     P66,
     PF3,
@@ -124,7 +125,7 @@ pub(super) enum Prefix {
 
 /// A condition, by its encoding.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Cc(u8);
+pub struct Cc(u8);
 
 impl Cc {
     pub const OVERFLOW: Cc = Cc(0);
@@ -145,10 +146,10 @@ impl std::ops::Not for Cc {
     }
 }
 
-pub(super) type Label = DynamicLabel;
+pub type Label = DynamicLabel;
 
 /// Assembles code that will lie at a known address.
-pub(super) struct Assembler {
+pub struct Assembler {
     pub ops: VecAssembler<X64Relocation>,
     base: usize,
 }
@@ -222,7 +223,8 @@ impl Assembler {
         }
         let rex = u8::from(width == Width::W64) << 3 | extensions(reg, rm);
         // Without the prefix, a byte of `rsi` or `rdi` would mean `dh` or `bh`.
-        if rex != 0 || width == Width::W8 && reg >= 4 {
+        let is_high = reg >= 4 && opcode != [0x80] || matches!(rm, Rm::Register(4..));
+        if rex != 0 || width == Width::W8 && is_high {
             self.ops.push(0x40 | rex);
         }
         self.ops.extend(opcode);
