@@ -1,5 +1,7 @@
 //! The system calls that a process answers.
 
+use std::sync::LazyLock;
+
 use sparcwalk_isa::Arch;
 use strum::{EnumString, IntoStaticStr};
 use syscalls::{sparc, sparc64};
@@ -174,7 +176,11 @@ pub(crate) fn name_of(number: u32, table: Arch) -> Option<&'static str> {
 impl SystemCall {
     /// The call that `%g1` asks for in a program of this width.
     pub fn numbered(number: u32, table: Arch) -> Option<SystemCall> {
-        name_of(number, table)?.parse().ok()
+        static TABLES: LazyLock<[Vec<Option<SystemCall>>; 2]> = LazyLock::new(|| {
+            let call = |number, table| name_of(number, table)?.parse().ok();
+            [Arch::V8, Arch::V9].map(|table| (0..512).map(|number| call(number, table)).collect())
+        });
+        *TABLES[usize::from(table.is_64_bit())].get(number as usize)?
     }
 
     /// Its number in a program of this width, if that has it.

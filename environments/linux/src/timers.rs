@@ -53,8 +53,8 @@ impl Timer {
 
     /// If it is due, gives the number of expiries beyond the first.
     fn expire(&mut self, now: Now) -> Option<u32> {
-        let now = now.on(self.clock);
-        let late = now.checked_sub(self.due?)?.as_nanos();
+        let (due, now) = (self.due?, now.on(self.clock));
+        let late = now.checked_sub(due)?.as_nanos();
         let interval = self.interval.as_nanos();
         self.due = late.checked_rem(interval).and_then(|over| {
             now.checked_add(Duration::from_nanos((interval - over).try_into().ok()?))
