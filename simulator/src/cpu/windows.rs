@@ -21,6 +21,8 @@ static PLACES: [[u16; 8]; GROUPS] = {
 
 /// The globals and a ring of overlapping windows.
 #[derive(Clone)]
+// The JIT copies whole windows, which is fastest where they are aligned.
+#[repr(C, align(32))]
 pub struct RegisterFile {
     /// The globals, then each window by its CWP value. A window's outs are the ins of the one
     /// that `save` enters.

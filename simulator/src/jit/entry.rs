@@ -226,7 +226,13 @@ impl Jit {
 
 /// The window that this many saves, less restores, lead to.
 fn moved(file: &RegisterFile, saves: isize) -> WindowId {
-    file.older(file.current(), (-saves as i32).rem_euclid(file.count().into()) as u8)
+    let (restores, count) = (-saves as i32, i32::from(file.count()));
+    // Most runs end near where they began, and need no division.
+    let depth = match restores.abs() < count {
+        true => restores + if restores < 0 { count } else { 0 },
+        false => restores.rem_euclid(count),
+    };
+    file.older(file.current(), depth as u8)
 }
 
 impl Frames {

@@ -9,12 +9,13 @@ use sparcwalk_isa::{Abi, Addr, BiasedSp, Op, Reg};
 use super::{
     cache::Tables,
     context::{Context, GAP_HINTS, WINDOW},
+    x86::{RBP, RDX},
 };
 use crate::{
     Access,
     hardware::Hardware,
     memory::{PAGE_SIZE, page_start},
-    truth::LeftWindow,
+    truth::{LINK_SLOT, LeftWindow, Reason, Waiting, saved},
 };
 
 /// It gets the context, `rax` and `rcx`.
@@ -112,6 +113,45 @@ pub(super) extern "sysv64" fn find_gap(context: &mut Context, address: u64, _: u
     context.gap_hints[(address >> 7) as usize % GAP_HINTS] =
         (windows.first - windows.start + index * WINDOW as usize) as u32;
     spilled.get(index).is_none_or(|it| address.wrapping_sub(sp(it)) >= abi.save_area_size()).into()
+}
+
+/// Tells the true stack of a store that is about to change a spilled window, unless that is in its
+/// links. An unwinder makes many. The size and the current window are among the host's registers.
+pub(super) extern "sysv64" fn follow_store(
+    context: &mut Context,
+    address: u64,
+    value: u64,
+) -> usize {
+    let (abi, windows) = (Abi::of(context.hardware().cpu.arch), context.windows);
+    let [size, current] = [RDX, RBP].map(|host| context.host_registers[host.0 as usize]);
+    let (word, count) =
+        (abi.word(), |end: usize| end.saturating_sub(windows.first) / WINDOW as usize);
+    if !context.frames.is_plain || windows.spill_limit == 0 || size > word || address % size != 0 {
+        return 0;
+    }
+    // SAFETY: the true stack is lent, so these are its youngest waiting frame and its older windows.
+    let (caller, older) = unsafe {
+        let first = ptr::with_exposed_provenance_mut::<LeftWindow>(windows.first - WINDOW as usize);
+        let caller = *ptr::with_exposed_provenance::<Waiting>(context.frames.top);
+        (caller, slice::from_raw_parts_mut(first, count(current as usize)))
+    };
+    let sp = |window: &LeftWindow| BiasedSp(window.link[0]).address(abi).0;
+    let index = older.partition_point(|window| sp(window) > address);
+    let Some(window) = older.get_mut(index).filter(|_| index < count(windows.oldest)) else {
+        return 0;
+    };
+    let (slot, start) = (address.wrapping_sub(sp(window)) / word, address - address % word);
+    let is_seen = caller.reason == Reason::Call && address >= caller.sp.0 && sp(window) % word == 0;
+    if !is_seen
+        || slot >= LINK_SLOT as u64
+        || context.translate(Access::Store, start, word).is_none()
+    {
+        return 0;
+    }
+    let old = saved(Addr(start), 0, abi, &context.hardware().memory);
+    let (shift, mask) = (8 * (start + word - address - size), u64::MAX >> (64 - 8 * size));
+    window.registers[slot as usize] = old & !(mask << shift) | (value & mask) << shift;
+    1
 }
 
 /// Gives the code for a jump that missed the jump table.

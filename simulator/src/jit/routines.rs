@@ -50,6 +50,8 @@ pub(super) struct Routines {
     pub store_miss: usize,
     /// Whether a store to the address in `rax` leaves every spilled frame alone.
     pub check_store: usize,
+    /// If not, runs [`helpers::follow_store`] with the value in `rcx` and the size in `edx`.
+    pub follow_store: usize,
     /// Whether a jump to `rax` leaves the truth alone. If so, it notes the landing.
     pub check_jump: usize,
     pub spill: usize,
@@ -74,6 +76,7 @@ impl Routines {
         routines.load_miss = builder.miss(field!(tlb.load_tags), helpers::translate::<false>);
         routines.store_miss = builder.miss(field!(tlb.store_tags), helpers::translate::<true>);
         routines.check_store = builder.check_store();
+        routines.follow_store = builder.follow_store();
         routines.check_jump = builder.check_jump();
         routines.spill = builder.spill();
         routines.fill = builder.fill();
@@ -243,6 +246,17 @@ impl Builder {
         address_of_sp(&mut self.asm, shape, RCX, Mem::at(RDX, LINK - WINDOW).into());
         code!(self.asm; cmp rax, rcx; jae >search; safe:; test rsp, rsp; ret; search:; push rax);
         self.call(helpers::find_gap);
+        code!(self.asm; pop rax; ret);
+        start
+    }
+
+    fn follow_store(&mut self) -> usize {
+        let start = self.start();
+        for host in [RDX, RBP] {
+            self.asm.store(W64, field!(host_registers).plus(8 * i32::from(host.0)), host);
+        }
+        code!(self.asm; push rax);
+        self.call(helpers::follow_store);
         code!(self.asm; pop rax; ret);
         start
     }

@@ -22,6 +22,7 @@ use sparcwalk_isa::{Addr, Instruction, Op, Reg};
 use sparcwalk_walker::{Symbol, SymbolKind};
 use suspended::Suspended;
 pub use transit::Standing;
+pub(crate) use transit::{LINK_SLOT, saved};
 
 use crate::{Event, cpu::Cpu, memory::Memory};
 

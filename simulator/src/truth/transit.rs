@@ -11,7 +11,7 @@ use super::{
 use crate::{cpu::Cpu, memory::Memory};
 
 /// Where `%i6` and `%i7` begin among a window's locals and ins.
-const LINK_SLOT: usize = 14;
+pub(crate) const LINK_SLOT: usize = 14;
 /// An sp further than this below its caller's, with no window between, is taken for another stack.
 const FLAT_FRAME_LIMIT: i64 = 1 << 20;
 
@@ -249,7 +249,7 @@ impl TrueStack {
 }
 
 /// One word of the save area at `sp`, or 0 if it cannot be read.
-pub(super) fn saved(sp: Addr, slot: usize, abi: Abi, memory: &Memory) -> u64 {
+pub(crate) fn saved(sp: Addr, slot: usize, abi: Abi, memory: &Memory) -> u64 {
     let mut bytes = [0; 8];
     let place = sp.plus(slot as u64 * abi.word());
     let read = memory.read(place, &mut bytes[8 - abi.word() as usize..]);

@@ -208,16 +208,17 @@ impl Emitter<'_> {
     fn multiply(&mut self, insn: Instruction) {
         let (a, b) = self.operands(insn);
         if insn.op() == Op::Mulx {
-            self.load(RAX, a);
+            let to = self.write(insn.rd());
+            let (a, b) = if b == Value::Host(to) { (b, a) } else { (a, b) };
             let by = self.rm(b, RCX);
-            self.asm.multiply(W64, RAX, by);
-        } else {
-            self.widen(RAX, a, insn.op() == Op::Smul);
-            self.widen(RCX, b, insn.op() == Op::Smul);
-            self.asm.multiply(W64, RAX, RCX);
-            self.asm.rotate_right(W64, RCX, RAX, 32);
-            self.asm.store(W32, field!(y), RCX);
+            self.load(to, a);
+            return self.asm.multiply(W64, to, by);
         }
+        self.widen(RAX, a, insn.op() == Op::Smul);
+        self.widen(RCX, b, insn.op() == Op::Smul);
+        self.asm.multiply(W64, RAX, RCX);
+        self.asm.rotate_right(W64, RCX, RAX, 32);
+        self.asm.store(W32, field!(y), RCX);
         let to = self.write(insn.rd());
         self.asm.mov(self.word, to, RAX);
     }

@@ -69,7 +69,20 @@ impl Emitter<'_> {
         self.add(pointer_width(self.shape), RAX, a, b);
         if is_followed {
             self.asm.alu(W64, Alu::Cmp, RAX, field!(frames.store_floor));
-            self.call_if(!Cc::BELOW, self.routines.check_store, exit);
+            let is_simple = matches!(insn.op(), Op::Stb | Op::Sth | Op::St | Op::Stx);
+            let (value, done) = (is_simple.then(|| self.peek(insn.rd())), self.asm.label());
+            let back = self.detour(!Cc::BELOW, move |emitter| {
+                emitter.asm.call(emitter.routines.check_store);
+                if let Some(value) = value {
+                    emitter.asm.jump_if(!Cc::EQUAL, done);
+                    emitter.load(RCX, value);
+                    emitter.asm.mov_constant(RDX, size.into());
+                    emitter.asm.call(emitter.routines.follow_store);
+                }
+                emitter.asm.jump_if(Cc::EQUAL, exit);
+            });
+            self.asm.define(back);
+            self.asm.define(done);
         }
         if is_direct {
             return self.reach(insn, (a, b), access, size, true);
