@@ -126,7 +126,11 @@ pub(super) extern "sysv64" fn follow_store(
     let [size, current] = [RDX, RBP].map(|host| context.host_registers[host.0 as usize]);
     let (word, count) =
         (abi.word(), |end: usize| end.saturating_sub(windows.first) / WINDOW as usize);
-    if !context.frames.is_plain || windows.spill_limit == 0 || size > word || address % size != 0 {
+    if !context.frames.is_plain
+        || windows.spill_limit == 0
+        || size > word
+        || !address.is_multiple_of(size)
+    {
         return 0;
     }
     // SAFETY: the true stack is lent, so these are its youngest waiting frame and its older windows.
