@@ -3,6 +3,7 @@
 mod alias;
 mod code_page;
 mod compare;
+mod direct;
 mod exposure;
 mod mapping;
 mod page;
@@ -61,6 +62,7 @@ pub struct Memory {
     pub(crate) changes: Changes,
     /// What a capture or a crash lacks.
     pub gaps: Option<std::sync::Arc<crate::Gaps>>,
+    pub(crate) direct: direct::Direct,
 }
 
 impl Default for Memory {
@@ -87,6 +89,7 @@ impl Memory {
             code_writes: 0,
             changes: Changes::default(),
             gaps: None,
+            direct: Default::default(),
         }
     }
 
@@ -187,6 +190,10 @@ impl Memory {
     fn refill(&mut self, access: Access, address: Addr, size: u8) -> Result<usize, AccessFault> {
         AccessFault::unless_aligned(access, address, size)?;
         self.check(access, address, size.into())?;
+        if access == Access::Store && !self.slots.contains_key(&page_start(address.0)) {
+            // To move it later would leave a hole in the host's heap.
+            self.admit(access, address);
+        }
         let slot = self.touch(address);
         if !self.is_whole_page(address) {
             return Ok(slot);

@@ -11,7 +11,7 @@ use super::{
 use crate::{cpu::Cpu, memory::Memory};
 
 /// Where `%i6` and `%i7` begin among a window's locals and ins.
-const LINK_SLOT: usize = 14;
+pub(crate) const LINK_SLOT: usize = 14;
 /// An sp further than this below its caller's, with no window between, is taken for another stack.
 const FLAT_FRAME_LIMIT: i64 = 1 << 20;
 
@@ -158,6 +158,18 @@ impl TrueStack {
     #[inline(always)]
     pub(super) fn note_restore(&mut self, cpu: &Cpu) {
         self.chain.level -= 1;
+        if self.passes(RESTORE_TO_CALLER, cpu)
+            && self.popped_to.is_none()
+            && !self.has_changed_stack
+        {
+            self.popped_to = Some(self.chain.level);
+        } else {
+            self.note_other_restore(cpu);
+        }
+    }
+
+    #[inline(never)]
+    fn note_other_restore(&mut self, cpu: &Cpu) {
         let level = self.chain.level;
         // A runtime's callee gives back the sp that its caller had before it was lowered.
         if !self.passes(RESTORE_TO_CALLER, cpu) && !self.passes(RESTORE_IN_FRAME, cpu) {
@@ -237,7 +249,7 @@ impl TrueStack {
 }
 
 /// One word of the save area at `sp`, or 0 if it cannot be read.
-pub(super) fn saved(sp: Addr, slot: usize, abi: Abi, memory: &Memory) -> u64 {
+pub(crate) fn saved(sp: Addr, slot: usize, abi: Abi, memory: &Memory) -> u64 {
     let mut bytes = [0; 8];
     let place = sp.plus(slot as u64 * abi.word());
     let read = memory.read(place, &mut bytes[8 - abi.word() as usize..]);
