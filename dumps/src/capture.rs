@@ -6,7 +6,7 @@ use sparcwalk_walker::{
     demangled, managed::Runtime, printable, software::SoftwareVm,
 };
 
-use crate::{
+use crate::{PassedDump, 
     Extent, FrameDump, InlinedScope, RegisterSet, SoftwareDump, SourceInfo, SourceLine, StackDump,
     VariablePlace, ViolationDump, WindowDump,
     layout::{self, Occupant},
@@ -137,6 +137,7 @@ fn describe(
         registers: registers(reader),
         inlined: Vec::new(),
         variables: Vec::new(),
+        places: Vec::new(),
         note: None,
         slots: Vec::new(),
     };
@@ -165,6 +166,8 @@ fn add_source(
     };
     let mut occupants = Vec::new();
     dump.source = source.line(reader.frame.pc.address()).map(file_and_line);
+    let shown = |it: PassedDump| PassedDump { name: printable(&it.name), place: printable(&it.place) };
+    dump.places = source.places(reader.frame.pc.address()).into_iter().map(shown).collect();
     let mut scopes = source.scopes(moment, reader).into_iter().peekable();
     while let Some(scope) = scopes.next() {
         for variable in &scope.variables {

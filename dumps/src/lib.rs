@@ -28,7 +28,7 @@ pub use model::{
 pub use read::DUMP_FILE_LIMIT;
 pub use snapshot::{SNAPSHOT_FORMAT, Snapshot, SnapshotError, brief};
 pub use software::{ProcessDump, SoftwareDump, SoftwareFrameDump, SoftwareSlot};
-pub use source::{
+pub use source::{PassedDump, 
     FrameValues, Member, Shape, SourceInfo, SourceLine, SourceScope, SourceText, Unknown,
     ValueKind, Variable, VariablePlace,
 };

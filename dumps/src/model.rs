@@ -204,6 +204,9 @@ pub struct FrameDump {
     /// Its parameters and local variables.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variables: Vec<VariableDump>,
+    /// Where the ABI puts its arguments and its result, by its prototype.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<crate::PassedDump>,
     /// Why its variables cannot be listed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,

@@ -16,8 +16,22 @@ pub trait SourceInfo {
         None
     }
 
+    /// Where the ABI puts the arguments and the result of the function that holds `pc`.
+    fn places(&self, _pc: Addr) -> Vec<PassedDump> {
+        Vec::new()
+    }
+
     /// The source functions active at `pc`: inlined ones, innermost first, then the physical one.
     fn scopes(&self, pc: Addr, frame: &dyn FrameValues) -> Vec<SourceScope>;
+}
+
+/// An argument or a result, and its place by the ABI.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct PassedDump {
+    /// `argument 1`, `variable arguments` or `result`.
+    pub name: String,
+    /// As the caller names it, such as `%o0` or `address in [%sp+64]`.
+    pub place: String,
 }
 
 /// A source file.

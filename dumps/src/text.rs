@@ -117,6 +117,11 @@ impl Display for FrameDump {
             scope.variables.iter().try_for_each(|variable| writeln!(f, "     {variable}"))?;
         }
         self.variables.iter().try_for_each(|variable| writeln!(f, "   {variable}"))?;
+        if !self.places.is_empty() {
+            let places: Vec<_> =
+                self.places.iter().map(|it| format!("{}: {}", it.name, it.place)).collect();
+            writeln!(f, "   {FAINT}by the ABI, {}{FAINT:#}", places.join("; "))?;
+        }
         self.note.iter().try_for_each(|note| writeln!(f, "   {FAINT}{note}{FAINT:#}"))?;
         let mut roots = self.managed.iter().flat_map(|managed| managed.roots.iter().flatten());
         roots.try_for_each(|root| {

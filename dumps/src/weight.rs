@@ -34,7 +34,8 @@ impl FrameDump {
             roots.chain([of_part(&managed.blob)])
         });
         let slots = self.slots.iter().map(|slot| of_part(&slot.name));
-        let own = length(&self.function) + length(&self.source) + of_variables(&self.variables);
+        let places: u64 = self.places.iter().map(|it| of_part(&it.place)).sum();
+        let own = length(&self.function) + length(&self.source) + of_variables(&self.variables) + places;
         FRAME + own + inlined.chain(managed).chain(slots).sum::<u64>()
     }
 }

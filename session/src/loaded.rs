@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
-use sparcwalk_dumps::{FrameValues, SourceInfo, SourceLine, SourceScope, SourceText};
+use sparcwalk_dumps::{FrameValues, PassedDump, SourceInfo, SourceLine, SourceScope, SourceText};
 use sparcwalk_executable::{Image, ModuleKind};
 use sparcwalk_isa::Addr;
 use sparcwalk_program::{DebugInfo, Program};
@@ -74,6 +74,11 @@ impl<'a> Sources<'a> {
         self.moved.iter().filter_map(|(_, info)| info.as_deref())
     }
 
+    /// The DWARF of the program and of each library.
+    pub fn dwarf(&self) -> impl Iterator<Item = &DebugInfo> {
+        self.in_place.and_then(Program::debug_info).into_iter().chain(self.debug_infos())
+    }
+
     fn all(&self) -> impl Iterator<Item = &dyn SourceInfo> {
         let moved = self.debug_infos().map(|info| info as &dyn SourceInfo);
         self.in_place.and_then(Program::source).into_iter().chain(moved)
@@ -110,6 +115,10 @@ impl SourceInfo for Sources<'_> {
 
     fn text(&self, pc: Addr) -> Option<SourceText<'_>> {
         self.all().find_map(|source| source.text(pc))
+    }
+
+    fn places(&self, pc: Addr) -> Vec<PassedDump> {
+        self.all().map(|source| source.places(pc)).find(|it| !it.is_empty()).unwrap_or_default()
     }
 
     fn scopes(&self, pc: Addr, frame: &dyn FrameValues) -> Vec<SourceScope> {

@@ -28,6 +28,10 @@ pub struct Diff {
     #[arg(long)]
     values: bool,
 
+    /// Also compare where the ABI puts arguments and results
+    #[arg(long)]
+    places: bool,
+
     /// Also compare which windows are live and which are spilled
     #[arg(long)]
     residency: bool,
@@ -53,6 +57,7 @@ impl Diff {
         let extras = Extras {
             windows: self.residency,
             values: self.values,
+            places: self.places,
             registers: Reg::all().filter(|_| self.values).collect(),
             counts: self.counts,
         };

@@ -65,6 +65,10 @@ pub struct Record {
     #[arg(long)]
     values: bool,
 
+    /// Put the places that the ABI gives arguments and results in the snapshot
+    #[arg(long)]
+    places: bool,
+
     /// Put this register of each frame in the snapshot; give as many as you like
     #[arg(long, value_name = "REG")]
     register: Vec<Reg>,
@@ -91,7 +95,7 @@ impl Record {
         let options = SessionOptions { stacks: self.task_stack.clone(), ..self.guest.options() };
         Recording::spare(&self.output, &self.guest.inputs(&program))?;
         let registers = self.register.iter().copied().map(Parsed).collect();
-        let spec = DumpSpec { windows: self.residency, values: self.values, registers };
+        let spec = DumpSpec { windows: self.residency, values: self.values, places: self.places, registers };
         let (stops, console) = (&self.at, &mut HostConsole::aside());
         let mut notes = Vec::new();
         let recording = if let Some(address) = self.remote.clone() {

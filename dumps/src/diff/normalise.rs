@@ -18,6 +18,8 @@ pub struct Extras {
     pub windows: bool,
     /// The values of variables.
     pub values: bool,
+    /// Where the ABI puts the arguments and the result of each frame.
+    pub places: bool,
     /// The values of these registers in each frame.
     pub registers: Vec<Reg>,
     /// The counts of instructions, spills and fills.
@@ -129,6 +131,9 @@ impl<'a> Normaliser<'a> {
                 WindowDump::Missing => "missing",
             };
             details.push(Line::new("window", state));
+        }
+        if self.extras.places {
+            details.extend(frame.places.iter().map(|it| Line::new(&it.name, &it.place)));
         }
         for reg in &self.extras.registers {
             let found = frame.registers.iter().flat_map(|set| &set.values).find(|it| it.0 == *reg);

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use sparcwalk_dumps::{FrameValues, Unknown, ValueKind, VariablePlace};
-use sparcwalk_isa::{Abi, Addr, BiasedSp, Op, Reg, RegisterGroup};
+use sparcwalk_isa::{Part, Passing, REGISTER_WORDS, Abi, Addr, BiasedSp, Op, Reg, RegisterGroup};
 
 use super::{
     DebugInfo,
-    arguments::{Arrival, Part, REGISTER_WORDS, word_offset},
     contents::{Contents, Window, bits},
     effects::{self, Registers},
     entry::Entry,
@@ -99,7 +98,7 @@ impl<'a> Moment<'a> {
             (!self.is_released(address)).then_some(VariablePlace::Memory(address))
         };
         if index >= REGISTER_WORDS {
-            let start = word_offset(index, self.abi) + skip as i64;
+            let start = (self.abi.argument_offset(index) + skip) as i64;
             let is_intact = !memory.stored.overlaps(&bits(&(start..start + size as i64)));
             return in_frame(start - skip as i64).filter(|_| is_intact);
         }
@@ -112,10 +111,11 @@ impl<'a> Moment<'a> {
         }
     }
 
-    fn arrived(&self, arrival: &Arrival, locator: &Locator<'_>) -> Option<VariablePlace> {
+    fn arrived(&self, arrival: &Passing, locator: &Locator<'_>) -> Option<VariablePlace> {
         let parts = match arrival {
-            Arrival::Parts(parts) => parts,
-            Arrival::Reference(index) => {
+            Passing::Parts(parts) => parts,
+            Passing::StructPointer => return None,
+            Passing::Reference(index) => {
                 let word = self.abi.word();
                 let address = locator.read(&self.argument_word(*index, 0, word)?, word)?;
                 return Some(VariablePlace::Memory(Addr(address)));
@@ -263,14 +263,14 @@ impl<'a> Moment<'a> {
         &self,
         place: &VariablePlace,
         size: u64,
-        arrival: Option<&Arrival>,
+        arrival: Option<&Passing>,
     ) -> VariablePlace {
         let (mut start, mut pieces) = (0u64, pieces_of(place, size));
         let is_whole = pieces.len() == 1;
         for (piece, length) in &mut pieces {
             if let (VariablePlace::Register(reg), ..8) = (&*piece, *length) {
                 *piece = match (self.contents.argument_in(*reg), arrival) {
-                    (Some(_), Some(Arrival::Parts(_))) => {
+                    (Some(_), Some(Passing::Parts(_))) => {
                         VariablePlace::Within(*reg, (start % 8) as u8)
                     }
                     (None, _) if !is_whole => piece.clone(),
@@ -319,7 +319,7 @@ impl<'a> Moment<'a> {
             return Finding { unknown: finding.unknown.or(doubt), ..finding };
         };
         let (is_listed, is_reference) =
-            (located.range.is_some(), matches!(arrival, Arrival::Reference(_)));
+            (located.range.is_some(), matches!(arrival, Passing::Reference(_)));
         let is_own_copy =
             |address: &Addr| located.is_in_frame && Some(*address) < self.frame.caller_sp();
         // Clang names the word that holds the address of a record as if it held the record.

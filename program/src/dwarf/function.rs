@@ -4,16 +4,15 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use gimli::Operation;
 use rangemap::RangeSet;
-use sparcwalk_isa::Abi;
+use sparcwalk_isa::{Abi, Part, Passing, REGISTER_WORDS, TypeClass};
 
 use super::{
     Reader,
-    arguments::{Arrival, Part, REGISTER_WORDS, arrivals, word_offset},
     contents::{Contents, bits},
     entry::{Entry, EntryId},
     flow::{BlockVariable, Flow},
+    prototype::{Passed, Prototype, parameters_of},
     types::Types,
-    variables::declared_in,
 };
 
 /// Past this many instructions of all functions together, they are forgotten and traced anew.
@@ -30,7 +29,7 @@ pub(super) struct Function {
     pub is_optimised: bool,
     pub is_llvm_optimised: bool,
     /// Each of its own parameters, with its arrival where that is known.
-    pub parameters: BTreeMap<EntryId, Option<Arrival>>,
+    pub parameters: BTreeMap<EntryId, Option<Passing>>,
     /// The registers that are the one place of several variables.
     pub shared_registers: u32,
     /// The bytes of the frame that each variable of an inner block takes.
@@ -75,19 +74,12 @@ impl Function {
             || unit.is_from_llvm() && has_call_sites
             || level.is_none() && !producer.contains(" -") && inside().any(is_listed);
 
-        // GCC changes the parameters of its clones, and LLVM passes nothing for one that is unused.
+        // LLVM passes nothing for a parameter that is unused.
         let is_llvm_optimised = is_optimised && unit.is_from_llvm();
-        let follows_abi = (unit.is_c() || producer.contains("C++") || unit.is_from_llvm())
-            && !info.clones.contains(&entry)
-            && !is_llvm_optimised
-            && !(abi == Abi::Bits64
-                && ["-msoft-float", "-mno-fpu"].iter().any(|it| producer.contains(it)));
-        let mut parameters = declared_in(function);
-        parameters.retain(|it| it.tag() == gimli::DW_TAG_formal_parameter);
-        // The variants of a C++ constructor leave out parameters that its abstract instance has.
-        let own: Vec<EntryId> = inside().map(|it| it.id()).collect();
-        parameters.retain(|it| own.contains(&it.id()) || it.own(gimli::DW_AT_artificial).is_none());
-        let known = if follows_abi { arrivals(function, &parameters, abi) } else { Vec::new() };
+        let parameters = parameters_of(function);
+        let prototype = Prototype::read(function, entry, &parameters).filter(|_| !is_llvm_optimised);
+        let arguments = prototype.map_or(Vec::new(), |it| it.arguments);
+        let known: Vec<_> = arguments.into_iter().zip(&parameters).map_while(arrival).collect();
         let on_entry = Contents::on_entry(abi, passed_in_memory(&known, parameters.len(), abi));
 
         let (mut named, mut shared_registers) = (0u32, 0);
@@ -117,17 +109,32 @@ impl Function {
     }
 }
 
+/// Where the value of a parameter is on entry, as far as that is sure.
+fn arrival((passed, parameter): (Passed, &Entry<'_>)) -> Option<Passing> {
+    let Passed { layout, passing, .. } = passed;
+    // Compilers disagree on these.
+    let is_empty = layout.size == 0 && matches!(passing, Passing::Parts(_));
+    if layout.class == TypeClass::ComplexInteger || is_empty {
+        return None;
+    }
+    // With no prototype a `float` arrives as a `double`, which is not its value.
+    let is_promoted =
+        layout.class == TypeClass::Float && Types::fixed().size_of(parameter) != Some(layout.size);
+    Some(if is_promoted { Passing::Parts(Vec::new()) } else { passing })
+}
+
 /// The bits of its frame that the caller has set.
-fn passed_in_memory(arrivals: &[Arrival], parameters: usize, abi: Abi) -> RangeSet<i64> {
+fn passed_in_memory(arrivals: &[Passing], parameters: usize, abi: Abi) -> RangeSet<i64> {
     let mut set = RangeSet::new();
     let mut add = |index: u64, skip: u64, size: u64| {
-        let start = word_offset(index, abi) + skip as i64;
+        let start = (abi.argument_offset(index) + skip) as i64;
         set.extend((index >= REGISTER_WORDS).then(|| bits(&(start..start + size as i64))));
     };
     for arrival in arrivals {
         match arrival {
-            Arrival::Reference(index) => add(*index, 0, abi.word()),
-            Arrival::Parts(parts) => {
+            Passing::Reference(index) => add(*index, 0, abi.word()),
+            Passing::StructPointer => {}
+            Passing::Parts(parts) => {
                 for (part, size) in parts {
                     if let Part::Word { index, skip } = part {
                         add(*index, *skip, *size);
@@ -139,9 +146,8 @@ fn passed_in_memory(arrivals: &[Arrival], parameters: usize, abi: Abi) -> RangeS
     if arrivals.len() < parameters {
         add(REGISTER_WORDS, 0, u32::MAX.into());
     }
-    if abi == Abi::Bits32 {
-        // The address of a returned struct.
-        set.insert(bits(&(word_offset(0, abi) - 4..word_offset(0, abi))));
+    if let Some(offset) = abi.struct_pointer_offset() {
+        set.insert(bits(&(offset as i64..offset as i64 + 4)));
     }
     set
 }

@@ -11,11 +11,10 @@ use gimli::{
     Piece, UnitOffset, Value, ValueType,
 };
 use sparcwalk_dumps::{FrameValues, ValueKind, VariablePlace};
-use sparcwalk_isa::{Abi, Addr, BiasedSp, FloatReg, Reg, RegisterGroup};
+use sparcwalk_isa::{REGISTER_WORDS, Abi, Addr, BiasedSp, FloatReg, Reg, RegisterGroup};
 
 use super::{
     Reader,
-    arguments::REGISTER_WORDS,
     effects::{self, Registers},
     entry::Entry,
     finding::{Finding, Moment},

@@ -2,7 +2,6 @@
 //!
 //! A unit is read when it is first asked about. Whatever cannot be read is absent.
 
-mod arguments;
 mod breakpoints;
 mod budget;
 mod buffers;
@@ -15,6 +14,7 @@ mod flow;
 mod function;
 mod lines;
 mod location;
+mod prototype;
 mod ranges;
 mod scopes;
 mod shapes;
@@ -35,15 +35,16 @@ use function::Functions;
 use gimli::{Abbreviations, BigEndian, Dwarf, EndianArcSlice, SectionId};
 use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, elf};
 use ranges::{Item, RangeMap};
-use sparcwalk_dumps::{FrameValues, SourceInfo, SourceLine, SourceScope, SourceText};
+use sparcwalk_dumps::{FrameValues, PassedDump, SourceInfo, SourceLine, SourceScope, SourceText};
 use sparcwalk_files::Granted;
-use sparcwalk_isa::{Addr, Arch, Instruction, decode};
+use sparcwalk_isa::{Abi, Addr, Arch, Instruction, decode};
 use unit::{LazyUnit, Unit};
 
 use crate::{ElfError, ThreadStorage, elf::identify, limits::DEBUG_BYTES};
 
 pub use buffers::Buffer;
 pub use data_type::DataType;
+pub use prototype::{Passed, Prototype};
 pub use unwind::{NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
 
 type Reader = EndianArcSlice<BigEndian>;
@@ -186,6 +187,10 @@ impl SourceInfo for DebugInfo {
         let pc = self.linked(pc);
         let path = self.units_at(pc).find_map(|unit| unit.path(unit.lines().at(pc)?.file))?;
         Some(SourceText { path, contents: None })
+    }
+
+    fn places(&self, pc: Addr) -> Vec<PassedDump> {
+        self.prototype(pc).map_or(Vec::new(), |it| it.places(Abi::of(self.arch)))
     }
 
     fn scopes(&self, pc: Addr, frame: &dyn FrameValues) -> Vec<SourceScope> {

@@ -1,26 +1,22 @@
 //! How a type divides into members and elements.
 
-use std::ops::Range;
-
 use gimli::AttributeValue;
 use sparcwalk_dumps::{Member, Shape, ValueKind};
 
-use super::{arguments::Class, entry::Entry, types::Types};
+use super::{entry::Entry, types::Types};
 
 /// Types that nest deeper show as bytes.
 const MAX_DEPTH: u32 = 12;
 const MAX_ENUMERATORS: usize = 4096;
-/// GCC's encoding of `_Complex int`.
-const COMPLEX_INTEGER: gimli::DwAte = gimli::DW_ATE_lo_user;
 
-fn encoding(entry: &Entry<'_>) -> Option<gimli::DwAte> {
+pub(super) fn encoding(entry: &Entry<'_>) -> Option<gimli::DwAte> {
     if let (_, AttributeValue::Encoding(encoding)) = entry.inherited(gimli::DW_AT_encoding)? {
         return Some(encoding);
     }
     None
 }
 
-fn is_record(entry: &Entry<'_>) -> bool {
+pub(super) fn is_record(entry: &Entry<'_>) -> bool {
     matches!(
         entry.tag(),
         gimli::DW_TAG_structure_type | gimli::DW_TAG_class_type | gimli::DW_TAG_union_type
@@ -131,53 +127,5 @@ impl Types<'_> {
     fn is_char(&mut self, typed: &Entry<'_>) -> bool {
         let name = self.afresh().bare_type_of(typed).and_then(|it| it.text(gimli::DW_AT_name));
         name.as_deref() == Some("char")
-    }
-
-    /// `None` for a type that compilers pass in ways of their own, such as a vector.
-    pub(super) fn class_of(&mut self, typed: &Entry<'_>) -> Option<Class> {
-        let entry = self.bare_type_of(typed)?;
-        match (encoding(&entry), self.kind_of(typed)) {
-            (Some(gimli::DW_ATE_complex_float), _) => Some(Class::Complex),
-            (Some(COMPLEX_INTEGER), _) => None,
-            (_, ValueKind::Float) => Some(Class::Float),
-            (_, ValueKind::Aggregate) => is_record(&entry).then_some(Class::Record),
-            _ => Some(Class::Integer),
-        }
-    }
-
-    /// The bytes of a record that 64-bit code passes as floating point, and whether it is aligned
-    /// to 16 bytes. `None` if it is packed, or a class that may have to be passed by its address.
-    pub(super) fn record_layout(&mut self, typed: &Entry<'_>) -> Option<(Vec<Range<u64>>, bool)> {
-        let entry = self.bare_type_of(typed)?;
-        let is_aligned = |entry: &Entry<'_>| entry.number(gimli::DW_AT_alignment) >= Some(16);
-        let (mut floats, mut is_quad_aligned) = (Vec::new(), is_aligned(&entry));
-        if !is_record(&entry) {
-            let size = self.size_of(typed)?;
-            if entry.tag() == gimli::DW_TAG_array_type {
-                entry.own(gimli::DW_AT_GNU_vector).is_none().then_some(())?;
-                return Some((Vec::new(), self.record_layout(&entry)?.1));
-            }
-            let class = self.class_of(typed)?;
-            floats.extend((class != Class::Integer).then_some(0..size));
-            return Some((floats, size == 16 && class != Class::Complex));
-        }
-        let name = entry.text(gimli::DW_AT_name).unwrap_or_default();
-        for part in parts(&entry) {
-            self.step()?;
-            if part.tag() == gimli::DW_TAG_subprogram {
-                let method = part.text(gimli::DW_AT_name)?;
-                let is_special = name.split('<').next() == Some(method.trim_start_matches('~'));
-                (!is_special && part.own(gimli::DW_AT_virtuality).is_none()).then_some(())?;
-            } else if is_field(&part) {
-                let (at, (inner, aligned)) = (bit_offset(&part)? / 8, self.record_layout(&part)?);
-                (inner.is_empty() || at % 4 == 0).then_some(())?;
-                floats.extend(
-                    inner.iter().map(|it| it.start.wrapping_add(at)..it.end.wrapping_add(at)),
-                );
-                is_quad_aligned |= aligned || is_aligned(&part);
-            }
-        }
-        floats.retain(|_| entry.tag() != gimli::DW_TAG_union_type);
-        Some((floats, is_quad_aligned))
     }
 }

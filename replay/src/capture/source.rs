@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::BTreeMap};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sparcwalk_dumps::{FrameValues, SourceInfo, SourceLine, SourceScope};
+use sparcwalk_dumps::{FrameValues, PassedDump, SourceInfo, SourceLine, SourceScope};
 use sparcwalk_isa::Addr;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -16,6 +16,10 @@ pub(super) struct CapturedSource {
     /// The scopes of each frame, by its caller's sp and then its pc.
     #[schemars(with = "BTreeMap<String, BTreeMap<String, Vec<SourceScope>>>")]
     scopes: BTreeMap<Addr, BTreeMap<Addr, Vec<SourceScope>>>,
+    /// The places of the arguments and the result, by each frame's pc.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, Vec<PassedDump>>")]
+    places: BTreeMap<Addr, Vec<PassedDump>>,
 }
 
 fn identity(frame: &dyn FrameValues) -> Addr {
@@ -25,6 +29,10 @@ fn identity(frame: &dyn FrameValues) -> Addr {
 impl SourceInfo for CapturedSource {
     fn line(&self, pc: Addr) -> Option<SourceLine> {
         self.lines.get(&pc).cloned()
+    }
+
+    fn places(&self, pc: Addr) -> Vec<PassedDump> {
+        self.places.get(&pc).cloned().unwrap_or_default()
     }
 
     fn scopes(&self, pc: Addr, frame: &dyn FrameValues) -> Vec<SourceScope> {
@@ -43,6 +51,14 @@ impl SourceInfo for SourceTap<'_> {
         let line = self.source?.line(pc)?;
         self.answers.borrow_mut().lines.insert(pc, line.clone());
         Some(line)
+    }
+
+    fn places(&self, pc: Addr) -> Vec<PassedDump> {
+        let places = self.source.map_or(Vec::new(), |source| source.places(pc));
+        if !places.is_empty() {
+            self.answers.borrow_mut().places.insert(pc, places.clone());
+        }
+        places
     }
 
     fn scopes(&self, pc: Addr, frame: &dyn FrameValues) -> Vec<SourceScope> {

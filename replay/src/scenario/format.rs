@@ -226,6 +226,9 @@ pub struct DumpSpec {
     /// The values of variables.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub values: bool,
+    /// Where the ABI puts the arguments and the result of each frame.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub places: bool,
     /// The values of these registers in each frame.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub registers: Vec<Parsed<Reg>>,
@@ -235,7 +238,7 @@ impl DumpSpec {
     /// What it asks a snapshot to hold, besides the frames.
     pub(crate) fn extras(&self) -> Extras {
         let registers = self.registers.iter().map(|reg| reg.0).collect();
-        Extras { windows: self.windows, values: self.values, registers, counts: false }
+        Extras { windows: self.windows, values: self.values, places: self.places, registers, counts: false }
     }
 }
 

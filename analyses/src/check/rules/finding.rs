@@ -77,13 +77,22 @@ pub(super) struct Culprit {
 
 impl Culprit {
     pub fn new(mark: Mark, view: &View<'_>) -> Culprit {
+        let mut culprit = Culprit { mark, backtrace: Vec::new() };
+        culprit.renew(mark, view);
+        culprit
+    }
+
+    /// Becomes the culprit of another mark.
+    pub fn renew(&mut self, mark: Mark, view: &View<'_>) {
         let older = (0..mark.depth.saturating_sub(2).min(view.truth.depth())).rev();
         let older = older.map(|index| match index + 1 == view.truth.depth() {
             true => view.truth.last_return(),
             false => view.truth.frame(index, view.cpu).pc,
         });
         let backtrace = [mark.pc].into_iter().chain(mark.caller).chain(older);
-        Culprit { mark, backtrace: backtrace.take(BACKTRACE_LIMIT).collect() }
+        self.mark = mark;
+        self.backtrace.clear();
+        self.backtrace.extend(backtrace.take(BACKTRACE_LIMIT));
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod below_sp;
 mod bulk;
-mod destroyed;
 mod finding;
 mod frame_size;
 mod leaf_registers;
@@ -13,7 +12,7 @@ mod save_area;
 mod stack_pointer;
 mod step;
 mod supervisor;
-mod unwritten;
+mod unset;
 
 use finding::Findings;
 use rustc_hash::FxHashMap;
@@ -36,6 +35,8 @@ pub struct Checker {
     findings: Findings,
     /// Threads may share their tasks, so this is one for them all.
     overflow: overflow::Overflow,
+    /// Threads share their memory, so this is one for them all too.
+    unset: unset::Unset,
     /// The thread that `rules` watch; 0 before the first instruction.
     thread: u32,
     rules: ThreadRules,
@@ -81,8 +82,6 @@ thread_rules! {
     returns: returns::Returns,
     leaf_registers: leaf_registers::LeafRegisters,
     supervisor: supervisor::TrapWindows,
-    unwritten: unwritten::Unwritten,
-    destroyed: destroyed::Destroyed,
 }
 
 impl Checker {
@@ -104,12 +103,16 @@ impl Checker {
 
     /// Takes in what only the whole run knows. Call it whenever the run goes on.
     pub fn learn(&mut self, run: &Run<'_>) {
-        self.overflow.stacks.learn(run);
+        // A pause for a prototype says nothing new of the stacks.
+        if !self.unset.learn(run) || self.overflow.change.is_due() {
+            self.overflow.stacks.learn(run);
+        }
     }
 
     fn switch_thread(&mut self, machine: &Machine) {
         self.overflow.change = Default::default();
         let id = machine.hardware.thread.id;
+        self.unset.switch_thread(self.thread, id);
         let left = std::mem::replace(&mut self.rules, self.parked.remove(&id).unwrap_or_default());
         self.parked.insert(std::mem::replace(&mut self.thread, id), left);
         // Now and then, forget the threads that have ended.
@@ -168,6 +171,9 @@ impl Checker {
                     let step = step.insert(Executing::new(insn, &view));
                     self.overflow.before(step);
                     self.rules.before(step, &view, &mut self.findings);
+                    if !is_java {
+                        self.unset.before(step, &view, &mut self.findings);
+                    }
                 }
                 if is_java {
                     self.audit_runtime(machine, step.as_ref());
@@ -187,8 +193,12 @@ impl Checker {
                     let executed = Executed { step, landing: landing.0, stored: &stored };
                     self.overflow.after(&executed, machine, &view, &mut self.findings);
                     self.rules.after(&executed, &view, &mut self.findings);
+                    if !is_java {
+                        self.unset.after(&executed, &view, &mut self.findings);
+                    }
                     must_learn = self.overflow.change.is_due()
-                        && self.overflow.stacks.must_learn(view.cpu.sp(), symbols);
+                        && self.overflow.stacks.must_learn(view.cpu.sp(), symbols)
+                        || self.unset.must_learn();
                 }
                 // Only a fault can end the loop from here. This one is never seen.
                 if must_learn {

@@ -38,6 +38,10 @@ pub enum CheckRule {
     UnwrittenSlot,
     /// Coursework reads a register that a call destroyed.
     DestroyedRegister,
+    /// A function uses an argument from a place where its caller did not put it.
+    ArgumentMismatch,
+    /// A caller uses a result from a place where the function did not put it.
+    ResultMismatch,
     /// A trap handler stores through an sp that it has not set.
     TrapWindowSp,
     /// A trap handler writes an out that is a live window's in.

@@ -145,30 +145,6 @@ impl Executing {
             && (self.insn.rs1() == reg || !self.insn.has_immediate() && self.insn.rs2() == reg)
     }
 
-    /// The integer registers that it computes with or makes an address of, a bit for each.
-    pub fn operand_registers(&self) -> u32 {
-        let insn = self.insn;
-        let first = 1 << insn.rs1().number();
-        let second = if insn.has_immediate() { 0 } else { 1 << insn.rs2().number() };
-        let of_field = |field: &Field| match field {
-            Field::Rs1 | Field::SwapMemory => first,
-            Field::Rs2 => 1 << insn.rs2().number(),
-            Field::Source(_) | Field::ShiftCount(_) => second,
-            Field::Memory | Field::AlternateMemory | Field::Address | Field::TrapNumber => {
-                first | second
-            }
-            _ => 0,
-        };
-        insn.op().row().fields.iter().map(of_field).fold(0, |set, more| set | more)
-    }
-
-    /// The integer registers that it stores, a bit for each.
-    pub fn stored_registers(&self) -> u32 {
-        let stores = self.memory.is_some() && self.insn.op().row().fields[0] == Field::Rd;
-        let each: u32 = if matches!(self.insn.op(), Op::Std | Op::Stda) { 3 } else { 1 };
-        if stores { each << self.insn.rd().number() } else { 0 }
-    }
-
     /// Whether it does more than compute a value in a register.
     pub fn relies_on_sp(&self) -> bool {
         self.memory.is_some()

@@ -1,0 +1,296 @@
+//! What a call and a return do to the registers and the argument array.
+//!
+//! Whatever the giving side did not set is unset. Between two compilers, so is whatever it set
+//! that is no part of an argument or result: else a scratch value would hide a mismatch.
+
+use std::sync::Arc;
+
+use sparcwalk_isa::{Abi, Addr, Passing, REGISTER_WORDS, Reg, TypeClass};
+use sparcwalk_simulator::Access;
+
+use super::{
+    Unset,
+    contract::{Contract, Place, Places, Share, is_plain},
+    state::{
+        ARGUMENT_OUTS, ARGUMENTS, DEPTH_KEPT, FIRST_FLOAT, FLOATS, History, Mask, RESULTS, Value,
+        bit, bits_of_bytes, numbers,
+    },
+};
+use crate::check::rules::step::{Executing, View};
+
+/// The passage of control into a function, or out of it.
+#[derive(Clone, Copy)]
+pub struct Crossing {
+    pub is_return: bool,
+    /// The call, its target, and the caller's true sp.
+    pub site: Addr,
+    pub callee: Addr,
+    pub sp: Addr,
+    /// An index into `Unset::contracts`.
+    pub contract: u32,
+    /// The registers that the giving side wrote, and those of them that it did not read again.
+    pub own: Mask,
+    pub unread: Mask,
+    /// Whether it was held to the ABI and found to have set every place, with no sign against it.
+    pub is_whole: bool,
+    /// What shows that the giving side has departed from the ABI, though it set every place.
+    pub sign: Option<Sign>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Sign {
+    /// This argument's place should hold an address, and does not.
+    NoAddress(usize),
+    /// This one's should hold numbers, but holds an address in the caller's frame.
+    Address(usize),
+    /// This one is at the wrong end of its word.
+    WrongEnd(usize),
+    /// These registers were written for no other use, but the ABI has nothing in them.
+    Stray(Mask),
+}
+
+#[derive(Clone)]
+pub struct Frame {
+    pub entry: Crossing,
+    /// The depth of its function, and the window of its caller.
+    pub depth: usize,
+    pub level: isize,
+    /// The return of the last function that it called.
+    pub last: Option<Crossing>,
+    /// Whether a tail call has left its result to a function of another type.
+    is_handed_on: bool,
+    callers_history: History,
+}
+
+/// The value in an integer register or a word of the array, as control crosses.
+pub fn value_at(place: Place, sp: Addr, view: &View<'_>) -> Option<Addr> {
+    match place {
+        Place::Register(FIRST_FLOAT..) => None,
+        Place::Register(number) => Some(view.abi.address(view.cpu.get(Reg::new(number as u8)))),
+        Place::Stack(offset) => {
+            let mut bytes = [0; 8];
+            view.memory.read(sp.plus(offset), &mut bytes[8 - view.abi.word() as usize..]).ok()?;
+            Some(Addr(u64::from_be_bytes(bytes)))
+        }
+    }
+}
+
+/// The registers that stand for the words of the array from `first` on.
+fn registers_from(first: u64) -> Mask {
+    ARGUMENT_OUTS & ARGUMENT_OUTS << first.min(6) | FLOATS.unbounded_shl(2 * first.min(16) as u32)
+}
+
+impl Unset {
+    /// Control has landed in a new frame.
+    pub(super) fn call(&mut self, site: Addr, target: Addr, view: &View<'_>) {
+        let thread = &mut self.thread;
+        if thread.frames.len() == DEPTH_KEPT {
+            thread.frames.drain(..DEPTH_KEPT / 2);
+        }
+        let history = std::mem::take(&mut thread.registers.history);
+        thread.frames.push(Frame {
+            entry: Crossing {
+                is_return: false,
+                site,
+                callee: target,
+                sp: view.cpu.sp(),
+                contract: 0,
+                own: history.own & ARGUMENTS,
+                unread: history.unread & ARGUMENTS,
+                is_whole: false,
+                sign: None,
+            },
+            depth: view.truth.depth(),
+            level: view.truth.level(),
+            last: None,
+            is_handed_on: false,
+            callers_history: history,
+        });
+        self.enter(site, target, view);
+    }
+
+    /// Finds the contract of a call or tail call, or asks for it, and holds the caller to it.
+    pub(super) fn enter(&mut self, site: Addr, target: Addr, view: &View<'_>) {
+        let Some(frame) = self.thread.frames.last_mut() else { return };
+        let mut index = 0;
+        if self.has_dwarf {
+            // A linker's stub only passes on the call that reached it.
+            for from in [site, frame.entry.site] {
+                let Some(known) = self.contract_of.get(&(from, target)) else {
+                    return self.wanted = Some((from, target));
+                };
+                index = *known;
+                if self.contracts[index as usize].caller.is_some() {
+                    frame.is_handed_on |= from != frame.entry.site;
+                    frame.entry.site = from;
+                    break;
+                }
+            }
+        }
+        let history = self.thread.registers.history;
+        frame.last = None;
+        let entry = &mut frame.entry;
+        (entry.callee, entry.contract, entry.sign, entry.is_whole) = (target, index, None, false);
+        if frame.is_handed_on {
+            (entry.own, entry.unread) = (history.own & ARGUMENTS, history.unread & ARGUMENTS);
+        }
+        if self.contracts[index as usize].is_mixed {
+            let (mut entry, contract) = (*entry, self.contracts[index as usize].clone());
+            let settled = ARGUMENTS & !contract.open_from().map_or(0, registers_from);
+            self.hold_to(&contract, &contract.arguments, settled, &mut entry, view);
+            self.thread.frames.last_mut().into_iter().for_each(|frame| frame.entry = entry);
+        }
+    }
+
+    /// Holds the giving side of a call between two compilers to the ABI, in the `settled` registers.
+    fn hold_to(
+        &mut self,
+        contract: &Arc<Contract>,
+        places: &Places,
+        settled: Mask,
+        crossing: &mut Crossing,
+        view: &View<'_>,
+    ) {
+        let (registers, word) = (&mut self.thread.registers, view.abi.word());
+        let is_missing = |share: &Share| match share.place {
+            Place::Register(number) => registers.get(number).origin.is_none() && registers.unset >> number & 1 != 0,
+            Place::Stack(offset) => self.shadow.cell(crossing.sp.plus(offset), word).fresh.count_ones() == word as u32,
+        };
+        // If it left a place empty, a taker that agrees with it is not to blame.
+        let is_whole = !places.shares.iter().any(|share| share.has_data && is_missing(share));
+        let spare = settled & !places.registers;
+        let stray = crossing.unread & spare & if view.abi == Abi::Bits32 && !crossing.is_return { !FLOATS } else { !0 };
+        let sign = places.shares.iter().find_map(|share| sign_in(share, contract, crossing.sp, view));
+        crossing.sign = sign.or((is_whole && stray != 0 && places.disputable != 0).then_some(Sign::Stray(stray)));
+        crossing.is_whole = is_whole && crossing.sign.is_none();
+        let mut doubt = |share: &Share, bytes: u8| match share.place {
+            Place::Register(number) if registers.get(number).bits == 0 => {
+                registers.put(number, Value { bits: bits_of_bytes(bytes), origin: None })
+            }
+            Place::Register(_) => {}
+            Place::Stack(offset) => self.shadow.refresh(crossing.sp.plus(offset), word, bytes),
+        };
+        match crossing.sign {
+            Some(Sign::NoAddress(owner) | Sign::Address(owner) | Sign::WrongEnd(owner)) => {
+                places.shares.iter().filter(|it| it.owner == owner).for_each(|it| doubt(it, it.bytes))
+            }
+            Some(Sign::Stray(_)) => {
+                // What it has read again since writing it is the likeliest scratch value.
+                let all = places.disputable & places.data;
+                let doubted = Some(all & !crossing.unread).filter(|it| *it != 0).unwrap_or(all);
+                let shares = places.shares.iter().filter(|it| it.place.mask() & doubted != 0);
+                shares.for_each(|it| doubt(it, it.bytes))
+            }
+            None if is_whole => {
+                for share in &places.shares {
+                    let is_float = matches!(share.place, Place::Register(FIRST_FLOAT..));
+                    doubt(share, !share.bytes & if is_float || word == 4 { 0xf } else { 0xff });
+                }
+                registers.unset |= spare;
+                registers.described &= !spare;
+            }
+            None => {}
+        }
+        // Padding may be anything.
+        registers.mark_set(places.registers & !places.data & !registers.described);
+    }
+
+    /// Control has come back from the youngest frame.
+    pub(super) fn leave(&mut self, frame: Frame, step: &Executing, view: &View<'_>) {
+        let registers = &mut self.thread.registers;
+        let (callee, caller) = (registers.history, frame.callers_history);
+        registers.history = History {
+            written: caller.written | callee.written,
+            taken: caller.taken | callee.taken & !caller.written,
+            own: caller.own & !callee.taken,
+            unread: 0,
+        };
+        // The pc thunk is no call to the code around it.
+        if step.reads(Reg::O7) && step.written.is_some_and(|it| it != Reg::O7) {
+            registers.history.unread = caller.unread;
+            return;
+        }
+        let mut crossing = Crossing {
+            is_return: true,
+            own: callee.own & RESULTS,
+            unread: callee.unread & RESULTS,
+            is_whole: false,
+            sign: None,
+            contract: if frame.is_handed_on { 0 } else { frame.entry.contract },
+            ..frame.entry
+        };
+        let contract = &self.contracts[crossing.contract as usize];
+        // Hand-written code may know which registers its own functions keep or give back.
+        if contract.caller.is_some() {
+            let result = contract.prototype.as_ref().map(|it| it.result.as_ref());
+            let is_sure = result.is_some_and(|it| {
+                it.is_none_or(|it| it.layout.class == TypeClass::Integer && is_plain(&it.layout))
+            });
+            let kept = if is_sure { contract.result.registers } else { RESULTS };
+            let spent = (callee.written | caller.own) & ARGUMENTS & !kept;
+            registers.unset |= spent;
+            registers.described &= !spent;
+        } else if !view.is_hand_written(crossing.site) {
+            let spent = callee.written & ARGUMENTS & !RESULTS;
+            registers.unset |= spent;
+            registers.described &= !spent;
+        }
+        if !view.is_hand_written(crossing.site) {
+            registers.history.own &= !ARGUMENTS;
+        }
+        if contract.is_mixed {
+            let contract = contract.clone();
+            // The callee owned the array, so the next call must fill it again.
+            let words = contract.prototype.as_ref().map_or(0, |it| it.words).max(REGISTER_WORDS);
+            let array = crossing.sp.plus(view.abi.argument_offset(0));
+            self.shadow.fill(array..array.plus(words * view.abi.word()), true);
+            // A result that was passed in and never touched was not put there for the caller.
+            let registers = &mut self.thread.registers;
+            let others = contract.result.disputable & !callee.written & !contract.arguments.registers;
+            registers.unset |= others;
+            self.hold_to(&contract, &contract.result, RESULTS, &mut crossing, view);
+        }
+        if view.course.is_some() {
+            self.note_overwritten(caller.own & callee.written & !callee.taken, crossing.callee, view);
+        }
+        match self.thread.frames.last_mut() {
+            Some(frame) => frame.last = Some(crossing),
+            None => self.thread.outermost_last = Some(crossing),
+        }
+    }
+}
+
+/// What the value in a place shows.
+fn sign_in(share: &Share, contract: &Contract, sp: Addr, view: &View<'_>) -> Option<Sign> {
+    let (passed, value) = (contract.passed(share.owner)?, value_at(share.place, sp, view)?);
+    let layout = &passed.layout;
+    match passed.passing {
+        // A transparent union travels as its first member, and DWARF does not mark one.
+        _ if layout.class == TypeClass::Union && layout.size == view.abi.word() => None,
+        Passing::Reference(_) | Passing::StructPointer => {
+            let is_address = view.memory.check(Access::Load, value, layout.size.min(16)).is_ok();
+            (share.has_data && !is_address).then_some(Sign::NoAddress(share.owner))
+        }
+        Passing::Parts(_) if layout.class == TypeClass::ComplexInteger => {
+            let inside = bits_of_bytes(share.bytes);
+            let outside = view.abi.address(!inside).0;
+            if share.owner > 0 && (sp..view.fp()).contains(&value) {
+                return Some(Sign::Address(share.owner));
+            }
+            let is_elsewhere = value.0 & inside == 0 && ![0, outside].contains(&(value.0 & outside));
+            is_elsewhere.then_some(Sign::WrongEnd(share.owner))
+        }
+        Passing::Parts(_) => None,
+    }
+}
+
+/// The registers of a mask as the caller names them, with rows of floats joined.
+pub fn names(mask: Mask) -> Vec<String> {
+    let outs = numbers(mask & !FLOATS & !bit(Reg::G0)).map(|it| Reg::new(it as u8).to_string());
+    let floats: Vec<usize> = numbers(mask >> FIRST_FLOAT).collect();
+    let rows = floats.chunk_by(|a, b| a + 1 == *b).map(|row| match row {
+        [first, .., last] => format!("%f{first}-%f{last}"),
+        _ => format!("%f{}", row[0]),
+    });
+    outs.chain(rows).collect()
+}

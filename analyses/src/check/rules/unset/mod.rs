@@ -1,0 +1,259 @@
+//! Follows the bits that nobody set: `argument-mismatch`, `result-mismatch`, `unwritten-slot` and
+//! `destroyed-register`.
+//!
+//! Calls, returns and new frames make registers and stack bytes unset, and writes set them. Unset
+//! bits are followed through copies, masks and shifts, and the instruction that first read them is
+//! blamed only when a branch, an address or an exit status depends on them. So a struct may be
+//! copied with its padding, and a register may be kept whether it was given or not.
+//!
+//! `state` has all that changes with each instruction. Where control goes in a way that is not
+//! followed, as in a signal or a `longjmp`, everything counts as set.
+
+mod calls;
+mod contract;
+mod coursework;
+mod explain;
+mod flow;
+mod operands;
+mod origin;
+mod state;
+
+use std::sync::Arc;
+
+use calls::{Crossing, Frame};
+use contract::Contract;
+use operands::Forms;
+use origin::Origins;
+use rustc_hash::FxHashMap;
+use sparcwalk_isa::{Addr, Op, Reg};
+use sparcwalk_session::Run;
+use sparcwalk_simulator::{Access, Event};
+use state::{Cell, Registers, Shadow, Value, bit};
+
+use super::{
+    Watch,
+    finding::{Findings, Mark},
+    step::{Executed, Executing, View},
+};
+
+/// Only this much at each end of a new frame is watched, or one `save` could take very long.
+const WATCHED_BYTES: u64 = 64 << 10;
+/// Past this many threads that wait, all that is known of them is forgotten.
+const THREADS_KEPT: usize = 256;
+
+#[derive(Clone, Default)]
+pub(super) struct Unset {
+    thread: Thread,
+    parked: FxHashMap<u32, Thread>,
+    shadow: Shadow,
+    origins: Origins,
+    forms: Forms,
+    /// The first says nothing.
+    contracts: Vec<Arc<Contract>>,
+    /// By a call and its target.
+    contract_of: FxHashMap<(Addr, Addr), u32>,
+    has_dwarf: bool,
+    modules_version: u64,
+    /// The call for whose contract the run must pause, and then the one that it paused for.
+    wanted: Option<(Addr, Addr)>,
+    learnt: Option<(Addr, Addr)>,
+}
+
+#[derive(Clone, Default)]
+struct Thread {
+    registers: Registers,
+    /// The calls that have been seen and have yet to return.
+    frames: Vec<Frame>,
+    /// As [`Frame::last`], for the function that made the oldest of them.
+    outermost_last: Option<Crossing>,
+    /// The window and the interruptions that all this holds for.
+    level: isize,
+    interruptions: usize,
+    /// What a `save` or `restore` under way will write.
+    crossing_window: Value,
+    is_in_delay_slot: bool,
+    /// Whether the running function was called from another compiler's code, and with what outs.
+    is_mixed: bool,
+    mixed_arguments: [Addr; 6],
+    /// The last call in coursework, which a routine's reads of its arguments are blamed on.
+    last_call: Option<Mark>,
+}
+
+impl Unset {
+    pub fn must_learn(&self) -> bool {
+        self.wanted.is_some()
+    }
+
+    /// Reads the contract that the run has paused for, and says whether there was one.
+    pub fn learn(&mut self, run: &Run<'_>) -> bool {
+        let version = run.machine.modules_version() as u64;
+        if self.contracts.is_empty() || version != self.modules_version {
+            self.contracts.resize_with(self.contracts.len().max(1), Arc::default);
+            self.contract_of.clear();
+            (self.has_dwarf, self.modules_version) = (run.sources.dwarf().next().is_some(), version);
+        }
+        let Some((site, target)) = self.wanted.take() else { return false };
+        let first_site = self.thread.frames.last().map(|frame| frame.entry.site);
+        for site in [site].into_iter().chain(first_site) {
+            self.contract_of.entry((site, target)).or_insert_with(|| {
+                self.contracts.push(Arc::new(Contract::read(site, target, run)));
+                self.contracts.len() as u32 - 1
+            });
+        }
+        self.learnt = Some((site, target));
+        true
+    }
+
+    pub fn switch_thread(&mut self, from: u32, to: u32) {
+        let next = self.parked.remove(&to).unwrap_or_default();
+        if self.parked.len() == THREADS_KEPT {
+            self.parked.clear();
+        }
+        self.parked.insert(from, std::mem::replace(&mut self.thread, next));
+        (self.wanted, self.learnt) = (None, None);
+    }
+
+    #[cold]
+    fn forget(&mut self, view: &View<'_>) {
+        let thread = &mut self.thread;
+        thread.registers.forget();
+        thread.frames.clear();
+        (thread.outermost_last, thread.is_mixed) = (None, false);
+        (thread.level, thread.interruptions) = (view.truth.level(), view.truth.interruptions());
+        self.shadow.forget_copies();
+    }
+
+    /// Takes in what is rare: a change of window, a trap, or the end of a transfer between frames.
+    fn follow_control(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
+        let (step, thread) = (executed.step, &mut self.thread);
+        if step.changes_window() {
+            let is_save = step.insn.op() == Op::Save;
+            if is_save { thread.registers.save() } else { thread.registers.restore() }
+            thread.level += if is_save { 1 } else { -1 };
+            if let Some(reg) = step.written {
+                thread.registers.follow(0, bit(reg) & !1);
+                thread.registers.put(reg.number(), std::mem::take(&mut thread.crossing_window));
+            }
+        } else if step.is_trap() {
+            match view.course.filter(|course| course.is_routine(step.mark.pc)) {
+                Some(course) => self.follow_routine(course, step, view, findings),
+                None if view.course.is_some() => thread.registers.mark_set(bit(Reg::out(0))),
+                None => thread.registers.mark_set(bit(Reg::out(0)) | bit(Reg::out(1))),
+            }
+            executed.stored.iter().for_each(|range| self.shadow.fill(range.clone(), false));
+        }
+        match executed.landing {
+            Some(Event::Call { site, target }) => self.call(site, target, view),
+            Some(Event::TailCall { site, target }) => self.enter(site, target, view),
+            Some(Event::Return { target, frames, .. }) => {
+                let is_plain = frames == 1 && step.caller.is_some_and(|it| it.returns_to(target));
+                let (depth, level) = (view.truth.depth() + 1, view.truth.level());
+                match self.thread.frames.pop() {
+                    Some(frame) if is_plain && (frame.depth, frame.level) == (depth, level) => {
+                        self.leave(frame, step, view)
+                    }
+                    _ => self.forget(view),
+                }
+            }
+            Some(Event::Switch { .. }) => self.forget(view),
+            _ => return,
+        }
+        self.note_frame(view);
+    }
+
+    fn note_frame(&mut self, view: &View<'_>) {
+        let frame = self.thread.frames.last();
+        self.thread.is_mixed =
+            frame.is_some_and(|frame| self.contracts[frame.entry.contract as usize].is_mixed);
+        if self.thread.is_mixed && frame.is_some_and(|frame| frame.last.is_none()) {
+            let out = |index| view.abi.address(view.cpu.get(Reg::out(index as u8)));
+            self.thread.mixed_arguments = std::array::from_fn(out);
+        }
+    }
+
+    /// The sp has gone down from `old`.
+    fn grow_frame(&mut self, old: Addr, step: &Executing, view: &View<'_>) {
+        // Loads from a save area have a rule of their own.
+        let (sp, save_area) = (view.cpu.sp(), view.abi.save_area_size());
+        let end = if step.changes_window() { old } else { old.plus(save_area) };
+        let (start, top) = (sp.plus(save_area), Addr(end.0.saturating_sub(WATCHED_BYTES)));
+        if top > start {
+            self.shadow.forget_copies();
+            // So long a move may be to another stack, over memory that is in use.
+            if !step.moves_sp_along() {
+                return;
+            }
+            self.shadow.fill(start..top.min(start.plus(WATCHED_BYTES / 64)), true);
+        }
+        self.shadow.fill(start.max(top)..end, step.moves_sp_along() || view.course.is_some());
+        self.shadow.fill(sp..start, false);
+    }
+}
+
+impl Watch for Unset {
+    #[inline]
+    fn before(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
+        if step.level != self.thread.level || step.interruptions != self.thread.interruptions {
+            // A handler that keeps traps off, as for a spill, leaves the program's state alone.
+            if view.in_raw_handler() {
+                step.memory.iter().filter(|it| it.stores).for_each(|it| self.shadow.fill(it.range(), false));
+                return;
+            }
+            self.forget(view);
+        }
+        if let Some((site, target)) = self.learnt {
+            self.learnt = None;
+            if target == step.mark.pc {
+                self.enter(site, target, view);
+                self.wanted = None;
+                self.note_frame(view);
+            }
+        }
+        let mut operands = self.forms.operands(step.insn);
+        if step.changes_window() {
+            operands.written = 0;
+        }
+        let reads = operands.first | operands.second | operands.stored;
+        let is_plain = reads & self.thread.registers.unset == 0
+            && view.course.is_none()
+            && !step.is_trap()
+            && step.memory.is_none_or(|used| match used.stores {
+                _ if used.size > 8 || self.thread.is_mixed => false,
+                true => {
+                    self.shadow.store_set(used.address, used.size);
+                    true
+                }
+                false => self.shadow.cell(used.address, used.size) == Cell::default(),
+            });
+        if is_plain {
+            self.thread.registers.follow(reads, operands.written & !1);
+        } else {
+            self.follow_closely(operands, step, view, findings);
+            if self.thread.is_mixed
+                && step.memory.is_some_and(|it| {
+                    view.memory.check(Access::Load, it.address, 1).is_err()
+                })
+            {
+                self.judge_bad_address(step, view, findings);
+            }
+        }
+        // What was written before a branch may be meant for its other way.
+        if std::mem::replace(&mut self.thread.is_in_delay_slot, step.insn.op().is_branch()) {
+            self.thread.registers.history.unread = 0;
+        }
+    }
+
+    #[inline]
+    fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
+        let step = executed.step;
+        if step.level != self.thread.level || step.interruptions != self.thread.interruptions {
+            return;
+        }
+        if step.written == Some(Reg::SP) && view.cpu.sp() < step.sp {
+            self.grow_frame(step.sp, step, view);
+        }
+        if executed.landing.is_some() || step.changes_window() || step.is_trap() {
+            self.follow_control(executed, view, findings);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+! return differs(7.0L);
+        .global main
+main:   save    %sp, -112, %sp
+        set     0x4001c000, %l0
+        clr     %l1
+        std     %l0, [%fp - 16]
+        st      %g0, [%fp - 8]
+        st      %g0, [%fp - 4]
+        call    differs
+         add    %fp, -16, %o0
+        ret
+         restore %o0, 0, %o0
