@@ -6,9 +6,9 @@ use sparcwalk_walker::{
     demangled, managed::Runtime, printable, software::SoftwareVm,
 };
 
-use crate::{PassedDump, 
-    Extent, FrameDump, InlinedScope, RegisterSet, SoftwareDump, SourceInfo, SourceLine, StackDump,
-    VariablePlace, ViolationDump, WindowDump,
+use crate::{
+    Extent, FrameDump, InlinedScope, PassedDump, RegisterSet, SoftwareDump, SourceInfo, SourceLine,
+    StackDump, VariablePlace, ViolationDump, WindowDump,
     layout::{self, Occupant},
     managed::ManagedReader,
     variables::FrameReader,
@@ -166,7 +166,8 @@ fn add_source(
     };
     let mut occupants = Vec::new();
     dump.source = source.line(reader.frame.pc.address()).map(file_and_line);
-    let shown = |it: PassedDump| PassedDump { name: printable(&it.name), place: printable(&it.place) };
+    let shown =
+        |it: PassedDump| PassedDump { name: printable(&it.name), place: printable(&it.place) };
     dump.places = source.places(reader.frame.pc.address()).into_iter().map(shown).collect();
     let mut scopes = source.scopes(moment, reader).into_iter().peekable();
     while let Some(scope) = scopes.next() {

@@ -28,8 +28,8 @@ pub use model::{
 pub use read::DUMP_FILE_LIMIT;
 pub use snapshot::{SNAPSHOT_FORMAT, Snapshot, SnapshotError, brief};
 pub use software::{ProcessDump, SoftwareDump, SoftwareFrameDump, SoftwareSlot};
-pub use source::{PassedDump, 
-    FrameValues, Member, Shape, SourceInfo, SourceLine, SourceScope, SourceText, Unknown,
-    ValueKind, Variable, VariablePlace,
+pub use source::{
+    FrameValues, Member, PassedDump, Shape, SourceInfo, SourceLine, SourceScope, SourceText,
+    Unknown, ValueKind, Variable, VariablePlace,
 };
 pub use weight::DUMP_WEIGHT_LIMIT;

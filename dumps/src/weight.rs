@@ -35,7 +35,8 @@ impl FrameDump {
         });
         let slots = self.slots.iter().map(|slot| of_part(&slot.name));
         let places: u64 = self.places.iter().map(|it| of_part(&it.place)).sum();
-        let own = length(&self.function) + length(&self.source) + of_variables(&self.variables) + places;
+        let own =
+            length(&self.function) + length(&self.source) + of_variables(&self.variables) + places;
         FRAME + own + inlined.chain(managed).chain(slots).sum::<u64>()
     }
 }

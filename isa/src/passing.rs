@@ -81,6 +81,8 @@ pub struct Placer {
     abi: Abi,
     has_fpu: bool,
     next: u64,
+    /// GCC counts the words on the stack apart, and gives an empty struct none there.
+    next_on_stack: u64,
 }
 
 impl TypeLayout {
@@ -123,17 +125,28 @@ impl Abi {
 impl Placer {
     /// Code with no floating-point unit passes floats as it does integers.
     pub fn new(abi: Abi, has_fpu: bool) -> Placer {
-        Placer { abi, has_fpu, next: 0 }
+        Placer { abi, has_fpu, next: 0, next_on_stack: 0 }
     }
 
     /// How many words of the array have been taken.
     pub fn words(&self) -> u64 {
-        self.next
+        self.next.min(self.next_on_stack.max(REGISTER_WORDS))
     }
 
-    fn take(&mut self, words: u64) -> u64 {
-        self.next += words;
-        self.next - words
+    /// Takes the words of a value. Gives the first, as registers and as the stack count them.
+    fn take(&mut self, size: u64, is_even: bool, has_floats: bool) -> (u64, u64) {
+        let (words, multiple) = (size.div_ceil(self.abi.word()), 1 + u64::from(is_even));
+        let first = self.next.next_multiple_of(multiple);
+        let is_in_registers = first < if has_floats { FLOAT_WORDS } else { REGISTER_WORDS };
+        let least = if is_in_registers { 0 } else { REGISTER_WORDS };
+        let on_stack = self.next_on_stack.max(least).next_multiple_of(multiple);
+        (self.next, self.next_on_stack) = (first + words.max(1), on_stack + words);
+        (first, on_stack)
+    }
+
+    fn reference(&mut self) -> Passing {
+        let (first, on_stack) = self.take(self.abi.word(), false, false);
+        Passing::Reference(if first < REGISTER_WORDS { first } else { on_stack })
     }
 
     /// The result, whose address may take the first word.
@@ -143,12 +156,12 @@ impl Placer {
             Abi::Bits32 if layout.is_record() || is_quad || layout.size > LARGEST_RESULT => {
                 Passing::StructPointer
             }
-            Abi::Bits64 if layout.size > LARGEST_RESULT => Passing::Reference(self.take(1)),
+            Abi::Bits64 if layout.size > LARGEST_RESULT => self.reference(),
             _ if self.has_fpu && layout.floats != 0 && !layout.is_record() => {
                 let part = |word| (Part::Float(FloatReg::new(word as u8)), 4);
                 Passing::Parts((0..layout.size / 4).map(part).collect())
             }
-            _ => self.parts(layout, 0, self.has_fpu),
+            _ => self.parts(layout, (0, 0), self.has_fpu),
         }
     }
 
@@ -170,17 +183,21 @@ impl Placer {
             Abi::Bits64 => layout.size > LARGEST_ARGUMENT,
         };
         if is_by_reference {
-            return Passing::Reference(self.take(1));
+            return self.reference();
         }
-        if self.abi == Abi::Bits64 && layout.alignment >= 16 {
-            self.next = self.next.next_multiple_of(2);
-        }
-        // Even an empty struct takes a word.
-        let first = self.take(layout.size.div_ceil(self.abi.word()).max(1));
-        self.parts(layout, first, uses_floats && !(layout.is_integer_like && first >= REGISTER_WORDS))
+        let is_even = self.abi == Abi::Bits64 && layout.alignment >= 16;
+        let first = self.next.next_multiple_of(1 + u64::from(is_even));
+        let uses_floats = uses_floats && !(layout.is_integer_like && first >= REGISTER_WORDS);
+        let words = self.take(layout.size, is_even, uses_floats && layout.floats != 0);
+        self.parts(layout, words, uses_floats)
     }
 
-    fn parts(&self, layout: &TypeLayout, first: u64, uses_floats: bool) -> Passing {
+    fn parts(
+        &self,
+        layout: &TypeLayout,
+        (first, on_stack): (u64, u64),
+        uses_floats: bool,
+    ) -> Passing {
         let (word, size) = (self.abi.word(), layout.size);
         // A record starts at the high end of its word, and a short number lies at the low end.
         let start = word * first + if layout.is_record() { 0 } else { word.saturating_sub(size) };
@@ -189,7 +206,13 @@ impl Placer {
             let (at, is_float) = (start + offset, layout.floats >> offset & 1 != 0);
             let part = match uses_floats && is_float && at / word < FLOAT_WORDS {
                 true => Part::Float(FloatReg::new((at / 4) as u8)),
-                false => Part::Word { index: at / word, skip: at % word },
+                false if at / word < REGISTER_WORDS => {
+                    Part::Word { index: at / word, skip: at % word }
+                }
+                false => {
+                    let index = (on_stack + at / word - first).max(REGISTER_WORDS);
+                    Part::Word { index, skip: at % word }
+                }
             };
             (part, (size - offset).min(step))
         };
@@ -203,7 +226,9 @@ impl Passing {
     pub fn describe(&self, layout: &TypeLayout, abi: Abi) -> String {
         let parts = match self {
             Passing::Parts(parts) => parts,
-            Passing::Reference(index) => return format!("address in {}", abi.argument_name(*index)),
+            Passing::Reference(index) => {
+                return format!("address in {}", abi.argument_name(*index));
+            }
             Passing::StructPointer => return "address in [%sp+64]".to_owned(),
         };
         let (mut runs, mut offset) = (Vec::<(Part, u64, bool)>::new(), 0);
@@ -228,7 +253,9 @@ impl Passing {
             Part::Float(reg) if size == 4 => reg.to_string(),
             Part::Float(reg) => format!("{reg}-%f{}", reg.number() as u64 + size / 4 - 1),
             // An integer is extended to fill its word.
-            Part::Word { index, .. } if size == abi.word() || layout.class == TypeClass::Integer => {
+            Part::Word { index, .. }
+                if size == abi.word() || layout.class == TypeClass::Integer =>
+            {
                 abi.argument_name(index)
             }
             Part::Word { index, skip } if size == 1 => {

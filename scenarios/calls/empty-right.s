@@ -1,14 +1,10 @@
-! return differs(1, 2, 3, 4, 5, 6, (struct empty){}, 42);
-        .global main
-main:   save    %sp, -192, %sp
-        mov     1, %o0
-        mov     2, %o1
-        mov     3, %o2
-        mov     4, %o3
-        mov     5, %o4
-        mov     6, %o5
-        mov     42, %l0
-        call    differs
-         stx    %l0, [%sp + 2047 + 184]
-        ret
-         restore %o0, 0, %o0
+! int differs(long, long, long, long, long, long, struct empty, long last) { return last != 42; }
+        .global differs
+differs:
+look:   ldx     [%sp + 2047 + 176], %g1
+        cmp     %g1, 42
+        bne,a   1f
+         mov    1, %o0
+        clr     %o0
+1:      retl
+         nop

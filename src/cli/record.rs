@@ -95,7 +95,12 @@ impl Record {
         let options = SessionOptions { stacks: self.task_stack.clone(), ..self.guest.options() };
         Recording::spare(&self.output, &self.guest.inputs(&program))?;
         let registers = self.register.iter().copied().map(Parsed).collect();
-        let spec = DumpSpec { windows: self.residency, values: self.values, places: self.places, registers };
+        let spec = DumpSpec {
+            windows: self.residency,
+            values: self.values,
+            places: self.places,
+            registers,
+        };
         let (stops, console) = (&self.at, &mut HostConsole::aside());
         let mut notes = Vec::new();
         let recording = if let Some(address) = self.remote.clone() {

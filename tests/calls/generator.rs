@@ -47,8 +47,8 @@ struct Generator {
     arch: Arch,
     header: String,
     records: usize,
-    /// Whether a packed struct may have the layout that it would have unpacked.
-    hides_packing: bool,
+    /// Whether Clang must compile it too. Only then may packing leave a struct's layout as it is.
+    is_for_clang: bool,
 }
 
 impl Type {
@@ -98,11 +98,13 @@ impl Generator {
     fn record(&mut self, depth: u32) -> Type {
         let (kind, mut body, mut members) = (self.below(14), String::new(), Vec::new());
         let is_packed = kind == 0 || kind == 1;
-        if is_packed && !(self.hides_packing && kind == 1) {
+        if is_packed && !(self.is_for_clang && kind == 1) {
             members = vec![Type::Integer("signed char", 8), Type::Integer("short", 16)];
             body = "signed char m0; short m1; ".to_owned();
         }
-        let count = if kind == 2 { 0 } else { [1, 1, 2, 2, 2, 3, 3, 4][self.below(8) as usize] };
+        // Clang 14 crashes on an empty argument in 64-bit code.
+        let is_empty = kind == 2 && !(self.is_for_clang && self.arch == Arch::V9);
+        let count = if is_empty { 0 } else { [1, 1, 2, 2, 2, 3, 3, 4][self.below(8) as usize] };
         for _ in 0..count {
             let (member, suffix) = match self.below(14) {
                 0 if depth < 2 => (self.record(depth + 1), String::new()),
@@ -171,12 +173,16 @@ impl Generator {
                 let initializer = format!("({name})({a} + {b} * 1i)");
                 Value { initializer, leaves: [real.leaves, imaginary.leaves].concat() }
             }
-            Type::Array(element, length) => {
-                joined((0..*length).map(|it| self.value(element, &format!("{path}[{it}]"))).collect())
-            }
+            Type::Array(element, length) => joined(
+                (0..*length).map(|it| self.value(element, &format!("{path}[{it}]"))).collect(),
+            ),
             Type::Record(_, members) => {
                 let members = members.iter().enumerate();
-                joined(members.map(|(it, member)| self.value(member, &format!("{path}.m{it}"))).collect())
+                joined(
+                    members
+                        .map(|(it, member)| self.value(member, &format!("{path}.m{it}")))
+                        .collect(),
+                )
             }
         }
     }
@@ -209,7 +215,8 @@ impl Generator {
         }
         let result = (self.below(4) > 0).then(|| self.any(3));
         let returns = result.as_ref().map_or("void", Type::name);
-        let all: Vec<_> = types.iter().enumerate().map(|(i, it)| format!("{} p{i}", it.name())).collect();
+        let all: Vec<_> =
+            types.iter().enumerate().map(|(i, it)| format!("{} p{i}", it.name())).collect();
         let dots = if is_variadic { ", ..." } else { "" };
         let prototype = format!("{returns} f{n}({}{dots})", all[..named].join(", "));
         writeln!(self.header, "{prototype};").unwrap();
@@ -257,14 +264,20 @@ impl Generator {
         writeln!(out.caller, "void call{n}(void) {{ {litter}{before}{call} {after}}}").unwrap();
         writeln!(out.callee, "{prototype} {{ {body} }}").unwrap();
         writeln!(out.callee, "{returns} named{n}({}) {{ for (;;); }}", all.join(", ")).unwrap();
-        out.calls.push(Call { prototype, arguments: types.len(), named, has_result: result.is_some() });
+        out.calls.push(Call {
+            prototype,
+            arguments: types.len(),
+            named,
+            has_result: result.is_some(),
+        });
     }
 }
 
-pub fn generate(seed: u64, arch: Arch, calls: usize, hides_packing: bool) -> Generated {
-    const LITTER: &str = "void litter(int a, int b, int c, int d, int e, int f, long g, double h, double i)";
+pub fn generate(seed: u64, arch: Arch, calls: usize, is_for_clang: bool) -> Generated {
+    const LITTER: &str =
+        "void litter(int a, int b, int c, int d, int e, int f, long g, double h, double i)";
     let header = format!("#include <stdarg.h>\nextern int bad;\n{LITTER};\n");
-    let mut generator = Generator { state: seed << 32, arch, header, records: 0, hides_packing };
+    let mut generator = Generator { state: seed << 32, arch, header, records: 0, is_for_clang };
     let mut out = Generated {
         header: String::new(),
         caller: "#include \"calls.h\"\nint bad;\nint atoi(const char *);\n".to_owned(),
@@ -274,6 +287,7 @@ pub fn generate(seed: u64, arch: Arch, calls: usize, hides_packing: bool) -> Gen
     (0..calls).for_each(|n| generator.call(n, &mut out));
     let table: String = (0..calls).map(|n| format!("call{n}, ")).collect();
     writeln!(out.caller, "void (*calls[])(void) = {{ {table}}};").unwrap();
-    out.caller += "int main(int count, char **words) { calls[atoi(words[1])](); return bad != 0; }\n";
+    out.caller +=
+        "int main(int count, char **words) { calls[atoi(words[1])](); return bad != 0; }\n";
     Generated { header: generator.header, ..out }
 }

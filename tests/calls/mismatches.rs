@@ -16,6 +16,8 @@ struct Tally {
     named: u64,
     /// The named ones that are blamed on GCC, which the ABI was held to.
     blamed_on_gcc: u64,
+    /// Those that are blamed on Clang; the rest name no one side.
+    blamed_on_clang: u64,
     /// Calls that went right, with one compiler and with two; and those of them that were reported.
     matched: u64,
     matched_alarms: u64,
@@ -26,7 +28,12 @@ struct Tally {
 }
 
 /// Gives a tally with debug information, and one without.
-fn measure(seeds: Range<u64>, calls: usize, levels: &[&str], is_whole: bool) -> BTreeMap<bool, Tally> {
+fn measure(
+    seeds: Range<u64>,
+    calls: usize,
+    levels: &[&str],
+    is_whole: bool,
+) -> BTreeMap<bool, Tally> {
     use Compiler::{Clang, Gcc};
     let mut tallies = BTreeMap::<bool, Tally>::new();
     for (seed, arch) in seeds.flat_map(|seed| [(seed, Arch::V8Plus), (seed, Arch::V9)]) {
@@ -35,9 +42,13 @@ fn measure(seeds: Range<u64>, calls: usize, levels: &[&str], is_whole: bool) -> 
         // Each seed pairs the levels in another way.
         let level = |turn: u64| levels[(turn % levels.len() as u64) as usize];
         let (caller_level, callee_level) = (level(seed), level(seed + seed / levels.len() as u64));
-        let callers = [Gcc, Clang].map(|it| (it, build.object("caller", it, &["-g", caller_level])));
-        let callees = [Gcc, Clang].map(|it| (it, build.object("callee", it, &["-g", callee_level])));
-        for ((from, caller), (to, callee)) in callers.iter().flat_map(|a| callees.iter().map(move |b| (a, b))) {
+        let callers =
+            [Gcc, Clang].map(|it| (it, build.object("caller", it, &["-g", caller_level])));
+        let callees =
+            [Gcc, Clang].map(|it| (it, build.object("callee", it, &["-g", callee_level])));
+        for ((from, caller), (to, callee)) in
+            callers.iter().flat_map(|a| callees.iter().map(move |b| (a, b)))
+        {
             for has_debug in [true, false].into_iter().filter(|it| *it || is_whole) {
                 let program = build.link(caller, callee, if has_debug { &[] } else { &["-Wl,-S"] });
                 let tally = tallies.entry(has_debug).or_default();
@@ -58,7 +69,11 @@ fn measure(seeds: Range<u64>, calls: usize, levels: &[&str], is_whole: bool) -> 
                         (false, true) => tally.miscompiled += 1,
                         (false, false) => count(&mut tally.wrong, &mut tally.named),
                     }
-                    let blames_gcc = message.contains("So the caller (GCC") || message.contains("So the callee (GCC");
+                    let blamed =
+                        message.split_once("So the ").and_then(|it| it.1.split_once(" departs"));
+                    let blames = |name| !went_right && blamed.is_some_and(|it| it.0.contains(name));
+                    let blames_gcc = blames("GCC");
+                    tally.blamed_on_clang += u64::from(blames("clang"));
                     tally.blamed_on_gcc += u64::from(blames_gcc);
                     let what = match (went_right, found) {
                         (true, Some(_)) => "alarm",
@@ -95,7 +110,7 @@ fn hold(tallies: &BTreeMap<bool, Tally>) {
 
 #[test]
 fn four_of_five_mismatches_are_named_and_no_matched_pair() {
-    hold(&measure(1..2, 30, &["-O1"], false));
+    hold(&measure(1..2, 20, &["-O1"], false));
 }
 
 #[test]

@@ -16,8 +16,11 @@ const WIDE: [&str; 3] = [
     "struct wide w = { 42 }; return f(1, w) != 42;",
     "long f(int a, struct wide w) { return w.v; }",
 ];
-const QUAD: [&str; 3] =
-    ["int f(long double x);", "return f(7.0L);", "int f(long double x) { return x != 7.0L; }"];
+const QUAD: [&str; 3] = [
+    "int f(long double x);",
+    "volatile long double x = 7; return f(x);",
+    "int f(long double x) { return x != 7.0L; }",
+];
 const COMPLEX: [&str; 3] = [
     "int f(_Complex short z);",
     "return f(1 + 2i) != 3;",
@@ -44,18 +47,66 @@ fn link(sources: [&str; 3], arch: Arch, sides: [Compiler; 2], debug: &str) -> (B
 fn a_report_names_the_value_both_places_and_the_side_at_fault() {
     use CheckRule::{ArgumentMismatch as Argument, ResultMismatch as Result};
     let wide = "argument 2 (`w`, struct wide) belongs in %o2. The caller set %o0";
-    let quad = "argument 1 (`x`, long double) goes by its address in %o0.";
+    let quad = "argument 1 (`x`, long double) depends on the size of a long double";
     let cases = [
-        (WIDE, Arch::V9, [Clang, Gcc], Argument, [wide, "looks in %o2. So the caller (Debian clang"]),
-        (WIDE, Arch::V9, [Gcc, Clang], Argument, [wide, "looks in %o1. So the callee (Debian clang"]),
+        (
+            WIDE,
+            Arch::V9,
+            [Clang, Gcc],
+            Argument,
+            [wide, "looks in %o2. So the caller (Debian clang"],
+        ),
+        (
+            WIDE,
+            Arch::V9,
+            [Gcc, Clang],
+            Argument,
+            [wide, "looks in %o1. So the callee (Debian clang"],
+        ),
         (QUAD, Arch::V8Plus, [Clang, Gcc], Argument, [quad, "So the caller (Debian clang"]),
         (QUAD, Arch::V8Plus, [Gcc, Clang], Argument, [quad, "So the callee (Debian clang"]),
-        (COMPLEX, Arch::V9, [Clang, Gcc], Argument, ["bytes 4-7 of %o0", "So the caller (Debian clang"]),
-        (COMPLEX, Arch::V9, [Gcc, Clang], Argument, ["other bytes of %o0", "So the callee (Debian clang"]),
-        (COMPLEX, Arch::V8Plus, [Clang, Gcc], Argument, ["address of a copy", "So the caller (Debian clang"]),
-        (COMPLEX, Arch::V8Plus, [Gcc, Clang], Argument, ["for its address", "So the callee (Debian clang"]),
-        (COMPLEX_RESULT, Arch::V8Plus, [Gcc, Clang], Result, ["the result", "So the callee (Debian clang"]),
-        (COMPLEX_RESULT, Arch::V8Plus, [Clang, Gcc], Result, ["looks in %o1", "So the caller (Debian clang"]),
+        (
+            COMPLEX,
+            Arch::V9,
+            [Clang, Gcc],
+            Argument,
+            ["bytes 4-7 of %o0", "So the caller (Debian clang"],
+        ),
+        (
+            COMPLEX,
+            Arch::V9,
+            [Gcc, Clang],
+            Argument,
+            ["other bytes of %o0", "So the callee (Debian clang"],
+        ),
+        (
+            COMPLEX,
+            Arch::V8Plus,
+            [Clang, Gcc],
+            Argument,
+            ["address of a copy", "So the caller (Debian clang"],
+        ),
+        (
+            COMPLEX,
+            Arch::V8Plus,
+            [Gcc, Clang],
+            Argument,
+            ["for its address", "So the callee (Debian clang"],
+        ),
+        (
+            COMPLEX_RESULT,
+            Arch::V8Plus,
+            [Gcc, Clang],
+            Result,
+            ["the result", "So the callee (Debian clang"],
+        ),
+        (
+            COMPLEX_RESULT,
+            Arch::V8Plus,
+            [Clang, Gcc],
+            Result,
+            ["looks in %o1", "So the caller (Debian clang"],
+        ),
     ];
     for (sources, arch, sides, rule, phrases) in cases {
         let report = check(&link(sources, arch, sides, "-g").1, 0);
@@ -77,12 +128,17 @@ fn with_no_debug_information_a_report_names_no_side() {
 #[test]
 fn a_snapshot_that_holds_places_fails_when_one_moves() {
     let sources = |member| {
-        let header = format!("struct s {{ {member} x; int y; }}; double f(long a, struct s b, ...);");
-        (header, "return f(1, (struct s){ 2, 3 }, 4);", "double f(long a, struct s b, ...) { return 0; }")
+        let header =
+            format!("struct s {{ {member} x; int y; }}; double f(long a, struct s b, ...);");
+        (
+            header,
+            "return f(1, (struct s){ 2, 3 }, 4);",
+            "double f(long a, struct s b, ...) { return 0; }",
+        )
     };
-    let built = ["float", "int"].map(sources).map(|(header, main, callee)| {
-        link([&header, main, callee], Arch::V9, [Gcc, Gcc], "-g").0
-    });
+    let built = ["float", "int"]
+        .map(sources)
+        .map(|(header, main, callee)| link([&header, main, callee], Arch::V9, [Gcc, Gcc], "-g").0);
     let sparcwalk = |line: &str| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sparcwalk"));
         command.current_dir(built[0].folder()).args(line.split(' '));

@@ -6,7 +6,9 @@ use std::{
     process::Command,
 };
 
-use sparcwalk::{Program, Session, SessionOptions, check::CheckReport, isa::Arch, simulator::BufferConsole};
+use sparcwalk::{
+    Program, Session, SessionOptions, check::CheckReport, isa::Arch, simulator::BufferConsole,
+};
 use sparcwalk_oracles::{binutil, stdout_of};
 use tempfile::TempDir;
 
@@ -51,7 +53,8 @@ impl Build {
         let object = self.folder().join(format!("{side}-{compiler:?}{}.o", flags.concat()));
         let mut command = self.gcc();
         if compiler == Compiler::Clang {
-            let target = if self.arch == Arch::V9 { "sparc64-linux-gnu" } else { "sparc-linux-gnu" };
+            let target =
+                if self.arch == Arch::V9 { "sparc64-linux-gnu" } else { "sparc-linux-gnu" };
             command = Command::new("clang-14");
             command.args(["-target", target, "-mcpu=v9", "-fintegrated-as"]);
         }
@@ -62,14 +65,25 @@ impl Build {
 
     pub fn link(&self, caller: &Path, callee: &Path, flags: &[&str]) -> Program {
         let path = self.folder().join("program");
-        stdout_of(self.gcc().args(["-static", "-no-pie"]).args([caller, callee]).args(flags).arg("-o").arg(&path));
+        stdout_of(
+            self.gcc()
+                .args(["-static", "-no-pie"])
+                .args([caller, callee])
+                .args(flags)
+                .arg("-o")
+                .arg(&path),
+        );
         Program::load(&[path], None).unwrap()
     }
 }
 
 /// The options that make a generated program make one of its calls.
 pub fn choosing(call: usize) -> SessionOptions {
-    SessionOptions { arguments: vec![call.to_string().into()], max_steps: Some(1_000_000), ..Default::default() }
+    SessionOptions {
+        arguments: vec![call.to_string().into()],
+        max_steps: Some(1_000_000),
+        ..Default::default()
+    }
 }
 
 pub fn check(program: &Program, call: usize) -> CheckReport {

@@ -15,7 +15,8 @@ use walkdir::WalkDir;
 use crate::project::{Project, Ran, repository};
 
 /// Makes the files that a page takes for granted. `block N` prints the page's Nth block.
-const PRELUDES: [(&str, &str); 10] = [
+const PRELUDES: [(&str, &str); 11] = [
+    ("calls.md", "block 0 >wide.c"),
     (
         "captures.md",
         "echo 'int main() { return *(volatile int *)0; }' >crash.c; cc -g crash.c -o crash",

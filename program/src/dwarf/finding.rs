@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use sparcwalk_dumps::{FrameValues, Unknown, ValueKind, VariablePlace};
-use sparcwalk_isa::{Part, Passing, REGISTER_WORDS, Abi, Addr, BiasedSp, Op, Reg, RegisterGroup};
+use sparcwalk_isa::{Abi, Addr, BiasedSp, Op, Part, Passing, REGISTER_WORDS, Reg, RegisterGroup};
 
 use super::{
     DebugInfo,

@@ -77,7 +77,8 @@ impl Function {
         // LLVM passes nothing for a parameter that is unused.
         let is_llvm_optimised = is_optimised && unit.is_from_llvm();
         let parameters = parameters_of(function);
-        let prototype = Prototype::read(function, entry, &parameters).filter(|_| !is_llvm_optimised);
+        let prototype =
+            Prototype::read(function, entry, &parameters).filter(|_| !is_llvm_optimised);
         let arguments = prototype.map_or(Vec::new(), |it| it.arguments);
         let known: Vec<_> = arguments.into_iter().zip(&parameters).map_while(arrival).collect();
         let on_entry = Contents::on_entry(abi, passed_in_memory(&known, parameters.len(), abi));

@@ -11,7 +11,7 @@ use gimli::{
     Piece, UnitOffset, Value, ValueType,
 };
 use sparcwalk_dumps::{FrameValues, ValueKind, VariablePlace};
-use sparcwalk_isa::{REGISTER_WORDS, Abi, Addr, BiasedSp, FloatReg, Reg, RegisterGroup};
+use sparcwalk_isa::{Abi, Addr, BiasedSp, FloatReg, REGISTER_WORDS, Reg, RegisterGroup};
 
 use super::{
     Reader,

@@ -60,6 +60,8 @@ pub struct DebugInfo {
     /// The functions with names such as `parse.isra.0`.
     clones: BTreeSet<u64>,
     functions: Mutex<Functions>,
+    /// By the index of a unit.
+    long_double_sizes: Mutex<BTreeMap<usize, Option<u64>>>,
     pub(crate) thread_storage: Option<ThreadStorage>,
     /// Where `.dwo` files may be read.
     folders: Granted,
@@ -107,6 +109,7 @@ impl DebugInfo {
             code,
             clones: clones.map(|symbol| symbol.address()).collect(),
             functions: Mutex::default(),
+            long_double_sizes: Mutex::default(),
             thread_storage: ThreadStorage::parse(elf_bytes),
             folders: Granted::default(),
             units,

@@ -1,8 +1,10 @@
 //! A function's prototype, with the place that the ABI gives each argument and the result.
 
-use gimli::AttributeValue;
+use std::sync::PoisonError;
+
+use gimli::{AttributeValue, Operation};
 use sparcwalk_dumps::PassedDump;
-use sparcwalk_isa::{Abi, Addr, Passing, Placer, TypeClass, TypeLayout};
+use sparcwalk_isa::{Abi, Addr, Part, Passing, Placer, REGISTER_WORDS, TypeClass, TypeLayout};
 
 use super::{
     DebugInfo,
@@ -44,6 +46,8 @@ pub struct Passed {
     pub layout: TypeLayout,
     /// Where it travels.
     pub passing: Passing,
+    /// Whether it is or holds a `long double`.
+    pub has_long_double: bool,
 }
 
 impl DebugInfo {
@@ -63,6 +67,15 @@ impl DebugInfo {
             }
             Prototype::read(&function, scope.ranges.first()?.start, &parameters_of(&function))
         })
+    }
+
+    /// The size of `long double` in the unit that holds `pc`, if that has the type.
+    pub fn long_double_size(&self, pc: Addr) -> Option<u64> {
+        let unit = self.units_at(self.linked(pc)).next()?;
+        let mut sizes = self.long_double_sizes.lock().unwrap_or_else(PoisonError::into_inner);
+        *sizes
+            .entry(unit.index)
+            .or_insert_with(|| unit.root()?.children().find_map(|it| long_double_size(&it)))
     }
 
     /// The name and version of the compiler that made the code at `pc`.
@@ -93,6 +106,76 @@ fn is_c_like(unit: Unit<'_>, producer: &str) -> bool {
     unit.is_c() || producer.contains("C++") || unit.is_from_llvm() && !producer.contains("rustc")
 }
 
+fn long_double_size(entry: &Entry<'_>) -> Option<u64> {
+    (entry.tag() == gimli::DW_TAG_base_type).then_some(())?;
+    let halves = match entry.text(gimli::DW_AT_name)?.as_str() {
+        "long double" => 1,
+        "complex long double" => 2,
+        _ => return None,
+    };
+    Some(entry.number(gimli::DW_AT_byte_size)? / halves)
+}
+
+/// Where a parameter's location puts its first byte at `entry`: a word of the array, and whether
+/// in an integer register or a floating-point one, if in either.
+fn first_place(parameter: &Entry<'_>, entry: u64) -> Option<(u64, Option<bool>)> {
+    let (location, unit) = (parameter.own(gimli::DW_AT_location)?, parameter.unit.raw());
+    let expression = match location.exprloc_value() {
+        Some(expression) => expression,
+        None => {
+            let first = unit.attr_locations(location).ok()??.next().ok()??;
+            (first.range.begin == entry).then_some(first.data)?
+        }
+    };
+    match expression.operations(unit.encoding()).next().ok()?? {
+        Operation::Register { register: gimli::Register(number @ (8..14 | 24..30)) } => {
+            Some((u64::from(number % 8), Some(false)))
+        }
+        Operation::Register { register: gimli::Register(number @ 32..64) } => {
+            Some((u64::from(number - 32) / 2, Some(true)))
+        }
+        Operation::FrameOffset { offset } => {
+            let offset = u64::try_from(offset).ok()?.checked_sub(Abi::Bits64.argument_offset(0))?;
+            Some((offset / 8, None))
+        }
+        _ => None,
+    }
+}
+
+/// GCC's DWARF never says that a struct is packed, nor that one is aligned to its own size. Where
+/// the parameter arrives may show it.
+fn as_located(
+    layout: TypeLayout,
+    parameter: &Entry<'_>,
+    entry: u64,
+    placer: &Placer,
+) -> TypeLayout {
+    let Some((word, is_float)) = first_place(parameter, entry).filter(|_| layout.is_record())
+    else {
+        return layout;
+    };
+    let fits = |layout: &TypeLayout| match placer.clone().argument(layout) {
+        Passing::Parts(parts) => match parts.first() {
+            Some((Part::Word { index, .. }, _)) => {
+                *index == word
+                    && is_float != Some(true)
+                    && (is_float.is_none() || word < REGISTER_WORDS)
+            }
+            Some((Part::Float(reg), _)) => {
+                reg.number() as u64 / 2 == word && is_float != Some(false)
+            }
+            None => true,
+        },
+        _ => true,
+    };
+    let is_integer_like = layout.is_integer_like || layout.alignment < layout.size;
+    let aligned = TypeLayout { alignment: layout.size, is_integer_like, ..layout };
+    let packed = TypeLayout { alignment: 1, floats: 0, ..layout };
+    let aligned = Some(aligned).filter(|_| layout.size == 16);
+    let packed = Some(packed).filter(|_| is_float == Some(false));
+    [Some(layout), aligned, packed].into_iter().flatten().find(fits).unwrap_or(layout)
+}
+
 impl Prototype {
     pub(super) fn read(
         function: &Entry<'_>,
@@ -112,6 +195,7 @@ impl Prototype {
             type_name: Types::fixed().name_of(typed),
             layout,
             passing,
+            has_long_double: Types::fixed().has_long_double(typed),
         };
         let mut result = None;
         if Types::fixed().bare_type_of(function).is_some() {
@@ -124,10 +208,14 @@ impl Prototype {
             if !is_prototyped && (layout.class, layout.size) == (TypeClass::Float, 4) {
                 layout = TypeLayout::scalar(TypeClass::Float, 8, abi);
             }
+            if abi == Abi::Bits64 && !unit.is_from_llvm() {
+                layout = as_located(layout, parameter, entry, &placer);
+            }
             let name = parameter.text(gimli::DW_AT_name);
             Some(passed(parameter, name, layout, placer.argument(&layout)))
         };
-        let arguments: Vec<_> = parameters.iter().take(MOST_PARAMETERS).map_while(argument).collect();
+        let arguments: Vec<_> =
+            parameters.iter().take(MOST_PARAMETERS).map_while(argument).collect();
         let is_variadic = function
             .lineage()
             .any(|it| it.children().any(|it| it.tag() == gimli::DW_TAG_unspecified_parameters));
@@ -157,12 +245,33 @@ impl Prototype {
 }
 
 impl Types<'_> {
+    fn has_long_double(&mut self, typed: &Entry<'_>) -> bool {
+        self.bare_type_of(typed).is_some_and(|entry| match entry.tag() {
+            gimli::DW_TAG_array_type => self.has_long_double(&entry),
+            _ if is_record(&entry) => {
+                parts(&entry).filter(is_field).any(|it| self.has_long_double(&it))
+            }
+            // Clang calls every complex float `complex`.
+            _ => {
+                long_double_size(&entry).is_some()
+                    || entry.number(gimli::DW_AT_byte_size) == Some(32)
+            }
+        })
+    }
+
     /// A record that travels by its address whatever it holds needs no more than its size.
-    fn passed_layout(&mut self, typed: &Entry<'_>, abi: Abi, is_result: bool) -> Option<TypeLayout> {
+    fn passed_layout(
+        &mut self,
+        typed: &Entry<'_>,
+        abi: Abi,
+        is_result: bool,
+    ) -> Option<TypeLayout> {
         let size = self.afresh().size_of(typed);
         let is_large = size.is_some_and(|size| size > if is_result { 32 } else { 16 });
         let known = self.afresh().layout_of(typed, abi);
-        if known.is_none() && is_record(&self.bare_type_of(typed)?) && (abi == Abi::Bits32 || is_large)
+        if known.is_none()
+            && is_record(&self.bare_type_of(typed)?)
+            && (abi == Abi::Bits32 || is_large)
         {
             return Some(TypeLayout::scalar(TypeClass::Struct, size.unwrap_or(0), abi));
         }
@@ -208,7 +317,7 @@ impl Types<'_> {
         let asked = |entry: &Entry<'_>| entry.number(gimli::DW_AT_alignment).unwrap_or(1).max(1);
         let name = record.text(gimli::DW_AT_name).unwrap_or_default();
         let (mut data, mut floats, mut natural, mut forced) = (0, 0, 1, asked(record));
-        let (mut is_packed, mut is_integer_like) = (false, size.is_power_of_two());
+        let (mut is_packed, mut is_integer_like, mut end) = (false, size.is_power_of_two(), 0);
         for part in parts(record) {
             self.step()?;
             if part.tag() == gimli::DW_TAG_subprogram && convention.is_none() {
@@ -221,9 +330,11 @@ impl Types<'_> {
                 (natural, forced) = (field.alignment.max(natural), asked(&part).max(forced));
                 if let Some(width) = part.number(gimli::DW_AT_bit_size) {
                     data |= shifted(TypeLayout::bytes(width.saturating_add(bit % 8).div_ceil(8)));
+                    end = end.max(bit.saturating_add(width).div_ceil(8));
                     continue;
                 }
                 (data, floats) = (data | shifted(field.data), floats | shifted(field.floats));
+                end = end.max(field.size.saturating_add(bit / 8));
                 is_packed |= bit / 8 % field.alignment != 0;
                 // A struct that one number fills is held as that number is.
                 is_integer_like &= match field.size {
@@ -234,6 +345,10 @@ impl Types<'_> {
             }
         }
         is_packed |= !size.is_multiple_of(natural);
+        // GCC leaves out an alignment that equals the size. Padding at the end may show it.
+        if matches!(size, 2 | 4 | 8 | 16) && (1..=size / 2).contains(&end) && natural < size {
+            forced = forced.max(size);
+        }
         let alignment = if is_packed { forced } else { forced.max(natural) };
         let is_union = record.tag() == gimli::DW_TAG_union_type;
         Some(TypeLayout {

@@ -238,7 +238,13 @@ impl DumpSpec {
     /// What it asks a snapshot to hold, besides the frames.
     pub(crate) fn extras(&self) -> Extras {
         let registers = self.registers.iter().map(|reg| reg.0).collect();
-        Extras { windows: self.windows, values: self.values, places: self.places, registers, counts: false }
+        Extras {
+            windows: self.windows,
+            values: self.values,
+            places: self.places,
+            registers,
+            counts: false,
+        }
     }
 }
 

@@ -84,6 +84,23 @@ thread_rules! {
     supervisor: supervisor::TrapWindows,
 }
 
+impl ThreadRules {
+    /// Whether a rule must see the next instruction, whatever it is.
+    #[inline]
+    fn is_waiting(&self) -> bool {
+        self.stack_pointer.is_waiting() || self.returns.is_waiting()
+    }
+
+    /// Of a quiet instruction, these rules need only know whether it makes a pointer into the frame.
+    #[inline]
+    fn after_quiet(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
+        if executed.step.written.is_some_and(|reg| reg.number() != 0) {
+            self.below_sp.after(executed, view, findings);
+            self.frame_size.after(executed, view, findings);
+        }
+    }
+}
+
 impl Checker {
     /// One for each rule and instruction, in the order found. A few are found late, when control
     /// lands, so that is not always the order of their steps.
@@ -152,6 +169,8 @@ impl Checker {
         let is_course = machine.environment::<Course>().is_some();
         let is_java = machine.environment::<Vm>().is_some();
         let mut must_learn = false;
+        // The sp and interruptions after the last instruction, if it left the frames as they were.
+        let mut settled = None;
         let stop = machine.run_stepwise(
             console,
             until,
@@ -159,7 +178,9 @@ impl Checker {
             |machine, console, landing| {
                 if self.thread != machine.hardware.thread.id {
                     self.switch_thread(machine);
+                    settled = None;
                 }
+                let (last, mut is_quiet) = (settled.take(), false);
                 let site = machine.hardware.cpu.pc;
                 let insn = machine.hardware.memory.fetch(site, machine.hardware.cpu.arch).ok();
                 let mut step = None;
@@ -169,8 +190,11 @@ impl Checker {
                         return Err(Fault { pc: site, cause: Limit::Depth.into() });
                     }
                     let step = step.insert(Executing::new(insn, &view));
-                    self.overflow.before(step);
-                    self.rules.before(step, &view, &mut self.findings);
+                    is_quiet = last == Some((step.sp, step.interruptions)) && step.is_quiet();
+                    if !is_quiet {
+                        self.overflow.before(step);
+                        self.rules.before(step, &view, &mut self.findings);
+                    }
                     if !is_java {
                         self.unset.before(step, &view, &mut self.findings);
                     }
@@ -191,11 +215,23 @@ impl Checker {
                         || matches!(landing.0, Some(Event::Switch { .. })))
                 {
                     let executed = Executed { step, landing: landing.0, stored: &stored };
+                    let stays =
+                        landing.0.is_none() && step.jump.is_none() && view.cpu.sp() == step.sp;
+                    if is_quiet && stays {
+                        self.rules.after_quiet(&executed, &view, &mut self.findings);
+                        settled = last;
+                        return Ok(());
+                    }
                     self.overflow.after(&executed, machine, &view, &mut self.findings);
                     self.rules.after(&executed, &view, &mut self.findings);
                     if !is_java {
                         self.unset.after(&executed, &view, &mut self.findings);
                     }
+                    let is_settled = stays
+                        && !(step.changes_window() || is_trap)
+                        && (view.cpu.supervisor.traps_enabled || !view.cpu.supervisor.is_guest)
+                        && !(self.overflow.change.is_due() || self.rules.is_waiting());
+                    settled = is_settled.then_some((step.sp, step.interruptions));
                     must_learn = self.overflow.change.is_due()
                         && self.overflow.stacks.must_learn(view.cpu.sp(), symbols)
                         || self.unset.must_learn();

@@ -156,6 +156,11 @@ impl Watch for Returns {
 }
 
 impl Returns {
+    /// Whether a caller has yet to put its sp back.
+    pub fn is_waiting(&self) -> bool {
+        self.lost_sp.is_some()
+    }
+
     #[inline]
     fn note_link_write(&mut self, step: &Executing, view: &View<'_>) {
         let level = match (step.memory, step.caller) {

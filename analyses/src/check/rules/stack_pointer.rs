@@ -15,6 +15,13 @@ pub(super) struct StackPointer {
     misaligned: Option<Mark>,
 }
 
+impl StackPointer {
+    /// Whether the sp is misaligned, and has yet to be relied on.
+    pub fn is_waiting(&self) -> bool {
+        self.misaligned.is_some()
+    }
+}
+
 impl Watch for StackPointer {
     #[inline]
     fn before(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {

@@ -145,6 +145,20 @@ impl Executing {
             && (self.insn.rs1() == reg || !self.insn.has_immediate() && self.insn.rs2() == reg)
     }
 
+    /// Whether it is a branch, or only computes a value in a register that no frame depends on.
+    #[inline]
+    pub fn is_quiet(&self) -> bool {
+        let has_window = || self.caller.is_none_or(|caller| caller.level != self.level);
+        self.memory.is_none()
+            && match self.written.map(Reg::number) {
+                _ if matches!(self.insn.op(), Op::Jmpl | Op::Save | Op::Restore) => false,
+                Some(0..14) => true,
+                Some(16..30) => has_window(),
+                Some(_) => false,
+                None => self.insn.op().is_branch(),
+            }
+    }
+
     /// Whether it does more than compute a value in a register.
     pub fn relies_on_sp(&self) -> bool {
         self.memory.is_some()

@@ -3,9 +3,8 @@
 //! Whatever the giving side did not set is unset. Between two compilers, so is whatever it set
 //! that is no part of an argument or result: else a scratch value would hide a mismatch.
 
-use std::sync::Arc;
-
-use sparcwalk_isa::{Abi, Addr, Passing, REGISTER_WORDS, Reg, TypeClass};
+use sparcwalk_isa::{Abi, Addr, Op, Passing, REGISTER_WORDS, Reg, TypeClass};
+use sparcwalk_program::Passed;
 use sparcwalk_simulator::Access;
 
 use super::{
@@ -16,7 +15,11 @@ use super::{
         bit, bits_of_bytes, numbers,
     },
 };
-use crate::check::rules::step::{Executing, View};
+use crate::check::rules::{
+    CheckRule,
+    finding::{Findings, Mark},
+    step::{Executing, View},
+};
 
 /// The passage of control into a function, or out of it.
 #[derive(Clone, Copy)]
@@ -39,6 +42,8 @@ pub struct Crossing {
 
 #[derive(Clone, Copy)]
 pub enum Sign {
+    /// This one holds a `long double`, whose size the two sides disagree on.
+    LongDouble(usize),
     /// This argument's place should hold an address, and does not.
     NoAddress(usize),
     /// This one's should hold numbers, but holds an address in the caller's frame.
@@ -145,7 +150,7 @@ impl Unset {
     /// Holds the giving side of a call between two compilers to the ABI, in the `settled` registers.
     fn hold_to(
         &mut self,
-        contract: &Arc<Contract>,
+        contract: &Contract,
         places: &Places,
         settled: Mask,
         crossing: &mut Crossing,
@@ -153,15 +158,23 @@ impl Unset {
     ) {
         let (registers, word) = (&mut self.thread.registers, view.abi.word());
         let is_missing = |share: &Share| match share.place {
-            Place::Register(number) => registers.get(number).origin.is_none() && registers.unset >> number & 1 != 0,
-            Place::Stack(offset) => self.shadow.cell(crossing.sp.plus(offset), word).fresh.count_ones() == word as u32,
+            Place::Register(number) => {
+                registers.get(number).origin.is_none() && registers.unset >> number & 1 != 0
+            }
+            Place::Stack(offset) => {
+                self.shadow.cell(crossing.sp.plus(offset), word).fresh.count_ones() == word as u32
+            }
         };
         // If it left a place empty, a taker that agrees with it is not to blame.
         let is_whole = !places.shares.iter().any(|share| share.has_data && is_missing(share));
         let spare = settled & !places.registers;
-        let stray = crossing.unread & spare & if view.abi == Abi::Bits32 && !crossing.is_return { !FLOATS } else { !0 };
-        let sign = places.shares.iter().find_map(|share| sign_in(share, contract, crossing.sp, view));
-        crossing.sign = sign.or((is_whole && stray != 0 && places.disputable != 0).then_some(Sign::Stray(stray)));
+        let stray = crossing.unread
+            & spare
+            & if view.abi == Abi::Bits32 && !crossing.is_return { !FLOATS } else { !0 };
+        let sign =
+            places.shares.iter().find_map(|share| sign_in(share, contract, crossing.sp, view));
+        crossing.sign = sign
+            .or((is_whole && stray != 0 && places.disputable != 0).then_some(Sign::Stray(stray)));
         crossing.is_whole = is_whole && crossing.sign.is_none();
         let mut doubt = |share: &Share, bytes: u8| match share.place {
             Place::Register(number) if registers.get(number).bits == 0 => {
@@ -171,9 +184,16 @@ impl Unset {
             Place::Stack(offset) => self.shadow.refresh(crossing.sp.plus(offset), word, bytes),
         };
         match crossing.sign {
-            Some(Sign::NoAddress(owner) | Sign::Address(owner) | Sign::WrongEnd(owner)) => {
-                places.shares.iter().filter(|it| it.owner == owner).for_each(|it| doubt(it, it.bytes))
-            }
+            Some(
+                Sign::LongDouble(owner)
+                | Sign::NoAddress(owner)
+                | Sign::Address(owner)
+                | Sign::WrongEnd(owner),
+            ) => places
+                .shares
+                .iter()
+                .filter(|it| it.owner == owner)
+                .for_each(|it| doubt(it, it.bytes)),
             Some(Sign::Stray(_)) => {
                 // What it has read again since writing it is the likeliest scratch value.
                 let all = places.disputable & places.data;
@@ -193,6 +213,31 @@ impl Unset {
         }
         // Padding may be anything.
         registers.mark_set(places.registers & !places.data & !registers.described);
+    }
+
+    /// `struct-return` lets `unimp 0` pass, since it may guard a call that should not return.
+    pub(super) fn judge_empty_result(
+        &self,
+        frame: &Frame,
+        step: &Executing,
+        view: &View<'_>,
+        findings: &mut Findings,
+    ) {
+        let contract = &self.contracts[frame.entry.contract as usize];
+        let is_empty = |it: &Passed| it.passing == Passing::StructPointer && it.layout.size == 0;
+        if contract.passed(0).is_some_and(is_empty)
+            && view.instruction(view.cpu.pc).is_some_and(|it| it.op() == Op::Unimp)
+        {
+            let mark = Mark { pc: step.jump.unwrap_or(step.mark.pc), ..step.mark };
+            findings.report(CheckRule::StructReturn, mark, view, || {
+                format!(
+                    "{} returns an empty struct onto the `unimp` word of the call at {}. GCC puts no \
+                     such word after a call whose result is empty, so the caller departs from it.",
+                    view.function(frame.entry.callee),
+                    view.place(frame.entry.site)
+                )
+            });
+        }
     }
 
     /// Control has come back from the youngest frame.
@@ -238,6 +283,11 @@ impl Unset {
         if !view.is_hand_written(crossing.site) {
             registers.history.own &= !ARGUMENTS;
         }
+        // What it kept of registers that it was not given is dead.
+        self.shadow.drop_copies(
+            crossing.sp.plus(view.abi.argument_offset(0)),
+            view.abi.word() * REGISTER_WORDS,
+        );
         if contract.is_mixed {
             let contract = contract.clone();
             // The callee owned the array, so the next call must fill it again.
@@ -246,12 +296,17 @@ impl Unset {
             self.shadow.fill(array..array.plus(words * view.abi.word()), true);
             // A result that was passed in and never touched was not put there for the caller.
             let registers = &mut self.thread.registers;
-            let others = contract.result.disputable & !callee.written & !contract.arguments.registers;
+            let others =
+                contract.result.disputable & !callee.written & !contract.arguments.registers;
             registers.unset |= others;
             self.hold_to(&contract, &contract.result, RESULTS, &mut crossing, view);
         }
         if view.course.is_some() {
-            self.note_overwritten(caller.own & callee.written & !callee.taken, crossing.callee, view);
+            self.note_overwritten(
+                caller.own & callee.written & !callee.taken,
+                crossing.callee,
+                view,
+            );
         }
         match self.thread.frames.last_mut() {
             Some(frame) => frame.last = Some(crossing),
@@ -262,8 +317,11 @@ impl Unset {
 
 /// What the value in a place shows.
 fn sign_in(share: &Share, contract: &Contract, sp: Addr, view: &View<'_>) -> Option<Sign> {
-    let (passed, value) = (contract.passed(share.owner)?, value_at(share.place, sp, view)?);
-    let layout = &passed.layout;
+    let passed = contract.passed(share.owner)?;
+    if passed.has_long_double && contract.long_doubles.is_some() {
+        return Some(Sign::LongDouble(share.owner));
+    }
+    let (layout, value) = (&passed.layout, value_at(share.place, sp, view)?);
     match passed.passing {
         // A transparent union travels as its first member, and DWARF does not mark one.
         _ if layout.class == TypeClass::Union && layout.size == view.abi.word() => None,
@@ -277,7 +335,8 @@ fn sign_in(share: &Share, contract: &Contract, sp: Addr, view: &View<'_>) -> Opt
             if share.owner > 0 && (sp..view.fp()).contains(&value) {
                 return Some(Sign::Address(share.owner));
             }
-            let is_elsewhere = value.0 & inside == 0 && ![0, outside].contains(&(value.0 & outside));
+            let is_elsewhere =
+                value.0 & inside == 0 && ![0, outside].contains(&(value.0 & outside));
             is_elsewhere.then_some(Sign::WrongEnd(share.owner))
         }
         Passing::Parts(_) => None,

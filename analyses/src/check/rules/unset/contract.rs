@@ -49,6 +49,8 @@ pub struct Contract {
     /// Whether different compilers made the two sides, and the prototype is known. One compiler
     /// agrees with itself even where it departs from the ABI.
     pub is_mixed: bool,
+    /// The sizes of `long double` to the caller and to the callee, if they differ.
+    pub long_doubles: Option<[u64; 2]>,
     /// With the address of a result in memory.
     pub arguments: Places,
     pub result: Places,
@@ -90,7 +92,9 @@ impl Places {
             self.data |= if has_data { place.mask() } else { 0 };
             self.disputable |= if is_disputable { place.mask() } else { 0 };
             match self.shares.last_mut().filter(|last| last.place == place) {
-                Some(last) => (last.bytes, last.has_data) = (last.bytes | bytes, last.has_data || has_data),
+                Some(last) => {
+                    (last.bytes, last.has_data) = (last.bytes | bytes, last.has_data || has_data)
+                }
                 None => self.shares.push(Share { owner, place, bytes, has_data }),
             }
         };
@@ -142,8 +146,12 @@ impl Contract {
             is_disputable |= !is_plain(&passed.layout);
             arguments.add(owner, passed, is_disputable, abi);
         }
-        let is_mixed = prototype.is_some() && caller.is_some() && callee.is_some() && caller != callee;
-        Contract { caller, callee, prototype, is_mixed, arguments, result }
+        let is_mixed =
+            prototype.is_some() && caller.is_some() && callee.is_some() && caller != callee;
+        let size = |pc| run.sources.dwarf().find_map(|info| info.long_double_size(pc));
+        let sizes = is_mixed.then(|| Some([size(site)?, size(target)?])).flatten();
+        let long_doubles = sizes.filter(|[caller, callee]| caller != callee);
+        Contract { caller, callee, prototype, is_mixed, long_doubles, arguments, result }
     }
 
     /// An argument by its number, or the result.

@@ -104,7 +104,8 @@ impl Unset {
             }
         }
         let is_exposed = |it: &usize| self.destroyer(*it).is_some_and(|it| it.is_library);
-        let mask = numbers(mask & SCRATCH).filter(|it| !is_exposed(it)).fold(0, |all, it| all | 1 << it);
+        let mask =
+            numbers(mask & SCRATCH).filter(|it| !is_exposed(it)).fold(0, |all, it| all | 1 << it);
         if mask != 0 {
             self.destroy(mask, Destroyer { function, depth, is_library: false }, view);
         }
@@ -151,9 +152,13 @@ impl Unset {
         let call = self.thread.last_call.unwrap_or(step.mark);
         let arguments = ((1 << course.effects.arguments.min(6)) - 1) << 8;
         let others = arguments & !self.read_destroyed(arguments, call, true, view, findings);
-        for number in numbers(others) {
-            // Only what the program has read is known to be meant as an argument.
-            self.depend_on(self.thread.registers.get(number), view, findings);
+        // Coursework often leaves its exit status to chance.
+        let is_exit = || view.function(step.mark.pc).ends_with("exit");
+        for number in numbers(others & self.thread.registers.described) {
+            let value = self.thread.registers.get(number);
+            if self.is_slot(value) || !is_exit() {
+                self.depend_on(value, view, findings);
+            }
         }
         let second = if course.effects.has_second_result { bit(Reg::out(1)) } else { 0 };
         let results = bit(Reg::out(0)) | second | 0xf << FIRST_FLOAT;

@@ -1,6 +1,6 @@
 //! Puts a broken call into words: the argument, both places, and the side that departs from the ABI.
 
-use sparcwalk_isa::{Abi, Passing, TypeClass};
+use sparcwalk_isa::{Abi, Passing};
 use sparcwalk_program::Passed;
 
 use super::{
@@ -44,7 +44,8 @@ fn sought(look: &Look, contract: &Contract, places: &Places, abi: Abi) -> Option
     let word = look.place.word(abi);
     let is_odd = |owner: usize| contract.passed(owner).is_some_and(|it| !is_plain(&it.layout));
     let near = || places.shares.iter().filter(|it| it.place.word(abi).abs_diff(word) <= 1);
-    let unread = near().find(|it| it.has_data && is_odd(it.owner) && it.place.mask() & look.taken == 0);
+    let unread =
+        near().find(|it| it.has_data && is_odd(it.owner) && it.place.mask() & look.taken == 0);
     let before = || places.shares.iter().rev().filter(|it| it.place.word(abi) <= word);
     let found = near().find(|it| it.place.word(abi) == word).or(unread);
     found.or_else(|| before().next()).or(places.shares.first()).map(|it| it.owner)
@@ -69,7 +70,10 @@ pub fn explain(look: &Look, contract: &Contract, view: &View<'_>) -> String {
         (Place::Stack(start), Place::Stack(at)) => (start..start + abi.word()).contains(&at),
         (one, other) => one == other,
     });
-    let is_open = !crossing.is_return && share.is_none() && contract.open_from().is_some_and(|it| it <= word);
+    let is_open = !crossing.is_return
+        && share.is_none()
+        && !matches!(crossing.sign, Some(Sign::LongDouble(_)))
+        && contract.open_from().is_some_and(|it| it <= word);
     if contract.prototype.is_none() || is_open {
         let what = match (crossing.is_return, &contract.prototype) {
             (true, _) => "the result",
@@ -81,32 +85,60 @@ pub fn explain(look: &Look, contract: &Contract, view: &View<'_>) -> String {
             false => format!("looks for {what} in {place}, which the {giving} did not set"),
         };
         let verdict = match (&contract.prototype, look.is_dereference) {
-            (None, _) => "With no prototype in the debug information, the side at fault is unknown.",
-            (_, true) => "If the ABI passes its type by address, the caller departs from it; if not, the callee does.",
+            (None, _) => {
+                "With no prototype in the debug information, the side at fault is unknown."
+            }
+            (_, true) => {
+                "If the ABI passes its type by address, the caller departs from it; if not, the callee does."
+            }
             (_, false) => "The prototype does not give its type, so the side at fault is unknown.",
         };
         return format!("{call}, the {taking} {fault}. The {giving} set {set}. {verdict}");
     }
     // A share of only some bytes is not where the rest of that register belongs.
-    let is_in_place = share.is_some_and(|it| it.has_data) && !crossing.is_whole && !look.is_dereference;
+    let is_in_place =
+        share.is_some_and(|it| it.has_data) && !crossing.is_whole && !look.is_dereference;
     let owner = match crossing.sign {
-        Some(Sign::NoAddress(owner) | Sign::Address(owner) | Sign::WrongEnd(owner)) => Some(owner),
+        Some(
+            Sign::LongDouble(owner)
+            | Sign::NoAddress(owner)
+            | Sign::Address(owner)
+            | Sign::WrongEnd(owner),
+        ) => Some(owner),
         _ if crossing.is_return => Some(0),
         _ => share.map(|it| it.owner).or_else(|| sought(look, contract, places, abi)),
     };
-    let Some((owner, passed)) = owner.and_then(|owner| Some((owner, contract.passed(owner)?))) else {
+    let Some((owner, passed)) = owner.and_then(|owner| Some((owner, contract.passed(owner)?)))
+    else {
         let what = if crossing.is_return { "a result" } else { "an argument" };
         return format!(
             "{call}, the {taking} looks for {what} in {place}, but the prototype has none. So {taker} \
              departs from the ABI, or was given another prototype."
         );
     };
+    if let (Some(Sign::LongDouble(_)), Some([callers, callees])) =
+        (crossing.sign, contract.long_doubles)
+    {
+        return format!(
+            "{call}, {} depends on the size of a long double, which is {callers} bytes to the caller \
+             and {callees} to the callee. The {giving} set {set}; the {taking} looks in {place}. The \
+             ABI's has 16 bytes, and goes by its address in 32-bit code. So {} departs from the ABI.",
+            subject(owner, passed),
+            if callers == 16 { &callee } else { &caller }
+        );
+    }
     let (is_givers_fault, detail) = match crossing.sign {
         Some(Sign::NoAddress(_)) => (true, ", and no address is there".to_owned()),
-        Some(Sign::Address(_)) => (true, ", with the address of a copy in place of the value".to_owned()),
-        Some(Sign::WrongEnd(_)) => (true, ", with the value at the other end of the word".to_owned()),
-        Some(Sign::Stray(mask)) => (true, format!(", though nothing belongs in {}", listed(names(mask)))),
-        None => (is_in_place, String::new()),
+        Some(Sign::Address(_)) => {
+            (true, ", with the address of a copy in place of the value".to_owned())
+        }
+        Some(Sign::WrongEnd(_)) => {
+            (true, ", with the value at the other end of the word".to_owned())
+        }
+        Some(Sign::Stray(mask)) => {
+            (true, format!(", though nothing belongs in {}", listed(names(mask))))
+        }
+        Some(Sign::LongDouble(_)) | None => (is_in_place, String::new()),
     };
     let looks = match share {
         _ if look.is_dereference => format!("takes {place} for its address"),
@@ -118,21 +150,31 @@ pub fn explain(look: &Look, contract: &Contract, view: &View<'_>) -> String {
         Passing::Parts(_) => format!("belongs in {belongs}"),
         _ => format!("goes by its {belongs}"),
     };
-    let culprit = if is_givers_fault { giver } else { taker };
+    let (culprit, other) = if is_givers_fault { (giver, taker) } else { (taker, giver) };
+    // The places are GCC's own, so it seems at fault where its DWARF hides a fact.
+    let may_hide = |it: &Passed| !is_plain(&it.layout);
+    let mut so_far =
+        (usize::from(!crossing.is_return)..=owner).filter_map(|it| contract.passed(it));
+    let verdict = if culprit.contains("(GCC") && contract.is_mixed && so_far.any(may_hide) {
+        format!(
+            "DWARF may hide that a type is packed, is aligned or holds a long double. If one does, \
+             {other} departs from the ABI; if not, {culprit} does."
+        )
+    } else if contract.is_mixed {
+        format!("So {culprit} departs from the ABI.")
+    } else {
+        format!("So {culprit} departs from the ABI, or the two were given different prototypes.")
+    };
     let mut text = format!(
-        "{call}, {} {belongs}. The {giving} set {set}{detail}; the {taking} {looks}. So {culprit} \
-         departs from the ABI",
+        "{call}, {} {belongs}. The {giving} set {set}{detail}; the {taking} {looks}. {verdict}",
         subject(owner, passed)
     );
-    text += if contract.is_mixed { "." } else { ", or the two were given different prototypes." };
     let earlier = (1..owner).filter_map(|it| Some((it, contract.passed(it)?)));
     let earlier: Vec<_> = earlier.filter(|(_, it)| !is_plain(&it.layout)).collect();
     if crossing.sign.is_none_or(|it| matches!(it, Sign::Stray(_))) && !earlier.is_empty() {
         let subjects = earlier.iter().map(|(owner, it)| subject(*owner, it)).collect();
-        text += &format!(" It may have begun at {}.", listed(subjects).replace(" and arg", " or arg"));
-    }
-    if passed.layout.class == TypeClass::Struct && passed.layout.floats != 0 && abi == Abi::Bits64 {
-        text += " If that struct is packed, which DWARF does not record, its floats belong with the integers.";
+        text +=
+            &format!(" It may have begun at {}.", listed(subjects).replace(" and arg", " or arg"));
     }
     text
 }

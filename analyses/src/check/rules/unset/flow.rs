@@ -40,7 +40,7 @@ impl Unset {
         })
     }
 
-    fn is_slot(&self, value: Value) -> bool {
+    pub(super) fn is_slot(&self, value: Value) -> bool {
         value.origin.is_some_and(|it| matches!(self.origins[it].cause, Cause::Slot { .. }))
     }
 
@@ -169,7 +169,9 @@ impl Unset {
         }
         if used.loads && mask & FLOATS != 0 && loaded.iter().any(|it| self.is_slot(*it)) {
             // Coursework is blamed at once for a float, unless some of it was written.
-            if self.shadow.cell(used.address, used.size).fresh.count_ones() == used.size.min(8) as u32 {
+            if self.shadow.cell(used.address, used.size).fresh.count_ones()
+                == used.size.min(8) as u32
+            {
                 self.depend_on(loaded[0], view, findings);
             }
             return Default::default();
@@ -178,7 +180,7 @@ impl Unset {
     }
 
     fn pass_to_system(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
-        let is_exit = EXITS.contains(&view.cpu.get(Reg::global(1))) && step.insn.branches_always();
+        let is_exit = view.course.is_none() && EXITS.contains(&view.cpu.get(Reg::global(1))) && step.insn.branches_always();
         if view.course.is_some_and(|course| course.is_routine(step.mark.pc)) {
             return;
         }

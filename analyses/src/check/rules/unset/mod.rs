@@ -27,7 +27,7 @@ use origin::Origins;
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Addr, Op, Reg};
 use sparcwalk_session::Run;
-use sparcwalk_simulator::{Access, Event};
+use sparcwalk_simulator::Event;
 use state::{Cell, Registers, Shadow, Value, bit};
 
 use super::{
@@ -86,11 +86,18 @@ impl Unset {
 
     /// Reads the contract that the run has paused for, and says whether there was one.
     pub fn learn(&mut self, run: &Run<'_>) -> bool {
-        let version = run.machine.modules_version() as u64;
+        let version = run.machine.modules_version();
+        if self.contracts.is_empty()
+            && run.stats().instructions == 0
+            && run.machine.thread().true_frames().count() == 1
+        {
+            self.thread.registers.unset = state::FLOATS;
+        }
         if self.contracts.is_empty() || version != self.modules_version {
             self.contracts.resize_with(self.contracts.len().max(1), Arc::default);
             self.contract_of.clear();
-            (self.has_dwarf, self.modules_version) = (run.sources.dwarf().next().is_some(), version);
+            (self.has_dwarf, self.modules_version) =
+                (run.sources.dwarf().next().is_some(), version);
         }
         let Some((site, target)) = self.wanted.take() else { return false };
         let first_site = self.thread.frames.last().map(|frame| frame.entry.site);
@@ -105,6 +112,9 @@ impl Unset {
     }
 
     pub fn switch_thread(&mut self, from: u32, to: u32) {
+        if from == 0 {
+            return;
+        }
         let next = self.parked.remove(&to).unwrap_or_default();
         if self.parked.len() == THREADS_KEPT {
             self.parked.clear();
@@ -124,11 +134,20 @@ impl Unset {
     }
 
     /// Takes in what is rare: a change of window, a trap, or the end of a transfer between frames.
-    fn follow_control(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
+    fn follow_control(
+        &mut self,
+        executed: &Executed<'_>,
+        view: &View<'_>,
+        findings: &mut Findings,
+    ) {
         let (step, thread) = (executed.step, &mut self.thread);
         if step.changes_window() {
             let is_save = step.insn.op() == Op::Save;
-            if is_save { thread.registers.save() } else { thread.registers.restore() }
+            if is_save {
+                thread.registers.save()
+            } else {
+                thread.registers.restore()
+            }
             thread.level += if is_save { 1 } else { -1 };
             if let Some(reg) = step.written {
                 thread.registers.follow(0, bit(reg) & !1);
@@ -150,6 +169,7 @@ impl Unset {
                 let (depth, level) = (view.truth.depth() + 1, view.truth.level());
                 match self.thread.frames.pop() {
                     Some(frame) if is_plain && (frame.depth, frame.level) == (depth, level) => {
+                        self.judge_empty_result(&frame, step, view, findings);
                         self.leave(frame, step, view)
                     }
                     _ => self.forget(view),
@@ -196,7 +216,10 @@ impl Watch for Unset {
         if step.level != self.thread.level || step.interruptions != self.thread.interruptions {
             // A handler that keeps traps off, as for a spill, leaves the program's state alone.
             if view.in_raw_handler() {
-                step.memory.iter().filter(|it| it.stores).for_each(|it| self.shadow.fill(it.range(), false));
+                step.memory
+                    .iter()
+                    .filter(|it| it.stores)
+                    .for_each(|it| self.shadow.fill(it.range(), false));
                 return;
             }
             self.forget(view);
@@ -229,12 +252,8 @@ impl Watch for Unset {
             self.thread.registers.follow(reads, operands.written & !1);
         } else {
             self.follow_closely(operands, step, view, findings);
-            if self.thread.is_mixed
-                && step.memory.is_some_and(|it| {
-                    view.memory.check(Access::Load, it.address, 1).is_err()
-                })
-            {
-                self.judge_bad_address(step, view, findings);
+            if let Some(used) = step.memory.filter(|used| used.loads && self.thread.is_mixed) {
+                self.judge_address(used.address, step, view, findings);
             }
         }
         // What was written before a branch may be meant for its other way.

@@ -3,7 +3,8 @@
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
-use sparcwalk_isa::{Abi, Addr, Op, REGISTER_WORDS, Reg, RegisterGroup};
+use sparcwalk_isa::{Abi, Addr, Passing, REGISTER_WORDS, Reg, RegisterGroup, TypeClass};
+use sparcwalk_simulator::Access;
 
 use super::{
     Unset,
@@ -25,7 +26,10 @@ const ARRAY_WORDS: u64 = 256;
 #[derive(Clone, Copy)]
 pub enum Cause {
     /// Coursework loaded a slot at this offset from `%fp`.
-    Slot { offset: i64, is_partial: bool },
+    Slot {
+        offset: i64,
+        is_partial: bool,
+    },
     Destroyed(Destroyer),
     Passed(Look),
 }
@@ -102,7 +106,8 @@ impl Unset {
             let cell = self.shadow.cell(crossing.sp.plus(abi.argument_offset(*word)), abi.word());
             u64::from(cell.fresh.count_ones()) < abi.word()
         };
-        let stored_words = (REGISTER_WORDS..words).filter(is_stored).fold(0, |all, it| all | 1 << it);
+        let stored_words =
+            (REGISTER_WORDS..words).filter(is_stored).fold(0, |all, it| all | 1 << it);
         let taken = self.thread.registers.history.taken;
         let has_window = self.thread.frames.last().is_some_and(|it| step.level > it.level);
         let taken = if has_window { taken & !0xffff_ffff | taken >> 16 & 0xff00 } else { taken };
@@ -119,7 +124,8 @@ impl Unset {
         }
         let frame = self.thread.frames.last().filter(|frame| frame.depth == step.mark.depth);
         let last = frame.map_or(self.thread.outermost_last, |frame| frame.last);
-        let entry_in = |windows| frame.filter(|it| step.level - it.level == windows).map(|it| it.entry);
+        let entry_in =
+            |windows| frame.filter(|it| step.level - it.level == windows).map(|it| it.entry);
         let (is_float, reg) = (number >= FIRST_FLOAT, Reg::new(number as u8));
         let (crossing, place) = match last {
             _ if !is_float && reg.group() == RegisterGroup::In => (entry_in(1), number - 16),
@@ -137,7 +143,12 @@ impl Unset {
     }
 
     /// The call in whose argument array `step` loads from `address`, and the offset in the frame.
-    fn array_at(&self, address: Addr, step: &Executing, view: &View<'_>) -> Option<(Crossing, u64)> {
+    fn array_at(
+        &self,
+        address: Addr,
+        step: &Executing,
+        view: &View<'_>,
+    ) -> Option<(Crossing, u64)> {
         let frame = self.thread.frames.last().filter(|frame| frame.depth == step.mark.depth)?;
         let (entry, abi) = (frame.entry, view.abi);
         let offset = address.0.checked_sub(entry.sp.0)?;
@@ -150,16 +161,29 @@ impl Unset {
     }
 
     /// Whether a load is from past the last argument, in a call between two compilers.
-    pub(super) fn is_past_arguments(&self, address: Addr, step: &Executing, view: &View<'_>) -> bool {
+    pub(super) fn is_past_arguments(
+        &self,
+        address: Addr,
+        step: &Executing,
+        view: &View<'_>,
+    ) -> bool {
         self.array_at(address, step, view).is_some_and(|(entry, offset)| {
             let contract = &self.contracts[entry.contract as usize];
             let words = contract.prototype.as_ref().map_or(0, |it| it.words).max(REGISTER_WORDS);
-            entry.is_whole && contract.open_from().is_none() && offset >= view.abi.argument_offset(words)
+            entry.is_whole
+                && contract.open_from().is_none()
+                && offset >= view.abi.argument_offset(words)
         })
     }
 
     /// The unset bits that `step` loads from up to 8 bytes.
-    pub(super) fn load(&mut self, address: Addr, size: u64, step: &Executing, view: &View<'_>) -> Value {
+    pub(super) fn load(
+        &mut self,
+        address: Addr,
+        size: u64,
+        step: &Executing,
+        view: &View<'_>,
+    ) -> Value {
         let all = !0 >> (64 - 8 * size);
         let (mut fresh, copy) = self.shadow.load(address, size);
         if self.is_past_arguments(address, step, view) {
@@ -173,34 +197,56 @@ impl Unset {
                 let offset = address.since(view.fp()) + view.abi.bias() as i64;
                 let is_partial = fresh != all;
                 let origin = self.origins.add(Cause::Slot { offset, is_partial }, step.mark, view);
-                return Value { bits: if is_partial { copy.bits } else { all }, origin: Some(origin) };
+                return Value {
+                    bits: if is_partial { copy.bits } else { all },
+                    origin: Some(origin),
+                };
             }
         }
         if let Some(origin) = cause {
             // A string routine reads whole words, past the end of a string too.
-            let is_aside = copy.bits != all && origin.culprit.mark.depth < step.mark.depth && size >= 4;
+            let is_aside =
+                copy.bits != all && origin.culprit.mark.depth < step.mark.depth && size >= 4;
             let is_followed = matches!(origin.cause, Cause::Passed(_)) && !is_aside;
             return if is_followed { copy } else { Value::default() };
         }
         match self.array_at(address, step, view).filter(|_| fresh != 0) {
-            Some((entry, offset)) if fresh == all || self.contracts[entry.contract as usize].is_mixed => {
-                Value { bits: fresh, origin: Some(self.look(entry, Place::Stack(offset), step, view)) }
+            Some((entry, offset))
+                if fresh == all || self.contracts[entry.contract as usize].is_mixed =>
+            {
+                Value {
+                    bits: fresh,
+                    origin: Some(self.look(entry, Place::Stack(offset), step, view)),
+                }
             }
             _ => Value::default(),
         }
     }
 
-    /// A load is about to fault. Its address may be an argument that came by value.
-    #[cold]
-    pub(super) fn judge_bad_address(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
+    /// The address of a load may be an argument that came by value: a complex integer, or a
+    /// variable argument if the load is about to fault.
+    pub(super) fn judge_address(
+        &mut self,
+        address: Addr,
+        step: &Executing,
+        view: &View<'_>,
+        findings: &mut Findings,
+    ) {
         let Some(frame) = self.thread.frames.last() else { return };
         let (entry, abi) = (frame.entry, view.abi);
         let contract = &self.contracts[entry.contract as usize];
         let Some(prototype) = &contract.prototype else { return };
         let base = abi.address(view.cpu.get(step.insn.rs1()));
-        let is_number = |owner| contract.passed(owner).is_some_and(|it| !super::contract::is_plain(&it.layout));
-        let named = contract.arguments.shares.iter().filter(|it| is_number(it.owner)).map(|it| it.place);
-        let unnamed = (prototype.words..prototype.words + 32).filter(|_| prototype.is_variadic);
+        let is_number = |owner| {
+            contract.passed(owner).is_some_and(|it| {
+                it.layout.class == TypeClass::ComplexInteger
+                    && matches!(it.passing, Passing::Parts(_))
+            })
+        };
+        let named =
+            contract.arguments.shares.iter().filter(|it| is_number(it.owner)).map(|it| it.place);
+        let faults = prototype.is_variadic && view.memory.check(Access::Load, address, 1).is_err();
+        let unnamed = prototype.words..prototype.words + if faults { 32 } else { 0 };
         let holds_base = |place: &Place| match place.word(abi) {
             _ if matches!(place, Place::Register(FIRST_FLOAT..)) => false,
             word @ ..REGISTER_WORDS => self.thread.mixed_arguments[word as usize] == base,
@@ -208,7 +254,7 @@ impl Unset {
         };
         // A null pointer is a mistake of the program's, not of its compilers.
         let place = named.chain(unnamed.map(|it| Place::of_word(it, abi))).find(holds_base);
-        if let Some(place) = place.filter(|_| base != Addr(0) && step.insn.op() != Op::Prefetch) {
+        if let Some(place) = place.filter(|_| base != Addr(0)) {
             let origin = self.look(entry, place, step, view);
             if let Cause::Passed(look) = &mut self.origins[origin].cause {
                 look.is_dereference = true;
@@ -225,13 +271,21 @@ impl Unset {
         }
         let Origin { cause, culprit, .. } = self.origins[index].clone();
         match cause {
-            Cause::Slot { offset, is_partial } => {
-                findings.blame(CheckRule::UnwrittenSlot, culprit, view, unwritten_slot(offset, is_partial))
-            }
+            Cause::Slot { offset, is_partial } => findings.blame(
+                CheckRule::UnwrittenSlot,
+                culprit,
+                view,
+                unwritten_slot(offset, is_partial),
+            ),
             Cause::Passed(look) => {
                 let Crossing { site, callee, is_return, contract, .. } = look.crossing;
-                if *self.origins.by_call.entry((site, callee, is_return)).or_insert(index) == index {
-                    let rule = if is_return { CheckRule::ResultMismatch } else { CheckRule::ArgumentMismatch };
+                if *self.origins.by_call.entry((site, callee, is_return)).or_insert(index) == index
+                {
+                    let rule = if is_return {
+                        CheckRule::ResultMismatch
+                    } else {
+                        CheckRule::ArgumentMismatch
+                    };
                     let message = explain(&look, &self.contracts[contract as usize], view);
                     findings.blame(rule, culprit, view, message);
                 }

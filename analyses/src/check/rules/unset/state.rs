@@ -137,7 +137,8 @@ impl Registers {
 
     pub fn restore(&mut self) {
         let (masks, values) = self.older.pop().unwrap_or_default();
-        numbers(self.described >> 16 & OUTS).for_each(|out| self.values[out] = self.values[out + 16]);
+        numbers(self.described >> 16 & OUTS)
+            .for_each(|out| self.values[out] = self.values[out + 16]);
         for (mask, older) in self.masks().into_iter().zip(masks) {
             *mask = *mask & !(OUTS | LOCALS_AND_INS) | *mask >> 16 & OUTS | older & LOCALS_AND_INS;
         }
@@ -213,7 +214,8 @@ impl Shadow {
 
     fn cell_mut(&mut self, word: u64) -> &mut Cell {
         let (page, index) = page_and_index(word);
-        &mut self.pages.entry(page).or_insert_with(|| Box::new([Cell::default(); PAGE_WORDS]))[index]
+        &mut self.pages.entry(page).or_insert_with(|| Box::new([Cell::default(); PAGE_WORDS]))
+            [index]
     }
 
     /// Takes in a store of `value`, after [`Shadow::store_set`].
@@ -265,6 +267,16 @@ impl Shadow {
                 None => {}
             }
             at += 8 * words;
+        }
+    }
+
+    /// Takes the words that hold these bytes for copies no longer.
+    #[inline]
+    pub fn drop_copies(&mut self, start: Addr, size: u64) {
+        if !self.copies.is_empty() {
+            for word in (start.0 & !7..start.0.saturating_add(size)).step_by(8) {
+                self.copies.remove(&word);
+            }
         }
     }
 
