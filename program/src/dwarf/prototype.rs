@@ -190,9 +190,15 @@ impl Prototype {
         let abi = Abi::of(unit.info.arch);
         let has_fpu = !["-msoft-float", "-mno-fpu"].iter().any(|it| producer.contains(it));
         let mut placer = Placer::new(abi, has_fpu);
-        let passed = |typed: &Entry<'_>, name, layout, passing| Passed {
+        let passed = |typed: &Entry<'_>, name, layout: TypeLayout, passing| Passed {
             name,
-            type_name: Types::fixed().name_of(typed),
+            type_name: match (layout.class, Types::fixed().name_of(typed)) {
+                // Neither compiler has a name for each of these.
+                (TypeClass::ComplexInteger, name) if name == "complex" || name == "__unknown__" => {
+                    format!("complex integer of {} bytes", layout.size)
+                }
+                (_, name) => name,
+            },
             layout,
             passing,
             has_long_double: Types::fixed().has_long_double(typed),

@@ -170,11 +170,16 @@ impl Unset {
         let spare = settled & !places.registers;
         let stray = crossing.unread
             & spare
+            & !places.beside_records
             & if view.abi == Abi::Bits32 && !crossing.is_return { !FLOATS } else { !0 };
-        let sign =
-            places.shares.iter().find_map(|share| sign_in(share, contract, crossing.sp, view));
+        let sp = crossing.sp;
+        let sign_of = |share: &Share| sign_in(share, contract, sp, view);
+        let sign = places.shares.iter().find_map(sign_of);
+        // The places are GCC's own, so it is sure to look in them.
+        let taker = if crossing.is_return { &contract.caller } else { &contract.callee };
+        let is_sure = is_whole || taker.as_ref().is_some_and(|it| it.starts_with("GCC"));
         crossing.sign = sign
-            .or((is_whole && stray != 0 && places.disputable != 0).then_some(Sign::Stray(stray)));
+            .or((is_sure && stray != 0 && places.disputable != 0).then_some(Sign::Stray(stray)));
         crossing.is_whole = is_whole && crossing.sign.is_none();
         let mut doubt = |share: &Share, bytes: u8| match share.place {
             Place::Register(number) if registers.get(number).bits == 0 => {
@@ -185,19 +190,24 @@ impl Unset {
         };
         match crossing.sign {
             Some(
-                Sign::LongDouble(owner)
-                | Sign::NoAddress(owner)
-                | Sign::Address(owner)
-                | Sign::WrongEnd(owner),
-            ) => places
-                .shares
-                .iter()
-                .filter(|it| it.owner == owner)
-                .for_each(|it| doubt(it, it.bytes)),
+                Sign::LongDouble(_) | Sign::NoAddress(_) | Sign::Address(_) | Sign::WrongEnd(_),
+            ) => {
+                // The first may have pushed the others out of their places.
+                for owner in
+                    places.shares.iter().filter(|it| sign_of(it).is_some()).map(|it| it.owner)
+                {
+                    places
+                        .shares
+                        .iter()
+                        .filter(|it| it.owner == owner)
+                        .for_each(|it| doubt(it, it.bytes))
+                }
+            }
             Some(Sign::Stray(_)) => {
                 // What it has read again since writing it is the likeliest scratch value.
                 let all = places.disputable & places.data;
-                let doubted = Some(all & !crossing.unread).filter(|it| *it != 0).unwrap_or(all);
+                let doubted =
+                    Some(all & !crossing.unread).filter(|it| *it != 0 && is_whole).unwrap_or(all);
                 let shares = places.shares.iter().filter(|it| it.place.mask() & doubted != 0);
                 shares.for_each(|it| doubt(it, it.bytes))
             }

@@ -5,7 +5,7 @@ use sparcwalk_isa::{Abi, Addr, Part, Passing, REGISTER_WORDS, Reg, TypeClass, Ty
 use sparcwalk_program::{Passed, Prototype};
 use sparcwalk_session::Run;
 
-use super::state::{FIRST_FLOAT, Mask, bit};
+use super::state::{FIRST_FLOAT, Mask, RESULTS, bit};
 
 /// Where a value may be looked for, as the caller names it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,6 +39,9 @@ pub struct Places {
     /// The registers from the first value on that is more than one number or pointer. Only such
     /// types do compilers place differently.
     pub disputable: Mask,
+    /// The registers of either kind that stand for the words of a record, where a compiler may put
+    /// its padding.
+    pub beside_records: Mask,
 }
 
 #[derive(Clone, Default)]
@@ -89,6 +92,11 @@ impl Places {
         let mut share = |place: Place, bytes: u32, has_data: bool| {
             let bytes = bytes as u8;
             self.registers |= place.mask();
+            if layout.is_record() && matches!(passed.passing, Passing::Parts(_)) {
+                let index = place.word(abi);
+                self.beside_records |= Place::of_word(index, abi).mask();
+                self.beside_records |= if index < 16 { 3 << FIRST_FLOAT << (2 * index) } else { 0 };
+            }
             self.data |= if has_data { place.mask() } else { 0 };
             self.disputable |= if is_disputable { place.mask() } else { 0 };
             match self.shares.last_mut().filter(|last| last.place == place) {
@@ -158,6 +166,17 @@ impl Contract {
     pub fn passed(&self, owner: usize) -> Option<&Passed> {
         let prototype = self.prototype.as_ref()?;
         owner.checked_sub(1).map_or(prototype.result.as_ref(), |it| prototype.arguments.get(it))
+    }
+
+    /// The registers in which a caller may be seeking the result. Compilers also read others that
+    /// nobody set, for the padding of a value.
+    pub fn likely_results(&self) -> Mask {
+        match self.prototype.as_ref().map(|it| &it.result) {
+            Some(result) if result.as_ref().is_none_or(|it| is_plain(&it.layout)) => {
+                3 << 8 | 3 << FIRST_FLOAT
+            }
+            _ => RESULTS,
+        }
     }
 
     /// The word of the array from which on the prototype says nothing, if there is one.

@@ -84,14 +84,27 @@ pub fn explain(look: &Look, contract: &Contract, view: &View<'_>) -> String {
             true => format!("takes {place} for the address of {what}, but it holds no address"),
             false => format!("looks for {what} in {place}, which the {giving} did not set"),
         };
-        let verdict = match (&contract.prototype, look.is_dereference) {
-            (None, _) => {
-                "With no prototype in the debug information, the side at fault is unknown."
+        let is_skipped = abi == Abi::Bits64
+            && word % 2 == 1
+            && crossing.own >> 8 >> (word + 1).min(6) & 1 != 0
+            && word < 5;
+        let verdict = match contract.long_doubles {
+            _ if contract.prototype.is_none() => {
+                "With no prototype in the debug information, the side at fault is unknown.".into()
             }
-            (_, true) => {
-                "If the ABI passes its type by address, the caller departs from it; if not, the callee does."
-            }
-            (_, false) => "The prototype does not give its type, so the side at fault is unknown.",
+            Some([callers, callees]) => format!(
+                "A long double is {callers} bytes to the caller and {callees} to the callee. If one \
+                 is passed here, {} departs from the ABI, where it has 16 and goes by its address.",
+                if callers == 16 { &callee } else { &caller }
+            ),
+            None if look.is_dereference => format!(
+                "If the ABI passes its type by address, {caller} departs from it; if not, {callee} does."
+            ),
+            None if is_skipped => format!(
+                "The caller skipped to an even word. If the type is aligned to 16 bytes, the ABI asks \
+                 for that and {callee} departs from it."
+            ),
+            None => "The prototype does not give its type, so the side at fault is unknown.".into(),
         };
         return format!("{call}, the {taking} {fault}. The {giving} set {set}. {verdict}");
     }
@@ -142,6 +155,7 @@ pub fn explain(look: &Look, contract: &Contract, view: &View<'_>) -> String {
     };
     let looks = match share {
         _ if look.is_dereference => format!("takes {place} for its address"),
+        Some(it) if it.owner != owner => format!("looks in {place} for argument {}", it.owner),
         Some(_) if !is_givers_fault => format!("looks in the other bytes of {place}"),
         _ => format!("looks in {place}"),
     };

@@ -180,7 +180,9 @@ impl Unset {
     }
 
     fn pass_to_system(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
-        let is_exit = view.course.is_none() && EXITS.contains(&view.cpu.get(Reg::global(1))) && step.insn.branches_always();
+        let is_exit = view.course.is_none()
+            && EXITS.contains(&view.cpu.get(Reg::global(1)))
+            && step.insn.branches_always();
         if view.course.is_some_and(|course| course.is_routine(step.mark.pc)) {
             return;
         }

@@ -12,7 +12,7 @@ use super::{
     contract::Place,
     coursework::{Destroyer, unwritten_slot},
     explain::explain,
-    state::{FIRST_FLOAT, RESULTS, Value},
+    state::{FIRST_FLOAT, Value},
 };
 use crate::check::rules::{
     CheckRule,
@@ -129,7 +129,11 @@ impl Unset {
         let (is_float, reg) = (number >= FIRST_FLOAT, Reg::new(number as u8));
         let (crossing, place) = match last {
             _ if !is_float && reg.group() == RegisterGroup::In => (entry_in(1), number - 16),
-            Some(last) if RESULTS >> number & 1 != 0 => (Some(last), number),
+            Some(last)
+                if self.contracts[last.contract as usize].likely_results() >> number & 1 != 0 =>
+            {
+                (Some(last), number)
+            }
             Some(_) => (None, number),
             None if is_float => (frame.map(|it| it.entry), number),
             None => (entry_in(0), number),

@@ -167,8 +167,8 @@ pub struct Cell {
 pub struct Shadow {
     /// Memory with no page here is set.
     pages: FxHashMap<u64, Box<[Cell; PAGE_WORDS]>>,
-    /// The bits of each word that has `copied` bytes, by its address.
-    copies: FxHashMap<u64, Value>,
+    /// The bits of each word that has `copied` bytes, and the origin of each half, by its address.
+    copies: FxHashMap<u64, (u64, [Option<u32>; 2])>,
 }
 
 /// An access within one word: the word, the mask of its bytes, and how many bits follow them.
@@ -196,9 +196,10 @@ impl Shadow {
     /// Its fresh bits, and its copies of unset bits.
     pub fn load(&self, address: Addr, size: u64) -> (u64, Value) {
         let (cell, (word, _, after)) = (self.cell(address, size), within_word(address, size));
-        let copy = self.copies.get(&word).copied().unwrap_or_default();
-        let bits = (copy.bits & bits_of_bytes(cell.copied)) >> after;
-        (bits_of_bytes(cell.fresh) >> after, Value { bits, ..copy })
+        let (bits, [high, low]) = self.copies.get(&word).copied().unwrap_or_default();
+        let bits = bits & bits_of_bytes(cell.copied);
+        let origin = if bits >> 32 != 0 { high } else { low };
+        (bits_of_bytes(cell.fresh) >> after, Value { bits: bits >> after, origin })
     }
 
     /// Takes in a store of up to 8 aligned bytes that are set.
@@ -231,8 +232,13 @@ impl Shadow {
         let cell = self.cell_mut(word);
         let kept = bits_of_bytes(cell.copied);
         cell.copied |= bytes;
-        let copy = self.copies.entry(word).or_default();
-        *copy = Value { bits: copy.bits & kept | bits, origin: value.origin };
+        let (all, [high, low]) = self.copies.entry(word).or_default();
+        *all = *all & kept | bits;
+        for (origin, half) in [(high, bits >> 32), (low, bits & 0xffff_ffff)] {
+            if half != 0 {
+                *origin = value.origin;
+            }
+        }
     }
 
     /// Makes some bytes of a word fresh.
