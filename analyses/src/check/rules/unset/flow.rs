@@ -20,6 +20,8 @@ use crate::check::rules::{
 
 /// How far after a comparison the instruction that tests its codes is sought.
 const TEST_REACH: u64 = 8;
+/// How many instructions a row of stores that keeps the registers may have.
+const CONTEXT_REACH: i64 = 32;
 /// The numbers of `exit` and `exit_group`, in `%g1`.
 const EXITS: [u64; 2] = [1, 188];
 
@@ -29,6 +31,20 @@ fn is_tested_wide(step: &Executing, view: &View<'_>) -> bool {
     let mut tests = next.take_while(|it| !sets_integer_codes(it.op()) && it.op() != Op::Bicc);
     let test = tests.find(|it| it.op().row().fields.first() == Some(&Field::Codes));
     step.jump.is_none() && test.is_some_and(|it| it.codes() == ConditionCodes::Xcc)
+}
+
+/// Whether a store is one of a row that also keeps the sp, as in `getcontext`. A collector may scan
+/// all that such a row has kept.
+fn saves_context(step: &Executing, view: &View<'_>) -> bool {
+    let base = step.insn.rs1();
+    let keeps_sp = |distance: i64| {
+        view.instruction(step.mark.pc.offset(4 * distance)).is_some_and(|it| {
+            matches!(it.op(), Op::St | Op::Stx | Op::Std)
+                && it.rs1() == base
+                && matches!(it.rd(), Reg::SP | Reg::FP)
+        })
+    };
+    !matches!(base, Reg::SP | Reg::FP) && (-CONTEXT_REACH..=CONTEXT_REACH).any(keeps_sp)
 }
 
 impl Unset {
@@ -158,6 +174,10 @@ impl Unset {
             if used.loads {
                 loaded[index] = self.load(address, each, step, view);
             } else if !self.is_destroyed(number) {
+                let unread = self.thread.registers.unset & !self.thread.registers.described;
+                if unread >> number & 1 != 0 && saves_context(step, view) {
+                    continue;
+                }
                 let value = self.read(number, step, view);
                 let all = !0 >> (64 - 8 * each);
                 // A whole copy of a fresh slot is fresh too, and its own load is blamed.

@@ -52,6 +52,7 @@ pub(super) struct Unset {
     contracts: Vec<Arc<Contract>>,
     /// By a call and its target.
     contract_of: FxHashMap<(Addr, Addr), u32>,
+    last_contract_of: FxHashMap<Addr, u32>,
     has_dwarf: bool,
     modules_version: u64,
     /// The call for whose contract the run must pause, and then the one that it paused for.
@@ -96,16 +97,26 @@ impl Unset {
         if self.contracts.is_empty() || version != self.modules_version {
             self.contracts.resize_with(self.contracts.len().max(1), Arc::default);
             self.contract_of.clear();
+            self.last_contract_of.clear();
             (self.has_dwarf, self.modules_version) =
                 (run.sources.dwarf().next().is_some(), version);
         }
         let Some((site, target)) = self.wanted.take() else { return false };
         let first_site = self.thread.frames.last().map(|frame| frame.entry.site);
         for site in [site].into_iter().chain(first_site) {
-            self.contract_of.entry((site, target)).or_insert_with(|| {
-                self.contracts.push(Arc::new(Contract::read(site, target, run)));
-                self.contracts.len() as u32 - 1
+            // Within one compiler's code, every call of a function has the same contract.
+            let caller = run.sources.dwarf().find_map(|info| info.compiler(site));
+            let last = self.last_contract_of.get(&target).copied().filter(|index| {
+                let contract = &self.contracts[*index as usize];
+                contract.caller == caller && !contract.is_mixed
             });
+            let index = *self.contract_of.entry((site, target)).or_insert_with(|| {
+                last.unwrap_or_else(|| {
+                    self.contracts.push(Arc::new(Contract::read(site, target, run)));
+                    self.contracts.len() as u32 - 1
+                })
+            });
+            self.last_contract_of.insert(target, index);
         }
         self.learnt = Some((site, target));
         true
