@@ -161,6 +161,8 @@ fn as_located(
                     && is_float != Some(true)
                     && (is_float.is_none() || word < REGISTER_WORDS)
             }
+            // After an empty struct, a home lies before the word that the register stands for.
+            Some((Part::Float(reg), _)) if is_float.is_none() => word <= reg.number() as u64 / 2,
             Some((Part::Float(reg), _)) => {
                 reg.number() as u64 / 2 == word && is_float != Some(false)
             }

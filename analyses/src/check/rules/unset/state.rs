@@ -253,7 +253,7 @@ impl Shadow {
         let mut at = range.start.0;
         while at < range.end.0 {
             let ((page, index), left) = (page_and_index(at), range.end.0 - at);
-            if at % 8 != 0 || left < 8 {
+            if !at.is_multiple_of(8) || left < 8 {
                 let size = left.min(8 - at % 8);
                 match is_fresh {
                     true => self.refresh(Addr(at), size, !0),
