@@ -7,8 +7,8 @@ use sparcwalk_walker::{
 };
 
 use crate::{
-    Extent, FrameDump, FrameValues, InlinedScope, RegisterSet, SoftwareDump, SourceInfo,
-    SourceLine, StackDump, VariablePlace, ViolationDump, WindowDump,
+    Extent, FrameDump, FrameValues, InlinedScope, PassedDump, RegisterSet, SoftwareDump,
+    SourceInfo, SourceLine, StackDump, VariablePlace, ViolationDump, WindowDump,
     layout::{self, Occupant},
     managed::ManagedReader,
     variables::FrameReader,
@@ -137,6 +137,7 @@ fn describe(
         registers: registers(reader),
         inlined: Vec::new(),
         variables: Vec::new(),
+        places: Vec::new(),
         note: None,
         slots: Vec::new(),
     };
@@ -175,6 +176,9 @@ fn add_source(
     };
     let mut occupants = Vec::new();
     dump.source = source.line(reader.frame.pc.address()).map(file_and_line);
+    let shown =
+        |it: PassedDump| PassedDump { name: printable(&it.name), place: printable(&it.place) };
+    dump.places = source.places(reader.frame.pc.address()).into_iter().map(shown).collect();
     let mut scopes = source.scopes(moment, reader).into_iter().peekable();
     while let Some(scope) = scopes.next() {
         for variable in &scope.variables {

@@ -29,7 +29,7 @@ pub use read::DUMP_FILE_LIMIT;
 pub use snapshot::{SNAPSHOT_FORMAT, Snapshot, SnapshotError, brief};
 pub use software::{ProcessDump, SoftwareDump, SoftwareFrameDump, SoftwareSlot};
 pub use source::{
-    FrameValues, Member, Shape, SourceInfo, SourceLine, SourceScope, SourceText, Unknown,
-    ValueKind, Variable, VariablePlace,
+    FrameValues, Member, PassedDump, Shape, SourceInfo, SourceLine, SourceScope, SourceText,
+    Unknown, ValueKind, Variable, VariablePlace,
 };
 pub use weight::DUMP_WEIGHT_LIMIT;

@@ -69,6 +69,10 @@ pub struct Record {
     #[arg(long)]
     values: bool,
 
+    /// Put the places that the ABI gives arguments and results in the snapshot
+    #[arg(long)]
+    places: bool,
+
     /// Put this register of each frame in the snapshot; give as many as you like
     #[arg(long, value_name = "REG")]
     register: Vec<Reg>,
@@ -96,7 +100,12 @@ impl Record {
     pub fn execute(self) -> Result<u8, Error> {
         let options = SessionOptions { stacks: self.task_stack.clone(), ..self.guest.options() };
         let registers = self.register.iter().copied().map(Parsed).collect();
-        let spec = DumpSpec { windows: self.residency, values: self.values, registers };
+        let spec = DumpSpec {
+            windows: self.residency,
+            values: self.values,
+            places: self.places,
+            registers,
+        };
         if let Some((crash, inputs)) = self.crash.open(&self.guest)? {
             Recording::spare(&self.output, &inputs)?;
             let (run, stop) = crash.run(&options)?;

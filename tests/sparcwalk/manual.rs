@@ -19,6 +19,7 @@ const CRASH: &str =
 
 /// Makes the files that a page takes for granted. `block N` prints the page's Nth block.
 const PRELUDES: &[(&str, &str)] = &[
+    ("calls.md", "block 0 >wide.c"),
     ("captures.md", CRASH),
     ("crashes.md", CRASH),
     ("replay.md", "block 0 >report.txt"),

@@ -2,7 +2,6 @@
 
 mod below_sp;
 mod bulk;
-mod destroyed;
 mod finding;
 mod frame_size;
 mod leaf_registers;
@@ -13,7 +12,7 @@ mod save_area;
 mod stack_pointer;
 mod step;
 mod supervisor;
-mod unwritten;
+mod unset;
 
 use finding::Findings;
 use rustc_hash::FxHashMap;
@@ -36,6 +35,8 @@ pub struct Checker {
     findings: Findings,
     /// Threads may share their tasks, so this is one for them all.
     overflow: overflow::Overflow,
+    /// Threads share their memory, so this is one for them all too.
+    unset: unset::Unset,
     /// The thread that `rules` watch; 0 before the first instruction.
     thread: u32,
     rules: ThreadRules,
@@ -81,8 +82,23 @@ thread_rules! {
     returns: returns::Returns,
     leaf_registers: leaf_registers::LeafRegisters,
     supervisor: supervisor::TrapWindows,
-    unwritten: unwritten::Unwritten,
-    destroyed: destroyed::Destroyed,
+}
+
+impl ThreadRules {
+    /// Whether a rule must see the next instruction, whatever it is.
+    #[inline]
+    fn is_waiting(&self) -> bool {
+        self.stack_pointer.is_waiting() || self.returns.is_waiting()
+    }
+
+    /// Of a quiet instruction, these rules need only know whether it makes a pointer into the frame.
+    #[inline]
+    fn after_quiet(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
+        if executed.step.written.is_some_and(|reg| reg.number() != 0) {
+            self.below_sp.after(executed, view, findings);
+            self.frame_size.after(executed, view, findings);
+        }
+    }
 }
 
 impl Checker {
@@ -104,12 +120,16 @@ impl Checker {
 
     /// Takes in what only the whole run knows. Call it whenever the run goes on.
     pub fn learn(&mut self, run: &Run<'_>) {
-        self.overflow.stacks.learn(run);
+        // A pause for a prototype says nothing new of the stacks.
+        if !self.unset.learn(run) || self.overflow.change.is_due() {
+            self.overflow.stacks.learn(run);
+        }
     }
 
     fn switch_thread(&mut self, machine: &Machine) {
         self.overflow.change = Default::default();
         let id = machine.hardware.thread.id;
+        self.unset.switch_thread(self.thread, id);
         let left = std::mem::replace(&mut self.rules, self.parked.remove(&id).unwrap_or_default());
         self.parked.insert(std::mem::replace(&mut self.thread, id), left);
         // Now and then, forget the threads that have ended.
@@ -149,6 +169,8 @@ impl Checker {
         let is_course = machine.environment::<Course>().is_some();
         let is_java = machine.environment::<Vm>().is_some();
         let mut must_learn = false;
+        // The sp and interruptions after the last instruction, if it left the frames as they were.
+        let mut settled = None;
         let stop = machine.run_stepwise(
             console,
             until,
@@ -156,7 +178,9 @@ impl Checker {
             |machine, console, landing| {
                 if self.thread != machine.hardware.thread.id {
                     self.switch_thread(machine);
+                    settled = None;
                 }
+                let (last, mut is_quiet) = (settled.take(), false);
                 let site = machine.hardware.cpu.pc;
                 let insn = machine.hardware.memory.fetch(site, machine.hardware.cpu.arch).ok();
                 let mut step = None;
@@ -166,8 +190,14 @@ impl Checker {
                         return Err(Fault { pc: site, cause: Limit::Depth.into() });
                     }
                     let step = step.insert(Executing::new(insn, &view));
-                    self.overflow.before(step);
-                    self.rules.before(step, &view, &mut self.findings);
+                    is_quiet = last == Some((step.sp, step.interruptions)) && step.is_quiet();
+                    if !is_quiet {
+                        self.overflow.before(step);
+                        self.rules.before(step, &view, &mut self.findings);
+                    }
+                    if !is_java {
+                        self.unset.before(step, &view, &mut self.findings);
+                    }
                 }
                 if is_java {
                     self.audit_runtime(machine, step.as_ref());
@@ -185,10 +215,26 @@ impl Checker {
                         || matches!(landing.0, Some(Event::Switch { .. })))
                 {
                     let executed = Executed { step, landing: landing.0, stored: &stored };
+                    let stays =
+                        landing.0.is_none() && step.jump.is_none() && view.cpu.sp() == step.sp;
+                    if is_quiet && stays {
+                        self.rules.after_quiet(&executed, &view, &mut self.findings);
+                        settled = last;
+                        return Ok(());
+                    }
                     self.overflow.after(&executed, machine, &view, &mut self.findings);
                     self.rules.after(&executed, &view, &mut self.findings);
+                    if !is_java {
+                        self.unset.after(&executed, &view, &mut self.findings);
+                    }
+                    let is_settled = stays
+                        && !(step.changes_window() || is_trap)
+                        && (view.cpu.supervisor.traps_enabled || !view.cpu.supervisor.is_guest)
+                        && !(self.overflow.change.is_due() || self.rules.is_waiting());
+                    settled = is_settled.then_some((step.sp, step.interruptions));
                     must_learn = self.overflow.change.is_due()
-                        && self.overflow.stacks.must_learn(view.cpu.sp(), symbols);
+                        && self.overflow.stacks.must_learn(view.cpu.sp(), symbols)
+                        || self.unset.must_learn();
                 }
                 // Only a fault can end the loop from here. This one is never seen.
                 if must_learn {
