@@ -11,6 +11,7 @@ mod program;
 
 pub use assembler::{Assembly, AssemblyError, Runtime, SourceFile, SourceMap, Warnings, assemble};
 pub use dwarf::Buffer;
+pub use dwarf::{CfaRule, UnwindExpression};
 pub use dwarf::{DataType, DebugInfo, NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
 pub use elf::{ElfError, ThreadStorage, is_elf, load_elf};
 pub use file::is_source;

@@ -59,6 +59,13 @@ impl<'a> ThreadView<'a> {
         truth.registers((truth.depth() - 1).checked_sub(frame)?, self.cpu)
     }
 
+    /// Whether a true frame, counted from the youngest, is in its caller's window.
+    pub fn shares_window(&self, frame: usize) -> bool {
+        let truth = self.thread.truth.as_ref();
+        let caller = self.true_depth().checked_sub(frame + 2);
+        truth.zip(caller).is_some_and(|(it, caller)| it.level_of(caller + 1) <= it.level_of(caller))
+    }
+
     /// What a true frame has in `%l1`, where an interpreter keeps its place.
     pub fn bytecode_pointer(&self, frame: usize) -> Option<Addr> {
         Some(self.cpu.address(self.true_registers(frame)?[1]))

@@ -16,6 +16,7 @@ mod man;
 mod method;
 mod options;
 mod output;
+mod progress;
 mod record;
 mod review;
 mod run;

@@ -1,31 +1,55 @@
 use std::{
-    io::{self, IsTerminal, Write},
+    env,
     num::{NonZeroU64, NonZeroUsize},
-    path::PathBuf,
-    sync::{
-        atomic::{AtomicU64, Ordering},
-        mpsc::{self, RecvTimeoutError},
-    },
-    thread,
-    time::Duration,
+    path::{Path, PathBuf},
+    sync::atomic::Ordering,
 };
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use sparcwalk::{
-    Ending, Error, Session, StopAt,
+    Ending, Error, Grants, Session, StopAt,
     frames::printable_path,
     gate::{Findings, Scope},
     record::Recording,
-    suite::{Shard, snapshot_path},
-    sweep::{BuiltIn, Plan, SweepOptions},
+    suite::{Shard, inert_in_logs, snapshot_path},
+    sweep::{BuiltIn, PcConvention, Plan, Report, SweepOptions},
 };
+use sparcwalk_files::read_within;
 
 use super::{
     FOUND_FAULT,
     gate::Gate,
-    options::{Format, Guest},
-    output::{GOOD, complain, note},
+    options::{self, Guest, variant},
+    output::{GOOD, complain, note, print_text},
+    progress::with_progress,
 };
+
+/// The options that a command for one walk leaves out: those with a value, and those with none.
+const LEFT_OUT: [&str; 12] = [
+    "--from",
+    "--until",
+    "--every",
+    "--within",
+    "--shard",
+    "--pcs",
+    "--save",
+    "--show",
+    "--jobs",
+    "--format",
+    "--baseline",
+    "--junit",
+];
+const FLAGS_LEFT_OUT: [&str; 4] = ["--allow-refused", "--force", "--update", "--github"];
+/// No line is quoted from a longer source file.
+const MOST_SOURCE_BYTES: usize = 16 << 20;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// To paste into a bug report
+    Markdown,
+}
 
 /// Walk the stack before every instruction, and compare each walk with the true stack
 ///
@@ -38,11 +62,16 @@ use super::{
   sparcwalk sweep shapes                               prove the default walker
   sparcwalk sweep shapes --walker cfi --from main      check a compiler's unwind tables
   sparcwalk sweep app --walker guest:my_backtrace --every 10
+  sparcwalk sweep app --walker cfi --format markdown   write a bug report
   sparcwalk sweep app --walker cfi --baseline cfi.baseline.json --shard 1/4")]
 pub struct Sweep {
     /// default, memory, flushed, cfi, hotspot, hotspot-jdk7 or guest:SYMBOL
     #[arg(long, value_name = "NAME", default_value = "default")]
     walker: BuiltIn,
+
+    /// How a guest's unwinder must give a caller's pc [default: as it gives most]
+    #[arg(long, value_name = "CONVENTION", value_parser = variant::<PcConvention>())]
+    pcs: Option<PcConvention>,
 
     /// Walk at every Nth instruction only
     #[arg(long, value_name = "N")]
@@ -80,7 +109,7 @@ pub struct Sweep {
     #[arg(long, requires = "save")]
     force: bool,
 
-    /// How many groups of failures to print as text
+    /// How many causes to print as text or Markdown
     #[arg(long, value_name = "N", default_value_t = 10)]
     show: u16,
 
@@ -113,6 +142,7 @@ impl Sweep {
                 every: self.every,
                 within: self.within,
                 corrupt: self.corrupt.then_some(machine.seed),
+                pcs: self.pcs,
                 ..Plan::default()
             },
             shard: self.shard,
@@ -126,7 +156,8 @@ impl Sweep {
             inputs
         })?;
         let (walker, files, console) = (&self.walker, self.guest.files(), &mut self.gate.console());
-        let (report, recording) = with_progress(&options.plan.progress, || match self.save {
+        let swept = || format!("{} points swept", options.plan.progress.load(Ordering::Relaxed));
+        let (mut report, recording) = with_progress(swept, || match self.save {
             Some(_) => {
                 Recording::of_sweep(&mut session, files, &machine, walker, &options, console)
             }
@@ -135,9 +166,22 @@ impl Sweep {
         if let Some(ending @ (Ending::Fault(_) | Ending::StepLimit(_))) = session.ending() {
             note(format_args!("the sweep ends where {ending}"));
         }
-        let findings = Findings::of_sweep(scope, &report, &session, self.guest.files());
-        let status =
-            self.gate.report(findings, baseline, &report, self.format, Some(self.show.into()))?;
+        let named = files.iter().chain(&machine.files.allowed).map(PathBuf::as_path);
+        add_details(&mut report, &session, &Grants::new(named.chain([Path::new(".")]))?);
+        let (findings, gate) = (Findings::of_sweep(scope, &report, &session, files), &self.gate);
+        let shown = usize::from(self.show);
+        let status = match self.format {
+            Format::Text => {
+                gate.report(findings, baseline, &report, options::Format::Text, Some(shown))
+            }
+            Format::Json => gate.report(findings, baseline, &report, options::Format::Json, None),
+            Format::Markdown => {
+                let text = report.markdown(&program.name, shown) + "\n";
+                print_text(text.split_inclusive('\n').map(inert_in_logs).collect::<String>())?;
+                // That leaves only how it compares with a baseline.
+                gate.report(findings, baseline, &"", options::Format::Text, Some(0))
+            }
+        }?;
         if let Some((recording, path)) = recording.zip(self.save).filter(|_| status == FOUND_FAULT)
         {
             recording.save(&path, &machine.files.allowed, self.force)?;
@@ -147,22 +191,33 @@ impl Sweep {
     }
 }
 
-/// Keeps a count of points on a terminal while `sweep` runs.
-fn with_progress<R>(points: &AtomicU64, sweep: impl FnOnce() -> R) -> R {
-    const REFRESH: Duration = Duration::from_millis(250);
-    if !io::stderr().is_terminal() {
-        return sweep();
+/// Gives each cause the text of its source line, and a command that makes its first walk.
+fn add_details(report: &mut Report, session: &Session<'_>, grants: &Grants) {
+    let mut given = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let mut kept = vec!["sparcwalk".to_owned()];
+    let mut guest_arguments = Vec::new();
+    while let Some(word) = given.next() {
+        match word.split_once('=') {
+            _ if word == "--" => guest_arguments.extend([word].into_iter().chain(&mut given)),
+            Some((name, _)) if LEFT_OUT.contains(&name) => {}
+            None if LEFT_OUT.contains(&&*word) => drop(given.next()),
+            None if FLAGS_LEFT_OUT.contains(&&*word) => {}
+            _ => kept.push(word),
+        }
     }
-    // The cursor stays at the start of the line, so that the guest's output covers the count.
-    let show = |text: &str| drop(write!(io::stderr(), "{text:32}\r"));
-    thread::scope(|scope| {
-        let (_running, ended) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            while ended.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
-                show(&format!("{} points swept", points.load(Ordering::Relaxed)));
-            }
-            show("");
+    kept.extend(report.pcs.iter().flat_map(|pcs| ["--pcs", pcs.into()].map(String::from)));
+    let has_ended = matches!(session.ending(), Some(Ending::Exited(_) | Ending::Fault(_)));
+    for group in &mut report.causes {
+        group.quote_source(session, |path| {
+            grants.check(path).ok().and_then(|_| read_within(path, MOST_SOURCE_BYTES).ok())
         });
-        sweep()
-    })
+        let step = group.first.step;
+        let mut range = vec!["--from".to_owned(), format!("step:{step}")];
+        // No stop comes after the last instruction.
+        if !has_ended || step + 1 < session.stats().instructions {
+            range.extend(["--until".to_owned(), format!("step:{}", step + 1)]);
+        }
+        let words = kept.iter().chain(&range).chain(&guest_arguments);
+        group.command = shlex::try_join(words.map(String::as_str)).ok();
+    }
 }

@@ -41,6 +41,7 @@ mod stack_use;
 mod starting_out;
 mod stored_files;
 mod sweep_command;
+mod sweep_reports;
 mod sweep_walkers;
 #[cfg(unix)]
 mod tasks;

@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 use crate::project::{Project, Ran, repository};
 
 /// Makes the files that a page takes for granted. `block N` prints the page's Nth block.
-const PRELUDES: [(&str, &str); 10] = [
+const PRELUDES: [(&str, &str); 11] = [
     (
         "captures.md",
         "echo 'int main() { return *(volatile int *)0; }' >crash.c; cc -g crash.c -o crash",
@@ -29,6 +29,7 @@ const PRELUDES: [(&str, &str); 10] = [
         "echo 'int main() { __builtin_puts(\"hello\"); }' >hello.c; sparc64-linux-gnu-gcc hello.c -o hello",
     ),
     ("stack.md", "cc -O2 $samples/hungry.c -o hungry"),
+    ("sweep.md", "cc -O2 -g -fasynchronous-unwind-tables $samples/shapes.c -o shapes"),
     (
         "teaching.md",
         "block 0 >square.m; cp scenarios/grading/* .; block 2 >sum.json; mkdir submissions; cp sum.s submissions/a.s; printf '.global sum\\nsum: retl\\nmov 42, %%o0\\n' >submissions/b.s",

@@ -23,6 +23,7 @@ mod text;
 mod version;
 mod walk;
 
+pub use analysis::SignalFrame;
 pub use chain::{is_valid_stack_pointer, next_younger_sp_or_null, sp_is_valid};
 pub use location::{Home, Location};
 pub use register_map::{RegisterMap, SlotLocation};

@@ -96,6 +96,11 @@ impl Damage {
         Some(Damage { value, how, outside, ..damage })
     }
 
+    /// Whether it is to a return address, and what is wrong with the value.
+    pub fn kind(&self) -> (bool, &'static str) {
+        (matches!(self.link, DamagedLink::Window(_, Reg::I7) | DamagedLink::Anchor("pc")), self.how)
+    }
+
     /// A damaged copy of the machine.
     pub fn apply(&self, machine: &Machine) -> Machine {
         let mut damaged = machine.clone();

@@ -16,10 +16,11 @@ use sparcwalk_simulator::{Console, Machine, Observer, Outlook, Standing, Until};
 use sparcwalk_walker::Target;
 
 use super::{
-    Cause, LoadedCode, Refusal, Sample, Transit, Walker,
+    Cause, LoadedCode, PcConvention, Refusal, Sample, Transit, Walker,
     damage::Damage,
+    diagnosis::Diagnoser,
     judge::{Judge, Miss},
-    tally::Tally,
+    tally::{Tally, Verdicts},
     walker::Halt,
 };
 
@@ -35,6 +36,8 @@ pub struct Plan {
     pub within: Vec<String>,
     /// Walk a copy of each stack in which this seed has damaged one link.
     pub corrupt: Option<u64>,
+    /// How the walker must give a caller's pc, if it may choose. By default, as it gives most.
+    pub pcs: Option<PcConvention>,
     /// Counts the points as they are judged, for another thread to show.
     pub progress: Arc<AtomicU64>,
 }
@@ -48,6 +51,7 @@ pub struct Examiner {
     /// Where [`Plan::within`] lies in that.
     ranges: Vec<Range<Addr>>,
     judge: Judge,
+    diagnoser: Diagnoser,
     /// How many true frames a walk must give at this point.
     depth: usize,
     outlook: Outlook,
@@ -57,8 +61,18 @@ pub struct Examiner {
 impl Examiner {
     /// One that has judged nothing yet.
     pub fn new(walker: Box<dyn Walker>, plan: Plan) -> Examiner {
-        let (judge, outlook, tally) = Default::default();
-        Examiner { walker, plan, code: None, ranges: Vec::new(), judge, depth: 0, outlook, tally }
+        let (judge, diagnoser, outlook, tally) = Default::default();
+        Examiner {
+            walker,
+            plan,
+            code: None,
+            ranges: Vec::new(),
+            judge,
+            diagnoser,
+            depth: 0,
+            outlook,
+            tally,
+        }
     }
 
     /// Runs `machine` up to step `end`, during which its code is `code`. Give stretches in order.
@@ -74,6 +88,7 @@ impl Examiner {
                 self.tally.unfit.get_or_insert((machine.stats().instructions, cause));
                 return;
             }
+            self.diagnoser.learn(&*self.walker, code);
             (self.code, self.ranges) = (Some(code.clone()), code.ranges(&self.plan.within));
         }
         self.outlook = Outlook::default();
@@ -100,7 +115,32 @@ impl Examiner {
         }
         let (thread, standing) = (machine.thread(), machine.thread().standing());
         self.depth = if let Standing::Whole(depth) = standing { depth } else { usize::MAX };
-        let end = self.walk(machine, &Sample::new(machine, None));
+        let mut end = self.walk(machine, &Sample::new(machine, None));
+        self.judge.convention = self.plan.pcs.unwrap_or_default();
+        if !self.judge.needs_convention(&thread, &mut self.tally.votes) || self.plan.pcs.is_some() {
+            return self.count(end, standing, None, machine, code);
+        }
+        for (index, convention) in PcConvention::STRICT.into_iter().enumerate() {
+            // A walk of the damaged copy may have taken its place.
+            if index > 0 && self.plan.corrupt.is_some() {
+                end = self.walk(machine, &Sample::new(machine, None));
+            }
+            self.judge.convention = convention;
+            self.count(end.clone(), standing, Some(index), machine, code);
+        }
+    }
+
+    /// Judges the walk that ended so, for good or else under the strict convention `assumed`.
+    #[inline]
+    fn count(
+        &mut self,
+        end: Result<(), Refusal>,
+        standing: Standing,
+        assumed: Option<usize>,
+        machine: &Machine,
+        code: &LoadedCode,
+    ) {
+        let thread = machine.thread();
         let survival = self.judge.survives(&end);
         let verdict = match (standing, self.plan.corrupt) {
             (Standing::InTransit | Standing::Unknown, _) => None,
@@ -111,14 +151,28 @@ impl Examiner {
                     .and_then(|()| self.examine_damaged(machine, code, seed)),
             ),
         };
-        match (verdict.filter(|verdict| verdict.is_ok() || !self.is_switching(machine)), survival) {
-            (Some(Ok(())), _) => self.tally.exact += 1,
-            (Some(Err(miss)), _) | (None, Err(miss)) => self.record(miss, machine, code),
+        let verdict = verdict.filter(|verdict| verdict.is_ok() || !self.is_switching(machine));
+        let Tally { settled, assuming, .. } = &mut self.tally;
+        let Verdicts { exact, transit, unknown, failures } =
+            assumed.map_or(settled, |index| &mut assuming[index]);
+        match (verdict, survival) {
+            (Some(Ok(())), _) => *exact += 1,
+            (Some(Err(miss)), _) | (None, Err(miss)) => {
+                let diagnosis = self.diagnoser.diagnose(&miss, &self.judge, machine);
+                let pcs = [self.judge.place(&miss), Diagnoser::blamed_pc(&miss, &self.judge)];
+                match failures.entry((diagnosis, pcs.map(|pc| code.routine_at(pc)))) {
+                    Entry::Occupied(mut group) => group.get_mut().points += 1,
+                    Entry::Vacant(group) => {
+                        let (diagnosis, at) = (group.key().0.clone(), (machine, code));
+                        group.insert(self.diagnoser.describe(diagnosis, miss, &self.judge, at));
+                    }
+                }
+            }
             (None, Ok(())) => {
                 let (pc, step) = (thread.pc(), machine.stats().instructions);
                 let first = || Transit { function: code.routine_name(pc), points: 0, step };
-                self.tally.transit.entry(code.routine_at(pc)).or_insert_with(first).points += 1;
-                self.tally.unknown += u64::from(standing == Standing::Unknown);
+                transit.entry(code.routine_at(pc)).or_insert_with(first).points += 1;
+                *unknown += u64::from(standing == Standing::Unknown);
             }
         }
     }
@@ -157,14 +211,6 @@ impl Examiner {
             let message = literal.or(why.downcast_ref::<String>().map(String::as_str));
             Err(Refusal(Halt::Crashed(format!("it panicked: {}", message.unwrap_or_default()))))
         })
-    }
-
-    fn record(&mut self, miss: Miss, machine: &Machine, code: &LoadedCode) {
-        let routine = code.routine_at(self.judge.place(&miss));
-        match self.tally.failures.entry((miss.cause.clone(), routine)) {
-            Entry::Occupied(mut group) => group.get_mut().points += 1,
-            Entry::Vacant(group) => drop(group.insert(self.judge.explain(miss, machine, code))),
-        }
     }
 }
 

@@ -12,6 +12,8 @@ pub enum Cause {
     Refused(Cow<'static, str>),
     /// A frame has a false pc.
     WrongPc,
+    /// A caller is the true one, but its pc is given by another convention than the others'.
+    MixedPcs,
     /// A frame has the true pc and a false sp.
     WrongSp,
     /// Every frame is true, but not all of their locals and ins.
@@ -38,6 +40,7 @@ impl Cause {
         match self {
             Cause::Refused(reason) => reason,
             Cause::WrongPc => "wrong-pc",
+            Cause::MixedPcs => "mixed-pcs",
             Cause::WrongSp => "wrong-sp",
             Cause::WrongRegister => "wrong-register",
             Cause::ExtraFrame => "extra-frame",
@@ -55,12 +58,22 @@ impl Cause {
         matches!(self, Cause::Refused(_))
     }
 
+    fn verdict(&self) -> &'static str {
+        if self.is_refusal() { "refused" } else { "wrong" }
+    }
+
+    pub(crate) fn heading(&self, place: &str, points: u64) -> String {
+        let (cause, plural) = (printable(self.name()), if points == 1 { "" } else { "s" });
+        format!("{}: {cause} in {place}, at {points} point{plural}", self.verdict())
+    }
+
     pub(crate) fn meaning(&self, frame: usize) -> String {
         match self {
             Cause::Refused(reason) => {
                 format!("the walk stops before frame {frame}: {}", printable(reason))
             }
             Cause::WrongPc => format!("frame {frame} has a false pc"),
+            Cause::MixedPcs => format!("the pc of frame {frame} follows another convention"),
             Cause::WrongSp => format!("frame {frame} has a false sp"),
             Cause::WrongRegister => format!("frame {frame} has a false register"),
             Cause::ExtraFrame => format!("the walk inserts a frame {frame}"),
@@ -78,8 +91,7 @@ impl Cause {
 
 impl Serialize for Cause {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let verdict = if self.is_refusal() { "refused" } else { "wrong" };
-        serializer.collect_map([("verdict", verdict), ("cause", self.name())])
+        serializer.collect_map([("verdict", self.verdict()), ("cause", self.name())])
     }
 }
 
@@ -148,10 +160,15 @@ impl fmt::Display for ShownFrame {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Failure { function, points, step, message, .. } = self;
-        let verdict = if self.cause.is_refusal() { "refused" } else { "wrong" };
-        let (cause, plural) = (printable(self.cause.name()), if *points == 1 { "" } else { "s" });
-        writeln!(f, "{verdict}: {cause} in {function}, at {points} point{plural}")?;
+        writeln!(f, "{}", self.cause.heading(&self.function, self.points))?;
+        self.write_walk(f)
+    }
+}
+
+impl Failure {
+    /// Where the first walk failed, and its frames beside the true ones.
+    pub(crate) fn write_walk(&self, f: &mut dyn fmt::Write) -> fmt::Result {
+        let Failure { step, message, .. } = self;
         let place = self.place.as_ref().unwrap_or(&self.pc);
         let thread = if self.thread > 1 { format!(", thread {}", self.thread) } else { "".into() };
         writeln!(f, "  first at step:{step} ({place}{thread}): {message}")?;

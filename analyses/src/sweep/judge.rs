@@ -1,12 +1,14 @@
 //! Compares one walk with the true stack.
 
+use std::hash::{Hash, Hasher};
+
 use sparcwalk_isa::{Abi, Addr, Op, Reg, decode};
 use sparcwalk_simulator::{FrameRole, Machine, ThreadView, TrueFrame};
 use sparcwalk_walker::{Home, Target, printable};
 
 use super::{
-    Cause, Failure, LoadedCode, Refusal, Row, ShownFrame, Trace, WalkedFrame, WalkedPc, WalkedSp,
-    damage::Damage, walker::Halt,
+    Cause, Failure, LoadedCode, PcConvention, Refusal, Row, ShownFrame, Trace, WalkedFrame,
+    WalkedPc, WalkedSp, damage::Damage, walker::Halt,
 };
 
 /// The registers that are compared: all of a window but `%i7`, which the next pc stands for.
@@ -14,6 +16,8 @@ const COMPARED: usize = 15;
 /// A failure shows this many rows before its first difference, and this many in all.
 const ROWS_BEFORE: usize = 3;
 const ROWS: usize = 10;
+/// This many of the youngest frames vote on a walker's convention.
+const VOTERS: usize = 16;
 
 /// How a walk first falls short.
 pub(crate) struct Miss {
@@ -33,6 +37,19 @@ impl Miss {
         };
         Miss { cause, damage: Some(Box::new(damage)), ..self }
     }
+
+    /// Takes in the damage or the crash, less its numbers. `false` if there is neither.
+    pub fn hash_detail(&self, hasher: &mut impl Hasher) -> bool {
+        match (&self.damage, &self.detail) {
+            (Some(damage), _) => damage.kind().hash(hasher),
+            (None, Detail::Text(text)) => {
+                let words = text.split(|it: char| !it.is_alphanumeric());
+                words.filter(|it| !it.starts_with(char::is_numeric)).for_each(|it| it.hash(hasher));
+            }
+            _ => return false,
+        }
+        true
+    }
 }
 
 enum Detail {
@@ -47,6 +64,10 @@ pub(crate) struct Judge {
     truth: Vec<TrueFrame>,
     /// The true frames that come before the walk's first.
     skipped: usize,
+    /// What the walk is held to.
+    pub convention: PcConvention,
+    /// The true calls that a struct's size word follows, if that matters.
+    struct_calls: Vec<Addr>,
 }
 
 impl Judge {
@@ -59,6 +80,57 @@ impl Judge {
         self.skipped = 0;
         self.trace.restart(self.truth.len());
         &mut self.trace
+    }
+
+    /// Whether the verdict on the walk depends on a convention. If so, gets ready to apply one,
+    /// and adds to the `votes` for each of [`PcConvention::STRICT`].
+    #[inline]
+    pub fn needs_convention(&mut self, thread: &ThreadView, votes: &mut [u64; 3]) -> bool {
+        if !self.trace.frames.iter().any(|it| matches!(it.pc, WalkedPc::AtOrReturn(_))) {
+            return false;
+        }
+        let has_size_word = |call: &Addr| {
+            let word = thread.read_u32(call.plus(8)).and_then(|it| decode(it, thread.arch()));
+            Abi::of(thread.arch()) == Abi::Bits32 && word.is_some_and(|it| it.op() == Op::Unimp)
+        };
+        let calls = self.truth.iter().filter(|it| it.role == FrameRole::Calling).map(|it| it.pc);
+        self.struct_calls = calls.clone().filter(has_size_word).collect();
+        for (convention, votes) in PcConvention::STRICT.into_iter().zip(votes) {
+            let follows = |walked: &&WalkedFrame| {
+                let mut calls = calls.clone().take(VOTERS);
+                calls.any(|call| self.is_call(walked.pc.address(), call, convention))
+            };
+            *votes += self.trace.frames.iter().take(VOTERS).skip(1).filter(follows).count() as u64;
+        }
+        true
+    }
+
+    fn is_call(&self, pc: Addr, call: Addr, convention: PcConvention) -> bool {
+        convention.allows(pc.since(call), || self.struct_calls.contains(&call))
+    }
+
+    #[inline]
+    fn agree(&self, walked: &WalkedFrame, truth: &TrueFrame) -> bool {
+        self.pcs_agree(walked.pc, truth, self.convention)
+            && match walked.sp {
+                WalkedSp::Unknown => true,
+                WalkedSp::At(sp) => sp == truth.sp,
+                WalkedSp::Extended(sp, end) => (sp..end).contains(&truth.sp),
+            }
+    }
+
+    #[inline]
+    fn pcs_agree(&self, walked: WalkedPc, truth: &TrueFrame, convention: PcConvention) -> bool {
+        match (walked, truth.role) {
+            (WalkedPc::AtOrReturn(pc), FrameRole::Calling) => {
+                self.is_call(pc, truth.pc, convention)
+            }
+            // No call made this frame, and it may be executing.
+            (WalkedPc::AtOrReturn(pc), FrameRole::Signal) => {
+                self.is_call(pc, truth.pc, PcConvention::Any)
+            }
+            _ => walked.address() == truth.pc,
+        }
     }
 
     /// All that is asked of a walk in transit.
@@ -83,7 +155,8 @@ impl Judge {
         end: Result<(), Refusal>,
     ) -> Result<(), Miss> {
         if let Some(first) = self.trace.frames.first().filter(|_| self.trace.skips_youngest) {
-            self.skipped = self.truth.iter().position(|truth| agree(first, truth)).unwrap_or(0);
+            self.skipped =
+                self.truth.iter().position(|truth| self.agree(first, truth)).unwrap_or(0);
         }
         self.survives(&end)?;
         let mut frame = self.true_prefix();
@@ -124,24 +197,27 @@ impl Judge {
     #[inline]
     fn true_prefix(&self) -> usize {
         let pairs = self.trace.frames.iter().zip(self.truth());
-        pairs.take_while(|(walked, truth)| agree(walked, truth)).count()
+        pairs.take_while(|(walked, truth)| self.agree(walked, truth)).count()
     }
 
     /// How many true frames the walk leaves out just before its false `frame`, if that explains it.
     fn left_out(&self, frame: usize) -> Option<usize> {
         let walked = self.trace.frames.get(frame)?;
-        self.truth().get(frame..)?.iter().position(|truth| agree(walked, truth))
+        self.truth().get(frame..)?.iter().position(|truth| self.agree(walked, truth))
     }
 
     fn classify(&self, frame: usize) -> Cause {
         let (walked, Some(truth)) = (&self.trace.frames[frame..], self.truth().get(frame)) else {
             return Cause::ExtraFrame;
         };
-        if walked.get(1).is_some_and(|next| agree(next, truth)) {
+        let agrees = |convention| self.pcs_agree(walked[0].pc, truth, convention);
+        if !agrees(self.convention) && agrees(PcConvention::Any) {
+            Cause::MixedPcs
+        } else if walked.get(1).is_some_and(|next| self.agree(next, truth)) {
             Cause::ExtraFrame
         } else if self.left_out(frame).is_some() {
             Cause::MissingFrame
-        } else if pcs_agree(walked[0].pc, truth) {
+        } else if agrees(self.convention) {
             Cause::WrongSp
         } else {
             Cause::WrongPc
@@ -184,14 +260,32 @@ impl Judge {
         self.truth().get(miss.frame.saturating_sub(1)).map_or(Addr(0), |frame| frame.pc)
     }
 
+    /// The true frames, and the one to blame. That is the same, unless pcs alone cannot tell which
+    /// frame of a recursion is missing or extra: then it is the youngest that may be.
+    pub fn blamed(&self, miss: &Miss) -> (&[TrueFrame], usize) {
+        let (walked_gap, true_gap) = self.gaps(miss);
+        let fits_after_gap = |frame: &usize| {
+            let pair =
+                self.trace.frames.get(frame + true_gap).zip(self.truth().get(frame + walked_gap));
+            walked_gap != true_gap && pair.is_some_and(|(walked, truth)| self.agree(walked, truth))
+        };
+        let frame = (1..miss.frame).rev().take_while(fits_after_gap).last().unwrap_or(miss.frame);
+        (&self.truth, self.skipped + frame.saturating_sub(1))
+    }
+
+    /// How many frames the walk lacks at the miss, and how many the truth does.
+    fn gaps(&self, miss: &Miss) -> (usize, usize) {
+        match miss.cause {
+            Cause::ExtraFrame => (0, 1),
+            Cause::MissingFrame => (self.left_out(miss.frame).unwrap_or(0), 0),
+            _ => (0, 0),
+        }
+    }
+
     /// The walk beside the truth, lined up so that one frame too many or too few is one row.
     pub fn explain(&self, miss: Miss, machine: &Machine, code: &LoadedCode) -> Failure {
         let (walked, truth, frame) = (&self.trace.frames, self.truth(), miss.frame);
-        let (walked_gap, true_gap) = match miss.cause {
-            Cause::ExtraFrame => (0, 1),
-            Cause::MissingFrame => (self.left_out(frame).unwrap_or(0), 0),
-            _ => (0, 0),
-        };
+        let (walked_gap, true_gap) = self.gaps(&miss);
         let index = |row: usize, gap: usize, count: usize| {
             let index = if row < frame { Some(row) } else { row.checked_sub(gap) };
             index.filter(|index| *index < count && (row < frame || *index >= frame))
@@ -206,7 +300,7 @@ impl Judge {
             let left = index(row, walked_gap, walked.len());
             let right = index(row, true_gap, truth.len());
             (left.is_some() || right.is_some()).then(|| Row {
-                agrees: left.zip(right).is_some_and(|(l, r)| agree(&walked[l], &truth[r])),
+                agrees: left.zip(right).is_some_and(|(l, r)| self.agree(&walked[l], &truth[r])),
                 walked: left.map(|at| show(at, walked[at].pc.address(), lowest(walked[at].sp))),
                 truth: right.map(|at| show(at, truth[at].pc, Some(truth[at].sp))),
             })
@@ -245,26 +339,6 @@ fn lowest(sp: WalkedSp) -> Option<Addr> {
     match sp {
         WalkedSp::Unknown => None,
         WalkedSp::At(sp) | WalkedSp::Extended(sp, _) => Some(sp),
-    }
-}
-
-#[inline]
-fn agree(walked: &WalkedFrame, truth: &TrueFrame) -> bool {
-    pcs_agree(walked.pc, truth)
-        && match walked.sp {
-            WalkedSp::Unknown => true,
-            WalkedSp::At(sp) => sp == truth.sp,
-            WalkedSp::Extended(sp, end) => (sp..end).contains(&truth.sp),
-        }
-}
-
-#[inline]
-fn pcs_agree(walked: WalkedPc, truth: &TrueFrame) -> bool {
-    match (walked, truth.role) {
-        (WalkedPc::AtOrReturn(pc), FrameRole::Calling | FrameRole::Signal) => {
-            matches!(pc.since(truth.pc), 0 | 8 | 12)
-        }
-        _ => walked.address() == truth.pc,
     }
 }
 

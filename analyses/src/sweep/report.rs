@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_walker::printable;
 
-use super::Failure;
+use super::{Failure, Group, PcConvention};
 
 /// The version of a [`Report`] as JSON.
 pub const SWEEP_FORMAT: u32 = 1;
@@ -25,6 +25,8 @@ pub struct Report {
     pub walker: String,
     /// Whether the stacks were damaged, so that a refusal is the right answer.
     pub corrupt: bool,
+    /// How it gives a caller's pc, if it is of a kind that may choose and has given one.
+    pub pcs: Option<PcConvention>,
     /// The instructions before which it walked.
     pub points: u64,
     /// The walks that gave the true stack.
@@ -37,7 +39,9 @@ pub struct Report {
     pub in_transit: u64,
     /// Those among them at which the truth itself did not know the older frames.
     pub unknown: u64,
-    /// The wrong walks and then the refused ones, in groups, each kind in the order first seen.
+    /// The wrong walks and then the refused ones, by cause, each kind in the order first seen.
+    pub causes: Vec<Group>,
+    /// The same walks in the same order, by function.
     pub failures: Vec<Failure>,
     /// Where the points in transit are, the function with most of them first.
     pub transit: Vec<Transit>,
@@ -67,6 +71,11 @@ pub enum Verdict {
 }
 
 impl Report {
+    /// The causes, less the refusals of damaged stacks, which are the right answer.
+    pub(crate) fn failing_causes(&self) -> impl Iterator<Item = &Group> {
+        self.causes.iter().filter(|it| !(self.corrupt && it.cause.is_refusal()))
+    }
+
     /// The worst walk.
     pub fn verdict(&self) -> Verdict {
         match (self.wrong, self.refused) {
@@ -86,10 +95,14 @@ impl fmt::Display for Verdict {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = f.precision().unwrap_or(GROUPS_SHOWN);
-        let groups = || self.failures.iter().filter(|it| !(self.corrupt && it.cause.is_refusal()));
-        groups().take(shown).try_for_each(|failure| writeln!(f, "{failure}"))?;
-        if groups().count() > shown {
-            writeln!(f, "{shown} of {} groups of failures are shown.\n", groups().count())?;
+        let causes = || self.failing_causes();
+        causes().take(shown).try_for_each(|group| writeln!(f, "{group}"))?;
+        if causes().count() > shown {
+            writeln!(f, "{shown} of {} causes are shown.\n", causes().count())?;
+        }
+        if let Some(pcs) = self.pcs {
+            let name: &str = pcs.into();
+            writeln!(f, "pcs: {name}: a caller is given by {}\n", pcs.meaning())?;
         }
         if !self.transit.is_empty() {
             let place = |it: &Transit| format!("{} in {}", it.points, it.function);

@@ -96,9 +96,9 @@ impl Sweeper {
         let tallies = threads
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
-        let report = tallies
-            .fold(Tally::default(), Tally::merge)
-            .into_report(walker, plan.corrupt.is_some())?;
+        let mut report = tallies.fold(Tally::default(), Tally::merge).into_report(walker, &plan)?;
+        let code = loaded_code(run);
+        report.causes.iter_mut().for_each(|group| group.find_source(run, &code));
         // A misspelt name would leave its function out of a sweep that passes.
         unknown.iter().try_for_each(|name| run.symbols().addresses_of(name).map(drop))?;
         // The points of a short sweep may all fall to other shards.

@@ -27,6 +27,12 @@ pub trait Walker: Send {
         false
     }
 
+    /// Whether it may go by unwind tables. A report then shows their row, and tells whether they
+    /// share a fault.
+    fn reads_unwind_tables(&self) -> bool {
+        false
+    }
+
     /// Pushes the frames, youngest first. `Ok` claims that they are the whole stack.
     fn walk(&mut self, sample: &Sample<'_>, trace: &mut Trace) -> Result<(), Refusal>;
 }
@@ -88,7 +94,7 @@ impl WalkedFrame {
 pub enum WalkedPc {
     /// The instruction that it executes next or, if it waits for a callee, its call.
     At(Addr),
-    /// That, or the address to which its callee returns.
+    /// The same, with a caller given by some [`super::PcConvention`], to which the walker is held.
     AtOrReturn(Addr),
 }
 

@@ -22,6 +22,7 @@ mod split;
 mod types;
 mod unit;
 mod unwind;
+mod unwind_row;
 mod variables;
 
 use std::{
@@ -44,7 +45,8 @@ use crate::{ElfError, ThreadStorage, elf::identify, limits::DEBUG_BYTES};
 
 pub use buffers::Buffer;
 pub use data_type::DataType;
-pub use unwind::{NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
+pub use unwind::{NoUnwindRow, UnwindTables};
+pub use unwind_row::{CfaRule, RegisterRule, UnwindExpression, UnwindRow};
 
 type Reader = EndianArcSlice<BigEndian>;
 

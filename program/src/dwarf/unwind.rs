@@ -3,18 +3,20 @@
 use std::{collections::BTreeMap, iter, sync::OnceLock};
 
 use gimli::{
-    BaseAddresses, BigEndian, CfaRule, CieOrFde, DebugFrame, EhFrame, FrameDescriptionEntry,
-    Register, SectionId, UnwindContext, UnwindOffset, UnwindSection, Vendor,
+    BaseAddresses, BigEndian, CallFrameInstruction, CieOrFde, DebugFrame, EhFrame,
+    FrameDescriptionEntry, Register, SectionId, UnwindContext, UnwindContextStorage, UnwindOffset,
+    UnwindSection, UnwindTableRow, Vendor,
 };
 use object::{Object, ObjectSection};
-use sparcwalk_isa::{Abi, Addr, Reg, RegisterGroup};
+use sparcwalk_isa::{Abi, Addr, Reg};
 
-use super::{Reader, check_size, ranges::RangeMap, section_bytes};
+use super::{
+    Reader, check_size,
+    ranges::RangeMap,
+    section_bytes,
+    unwind_row::{CfaRule, RegisterRule, UnwindExpression, UnwindRow, in_save_area, integer},
+};
 use crate::elf::identify;
-
-/// gimli lacks `DW_CFA_GNU_window_save`. AArch64 gives the same opcode to an instruction that only
-/// sets a rule for this register, so that rule stands for a saved window.
-const WINDOW_SAVED: Register = gimli::AArch64::RA_SIGN_STATE;
 
 /// Entries past this many are missing.
 const MAX_ENTRIES: usize = 1 << 20;
@@ -26,32 +28,12 @@ pub struct UnwindTables {
     debug_frame: Option<Table<DebugFrame<Reader>>>,
 }
 
-/// How to get from a frame to its caller, at one instruction.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct UnwindRow {
-    /// The canonical frame address, which is the caller's true sp, is this register's value...
-    pub cfa_register: Reg,
-    /// ...plus this.
-    pub cfa_offset: i64,
-    /// The caller's register that holds the address of its call.
-    pub link: Reg,
-    /// Where the caller's registers are, by number.
-    pub rules: [RegisterRule; 32],
-}
+/// Room for more remembered states than gimli's own four.
+struct Storage;
 
-/// Where a register of the caller is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RegisterRule {
-    /// In the same register.
-    Same,
-    /// Nowhere.
-    Undefined,
-    /// In this register.
-    In(Reg),
-    /// In memory, this far from the canonical frame address.
-    SavedAt(i64),
-    /// Its value is the canonical frame address plus this.
-    Is(i64),
+impl UnwindContextStorage<usize> for Storage {
+    type Rules = [(Register, gimli::RegisterRule<usize>); 128];
+    type Stack = Box<[UnwindTableRow<usize, Self>; 32]>;
 }
 
 /// Why there is no [`UnwindRow`].
@@ -59,7 +41,7 @@ pub enum RegisterRule {
 pub enum NoUnwindRow {
     /// No entry covers the address.
     Missing,
-    /// The entry needs a DWARF expression or a floating-point register.
+    /// The entry keeps a frame's links in a floating-point register.
     Unsupported,
     /// The entry cannot be read.
     Damaged,
@@ -128,37 +110,91 @@ impl<Section: UnwindSection<Reader>> Table<Section> {
 
     fn row(&self, pc: Addr, abi: Abi) -> Option<Result<UnwindRow, NoUnwindRow>> {
         let entry = self.entries.get_or_init(|| self.index()).at(pc.0).next()?;
-        let mut context = UnwindContext::new();
-        Some(match entry.unwind_info_for_address(&self.section, &self.bases, &mut context, pc.0) {
-            Ok(row) => convert(row, entry.cie().return_address_register(), abi)
-                .ok_or(NoUnwindRow::Unsupported),
-            Err(_) => Err(NoUnwindRow::Damaged),
+        let mut context = UnwindContext::<usize, Storage>::new_in();
+        let row = entry.unwind_info_for_address(&self.section, &self.bases, &mut context, pc.0);
+        Some(match (row, self.saved_with_window(entry, pc)) {
+            (Ok(row), Some(saved)) => {
+                self.convert(entry, row, saved, abi).ok_or(NoUnwindRow::Unsupported)
+            }
+            _ => Err(NoUnwindRow::Damaged),
         })
     }
-}
 
-fn convert(row: &gimli::UnwindTableRow<usize>, link: Register, abi: Abi) -> Option<UnwindRow> {
-    let integer = |register: Register| (register.0 < 32).then(|| Reg::new(register.0 as u8));
-    let CfaRule::RegisterAndOffset { register, offset } = *row.cfa() else { return None };
-    let is_saved = matches!(row.register(WINDOW_SAVED), Some(gimli::RegisterRule::Constant(_)));
-    let mut rules = [RegisterRule::Same; 32];
-    for (rule, reg) in rules.iter_mut().zip((0..).map(Reg::new)) {
-        *rule = match row.register(Register(reg.number() as u16)) {
-            None if is_saved && matches!(reg.group(), RegisterGroup::Local | RegisterGroup::In) => {
-                RegisterRule::SavedAt(abi.save_slot(Addr(0), reg).since(Addr(0)))
+    /// A bit for each register whose last rule before `pc` came from `DW_CFA_GNU_window_save`.
+    /// gimli lacks that, and reads its opcode as AArch64's.
+    fn saved_with_window(&self, entry: &FrameDescriptionEntry<Reader>, pc: Addr) -> Option<u32> {
+        use CallFrameInstruction::*;
+        let (mut saved, mut initial, mut remembered) = (0, 0, Vec::new());
+        let mut at = entry.initial_address();
+        let bit = |register| integer(register).map_or(0, |reg| 1 << reg.number());
+        let common = entry.cie().instructions(&self.section, &self.bases);
+        for mut instructions in [common, entry.instructions(&self.section, &self.bases)] {
+            while at <= pc.0
+                && let Some(instruction) = instructions.next().ok()?
+            {
+                match instruction {
+                    SetLoc { address } => at = address,
+                    AdvanceLoc { delta } => {
+                        let unit = entry.cie().code_alignment_factor();
+                        at = at.saturating_add(unit.wrapping_mul(delta.into()));
+                    }
+                    NegateRaState => saved = 0xffff_0000,
+                    RememberState => remembered.push(saved),
+                    RestoreState => saved = remembered.pop()?,
+                    Restore { register } => saved ^= (saved ^ initial) & bit(register),
+                    Undefined { register }
+                    | SameValue { register }
+                    | Offset { register, .. }
+                    | OffsetExtendedSf { register, .. }
+                    | ValOffset { register, .. }
+                    | ValOffsetSf { register, .. }
+                    | Register { dest_register: register, .. }
+                    | Expression { register, .. }
+                    | ValExpression { register, .. } => saved &= !bit(register),
+                    _ => {}
+                }
             }
-            None | Some(gimli::RegisterRule::SameValue) => RegisterRule::Same,
-            Some(gimli::RegisterRule::Undefined) => RegisterRule::Undefined,
-            Some(gimli::RegisterRule::Offset(offset)) => RegisterRule::SavedAt(offset),
-            Some(gimli::RegisterRule::ValOffset(offset)) => RegisterRule::Is(offset),
-            Some(gimli::RegisterRule::Register(other)) => RegisterRule::In(integer(other)?),
-            Some(_) => return None,
-        };
+            initial = saved;
+        }
+        Some(saved)
     }
-    Some(UnwindRow {
-        cfa_register: integer(register)?,
-        cfa_offset: offset,
-        link: integer(link)?,
-        rules,
-    })
+
+    fn convert(
+        &self,
+        entry: &FrameDescriptionEntry<Reader>,
+        row: &UnwindTableRow<usize, Storage>,
+        saved_with_window: u32,
+        abi: Abi,
+    ) -> Option<UnwindRow> {
+        use gimli::RegisterRule as Given;
+        let read = |it: gimli::UnwindExpression<usize>| {
+            Some(UnwindExpression(it.get(&self.section).ok()?, entry.cie().encoding()))
+        };
+        let link = integer(entry.cie().return_address_register())?;
+        let mut rules = [const { RegisterRule::Same }; 32];
+        for (rule, reg) in rules.iter_mut().zip((0..).map(Reg::new)) {
+            *rule = match row.register(Register(reg.number() as u16)) {
+                _ if saved_with_window >> reg.number() & 1 == 1 => in_save_area(reg, abi),
+                None | Some(Given::SameValue) => RegisterRule::Same,
+                Some(Given::Undefined) => RegisterRule::Undefined,
+                Some(Given::Offset(offset)) => RegisterRule::SavedAt(offset),
+                Some(Given::ValOffset(offset)) => RegisterRule::Is(offset),
+                Some(Given::Register(other)) => match integer(other) {
+                    Some(other) => RegisterRule::In(other),
+                    None if reg != link => RegisterRule::Undefined,
+                    None => return None,
+                },
+                Some(Given::Expression(it)) => RegisterRule::SavedAtComputed(read(it)?),
+                Some(Given::ValExpression(it)) => RegisterRule::IsComputed(read(it)?),
+                Some(_) => return None,
+            };
+        }
+        let cfa = match *row.cfa() {
+            gimli::CfaRule::RegisterAndOffset { register, offset } => {
+                CfaRule::Offset(integer(register)?, offset)
+            }
+            gimli::CfaRule::Expression(it) => CfaRule::Computed(read(it)?),
+        };
+        Some(UnwindRow { cfa, link, rules, is_signal_frame: entry.is_signal_trampoline(), abi })
+    }
 }

@@ -131,7 +131,7 @@ impl Findings {
             all: report.failures.iter().filter(fails).map(finding).collect(),
             scope,
             program: run.program().name.to_string(),
-            summary: Report { failures: Vec::new(), ..report.clone() }.to_string(),
+            summary: Report { causes: Vec::new(), ..report.clone() }.to_string(),
             unfinished: None,
         }
     }

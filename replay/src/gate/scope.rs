@@ -51,6 +51,7 @@ impl Scope {
         words.sort();
         words.extend(from.iter().map(|stop| format!("--from {stop}")));
         words.extend(until.iter().map(|stop| format!("--until {stop}")));
+        words.extend(plan.pcs.map(|pcs| format!("--pcs {}", <&str>::from(pcs))));
         words.extend(allows_refused.then(|| "--allow-refused".to_owned()));
         let corrupts = plan.corrupt.is_some();
         let reasons = [

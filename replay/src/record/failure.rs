@@ -33,6 +33,9 @@ impl Recording {
         if let Some(seed) = sweep.plan.corrupt {
             step["corrupt"] = json!(seed);
         }
+        if let Some(pcs) = report.pcs {
+            step["pcs"] = json!(pcs);
+        }
         if failure.cause.is_refusal() {
             step["refused"] = json!(0);
         }

@@ -4,7 +4,9 @@ use std::{fmt::Display, num::NonZeroU64};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use sparcwalk_analyses::sweep::{BuiltIn, Failure, Plan, Report, SweepOptions, Sweeper, Verdict};
+use sparcwalk_analyses::sweep::{
+    BuiltIn, Failure, PcConvention, Plan, Report, SweepOptions, Sweeper, Verdict,
+};
 use sparcwalk_isa::Parsed;
 use sparcwalk_session::{Run, StopAt};
 
@@ -24,6 +26,9 @@ pub(super) struct Sweep {
     within: Vec<String>,
     /// Walk copies of the stack in which this seed has damaged one link.
     corrupt: Option<u64>,
+    /// How a guest's unwinder must give a caller's pc.
+    #[serde(default)]
+    pcs: PcConvention,
     /// The worst walk. It must be `exact` unless this, `first`, `refused` or `wrong` is given.
     verdict: Option<Verdict>,
     /// How many walks there are.
@@ -59,7 +64,7 @@ impl Sweep {
     pub fn begin(&self, run: &Run) -> Result<Sweeper, String> {
         let walker = self.walker.as_ref().map(|name| name.0.clone()).unwrap_or_default();
         let (every, within, corrupt) = (self.every, self.within.clone(), self.corrupt);
-        let plan = Plan { every, within, corrupt, ..Plan::default() };
+        let plan = Plan { every, within, corrupt, pcs: Some(self.pcs), ..Plan::default() };
         let options = SweepOptions { plan, ..SweepOptions::default() };
         Sweeper::new(run, &|| walker.make(), &options)
     }

@@ -44,6 +44,12 @@ impl TrueStack {
         TrueFrame { pc, sp, role: if is_signal { FrameRole::Signal } else { role } }
     }
 
+    /// The window of that frame: saves less restores since the stack began.
+    #[inline]
+    pub fn level_of(&self, index: usize) -> isize {
+        self.chain.waiting.get(index).map_or(self.chain.level, |frame| frame.level)
+    }
+
     /// The locals and ins of that frame.
     #[inline(always)]
     pub fn registers(&self, index: usize, cpu: &Cpu) -> Option<[u64; 16]> {

@@ -34,7 +34,7 @@ use crate::{Function, SymbolTable, Target, code_map::CodeMap};
 pub(crate) use blob::BlobFacts;
 pub(crate) use flow::reads_pc;
 pub(crate) use recipe::{Recipe, ReturnAddress};
-pub(crate) use signal::SignalFrame;
+pub use signal::SignalFrame;
 pub(crate) use trap::{Holder, SavedContext, TrapFrame};
 
 /// Past this many points of all functions together, their paths are forgotten and traced anew.

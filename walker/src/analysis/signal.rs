@@ -3,11 +3,14 @@
 use sparcwalk_isa::{Abi, Addr, Op};
 
 use super::{Site, flow::Reader};
-use crate::system_call::{self, RT_SIGRETURN, SIGRETURN};
+use crate::{
+    SymbolTable, Target,
+    system_call::{self, RT_SIGRETURN, SIGRETURN},
+};
 
 /// Where a signal frame keeps the interrupted state, in bytes from its sp.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct SignalFrame {
+pub struct SignalFrame {
     /// `%g0` to `%o7`.
     pub registers: u64,
     /// The pc, with the npc in the next word.
@@ -15,6 +18,11 @@ pub(crate) struct SignalFrame {
 }
 
 impl SignalFrame {
+    /// The layout of a frame, if `pc` is in the code that a handler returns to.
+    pub fn returning_by(pc: Addr, target: &dyn Target, symbols: &SymbolTable) -> Option<Self> {
+        SignalFrame::at(&Reader::new(target, symbols), Site::Live { pc, npc: pc.plus(4) })
+    }
+
     pub(super) fn at(reader: &Reader<'_>, site: Site) -> Option<SignalFrame> {
         let number = match site {
             Site::Call(call) => system_call_at(reader, call.plus(8)),

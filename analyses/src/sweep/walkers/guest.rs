@@ -97,6 +97,10 @@ impl Walker for Guest {
         true
     }
 
+    fn reads_unwind_tables(&self) -> bool {
+        true
+    }
+
     fn walk(&mut self, sample: &Sample<'_>, trace: &mut Trace) -> Result<(), Refusal> {
         let function = self.function.ok_or(Refusal::new("unwinder-not-loaded"))?;
         let word = Abi::of(sample.arch()).word();
@@ -116,11 +120,13 @@ impl Walker for Guest {
         let mut pcs: Vec<Addr> =
             pcs.take_while(|pc| count.is_some() || *pc != 0).map(Addr).collect();
         // What comes before the trampoline is the unwinder's own.
-        let is_trampoline = |pc: &Addr| matches!(call.trampoline.since(*pc), 0 | 8);
+        let is_trampoline = |pc: &Addr| matches!(call.trampoline.since(*pc), 0 | 1 | 8);
         let own = pcs.iter().position(is_trampoline).map_or(0, |index| index + 1);
         // On bare metal the interrupted instruction passes for a call, so 8 may be added to it.
         let cpu = &sample.machine.hardware.cpu;
-        if cpu.supervisor.is_guest && pcs.get(own) == Some(&cpu.pc.plus(8)) {
+        if cpu.supervisor.is_guest
+            && pcs.get(own).is_some_and(|it| matches!(it.since(cpu.pc), 7 | 8))
+        {
             pcs[own] = cpu.pc;
         }
         for pc in &pcs[own..] {

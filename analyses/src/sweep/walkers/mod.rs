@@ -1,6 +1,6 @@
 //! The walkers that come with sparcwalk.
 
-mod cfi;
+pub(super) mod cfi;
 mod chain;
 mod default;
 mod guest;
