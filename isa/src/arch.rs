@@ -23,6 +23,7 @@ impl Arch {
     }
 
     /// Whether addresses are 64 bits wide.
+    #[inline]
     pub const fn is_64_bit(self) -> bool {
         matches!(self, Arch::V9)
     }

@@ -32,26 +32,31 @@ impl Reg {
     pub const I7: Reg = Reg::input(7);
 
     /// The register that the low five bits of `number` name.
+    #[inline]
     pub const fn new(number: u8) -> Reg {
         Reg(number & 31)
     }
 
     /// `%gN`.
+    #[inline]
     pub const fn global(n: u8) -> Reg {
         Reg(n & 7)
     }
 
     /// `%oN`.
+    #[inline]
     pub const fn out(n: u8) -> Reg {
         Reg(8 + (n & 7))
     }
 
     /// `%lN`.
+    #[inline]
     pub const fn local(n: u8) -> Reg {
         Reg(16 + (n & 7))
     }
 
     /// `%iN`.
+    #[inline]
     pub const fn input(n: u8) -> Reg {
         Reg(24 + (n & 7))
     }
@@ -83,11 +88,13 @@ impl Reg {
     }
 
     /// The place within its group: 3 for `%l3`.
+    #[inline]
     pub const fn index(self) -> u8 {
         self.0 & 7
     }
 
     /// Which set of eight it belongs to.
+    #[inline]
     pub const fn group(self) -> RegisterGroup {
         match self.0 / 8 {
             0 => RegisterGroup::Global,
@@ -145,6 +152,7 @@ pub struct FloatReg(u8);
 
 impl FloatReg {
     /// The register that the low six bits of `number` name.
+    #[inline]
     pub const fn new(number: u8) -> FloatReg {
         FloatReg(number & 63)
     }

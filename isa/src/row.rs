@@ -60,6 +60,7 @@ impl Version {
 
 impl Op {
     /// Its row of the table.
+    #[inline]
     pub fn row(self) -> &'static Row {
         &TABLE[self as usize]
     }

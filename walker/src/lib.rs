@@ -34,6 +34,7 @@ pub use symbols::{
 pub use target::{Code, Stack, Target, WindowId};
 pub use text::{demangled, parse_number, printable, printable_path, with_offset};
 pub use version::require_format;
+pub use walk::Junction;
 pub use walk::{
     DeoptState, End, Frame, FrameKind, FramePc, ManagedFrame, RuntimeWalk, StackWalker, Suspension,
     Violation, Walk,

@@ -1,10 +1,14 @@
 //! Control flow as the processor has it: a pc, and what follows it.
 
-use std::{cell::RefCell, collections::BTreeMap};
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+};
 
+use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Abi, Addr, Arch, Instruction, IntCondition, Op, Reg, Source, decode};
 
-use super::{state::State, value::Value};
+use super::{state::State, to_exit::Exits, value::Value};
 use crate::{
     Code, SymbolTable, Target,
     symbols::leaves_for_good,
@@ -69,24 +73,49 @@ pub(super) struct Reader<'a> {
     arch: Arch,
     /// The words read from code that a store may change.
     pub writable_words: RefCell<BTreeMap<Addr, u32>>,
+    /// How often it has been relied on, by a read or through a result.
+    pub writable_uses: Cell<usize>,
+    pub fixed: RefCell<FixedCode>,
+    pub exits: RefCell<Exits>,
 }
+
+/// What has been read at each other address: a word and its meaning, or that there is no code.
+pub(super) type FixedCode = FxHashMap<Addr, Option<(u32, Option<Instruction>)>>;
 
 impl<'a> Reader<'a> {
     pub fn new(target: &'a dyn Target, symbols: &'a SymbolTable) -> Self {
-        Reader { target, symbols, arch: target.arch(), writable_words: RefCell::default() }
+        let (writable_words, writable_uses, fixed, exits) = Default::default();
+        Reader { target, symbols, arch: target.arch(), writable_words, writable_uses, fixed, exits }
     }
 
     pub fn abi(&self) -> Abi {
         Abi::of(self.arch)
     }
 
+    #[inline]
     pub fn instruction(&self, pc: Addr) -> Option<Instruction> {
-        let code = self.target.code_at(pc).filter(|_| pc.is_aligned(4))?;
-        let word = self.target.read_u32(pc)?;
+        let known = self.fixed.borrow().get(&pc).copied();
+        known.map_or_else(|| self.read(pc), |word| word?.1)
+    }
+
+    fn read(&self, pc: Addr) -> Option<Instruction> {
+        let Some(code) = self.target.code_at(pc) else {
+            self.fixed.borrow_mut().insert(pc, None);
+            return None;
+        };
+        let word = self.target.read_u32(pc).filter(|_| pc.is_aligned(4))?;
+        let instruction = decode(word, self.arch);
         if code == Code::Writable {
             self.writable_words.borrow_mut().insert(pc, word);
+            self.use_writable();
+        } else {
+            self.fixed.borrow_mut().insert(pc, Some((word, instruction)));
         }
-        decode(word, self.arch)
+        instruction
+    }
+
+    pub fn use_writable(&self) {
+        self.writable_uses.set(self.writable_uses.get() + 1);
     }
 
     pub fn destination(&self, pc: Addr, instruction: Instruction) -> Addr {

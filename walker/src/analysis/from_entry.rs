@@ -32,6 +32,8 @@ pub(super) struct Paths {
     pub returns_struct: bool,
     /// The bytes of the frame once it is built.
     pub full_size: Option<u32>,
+    /// A store may change the code that they pass through.
+    pub is_writable: bool,
 }
 
 #[derive(Clone, Copy)]

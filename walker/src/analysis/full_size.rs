@@ -40,6 +40,7 @@ impl Analysis {
         symbols: &SymbolTable,
     ) -> Option<u32> {
         let reader = Reader::new(target, symbols);
+        self.has_unrecorded = true;
         let point = reader.resume(pc, npc).0;
         let function = symbols.whole_of(symbols.function_at(point.owner())?);
         let paths = self.paths(&reader, function, Convention::Plain);

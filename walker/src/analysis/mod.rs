@@ -11,6 +11,7 @@ mod indirect;
 mod machine_code;
 mod native;
 mod origin;
+mod plain;
 mod recipe;
 mod signal;
 mod state;
@@ -19,9 +20,9 @@ mod trap;
 mod value;
 mod writable;
 
-use std::num::NonZeroU32;
+use std::{num::NonZeroU32, ops::Range};
 
-use flow::{Point, Reader};
+use flow::{FixedCode, Point, Reader};
 use from_entry::{Convention, Paths};
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Addr, Reg};
@@ -29,16 +30,20 @@ use state::State;
 use value::Value;
 use writable::WritableCode;
 
-use crate::{Function, SymbolTable, Target, code_map::CodeMap};
+use crate::{Code, Function, SymbolTable, Target, code_map::CodeMap};
 
 pub(crate) use blob::BlobFacts;
 pub(crate) use flow::reads_pc;
+pub(crate) use plain::PlainFrame;
 pub(crate) use recipe::{Recipe, ReturnAddress};
 pub use signal::SignalFrame;
 pub(crate) use trap::{Holder, SavedContext, TrapFrame};
 
 /// Past this many points of all functions together, their paths are forgotten and traced anew.
 const MOST_KEPT_POINTS: usize = 4_000_000;
+
+/// Past this many, the words that were read are forgotten, and with them all at the next change.
+const MOST_KEPT_WORDS: usize = 1 << 16;
 
 /// Where a frame stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,9 +125,21 @@ pub(crate) struct Analysis {
     trap_table: Option<Addr>,
     /// What the results assume of code that a store may change.
     writable: WritableCode,
+    /// The sites whose facts rest on that.
+    writable_sites: Vec<Site>,
+    /// What the results assume of all other addresses.
+    fixed: FixedCode,
+    exits: to_exit::Exits,
+    /// Some results rest on code that is in neither.
+    has_unrecorded: bool,
+    /// No store has touched the writable code since it was last compared.
+    is_untouched: bool,
+    /// How often results have been forgotten.
+    pub generation: u64,
     sites: FxHashMap<Site, Facts>,
     /// The plain calls among them, with the size of their frames where the code fixes it.
     plain_calls: FxHashMap<Addr, Option<NonZeroU32>>,
+    plain_instructions: plain::PlainInstructions,
     paths: FxHashMap<(Addr, Addr), Paths>,
     traced_points: usize,
     /// From the trap table, and from each function that may be a handler.
@@ -130,15 +147,73 @@ pub(crate) struct Analysis {
 }
 
 impl Analysis {
-    /// Forgets everything if any of the code has changed.
+    /// Forgets what may no longer hold, if any code has changed.
     #[inline]
     pub fn refresh(&mut self, target: &impl Target) {
         let (code_version, trap_table) = (target.code_version(), target.trap_table());
+        let is_untouched = std::mem::take(&mut self.is_untouched);
         let unchanged = (self.code_version, self.trap_table) == (code_version, trap_table)
-            && self.writable.is_unchanged(target);
+            && (is_untouched || self.writable.is_unchanged(target));
         if !unchanged {
-            *self = Analysis { code_version, trap_table, ..Analysis::default() };
+            self.forget_changed(target);
         }
+    }
+
+    /// A library that is mapped, or a slot of the linkage table that is bound, leaves most alone.
+    #[cold]
+    fn forget_changed(&mut self, target: &dyn Target) {
+        let (code_version, trap_table) = (target.code_version(), target.trap_table());
+        let generation = self.generation + 1;
+        let is_as_read = |(pc, known): (&Addr, &Option<(u32, _)>)| match known {
+            Some((word, _)) => {
+                target.code_at(*pc) == Some(Code::Fixed) && target.read_u32(*pc) == Some(*word)
+            }
+            None => target.code_at(*pc).is_none(),
+        };
+        if self.has_unrecorded
+            || self.trap_table.or(trap_table).is_some()
+            || self.code_version != code_version && !self.fixed.iter().all(is_as_read)
+        {
+            return *self =
+                Analysis { code_version, trap_table, generation, ..Analysis::default() };
+        }
+        for site in self.writable_sites.drain(..) {
+            self.sites.remove(&site);
+            match site {
+                Site::Call(call) => _ = self.plain_calls.remove(&call),
+                Site::Live { pc, npc } => self.plain_instructions.set(pc, npc, None),
+            }
+        }
+        self.paths.retain(|_, paths| !paths.is_writable);
+        self.writable = WritableCode::default();
+        (self.code_version, self.generation) = (code_version, generation);
+    }
+
+    fn reader<'a>(&mut self, target: &'a dyn Target, symbols: &'a SymbolTable) -> Reader<'a> {
+        let reader = Reader::new(target, symbols);
+        reader.fixed.replace(std::mem::take(&mut self.fixed));
+        reader.exits.replace(std::mem::take(&mut self.exits));
+        reader
+    }
+
+    /// Records what `reader` has read. A runtime patches its calls, but not its frames while a
+    /// blob is registered, so a store to a blob changes nothing.
+    fn take_back(&mut self, reader: Reader<'_>, is_blob: bool) {
+        let fixed = reader.fixed.into_inner();
+        self.exits = reader.exits.into_inner();
+        self.has_unrecorded |= is_blob || fixed.len() > MOST_KEPT_WORDS;
+        if fixed.len() <= MOST_KEPT_WORDS {
+            self.fixed = fixed;
+        }
+        if !is_blob {
+            self.writable.extend(reader.writable_words.into_inner());
+        }
+    }
+
+    /// Nothing else has been written since the last refresh.
+    #[inline]
+    pub fn note_writes(&mut self, written: &[Range<Addr>]) {
+        self.is_untouched = !written.iter().any(|range| self.writable.overlaps(range));
     }
 
     /// `None` if the site is not in executable memory.
@@ -152,7 +227,7 @@ impl Analysis {
     ) -> Option<Facts> {
         match self.sites.get(&site) {
             Some(facts) => Some(*facts),
-            None => self.learn(site, Reader::new(target, symbols), map),
+            None => self.learn(site, target, symbols, map),
         }
     }
 
@@ -162,9 +237,27 @@ impl Analysis {
         self.plain_calls.get(&site).copied()
     }
 
+    /// The same for a frame that is about to execute `pc`, then `npc`.
+    #[inline]
+    pub fn plain_instruction(&self, pc: Addr, npc: Addr) -> Option<PlainFrame> {
+        self.plain_instructions.get(pc, npc)
+    }
+
     #[cold]
-    fn learn(&mut self, site: Site, reader: Reader<'_>, map: &CodeMap) -> Option<Facts> {
-        let mut facts = self.analyse(site, &reader, map)?;
+    fn learn(
+        &mut self,
+        site: Site,
+        target: &dyn Target,
+        symbols: &SymbolTable,
+        map: &CodeMap,
+    ) -> Option<Facts> {
+        let reader = self.reader(target, symbols);
+        let facts = self.analyse(site, &reader, map);
+        if facts.is_some() && reader.writable_uses.get() > 0 && self.trap_table.is_none() {
+            self.writable_sites.push(site);
+        }
+        self.take_back(reader, facts.is_some_and(|facts| facts.blob.is_some()));
+        let mut facts = facts?;
         if let (Some(Unwind::Return(recipe)), Ancestry::Called, None) =
             (facts.unwind, facts.ancestry, facts.blob)
         {
@@ -172,14 +265,24 @@ impl Analysis {
                 Recipe { fixed_size: None, ..recipe } == Recipe::WINDOWED && !facts.returns_struct;
             let size =
                 recipe.fixed_size.map(|size| u32::try_from(size).ok().and_then(NonZeroU32::new));
-            let is_plain_call = facts.is_plain && !facts.planted && facts.struct_size.is_none();
-            if let (Site::Call(call), true, None | Some(Some(_))) = (site, is_plain_call, size) {
-                self.plain_calls.insert(call, size.flatten());
+            let is_usual = facts.is_plain && !facts.planted && facts.struct_size.is_none();
+            let is_leaf = Recipe { fixed_size: Recipe::LEAF.fixed_size, ..recipe } == Recipe::LEAF
+                && recipe.fixed_size.is_none_or(|size| size == 0)
+                && !facts.returns_struct;
+            match site {
+                Site::Live { pc, npc } if is_leaf => {
+                    self.plain_instructions.set(pc, npc, Some(PlainFrame::Leaf));
+                }
+                _ if !is_usual || size == Some(None) => {}
+                Site::Call(call) => _ = self.plain_calls.insert(call, size.flatten()),
+                Site::Live { pc, npc } => {
+                    self.plain_instructions.set(
+                        pc,
+                        npc,
+                        Some(PlainFrame::Windowed(size.flatten())),
+                    );
+                }
             }
-        }
-        // A runtime patches its calls, but not its frames while a blob is registered.
-        if facts.blob.is_none() {
-            self.writable.extend(reader.writable_words.into_inner());
         }
         self.sites.insert(site, facts);
         Some(facts)
@@ -195,11 +298,17 @@ impl Analysis {
             (self.paths, self.traced_points) = Default::default();
         }
         let trace = || {
-            let paths = Paths::trace(reader, function, convention);
+            let uses = reader.writable_uses.get();
+            let mut paths = Paths::trace(reader, function, convention);
+            paths.is_writable = reader.writable_uses.get() > uses;
             self.traced_points += paths.points();
             paths
         };
-        self.paths.entry((function.start, function.end)).or_insert_with(trace)
+        let paths = self.paths.entry((function.start, function.end)).or_insert_with(trace);
+        if paths.is_writable {
+            reader.use_writable();
+        }
+        paths
     }
 
     fn analyse(&mut self, site: Site, reader: &Reader<'_>, map: &CodeMap) -> Option<Facts> {

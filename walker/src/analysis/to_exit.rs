@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::Reg;
 
 use super::{
@@ -36,12 +36,54 @@ impl Ahead {
     }
 }
 
+/// The way out from the end of each block of fixed code, bounded or not, where it uses only links.
+pub(super) type Exits = FxHashMap<(Point, bool), Option<Recipe>>;
+
+const LINKS: [Reg; 4] = [Reg::SP, Reg::O7, Reg::FP, Reg::I7];
+
 /// `bounded` says that the function's end is known, so the search cannot stray into the next.
 pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: bool) -> Ahead {
+    let Some(end) = end_of_block(reader, start, state.clone()) else {
+        return search_from(reader, start, state, bounded);
+    };
+    // One search then serves all the instructions of a block.
+    let known = reader.exits.borrow().get(&(end, bounded)).copied();
+    let exit = known.unwrap_or_else(|| {
+        let uses = reader.writable_uses.get();
+        let exit = search_from(reader, end, State::initial(), bounded).exit().filter(|it| {
+            matches!(it.link, Some(ReturnAddress::Register(Reg::O7 | Reg::I7, _)))
+                && matches!(it.caller_sp, (Reg::SP | Reg::FP, _))
+        });
+        if reader.writable_uses.get() == uses {
+            reader.exits.borrow_mut().insert((end, bounded), exit);
+        }
+        exit
+    });
+    exit.map_or_else(|| search_from(reader, start, state, bounded), Ahead::Exit)
+}
+
+/// The last point that control must come to from `point` with its window and links as they are.
+fn end_of_block(reader: &Reader<'_>, mut point: Point, mut state: State) -> Option<Point> {
+    const LONGEST_BLOCK: usize = 64;
+    matches!(point, Point::Before { .. }).then_some(())?;
+    for _ in 0..LONGEST_BLOCK {
+        let Flow::To(next @ Point::Before { .. }, None) = reader.step(point, &mut state) else {
+            break;
+        };
+        if state.saves() != 0 || LINKS.iter().any(|reg| state.get(*reg) != Value::Initial(*reg, 0))
+        {
+            break;
+        }
+        point = next;
+    }
+    Some(point)
+}
+
+fn search_from(reader: &Reader<'_>, start: Point, state: State, bounded: bool) -> Ahead {
     // Needed for stripped functions that never return. Test:
     // `code_of_unusual_builds_is_walked_at_every_instruction`.
     let mut sign = Ahead::Nothing;
-    let mut seen = FxHashSet::default();
+    let mut seen = FxHashSet::with_capacity_and_hasher(200, Default::default());
     let mut pending = VecDeque::from([(start, state)]);
     let mut doubtful = VecDeque::new();
     while let Some((point, mut state)) = pending.pop_front().or_else(|| doubtful.pop_front()) {

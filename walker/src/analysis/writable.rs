@@ -1,6 +1,6 @@
 //! The code that an analysis has read, and that a store may change.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use sparcwalk_isa::Addr;
 
@@ -23,6 +23,12 @@ impl WritableCode {
             let after = self.0.remove(&address.plus(4)).unwrap_or_default();
             self.0.entry(start).or_default().extend(word.to_be_bytes().into_iter().chain(after));
         }
+    }
+
+    #[inline]
+    pub fn overlaps(&self, range: &Range<Addr>) -> bool {
+        let before = self.0.range(..range.end).next_back();
+        before.is_some_and(|(start, bytes)| start.plus(bytes.len() as u64) > range.start)
     }
 
     #[inline]

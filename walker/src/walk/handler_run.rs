@@ -5,6 +5,8 @@
 //! or next call they say so again. So each word carries where it came from, and what is in the right
 //! place by then is found where it is now.
 
+use std::array;
+
 use sparcwalk_isa::{Abi, Addr, Arch, Field, Instruction, Op, Reg, RegisterGroup, Source, decode};
 
 use crate::{Location, Target, WindowId};
@@ -143,14 +145,14 @@ impl HandlerRun {
 
     fn start(&mut self, target: &impl Target, psr: u32, wim: u32) -> Option<()> {
         let count = target.window_count().filter(|count| (1..=32).contains(count))?;
-        let windows = (0..count).map(WindowId);
-        let windowed =
-            windows.flat_map(|id| Reg::windowed().map(move |reg| Location::Window(id, reg)));
-        let locations = (0..8).map(|number| Location::Cpu(Reg::new(number))).chain(windowed);
-        let cell =
-            |at: Location| Cell { value: at.read(target).map(|it| it as u32), origin: Some(at) };
+        let cell = |value: u64, at| Cell { value: Some(value as u32), origin: Some(at) };
         self.registers.clear();
-        self.registers.extend(locations.map(cell));
+        let globals = (0..8).map(Reg::new);
+        self.registers.extend(globals.map(|reg| cell(target.register(reg), Location::Cpu(reg))));
+        for id in (0..count).map(WindowId) {
+            let own = |reg| cell(target.window_register(id, reg), Location::Window(id, reg));
+            self.registers.extend((16..32).map(Reg::new).map(own));
+        }
         self.stores.clear();
         (self.window_count, self.psr, self.wim) = (count.into(), psr, wim);
         self.icc = Some((psr >> PSR_ICC_SHIFT) as u8 & 0xf);
@@ -159,7 +161,8 @@ impl HandlerRun {
 
     /// The window that this many `restore`s lead to.
     fn window(&self, restores: u32) -> u32 {
-        ((self.psr & PSR_CWP) + restores) % self.window_count
+        let sum = (self.psr & PSR_CWP) + restores;
+        if sum < self.window_count { sum } else { sum % self.window_count }
     }
 
     /// Returns from the windows that the handler has taken, to its trap window.
@@ -266,17 +269,43 @@ impl HandlerRun {
         }
     }
 
-    /// Where the target has a local or an in of the window `depth` back from the trap window,
+    fn is_live(&self, depth: u32) -> bool {
+        let wim = u64::from(self.wim) & ((1 << self.window_count) - 1);
+        let twice_round = wim << self.window_count | wim;
+        let older = twice_round >> (self.window(0) + 1);
+        depth < self.window_count && depth <= older.trailing_zeros()
+    }
+
+    /// Where the target has the locals and ins of the window `depth` back from the trap window,
     /// whose save area is at `sp`.
-    pub fn locate(&self, depth: usize, sp: Addr, reg: Reg) -> Location {
+    pub fn locate(&self, depth: usize, sp: Addr) -> [Location; 16] {
         let depth = u32::try_from(depth).unwrap_or(u32::MAX);
-        let is_live = depth < self.window_count
-            && (1..=depth).all(|back| self.wim >> self.window(back) & 1 == 0);
-        if is_live {
-            let in_place = Location::Window(WindowId(self.window(depth) as u8), reg);
-            return self.registers[self.index(depth, reg)].origin.unwrap_or(in_place);
+        let reg = |slot: usize| Reg::new(16 + slot as u8);
+        if self.is_live(depth) {
+            let (id, first) = (WindowId(self.window(depth) as u8), self.index(depth, reg(0)));
+            let origin = |slot: usize| self.registers[first + slot].origin;
+            return array::from_fn(|slot| origin(slot).unwrap_or(Location::Window(id, reg(slot))));
         }
-        let slot = Abi::Bits32.save_slot(sp, reg);
-        self.stored_at(slot).and_then(|cell| cell.origin).unwrap_or(Location::SaveArea(slot))
+        let in_place = |slot| Location::SaveArea(Abi::Bits32.save_slot(sp, reg(slot)));
+        let mut locations = array::from_fn(in_place);
+        for (address, cell) in &self.stores {
+            let offset = address.0.wrapping_sub(sp.0) as usize;
+            if offset < 64 && offset.is_multiple_of(4) {
+                locations[offset / 4] = cell.origin.unwrap_or(in_place(offset / 4));
+            }
+        }
+        locations
+    }
+
+    /// Whether the handler moves no window beyond the one at `depth`, whose save area is at `sp`.
+    pub fn spares_beyond(&self, depth: usize, sp: Addr) -> bool {
+        let (depth, count) = (u32::try_from(depth).unwrap_or(u32::MAX), self.window_count);
+        let is_older = |id: u8| (u32::from(id) + count - self.window(0)) % count > depth;
+        let may_move = |(address, cell): &(Addr, Cell)| match cell.origin {
+            Some(Location::Window(id, _)) => is_older(id.0),
+            Some(origin) => origin.address().is_some() && *address >= sp,
+            None => false,
+        };
+        !self.is_live(depth) && !self.stores.iter().any(may_move)
     }
 }

@@ -14,6 +14,7 @@ use crate::{
 
 /// A handler's frame that seems larger than this lies on a stack of its own.
 const LARGEST_HANDLER_FRAME: u64 = 4096;
+const MOST_WINDOWS: usize = 32;
 
 impl<T: Target> Walk<'_, T> {
     pub(super) fn sender_of_signal(&self, frame: &mut Frame, layout: SignalFrame) -> Sender {
@@ -69,8 +70,8 @@ impl<T: Target> Walk<'_, T> {
     pub(super) fn handler_in_disguise(&mut self, pc: Addr, npc: Addr) -> Option<Facts> {
         const TRAP_TYPE: u32 = 0xff0;
         let [psr, _, tbr] = self.target.supervisor_registers()?;
-        let is_called = self.walker.symbols.function_at(pc).is_some_and(|it| it.called);
-        if psr & PSR_ET != 0 || tbr & TRAP_TYPE == 0 || is_called {
+        let is_called = || self.walker.symbols.function_at(pc).is_some_and(|it| it.called);
+        if psr & PSR_ET != 0 || tbr & TRAP_TYPE == 0 || is_called() {
             return None;
         }
         let facts = self.facts(Site::Live { pc, npc })?;
@@ -112,8 +113,8 @@ impl<T: Target> Walk<'_, T> {
     ) -> Result<Frame, End> {
         let is_in_order =
             layout.context.is_some() && layout.saves == Some(0) && !layout.moves_windows;
-        let has_traps_off =
-            self.target.supervisor_registers().is_some_and(|it| it[0] & PSR_ET == 0);
+        let target = self.target;
+        let has_traps_off = || target.supervisor_registers().is_some_and(|it| it[0] & PSR_ET == 0);
         let interrupted = match (is_youngest && !is_in_order).then(|| self.run_handler()) {
             Some(Some(interrupted)) => {
                 let save_area = self.walker.handler_run.register(Reg::FP).value;
@@ -124,7 +125,7 @@ impl<T: Target> Walk<'_, T> {
                 );
                 interrupted
             }
-            Some(None) if has_traps_off => return Err(End::Undecided(handler)),
+            Some(None) if has_traps_off() => return Err(End::Undecided(handler)),
             _ => self.behind_orderly_handler(layout, handler)?,
         };
         for (index, location) in (0..).zip(interrupted.outs) {
@@ -173,12 +174,13 @@ impl<T: Target> Walk<'_, T> {
         enter: impl FnOnce(&mut RegisterMap, Home),
     ) {
         let (abi, run) = (self.bounds.abi, &self.walker.handler_run);
-        let locations = || Reg::windowed().map(|reg| (reg, run.locate(self.depth, sp, reg)));
+        let found = run.locate(self.depth, sp);
+        let locations = || Reg::windowed().zip(found.iter().copied());
         let live = locations().find_map(|(reg, location)| match location {
             Location::Window(window, same) if same == reg => Some(Home::Live(window)),
             _ => None,
         });
-        let first = run.locate(self.depth, sp, Reg::local(0)).address();
+        let first = found[0].address();
         let home = live.unwrap_or(Home::Spilled(first.unwrap_or(sp)));
         enter(&mut self.registers, home);
         self.is_window_split = false;
@@ -190,6 +192,10 @@ impl<T: Target> Walk<'_, T> {
                 self.registers.move_to(reg, location);
                 self.is_window_split = true;
             }
+        }
+        if home == Home::Spilled(sp) && !self.is_window_split && run.spares_beyond(self.depth, sp) {
+            // The rest is in memory, whatever `%wim` says just now.
+            (self.has_run_handler, self.depth) = (false, self.depth.max(MOST_WINDOWS));
         }
     }
 }

@@ -25,6 +25,7 @@ use crate::{
     register_map::Processor,
 };
 
+pub use plain::Junction;
 pub use runtime::RuntimeWalk;
 pub use suspended::Suspension;
 pub use walker::StackWalker;
@@ -61,6 +62,11 @@ enum Sender {
     Plain {
         callee_pc: Addr,
         site: Addr,
+        sp: Addr,
+    },
+    /// The caller of the youngest frame, which has neither window nor stack.
+    Leaf {
+        callee_pc: Addr,
         sp: Addr,
     },
     Return(Return),
@@ -110,12 +116,14 @@ impl<T: Target> Iterator for Walk<'_, T> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Frame> {
-        if let Sender::Plain { site, sp, .. } = self.sender
-            && let Some(frame) = self.plain_caller(site, sp)
-        {
-            return Some(frame);
-        }
-        self.next_in_general()
+        let plain = match self.sender {
+            Sender::Plain { site, sp, .. } => self.plain_caller(site, sp),
+            Sender::Youngest => self.plain_youngest(),
+            Sender::Leaf { sp, .. } => self.plain_caller_of_leaf(sp),
+            Sender::End(_) => return None,
+            _ => None,
+        };
+        if plain.is_some() { plain } else { self.next_in_general() }
     }
 }
 
@@ -172,6 +180,7 @@ impl<'a, T: Target> Walk<'a, T> {
             Sender::Youngest => self.youngest(),
             Sender::Unpatchable { sp, pc } => self.unpatchable(sp, pc),
             Sender::Plain { callee_pc, sp, .. } => self.caller(&Return::plain(callee_pc, sp)),
+            Sender::Leaf { callee_pc, sp } => self.caller(&Return::leaf(callee_pc, sp)),
             Sender::Return(unwind) => self.caller(&unwind),
             Sender::Signal { frame, sp } => self.behind_signal(frame, sp),
             Sender::Trap { frame, pc, is_youngest } => self.behind_trap(frame, pc, is_youngest),
@@ -324,7 +333,7 @@ impl<'a, T: Target> Walk<'a, T> {
     /// Where one local or in of that window is.
     fn older_location(&self, depth: usize, sp: Addr, reg: Reg) -> Location {
         match self.has_run_handler {
-            true => self.walker.handler_run.locate(depth, sp, reg),
+            true => self.walker.handler_run.locate(depth, sp)[reg.number() % 16],
             false => self.home(depth, sp).locate(reg, self.bounds.abi),
         }
     }

@@ -19,6 +19,10 @@ pub(super) struct Return {
 }
 
 impl Return {
+    pub fn leaf(callee_pc: Addr, sp: Addr) -> Return {
+        Return { recipe: Recipe::LEAF, ..Return::plain(callee_pc, sp) }
+    }
+
     #[inline]
     pub fn plain(callee_pc: Addr, sp: Addr) -> Return {
         Return {

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use sparcwalk_isa::{Abi, Addr};
 
@@ -97,6 +97,13 @@ impl StackWalker {
     #[inline]
     pub fn walk<'a, T: Target>(&'a mut self, target: &'a T) -> Walk<'a, T> {
         Walk::new(self, target, Sender::Youngest)
+    }
+
+    /// Promises that no memory but `written` has changed since the last walk. The next walk then
+    /// need not compare all the writable code that the walker knows.
+    #[inline]
+    pub fn note_writes(&mut self, written: &[Range<Addr>]) {
+        self.analysis.note_writes(written);
     }
 
     /// The frames from an unpatchable one, given by its true sp and the pc where it goes on.
