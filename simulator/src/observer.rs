@@ -1,4 +1,4 @@
-use crate::{Event, Machine};
+use crate::{Event, Machine, Trap};
 
 /// Watches [`Machine::run_observed`].
 pub trait Observer {
@@ -7,6 +7,9 @@ pub trait Observer {
 
     /// Something has just happened.
     fn event(&mut self, _machine: &Machine, _event: Event) {}
+
+    /// The environment is about to answer a trap or, with none, to be woken.
+    fn before_environment(&mut self, _trap: Option<Trap>) {}
 }
 
 /// Observes nothing.

@@ -111,6 +111,7 @@ impl Machine {
     #[inline(never)]
     pub fn wake(&mut self, console: &mut dyn Console, observer: &mut impl Observer) {
         self.hardware.wake_at = u64::MAX;
+        observer.before_environment(None);
         if self.end.is_none()
             && let Err(cause) = self.environment.wake(&mut self.hardware, console)
         {
@@ -150,6 +151,7 @@ impl Machine {
         }
         loop {
             let sp = self.hardware.cpu.sp();
+            observer.before_environment(Some(trap));
             let answer = self.environment.answer(trap, &mut self.hardware, console);
             self.show_events(observer);
             match answer {

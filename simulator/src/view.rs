@@ -44,7 +44,14 @@ impl<'a> ThreadView<'a> {
         (0..self.true_depth()).rev().map_while(move |index| Some(truth?.frame(index, cpu)))
     }
 
+    /// What keeps that, if anything does.
+    #[inline]
+    pub fn truth(&self) -> Option<&'a TrueStack> {
+        self.thread.truth.as_ref()
+    }
+
     /// How many frames that has.
+    #[inline]
     pub fn true_depth(&self) -> usize {
         self.thread.truth.as_ref().map_or(0, TrueStack::depth)
     }

@@ -42,6 +42,7 @@ mod starting_out;
 mod stored_files;
 mod sweep_command;
 mod sweep_reports;
+mod sweep_shortcuts;
 mod sweep_walkers;
 #[cfg(unix)]
 mod tasks;

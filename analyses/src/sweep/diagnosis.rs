@@ -74,7 +74,8 @@ impl Diagnoser {
             return Some(Tables::Missing);
         }
         let Standing::Whole(depth) = thread.standing() else { return None };
-        let end = cfi.walk(&Sample::new(machine, None), self.judge.begin(&thread, depth));
+        let end = cfi.walk(&Sample::new(machine, None), self.judge.begin(depth));
+        self.judge.take_truth(&thread, depth);
         let registers = (miss.cause == Cause::WrongRegister).then_some(&thread);
         match self.judge.compare(registers, end) {
             Err(theirs) if theirs.frame <= index => None,

@@ -12,19 +12,21 @@ use std::{
 };
 
 use sparcwalk_isa::Addr;
-use sparcwalk_simulator::{Console, Machine, Observer, Outlook, Standing, Until};
+use sparcwalk_simulator::{Console, Machine, Outlook, Standing, Stop, Until};
 use sparcwalk_walker::Target;
 
 use super::{
-    Cause, LoadedCode, PcConvention, Refusal, Sample, Transit, Walker,
+    Cause, LoadedCode, PcConvention, Refusal, Sample, Trace, Transit, Walker,
     damage::Damage,
     diagnosis::Diagnoser,
     judge::{Judge, Miss},
+    reuse::Reuse,
     tally::{Tally, Verdicts},
     walker::Halt,
+    writes::Writes,
 };
 
-/// Progress is published once in this many points.
+/// Progress is published once in this many points, and after each stretch.
 const PROGRESS_STEP: u64 = 256;
 
 /// Where to walk, and on what.
@@ -38,6 +40,8 @@ pub struct Plan {
     pub corrupt: Option<u64>,
     /// How the walker must give a caller's pc, if it may choose. By default, as it gives most.
     pub pcs: Option<PcConvention>,
+    /// Walk every frame at every point, even those that cannot have changed. Only the time differs.
+    pub walks_afresh: bool,
     /// Counts the points as they are judged, for another thread to show.
     pub progress: Arc<AtomicU64>,
 }
@@ -55,45 +59,71 @@ pub struct Examiner {
     /// How many true frames a walk must give at this point.
     depth: usize,
     outlook: Outlook,
+    reuse: Reuse,
     tally: Tally,
+    /// How many of its points [`Plan::progress`] has been told of.
+    published: u64,
 }
 
 impl Examiner {
     /// One that has judged nothing yet.
-    pub fn new(walker: Box<dyn Walker>, plan: Plan) -> Examiner {
-        let (judge, diagnoser, outlook, tally) = Default::default();
+    pub fn new(walker: Box<dyn Walker>, mut plan: Plan) -> Examiner {
+        plan.walks_afresh |= plan.corrupt.is_some() || !walker.has_junctions();
+        let (judge, diagnoser, outlook, reuse, tally) = Default::default();
+        let (code, ranges, depth, published) = (None, Vec::new(), 0, 0);
         Examiner {
             walker,
             plan,
-            code: None,
-            ranges: Vec::new(),
+            code,
+            ranges,
             judge,
             diagnoser,
-            depth: 0,
+            depth,
             outlook,
+            reuse,
             tally,
+            published,
         }
     }
 
-    /// Runs `machine` up to step `end`, during which its code is `code`. Give stretches in order.
+    /// Runs `machine` as `until` says, while its code is `code`. Give stretches in order.
     pub fn sweep(
         &mut self,
         machine: &mut Machine,
         console: &mut dyn Console,
-        end: u64,
+        until: &Until,
         code: &Arc<LoadedCode>,
-    ) {
+    ) -> Stop {
         if self.code.as_ref().is_none_or(|known| !Arc::ptr_eq(known, code)) {
             if let Err(cause) = self.walker.learn(code) {
                 self.tally.unfit.get_or_insert((machine.stats().instructions, cause));
-                return;
+                return machine.run(console, until);
             }
             self.diagnoser.learn(&*self.walker, code);
             (self.code, self.ranges) = (Some(code.clone()), code.ranges(&self.plan.within));
         }
         self.outlook = Outlook::default();
-        let until = Until { step: Some(end), ..Until::default() };
-        machine.run_observed(console, &until, &mut AtEachPoint { examiner: self, code });
+        self.reuse.follow(machine);
+        let writes = &mut Writes::on(machine);
+        let stop = machine.run_stepwise(console, until, writes, |machine, console, writes| {
+            if std::mem::take(&mut writes.has_woken) {
+                self.reuse.follow(machine);
+            }
+            if self.is_point(machine) {
+                self.examine(machine, code, writes);
+            }
+            writes.before_step(&mut machine.hardware);
+            let result = machine.execute_observed(console, writes);
+            self.reuse.follow(machine);
+            result
+        });
+        self.publish();
+        stop
+    }
+
+    fn publish(&mut self) {
+        let news = self.tally.points - std::mem::replace(&mut self.published, self.tally.points);
+        self.plan.progress.fetch_add(news, Ordering::Relaxed);
     }
 
     /// What it has found.
@@ -101,6 +131,7 @@ impl Examiner {
         self.tally
     }
 
+    #[inline]
     fn is_point(&self, machine: &Machine) -> bool {
         self.plan.every.is_none_or(|every| machine.stats().instructions % every == 0)
             && (self.plan.within.is_empty()
@@ -108,14 +139,52 @@ impl Examiner {
             && (machine.hardware.cpu.supervisor.traps_enabled || !self.walker.needs_traps())
     }
 
-    fn examine(&mut self, machine: &Machine, code: &LoadedCode) {
+    #[inline]
+    fn examine(&mut self, machine: &Machine, code: &LoadedCode, writes: &mut Writes) {
         self.tally.points += 1;
         if self.tally.points.is_multiple_of(PROGRESS_STEP) {
-            self.plan.progress.fetch_add(PROGRESS_STEP, Ordering::Relaxed);
+            self.publish();
         }
-        let (thread, standing) = (machine.thread(), machine.thread().standing());
-        self.depth = if let Standing::Whole(depth) = standing { depth } else { usize::MAX };
-        let mut end = self.walk(machine, &Sample::new(machine, None));
+        let thread = machine.thread();
+        let is_afresh = self.plan.walks_afresh;
+        let written = writes.ranges().filter(|_| !is_afresh);
+        let standing = self.reuse.begin(machine, written);
+        self.depth =
+            if let Standing::Whole(depth) = standing { depth } else { thread.true_depth() };
+        let sample = match is_afresh {
+            true => Sample::new(machine, None),
+            false => Sample::reusing(machine, &self.reuse, written),
+        };
+        let mut end = walk(&mut *self.walker, &sample, self.judge.begin(self.depth));
+        writes.clear();
+        if self.reuse.has_joined() {
+            if matches!(standing, Standing::Whole(_)) && self.judge.is_true_so_far(&thread) {
+                self.tally.settled.exact += 1;
+                return self.reuse.learn(self.judge.walked(), machine);
+            }
+            // All else is judged on the whole walk.
+            self.reuse.restart_log();
+            let mut sample = Sample::new(machine, None);
+            sample.written = Some(&[]);
+            end = walk(&mut *self.walker, &sample, self.judge.begin(self.depth));
+        }
+        let exact = self.tally.settled.exact;
+        self.judge_whole(end, standing, machine, code);
+        if self.tally.settled.exact > exact {
+            self.reuse.learn(self.judge.walked(), machine);
+        }
+    }
+
+    #[inline(never)]
+    fn judge_whole(
+        &mut self,
+        mut end: Result<(), Refusal>,
+        standing: Standing,
+        machine: &Machine,
+        code: &LoadedCode,
+    ) {
+        let thread = machine.thread();
+        self.judge.take_truth(&thread, self.depth);
         self.judge.convention = self.plan.pcs.unwrap_or_default();
         if !self.judge.needs_convention(&thread, &mut self.tally.votes) || self.plan.pcs.is_some() {
             return self.count(end, standing, None, machine, code);
@@ -123,7 +192,12 @@ impl Examiner {
         for (index, convention) in PcConvention::STRICT.into_iter().enumerate() {
             // A walk of the damaged copy may have taken its place.
             if index > 0 && self.plan.corrupt.is_some() {
-                end = self.walk(machine, &Sample::new(machine, None));
+                end = walk(
+                    &mut *self.walker,
+                    &Sample::new(machine, None),
+                    self.judge.begin(self.depth),
+                );
+                self.judge.take_truth(&thread, self.depth);
             }
             self.judge.convention = convention;
             self.count(end.clone(), standing, Some(index), machine, code);
@@ -197,33 +271,20 @@ impl Examiner {
         let Some(damage) = Damage::choose(machine, code, seed) else { return Ok(()) };
         let damaged = damage.apply(machine);
         let sample = Sample::new(&damaged, damage.forbidden());
-        let end = self.walk(machine, &sample);
+        let end = walk(&mut *self.walker, &sample, self.judge.begin(self.depth));
+        self.judge.take_truth(&machine.thread(), self.depth);
         let verdict = self.judge.compare(None, end);
         let stray = sample.has_strayed().then(|| self.judge.miss(Cause::StrayRead));
         stray.map_or(verdict, Err).map_err(|miss| miss.under(damage))
     }
-
-    /// One walk of `sample`, whatever the walker does, to be compared with the truth of `machine`.
-    fn walk(&mut self, machine: &Machine, sample: &Sample) -> Result<(), Refusal> {
-        let (walker, trace) = (&mut self.walker, self.judge.begin(&machine.thread(), self.depth));
-        panic::catch_unwind(AssertUnwindSafe(|| walker.walk(sample, trace))).unwrap_or_else(|why| {
-            let literal = why.downcast_ref::<&str>().copied();
-            let message = literal.or(why.downcast_ref::<String>().map(String::as_str));
-            Err(Refusal(Halt::Crashed(format!("it panicked: {}", message.unwrap_or_default()))))
-        })
-    }
 }
 
-struct AtEachPoint<'a> {
-    examiner: &'a mut Examiner,
-    code: &'a LoadedCode,
-}
-
-impl Observer for AtEachPoint<'_> {
-    #[inline]
-    fn before_instruction(&mut self, machine: &Machine) {
-        if self.examiner.is_point(machine) {
-            self.examiner.examine(machine, self.code);
-        }
-    }
+/// One walk, whatever the walker does.
+#[inline]
+fn walk(walker: &mut dyn Walker, sample: &Sample, trace: &mut Trace) -> Result<(), Refusal> {
+    panic::catch_unwind(AssertUnwindSafe(|| walker.walk(sample, trace))).unwrap_or_else(|why| {
+        let literal = why.downcast_ref::<&str>().copied();
+        let message = literal.or(why.downcast_ref::<String>().map(String::as_str));
+        Err(Refusal(Halt::Crashed(format!("it panicked: {}", message.unwrap_or_default()))))
+    })
 }

@@ -71,15 +71,40 @@ pub(crate) struct Judge {
 }
 
 impl Judge {
-    /// Takes in the truth at a point, and gives an empty trace for the walk there.
+    /// Gives an empty trace for a walk that should find `depth` frames.
     #[inline]
-    pub fn begin(&mut self, thread: &ThreadView, depth: usize) -> &mut Trace {
-        self.truth.clear();
-        self.truth.extend(thread.true_frames());
-        self.truth.truncate(depth);
+    pub fn begin(&mut self, depth: usize) -> &mut Trace {
+        self.trace.restart(depth);
         self.skipped = 0;
-        self.trace.restart(self.truth.len());
         &mut self.trace
+    }
+
+    #[inline]
+    pub fn walked(&self) -> &[WalkedFrame] {
+        &self.trace.frames
+    }
+
+    /// Takes in the true frames that the walk must have given.
+    pub fn take_truth(&mut self, thread: &ThreadView, depth: usize) {
+        self.truth.clear();
+        self.truth.extend(thread.true_frames().take(depth));
+    }
+
+    /// Whether the frames of a walk are plainly the youngest true ones. If not, they may still be.
+    #[inline]
+    pub fn is_true_so_far(&self, thread: &ThreadView) -> bool {
+        let (abi, current) = (Abi::of(thread.arch()), thread.live_window(0).map(Home::Live));
+        let is_true = |(index, (walked, truth)): (usize, (&WalkedFrame, TrueFrame))| {
+            let has_registers = |home| match thread.true_registers(index) {
+                Some(registers) => holds(thread, home, abi, &registers),
+                None => true,
+            };
+            self.agree(walked, &truth)
+                && (index == 0 && walked.window == current
+                    || walked.window.is_none_or(has_registers))
+        };
+        self.trace.frames.iter().zip(thread.true_frames()).enumerate().all(is_true)
+            && (self.trace.registers.is_empty() || self.compare_registers(thread).is_ok())
     }
 
     /// Whether the verdict on the walk depends on a convention. If so, gets ready to apply one,
@@ -342,7 +367,7 @@ fn lowest(sp: WalkedSp) -> Option<Addr> {
     }
 }
 
-/// Whether the window at `home` has the true registers. Most of a sweep's time goes here.
+/// Whether the window at `home` has the true registers.
 #[inline]
 fn holds(thread: &ThreadView, home: Home, abi: Abi, truth: &[u64; 16]) -> bool {
     fn difference<T: Copy>(found: &[T; 16], truth: &[u64; 16], value: impl Fn(T) -> u64) -> u64 {

@@ -13,12 +13,14 @@ mod markdown;
 mod pcs;
 mod range;
 mod report;
+mod reuse;
 mod sample;
 mod situation;
 mod sweeper;
 mod tally;
 mod walker;
 mod walkers;
+mod writes;
 
 pub use code::LoadedCode;
 pub use examiner::Plan;

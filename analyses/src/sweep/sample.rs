@@ -4,7 +4,12 @@ use std::{cell::Cell, ops::Range};
 
 use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, FloatReg, Reg};
 use sparcwalk_simulator::{Machine, ThreadView};
-use sparcwalk_walker::{Code, Stack, Target, WindowId};
+use sparcwalk_walker::{Code, Junction, Stack, Target, WindowId};
+
+use super::{
+    Trace,
+    reuse::{Log, Reuse},
+};
 
 /// The running thread at one point of a sweep, as a [`Target`].
 pub struct Sample<'a> {
@@ -13,11 +18,47 @@ pub struct Sample<'a> {
     /// Memory that a walker has no business reading.
     forbidden: Option<Range<Addr>>,
     has_strayed: Cell<bool>,
+    reuse: Option<&'a Reuse>,
+    /// All the memory that has changed since the walker's last walk, if that is known.
+    pub(crate) written: Option<&'a [Range<Addr>]>,
 }
 
 impl<'a> Sample<'a> {
     pub(crate) fn new(machine: &'a Machine, forbidden: Option<Range<Addr>>) -> Sample<'a> {
-        Sample { machine, thread: machine.thread(), forbidden, has_strayed: Cell::new(false) }
+        let (thread, has_strayed) = (machine.thread(), Cell::new(false));
+        Sample { machine, thread, forbidden, has_strayed, reuse: None, written: None }
+    }
+
+    /// One whose walk may end at a junction.
+    #[inline]
+    pub(crate) fn reusing(
+        machine: &'a Machine,
+        reuse: &'a Reuse,
+        written: Option<&'a [Range<Addr>]>,
+    ) -> Sample<'a> {
+        Sample { reuse: Some(reuse), written, ..Sample::new(machine, None) }
+    }
+
+    /// Whether the walk in `trace` may end here, as if whole: from this junction on, it is known to
+    /// be exact.
+    #[inline]
+    pub(crate) fn joins(
+        &self,
+        junction: Junction,
+        trace: &Trace,
+        overlaid: impl Iterator<Item = Range<Addr>>,
+    ) -> bool {
+        let Some(reuse) = self.reuse else { return false };
+        let joins = reuse.joins(junction, trace.frames.len(), overlaid);
+        if !joins {
+            reuse.log.mark(junction, trace.frames.len());
+        }
+        joins
+    }
+
+    #[inline]
+    fn log(&self) -> Option<&Log> {
+        self.reuse.map(|reuse| &reuse.log)
     }
 
     pub(crate) fn has_strayed(&self) -> bool {
@@ -42,6 +83,7 @@ impl<'a> Sample<'a> {
         if self.forbidden.as_ref().is_some_and(|range| range.contains(&address)) {
             self.has_strayed.set(true);
         }
+        self.log().inspect(|log| log.note_read(address, bytes.len()));
         self.thread.read(address, bytes)
     }
 
@@ -65,6 +107,19 @@ pub struct Flushed<'a> {
 }
 
 impl Flushed<'_> {
+    /// The save areas of the live windows younger than the one at `sp`.
+    pub(crate) fn areas_before(&self, sp: Addr) -> impl Iterator<Item = Range<Addr>> {
+        let size = Abi::of(self.arch()).save_area_size();
+        let starts = self.areas[..self.count].iter().map(|area| area.0);
+        let younger = starts.clone().rposition(|start| start == sp).unwrap_or(self.count);
+        starts.take(younger).map(move |start| start..start.plus(size))
+    }
+
+    #[inline]
+    fn log(&self) -> Option<&Log> {
+        self.sample.log()
+    }
+
     fn read_memory(&self, address: Addr, bytes: &mut [u8]) -> bool {
         let abi = Abi::of(self.arch());
         let is_readable = self.sample.read(address, bytes);
@@ -94,8 +149,10 @@ impl Flushed<'_> {
 }
 
 /// Both differ from the thread only in their memory and in which windows are live.
+///
+/// Each method that is passed on says whether its answer may change at any step.
 macro_rules! target {
-    ($view:ty: $($method:ident($($name:ident: $type:ty),*) -> $result:ty;)*) => {
+    ($view:ty: $($method:ident($($name:ident: $type:ty),*) -> $result:ty, $is_fleeting:literal;)*) => {
         impl Target for $view {
             #[inline]
             fn read(&self, address: Addr, bytes: &mut [u8]) -> bool {
@@ -107,27 +164,40 @@ macro_rules! target {
                 self.window_at(depth)
             }
 
+            /// A walker finds code only until it has learned it, which is no time to keep a junction.
+            #[inline]
+            fn code_at(&self, address: Addr) -> Option<Code> {
+                self.thread().code_at(address).inspect(|_| _ = self.log().inspect(|log| log.note_fleeting()))
+            }
+
+            #[inline]
+            fn window_register(&self, window: WindowId, reg: Reg) -> u64 {
+                self.log().inspect(|log| log.note_window(window, reg));
+                self.thread().window_register(window, reg)
+            }
+
             $(#[inline]
             fn $method(&self, $($name: $type),*) -> $result {
+                if $is_fleeting {
+                    self.log().inspect(|log| log.note_fleeting());
+                }
                 self.thread().$method($($name),*)
             })*
         }
     };
     ($view:ty) => {
         target! { $view:
-            arch() -> Arch;
-            pc() -> Addr;
-            npc() -> Addr;
-            register(reg: Reg) -> u64;
-            float_register(reg: FloatReg) -> Option<u32>;
-            window_register(window: WindowId, reg: Reg) -> u64;
-            code_at(address: Addr) -> Option<Code>;
-            code_version() -> u64;
-            stack() -> Stack;
-            thread_id() -> u32;
-            window_count() -> Option<u8>;
-            trap_table() -> Option<Addr>;
-            supervisor_registers() -> Option<[u32; 3]>;
+            arch() -> Arch, false;
+            pc() -> Addr, true;
+            npc() -> Addr, true;
+            register(reg: Reg) -> u64, true;
+            float_register(reg: FloatReg) -> Option<u32>, true;
+            code_version() -> u64, false;
+            stack() -> Stack, false;
+            thread_id() -> u32, false;
+            window_count() -> Option<u8>, false;
+            trap_table() -> Option<Addr>, false;
+            supervisor_registers() -> Option<[u32; 3]>, true;
         }
     };
 }

@@ -1,6 +1,7 @@
 //! The run goes ahead and is cut into stretches; threads replay them and walk.
 //!
 //! Only the session meets the host. Few stretches wait at once, so memory does not grow with steps.
+//! Where points are far apart there is nothing to replay: the run itself stops at each.
 
 use std::{
     num::{NonZeroU64, NonZeroUsize},
@@ -10,7 +11,8 @@ use std::{
 };
 
 use sparcwalk_session::{Ending, Monitor, Run, Tape};
-use sparcwalk_simulator::{BufferConsole, Machine, Until};
+use sparcwalk_simulator::{BufferConsole, Console, Machine, Stop, Until};
+use sparcwalk_walker::SymbolTable;
 
 use super::{LoadedCode, Plan, Report, SweepOptions, Walker, examiner::Examiner, tally::Tally};
 use crate::Shard;
@@ -19,6 +21,8 @@ use crate::Shard;
 const STRETCHES_PER_DOUBLING: u64 = 16;
 const FEWEST_POINTS: u64 = 256;
 const MOST_STEPS: u64 = 1 << 17;
+/// With this many steps between points, to replay them takes longer than to walk.
+const SPARSE: u64 = 256;
 
 /// The instructions from a checkpoint up to a step, over which the loaded code stays the same.
 struct Stretch {
@@ -43,6 +47,8 @@ pub struct Sweeper {
     threads: Vec<JoinHandle<Tally>>,
     /// The one that the run is in.
     stretch: Option<Stretch>,
+    /// Walks on the run's own thread, if the sweep is sparse and the walker quick.
+    examiner: Option<Examiner>,
 }
 
 impl Sweeper {
@@ -64,19 +70,20 @@ impl Sweeper {
             let next = move || waiting.lock().ok()?.recv().ok();
             thread::Builder::new().name("sweep".into()).spawn(move || {
                 for Stretch { mut start, end, code, mut tape } in std::iter::from_fn(next) {
-                    examiner.sweep(
-                        &mut start,
-                        &mut tape.over(&mut BufferConsole::default()),
-                        end,
-                        &code,
+                    let (host, until) = (
+                        &mut BufferConsole::default(),
+                        Until { step: Some(end), ..Until::default() },
                     );
+                    examiner.sweep(&mut start, &mut tape.over(host), &until, &code);
                 }
                 examiner.into_tally()
             })
         };
-        let threads: Result<_, _> = (0..jobs).map(spawn).collect();
+        let is_alone = is_sparse(&options.plan) && !first.needs_traps();
+        let threads: Result<_, _> = (0..if is_alone { 0 } else { jobs }).map(spawn).collect();
         Ok(Sweeper {
             walker: first.name(),
+            examiner: is_alone.then(|| Examiner::new(first, options.plan.clone())),
             plan: options.plan.clone(),
             unknown: options.plan.within.iter().filter(|it| !code.knows(it)).cloned().collect(),
             first_step: run.stats().instructions,
@@ -91,12 +98,14 @@ impl Sweeper {
 
     /// Waits for the last walks of `run`.
     pub fn into_report(self, run: &Run<'_>) -> Result<Report, String> {
-        let Sweeper { walker, plan, unknown, shard, queue, threads, .. } = self;
+        let Sweeper { walker, plan, unknown, shard, queue, threads, examiner, .. } = self;
         drop(queue);
         let tallies = threads
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
-        let mut report = tallies.fold(Tally::default(), Tally::merge).into_report(walker, &plan)?;
+        let mut report = tallies
+            .fold(examiner.map(Examiner::into_tally).unwrap_or_default(), Tally::merge)
+            .into_report(walker, &plan)?;
         let code = loaded_code(run);
         report.causes.iter_mut().for_each(|group| group.find_source(run, &code));
         // A misspelt name would leave its function out of a sweep that passes.
@@ -107,6 +116,10 @@ impl Sweeper {
         }
         Ok(report)
     }
+}
+
+fn is_sparse(plan: &Plan) -> bool {
+    plan.every.is_some_and(|every| every.get() >= SPARSE)
 }
 
 fn loaded_code(run: &Run<'_>) -> Arc<LoadedCode> {
@@ -122,12 +135,22 @@ impl Monitor for Sweeper {
             self.unknown.retain(|name| !self.code.knows(name));
         }
         let (step, every) = (run.stats().instructions, self.plan.every.map_or(1, NonZeroU64::get));
-        let length = ((step - self.first_step) / STRETCHES_PER_DOUBLING)
-            .max(FEWEST_POINTS.saturating_mul(every))
-            .min(MOST_STEPS);
-        until.step = Some(until.step.unwrap_or(u64::MAX).min(step + length));
         until.modules_version = Some(run.machine.modules_version());
-
+        if self.examiner.is_some() {
+            return;
+        }
+        let is_gap = is_sparse(&self.plan) && step % every != 0;
+        let length = match is_sparse(&self.plan) {
+            true if is_gap => every - step % every,
+            true => 1,
+            false => ((step - self.first_step) / STRETCHES_PER_DOUBLING)
+                .max(FEWEST_POINTS * every)
+                .min(MOST_STEPS),
+        };
+        until.step = Some(until.step.unwrap_or(u64::MAX).min(step.saturating_add(length)));
+        if is_gap {
+            return;
+        }
         self.stretches += 1;
         if self.shard.is_some_and(|shard| !shard.holds(self.stretches - 1)) {
             return;
@@ -135,6 +158,33 @@ impl Monitor for Sweeper {
         let (start, mut tape) = (run.machine.clone(), run.tape.clone());
         tape.mute();
         self.stretch = Some(Stretch { start, end: step, code: self.code.clone(), tape });
+    }
+
+    fn execute(
+        &mut self,
+        machine: &mut Machine,
+        console: &mut dyn Console,
+        until: &Until,
+        _: &SymbolTable,
+    ) -> Stop {
+        let (Some(examiner), Some(every)) = (&mut self.examiner, self.plan.every) else {
+            return machine.run(console, until);
+        };
+        let (last, mut part) = (until.step.unwrap_or(u64::MAX), until.clone());
+        loop {
+            let step = machine.stats().instructions;
+            let is_ours = self.shard.is_none_or(|shard| shard.holds((step / every) as usize));
+            let is_point = step % every == 0 && is_ours;
+            let length = if is_point { 1 } else { every.get() - step % every };
+            part.step = Some(step.saturating_add(length).min(last));
+            let stop = match is_point {
+                true => examiner.sweep(machine, console, &part, &self.code),
+                false => machine.run(console, &part),
+            };
+            if stop != Stop::StepReached || machine.stats().instructions >= last {
+                return stop;
+            }
+        }
     }
 
     fn after(&mut self, run: &Run<'_>) {

@@ -33,6 +33,12 @@ pub trait Walker: Send {
         false
     }
 
+    /// Whether it is a built-in one whose walks may end at a junction. One that wraps it is not.
+    #[doc(hidden)]
+    fn has_junctions(&self) -> bool {
+        false
+    }
+
     /// Pushes the frames, youngest first. `Ok` claims that they are the whole stack.
     fn walk(&mut self, sample: &Sample<'_>, trace: &mut Trace) -> Result<(), Refusal>;
 }

@@ -92,6 +92,7 @@ impl TrueStack {
             return None;
         }
         // Code that has left its frame and calls on has arrived without a jump.
+        self.common.revision += u64::from(self.has_left_frame());
         if self.has_left_frame() && self.land_in_known_frame(site, cpu, memory).is_none() {
             self.switch_to(Chain::default(), cpu, memory);
         }
@@ -251,6 +252,7 @@ impl TrueStack {
 
     pub(super) fn switch_to(&mut self, mut chain: Chain, cpu: &Cpu, memory: &Memory) {
         self.note_switch(&mut chain, cpu, memory);
+        self.common.revision += 1;
         self.has_changed_stack = false;
         self.common.suspended.insert(std::mem::replace(&mut self.chain, chain));
     }

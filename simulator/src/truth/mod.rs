@@ -59,6 +59,8 @@ struct Common {
     suspended: Suspended,
     copies: copies::Copies,
     counts: left::Counts,
+    /// See [`TrueStack::revision`].
+    revision: u64,
     deopt_handlers: Arc<FxHashSet<Addr>>,
     /// From where to where a leaf runs once it has saved a context. To land there brings its frame
     /// back to life, as a 64-bit `longjmp` does to `setjmp`.
@@ -134,6 +136,12 @@ impl TrueStack {
     #[inline]
     pub fn depth(&self) -> usize {
         self.chain.waiting.len() + 1
+    }
+
+    /// Changes when an instruction changes older frames, other than by ending them.
+    #[inline]
+    pub fn revision(&self) -> u64 {
+        self.common.revision
     }
 
     /// Forgets a transfer under way, because the pc was moved from outside.

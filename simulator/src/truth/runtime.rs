@@ -97,6 +97,7 @@ impl TrueStack {
     /// the level `lowest`. That is how a guest unpacks a frame: the links are planted by now.
     #[cold]
     pub(super) fn adopt_windows(&mut self, lowest: isize, cpu: &Cpu) {
+        self.common.revision += 1;
         let (abi, chain) = (Abi::of(cpu.arch), &mut self.chain);
         let kept = chain.waiting.partition_point(|frame| frame.level <= lowest);
         if chain.waiting[kept..].iter().any(|frame| frame.reason != Reason::Call) {

@@ -38,6 +38,19 @@ impl TrueStack {
 
     /// As [`TrueStack::in_transit`], for every frame.
     pub fn standing(&self, cpu: &Cpu, memory: &Memory) -> Standing {
+        self.standing_above(0, 0, cpu, memory)
+    }
+
+    /// The same, if the `known` oldest frames are as they were when the stack was whole but for
+    /// the `cut_off` oldest. It takes no time for those.
+    #[inline]
+    pub fn standing_above(
+        &self,
+        known: usize,
+        cut_off: usize,
+        cpu: &Cpu,
+        memory: &Memory,
+    ) -> Standing {
         let (abi, waiting) = (Abi::of(cpu.arch), &self.chain.waiting);
         // A handler that edits the saved pc has begun a jump, which its return completes.
         let is_edited = |it: &Interruption| {
@@ -54,11 +67,13 @@ impl TrueStack {
             let (caller, frame) = (&pair[0], &pair[1]);
             frame.has_link && self.has_lost_link(caller, frame.level, frame.sp, frame.link, cpu)
         };
-        match waiting.windows(2).rposition(has_lost_link) {
+        let first = known.saturating_sub(1).min(waiting.len());
+        match waiting[first..].windows(2).rposition(has_lost_link).map(|at| first + at) {
             Some(caller) if waiting[caller + 1].link[0] == Addr(0) => {
                 Standing::Whole(waiting.len() - caller)
             }
             Some(_) => Standing::InTransit,
+            None if cut_off > 0 => Standing::Whole(self.depth() - cut_off),
             None if self.chain.is_partial => Standing::Unknown,
             None => Standing::Whole(self.depth()),
         }
@@ -215,6 +230,7 @@ impl TrueStack {
     /// A local or an in of the older window at `level` now holds `value`.
     pub(super) fn note_change(&mut self, level: isize, reg: Reg, value: u64, cpu: &Cpu) {
         let is_handler = self.is_deopt_handler(cpu.address(value).plus(8));
+        self.common.revision += 1;
         let chain = &mut self.chain;
         let index = chain.waiting.partition_point(|frame| frame.level < level);
         let first_link = chain.window(level - 1).map(|parent| cpu.address(parent.link[1]));

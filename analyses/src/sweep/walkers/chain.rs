@@ -1,7 +1,9 @@
 //! The fp chain, with no knowledge of the code.
 
+use std::iter;
+
 use sparcwalk_isa::{Abi, Addr, BiasedSp, Reg};
-use sparcwalk_walker::{End, Home, Target};
+use sparcwalk_walker::{End, Home, Junction, Target};
 
 use crate::sweep::{BuiltIn, Refusal, Sample, Trace, WalkedFrame, Walker};
 
@@ -14,14 +16,34 @@ impl Walker for FpChain {
         if self.flushes { BuiltIn::Flushed } else { BuiltIn::Memory }.to_string()
     }
 
+    fn has_junctions(&self) -> bool {
+        true
+    }
+
     fn walk(&mut self, sample: &Sample<'_>, trace: &mut Trace) -> Result<(), Refusal> {
-        if self.flushes { follow(&sample.flushed(), trace) } else { follow(sample, trace) }
+        if !self.flushes {
+            return follow(sample, trace, |at, trace| sample.joins(at, trace, iter::empty()));
+        }
+        let target = sample.flushed();
+        follow(&target, trace, |at, trace| sample.joins(at, trace, target.areas_before(at.sp)))
     }
 }
 
-fn follow(target: &impl Target, trace: &mut Trace) -> Result<(), Refusal> {
+fn follow(
+    target: &impl Target,
+    trace: &mut Trace,
+    joins: impl Fn(Junction, &Trace) -> bool,
+) -> Result<(), Refusal> {
     let mut link = Some(SavedLinks::youngest(target));
-    while let Some(frame) = link {
+    while let Some(frame @ SavedLinks { pc, sp, window }) = link {
+        // Nothing more is read of the callee.
+        let callee = Home::Spilled(Addr(0));
+        if joins(
+            Junction { site: pc, sp, window, callee, has_processor: true, generation: 0 },
+            trace,
+        ) {
+            break;
+        }
         trace.push(WalkedFrame::at(frame.pc).with_sp(frame.sp))?;
         link = frame.older(target)?;
     }

@@ -1,5 +1,7 @@
 //! The walker of dumps.
 
+use std::iter;
+
 use sparcwalk_isa::{Addr, Reg};
 use sparcwalk_walker::{End, Frame, FrameKind, FramePc, StackWalker};
 
@@ -20,9 +22,19 @@ impl Walker for DefaultWalker {
         Ok(())
     }
 
+    fn has_junctions(&self) -> bool {
+        true
+    }
+
     fn walk(&mut self, sample: &Sample<'_>, trace: &mut Trace) -> Result<(), Refusal> {
-        let mut walk = self.0.as_mut().ok_or(Refusal::new("no-code"))?.walk(sample);
-        while let Some(frame) = walk.next() {
+        let walker = self.0.as_mut().ok_or(Refusal::new("no-code"))?;
+        sample.written.inspect(|written| walker.note_writes(written));
+        let mut walk = walker.walk(sample);
+        loop {
+            if walk.junction().is_some_and(|at| sample.joins(at, trace, iter::empty())) {
+                return Ok(());
+            }
+            let Some(frame) = walk.next() else { break };
             if let Some(flaw) = frame.flaw {
                 return Err(End::Broken(flaw).into());
             }
