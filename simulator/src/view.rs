@@ -44,7 +44,14 @@ impl<'a> ThreadView<'a> {
         (0..self.true_depth()).rev().map_while(move |index| Some(truth?.frame(index, cpu)))
     }
 
+    /// What keeps that, if anything does.
+    #[inline]
+    pub fn truth(&self) -> Option<&'a TrueStack> {
+        self.thread.truth.as_ref()
+    }
+
     /// How many frames that has.
+    #[inline]
     pub fn true_depth(&self) -> usize {
         self.thread.truth.as_ref().map_or(0, TrueStack::depth)
     }
@@ -57,6 +64,13 @@ impl<'a> ThreadView<'a> {
     pub fn true_registers(&self, frame: usize) -> Option<[u64; 16]> {
         let truth = self.thread.truth.as_ref()?;
         truth.registers((truth.depth() - 1).checked_sub(frame)?, self.cpu)
+    }
+
+    /// Whether a true frame, counted from the youngest, is in its caller's window.
+    pub fn shares_window(&self, frame: usize) -> bool {
+        let truth = self.thread.truth.as_ref();
+        let caller = self.true_depth().checked_sub(frame + 2);
+        truth.zip(caller).is_some_and(|(it, caller)| it.level_of(caller + 1) <= it.level_of(caller))
     }
 
     /// What a true frame has in `%l1`, where an interpreter keeps its place.

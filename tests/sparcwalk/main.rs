@@ -43,6 +43,8 @@ mod stack_use;
 mod starting_out;
 mod stored_files;
 mod sweep_command;
+mod sweep_reports;
+mod sweep_shortcuts;
 mod sweep_walkers;
 #[cfg(unix)]
 mod tasks;

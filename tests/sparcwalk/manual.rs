@@ -32,6 +32,7 @@ const PRELUDES: &[(&str, &str)] = &[
         "echo 'int main() { __builtin_puts(\"hello\"); }' >hello.c; sparc64-linux-gnu-gcc hello.c -o hello",
     ),
     ("stack.md", "cc -O2 $samples/hungry.c -o hungry"),
+    ("sweep.md", "cc -O2 -g -fasynchronous-unwind-tables $samples/shapes.c -o shapes"),
     (
         "teaching.md",
         "block 0 >square.m; cp scenarios/grading/* .; block 2 >sum.json; mkdir submissions; cp sum.s submissions/a.s; printf '.global sum\\nsum: retl\\nmov 42, %%o0\\n' >submissions/b.s",

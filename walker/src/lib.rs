@@ -23,6 +23,7 @@ mod text;
 mod version;
 mod walk;
 
+pub use analysis::SignalFrame;
 pub use chain::{is_valid_stack_pointer, next_younger_sp_or_null, sp_is_valid};
 pub use location::{Home, Location};
 pub use register_map::{RegisterMap, SlotLocation};
@@ -33,6 +34,7 @@ pub use symbols::{
 pub use target::{Code, Lack, Stack, Target, WindowId};
 pub use text::{demangled, parse_number, printable, printable_path, with_offset};
 pub use version::require_format;
+pub use walk::Junction;
 pub use walk::{
     DeoptState, End, Frame, FrameKind, FramePc, ManagedFrame, RuntimeWalk, StackWalker, Suspension,
     Violation, Walk,
