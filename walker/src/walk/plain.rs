@@ -101,7 +101,7 @@ impl<T: Target> Walk<'_, T> {
         if has_traps_off || target.suspension().is_some() {
             return None;
         }
-        let sp = BiasedSp(target.register(Reg::SP)).address(self.bounds.abi);
+        let sp = BiasedSp(Location::Cpu(Reg::SP).read(target)?).address(self.bounds.abi);
         let (at, window) = (FramePc::Live { pc, npc }, self.registers.window());
         let frame = match plain {
             PlainFrame::Windowed(fixed_size) => {
@@ -128,8 +128,8 @@ impl<T: Target> Walk<'_, T> {
     /// The caller of the youngest frame, which is a leaf, if it is sound and plain.
     #[inline(always)]
     pub(super) fn plain_caller_of_leaf(&mut self, sp: Addr) -> Option<Frame> {
-        let (site, window) =
-            (self.bounds.abi.address(self.target.register(Reg::O7)), self.registers.window());
+        let site = self.bounds.abi.address(Location::Cpu(Reg::O7).read(self.target)?);
+        let window = self.registers.window();
         let (fp, next_site) =
             self.sound_links(self.walker.analysis.plain_call(site)?, window, sp)?;
         self.registers.leave_frame(false);
