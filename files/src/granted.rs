@@ -1,6 +1,7 @@
 //! The one test of whether a path may be used.
 
 use std::{
+    io,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -23,7 +24,7 @@ pub enum Refusal {
 impl Granted {
     /// Grants those of `places` that exist.
     pub fn new(places: &[PathBuf]) -> Granted {
-        Granted(places.iter().filter_map(|place| place.canonicalize().ok()).collect())
+        Granted(places.iter().filter_map(|place| real_path(place).ok()).collect())
     }
 
     /// These places and `more`, whose links are not followed.
@@ -51,6 +52,14 @@ impl Granted {
             Ok(())
         }
     }
+}
+
+/// The absolute path of what exists, with its links followed.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    #[cfg(target_family = "wasm")]
+    return Ok(crate::held::real_path(path));
+    #[cfg(not(target_family = "wasm"))]
+    path.canonicalize()
 }
 
 /// `path` with the links followed in as much of it as exists.

@@ -18,6 +18,10 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 pub fn read_within(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let too_large =
         || io::Error::other(format!("larger than the limit of {}", size_in_words(limit)));
+    #[cfg(target_family = "wasm")]
+    if let Some(bytes) = crate::held::read(path) {
+        return if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) };
+    }
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     if size > limit as u64 {

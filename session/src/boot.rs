@@ -47,6 +47,10 @@ fn start_java(
     config: &Config,
     options: &SessionOptions,
 ) -> Result<Machine, String> {
+    // This lets the linker leave the runtime out.
+    if cfg!(target_family = "wasm") {
+        return Err("this build runs no Java".into());
+    }
     let class_path = program
         .class_path()
         .ok_or("a tier, a stress, a heap or a mistake is only for class files")?;

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use sparcwalk_files::{Granted, Refusal, folder_of, read_file, replace_file, resolved};
+use sparcwalk_files::{Granted, Refusal, folder_of, read_file, real_path, replace_file, resolved};
 
 use crate::Error;
 
@@ -34,7 +34,7 @@ impl Grants {
     /// Grants each folder, and the folder of each file, in `paths`.
     pub fn new<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<Grants, Error> {
         let folder = |path: &Path| {
-            let mut real = path.canonicalize().map_err(|error| Error::in_file(path, error))?;
+            let mut real = real_path(path).map_err(|error| Error::in_file(path, error))?;
             if !real.is_dir() {
                 real.pop();
             }
@@ -51,7 +51,7 @@ impl Grants {
 
     /// Fails unless `path` is a plain file that, with links followed, lies in a granted folder.
     pub fn check(&self, path: &Path) -> Result<(), GrantError> {
-        let real = path.canonicalize().map_err(|error| GrantError::Missing(path.into(), error))?;
+        let real = real_path(path).map_err(|error| GrantError::Missing(path.into(), error))?;
         self.0.admit(&real).map_err(|refusal| GrantError::Unreadable(path.into(), refusal))
     }
 

@@ -1,5 +1,8 @@
 //! A Linux process.
 
+// Parts of it are there only for the host's files.
+#![cfg_attr(target_family = "wasm", allow(dead_code))]
+
 mod address_space;
 mod call;
 mod clock;

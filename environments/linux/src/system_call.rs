@@ -2,7 +2,9 @@
 
 use sparcwalk_isa::Arch;
 use strum::{EnumString, IntoStaticStr};
-use syscalls::{sparc, sparc64};
+
+/// The names by number, for 32-bit programs and for 64-bit ones.
+static NAMES: [&[Option<&str>]; 2] = include!(concat!(env!("OUT_DIR"), "/names.rs"));
 
 /// A system call by its name in Linux. The two widths number some of them differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
@@ -165,10 +167,7 @@ pub enum SystemCall {
 
 /// What Linux calls the system call of this number, whether or not a process answers it.
 pub(crate) fn name_of(number: u32, table: Arch) -> Option<&'static str> {
-    match table {
-        Arch::V9 => sparc64::Sysno::new(number as usize).map(|call| call.name()),
-        _ => sparc::Sysno::new(number as usize).map(|call| call.name()),
-    }
+    *NAMES[usize::from(table == Arch::V9)].get(number as usize)?
 }
 
 impl SystemCall {
@@ -179,11 +178,7 @@ impl SystemCall {
 
     /// Its number in a program of this width, if that has it.
     pub fn number(self, table: Arch) -> Option<u64> {
-        let name: &str = self.into();
-        let id = match table {
-            Arch::V9 => name.parse::<sparc64::Sysno>().map(|call| call.id()),
-            _ => name.parse::<sparc::Sysno>().map(|call| call.id()),
-        };
-        id.ok().map(|id| id as u64)
+        let names = NAMES[usize::from(table == Arch::V9)];
+        names.iter().position(|name| *name == Some(self.into())).map(|number| number as u64)
     }
 }

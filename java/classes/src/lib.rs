@@ -3,6 +3,9 @@
 //! [`ClassPath`] finds a class, reads it and verifies it. What comes out is a [`ClassFile`] with
 //! the kind of every local and stack slot at every bytecode, and no `invokedynamic` left to link.
 
+// Parts of it are there only for jars.
+#![cfg_attr(target_family = "wasm", allow(dead_code))]
+
 mod class;
 mod code;
 mod decode;

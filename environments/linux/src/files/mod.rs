@@ -2,6 +2,7 @@
 //! has, so that runs are the same.
 
 mod control;
+#[cfg_attr(target_family = "wasm", path = "no_host.rs")]
 mod host;
 mod inode;
 mod mapping;

@@ -2,16 +2,16 @@
 
 use std::{
     fs::File,
+    io::Read,
     path::{Path, PathBuf},
 };
 
 use sparcwalk_files::{Granted, Refusal};
 
-use super::jar::{check_size, read_within};
 use crate::{
     ClassError,
     error::{Checked, ensure},
-    limits::FILE_BYTES,
+    limits::{FILE_BYTES, MIB},
 };
 
 pub struct Folder {
@@ -72,4 +72,15 @@ pub fn read_file(path: &Path, limit: usize) -> Checked<Vec<u8>> {
     let mut bytes = Vec::new();
     read_within(File::open(path).map_err(|error| error.to_string())?, limit, &mut bytes)?;
     Ok(bytes)
+}
+
+/// Reads to the end, but no more than `limit` bytes, whatever size the source claims.
+pub fn read_within(source: impl Read, limit: usize, bytes: &mut Vec<u8>) -> Checked {
+    source.take(limit as u64 + 1).read_to_end(bytes).map_err(|error| error.to_string())?;
+    check_size(bytes.len(), limit)
+}
+
+pub fn check_size(bytes: usize, limit: usize) -> Checked {
+    ensure!(bytes <= limit, "it is larger than {} MiB", limit / MIB);
+    Ok(())
 }

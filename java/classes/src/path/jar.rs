@@ -1,11 +1,12 @@
 //! The entries of a jar.
 
 use std::borrow::Cow;
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 
 use zip::ZipArchive;
 use zip::result::ZipError;
 
+use super::folder::read_within;
 use crate::ClassError;
 use crate::error::{Checked, ensure};
 use crate::limits::{FILE_BYTES, JAR_BYTES, JAR_ENTRIES, MIB};
@@ -89,15 +90,4 @@ impl Jar {
             key.eq_ignore_ascii_case("Main-Class").then(|| value.trim().replace('.', "/"))
         }))
     }
-}
-
-/// Reads to the end, but no more than `limit` bytes, whatever size the source claims.
-pub fn read_within(source: impl Read, limit: usize, bytes: &mut Vec<u8>) -> Checked {
-    source.take(limit as u64 + 1).read_to_end(bytes).map_err(|error| error.to_string())?;
-    check_size(bytes.len(), limit)
-}
-
-pub fn check_size(bytes: usize, limit: usize) -> Checked {
-    ensure!(bytes <= limit, "it is larger than {} MiB", limit / MIB);
-    Ok(())
 }

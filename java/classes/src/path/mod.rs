@@ -1,6 +1,7 @@
 //! The class path: the runtime's library, then the user's files.
 
 mod folder;
+#[cfg_attr(target_family = "wasm", path = "no_jar.rs")]
 mod jar;
 mod open;
 mod store;

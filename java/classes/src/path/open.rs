@@ -9,9 +9,9 @@ use std::{
 use sparcwalk_files::Granted;
 
 use super::{
-    folder::{Folder, read_file},
+    folder::{Folder, check_size, read_file},
     is_library,
-    jar::{Jar, check_size},
+    jar::Jar,
     store::{Definition, Root, Store},
 };
 use crate::{
