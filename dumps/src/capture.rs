@@ -100,6 +100,18 @@ pub fn capture_part(
     }
 }
 
+/// Reads variables that lie in no frame, such as globals.
+pub fn capture_variables(
+    walker: &mut StackWalker,
+    target: &impl Target,
+    variables: &[crate::Variable],
+) -> Vec<crate::VariableDump> {
+    let mut walk = walker.walk(target);
+    let Some(frame) = walk.next() else { return Vec::new() };
+    let reader = FrameReader { frame: &frame, registers: walk.registers(), target };
+    variables.iter().map(|variable| reader.variable(variable)).collect()
+}
+
 /// Also gives the rule that a managed frame breaks.
 fn describe(
     reader: &FrameReader<'_>,

@@ -17,7 +17,7 @@ mod value;
 mod variables;
 mod weight;
 
-pub use capture::{Detail, capture_part, capture_stack};
+pub use capture::{Detail, capture_part, capture_stack, capture_variables};
 pub use extent::Extent;
 pub use heap::{CardDump, GenerationDump, capture_heap};
 pub use model::{

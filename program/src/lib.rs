@@ -9,8 +9,10 @@ mod library;
 mod limits;
 mod program;
 
-pub use assembler::{Assembly, AssemblyError, Runtime, SourceFile, SourceMap, Warnings, assemble};
-pub use dwarf::Buffer;
+pub use assembler::{
+    Assembly, AssemblyError, AssemblyNote, Runtime, SourceFile, SourceMap, Warnings, assemble,
+};
+pub use dwarf::{Buffer, PathAndLine, Statement};
 pub use dwarf::{DataType, DebugInfo, NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
 pub use elf::{ElfError, ThreadStorage, is_elf, load_elf};
 pub use file::is_source;

@@ -107,6 +107,15 @@ impl FaultReport<'_> {
         before.map(Addr).find(has_line).filter(|last| *last != pc)
     }
 
+    /// What to change in a program that has faulted or met its step limit, if that is known.
+    pub fn advice(&self) -> Option<String> {
+        match self.0.ending()? {
+            Ending::Fault(fault) => self.help(*fault),
+            Ending::StepLimit(_) => self.loop_cause(),
+            _ => None,
+        }
+    }
+
     /// What to change in a program that met this fault.
     fn help(&self, Fault { pc, cause }: Fault) -> Option<String> {
         let environment = self.0.options().environment.around(self.0.program());

@@ -74,6 +74,11 @@ impl<'a> Sources<'a> {
         self.moved.iter().filter_map(|(_, info)| info.as_deref())
     }
 
+    /// The DWARF of all that has any.
+    pub fn dwarf(&self) -> impl Iterator<Item = &DebugInfo> {
+        self.in_place.and_then(Program::debug_info).into_iter().chain(self.debug_infos())
+    }
+
     fn all(&self) -> impl Iterator<Item = &dyn SourceInfo> {
         let moved = self.debug_infos().map(|info| info as &dyn SourceInfo);
         self.in_place.and_then(Program::source).into_iter().chain(moved)

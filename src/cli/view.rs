@@ -1,4 +1,8 @@
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+    time::Instant,
+};
 
 use clap::{Args, value_parser};
 use serde_json::json;
@@ -86,7 +90,12 @@ impl View {
 
     fn page(&self) -> Result<Page, Error> {
         let (files, options) = (self.guest.files(), self.guest.options());
-        let range = Range { from: self.from.clone(), to: self.to.clone(), steps: self.steps };
+        let range = Range {
+            from: self.from.clone(),
+            to: self.to.clone(),
+            steps: self.steps,
+            progress: Some(show_progress),
+        };
         let named = files.iter().chain(&options.files.allowed).map(PathBuf::as_path);
         let grants = Grants::new(named.chain([Path::new(".")]))?;
         match files {
@@ -104,6 +113,16 @@ impl View {
                 Session::start(&program, &options)?.view(&range, &grants, &mut HostConsole::aside())
             }
         }
+    }
+}
+
+/// Says every two seconds how far a page has come, so a short one is made in silence.
+fn show_progress(done: u64, most: u64) {
+    static LAST: Mutex<Option<Instant>> = Mutex::new(None);
+    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    if last.get_or_insert_with(Instant::now).elapsed().as_secs() >= 2 {
+        *last = None;
+        complain(format_args!("Recorded {done} steps of at most {most}..."));
     }
 }
 

@@ -4,7 +4,7 @@
 //   open=FILE#FRAGMENT   size=WIDTHxHEIGHT   press=KEY   click=SELECTOR   type=STEP
 //   await=#FRAGMENT   look   look-inside
 
-import { launch, open } from "./browser.mjs";
+import { enter, launch, open, press, watchedPage } from "./browser.mjs";
 
 /**
  * Runs in the page, and reads only what is drawn.
@@ -28,6 +28,13 @@ function look(opensFrames) {
     path: text("#path"),
     picked: all(".cell.picked .key").map((it) => it.textContent),
     stack: text("#stack"),
+    variables: text("#variables"),
+    pane: text(".pane:not([hidden])"),
+    heap: text("#heap"),
+    changed: text(".changed"),
+    events: text("#totals button"),
+    moved: all("#ring .moved").length,
+    notice: text("#notice"),
     output: text("#output"),
     violations: text("#violations .now"),
     notes: text("#notes"),
@@ -41,7 +48,7 @@ function look(opensFrames) {
     while (!frame().matches(".chosen:has(.facts)")) all(".heading", frame())[0].click();
     const registers = all("#registers .cell").map((it) => [text(".key", it), text(".value", it)]);
     const slots = all("[data-address]", frame()).map((it) => [it.dataset.address, text(".value", it), !!it.closest(".stale")]);
-    const inside = { facts: text(".facts", frame()), registers: Object.fromEntries(registers), slots, text: frame().textContent };
+    const inside = { facts: text(".facts", frame()), registers: Object.fromEntries(registers), slots, text: frame().textContent, variables: text("#variables") };
     all(".heading", frame())[0].click();
     return { ...heading, ...inside };
   });
@@ -49,31 +56,26 @@ function look(opensFrames) {
 }
 
 const browser = await launch();
-const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
 /** @type {string[]} */
 const problems = [];
-page.on("pageerror", (error) => problems.push(String(error.stack)));
-page.on("console", (message) => problems.push(message.text()));
-page.on("request", (request) => request.isNavigationRequest() || problems.push(`requested ${request.url()}`));
+const page = await watchedPage(browser, problems);
 
 const looks = [];
 for (const action of process.argv.slice(2)) {
   const [verb, argument] = action.split(/=(.*)/);
   if (verb === "open") {
-    await page.goto("about:blank");
     await open(page, argument);
   } else if (verb === "size") {
     const [width, height] = argument.split("x").map(Number);
-    await page.setViewportSize({ width, height });
+    await page.setViewport({ width, height });
   } else if (verb === "press") {
-    await page.keyboard.press(argument);
+    await press(page, argument);
   } else if (verb === "click") {
     await page.click(argument);
   } else if (verb === "type") {
-    await page.fill("#step", argument);
-    await page.keyboard.press("Enter");
+    await enter(page, "#step", argument);
   } else if (verb === "await") {
-    await page.waitForURL((url) => url.hash === argument);
+    await page.waitForFunction((hash) => location.hash === hash, {}, argument);
   } else {
     looks.push(await page.evaluate(look, verb === "look-inside"));
   }

@@ -1,10 +1,14 @@
 //! The page, driven in Chromium.
 
-use std::process::Command;
+use std::{
+    fs::File,
+    process::Command,
+    time::{Duration, SystemTime},
+};
 
 use serde_json::{Value, json};
-use sparcwalk::{frames::parse_number, isa::Arch};
-use sparcwalk_oracles::stdout_of;
+use sparcwalk::{frames::parse_number, isa::Arch, view::view_dump};
+use sparcwalk_oracles::{compile, javac, stdout_of};
 
 use crate::project::{Project, each, repository};
 
@@ -65,7 +69,8 @@ fn assert_agrees_with_dump(seen: &Value, project: &Project, program: &str) {
         for variable in list(&frame["variables"]) {
             let value = variable["value"].as_str().unwrap_or("?");
             let (name, kind) = (text(&variable["name"]), text(&variable["type"]));
-            assert_shows(&shown["text"], &format!("{name}: {kind}{value}"));
+            assert_shows(&shown["variables"], &format!("{name}={value}"));
+            assert_shows(&shown["variables"], kind);
         }
     }
 }
@@ -89,7 +94,7 @@ fn the_page_agrees_with_dump_forwards_and_backwards() {
         "open=a.html press=x look-inside press=e look-inside press=ArrowRight look-inside
          type=84 look-inside press=ArrowLeft look-inside press=ArrowLeft look-inside type=19 look-inside
          open=b.html#step=7515 press=x look-inside press=Shift+O look-inside
-         open=c.html press=x press=ArrowRight press=n press=n press=n press=n look-inside
+         open=c.html press=x press=d press=ArrowRight press=n press=n press=n press=n press=d look-inside
          press=End look-inside",
     );
     let steps: Vec<&Value> = seen.iter().map(|it| &it["step"]).collect();
@@ -199,6 +204,9 @@ fn a_scenarios_edits_are_steps() {
     assert_shows(&seen[1]["frames"][2]["tags"], "deoptimized");
     assert_shows(&seen[1]["frames"][2]["text"], "inlined Demo.inner");
     assert_shows(&seen[1]["frames"][2]["text"], "roots");
+    assert_shows(&seen[1]["events"], "deoptimization 1 of 2");
+    assert_shows(&seen[1]["changed"], "just marked");
+    assert_shows(&seen[2]["changed"], "just unpacked");
     // The scenario's own `expect` step names these.
     let titles = each(&seen[2]["frames"], "title");
     assert_eq!(titles[..3], ["#0 Demo.inner", "#1 Demo.outer", "#2 Demo.main"]);
@@ -225,4 +233,122 @@ fn a_software_stack_is_shown_after_the_native_one() {
     assert!(!text(&seen[0]["stack"]).contains("fp-3receiver"));
     assert_shows(&seen[1]["stack"], "fp-3receiverforwarded to a Node");
     assert_shows(&seen[2]["stack"], &format!("as at step {}", seen[0]["step"]));
+}
+
+#[test]
+fn a_dump_alone_makes_a_page() {
+    let project = Project::new();
+    project.copy("scenarios/windows/recurse32.s", "recurse.s");
+    let program = "recurse.s --windows 4";
+    let dump = project.sparcwalk(&format!("dump --at step:19 --slots --format json {program}"));
+    let mut dump = dump.json();
+    let card =
+        |nth: u64| json!({ "address": format!("{:#x}", 0x8000 + 128 * nth), "mark": "0xc0" });
+    dump["stops"][0]["heap"] = json!([{
+        "name": "old", "start": "0x8000", "used": 9000, "marked_decks": 1, "marked_cards": 40,
+        "cards": (0..32).map(card).collect::<Value>(),
+    }]);
+    let dump = serde_json::from_value(dump).unwrap();
+    project.write("a.html", view_dump("core".as_ref(), &dump).unwrap().html);
+    let seen = drive(
+        &project,
+        "open=a.html press=n press=l press=o click=#floats-tab click=#memory-tab click=#ring-tab press=x look-inside",
+    );
+    assert_agrees_with_dump(&seen[0], &project, program);
+    assert_shows(&seen[0]["heap"], "40 cards in 1 deck, of which the first 32 are listed");
+    assert_shows(&seen[0]["heap"], "+0xf80 → nursery");
+}
+
+/// Two classes called `Tool`, in different packages.
+const TOOLS: [(&str, &str); 3] = [
+    (
+        "one/Main.java",
+        "package one;\npublic class Main {\n  public static void main(String[] a) {\n    int[] young = new int[3];\n    two.Tool.use(young);\n    Tool.use(young);\n  }\n}\n",
+    ),
+    (
+        "one/Tool.java",
+        "package one;\nclass Tool {\n  static void use(int[] it) {\n    it[0] = 1; // the first\n  }\n}\n",
+    ),
+    (
+        "two/Tool.java",
+        "/* Not one's. */ package two;\npublic class Tool {\n  public static void use(int[] it) {\n    it[1] = 2; // the second\n  }\n}\n",
+    ),
+];
+
+#[test]
+fn java_shows_each_classs_own_source_and_what_a_collection_moved() {
+    let project = Project::new();
+    let sources = TOOLS.map(|(name, source)| project.write(name, source).path(name));
+    javac(&sources, &project.path("."), &["-g"]);
+    let view = "view one/Main.class --tier interpret --steps 800 -o a.html";
+    assert!(!project.sparcwalk(view).assert(0, &[]).stderr.contains("changed after"));
+    project.sparcwalk("view one/Main.class --stress gc --steps 200 -o b.html").assert(0, &[]);
+    let seen = drive(
+        &project,
+        "open=a.html press=n look press=l look open=b.html click=#event-collection look",
+    );
+    assert_shows(&seen[0]["marks"]["next"], "two.Tool.use(young);");
+    assert_shows(&seen[0]["variables"], "young=nursery+0x");
+    assert_shows(&seen[1]["marks"]["next"], "// the second");
+    assert_shows(&seen[2]["sentence"], "collected garbage");
+    assert_shows(&seen[2]["changed"], "moved");
+    assert_shows(&seen[2]["heap"], " bytes, was ");
+    let source = File::options().append(true).open(project.path("two/Tool.java")).unwrap();
+    source.set_modified(SystemTime::now() + Duration::from_secs(5)).unwrap();
+    project.sparcwalk(view).assert(0, &["two/Tool.java was changed after it was compiled"]);
+}
+
+#[test]
+fn an_edit_is_called_refused_only_if_it_was() {
+    let project = Project::new();
+    for file in ["9-deoptimize.s", "9-deoptimize.map.json"] {
+        project.copy(&format!("scenarios/lessons/{file}"), file);
+    }
+    let scenario = include_str!("../../scenarios/lessons/9-deoptimize.json");
+    project.write(
+        "a.json",
+        scenario.replace("\"frame\": 1 }", "\"frame\": 1, \"refused\": \"sp-misaligned\" }"),
+    );
+    project.sparcwalk("view a.json -o a.html").assert(1, &["accepted"]);
+    let seen = drive(&project, "open=a.html click=#event-edit click=#event-edit look");
+    assert_shows(&seen[0]["sentence"], "to break sp-misaligned, and it does not.");
+}
+
+#[test]
+fn a_become_is_an_event_and_marks_the_frames_that_held_the_object() {
+    let (project, folder) = (Project::new(), repository().join("scenarios/cog"));
+    let range = "view -o a.html --from become_begins --to become_done";
+    let mut view = project.command(range.split(' '));
+    for map in ["objects.map.json", "cog.map.json"] {
+        view.arg("--code-map").arg(folder.join(map));
+    }
+    stdout_of(view.arg(folder.join("become.s")));
+    let seen = drive(&project, "open=a.html click=#event-become look");
+    // The program's first become replaces the receiver of every frame.
+    assert_shows(&seen[0]["sentence"], "A become has forwarded a Node to a Node.");
+    assert_shows(&seen[0]["events"], "become 1 of 1");
+    assert_shows(&seen[0]["changed"], "receivera Node");
+    assert_shows(&seen[0]["stack"], "Node>>relaymachine code, bci 12become");
+}
+
+#[test]
+fn the_other_tasks_are_listed_and_only_spilled_windows_are_marked() {
+    let (project, folder) = (Project::new(), repository().join("scenarios"));
+    let view =
+        format!("view {} --steps 900 -o a.html", folder.join("kernel/switch.json").display());
+    project.sparcwalk(&view).assert(0, &[]);
+    let source = "#include <pthread.h>
+        void *work(void *it) { return it; }
+        int main() { pthread_t it; pthread_create(&it, 0, work, 0); pthread_join(it, 0); }";
+    let threads = compile(&project.write("t.c", source).path("t.c"), Arch::V9, &["-static"]);
+    let view = format!("view {} --from pthread_join --to work -o b.html", threads.path.display());
+    project.sparcwalk(&view).assert(0, &[]);
+    let seen = drive(
+        &project,
+        "open=a.html press=End click=#tasks-tab look open=b.html click=#event-spill look",
+    );
+    assert_shows(&seen[0]["pane"], "Task 1suspended#0schedule at scheduler.s:");
+    // The window of a thread that blocks leaves the ring too, but with no spill.
+    let told = format!("{} windows were spilled to their save areas; thread 2", seen[1]["moved"]);
+    assert_shows(&seen[1]["sentence"], &told);
 }

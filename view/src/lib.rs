@@ -1,14 +1,19 @@
 //! Shows a run to people: as a page that steps through it, as a drawing, or as a line for each step.
 
+mod becomes;
+mod globals;
 mod java;
 mod listing;
+mod memory;
 mod moments;
 mod narrate;
 mod page;
 mod patch;
 mod recorder;
 mod ring;
+mod spot;
 mod svg;
+mod tasks;
 mod trace;
 mod transcript;
 mod windows;
@@ -21,6 +26,10 @@ use sparcwalk_replay::scenario::{ReplayOptions, Scenario, Spectator, replay_watc
 use sparcwalk_session::{Error, Grants, Run, StopAt};
 use sparcwalk_simulator::{Console, WindowCount};
 
+#[doc(hidden)]
+pub use {moments::Moments, narrate::Effects};
+
+pub use page::view_dump;
 pub use svg::{Drawing, draw_at};
 pub use trace::trace;
 
@@ -38,11 +47,13 @@ pub struct Range {
     pub to: Option<StopAt>,
     /// It is cut after this many steps, and at the latest after [`MOST_STEPS`].
     pub steps: u64,
+    /// Told now and then how many steps have been recorded, and how many may be.
+    pub progress: Option<fn(u64, u64)>,
 }
 
 impl Default for Range {
     fn default() -> Range {
-        Range { from: None, to: None, steps: DEFAULT_STEPS }
+        Range { from: None, to: None, steps: DEFAULT_STEPS, progress: None }
     }
 }
 

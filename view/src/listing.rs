@@ -1,12 +1,13 @@
 //! The code that a page shows: source files, and instructions as they were at each step.
 
-use std::{fs, path::Path};
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use sparcwalk_dumps::{FrameDump, SourceInfo, SourceText};
-use sparcwalk_files::read_file;
+use sparcwalk_dumps::{SourceInfo, SourceText};
+use sparcwalk_files::read_within;
 use sparcwalk_isa::Addr;
+use sparcwalk_program::PathAndLine;
 use sparcwalk_session::{Grants, Run};
 use sparcwalk_walker::{Target, printable};
 
@@ -15,7 +16,10 @@ use crate::{java, narrate::instruction_text};
 const BLOCK_WORDS: usize = 16;
 const BLOCK_BYTES: u64 = 4 * BLOCK_WORDS as u64;
 /// A larger source file is left out, and its code disassembled.
-const MOST_SOURCE_BYTES: u64 = 1 << 20;
+const MOST_SOURCE_BYTES: usize = 1 << 20;
+
+/// A file of the listing, and a line of it.
+pub(crate) type Line = (usize, u32);
 
 #[derive(Serialize)]
 pub(crate) struct File {
@@ -25,18 +29,20 @@ pub(crate) struct File {
 
 /// An instruction: its address, its label, its text, and its file and line.
 #[derive(Serialize)]
-pub(crate) struct Row(Addr, Option<String>, String, Option<(usize, u32)>);
+pub(crate) struct Row(pub Addr, pub Option<String>, pub String, pub Option<Line>);
 
 pub(crate) struct Listing {
     grants: Grants,
     pub files: Vec<File>,
     pub blocks: Vec<Vec<Row>>,
     /// The names of the source files that could not be shown.
-    pub unread: Vec<String>,
+    unread: Vec<String>,
+    /// And of those that are newer than what was compiled from them.
+    newer: Vec<String>,
     file_by_path: FxHashMap<String, Option<usize>>,
     /// Code that changes makes a new block.
     block_by_content: FxHashMap<(Addr, [Option<u32>; BLOCK_WORDS]), usize>,
-    line_by_pc: FxHashMap<Addr, Option<(usize, u32)>>,
+    line_by_pc: FxHashMap<Addr, Option<Line>>,
     modules_version: u64,
 }
 
@@ -47,6 +53,7 @@ impl Listing {
             files: Vec::new(),
             blocks: Vec::new(),
             unread: Vec::new(),
+            newer: Vec::new(),
             file_by_path: FxHashMap::default(),
             block_by_content: FxHashMap::default(),
             line_by_pc: FxHashMap::default(),
@@ -98,60 +105,96 @@ impl Listing {
     }
 
     /// The file and line of an instruction, if the page has that file.
-    pub fn line_at(&mut self, pc: Addr, run: &Run<'_>) -> Option<(usize, u32)> {
+    pub fn line_at(&mut self, pc: Addr, run: &Run<'_>) -> Option<Line> {
         self.follow_modules(run);
         if let Some(known) = self.line_by_pc.get(&pc) {
             return *known;
         }
         let found = run.sources.line(pc).and_then(|line| {
-            let file = self.file(run.sources.text(pc)?, &line.file)?;
-            (line.line as usize <= self.files[file].lines.len()).then_some((file, line.line))
+            let file = self.file(run.sources.text(pc)?, &line.file, run)?;
+            self.checked(file, line.line)
         });
         self.line_by_pc.insert(pc, found);
         found
     }
 
-    /// The same for a frame. A managed one is placed by its innermost method.
-    pub fn line_of(&mut self, frame: &FrameDump, run: &Run<'_>) -> Option<(usize, u32)> {
-        if frame.managed.is_none() || run.vm().is_none() {
-            return self.line_at(frame.pc.into(), run);
-        }
-        let (title, source) = match frame.inlined.first() {
-            Some(scope) => (&scope.function, scope.source.as_ref()?),
-            None => (frame.function.as_ref()?, frame.source.as_ref()?),
-        };
+    /// The file and line of a managed method's `source`, which reads `File.java:12`.
+    pub fn java_line(&mut self, title: &str, source: &str, run: &Run<'_>) -> Option<Line> {
         let (name, line) = source.rsplit_once(':').filter(|_| !title.starts_with("java."))?;
-        let paths = java::source_paths(title, name, run);
-        let path = paths.iter().find(|path| path.is_file()).or(paths.first())?;
-        let file =
-            self.file(SourceText { path: path.to_string_lossy().into(), contents: None }, name)?;
-        line.parse()
-            .ok()
-            .filter(|line| (1..=self.files[file].lines.len() as u32).contains(line))
-            .map(|line| (file, line))
+        let search = java::SourceSearch::new(title, name, run);
+        if !self.file_by_path.contains_key(&search.name) {
+            let read = |path| Some((path, self.read(path).filter(|it| search.is_met_by(it))?));
+            let found = search.paths.iter().map(PathBuf::as_path).find_map(read);
+            let program = Path::new(&run.program().name);
+            let built = if search.class_file.is_file() { &search.class_file } else { program };
+            found.iter().for_each(|(path, _)| self.note_age(path, built, &search.name));
+            self.add_file(search.name.clone(), &search.name, found.map(|(_, bytes)| bytes));
+        }
+        self.checked(self.file_by_path[&search.name]?, line.parse().ok()?)
     }
 
-    fn file(&mut self, text: SourceText<'_>, name: &str) -> Option<usize> {
+    /// The same for a line that debug information names.
+    pub fn dwarf_line(&mut self, (path, line): &PathAndLine, run: &Run<'_>) -> Option<Line> {
+        let name = path.rsplit(['/', '\\']).next()?;
+        let file = self.file(SourceText { path: path.clone(), contents: None }, name, run)?;
+        self.checked(file, *line)
+    }
+
+    fn checked(&self, file: usize, line: u32) -> Option<Line> {
+        (1..=self.files[file].lines.len()).contains(&(line as usize)).then_some((file, line))
+    }
+
+    fn file(&mut self, text: SourceText<'_>, name: &str, run: &Run<'_>) -> Option<usize> {
         if let Some(known) = self.file_by_path.get(&text.path) {
             return *known;
         }
+        let path = Path::new(&text.path);
         let bytes = match text.contents {
-            Some(bytes) => (bytes.len() as u64 <= MOST_SOURCE_BYTES).then(|| bytes.to_vec()),
-            None => self.read(Path::new(&text.path)),
+            Some(bytes) => (bytes.len() <= MOST_SOURCE_BYTES).then(|| bytes.to_vec()),
+            None => {
+                self.read(path).inspect(|_| self.note_age(path, run.program().name.as_ref(), name))
+            }
         };
+        self.add_file(text.path, name, bytes)
+    }
+
+    fn add_file(&mut self, key: String, name: &str, bytes: Option<Vec<u8>>) -> Option<usize> {
         let index = bytes.is_some().then_some(self.files.len());
         match bytes {
             Some(bytes) => self.files.push(File { name: printable(name), lines: lines(&bytes) }),
             None => self.unread.push(printable(name)),
         }
-        self.file_by_path.insert(text.path, index);
+        self.file_by_path.insert(key, index);
         index
     }
 
     fn read(&self, path: &Path) -> Option<Vec<u8>> {
         self.grants.check(path).ok()?;
-        fs::metadata(path).ok().filter(|found| found.len() <= MOST_SOURCE_BYTES)?;
-        read_file(path).ok()
+        read_within(path, MOST_SOURCE_BYTES).ok()
+    }
+
+    fn note_age(&mut self, source: &Path, built: &Path, name: &str) {
+        let [source, built] = [source, built].map(|path| path.metadata().ok()?.modified().ok());
+        if source.zip(built).is_some_and(|(source, built)| source > built) {
+            self.newer.push(printable(name));
+        }
+    }
+
+    /// What a reader should know of the source files.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let listed = |names: &[String]| match names {
+            [] => None,
+            [name] => Some(name.clone()),
+            [first, others @ ..] => Some(format!("{first} and {} more", others.len())),
+        };
+        let unread = listed(&self.unread)
+            .map(|it| format!("The source of {it} is not at hand, so it is disassembled."));
+        let newer = listed(&self.newer).map(|it| {
+            format!(
+                "The source of {it} was changed after it was compiled, so its lines may be wrong."
+            )
+        });
+        unread.into_iter().chain(newer)
     }
 }
 

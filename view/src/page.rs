@@ -1,17 +1,17 @@
 //! Puts a page together: its sources, and the run as compressed JSON.
 
-use std::collections::BTreeMap;
+use std::path::Path;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 use sparcwalk_analyses::check::Violation;
+use sparcwalk_dumps::Dump;
+use sparcwalk_session::{Error, Grants};
+use sparcwalk_walker::printable_path;
 
-use crate::{
-    listing::{File, Row},
-    moments::Moments,
-};
+use crate::{Page, listing::Line, moments::Moments};
 
 const TEMPLATE: &str = include_str!("page/page.html");
 const STYLE: &str = concat!(include_str!("page/layout.css"), include_str!("page/panels.css"));
@@ -29,23 +29,22 @@ const SCRIPT: &str = concat!(
     include_str!("page/messages.js"),
     include_str!("page/timeline.js"),
     include_str!("page/motion.js"),
+    include_str!("page/variables.js"),
+    include_str!("page/memory.js"),
+    include_str!("page/tabs.js"),
     include_str!("page/main.js"),
+    include_str!("page/recorded.js"),
 );
 const COMPRESSION_LEVEL: u8 = 7;
 
-/// `Run` in `page/types.d.ts`.
+/// `Run` in `page/types.d.ts`, less its tables.
 #[derive(Serialize)]
 pub(crate) struct Contents<'a> {
     pub title: String,
     pub about: Option<String>,
-    pub machine: &'a str,
     pub notes: &'a [String],
     pub misses: &'a [String],
     pub violations: Vec<Flag<'a>>,
-    /// The ring's markup, by the number of windows.
-    pub rings: &'a BTreeMap<u8, String>,
-    pub files: &'a [File],
-    pub blocks: &'a [Vec<Row>],
     #[serde(serialize_with = "as_base64")]
     pub output: &'a [u8],
 }
@@ -56,13 +55,14 @@ pub(crate) struct Flag<'a> {
     moment: usize,
     rule: &'static str,
     source: Option<&'a str>,
+    line: Option<Line>,
     message: &'a str,
 }
 
 impl Flag<'_> {
-    pub fn of(moment: usize, found: &Violation) -> Flag<'_> {
+    pub fn of(moment: usize, line: Option<Line>, found: &Violation) -> Flag<'_> {
         let source = found.place.source.as_deref().or(found.place.symbol.as_deref());
-        Flag { moment, rule: found.rule.name(), source, message: &found.message }
+        Flag { moment, rule: found.rule.name(), source, line, message: &found.message }
     }
 }
 
@@ -72,12 +72,40 @@ fn as_base64<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Er
 
 impl Contents<'_> {
     /// Nothing from the guest reaches the markup but as base64.
-    pub fn html(&self, moments: &Moments) -> String {
-        let lines = format!("{}\n{}", json!(self), moments.patches);
+    pub fn html(&self, moments: &mut Moments) -> String {
+        let lines = format!("{}\n{}", json!([self, moments.take_tables()]), moments.take_patches());
         let packed = compress_to_vec_zlib(lines.as_bytes(), COMPRESSION_LEVEL);
         TEMPLATE
             .replace("/* STYLE */", STYLE)
             .replace("/* SCRIPT */", SCRIPT)
             .replace("/* RUN */", &BASE64_STANDARD.encode(packed))
     }
+}
+
+/// Makes a page that has a step for each stop of a dump, with no run and no source behind it.
+///
+/// A dump with [slots](sparcwalk_dumps::Detail::Slots) also shows the words of its frames.
+pub fn view_dump(name: &Path, dump: &Dump) -> Result<Page, Error> {
+    let ends = dump.stops.first().zip(dump.stops.last());
+    let (first, last) = ends.ok_or_else(|| Error::in_file(name, "it has no stop to show"))?;
+    let arch = dump.arch.parse().map_err(|cause| Error::in_file(name, cause))?;
+    let mut moments = Moments::new(Grants::new([])?);
+    dump.stops.iter().for_each(|stop| moments.add_dump(stop, arch, dump.windows));
+    let notes: Vec<String> = last.missing_tasks.iter().cloned().collect();
+    let contents = Contents {
+        title: printable_path(name.file_name().map_or(name, Path::new)),
+        about: None,
+        notes: &notes,
+        misses: &[],
+        violations: Vec::new(),
+        output: &[],
+    };
+    Ok(Page {
+        html: contents.html(&mut moments),
+        steps: first.step..=last.step,
+        notes,
+        violations: Vec::new(),
+        misses: Vec::new(),
+        unreached: None,
+    })
 }

@@ -1,13 +1,11 @@
 //! Follows a run through a range of its run, one step at a time, and at full speed outside it.
 
-use std::{collections::BTreeMap, mem, path::Path};
+use std::{mem, path::Path};
 
 use sparcwalk_analyses::{
     Analyses,
     check::{Check, Violation},
 };
-use sparcwalk_dumps::SourceInfo;
-use sparcwalk_isa::Addr;
 use sparcwalk_replay::scenario::Spectator;
 use sparcwalk_session::{Ending, Error, Grants, Run, StopAt, StopIndex};
 use sparcwalk_simulator::Console;
@@ -15,14 +13,12 @@ use sparcwalk_walker::{Target, printable, printable_path};
 
 use crate::{
     MOST_STEPS, Page, Range,
-    listing::Listing,
-    moments::{Caption, Cause, Moments},
-    narrate::{Before, Narrator, place},
+    listing::Line,
+    moments::Moments,
+    narrate::{Before, Effects, place},
     page::{Contents, Flag},
-    ring::blank_ring,
     trace::NEXT_STEP,
     transcript::{Tee, Transcript},
-    windows::Windows,
 };
 
 const FROM: StopIndex = NEXT_STEP - 1;
@@ -40,20 +36,18 @@ enum Phase {
 pub(crate) struct Recorder {
     range: Range,
     phase: Phase,
-    narrator: Narrator,
     moments: Moments,
-    listing: Listing,
     transcript: Transcript,
-    /// The step and the cause of each moment.
-    causes: Vec<(u64, Cause)>,
+    /// The step of each moment.
+    steps: Vec<u64>,
+    /// The last moment is that of a fault.
+    has_told_fault: bool,
     instructions: u64,
-    violations: Vec<(usize, Violation)>,
+    violations: Vec<(usize, Option<Line>, Violation)>,
     /// How many of the findings of the check under way have been looked at.
     findings_seen: usize,
     /// That check is the recorder's, and not a scenario's.
     owns_check: bool,
-    rings: BTreeMap<u8, String>,
-    machine: String,
     notes: Vec<String>,
     /// Why there can be no page.
     refusal: Option<String>,
@@ -62,12 +56,12 @@ pub(crate) struct Recorder {
 
 impl Spectator for Recorder {
     fn attach(&mut self, run: &mut Run<'_>) -> Result<(), String> {
-        (self.narrator, self.findings_seen) = (Narrator::default(), 0);
-        self.listing.forget_addresses();
+        self.findings_seen = 0;
+        self.moments.forget_program();
         if let Some(to) = self.range.to.as_ref().filter(|to| to.is_numbered()) {
             run.watch_for(TO, to)?;
         }
-        match (self.phase, self.range.from.clone().or_else(|| default_from(run))) {
+        match (self.phase, self.range.from.clone().or_else(|| Moments::default_start(run))) {
             (Phase::Waiting, Some(from)) => run.watch_for(FROM, &from)?,
             (Phase::Waiting, None) => self.begin(run),
             (Phase::Recording, _) => {
@@ -124,7 +118,8 @@ impl Spectator for Recorder {
             self.begin(run);
         }
         if self.phase == Phase::Recording {
-            self.add(run, Cause::Edit, None, sentence);
+            self.moments.add_edit(run, sentence, self.transcript.bytes.len());
+            self.count_moment(run);
         }
     }
 
@@ -149,17 +144,14 @@ impl Recorder {
         Recorder {
             range: Range { steps: range.steps.clamp(1, MOST_STEPS), ..range.clone() },
             phase: Phase::Waiting,
-            narrator: Narrator::default(),
-            moments: Moments::default(),
-            listing: Listing::new(grants.clone()),
+            moments: Moments::new(grants.clone()),
             transcript: Transcript::default(),
-            causes: Vec::new(),
+            steps: Vec::new(),
+            has_told_fault: false,
             instructions: 0,
             violations: Vec::new(),
             findings_seen: 0,
             owns_check: false,
-            rings: BTreeMap::new(),
-            machine: String::new(),
             notes: Vec::new(),
             refusal: None,
             unreached: None,
@@ -172,18 +164,13 @@ impl Recorder {
 
     fn begin(&mut self, run: &mut Run<'_>) {
         self.phase = Phase::Recording;
-        let (step, thread) = (run.stats().instructions, run.machine.thread());
-        let at = place(thread.pc(), run);
-        self.machine = format!("{}, {} windows", thread.arch(), Windows::of(&thread).count);
+        let step = run.stats().instructions;
         if step > 0 {
+            let at = place(run.machine.thread().pc(), run);
             self.notes.push(format!("The page begins at step {step}, in {at}."));
         }
-        let sentence = match (step, run.ending()) {
-            (_, Some(ending)) => format!("The run is over: {ending}."),
-            (0, None) => format!("The program is about to begin, at {at}."),
-            (_, None) => format!("After {step} instructions, the program has reached {at}."),
-        };
-        self.add(run, Cause::Start, None, sentence);
+        self.moments.add_start(run, self.transcript.bytes.len());
+        self.count_moment(run);
         self.watch_end(run);
     }
 
@@ -232,54 +219,52 @@ impl Recorder {
             analyses.check = Some(Check::default());
             (self.owns_check, self.findings_seen) = (true, 0);
         }
-        let (before, mut written) = (self.narrator.before(run), 0);
+        let (before, mut written) = (self.moments.before(run), 0);
         run.watch_step(NEXT_STEP, before.step + 1);
         let copy = |bytes: &[u8]| {
             self.transcript.add(bytes);
             written += bytes.len();
         };
         let result = run.advance(analyses, &mut Tee { console, copy });
-        self.collect_violations(analyses.check.as_ref().map_or(&[], Check::violations));
-        self.record(&before, run, written);
+        self.collect_violations(analyses.check.as_ref().map_or(&[], Check::violations), run);
+        let stored = analyses.check.as_mut().map(Check::take_stored).unwrap_or_default();
+        self.record(&before, run, &Effects { written, stored });
         result
     }
 
-    fn record(&mut self, before: &Before, run: &mut Run<'_>, written: usize) {
-        let ending = run.ending().cloned();
+    fn record(&mut self, before: &Before, run: &mut Run<'_>, effects: &Effects) {
+        let output = self.transcript.bytes.len();
         if run.stats().instructions > before.step {
-            let cause = match ending {
-                Some(Ending::Exited(_)) => Cause::Exit,
-                _ => Cause::Instruction,
-            };
-            let sentence = self.narrator.tell(before, run, written);
-            self.add(run, cause, before.text.clone(), sentence);
+            self.moments.add_step(before, run, effects, output);
+            self.count_moment(run);
             self.instructions += 1;
+            if let Some(tell) =
+                self.range.progress.filter(|_| self.instructions.is_multiple_of(256))
+            {
+                tell(self.instructions, self.range.steps);
+            }
         }
-        let is_told = self.causes.last().is_some_and(|(_, cause)| *cause == Cause::Fault);
-        if let Some(ending) = ending.filter(|it| !matches!(it, Ending::Exited(_)) && !is_told) {
-            let sentence = printable(&format!("The run stops here: {ending}."));
-            self.add(run, Cause::Fault, None, sentence);
+        if !self.has_told_fault && self.moments.add_fault(run, output) {
+            self.count_moment(run);
+            self.has_told_fault = true;
         }
     }
 
-    fn add(&mut self, run: &mut Run<'_>, cause: Cause, executed: Option<String>, sentence: String) {
-        let Windows { count, counts_up, .. } = Windows::of(&run.machine.thread());
-        self.rings.entry(count).or_insert_with(|| blank_ring(count, counts_up));
-        let (delay_slot, output) = (self.narrator.delay_slot(run), self.transcript.bytes.len());
-        let caption = Caption { cause, executed, sentence, delay_slot, output };
-        self.moments.add(run, &mut self.listing, caption);
-        self.causes.push((run.stats().instructions, cause));
+    fn count_moment(&mut self, run: &Run<'_>) {
+        self.steps.push(run.stats().instructions);
+        self.has_told_fault = false;
     }
 
     /// Files each new violation under the moment before its instruction.
-    fn collect_violations(&mut self, found: &[Violation]) {
+    fn collect_violations(&mut self, found: &[Violation], run: &Run<'_>) {
         for violation in found.iter().skip(self.findings_seen) {
-            let is_known = |(_, known): &(usize, Violation)| {
+            let is_known = |(.., known): &(_, _, Violation)| {
                 (known.rule, known.place.pc) == (violation.rule, violation.place.pc)
             };
             if !self.violations.iter().any(is_known) {
-                let moment = self.causes.iter().rposition(|(step, _)| *step <= violation.step);
-                self.violations.push((moment.unwrap_or(0), violation.clone()));
+                let moment = self.steps.iter().rposition(|step| *step <= violation.step);
+                let line = self.moments.line_at(violation.place.pc.into(), run);
+                self.violations.push((moment.unwrap_or(0), line, violation.clone()));
             }
         }
         self.findings_seen = found.len();
@@ -291,53 +276,34 @@ impl Recorder {
         about: Option<&str>,
         misses: Vec<String>,
     ) -> Result<Page, Error> {
-        let ends = self.causes.first().zip(self.causes.last());
+        let ends = self.steps.first().zip(self.steps.last());
         let Some((first, last)) = ends.filter(|_| self.refusal.is_none()) else {
             return Err(Error::in_file(name, self.refusal.or(self.unreached).unwrap_or_default()));
         };
         if self.transcript.is_cut {
             self.notes.push("The output is too long to show in full.".into());
         }
-        if let Some(first) = self.listing.unread.first() {
-            let files = match self.listing.unread.len() {
-                1 => first.clone(),
-                count => format!("{first} and {} more", count - 1),
-            };
-            self.notes
-                .push(format!("The source of {files} is not at hand, so it is disassembled."));
-        }
-        self.violations.sort_by_key(|(moment, _)| *moment);
+        self.notes.extend(self.moments.notes());
+        self.violations.sort_by_key(|(moment, ..)| *moment);
         let contents = Contents {
             title: printable_path(name.file_name().map_or(name, Path::new)),
             about: about.map(printable),
-            machine: &self.machine,
             notes: &self.notes,
             misses: &misses,
-            violations: self.violations.iter().map(|(at, found)| Flag::of(*at, found)).collect(),
-            rings: &self.rings,
-            files: &self.listing.files,
-            blocks: &self.listing.blocks,
+            violations: self
+                .violations
+                .iter()
+                .map(|(at, line, found)| Flag::of(*at, *line, found))
+                .collect(),
             output: &self.transcript.bytes,
         };
         Ok(Page {
-            html: contents.html(&self.moments),
-            steps: first.0..=last.0,
+            html: contents.html(&mut self.moments),
+            steps: *first..=*last,
             notes: self.notes,
-            violations: self.violations.into_iter().map(|(_, found)| found).collect(),
+            violations: self.violations.into_iter().map(|(.., found)| found).collect(),
             misses,
             unreached: self.unreached.map(|cause| Error::in_file(name, cause)),
         })
     }
-}
-
-/// `main`, if what comes before it is a library's start-up code.
-fn default_from(run: &Run<'_>) -> Option<StopAt> {
-    if let Some(class_path) = run.program().class_path() {
-        let main = format!("{}.main", class_path.main_class().replace('/', "."));
-        return main.parse().ok().filter(|_| run.vm().is_some_and(|vm| vm.has_method(&main)));
-    }
-    let (pc, symbols) = (run.machine.thread().pc(), run.symbols());
-    let is_start_up = run.stats().instructions == 0 && run.sources.line(pc).is_none();
-    let main: Addr = symbols.address_of("main").ok().filter(|_| is_start_up)?;
-    main.to_string().parse().ok()
 }

@@ -6,7 +6,7 @@ use sparcwalk_session::{Ending, Run, StopIndex};
 use sparcwalk_simulator::Console;
 
 use crate::{
-    narrate::{Narrator, place},
+    narrate::{Effects, Narrator, place},
     transcript::Tee,
 };
 
@@ -23,7 +23,8 @@ pub fn trace(run: &mut Run<'_>, console: &mut dyn Console, out: &mut dyn Write) 
         let copy = |bytes: &[u8]| written += bytes.len();
         let result = run.advance(&mut (), &mut Tee { console: &mut *console, copy });
         if run.stats().instructions > before.step {
-            let sentence = narrator.tell(&before, run, written);
+            let effects = Effects { written, stored: run.machine.take_stored() };
+            let sentence = narrator.tell(&before, run, &effects);
             let (step, window) = (before.step, before.live[0].0.0);
             let text = before.text.as_deref().unwrap_or("??");
             let line = format!("{step:>6} w{window:<2} {at:<18} {text:<26} {sentence}\n");

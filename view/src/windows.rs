@@ -5,7 +5,7 @@ use sparcwalk_isa::Arch;
 use sparcwalk_simulator::{AnyRegister, ThreadView};
 use sparcwalk_walker::{Target, WindowId};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Windows {
     pub count: u8,
     /// `save` adds 1 to CWP, as on V9, and does not take 1 from it.

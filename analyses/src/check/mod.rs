@@ -36,6 +36,11 @@ impl Check {
         &self.violations
     }
 
+    /// What [`Machine::take_stored`] would give, had the check not taken it.
+    pub fn take_stored(&mut self) -> Vec<std::ops::Range<sparcwalk_isa::Addr>> {
+        std::mem::take(&mut self.checker.stored)
+    }
+
     /// Ends the check of `run`.
     pub fn into_report(self, run: &Run<'_>) -> CheckReport {
         let Check { checker, mut violations } = self;

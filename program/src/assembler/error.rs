@@ -81,6 +81,19 @@ pub struct AssemblyError {
     reports: Vec<Report>,
 }
 
+/// One error or warning.
+#[derive(Clone, Debug)]
+pub struct AssemblyNote<'a> {
+    /// Its file and line, if one is to blame.
+    pub place: Option<(&'a str, u32)>,
+    /// What comes before the words at fault in that line, and those words. Tabs are spaces.
+    pub marked: [&'a str; 2],
+    /// What is wrong.
+    pub message: &'a str,
+    /// What explains it, or would mend it.
+    pub hints: Vec<String>,
+}
+
 #[derive(Clone, Debug)]
 struct Report {
     message: String,
@@ -200,6 +213,26 @@ impl AssemblyError {
         }
     }
 
+    /// Each error, for an editor to show in place.
+    pub fn notes(&self) -> Vec<AssemblyNote<'_>> {
+        let notes = self.reports.iter().map(|report| {
+            let excerpt = report.excerpts.first();
+            let related = report
+                .excerpts
+                .iter()
+                .filter_map(|it| Some(format!("line {}: {}", it.line, it.note?)));
+            AssemblyNote {
+                place: excerpt.map(|it| (it.file.as_str(), it.line)),
+                marked: excerpt.map_or(["", ""], |it| {
+                    [&it.text[..it.marked.start], &it.text[it.marked.clone()]]
+                }),
+                message: &report.message,
+                hints: related.chain(report.made.clone()).chain(report.help.clone()).collect(),
+            }
+        });
+        notes.collect()
+    }
+
     /// Every error with its source line, each starting with `error:`.
     pub fn render(&self, colour: bool) -> String {
         self.render_as(Level::ERROR, colour)
@@ -227,6 +260,11 @@ pub struct Warnings(AssemblyError);
 impl Warnings {
     pub(super) fn new(texts: &[Text], diagnostics: Vec<Diagnostic>) -> Warnings {
         Warnings(AssemblyError::new(texts, diagnostics))
+    }
+
+    /// Each, for an editor to show in place.
+    pub fn notes(&self) -> Vec<AssemblyNote<'_>> {
+        self.0.notes()
     }
 
     /// Each with its source line, starting with `warning:`; `None` if there are none.

@@ -55,7 +55,7 @@ use units::{Input, Units};
 
 use crate::{library, limits};
 
-pub use error::{AssemblyError, Warnings};
+pub use error::{AssemblyError, AssemblyNote, Warnings};
 pub use source::SourceFile;
 pub use source_map::SourceMap;
 pub use startup::Runtime;

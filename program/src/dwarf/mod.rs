@@ -19,6 +19,7 @@ mod ranges;
 mod scopes;
 mod shapes;
 mod split;
+mod stepping;
 mod types;
 mod unit;
 mod unwind;
@@ -44,6 +45,7 @@ use crate::{ElfError, ThreadStorage, elf::identify, limits::DEBUG_BYTES};
 
 pub use buffers::Buffer;
 pub use data_type::DataType;
+pub use stepping::{PathAndLine, Statement};
 pub use unwind::{NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
 
 type Reader = EndianArcSlice<BigEndian>;

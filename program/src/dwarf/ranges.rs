@@ -27,6 +27,12 @@ impl<T> RangeMap<T> {
             .map(|item| &item.value)
     }
 
+    /// The values that start at or before `point`, with their starts, the latest first.
+    pub(super) fn back_from(&self, point: u64) -> impl Iterator<Item = (u64, &T)> {
+        let started = self.items.partition_point(|item| item.range.start <= point);
+        self.items[..started].iter().rev().map(|item| (item.range.start, &item.value))
+    }
+
     /// Every value with the start of its range.
     pub(super) fn starts(&self) -> impl Iterator<Item = (u64, &T)> {
         self.items.iter().map(|item| (item.range.start, &item.value))

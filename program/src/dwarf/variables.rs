@@ -98,7 +98,7 @@ fn is_variable(entry: &Entry<'_>) -> bool {
 }
 
 /// `None` for one with no name, such as the compiler's own temporaries.
-fn describe(
+pub(super) fn describe(
     variable: &Entry<'_>,
     as_named: &Locator<'_>,
     locator: &Locator<'_>,

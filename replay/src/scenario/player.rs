@@ -94,7 +94,8 @@ impl<'a> Player<'a> {
                 }
                 result => result?,
             }
-            if let Some((spectator, sentence)) = self.spectator.as_mut().zip(step.told()) {
+            if let Some((spectator, sentence)) = self.spectator.as_mut().zip(step.told(has_failed))
+            {
                 spectator.edit(&mut self.run, sentence);
             }
         }

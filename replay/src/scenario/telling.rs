@@ -5,8 +5,9 @@ use sparcwalk_walker::printable;
 use super::format::Step;
 
 impl Step {
-    /// `None` if it only runs the program or looks at it.
-    pub(super) fn told(&self) -> Option<String> {
+    /// `None` if it only runs the program or looks at it. A step that `has_missed` did not go as
+    /// the scenario expects.
+    pub(super) fn told(&self, has_missed: bool) -> Option<String> {
         let (deed, refused) = match self {
             Step::Run(_)
             | Step::Execute(_)
@@ -45,6 +46,12 @@ impl Step {
             Step::RemoveCode(name) => (format!("takes {name} out of the code map"), None),
         };
         Some(printable(&match refused {
+            Some(rule) if has_missed => {
+                format!("The scenario expects an edit to break `{}`, and it does not.", rule.name())
+            }
+            None if has_missed => {
+                "The scenario tries an edit, which does not go as it expects.".into()
+            }
             Some(rule) => {
                 format!("The scenario tries an edit that is refused: {}.", rule.meaning())
             }

@@ -114,16 +114,17 @@ impl Narration<'_> {
 
     fn trap(&self) -> String {
         let result = self.after.register(Reg::out(0));
-        let did = match self.written {
+        let did = match self.effects.written {
             0 if result == self.old(Reg::out(0)) => String::new(),
             0 => format!(", which left {} in %o0", self.number(result)),
             1 => ", which wrote 1 byte of output".to_owned(),
             count => format!(", which wrote {count} bytes of output"),
         };
         if let Some((stats, caller)) = self.before.managed {
-            let wrote = if self.written > 0 { &did } else { "" };
+            let wrote = if self.effects.written > 0 { &did } else { "" };
             return super::java::tell_service(stats, caller, self.run) + wrote;
         }
+        let did = did + &self.stored();
         let is_built_in = self.run.program().runtime() != Runtime::None
             && self.insn.bits(0, 7) == u32::from(LIBRARY_TRAP);
         match is_built_in {

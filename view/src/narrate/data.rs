@@ -1,10 +1,13 @@
 //! Sentences for loads, stores and arithmetic.
 
+use std::ops::Range;
+
 use sparcwalk_isa::{Addr, BiasedSp, Field, FloatReg, Op, Precision, Reg, Source};
 use sparcwalk_simulator::DataAccess;
 use sparcwalk_walker::Target;
 
 use super::Narration;
+use crate::java;
 
 impl Narration<'_> {
     pub(super) fn data(&self) -> String {
@@ -73,13 +76,64 @@ impl Narration<'_> {
         }
     }
 
-    /// A stack address also gets the name that the frame's own code would use, less the bias.
+    /// What a system call or a built-in routine wrote to memory, as a clause to append.
+    pub(super) fn stored(&self) -> String {
+        const MOST_TOLD: usize = 3;
+        let stored: Vec<_> = self.effects.stored.iter().filter(|it| !it.is_empty()).collect();
+        let tell = |range: &&Range<Addr>| {
+            format!("{} at {}", self.contents(range), self.address(range.start))
+        };
+        let told: Vec<String> = stored.iter().take(MOST_TOLD).map(tell).collect();
+        match stored.len() {
+            0 => String::new(),
+            1..=MOST_TOLD => format!("; it stored {}", told.join(" and ")),
+            count => {
+                format!("; it stored {}, and in {} more places", told.join(", "), count - MOST_TOLD)
+            }
+        }
+    }
+
+    /// A trap does not say what type it wrote, so this goes by the size and the bytes.
+    fn contents(&self, range: &Range<Addr>) -> String {
+        const MOST_BYTES: u64 = 32;
+        let size = range.end.0 - range.start.0;
+        let mut bytes = vec![0; size.min(MOST_BYTES) as usize];
+        if size > MOST_BYTES || !self.after.read(range.start, &mut bytes) {
+            return format!("{size} bytes");
+        }
+        let text = bytes.strip_suffix(&[0]).unwrap_or(&bytes);
+        let is_plain = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+        if !text.is_empty() && text.iter().all(is_plain) {
+            return format!("\"{}\"", text.escape_ascii());
+        }
+        let word = |bytes: &[u8]| {
+            self.number(
+                bytes.iter().fold(-i64::from(bytes[0] >> 7), |all, it| all << 8 | i64::from(*it))
+                    as u64,
+            )
+        };
+        match size {
+            1 | 2 | 4 => word(&bytes),
+            _ if size.is_multiple_of(4) => {
+                format!("the words {}", bytes.chunks(4).map(word).collect::<Vec<_>>().join(", "))
+            }
+            _ => format!("{size} bytes"),
+        }
+    }
+
+    /// An address with its name: a symbol, a place in the heap, or what the frame's own code would
+    /// call it, less the bias.
     fn address(&self, address: Addr) -> String {
         let value = |reg| BiasedSp(self.old(reg)).address(self.run.abi());
         let base = match self.insn.rs1() {
             base @ (Reg::SP | Reg::FP) => base,
             _ if (value(Reg::SP)..value(Reg::FP)).contains(&address) => Reg::FP,
-            _ => return address.to_string(),
+            _ => {
+                let name = java::heap_place(address, self.run)
+                    .or_else(|| java::card_place(address, self.run))
+                    .or_else(|| self.run.symbols().describe(address));
+                return name.map_or(address.to_string(), |name| format!("{name} ({address})"));
+            }
         };
         format!("{base}{:+} ({address})", address.since(value(base)))
     }

@@ -3,6 +3,8 @@
 mod control;
 mod data;
 
+use std::ops::Range;
+
 use serde::Serialize;
 use sparcwalk_dumps::ManagedStats;
 use sparcwalk_isa::{Addr, Arch, BiasedSp, Instruction, Op, Reg, decode};
@@ -23,13 +25,13 @@ pub(crate) enum DelaySlot {
 }
 
 /// The machine just before a step.
-pub(crate) struct Before {
-    pub step: u64,
-    pub pc: Addr,
+pub struct Before {
+    pub(crate) step: u64,
+    pub(crate) pc: Addr,
     /// The instruction, as it is written.
-    pub text: Option<String>,
+    pub(crate) text: Option<String>,
     /// The live windows from the current one, each with its save area.
-    pub live: Vec<(WindowId, Addr)>,
+    pub(crate) live: Vec<(WindowId, Addr)>,
     npc: Addr,
     insn: Option<Instruction>,
     thread: u32,
@@ -39,8 +41,22 @@ pub(crate) struct Before {
     stats: Stats,
     /// In a Java program: its counts, and the stub that a trap would be for.
     managed: Option<(ManagedStats, Option<Addr>)>,
-    access: Option<DataAccess>,
+    pub(crate) access: Option<DataAccess>,
     is_delay_slot: bool,
+}
+
+/// What a step did that the machine does not show.
+pub struct Effects {
+    /// The bytes of output that it wrote.
+    pub written: usize,
+    /// The memory that a system call or a built-in routine wrote, if it was one.
+    pub stored: Vec<Range<Addr>>,
+}
+
+impl Before {
+    pub(crate) fn is_trap(&self) -> bool {
+        self.insn.is_some_and(|insn| matches!(insn.op(), Op::Ticc | Op::Tcc))
+    }
 }
 
 #[derive(Default)]
@@ -54,8 +70,7 @@ struct Narration<'a> {
     insn: Instruction,
     after: ThreadView<'a>,
     run: &'a Run<'a>,
-    /// The bytes of output that it wrote.
-    written: usize,
+    effects: &'a Effects,
 }
 
 /// An address of code, by its symbol if it has one.
@@ -80,7 +95,7 @@ fn target(insn: Instruction, pc: Addr, run: &Run<'_>) -> Addr {
     run.abi().address(pc.offset(insn.displacement()).0)
 }
 
-fn decoded_at(pc: Addr, thread: &ThreadView<'_>) -> Option<Instruction> {
+pub(crate) fn decoded_at(pc: Addr, thread: &ThreadView<'_>) -> Option<Instruction> {
     decode(thread.read_u32(pc)?, thread.arch())
 }
 
@@ -129,13 +144,13 @@ impl Narrator {
     }
 
     /// The sentence for the one step that `run` has taken since `before`.
-    pub fn tell(&mut self, before: &Before, run: &Run<'_>, written: usize) -> String {
+    pub fn tell(&mut self, before: &Before, run: &Run<'_>, effects: &Effects) -> String {
         self.last_executed = Some(before.pc);
         let running = run.machine.thread();
         let after = run.machine.threads().into_iter().find(|it| it.id() == before.thread);
         let mut text = match (run.ending(), after, before.insn) {
             (Some(Ending::Exited(status)), ..) => format!("exited with status {status}"),
-            (_, Some(after), Some(insn)) => Narration { before, insn, after, run, written }.tell(),
+            (_, Some(after), Some(insn)) => Narration { before, insn, after, run, effects }.tell(),
             (_, Some(after), None) => format!("trapped to {}", place(after.pc(), run)),
             (_, None, _) => format!("ended thread {}", before.thread),
         };
@@ -170,7 +185,7 @@ impl Narration<'_> {
     }
 
     fn number(&self, value: u64) -> String {
-        number(value, self.after.arch())
+        java::heap_place(Addr(value), self.run).unwrap_or_else(|| number(value, self.after.arch()))
     }
 
     fn old(&self, reg: Reg) -> u64 {

@@ -50,48 +50,70 @@ function drawInstructions(now, rows) {
 }
 
 /**
- * @param {number | Hex | undefined} key
- * @param {string} className
- * @param {string} mark
+ * The frame whose source is shown. A built-in routine is a leaf with no source, so the line that
+ * called it stays in sight, as does that of managed code while its runtime works.
+ * @param {Scene} scene
  */
-function markRow(key, className, mark) {
-  const row = key === undefined ? undefined : drawnCode.rows.get(key);
-  if (!row) return;
-  row.className = `row ${className}`;
-  row.dataset.mark = mark;
-  if (className === "here") reveal(byId("code"), row, byId("code").clientHeight / 4);
+function sourceLevel({ run, now, level, choices }) {
+  if (now.managed && choices.level === null) return framesOf(now).find((it) => spotOf(run, now, it.level).line)?.level ?? level;
+  const isInLeaf = level === now.depth - 1 && !spotOf(run, now, level).line && now.frames[level]?.kind === "leaf";
+  return isInLeaf && spotOf(run, now, level - 1).line ? level - 1 : level;
+}
+
+/**
+ * The line to show, unless the instructions are, and what to mark.
+ * @param {Scene} scene
+ */
+function codeMarks(scene) {
+  const { run, now, before, choices } = scene;
+  const [level, top] = [sourceLevel(scene), now.depth - 1];
+  const rows = now.code.flatMap((block) => run.blocks[block]);
+  const rowAt = (/** @type {Hex | null} */ pc) => rows.find(([address]) => address === pc);
+  const callLine = level < top ? lineOf(spotOf(run, now, level), level === scene.level ? choices.scope : 0) : null;
+  const ownLine = lineOf(spotOf(run, now, top), level === top ? choices.scope : 0) ?? rowAt(now.pc)?.[3];
+  const line = choices.disassembles ? null : (callLine ?? ownLine ?? null);
+  /** @type {CodeMark[]} */
+  const marks = [];
+  /** @type {(other: Line | null | undefined, pc: Hex | null, kind: CodeMark["kind"], label: string) => void} */
+  const mark = (other, pc, kind, label) => {
+    const key = line ? other?.[0] === line[0] && other[1] : pc;
+    if (key) marks.push({ key, kind, label });
+  };
+  const state = now.cause === "exit" ? "exited" : now.cause === "fault" ? "stopped" : "next";
+  if (line && callLine) {
+    mark(callLine, null, "here", now.cause === "exit" ? state : `#${top - level} waits here`);
+  } else {
+    const slot = plus(now.pc ?? "0", 4);
+    // In compiled code a delay slot is the compiler's business.
+    const tellsSlots = !line || !spotOf(run, now, top).function;
+    if (now.executed) mark(spotOf(run, before, before.depth - 1).line, before.pc, "past", "ran");
+    if (now.delay_slot === "next" && tellsSlots) mark(rowAt(slot)?.[3], slot, "beside", "delay slot");
+    mark(ownLine, now.pc, "here", now.delay_slot === "here" && tellsSlots ? `${state}: delay slot` : state);
+  }
+  const instruction = element("code", "", rowAt(now.pc)?.[2] ?? "(no code is here)");
+  redraw(byId("next"), element("span", "faint", `pc ${now.pc ?? "unknown"} `), instruction);
+  return { line, rows, marks };
 }
 
 /** @param {Scene} scene */
-function showCode({ run, now, before, level, choices }) {
-  const rows = now.code.flatMap((block) => run.blocks[block]);
-  const rowAt = (/** @type {Hex} */ pc) => rows.find(([address]) => address === pc);
-  // A built-in routine is a leaf with no source, so the line that called it stays in sight.
-  const isInLeaf = level === now.depth - 1 && !now.lines[level] && now.frames[level]?.kind === "leaf";
-  const caller = isInLeaf ? level - 1 : level;
-  const callLine = caller < now.depth - 1 && !choices.disassembles ? now.lines[caller] : undefined;
-  // An interpreter's instruction has no line of its own, but its frame has.
-  const ownLine = rowAt(now.pc)?.[3] ?? now.lines[now.depth - 1];
-  const line = choices.disassembles ? undefined : (callLine ?? ownLine);
+function showCode(scene) {
+  const { run, now, index } = scene;
+  const { line, rows, marks } = codeMarks(scene);
   if (line) drawSource(run, line);
   else drawInstructions(now, rows);
   redraw(byId("file"), line ? run.files[line[0]].name : nameOf(now.frames[now.depth - 1]));
-  const instruction = element("code", "", rowAt(now.pc)?.[2] ?? "(no code is here)");
-  redraw(byId("next"), element("span", "faint", `pc ${now.pc} `), instruction);
   for (const row of byId("code").querySelectorAll("[data-mark]")) {
     row.className = "row";
     row.removeAttribute("data-mark");
   }
-
-  const inFile = (/** @type {Line | null | undefined} */ other) => (other?.[0] === line?.[0] ? other?.[1] : undefined);
-  const keyOf = (/** @type {Hex} */ pc) => (line ? inFile(pc === now.pc ? ownLine : rowAt(pc)?.[3]) : pc);
-  const state = now.cause === "exit" ? "exited" : now.cause === "fault" ? "stopped" : "next";
-  const isSlot = now.delay_slot === "here";
-  if (callLine) {
-    markRow(callLine[1], "here", now.cause === "exit" ? state : `#${now.depth - 1 - caller} waits here`);
-  } else {
-    if (now.executed) markRow(line ? inFile(before.lines[before.depth - 1]) : before.pc, "past", "ran");
-    if (now.delay_slot === "next") markRow(keyOf(plus(now.pc, 4)), "beside", "delay slot");
-    markRow(keyOf(now.pc), "here", isSlot ? `${state}: delay slot` : state);
+  for (const broken of run.violations) {
+    if (broken.moment <= index && line && broken.line?.[0] === line[0]) marks.unshift({ key: broken.line[1], kind: "wrong", label: broken.rule });
+  }
+  for (const { key, kind, label } of marks) {
+    const row = drawnCode.rows.get(key);
+    if (!row) continue;
+    row.className = `row ${kind} ${row.matches(".wrong") ? "wrong" : ""}`;
+    row.dataset.mark = label;
+    if (kind === "here") reveal(byId("code"), row, byId("code").clientHeight / 4);
   }
 }

@@ -20,10 +20,26 @@ function element(tag, className, ...children) {
 }
 
 /**
+ * A sentence, with what it has between backticks set as code.
+ * @param {string} text
+ */
+function prose(text) {
+  return text.split(/`([^`]*)`/).map((part, index) => (index % 2 ? element("code", "", part) : part));
+}
+
+/**
+ * Tells the reader what went wrong, until the next step.
+ * @param {string} text
+ */
+function complain(text) {
+  redraw(byId("notice"), ...(text ? prose(text) : []));
+}
+
+/**
  * A button whose `id` lets it keep the focus when its panel is drawn again.
  * @param {string} id
  * @param {string} className
- * @param {() => void} action
+ * @param {(event: MouseEvent) => void} action
  * @param {(string | Node)[]} children
  */
 function button(id, className, action, ...children) {
@@ -66,6 +82,14 @@ function reveal(panel, part, margin) {
   panel.scrollTop = Math.min(Math.max(panel.scrollTop, lowest), part.offsetTop - margin);
 }
 
+/** @param {string} base64 */
+function bytesOf(base64) {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
+  return bytes;
+}
+
 /**
  * @param {number} count
  * @param {string} noun
@@ -83,14 +107,27 @@ function plus(address, bytes) {
 }
 
 /**
- * Small numbers read best in decimal, and all others in hex.
+ * An address among the objects of a managed heap, as `nursery+0x40`.
+ * @param {Moment} moment
+ * @param {Hex} address
+ */
+function heapPlace({ heap }, address) {
+  const offset = (/** @type {Generation} */ it) => Number(BigInt(address) - BigInt(it.start));
+  const home = heap.find((it) => offset(it) >= 0 && offset(it) < it.used);
+  return home && `${home.name}+0x${offset(home).toString(16)}`;
+}
+
+/**
+ * Unless the reader chooses a base, small numbers are in decimal, and all others named or in hex.
  * @param {Scene} scene
  * @param {Hex} value
  */
 function numberText({ now, choices }, value) {
+  if (choices.base === "hex") return value;
   const bits = BigInt(value);
   const signed = BigInt.asIntN(now.word === 4 && bits >> 32n === 0n ? 32 : 64, bits);
-  return !choices.hex && signed > -65536n && signed < 65536n ? String(signed) : value;
+  const isSmall = signed > -65536n && signed < 65536n;
+  return isSmall || choices.base === "decimal" ? String(signed) : (heapPlace(now, value) ?? value);
 }
 
 /**
@@ -99,7 +136,7 @@ function numberText({ now, choices }, value) {
  */
 function valueElement(scene, value) {
   const text = value === undefined ? "?" : numberText(scene, value);
-  return Object.assign(element("span", text.length > 8 ? "value long" : "value", text), {
+  return Object.assign(element("span", text.length > 8 ? "value long" : "value", element("bdi", "", text)), {
     title: value ?? "This frame no longer has the register.",
   });
 }

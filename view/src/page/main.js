@@ -1,8 +1,6 @@
-// Joins the panels to the reader's choices, the keys and the address bar.
+// Joins the panels to the reader's choices and keys. A `Driver` moves through the run.
 
 const PLAY_INTERVAL_MS = 700;
-/** Browsers limit how often the address may change. */
-const ADDRESS_DELAY_MS = 150;
 
 /** @param {boolean} isDark */
 function setTheme(isDark) {
@@ -10,102 +8,129 @@ function setTheme(isDark) {
 }
 
 /**
- * Runs the button or motion that a key stands for.
- * @param {Record<string, (direction: 1 | -1) => void>} commands
+ * Runs the command that a key stands for, unless the key is being typed.
+ * @param {Record<string, (way: Way) => void>} commands
  */
 function listenForKeys(commands) {
   document.addEventListener("keydown", (event) => {
-    const isElsewhere = event.target === byId("step") || byId("help").hasAttribute("open");
+    const isTyped = event.target instanceof Element && event.target.closest("input:not(#slider), select, [contenteditable], dialog");
     const command = commands[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-    if (!command || isElsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!command || isTyped || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     command(event.shiftKey ? -1 : 1);
   });
 }
 
-/** @param {{ run: Run, moments: Moment[] }} unpacked */
-function start({ run, moments }) {
+/**
+ * Draws, and leaves the focus on the same control, or else on the panel that held it.
+ * @param {() => void} draw
+ */
+function keepingFocus(draw) {
+  const focused = document.activeElement;
+  const [id, panel] = [focused?.id, focused?.parentElement?.closest("[tabindex]")];
+  draw();
+  if (!id || (document.activeElement?.id === id && !focused?.closest("[hidden]"))) return;
+  for (const heir of [document.getElementById(id), panel, byId("forward")]) {
+    if (heir instanceof HTMLElement && !heir.closest("[hidden]")) return heir.focus({ preventScroll: true });
+  }
+}
+
+/**
+ * The frame and scope one call outwards or inwards of those that are shown.
+ * @param {Scene} scene
+ * @param {Way} way
+ */
+function neighbourScope({ now, level, choices }, way) {
+  const scopes = framesOf(now).flatMap(({ level, frame }) => Array.from({ length: (frame.inlined?.length ?? 0) + 1 }, (_, scope) => ({ level, scope })));
+  return scopes[scopes.findIndex((it) => it.level === level && it.scope === choices.scope) + way] ?? {};
+}
+
+/** @param {Driver} driver */
+function startPage(driver) {
   /** @type {Choices} */
-  let choices = { index: 0, level: null, picked: null, opened: new Map(), disassembles: false, hex: false };
-  const last = moments.length - 1;
+  let choices = { level: null, scope: 0, picked: null, cell: null, opened: new Map(), disassembles: false, base: "mixed", tab: "ring", address: null };
+  /** @type {Scene} */
+  let scene;
+  let playTimer = 0;
   const stepField = /** @type {HTMLInputElement} */ (byId("step"));
-  const events = eventsOf(run, moments);
-  const eventful = new Set(Object.values(events).flat());
-  const panels = [showSentence, violationPanel(run, moments), outputPanel(run), timelinePanel(moments, events, go)];
-  panels.push(showRing, showRegisters, showPath, showCode, showStack, showHeap);
-  let [addressTimer, playTimer] = [0, 0];
+  const panels = [showSentence, showViolations, timelinePanel(), showRegisters, showPath, showVariables, showTab, showHeap, ...driver.panels, showStack];
+
+  /**
+   * @param {Showing} showing
+   * @param {boolean} hasMoved
+   */
+  function draw(showing, hasMoved) {
+    const { now, index, chart, isLast } = showing;
+    scene = { ...showing, level: choices.level ?? now.depth - 1, hasMoved, path: pathOf(now, choices.picked), choices, choose, driver };
+    keepingFocus(() => panels.forEach((show) => show(scene)));
+    if (hasMoved) stepField.valueAsNumber = now.step;
+    for (const id of ["first", "back", "into-back", "over-back", "out-back"]) byId(id).ariaDisabled = String(index === chart.first);
+    for (const id of ["forward", "into", "over", "out", "last", "play"]) byId(id).ariaDisabled = String(isLast);
+    byId("instructions").ariaPressed = String(choices.disassembles);
+    for (const base of ["hex", "decimal"]) byId(base).ariaPressed = String(choices.base === base);
+  }
 
   /** @param {Partial<Choices>} change */
   function choose(change) {
     choices = { ...choices, ...change };
-    const { index } = choices;
-    const [now, before] = [moments[index], moments[Math.max(0, index - 1)]];
-    const level = choices.level ?? now.depth - 1;
-    const focused = document.activeElement?.id;
-    const scene = { run, now, before, level, path: pathOf(now, choices.picked), choices, choose };
-    for (const show of panels) show(scene);
-    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
-    stepField.valueAsNumber = now.step;
-    for (const id of ["first", "back"]) byId(id).ariaDisabled = String(index === 0);
-    for (const id of ["forward", "over", "out", "last", "play"]) byId(id).ariaDisabled = String(index === last);
-    byId("instructions").ariaPressed = String(choices.disassembles);
-    byId("hex").ariaPressed = String(choices.hex);
+    draw(scene, false);
   }
 
-  /** @param {number} wanted */
-  function go(wanted) {
-    const index = Math.min(Math.max(wanted, 0), last);
-    // A frame that has returned takes its choice with it.
-    const opened = new Map([...choices.opened].filter(([level]) => level < moments[index].depth));
-    choose({ index, level: null, opened });
-    if (index === last) play(false);
-    clearTimeout(addressTimer);
-    addressTimer = setTimeout(() => history.replaceState(null, "", fragmentOf(moments, index)), ADDRESS_DELAY_MS);
+  /**
+   * @param {Showing} showing
+   * @param {boolean} [hasMoved] Otherwise only more is known of the same moment.
+   */
+  function show(showing, hasMoved = true) {
+    if (hasMoved) {
+      // A frame that has returned takes its choice with it.
+      const opened = new Map([...choices.opened].filter(([level]) => level < showing.now.depth));
+      choices = { ...choices, level: null, scope: showing.scope, opened };
+      complain("");
+    }
+    draw(showing, hasMoved);
+    if (showing.isLast) play(false);
   }
 
   /** @param {boolean} plays */
   function play(plays) {
     clearInterval(playTimer);
-    playTimer = plays ? setInterval(() => go(choices.index + 1), PLAY_INTERVAL_MS) : 0;
+    playTimer = plays ? setInterval(() => driver.step(1), PLAY_INTERVAL_MS) : 0;
     byId("play").ariaPressed = String(plays);
   }
 
-  /** @type {[id: string | null, key: string, command: (direction: 1 | -1) => void][]} */
+  const toggleBase = (/** @type {Choices["base"]} */ base) => choose({ base: choices.base === base ? "mixed" : base });
+  /** @type {[id: string | null, key: string | null, command: (way: Way) => void][]} */
   const commands = [
-    ["first", "Home", () => go(0)],
-    ["last", "End", () => go(last)],
-    ["back", "ArrowLeft", () => go(choices.index - 1)],
-    ["forward", "ArrowRight", () => go(choices.index + 1)],
-    ["over", "n", (way) => go(stepOver(moments, choices.index, way))],
-    ["out", "o", (way) => go(seekDepth(moments, choices.index, way, moments[choices.index].depth - 1))],
-    [null, "l", (way) => go(stepLine(moments, choices.index, way))],
-    [null, "e", (way) => go(seek(moments, choices.index, way, (_, index) => eventful.has(index)))],
+    ["first", "Home", () => driver.seek(scene.chart.first)],
+    ["last", "End", (way) => driver.run(way)],
+    ["back", "ArrowLeft", () => driver.step(-1)],
+    ["forward", "ArrowRight", () => driver.step(1)],
+    [null, "e", (way) => driver.find(null, way)],
+    [null, "u", (way) => choose(neighbourScope(scene, way))],
     ["play", "p", () => play(!playTimer)],
     ["instructions", "d", () => choose({ disassembles: !choices.disassembles })],
-    ["hex", "x", () => choose({ hex: !choices.hex })],
+    ["hex", "x", (way) => toggleBase(way > 0 ? "hex" : "decimal")],
+    ["decimal", null, () => toggleBase("decimal")],
     ["theme", "t", () => setTheme(byId("theme").ariaPressed !== "true")],
     ["keys", "?", () => /** @type {HTMLDialogElement} */ (byId("help")).showModal()],
-    [null, "Escape", () => choose({ level: null, picked: null, opened: new Map() })],
+    [null, "Escape", () => (complain(""), choose({ level: null, scope: scene.scope, picked: null, cell: null, opened: new Map() }))],
   ];
-  listenForKeys(Object.fromEntries(commands.map(([, key, command]) => [key, command])));
-  for (const [id, , command] of commands) {
-    if (id) byId(id).onclick = (event) => command(event.shiftKey ? -1 : 1);
+  for (const [motion, key] of /** @type {const} */ ([["into", "l"], ["over", "n"], ["out", "o"]])) {
+    commands.push([motion, key, (way) => driver.move(motion, way, choices)], [`${motion}-back`, null, () => driver.move(motion, -1, choices)]);
   }
-  stepField.onchange = () => go(indexOfFragment(moments, `#step=${stepField.value}`));
-  stepField.onkeydown = (event) => void (event.key === "Enter" && stepField.blur());
-  window.onhashchange = () => go(indexOfFragment(moments, location.hash));
+  for (const tab of TABS) commands.push([`${tab}-tab`, null, () => choose({ tab })]);
+  /** @type {(command: (way: Way) => void) => (way: Way) => void} */
+  const onceShown = (command) => (way) => void (scene && command(way));
+  listenForKeys(Object.fromEntries(commands.flatMap(([, key, command]) => (key ? [[key, onceShown(command)]] : []))));
+  for (const [id, , command] of commands) {
+    if (id) byId(id).onclick = (event) => onceShown(command)(event.shiftKey ? -1 : 1);
+  }
+  stepField.onchange = () => (stepField.value ? driver.seekStep(stepField.valueAsNumber) : (stepField.valueAsNumber = scene.now.step));
+  stepField.onkeydown = (event) => void (event.key === "Enter" && (event.preventDefault(), byId("forward").focus()));
+  byId("notice").onclick = () => complain("");
 
-  document.title = `${run.title} · sparcwalk`;
-  byId("title").textContent = run.title;
-  byId("machine").textContent = run.machine;
-  byId("notes").textContent = run.notes.join(" ");
-  byId("steps").textContent = `of ${moments[last].step}`;
-  byId("instructions").hidden = run.files.length === 0;
-  choose({ index: indexOfFragment(moments, location.hash) });
-  document.body.dataset.ready = "";
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  prefersDark.onchange = () => setTheme(prefersDark.matches);
+  setTheme(prefersDark.matches);
+  return { show };
 }
-
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-prefersDark.onchange = () => setTheme(prefersDark.matches);
-setTheme(prefersDark.matches);
-unpackRun().then(start);

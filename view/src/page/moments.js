@@ -1,10 +1,9 @@
-// Unpacks the run. Moments share all that did not change, so any of them is at hand at once.
+// Reads moments. They share all that did not change, so any of them is at hand at once.
 
-/** @param {string} base64 */
-function bytesOf(base64) {
-  const binary = atob(base64);
-  return new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
-}
+/** What the first patch applies to. */
+const BLANK_MOMENT = { frames: {}, software: {}, memory: {}, globals: [], becomes: [], floats: null, others: { count: 0, tasks: [] } };
+/** @type {Spot} */
+const NOWHERE = { line: null, row: null, begins: false, is_stmt: false, is_prologue: false, is_in_call: false, function: null, inlined: [], entered: 0 };
 
 /**
  * Applies a patch of `patch.rs`, and leaves `old` as it was.
@@ -24,19 +23,32 @@ function patched(old, patch) {
   return copy;
 }
 
-/** @returns {Promise<{ run: Run, moments: Moment[] }>} */
-async function unpackRun() {
-  const packed = new Blob([bytesOf(byId("run").textContent ?? "")]);
-  const text = await new Response(packed.stream().pipeThrough(new DecompressionStream("deflate"))).text();
-  const [run, ...patches] = text.trimEnd().split("\n");
-  let [moment, frames, software] = [{}, {}, {}];
-  const moments = patches.map((line) => {
-    const [ofMoment, ofFrames, ofSoftware] = JSON.parse(line);
-    [moment, frames] = [patched(moment, ofMoment), patched(frames, ofFrames)];
-    if (ofSoftware) software = patched(software, ofSoftware);
-    return /** @type {Moment} */ ({ ...moment, frames, software });
-  });
-  return { run: JSON.parse(run), moments };
+/**
+ * The moments that follow from one, a line of patches each.
+ * @param {object} moment
+ * @param {string[]} lines
+ * @returns {Moment[]}
+ */
+function momentsAfter(moment, lines) {
+  return lines.map((line) => (moment = patched(moment, JSON.parse(line))));
+}
+
+/**
+ * @param {Tables} tables
+ * @param {Moment} moment
+ * @param {number} level
+ */
+function spotOf(tables, moment, level) {
+  return tables.spots[moment.spots[level] ?? -1] ?? NOWHERE;
+}
+
+/**
+ * The line of a spot, once `scope` of its inlined calls are left.
+ * @param {Spot} spot
+ * @param {number} scope
+ */
+function lineOf(spot, scope) {
+  return scope && spot.inlined.length ? spot.inlined[Math.max(0, spot.inlined.length - scope)][1] : spot.line;
 }
 
 /**

@@ -95,9 +95,10 @@ function pathOf(now, picked) {
  * Picks a register, or drops it. It is kept by its oldest name, which outlives the callee.
  * @param {Scene} scene
  * @param {PickedRegister} register
+ * @param {Choices["cell"]} cell
  */
-function pickRegister(scene, register) {
-  scene.choose({ picked: isOnPath(scene, register) ? null : aliases(scene.now, register)[0] });
+function pickRegister(scene, register, cell) {
+  scene.choose({ cell, picked: isOnPath(scene, register) ? null : aliases(scene.now, register)[0] });
 }
 
 /**

@@ -27,7 +27,7 @@ function hasChanged({ now, before }, register) {
 function registerCell(scene, number) {
   const register = { level: scene.level, number };
   const [key, value] = [element("span", "key", registerName(number)), registerValue(scene.now, register)];
-  const cell = button(`register-${number}`, "cell", () => pickRegister(scene, register), key, valueElement(scene, value));
+  const cell = button(`register-${number}`, "cell", () => pickRegister(scene, register, register), key, valueElement(scene, value));
   cell.classList.toggle("changed", hasChanged(scene, register));
   cell.ariaPressed = String(cell.classList.toggle("picked", isOnPath(scene, register)));
   return cell;
@@ -51,8 +51,8 @@ function showRegisters(scene) {
   redraw(byId("registers"), ...banks);
   redraw(byId("whose"), window ? `of ${frameTitle(now, level)}, ${windowText(now.frames[level])}` : "");
 
-  const flags = [..."NZVC"].map((flag, index) => ({ flag, isSet: (now.codes & (8 >> index)) !== 0 }));
+  const flags = [..."NZVC"].map((flag, index) => ({ flag, isSet: ((now.codes ?? 0) & (8 >> index)) !== 0 }));
   redraw(byId("codes"), ...flags.map(({ flag, isSet }) => element(isSet ? "b" : "s", "", flag)));
   const set = flags.filter(({ isSet }) => isSet).map(({ flag }) => flag);
-  Object.assign(byId("codes"), { role: "img", title: `Condition codes set: ${set.join(" ") || "none"}` });
+  Object.assign(byId("codes"), { role: "img", hidden: now.codes === null, title: `Condition codes set: ${set.join(" ") || "none"}` });
 }

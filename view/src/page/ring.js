@@ -1,7 +1,7 @@
 // Fills in the ring that `ring.rs` draws.
 
 const LABEL_LENGTH = 14;
-let drawnWindowCount = 0;
+let drawnRing = "";
 
 /**
  * The frame that a live window belongs to.
@@ -28,13 +28,17 @@ function showRing({ run, now, before, path, choose }) {
   const { count, live, invalid } = now.windows;
   const ring = byId("ring");
   // The markup is sparcwalk's own, and holds nothing from the guest.
-  if (drawnWindowCount !== count) ring.innerHTML = run.rings[count];
-  drawnWindowCount = count;
+  if (drawnRing !== run.rings[count]) ring.innerHTML = run.rings[count];
+  drawnRing = run.rings[count];
 
+  // The oldest windows are the ones that move. A switch of tasks changes the others too.
+  /** @type {(windows: number[], count: number) => number[]} */
+  const oldest = (windows, count) => windows.slice(Math.max(0, windows.length - count));
+  const [spilled, filled] = [oldest(before.windows.live, now.spills - before.spills), oldest(live, now.fills - before.fills)];
   ring.querySelectorAll("g").forEach((group, number) => {
     const owner = live.includes(number) ? ownerOfWindow(now, number) : undefined;
-    const isSpilled = now.spills > before.spills && before.windows.live.includes(number) && !live.includes(number);
-    const isFilled = now.fills > before.fills && live.includes(number) && !before.windows.live.includes(number);
+    const isSpilled = spilled.includes(number) && !live.includes(number);
+    const isFilled = filled.includes(number) && !before.windows.live.includes(number);
     const states = { current: live[0] === number, live: live.includes(number), invalid: invalid.includes(number) };
     for (const [state, holds] of Object.entries(states)) group.classList.toggle(state, holds);
     group.classList.toggle("moved", isSpilled || isFilled);
@@ -45,11 +49,11 @@ function showRing({ run, now, before, path, choose }) {
     if (isFilled) label = "just filled";
     if (group.querySelector(".crowded")) label = states.invalid ? "✕" : owner ? `#${now.depth - 1 - owner.level}` : "";
     for (const text of group.querySelectorAll(".label")) redraw(text, label);
-    group.onclick = () => owner && choose({ level: owner.level });
+    group.onclick = () => owner && choose({ level: owner.level, scope: 0 });
   });
   ring.querySelector(".picked")?.classList.remove("picked");
   if (path?.part) ring.querySelector(`.${path.part.name}[data-window="${path.part.window}"]`)?.classList.add("picked");
-  for (const text of ring.querySelectorAll(".cwp")) redraw(text, `CWP ${live[0]}`);
-  const summary = `${count} windows. Current: ${live[0]}. Live: ${live.join(", ")}. Invalid: ${invalid.join(", ")}.`;
+  for (const text of ring.querySelectorAll(".cwp")) redraw(text, `CWP ${live[0] ?? "?"}`);
+  const summary = `${count} windows. Current: ${live[0] ?? "unknown"}. Live: ${live.join(", ")}. Invalid: ${invalid.join(", ")}.`;
   ring.querySelector("svg")?.setAttribute("aria-label", summary);
 }

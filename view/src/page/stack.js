@@ -6,6 +6,11 @@ const LONGEST_SPLIT_RUN = 8;
 /** Up to this many, the youngest frame has room to stay open beside another. */
 const FEW_FRAMES = 5;
 
+/** The frames that are open unless the reader says otherwise. Picking a frame leaves them be. */
+let usuallyOpen = /** @type {(number | undefined)[]} */ ([]);
+/** The slot of the picked register, when the stack was last drawn. */
+let followedSlot = /** @type {Hex | undefined} */ (undefined);
+
 /** @param {Frame | undefined} frame */
 function windowText(frame) {
   if (frame?.window.state === "live") return `${frame.shares_window ? "shares" : "in"} w${frame.window.number}`;
@@ -77,13 +82,14 @@ function regionElement(scene, level, frame, region) {
     const value = valueElement(scene, slot.value);
     const register = { level, number: LOCALS + aboveSp(frame, slot.address) / word };
     const name = [isHomes ? slot.name.replace("home of argument", "arg") : slot.name, slot.count > 1 && counted(slot.count, "word")].filter(Boolean).join(", ");
+    const pickWord = () => scene.choose({ cell: slot.address, picked: null, address: slot.address });
     const cell = isSaveArea
-      ? button(`slot-${slot.address}`, "cell", () => pickRegister(scene, register), element("span", "key", registerName(register.number)), value)
-      : valueLine(slot.place, name || "word", value);
+      ? button(`slot-${slot.address}`, "cell", () => pickRegister(scene, register, slot.address), element("span", "key", registerName(register.number)), value)
+      : button(`slot-${slot.address}`, "cell line", pickWord, ...valueLine(slot.place, name || "word", value).children);
     cell.title = `${slot.place}, at ${slot.address}: ${slot.name || region.name}${slot.stale ? ", stale" : ""}`;
     cell.dataset.address = slot.address;
     cell.classList.toggle("changed", slotHasChanged(scene, level, slot));
-    cell.classList.toggle("picked", scene.path?.slot?.address === slot.address);
+    cell.classList.toggle("picked", scene.path ? scene.path.slot?.address === slot.address : scene.choices.cell === slot.address);
     const next = slots[index + 1];
     const gap = next ? aboveSp(frame, next.address) - aboveSp(frame, slot.address) - slot.count * word : 0;
     return gap > 0 ? [cell, element("div", "more", `${counted(gap, "byte")} not listed`)] : [cell];
@@ -106,31 +112,48 @@ function regionElement(scene, level, frame, region) {
 }
 
 /**
- * What debug information or a code map says of a frame: its scopes, variables and roots.
+ * The roots that the step changed in a frame, by their places, each as it was.
+ * @param {Scene} scene
+ * @param {number} level
+ */
+function movedRoots({ now, before }, level) {
+  const [old, frame] = [before.frames[level], now.frames[level]];
+  const isMoved = (/** @type {{ place: string, value: Hex }} */ was) => frame?.roots?.some((it) => it.place === was.place && it.value !== was.value);
+  const moved = old?.sp === frame?.sp && old?.roots !== frame?.roots ? old?.roots?.filter(isMoved) : [];
+  return new Map(moved?.map((it) => [it.place, it.value]));
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} level
  * @param {Frame} frame
  */
-function scopeElements(frame) {
-  const text = (/** @type {string} */ value) => element("span", "value", value);
-  /** @param {Variable} it */
-  const variable = (it) => {
-    const value = it.value ?? (it.unknown ? `? (${it.unknown.replace(/-/g, " ")})` : "?");
-    const line = valueLine(it.found ?? it.place ?? "nowhere", `${it.name}: ${it.type}`, text(value));
-    return Object.assign(line, { title: `${it.name}: ${it.type} = ${value}, ${it.home ?? "with no home"}` });
-  };
-  const groups = (frame.inlined ?? []).map((scope) => ({
-    title: `inlined ${scope.function}`,
-    remark: [scope.source, scope.bci !== undefined && `bci ${scope.bci}`].filter(Boolean).join(", "),
-    lines: scope.variables.map(variable),
-  }));
-  if (frame.variables) groups.push({ title: "variables", remark: "", lines: frame.variables.map(variable) });
-  if (frame.note) groups.push({ title: "variables", remark: frame.note, lines: [] });
-  if (frame.roots?.length) {
-    const lines = frame.roots.map((root) => valueLine(root.place, [root.home, root.generation].filter(Boolean).join(", into "), text(root.value)));
-    groups.push({ title: "roots", remark: "references to the heap", lines });
-  }
-  return groups.map(({ title, remark, lines }) =>
-    element("div", "region", element("h3", "", title, element("span", "", remark)), ...lines),
-  );
+function rootElements(scene, level, frame) {
+  if (!frame.roots?.length) return [];
+  const moved = movedRoots(scene, level);
+  const lines = frame.roots.map((root) => {
+    const was = moved.get(root.place);
+    const line = valueLine(root.place, was ? `was ${heapPlace(scene.before, was) ?? was}` : root.home, valueElement(scene, root.value));
+    line.classList.toggle("changed", was !== undefined);
+    return line;
+  });
+  return [element("div", "region", element("h3", "", "roots", element("span", "", "references to the heap")), ...lines)];
+}
+
+/**
+ * What the step did to a managed frame, in a word or two.
+ * @param {Scene} scene
+ * @param {number} level
+ * @param {Frame} frame
+ */
+function frameNews(scene, level, frame) {
+  const { now, before } = scene;
+  const [old, moved] = [before.frames[level], movedRoots(scene, level).size];
+  const isSameThread = now.stack.thread === before.stack.thread;
+  if (isSameThread && frame.deoptimized && old && !old.deoptimized) return "just marked";
+  const wasCompiled = (/** @type {{ level: number, frame: Frame }} */ it) => it.level <= level && it.frame.deoptimized && !now.frames[it.level]?.deoptimized;
+  if (isSameThread && frame.kind === "interpreted" && old?.kind !== "interpreted" && framesOf(before).some(wasCompiled)) return "just unpacked";
+  return moved && (now.cause === "edit" || hasCollected(now, before)) ? `${counted(moved, "root")} moved` : "";
 }
 
 /** @param {Frame} frame */
@@ -155,8 +178,10 @@ function frameFacts(frame) {
 function frameBox(scene, level, frame, isOpen) {
   const { now, choices } = scene;
   const index = now.depth - 1 - level;
-  const isChosen = level === scene.level;
-  const toggle = () => scene.choose({ level, opened: new Map(choices.opened).set(level, !(isOpen && isChosen)) });
+  const [isChosen, inlined] = [level === scene.level, frame.inlined ?? []];
+  const isOwnScope = isChosen && choices.scope >= inlined.length;
+  const toggle = () => scene.choose({ level, scope: inlined.length, opened: new Map(choices.opened).set(level, !(isOpen && isOwnScope)) });
+  const news = frameNews(scene, level, frame);
   const summary = [frame.kind !== "native" && frame.kind, frame.size !== null && counted(frame.size, "byte"), frame.source];
   const heading = button(
     `frame-${level}`,
@@ -164,19 +189,34 @@ function frameBox(scene, level, frame, isOpen) {
     toggle,
     element("b", "", frameTitle(now, level)),
     element("span", "faint", summary.filter(Boolean).join(", ")),
+    ...(news ? [element("span", "tag changed", news)] : []),
     ...(frame.deoptimized ? [element("span", "tag deoptimized", "deoptimized")] : []),
     element("span", `tag ${frame.window.state}`, windowText(frame)),
   );
   heading.ariaExpanded = String(isOpen);
   const drawn = element("div", isChosen ? "frame chosen" : "frame", heading);
+  inlined.forEach((it, scope) => {
+    const facts = [it.source, it.bci !== undefined && `bci ${it.bci}`].filter(Boolean).join(", ");
+    const row = button(`scope-${level}-${scope}`, "scope", () => scene.choose({ level, scope }), `inlined ${it.function}`, element("span", "faint", facts));
+    row.ariaPressed = String(isChosen && scope === choices.scope);
+    drawn.append(row);
+  });
   for (const broken of now.stack.violations.filter((it) => it.frame === index)) {
-    drawn.append(element("p", "broken", element("b", "", `${broken.rule}: `), broken.message));
+    drawn.append(element("p", "broken", element("b", "", `${broken.rule}: `), ...prose(broken.message)));
   }
   if (isOpen) {
     const regions = frame.layout.map((region) => regionElement(scene, level, frame, region));
-    drawn.append(frameFacts(frame), ...scopeElements(frame), ...regions);
+    drawn.append(frameFacts(frame), ...rootElements(scene, level, frame), ...regions);
   }
   return drawn;
+}
+
+/**
+ * With variables to read, a frame's words matter less than the list of frames.
+ * @param {Scene} scene
+ */
+function hasOwnVariables({ now, choices, hasVariables }) {
+  return hasVariables && !choices.disassembles && framesOf(now).some(({ frame }) => frame.variables || frame.inlined);
 }
 
 /**
@@ -189,7 +229,8 @@ function touchedLevel(scene) {
     const old = before.frames[level];
     if (!old || old === frame) return false;
     const isSpilled = old.window.state === "live" && frame.window.state === "spilled";
-    const isMarked = frame.deoptimized && !old.deoptimized;
+    const isMarked = frameNews(scene, level, frame) !== "";
+    if (hasOwnVariables(scene)) return isMarked;
     return isSpilled || isMarked || (old.slots !== frame.slots && frame.slots?.some((slot) => slotHasChanged(scene, level, slot)));
   })?.level;
 }
@@ -200,24 +241,27 @@ function showStack(scene) {
   const frames = framesOf(now);
   // Few frames are open unless the reader says otherwise, so that the others stay in sight.
   const own = now.frames[scene.level]?.layout.length ? scene.level : sharers(now, scene.level).owner;
-  const focus = (choices.level === null ? (path?.slot?.level ?? touchedLevel(scene)) : undefined) ?? own;
-  const isOpen = (/** @type {number} */ level) =>
-    level === focus || level === path?.slot?.level || (level === own && frames.length <= FEW_FRAMES);
-  const drawn = frames.map(({ level, frame }) => frameBox(scene, level, frame, choices.opened.get(level) ?? (isOpen(level) && !now.software.dump)));
+  const wanted = choices.level === null ? (path?.slot?.level ?? touchedLevel(scene)) : undefined;
+  const focus = wanted ?? own;
+  const isFollowing = scene.hasMoved || (path !== null && path.slot?.address !== followedSlot && typeof choices.cell !== "string");
+  followedSlot = path?.slot?.address;
+  if (isFollowing) usuallyOpen = [path?.slot?.level, ...(now.software.dump ? [] : hasOwnVariables(scene) ? [wanted] : [focus, frames.length <= FEW_FRAMES ? own : undefined])];
+  const drawn = frames.map(({ level, frame }) => frameBox(scene, level, frame, choices.opened.get(level) ?? usuallyOpen.includes(level)));
   if (now.stack.end === "cut") {
     const hidden = now.depth - frames.length;
     drawn.push(element("p", "more", `and ${hidden ? counted(hidden, "older frame") : "older frames"}, which the page leaves out`));
   } else if (now.stack.end !== "root") {
-    drawn.push(element("p", "broken", element("b", "", "The walk ends early: "), now.stack.end_message));
+    drawn.push(element("p", "broken", element("b", "", "The walk ends early: "), ...prose(now.stack.end_message)));
   }
   const stack = byId("stack");
   redraw(stack, ...drawn, ...softwareElements(scene));
-  const thread = now.stack.thread === 1 ? "" : ` of thread ${now.stack.status?.name ?? now.stack.thread}`;
-  redraw(byId("depth"), `${counted(now.depth, "frame")}${thread}; addresses rise downwards`);
+  const name = now.stack.name ?? now.stack.status?.name ?? (now.stack.thread === 1 ? "" : now.stack.thread);
+  redraw(byId("depth"), `${counted(now.depth, "frame")}${name ? ` of ${now.stack.name ? "task" : "thread"} ${name}` : ""}; addresses rise downwards`);
 
+  if (!isFollowing) return;
   const focused = stack.children[now.depth - 1 - focus];
   if (choices.level === null) stack.scrollTop = 0;
   if (focused instanceof HTMLElement) reveal(stack, focused, 0);
-  const word = focused?.querySelector(".picked, .changed");
+  const word = stack.querySelector(".software-frame .tag.changed") ?? focused?.querySelector(".cell.picked, .cell.changed");
   if (word instanceof HTMLElement) reveal(stack, word, 2 * word.offsetHeight);
 }

@@ -6,18 +6,34 @@ type Hex = string;
 type Line = [file: number, line: number];
 type Row = [address: Hex, label: string | null, text: string, line: Line | null];
 
-interface Run {
-  title: string;
-  about: string | null;
-  machine: string;
-  notes: string[];
-  misses: string[];
-  violations: { moment: number; rule: string; source: string | null; message: string }[];
+/** What moments refer to by number. */
+interface Tables {
   rings: Record<number, string>;
   files: { name: string; lines: string[] }[];
   blocks: Row[][];
-  /** Base64. */
-  output: string;
+  spots: Spot[];
+}
+
+interface Run extends Tables {
+  title: string;
+  about: string | null;
+  notes: string[];
+  misses: string[];
+  violations: { moment: number; rule: string; source: string | null; line: Line | null; message: string }[];
+  output: Uint8Array;
+}
+
+/** Where in the source an instruction is. `spot.rs` explains each field. */
+interface Spot {
+  line: Line | null;
+  row: Hex | null;
+  begins: boolean;
+  is_stmt: boolean;
+  is_prologue: boolean;
+  is_in_call: boolean;
+  function: string | null;
+  inlined: [copy: string, call: Line | null][];
+  entered: number;
 }
 
 interface Moment {
@@ -29,25 +45,44 @@ interface Moment {
   step: number;
   spills: number;
   fills: number;
-  pc: Hex;
-  codes: number;
+  managed: { deopts: number; collections: number } | null;
+  arch: string;
+  pc: Hex | null;
+  codes: number | null;
+  used: { start: Hex; end: Hex }[];
   word: number;
   code: number[];
-  lines: Record<number, Line | undefined>;
+  spots: Record<number, number | undefined>;
   windows: { count: number; counts_up: boolean; live: number[]; invalid: number[] };
   depth: number;
   stack: {
     thread: number;
+    name?: string;
     status?: { name: string };
     end: string;
     end_message: string;
     violations: { rule: string; frame: number; message: string }[];
   };
   heap: Generation[];
+  becomes: [object: Hex, was: string, is: string][];
+  globals: Variable[];
+  floats: { words: number[]; fsr: Hex } | null;
+  /** Blocks of memory, in hex, by their addresses. */
+  memory: Record<Hex, string | undefined>;
+  others: { count: number; tasks: Task[] };
   /** By level: 0 is the oldest frame, and `depth - 1` the youngest. */
   frames: Record<number, Frame | undefined>;
   /** A VM's own stacks, as they were at the last step where they were settled. */
   software: { step?: number; dump?: { settled: boolean; processes: Process[]; shortfall: string | null } };
+}
+
+interface Task {
+  number: number;
+  name: string | null;
+  status: string | null;
+  suspended: boolean;
+  frames: [name: string | null, source: string | null, sp: Hex][];
+  end: string | null;
 }
 
 interface Process {
@@ -146,14 +181,79 @@ interface PickedRegister {
 
 /** What the reader has chosen to see. */
 interface Choices {
-  index: number;
-  /** The frame whose registers and line are shown; by default the youngest. */
+  /** The frame whose registers, variables and line are shown; by default the youngest. */
   level: number | null;
+  /** How many of its inlined calls, from the innermost, lie above the one that is shown. */
+  scope: number;
   picked: PickedRegister | null;
+  /** The register or stack word that was picked last. */
+  cell: PickedRegister | Hex | null;
   /** The frames that were opened or shut by hand. */
   opened: Map<number, boolean>;
   disassembles: boolean;
-  hex: boolean;
+  base: "mixed" | "hex" | "decimal";
+  tab: string;
+  /** Where the memory panel looks; by default at what was used last. */
+  address: Hex | null;
+}
+
+type Way = 1 | -1;
+type Motion = "into" | "over" | "out";
+type EventKind = "spill" | "fill" | "edit" | "collection" | "deoptimization" | "become" | "violation";
+
+/** As much of a moment as a motion looks at. */
+interface Place {
+  thread: number;
+  depth: number;
+  spot: Spot;
+}
+
+/** The frame that a motion acts on. */
+interface Focus extends Place {
+  scope: number;
+  isYoungest: boolean;
+  /** It goes by instructions, and not by lines. */
+  lacksLines: boolean;
+}
+
+/** Where a motion ends. */
+interface Stop {
+  index: number;
+  scope: number;
+}
+
+/** The run as the timeline draws it. */
+interface Chart {
+  first: number;
+  last: number;
+  depths: [index: number, depth: number][];
+  events: Partial<Record<EventKind, number[]>>;
+}
+
+/** One moment of a run, to be shown. */
+interface Showing extends Stop {
+  run: Run;
+  chart: Chart;
+  now: Moment;
+  /** The moment before, or the same one at the start. */
+  before: Moment;
+  isLast: boolean;
+  hasVariables: boolean;
+}
+
+/** What moves through a run, be it recorded or live. Each call leads to a new `Showing`. */
+interface Driver {
+  seek(index: number): void;
+  seekStep(step: number): void;
+  stepOf(index: number): number;
+  step(way: Way): void;
+  move(motion: Motion, way: Way, choices: Choices): void;
+  /** To the next event of a kind, or of any. */
+  find(kind: EventKind | null, way: Way): void;
+  /** To one end of the run. */
+  run(way: Way): void;
+  /** Draws the code, and whatever else only this page has. */
+  panels: ((scene: Scene) => void)[];
 }
 
 /** Every name and place that one physical register has. */
@@ -165,14 +265,20 @@ interface RegisterPath {
 }
 
 /** All that a panel needs to draw itself. */
-interface Scene {
-  run: Run;
-  now: Moment;
-  /** The moment before, or the same one at the start. */
-  before: Moment;
+interface Scene extends Showing {
   /** The level of the frame that is shown. */
   level: number;
+  /** The moment is another than when the page was last drawn. */
+  hasMoved: boolean;
   path: RegisterPath | null;
   choices: Choices;
   choose(change: Partial<Choices>): void;
+  driver: Driver;
+}
+
+/** What is written beside a line, or beside the instruction at an address. */
+interface CodeMark {
+  key: number | Hex;
+  kind: "here" | "past" | "beside" | "wrong";
+  label: string;
 }

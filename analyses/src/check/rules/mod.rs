@@ -34,6 +34,8 @@ pub use rule::CheckRule;
 #[derive(Clone, Default)]
 pub struct Checker {
     findings: Findings,
+    /// The memory that the last trap wrote, which a check takes from the machine.
+    pub stored: Vec<std::ops::Range<sparcwalk_isa::Addr>>,
     /// Threads may share their tasks, so this is one for them all.
     overflow: overflow::Overflow,
     /// The thread that `rules` watch; 0 before the first instruction.
@@ -178,6 +180,9 @@ impl Checker {
                     .inspect_err(|_| self.audit_runtime(machine, None))?;
                 let is_trap = step.as_ref().is_some_and(Executing::is_trap);
                 let stored = if is_trap { machine.take_stored() } else { Vec::new() };
+                if is_trap {
+                    self.stored.clone_from(&stored);
+                }
                 if let (Some(step), Some(view)) = (&step, View::of(machine, is_course, symbols))
                     && self.thread == machine.hardware.thread.id
                     // A trap leaves the instruction undone, but a task may resume within one.
