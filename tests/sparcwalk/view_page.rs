@@ -347,7 +347,7 @@ fn the_other_tasks_are_listed_and_only_spilled_windows_are_marked() {
         &project,
         "open=a.html press=End click=#tasks-tab look open=b.html click=#event-spill look",
     );
-    assert_shows(&seen[0]["pane"], "Task 1suspended#0schedule at scheduler.s:");
+    assert_shows(&seen[0]["pane"], "Task 1suspended#0schedule scheduler.s:");
     // The window of a thread that blocks leaves the ring too, but with no spill.
     let told = format!("{} windows were spilled to their save areas; thread 2", seen[1]["moved"]);
     assert_shows(&seen[1]["sentence"], &told);
