@@ -19,6 +19,7 @@ mod ranges;
 mod scopes;
 mod shapes;
 mod split;
+mod stepping;
 mod types;
 mod unit;
 mod unwind;
@@ -48,6 +49,7 @@ pub use data_type::DataType;
 pub use prototype::{Passed, Prototype};
 pub use unwind::{NoUnwindRow, UnwindTables};
 pub use unwind_row::{CfaRule, RegisterRule, UnwindExpression, UnwindRow};
+pub use stepping::{PathAndLine, Statement};
 
 type Reader = EndianArcSlice<BigEndian>;
 
