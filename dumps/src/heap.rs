@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_isa::{Addr, Hex};
 use sparcwalk_walker::{
@@ -17,7 +16,8 @@ const CARDS_LISTED: usize = 32;
 const CARDS_READ: u64 = 1 << 24;
 
 /// A generation that holds objects.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct GenerationDump {
     /// Its name.
     pub name: String,
@@ -34,7 +34,8 @@ pub struct GenerationDump {
 }
 
 /// A marked card.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct CardDump {
     /// The first byte that it covers.
     pub address: Hex,

@@ -1,6 +1,5 @@
 use std::{borrow::Cow, fmt};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 use sparcwalk_isa::{Hex, Reg};
 use sparcwalk_walker::{FrameKind, Rule, printable};
@@ -11,7 +10,8 @@ use crate::{GenerationDump, SoftwareDump, Unknown, layout::SAVE_AREA, read};
 pub const DUMP_FORMAT: u32 = 1;
 
 /// The stacks of one run at each of its stops.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct Dump {
     /// The version of this format.
     #[serde(deserialize_with = "read::format")]
@@ -27,7 +27,8 @@ pub struct Dump {
 }
 
 /// Counts of what a run did.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct Stats {
     /// Instructions executed. Annulled ones do not count.
     pub instructions: u64,
@@ -43,7 +44,8 @@ pub struct Stats {
 }
 
 /// Counts of what the managed runtime did.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct ManagedStats {
     /// Methods compiled, each time counted.
     pub compilations: u64,
@@ -54,7 +56,8 @@ pub struct ManagedStats {
 }
 
 /// What a managed thread is doing.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct ThreadStatus {
     /// Its name.
     pub name: String,
@@ -67,9 +70,8 @@ pub struct ThreadStatus {
 }
 
 /// Whether a thread can run.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum ThreadState {
     /// It has the processor.
@@ -89,7 +91,8 @@ impl fmt::Display for ThreadStatus {
 }
 
 /// The machine just before one instruction.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct StopDump {
     /// The stop, as it was asked for.
     pub at: String,
@@ -118,7 +121,8 @@ pub struct StopDump {
 }
 
 /// What the file of a crash says, besides registers and memory.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct CrashDump {
     /// What sort of file it is.
     pub source: String,
@@ -133,7 +137,8 @@ pub struct CrashDump {
 }
 
 /// One thread's frames.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct StackDump {
     /// The thread, task or fiber, counted from 1. Each keeps its number through a run.
     pub thread: u32,
@@ -181,7 +186,8 @@ impl StackDump {
 }
 
 /// One physical frame.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct FrameDump {
     /// Its function, demangled; `null` if no symbol covers the pc.
     pub function: Option<String>,
@@ -241,7 +247,8 @@ impl FrameDump {
 }
 
 /// What a frame of a blob has besides.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct ManagedDump {
     /// It will return to its deopt handler, or has.
     pub deoptimized: bool,
@@ -264,7 +271,8 @@ pub struct ManagedDump {
 }
 
 /// A reference that a frame holds.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct RootDump {
     /// Its place in the frame's own terms.
     pub place: String,
@@ -278,7 +286,8 @@ pub struct RootDump {
 }
 
 /// Where a frame's locals and ins are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(tag = "state", rename_all = "lowercase")]
 pub enum WindowDump {
     /// In the register file, so the save area is stale.
@@ -296,7 +305,8 @@ pub enum WindowDump {
 }
 
 /// A part of a frame.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct Region {
     /// What it is for.
     pub name: Cow<'static, str>,
@@ -307,12 +317,13 @@ pub struct Region {
 }
 
 /// Registers that live in one place.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct RegisterSet {
     /// That place: the processor, a window, a save area or a stack slot.
     pub home: String,
     /// Each register's value, by name.
-    #[schemars(with = "std::collections::BTreeMap<String, Hex>")]
+    #[cfg_attr(feature = "schemas", schemars(with = "std::collections::BTreeMap<String, Hex>"))]
     #[serde(serialize_with = "by_name", deserialize_with = "read::registers")]
     pub values: Vec<(Reg, Hex)>,
 }
@@ -322,7 +333,8 @@ fn by_name<S: Serializer>(values: &[(Reg, Hex)], serializer: S) -> Result<S::Ok,
 }
 
 /// A source function with no frame of its own.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct InlinedScope {
     /// Its name, demangled.
     pub function: String,
@@ -336,7 +348,8 @@ pub struct InlinedScope {
 }
 
 /// A named value.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct VariableDump {
     /// Its name.
     pub name: String,
@@ -379,7 +392,8 @@ impl VariableDump {
 }
 
 /// One word of a frame, or a run of equal words.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct Slot {
     /// Its place in the frame's own terms.
     pub place: String,
@@ -396,7 +410,8 @@ pub struct Slot {
 }
 
 /// A broken rule.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct ViolationDump {
     /// The rule's name.
     pub rule: Rule,

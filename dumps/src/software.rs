@@ -1,6 +1,5 @@
 //! A VM's software stacks, written out.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_isa::{Addr, Hex};
 use sparcwalk_walker::{
@@ -11,7 +10,8 @@ use sparcwalk_walker::{
 use crate::{Extent, ViolationDump};
 
 /// The frames that a VM keeps on stack pages of its own.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct SoftwareDump {
     /// The VM is at a point where its stack is meant to be whole. If not, no rule is applied.
     pub settled: bool,
@@ -24,7 +24,8 @@ pub struct SoftwareDump {
 }
 
 /// The stack of one of a VM's processes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct ProcessDump {
     /// Its own name, or else its place in the list.
     pub name: String,
@@ -45,7 +46,8 @@ pub struct ProcessDump {
 }
 
 /// A frame on a stack page, or a context that has none.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct SoftwareFrameDump {
     /// Its method; `[] in METHOD` for a block.
     pub function: Option<String>,
@@ -66,7 +68,8 @@ pub struct SoftwareFrameDump {
 }
 
 /// One word of a software frame.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct SoftwareSlot {
     /// What it is for.
     pub name: String,

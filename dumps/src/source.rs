@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_isa::{Addr, FloatReg, Reg};
 
@@ -26,7 +25,8 @@ pub trait SourceInfo {
 }
 
 /// An argument or a result, and its place by the ABI.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 pub struct PassedDump {
     /// `argument 1`, `variable arguments` or `result`.
     pub name: String,
@@ -61,7 +61,8 @@ pub trait FrameValues {
 }
 
 /// A place in a source file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct SourceLine {
     /// The file's name with no folder, so that no host path shows in a dump.
@@ -71,7 +72,8 @@ pub struct SourceLine {
 }
 
 /// One source function within a physical frame.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct SourceScope {
     /// Its name, mangled or not.
@@ -86,7 +88,8 @@ pub struct SourceScope {
 }
 
 /// A parameter or local variable.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Variable {
     /// Its name.
@@ -115,7 +118,8 @@ pub struct Variable {
 }
 
 /// Why a variable that has a place has no value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Unknown {
     /// Nothing has been stored there.
@@ -140,7 +144,8 @@ impl fmt::Display for Unknown {
 }
 
 /// How the bytes of a type divide into values. Sizes are in bytes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Shape {
     /// A number, an address or mere bytes, of this size.
@@ -174,7 +179,8 @@ pub enum Shape {
 }
 
 /// A member or base class of a record.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Member {
     /// Its name, unless it is anonymous.
@@ -189,7 +195,8 @@ pub struct Member {
 }
 
 /// How the bytes of a variable are read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ValueKind {
     /// A signed integer.
@@ -205,7 +212,8 @@ pub enum ValueKind {
 }
 
 /// Where a variable is at one instruction.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum VariablePlace {
     /// In memory.
@@ -213,20 +221,20 @@ pub enum VariablePlace {
     /// In an integer register of the frame.
     Register(
         #[serde(with = "sparcwalk_isa::json::as_text")]
-        #[schemars(with = "String")]
+        #[cfg_attr(feature = "schemas", schemars(with = "String"))]
         Reg,
     ),
     /// In a 64-bit register of the frame, after this many of its most significant bytes.
     Within(
         #[serde(with = "sparcwalk_isa::json::as_text")]
-        #[schemars(with = "String")]
+        #[cfg_attr(feature = "schemas", schemars(with = "String"))]
         Reg,
         u8,
     ),
     /// In floating-point registers, from this one up.
     Float(
         #[serde(with = "sparcwalk_isa::json::as_text")]
-        #[schemars(with = "String")]
+        #[cfg_attr(feature = "schemas", schemars(with = "String"))]
         FloatReg,
     ),
     /// Stored nowhere, but its bits can be worked out.

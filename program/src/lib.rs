@@ -9,13 +9,13 @@ mod library;
 mod limits;
 mod program;
 
-pub use dwarf::{Buffer, Passed, Prototype};
-pub use dwarf::{CfaRule, UnwindExpression};
 pub use assembler::{
     Assembly, AssemblyError, AssemblyNote, Runtime, SourceFile, SourceMap, Warnings, assemble,
 };
-pub use dwarf::{PathAndLine, Statement};
+pub use dwarf::{Buffer, Passed, Prototype};
+pub use dwarf::{CfaRule, UnwindExpression};
 pub use dwarf::{DataType, DebugInfo, NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
+pub use dwarf::{PathAndLine, Statement};
 pub use elf::{ElfError, ThreadStorage, elf_target, is_elf, load_elf};
 pub use file::is_source;
 pub use library::{LIBRARY_TRAP, Routine};

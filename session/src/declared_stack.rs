@@ -2,7 +2,6 @@
 
 use std::{num::NonZeroU64, ops::Range, str::FromStr};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_isa::Addr;
 use sparcwalk_walker::{SymbolTable, parse_number, printable};
@@ -10,7 +9,8 @@ use sparcwalk_walker::{SymbolTable, parse_number, printable};
 use crate::Run;
 
 /// The stack of a task, a fiber or an interrupt handler.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct DeclaredStack {
     /// What reports call it.

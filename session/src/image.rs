@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_files::read_file;
 use sparcwalk_isa::{Abi, Addr};
@@ -17,7 +16,8 @@ use sparcwalk_walker::{
 use crate::{Error, Run, StopAt, Unreached, write_atomically};
 
 /// An image to resume, and the sizes that beat those in its header.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Resume {
     /// The image.

@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_program::{Program, Runtime};
 use sparcwalk_simulator::{Engine, FileWrites, StackSize, WindowCount};
@@ -19,11 +18,11 @@ use crate::Error;
     Eq,
     Serialize,
     Deserialize,
-    JsonSchema,
     EnumMessage,
     IntoStaticStr,
     VariantArray,
 )]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Environment {

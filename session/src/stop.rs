@@ -1,8 +1,7 @@
 //! The ways to name a moment of a run.
 
-use std::{borrow::Cow, fmt, num::NonZeroU64, str::FromStr};
+use std::{fmt, num::NonZeroU64, str::FromStr};
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use sparcwalk_isa::{Addr, ParseError};
 use sparcwalk_simulator::TrapType;
@@ -169,13 +168,14 @@ impl fmt::Display for StopAt {
     }
 }
 
-impl JsonSchema for StopAt {
-    fn schema_name() -> Cow<'static, str> {
+#[cfg(feature = "schemas")]
+impl schemars::JsonSchema for StopAt {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
         "Stop".into()
     }
 
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({
             "type": "string",
             "description": "SYMBOL, SYMBOL+OFFSET, 0xADDRESS or FILE:LINE, each with an optional #N; trap:TYPE, likewise; step:N; or fault",
         })

@@ -1,14 +1,7 @@
 use clap::{Args, ValueEnum};
-use schemars::schema_for;
-use sparcwalk::{
-    Error,
-    frames::{code_map::CodeMapFile, dump::Dump},
-    gate::Baseline,
-    scenario::Scenario,
-    stack_use::Annotations,
-};
+use sparcwalk::Error;
 
-use super::output::print_json;
+use super::output::print_text;
 
 /// Print the JSON Schema of a file format
 #[derive(Args)]
@@ -30,12 +23,12 @@ enum FileFormat {
 
 impl Schema {
     pub fn execute(self) -> Result<u8, Error> {
-        print_json(&match self.of {
-            FileFormat::Scenario => schema_for!(Scenario),
-            FileFormat::CodeMap => schema_for!(CodeMapFile),
-            FileFormat::Dump => schema_for!(Dump),
-            FileFormat::Baseline => schema_for!(Baseline),
-            FileFormat::Annotations => schema_for!(Annotations),
+        print_text(match self.of {
+            FileFormat::Scenario => include_str!("../../schemas/scenario.schema.json"),
+            FileFormat::CodeMap => include_str!("../../schemas/code-map.schema.json"),
+            FileFormat::Dump => include_str!("../../schemas/dump.schema.json"),
+            FileFormat::Baseline => include_str!("../../schemas/baseline.schema.json"),
+            FileFormat::Annotations => include_str!("../../schemas/annotations.schema.json"),
         })?;
         Ok(0)
     }

@@ -8,10 +8,10 @@ use clap::{Args, value_parser};
 use serde_json::json;
 use sparcwalk::{
     Error, Grants, Inputs, Session, SessionOptions, StopAt,
-    frames::printable_path,
+    frames::{dump::Detail, printable_path},
     scenario::{DEFAULT_MAX_STEPS, ReplayOptions},
     suite::snapshot_path,
-    view::{DEFAULT_STEPS, MOST_STEPS, Page, Range, view_scenario},
+    view::{DEFAULT_STEPS, MOST_STEPS, Page, Range, view_dump, view_scenario},
     write_atomically,
 };
 
@@ -105,11 +105,13 @@ impl View {
         let grants = Grants::new(named.chain([Path::new(".")]))?;
         if let Some((crash, inputs)) = self.crash.open(&self.guest)? {
             inputs.spare(&self.output)?;
-            return Session(crash.run(&options)?.0).view(
-                &range,
-                &grants,
-                &mut HostConsole::aside(),
-            );
+            let (run, stop) = crash.run(&options)?;
+            let (mut session, console) = (Session(run), &mut HostConsole::aside());
+            if session.crash().is_none() {
+                return session.view(&range, &grants, console);
+            }
+            let (dump, _) = session.dump_at(&[stop], Detail::Slots, console)?;
+            return view_dump(Path::new(&session.program().name), &dump);
         }
         match files {
             [path] if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) => {

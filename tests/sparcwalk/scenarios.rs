@@ -82,15 +82,24 @@ fn switching_off_any_one_rule_fails_an_expectation() {
     }
 }
 
+/// The binary prints the files, so that a release need not compile the code that derives them.
 #[test]
 fn the_published_schemas_are_current() {
-    for name in ["scenario", "code-map", "dump", "baseline", "annotations"] {
-        let published =
-            fs::read_to_string(repository().join(format!("schemas/{name}.schema.json")));
-        let current = Project::new().sparcwalk(&format!("schema {name}")).stdout;
-        assert!(
-            published.unwrap() == current,
-            "run: sparcwalk schema {name} > schemas/{name}.schema.json"
-        );
+    use schemars::schema_for;
+    use sparcwalk::frames::{code_map::CodeMapFile, dump::Dump};
+    for (name, schema) in [
+        ("scenario", schema_for!(sparcwalk::scenario::Scenario)),
+        ("code-map", schema_for!(CodeMapFile)),
+        ("dump", schema_for!(Dump)),
+        ("baseline", schema_for!(sparcwalk::gate::Baseline)),
+        ("annotations", schema_for!(sparcwalk::stack_use::Annotations)),
+    ] {
+        let current = serde_json::to_string_pretty(&schema).unwrap() + "\n";
+        if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+            fs::write(repository().join(format!("schemas/{name}.schema.json")), &current).unwrap();
+        } else {
+            let printed = Project::new().sparcwalk(&format!("schema {name}")).stdout;
+            assert!(printed == current, "{name}: run `UPDATE_SCHEMAS=1 cargo test schemas`");
+        }
     }
 }

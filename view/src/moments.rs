@@ -325,6 +325,7 @@ impl Moments {
         let others = tasks::describe(&stop.other_threads, stop.other_threads.len());
         self.patch_part(&mut patch, "others", others);
         let (cause, sentence) = match &stop.fault {
+            Some(fault) if stop.crash.is_some() => (Cause::Fault, fault.clone()),
             Some(fault) => (Cause::Fault, format!("The program stopped here: {fault}.")),
             None => (Cause::Start, format!("This is the stack at {}.", stop.at)),
         };

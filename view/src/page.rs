@@ -9,7 +9,7 @@ use serde_json::json;
 use sparcwalk_analyses::check::Violation;
 use sparcwalk_dumps::Dump;
 use sparcwalk_session::{Error, Grants};
-use sparcwalk_walker::printable_path;
+use sparcwalk_walker::{printable, printable_path};
 
 use crate::{Page, listing::Line, moments::Moments};
 
@@ -91,7 +91,12 @@ pub fn view_dump(name: &Path, dump: &Dump) -> Result<Page, Error> {
     let arch = dump.arch.parse().map_err(|cause| Error::in_file(name, cause))?;
     let mut moments = Moments::new(Grants::new([])?);
     dump.stops.iter().for_each(|stop| moments.add_dump(stop, arch, dump.windows));
-    let notes: Vec<String> = last.missing_tasks.iter().cloned().collect();
+    let mut notes: Vec<String> = last.missing_tasks.iter().cloned().collect();
+    if let Some(crash) = &last.crash {
+        notes.extend(crash.notes.iter().map(|note| printable(note)));
+        let lines = printable(&crash.backtrace.join("; "));
+        notes.extend((!lines.is_empty()).then(|| format!("The report's own backtrace: {lines}")));
+    }
     let contents = Contents {
         title: printable_path(name.file_name().map_or(name, Path::new)),
         about: None,

@@ -120,7 +120,7 @@ impl FromStr for Rule {
     }
 }
 
-#[cfg(feature = "formats")]
+#[cfg(feature = "schemas")]
 impl schemars::JsonSchema for Rule {
     fn schema_name() -> std::borrow::Cow<'static, str> {
         "Rule".into()

@@ -6,7 +6,6 @@ use std::{
 };
 
 use rustc_hash::FxHashMap;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_isa::Addr;
 use sparcwalk_session::{Error, read_text};
@@ -21,7 +20,8 @@ pub const ANNOTATIONS_FORMAT: u32 = 1;
 pub type Targets = BTreeMap<String, BTreeSet<String>>;
 
 /// Facts about a program that its code does not show, for `sparcwalk stack`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Annotations {
     /// For editors: where this schema is.

@@ -1,6 +1,5 @@
 //! How a walker gives the pc of a frame that waits for a callee.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
@@ -14,11 +13,11 @@ use strum::{EnumMessage, IntoStaticStr, VariantArray};
     Eq,
     Serialize,
     Deserialize,
-    JsonSchema,
     EnumMessage,
     IntoStaticStr,
     VariantArray,
 )]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum PcConvention {

@@ -1,6 +1,5 @@
 //! How the runtime is to run a program.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The heap's limit unless another is given, in MiB.
@@ -9,9 +8,10 @@ pub const DEFAULT_HEAP: u32 = 256;
 pub const LARGEST_HEAP: u32 = 512;
 
 /// The runtime's settings.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
-#[schemars(rename = "JavaOptions")]
+#[cfg_attr(feature = "schemas", schemars(rename = "JavaOptions"))]
 pub struct Options {
     /// What executes methods.
     pub tier: Tier,
@@ -26,7 +26,8 @@ pub struct Options {
 }
 
 /// What executes methods.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Tier {
     /// The interpreter alone.
@@ -39,7 +40,8 @@ pub enum Tier {
 }
 
 /// What to do as often as can be.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub struct Stress {
     /// Deoptimize at every safepoint of compiled code, and keep compiling again.
@@ -49,7 +51,8 @@ pub struct Stress {
 }
 
 /// A bug that real runtimes have had.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Mistake {
     /// The oop maps of the main class's compiled methods lack their first entry.

@@ -47,9 +47,9 @@ use crate::{ElfError, ThreadStorage, elf::identify, limits::DEBUG_BYTES};
 pub use buffers::Buffer;
 pub use data_type::DataType;
 pub use prototype::{Passed, Prototype};
+pub use stepping::{PathAndLine, Statement};
 pub use unwind::{NoUnwindRow, UnwindTables};
 pub use unwind_row::{CfaRule, RegisterRule, UnwindExpression, UnwindRow};
-pub use stepping::{PathAndLine, Statement};
 
 type Reader = EndianArcSlice<BigEndian>;
 

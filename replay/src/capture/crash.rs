@@ -1,13 +1,13 @@
 //! What a capture of a crash has besides.
 
 use rangemap::RangeSet;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_dumps::CrashDump;
 use sparcwalk_isa::Addr;
 use sparcwalk_simulator::Gaps;
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct CapturedCrash {
     /// What its file said.

@@ -1,7 +1,6 @@
 //! Captured memory, as the file spells it.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_executable::{Permissions, Segment};
 use sparcwalk_isa::Addr;
@@ -10,7 +9,8 @@ use sparcwalk_walker::parse_number;
 const BYTES_PER_LINE: usize = 32;
 
 /// Memory with one set of permissions.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct Stretch {
     /// Where it starts.

@@ -12,7 +12,6 @@ use std::ops::Range;
 
 use crash::CapturedCrash;
 use memory::Stretch;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer, ser::Error as _};
 use serde_json::Value;
 use source::CapturedSource;
@@ -30,7 +29,8 @@ pub use sparcwalk_simulator::GuestMemory;
 pub use take::{Subject, listed_tasks, take};
 
 /// A captured state.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Capture {
     /// The stop at which it was made.

@@ -2,23 +2,26 @@
 
 use std::{cell::RefCell, collections::BTreeMap};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_dumps::{FrameValues, PassedDump, SourceInfo, SourceLine, SourceScope};
 use sparcwalk_isa::Addr;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct CapturedSource {
     /// The source line of each frame's pc.
-    #[schemars(with = "BTreeMap<String, SourceLine>")]
+    #[cfg_attr(feature = "schemas", schemars(with = "BTreeMap<String, SourceLine>"))]
     lines: BTreeMap<Addr, SourceLine>,
     /// The scopes of each frame, by its caller's sp and then its pc.
-    #[schemars(with = "BTreeMap<String, BTreeMap<String, Vec<SourceScope>>>")]
+    #[cfg_attr(
+        feature = "schemas",
+        schemars(with = "BTreeMap<String, BTreeMap<String, Vec<SourceScope>>>")
+    )]
     scopes: BTreeMap<Addr, BTreeMap<Addr, Vec<SourceScope>>>,
     /// The places of the arguments and the result, by each frame's pc.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    #[schemars(with = "BTreeMap<String, Vec<PassedDump>>")]
+    #[cfg_attr(feature = "schemas", schemars(with = "BTreeMap<String, Vec<PassedDump>>"))]
     places: BTreeMap<Addr, Vec<PassedDump>>,
 }
 

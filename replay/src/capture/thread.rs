@@ -1,7 +1,6 @@
 //! The registers of a captured thread, as the file spells them.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_isa::{Addr, Arch, FloatReg, Hex, Reg};
 use sparcwalk_simulator::{AnyRegister, Fpu, KnownRegisters, ThreadState, ThreadView};
@@ -12,7 +11,8 @@ use super::memory::parse_words;
 const SUPERVISOR_REGISTERS: [&str; 3] = ["%psr", "%wim", "%tbr"];
 const UNKNOWN: &str = "?";
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct CapturedThread {
     /// Its number, counted from 1.
@@ -42,7 +42,8 @@ pub(super) struct CapturedThread {
     stack_origin: Option<Addr>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct Window {
     state: WindowState,
@@ -52,7 +53,8 @@ struct Window {
     ins: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 enum WindowState {
     /// Instructions use it.

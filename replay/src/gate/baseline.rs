@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeSet, fmt, path::Path};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sparcwalk_session::{Error, read_text, write_atomically};
@@ -14,7 +13,8 @@ use super::Scope;
 pub const BASELINE_FORMAT: u32 = 1;
 
 /// The findings that `check` or `sweep` lets pass.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Baseline {
     /// The version of this format: 1.
@@ -29,7 +29,8 @@ pub struct Baseline {
 }
 
 /// All that breaks one rule in one function.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Entry {
     /// Its name, less any suffix of a clone; or `unnamed:` and a hash of its first instructions.

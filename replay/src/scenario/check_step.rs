@@ -1,6 +1,5 @@
 //! The `check` and `perturb` steps: which rules a run breaks, and where.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use sparcwalk_analyses::check::{
     CheckReport, CheckRule, Interrupts, Perturbation, Violation, check_perturbed,
@@ -17,7 +16,8 @@ use super::{
     format::{Windows, distinct},
 };
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct Check {
     /// Where to stop. The end of the program by default.
@@ -27,7 +27,8 @@ pub(super) struct Check {
     violations: Vec<Expected>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct Perturb {
     /// The other window counts to try: 3, 4, 5, 8, 16 and 32 by default.
@@ -39,7 +40,8 @@ pub(super) struct Perturb {
     violations: Vec<Expected>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct InterruptRange {
     /// The first instruction.
@@ -50,11 +52,12 @@ struct InterruptRange {
     number: Option<u8>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename = "ExpectedViolation")]
 struct Expected {
     /// The rule's name.
-    #[schemars(extend("enum" = CheckRule::ALL.iter().map(|rule| rule.name()).collect::<Vec<_>>()))]
+    #[cfg_attr(feature = "schemas", schemars(extend("enum" = CheckRule::ALL.iter().map(|rule| rule.name()).collect::<Vec<_>>())))]
     rule: Parsed<CheckRule>,
     /// The function of the instruction at fault.
     function: Option<String>,

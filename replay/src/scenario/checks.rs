@@ -1,6 +1,5 @@
 //! The validity checks that an `expect` step can call.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use sparcwalk_session::Run;
 use sparcwalk_walker::{
@@ -15,7 +14,8 @@ use super::{
 };
 
 /// A call of a check. `refused` names the rule that it fails by; without it, the check passes.
-#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "snake_case")]
 pub(super) enum Check {
     /// Whether `sp` is aligned and lies from `young` up to `old`.
@@ -31,7 +31,8 @@ pub(super) enum Check {
 }
 
 /// It takes `sp`, and one of `valid_sp` and `valid`.
-#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct ChainCheck {
     /// The older frame's sp.
@@ -55,7 +56,8 @@ impl ChainCheck {
 }
 
 /// With `sp` or `pc`, the check is of an unpatchable frame that has those instead of the frame's own.
-#[derive(Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct FrameCheck {
     frame: usize,

@@ -1,7 +1,6 @@
 //! The `expect` step: what the author knows from the specification.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sparcwalk_dumps::{Detail, FrameDump, WindowDump};
@@ -19,7 +18,8 @@ use super::{
 };
 
 /// Each field that is given must hold. Lists cover every frame, youngest first.
-#[derive(Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct Expect {
     /// The function of each frame; `??` if it has no name.
@@ -58,7 +58,8 @@ pub(super) struct Expect {
     fills: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 enum Residency {
     Live,
@@ -66,7 +67,8 @@ enum Residency {
     Missing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 enum Whereabouts {
     Processor,

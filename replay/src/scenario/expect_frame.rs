@@ -1,7 +1,6 @@
 //! What an `expect` step can say of one frame's contents, and of the runtime's own walk.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
 use serde::Deserialize;
 use sparcwalk_dumps::{FrameDump, VariableDump};
 use sparcwalk_session::Run;
@@ -13,7 +12,8 @@ use super::{
     expression::{Expression, nth_frame},
 };
 
-#[derive(Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct InFrame {
     /// Which frame; 0 is the youngest.
@@ -133,7 +133,8 @@ fn result_of(frame: &Frame, run: &Run<'_>) -> Taken<String> {
 }
 
 /// What the runtime's own walk gives.
-#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct RuntimeWalk {
     /// The method, blob or function of each frame.

@@ -1,8 +1,7 @@
 //! Values as a scenario writes them: `0x14`, `bottom+8`, `frame 2 %l0`, `[frame 1 sp + 64]`.
 
-use std::{borrow::Cow, fmt, str::FromStr};
+use std::{fmt, str::FromStr};
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{
     Deserialize, Deserializer,
     de::{Error, Visitor},
@@ -219,13 +218,14 @@ impl<'de> Deserialize<'de> for Expression {
     }
 }
 
-impl JsonSchema for Expression {
-    fn schema_name() -> Cow<'static, str> {
+#[cfg(feature = "schemas")]
+impl schemars::JsonSchema for Expression {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
         "Expression".into()
     }
 
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({
             "type": ["string", "integer"],
             "description": "Sums and differences of numbers, symbols, %REG, [ADDRESS], and `frame N` followed by sp, unextended_sp, pc, resume, %REG or saved %REG",
         })

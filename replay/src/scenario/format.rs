@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_dumps::diff::Extras;
 use sparcwalk_isa::{Arch, Parsed, Reg};
@@ -30,7 +29,8 @@ use crate::capture::Capture;
 pub const SCENARIO_FORMAT: u32 = 1;
 
 /// A sparcwalk scenario.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Scenario {
     /// For editors: where this schema is.
@@ -160,11 +160,12 @@ impl Scenario {
     }
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct MachineSpec {
     /// `v8`, `v8plus` or `v9`. An executable says for itself; assembly is 32-bit by default.
-    #[schemars(extend("enum" = ["v8", "v8plus", "v9", null]))]
+    #[cfg_attr(feature = "schemas", schemars(extend("enum" = ["v8", "v8plus", "v9", null])))]
     pub arch: Option<Parsed<Arch>>,
     /// What loads the program and answers its traps: `linux` by default, or for coursework
     /// `course` or `isem`.
@@ -173,14 +174,15 @@ pub(super) struct MachineSpec {
     /// 3 to 32, 8 by default. With a list, every count must give the same result.
     pub windows: Option<OneOrMany<Windows>>,
     /// The size of a process's stack in MiB, 8 by default.
-    #[schemars(range(min = 1, max = 512))]
+    #[cfg_attr(feature = "schemas", schemars(range(min = 1, max = 512)))]
     pub stack: Option<u16>,
     /// The stacks of tasks, where the run does not show their bounds.
     #[serde(default)]
     pub task_stacks: Vec<sparcwalk_session::DeclaredStack>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "snake_case")]
 pub(super) enum Step {
     /// Runs to a stop. With no `#N`, that is the next time it is reached.
@@ -233,7 +235,8 @@ pub(super) enum Step {
 }
 
 /// What a snapshot holds besides the frames and the places of their variables.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub struct DumpSpec {
     /// Whether each window is live or spilled.
@@ -264,10 +267,11 @@ impl DumpSpec {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(try_from = "u8")]
-#[schemars(extend("minimum" = 3, "maximum" = 32))]
-pub(super) struct Windows(#[schemars(with = "u8")] pub WindowCount);
+#[cfg_attr(feature = "schemas", schemars(extend("minimum" = 3, "maximum" = 32)))]
+pub(super) struct Windows(#[cfg_attr(feature = "schemas", schemars(with = "u8"))] pub WindowCount);
 
 /// Each count once, since each costs a whole run.
 pub(super) fn distinct(counts: &[Windows]) -> Vec<WindowCount> {

@@ -1,6 +1,5 @@
 //! The steps that do what a runtime does: deoptimize, unpack, move objects, change its code.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use sparcwalk_session::Run;
 use sparcwalk_walker::{
@@ -16,7 +15,8 @@ use super::{
 };
 
 /// Which walk numbers the frames.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Route {
     /// Every physical frame.
@@ -40,7 +40,8 @@ impl Route {
     }
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct PatchPc {
     pub frame: usize,
@@ -52,7 +53,8 @@ pub(super) struct PatchPc {
     pub refused: Option<Rule>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct Deoptimize {
     pub frame: usize,
@@ -62,7 +64,8 @@ pub(super) struct Deoptimize {
     pub refused: Option<Rule>,
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct MakeWalkable {
     by: Actor,
@@ -70,14 +73,16 @@ pub(super) struct MakeWalkable {
     pub refused: Option<Rule>,
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct Unpack {
     /// The rule by which this must be refused.
     pub refused: Option<Rule>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct AddCode {
     map: CodeMapFile,
@@ -85,7 +90,8 @@ pub(super) struct AddCode {
     pub refused: Option<Rule>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct Relocate {
     /// The object's old address.

@@ -1,7 +1,6 @@
 //! What a scenario can expect of a VM's software stack, and do to it.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
 use serde::Deserialize;
 use sparcwalk_dumps::{ProcessDump, SoftwareDump};
 use sparcwalk_session::Run;
@@ -17,7 +16,8 @@ use super::{
 };
 
 /// Each field that is given must hold.
-#[derive(Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct ExpectSoftware {
     /// Whether the stack is meant to be whole here. It must be, unless this is `false`.
@@ -31,7 +31,8 @@ pub(super) struct ExpectSoftware {
 }
 
 /// Lists cover every frame of the process, youngest first.
-#[derive(Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 struct ExpectProcess {
     name: Option<String>,
@@ -100,14 +101,16 @@ impl ExpectProcess {
     }
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct FollowForwarders {
     /// The rule by which this must be refused.
     pub refused: Option<Rule>,
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct Convert {
     /// The bytes to go back from the bytecode that the machine pc stands for.

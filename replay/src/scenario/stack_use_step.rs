@@ -1,6 +1,5 @@
 //! The `stack_use` step.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_analyses::stack_use::{Annotations, StackUse};
 use sparcwalk_dumps::Snapshot;
@@ -13,7 +12,8 @@ use super::{
 };
 
 /// How far a program runs while its stacks are measured.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct StackUseSpec {
     /// Stop after this many instructions. Without it, the program must exit.

@@ -2,7 +2,6 @@
 
 use std::{fmt::Display, num::NonZeroU64};
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use sparcwalk_analyses::sweep::{
     BuiltIn, Failure, PcConvention, Plan, Report, SweepOptions, Sweeper, Verdict,
@@ -12,7 +11,8 @@ use sparcwalk_session::{Run, StopAt};
 
 use super::expect::Misses;
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct Sweep {
     /// Where to stop, with no walk there. The end of the program by default.
@@ -45,7 +45,8 @@ pub(super) struct Sweep {
     first: Option<FirstFailure>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct FirstFailure {
     /// Its pc, as a report shows it: `leaf` or `leaf+4`.

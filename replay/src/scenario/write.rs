@@ -1,6 +1,5 @@
 //! The `write` step.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use sparcwalk_isa::{Parsed, Reg};
 use sparcwalk_session::Run;
@@ -12,7 +11,8 @@ use super::{
 };
 
 /// Give one of `register`, `saved` and `memory`.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct Write {
     /// The frame that `register` or `saved` belongs to; 0 is the youngest.

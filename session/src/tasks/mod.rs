@@ -11,7 +11,6 @@ mod zephyr;
 
 use std::sync::{Arc, OnceLock};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_walker::StackWalker;
 
@@ -21,7 +20,8 @@ pub use kernel::{Kernel, KernelTask, KernelTasks, SavedContext};
 pub use suspended::{Context, SuspendedTask, Waiting};
 
 /// The tasks at one moment.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub struct Tasks {
     /// A thread's number and the task that it runs. Other threads are on their own stacks.
@@ -36,7 +36,8 @@ pub struct Tasks {
 }
 
 /// What a task is called.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct TaskId {
     /// It keeps this through the run, and no thread has it.
@@ -47,7 +48,8 @@ pub struct TaskId {
 }
 
 /// A task that no thread runs.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Task {
     /// What it is called.

@@ -1,6 +1,5 @@
 //! A suspended task as a target for the walker.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparcwalk_dumps::{DUMP_WEIGHT_LIMIT, Detail, Extent, SourceInfo, StackDump, capture_part};
 use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, FloatReg, Hex, Reg};
@@ -9,7 +8,8 @@ use sparcwalk_walker::{Code, Lack, Stack, StackWalker, Suspension, Target, Windo
 use super::{Task, Tasks};
 
 /// Where a task stands.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Waiting {
     /// Its frames begin here.
@@ -21,7 +21,8 @@ pub enum Waiting {
 }
 
 /// The youngest frame of a suspended task.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Context {
     /// The call at which it waits, or the instruction that it executes next.

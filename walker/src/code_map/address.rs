@@ -2,16 +2,14 @@ use sparcwalk_isa::Addr;
 
 use crate::{SymbolTable, parse_number};
 #[cfg(feature = "formats")]
-use {
-    schemars::JsonSchema,
-    serde::{Deserialize, Serialize},
-};
+use serde::{Deserialize, Serialize};
 
 /// `SYMBOL`, `SYMBOL+OFFSET` or `0xADDRESS`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(from = "String", into = "String"))]
-#[cfg_attr(feature = "formats", schemars(with = "String"))]
+#[cfg_attr(feature = "schemas", schemars(with = "String"))]
 pub struct NamedAddress {
     /// `None` once it has been resolved.
     text: Option<String>,
@@ -59,7 +57,8 @@ impl NamedAddress {
 
 /// The addresses from `start` up to, but not including, `end`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct AddressRange {
     /// The first.

@@ -1,14 +1,12 @@
 //! As much of an instruction set as it takes to know the depth of a stack.
 
 #[cfg(feature = "formats")]
-use {
-    schemars::JsonSchema,
-    serde::{Deserialize, Serialize},
-};
+use serde::{Deserialize, Serialize};
 
 /// One bytecode, or a run of them that act alike.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct Bytecode {
     /// What it is called.
@@ -36,7 +34,8 @@ pub(crate) struct Bytecode {
 
 /// What a bytecode does besides changing the stack.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(rename_all = "snake_case"))]
 pub(crate) enum Role {
     /// Nothing.
@@ -56,7 +55,8 @@ pub(crate) enum Role {
 
 /// A big-endian number within a bytecode.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct BytecodeOperand {
     /// Its first byte; the opcode is byte 0.

@@ -5,10 +5,7 @@ use super::{AddressRange, Blob, Generation, Method, NamedAddress, ObjectMemory, 
 #[cfg(feature = "formats")]
 use crate::json::{JsonError, parse_versioned};
 #[cfg(feature = "formats")]
-use {
-    schemars::JsonSchema,
-    serde::{Deserialize, Serialize},
-};
+use serde::{Deserialize, Serialize};
 
 /// The version of the code map format.
 pub const CODE_MAP_FORMAT: u32 = 1;
@@ -18,7 +15,8 @@ pub(super) const CODE_MAP_LIMIT: u64 = 64 << 20;
 
 /// A sparcwalk code map.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct CodeMapFile {
     /// For editors: where this schema is.
@@ -80,7 +78,8 @@ impl CodeMapFile {
 
 /// Where a thread's state lies.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Thread {
     /// Its number, counted from 1.

@@ -2,14 +2,12 @@ use std::fmt;
 
 use super::NamedAddress;
 #[cfg(feature = "formats")]
-use {
-    schemars::JsonSchema,
-    serde::{Deserialize, Serialize},
-};
+use serde::{Deserialize, Serialize};
 
 /// A managed method, however it is executed.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Method {
     /// What dumps and other entries call it.
@@ -89,7 +87,8 @@ impl Method {
 
 /// A named local.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Local {
     /// Its number; the first of two for a long or double.
@@ -105,7 +104,8 @@ pub struct Local {
 
 /// The first bytecode of a source line.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct LineStart {
     /// The bytecode's index.
@@ -116,7 +116,8 @@ pub struct LineStart {
 
 /// An oop map of the interpreter. Stack slots count from the bottom.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields, default))]
 pub struct SlotReferences {
     /// The bytecode's index; 0 for a native method.
@@ -131,7 +132,8 @@ pub struct SlotReferences {
 
 /// The type of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(rename_all = "lowercase"))]
 pub enum Kind {
     /// Bit 0 of an int.

@@ -7,16 +7,14 @@ use sparcwalk_isa::{Abi, Addr, Reg};
 use super::NamedAddress;
 use crate::{Location, SymbolTable, Target};
 #[cfg(feature = "formats")]
-use {
-    schemars::JsonSchema,
-    serde::{Deserialize, Serialize},
-};
+use serde::{Deserialize, Serialize};
 
 /// `%g2` for a register, `[ADDRESS]` for the word there, or an address or number for itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(try_from = "String", into = "String"))]
-#[cfg_attr(feature = "formats", schemars(with = "String"))]
+#[cfg_attr(feature = "schemas", schemars(with = "String"))]
 pub(crate) enum Operand {
     /// A register, as the current window shows it.
     Register(Reg),
@@ -78,7 +76,8 @@ impl Operand {
 
 /// The addresses from `start` up to, but not including, `end`, which may change as the VM runs.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct Zone {
     /// The first.
@@ -96,7 +95,8 @@ impl Zone {
 
 /// Some bits of a word of a frame or an object.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct BitField {
     /// The word, counted from the fp or from the object's address.

@@ -5,17 +5,15 @@ use super::{
     validate::{Flaw, MOST_SEARCHED, at_most, require},
 };
 #[cfg(feature = "formats")]
-use {
-    schemars::JsonSchema,
-    serde::{Deserialize, Serialize},
-};
+use serde::{Deserialize, Serialize};
 
 /// Each kind is tried on each frame.
 const MOST_KINDS: usize = 64;
 
 /// A stack that grows down through pages, with frames linked by their fps.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct SoftwareStack {
     /// The thread that runs the VM: 1 by default.
@@ -54,7 +52,8 @@ pub(crate) struct SoftwareStack {
 
 /// A table with an entry for each page.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct Pages {
     /// The first entry.
@@ -81,7 +80,8 @@ pub(crate) struct Pages {
 
 /// The slots of one kind of frame, counted from its fp.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct FrameLayout {
     /// What dumps call the kind.
@@ -111,7 +111,8 @@ pub(crate) struct FrameLayout {
 
 /// A test of one of a frame's slots.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields, rename_all = "snake_case"))]
 pub(crate) enum KindTest {
     /// The slot points into a zone.
@@ -132,7 +133,8 @@ pub(crate) enum KindTest {
 
 /// The words of the header of a compiled method. An embedded block has the first three.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct MachineCode {
     /// The header of the method that holds it, or its own.
@@ -159,7 +161,8 @@ pub(crate) struct MachineCode {
 
 /// An instruction before which the stack is whole.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct Settled {
     /// Its address.

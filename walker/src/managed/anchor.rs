@@ -5,7 +5,7 @@ use sparcwalk_isa::{Addr, Reg};
 use super::{Edit, Runtime};
 use crate::{End, Frame, FrameKind, FramePc, Location, Rule, StackWalker, Target};
 #[cfg(feature = "formats")]
-use {schemars::JsonSchema, serde::Deserialize};
+use serde::Deserialize;
 
 const FLUSHED: u32 = 1;
 const WRAPPER: Reg = Reg::input(0);
@@ -33,7 +33,8 @@ impl Anchor {
 
 /// Who carries out an operation on a thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(rename_all = "snake_case"))]
 pub enum Actor {
     /// The thread itself.

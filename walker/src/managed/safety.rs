@@ -8,11 +8,12 @@ use crate::{
     code_map::{Blob, BlobKind, BlobState},
 };
 #[cfg(feature = "formats")]
-use {schemars::JsonSchema, serde::Deserialize};
+use serde::Deserialize;
 
 /// Which release's rules to apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(rename_all = "lowercase"))]
 pub enum Strictness {
     /// jdk7-b24's, which accept frames that crash a profiler.

@@ -7,10 +7,7 @@ use sparcwalk_isa::Addr;
 use super::{Objects, Stuck, objects::Format};
 use crate::code_map::ProcessFormat;
 #[cfg(feature = "formats")]
-use {
-    schemars::JsonSchema,
-    serde::{Deserialize, Serialize},
-};
+use serde::{Deserialize, Serialize};
 
 /// The most objects that are searched for blocked processes.
 const MOST_OBJECTS: usize = 1 << 22;
@@ -19,7 +16,8 @@ const MOST_PRIORITIES: i64 = 1 << 12;
 
 /// Why a stack is where it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(rename_all = "lowercase"))]
 pub enum ProcessState {
     /// It is running.

@@ -13,10 +13,7 @@ use sparcwalk_isa::{Addr, Op};
 use crate::{demangled, with_offset};
 
 #[cfg(feature = "formats")]
-use {
-    schemars::JsonSchema,
-    serde::{Deserialize, Serialize},
-};
+use serde::{Deserialize, Serialize};
 
 pub use error::SymbolError;
 
@@ -29,7 +26,8 @@ const LONGEST_MISSPELLING: usize = 80;
 
 /// A stretch of code with one way in.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Function {
     /// Its linker name; a stripped program has none.

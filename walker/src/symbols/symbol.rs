@@ -1,13 +1,11 @@
-use sparcwalk_isa::Addr;
 #[cfg(feature = "formats")]
-use {
-    schemars::JsonSchema,
-    serde::{Deserialize, Serialize},
-};
+use serde::{Deserialize, Serialize};
+use sparcwalk_isa::Addr;
 
 /// A named place in a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Symbol {
     /// The name as the linker knows it, mangled or not.
@@ -24,7 +22,8 @@ pub struct Symbol {
 
 /// What a symbol names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(rename_all = "snake_case"))]
 pub enum SymbolKind {
     /// Code that is declared a function, or an entry of the procedure linkage table.

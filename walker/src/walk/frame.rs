@@ -4,10 +4,7 @@ use sparcwalk_isa::Addr;
 
 use crate::{Home, Lack, Location, Rule};
 #[cfg(feature = "formats")]
-use {
-    schemars::JsonSchema,
-    serde::{Deserialize, Serialize},
-};
+use serde::{Deserialize, Serialize};
 
 /// One physical frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,7 +121,8 @@ impl FramePc {
 
 /// The sorts of frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize, JsonSchema))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "formats", serde(rename_all = "lowercase"))]
 pub enum FrameKind {
     /// Ordinary code with a window of its own.
