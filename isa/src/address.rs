@@ -4,7 +4,8 @@ use crate::{Abi, Hex};
 
 /// A guest address.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "serde", serde(from = "Hex", into = "Hex"))]
 pub struct Addr(pub u64);
 
