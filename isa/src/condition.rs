@@ -33,8 +33,10 @@ impl IntCondition {
         const Z: u16 = 0xf0f0;
         const V: u16 = 0xcccc;
         const C: u16 = 0xaaaa;
-        const PLAIN: [u16; 8] = [0, Z, Z | (N ^ V), N ^ V, C | Z, C, N, V];
-        (PLAIN[self.0 as usize & 7] >> (nzvc & 15) & 1 != 0) != (self.0 & 8 != 0)
+        const L: u16 = N ^ V;
+        const TABLES: [u16; 16] =
+            [0, Z, Z | L, L, C | Z, C, N, V, !0, !Z, !(Z | L), !L, !(C | Z), !C, !N, !V];
+        TABLES[self.0 as usize & 15] >> (nzvc & 15) & 1 != 0
     }
 }
 

@@ -19,6 +19,12 @@ pub enum Source {
 }
 
 impl Instruction {
+    /// Puts together again the [`Instruction::op`] and [`Instruction::word`] of one that was decoded.
+    #[inline]
+    pub const fn from_parts(op: Op, word: u32) -> Instruction {
+        Instruction { op, word }
+    }
+
     /// What it does.
     #[inline]
     pub const fn op(self) -> Op {

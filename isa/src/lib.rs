@@ -5,6 +5,7 @@
 mod abi;
 mod address;
 mod arch;
+mod codes;
 mod condition;
 mod decode;
 mod disassemble;
@@ -20,10 +21,12 @@ mod register;
 mod row;
 mod table;
 mod text;
+mod transfer;
 
 pub use abi::Abi;
 pub use address::{Addr, BiasedSp};
 pub use arch::Arch;
+pub use codes::{Coded, add_codes, compare_codes, logic_codes, subtract_codes};
 pub use condition::{ConditionCodes, FloatCondition, IntCondition, RegisterCondition};
 pub use decode::decode;
 pub use disassemble::disassemble;
@@ -37,3 +40,4 @@ pub use register::{FloatReg, Precision, Reg, RegisterGroup};
 pub use row::{Row, Suffix, Version};
 pub use table::{Op, TABLE};
 pub use text::{Hex, ParseError, Parsed};
+pub use transfer::Transfer;

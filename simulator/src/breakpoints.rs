@@ -54,6 +54,13 @@ impl Breakpoints {
             && self.addresses.contains(&address)
     }
 
+    /// Whether it is certain that none of `N` words from `start` is in the set.
+    #[inline]
+    pub(crate) fn surely_lacks<const N: usize>(&self, start: Addr) -> bool {
+        let counts = || self.buckets.get(bucket(start)..)?.first_chunk::<N>();
+        self.is_empty() || counts().is_some_and(|counts| counts.iter().fold(0, |a, b| a | b) == 0)
+    }
+
     /// Whether the set has no address.
     pub fn is_empty(&self) -> bool {
         self.addresses.is_empty()

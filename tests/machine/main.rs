@@ -1,5 +1,6 @@
 //! The whole machine against QEMU and the architecture manuals.
 
+mod chains;
 mod control;
 #[cfg(feature = "unicorn")]
 mod crosscheck;

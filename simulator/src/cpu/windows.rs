@@ -9,15 +9,8 @@ type WindowContents = [u64; 16];
 /// A power of two, so that a mask stands in for a check of bounds.
 const GROUPS: usize = (1 + 2 * WindowCount::MAX as usize).next_power_of_two();
 
-/// The place of each group's registers among all the words of the file.
-static PLACES: [[u16; 8]; GROUPS] = {
-    let (mut places, mut place) = ([[0; 8]; GROUPS], 0);
-    while place < 8 * GROUPS {
-        places[place / 8][place % 8] = place as u16;
-        place += 1;
-    }
-    places
-};
+/// Where the globals, outs, locals and ins of a window are, among all the words of the file.
+type Places = [[u16; 8]; 4];
 
 /// The globals and a ring of overlapping windows.
 #[derive(Clone)]
@@ -27,8 +20,10 @@ pub struct RegisterFile {
     /// The globals, then each window by its CWP value. A window's outs are the ins of the one
     /// that `save` enters.
     groups: [[u64; 8]; GROUPS],
-    /// Where each register is now, among all the words of `groups`.
-    visible: [[u16; 8]; 4],
+    /// Those of the current window.
+    visible: Places,
+    /// Those of each window.
+    places: [Places; WindowCount::MAX as usize],
     count: u8,
     /// For each window, the ones that `save` and `restore` enter.
     neighbours: [[WindowId; 2]; WindowCount::MAX as usize],
@@ -54,13 +49,19 @@ impl RegisterFile {
             Arch::V8 => (Guard::V8 { wim: 1 << 1 }, u32::MAX.into()),
             _ => (Guard::V9 { can_save: count - 2, can_restore: 0 }, u64::MAX),
         };
-        let (groups, visible) = ([[0; 8]; GROUPS], [PLACES[0]; 4]);
+        let (groups, visible) = ([[0; 8]; GROUPS], Places::default());
+        let places = [visible; WindowCount::MAX as usize];
         let (cwp, neighbours) = (WindowId(0), [[WindowId(0); 2]; WindowCount::MAX as usize]);
-        let mut file = RegisterFile { groups, visible, count, neighbours, cwp, guard, value_mask };
+        let mut file =
+            RegisterFile { groups, visible, places, count, neighbours, cwp, guard, value_mask };
         file.neighbours = std::array::from_fn(|window| {
             [count - 1, 1].map(|depth| file.older(WindowId(window as u8 % count), depth))
         });
-        file.switch_to(WindowId(0));
+        file.places = std::array::from_fn(|window| {
+            let groups = file.groups_of(WindowId(window as u8));
+            groups.map(|group| std::array::from_fn(|n| 8 * u16::from(group) + n as u16))
+        });
+        file.visible = file.places[0];
         file
     }
 
@@ -197,7 +198,7 @@ impl RegisterFile {
                 *can_restore += 1;
             }
         }
-        self.enter(next, self.younger(next));
+        self.switch_to(next);
         Ok(())
     }
 
@@ -214,29 +215,16 @@ impl RegisterFile {
                 *can_restore -= 1;
             }
         }
-        self.enter(next, self.cwp);
+        self.switch_to(next);
         Ok(())
     }
 
     /// Makes `window` the current one, valid or not.
     #[inline(always)]
     pub fn switch_to(&mut self, window: WindowId) {
-        self.show(self.groups_of(window));
+        let [_, outs, locals, ins] = self.places[usize::from(window.0 % WindowCount::MAX)];
+        (self.visible[1], self.visible[2], self.visible[3]) = (outs, locals, ins);
         self.cwp = window;
-    }
-
-    /// The same for a neighbour, which is sure to exist.
-    #[inline(always)]
-    fn enter(&mut self, window: WindowId, younger: WindowId) {
-        self.show([0, locals_of(younger) + 1, locals_of(window), locals_of(window) + 1]);
-        self.cwp = window;
-    }
-
-    #[inline(always)]
-    fn show(&mut self, [_, outs, locals, ins]: [u8; 4]) {
-        self.visible[1] = PLACES[usize::from(outs)];
-        self.visible[2] = PLACES[usize::from(locals)];
-        self.visible[3] = PLACES[usize::from(ins)];
     }
 
     /// The globals, outs, locals and ins that `window` sees.
@@ -255,7 +243,7 @@ impl RegisterFile {
     /// Writes a register, as `window` shows it.
     pub fn set_in(&mut self, window: WindowId, reg: Reg, value: u64) {
         let group = self.groups_of(window)[reg.number() / 8];
-        self.set_at(PLACES[usize::from(group)][reg.number() % 8], value);
+        self.set_at(8 * u16::from(group) + reg.number() as u16 % 8, value);
     }
 }
 

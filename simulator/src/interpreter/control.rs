@@ -1,8 +1,19 @@
-//! Delayed control transfers. Each moves the pc and npc itself.
+//! Delayed control transfers.
 
 use sparcwalk_isa::{Addr, ConditionCodes, Instruction, Reg};
 
 use crate::{Access, AccessFault, cpu::Cpu, trap::Trap};
+
+/// Where an instruction sends control.
+#[derive(Clone, Copy)]
+pub(super) enum Flow {
+    /// To the next instruction.
+    Onward,
+    /// As its displacement and annul bit say, given whether it is taken.
+    Branch(bool),
+    /// To this address, after the delay slot.
+    Jump(Addr),
+}
 
 impl Cpu {
     /// Tests the condition of a branch, trap or move on the codes that it names.
@@ -15,37 +26,33 @@ impl Cpu {
         }
     }
 
+    /// Moves the pc and npc past `insn`.
     #[inline(always)]
-    pub(super) fn branch(&mut self, insn: Instruction, taken: bool) -> Result<(), Trap> {
-        if taken {
-            self.jump_delayed(self.pc.offset(insn.displacement()));
-        } else {
+    pub(super) fn proceed(&mut self, insn: Instruction, flow: Flow) {
+        match flow {
+            Flow::Onward | Flow::Branch(false) => self.advance(),
+            Flow::Branch(true) => self.jump_delayed(self.pc.offset(insn.displacement())),
+            Flow::Jump(target) => self.jump_delayed(target),
+        }
+        if let Flow::Branch(taken) = flow
+            && insn.annuls()
+            && (!taken || insn.branches_always())
+        {
             self.advance();
         }
-        if insn.annuls() && (!taken || insn.branches_always()) {
-            self.advance();
-        }
-        Ok(())
     }
 
     #[inline(always)]
-    pub(super) fn call(&mut self, insn: Instruction) -> Result<(), Trap> {
-        self.jump_and_link(self.pc.offset(insn.displacement()), Reg::O7)
-    }
-
-    #[inline(always)]
-    pub(super) fn jump_and_link(&mut self, target: Addr, link: Reg) -> Result<(), Trap> {
+    pub(super) fn jump_and_link(&mut self, target: Addr, link: Reg) -> Result<Flow, Trap> {
         AccessFault::unless_aligned(Access::Execute, target, 4)?;
         self.set(link, self.pc.0);
-        self.jump_delayed(target);
-        Ok(())
+        Ok(Flow::Jump(target))
     }
 
     #[inline(always)]
-    pub(super) fn return_and_restore(&mut self, target: Addr) -> Result<(), Trap> {
+    pub(super) fn return_and_restore(&mut self, target: Addr) -> Result<Flow, Trap> {
         AccessFault::unless_aligned(Access::Execute, target, 4)?;
         self.registers.restore()?;
-        self.jump_delayed(target);
-        Ok(())
+        Ok(Flow::Jump(target))
     }
 }

@@ -7,15 +7,18 @@ mod dispatch;
 mod float;
 mod load_store;
 pub(crate) mod state;
+mod threaded;
 
-use sparcwalk_isa::{Instruction, Op, TABLE};
+use sparcwalk_isa::{Instruction, Op, Reg, TABLE, compare_codes};
 
 use crate::{Exception, hardware::Hardware, trap::Trap};
 pub(crate) use alternate::{ASI_PRIMARY, LITTLE_ENDIAN, Space, SpaceKind};
 pub use alternate::{ASI_PRIMARY_NO_FAULT, names_address_space};
-pub(crate) use arithmetic::{add_codes, logic_codes, subtract_codes};
+use control::Flow;
 pub(crate) use float::{FPRS_DIRTY_LOWER, FPRS_DIRTY_UPPER, FPRS_ENABLED};
-pub use load_store::Transfer;
+pub use sparcwalk_isa::Transfer;
+pub(crate) use sparcwalk_isa::{add_codes, logic_codes, subtract_codes};
+pub(crate) use threaded::{Word, Words};
 
 const ANY_OP: usize = usize::MAX;
 
@@ -31,13 +34,17 @@ impl Hardware {
     /// Executes an instruction as if it were at the pc.
     #[inline(always)]
     pub fn execute(&mut self, insn: Instruction) -> Result<(), Trap> {
-        self.execute_as::<ANY_OP>(insn)
+        let flow = self.perform::<ANY_OP>(insn)?;
+        self.cpu.proceed(insn, flow);
+        Ok(())
     }
 
+    /// Does all that an instruction does but move the pc.
+    ///
     /// `OP` is the instruction's row of the table, or [`ANY_OP`]. With a constant to match on, the
     /// compiler drops the other arms before it inlines them, which saves minutes of a build.
     #[inline(always)]
-    fn execute_as<const OP: usize>(&mut self, insn: Instruction) -> Result<(), Trap> {
+    fn perform<const OP: usize>(&mut self, insn: Instruction) -> Result<Flow, Trap> {
         let op =
             if const { OP == ANY_OP } { insn.op() } else { const { TABLE[OP % TABLE.len()].op } };
         let cpu = &mut self.cpu;
@@ -47,15 +54,15 @@ impl Hardware {
         let memory = &mut self.memory;
 
         match op {
-            Op::Call => return cpu.call(insn),
+            Op::Call => return cpu.jump_and_link(cpu.pc.offset(insn.displacement()), Reg::O7),
             Op::Jmpl => return cpu.jump_and_link(address, rd),
             Op::Return => return cpu.return_and_restore(address),
-            Op::Bicc => return cpu.branch(insn, insn.int_condition().holds(cpu.ccr)),
-            Op::Bpcc => return cpu.branch(insn, cpu.condition_holds(insn)),
-            Op::Bpr => return cpu.branch(insn, insn.register_condition().holds(a as i64)),
+            Op::Bicc => return Ok(Flow::Branch(insn.int_condition().holds(cpu.ccr))),
+            Op::Bpcc => return Ok(Flow::Branch(cpu.condition_holds(insn))),
+            Op::Bpr => return Ok(Flow::Branch(insn.register_condition().holds(a as i64))),
             Op::Fbfcc | Op::Fbpfcc => {
                 cpu.require_fpu()?;
-                return cpu.branch(insn, cpu.condition_holds(insn));
+                return Ok(Flow::Branch(cpu.condition_holds(insn)));
             }
             Op::Ticc | Op::Tcc if cpu.condition_holds(insn) => {
                 return Err(Trap::Software(sum as u8 & 0x7f));
@@ -80,7 +87,7 @@ impl Hardware {
             Op::Xor => cpu.set(rd, a ^ b),
             Op::Xnor => cpu.set(rd, a ^ !b),
             Op::Addcc => cpu.set_with_codes(rd, add_codes(a, b, 0)),
-            Op::Subcc => cpu.set_with_codes(rd, arithmetic::compare_codes(a, b)),
+            Op::Subcc => cpu.set_with_codes(rd, compare_codes(a, b)),
             Op::Addxcc => cpu.set_with_codes(rd, add_codes(a, b, cpu.carry())),
             Op::Subxcc => cpu.set_with_codes(rd, subtract_codes(a, b, cpu.carry())),
             Op::Andcc => cpu.set_with_codes(rd, logic_codes(a & b)),
@@ -190,8 +197,7 @@ impl Hardware {
             // The rest of the table is floating-point arithmetic and VIS.
             _ => cpu.operate_float(insn)?,
         }
-        self.cpu.advance();
-        Ok(())
+        Ok(Flow::Onward)
     }
 }
 

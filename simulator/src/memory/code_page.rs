@@ -1,40 +1,21 @@
 //! Lets the interpreter run through a page's decoded instructions without fetching each.
 
-use sparcwalk_isa::{Addr, Arch, Instruction};
+use sparcwalk_isa::{Addr, Arch};
 
-use super::{Memory, page::Decoded, page_start};
-use crate::Exception;
-
-/// The instructions of one page that have executed before.
-pub(crate) struct CodePage {
-    start: u64,
-    decoded: Decoded,
-    code_writes: u64,
-}
+use super::{Memory, page::Decoded, page_offset};
+use crate::{Access, Exception};
 
 impl Memory {
-    /// Fetches the instruction at `pc`, and gives its page.
+    /// Fetches the instruction at `pc`, and gives its page. That holds until code is overwritten.
     #[inline]
-    pub(crate) fn code_page(&mut self, pc: Addr, arch: Arch) -> Result<CodePage, Exception> {
-        self.fetch(pc, arch)?;
-        let slot = self.executing.slot(pc, 4).unwrap_or_else(|| self.touch(pc));
-        let decoded = self.pages[slot].decoded.clone().expect("a fetch decodes its word");
-        Ok(CodePage { start: page_start(pc.0), decoded, code_writes: self.code_writes })
-    }
-}
-
-impl CodePage {
-    /// `None` if it lies elsewhere, or has yet to be fetched.
-    #[inline(always)]
-    pub fn at(&self, pc: Addr) -> Option<Instruction> {
-        // The rotation sends a misaligned pc out of bounds too.
-        let index = pc.0.wrapping_sub(self.start).rotate_right(2);
-        *self.decoded.get(usize::try_from(index).ok()?)?
-    }
-
-    /// Whether no code has been overwritten since it was fetched.
-    #[inline(always)]
-    pub fn is_current(&self, memory: &Memory) -> bool {
-        self.code_writes == memory.code_writes
+    pub(crate) fn code_page(&mut self, pc: Addr, arch: Arch) -> Result<Decoded, Exception> {
+        let slot = match self.tlbs[Access::Execute as usize].slot(pc, 4) {
+            Some(slot) if self.pages[slot].decoded(page_offset(pc)).is_some() => slot,
+            _ => {
+                self.fetch(pc, arch)?;
+                self.executing.slot(pc, 4).unwrap_or_else(|| self.touch(pc))
+            }
+        };
+        Ok(self.pages[slot].decoded.clone().expect("a fetch decodes its word"))
     }
 }

@@ -58,7 +58,7 @@ pub struct Memory {
     /// How many pages hold code that has run.
     code_pages: u64,
     /// How many writes have changed a word that had been executed.
-    code_writes: u64,
+    pub(crate) code_writes: u64,
     pub(crate) changes: Changes,
     /// What a capture or a crash lacks.
     pub gaps: Option<std::sync::Arc<crate::Gaps>>,

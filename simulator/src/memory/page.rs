@@ -5,7 +5,10 @@ use sparcwalk_isa::{Arch, Instruction, decode};
 use triomphe::Arc;
 
 use super::PAGE_SIZE;
-use crate::jit::DirectPage;
+use crate::{
+    interpreter::{Word, Words},
+    jit::DirectPage,
+};
 
 const BYTES: usize = PAGE_SIZE as usize;
 const WORDS: usize = BYTES / 4;
@@ -14,7 +17,7 @@ static ZEROS: LazyLock<Arc<[u8; BYTES]>> = LazyLock::new(|| Arc::new([0; BYTES])
 
 /// The contents of a page, which clones and mappings may share.
 pub type PageBytes = Arc<[u8; BYTES]>;
-pub(super) type Decoded = Arc<[Option<Instruction>; WORDS]>;
+pub(super) type Decoded = Arc<Words>;
 
 /// Where a page's bytes lie.
 #[derive(Clone)]
@@ -91,7 +94,9 @@ impl Page {
     /// Whether any of these bytes belongs to a word that has been executed.
     pub fn has_code_at(&self, offset: usize, length: usize) -> bool {
         let words = words(offset, length);
-        self.decoded.as_ref().is_some_and(|decoded| decoded[words].iter().any(Option::is_some))
+        self.decoded
+            .as_ref()
+            .is_some_and(|decoded| decoded[words].iter().any(|word| word.instruction().is_some()))
     }
 
     #[inline(always)]
@@ -122,14 +127,14 @@ impl Page {
             self.has_code_at(offset, bytes.len()) && !self.bytes()[offset..].starts_with(bytes);
         self.bytes_mut()[offset..][..bytes.len()].copy_from_slice(bytes);
         if let Some(decoded) = self.decoded.as_mut().filter(|_| changes_code) {
-            Arc::make_mut(decoded)[words(offset, bytes.len())].fill(None);
+            Arc::make_mut(decoded)[words(offset, bytes.len())].fill(Word::default());
         }
         changes_code
     }
 
     #[inline(always)]
     pub fn decoded(&self, offset: usize) -> Option<Instruction> {
-        self.decoded.as_ref()?[offset / 4]
+        self.decoded.as_ref()?[offset / 4].instruction()
     }
 
     /// Decodes a word and remembers it. The error is a word that is no instruction.
@@ -137,8 +142,8 @@ impl Page {
     pub fn decode(&mut self, offset: usize, arch: Arch) -> Result<Instruction, u32> {
         let word = u32::from_be_bytes(self.bytes().as_chunks().0[offset / 4]);
         let instruction = decode(word, arch).ok_or(word)?;
-        let decoded = self.decoded.get_or_insert_with(|| Arc::new([None; WORDS]));
-        Arc::make_mut(decoded)[offset / 4] = Some(instruction);
+        let decoded = self.decoded.get_or_insert_with(|| Arc::new([Word::default(); WORDS]));
+        Arc::make_mut(decoded)[offset / 4] = Word::new(instruction);
         Ok(instruction)
     }
 }

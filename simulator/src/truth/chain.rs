@@ -160,7 +160,7 @@ impl Chain {
     /// Makes it wait for a callee that has the processor's window.
     #[inline(always)]
     pub fn push_caller(&mut self, pc: Addr, sp: Addr, cpu: &Cpu) {
-        if self.waiting.len() + 1 < TRUE_DEPTH_LIMIT {
+        if self.waiting.0.len() < TRUE_DEPTH_LIMIT {
             let (level, link) = (self.level, LINK_REGISTERS.map(|reg| cpu.address(cpu.get(reg))));
             self.waiting.push(Waiting {
                 pc,
@@ -184,12 +184,20 @@ impl Chain {
         ended
     }
 
+    /// Whether [`Chain::note_save`] has only to overwrite a record.
+    #[inline(always)]
+    pub fn is_ready_for_save(&self) -> bool {
+        let has_record = |level| self.windows.0.get(1..).is_some_and(|all| level < all.len());
+        self.interruptions.is_empty() && has_record(self.level as usize)
+    }
+
     /// A `save` has just executed.
     #[inline(always)]
     pub fn note_save(&mut self, cpu: &mut Cpu) {
         // A handler that comes back from older windows has left nothing in them.
         // Needed for a fill at the end of a switch. Test: `scenarios/kernel/sweep.json`.
-        if self.waiting.top().reason == Reason::Trap && self.level <= self.waiting.top().level {
+        let is_older = |top: &Waiting| top.reason == Reason::Trap && self.level <= top.level;
+        if !self.interruptions.is_empty() && is_older(self.waiting.top()) {
             return self.level += 1;
         }
         let link = [cpu.get(Reg::FP), cpu.get(Reg::I7)];

@@ -22,31 +22,38 @@ fn hops_to_read_pc(site: Addr, target: Addr, memory: &Memory) -> bool {
 }
 
 impl TrueStack {
-    /// Nearly every transfer is a plain call or a plain return, which this settles at once.
     #[inline(always)]
     pub(super) fn land(&mut self, transfer: Transfer, cpu: &Cpu, memory: &Memory) -> Option<Event> {
-        let (site, target) = (transfer.site, cpu.pc);
-        if !self.has_changed_stack {
-            let level = self.chain.level;
-            if transfer.kind == TransferKind::Return {
-                if self.passes(RESTORE_TO_CALLER, cpu)
-                    && self.passes(RETURN, cpu)
-                    && self.popped_to.is_none_or(|it| it == level)
-                    && self.chain.broken.is_none()
-                    && let Some(caller) = self.chain.waiting.0.pop()
-                {
-                    (self.popped_to, self.chain.last_return) = (None, caller.pc);
-                    return Some(Event::Return { site, target, frames: 1 });
-                }
-            } else if transfer.kind == TransferKind::DirectCall
-                && self.popped_to.is_none()
-                && self.passes(&[Guard::NotPastCaller], cpu)
-                && !matches!(target.since(site), 8 | 12 | 16)
-            {
-                return Some(self.enter_callee(site, cpu));
-            }
+        self.land_plainly(transfer, cpu).or_else(|| self.land_with_care(transfer, cpu, memory))
+    }
+
+    /// Nearly every transfer is a plain call or a plain return, which this settles at once. It leaves
+    /// any other alone.
+    #[inline(always)]
+    pub(super) fn land_plainly(&mut self, transfer: Transfer, cpu: &Cpu) -> Option<Event> {
+        let (site, target, level) = (transfer.site, cpu.pc, self.chain.level);
+        let [.., caller] = self.chain.waiting.0.as_slice() else { return None };
+        if caller.reason != Reason::Call || self.has_changed_stack {
+            return None;
         }
-        self.land_with_care(transfer, cpu, memory)
+        if transfer.kind == TransferKind::Return
+            && self.passes_against(caller, RESTORE_TO_CALLER, cpu)
+            && self.passes_against(caller, RETURN, cpu)
+            && (self.popped_to == Some(level) || self.popped_to.is_none())
+            && self.chain.broken.is_none()
+        {
+            (self.popped_to, self.chain.last_return) = (None, self.chain.waiting.0.pop()?.pc);
+            return Some(Event::Return { site, target, frames: 1 });
+        }
+        if transfer.kind == TransferKind::DirectCall
+            && self.popped_to.is_none()
+            && self.passes_against(caller, &[Guard::NotPastCaller], cpu)
+            && !(8..=16).contains(&target.since(site))
+            && self.chain.waiting.0.len() != self.chain.waiting.0.capacity()
+        {
+            return Some(self.enter_callee(site, cpu));
+        }
+        None
     }
 
     #[inline(never)]

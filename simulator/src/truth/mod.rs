@@ -134,7 +134,8 @@ impl TrueStack {
     /// How many frames there are.
     #[inline]
     pub fn depth(&self) -> usize {
-        self.chain.waiting.len() + 1
+        // The padding stands for the youngest.
+        self.chain.waiting.0.len()
     }
 
     /// Forgets a transfer under way, because the pc was moved from outside.
@@ -151,28 +152,50 @@ impl TrueStack {
         cpu: &mut Cpu,
         memory: &Memory,
     ) -> Option<Event> {
-        let mut kind = None;
-        if let Some(insn) = insn {
+        let landed = self.pending.take();
+        if let Some(insn) = insn
+            && !self.begin_plainly(site, insn, cpu, memory)
+        {
             match insn.op() {
-                Op::Call | Op::Jmpl => kind = Some(TransferKind::of(insn)),
-                Op::Return => {
-                    self.note_restore(cpu);
-                    kind = Some(TransferKind::of(insn));
-                }
                 Op::Save => self.chain.note_save(cpu),
-                Op::Restore => self.note_restore(cpu),
-                op => {
-                    if let Some(size) = plain::stored_bytes(op) {
-                        self.note_store(insn, size, cpu, memory);
-                    }
-                }
+                _ => self.note_other_restore(cpu),
             }
+            self.note_transfer(site, insn);
         }
-        if kind.is_none() && self.pending.is_none() {
-            return None;
+        self.land(landed?, cpu, memory)
+    }
+
+    /// All of [`TrueStack::follow`] but the landing, so it needs no pc. For a `save` or `restore`
+    /// that is not plain, it changes nothing and gives `false`.
+    #[inline(always)]
+    pub(crate) fn begin_plainly(
+        &mut self,
+        site: Addr,
+        insn: Instruction,
+        cpu: &mut Cpu,
+        memory: &Memory,
+    ) -> bool {
+        match (insn.op(), plain::stored_bytes(insn.op())) {
+            (Op::Save, _) if self.chain.is_ready_for_save() => self.chain.note_save(cpu),
+            (Op::Restore | Op::Return, _) if self.note_plain_restore(cpu) => {}
+            (Op::Save | Op::Restore | Op::Return, _) => return false,
+            (_, Some(size)) => self.note_store(insn, size, cpu, memory),
+            (_, None) => {}
         }
-        let next = kind.map(|kind| Transfer { site, kind });
-        let landed = std::mem::replace(&mut self.pending, next)?;
-        self.land(landed, cpu, memory)
+        self.note_transfer(site, insn);
+        true
+    }
+
+    /// The landing, if one is due and it is plain.
+    #[inline(always)]
+    pub(crate) fn finish_plainly(&mut self, cpu: &Cpu) -> Option<Event> {
+        self.land_plainly(self.pending?, cpu).inspect(|_| self.pending = None)
+    }
+
+    #[inline(always)]
+    fn note_transfer(&mut self, site: Addr, insn: Instruction) {
+        if matches!(insn.op(), Op::Call | Op::Jmpl | Op::Return) {
+            self.pending = Some(Transfer { site, kind: TransferKind::of(insn) });
+        }
     }
 }

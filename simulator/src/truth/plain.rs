@@ -6,7 +6,10 @@
 use Guard::*;
 use sparcwalk_isa::{Op, Reg};
 
-use super::{TrueStack, chain::Reason};
+use super::{
+    TrueStack,
+    chain::{Reason, Waiting},
+};
 use crate::cpu::Cpu;
 
 /// How far an adapter may lower its caller's sp and still be on the same stack.
@@ -61,11 +64,13 @@ impl TrueStack {
     /// Whether the youngest frame was called, and passes all of `guards`.
     #[inline(always)]
     pub(super) fn passes(&self, guards: &[Guard], cpu: &Cpu) -> bool {
+        let [.., caller] = self.chain.waiting.0.as_slice() else { return false };
+        caller.reason == Reason::Call && self.passes_against(caller, guards, cpu)
+    }
+
+    #[inline(always)]
+    pub(super) fn passes_against(&self, caller: &Waiting, guards: &[Guard], cpu: &Cpu) -> bool {
         let (chain, level) = (&self.chain, self.chain.level);
-        let caller = chain.waiting.top();
-        if caller.reason != Reason::Call {
-            return false;
-        }
         let address = |reg| cpu.address(cpu.get(reg));
         let left = |level: isize| {
             let window = chain.windows.get(usize::try_from(level).ok()?)?;

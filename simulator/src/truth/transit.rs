@@ -154,22 +154,24 @@ impl TrueStack {
         }
     }
 
-    /// A `restore` or `return` has just executed.
+    /// A `restore` or `return` has just executed. Takes it in only if it is plain, and says so.
     #[inline(always)]
-    pub(super) fn note_restore(&mut self, cpu: &Cpu) {
+    pub(super) fn note_plain_restore(&mut self, cpu: &Cpu) -> bool {
         self.chain.level -= 1;
         if self.passes(RESTORE_TO_CALLER, cpu)
             && self.popped_to.is_none()
             && !self.has_changed_stack
         {
             self.popped_to = Some(self.chain.level);
-        } else {
-            self.note_other_restore(cpu);
+            return true;
         }
+        self.chain.level += 1;
+        false
     }
 
     #[inline(never)]
-    fn note_other_restore(&mut self, cpu: &Cpu) {
+    pub(super) fn note_other_restore(&mut self, cpu: &Cpu) {
+        self.chain.level -= 1;
         let level = self.chain.level;
         // A runtime's callee gives back the sp that its caller had before it was lowered.
         if !self.passes(RESTORE_TO_CALLER, cpu) && !self.passes(RESTORE_IN_FRAME, cpu) {
