@@ -170,5 +170,7 @@ impl Call<'_> {
 
 /// The low `size` bytes of each field, big-endian.
 pub(crate) fn pack(size: usize, fields: &[u64]) -> Vec<u8> {
-    fields.iter().flat_map(|field| field.to_be_bytes().into_iter().skip(8 - size)).collect()
+    let mut bytes = Vec::with_capacity(size * fields.len());
+    fields.iter().for_each(|field| bytes.extend_from_slice(&field.to_be_bytes()[8 - size..]));
+    bytes
 }

@@ -20,12 +20,14 @@ pub(crate) struct Scheduler {
     random: Random,
     /// The instruction count at which the running thread's turn ends.
     turn_end: u64,
+    /// Whether a timer may be running.
+    pub watches_timers: bool,
 }
 
 impl Scheduler {
     /// Its numbers are apart from the guest's, so that asking for random bytes moves no thread.
     pub fn new(seed: u64) -> Scheduler {
-        Scheduler { random: Random(!seed), turn_end: 0 }
+        Scheduler { random: Random(!seed), turn_end: 0, watches_timers: false }
     }
 
     pub fn begin_turn(&mut self, now: Now) {
@@ -50,6 +52,17 @@ impl Process {
 
     /// Brings the process to a state in which the running thread can execute an instruction.
     pub(crate) fn schedule(&mut self, hardware: &mut Hardware) -> Result<(), Cause> {
+        // After most system calls the thread just goes on.
+        let (task, threads) = (self.threads.running(), self.threads.count());
+        let turn_end = if threads == 1 { u64::MAX } else { self.scheduler.turn_end };
+        if hardware.stats.instructions < turn_end
+            && !self.scheduler.watches_timers
+            && task.wait.is_none()
+            && self.signals.has_nothing_for(&task.signals)
+        {
+            hardware.wake_at = turn_end;
+            return self.meter.charge(ITEM_WORK * (self.timers.all().len() + threads) as u64);
+        }
         loop {
             let now = self.now(hardware);
             let searched = self.expire_timers(now);
@@ -70,6 +83,7 @@ impl Process {
         }
         self.finish_wait(hardware);
         self.deliver_signals(hardware)?;
+        self.scheduler.watches_timers = self.timers.all().any(|timer| timer.due.is_some());
         hardware.wake_at = self.next_wake(self.now(hardware));
         Ok(())
     }

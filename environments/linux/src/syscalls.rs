@@ -109,7 +109,9 @@ impl Process {
             .or_else(|| self.memory_call(name, call))
             .or_else(|| self.signal_call(name, call))
             .or_else(|| clock::clock_call(name, call))
-            .or_else(|| self.timers.call(name, call))
+            .or_else(|| {
+                self.timers.call(name, call).inspect(|_| self.scheduler.watches_timers = true)
+            })
             .unwrap_or_else(|| self.process_call(name, call))
     }
 

@@ -72,7 +72,7 @@ impl Timers {
         Timers((0..).map(TimerId::Interval).zip(kinds.map(timer)).collect())
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Timer> {
+    pub fn all(&self) -> impl ExactSizeIterator<Item = &Timer> {
         self.0.values()
     }
 

@@ -83,22 +83,26 @@ impl Files {
         offset: u64,
         length: usize,
     ) -> Result<Option<Vec<u8>>, Errno> {
-        let mut bytes = vec![0; length];
+        let mut bytes = Vec::new();
         call.work += length as u64 / 8;
         match object {
             Object::Input if !self.input.is_empty() => {
                 bytes = self.input.drain(..length.min(self.input.len())).collect();
             }
             Object::Input => {
+                bytes = vec![0; length];
                 let count = call.console.read(&mut bytes)?;
                 bytes.truncate(count);
             }
-            Object::Null | Object::Output(_) => bytes.clear(),
-            Object::Zero => {}
+            Object::Null | Object::Output(_) => {}
+            Object::Zero => bytes = vec![0; length],
             Object::Generated(all) => {
                 bytes = all.iter().skip(offset as usize).take(length).copied().collect();
             }
-            Object::Random => self.random.fill(&mut bytes),
+            Object::Random => {
+                bytes = vec![0; length];
+                self.random.fill(&mut bytes);
+            }
             Object::Folder(..) => return Err(Errno::IsFolder),
             Object::File(file) => {
                 self.write_back_file(
@@ -109,11 +113,11 @@ impl Files {
                 bytes = self.names.volume.read(*file, offset, length as u64)?;
             }
             Object::Pipe(pipe) => {
-                let has_writer = self.pipe_ends(*pipe).any(OpenFile::is_writable);
                 let held = self.pipes.entry(*pipe).or_default();
-                if held.is_empty() && has_writer {
+                if held.is_empty() && self.pipe_ends(*pipe).any(OpenFile::is_writable) {
                     return Ok(None);
                 }
+                let held = self.pipes.entry(*pipe).or_default();
                 bytes = held.drain(..length.min(held.len())).collect();
                 if held.capacity() > 2 * held.len().max(PIPE_CAPACITY) {
                     held.shrink_to_fit();
@@ -148,6 +152,7 @@ impl Files {
             Object::Pipe(pipe) => match PIPE_CAPACITY.saturating_sub(self.pipes[pipe].len()) {
                 0 => return block(call, &file),
                 free if file.flags & O_NONBLOCK != 0 => room = free as u64,
+                free if matches!(buffers, [(_, length)] if *length <= free as u64) => {}
                 free => {
                     let held: usize = self.pipes.values().map(|pipe| pipe.len()).sum();
                     room = free.max(PIPE_BYTES_LIMIT.saturating_sub(held)) as u64;
@@ -250,12 +255,17 @@ fn block(call: &mut Call, file: &OpenFile) -> CallResult {
 }
 
 fn chunks(buffers: &[Buffer]) -> impl Iterator<Item = Buffer> {
-    let mut left = TRANSFER_LIMIT;
-    buffers.iter().flat_map(move |&(address, length)| {
-        let length = length.min(left);
-        left -= length;
-        let starts = (0..length).step_by(CHUNK as usize);
-        starts.map(move |done| (address.plus(done), (length - done).min(CHUNK)))
+    let (mut buffers, mut left) = (buffers.iter(), TRANSFER_LIMIT);
+    let (mut address, mut rest) = (Addr(0), 0);
+    std::iter::from_fn(move || {
+        while rest == 0 {
+            (address, rest) = *buffers.next()?;
+            rest = rest.min(left);
+            left -= rest;
+        }
+        let chunk = (address, rest.min(CHUNK));
+        (address, rest) = (address.plus(chunk.1), rest - chunk.1);
+        Some(chunk)
     })
 }
 

@@ -108,6 +108,11 @@ impl Signals {
         self.pending.set | thread.pending.set
     }
 
+    /// Whether there is no signal to deliver to this thread, and no mask to put back.
+    pub fn has_nothing_for(&self, thread: &ThreadSignals) -> bool {
+        self.pending_for(thread) & !thread.blocked == 0 && thread.saved_mask.is_none()
+    }
+
     /// Takes the next signal of `set` that waits; the thread's own come first.
     pub fn take(&mut self, thread: &mut ThreadSignals, set: u64) -> Option<Info> {
         thread.pending.take(set).or_else(|| self.pending.take(set))
