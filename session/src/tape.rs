@@ -30,6 +30,8 @@ pub struct Tape {
     checksums: [crc32fast::Hasher; 2],
     shown: Arc<Mutex<Shown>>,
     is_muted: bool,
+    /// `Some` if the host is not to be asked for input, with whether the guest has wanted more.
+    has_run_dry: Option<bool>,
     /// The start of standard output and of standard error, up to `kept_limit` bytes of each.
     kept: [Vec<u8>; 2],
     kept_limit: usize,
@@ -79,6 +81,16 @@ impl Tape {
     /// From now on nothing that this run writes reaches the host.
     pub fn mute(&mut self) {
         self.is_muted = true;
+    }
+
+    /// From now on this run gets only the input that another has read, so it may run beside others.
+    pub fn detach(&mut self) {
+        self.has_run_dry = Some(false);
+    }
+
+    /// Whether it has wanted more since, and was told that there is none.
+    pub fn has_run_dry(&self) -> bool {
+        self.has_run_dry == Some(true)
     }
 
     /// Ends the input once keeping it would take more than `bytes`.
@@ -153,6 +165,9 @@ impl Console for Taped<'_> {
             } else if let Some(next) = piece.next.get().cloned() {
                 *input_bytes += next.bytes.len() + PIECE_BYTES;
                 (*piece, *offset) = (next, 0);
+            } else if let Some(has_run_dry) = &mut self.tape.has_run_dry {
+                *has_run_dry = true;
+                break;
             } else {
                 self.ask_host(buf);
             }

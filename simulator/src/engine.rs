@@ -111,14 +111,29 @@ impl Driver {
             self.interpreted += hardware.stats.instructions - start;
             return result;
         }
-        if self.jit.is_none() {
-            self.jit = Jit::new(hardware, engine == Engine::EagerJit, !self.is_clone).map(Box::new);
+        match self.jit(hardware) {
+            Some(jit) => jit.run(hardware, last_step, breakpoints),
+            None => hardware.interpret(last_step, breakpoints, false),
         }
-        let Some(jit) = &mut self.jit else {
+    }
+
+    /// `None` where [`Driver::run`] would interpret. A probe asks after every few instructions.
+    pub fn jit_for_probe(&mut self, hardware: &mut Hardware, last_step: u64) -> Option<&mut Jit> {
+        self.interpreted += SHORTEST_RUN;
+        let is_warm = self.engine == Engine::EagerJit || self.interpreted >= WARM_UP;
+        let is_long = last_step.saturating_sub(hardware.stats.instructions) >= SHORTEST_RUN;
+        (self.engine != Engine::Interpreter && is_warm && is_long).then(|| self.jit(hardware))?
+    }
+
+    fn jit(&mut self, hardware: &mut Hardware) -> Option<&mut Jit> {
+        if self.jit.is_none() {
+            let is_eager = self.engine == Engine::EagerJit;
+            self.jit = Jit::new(hardware, is_eager, !self.is_clone).map(Box::new);
+        }
+        if self.jit.is_none() {
             // The host refuses executable memory.
             self.engine = Engine::Interpreter;
-            return hardware.interpret(last_step, breakpoints, false);
-        };
-        jit.run(hardware, last_step, breakpoints)
+        }
+        self.jit.as_deref_mut()
     }
 }

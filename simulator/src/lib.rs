@@ -21,7 +21,6 @@ mod engine;
 mod environment;
 mod event;
 mod fault;
-mod fpu;
 mod gaps;
 mod hardware;
 mod interpreter;
@@ -31,6 +30,7 @@ mod limit;
 mod machine;
 mod memory;
 mod observer;
+mod probe;
 mod random;
 mod run;
 pub mod signal;
@@ -45,6 +45,8 @@ mod trap_type;
 mod truth;
 mod until;
 mod view;
+
+use sparcwalk_fpu as fpu;
 
 pub use access::{DataAccess, MemoryUse};
 pub use access_fault::{Access, AccessFault, AccessProblem};
@@ -65,6 +67,9 @@ pub use limit::{FILES_LIMIT, FRUITLESS_READ_LIMIT, Limit, TEXT_LIMIT};
 pub use machine::Machine;
 pub use memory::{MEMORY_LIMIT, Memory, OverLimit, PAGE_SIZE, PageBytes, page_start};
 pub use observer::Observer;
+pub use probe::{
+    DelaySlot, Glimpse, Handover, Marks, Plan, Probe, RegisterUse, Site, WatchedPages,
+};
 pub use random::Random;
 pub use signal_call::SignalCall;
 pub use sp_watch::{SpHit, SpWatch, StackPlace};

@@ -7,7 +7,10 @@ use std::{
 };
 
 use sparcwalk::{
-    Program, Session, SessionOptions, check::CheckReport, isa::Arch, simulator::BufferConsole,
+    Program, Session, SessionOptions,
+    check::CheckReport,
+    isa::Arch,
+    simulator::{BufferConsole, Engine},
 };
 use sparcwalk_oracles::{binutil, stdout_of};
 use tempfile::TempDir;
@@ -86,6 +89,15 @@ pub fn choosing(call: usize) -> SessionOptions {
     }
 }
 
+/// The report, which must be the same on both engines.
 pub fn check(program: &Program, call: usize) -> CheckReport {
-    Session::start(program, &choosing(call)).unwrap().check(&mut BufferConsole::default())
+    let with = |engine| {
+        let options = SessionOptions { engine, ..choosing(call) };
+        Session::start(program, &options).unwrap().check(&mut BufferConsole::default())
+    };
+    let report = with(Engine::Interpreter);
+    if Engine::available().contains(&Engine::EagerJit) {
+        assert_eq!(with(Engine::EagerJit), report, "the engines differ");
+    }
+    report
 }

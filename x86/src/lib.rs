@@ -334,6 +334,10 @@ impl Assembler {
         self.op(width, &[(alu as u8) << 3 | 3], to.0, from);
     }
 
+    pub fn alu_into(&mut self, width: Width, alu: Alu, to: impl Into<Rm>, from: Gpr) {
+        self.op(width, &[8 * alu as u8 + u8::from(width != Width::W8)], from.0, to);
+    }
+
     pub fn alu_immediate(&mut self, width: Width, alu: Alu, to: impl Into<Rm>, immediate: i32) {
         let (opcode, size) = match i8::try_from(immediate) {
             _ if width == Width::W8 => (0x80, width),

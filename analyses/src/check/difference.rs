@@ -1,13 +1,13 @@
 //! Says how the result of a rerun differs from that of the first run.
 
-use sparcwalk_session::{Ending, Run};
+use sparcwalk_session::{Ending, Tape};
 
 /// How many bytes of a line are shown on either side of the first that differs.
 const SHOWN: usize = 60;
 const STREAMS: [&str; 2] = ["the output", "standard error"];
 
 /// `None` if the two runs, each at its ending, have the same status and output.
-pub(super) fn describe(rerun: (&Run<'_>, &Ending), usual: (&Run<'_>, &Ending)) -> Option<String> {
+pub(super) fn describe(rerun: (&Tape, &Ending), usual: (&Tape, &Ending)) -> Option<String> {
     let ending = match rerun.1 {
         ending if ending.status() == usual.1.status() => None,
         Ending::StepLimit(limit) => {
@@ -15,7 +15,7 @@ pub(super) fn describe(rerun: (&Run<'_>, &Ending), usual: (&Run<'_>, &Ending)) -
         }
         ending => Some(format!("{ending}, where otherwise {}", usual.1)),
     };
-    let (tape, usual_tape) = (&rerun.0.tape, &usual.0.tape);
+    let (tape, usual_tape) = (rerun.0, usual.0);
     let output = (tape.output_digest() != usual_tape.output_digest()).then(|| {
         let streams = STREAMS.iter().zip(tape.kept_output()).zip(usual_tape.kept_output());
         let mut lines = streams.filter_map(|((name, got), usual)| first_line(name, got, usual));

@@ -1,11 +1,12 @@
 //! Reruns a program in ways that a sound one cannot notice.
 
+use rayon::prelude::*;
 use sparcwalk_program::Program;
 use sparcwalk_session::{
-    CodePlace, Ending, Environment, Error, Monitor, Run, SessionOptions, StopAt, Unreached,
+    CodePlace, Ending, Environment, Error, Monitor, Run, SessionOptions, StopAt, Tape, Unreached,
 };
-use sparcwalk_simulator::{Cause, Console, WindowCount};
-use sparcwalk_walker::Target;
+use sparcwalk_simulator::{BufferConsole, Cause, Console, Machine, Stop, Until, WindowCount};
+use sparcwalk_walker::{SymbolTable, Target};
 
 use super::{
     Check, CheckReport, CheckRule, Finding, Violation, check, difference, interrupt::Interrupt,
@@ -19,6 +20,8 @@ const STEP_FACTOR: u64 = 32;
 const SPARE_STEPS: u64 = 100_000;
 /// The most of each stream that is kept to show how a rerun differs.
 const OUTPUT_KEPT: usize = 16 << 20;
+/// How many reruns with an interrupt are handed out at a time, for each core.
+const BATCH: usize = 16;
 
 /// What to change from one run to the next.
 #[derive(Clone, Debug)]
@@ -91,6 +94,47 @@ fn steps(run: &Run<'_>) -> u64 {
     run.machine.stats().instructions
 }
 
+/// Flushes the windows before each instruction.
+struct Flushing;
+
+impl Monitor for Flushing {
+    fn execute(
+        &mut self,
+        machine: &mut Machine,
+        console: &mut dyn Console,
+        until: &Until,
+        _: &SymbolTable,
+    ) -> Stop {
+        machine.run_stepwise(console, until, &mut (), |machine, console, observer| {
+            // A kernel holds on to the windows that it cannot spill.
+            machine.flush_windows().ok();
+            machine.execute_observed(console, observer)
+        })
+    }
+}
+
+/// A checked run that has just been sent an interrupt.
+#[derive(Clone)]
+struct Trial<'p>(Run<'p>, Check);
+
+/// How a [`Trial`] has ended.
+struct Verdict {
+    findings: Vec<Finding>,
+    difference: Option<String>,
+}
+
+impl Trial<'_> {
+    /// `None` if it has wanted input that it may not ask for.
+    fn finish(self, usual: (&Tape, &Ending), console: &mut dyn Console) -> Option<Verdict> {
+        let Trial(mut run, mut check) = self;
+        let ending = run.finish(&mut check, console);
+        (!run.tape.has_run_dry()).then(|| Verdict {
+            findings: check.checker.findings().to_vec(),
+            difference: difference::describe((&run.tape, &ending), usual),
+        })
+    }
+}
+
 struct Trials<'a, 'p> {
     /// The first run, at its end. It names the places.
     first: &'a Run<'p>,
@@ -123,20 +167,14 @@ impl<'p> Trials<'_, 'p> {
 
     /// Runs up to `step`, with a flush before each instruction.
     fn run_flushing(&mut self, run: &mut Run<'p>, step: u64) {
-        while steps(run) < step {
-            // A kernel holds on to the windows that it cannot spill.
-            run.machine.flush_windows().ok();
-            if !self.step(run) {
-                break;
-            }
-        }
+        self.run_to(run, step, &mut Flushing);
     }
 
     /// Finishes a rerun, and says what sets its result apart, if anything does.
     fn difference(&mut self, run: &mut Run<'p>, monitor: &mut dyn Monitor) -> Option<String> {
         self.report.reruns += 1;
         let ending = run.finish(monitor, self.console);
-        difference::describe((run, &ending), (self.first, self.ending))
+        difference::describe((&run.tape, &ending), (&self.first.tape, self.ending))
     }
 
     /// Adds a finding, or counts it if its rule and place are listed.
@@ -236,29 +274,60 @@ impl<'p> Trials<'_, 'p> {
         let (mut run, mut check) = (self.start.clone(), Check::default());
         let listed = self.report.violations.len();
         let mut open_span = None;
-        for step in first..=last {
-            self.run_to(&mut run, step, &mut check);
-            let (mut trial, mut check) = (run.clone(), check.clone());
-            interrupt.send(&mut trial.machine).map_err(refuse)?;
-            let difference = self.difference(&mut trial, &mut check);
-            for finding in check.checker.findings() {
-                if !self.report.violations[..listed].iter().any(|listed| listed.covers(finding)) {
-                    let place = CodePlace::of(self.first, run.machine.thread().pc(), None);
-                    let cause = format!("That takes an interrupt before {place}, step {step}.");
-                    let message = format!("{} {cause}", finding.message);
-                    self.add(&Finding { message, count: 1, ..finding.clone() });
-                }
+        let (usual, batch) =
+            ((&self.first.tape, self.ending), BATCH * rayon::current_num_threads());
+        for start in (first..=last).step_by(batch) {
+            let (mut places, mut trials) = (Vec::new(), Vec::new());
+            for step in (start..=last).take(batch) {
+                self.run_to(&mut run, step, &mut check);
+                let mut trial = Trial(run.clone(), check.clone());
+                interrupt.send(&mut trial.0.machine).map_err(refuse)?;
+                let place =
+                    Finding::here(CheckRule::DependsOnInterrupt, &run.machine, String::new());
+                places.push((step, place));
+                trials.push(trial);
             }
-            if let Some(difference) = difference {
-                let message = format!("With an interrupt before this instruction, {difference}.");
-                let here = || Finding::here(CheckRule::DependsOnInterrupt, &run.machine, message);
-                // Instructions in a row make one violation, at the first of them.
-                self.add(open_span.get_or_insert_with(here));
-            } else {
-                open_span = None;
+            let detached = trials.par_iter_mut().with_max_len(1).map(|trial| {
+                let mut trial = trial.clone();
+                trial.0.tape.detach();
+                trial.finish(usual, &mut BufferConsole::default())
+            });
+            let verdicts: Vec<_> = detached.collect();
+            for ((verdict, trial), (step, place)) in verdicts.into_iter().zip(trials).zip(places) {
+                // New input goes to the reruns in their order, as it would on one core.
+                if let Some(verdict) = verdict.or_else(|| trial.finish(usual, self.console)) {
+                    self.add_verdict(verdict, (step, place), listed, &mut open_span);
+                }
             }
         }
         Ok(())
+    }
+
+    /// The interrupt came at `place`. The first run gave the first `listed` violations, and
+    /// `open_span` is the finding of the instruction before, if its interrupt changed the result.
+    fn add_verdict(
+        &mut self,
+        verdict: Verdict,
+        (step, place): (u64, Finding),
+        listed: usize,
+        open_span: &mut Option<Finding>,
+    ) {
+        self.report.reruns += 1;
+        for finding in verdict.findings {
+            if !self.report.violations[..listed].iter().any(|listed| listed.covers(&finding)) {
+                let place = CodePlace::of(self.first, place.pc, None);
+                let cause = format!("That takes an interrupt before {place}, step {step}.");
+                let message = format!("{} {cause}", finding.message);
+                self.add(&Finding { message, count: 1, ..finding });
+            }
+        }
+        if let Some(difference) = verdict.difference {
+            let message = format!("With an interrupt before this instruction, {difference}.");
+            // Instructions in a row make one violation, at the first of them.
+            self.add(open_span.get_or_insert(Finding { message, ..place }));
+        } else {
+            *open_span = None;
+        }
     }
 
     /// The interrupt that was asked for, or else one that suits the program.

@@ -71,22 +71,9 @@ impl Contexts {
         let cpu = &hardware.cpu;
         let out = |index: usize| cpu.address(cpu.get(Reg::out(index as u8))).0;
         match event {
-            Event::Call { site, .. } => {
-                let arguments: [u64; 3] = std::array::from_fn(out);
-                self.arguments.truncate(CALLS_KEPT - 1);
-                self.arguments.push_front([arguments[0], arguments[1]]);
-                if arguments.into_iter().any(is_size) {
-                    self.sized_calls.truncate(SIZED_CALLS_KEPT - 1);
-                    self.sized_calls.push_front(SizedCall { site, sp: cpu.sp(), arguments });
-                }
-            }
+            Event::Call { site, .. } => self.follow_call(site, cpu.sp(), std::array::from_fn(out)),
             Event::Return { target, .. } => {
-                let ends = |call: &SizedCall| call.site.plus(8) == target && call.sp == cpu.sp();
-                if let Some(index) = self.sized_calls.iter().position(ends)
-                    && let Some(call) = self.sized_calls.remove(index)
-                {
-                    self.note_block(Addr(out(0)), call.arguments, &hardware.memory);
-                }
+                self.follow_return(target, cpu.sp(), Addr(out(0)), &hardware.memory);
             }
             Event::Switch { fresh: true, .. } => self.start(hardware),
             Event::Switch { .. } => {
@@ -95,6 +82,26 @@ impl Contexts {
                 }
             }
             _ => {}
+        }
+    }
+
+    #[inline]
+    pub fn follow_call(&mut self, site: Addr, sp: Addr, arguments: [u64; 3]) {
+        self.arguments.truncate(CALLS_KEPT - 1);
+        self.arguments.push_front([arguments[0], arguments[1]]);
+        if arguments.into_iter().any(is_size) {
+            self.sized_calls.truncate(SIZED_CALLS_KEPT - 1);
+            self.sized_calls.push_front(SizedCall { site, sp, arguments });
+        }
+    }
+
+    #[inline]
+    pub fn follow_return(&mut self, target: Addr, sp: Addr, result: Addr, memory: &Memory) {
+        let ends = |call: &SizedCall| call.site.plus(8) == target && call.sp == sp;
+        if let Some(index) = self.sized_calls.iter().position(ends)
+            && let Some(call) = self.sized_calls.remove(index)
+        {
+            self.note_block(result, call.arguments, memory);
         }
     }
 

@@ -10,7 +10,7 @@ use std::{collections::BTreeMap, ops::Range};
 use contexts::Contexts;
 use sparcwalk_isa::Addr;
 use sparcwalk_session::{Run, tasks::Kernel};
-use sparcwalk_simulator::{Event, Machine};
+use sparcwalk_simulator::{Event, Machine, Memory};
 use sparcwalk_walker::SymbolTable;
 use statics::Statics;
 
@@ -107,6 +107,18 @@ impl Stacks {
         if matches!(event, Event::Switch { fresh: true, .. }) {
             self.read_tasks(machine);
         }
+    }
+
+    /// As [`Stacks::follow`], for a call with these first outs.
+    #[inline]
+    pub fn follow_call(&mut self, site: Addr, sp: Addr, arguments: [u64; 3]) {
+        self.contexts.follow_call(site, sp, arguments);
+    }
+
+    /// The same for a return.
+    #[inline]
+    pub fn follow_return(&mut self, target: Addr, sp: Addr, result: Addr, memory: &Memory) {
+        self.contexts.follow_return(target, sp, result, memory);
     }
 
     fn read_tasks(&mut self, machine: &Machine) {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{Breakpoints, PAGE_SIZE, hardware::Hardware, trap::Trap};
+use crate::{
+    Breakpoints, Handover, Marks, PAGE_SIZE, Probe, WatchedPages, hardware::Hardware, trap::Trap,
+};
 
 pub(crate) enum Jit {}
 
@@ -16,6 +18,17 @@ impl Jit {
     }
 
     pub fn executed(&self) -> u64 {
+        match *self {}
+    }
+
+    pub fn run_probed<P: Probe>(
+        &mut self,
+        _: &mut Hardware,
+        _: u64,
+        _: &Breakpoints,
+        _: &mut P,
+        _: &mut WatchedPages,
+    ) -> Option<(Handover, Marks)> {
         match *self {}
     }
 

@@ -11,6 +11,7 @@ use super::{
     emit,
     exit::{Exit, Unsaved},
     host_memory::{CodeBuffer, ContextBox},
+    probed::{LateUse, Question},
     region::{End, Region},
     routines::Routines,
     space::{Space, extent},
@@ -66,6 +67,8 @@ pub(super) struct Tables {
     pub exits: Vec<Exit>,
     pub unsaved: Vec<Unsaved>,
     pub instructions: Vec<Instruction>,
+    pub questions: Vec<Question>,
+    pub late_uses: Vec<LateUse>,
     /// Where the code of each direct access begins, in order, with its exit.
     pub accesses: Vec<(usize, u32)>,
     /// The loads and stores that the space has failed, and that use the TLB from then on.

@@ -5,6 +5,7 @@
 //! | `rbx` | the [`Context`] |
 //! | `rbp` | the end of the current window's record |
 //! | `r15` | how many instructions may still execute |
+//! | `r14` | under a probe, its marks |
 //! | `rax`, `rcx`, `rdx`, `xmm0`, `xmm1` | nothing between instructions |
 //! | `xmm14`, `xmm15` | the operands of the last FPop |
 //! | the rest | copies of guest registers |
@@ -13,6 +14,7 @@ use std::mem::offset_of;
 
 use sparcwalk_isa::{Reg, RegisterGroup};
 
+use super::probed::Probing;
 use super::tlb::Tlb;
 use super::x86::{Gpr, Mem, RBP};
 use crate::fpu::Fpu;
@@ -53,6 +55,7 @@ pub(super) struct Context {
     /// Whether any compiled code has FPops, and so needs its own MXCSR.
     pub has_fpops: bool,
     pub fpu: Fpu,
+    pub probing: Probing,
     /// For a single and a double.
     pub float_constants: [FloatConstants; 2],
     pub mxcsr: u32,
@@ -108,6 +111,8 @@ pub(super) struct Frames {
     pub store_floor: u64,
     /// Any jump is plain while `top` is this.
     pub lone_top: usize,
+    /// The padding before the oldest.
+    pub start: usize,
     /// Whether the true stack is exported.
     pub is_plain: bool,
     /// Whether the youngest frame has given up its window since control last landed, as it does

@@ -87,6 +87,13 @@ impl Jit {
         hardware.stats.instructions += budget - left;
         self.executed += budget - left;
         exit.finish(tables, context, hardware);
+        if self.planner.is_some() {
+            let late_use = tables.late_uses.get(exit.late_use as usize).copied();
+            late_use.unwrap_or_default().add_to(&mut context.probing.marks.used);
+            self.resumed = exit.resume;
+        } else {
+            exit.land(hardware);
+        }
         let outcome = if number == ARRIVED { Outcome::Arrived } else { exit.outcome() };
         if let Some((access, pc)) = exit.access
             && missed.and_then(|address| hardware.memory.admit(access, address)).is_none()
@@ -249,6 +256,7 @@ impl Frames {
             last_return: records.last_return.0,
             store_floor: self.store_floor,
             lone_top: if limits.has_other_stacks { 0 } else { start },
+            start,
             is_plain: true,
             has_popped: records.popped_to.is_some(),
             jumps_are_plain: false,

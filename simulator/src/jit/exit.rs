@@ -90,6 +90,8 @@ pub(super) struct Exit {
     pub unsaved: Range<u32>,
     pub codes: Option<LazyCodes>,
     pub last_fpop: u32,
+    /// Among [`Tables::late_uses`], which may not have so many.
+    pub late_use: u32,
     /// Whether the youngest frame has given up its window since control last landed.
     pub has_popped: bool,
     /// The direct access that has failed, with the address of its instruction.
@@ -105,6 +107,7 @@ impl Exit {
             unsaved: 0..0,
             codes: None,
             last_fpop: NO_FPOP,
+            late_use: u32::MAX,
             has_popped: false,
             access: None,
         }
@@ -148,11 +151,17 @@ impl Exit {
         (cpu.pc, cpu.npc) = (pc, cpu.address(npc.0));
         if let Some(truth) = &mut hardware.thread.truth {
             truth.take_over(pending, self.has_popped);
-            if let Resume::Landing(delayed) = self.resume
-                && truth.follow(delayed.site.plus(4), None, cpu, &hardware.memory).is_some()
-            {
-                hardware.note_depth();
-            }
+        }
+    }
+
+    /// Shows the true stack a transfer that has yet to land.
+    #[inline]
+    pub fn land(&self, hardware: &mut Hardware) {
+        let Hardware { cpu, memory, thread, .. } = hardware;
+        if let (Resume::Landing(delayed), Some(truth)) = (self.resume, &mut thread.truth)
+            && truth.follow(delayed.site.plus(4), None, cpu, memory).is_some()
+        {
+            hardware.note_depth();
         }
     }
 

@@ -25,12 +25,14 @@ pub(super) type Helper = extern "sysv64" fn(&mut Context, u64, u64) -> usize;
 const LONGEST_STORE: u64 = 64;
 
 impl Context {
-    fn hardware<'a>(&self) -> &'a mut Hardware {
+    #[inline]
+    pub fn hardware<'a>(&self) -> &'a mut Hardware {
         // SAFETY: `Jit::enter` holds the only borrow, and does not use it while compiled code runs.
         unsafe { &mut *ptr::with_exposed_provenance_mut(self.hardware) }
     }
 
-    fn tables<'a>(&self) -> &'a Tables {
+    #[inline]
+    pub fn tables<'a>(&self) -> &'a Tables {
         // SAFETY: the cache does not change while compiled code runs.
         unsafe { &*ptr::with_exposed_provenance(self.tables) }
     }

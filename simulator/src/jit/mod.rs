@@ -11,6 +11,7 @@ mod exit;
 mod graph;
 mod helpers;
 mod host_memory;
+mod probed;
 mod region;
 mod routines;
 mod space;
@@ -19,7 +20,8 @@ mod tlb;
 use std::sync::{Arc, atomic::Ordering};
 
 use cache::Cache;
-use exit::Outcome;
+use exit::{Outcome, Resume};
+use probed::Planner;
 use region::Region;
 pub(crate) use space::{DirectPage, Space};
 use sparcwalk_isa::{Abi, Arch};
@@ -45,20 +47,27 @@ struct Shape {
     windows: u8,
     keeps_truth: bool,
     watches_sp: bool,
+    is_probed: bool,
     /// Whether the guest's memory lies in a [`Space`].
     is_direct: bool,
 }
 
 impl Shape {
-    fn of(hardware: &Hardware, is_direct: bool) -> Shape {
+    fn of(hardware: &Hardware, is_direct: bool, is_probed: bool) -> Shape {
         let Hardware { cpu, thread, .. } = hardware;
         Shape {
             arch: cpu.arch,
             windows: cpu.registers.count(),
             keeps_truth: thread.truth.is_some(),
             watches_sp: hardware.sp_watch.is_some(),
+            is_probed,
             is_direct,
         }
+    }
+
+    /// The host's registers that may hold the guest's.
+    fn hosts(self) -> &'static [x86::Gpr] {
+        &emit::HOSTS[..emit::HOSTS.len() - usize::from(self.is_probed)]
     }
 
     fn abi(self) -> Abi {
@@ -81,6 +90,10 @@ pub(crate) struct Jit {
     /// The records of the true stack that live windows have taken the place of, by index.
     displaced: Vec<(usize, LeftWindow)>,
     executed: u64,
+    /// That of the probe that follows the code, if one does.
+    planner: Option<Planner>,
+    /// Where the last exit under a probe has led.
+    resumed: Resume,
 }
 
 impl Jit {
@@ -93,7 +106,7 @@ impl Jit {
     /// `None` if the host refuses the memory.
     pub fn new(hardware: &mut Hardware, is_eager: bool, may_map: bool) -> Option<Jit> {
         let space = may_map.then(|| Space::new(hardware.cpu.arch)).flatten();
-        let cache = Cache::new(Shape::of(hardware, space.is_some()), space.as_deref())?;
+        let cache = Cache::new(Shape::of(hardware, space.is_some(), false), space.as_deref())?;
         hardware.memory.direct.replace(space.clone());
         Some(Jit {
             cache,
@@ -105,6 +118,8 @@ impl Jit {
             spare_windows: Vec::new(),
             displaced: Vec::new(),
             executed: 0,
+            planner: None,
+            resumed: Resume::At(hardware.cpu.pc),
         })
     }
 
@@ -119,6 +134,7 @@ impl Jit {
         last_step: u64,
         breakpoints: &Breakpoints,
     ) -> Result<(), Trap> {
+        self.planner = None;
         self.follow_breakpoints(breakpoints);
         let must_stop = |hardware: &Hardware| {
             hardware.stats.instructions >= last_step
@@ -170,7 +186,8 @@ impl Jit {
             return entry.code;
         }
         let is_compiled = |address| self.cache.tables.code(address).is_some();
-        let region = Region::find(hardware, &self.breakpoints, self.is_eager, is_compiled);
+        let region =
+            Region::find(hardware, &self.breakpoints, self.is_eager, self.planner, is_compiled);
         self.cache.compile(&region);
         // Finding the region may have shown that a page holds code.
         self.follow_memory(hardware);
@@ -199,7 +216,7 @@ impl Jit {
         if self.space.take_if(is_spent).is_some() {
             direct.replace(None);
         }
-        let shape = Shape::of(hardware, self.space.is_some());
+        let shape = Shape::of(hardware, self.space.is_some(), self.planner.is_some());
         let changes = &mut hardware.memory.changes;
         if changes.follower != self.stamp || shape != self.cache.shape {
             changes.follower = self.stamp;

@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg};
 
-use super::emit::{Treatment, is_pure, treatment};
+use super::{
+    emit::{Treatment, is_pure, treatment},
+    probed::Planner,
+};
 use crate::{Breakpoints, hardware::Hardware, truth::TransferKind};
 
 /// A region stops growing at this many instructions.
@@ -17,6 +20,7 @@ pub(super) struct Region {
     pub blocks: Vec<Block>,
     /// The bytes that it was made from.
     pub spans: Vec<Range<u64>>,
+    pub planner: Option<Planner>,
 }
 
 pub(super) struct Block {
@@ -112,6 +116,7 @@ struct Finder<'a> {
     breakpoints: &'a Breakpoints,
     blocks: Vec<Block>,
     words: Vec<u64>,
+    is_probed: bool,
 }
 
 impl Region {
@@ -121,10 +126,17 @@ impl Region {
         hardware: &mut Hardware,
         breakpoints: &Breakpoints,
         is_eager: bool,
+        planner: Option<Planner>,
         is_compiled: impl Fn(Addr) -> bool,
     ) -> Region {
         let (arch, mut wanted) = (hardware.cpu.arch, vec![hardware.cpu.pc]);
-        let mut finder = Finder { hardware, breakpoints, blocks: Vec::new(), words: Vec::new() };
+        let mut finder = Finder {
+            hardware,
+            breakpoints,
+            blocks: Vec::new(),
+            words: Vec::new(),
+            is_probed: planner.is_some(),
+        };
         while let Some(start) = wanted.pop() {
             if finder.split_at(start) || finder.words.len() >= MOST_INSTRUCTIONS {
                 continue;
@@ -141,7 +153,7 @@ impl Region {
         finder.words.sort_unstable();
         let runs = finder.words.chunk_by(|a, b| b - a <= 4);
         let spans = runs.map(|run| run[0]..run[run.len() - 1].saturating_add(4)).collect();
-        Region { blocks: finder.blocks, spans }
+        Region { blocks: finder.blocks, spans, planner }
     }
 }
 
@@ -222,6 +234,7 @@ impl Finder<'_> {
         };
         if role == Role::Call(site.plus(8))
             && kind == TransferKind::DirectCall
+            && !self.is_probed
             && let Some(second) = self.thunk_slot(direct_target(site, insn, self.hardware.cpu.arch))
             && [slot, second].into_iter().all(keeps_frame)
         {

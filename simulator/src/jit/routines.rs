@@ -10,7 +10,8 @@ use super::{
     Shape,
     context::{BIAS, Formula, GAP_HINTS, LINK, REGISTERS, WINDOW, field, home, home_in, offset},
     emit::{
-        FIRST_FLOAT_HOST, HOSTS, Subject, Value, address_of_sp, jump_entry, look_up, tlb_entry,
+        FIRST_FLOAT_HOST, HOSTS, MARKED, Subject, Value, address_of_sp, jump_entry, look_up,
+        tlb_entry,
     },
     exit::{ARRIVED, FAULTED},
     helpers::{self, Helper},
@@ -23,6 +24,9 @@ use crate::{memory::PAGE_SIZE, truth::plain::JUMPS};
 
 /// How much of the host's stack holds return addresses.
 const RETURN_STACK_BYTES: i32 = 32 << 10;
+
+/// The first of the host's floats that hold the operands of the last FPop.
+const LAST_OPERANDS: u8 = 14;
 
 macro_rules! code {
     ($asm:expr; $($code:tt)*) => {
@@ -62,6 +66,8 @@ pub(super) struct Routines {
     pub execute: usize,
     /// Brings the context's FSR up to date.
     pub settle_fsr: usize,
+    /// Ask each method of a probe the question in `edx`. The second row also keeps the floats.
+    pub ask: [[usize; 3]; 2],
 }
 
 struct Builder {
@@ -83,6 +89,10 @@ impl Routines {
         routines.load_codes = [W32, W64].map(|width| builder.load_codes(width));
         routines.execute = builder.with_own_floats(helpers::execute);
         routines.settle_fsr = builder.with_own_floats(helpers::settle_fsr);
+        if shape.is_probed {
+            routines.ask = [LAST_OPERANDS, FIRST_FLOAT_HOST]
+                .map(|first| std::array::from_fn(|method| builder.ask(method, first)));
+        }
         builder.constants();
         (routines, builder.asm.finish())
     }
@@ -108,6 +118,7 @@ impl Builder {
         for host in [RBP, R15] {
             self.asm.mov(W64, host, saved(host.0));
         }
+        self.asm.mov(W64, MARKED, field!(probing.marks.marked));
         self.take_mxcsr();
         // A guest's return with no call to match comes back here.
         code!(self.asm; call rsi; unmatched:; call ->dispatch; jmp <unmatched);
@@ -137,6 +148,7 @@ impl Builder {
         for host in HOSTS.into_iter().chain([RBP, R15]) {
             self.asm.store(W64, saved(host.0), host);
         }
+        self.asm.store(W64, field!(probing.marks.marked), MARKED);
         self.give_mxcsr();
         code!(self.asm
             ; pop rax
@@ -171,9 +183,29 @@ impl Builder {
     }
 
     /// Calls a helper and tests its result. It must keep the host's floating-point flags.
-    #[expect(clippy::useless_conversion, reason = "`dynasm!` converts a register's number")]
     fn call(&mut self, helper: Helper) {
-        let floats = (FIRST_FLOAT_HOST..16).zip((0..).step_by(8));
+        self.keeping_registers(FIRST_FLOAT_HOST, |asm| {
+            code!(asm; mov rdx, rcx; mov rax, QWORD helper as usize as i64; call rax);
+        });
+        code!(self.asm; test rax, rax);
+    }
+
+    fn ask(&mut self, method: usize, first_float: u8) -> usize {
+        let (start, marked) = (self.start(), field!(probing.marks.marked));
+        self.asm.store(W64, marked, MARKED);
+        self.keeping_registers(first_float, |asm| {
+            code!(asm; mov eax, edx; mov rdx, rcx; mov ecx, eax; mov r8, [rbp]; mov r9, r15);
+            asm.call_through(field!(probing.methods).plus(8 * method as i32));
+        });
+        self.asm.mov(W64, MARKED, marked);
+        code!(self.asm; test al, al; ret);
+        start
+    }
+
+    /// `call` finds the context and `rax` as its first arguments, and the window at `[rbp]`.
+    #[expect(clippy::useless_conversion, reason = "`dynasm!` converts a register's number")]
+    fn keeping_registers(&mut self, first_float: u8, call: impl FnOnce(&mut Assembler)) {
+        let floats = (first_float..16).zip((0..).step_by(8));
         code!(self.asm
             ; push rsi; push rdi; push r8; push r9; push r10; push r11; push rbp
             ; mov rbp, rsp
@@ -187,17 +219,14 @@ impl Builder {
             ; vzeroupper
             ; lea rdi, [rbx - BIAS]
             ; mov rsi, rax
-            ; mov rdx, rcx
-            ; mov rax, QWORD helper as usize as i64
-            ; call rax
         );
+        call(&mut self.asm);
         for (xmm, offset) in floats {
             code!(self.asm; vmovq Rx(xmm), QWORD [rsp + offset]);
         }
         code!(self.asm
             ; mov rsp, rbp
             ; pop rbp; pop r11; pop r10; pop r9; pop r8; pop rdi; pop rsi
-            ; test rax, rax
         );
     }
 

@@ -54,6 +54,12 @@ impl TrueStack {
         self.common.labels.contains_key(&address)
     }
 
+    /// Whether one declares a function there.
+    #[inline]
+    pub(crate) fn is_function(&self, address: Addr) -> bool {
+        self.common.labels.get(&address) == Some(&true)
+    }
+
     /// A stack that is deeper than `max_depth` has yet to be counted, so it is not plain.
     #[inline]
     pub(crate) fn limits(&self, max_depth: u64) -> Limits {

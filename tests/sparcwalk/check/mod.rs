@@ -1,6 +1,7 @@
 //! `check`: silent on correct programs, and at the right instruction in wrong ones.
 
 mod command;
+mod engines;
 mod frame_sizes;
 mod kernels;
 mod limits;
@@ -12,7 +13,7 @@ use sparcwalk::{
     check::CheckReport,
     isa::Arch,
     program::SourceFile,
-    simulator::{BufferConsole, WindowCount},
+    simulator::{BufferConsole, Engine, WindowCount},
 };
 
 fn options(windows: u8) -> SessionOptions {
@@ -25,6 +26,15 @@ fn assembled(source: &str, arch: Arch) -> Program {
     Program::from_assembly(&[file], Some(arch)).unwrap()
 }
 
+/// The report, which must be the same on both engines.
 fn check(program: &Program, options: &SessionOptions) -> CheckReport {
-    Session::start(program, options).unwrap().check(&mut BufferConsole::default())
+    let with = |engine| {
+        let options = SessionOptions { engine, ..options.clone() };
+        Session::start(program, &options).unwrap().check(&mut BufferConsole::default())
+    };
+    let report = with(Engine::Interpreter);
+    if Engine::available().contains(&Engine::EagerJit) {
+        assert_eq!(with(Engine::EagerJit), report, "the engines differ");
+    }
+    report
 }

@@ -2,17 +2,19 @@
 
 use std::ops::Range;
 
-use sparcwalk_isa::{Addr, Op, Reg};
+use sparcwalk_isa::{Addr, Instruction, Op, Reg};
+use sparcwalk_simulator::MemoryUse;
 
 use super::{
     CheckRule, Watch,
     bulk::{self, StackCopy},
+    compiled::Here,
     finding::Findings,
     step::{Executed, Executing, StackChange, View},
 };
 
 /// The longest step of a routine that goes through memory.
-const STRIDE: u64 = 64;
+pub(super) const STRIDE: u64 = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct BelowSp {
@@ -40,6 +42,64 @@ impl BelowSp {
 
     fn points_into_frame(&self, reg: Reg) -> bool {
         matches!(reg, Reg::SP | Reg::FP) || self.derived >> reg.number() & 1 != 0
+    }
+
+    #[inline]
+    pub fn follow_write(&mut self, insn: Instruction, reg: Reg) {
+        let is_derived = matches!(insn.op(), Op::Add | Op::Sub)
+            && insn.has_immediate()
+            && self.points_into_frame(insn.rs1());
+        self.derived &= !(1 << reg.number());
+        self.derived |= u32::from(is_derived && reg != Reg::G0) << reg.number();
+    }
+
+    pub fn lowest(&self) -> Addr {
+        self.lowest
+    }
+
+    pub fn unreached(&self) -> Range<Addr> {
+        self.unreached.clone().unwrap_or_default()
+    }
+
+    /// Whether an sp there is nothing new.
+    #[inline]
+    pub fn has_reached(&self, sp: Addr) -> bool {
+        sp >= self.lowest && self.unreached.as_ref().is_some_and(|it| !it.contains(&sp))
+    }
+
+    pub fn is_at_rest(&self, view: &View<'_>) -> bool {
+        self.change.is_at_rest(view.truth.interruptions()) && self.has_reached(view.cpu.sp())
+    }
+
+    #[inline]
+    pub fn marked(&self) -> u32 {
+        self.derived
+    }
+
+    #[inline]
+    pub fn keep_marked(&mut self, marked: u32) {
+        self.derived &= marked;
+    }
+
+    #[inline(always)]
+    pub fn pass_access(&self, insn: Instruction, used: MemoryUse, here: Here) -> bool {
+        used.address >= here.sp
+            || !self.points_into_frame(insn.rs1())
+                && !self.is_dead(&used.range())
+                && self.lowest.since(used.address).unsigned_abs() > STRIDE
+    }
+
+    #[inline]
+    pub fn pass_move(&mut self, old: Addr, sp: Addr) {
+        if sp > old {
+            self.released = self.released.or(Some(old));
+        }
+    }
+
+    #[inline]
+    pub fn pass_landing(&mut self, depth: usize) {
+        self.copy.land(depth);
+        (self.released, self.reached) = (None, None);
     }
 }
 
@@ -104,17 +164,13 @@ impl Watch for BelowSp {
         }
         if executed.landing.is_some() {
             (self.released, self.reached) = (None, None);
-        } else if view.cpu.sp() > step.sp {
-            self.released = self.released.or(Some(step.sp));
+        } else {
+            self.pass_move(step.sp, view.cpu.sp());
         }
         if step.changes_window() || matches!(insn.op(), Op::Ldd | Op::Ldda | Op::Ticc | Op::Tcc) {
             self.derived = 0;
         } else if let Some(reg) = step.written {
-            let is_derived = matches!(insn.op(), Op::Add | Op::Sub)
-                && insn.has_immediate()
-                && self.points_into_frame(insn.rs1());
-            self.derived &= !(1 << reg.number());
-            self.derived |= u32::from(is_derived && reg != Reg::G0) << reg.number();
+            self.follow_write(insn, reg);
         }
     }
 }

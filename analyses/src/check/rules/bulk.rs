@@ -105,9 +105,14 @@ impl StackCopy {
     pub fn after(&mut self, executed: &Executed<'_>, view: &View<'_>) {
         match executed.landing {
             Some(Event::Switch { .. }) => self.flusher = None,
-            Some(_) => self.flusher = self.flusher.filter(|depth| *depth <= view.truth.depth()),
+            Some(_) => self.land(view.truth.depth()),
             None => {}
         }
+    }
+
+    #[inline]
+    pub fn land(&mut self, depth: usize) {
+        self.flusher = self.flusher.filter(|flusher| *flusher <= depth);
     }
 
     /// Whether the access is by a routine with no window, such as `memcpy`, that it has called.

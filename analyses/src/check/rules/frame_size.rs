@@ -5,13 +5,14 @@
 
 use std::ops::Range;
 
-use sparcwalk_isa::{Abi, Addr, Op, Reg};
-use sparcwalk_simulator::{Event, TRUE_DEPTH_LIMIT};
+use sparcwalk_isa::{Abi, Addr, Instruction, Op, Reg};
+use sparcwalk_simulator::{Event, MemoryUse, Site, TRUE_DEPTH_LIMIT};
 
 use super::{
     CheckRule, Watch,
+    compiled::Here,
     finding::{Findings, Mark},
-    step::{Executed, Executing, View},
+    step::{Executed, Executing, View, is_probe},
 };
 
 /// An address further than this below `%fp` is not taken for a local.
@@ -45,6 +46,8 @@ pub(super) struct FrameSizes {
     from_sp: u32,
     /// The arguments of the trap under way.
     outs: [Addr; 6],
+    /// The oldest frame that may have a local below its sp.
+    overgrown: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -81,16 +84,16 @@ enum Use {
 }
 
 impl Frame {
-    fn new(save: Mark, fp: Addr, view: &View<'_>) -> Frame {
-        let sp = view.cpu.sp();
+    #[inline(always)]
+    fn new(save: Mark, Here { sp, fp, level, abi }: Here) -> Frame {
         Frame {
             save,
-            level: view.truth.level(),
+            level,
             sp,
             fp,
             locals_start: fp,
             lowest_used: fp,
-            arguments_end: sp.plus(view.abi.fixed_area_size()),
+            arguments_end: sp.plus(abi.fixed_area_size()),
             locals: 0,
             arguments: 0,
             replaced: 0,
@@ -201,13 +204,35 @@ impl Frame {
         findings.trace_to_frame(mark, self.save.pc);
     }
 
+    #[inline]
+    fn note_local(&mut self, start: Addr, abi: Abi, findings: &mut Findings) {
+        if start < self.lowest_used {
+            (self.lowest_used, self.locals_start) = (start, self.locals_start.min(start));
+            findings.note_frame(self.save.pc, self.size(abi));
+        }
+    }
+
+    #[inline]
+    fn note_argument(&mut self, end: Addr, abi: Abi, findings: &mut Findings) {
+        if end > self.arguments_end {
+            self.arguments_end = end;
+            findings.note_frame(self.save.pc, self.size(abi));
+        }
+    }
+
+    /// Takes in a store by the instruction at `pc`, of a function at `depth`.
+    #[inline(always)]
+    fn keep(&mut self, slots: u64, used_as: Use, pc: Addr, depth: usize) {
+        self.store(slots, used_as, pc);
+        let is_kept = used_as == Use::Argument && depth == self.save.depth;
+        self.kept = self.kept & !slots | if is_kept { slots } else { 0 };
+        self.exposed &= !slots;
+    }
+
     /// Takes in that the instruction at `mark` uses `start` as a local.
     #[inline]
     fn reach_local(&mut self, start: Addr, mark: Mark, view: &View<'_>, findings: &mut Findings) {
-        if start < self.lowest_used {
-            (self.lowest_used, self.locals_start) = (start, self.locals_start.min(start));
-            findings.note_frame(self.save.pc, self.size(view.abi));
-        }
+        self.note_local(start, view.abi, findings);
         if start < self.sp.plus(view.abi.save_area_size()) {
             self.trace(mark, view, findings);
         }
@@ -216,10 +241,7 @@ impl Frame {
     /// Takes in that the instruction at `mark` uses the bytes up to `end` for an argument.
     #[inline]
     fn reach_argument(&mut self, end: Addr, mark: Mark, view: &View<'_>, findings: &mut Findings) {
-        if end > self.arguments_end {
-            self.arguments_end = end;
-            findings.note_frame(self.save.pc, self.size(view.abi));
-        }
+        self.note_argument(end, view.abi, findings);
         if end > self.fp {
             self.trace(mark, view, findings);
         }
@@ -264,9 +286,14 @@ impl Watch for FrameSizes {
                 std::array::from_fn(|it| view.cpu.address(view.cpu.get(Reg::out(it as u8))));
         }
         let Some(used) = step.memory.filter(|_| !view.in_raw_handler()) else { return };
-        let is_probe = step.is_probe() && (used.loads || !self.is_based_on(Reg::FP, step));
-        let Some((frame, used_as)) = self.frame_used(used.address, step, view) else { return };
-        let bytes = used.range();
+        let is_probe = step.is_probe() && (used.loads || !self.is_based_on(Reg::FP, step.insn));
+        let base = view.cpu.address(view.cpu.get(step.insn.rs1()));
+        let found = self.frame_used(used.address, step.insn, Some(base), view.here());
+        let Some((index, used_as)) = found else { return };
+        let (frame, bytes) = (&mut self.frames[index], used.range());
+        if bytes.start < frame.sp {
+            self.overgrown = Some(self.overgrown.map_or(index, |it| it.min(index)));
+        }
         match used_as {
             _ if is_probe && (used_as != Use::Argument || !step.insn.has_immediate()) => {}
             Use::Argument if used.stores || bytes.end <= frame.arguments_end => {
@@ -284,10 +311,7 @@ impl Watch for FrameSizes {
         }
         let slots = frame.slots(&bytes, view.abi);
         if used.stores {
-            frame.store(slots, used_as, step.mark.pc);
-            let is_kept = used_as == Use::Argument && step.mark.depth == frame.save.depth;
-            frame.kept = frame.kept & !slots | if is_kept { slots } else { 0 };
-            frame.exposed &= !slots;
+            frame.keep(slots, used_as, step.mark.pc, step.mark.depth);
         } else if !is_probe {
             frame.load(slots, used_as, step.mark.pc, view, findings);
         }
@@ -309,66 +333,156 @@ impl Watch for FrameSizes {
         } else if step.is_trap() {
             self.follow_trap(executed, view, findings);
         } else {
-            step.written_here().for_each(|reg| self.follow_write(reg, step, view));
-        }
-        if let Some(own) = self.current(view) {
-            let (frame, sp) = (&mut self.frames[own], view.cpu.sp());
-            if matches!(executed.landing, Some(Event::Return { .. })) {
-                frame.free_homes(view.abi);
-            }
-            if sp != frame.sp && (0..LOCALS_REACH).contains(&frame.fp.since(sp)) {
-                frame.move_sp(sp);
-            } else if sp != frame.sp {
-                self.frames.pop();
+            let is_hand_written = view.is_hand_written(step.mark.pc);
+            for reg in step.written_here() {
+                let value = view.cpu.address(view.cpu.get(reg));
+                self.follow_write(step.insn, reg, value, is_hand_written, view.here());
             }
         }
+        if matches!(executed.landing, Some(Event::Return { .. })) {
+            self.pass_return(view.here());
+        }
+        self.follow_sp(view.here());
     }
 }
 
 impl FrameSizes {
-    /// Whether an operand of `step` is `base`, or was computed from it.
+    /// The `%fp` of the current window, if its `save` was seen.
     #[inline]
-    fn is_based_on(&self, base: Reg, step: &Executing) -> bool {
+    pub fn top(&self, here: Here) -> Option<Addr> {
+        self.current(here).map(|_| here.fp)
+    }
+
+    /// Whether every frame is as the sp says, and has its locals within it.
+    pub fn is_at_rest(&mut self, here: Here) -> bool {
+        self.overgrown = self.overgrown.filter(|index| *index < self.frames.len());
+        self.overgrown.is_none()
+            && self.frames.last().is_none_or(|frame| frame.level <= here.level)
+            && self.current(here).is_none_or(|own| self.frames[own].sp == here.sp)
+    }
+
+    #[inline]
+    pub fn marked(&self) -> u32 {
+        self.from_fp | self.from_sp
+    }
+
+    #[inline]
+    pub fn keep_marked(&mut self, marked: u32) {
+        self.from_fp &= marked;
+        self.from_sp &= marked;
+    }
+
+    /// Passes an access that stays within its part of a frame, and loads nothing that was lost.
+    #[inline(always)]
+    pub fn pass_access(
+        &mut self,
+        site: &Site,
+        used: MemoryUse,
+        here: Here,
+        depth: usize,
+        findings: &mut Findings,
+    ) -> bool {
+        let (insn, bytes, abi) = (site.insn, used.range(), here.abi);
+        let Some((index, used_as)) = self.frame_used(used.address, insn, None, here) else {
+            return true;
+        };
+        let is_probe = is_probe(insn, used) && (used.loads || !self.is_based_on(Reg::FP, insn));
+        let frame = &mut self.frames[index];
+        if bytes.start < frame.sp.plus(abi.save_area_size())
+            || bytes.end > frame.fp
+            || !used.stores && frame.exposed | frame.replaced != 0
+        {
+            return false;
+        }
+        match used_as {
+            _ if is_probe && (used_as != Use::Argument || !insn.has_immediate()) => {}
+            Use::Argument if used.stores => frame.note_argument(bytes.end, abi, findings),
+            Use::Argument => {}
+            _ => frame.note_local(bytes.start, abi, findings),
+        }
+        if used.stores {
+            frame.keep(frame.slots(&bytes, abi), used_as, site.pc, depth);
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub fn pass_save(&mut self, save: Mark, here: Here) {
+        self.keep_marked(0);
+        if self.frames.len() < TRUE_DEPTH_LIMIT {
+            self.frames.push(Frame::new(save, here));
+        }
+    }
+
+    #[inline(always)]
+    pub fn pass_restore(&mut self, here: Here) {
+        self.keep_marked(0);
+        while self.frames.pop_if(|frame| frame.level > here.level).is_some() {}
+        self.follow_sp(here);
+    }
+
+    #[inline(always)]
+    pub fn pass_return(&mut self, here: Here) {
+        if let Some(own) = self.current(here).filter(|own| self.frames[*own].arguments != 0) {
+            self.frames[own].free_homes(here.abi);
+        }
+    }
+
+    #[inline(always)]
+    pub fn follow_sp(&mut self, here: Here) {
+        let Some(own) = self.current(here) else { return };
+        let (frame, sp) = (&mut self.frames[own], here.sp);
+        if sp != frame.sp && (0..LOCALS_REACH).contains(&frame.fp.since(sp)) {
+            frame.move_sp(sp);
+        } else if sp != frame.sp {
+            self.frames.pop();
+        }
+    }
+
+    /// Whether an operand of `insn` is `base`, or was computed from it.
+    #[inline]
+    fn is_based_on(&self, base: Reg, insn: Instruction) -> bool {
         let set = 1 << base.number() | if base == Reg::FP { self.from_fp } else { self.from_sp };
         let has = |reg: Reg| set >> reg.number() & 1 != 0;
-        has(step.insn.rs1()) || !step.insn.has_immediate() && has(step.insn.rs2())
+        has(insn.rs1()) || !insn.has_immediate() && has(insn.rs2())
     }
 
     /// The place of the current window's frame, if its `save` was seen.
     #[inline]
-    fn current(&self, view: &View<'_>) -> Option<usize> {
+    fn current(&self, here: Here) -> Option<usize> {
         let frame = self.frames.last()?;
-        (frame.level == view.truth.level() && frame.fp == view.fp()).then(|| self.frames.len() - 1)
+        (frame.level == here.level && frame.fp == here.fp).then(|| self.frames.len() - 1)
     }
 
-    /// The frame that an access is meant for, and what it takes the place for.
-    #[inline]
+    /// The place of the frame that an access is meant for, and what it takes the place for. `base`
+    /// is its first operand, which matters only if a frame has a local below its sp.
+    #[inline(always)]
     fn frame_used(
-        &mut self,
+        &self,
         at: Addr,
-        step: &Executing,
-        view: &View<'_>,
-    ) -> Option<(&mut Frame, Use)> {
-        let (own, fp, save_area) = (self.current(view)?, view.fp(), view.abi.save_area_size());
-        let caller = own.checked_sub(1).filter(|it| self.frames[*it].level == step.level - 1);
-        let (index, used_as) = if self.is_based_on(Reg::SP, step) {
-            let is_argument = (step.sp.plus(save_area)..fp.plus(save_area)).contains(&at);
+        insn: Instruction,
+        base: Option<Addr>,
+        here: Here,
+    ) -> Option<(usize, Use)> {
+        let (own, fp, save_area) = (self.current(here)?, here.fp, here.abi.save_area_size());
+        let caller = || own.checked_sub(1).filter(|it| self.frames[*it].level == here.level - 1);
+        Some(if self.is_based_on(Reg::SP, insn) {
+            let is_argument = (here.sp.plus(save_area)..fp.plus(save_area)).contains(&at);
             (Some(own).filter(|_| is_argument)?, Use::Argument)
-        } else if self.is_based_on(Reg::FP, step) && at < fp {
+        } else if self.is_based_on(Reg::FP, insn) && at < fp {
             (Some(own).filter(|_| fp.since(at) < LOCALS_REACH)?, Use::Local)
-        } else if self.is_based_on(Reg::FP, step) {
+        } else if self.is_based_on(Reg::FP, insn) {
             let is_argument =
                 |it: &usize| (fp.plus(save_area)..self.frames[*it].arguments_end).contains(&at);
-            (caller.filter(is_argument)?, Use::Argument)
+            (caller().filter(is_argument)?, Use::Argument)
         } else {
-            let base = view.cpu.address(view.cpu.get(step.insn.rs1()));
-            let is_misplaced = |it: &usize| {
-                let frame = &self.frames[*it];
-                base == frame.locals_start && at < frame.sp && base < self.frames[own].locals_start
-            };
-            (caller.filter(is_misplaced).or_else(|| self.with_local_at(at))?, Use::Pointer)
-        };
-        Some((&mut self.frames[index], used_as))
+            let misplaced = base.and_then(|base| {
+                let frame = &self.frames[caller()?];
+                let is_below = at < frame.sp && base < self.frames[own].locals_start;
+                caller().filter(|_| base == frame.locals_start && is_below)
+            });
+            (misplaced.or_else(|| self.with_local_at(at))?, Use::Pointer)
+        })
     }
 
     #[inline]
@@ -378,21 +492,29 @@ impl FrameSizes {
         (frame.locals_start..frame.fp).contains(&at).then_some(index)
     }
 
-    #[inline]
-    fn follow_write(&mut self, reg: Reg, step: &Executing, view: &View<'_>) {
-        let is_sum = matches!(step.insn.op(), Op::Add | Op::Sub | Op::Or)
+    /// `insn` has put the address `at` in `reg`.
+    #[inline(always)]
+    pub fn follow_write(
+        &mut self,
+        insn: Instruction,
+        reg: Reg,
+        at: Addr,
+        is_hand_written: bool,
+        here: Here,
+    ) {
+        let is_sum = matches!(insn.op(), Op::Add | Op::Sub | Op::Or)
             && !matches!(reg, Reg::G0 | Reg::SP | Reg::FP);
-        let [by_fp, by_sp] = [Reg::FP, Reg::SP].map(|it| is_sum && self.is_based_on(it, step));
+        let [by_fp, by_sp] = [Reg::FP, Reg::SP].map(|it| is_sum && self.is_based_on(it, insn));
         let bit = 1 << reg.number();
         self.from_fp = self.from_fp & !bit | if by_fp && !by_sp { bit } else { 0 };
         self.from_sp = self.from_sp & !bit | if by_sp && !by_fp { bit } else { 0 };
-        if by_fp && let Some(own) = self.current(view) {
-            let (frame, at) = (&mut self.frames[own], view.cpu.address(view.cpu.get(reg)));
+        if by_fp && let Some(own) = self.current(here) {
+            let frame = &mut self.frames[own];
             // A compiler forms addresses outside its frame on the way to one inside, and an odd
             // address in a 64-bit program still lacks the bias.
             let is_local = at >= frame.sp
-                || view.is_hand_written(step.mark.pc)
-                    && (view.abi == Abi::Bits32 || at.is_aligned(2))
+                || is_hand_written
+                    && (here.abi == Abi::Bits32 || at.is_aligned(2))
                     && (0..LOCALS_REACH).contains(&frame.fp.since(at));
             if is_local {
                 frame.locals_start = frame.locals_start.min(at);
@@ -402,7 +524,7 @@ impl FrameSizes {
 
     #[inline]
     fn begin_frame(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
-        let frame = Frame::new(step.mark, step.sp, view);
+        let frame = Frame::new(step.mark, Here { fp: step.sp, ..view.here() });
         let (size, least) = (frame.size(view.abi).size, view.abi.save_area_size());
         if size < least as i64 {
             frame.blame(view, findings, || match size {
@@ -425,7 +547,7 @@ impl FrameSizes {
     #[cold]
     fn follow_trap(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
         let (pc, (mark, _)) = (executed.step.mark.pc, executed.storer(view));
-        let Some(own) = self.current(view) else { return };
+        let Some(own) = self.current(view.here()) else { return };
         if let Some(course) = view.course.filter(|course| course.is_routine(pc)) {
             let arguments = course.effects.arguments;
             self.frames[own].call_routine(executed, arguments, self.outs, view, findings);

@@ -25,6 +25,14 @@ struct Write {
     old: u64,
 }
 
+impl LeafRegisters {
+    /// Whether no frame past this depth has a write to answer for.
+    #[inline]
+    pub fn has_none_past(&self, depth: usize) -> bool {
+        self.writes.last().is_none_or(|write| write.mark.depth <= depth)
+    }
+}
+
 impl Watch for LeafRegisters {
     #[inline]
     fn before(&mut self, step: &Executing, view: &View<'_>, _: &mut Findings) {

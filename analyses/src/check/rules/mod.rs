@@ -2,6 +2,7 @@
 
 mod below_sp;
 mod bulk;
+mod compiled;
 mod finding;
 mod frame_size;
 mod leaf_registers;
@@ -14,6 +15,7 @@ mod step;
 mod supervisor;
 mod unset;
 
+use compiled::{Attempt, Compiled};
 use finding::Findings;
 use rustc_hash::FxHashMap;
 use sparcwalk_course::Course;
@@ -41,6 +43,8 @@ pub struct Checker {
     thread: u32,
     rules: ThreadRules,
     parked: FxHashMap<u32, ThreadRules>,
+    /// `None` while [`Checker::run`] has it.
+    compiled: Option<Compiled>,
 }
 
 /// One family of rules, with what it remembers of one thread.
@@ -144,6 +148,12 @@ impl Checker {
     }
 }
 
+/// Only a fault can end the loop of [`Checker::run`] from within. This one is never seen.
+fn pause_if(must_pause: bool, machine: &Machine) -> Result<(), Fault> {
+    let fault = Fault { pc: machine.hardware.cpu.pc, cause: Limit::Depth.into() };
+    if must_pause { Err(fault) } else { Ok(()) }
+}
+
 /// Keeps where control last landed.
 #[derive(Default)]
 struct Landing(Option<Event>);
@@ -171,6 +181,13 @@ impl Checker {
         let mut must_learn = false;
         // The sp and interruptions after the last instruction, if it left the frames as they were.
         let mut settled = None;
+        let mut compiled = self.compiled.take().unwrap_or_default();
+        compiled.has_missed_steps |= compiled.next_step != machine.stats().instructions;
+        // Coursework and managed code have rules for every instruction.
+        let may_compile = !(is_course || is_java || compiled.has_missed_steps);
+        // Whether compiled code may begin here, and the pc that follows if nothing jumps.
+        let (mut is_entry, mut next) = (true, machine.hardware.cpu.pc);
+        let mut is_declined = false;
         let stop = machine.run_stepwise(
             console,
             until,
@@ -180,6 +197,20 @@ impl Checker {
                     self.switch_thread(machine);
                     settled = None;
                 }
+                is_entry |= machine.hardware.cpu.pc != next;
+                if may_compile && is_entry && !std::mem::take(&mut is_declined) {
+                    match self.run_compiled(&mut compiled, machine, until, symbols) {
+                        Attempt::NotNow => {}
+                        Attempt::NoCode => is_entry = false,
+                        attempt => {
+                            (settled, is_declined) = (None, attempt == Attempt::Declined);
+                            must_learn =
+                                attempt == Attempt::Landed && self.must_learn(machine, symbols);
+                            return pause_if(must_learn, machine);
+                        }
+                    }
+                }
+                next = machine.hardware.cpu.pc.plus(4);
                 let (last, mut is_quiet) = (settled.take(), false);
                 let site = machine.hardware.cpu.pc;
                 let insn = machine.hardware.memory.fetch(site, machine.hardware.cpu.arch).ok();
@@ -194,6 +225,7 @@ impl Checker {
                     if !is_quiet {
                         self.overflow.before(step);
                         self.rules.before(step, &view, &mut self.findings);
+                        compiled.cover_frame(&self.rules, &view);
                     }
                     if !is_java {
                         self.unset.before(step, &view, &mut self.findings);
@@ -207,6 +239,7 @@ impl Checker {
                     .execute_observed(console, landing)
                     .inspect_err(|_| self.audit_runtime(machine, None))?;
                 let is_trap = step.as_ref().is_some_and(Executing::is_trap);
+                is_entry |= is_trap;
                 let stored = if is_trap { machine.take_stored() } else { Vec::new() };
                 if let (Some(step), Some(view)) = (&step, View::of(machine, is_course, symbols))
                     && self.thread == machine.hardware.thread.id
@@ -232,18 +265,13 @@ impl Checker {
                         && (view.cpu.supervisor.traps_enabled || !view.cpu.supervisor.is_guest)
                         && !(self.overflow.change.is_due() || self.rules.is_waiting());
                     settled = is_settled.then_some((step.sp, step.interruptions));
-                    must_learn = self.overflow.change.is_due()
-                        && self.overflow.stacks.must_learn(view.cpu.sp(), symbols)
-                        || self.unset.must_learn();
+                    must_learn = self.must_learn(machine, symbols);
                 }
-                // Only a fault can end the loop from here. This one is never seen.
-                if must_learn {
-                    Err(Fault { pc: site, cause: Limit::Depth.into() })
-                } else {
-                    Ok(())
-                }
+                pause_if(must_learn, machine)
             },
         );
+        compiled.next_step = machine.stats().instructions;
+        self.compiled = Some(compiled);
         if !must_learn {
             return stop;
         }
@@ -252,6 +280,13 @@ impl Checker {
             Stop::StepReached => Stop::Breakpoint,
             stop => stop,
         }
+    }
+
+    #[inline]
+    fn must_learn(&mut self, machine: &Machine, symbols: &SymbolTable) -> bool {
+        self.overflow.change.is_due()
+            && self.overflow.stacks.must_learn(machine.hardware.cpu.sp(), symbols)
+            || self.unset.must_learn()
     }
 
     /// Asks the managed runtime, if there is one, for the rules that it breaks before `step`.

@@ -26,6 +26,12 @@ pub(super) struct Overflow {
 }
 
 impl Overflow {
+    /// Whether the sp has been so low on this stack.
+    #[inline]
+    pub fn has_reached(&self, sp: Addr) -> bool {
+        sp >= self.lowest
+    }
+
     #[inline]
     pub fn before(&mut self, step: &Executing) {
         if self.change.precedes(step) {

@@ -40,6 +40,8 @@ struct Return {
     was_in_transit: bool,
     /// Whether the calls that are open in this window were only jumps within its function.
     follows_jumps: bool,
+    /// Whether compiled code has found its delay slot to be that of the pc thunk.
+    is_thunk: bool,
 }
 
 impl Return {
@@ -61,6 +63,7 @@ impl Return {
             link,
             target: view.cpu.address_of(insn),
             was_in_transit: view.truth.in_transit(view.cpu),
+            is_thunk: false,
             follows_jumps: insn.rs1() == Reg::I7
                 && caller.is_some_and(|caller| {
                     caller.level == step.level
@@ -131,11 +134,7 @@ impl Watch for Returns {
             if !view.is_code(ret.target) {
                 return self.report_astray(&ret, view, findings);
             }
-            while self.under_way.pop_if(|old| old.mark.depth >= ret.mark.depth).is_some() {}
-            if self.under_way.len() == RETURNS_KEPT {
-                self.under_way.remove(0);
-            }
-            self.under_way.push(ret);
+            self.push(ret);
         }
     }
 
@@ -150,7 +149,7 @@ impl Watch for Returns {
             self.judge(&ret, executed, view, findings);
         }
         if step.insn.op() == Op::Save {
-            self.link_writes.retain(|(level, _)| *level <= step.level);
+            self.follow_save(step.level);
         }
     }
 }
@@ -159,6 +158,64 @@ impl Returns {
     /// Whether a caller has yet to put its sp back.
     pub fn is_waiting(&self) -> bool {
         self.lost_sp.is_some()
+    }
+
+    #[inline(always)]
+    fn push(&mut self, ret: Return) {
+        while self.under_way.pop_if(|old| old.mark.depth >= ret.mark.depth).is_some() {}
+        if self.under_way.len() == RETURNS_KEPT {
+            self.under_way.remove(0);
+        }
+        self.under_way.push(ret);
+    }
+
+    /// A `save` has left the window at `level`.
+    #[inline]
+    pub fn follow_save(&mut self, level: isize) {
+        if !self.link_writes.is_empty() {
+            self.link_writes.retain(|(written, _)| *written <= level);
+        }
+    }
+
+    /// Takes in a return that goes to where its caller waits.
+    #[inline(always)]
+    pub fn begin_return(
+        &mut self,
+        mark: Mark,
+        insn: Instruction,
+        caller: Caller,
+        level: isize,
+        target: Addr,
+    ) {
+        // The first two bear only on a return that goes elsewhere.
+        let (was_in_transit, follows_jumps, is_thunk) = (false, false, false);
+        let (link, caller) = (caller.pc, Some(caller));
+        self.push(Return {
+            mark,
+            insn,
+            caller,
+            level,
+            link,
+            target,
+            was_in_transit,
+            follows_jumps,
+            is_thunk,
+        });
+    }
+
+    pub fn note_thunk(&mut self) {
+        self.under_way.last_mut().into_iter().for_each(|ret| ret.is_thunk = true);
+    }
+
+    /// If the latest return is the one at `site`, whether it is the pc thunk's.
+    #[inline]
+    pub fn is_under_way(&self, site: Addr) -> Option<bool> {
+        self.under_way.last().filter(|ret| ret.mark.pc == site).map(|ret| ret.is_thunk)
+    }
+
+    #[inline]
+    pub fn end_return(&mut self) {
+        self.under_way.pop();
     }
 
     #[inline]

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use sparcwalk_isa::{Addr, Op, Reg};
-use sparcwalk_simulator::{Event, MemoryUse, WindowCount};
+use sparcwalk_simulator::{Event, Glimpse, MemoryUse, WindowCount};
 
 use super::{
     CheckRule, Watch,
     bulk::{self, StackCopy},
+    compiled::Here,
     finding::Findings,
     step::{Executed, Executing, View},
 };
@@ -158,18 +159,51 @@ impl Watch for SaveAreas {
         if step.moves_sp_along() && !step.changes_window() {
             self.grown_to = view.cpu.sp();
         }
-        self.flushed = match (step.insn.op(), executed.landing) {
-            (_, Some(Event::Switch { .. })) => None,
-            (Op::Flushw, _) => self.flushed.max(Some(level)),
-            _ if level < step.level => self.flushed.map(|flushed| flushed.min(level)),
-            // No register file holds more.
-            (Op::Save, _) => self.flushed.max(Some(level - isize::from(WindowCount::MAX))),
-            _ => return,
-        };
+        match (step.insn.op(), executed.landing) {
+            (_, Some(Event::Switch { .. })) => self.flushed = None,
+            (Op::Flushw, _) => self.flushed = self.flushed.max(Some(level)),
+            _ if level < step.level => self.pass_restore(level),
+            (Op::Save, _) => self.pass_save(level),
+            _ => {}
+        }
     }
 }
 
 impl SaveAreas {
+    pub fn is_at_rest(&self, interruptions: usize) -> bool {
+        self.interruptions == interruptions && self.flushed.is_some()
+    }
+
+    /// Passes an access to no save area, and a load from one that was flushed.
+    #[inline(always)]
+    pub fn pass_access(&self, used: MemoryUse, here: Here, now: &Glimpse<'_>) -> bool {
+        let is_flushed = |level| !used.stores && Some(level) < self.flushed;
+        used.address.0.wrapping_sub(here.sp.0) >= here.abi.save_area_size()
+            && (used.address < here.fp
+                || now.window_saved_at(used.address, here.abi).is_none_or(is_flushed))
+    }
+
+    #[inline]
+    pub fn pass_growth(&mut self, sp: Addr) {
+        self.grown_to = sp;
+    }
+
+    #[inline]
+    pub fn pass_save(&mut self, level: isize) {
+        // No register file holds more.
+        self.flushed = self.flushed.max(Some(level - isize::from(WindowCount::MAX)));
+    }
+
+    #[inline]
+    pub fn pass_restore(&mut self, level: isize) {
+        self.flushed = self.flushed.map(|flushed| flushed.min(level));
+    }
+
+    #[inline]
+    pub fn pass_landing(&mut self, depth: usize) {
+        self.copy.land(depth);
+    }
+
     fn remember_store(&mut self, address: Addr) {
         if self.stored.len() < STORES_KEPT {
             self.stored.insert(address);

@@ -9,7 +9,7 @@ use sparcwalk_simulator::{
 };
 use sparcwalk_walker::{SymbolTable, demangled};
 
-use super::finding::Mark;
+use super::{compiled::Here, finding::Mark};
 
 /// The running thread, before or after an instruction.
 pub(super) struct View<'a> {
@@ -36,6 +36,11 @@ impl<'a> View<'a> {
     /// The address that `%fp` stands for.
     pub fn fp(&self) -> Addr {
         BiasedSp(self.cpu.get(Reg::FP)).address(self.abi)
+    }
+
+    #[inline]
+    pub fn here(&self) -> Here {
+        Here { sp: self.cpu.sp(), fp: self.fp(), level: self.truth.level(), abi: self.abi }
     }
 
     /// Whether this is a guest's trap handler with traps off, which may visit any window.
@@ -141,8 +146,7 @@ impl Executing {
 
     /// Whether it takes `reg` as an operand.
     pub fn reads(&self, reg: Reg) -> bool {
-        !matches!(self.insn.op(), Op::Sethi | Op::Call)
-            && (self.insn.rs1() == reg || !self.insn.has_immediate() && self.insn.rs2() == reg)
+        reads(self.insn, reg)
     }
 
     /// Whether it is a branch, or only computes a value in a register that no frame depends on.
@@ -172,15 +176,13 @@ impl Executing {
         matches!(self.insn.op(), Op::Ticc | Op::Tcc)
     }
 
-    /// Whether it may only be testing that the stack is there, and keeps nothing in it.
     pub fn is_probe(&self) -> bool {
-        self.discards_load()
-            || self.insn.rd() == Reg::G0 && matches!(self.insn.op(), Op::St | Op::Stx)
+        self.memory.is_some_and(|used| is_probe(self.insn, used))
     }
 
     /// Whether it loads a value only to throw it away.
     pub fn discards_load(&self) -> bool {
-        self.memory.is_some_and(|used| !used.stores) && self.written_here().eq([Reg::G0])
+        self.memory.is_some_and(|used| !used.stores) && self.is_probe()
     }
 
     /// Whether it moves the sp along the stack, as against loading a new one.
@@ -190,6 +192,22 @@ impl Executing {
             && matches!(self.insn.op(), Op::Save | Op::Add | Op::Sub | Op::And | Op::Andn)
             && self.reads(Reg::SP)
     }
+}
+
+pub(super) fn reads(insn: Instruction, reg: Reg) -> bool {
+    !matches!(insn.op(), Op::Sethi | Op::Call)
+        && (insn.rs1() == reg || !insn.has_immediate() && insn.rs2() == reg)
+}
+
+/// Whether an access may only be testing that the stack is there, and keeps nothing in it.
+#[inline]
+pub(super) fn is_probe(insn: Instruction, used: MemoryUse) -> bool {
+    insn.rd() == Reg::G0
+        && match insn.op() {
+            Op::St | Op::Stx => true,
+            Op::Ldd | Op::Ldda => false,
+            op => !used.stores && op.row().fields.last() == Some(&Field::Rd),
+        }
 }
 
 impl Executed<'_> {
@@ -222,6 +240,12 @@ impl StackChange {
     #[inline]
     pub fn is_due(&self) -> bool {
         self.interruptions.is_none()
+    }
+
+    /// Whether there has been none since the instruction before the last began.
+    #[inline]
+    pub fn is_at_rest(&self, interruptions: usize) -> bool {
+        self.interruptions == Some(interruptions)
     }
 
     /// Whether this is the first instruction since a change.

@@ -38,6 +38,14 @@ impl Watch for TrapWindows {
 }
 
 impl TrapWindows {
+    /// Whether each handler under way has set its sp.
+    pub fn is_at_rest(&self, view: &View<'_>) -> bool {
+        let mut recent = self.traps.iter().rev().take(TRAPS_SEARCHED);
+        !view.cpu.supervisor.is_guest
+            || self.traps.len() == view.truth.interruptions()
+                && recent.all(|trap| trap.leftover_sp.is_none())
+    }
+
     fn judge_trap_window(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
         let (cpu, window) = (view.cpu, view.cpu.registers.current());
         let (sp, is_fresh) =

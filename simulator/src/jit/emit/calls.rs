@@ -41,6 +41,7 @@ impl Emitter<'_> {
         role: Role,
     ) {
         let target = (insn.op() == Op::Call).then(|| direct_target(site, insn, self.shape.arch));
+        let plan = self.probe(insn);
         if target.is_none() {
             let (a, b) = self.operands(insn);
             self.add(pointer_width(self.shape), RAX, a, b);
@@ -53,12 +54,14 @@ impl Emitter<'_> {
             Op::Call => self.write_value(Reg::O7, Value::Constant(site.0)),
             _ => self.write_value(insn.rd(), Value::Constant(site.0)),
         }
+        self.note_uses(plan);
         self.state.credit -= 1;
         let delayed = DelayedTransfer { site, target, kind: Some(TransferKind::of(insn)) };
         self.instruction(slot, site.plus(4), Resume::Slot(delayed));
         self.resume = Resume::Landing(delayed);
         if role != Role::ReadPc {
             self.store_everything();
+            self.store_uses();
         }
         if target.is_none() {
             self.asm.mov(W64, RAX, field!(target));
@@ -70,10 +73,17 @@ impl Emitter<'_> {
         }
         match role {
             _ if !self.shape.keeps_truth => {}
-            Role::Call(_) => self.push_frame(site, exit),
-            Role::Return => self.pop_frame(insn, exit),
+            Role::Call(_) => self.check_room(exit),
+            Role::Return => self.check_return(insn, exit),
             Role::Jump => self.check_jump(exit),
             Role::TailCall | Role::ReadPc => self.check_no_call(site, role, exit),
+        }
+        self.probe_landing(site, insn, role, exit);
+        match role {
+            _ if !self.shape.keeps_truth => {}
+            Role::Call(_) => self.push_frame(site),
+            Role::Return => self.pop_frame(),
+            _ => {}
         }
         if role != Role::Jump {
             self.note_landing();
@@ -145,8 +155,7 @@ impl Emitter<'_> {
         self.asm.mov(pointer_width(self.shape), RDX, value);
     }
 
-    fn push_frame(&mut self, site: Addr, exit: Label) {
-        self.check_room(exit);
+    fn push_frame(&mut self, site: Addr) {
         self.asm.alu_immediate(W64, Alu::Add, RCX, FRAME);
         self.asm.store(W64, field!(frames.top), RCX);
         let frame = Mem::at(RCX, 0);
@@ -162,7 +171,7 @@ impl Emitter<'_> {
         self.asm.mov_immediate(W32, frame.plus(FRAME_REASON), Reason::Call as i32 | has_link);
     }
 
-    fn pop_frame(&mut self, insn: Instruction, exit: Label) {
+    fn check_return(&mut self, insn: Instruction, exit: Label) {
         let Source::Immediate(past) = insn.source() else { unreachable!("a return has an offset") };
         self.asm.mov(W64, RCX, field!(frames.top));
         self.asm.alu(W64, Alu::Cmp, RCX, field!(frames.bottom));
@@ -174,6 +183,12 @@ impl Emitter<'_> {
         }
         // This leaves the call's address in `rdx`.
         subject.require(&mut self.asm, RETURN, exit);
+    }
+
+    fn pop_frame(&mut self) {
+        if self.shape.is_probed {
+            self.asm.mov(W64, RDX, Mem::at(RCX, FRAME_PC));
+        }
         self.asm.store(W64, field!(frames.last_return), RDX);
         self.asm.alu_immediate(W64, Alu::Sub, RCX, FRAME);
         self.asm.store(W64, field!(frames.top), RCX);

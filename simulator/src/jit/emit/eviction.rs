@@ -2,7 +2,7 @@
 
 use sparcwalk_isa::{Instruction, Op, Reg};
 
-use super::{Emitter, HOSTS, is_pure};
+use super::{Emitter, is_pure};
 use crate::jit::exit::Term;
 use crate::jit::graph::{RegSet, bit, members, named, sources};
 use crate::jit::x86::Gpr;
@@ -23,7 +23,7 @@ impl Emitter<'_> {
     pub(super) fn choose_host(&self, reg: Reg) -> Gpr {
         let at_head = self.loop_head.and_then(|head| self.starts[head].1.as_ref());
         let last_used = |host: &Gpr| self.last_used[usize::from(host.0)];
-        let idle = HOSTS.into_iter().filter(|host| last_used(host) != self.clock);
+        let idle = self.shape.hosts().iter().copied().filter(|host| last_used(host) != self.clock);
         let has_free = idle.clone().any(|host| self.state.owner(host).is_none());
         let distances = if has_free { [0; 32] } else { self.distances_to_reads() };
         let cost = |host: &Gpr| {

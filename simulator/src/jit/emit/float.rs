@@ -67,6 +67,10 @@ impl Floats {
         cannot_trap: false,
         last_fpop: NO_FPOP,
     };
+
+    pub fn has_copies(&self) -> bool {
+        self.copies.iter().any(Option::is_some)
+    }
 }
 
 pub(super) fn fsr() -> Mem {

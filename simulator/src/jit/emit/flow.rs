@@ -90,6 +90,10 @@ impl Emitter<'_> {
             let pc = block.start.plus(4 * place as u64);
             (self.rest, self.position) = (&block.body[place + 1..], (index, place));
             self.is_pure = is_pure(block.body[place]);
+            if self.shape.is_probed {
+                // Any instruction may exit, so nothing follows from those to come.
+                (self.rest, self.is_pure) = (&[], false);
+            }
             self.instruction(block.body[place], pc, Resume::At(pc));
         }
         (self.rest, self.position, self.is_pure) = (&[], (index, part.end), false);
@@ -135,8 +139,14 @@ impl Emitter<'_> {
         if matches!(insn.op(), Op::Fbfcc | Op::Fbpfcc) {
             self.require_float(false);
         }
+        let plan = self.probe(insn);
+        self.note_uses(plan);
+        self.note_branch();
+        let is_first = |slot: &mut Instruction| {
+            !self.shape.is_probed && !insn.annuls() && may_go_first(*slot, insn)
+        };
         // The branch has no effect of its own, so an exit from an early slot can go back to it.
-        if let Some(early) = slot.take_if(|slot| !insn.annuls() && may_go_first(*slot, insn)) {
+        if let Some(early) = slot.take_if(is_first) {
             self.instruction(early, site.plus(4), Resume::At(site));
         }
         self.state.credit -= 1;
@@ -175,6 +185,7 @@ impl Emitter<'_> {
                 Resume::Slot(DelayedTransfer { site, target: Some(successor.to), kind: None });
             self.block_end = End::Fall;
             self.instruction(slot, site.plus(4), resume);
+            self.note_branch();
         }
         self.go(successor.to);
     }
@@ -266,7 +277,9 @@ impl Emitter<'_> {
             state.floats = self.plan_floats(index);
         }
         for reg in members(loaded) {
-            if let (Place::Home, Some(host)) = (state.place(reg), state.free_host()) {
+            if let (Place::Home, Some(host)) =
+                (state.place(reg), state.free_host(self.shape.hosts()))
+            {
                 state.put(reg, Place::Host(host));
             }
         }

@@ -8,6 +8,7 @@ mod flow;
 mod guards;
 mod integer;
 mod memory;
+mod probes;
 mod registers;
 mod windows;
 
@@ -32,6 +33,7 @@ pub(super) use calls::jump_entry;
 pub(super) use float::FIRST_FLOAT_HOST;
 pub(super) use guards::Subject;
 pub(super) use memory::{look_up, tlb_entry};
+pub(super) use probes::MARKED;
 pub(super) use registers::HOSTS;
 pub(super) use registers::Value;
 
@@ -143,6 +145,8 @@ struct Emitter<'a> {
     /// Counts instructions, and says when each host register was last used.
     clock: u32,
     last_used: [u32; 32],
+    /// The change of window at hand, if a probe has yet to be asked about it.
+    window_site: Option<crate::Site>,
 }
 
 pub(super) fn region(
@@ -152,7 +156,8 @@ pub(super) fn region(
     tables: &mut Tables,
     base: usize,
 ) -> Output {
-    let (graph, start) = (Graph::new(region, shape.arch, HOSTS.len()), region.blocks[0].start);
+    let (graph, start) =
+        (Graph::new(region, shape.arch, shape.hosts().len()), region.blocks[0].start);
     let mut asm = Assembler::new(base);
     let starts = region.blocks.iter().map(|_| (asm.label(), None)).collect();
     let mut emitter = Emitter {
@@ -182,6 +187,7 @@ pub(super) fn region(
         loop_head: None,
         clock: 1,
         last_used: [0; 32],
+        window_site: None,
     };
     emitter.blocks();
     emitter.finish()
@@ -220,7 +226,12 @@ impl<'a> Emitter<'a> {
             Place::Constant(value) => Unsaved::Constant(reg, [(value >> 32) as u32, value as u32]),
             Place::Home => unreachable!("a register at home is up to date"),
         }));
+        let late_uses = &mut self.tables.late_uses;
+        if self.shape.is_probed && late_uses.last() != Some(&state.late_use) {
+            late_uses.push(state.late_use);
+        }
         self.tables.exits.push(Exit {
+            late_use: (late_uses.len() as u32).wrapping_sub(1),
             resume: self.resume,
             credit: state.credit,
             unsaved: first..self.tables.unsaved.len() as u32,
@@ -271,6 +282,7 @@ impl<'a> Emitter<'a> {
         if self.shape.watches_sp && crate::sp_watch::writes_sp(insn) {
             self.watch_sp(insn);
         }
+        let plan = self.probe(insn);
         match insn.op() {
             Op::Save => self.save(insn),
             Op::Restore => self.restore(Some(insn)),
@@ -284,6 +296,7 @@ impl<'a> Emitter<'a> {
             _ if self.integer(insn) || self.access(insn) || self.float(insn) => {}
             _ => self.execute_in_place(insn),
         }
+        self.note_uses(plan);
         self.state.credit -= 1;
     }
 
@@ -295,8 +308,8 @@ impl<'a> Emitter<'a> {
 
     fn execute_in_place(&mut self, insn: Instruction) {
         self.store_everything();
-        self.state =
-            State { credit: self.state.credit, has_popped: self.state.has_popped, ..State::EMPTY };
+        let State { credit, has_popped, late_use, .. } = self.state;
+        self.state = State { credit, has_popped, late_use, ..State::EMPTY };
         self.forget_jumps();
         let number = self.number(insn);
         self.asm.mov_constant(RAX, number.into());

@@ -5,9 +5,11 @@ use std::num::NonZeroU8;
 use sparcwalk_isa::{Reg, Source};
 
 use super::{Emitter, float::Floats};
+use crate::RegisterUse;
 use crate::jit::context::home;
 use crate::jit::exit::LazyCodes;
 use crate::jit::graph::{RegSet, bit, members};
+use crate::jit::probed::LateUse;
 use crate::jit::x86::{Alu, Gpr, Mem, R15, RAX, RDX, Rm, Width, Width::W64};
 
 /// `rsi`, `rdi` and `r8` to `r14`.
@@ -51,6 +53,9 @@ pub(super) struct State {
     /// For each register that a direct access has checked: it is aligned to this size once this
     /// offset is added, and within an offset's reach of the space.
     pub checked: [Option<(NonZeroU8, u8)>; 32],
+    pub late_use: LateUse,
+    /// The registers that are known to have no mark of a probe's.
+    pub unmarked: u64,
 }
 
 impl State {
@@ -68,6 +73,8 @@ impl State {
             has_popped: false,
             is_back: false,
             checked: [None; 32],
+            late_use: LateUse { used: RegisterUse { written: 0, taken: 0, unread: 0 }, decided: 0 },
+            unmarked: 0,
         }
     };
 
@@ -79,8 +86,8 @@ impl State {
         self.owners[usize::from(host.0)]
     }
 
-    pub fn free_host(&self) -> Option<Gpr> {
-        HOSTS.into_iter().find(|host| self.owner(*host).is_none())
+    pub fn free_host(&self, hosts: &[Gpr]) -> Option<Gpr> {
+        hosts.iter().copied().find(|host| self.owner(*host).is_none())
     }
 
     pub fn put(&mut self, reg: Reg, place: Place) {
@@ -101,6 +108,7 @@ impl State {
     /// Whether code that expects `wanted` can follow at once, the condition codes aside.
     pub fn fits(&self, wanted: &State) -> bool {
         self.credit == wanted.credit
+            && self.late_use == wanted.late_use
             && self.floats.last_fpop == wanted.floats.last_fpop
             && self.dirty & !wanted.dirty == 0
             && wanted.hosted().all(|(reg, host)| self.place(reg) == Place::Host(host))
@@ -257,6 +265,7 @@ impl Emitter<'_> {
 
     /// Moves everything to where code that expects `wanted` looks for it. That has no constants.
     pub(super) fn conform(&mut self, wanted: &State) {
+        self.store_uses();
         self.store_last_fpop();
         self.write_back(!wanted.dirty);
         let source = |(reg, to)| (to, self.peek(reg));

@@ -31,6 +31,7 @@ impl Emitter<'_> {
         }
         self.asm.alu(W64, Alu::Cmp, RBP, field!(windows.newest));
         self.call_if(!Cc::BELOW, self.routines.spill, exit);
+        self.probe_window(exit);
         self.change_window(Some((insn.rd(), a, b)), OUTS, INS, WINDOW);
         if self.shape.keeps_truth {
             let left = Mem::at(RBP, -WINDOW);
@@ -101,6 +102,7 @@ impl Emitter<'_> {
         }
         self.asm.alu(W64, Alu::Cmp, RBP, field!(windows.oldest));
         self.call_if(Cc::BELOW_OR_EQUAL, self.routines.fill, exit);
+        self.probe_window(exit);
         self.change_window(sum, INS, OUTS, -WINDOW);
         if self.shape.keeps_truth {
             self.asm.alu_immediate(W64, Alu::Sub, field!(frames.level), 1);

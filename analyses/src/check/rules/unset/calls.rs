@@ -17,6 +17,7 @@ use super::{
 };
 use crate::check::rules::{
     CheckRule,
+    compiled::Here,
     finding::{Findings, Mark},
     step::{Executing, View},
 };
@@ -87,7 +88,8 @@ fn registers_from(first: u64) -> Mask {
 
 impl Unset {
     /// Control has landed in a new frame.
-    pub(super) fn call(&mut self, site: Addr, target: Addr, view: &View<'_>) {
+    #[inline(always)]
+    pub(super) fn push_frame(&mut self, site: Addr, target: Addr, here: Here, depth: usize) {
         let thread = &mut self.thread;
         if thread.frames.len() == DEPTH_KEPT {
             thread.frames.drain(..DEPTH_KEPT / 2);
@@ -98,39 +100,51 @@ impl Unset {
                 is_return: false,
                 site,
                 callee: target,
-                sp: view.cpu.sp(),
+                sp: here.sp,
                 contract: 0,
                 own: history.own & ARGUMENTS,
                 unread: history.unread & ARGUMENTS,
                 is_whole: false,
                 sign: None,
             },
-            depth: view.truth.depth(),
-            level: view.truth.level(),
+            depth,
+            level: here.level,
             last: None,
             is_handed_on: false,
             callers_history: history,
         });
-        self.enter(site, target, view);
     }
 
-    /// Finds the contract of a call or tail call, or asks for it, and holds the caller to it.
-    pub(super) fn enter(&mut self, site: Addr, target: Addr, view: &View<'_>) {
-        let Some(frame) = self.thread.frames.last_mut() else { return };
+    /// The contract of a call or tail call, with the site that it holds for if a compiler made that;
+    /// or else the site whose contract has yet to be read. The second site is the frame's first.
+    #[inline(always)]
+    pub(super) fn find_contract(
+        &self,
+        sites: [Addr; 2],
+        target: Addr,
+    ) -> Result<(u32, Option<Addr>), Addr> {
         let mut index = 0;
         if self.has_dwarf {
             // A linker's stub only passes on the call that reached it.
-            for from in [site, frame.entry.site] {
-                let Some(known) = self.contract_of.get(&(from, target)) else {
-                    return self.wanted = Some((from, target));
-                };
-                index = *known;
+            for from in sites {
+                index = *self.contract_of.get(&(from, target)).ok_or(from)?;
                 if self.contracts[index as usize].caller.is_some() {
-                    frame.is_handed_on |= from != frame.entry.site;
-                    frame.entry.site = from;
+                    return Ok((index, Some(from)));
+                } else if from == sites[1] {
                     break;
                 }
             }
+        }
+        Ok((index, None))
+    }
+
+    /// Gives the youngest frame to `target`, under a contract that was found.
+    #[inline(always)]
+    pub(super) fn bind(&mut self, target: Addr, (index, from): (u32, Option<Addr>)) {
+        let Some(frame) = self.thread.frames.last_mut() else { return };
+        if let Some(from) = from {
+            frame.is_handed_on |= from != frame.entry.site;
+            frame.entry.site = from;
         }
         let history = self.thread.registers.history;
         frame.last = None;
@@ -139,8 +153,19 @@ impl Unset {
         if frame.is_handed_on {
             (entry.own, entry.unread) = (history.own & ARGUMENTS, history.unread & ARGUMENTS);
         }
-        if self.contracts[index as usize].is_mixed {
-            let (mut entry, contract) = (*entry, self.contracts[index as usize].clone());
+    }
+
+    /// Finds the contract of a call or tail call, or asks for it, and holds the caller to it.
+    pub(super) fn enter(&mut self, site: Addr, target: Addr, view: &View<'_>) {
+        let Some(frame) = self.thread.frames.last() else { return };
+        let found = match self.find_contract([site, frame.entry.site], target) {
+            Ok(found) => found,
+            Err(from) => return self.wanted = Some((from, target)),
+        };
+        self.bind(target, found);
+        let contract = &self.contracts[found.0 as usize];
+        if let Some(frame) = self.thread.frames.last().filter(|_| contract.is_mixed) {
+            let (mut entry, contract) = (frame.entry, contract.clone());
             let settled = ARGUMENTS & !contract.open_from().map_or(0, registers_from);
             self.hold_to(&contract, &contract.arguments, settled, &mut entry, view);
             self.thread.frames.last_mut().into_iter().for_each(|frame| frame.entry = entry);
@@ -250,8 +275,15 @@ impl Unset {
         }
     }
 
-    /// Control has come back from the youngest frame.
-    pub(super) fn leave(&mut self, frame: Frame, step: &Executing, view: &View<'_>) {
+    /// Does what every return does to the registers. `is_hand_written` is said of the call.
+    #[inline(always)]
+    pub(super) fn hand_back(
+        &mut self,
+        frame: &Frame,
+        is_thunk: bool,
+        is_hand_written: bool,
+        abi: Abi,
+    ) -> Option<Crossing> {
         let registers = &mut self.thread.registers;
         let (callee, caller) = (registers.history, frame.callers_history);
         registers.history = History {
@@ -261,11 +293,11 @@ impl Unset {
             unread: 0,
         };
         // The pc thunk is no call to the code around it.
-        if step.reads(Reg::O7) && step.written.is_some_and(|it| it != Reg::O7) {
+        if is_thunk {
             registers.history.unread = caller.unread;
-            return;
+            return None;
         }
-        let mut crossing = Crossing {
+        let crossing = Crossing {
             is_return: true,
             own: callee.own & RESULTS,
             unread: callee.unread & RESULTS,
@@ -285,19 +317,29 @@ impl Unset {
             let spent = (callee.written | caller.own) & ARGUMENTS & !kept;
             registers.unset |= spent;
             registers.described &= !spent;
-        } else if !view.is_hand_written(crossing.site) {
+        } else if !is_hand_written {
             let spent = callee.written & ARGUMENTS & !RESULTS;
             registers.unset |= spent;
             registers.described &= !spent;
         }
-        if !view.is_hand_written(crossing.site) {
+        if !is_hand_written {
             registers.history.own &= !ARGUMENTS;
         }
         // What it kept of registers that it was not given is dead.
-        self.shadow.drop_copies(
-            crossing.sp.plus(view.abi.argument_offset(0)),
-            view.abi.word() * REGISTER_WORDS,
-        );
+        self.shadow
+            .drop_copies(crossing.sp.plus(abi.argument_offset(0)), abi.word() * REGISTER_WORDS);
+        Some(crossing)
+    }
+
+    /// Control has come back from the youngest frame.
+    pub(super) fn leave(&mut self, frame: Frame, step: &Executing, view: &View<'_>) {
+        let (callee, caller) = (self.thread.registers.history, frame.callers_history);
+        let is_thunk = step.reads(Reg::O7) && step.written.is_some_and(|it| it != Reg::O7);
+        let is_hand_written = view.is_hand_written(frame.entry.site);
+        let Some(mut crossing) = self.hand_back(&frame, is_thunk, is_hand_written, view.abi) else {
+            return;
+        };
+        let contract = &self.contracts[crossing.contract as usize];
         if contract.is_mixed {
             let contract = contract.clone();
             // The callee owned the array, so the next call must fill it again.
@@ -318,10 +360,7 @@ impl Unset {
                 view,
             );
         }
-        match self.thread.frames.last_mut() {
-            Some(frame) => frame.last = Some(crossing),
-            None => self.thread.outermost_last = Some(crossing),
-        }
+        self.thread.note_return(crossing);
     }
 }
 

@@ -10,6 +10,7 @@
 //! followed, as in a signal or a `longjmp`, everything counts as set.
 
 mod calls;
+mod compiled;
 mod contract;
 mod coursework;
 mod explain;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 use calls::{Crossing, Frame};
 use contract::Contract;
 use operands::Forms;
+pub(super) use operands::operands_of;
 use origin::Origins;
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Addr, Op, Reg};
@@ -37,7 +39,7 @@ use super::{
 };
 
 /// Only this much at each end of a new frame is watched, or one `save` could take very long.
-const WATCHED_BYTES: u64 = 64 << 10;
+pub(super) const WATCHED_BYTES: u64 = 64 << 10;
 /// Past this many threads that wait, all that is known of them is forgotten.
 const THREADS_KEPT: usize = 256;
 
@@ -72,12 +74,33 @@ struct Thread {
     interruptions: usize,
     /// What a `save` or `restore` under way will write.
     crossing_window: Value,
-    is_in_delay_slot: bool,
+    /// That of the last instruction, if that was a branch.
+    delay_slot: Option<Addr>,
     /// Whether the running function was called from another compiler's code, and with what outs.
     is_mixed: bool,
     mixed_arguments: [Addr; 6],
     /// The last call in coursework, which a routine's reads of its arguments are blamed on.
     last_call: Option<Mark>,
+}
+
+impl Thread {
+    #[inline(always)]
+    fn change_window(&mut self, is_save: bool) {
+        if is_save {
+            self.registers.save()
+        } else {
+            self.registers.restore()
+        }
+        self.level += if is_save { 1 } else { -1 };
+    }
+
+    #[inline(always)]
+    fn note_return(&mut self, crossing: Crossing) {
+        match self.frames.last_mut() {
+            Some(frame) => frame.last = Some(crossing),
+            None => self.outermost_last = Some(crossing),
+        }
+    }
 }
 
 impl Unset {
@@ -153,13 +176,7 @@ impl Unset {
     ) {
         let (step, thread) = (executed.step, &mut self.thread);
         if step.changes_window() {
-            let is_save = step.insn.op() == Op::Save;
-            if is_save {
-                thread.registers.save()
-            } else {
-                thread.registers.restore()
-            }
-            thread.level += if is_save { 1 } else { -1 };
+            thread.change_window(step.insn.op() == Op::Save);
             if let Some(reg) = step.written {
                 thread.registers.follow(0, bit(reg) & !1);
                 thread.registers.put(reg.number(), std::mem::take(&mut thread.crossing_window));
@@ -173,7 +190,10 @@ impl Unset {
             executed.stored.iter().for_each(|range| self.shadow.fill(range.clone(), false));
         }
         match executed.landing {
-            Some(Event::Call { site, target }) => self.call(site, target, view),
+            Some(Event::Call { site, target }) => {
+                self.push_frame(site, target, view.here(), view.truth.depth());
+                self.enter(site, target, view);
+            }
             Some(Event::TailCall { site, target }) => self.enter(site, target, view),
             Some(Event::Return { target, frames, .. }) => {
                 let is_plain = frames == 1 && step.caller.is_some_and(|it| it.returns_to(target));
@@ -268,7 +288,11 @@ impl Watch for Unset {
             }
         }
         // What was written before a branch may be meant for its other way.
-        if std::mem::replace(&mut self.thread.is_in_delay_slot, step.insn.op().is_branch()) {
+        let (insn, is_branch) = (step.insn, step.insn.op().is_branch());
+        let has_slot =
+            is_branch && !(insn.annuls() && (insn.branches_always() || insn.branches_never()));
+        let slot = has_slot.then(|| step.mark.pc.plus(4));
+        if std::mem::replace(&mut self.thread.delay_slot, slot) == Some(step.mark.pc) || is_branch {
             self.thread.registers.history.unread = 0;
         }
     }

@@ -1,8 +1,8 @@
 //! The registers that an instruction reads and writes, and how unset bits pass through it.
 
-use sparcwalk_isa::{Field, Instruction, Op, Precision, TABLE};
+use sparcwalk_isa::{Field, Instruction, Op, Precision, Reg, TABLE};
 
-use super::state::{FIRST_FLOAT, Mask};
+use super::state::{FIRST_FLOAT, Mask, bit};
 
 /// The registers of one instruction.
 #[derive(Clone, Copy, Default)]
@@ -70,7 +70,22 @@ impl Default for Forms {
 impl Forms {
     #[inline]
     pub fn operands(&self, insn: Instruction) -> Operands {
-        let (form, word) = (&self.0[insn.op() as usize], insn.word());
+        self.0[insn.op() as usize].operands(insn)
+    }
+}
+
+/// As [`Forms::operands`], with no table.
+pub fn operands_of(insn: Instruction) -> Operands {
+    Form::of(insn.op()).operands(insn)
+}
+
+impl Form {
+    #[inline]
+    fn operands(&self, insn: Instruction) -> Operands {
+        if insn.op() == Op::Call {
+            return Operands { written: bit(Reg::O7), ..Operands::default() };
+        }
+        let (form, word) = (self, insn.word());
         // An odd number stands for a double above `%f31`, and those are not tracked.
         let at = |mask: Mask, field: u32| {
             if mask > 1 << FIRST_FLOAT && field & 1 != 0 { 0 } else { mask << (field & 31) }

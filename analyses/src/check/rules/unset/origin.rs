@@ -3,7 +3,9 @@
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
-use sparcwalk_isa::{Abi, Addr, Passing, REGISTER_WORDS, Reg, RegisterGroup, TypeClass};
+use sparcwalk_isa::{
+    Abi, Addr, Instruction, Passing, REGISTER_WORDS, Reg, RegisterGroup, TypeClass,
+};
 use sparcwalk_simulator::Access;
 
 use super::{
@@ -146,18 +148,19 @@ impl Unset {
         value
     }
 
-    /// The call in whose argument array `step` loads from `address`, and the offset in the frame.
-    fn array_at(
+    /// The call in whose argument array `insn` loads from `address`, and the offset in the frame.
+    pub(super) fn array_at(
         &self,
         address: Addr,
-        step: &Executing,
-        view: &View<'_>,
+        insn: Instruction,
+        depth: usize,
+        abi: Abi,
     ) -> Option<(Crossing, u64)> {
-        let frame = self.thread.frames.last().filter(|frame| frame.depth == step.mark.depth)?;
-        let (entry, abi) = (frame.entry, view.abi);
+        let frame = self.thread.frames.last().filter(|frame| frame.depth == depth)?;
+        let entry = frame.entry;
         let offset = address.0.checked_sub(entry.sp.0)?;
         // Only `va_arg` reaches the array through a pointer.
-        let is_direct = matches!(step.insn.rs1(), Reg::FP | Reg::SP) && step.insn.has_immediate();
+        let is_direct = matches!(insn.rs1(), Reg::FP | Reg::SP) && insn.has_immediate();
         let prototype = self.contracts[entry.contract as usize].prototype.as_ref();
         let is_variadic = prototype.map_or(offset < abi.fixed_area_size(), |it| it.is_variadic);
         let array = abi.save_area_size()..abi.argument_offset(ARRAY_WORDS);
@@ -171,13 +174,16 @@ impl Unset {
         step: &Executing,
         view: &View<'_>,
     ) -> bool {
-        self.array_at(address, step, view).is_some_and(|(entry, offset)| {
-            let contract = &self.contracts[entry.contract as usize];
-            let words = contract.prototype.as_ref().map_or(0, |it| it.words).max(REGISTER_WORDS);
-            entry.is_whole
-                && contract.open_from().is_none()
-                && offset >= view.abi.argument_offset(words)
-        })
+        self.array_at(address, step.insn, step.mark.depth, view.abi).is_some_and(
+            |(entry, offset)| {
+                let contract = &self.contracts[entry.contract as usize];
+                let words =
+                    contract.prototype.as_ref().map_or(0, |it| it.words).max(REGISTER_WORDS);
+                entry.is_whole
+                    && contract.open_from().is_none()
+                    && offset >= view.abi.argument_offset(words)
+            },
+        )
     }
 
     /// The unset bits that `step` loads from up to 8 bytes.
@@ -214,7 +220,7 @@ impl Unset {
             let is_followed = matches!(origin.cause, Cause::Passed(_)) && !is_aside;
             return if is_followed { copy } else { Value::default() };
         }
-        match self.array_at(address, step, view).filter(|_| fresh != 0) {
+        match self.array_at(address, step.insn, step.mark.depth, view.abi).filter(|_| fresh != 0) {
             Some((entry, offset))
                 if fresh == all || self.contracts[entry.contract as usize].is_mixed =>
             {

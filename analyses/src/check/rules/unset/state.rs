@@ -121,11 +121,15 @@ impl Registers {
         [&mut self.unset, &mut self.described, written, taken, own, unread]
     }
 
+    #[inline(always)]
     pub fn save(&mut self) {
         if self.older.len() == DEPTH_KEPT {
             self.older.drain(..DEPTH_KEPT / 2);
         }
-        let values = numbers(self.described & LOCALS_AND_INS).map(|it| self.values[it]).collect();
+        let values = match self.described & LOCALS_AND_INS {
+            0 => Vec::new(),
+            kept => numbers(kept).map(|it| self.values[it]).collect(),
+        };
         let masks = self.masks().map(|mask| *mask);
         self.older.push((masks, values));
         numbers(self.described & OUTS).for_each(|out| self.values[out + 16] = self.values[out]);
@@ -135,6 +139,7 @@ impl Registers {
         self.unset |= ARGUMENT_OUTS;
     }
 
+    #[inline(always)]
     pub fn restore(&mut self) {
         let (masks, values) = self.older.pop().unwrap_or_default();
         numbers(self.described >> 16 & OUTS)
@@ -169,6 +174,8 @@ pub struct Shadow {
     pages: FxHashMap<u64, Box<[Cell; PAGE_WORDS]>>,
     /// The bits of each word that has `copied` bytes, and the origin of each half, by its address.
     copies: FxHashMap<u64, (u64, [Option<u32>; 2])>,
+    /// The pages that [`Shadow::take_new_pages`] has yet to give.
+    new_pages: Vec<u64>,
 }
 
 /// An access within one word: the word, the mask of its bytes, and how many bits follow them.
@@ -215,8 +222,36 @@ impl Shadow {
 
     fn cell_mut(&mut self, word: u64) -> &mut Cell {
         let (page, index) = page_and_index(word);
-        &mut self.pages.entry(page).or_insert_with(|| Box::new([Cell::default(); PAGE_WORDS]))
-            [index]
+        &mut self.pages.entry(page).or_insert_with(|| {
+            self.new_pages.push(page);
+            Box::new([Cell::default(); PAGE_WORDS])
+        })[index]
+    }
+
+    /// The memory that has been given a shadow since the last call.
+    pub fn take_new_pages(&mut self) -> impl Iterator<Item = Range<Addr>> {
+        let size = 8 * PAGE_WORDS as u64;
+        self.new_pages.drain(..).map(move |page| Addr(page * size)..Addr(page * size + (size - 1)))
+    }
+
+    /// Makes a save area set, and the bytes from its end, `start`, up to `end` fresh.
+    #[inline(always)]
+    pub fn renew_frame(&mut self, sp: Addr, start: Addr, end: Addr) {
+        let ((page, first), words) = (page_and_index(sp.0), (end.0 - sp.0) as usize / 8);
+        if (sp.0 | end.0).is_multiple_of(8)
+            && let Some(cells) = self.pages.get_mut(&page)
+            && let Some(cells) = cells.get_mut(first..first + words)
+        {
+            let (save_area, rest) = cells.split_at_mut((start.0 - sp.0) as usize / 8);
+            rest.fill(Cell { fresh: !0, copied: 0 });
+            // It has 8 words or 16.
+            let last = save_area.len() - 8;
+            save_area[..8].fill(Cell::default());
+            save_area[last..].fill(Cell::default());
+        } else {
+            self.fill(start..end, true);
+            self.fill(sp..start, false);
+        }
     }
 
     /// Takes in a store of `value`, after [`Shadow::store_set`].

@@ -98,6 +98,7 @@ impl Fsr {
     }
 }
 
-pub(crate) fn fcc_shift(n: u8) -> u8 {
+/// Where `%fccN` lies in the FSR.
+pub fn fcc_shift(n: u8) -> u8 {
     [10, 32, 34, 36][usize::from(n & 3)]
 }

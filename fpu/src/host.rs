@@ -8,26 +8,34 @@ use super::status::{DIVISION_BY_ZERO, INEXACT, INVALID, OVERFLOW, TRAP_TYPE, UND
 use super::{Fpu, IntegerInputs, Operands, Rounding};
 
 impl Fpu {
-    pub(crate) const WORDS_OFFSET: usize = offset_of!(Fpu, words);
-    pub(crate) const FSR_OFFSET: usize = offset_of!(Fpu, fsr);
-    pub(crate) const GSR_OFFSET: usize = offset_of!(Fpu, gsr);
+    /// Where the registers lie.
+    pub const WORDS_OFFSET: usize = offset_of!(Fpu, words);
+    /// Where the FSR lies.
+    pub const FSR_OFFSET: usize = offset_of!(Fpu, fsr);
+    /// Where the GSR lies.
+    pub const GSR_OFFSET: usize = offset_of!(Fpu, gsr);
 
-    pub(crate) const TRAP_TYPE_MASK: i32 = TRAP_TYPE as i32;
+    /// The bits of `ftt`.
+    pub const TRAP_TYPE_MASK: i32 = TRAP_TYPE as i32;
 
     /// The exceptions in the order of the flags of x86's MXCSR, which has one more.
     const BY_HOST_FLAG: [u8; 6] = [INVALID, 0, DIVISION_BY_ZERO, OVERFLOW, UNDERFLOW, INEXACT];
 
-    pub(crate) fn rounding(&self) -> Rounding {
+    /// What the FSR asks for.
+    #[inline]
+    pub fn rounding(&self) -> Rounding {
         self.context().rounding
     }
 
-    pub(crate) fn may_trap(&self) -> bool {
+    /// Whether the FSR enables any trap.
+    #[inline]
+    pub fn may_trap(&self) -> bool {
         self.fsr.enabled_traps() != 0
     }
 
     /// Updates the FSR after FPops that raised `host_flags` between them. The last, if it could
     /// raise anything, is worked out again from its operands.
-    pub(crate) fn record_host_run(&mut self, last: Option<(Instruction, [u64; 2])>, flags: u32) {
+    pub fn record_host_run(&mut self, last: Option<(Instruction, [u64; 2])>, flags: u32) {
         let mut context = self.context();
         if let Some((insn, values)) = last {
             let is_single = insn.op().row().fields.contains(&Field::Fs2(Precision::Single));

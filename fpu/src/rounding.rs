@@ -5,8 +5,10 @@ use super::{
     status::{INEXACT, OVERFLOW, UNDERFLOW},
 };
 
+/// The direction in which results are rounded.
+#[expect(missing_docs, reason = "they are those of IEEE 754")]
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Rounding {
+pub enum Rounding {
     Nearest,
     TowardZero,
     Up,

@@ -14,8 +14,8 @@ mod vis_address;
 use sparcwalk_isa::{Arch, Field, FloatReg, Instruction, Precision};
 
 use self::{graphics_status::Gsr, status::Fsr};
-pub use status::UnitFault;
-pub(crate) use {rounding::Rounding, status::fcc_shift};
+pub use rounding::Rounding;
+pub use status::{UnitFault, fcc_shift};
 
 /// The floating-point registers with the FSR and GSR.
 #[derive(Clone, Debug, PartialEq, Eq)]
