@@ -68,7 +68,7 @@ pub use machine::Machine;
 pub use memory::{MEMORY_LIMIT, Memory, OverLimit, PAGE_SIZE, PageBytes, page_start};
 pub use observer::Observer;
 pub use probe::{
-    DelaySlot, Glimpse, Handover, Marks, Plan, Probe, RegisterUse, Site, WatchedPages,
+    DelaySlot, Glimpse, Handover, Marks, Plan, Probe, QuietBytes, RegisterUse, Site, WatchedPages,
 };
 pub use random::Random;
 pub use signal_call::SignalCall;

@@ -59,6 +59,8 @@ pub struct Plan {
     pub always_asks: bool,
     /// The bytes that it loads or stores, if it is also asked when they lie in a watched page.
     pub size: u8,
+    /// Whether they count as watched wherever they lie.
+    pub is_watched: bool,
     /// Whether the probe, if asked, gives `writes` their marks. Only for an `add`, `sub` or `or`.
     pub marks_result: bool,
     /// For the probe's own use.
@@ -123,12 +125,66 @@ impl WatchedPages {
     }
 }
 
+/// Bytes near the sp that count as unwatched, until compiled code exits.
+// It must be valid as zeros.
+#[repr(C)]
+pub struct QuietBytes {
+    /// The address that the first of `bytes` stands for.
+    pub(crate) start: u64,
+    /// Only those from the first index up to the second may be quiet.
+    used: [usize; 2],
+    /// All ones if quiet. The last few are there for an access that begins before them.
+    pub(crate) bytes: [u8; QuietBytes::SPAN + 8],
+}
+
+impl QuietBytes {
+    pub(crate) const SPAN: usize = 1 << 16;
+
+    /// Makes them none, and moves the span to around `sp`.
+    pub(crate) fn reset(&mut self, sp: Addr) {
+        let [low, high] = std::mem::replace(&mut self.used, [Self::SPAN, 0]);
+        self.bytes[low.min(high)..high].fill(0);
+        self.start = sp.0.saturating_sub(Self::SPAN as u64 / 2);
+    }
+
+    /// Adds the 1, 2, 4 or 8 bytes of an access. The span follows the sp.
+    #[inline(always)]
+    pub fn insert(&mut self, address: Addr, size: u64, sp: Addr) {
+        if sp.0.wrapping_sub(self.start) >= Self::SPAN as u64 {
+            self.reset(sp);
+        }
+        let index = address.0.wrapping_sub(self.start);
+        if index < Self::SPAN as u64 {
+            let (index, size) = (index as usize, size as usize);
+            match size {
+                8 => self.bytes[index..index + 8].fill(!0),
+                4 => self.bytes[index..index + 4].fill(!0),
+                _ => (self.bytes[index], self.bytes[index + size / 2]) = (!0, !0),
+            }
+            self.used = [self.used[0].min(index), self.used[1].max(index + size)];
+        }
+    }
+
+    /// Takes out all that lie below `end`.
+    #[inline(always)]
+    pub fn remove_below(&mut self, end: Addr) {
+        let ([low, high], end) = (self.used, end.0.saturating_sub(self.start));
+        let end = end.min(high as u64) as usize;
+        if low < end {
+            self.bytes[low..end].fill(0);
+            self.used = if end == high { [Self::SPAN, 0] } else { [end, high] };
+        }
+    }
+}
+
 /// What a [`Probe`] can see of the machine while compiled code runs.
 pub struct Glimpse<'a> {
     /// Compiled code goes on with what the probe leaves here.
     pub marks: &'a mut Marks,
     /// Likewise.
     pub pages: &'a mut WatchedPages,
+    /// Likewise.
+    pub quiet: &'a mut QuietBytes,
     /// The guest's memory.
     pub memory: &'a Memory,
     /// How many instructions have executed.

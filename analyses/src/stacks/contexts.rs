@@ -36,6 +36,27 @@ pub(super) struct Contexts {
     sized_calls: VecDeque<SizedCall>,
     /// Where each block begins that such a call has returned, by where it ends.
     blocks: BTreeMap<Addr, Addr>,
+    shortcuts: Shortcuts,
+}
+
+/// What saves most calls and returns a search.
+#[derive(Clone)]
+struct Shortcuts {
+    /// How many of the sized calls have each hash.
+    sized: [u8; 256],
+    /// Some blocks that have been noted, each as its start and size, by a hash of their end.
+    noted: Vec<[u64; 2]>,
+}
+
+impl Default for Shortcuts {
+    fn default() -> Shortcuts {
+        Shortcuts { sized: [0; 256], noted: Vec::new() }
+    }
+}
+
+#[inline]
+fn hash(first: u64, second: u64) -> usize {
+    ((first ^ second << 20).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize
 }
 
 #[derive(Clone)]
@@ -90,7 +111,12 @@ impl Contexts {
         self.arguments.truncate(CALLS_KEPT - 1);
         self.arguments.push_front([arguments[0], arguments[1]]);
         if arguments.into_iter().any(is_size) {
-            self.sized_calls.truncate(SIZED_CALLS_KEPT - 1);
+            if self.sized_calls.len() == SIZED_CALLS_KEPT
+                && let Some(old) = self.sized_calls.pop_back()
+            {
+                self.shortcuts.sized[hash(old.site.0, old.sp.0)] -= 1;
+            }
+            self.shortcuts.sized[hash(site.0, sp.0)] += 1;
             self.sized_calls.push_front(SizedCall { site, sp, arguments });
         }
     }
@@ -98,24 +124,44 @@ impl Contexts {
     #[inline]
     pub fn follow_return(&mut self, target: Addr, sp: Addr, result: Addr, memory: &Memory) {
         let ends = |call: &SizedCall| call.site.plus(8) == target && call.sp == sp;
-        if let Some(index) = self.sized_calls.iter().position(ends)
-            && let Some(call) = self.sized_calls.remove(index)
-        {
+        let count = &mut self.shortcuts.sized[hash(target.0.wrapping_sub(8), sp.0)];
+        if *count == 0 {
+            return;
+        }
+        let call = match self.sized_calls.front().is_some_and(ends) {
+            true => self.sized_calls.pop_front(),
+            false => {
+                self.sized_calls.iter().position(ends).and_then(|it| self.sized_calls.remove(it))
+            }
+        };
+        if let Some(call) = call {
+            *count -= 1;
             self.note_block(result, call.arguments, memory);
         }
     }
 
     fn note_block(&mut self, start: Addr, arguments: [u64; 3], memory: &Memory) {
         // A function such as `memset` gives back its argument, which may be any part of a stack.
-        if arguments.contains(&start.0) || !memory.permissions(start).is_some_and(|it| it.write) {
+        if arguments.contains(&start.0) {
             return;
         }
+        let noted = &mut self.shortcuts.noted;
+        noted.resize(256, [0; 2]);
         for size in arguments.into_iter().filter(|it| is_size(*it)) {
+            let noted = &mut noted[hash(start.plus(size).0, 0)];
+            if *noted == [start.0, size] {
+                continue;
+            } else if !memory.permissions(start).is_some_and(|it| it.write) {
+                return;
+            }
+            *noted = [start.0, size];
             let known = self.blocks.entry(start.plus(size)).or_insert(start);
             *known = start.min(*known);
         }
         while self.blocks.len() > MOST_KEPT {
-            self.blocks.pop_first();
+            if let Some((end, _)) = self.blocks.pop_first() {
+                noted[hash(end.0, 0)] = [0; 2];
+            }
         }
     }
 

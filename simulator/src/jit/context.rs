@@ -70,6 +70,7 @@ pub(super) struct Context {
     /// For each hash of an address, the window above whose save area it last lay, as an offset
     /// from [`Windows::start`].
     pub gap_hints: [u32; GAP_HINTS],
+    pub quiet: crate::QuietBytes,
     pub tlb: Tlb,
     /// Recent targets of indirect jumps, each with its code.
     pub jump_table: [[u64; 2]; JUMP_TABLE],

@@ -43,7 +43,7 @@ pub(super) struct Question {
     pub site: Site,
     /// The instructions that have been counted there but not executed.
     pub credit: i32,
-    /// At a landing, what the transfer does.
+    /// What it does, if it is a return or has landed.
     pub role: Role,
 }
 
@@ -83,6 +83,7 @@ impl Jit {
         let code = self.code_to_probe(hardware, breakpoints, P::plan)?;
         let methods = [ask::<P, ACCESS>, ask::<P, INSTRUCTION>, ask::<P, LANDING>];
         let last_step = last_step.min(i64::MAX as u64);
+        self.cache.context.quiet.reset(hardware.cpu.sp());
         self.cache.context.probing = Probing {
             marks: probe.start(pages),
             page_table: pages.address(),
@@ -127,11 +128,11 @@ extern "sysv64" fn ask<P: Probe, const METHOD: usize>(
     budget: u64,
 ) -> bool {
     let (hardware, question) = (context.hardware(), &context.tables().questions[number as usize]);
-    let returns_to_compiled = METHOD == INSTRUCTION && question.site.insn.is_return() && {
+    let returns_to_compiled = METHOD == INSTRUCTION && question.role == Role::Return && {
         let target = hardware.cpu.address(first.wrapping_add(second));
         context.jump_entry(target)[0] == target.0 || find_code(context, target.0, 0) != 0
     };
-    let Context { probing, frames, windows, .. } = context;
+    let Context { probing, frames, windows, quiet, .. } = context;
     let older = window_end.saturating_sub(windows.first) / WINDOW as usize;
     // SAFETY: `run_probed` has lent a `P` and the pages, and the true stack is lent too. So `top` is
     // a waiting frame, and the array of windows reaches from `first` to past the current one, with
@@ -141,6 +142,7 @@ extern "sysv64" fn ask<P: Probe, const METHOD: usize>(
         let now = Glimpse {
             marks: &mut probing.marks,
             pages: &mut *ptr::with_exposed_provenance_mut(probing.pages),
+            quiet,
             memory: &hardware.memory,
             step: probing.last_step - budget.wrapping_add(question.credit as u64),
             level: frames.level,

@@ -2,7 +2,8 @@
 //! own, by its `pass_` methods, and declines the rest: those are interpreted and judged in full.
 //!
 //! So nothing is ever found here. A load or store may be taken in twice, which changes nothing.
-//! For anything else, every family agrees before any takes it in.
+//! For anything else, every family agrees before any takes it in. Once the bytes of a local or a
+//! home are set and settled they are made quiet, and compiled code asks about them no more.
 
 use std::ops::Range;
 
@@ -17,7 +18,7 @@ use super::{
     Checker, ThreadRules, Watch,
     below_sp::STRIDE,
     finding::Mark,
-    step::{Executed, Executing, View},
+    step::{Executed, Executing, View, is_probe},
     unset::{WATCHED_BYTES, operands_of},
 };
 
@@ -34,6 +35,9 @@ const LOADS: u8 = 1;
 const STORES: u8 = 2;
 const DECLINED: u8 = 4;
 const THUNK: u8 = 8;
+pub(super) const PROBE: u8 = 16;
+/// `frame_size` follows the uses of this many bytes after a save area.
+const FOLLOWED_BYTES: u64 = 256;
 
 /// What a check keeps in order to run compiled code.
 #[derive(Clone, Default)]
@@ -227,7 +231,8 @@ impl Probe for Follower<'_> {
             Op::Prefetch | Op::Prefetcha => false,
             _ => writes & (SP | FP | I7) != 0 || insn.word() >> 30 == 3 && size == 0,
         };
-        let is_by_frame = (is_sum || size > 0) && sources & (SP | FP) != 0;
+        let is_by_frame = is_sum && sources & (SP | FP) != 0 || size > 0 && sources & SP != 0;
+        let note = note | if is_probe(insn, note & STORES != 0) { PROBE } else { 0 };
         let needs_window = writes & LOCALS_AND_INS != 0 && !is_thunk && op != Op::Restore;
         Plan {
             reads,
@@ -239,6 +244,7 @@ impl Probe for Follower<'_> {
                 || insn.is_return()
                 || op == Op::Ldd,
             size,
+            is_watched: sources & FP != 0,
             marks_result: is_sum,
             note: note | if is_declined { DECLINED } else { 0 } | if is_thunk { THUNK } else { 0 },
         }
@@ -265,14 +271,22 @@ impl Probe for Follower<'_> {
         };
         let Checker { rules, unset, findings, .. } = &mut *self.checker;
         rules.keep_marked(now.marks.marked);
-        let passes = rules.below_sp.pass_access(insn, used, here)
-            && rules.save_area.pass_access(used, here, now)
-            && unset.pass_access(insn, used, here.abi, now)
-            && rules.frame_size.pass_access(site, used, here, now.depth, findings);
-        if passes && insn.op() == Op::Ldd {
+        if !rules.below_sp.pass_access(insn, used, here)
+            || !rules.save_area.pass_access(used, here, now)
+        {
+            return false;
+        }
+        let Some(is_set) = unset.pass_access(insn, used, here.abi, now) else { return false };
+        let Some(is_settled) = rules.frame_size.pass_access(site, used, here, now, findings) else {
+            return false;
+        };
+        if is_set && is_settled && used.address >= here.sp {
+            now.quiet.insert(used.address, used.size, here.sp);
+        }
+        if insn.op() == Op::Ldd {
             rules.below_sp.keep_marked(0);
         }
-        passes
+        true
     }
 
     #[inline(always)]
@@ -295,36 +309,38 @@ impl Probe for Follower<'_> {
 
     #[inline(always)]
     fn landing(&mut self, event: Event, now: &mut Glimpse<'_>) -> bool {
-        self.take_marks(now.marks);
         let (here, Checker { rules, unset, overflow, .. }) = (self.here, &mut *self.checker);
-        let out = |index| here.abi.address(now.out(index)).0;
+        let outs = [0, 1, 2].map(|index| here.abi.address(now.out(index)).0);
         let depth = match event {
             Event::Call { site, target } => {
-                if !unset.pass_call(site, target, here, now.depth + 1) {
+                if !unset.pass_call(site, target, here, now.depth + 1, now.marks) {
                     return false;
                 }
-                overflow.stacks.follow_call(site, here.sp, [0, 1, 2].map(out));
+                overflow.stacks.follow_call(site, here.sp, outs);
                 self.is_windowless = true;
                 now.depth + 1
             }
             Event::Return { site, target, .. } => {
                 let Some(is_thunk) = rules.returns.is_under_way(site) else { return false };
                 if !rules.leaf_registers.has_none_past(now.depth - 1)
-                    || !unset.pass_return(is_thunk, here, now.depth)
+                    || !unset.pass_return(is_thunk, here, now.depth, now.marks)
                 {
                     return false;
                 }
                 rules.returns.end_return();
                 rules.frame_size.pass_return(here);
-                overflow.stacks.follow_return(target, here.sp, Addr(out(0)), now.memory);
+                overflow.stacks.follow_return(target, here.sp, Addr(outs[0]), now.memory);
                 self.is_windowless = now.second_caller_level() == Some(here.level);
                 now.depth - 1
             }
-            Event::TailCall { site, target } if unset.pass_tail_call(site, target) => now.depth,
+            Event::TailCall { site, target } if unset.pass_tail_call(site, target, now.marks) => {
+                now.depth
+            }
             _ => return false,
         };
         rules.save_area.pass_landing(depth);
         rules.below_sp.pass_landing(depth);
+        rules.below_sp.keep_marked(now.marks.marked as u32);
         rules.frame_size.keep_marked(0);
         self.give_marks(now.marks);
         true
@@ -388,6 +404,8 @@ impl Follower<'_> {
             rules.save_area.pass_growth(sp);
             rules.below_sp.pass_move(old.sp, sp);
             rules.frame_size.follow_sp(self.here);
+            let followed = sp.max(old.sp).plus(old.abi.save_area_size() + FOLLOWED_BYTES);
+            now.quiet.remove_below(followed.max(rules.frame_size.arguments_end(self.here)));
             unset.pass_growth(sp, old.sp.plus(old.abi.save_area_size()), old);
             cover(now.pages, self.covered, rules.below_sp.lowest()..sp, old.abi);
         }
@@ -411,7 +429,6 @@ impl Follower<'_> {
         if !self.may_move_sp(sp) || sp >= old.sp || old.sp.0 - sp.0 < old.abi.save_area_size() {
             return false;
         }
-        self.take_marks(now.marks);
         self.here = Here { sp, fp: old.sp, level: old.level + 1, ..old };
         let (mark, Checker { rules, unset, .. }) = (self.mark(site, now), &mut *self.checker);
         rules.save_area.pass_save(self.here.level);
@@ -419,7 +436,7 @@ impl Follower<'_> {
         rules.frame_size.pass_save(mark, self.here);
         rules.returns.follow_save(old.level);
         unset.pass_growth(sp, old.sp, old);
-        unset.pass_window(site, true);
+        unset.pass_window(site, true, now.marks);
         self.is_windowless = now.caller().is_some_and(|it| it.level == old.level + 1);
         self.give_marks(now.marks);
         true
@@ -431,7 +448,6 @@ impl Follower<'_> {
         if old.fp < old.sp {
             return false;
         }
-        self.take_marks(now.marks);
         let fp = BiasedSp(now.previous_fp()).address(old.abi);
         self.here = Here { sp: old.fp, fp, level: old.level - 1, ..old };
         let Checker { rules, unset, .. } = &mut *self.checker;
@@ -439,7 +455,8 @@ impl Follower<'_> {
         rules.below_sp.pass_move(old.sp, old.fp);
         rules.below_sp.keep_marked(0);
         rules.frame_size.pass_restore(self.here);
-        unset.pass_window(site, false);
+        now.quiet.remove_below(rules.frame_size.arguments_end(self.here));
+        unset.pass_window(site, false, now.marks);
         cover(now.pages, self.covered, rules.below_sp.lowest()..old.fp, old.abi);
         self.is_windowless = now.caller().is_some_and(|it| it.level == old.level - 1);
         self.give_marks(now.marks);

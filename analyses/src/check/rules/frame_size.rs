@@ -6,13 +6,13 @@
 use std::ops::Range;
 
 use sparcwalk_isa::{Abi, Addr, Instruction, Op, Reg};
-use sparcwalk_simulator::{Event, MemoryUse, Site, TRUE_DEPTH_LIMIT};
+use sparcwalk_simulator::{Event, Glimpse, MemoryUse, Site, TRUE_DEPTH_LIMIT};
 
 use super::{
     CheckRule, Watch,
-    compiled::Here,
+    compiled::{Here, PROBE},
     finding::{Findings, Mark},
-    step::{Executed, Executing, View, is_probe},
+    step::{Executed, Executing, View},
 };
 
 /// An address further than this below `%fp` is not taken for a local.
@@ -115,13 +115,15 @@ impl Frame {
     }
 
     /// The slots that `bytes` touch, a bit for each.
+    #[inline(always)]
     fn slots(&self, bytes: &Range<Addr>, abi: Abi) -> u64 {
         let first = self.sp.plus(abi.save_area_size());
         let offset = |at: Addr| at.since(first).clamp(0, 256) as u64;
-        let below = |slot: u64| ((1u128 << slot) - 1) as u64;
+        let below = |slot: u64| !u64::MAX.unbounded_shl(slot as u32);
         below(offset(bytes.end).div_ceil(4)) & !below(offset(bytes.start) / 4)
     }
 
+    #[inline(always)]
     fn store(&mut self, slots: u64, used_as: Use, by: Addr) {
         let slots = match used_as {
             // A pointer to a home that the running callee has filled leads to its parameter.
@@ -372,38 +374,66 @@ impl FrameSizes {
         self.from_sp &= marked;
     }
 
-    /// Passes an access that stays within its part of a frame, and loads nothing that was lost.
+    /// Passes an access that stays within its part of a frame, and loses no value. Gives
+    /// whether its bytes are settled: another access to them as locals, or as the homes of the
+    /// running function, would change nothing.
     #[inline(always)]
     pub fn pass_access(
         &mut self,
         site: &Site,
         used: MemoryUse,
         here: Here,
-        depth: usize,
+        now: &mut Glimpse<'_>,
         findings: &mut Findings,
-    ) -> bool {
+    ) -> Option<bool> {
         let (insn, bytes, abi) = (site.insn, used.range(), here.abi);
         let Some((index, used_as)) = self.frame_used(used.address, insn, None, here) else {
-            return true;
+            return Some(false);
         };
-        let is_probe = is_probe(insn, used) && (used.loads || !self.is_based_on(Reg::FP, insn));
+        let is_probe =
+            site.plan.note & PROBE != 0 && (used.loads || !self.is_based_on(Reg::FP, insn));
+        let is_callers = index + 1 < self.frames.len();
         let frame = &mut self.frames[index];
+        let slots = frame.slots(&bytes, abi);
+        let other_use = if used_as == Use::Argument { frame.locals } else { frame.arguments };
         if bytes.start < frame.sp.plus(abi.save_area_size())
             || bytes.end > frame.fp
-            || !used.stores && frame.exposed | frame.replaced != 0
+            || slots & (frame.exposed | frame.replaced | other_use) != 0
         {
-            return false;
+            return None;
         }
         match used_as {
             _ if is_probe && (used_as != Use::Argument || !insn.has_immediate()) => {}
-            Use::Argument if used.stores => frame.note_argument(bytes.end, abi, findings),
+            Use::Argument if used.stores => {
+                if bytes.end > frame.arguments_end {
+                    now.quiet.remove_below(bytes.end);
+                }
+                frame.note_argument(bytes.end, abi, findings);
+            }
             Use::Argument => {}
             _ => frame.note_local(bytes.start, abi, findings),
         }
         if used.stores {
-            frame.keep(frame.slots(&bytes, abi), used_as, site.pc, depth);
+            frame.keep(slots, used_as, site.pc, now.depth);
         }
-        true
+        Some(match used_as {
+            Use::Argument => {
+                is_callers
+                    && slots != 0
+                    && slots & (frame.kept | !frame.arguments) == 0
+                    && bytes.end <= frame.arguments_end.min(frame.locals_start)
+            }
+            _ => {
+                bytes.start >= frame.lowest_used.max(frame.arguments_end)
+                    && slots & !frame.locals == 0
+            }
+        })
+    }
+
+    /// The end of the arguments that the running function passes, or else its sp.
+    #[inline(always)]
+    pub fn arguments_end(&self, here: Here) -> Addr {
+        self.current(here).map_or(here.sp, |own| self.frames[own].arguments_end)
     }
 
     #[inline(always)]
@@ -440,11 +470,11 @@ impl FrameSizes {
     }
 
     /// Whether an operand of `insn` is `base`, or was computed from it.
-    #[inline]
+    #[inline(always)]
     fn is_based_on(&self, base: Reg, insn: Instruction) -> bool {
         let set = 1 << base.number() | if base == Reg::FP { self.from_fp } else { self.from_sp };
-        let has = |reg: Reg| set >> reg.number() & 1 != 0;
-        has(insn.rs1()) || !insn.has_immediate() && has(insn.rs2())
+        let has = |field: u32| set >> (field & 31) & 1 != 0;
+        has(insn.word() >> 14) || !insn.has_immediate() && has(insn.word())
     }
 
     /// The place of the current window's frame, if its `save` was seen.

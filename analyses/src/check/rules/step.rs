@@ -177,7 +177,7 @@ impl Executing {
     }
 
     pub fn is_probe(&self) -> bool {
-        self.memory.is_some_and(|used| is_probe(self.insn, used))
+        self.memory.is_some_and(|used| is_probe(self.insn, used.stores))
     }
 
     /// Whether it loads a value only to throw it away.
@@ -201,12 +201,12 @@ pub(super) fn reads(insn: Instruction, reg: Reg) -> bool {
 
 /// Whether an access may only be testing that the stack is there, and keeps nothing in it.
 #[inline]
-pub(super) fn is_probe(insn: Instruction, used: MemoryUse) -> bool {
+pub(super) fn is_probe(insn: Instruction, stores: bool) -> bool {
     insn.rd() == Reg::G0
         && match insn.op() {
             Op::St | Op::Stx => true,
             Op::Ldd | Op::Ldda => false,
-            op => !used.stores && op.row().fields.last() == Some(&Field::Rd),
+            op => !stores && op.row().fields.last() == Some(&Field::Rd),
         }
 }
 

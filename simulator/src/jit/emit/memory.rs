@@ -37,7 +37,7 @@ pub(in crate::jit) fn look_up(asm: &mut Assembler, tags: Mem) {
     asm.alu(W64, Alu::Sub, RAX, tlb_entry(tags));
 }
 
-fn width_of(size: u8) -> Width {
+pub(super) fn width_of(size: u8) -> Width {
     match size {
         1 => W8,
         2 => W16,

@@ -3,9 +3,9 @@
 
 use sparcwalk_isa::{Addr, Instruction, Op};
 
-use super::{Emitter, is_pure, pointer_width, registers::Value};
+use super::{Emitter, is_pure, memory::width_of, pointer_width, registers::Value};
 use crate::{
-    DelaySlot, Plan, Site, WatchedPages,
+    DelaySlot, Plan, QuietBytes, Site, WatchedPages,
     jit::{
         context::field,
         exit::{DelayedTransfer, Resume},
@@ -18,6 +18,10 @@ use crate::{
 
 /// Holds [`crate::Marks::marked`], in place of a guest's register.
 pub(in crate::jit) const MARKED: Gpr = Gpr(14);
+
+fn role_of(insn: Instruction) -> Role {
+    if insn.is_return() { Role::Return } else { Role::Jump }
+}
 
 impl<'a> Emitter<'a> {
     /// Asks about `insn` where its plan says so. Pass the result to [`Emitter::note_uses`] once the
@@ -47,7 +51,7 @@ impl<'a> Emitter<'a> {
             _ => self.peek_operands(insn),
         };
         let (method, exit) = (if plan.size > 0 { ACCESS } else { INSTRUCTION }, self.exit());
-        let question = self.question(method, site, Role::Jump, operands, exit);
+        let question = self.question(method, site, role_of(insn), operands, exit);
         let marks_result = plan.marks_result && is_pure(insn);
         if plan.always_asks {
             question(self);
@@ -57,9 +61,14 @@ impl<'a> Emitter<'a> {
                 self.test_marks(tested);
                 self.asm.jump_if(!Cc::EQUAL, away);
             }
-            if plan.size > 0 {
+            if plan.size > 0 && plan.is_watched {
+                self.require_quiet(operands, plan.size, away);
+            } else if plan.size > 0 {
                 self.test_page(operands);
-                self.asm.jump_if(!Cc::EQUAL, away);
+                let is_quiet = self.detour(!Cc::EQUAL, move |emitter| {
+                    emitter.require_quiet(operands, plan.size, away);
+                });
+                self.asm.define(is_quiet);
             }
             if marks_result {
                 self.unmark(plan.writes);
@@ -92,7 +101,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn probe_window(&mut self, exit: Label) {
         if let Some(site) = self.window_site.take() {
             let operands = self.peek_operands(site.insn);
-            self.question(INSTRUCTION, site, Role::Jump, operands, exit)(self);
+            self.question(INSTRUCTION, site, role_of(site.insn), operands, exit)(self);
         }
     }
 
@@ -156,6 +165,15 @@ impl<'a> Emitter<'a> {
         self.asm.alu_immediate(W32, Alu::And, RAX, WatchedPages::COUNT as i32 - 1);
         self.asm.alu(W64, Alu::Add, RAX, field!(probing.page_table));
         self.asm.alu_immediate(W8, Alu::Cmp, Mem::at(RAX, 0), 0);
+    }
+
+    fn require_quiet(&mut self, (first, second): (Value, Value), size: u8, fail: Label) {
+        self.add(pointer_width(self.shape), RAX, first, second);
+        self.asm.alu(W64, Alu::Sub, RAX, field!(quiet.start));
+        self.asm.alu_immediate(W64, Alu::Cmp, RAX, QuietBytes::SPAN as i32);
+        self.asm.jump_if(!Cc::BELOW, fail);
+        self.asm.alu_immediate(width_of(size), Alu::Cmp, field!(quiet.bytes).indexed(RAX, 0), -1);
+        self.asm.jump_if(!Cc::EQUAL, fail);
     }
 
     fn unmark(&mut self, mask: u64) {

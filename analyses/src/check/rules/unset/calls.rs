@@ -91,10 +91,10 @@ impl Unset {
     #[inline(always)]
     pub(super) fn push_frame(&mut self, site: Addr, target: Addr, here: Here, depth: usize) {
         let thread = &mut self.thread;
+        let history = std::mem::take(&mut thread.registers.history);
         if thread.frames.len() == DEPTH_KEPT {
             thread.frames.drain(..DEPTH_KEPT / 2);
         }
-        let history = std::mem::take(&mut thread.registers.history);
         thread.frames.push(Frame {
             entry: Crossing {
                 is_return: false,

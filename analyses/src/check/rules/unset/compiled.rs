@@ -50,16 +50,18 @@ impl Unset {
     }
 
     #[inline(always)]
-    pub fn take_marks(&mut self, Marks { marked, used }: &mut Marks) {
-        self.keep_marked(*marked);
+    pub fn take_marks(&mut self, marks: &mut Marks) {
+        let Marks { marked, used } = *marks;
+        (marks.used.taken, marks.used.written) = (0, 0);
+        self.keep_marked(marked);
         let history = &mut self.thread.registers.history;
-        history.taken |= std::mem::take(&mut used.taken) & !history.written;
+        history.taken |= used.taken & !history.written;
         history.own |= used.written;
-        history.written |= std::mem::take(&mut used.written);
+        history.written |= used.written;
         history.unread = used.unread;
     }
 
-    /// Fresh bytes count only where an argument could be.
+    /// Fresh bytes count only where an argument could be. Gives whether all the bytes are then set.
     #[inline(always)]
     pub fn pass_access(
         &mut self,
@@ -67,17 +69,17 @@ impl Unset {
         used: MemoryUse,
         abi: Abi,
         now: &Glimpse<'_>,
-    ) -> bool {
+    ) -> Option<bool> {
         let MemoryUse { address, size, .. } = used;
         if used.stores {
             self.shadow.store_set(address, size);
-            return true;
+            return Some(true);
+        } else if self.shadow.cell(address, size) == Cell::default() {
+            return Some(true);
         }
         let is_argument = |at| self.array_at(at, insn, now.depth, abi).is_some();
-        self.shadow.cell(address, size) == Cell::default()
-            || self.shadow.load(address, size).1.bits == 0
-                && !is_argument(address)
-                && !is_argument(address.plus(size / 2))
+        let is_copy = self.shadow.load(address, size).1.bits != 0;
+        (!is_copy && !is_argument(address) && !is_argument(address.plus(size / 2))).then_some(false)
     }
 
     /// The sp has moved along the stack to `sp`, and the bytes up to `end` are new.
@@ -89,24 +91,35 @@ impl Unset {
     }
 
     #[inline(always)]
-    pub fn pass_window(&mut self, site: &Site, is_save: bool) {
-        self.thread.registers.follow(site.plan.reads, 0);
+    pub fn pass_window(&mut self, site: &Site, is_save: bool, marks: &mut Marks) {
+        let (reads, writes) = (site.plan.reads, site.plan.writes);
+        self.take_marks(marks);
+        self.thread.registers.follow(reads, 0);
         self.thread.change_window(is_save);
-        self.thread.registers.follow(0, site.plan.writes);
+        self.thread.registers.follow(0, writes);
     }
 
     #[inline(always)]
-    pub fn pass_call(&mut self, site: Addr, target: Addr, here: Here, depth: usize) -> bool {
+    pub fn pass_call(
+        &mut self,
+        site: Addr,
+        target: Addr,
+        here: Here,
+        depth: usize,
+        marks: &mut Marks,
+    ) -> bool {
         let found = self.find_contract([site; 2], target).ok();
         let Some(found) = found.filter(|it| !self.contracts[it.0 as usize].is_mixed) else {
             return false;
         };
+        self.take_marks(marks);
         self.push_frame(site, target, here, depth);
         self.bind(target, found);
         true
     }
 
-    pub fn pass_tail_call(&mut self, site: Addr, target: Addr) -> bool {
+    pub fn pass_tail_call(&mut self, site: Addr, target: Addr, marks: &mut Marks) -> bool {
+        self.take_marks(marks);
         let Some(frame) = self.thread.frames.last() else { return true };
         let found = self.find_contract([site, frame.entry.site], target).ok();
         let found = found.filter(|it| !self.contracts[it.0 as usize].is_mixed);
@@ -115,7 +128,13 @@ impl Unset {
 
     /// `depth` is that of the function that returns.
     #[inline(always)]
-    pub fn pass_return(&mut self, is_thunk: bool, here: Here, depth: usize) -> bool {
+    pub fn pass_return(
+        &mut self,
+        is_thunk: bool,
+        here: Here,
+        depth: usize,
+        marks: &mut Marks,
+    ) -> bool {
         let frames = &mut self.thread.frames;
         let older = frames.len().checked_sub(2).map(|index| frames[index].entry.contract);
         if older.is_some_and(|it| self.contracts[it as usize].is_mixed) {
@@ -124,6 +143,7 @@ impl Unset {
         let Some(frame) = frames.pop_if(|it| (it.depth, it.level) == (depth, here.level)) else {
             return false;
         };
+        self.take_marks(marks);
         if let Some(crossing) = self.hand_back(&frame, is_thunk, false, here.abi) {
             self.thread.note_return(crossing);
         }

@@ -70,14 +70,22 @@ pub struct Registers {
     pub described: Mask,
     pub history: History,
     values: [Value; 64],
-    /// The masks of the older windows, each with the values of its locals and ins.
-    older: Vec<([Mask; 6], Vec<Value>)>,
+    /// The masks of the older windows, and the values of their locals and ins.
+    older: Vec<[Mask; 6]>,
+    older_values: Vec<Value>,
 }
 
 impl Default for Registers {
     fn default() -> Registers {
         let (history, values) = (History::default(), [Value::default(); 64]);
-        Registers { unset: 0, described: 0, history, values, older: Vec::new() }
+        Registers {
+            unset: 0,
+            described: 0,
+            history,
+            values,
+            older: Vec::new(),
+            older_values: Vec::new(),
+        }
     }
 }
 
@@ -116,38 +124,58 @@ impl Registers {
         }
     }
 
-    fn masks(&mut self) -> [&mut Mask; 6] {
-        let History { written, taken, own, unread } = &mut self.history;
-        [&mut self.unset, &mut self.described, written, taken, own, unread]
+    #[inline(always)]
+    fn masks(&self) -> [Mask; 6] {
+        let History { written, taken, own, unread } = self.history;
+        [self.unset, self.described, written, taken, own, unread]
+    }
+
+    #[inline(always)]
+    fn change_masks(&mut self, change: impl Fn(usize) -> Mask) {
+        (self.unset, self.described) = (change(0), change(1));
+        self.history =
+            History { written: change(2), taken: change(3), own: change(4), unread: change(5) };
     }
 
     #[inline(always)]
     pub fn save(&mut self) {
-        if self.older.len() == DEPTH_KEPT {
-            self.older.drain(..DEPTH_KEPT / 2);
-        }
-        let values = match self.described & LOCALS_AND_INS {
-            0 => Vec::new(),
-            kept => numbers(kept).map(|it| self.values[it]).collect(),
-        };
-        let masks = self.masks().map(|mask| *mask);
-        self.older.push((masks, values));
-        numbers(self.described & OUTS).for_each(|out| self.values[out + 16] = self.values[out]);
-        for mask in self.masks() {
-            *mask = *mask & !(OUTS | LOCALS_AND_INS) | (*mask & OUTS) << 16;
-        }
+        let (masks, described) = (self.masks(), self.described);
+        self.change_masks(|it| masks[it] & !(OUTS | LOCALS_AND_INS) | (masks[it] & OUTS) << 16);
         self.unset |= ARGUMENT_OUTS;
+        if described != 0 || self.older.len() == DEPTH_KEPT {
+            self.save_values(described);
+        }
+        self.older.push(masks);
+    }
+
+    #[cold]
+    fn save_values(&mut self, described: Mask) {
+        if self.older.len() == DEPTH_KEPT {
+            let counts = self.older.drain(..DEPTH_KEPT / 2).map(|it| it[1] & LOCALS_AND_INS);
+            self.older_values.drain(..counts.map(Mask::count_ones).sum::<u32>() as usize);
+        }
+        self.older_values.extend(numbers(described & LOCALS_AND_INS).map(|it| self.values[it]));
+        numbers(described & OUTS).for_each(|out| self.values[out + 16] = self.values[out]);
     }
 
     #[inline(always)]
     pub fn restore(&mut self) {
-        let (masks, values) = self.older.pop().unwrap_or_default();
-        numbers(self.described >> 16 & OUTS)
-            .for_each(|out| self.values[out] = self.values[out + 16]);
-        for (mask, older) in self.masks().into_iter().zip(masks) {
-            *mask = *mask & !(OUTS | LOCALS_AND_INS) | *mask >> 16 & OUTS | older & LOCALS_AND_INS;
+        let (masks, older) = (self.masks(), self.older.pop().unwrap_or_default());
+        self.change_masks(|it| {
+            let mask = masks[it];
+            mask & !(OUTS | LOCALS_AND_INS) | mask >> 16 & OUTS | older[it] & LOCALS_AND_INS
+        });
+        if self.described != 0 {
+            self.restore_values();
         }
-        for (number, value) in numbers(self.described & LOCALS_AND_INS).zip(values) {
+    }
+
+    #[cold]
+    fn restore_values(&mut self) {
+        numbers(self.described & OUTS).for_each(|out| self.values[out] = self.values[out + 16]);
+        let kept = self.described & LOCALS_AND_INS;
+        let first = self.older_values.len() - kept.count_ones() as usize;
+        for (number, value) in numbers(kept).zip(self.older_values.drain(first..)) {
             self.values[number] = value;
         }
     }
@@ -156,6 +184,7 @@ impl Registers {
     pub fn forget(&mut self) {
         (self.unset, self.described, self.history) = Default::default();
         self.older.clear();
+        self.older_values.clear();
     }
 }
 
@@ -242,12 +271,14 @@ impl Shadow {
             && let Some(cells) = self.pages.get_mut(&page)
             && let Some(cells) = cells.get_mut(first..first + words)
         {
-            let (save_area, rest) = cells.split_at_mut((start.0 - sp.0) as usize / 8);
-            rest.fill(Cell { fresh: !0, copied: 0 });
-            // It has 8 words or 16.
-            let last = save_area.len() - 8;
-            save_area[..8].fill(Cell::default());
-            save_area[last..].fill(Cell::default());
+            // The save area has 8 words or 16, so eight at a time go no further than into it.
+            let (saved, mut left) = ((start.0 - sp.0) as usize / 8, words);
+            while left > saved {
+                cells[left - 8..left].copy_from_slice(&[Cell { fresh: !0, copied: 0 }; 8]);
+                left -= 8;
+            }
+            cells[..8].fill(Cell::default());
+            cells[saved - 8..saved].fill(Cell::default());
         } else {
             self.fill(start..end, true);
             self.fill(sp..start, false);
