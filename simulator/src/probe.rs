@@ -59,7 +59,7 @@ pub struct Plan {
     pub always_asks: bool,
     /// The bytes that it loads or stores, if it is also asked when they lie in a watched page.
     pub size: u8,
-    /// Whether they count as watched wherever they lie.
+    /// Whether they count as watched wherever they lie. More than 8 are never quiet, nor count so.
     pub is_watched: bool,
     /// Whether the probe, if asked, gives `writes` their marks. Only for an `add`, `sub` or `or`.
     pub marks_result: bool,

@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, Instruction, Op, Reg, Source, decode};
 use sparcwalk_simulator::{
-    DelaySlot, Event, Glimpse, Handover, Machine, Marks, MemoryUse, Plan, Probe, Site, Transfer,
-    Until, WatchedPages,
+    DelaySlot, Event, Glimpse, Handover, Machine, Marks, MemoryUse, Plan, Probe, Site,
+    TRUE_DEPTH_LIMIT, Transfer, Until, WatchedPages,
 };
 use sparcwalk_walker::SymbolTable;
 
@@ -28,6 +28,9 @@ const I7: u64 = 1 << Reg::I7.number();
 const LOCALS_AND_INS: u64 = 0xffff << 16;
 /// The mark of `%g0` says that the running function has no window of its own.
 const WINDOWLESS: u64 = 1;
+const BLOCK: u8 = 64;
+/// The high bits of the address spaces whose second operand is a mask.
+const PARTIAL_STORES: u8 = 0xc;
 const NOP: u32 = 0x0100_0000;
 
 // The bits of `Plan::note`.
@@ -103,6 +106,7 @@ impl Checker {
         let (rules, interruptions) = (&mut self.rules, view.truth.interruptions());
         (view.cpu.supervisor.traps_enabled || !view.cpu.supervisor.is_guest)
             && self.overflow.change.is_at_rest(interruptions)
+            && view.truth.depth() < TRUE_DEPTH_LIMIT
             && !rules.is_waiting()
             && rules.below_sp.is_at_rest(view)
             && rules.save_area.is_at_rest(interruptions)
@@ -123,6 +127,7 @@ impl Checker {
             return Attempt::NotNow;
         };
         compiled.cover_frame(&self.rules, &view);
+        let start = machine.stats().instructions;
         let (here, arch) = (view.here(), view.cpu.arch);
         let is_windowless = view.truth.caller().is_some_and(|it| it.level == here.level);
         let Compiled { pages, covered, .. } = compiled;
@@ -138,6 +143,8 @@ impl Checker {
                 return Attempt::Landed;
             }
             Handover::InBranch => self.unset.expect_slot(machine.hardware.cpu.pc),
+            // The next few are likely to be declined too.
+            Handover::Declined if machine.stats().instructions == start => return Attempt::NoCode,
             Handover::Declined => {}
         }
         Attempt::Declined
@@ -167,6 +174,7 @@ impl Checker {
 pub(super) enum Attempt {
     /// A rule must see the next instruction.
     NotNow,
+    /// No code has run, and none is sought until control jumps.
     NoCode,
     /// The code has left the next instruction to be judged in full.
     Declined,
@@ -196,6 +204,10 @@ fn access_of(insn: Instruction) -> Option<(u8, u8)> {
         (Some(Transfer::StorePair), _) | (_, Op::Stdf | Op::Stxfsr) => (8, STORES),
         (_, Op::Ldf | Op::Ldfa | Op::Ldfsr) => (4, LOADS),
         (_, Op::Stf | Op::Stfa | Op::Stfsr) => (4, STORES),
+        // Whatever their address space makes of them, they stay within an aligned block.
+        (_, Op::Lddfa | Op::Stdfa) if insn.asi().is_none_or(|it| it >> 4 != PARTIAL_STORES) => {
+            (BLOCK, 0)
+        }
         _ => return None,
     })
 }
@@ -231,7 +243,9 @@ impl Probe for Follower<'_> {
             Op::Prefetch | Op::Prefetcha => false,
             _ => writes & (SP | FP | I7) != 0 || insn.word() >> 30 == 3 && size == 0,
         };
-        let is_by_frame = is_sum && sources & (SP | FP) != 0 || size > 0 && sources & SP != 0;
+        let is_by_frame = is_sum && sources & (SP | FP) != 0
+            || size > 0 && sources & SP != 0
+            || size == BLOCK && sources & FP != 0;
         let note = note | if is_probe(insn, note & STORES != 0) { PROBE } else { 0 };
         let needs_window = writes & LOCALS_AND_INS != 0 && !is_thunk && op != Op::Restore;
         Plan {
@@ -259,7 +273,7 @@ impl Probe for Follower<'_> {
 
     #[inline(always)]
     fn access(&mut self, site: &Site, [base, offset]: [u64; 2], now: &mut Glimpse<'_>) -> bool {
-        if !self.passes_operands(site, now) {
+        if site.plan.size == BLOCK || !self.passes_operands(site, now) {
             return false;
         }
         let (here, insn, note) = (self.here, site.insn, site.plan.note);

@@ -511,11 +511,11 @@ impl FrameSizes {
                 let is_below = at < frame.sp && base < self.frames[own].locals_start;
                 caller().filter(|_| base == frame.locals_start && is_below)
             });
-            (misplaced.or_else(|| self.with_local_at(at))?, Use::Pointer)
+            (if misplaced.is_some() { misplaced? } else { self.with_local_at(at)? }, Use::Pointer)
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_local_at(&self, at: Addr) -> Option<usize> {
         let index = self.frames.partition_point(|frame| frame.fp > at).checked_sub(1)?;
         let frame = &self.frames[index];

@@ -61,7 +61,10 @@ impl<'a> Emitter<'a> {
                 self.test_marks(tested);
                 self.asm.jump_if(!Cc::EQUAL, away);
             }
-            if plan.size > 0 && plan.is_watched {
+            if plan.size > 8 {
+                self.test_page(operands);
+                self.asm.jump_if(!Cc::EQUAL, away);
+            } else if plan.size > 0 && plan.is_watched {
                 self.require_quiet(operands, plan.size, away);
             } else if plan.size > 0 {
                 self.test_page(operands);

@@ -91,7 +91,9 @@ impl Unset {
     #[inline(always)]
     pub(super) fn push_frame(&mut self, site: Addr, target: Addr, here: Here, depth: usize) {
         let thread = &mut self.thread;
-        let history = std::mem::take(&mut thread.registers.history);
+        // One by one, since a wide load of masks that were just stored would stall the host.
+        let History { written, taken, own, unread } = thread.registers.history;
+        thread.registers.history = History::default();
         if thread.frames.len() == DEPTH_KEPT {
             thread.frames.drain(..DEPTH_KEPT / 2);
         }
@@ -102,8 +104,8 @@ impl Unset {
                 callee: target,
                 sp: here.sp,
                 contract: 0,
-                own: history.own & ARGUMENTS,
-                unread: history.unread & ARGUMENTS,
+                own: own & ARGUMENTS,
+                unread: unread & ARGUMENTS,
                 is_whole: false,
                 sign: None,
             },
@@ -111,7 +113,7 @@ impl Unset {
             level: here.level,
             last: None,
             is_handed_on: false,
-            callers_history: history,
+            callers_history: History { written, taken, own, unread },
         });
     }
 

@@ -70,8 +70,8 @@ pub struct Registers {
     pub described: Mask,
     pub history: History,
     values: [Value; 64],
-    /// The masks of the older windows, and the values of their locals and ins.
-    older: Vec<[Mask; 6]>,
+    /// The masks and the values of the locals and ins of the older windows.
+    older: Vec<[u16; 6]>,
     older_values: Vec<Value>,
 }
 
@@ -140,19 +140,20 @@ impl Registers {
     #[inline(always)]
     pub fn save(&mut self) {
         let (masks, described) = (self.masks(), self.described);
+        let kept = masks.map(|mask| (mask >> 16) as u16);
         self.change_masks(|it| masks[it] & !(OUTS | LOCALS_AND_INS) | (masks[it] & OUTS) << 16);
         self.unset |= ARGUMENT_OUTS;
         if described != 0 || self.older.len() == DEPTH_KEPT {
             self.save_values(described);
         }
-        self.older.push(masks);
+        self.older.push(kept);
     }
 
     #[cold]
     fn save_values(&mut self, described: Mask) {
         if self.older.len() == DEPTH_KEPT {
-            let counts = self.older.drain(..DEPTH_KEPT / 2).map(|it| it[1] & LOCALS_AND_INS);
-            self.older_values.drain(..counts.map(Mask::count_ones).sum::<u32>() as usize);
+            let counts = self.older.drain(..DEPTH_KEPT / 2).map(|it| it[1].count_ones());
+            self.older_values.drain(..counts.sum::<u32>() as usize);
         }
         self.older_values.extend(numbers(described & LOCALS_AND_INS).map(|it| self.values[it]));
         numbers(described & OUTS).for_each(|out| self.values[out + 16] = self.values[out]);
@@ -163,7 +164,7 @@ impl Registers {
         let (masks, older) = (self.masks(), self.older.pop().unwrap_or_default());
         self.change_masks(|it| {
             let mask = masks[it];
-            mask & !(OUTS | LOCALS_AND_INS) | mask >> 16 & OUTS | older[it] & LOCALS_AND_INS
+            mask & !(OUTS | LOCALS_AND_INS) | mask >> 16 & OUTS | Mask::from(older[it]) << 16
         });
         if self.described != 0 {
             self.restore_values();
