@@ -32,6 +32,11 @@ pub trait Probe {
 
     /// A delay slot has executed, and the true stack has yet to take in what follows.
     fn landing(&mut self, event: Event, now: &mut Glimpse<'_>) -> bool;
+
+    /// The call at `site` is next, and `target` only adds its address to `local` and returns. The
+    /// call's delay slot at most adds a constant to that. This stands for every other question
+    /// about the four instructions, and for the call's write of `%o7`.
+    fn thunk(&mut self, site: Addr, target: Addr, local: Reg, now: &mut Glimpse<'_>) -> bool;
 }
 
 /// Whether an instruction is in the delay slot of a transfer between frames.

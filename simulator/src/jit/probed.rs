@@ -43,7 +43,7 @@ pub(super) struct Question {
     pub site: Site,
     /// The instructions that have been counted there but not executed.
     pub credit: i32,
-    /// What it does, if it is a return or has landed.
+    /// What it does, if it is a return or has landed. A thunk reads the pc.
     pub role: Role,
 }
 
@@ -165,6 +165,7 @@ extern "sysv64" fn ask<P: Probe, const METHOD: usize>(
     let event = match (METHOD, question.role) {
         (ACCESS, _) => return probe.access(&question.site, [first, second], &mut now),
         (INSTRUCTION, _) => return probe.instruction(&question.site, [first, second], &mut now),
+        (_, Role::ReadPc) => return probe.thunk(site, target, question.site.insn.rd(), &mut now),
         (_, Role::Call(_)) => Event::Call { site, target },
         (_, Role::Return) => Event::Return { site, target, frames: 1 },
         (_, Role::Jump) if !is_function() => return true,

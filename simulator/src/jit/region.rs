@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg};
+use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg, RegisterGroup, Source};
 
 use super::{
     emit::{Treatment, is_pure, treatment},
@@ -44,7 +44,7 @@ pub(super) enum End {
     Transfer { insn: Instruction, slot: Instruction, role: Role },
     /// A `call` of a function that is only `retl`, with the two delay slots. Position-independent
     /// code finds its own address so.
-    Thunk { slots: [Instruction; 2] },
+    Thunk { slots: [Instruction; 2], target: Addr },
 }
 
 /// What a transfer is expected to do.
@@ -82,7 +82,7 @@ impl Block {
             End::Fall | End::Interpret | End::Trap(_) => [None, None],
             End::Branch { insn, slot } => [Some(insn), slot],
             End::Transfer { insn, slot, .. } => [Some(insn), Some(slot)],
-            End::Thunk { slots } => slots.map(Some),
+            End::Thunk { slots, .. } => slots.map(Some),
         };
         self.body.iter().copied().chain(last.into_iter().flatten())
     }
@@ -234,11 +234,12 @@ impl Finder<'_> {
         };
         if role == Role::Call(site.plus(8))
             && kind == TransferKind::DirectCall
-            && !self.is_probed
             && let Some(second) = self.thunk_slot(direct_target(site, insn, self.hardware.cpu.arch))
             && [slot, second].into_iter().all(keeps_frame)
+            && (!self.is_probed || only_add_to_local([slot, second]))
         {
-            return Some(End::Thunk { slots: [slot, second] });
+            let target = direct_target(site, insn, self.hardware.cpu.arch);
+            return Some(End::Thunk { slots: [slot, second], target });
         }
         Some(End::Transfer { insn, slot, role })
     }
@@ -273,4 +274,16 @@ pub(super) fn may_write(insn: Instruction, reg: Reg) -> bool {
 
 fn keeps_frame(insn: Instruction) -> bool {
     is_pure(insn) && ![Reg::O7, Reg::SP].contains(&insn.rd())
+}
+
+/// Whether the delay slots of a thunk are as [`crate::Probe::thunk`] says.
+fn only_add_to_local([first, second]: [Instruction; 2]) -> bool {
+    let local = second.rd();
+    let adds =
+        |insn: Instruction, from| (insn.op(), insn.rs1(), insn.rd()) == (Op::Add, from, local);
+    let is_nop = (first.op(), first.rd()) == (Op::Sethi, Reg::G0);
+    local.group() == RegisterGroup::Local
+        && (is_nop || adds(first, local) && first.has_immediate())
+        && adds(second, Reg::O7)
+        && second.source() == Source::Register(local)
 }

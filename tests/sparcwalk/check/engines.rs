@@ -38,6 +38,7 @@ const SOUND: &[&str] = &[
     "ld [%fp+BIAS-8], %f1; fadds %f1, %f2, %f3",
     "sub %sp, 32, %sp; st R, [%sp+BIAS+FIXED]; add %sp, 32, %sp",
     "call thunk; nop",
+    "sethi 1, %l7; call thunk; add %l7, 8, %l7",
     "call leaf; mov R, %o1",
 ];
 const RISKY: &[&str] = &[

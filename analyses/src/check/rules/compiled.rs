@@ -286,7 +286,8 @@ impl Probe for Follower<'_> {
         let Checker { rules, unset, findings, .. } = &mut *self.checker;
         rules.keep_marked(now.marks.marked);
         if !rules.below_sp.pass_access(insn, used, here)
-            || !rules.save_area.pass_access(used, here, now)
+            || !(rules.frame_size.is_in_callers(used.address, here)
+                || rules.save_area.pass_access(used, here, now))
         {
             return false;
         }
@@ -357,6 +358,30 @@ impl Probe for Follower<'_> {
         rules.below_sp.keep_marked(now.marks.marked as u32);
         rules.frame_size.keep_marked(0);
         self.give_marks(now.marks);
+        true
+    }
+
+    #[inline(always)]
+    fn thunk(&mut self, site: Addr, target: Addr, local: Reg, now: &mut Glimpse<'_>) -> bool {
+        let (here, Checker { rules, unset, overflow, .. }) = (self.here, &mut *self.checker);
+        let (marked, link) = (now.marks.marked, 1 << Reg::O7.number());
+        if marked & (WINDOWLESS | link | 1 << local.number()) != 0
+            || !rules.leaf_registers.has_none_past(now.depth)
+            || !rules.returns.has_none_past(now.depth)
+            || !unset.pass_thunk(site, target)
+        {
+            return false;
+        }
+        let outs = [0, 1, 2].map(|index| here.abi.address(now.out(index)).0);
+        overflow.stacks.follow_call(site, here.sp, outs);
+        overflow.stacks.follow_return(site.plus(8), here.sp, Addr(outs[0]), now.memory);
+        rules.frame_size.pass_return(here);
+        rules.frame_size.keep_marked(0);
+        rules.save_area.pass_landing(now.depth);
+        rules.below_sp.pass_landing(now.depth);
+        rules.below_sp.keep_marked(marked as u32);
+        now.marks.marked = unset.keep_marked(marked) | u64::from(rules.below_sp.marked());
+        now.marks.used.written |= link;
         true
     }
 }

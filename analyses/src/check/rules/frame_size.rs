@@ -430,6 +430,15 @@ impl FrameSizes {
         })
     }
 
+    /// Whether `at` lies in the frame of the previous window, above its save area.
+    #[inline(always)]
+    pub fn is_in_callers(&self, at: Addr, here: Here) -> bool {
+        let [.., caller, _] = &self.frames[..] else { return false };
+        (caller.level, caller.sp) == (here.level - 1, here.fp)
+            && (here.fp.plus(here.abi.save_area_size())..caller.fp).contains(&at)
+            && here.sp <= here.fp
+    }
+
     /// The end of the arguments that the running function passes, or else its sp.
     #[inline(always)]
     pub fn arguments_end(&self, here: Here) -> Addr {

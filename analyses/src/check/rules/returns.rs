@@ -203,6 +203,12 @@ impl Returns {
         });
     }
 
+    /// Whether no frame past this depth has a return under way.
+    #[inline]
+    pub fn has_none_past(&self, depth: usize) -> bool {
+        self.under_way.last().is_none_or(|ret| ret.mark.depth <= depth)
+    }
+
     pub fn note_thunk(&mut self) {
         self.under_way.last_mut().into_iter().for_each(|ret| ret.is_thunk = true);
     }

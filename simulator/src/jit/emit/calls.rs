@@ -225,10 +225,12 @@ impl Emitter<'_> {
     }
 
     /// The frame would come and go at once, so only its depth and its return leave a trace.
-    pub(super) fn thunk(&mut self, site: Addr, slots: [Instruction; 2]) {
+    pub(super) fn thunk(&mut self, site: Addr, target: Addr, slots: [Instruction; 2]) {
         if self.shape.keeps_truth {
+            self.prepare_thunk();
             let exit = self.exit();
             self.check_room(exit);
+            self.probe_thunk(site, target, slots[1], exit);
             self.store(field!(frames.last_return), Value::Constant(site.0));
         }
         self.note_landing();
@@ -238,6 +240,7 @@ impl Emitter<'_> {
             self.instruction(slot, site, self.resume);
             self.state.credit -= 1;
         }
+        self.is_in_thunk = false;
         self.go(site.plus(8));
     }
 }

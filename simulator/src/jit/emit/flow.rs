@@ -125,7 +125,7 @@ impl Emitter<'_> {
             }
             End::Branch { insn, slot } => self.branch(site, insn, slot),
             End::Transfer { insn, slot, role } => self.transfer(site, insn, slot, role),
-            End::Thunk { slots } => self.thunk(site, slots),
+            End::Thunk { slots, target } => self.thunk(site, target, slots),
         }
     }
 

@@ -147,6 +147,8 @@ struct Emitter<'a> {
     last_used: [u32; 32],
     /// The change of window at hand, if a probe has yet to be asked about it.
     window_site: Option<crate::Site>,
+    /// Whether it has been asked about this instruction as part of a thunk.
+    is_in_thunk: bool,
 }
 
 pub(super) fn region(
@@ -188,6 +190,7 @@ pub(super) fn region(
         clock: 1,
         last_used: [0; 32],
         window_site: None,
+        is_in_thunk: false,
     };
     emitter.blocks();
     emitter.finish()

@@ -42,7 +42,7 @@ impl<'a> Emitter<'a> {
             return None;
         }
         let tested = plan.tested & !self.state.unmarked;
-        if tested == 0 && plan.size == 0 && !plan.always_asks {
+        if self.is_in_thunk || tested == 0 && plan.size == 0 && !plan.always_asks {
             return Some(plan);
         }
         let operands = match insn.op() {
@@ -121,6 +121,23 @@ impl<'a> Emitter<'a> {
         self.state.unmarked = 0;
         self.load(RAX, target);
         self.asm.mov(W64, RCX, field!(frames.top));
+    }
+
+    /// Brings home the outs, which a probe may read at a thunk.
+    pub(super) fn prepare_thunk(&mut self) {
+        if self.shape.is_probed {
+            self.write_back(0xff << 8);
+        }
+    }
+
+    /// `insn` is in the delay slot of the thunk's return.
+    pub(super) fn probe_thunk(&mut self, pc: Addr, target: Addr, insn: Instruction, exit: Label) {
+        if self.shape.is_probed {
+            let site = Site { pc, insn, plan: Plan::default() };
+            let operands = (Value::Constant(target.0), Value::Constant(0));
+            self.question(LANDING, site, Role::ReadPc, operands, exit)(self);
+            self.is_in_thunk = true;
+        }
     }
 
     fn peek_operands(&self, insn: Instruction) -> (Value, Value) {

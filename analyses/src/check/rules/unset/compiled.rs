@@ -6,7 +6,7 @@ use sparcwalk_simulator::{Glimpse, Marks, MemoryUse, Site, WatchedPages};
 
 use super::{
     Unset,
-    state::{Cell, Mask},
+    state::{Cell, DEPTH_KEPT, Mask},
 };
 use crate::check::rules::{compiled::Here, step::View};
 
@@ -116,6 +116,14 @@ impl Unset {
         self.push_frame(site, target, here, depth);
         self.bind(target, found);
         true
+    }
+
+    /// Its frame would come and go, and touch no argument or result.
+    #[inline(always)]
+    pub fn pass_thunk(&self, site: Addr, target: Addr) -> bool {
+        let found = self.find_contract([site; 2], target);
+        found.is_ok_and(|it| !self.contracts[it.0 as usize].is_mixed)
+            && self.thread.frames.len() < DEPTH_KEPT
     }
 
     pub fn pass_tail_call(&mut self, site: Addr, target: Addr, marks: &mut Marks) -> bool {

@@ -240,7 +240,7 @@ impl Shadow {
     }
 
     /// Takes in a store of up to 8 aligned bytes that are set.
-    #[inline]
+    #[inline(always)]
     pub fn store_set(&mut self, address: Addr, size: u64) {
         let (word, bytes, _) = within_word(address, size);
         let (page, index) = page_and_index(word);
