@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg};
+use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg, RegisterGroup, Source};
 
-use super::emit::{Treatment, is_pure, treatment};
+use super::{
+    emit::{Treatment, is_pure, treatment},
+    probed::Planner,
+};
 use crate::{Breakpoints, hardware::Hardware, truth::TransferKind};
 
 /// A region stops growing at this many instructions.
@@ -17,6 +20,7 @@ pub(super) struct Region {
     pub blocks: Vec<Block>,
     /// The bytes that it was made from.
     pub spans: Vec<Range<u64>>,
+    pub planner: Option<Planner>,
 }
 
 pub(super) struct Block {
@@ -40,7 +44,7 @@ pub(super) enum End {
     Transfer { insn: Instruction, slot: Instruction, role: Role },
     /// A `call` of a function that is only `retl`, with the two delay slots. Position-independent
     /// code finds its own address so.
-    Thunk { slots: [Instruction; 2] },
+    Thunk { slots: [Instruction; 2], target: Addr },
 }
 
 /// What a transfer is expected to do.
@@ -78,7 +82,7 @@ impl Block {
             End::Fall | End::Interpret | End::Trap(_) => [None, None],
             End::Branch { insn, slot } => [Some(insn), slot],
             End::Transfer { insn, slot, .. } => [Some(insn), Some(slot)],
-            End::Thunk { slots } => slots.map(Some),
+            End::Thunk { slots, .. } => slots.map(Some),
         };
         self.body.iter().copied().chain(last.into_iter().flatten())
     }
@@ -112,6 +116,7 @@ struct Finder<'a> {
     breakpoints: &'a Breakpoints,
     blocks: Vec<Block>,
     words: Vec<u64>,
+    is_probed: bool,
 }
 
 impl Region {
@@ -121,10 +126,17 @@ impl Region {
         hardware: &mut Hardware,
         breakpoints: &Breakpoints,
         is_eager: bool,
+        planner: Option<Planner>,
         is_compiled: impl Fn(Addr) -> bool,
     ) -> Region {
         let (arch, mut wanted) = (hardware.cpu.arch, vec![hardware.cpu.pc]);
-        let mut finder = Finder { hardware, breakpoints, blocks: Vec::new(), words: Vec::new() };
+        let mut finder = Finder {
+            hardware,
+            breakpoints,
+            blocks: Vec::new(),
+            words: Vec::new(),
+            is_probed: planner.is_some(),
+        };
         while let Some(start) = wanted.pop() {
             if finder.split_at(start) || finder.words.len() >= MOST_INSTRUCTIONS {
                 continue;
@@ -141,7 +153,7 @@ impl Region {
         finder.words.sort_unstable();
         let runs = finder.words.chunk_by(|a, b| b - a <= 4);
         let spans = runs.map(|run| run[0]..run[run.len() - 1].saturating_add(4)).collect();
-        Region { blocks: finder.blocks, spans }
+        Region { blocks: finder.blocks, spans, planner }
     }
 }
 
@@ -224,8 +236,10 @@ impl Finder<'_> {
             && kind == TransferKind::DirectCall
             && let Some(second) = self.thunk_slot(direct_target(site, insn, self.hardware.cpu.arch))
             && [slot, second].into_iter().all(keeps_frame)
+            && (!self.is_probed || only_add_to_local([slot, second]))
         {
-            return Some(End::Thunk { slots: [slot, second] });
+            let target = direct_target(site, insn, self.hardware.cpu.arch);
+            return Some(End::Thunk { slots: [slot, second], target });
         }
         Some(End::Transfer { insn, slot, role })
     }
@@ -260,4 +274,16 @@ pub(super) fn may_write(insn: Instruction, reg: Reg) -> bool {
 
 fn keeps_frame(insn: Instruction) -> bool {
     is_pure(insn) && ![Reg::O7, Reg::SP].contains(&insn.rd())
+}
+
+/// Whether the delay slots of a thunk are as [`crate::Probe::thunk`] says.
+fn only_add_to_local([first, second]: [Instruction; 2]) -> bool {
+    let local = second.rd();
+    let adds =
+        |insn: Instruction, from| (insn.op(), insn.rs1(), insn.rd()) == (Op::Add, from, local);
+    let is_nop = (first.op(), first.rd()) == (Op::Sethi, Reg::G0);
+    local.group() == RegisterGroup::Local
+        && (is_nop || adds(first, local) && first.has_immediate())
+        && adds(second, Reg::O7)
+        && second.source() == Source::Register(local)
 }

@@ -1,8 +1,11 @@
 //! The registers that an instruction reads and writes, and how unset bits pass through it.
 
-use sparcwalk_isa::{Field, Instruction, Op, Precision, TABLE};
+use sparcwalk_isa::{Field, Instruction, Op, Precision, Reg, TABLE};
 
-use super::state::{FIRST_FLOAT, Mask};
+use super::state::{FIRST_FLOAT, Mask, bit};
+
+/// A load from it fills 16 floats.
+const ASI_BLOCK: u8 = 0xf0;
 
 /// The registers of one instruction.
 #[derive(Clone, Copy, Default)]
@@ -70,17 +73,34 @@ impl Default for Forms {
 impl Forms {
     #[inline]
     pub fn operands(&self, insn: Instruction) -> Operands {
-        let (form, word) = (&self.0[insn.op() as usize], insn.word());
+        self.0[insn.op() as usize].operands(insn)
+    }
+}
+
+/// As [`Forms::operands`], with no table.
+pub fn operands_of(insn: Instruction) -> Operands {
+    Form::of(insn.op()).operands(insn)
+}
+
+impl Form {
+    #[inline]
+    fn operands(&self, insn: Instruction) -> Operands {
+        if insn.op() == Op::Call {
+            return Operands { written: bit(Reg::O7), ..Operands::default() };
+        }
+        let (form, word) = (self, insn.word());
         // An odd number stands for a double above `%f31`, and those are not tracked.
         let at = |mask: Mask, field: u32| {
             if mask > 1 << FIRST_FLOAT && field & 1 != 0 { 0 } else { mask << (field & 31) }
         };
         let has_second = !(form.may_have_immediate && insn.has_immediate());
+        let is_block = insn.op() == Op::Lddfa && insn.asi() == Some(ASI_BLOCK);
+        let written = if is_block { 0xffff << FIRST_FLOAT } else { form.at_zero.written };
         Operands {
             first: at(form.at_zero.first, word >> 14),
             second: if has_second { at(form.at_zero.second, word) } else { 0 },
             stored: at(form.at_zero.stored, word >> 25),
-            written: at(form.at_zero.written, word >> 25),
+            written: at(written, word >> 25),
         }
     }
 }

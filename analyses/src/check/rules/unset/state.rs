@@ -70,14 +70,22 @@ pub struct Registers {
     pub described: Mask,
     pub history: History,
     values: [Value; 64],
-    /// The masks of the older windows, each with the values of its locals and ins.
-    older: Vec<([Mask; 6], Vec<Value>)>,
+    /// The masks and the values of the locals and ins of the older windows.
+    older: Vec<[u16; 6]>,
+    older_values: Vec<Value>,
 }
 
 impl Default for Registers {
     fn default() -> Registers {
         let (history, values) = (History::default(), [Value::default(); 64]);
-        Registers { unset: 0, described: 0, history, values, older: Vec::new() }
+        Registers {
+            unset: 0,
+            described: 0,
+            history,
+            values,
+            older: Vec::new(),
+            older_values: Vec::new(),
+        }
     }
 }
 
@@ -116,33 +124,59 @@ impl Registers {
         }
     }
 
-    fn masks(&mut self) -> [&mut Mask; 6] {
-        let History { written, taken, own, unread } = &mut self.history;
-        [&mut self.unset, &mut self.described, written, taken, own, unread]
+    #[inline(always)]
+    fn masks(&self) -> [Mask; 6] {
+        let History { written, taken, own, unread } = self.history;
+        [self.unset, self.described, written, taken, own, unread]
     }
 
+    #[inline(always)]
+    fn change_masks(&mut self, change: impl Fn(usize) -> Mask) {
+        (self.unset, self.described) = (change(0), change(1));
+        self.history =
+            History { written: change(2), taken: change(3), own: change(4), unread: change(5) };
+    }
+
+    #[inline(always)]
     pub fn save(&mut self) {
-        if self.older.len() == DEPTH_KEPT {
-            self.older.drain(..DEPTH_KEPT / 2);
-        }
-        let values = numbers(self.described & LOCALS_AND_INS).map(|it| self.values[it]).collect();
-        let masks = self.masks().map(|mask| *mask);
-        self.older.push((masks, values));
-        numbers(self.described & OUTS).for_each(|out| self.values[out + 16] = self.values[out]);
-        for mask in self.masks() {
-            *mask = *mask & !(OUTS | LOCALS_AND_INS) | (*mask & OUTS) << 16;
-        }
+        let (masks, described) = (self.masks(), self.described);
+        let kept = masks.map(|mask| (mask >> 16) as u16);
+        self.change_masks(|it| masks[it] & !(OUTS | LOCALS_AND_INS) | (masks[it] & OUTS) << 16);
         self.unset |= ARGUMENT_OUTS;
+        if described != 0 || self.older.len() == DEPTH_KEPT {
+            self.save_values(described);
+        }
+        self.older.push(kept);
     }
 
-    pub fn restore(&mut self) {
-        let (masks, values) = self.older.pop().unwrap_or_default();
-        numbers(self.described >> 16 & OUTS)
-            .for_each(|out| self.values[out] = self.values[out + 16]);
-        for (mask, older) in self.masks().into_iter().zip(masks) {
-            *mask = *mask & !(OUTS | LOCALS_AND_INS) | *mask >> 16 & OUTS | older & LOCALS_AND_INS;
+    #[cold]
+    fn save_values(&mut self, described: Mask) {
+        if self.older.len() == DEPTH_KEPT {
+            let counts = self.older.drain(..DEPTH_KEPT / 2).map(|it| it[1].count_ones());
+            self.older_values.drain(..counts.sum::<u32>() as usize);
         }
-        for (number, value) in numbers(self.described & LOCALS_AND_INS).zip(values) {
+        self.older_values.extend(numbers(described & LOCALS_AND_INS).map(|it| self.values[it]));
+        numbers(described & OUTS).for_each(|out| self.values[out + 16] = self.values[out]);
+    }
+
+    #[inline(always)]
+    pub fn restore(&mut self) {
+        let (masks, older) = (self.masks(), self.older.pop().unwrap_or_default());
+        self.change_masks(|it| {
+            let mask = masks[it];
+            mask & !(OUTS | LOCALS_AND_INS) | mask >> 16 & OUTS | Mask::from(older[it]) << 16
+        });
+        if self.described != 0 {
+            self.restore_values();
+        }
+    }
+
+    #[cold]
+    fn restore_values(&mut self) {
+        numbers(self.described & OUTS).for_each(|out| self.values[out] = self.values[out + 16]);
+        let kept = self.described & LOCALS_AND_INS;
+        let first = self.older_values.len() - kept.count_ones() as usize;
+        for (number, value) in numbers(kept).zip(self.older_values.drain(first..)) {
             self.values[number] = value;
         }
     }
@@ -151,6 +185,7 @@ impl Registers {
     pub fn forget(&mut self) {
         (self.unset, self.described, self.history) = Default::default();
         self.older.clear();
+        self.older_values.clear();
     }
 }
 
@@ -169,6 +204,8 @@ pub struct Shadow {
     pages: FxHashMap<u64, Box<[Cell; PAGE_WORDS]>>,
     /// The bits of each word that has `copied` bytes, and the origin of each half, by its address.
     copies: FxHashMap<u64, (u64, [Option<u32>; 2])>,
+    /// The pages that [`Shadow::take_new_pages`] has yet to give.
+    new_pages: Vec<u64>,
 }
 
 /// An access within one word: the word, the mask of its bytes, and how many bits follow them.
@@ -203,7 +240,7 @@ impl Shadow {
     }
 
     /// Takes in a store of up to 8 aligned bytes that are set.
-    #[inline]
+    #[inline(always)]
     pub fn store_set(&mut self, address: Addr, size: u64) {
         let (word, bytes, _) = within_word(address, size);
         let (page, index) = page_and_index(word);
@@ -215,8 +252,38 @@ impl Shadow {
 
     fn cell_mut(&mut self, word: u64) -> &mut Cell {
         let (page, index) = page_and_index(word);
-        &mut self.pages.entry(page).or_insert_with(|| Box::new([Cell::default(); PAGE_WORDS]))
-            [index]
+        &mut self.pages.entry(page).or_insert_with(|| {
+            self.new_pages.push(page);
+            Box::new([Cell::default(); PAGE_WORDS])
+        })[index]
+    }
+
+    /// The memory that has been given a shadow since the last call.
+    pub fn take_new_pages(&mut self) -> impl Iterator<Item = Range<Addr>> {
+        let size = 8 * PAGE_WORDS as u64;
+        self.new_pages.drain(..).map(move |page| Addr(page * size)..Addr(page * size + (size - 1)))
+    }
+
+    /// Makes a save area set, and the bytes from its end, `start`, up to `end` fresh.
+    #[inline(always)]
+    pub fn renew_frame(&mut self, sp: Addr, start: Addr, end: Addr) {
+        let ((page, first), words) = (page_and_index(sp.0), (end.0 - sp.0) as usize / 8);
+        if (sp.0 | end.0).is_multiple_of(8)
+            && let Some(cells) = self.pages.get_mut(&page)
+            && let Some(cells) = cells.get_mut(first..first + words)
+        {
+            // The save area has 8 words or 16, so eight at a time go no further than into it.
+            let (saved, mut left) = ((start.0 - sp.0) as usize / 8, words);
+            while left > saved {
+                cells[left - 8..left].copy_from_slice(&[Cell { fresh: !0, copied: 0 }; 8]);
+                left -= 8;
+            }
+            cells[..8].fill(Cell::default());
+            cells[saved - 8..saved].fill(Cell::default());
+        } else {
+            self.fill(start..end, true);
+            self.fill(sp..start, false);
+        }
     }
 
     /// Takes in a store of `value`, after [`Shadow::store_set`].
