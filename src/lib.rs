@@ -32,9 +32,9 @@
 mod session;
 
 pub use session::Session;
-#[cfg(feature = "unicorn")]
-pub use sparcwalk_analyses::crosscheck::CrosscheckReport;
 pub use sparcwalk_analyses::{check, stack_use, stacks, sweep};
+#[cfg(feature = "unicorn")]
+pub use sparcwalk_crosscheck::CrosscheckReport;
 pub use sparcwalk_executable as executable;
 pub use sparcwalk_frames as frames;
 pub use sparcwalk_gdb::{remote, server as gdb};

@@ -161,7 +161,7 @@ impl<'a> Session<'a> {
         &mut self,
         console: &mut dyn Console,
     ) -> Result<crate::CrosscheckReport, Error> {
-        sparcwalk_analyses::crosscheck::crosscheck(self, console)
+        sparcwalk_crosscheck::crosscheck(self, console)
     }
 
     /// The counts, pc maps and inline caches of each method that is called `Class.method`.

@@ -1,8 +1,6 @@
-//! What judges a run: its frames, a stack walker, or the simulator itself.
+//! What judges a run: its frames, its stacks, or a stack walker.
 
 pub mod check;
-#[cfg(feature = "unicorn")]
-pub mod crosscheck;
 mod shard;
 pub mod stack_use;
 pub mod stacks;

@@ -1,7 +1,12 @@
+use std::{
+    sync::atomic::{AtomicU64, Ordering},
+    time::Instant,
+};
+
 use clap::Args;
-use sparcwalk::check::{Interrupts, Perturbation, check_perturbed};
 use sparcwalk::{
-    DeclaredStack, Ending, Error, FaultReport, Session, SessionOptions, StopAt,
+    DeclaredStack, Ending, Error, FaultReport, Run, SessionOptions, StopAt,
+    check::{Interrupts, Perturbation, check_perturbed},
     gate::{Findings, Scope},
     simulator::WindowCount,
 };
@@ -10,6 +15,7 @@ use super::{
     gate::Gate,
     options::{Format, Guest, window_count},
     output::{complain, report_error},
+    progress::{Counted, with_progress},
 };
 
 /// Run a program, and report each broken frame rule at the instruction that breaks it
@@ -70,11 +76,16 @@ impl Check {
         let baseline = self.gate.prepare(&scope, || self.guest.inputs(&program))?;
         let console = &mut self.gate.console();
         let (session, report) = if self.perturb {
-            check_perturbed(&program, &options, &perturbation, console)?
+            let start = Instant::now();
+            let status = || format!("perturbing for {} s", start.elapsed().as_secs());
+            with_progress(status, || check_perturbed(&program, &options, &perturbation, console))?
         } else {
-            let mut session = Session::start(&program, &options)?;
-            let report = session.check(console);
-            (session.0, report)
+            let (mut run, steps) = (Run::start(&program, &options)?, AtomicU64::new(0));
+            let status = || format!("{} steps checked", steps.load(Ordering::Relaxed));
+            let mut check = Counted(sparcwalk::check::Check::default(), &steps);
+            with_progress(status, || run.finish(&mut check, console));
+            let report = check.0.into_report(&run);
+            (run, report)
         };
         let findings = Findings::of_check(scope, &report, &session, self.guest.files());
         let status = self.gate.report(findings, baseline, &report, self.format, None)?;

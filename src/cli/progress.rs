@@ -2,9 +2,18 @@
 
 use std::{
     io::{self, IsTerminal, Write},
-    sync::mpsc::{self, RecvTimeoutError},
+    sync::{
+        atomic::{AtomicU64, Ordering},
+        mpsc::{self, RecvTimeoutError},
+    },
     thread,
     time::Duration,
+};
+
+use sparcwalk::{
+    Monitor, Run,
+    frames::SymbolTable,
+    simulator::{Console, Machine, Stop, Until},
 };
 
 const REFRESH: Duration = Duration::from_millis(250);
@@ -34,4 +43,31 @@ pub fn with_progress<R>(status: impl Fn() -> String + Send, work: impl FnOnce() 
         });
         work()
     })
+}
+
+/// A monitor, with a count of the steps that its run has taken.
+pub struct Counted<'a, M>(pub M, pub &'a AtomicU64);
+
+impl<M: Monitor> Monitor for Counted<'_, M> {
+    fn before(&mut self, run: &Run<'_>, until: &mut Until) {
+        const STRIDE: u64 = 1 << 24;
+        let now = run.machine.stats().instructions;
+        self.1.store(now, Ordering::Relaxed);
+        until.step = Some(until.step.unwrap_or(u64::MAX).min(now + STRIDE));
+        self.0.before(run, until);
+    }
+
+    fn execute(
+        &mut self,
+        machine: &mut Machine,
+        console: &mut dyn Console,
+        until: &Until,
+        symbols: &SymbolTable,
+    ) -> Stop {
+        self.0.execute(machine, console, until, symbols)
+    }
+
+    fn after(&mut self, run: &Run<'_>) {
+        self.0.after(run);
+    }
 }

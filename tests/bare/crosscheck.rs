@@ -1,6 +1,6 @@
 //! Bare-metal programs in lockstep with Unicorn, and the proof that a difference is found.
 
-use sparcwalk_analyses::crosscheck::{Counts, Crosscheck, Item, Mismatch, Unchecked, Verdict};
+use sparcwalk_crosscheck::{Counts, Crosscheck, Item, Mismatch, Unchecked, Verdict};
 use sparcwalk_isa::{Addr, Reg};
 use sparcwalk_simulator::{BufferConsole, Machine, Stop};
 use sparcwalk_walker::WindowId;

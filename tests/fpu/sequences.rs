@@ -153,7 +153,7 @@ fn stored_by(code: &str) -> [u64; 2] {
 #[cfg(feature = "unicorn")]
 #[test]
 fn v8_agrees_with_unicorn() {
-    use sparcwalk_analyses::crosscheck::{Crosscheck, Verdict};
+    use sparcwalk_crosscheck::{Crosscheck, Verdict};
 
     let source = Writer { arch: Arch::V8, random: Random::new(1) }.program(4 * ROUNDS);
     let (mut machine, mut console) =

@@ -1,6 +1,6 @@
 //! Random Linux programs, in lockstep with Unicorn.
 
-use sparcwalk_analyses::crosscheck::{Counts, Crosscheck, Unchecked, Verdict};
+use sparcwalk_crosscheck::{Counts, Crosscheck, Unchecked, Verdict};
 use sparcwalk_isa::Arch;
 use sparcwalk_simulator::{BufferConsole, Stop};
 

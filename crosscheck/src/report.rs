@@ -8,7 +8,7 @@ use sparcwalk_session::{Ending, Error, Run, instruction_at};
 use sparcwalk_simulator::{Console, Stop};
 use sparcwalk_walker::printable;
 
-use crate::crosscheck::{Crosscheck, Difference, Item, Verdict};
+use crate::{Crosscheck, Difference, Item, Verdict};
 
 /// How far a program ran alike here and in Unicorn.
 #[derive(Debug, Serialize)]

@@ -1,5 +1,7 @@
 //! Runs a machine in lockstep with Unicorn, and compares the two at every block.
 
+#![cfg(feature = "unicorn")]
+
 mod coverage;
 mod difference;
 mod follower;
