@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use sparcwalk::check::{Perturbation, check_perturbed};
-use sparcwalk::{Environment, Program, SessionOptions, isa::Arch, simulator::BufferConsole};
+use sparcwalk::{
+    Environment, Program, Session, SessionOptions, isa::Arch, simulator::BufferConsole,
+};
 use sparcwalk_oracles::{Reference, TortureCase, binutil, compile, sample, stdout_of};
 
 use super::{check, options};
@@ -25,7 +27,11 @@ fn assert_silent(program: &Program, change: impl Fn(&mut SessionOptions), what: 
         let mut options = options(windows);
         options.files.sysroot = Some("/usr/sparc64-linux-gnu".into());
         change(&mut options);
-        let report = check(program, &options);
+        // Compiling all of a C library is slow, so the engines race at one count.
+        let report = match windows {
+            3 => check(program, &options),
+            _ => Session::start(program, &options).unwrap().check(&mut BufferConsole::default()),
+        };
         let has_exited = report.end.as_ref().is_some_and(|end| end.contains("exited"));
         assert!(report.violations.is_empty() && has_exited, "{what}, {windows} windows\n{report}");
     }
