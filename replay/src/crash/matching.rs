@@ -90,9 +90,7 @@ impl<'a> Candidate<'a> {
         };
         let mut moves = self.body(function).into_iter().map(|it| it.1).filter(writes_sp);
         match (moves.next().map(|it| (it.op(), it.source())), moves.next()) {
-            (Some((Op::Save, Source::Immediate(size))), None) => {
-                Some(size.unsigned_abs())
-            }
+            (Some((Op::Save, Source::Immediate(size))), None) => Some(size.unsigned_abs()),
             (None, _) => Some(0),
             _ => None,
         }
