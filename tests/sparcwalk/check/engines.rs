@@ -128,6 +128,22 @@ fn on_random_programs() {
     assert!(wanted.iter().all(|rule| rules.contains(rule)), "{rules:?}");
 }
 
+#[test]
+fn a_block_load_sets_all_its_floats() {
+    let source = "
+        .bss; .align 64
+data:   .skip 64
+        .text; .global _start
+_start: call f; nop
+        mov 1, %g1; ta 0x6d
+f:      set data, %o1; wr %g0, 0xf0, %asi; ba 1f; nop
+1:      ldda [%o1] %asi, %f0
+        fcmpd %f8, %f10; retl; nop
+";
+    let report = check(&assembled(source, Arch::V9), &options(8));
+    assert!(report.violations.is_empty() && report.to_string().contains("exited"), "{report}");
+}
+
 /// Keeps its count below the sp, where only a preemption disturbs it.
 const COUNTER: &str = "
         .global _start

@@ -247,11 +247,14 @@ impl Probe for Follower<'_> {
             || size > 0 && sources & SP != 0
             || size == BLOCK && sources & FP != 0;
         let note = note | if is_probe(insn, note & STORES != 0) { PROBE } else { 0 };
+        // A load of a block sets 16 floats, which changes nothing if they are set already.
+        let block =
+            if size == BLOCK { (writes & writes.wrapping_neg()).wrapping_mul(0xffff) } else { 0 };
         let needs_window = writes & LOCALS_AND_INS != 0 && !is_thunk && op != Op::Restore;
         Plan {
             reads,
             writes,
-            tested: reads & !1 | if needs_window { WINDOWLESS } else { 0 },
+            tested: reads & !1 | block | if needs_window { WINDOWLESS } else { 0 },
             always_asks: is_declined
                 || is_thunk
                 || is_by_frame

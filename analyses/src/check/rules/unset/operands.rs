@@ -4,9 +4,6 @@ use sparcwalk_isa::{Field, Instruction, Op, Precision, Reg, TABLE};
 
 use super::state::{FIRST_FLOAT, Mask, bit};
 
-/// A load from it fills 16 floats.
-const ASI_BLOCK: u8 = 0xf0;
-
 /// The registers of one instruction.
 #[derive(Clone, Copy, Default)]
 pub struct Operands {
@@ -94,13 +91,11 @@ impl Form {
             if mask > 1 << FIRST_FLOAT && field & 1 != 0 { 0 } else { mask << (field & 31) }
         };
         let has_second = !(form.may_have_immediate && insn.has_immediate());
-        let is_block = insn.op() == Op::Lddfa && insn.asi() == Some(ASI_BLOCK);
-        let written = if is_block { 0xffff << FIRST_FLOAT } else { form.at_zero.written };
         Operands {
             first: at(form.at_zero.first, word >> 14),
             second: if has_second { at(form.at_zero.second, word) } else { 0 },
             stored: at(form.at_zero.stored, word >> 25),
-            written: at(written, word >> 25),
+            written: at(form.at_zero.written, word >> 25),
         }
     }
 }
