@@ -81,6 +81,7 @@ impl Postmortem {
                 (Saved::of_capture(&run), run.crash().cloned())
             }
         };
+        saved.crash.files.retain(|mapped| mapped.base.is_aligned(matching::PAGE));
         file.memory.iter().try_for_each(|raw| saved.memory.add_raw(raw))?;
         let refuse = |cause: CaptureError| Error::in_file(&name, cause);
         let own = program.as_ref().map(|it| it.name.clone()).unwrap_or_default();

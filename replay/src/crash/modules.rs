@@ -59,7 +59,8 @@ pub(super) fn place(
         }
     }
     if clues.saved.crash.producer == Producer::Core {
-        notes.extend(listed(&missing).map(|it| format!("There are no names in {it}: name the program, and give its libraries with --sysroot.")));
+        let help = "name the program, and give its libraries with --sysroot";
+        notes.extend(listed(&missing).map(|it| format!("There are no names in {it}: {help}.")));
     }
     notes.extend(
         listed(&unlike)
@@ -100,7 +101,8 @@ fn place_program(
         _ => clues.likeliest_bias(&candidate),
     };
     let bias = bias.ok_or(Unlike::NoPlace)?;
-    if let Some(entry) = entry.filter(|_| !(is_library && bias != 0))
+    let entry = entry.filter(|_| !(is_library && bias != 0));
+    if let Some(entry) = entry
         && (image.entry.plus(bias) != entry || bias % PAGE != 0)
     {
         return Err(Unlike::Entry(entry));
@@ -109,13 +111,9 @@ fn place_program(
     match evidence.mismatch() {
         Some(cause) => return Err(cause),
         None if entry.is_some() => {}
-        None if !evidence.is_touched => {
-            return Err(Unlike::Untouched);
-        }
+        None if !evidence.is_touched => return Err(Unlike::Untouched),
         None if evidence.is_enough() => {}
-        None if clues.has_calls() => {
-            return Err(Unlike::Unconfirmed);
-        }
+        None if clues.has_calls() => return Err(Unlike::Unconfirmed),
         None => notes
             .push("Nothing in the crash confirms that this is the build that crashed.".to_owned()),
     }
