@@ -123,10 +123,15 @@ impl<'a> Candidate<'a> {
         let function =
             |at: &Addr| Some(self.symbols.whole_of(self.symbols.function_at(linked(*at))?));
         let Some(own) = function(&window.places[0]) else { return };
-        let (at, owners) =
-            (window.places[0], Vec::from_iter(window.places.iter().filter_map(function)));
+        let (at, own_size) = (window.places[0], self.frame_size(own));
+        // Before its `save` and after its `restore`, a function is as a leaf is.
+        let mut before =
+            self.body(own).into_iter().filter(|it| it.0 < linked(at)).map(|it| it.1.op());
+        let is_saved = before.clone().any(|op| op == Op::Save)
+            && !matches!(before.next_back(), Some(Op::Restore | Op::Return));
+        let places = window.places.iter().take(if is_saved { 1 } else { 2 });
+        let owners = Vec::from_iter(places.filter_map(function));
         // A leaf runs in the window of a caller, which may lie in another image.
-        let own_size = self.frame_size(own);
         if own_size == Some(0) && owners.len() < 2 {
             return;
         }
