@@ -249,11 +249,8 @@ fn listings(report: Span, draft: &mut Draft) {
             6 if is_mnemonic(row.field(2)) => &row.values[..2],
             _ => continue,
         };
-        if words[0] % 4 == 0 {
-            (words[0]..)
-                .step_by(4)
-                .zip(&words[1..])
-                .for_each(|(address, word)| draft.store(address, 4, *word));
+        for (address, word) in (words[0]..).step_by(4).zip(&words[1..]) {
+            draft.store(address, 4, *word);
         }
         let line = rows.peek().map_or(row.rest, |next| row.rest.to(next.start));
         if let Some(open) = line.first(48).find("<").filter(|_| row.pattern == 1) {

@@ -506,3 +506,15 @@ fn other_processors_are_named_and_not_read() {
         assert_eq!((read_log(text), foreign_architecture(text)), (vec![], name), "{text}");
     }
 }
+
+#[test]
+fn a_backtrace_gives_no_save_area_at_a_misaligned_sp() {
+    let log = |sp: &str| {
+        format!(
+            "grmon2> run\n  IU in error mode (tt = 0x2B, data store error)\ngrmon2> bt\n\
+             %pc %sp\n #0 0x40001000 {sp} <inner+0x10>\n #1 0x40002008 0x40100100 <outer+0x8>\n"
+        )
+    };
+    assert_eq!(only(&log("0x40100000")).memory.len(), 1);
+    assert!(only(&log("0x40100001")).memory.is_empty());
+}
