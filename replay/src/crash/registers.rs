@@ -74,11 +74,12 @@ fn state(
         supervisor.iter().flat_map(|_| [AnyRegister::Psr, AnyRegister::Wim, AnyRegister::Tbr]),
     );
 
-    // Locals and ins that were read from the save area belong there.
+    // Locals and ins that were read from the save area belong there. A misaligned sp has none.
     let own = thread.windows.first().copied().unwrap_or_default();
     let sp = thread.globals_and_outs[Reg::SP.number()].map(|sp| BiasedSp(sp).address(abi));
     let is_unplaced = thread.cwp.is_none() || own.iter().all(Option::is_none);
-    let flushed_at = sp.filter(|_| thread.older == Older::Live(0) && is_unplaced);
+    let is_flushed = thread.older == Older::Live(0) && is_unplaced;
+    let flushed_at = sp.filter(|sp| is_flushed && sp.0.is_multiple_of(4));
     for (reg, value) in Reg::windowed().zip(own) {
         if let (Some(sp), Some(value)) = (flushed_at, value) {
             let bytes = value.to_be_bytes()[8 - abi.word() as usize..].to_vec();

@@ -194,3 +194,16 @@ fn a_capture_is_a_crash_file_too_and_takes_names_from_a_program() {
         frames(&live, "source")
     );
 }
+
+#[test]
+fn a_backtrace_with_a_misaligned_sp_is_recorded() {
+    let project = Project::new();
+    project.write(
+        "log",
+        "IU in error mode (tt = 0x2B, data store error)\ngrmon2> bt\n %pc %sp\n\
+         #0 0x40001000 0x40100001 <inner+0x10>\n #1 0x40002008 0x40100100 <outer+0x8>\n",
+    );
+    project.sparcwalk("dump --crash log").assert(1, &["sp-misaligned"]);
+    project.sparcwalk("record --crash log -o smashed.json").assert(0, &[]);
+    project.sparcwalk("test smashed.json").assert(0, &["1 passed"]);
+}
