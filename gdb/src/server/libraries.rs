@@ -14,34 +14,8 @@ use gdbstub::target::{
     },
 };
 use sparcwalk_executable::ModuleKind;
-use sparcwalk_isa::Abi;
-use sparcwalk_simulator::ThreadView;
-use sparcwalk_walker::Target;
 
 use super::stub::{Stub, copy_part};
-
-/// What the kernel left above a new process's arguments and environment. A board has none.
-pub(super) fn auxiliary_vector(thread: ThreadView) -> Option<Vec<u8>> {
-    if let Some(saved) = thread.gaps().and_then(|gaps| gaps.auxiliary_vector.clone()) {
-        return Some(saved);
-    }
-    let abi = Abi::of(thread.arch());
-    let origin = thread.stack().origin.filter(|_| thread.trap_table().is_none())?;
-    let after_count = origin.plus(abi.save_area_size() + abi.word());
-    let mut words = (0..).map_while(|index| thread.read_word(after_count.plus(index * abi.word())));
-    for _list in ["argv", "envp"] {
-        words.find(|word| *word == 0)?;
-    }
-    let mut bytes = Vec::new();
-    loop {
-        let pair = [words.next()?, words.next()?];
-        let unused = 8 - abi.word() as usize;
-        bytes.extend(pair.iter().flat_map(|word| word.to_be_bytes().into_iter().skip(unused)));
-        if pair[0] == 0 {
-            return Some(bytes);
-        }
-    }
-}
 
 impl Auxv for Stub<'_, '_> {
     fn get_auxv(&self, offset: u64, length: usize, buf: &mut [u8]) -> TargetResult<usize, Self> {

@@ -1,5 +1,6 @@
 //! Serves a [`Run`] to GDB, which may run it forwards and backwards.
 
+mod auxv;
 mod edit;
 mod libraries;
 mod memory;

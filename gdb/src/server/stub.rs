@@ -34,8 +34,8 @@ use sparcwalk_simulator::ThreadView;
 use sparcwalk_walker::Target as _;
 
 use super::{
+    auxv::auxiliary_vector,
     edit::Edit,
-    libraries::auxiliary_vector,
     memory,
     motion::{Stops, thread_of},
     registers::Packet,
@@ -72,7 +72,7 @@ pub(super) struct Stub<'a, 'p> {
 impl<'a, 'p> Stub<'a, 'p> {
     pub fn new(timeline: Timeline<'a, 'p>) -> Stub<'a, 'p> {
         Stub {
-            auxiliary_vector: auxiliary_vector(timeline.machine().thread()),
+            auxiliary_vector: auxiliary_vector(timeline.run),
             tasks: timeline.run.tasks(),
             timeline,
             stops: Stops::default(),
