@@ -256,9 +256,13 @@ impl<'a> Clues<'a> {
                 evidence.contradict(4, Unlike::Name(at, name.name.clone(), own));
             }
         }
-        for site in
-            self.calls.iter().copied().filter(|site| candidate.word(linked(*site)).is_some())
-        {
+        // `%o7` may be left from long ago, so it can only confirm. But a handler that moves a window
+        // stands in or beside that of a frame which is waiting in a call.
+        let link =
+            Location::Cpu(Reg::O7).read(&thread).map(Addr).filter(|it| !self.calls.contains(it));
+        let waiting = link.filter(|_| fault::is_in_window_handler(&self.saved.crash.threads[0]));
+        let sites = self.calls.iter().copied().chain(waiting);
+        for site in sites.filter(|site| candidate.word(linked(*site)).is_some()) {
             // A kernel plants a return to the start of a routine.
             let next = linked(site).plus(8);
             if candidate.instruction(linked(site)).is_some_and(Instruction::is_call) {
@@ -267,15 +271,12 @@ impl<'a> Clues<'a> {
                 evidence.contradict(1, Unlike::NoCall(site));
             }
         }
-        // `%o7` may be left from long ago, so it can only confirm.
-        let link =
-            Location::Cpu(Reg::O7).read(&thread).map(Addr).filter(|it| !self.calls.contains(it));
         if link
             .and_then(|link| candidate.instruction(linked(link)))
             .is_some_and(Instruction::is_call)
         {
             evidence.is_touched = true;
-            evidence.confirm(1);
+            evidence.confirm(waiting.is_none().into());
         }
         self.windows
             .iter()
@@ -308,14 +309,16 @@ impl<'a> Clues<'a> {
         let jumps = |it: Instruction| {
             it.op().is_branch() || matches!(it.op(), Op::Call | Op::Jmpl | Op::Return | Op::Rett)
         };
+        // A trap handler is the same in most builds, so that it fits outweighs nothing.
+        let weight = u32::from(!crash.threads[0].has_traps_off || evidence.contradicted == 0);
         if crash.threads[0].npc.is_some_and(|npc| npc != pc.plus(4)) {
             match candidate.instruction(at.offset(-4)).is_some_and(jumps) {
-                true => evidence.confirm(1),
+                true => evidence.confirm(weight),
                 false => evidence.contradict(2, Unlike::NoJump(pc)),
             }
         }
         match fault::explains(crash, decode(word, crash.arch), self.machine) {
-            Some(true) => evidence.confirm(2),
+            Some(true) => evidence.confirm(2 * weight),
             Some(false) => evidence.contradict(4, Unlike::Fault(pc)),
             None => {}
         }
