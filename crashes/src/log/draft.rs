@@ -91,10 +91,6 @@ impl Draft {
     }
 
     pub fn store(&mut self, address: u64, size: usize, value: u64) {
-        // No word lies at a misaligned address, such as the save area of a smashed sp.
-        if !address.is_multiple_of(size.min(4) as u64) {
-            return;
-        }
         for (address, byte) in (address..=u64::MAX).zip(&value.to_be_bytes()[8 - size..]) {
             self.memory.entry(address).or_insert(*byte);
         }

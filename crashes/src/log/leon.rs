@@ -249,7 +249,8 @@ fn listings(report: Span, draft: &mut Draft) {
             6 if is_mnemonic(row.field(2)) => &row.values[..2],
             _ => continue,
         };
-        for (address, word) in (words[0]..).step_by(4).zip(&words[1..]) {
+        // No listing begins within a word, so such a row is some other text.
+        for (address, word) in (words[0]..).step_by(4).zip(&words[1..]).filter(|it| it.0 % 4 == 0) {
             draft.store(address, 4, *word);
         }
         let line = rows.peek().map_or(row.rest, |next| row.rest.to(next.start));

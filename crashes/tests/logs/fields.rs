@@ -508,7 +508,7 @@ fn other_processors_are_named_and_not_read() {
 }
 
 #[test]
-fn a_backtrace_gives_no_save_area_at_a_misaligned_sp() {
+fn a_backtrace_gives_its_links_at_any_sp_and_a_listing_only_whole_words() {
     let log = |sp: &str| {
         format!(
             "grmon2> run\n  IU in error mode (tt = 0x2B, data store error)\ngrmon2> bt\n\
@@ -516,5 +516,8 @@ fn a_backtrace_gives_no_save_area_at_a_misaligned_sp() {
         )
     };
     assert_eq!(only(&log("0x40100000")).memory.len(), 1);
-    assert!(only(&log("0x40100001")).memory.is_empty());
+    assert_eq!(only(&log("0x40100001")).memory[0].address.0, 0x4010_0001 + 56);
+    let listed = |row: &str| only(&(log("0x40100000") + row)).memory.len();
+    assert_eq!(listed("0x40200000 00000001 00000002 00000003 00000004\n"), 2);
+    assert_eq!(listed("0x40200001 00000001 00000002 00000003 00000004\n"), 1);
 }

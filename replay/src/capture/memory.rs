@@ -24,10 +24,6 @@ pub(super) struct Stretch {
     words: IndexMap<String, String>,
 }
 
-fn hex_words(values: impl Iterator<Item = u64>, width: usize) -> String {
-    values.map(|value| format!("{value:0width$x}")).collect::<Vec<_>>().join(" ")
-}
-
 pub(super) fn parse_words(text: &str) -> Result<Vec<u64>, String> {
     let word =
         |word| u64::from_str_radix(word, 16).map_err(|_| format!("{word:?} is not a hex number"));
@@ -35,13 +31,13 @@ pub(super) fn parse_words(text: &str) -> Result<Vec<u64>, String> {
 }
 
 impl Stretch {
-    /// The segment's bytes are whole words.
+    /// Zeros fill its last word.
     pub fn of(segment: &Segment) -> Stretch {
         let Permissions { read, write, execute } = segment.permissions;
         let letters = [(read, 'r'), (write, 'w'), (execute, 'x')];
         let line = |(offset, bytes): (u64, &[u8])| {
-            let words = bytes.as_chunks().0.iter().map(|word| u32::from_be_bytes(*word).into());
-            (segment.address.plus(offset).to_string(), hex_words(words, 8))
+            let words = bytes.chunks(4).map(|word| format!("{:0<8}", hex::encode(word)));
+            (segment.address.plus(offset).to_string(), words.collect::<Vec<_>>().join(" "))
         };
         let lines = (0..).step_by(BYTES_PER_LINE).zip(segment.bytes.chunks(BYTES_PER_LINE));
         Stretch {
@@ -68,12 +64,21 @@ impl Stretch {
                 let word = u32::try_from(word).map_err(|_| format!("{word:x} is over 32 bits"))?;
                 bytes.extend(word.to_be_bytes());
             }
-            let size = bytes.len() as u64;
-            let end = |start: &u64| start.checked_sub(self.address.0)?.checked_add(size);
-            let start = parse_number(address)
-                .filter(|start| end(start).is_some_and(|end| end <= self.size))
-                .ok_or_else(|| format!("the words at {address:?} lie outside it"))?;
-            segments.push(Segment { address: Addr(start), bytes, size, permissions });
+            let placed = |start: u64| {
+                let room = self.size.checked_sub(start.checked_sub(self.address.0)?)?;
+                // The stretch may end within the last word.
+                let size = room.min(bytes.len() as u64);
+                let (bytes, beyond) = bytes.split_at(size as usize);
+                (beyond.len() < 4 && beyond.iter().all(|byte| *byte == 0)).then(|| Segment {
+                    address: Addr(start),
+                    bytes: bytes.into(),
+                    size,
+                    permissions,
+                })
+            };
+            let segment = parse_number(address).and_then(placed);
+            segments
+                .push(segment.ok_or_else(|| format!("the words at {address:?} lie outside it"))?);
         }
         Ok(segments)
     }

@@ -220,21 +220,27 @@ fn call_targets(code: Range<Addr>, subject: &Subject<'_>) -> impl Iterator<Item 
     })
 }
 
-/// The words of `wanted` that can be read.
+/// The bytes of `wanted` that can be read.
 fn read_segments(wanted: &RangeSet<u64>, memory: &dyn GuestMemory) -> Vec<Segment> {
     let mut segments: Vec<Segment> = Vec::new();
-    for address in wanted.iter().flat_map(|range| range.clone().step_by(4)).map(Addr) {
-        let mut word = [0; 4];
-        let access = memory.fetch(address, &mut word).then(|| memory.access(address));
-        let Some(permissions) = access.flatten() else { continue };
+    let mut keep = |address: Addr, size: u64| {
+        let bytes = &mut [0; 4][..size as usize];
+        let permissions = memory.fetch(address, bytes).then(|| memory.access(address))??;
         match segments.last_mut() {
             Some(last)
                 if (last.address.plus(last.size), last.permissions) == (address, permissions) =>
             {
-                last.bytes.extend(word);
-                last.size += 4;
+                last.bytes.extend_from_slice(bytes);
+                last.size += size;
             }
-            _ => segments.push(Segment { address, bytes: word.into(), size: 4, permissions }),
+            _ => segments.push(Segment { address, bytes: bytes.to_vec(), size, permissions }),
+        }
+        Some(())
+    };
+    for word in wanted.iter().flat_map(|range| range.clone().step_by(4)).map(Addr) {
+        // What a crash has of memory may begin or end within a word.
+        if keep(word, 4).is_none() {
+            (0..4).for_each(|byte| _ = keep(word.plus(byte), 1));
         }
     }
     segments

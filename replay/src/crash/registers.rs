@@ -74,7 +74,8 @@ fn state(
         supervisor.iter().flat_map(|_| [AnyRegister::Psr, AnyRegister::Wim, AnyRegister::Tbr]),
     );
 
-    // Locals and ins that were read from the save area belong there. A misaligned sp has none.
+    // Locals and ins that were read from the save area belong there. A spill to a misaligned
+    // sp traps, so that window is still live.
     let own = thread.windows.first().copied().unwrap_or_default();
     let sp = thread.globals_and_outs[Reg::SP.number()].map(|sp| BiasedSp(sp).address(abi));
     let is_unplaced = thread.cwp.is_none() || own.iter().all(Option::is_none);

@@ -1,10 +1,10 @@
 //! Logs that QEMU prints are held to the simulator's own run of the same program.
 
-use std::fs;
+use std::{fs, path::PathBuf};
 
 use serde_json::{Value, json};
 use sparcwalk::isa::Arch;
-use sparcwalk_oracles::{compile, output_of, qemu, qemu_board, sample};
+use sparcwalk_oracles::{Executable, compile, output_of, qemu, qemu_board, sample};
 
 use super::{fault, frames};
 use crate::project::{Project, repository};
@@ -16,7 +16,10 @@ fn with_sample(name: &str) -> Project {
 }
 
 fn trapped_under_qemu(project: &Project, arch: Arch, flags: &[&str]) {
-    project.build("crashes.c", arch, flags);
+    trap_under_qemu(project.build("crashes.c", arch, flags), arch);
+}
+
+fn trap_under_qemu(project: &Project, arch: Arch) {
     let mut command = qemu(arch);
     command.args(["-L", "/usr/sparc64-linux-gnu"]).arg(project.path("program")).arg("trap");
     fs::set_permissions(
@@ -61,20 +64,40 @@ fn a_position_independent_program_is_placed_by_its_calls() {
         frames(&project.stop("program --crash log"), "function"),
         [json!("main"), Value::Null]
     );
+    let gdb = project.debug("--crash log", "frame\n info symbol $pc").gdb;
+    assert!(gdb.contains("\nmain + ") && gdb.contains("crashes.c:43"), "{gdb}");
+}
+
+/// The kernel whose task runs out of stack, with the files `before` linked ahead of the task's code.
+fn overflowing_kernel(before: &[PathBuf]) -> Executable {
+    let folder = repository().join("scenarios/known-bugs");
+    let task = ["spill-overflow.s", "spill-overflow-wrong.s"].map(|it| folder.join(it));
+    let sources = [&[folder.join("kernel.s")], before, &task].concat();
+    let mut flags = vec!["-mcpu=leon3", "-nostdlib", "-static", "-fno-pie"];
+    flags.push("-Wl,-Tdata=0x40000000,-Ttext=0x40100000,-e,with_mmu,--build-id=none");
+    flags.extend(sources.iter().map(|it| it.to_str().unwrap()));
+    compile(&sample("with_mmu.s"), Arch::V8, &flags)
+}
+
+fn overflowed_under_qemu() -> Project {
+    let (kernel, project) = (overflowing_kernel(&[]), Project::new());
+    project.write("log", output_of(qemu_board(8).arg("-kernel").arg(&kernel.path)).stderr);
+    project.write("kernel", fs::read(&kernel.path).unwrap());
+    project
+}
+
+#[test]
+fn a_build_with_the_same_trap_handlers_and_other_functions_is_refused() {
+    let project = overflowed_under_qemu();
+    project.write("added.s", ".text\nadded: nop\n retl\n nop\n");
+    let other = overflowing_kernel(&[project.path("added.s")]);
+    project.write("other", fs::read(&other.path).unwrap());
+    project.sparcwalk("dump other --crash log").assert(2, &["a frame returns to a call at"]);
 }
 
 #[test]
 fn error_mode_in_a_spill_is_put_down_to_the_stack() {
-    let folder = repository().join("scenarios/known-bugs");
-    let sources =
-        ["spill-overflow.s", "kernel.s", "spill-overflow-wrong.s"].map(|it| folder.join(it));
-    let mut flags = vec!["-mcpu=leon3", "-nostdlib", "-static", "-fno-pie"];
-    flags.push("-Wl,-Tdata=0x40000000,-Ttext=0x40100000,-e,with_mmu,--build-id=none");
-    flags.extend(sources.iter().map(|it| it.to_str().unwrap()));
-    let (kernel, project) = (compile(&sample("with_mmu.s"), Arch::V8, &flags), Project::new());
-    project.write("log", output_of(qemu_board(8).arg("-kernel").arg(&kernel.path)).stderr);
-    project.write("kernel", fs::read(&kernel.path).unwrap());
-
+    let project = overflowed_under_qemu();
     let (named, alone) = (project.stop("kernel --crash log"), project.stop("--crash log"));
     for part in [
         "error mode",
@@ -206,4 +229,21 @@ fn a_backtrace_with_a_misaligned_sp_is_recorded() {
     project.sparcwalk("dump --crash log").assert(1, &["sp-misaligned"]);
     project.sparcwalk("record --crash log -o smashed.json").assert(0, &[]);
     project.sparcwalk("test smashed.json").assert(0, &["1 passed"]);
+}
+
+#[test]
+fn memory_that_begins_or_ends_within_a_word_is_recorded() {
+    let project = Project::new();
+    let source = r#"int main(void) { volatile char a = 1, b = 2; asm("ta 0x7e"); return a + b; }"#;
+    let built = compile(&project.write("a.c", source).path("a.c"), Arch::V9, &["-g", "-static"]);
+    trap_under_qemu(project.write("program", fs::read(&built.path).unwrap()), Arch::V9);
+    project.write("ram", "Q");
+    for index in 0..2 {
+        let variable = |crash| project.stop(crash)["frames"][0]["variables"][index].take();
+        let home = variable("program --crash log")["home"].take();
+        let crash = format!("program --crash log --memory ram@{}", home.as_str().unwrap());
+        project.sparcwalk(&format!("record {crash} --values -o a.json")).assert(0, &[]);
+        assert_eq!(variable("--crash a.json")["value"], b'Q'.to_string());
+        assert_eq!(project.stop("--crash a.json"), project.stop(&crash));
+    }
 }
