@@ -27,6 +27,14 @@ pub struct Crash {
     pub backtrace: Vec<ReportedFrame>,
 }
 
+impl Crash {
+    /// One of which nothing else is known yet.
+    pub fn new(producer: Producer, arch: Arch) -> Crash {
+        let (cause, threads, memory, names, files, backtrace) = Default::default();
+        Crash { producer, line: 1, arch, cause, threads, memory, names, files, backtrace }
+    }
+}
+
 /// What writes crash files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Producer {

@@ -16,6 +16,7 @@ mod inputs;
 #[cfg(not(target_family = "wasm"))]
 pub mod record;
 pub mod scenario;
+pub mod stopped;
 #[cfg(not(target_family = "wasm"))]
 pub mod suite;
 

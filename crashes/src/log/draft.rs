@@ -2,15 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use sparcwalk_isa::{Addr, Arch};
+use sparcwalk_isa::{Addr, Arch, Reg};
 
 use super::pattern::Span;
 use crate::{Bytes, Cause, Crash, MappedFile, Name, Producer, ReportedFrame, Thread};
-
-pub const SP: u64 = 14;
-pub const O7: u64 = 15;
-pub const FP: u64 = 30;
-pub const I7: u64 = 31;
 
 /// The bit of a V8 `%psr` that enables traps.
 pub const PSR_ET: u64 = 0x20;
@@ -36,16 +31,16 @@ impl Draft {
     }
 
     /// A register of the current window.
-    pub fn register(&self, number: u64) -> Option<u64> {
-        match number as usize {
+    pub fn register(&self, reg: Reg) -> Option<u64> {
+        match reg.number() {
             number @ ..16 => self.thread.globals_and_outs[number],
             number => self.thread.windows.first()?[number - 16],
         }
     }
 
-    pub fn set(&mut self, depth: u64, number: u64, value: u64) {
+    pub fn set(&mut self, depth: u64, reg: Reg, value: u64) {
         let (depth, windows) = (depth as usize, &mut self.thread.windows);
-        let slot = match number as usize {
+        let slot = match reg.number() {
             number @ ..16 if depth == 0 => &mut self.thread.globals_and_outs[number],
             number @ 16..32 if depth < 32 => {
                 windows.resize(windows.len().max(depth + 1), [None; 16]);
@@ -54,13 +49,13 @@ impl Draft {
             _ => return,
         };
         // Linux prints a slot for %g0 that it never writes.
-        slot.get_or_insert(if number == 0 { 0 } else { value });
+        slot.get_or_insert(if reg == Reg::G0 { 0 } else { value });
     }
 
     /// Reads up to `count` words from the start of `row`, as registers from `first` on.
-    pub fn set_row(&mut self, first: u64, count: u64, row: Span) {
-        for (number, word) in (first..first + count).zip(row.row("{w}")) {
-            self.set(0, number, word.values[0]);
+    pub fn set_row(&mut self, first: Reg, count: usize, row: Span) {
+        for (reg, word) in Reg::all().skip(first.number()).take(count).zip(row.row("{w}")) {
+            self.set(0, reg, word.values[0]);
         }
     }
 
@@ -132,16 +127,8 @@ impl Draft {
             .into_iter()
             .map(|((start, name), end)| Name { name, code: Addr(start)..Addr(end) })
             .collect();
-        Crash {
-            producer,
-            line: 0,
-            arch,
-            cause: self.cause,
-            threads: vec![self.thread],
-            memory,
-            names,
-            files: self.files,
-            backtrace: self.backtrace,
-        }
+        let Draft { cause, thread, files, backtrace, .. } = self;
+        let threads = vec![thread];
+        Crash { cause, threads, memory, names, files, backtrace, ..Crash::new(producer, arch) }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use sparcwalk_isa::{Addr, Arch};
+use sparcwalk_isa::{Abi, Addr, Arch, Reg};
 
 use super::Format;
 use super::Place::{Often, Once};
-use super::draft::{Draft, I7, SP};
+use super::draft::Draft;
 use super::pattern::{Found, Span};
 use super::text::{BREAK, SPACE};
 use crate::{Crash, MappedFile, Older, Producer};
@@ -35,8 +35,8 @@ pub const FORMAT: Format = Format {
 const RETURN: u64 = 8;
 
 fn read(report: Span) -> Option<Crash> {
-    let registers = report.all(&[GLOBALS, OUTS, "pc={w} npc={w} {j} top of stack"]).next();
-    let platform = || report.all(&["java vm: {s} mode {s})", "vm_info: {s} for {j} jre"]).next();
+    let registers = report.any(&[GLOBALS, OUTS, "pc={w} npc={w} {j} top of stack"]);
+    let platform = || report.any(&["java vm: {s} mode {s})", "vm_info: {s} for {j} jre"]);
     let is_sparc = || platform().is_some_and(|vm| vm.field(1).has(&["-sparc"]));
     if registers.is_none() && !is_sparc() {
         return None;
@@ -56,10 +56,9 @@ fn read(report: Span) -> Option<Crash> {
         let registers = report.from(first.start).first(3000).before(&[PCS]);
         registers
             .all(&["{r}={w}"])
-            .for_each(|found| draft.set(0, found.values[0], found.values[1]));
+            .for_each(|found| draft.set(0, found.register(), found.values[1]));
         // Linux prints %y with no leading zeros.
-        draft.thread.y =
-            registers.all(&["y={w}", "y={x} {j} o0="]).next().map(|y| y.values[0] as u32);
+        draft.thread.y = registers.any(&["y={w}", "y={x} {j} o0="]).map(|y| y.values[0] as u32);
     }
     cause(report, signal, &mut draft);
     thread(report, &mut draft);
@@ -67,11 +66,13 @@ fn read(report: Span) -> Option<Crash> {
         report.find(heading).and_then(|heading| hex_dump(heading.rest, &mut draft));
     }
     // JDK 6 prints no locals or ins, but its top of the stack begins with them.
-    if let Some(sp) = draft.register(SP) {
-        let (size, bias) = (arch.word_size(), if arch.is_64_bit() { 2047 } else { 0 });
-        for index in 0..16 {
-            if let Some(value) = draft.load(sp.wrapping_add(bias + index * size), size) {
-                draft.set(0, 16 + index, value);
+    if let Some(sp) = draft.register(Reg::SP) {
+        let abi = Abi::of(arch);
+        for reg in Reg::windowed() {
+            if let Some(value) =
+                draft.load(abi.save_slot(Addr(sp).plus(abi.bias()), reg).0, abi.word())
+            {
+                draft.set(0, reg, value);
             }
         }
     }
@@ -84,15 +85,15 @@ fn read(report: Span) -> Option<Crash> {
 
 fn cause(report: Span, signal: Option<Found>, draft: &mut Draft) {
     let info = report.find("siginfo:").map_or(report.first(0), |label| label.rest.first(200));
-    let name = signal.or_else(|| info.all(&["si_signo=sig{n}:", "(sig{n})"]).next());
+    let name = signal.or_else(|| info.any(&["si_signo=sig{n}:", "(sig{n})"]));
     draft.cause.signal =
         name.map(|name| format!("SIG{}", name.field(0).string().to_ascii_uppercase()));
-    let code = info.all(&["si_code={d} ({n})", "si_code: {d} ({n})"]).next();
+    let code = info.any(&["si_code={d} ({n})", "si_code: {d} ({n})"]);
     draft.cause.message = code.map(|code| code.field(1).string().to_ascii_uppercase());
     // With other signals it is the address of the instruction.
     if matches!(draft.cause.signal.as_deref(), Some("SIGSEGV" | "SIGBUS")) {
         draft.cause.address =
-            info.all(&["si_addr={w}", "si_addr: {w}"]).next().map(|found| Addr(found.values[0]));
+            info.any(&["si_addr={w}", "si_addr: {w}"]).map(|found| Addr(found.values[0]));
     }
 }
 
@@ -101,8 +102,7 @@ fn thread(report: Span, draft: &mut Draft) {
     let name = line.starts("{n} \"{s}\"").map(|name| name.field(1));
     draft.thread.name = name.or(line.starts("{n} [").map(|kind| kind.field(0))).map(Span::string);
     let stack = line
-        .all(&["stack({w},{w})", "[stack: {w},{w}]"])
-        .next()
+        .any(&["stack({w},{w})", "[stack: {w},{w}]"])
         .or_else(|| report.find("stack: [{w},{w}]"));
     draft.thread.stack = stack.map(|stack| Addr(stack.values[0])..Addr(stack.values[1]));
 }
@@ -210,10 +210,11 @@ fn frames(report: Span, files: &mut Files, draft: &mut Draft) -> Option<()> {
 fn frame(rest: Span, line: Option<Span>, files: &mut Files, draft: &mut Draft) {
     let depth = draft.backtrace.len();
     // Callers are shown at their return address, and the first of them is always taken from %i7.
-    let mut shown = [Some(draft.thread.pc.0), draft.register(I7).map(|i7| i7.wrapping_add(RETURN))]
-        .get(depth)
-        .copied()
-        .flatten();
+    let mut shown =
+        [Some(draft.thread.pc.0), draft.register(Reg::I7).map(|i7| i7.wrapping_add(RETURN))]
+            .get(depth)
+            .copied()
+            .flatten();
     let mut text = line;
     if let Some(library) = rest.starts("[{j}+{x}]") {
         let (name, offset) = (library.field(0).string(), library.values[1]);

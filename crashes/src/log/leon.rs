@@ -1,10 +1,10 @@
 //! GRMON, TSIM and Zephyr, which share Gaisler's table of registers and list of frames.
 
-use sparcwalk_isa::Arch;
+use sparcwalk_isa::{Abi, Addr, Arch, Reg};
 
 use super::Format;
 use super::Place::{After, Often, Once};
-use super::draft::{Draft, FP, I7, O7, PSR_ET, SP};
+use super::draft::{Draft, PSR_ET};
 use super::pattern::{Found, Span};
 use crate::{Crash, Older, Producer};
 
@@ -55,21 +55,21 @@ fn zephyr(report: Span) -> Option<Crash> {
     let dump = report.before(&[FATAL]);
     let pc = dump.first(2000).find("pc: {8} {j} npc:")?;
     let mut draft = Draft::at(pc.values[0], dump.value("npc: {8}"));
-    let tt = dump.all(&ZEPHYR_TRAPS).next().map(|line| line.values[0]);
+    let tt = dump.any(&ZEPHYR_TRAPS).map(|line| line.values[0]);
     draft.cause.trap = tt.or(dump.value("tbr: {8}").map(|tbr| tbr >> 4 & 0xff)).map(|tt| tt as u16);
     draft.thread.y = dump.value("y: {8}").map(|y| y as u32);
     if let Some(psr) = dump.value("psr: {8}") {
         draft.set_psr_after_trap(psr);
     }
     if let Some(sp) = dump.value("sp: {8}") {
-        draft.set(0, SP, sp);
+        draft.set(0, Reg::SP, sp);
     }
     let heading = dump.find(TABLE);
     if let Some(heading) = heading {
         table(heading.rest, 0, &mut draft);
     }
     // With no stack to read them from, it prints zeros for the locals and ins.
-    if draft.register(SP) == Some(0) {
+    if draft.register(Reg::SP) == Some(0) {
         draft.thread.windows.clear();
     }
     let frames = frames(dump, draft.thread.pc.0);
@@ -149,7 +149,7 @@ fn debugger(report: Span) -> Option<Crash> {
     }
     // GRMON shows callers at their return address. Of other lists only the registers can tell.
     let past_call = frames.get(1).and_then(|caller| {
-        let mut calls = [I7, O7].into_iter().filter_map(|number| draft.register(number));
+        let mut calls = [Reg::I7, Reg::O7].into_iter().filter_map(|reg| draft.register(reg));
         let past = calls.find_map(|call| {
             caller.values[1].checked_sub(call).filter(|past| matches!(past, 0 | 8))
         });
@@ -166,8 +166,9 @@ fn table(rest: Span, depth: u64, draft: &mut Draft) {
         .before(&[TABLE, "psr:"])
         .all(&["0:", "1:", "2:", "3:", "4:", "5:", "6:", "7:"])
     {
-        for (first, word) in [24, 16, 8, 0].into_iter().zip(row.rest.row("{8}")) {
-            draft.set(depth, first + row.pattern as u64, word.values[0]);
+        let columns = [Reg::input, Reg::local, Reg::out, Reg::global];
+        for (column, word) in columns.into_iter().zip(row.rest.row("{8}")) {
+            draft.set(depth, column(row.pattern as u8), word.values[0]);
         }
     }
 }
@@ -191,19 +192,19 @@ fn follow(frames: &[Found], past_call: Option<u64>, live: u64, draft: &mut Draft
         let text = symbol(frame.rest, shown, pc == Some(shown), draft);
         draft.frame(pc, text);
         match callee_sp.replace(sp) {
-            None => draft.set(0, SP, sp),
+            None => draft.set(0, Reg::SP, sp),
             // A leaf routine runs in its caller's window.
             Some(below) if below == sp && number == 1 => {
-                pc.into_iter().for_each(|pc| draft.set(0, O7, pc))
+                pc.into_iter().for_each(|pc| draft.set(0, Reg::O7, pc))
             }
             Some(below) => {
-                for (number, value) in [(FP, Some(sp)), (I7, pc)] {
+                for (reg, value) in [(Reg::FP, Some(sp)), (Reg::I7, pc)] {
                     let Some(value) = value else { continue };
                     if depth < live.max(1) {
-                        draft.set(depth, number, value);
+                        draft.set(depth, reg, value);
                     }
                     if depth >= live {
-                        draft.store(below + (number - 16) * 4, 4, value);
+                        draft.store(Abi::Bits32.save_slot(Addr(below), reg).0, 4, value);
                     }
                 }
                 depth += 1;

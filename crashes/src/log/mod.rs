@@ -169,5 +169,5 @@ pub fn foreign_architecture(text: &str) -> Option<&'static str> {
         .iter()
         .flat_map(|&(name, patterns)| patterns.iter().map(move |&pattern| (name, pattern)));
     let (names, patterns): (Vec<_>, Vec<_>) = marks.unzip();
-    Span::whole(&Text::new(text)).all(&patterns).next().map(|found| names[found.pattern])
+    Span::whole(&Text::new(text)).any(&patterns).map(|found| names[found.pattern])
 }

@@ -1,10 +1,10 @@
 //! Linux: what `show_regs` and `die_if_kernel` print, on sparc64 and sparc32.
 
-use sparcwalk_isa::{Addr, Arch};
+use sparcwalk_isa::{Addr, Arch, Reg};
 
 use super::Format;
 use super::Place::Once;
-use super::draft::{Draft, FP, I7, O7, SP};
+use super::draft::Draft;
 use super::pattern::{Found, Span};
 use crate::{Crash, Older, Producer};
 
@@ -33,20 +33,19 @@ const TSTATE_AM: u64 = 0x800;
 const SYMBOL: &str = "{n}+{x}/{x}";
 
 fn read(report: Span) -> Option<Crash> {
-    let state = report.all(&[STATE_64, STATE_32]).next()?;
+    let state = report.any(&[STATE_64, STATE_32])?;
     let [status, pc, ..] = state.values;
     let report = report.with_digits(state.field(1).len());
     // What follows a panic is the panic's own trace.
     let body = report.from(state.rest.start).before(&["kernel panic", "cut here", "end trace"]);
     let line = body.first(64);
-    let mut draft =
-        Draft::at(pc, line.all(&["tnpc: {w}", "npc: {w}"]).next().map(|npc| npc.values[0]));
+    let mut draft = Draft::at(pc, line.any(&["tnpc: {w}", "npc: {w}"]).map(|npc| npc.values[0]));
     draft.thread.y = line.value("y: {8}").map(|y| y as u32);
     // The registers are read from the save area after a flush.
     draft.thread.older = Older::Live(0);
     let registers = body.first(3000).before(&["caller[", "call trace"]);
     for found in registers.all(&["sp: {w}", "ret_pc: {w}", "fp: {w}"]) {
-        draft.set(0, [SP, O7, FP][found.pattern], found.values[0]);
+        draft.set(0, [Reg::SP, Reg::O7, Reg::FP][found.pattern], found.values[0]);
     }
     let arch = if state.pattern == 1 {
         draft.set_psr_after_trap(status);
@@ -54,17 +53,17 @@ fn read(report: Span) -> Option<Crash> {
     } else {
         (draft.thread.ccr, draft.thread.cwp) =
             (Some((status >> 32) as u8), Some((status & 0x1f) as u8));
-        let is_narrow =
-            draft.register(SP).map_or(status & TSTATE_AM != 0, |sp| sp % 2 == 0 && sp >> 32 == 0);
+        let is_narrow = draft
+            .register(Reg::SP)
+            .map_or(status & TSTATE_AM != 0, |sp| sp % 2 == 0 && sp >> 32 == 0);
         if is_narrow && status & TSTATE_PRIV == 0 { Arch::V8Plus } else { Arch::V9 }
     };
     for found in registers.all(&["{r}:", "%{r}:", "%g:", "%o:", "%l:", "%i:"]) {
-        let (first, count) = if found.pattern < 2 {
-            (found.values[0], 1)
-        } else {
-            (found.pattern as u64 * 8 - 16, 8)
+        let (first, count) = match found.pattern {
+            0 | 1 => (found.register(), 1),
+            group => (Reg::new(8 * (group as u8 - 2)), 8),
         };
-        let row = if first >= 16 && arch == Arch::V8Plus {
+        let row = if first.number() >= 16 && arch == Arch::V8Plus {
             found.rest.with_digits(8)
         } else {
             found.rest
@@ -82,8 +81,7 @@ fn read(report: Span) -> Option<Crash> {
 
 fn cause(head: Span, draft: &mut Draft) {
     let died = head.find(DIED);
-    let comm =
-        head.all(&["comm: {j} not tainted", "comm: {j} tainted:", "comm: {j} kdump:"]).next();
+    let comm = head.any(&["comm: {j} not tainted", "comm: {j} tainted:", "comm: {j} kdump:"]);
     let name = comm.map(|comm| comm.field(0)).or_else(|| {
         let (text, end) = (head.text, died?.start);
         let start = (end.saturating_sub(16)..end).rev().find(|&at| text.gaps[at] != 0)?;
@@ -113,8 +111,8 @@ fn cause(head: Span, draft: &mut Draft) {
 
 /// The entries of a list, as far as they follow closely on one another.
 fn list<'a>(span: Span<'a>, patterns: &[&str]) -> Vec<Found<'a>> {
-    std::iter::successors(span.first(200).all(patterns).next(), |last| {
-        span.from(last.rest.start).first(400).all(patterns).next()
+    std::iter::successors(span.first(200).any(patterns), |last| {
+        span.from(last.rest.start).first(400).any(patterns)
     })
     .map(|mut found| {
         found.rest.end = span.end;
@@ -129,17 +127,18 @@ fn backtrace(body: Span, draft: &mut Draft) {
         .find("caller[")
         .map(|first| list(body.from(first.start), &["caller[{w}]:", "caller[{w}]"]));
     // sparc32 prints its trace with no heading.
-    let trace = body.first(3000).all(&["call trace:", "[{w} :"]).next().map(|first| {
+    let trace = body.first(3000).any(&["call trace:", "[{w} :"]).map(|first| {
         let rest = first.rest.to(body.end).before(&["call trace", "caller["]);
         list(body.from(first.start).to(rest.end), &["[{w}]", "[<{w}>]", "[{w} :"])
     });
     let is_ours = |trace: &Vec<Found>| {
-        trace.first().is_some_and(|first| draft.register(I7) == Some(first.values[0]))
+        trace.first().is_some_and(|first| draft.register(Reg::I7) == Some(first.values[0]))
     };
     let callers =
         trace.filter(is_ours).into_iter().chain(callers).max_by_key(Vec::len).unwrap_or_default();
     // sparc32 prints the save area before it flushes the windows, and the callers after.
-    if callers.first().zip(draft.register(I7)).is_some_and(|(first, i7)| first.values[0] != i7) {
+    if callers.first().zip(draft.register(Reg::I7)).is_some_and(|(first, i7)| first.values[0] != i7)
+    {
         draft.thread.windows.clear();
     }
     // Some 2.6 kernels name the address 8 bytes on. It shows where they find no name.
@@ -162,11 +161,10 @@ fn backtrace(body: Span, draft: &mut Draft) {
     let pc = draft.thread.pc.0;
     let top = body
         .first(200)
-        .all(&["tpc: <", "pc: <"])
-        .next()
+        .any(&["tpc: <", "pc: <"])
         .and_then(|label| name(draft, pc, body.from(label.rest.start)));
-    for (label, number) in [("rpc: <", O7), ("i7: <", I7)] {
-        if let Some((label, address)) = body.find(label).zip(draft.register(number)) {
+    for (label, reg) in [("rpc: <", Reg::O7), ("i7: <", Reg::I7)] {
+        if let Some((label, address)) = body.find(label).zip(draft.register(reg)) {
             name(draft, address, label.rest);
         }
     }

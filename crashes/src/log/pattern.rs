@@ -13,6 +13,8 @@
 //!
 //! Every field has a longest length, so a search takes linear time.
 
+use sparcwalk_isa::Reg;
+
 use super::text::{BREAK, EQUALS, QUOTE, SPACE, Text};
 
 /// A part of a text.
@@ -42,6 +44,11 @@ impl<'a> Found<'a> {
     pub fn field(&self, index: usize) -> Span<'a> {
         let (start, end) = self.places[index];
         Span { start, end, ..self.rest }
+    }
+
+    /// The register of a pattern whose first field is `{r}`.
+    pub fn register(&self) -> Reg {
+        Reg::new(self.values[0] as u8)
     }
 }
 
@@ -76,7 +83,7 @@ impl<'a> Span<'a> {
 
     /// What comes before the first of the patterns.
     pub fn before(self, patterns: &[&str]) -> Self {
-        self.all(patterns).next().map_or(self, |found| self.to(found.start))
+        self.any(patterns).map_or(self, |found| self.to(found.start))
     }
 
     /// Up to the end of the line, over any wraps. `None` if the text stops first, and so may be cut.
@@ -138,12 +145,17 @@ impl<'a> Span<'a> {
         })
     }
 
+    /// The first match of any of the patterns.
+    pub fn any(self, patterns: &[&str]) -> Option<Found<'a>> {
+        self.all(patterns).next()
+    }
+
     pub fn find(self, pattern: &str) -> Option<Found<'a>> {
-        self.all(&[pattern]).next()
+        self.any(&[pattern])
     }
 
     pub fn has(self, patterns: &[&str]) -> bool {
-        self.all(patterns).next().is_some()
+        self.any(patterns).is_some()
     }
 
     /// The first field of the first match.

@@ -1,10 +1,10 @@
 //! QEMU: the dump of `sparc_cpu_dump_state`, alone or after a fatal trap.
 
-use sparcwalk_isa::Arch;
+use sparcwalk_isa::{Arch, Reg};
 
 use super::Format;
 use super::Place::Once;
-use super::draft::{Draft, PSR_ET, SP};
+use super::draft::{Draft, PSR_ET};
 use super::pattern::Span;
 use crate::{Crash, Older, Producer};
 
@@ -38,14 +38,17 @@ fn read(report: Span) -> Option<Crash> {
     for found in report.all(&["%{r}-{d}:", "%{r}:", "%f{d}:"]) {
         let [first, last, ..] = found.values;
         match found.pattern {
-            0 => draft.set_row(first, (last.min(7) + 1).saturating_sub(first % 8), found.rest),
-            1 => draft.set_row(first, 1, found.rest),
+            0 => {
+                let count = (last.min(7) + 1).saturating_sub(first % 8);
+                draft.set_row(found.register(), count as usize, found.rest);
+            }
+            1 => draft.set_row(found.register(), 1, found.rest),
             // Old versions print decimal fractions here, which match nothing.
-            _ => (first..64).step_by(2).zip(found.rest.row("{q}").take(4)).for_each(
-                |(number, double)| {
+            _ => {
+                for (number, double) in (first..64).step_by(2).zip(found.rest.row("{q}").take(4)) {
                     draft.set_double(number, double.values[0]);
-                },
-            ),
+                }
+            }
         }
     }
     draft.thread.fsr = report.value("fsr: {w}");
@@ -86,7 +89,7 @@ fn v9_state(report: Span, draft: &mut Draft) -> Arch {
         .value("pstate: {8}")
         .is_some_and(|pstate| pstate & (PSTATE_PRIV | PSTATE_AM) == PSTATE_PRIV);
     let is_unbiased = draft
-        .register(SP)
+        .register(Reg::SP)
         .is_some_and(|sp| sp % 2 == 0 && sp != 0 && (sp | draft.thread.pc.0) >> 32 == 0);
     if is_unbiased && !is_64_bit_kernel { Arch::V8Plus } else { Arch::V9 }
 }

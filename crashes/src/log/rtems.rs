@@ -51,9 +51,9 @@ fn frame(report: Span) -> Option<Draft> {
         report.all(&["{r} = {8}", "{r}[cwp - {d}] = {8}", "fp{d}:fp{d} = {q}", "fsr = {8}"])
     {
         match (found.pattern, found.values) {
-            (0, [number, value, ..]) => draft.set(0, number, value),
+            (0, [_, value, ..]) => draft.set(0, found.register(), value),
             // Despite the sign, "CWP - 1" is the caller's window.
-            (1, [number, depth, value, ..]) => draft.set(depth, number, value),
+            (1, [_, depth, value, ..]) => draft.set(depth, found.register(), value),
             (2, [number, _, bits, ..]) => draft.set_double(number, bits),
             (_, [fsr, ..]) => draft.thread.fsr = draft.thread.fsr.or(Some(fsr)),
         }

@@ -3,26 +3,58 @@
 use std::collections::BTreeSet;
 
 use sparcwalk_isa::{Addr, Arch};
-use sparcwalk_session::{StopIndex, Watch};
+use sparcwalk_session::{Moment, Run, StopAt, StopIndex, Watch, WatchError};
+use sparcwalk_simulator::AnyRegister;
 
-use super::{error::StubError, registers::Registers, stub::Stub};
+use super::{
+    error::{BadStop, StubError},
+    registers::Registers,
+    stub::Stub,
+};
 
 const TRAP: u8 = 5;
 /// SIGILL, SIGTRAP, SIGABRT, SIGEMT, SIGFPE, SIGBUS and SIGSEGV, as GDB numbers them.
 const FAULTS: [u8; 7] = [4, 5, 6, 7, 8, 10, 11];
 
 pub(super) struct Driver {
-    pub arch: Arch,
-    pub watch: Watch,
-    pub breakpoints: BTreeSet<Addr>,
+    arch: Arch,
+    watch: Watch,
+    breakpoints: BTreeSet<Addr>,
     /// Up to this step every instruction is counted.
-    pub last_counted_step: u64,
-    pub step: u64,
+    last_counted_step: u64,
+    step: u64,
     /// The signal that the program has stopped for, and gets when it goes on.
-    pub signal: Option<u8>,
+    signal: Option<u8>,
 }
 
 impl Driver {
+    /// For the program of `run`, which has stopped with `signal`.
+    pub fn new(run: &Run<'_>, stops: &[StopAt], signal: u8) -> Result<Driver, BadStop> {
+        let (mut watch, mut breakpoints, mut last_counted_step) =
+            (Watch::default(), BTreeSet::new(), 0);
+        for (index, stop) in stops.iter().enumerate() {
+            match &stop.moment {
+                Moment::Arrival(place, nth) => {
+                    let addresses = (place.addresses(&run.sources, run.symbols()))
+                        .map_err(|cause| BadStop::Unknown(WatchError(stop.to_string(), cause)))?;
+                    breakpoints.extend(&addresses);
+                    let arrivals = addresses.into_iter().map(Into::into).collect();
+                    watch.for_arrival(index, place, arrivals, nth.map(u64::from));
+                }
+                Moment::Step(step) => {
+                    last_counted_step = last_counted_step.max(*step);
+                    watch.for_step(index, *step);
+                }
+                Moment::Trap(..) => return Err(BadStop::Trap(stop.to_string())),
+                Moment::Fault => watch.for_fault(index),
+            }
+        }
+        // A trap is only the debugger's doing.
+        let signal = (signal != TRAP && FAULTS.contains(&signal)).then_some(signal);
+        let arch = run.program().image.arch;
+        Ok(Driver { arch, watch, breakpoints, last_counted_step, step: 0, signal })
+    }
+
     /// The stops that the program is at now.
     pub fn reached(&mut self, stub: &mut Stub) -> Result<Vec<StopIndex>, StubError> {
         let mut stops = self.watch.take_step(self.step);
@@ -36,7 +68,7 @@ impl Driver {
     }
 
     fn pc(&self, stub: &mut Stub) -> Result<Addr, StubError> {
-        Ok(Addr(Registers::read(stub, self.arch)?.named("pc")))
+        Ok(Addr(Registers::read(stub, self.arch)?.get(AnyRegister::Pc)))
     }
 
     /// Goes on to the next place that may be a stop. No breakpoint is left in memory.
@@ -83,9 +115,4 @@ pub(super) fn stop_signal(reply: &str) -> Result<u8, StubError> {
         (Some("X"), Some(signal)) => Err(StubError::Killed(signal)),
         _ => Err(StubError::NotStopped(reply.to_owned())),
     }
-}
-
-/// The signal of a stop, if it is a fault and not just the debugger's doing.
-pub(super) fn as_fault(signal: u8) -> Option<u8> {
-    (signal != TRAP && FAULTS.contains(&signal)).then_some(signal)
 }

@@ -1,6 +1,8 @@
 use std::{io, sync::Arc};
 
 use sparcwalk_isa::{Addr, Arch};
+use sparcwalk_session::WatchError;
+use sparcwalk_simulator::CaptureError;
 
 /// Why a stub gave no capture.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -37,4 +39,17 @@ pub(super) enum StubError {
     RegistersChanged,
     #[error("its processor does not have {0} windows; give --windows")]
     WindowCount(u8),
+    #[error("never reached `{0}`: {1}")]
+    Unreached(String, Box<StubError>),
+    #[error(transparent)]
+    Machine(#[from] CaptureError),
+}
+
+/// Why a stub cannot be run to a stop.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum BadStop {
+    #[error("stop `{0}`: a stub reports no traps; name the handler")]
+    Trap(String),
+    #[error(transparent)]
+    Unknown(WatchError),
 }

@@ -1,19 +1,15 @@
-//! The registers of a `g` packet, in the order of GDB's SPARC targets.
+//! The registers of a stub's `g` packet.
 
 use sparcwalk_isa::{Addr, Arch, FloatReg};
-use sparcwalk_simulator::{Fpu, ThreadState};
-use sparcwalk_walker::{Stack, WindowId};
+use sparcwalk_replay::stopped::{WindowRing, big_endian};
+use sparcwalk_simulator::{
+    AnyRegister::{self, Asi, Ccr, Float, Fprs, Fsr, Npc, Pc, Psr, Y},
+    ThreadState,
+};
 
 use super::{error::StubError, stub::Stub};
+use crate::layout::{self, Field, place};
 
-/// 32 integer and 32 floating-point registers, then these, all of 4 bytes.
-const NARROW: [&str; 7] = ["y", "psr", "wim", "tbr", "pc", "npc", "fsr"];
-const NARROW_START: usize = 64 * 4;
-/// 32 integer registers of 8 bytes and 64 floating-point words, then these of 8 bytes.
-const WIDE: [&str; 6] = ["pc", "npc", "state", "fsr", "fprs", "y"];
-const WIDE_START: usize = 32 * 8 + 64 * 4;
-
-/// Both `%psr` and V9's state register end in CWP.
 const CWP_MASK: u8 = 0x1f;
 
 #[derive(Clone, PartialEq, Eq)]
@@ -26,13 +22,12 @@ impl Registers {
         let registers = hex::decode(reply.replace('x', "0")).map(Registers);
         let fits = |it: &Registers| match it.is_wide() {
             true => arch.has_v9_cpu(),
-            false => !arch.is_64_bit() && it.0.len() >= NARROW_START + 4 * NARROW.len(),
+            false => !arch.is_64_bit() && place(Field::Register(Fsr), it.0.len()).is_some(),
         };
-        let registers = registers.ok().filter(fits);
-        let registers = registers.ok_or(StubError::OtherArch(arch))?;
-        let lacks = |(start, size): (usize, usize)| reply[2 * start..][..2 * size].contains('x');
-        let needed = ["pc", "npc"].into_iter().filter_map(|name| registers.place(name));
-        if needed.chain([(0, 32 * registers.width())]).any(lacks) {
+        let registers = registers.ok().filter(fits).ok_or(StubError::OtherArch(arch))?;
+        let pcs = [Pc, Npc].map(|it| place(Field::Register(it), registers.0.len()));
+        let mut needed = pcs.into_iter().chain([Some(0..32 * registers.width())]).flatten();
+        if needed.any(|bytes| reply[2 * bytes.start..2 * bytes.end].contains('x')) {
             return Err(StubError::NoRegisters);
         }
         Ok(registers)
@@ -43,40 +38,31 @@ impl Registers {
     }
 
     pub fn is_wide(&self) -> bool {
-        self.0.len() >= WIDE_START + 8 * WIDE.len()
+        layout::is_wide(self.0.len())
     }
 
     fn width(&self) -> usize {
         if self.is_wide() { 8 } else { 4 }
     }
 
-    fn place(&self, name: &str) -> Option<(usize, usize)> {
-        let (names, start) =
-            if self.is_wide() { (&WIDE[..], WIDE_START) } else { (&NARROW[..], NARROW_START) };
-        let index = names.iter().position(|known| *known == name)?;
-        Some((start + index * self.width(), self.width()))
-    }
-
-    fn at(&self, start: usize, size: usize) -> u64 {
-        self.0[start..][..size].iter().fold(0, |value, byte| value << 8 | u64::from(*byte))
-    }
-
     /// Zero if this layout has no such register.
-    pub fn named(&self, name: &str) -> u64 {
-        self.place(name).map_or(0, |(start, size)| self.at(start, size))
+    pub fn get(&self, register: AnyRegister) -> u64 {
+        place(Field::Register(register), self.0.len()).map_or(0, |bytes| big_endian(&self.0[bytes]))
     }
 
     /// `N` integer registers from number `first` on.
     pub fn integers<const N: usize>(&self, first: usize) -> [u64; N] {
-        std::array::from_fn(|n| self.at((first + n) * self.width(), self.width()))
+        std::array::from_fn(|n| big_endian(&self.0[(first + n) * self.width()..][..self.width()]))
     }
 
     pub fn locals_and_ins(&self) -> [u64; 16] {
         self.integers(16)
     }
 
+    /// `%psr` ends in CWP.
     fn cwp_byte(&self) -> usize {
-        self.place("psr").or(self.place("state")).map_or(0, |(start, size)| start + size - 1)
+        let field = if self.is_wide() { Field::Cwp } else { Field::Register(Psr) };
+        place(field, self.0.len()).map_or(0, |bytes| bytes.end - 1)
     }
 
     pub fn cwp(&self) -> u8 {
@@ -89,33 +75,22 @@ impl Registers {
         Registers(bytes)
     }
 
-    /// The state with only the current window, in a stack that may lie anywhere.
-    pub fn state(&self, arch: Arch, window_count: u8) -> ThreadState {
-        let mut fpu = Fpu::default();
-        for n in 0..if self.is_wide() { 64 } else { 32 } {
-            fpu.set_word(FloatReg::new(n as u8), self.at(32 * self.width() + 4 * n, 4) as u32);
-        }
-        fpu.load_fsr(self.named("fsr"), self.is_wide());
-        let current = WindowId(self.cwp() % window_count);
-        let mut windows = vec![[0; 16]; window_count.into()];
-        windows[usize::from(current.0)] = self.locals_and_ins();
-        let (state, icc) = (self.named("state"), self.named("psr") >> 20 & 0xf);
-        ThreadState {
-            id: 1,
-            pc: Addr(self.named("pc")),
-            npc: Addr(self.named("npc")),
+    /// The state with only the current window.
+    pub fn state(&self, ring: WindowRing) -> ThreadState {
+        let mut state = ThreadState {
+            npc: Addr(self.get(Npc)),
             globals_and_outs: self.integers(0),
-            windows,
-            current,
-            restorable: 0,
-            ccr: (state >> 32 | icc) as u8,
-            y: self.named("y") as u32,
-            asi: (state >> 24) as u8,
-            fprs: self.named("fprs") as u8,
-            fpu,
-            supervisor: None,
-            stack: Stack { range: Addr(0)..Addr(arch.truncate(u64::MAX)), origin: None },
-            known: None,
+            ccr: (self.get(Ccr) | self.get(Psr) >> 20 & 0xf) as u8,
+            y: self.get(Y) as u32,
+            asi: self.get(Asi) as u8,
+            fprs: self.get(Fprs) as u8,
+            ..ring.blank_thread(Addr(self.get(Pc)), self.cwp())
+        };
+        state.windows[usize::from(state.current.0)] = self.locals_and_ins();
+        for reg in (0..64).map(FloatReg::new) {
+            state.fpu.set_word(reg, self.get(Float(reg)) as u32);
         }
+        state.fpu.load_fsr(self.get(Fsr), self.is_wide());
+        state
     }
 }

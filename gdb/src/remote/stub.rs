@@ -63,7 +63,7 @@ impl Stub {
 
     fn exchange(&mut self, packet: &str) -> io::Result<String> {
         let deadline = Instant::now() + self.timeout;
-        let framed = format!("${packet}#{:02x}", checksum(packet.as_bytes()));
+        let framed = format!("${packet}#{:02x}", crate::checksum(packet));
         self.send(&framed)?;
         let mut is_acknowledged = false;
         loop {
@@ -144,8 +144,4 @@ impl Stub {
     pub fn write(&mut self, address: Addr, bytes: &[u8]) -> Result<bool, StubError> {
         self.command(&format!("M{:x},{:x}:{}", address.0, bytes.len(), hex::encode(bytes)))
     }
-}
-
-fn checksum(bytes: &[u8]) -> u8 {
-    bytes.iter().fold(0, |sum, byte| sum.wrapping_add(*byte))
 }

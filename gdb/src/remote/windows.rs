@@ -3,8 +3,12 @@
 //! A kernel's or a monitor's stub flushes them, so that memory is right. QEMU's does not, but
 //! shows another window when CWP is written. Where neither works, they are missing.
 
-use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp};
-use sparcwalk_simulator::ThreadState;
+use sparcwalk_isa::{Abi, Addr, BiasedSp};
+use sparcwalk_replay::stopped::{WindowRing, words_in_memory};
+use sparcwalk_simulator::{
+    AnyRegister::{Psr, Tbr, Wim},
+    ThreadState,
+};
 
 use super::{error::StubError, registers::Registers, stub::Stub};
 
@@ -17,73 +21,58 @@ type Window = [u64; 16];
 
 pub(super) struct Recovery<'a> {
     pub stub: &'a mut Stub,
-    pub arch: Arch,
-    pub window_count: u8,
+    pub ring: WindowRing,
     pub is_bare: bool,
 }
 
 impl Recovery<'_> {
     /// The stopped thread, and the sp of the first window that may be live but cannot be had.
     pub fn thread(&mut self) -> Result<(ThreadState, Option<Addr>), StubError> {
-        let registers = Registers::read(self.stub, self.arch)?;
-        if u64::from(registers.cwp()) >= self.window_count.into()
-            || registers.named("wim") >> self.window_count != 0
-        {
-            return Err(StubError::WindowCount(self.window_count));
+        let registers = Registers::read(self.stub, self.ring.arch)?;
+        let (count, cwp, wim) = (self.ring.count.get(), registers.cwp(), registers.get(Wim));
+        if cwp >= count || wim >> count != 0 {
+            return Err(StubError::WindowCount(count));
         }
-        let mut state = registers.state(self.arch, self.window_count);
-        let behind_wim = self.live_by_wim(&registers);
+        let mut state = registers.state(self.ring);
+        // A stub that has no `%wim` gives zero.
+        let behind_wim = (wim != 0 || self.is_bare).then(|| self.ring.live_before(cwp, wim));
         // A trap handler's frames can be found only in the windows themselves.
         let is_flushed = self.memory_mirrors_windows(&registers)?;
-        let ring = if is_flushed && !self.is_bare { None } else { self.ring(&registers)? };
+        let windows =
+            if is_flushed && !self.is_bare { None } else { self.all_windows(&registers)? };
         let mut missing = None;
-        if let Some(ring) = &ring {
-            for (depth, window) in (0..).zip(ring) {
-                state.windows[usize::from(self.older(registers.cwp(), depth))] = *window;
+        if let Some(windows) = &windows {
+            for (depth, window) in (0..).zip(windows) {
+                state.windows[usize::from(self.ring.older(cwp, depth))] = *window;
             }
             (state.restorable, missing) = match behind_wim {
                 Some(live) => (live, None),
-                None => self.live_by_frame_pointers(ring)?,
+                None => self.live_by_frame_pointers(windows)?,
             };
         } else if !is_flushed && behind_wim != Some(0) {
             missing = Some(self.address(registers.locals_and_ins()[FP]));
         }
         if self.is_bare {
-            let only_current = 1 << self.older(registers.cwp(), 1);
-            let wim = if ring.is_some() { registers.named("wim") } else { only_current };
-            let values = [registers.named("psr"), wim, registers.named("tbr")];
+            let only_current = 1 << self.ring.older(cwp, 1);
+            let wim = if windows.is_some() { wim } else { only_current };
+            let values = [registers.get(Psr), wim, registers.get(Tbr)];
             state.supervisor = Some(values.map(|value| value as u32));
         } else {
-            state.restorable = state.restorable.min(self.window_count - 2);
+            state.restorable = state.restorable.min(count - 2);
         }
         Ok((state, missing))
     }
 
     fn address(&self, sp: u64) -> Addr {
-        BiasedSp(sp).address(Abi::of(self.arch))
-    }
-
-    /// `restore` increments CWP on V8 and decrements it on V9.
-    fn older(&self, cwp: u8, depth: u8) -> u8 {
-        let distance = if self.arch.has_v9_cpu() { self.window_count - depth } else { depth };
-        (cwp + distance) % self.window_count
-    }
-
-    /// How many older windows are live, if the stub gives `%wim`.
-    fn live_by_wim(&self, registers: &Registers) -> Option<u8> {
-        let wim = registers.named("wim");
-        let is_valid = |depth: &u8| wim >> self.older(registers.cwp(), *depth) & 1 == 0;
-        (wim != 0 || self.is_bare)
-            .then(|| (1..self.window_count).take_while(is_valid).count() as u8)
+        BiasedSp(sp).address(Abi::of(self.ring.arch))
     }
 
     fn save_area(&mut self, sp: Addr) -> Result<Option<Vec<u8>>, StubError> {
-        self.stub.read(sp, Abi::of(self.arch).save_area_size() as usize)
+        self.stub.read(sp, Abi::of(self.ring.arch).save_area_size() as usize)
     }
 
     fn as_spilled(&self, window: &Window) -> Vec<u8> {
-        let skipped = 8 - self.arch.word_size() as usize;
-        window.iter().flat_map(|value| value.to_be_bytes().into_iter().skip(skipped)).collect()
+        words_in_memory(window, Abi::of(self.ring.arch))
     }
 
     /// Whether the current window is one with its save area. Equal bytes may be left from an
@@ -94,7 +83,7 @@ impl Recovery<'_> {
         if self.save_area(sp)?.as_ref() != Some(&spilled) || !self.stub.write(sp, &[!spilled[0]])? {
             return Ok(false);
         }
-        let changed = Registers::read(self.stub, self.arch);
+        let changed = Registers::read(self.stub, self.ring.arch);
         if !self.stub.write(sp, &spilled[..1])? {
             return Err(StubError::ByteNotRestored(sp));
         }
@@ -102,17 +91,17 @@ impl Recovery<'_> {
     }
 
     /// Every window by depth, if the stub switches windows when CWP is written.
-    fn ring(&mut self, original: &Registers) -> Result<Option<Vec<Window>>, StubError> {
+    fn all_windows(&mut self, original: &Registers) -> Result<Option<Vec<Window>>, StubError> {
         // Writing 32-bit registers back would clear the upper halves of a V8+ program's.
-        if self.arch.has_v9_cpu() && !original.is_wide() {
+        if self.ring.arch.has_v9_cpu() && !original.is_wide() {
             return Ok(None);
         }
         let mut seen = vec![original.clone()];
         // The last turn leads back to the current window.
-        for depth in 1..=self.window_count {
-            let cwp = self.older(original.cwp(), depth);
+        for depth in 1..=self.ring.count.get() {
+            let cwp = self.ring.older(original.cwp(), depth);
             let is_written = seen[seen.len() - 1].with_cwp(cwp).write(self.stub)?;
-            let now = Registers::read(self.stub, self.arch)?;
+            let now = Registers::read(self.stub, self.ring.arch)?;
             if depth == 1 && !(is_written && now.integers::<24>(8) != original.integers(8)) {
                 if now != *original && !original.write(self.stub)? {
                     return Err(StubError::RegistersNotRestored);
@@ -126,7 +115,7 @@ impl Recovery<'_> {
         }
         let overlap = |pair: &[Registers]| pair[0].integers::<8>(24) == pair[1].integers(8);
         if !seen.windows(2).all(overlap) {
-            return Err(StubError::WindowCount(self.window_count));
+            return Err(StubError::WindowCount(self.ring.count.get()));
         }
         Ok(Some(seen[..seen.len() - 1].iter().map(Registers::locals_and_ins).collect()))
     }
@@ -151,6 +140,6 @@ impl Recovery<'_> {
                 }
             }
         }
-        Ok((self.window_count - 2, None))
+        Ok((self.ring.count.get() - 2, None))
     }
 }

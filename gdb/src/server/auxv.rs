@@ -1,6 +1,7 @@
 //! The auxiliary vector, from which GDB learns where a position-independent program lies.
 
 use sparcwalk_isa::Abi;
+use sparcwalk_replay::stopped::words_in_memory;
 use sparcwalk_session::Run;
 use sparcwalk_simulator::ThreadView;
 use sparcwalk_walker::Target;
@@ -18,8 +19,7 @@ pub(super) fn auxiliary_vector(run: &Run<'_>) -> Option<Vec<u8>> {
         }
         _ => on_first_stack(thread)?,
     };
-    let unused = 8 - run.abi().word() as usize;
-    Some(words.iter().flat_map(|word| word.to_be_bytes().into_iter().skip(unused)).collect())
+    Some(words_in_memory(&words, run.abi()))
 }
 
 /// What the kernel left above a new process's arguments and environment. A board has none.

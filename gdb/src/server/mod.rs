@@ -59,11 +59,11 @@ impl Server {
         };
         let (mut socket, _) = listener.accept().map_err(|error| failed(&error))?;
         drop(listener);
-        let link = GdbSocket::new(&socket).map_err(|error| failed(&error))?;
+        let connection = GdbSocket::new(&socket).map_err(|error| failed(&error))?;
         let mut stub = Stub::new(Timeline::new(run, console));
-        let protocol = GdbStub::builder(link).packet_buffer_size(PACKET_SIZE).build();
-        let parting = stub.talk(protocol.map_err(|error| failed(&error))?);
-        Ok(match parting.map_err(|error| failed(&error))? {
+        let protocol = GdbStub::builder(connection).packet_buffer_size(PACKET_SIZE).build();
+        let reason = stub.talk(protocol.map_err(|error| failed(&error))?);
+        Ok(match reason.map_err(|error| failed(&error))? {
             DisconnectReason::Disconnect => Some(stub.timeline.finish()),
             DisconnectReason::Kill => {
                 // GDB waits for an answer to `vKill`, and gdbstub gives none. It may have left.

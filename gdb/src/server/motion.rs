@@ -1,5 +1,7 @@
 //! Runs a timeline in either direction until something stops it.
 
+use gdbstub::common::Signal;
+use sparcwalk_isa::Addr;
 use sparcwalk_session::Ending;
 use sparcwalk_simulator::{Breakpoints, Machine, ThreadView};
 use sparcwalk_walker::Target;
@@ -45,6 +47,25 @@ pub(super) struct Resumption {
     pub is_locked: bool,
 }
 
+/// What GDB has asked for, and what it was last told.
+#[derive(Default)]
+pub(super) struct ResumeState {
+    pub direction: Direction,
+    pub resumption: Resumption,
+    pub signal: Option<Signal>,
+    pub stopped_thread: Option<u32>,
+    /// The last stop with a signal, and its pc. GDB hands the signal back when it goes on from there.
+    pub signalled: Option<(Addr, Signal, Halt)>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) enum Direction {
+    #[default]
+    Forward,
+    Back,
+    StepBack,
+}
+
 pub(super) fn thread_of(machine: &Machine, id: u32) -> Option<ThreadView<'_>> {
     machine.threads().into_iter().find(|thread| thread.id() == id)
 }
@@ -66,7 +87,7 @@ impl Timeline<'_, '_> {
         is_interrupted: &mut dyn FnMut() -> bool,
     ) -> (u32, Halt) {
         let at_breakpoint = |thread: ThreadView| stops.breakpoints.contains(thread.pc());
-        let may_leap =
+        let is_unwatched =
             stops.watchpoints.is_empty() && resumption.stepping.is_none() && !resumption.is_locked;
         let start = self.now();
         self.run.stops_before_fatal_trap = true;
@@ -78,9 +99,9 @@ impl Timeline<'_, '_> {
                 return (id, Halt::Breakpoint);
             }
             let before = Before::take(&stops.watchpoints, self.machine());
-            // Leaps grow, so that a short run still leaves checkpoints close behind it.
+            // The distance grows, so that a short run still leaves checkpoints close behind it.
             let distance = ((self.now() - start) / 4).max(INTERVAL);
-            let signal = if may_leap { self.leap(distance) } else { self.step() };
+            let signal = if is_unwatched { self.run_for(distance) } else { self.step() };
             let (machine, next) = (self.machine(), self.machine().thread().id());
             match signal {
                 Err(ending) => return (next, Halt::Ended(ending)),
@@ -123,7 +144,7 @@ impl Timeline<'_, '_> {
             if stepping.is_some() && end - self.now() > 2 * INTERVAL {
                 self.go_to(end - INTERVAL);
             }
-            let may_leap = stops.watchpoints.is_empty() && stepping.is_none();
+            let is_unwatched = stops.watchpoints.is_empty() && stepping.is_none();
             let (start, mut latest) = (self.now(), None);
             self.run.set_breakpoints(&stops.breakpoints);
             while self.now() < end {
@@ -135,7 +156,7 @@ impl Timeline<'_, '_> {
                     latest = Some((step, Halt::Stepped));
                 }
                 let before = Before::take(&stops.watchpoints, self.machine());
-                let has_ended = self.leap(if may_leap { end - step } else { 1 }).is_err();
+                let has_ended = self.run_for(if is_unwatched { end - step } else { 1 }).is_err();
                 if may_stop && let Some(hit) = before.and_then(|it| it.hit(self.machine())) {
                     latest = Some((step, Halt::Watchpoint(hit)));
                 }

@@ -1,18 +1,16 @@
-//! The register packet, as GDB's `maint print remote-registers` lays it out.
+//! The registers that GDB reads and writes.
+
+use std::ops::Range;
 
 use gdbstub::arch::Registers;
-use sparcwalk_isa::{FloatReg, Reg};
+use sparcwalk_isa::Reg;
+use sparcwalk_replay::stopped::big_endian;
 use sparcwalk_session::tasks::{Context, SuspendedTask};
 use sparcwalk_simulator::{AnyRegister, Machine, ThreadView};
 use sparcwalk_walker::Target;
 
 use super::edit::Edit;
-
-/// `%pstate` of a process: the FPU and interrupts are on.
-const USER_PSTATE: u64 = 0x12;
-/// The packet's size and the pc's offset for V9. V8+ has the layout of V8.
-const WIDE: (usize, usize) = (560, 512);
-const NARROW_PC: usize = 272;
+use crate::layout::{Field, layout, place};
 
 /// The bytes of a `g` or `G` packet, and which of them are unknown.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,8 +20,8 @@ impl Registers for Packet {
     type ProgramCounter = u64;
 
     fn pc(&self) -> u64 {
-        let (offset, size) = if self.0.len() == WIDE.0 { (WIDE.1, 8) } else { (NARROW_PC, 4) };
-        self.0.get(offset..offset + size).map_or(0, big_endian)
+        let pc = place(Field::Register(AnyRegister::Pc), self.0.len());
+        pc.map_or(0, |bytes| big_endian(&self.0[bytes]))
     }
 
     fn gdb_serialize(&self, write_byte: impl FnMut(Option<u8>)) {
@@ -38,50 +36,24 @@ impl Registers for Packet {
     }
 }
 
-fn big_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0, |value, byte| value << 8 | u64::from(*byte))
-}
-
-enum Field {
-    Register(AnyRegister),
-    /// A value that GDB cannot change.
-    Fixed(u64),
-}
-
-/// Each field with its size in bytes.
-fn layout(thread: ThreadView) -> Vec<(Field, usize)> {
-    use {AnyRegister::*, Field::*};
-    let (window, is_wide) = (thread.current_window(), thread.arch().is_64_bit());
-    let (word, floats) = if is_wide { (8, 64) } else { (4, 32) };
-    let mut fields: Vec<_> = Reg::all().map(|reg| (Register(Integer(window, reg)), word)).collect();
-    fields.extend((0..floats).map(|number| (Register(Float(FloatReg::new(number))), 4)));
-    if is_wide {
-        fields.extend([Pc, Npc].map(|register| (Register(register), 8)));
-        // `state` is laid out as TSTATE is.
-        fields.extend([(Fixed(0), 3), (Register(Ccr), 1), (Register(Asi), 1)]);
-        fields.extend([(Fixed(USER_PSTATE), 2), (Fixed(window.0.into()), 1)]);
-        fields.extend([Fsr, Fprs, Y].map(|register| (Register(register), 8)));
-    } else {
-        fields.extend([Y, Psr, Wim, Tbr, Pc, Npc, Fsr].map(|register| (Register(register), 4)));
-        // There is no coprocessor, and so no `csr`.
-        fields.push((Fixed(0), 4));
-    }
-    fields
+fn fields(thread: ThreadView) -> impl Iterator<Item = (Field, Range<usize>)> {
+    layout(thread.arch().is_64_bit(), thread.current_window())
 }
 
 impl Packet {
     pub fn of(thread: ThreadView) -> Packet {
         Packet::of_fields(thread, |field| match field {
             Field::Register(it) => thread.knows(it).then(|| thread.any_register(it)),
+            Field::Cwp => Some(thread.current_window().0.into()),
             Field::Fixed(value) => Some(value),
         })
     }
 
     fn of_fields(thread: ThreadView, value: impl Fn(Field) -> Option<u64>) -> Packet {
         let mut packet = Packet::default();
-        for (field, size) in layout(thread) {
+        for (field, bytes) in fields(thread) {
             let value = value(field);
-            packet.0.extend(&value.unwrap_or(0).to_be_bytes()[8 - size..]);
+            packet.0.extend(&value.unwrap_or(0).to_be_bytes()[8 - bytes.len()..]);
             packet.1.resize(packet.0.len(), value.is_none());
         }
         packet
@@ -105,10 +77,9 @@ impl Packet {
         if old.0.len() != self.0.len() {
             return None;
         }
-        let (mut edits, mut end) = (Vec::new(), 0);
-        for (field, size) in layout(thread) {
-            end += size;
-            let [old, value] = [&old, self].map(|packet| big_endian(&packet.0[end - size..end]));
+        let mut edits = Vec::new();
+        for (field, bytes) in fields(thread) {
+            let [old, value] = [&old, self].map(|packet| big_endian(&packet.0[bytes.clone()]));
             let Field::Register(register) = field else { continue };
             match register {
                 _ if value == old => continue,

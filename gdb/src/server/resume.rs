@@ -16,38 +16,18 @@ use gdbstub::{
         },
     },
 };
-use sparcwalk_isa::Addr;
 use sparcwalk_session::Ending;
 use sparcwalk_walker::Target;
 
 use super::{
     edit::Edit,
-    motion::{Halt, Resumption},
+    motion::{Direction, Halt, Resumption},
     socket::GdbSocket,
     stub::Stub,
     thread_local,
 };
 
 type StopReason = MultiThreadStopReason<u64>;
-
-/// What GDB has asked for, and what it was last told.
-#[derive(Default)]
-pub(super) struct Course {
-    direction: Direction,
-    resumption: Resumption,
-    signal: Option<Signal>,
-    stopped_thread: Option<u32>,
-    /// The last stop with a signal, and its pc. GDB hands the signal back when it goes on from there.
-    signalled: Option<(Addr, Signal, Halt)>,
-}
-
-#[derive(Clone, Copy, Default)]
-enum Direction {
-    #[default]
-    Forward,
-    Back,
-    StepBack,
-}
 
 /// GDB numbers the first 31 signals as SPARC Linux does.
 fn gdb_signal(number: u8) -> Signal {
@@ -68,19 +48,19 @@ fn signal_of(ending: &Ending) -> Signal {
 }
 
 impl Stub<'_, '_> {
-    fn travel(&mut self, is_interrupted: &mut dyn FnMut() -> bool) -> StopReason {
-        let stepping = match self.course.direction {
+    fn run_until_stop(&mut self, is_interrupted: &mut dyn FnMut() -> bool) -> StopReason {
+        let stepping = match self.resume.direction {
             Direction::Forward => {
                 if let Some(ending) = self.pass_signal() {
                     return StopReason::Terminated(signal_of(self.ending.insert(ending)));
                 }
                 let (thread, halt) =
-                    self.timeline.forward(&self.stops, &self.course.resumption, is_interrupted);
+                    self.timeline.forward(&self.stops, &self.resume.resumption, is_interrupted);
                 return self.report(thread, halt);
             }
             Direction::Back => None,
             // GDB's packet does not say which thread it means.
-            Direction::StepBack => self.course.stopped_thread,
+            Direction::StepBack => self.resume.stopped_thread,
         };
         let halt = self.timeline.backward(&self.stops, stepping, is_interrupted);
         self.report(self.timeline.machine().thread().id(), halt)
@@ -88,9 +68,9 @@ impl Stub<'_, '_> {
 
     /// Acts on the signal with which GDB resumes. Gives the ending, if that is the program's end.
     fn pass_signal(&mut self) -> Option<Ending> {
-        if let Some(signal) = self.course.signal.take() {
+        if let Some(signal) = self.resume.signal.take() {
             let here = (self.timeline.machine().thread().pc(), signal);
-            match self.course.signalled.take_if(|(pc, signal, _)| (*pc, *signal) == here) {
+            match self.resume.signalled.take_if(|(pc, signal, _)| (*pc, *signal) == here) {
                 // To pass the signal on is to let the kernel have its trap.
                 Some(_) if self.timeline.run.is_before_fatal_trap() => {}
                 Some((.., Halt::Ended(ending))) => return Some(ending),
@@ -105,7 +85,7 @@ impl Stub<'_, '_> {
     }
 
     fn report(&mut self, thread: u32, halt: Halt) -> StopReason {
-        self.course.stopped_thread = Some(thread);
+        self.resume.stopped_thread = Some(thread);
         self.tasks = self.timeline.run.tasks();
         let tid = Tid::new(self.tasks.number_on(thread) as usize).unwrap_or(Tid::MIN);
         let signal = match halt {
@@ -130,7 +110,7 @@ impl Stub<'_, '_> {
             }
         };
         if matches!(halt, Halt::Handler(_) | Halt::Ended(_)) {
-            self.course.signalled = Some((self.timeline.machine().thread().pc(), signal, halt));
+            self.resume.signalled = Some((self.timeline.machine().thread().pc(), signal, halt));
         }
         StopReason::SignalWithThread { tid, signal }
     }
@@ -146,15 +126,15 @@ impl Stub<'_, '_> {
         loop {
             state = match state {
                 GdbStubStateMachine::Idle(mut idle) => {
-                    let link = idle.borrow_conn();
-                    while let Some(arguments) = link.take_packet(thread_local::REQUEST)? {
-                        link.reply(&self.answer_thread_local(&arguments))?;
+                    let socket = idle.borrow_conn();
+                    while let Some(arguments) = socket.take_packet(thread_local::REQUEST)? {
+                        socket.reply(&self.answer_thread_local(&arguments))?;
                     }
-                    let byte = link.read()?;
+                    let byte = socket.read()?;
                     idle.incoming_data(self, byte)?
                 }
                 GdbStubStateMachine::Running(mut running) => {
-                    let stop = self.travel(&mut || running.borrow_conn().wants_stop());
+                    let stop = self.run_until_stop(&mut || running.borrow_conn().wants_stop());
                     running.report_stop(self, stop)?
                 }
                 // Only a Ctrl-C that comes between two motions gets here.
@@ -163,7 +143,9 @@ impl Stub<'_, '_> {
                         self.report(self.timeline.machine().thread().id(), Halt::Interrupted);
                     interrupt.interrupt_handled(self, Some(stop))?
                 }
-                GdbStubStateMachine::Disconnected(parting) => return Ok(parting.get_reason()),
+                GdbStubStateMachine::Disconnected(disconnected) => {
+                    return Ok(disconnected.get_reason());
+                }
             };
         }
     }
@@ -171,12 +153,12 @@ impl Stub<'_, '_> {
 
 impl MultiThreadResume for Stub<'_, '_> {
     fn resume(&mut self) -> Result<(), Infallible> {
-        self.course.direction = Direction::Forward;
+        self.resume.direction = Direction::Forward;
         Ok(())
     }
 
     fn clear_resume_actions(&mut self) -> Result<(), Infallible> {
-        (self.course.resumption, self.course.signal) = (Resumption::default(), None);
+        (self.resume.resumption, self.resume.signal) = (Resumption::default(), None);
         Ok(())
     }
 
@@ -186,8 +168,8 @@ impl MultiThreadResume for Stub<'_, '_> {
         signal: Option<Signal>,
     ) -> Result<(), Infallible> {
         let thread = self.thread_behind(tid);
-        self.course.resumption.named.push(thread);
-        self.course.signal = self.course.signal.or(signal);
+        self.resume.resumption.named.push(thread);
+        self.resume.signal = self.resume.signal.or(signal);
         Ok(())
     }
 
@@ -214,28 +196,28 @@ impl MultiThreadSingleStep for Stub<'_, '_> {
         tid: Tid,
         signal: Option<Signal>,
     ) -> Result<(), Infallible> {
-        self.course.resumption.stepping = Some(self.thread_behind(tid));
+        self.resume.resumption.stepping = Some(self.thread_behind(tid));
         self.set_resume_action_continue(tid, signal)
     }
 }
 
 impl MultiThreadSchedulerLocking for Stub<'_, '_> {
     fn set_resume_action_scheduler_lock(&mut self) -> Result<(), Infallible> {
-        self.course.resumption.is_locked = true;
+        self.resume.resumption.is_locked = true;
         Ok(())
     }
 }
 
 impl ReverseStep<Tid> for Stub<'_, '_> {
     fn reverse_step(&mut self, _: Tid) -> Result<(), Infallible> {
-        self.course.direction = Direction::StepBack;
+        self.resume.direction = Direction::StepBack;
         Ok(())
     }
 }
 
 impl ReverseCont<Tid> for Stub<'_, '_> {
     fn reverse_cont(&mut self) -> Result<(), Infallible> {
-        self.course.direction = Direction::Back;
+        self.resume.direction = Direction::Back;
         Ok(())
     }
 }

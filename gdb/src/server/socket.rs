@@ -38,8 +38,7 @@ impl GdbSocket {
 
     /// Acknowledges a packet that was taken, and answers it.
     pub fn reply(&mut self, text: &str) -> io::Result<()> {
-        let checksum = text.bytes().fold(0, u8::wrapping_add);
-        write!(self.writer, "+${text}#{checksum:02x}")
+        write!(self.writer, "+${text}#{:02x}", crate::checksum(text))
     }
 
     /// Whether GDB has asked the running program to stop, or has gone.

@@ -37,9 +37,8 @@ use super::{
     auxv::auxiliary_vector,
     edit::Edit,
     memory,
-    motion::{Stops, thread_of},
+    motion::{ResumeState, Stops, thread_of},
     registers::Packet,
-    resume::Course,
     timeline::Timeline,
     watchpoints::{LENGTH_LIMIT, Watchpoint},
 };
@@ -57,7 +56,7 @@ impl gdbstub::arch::Arch for Sparc {
 pub(super) struct Stub<'a, 'p> {
     pub timeline: Timeline<'a, 'p>,
     pub stops: Stops,
-    pub course: Course,
+    pub resume: ResumeState,
     /// As they stood when GDB was last told of a stop.
     pub tasks: Tasks,
     /// How the program ended, once GDB has been told that it has.
@@ -76,7 +75,7 @@ impl<'a, 'p> Stub<'a, 'p> {
             tasks: timeline.run.tasks(),
             timeline,
             stops: Stops::default(),
-            course: Course::default(),
+            resume: ResumeState::default(),
             ending: None,
             files: Vec::new(),
             breakpoints: Vec::new(),
@@ -253,11 +252,8 @@ impl HwWatchpoint for Stub<'_, '_> {
         kind: WatchKind,
     ) -> TargetResult<bool, Self> {
         let fits = length <= LENGTH_LIMIT;
-        self.stops.watchpoints.extend(fits.then_some(Watchpoint {
-            start: Addr(start),
-            length,
-            kind,
-        }));
+        let watchpoint = Watchpoint { start: Addr(start), length, kind };
+        self.stops.watchpoints.extend(fits.then_some(watchpoint));
         Ok(fits)
     }
 

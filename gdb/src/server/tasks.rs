@@ -35,12 +35,8 @@ impl Stub<'_, '_> {
 
 impl ThreadExtraInfo for Stub<'_, '_> {
     fn thread_extra_info(&self, tid: Tid, buf: &mut [u8]) -> Result<usize, Infallible> {
-        let running = self
-            .tasks
-            .running
-            .iter()
-            .map(|(_, task)| task)
-            .find(|task| task.number as usize == tid.get());
+        let mut running = self.tasks.running.iter().map(|(_, task)| task);
+        let running = running.find(|task| task.number as usize == tid.get());
         let (task, state) = match self.suspended_task(tid) {
             Some(task) => (Some(&task.id), "suspended"),
             None => (running, "running"),

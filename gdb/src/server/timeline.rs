@@ -12,8 +12,8 @@ use super::edit::Edit;
 
 /// The steps between one checkpoint and the next, before they are thinned.
 pub(super) const INTERVAL: u64 = 1 << 14;
-/// The most steps of one leap, after which GDB can interrupt.
-const LONGEST_LEAP: u64 = 1 << 25;
+/// The most steps at a time, after which GDB can interrupt.
+const LONGEST_STRIDE: u64 = 1 << 25;
 
 /// Pauses for what GDB must be told of: a signal's handler, and code that has come or gone.
 struct Debugger;
@@ -64,9 +64,9 @@ impl<'a, 'p> Timeline<'a, 'p> {
 
     /// As [`Timeline::step`], but goes on at full speed for up to `distance` steps. It ends early
     /// at a breakpoint, a handler, an edit or the place for a checkpoint.
-    pub fn leap(&mut self, distance: u64) -> Result<Option<u8>, Ending> {
+    pub fn run_for(&mut self, distance: u64) -> Result<Option<u8>, Ending> {
         let next = self.now() + 1;
-        let stride = 1 << (distance / 2).clamp(INTERVAL, LONGEST_LEAP).ilog2();
+        let stride = 1 << (distance / 2).clamp(INTERVAL, LONGEST_STRIDE).ilog2();
         let edit = self.edits.range(next..).next().map_or(u64::MAX, |(step, _)| *step);
         let end = next.next_multiple_of(stride).min(self.now().saturating_add(distance)).min(edit);
         self.run_to(end.min(self.first_run_step().unwrap_or(u64::MAX)), &mut Debugger)
@@ -93,7 +93,7 @@ impl<'a, 'p> Timeline<'a, 'p> {
         self.run.stops_before_fatal_trap = false;
         self.run.set_breakpoints(&Breakpoints::default());
         loop {
-            if let Err(ending) = self.leap(u64::MAX) {
+            if let Err(ending) = self.run_for(u64::MAX) {
                 return ending;
             }
         }
@@ -136,7 +136,7 @@ impl<'a, 'p> Timeline<'a, 'p> {
     pub fn go_to(&mut self, step: u64) {
         self.rewind(step);
         self.run.set_breakpoints(&Breakpoints::default());
-        while self.now() < step && self.leap(step - self.now()).is_ok() {}
+        while self.now() < step && self.run_for(step - self.now()).is_ok() {}
     }
 
     /// Replays all of history under the checker, and so comes back to the present.

@@ -6,6 +6,8 @@ use sparcwalk_executable::{Permissions, Segment};
 use sparcwalk_isa::Addr;
 use sparcwalk_walker::parse_number;
 
+use super::error::BadCapture;
+
 const BYTES_PER_LINE: usize = 32;
 
 /// Memory with one set of permissions.
@@ -24,9 +26,8 @@ pub(super) struct Stretch {
     words: IndexMap<String, String>,
 }
 
-pub(super) fn parse_words(text: &str) -> Result<Vec<u64>, String> {
-    let word =
-        |word| u64::from_str_radix(word, 16).map_err(|_| format!("{word:?} is not a hex number"));
+pub(super) fn parse_words(text: &str) -> Result<Vec<u64>, BadCapture> {
+    let word = |it: &str| u64::from_str_radix(it, 16).map_err(|_| BadCapture::NotHex(it.into()));
     text.split_whitespace().map(word).collect()
 }
 
@@ -49,9 +50,9 @@ impl Stretch {
     }
 
     /// One for the whole stretch and one for each line, so that zeros take no memory.
-    pub fn segments(&self) -> Result<Vec<Segment>, String> {
+    pub fn segments(&self) -> Result<Vec<Segment>, BadCapture> {
         if self.access.contains(|letter| !"rwx".contains(letter)) {
-            return Err(format!("{:?} is not made of the letters rwx", self.access));
+            return Err(BadCapture::Access(self.access.clone()));
         }
         let [read, write, execute] = ['r', 'w', 'x'].map(|letter| self.access.contains(letter));
         let permissions = Permissions { read, write, execute };
@@ -61,7 +62,7 @@ impl Stretch {
         for (address, line) in &self.words {
             let mut bytes = Vec::new();
             for word in parse_words(line)? {
-                let word = u32::try_from(word).map_err(|_| format!("{word:x} is over 32 bits"))?;
+                let word = u32::try_from(word).map_err(|_| BadCapture::WideWord(word))?;
                 bytes.extend(word.to_be_bytes());
             }
             let placed = |start: u64| {
@@ -77,8 +78,7 @@ impl Stretch {
                 })
             };
             let segment = parse_number(address).and_then(placed);
-            segments
-                .push(segment.ok_or_else(|| format!("the words at {address:?} lie outside it"))?);
+            segments.push(segment.ok_or_else(|| BadCapture::WordsOutside(address.clone()))?);
         }
         Ok(segments)
     }

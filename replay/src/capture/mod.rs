@@ -1,32 +1,29 @@
 //! A stopped machine as data: enough to dump its frames, and to run on, with no program.
 
 mod crash;
-mod machine;
+mod error;
 mod memory;
 mod source;
 mod take;
 mod tap;
 mod thread;
 
-use std::ops::Range;
-
 use crash::CapturedCrash;
+use error::BadCapture;
 use memory::Stretch;
 use serde::{Deserialize, Serialize, Serializer, ser::Error as _};
 use serde_json::Value;
-use source::CapturedSource;
 use sparcwalk_executable::Image;
-use sparcwalk_isa::{Abi, Addr, Arch, Parsed};
+use sparcwalk_isa::{Addr, Arch, Parsed};
 use sparcwalk_program::Program;
 use sparcwalk_session::{Error, Run, SessionOptions, tasks::Tasks};
-use sparcwalk_simulator::{Gaps, WindowCount};
+use sparcwalk_simulator::{Gaps, Machine};
 use sparcwalk_walker::{Function, Symbol, SymbolTable, code_map::CodeMapFile};
 use thread::CapturedThread;
 
-pub use machine::captured_machine;
+use crate::stopped::{rebuild_machine, rebuilt_run, save_area};
 
-pub use sparcwalk_simulator::GuestMemory;
-pub use take::{Subject, listed_tasks, take};
+pub(crate) use source::CapturedSource;
 
 /// A captured state.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -101,14 +98,7 @@ impl Capture {
         };
         Ok(Program::from_image(name.to_owned(), image, Box::new(self.source.clone())))
     }
-}
 
-/// The save area at `sp`.
-pub fn save_area(sp: Addr, arch: Arch) -> Range<Addr> {
-    sp..sp.plus(Abi::of(arch).save_area_size())
-}
-
-impl Capture {
     /// Pauses where it was made. `program` comes from [`Capture::program`].
     ///
     /// Of `options`, the step limit, the rules and the code maps apply.
@@ -117,53 +107,26 @@ impl Capture {
         program: &'a Program,
         options: &SessionOptions,
     ) -> Result<Run<'a>, Error> {
-        let refuse = |cause: String| Error::in_file(&program.name, format!("capture: {cause}"));
-        let threads = self.threads.iter().map(|thread| thread.state(self.arch.0));
-        let threads = threads.collect::<Result<Vec<_>, _>>().map_err(refuse)?;
-        let window = self.missing_window.map(|sp| save_area(sp, self.arch.0));
-        let gaps =
-            Gaps { window, ..self.crash.as_ref().map(CapturedCrash::gaps).unwrap_or_default() };
-        let machine = captured_machine(&program.image, &threads, gaps, Vec::new())
-            .map_err(|error| refuse(error.to_string()))?;
-        let windows = WindowCount::new(threads[0].windows.len() as u8).unwrap_or_default();
+        let refuse = |cause: BadCapture| Error::in_file(&program.name, format!("capture: {cause}"));
+        let machine = self.machine(program).map_err(refuse)?;
         let symbols =
             SymbolTable::excerpt(self.symbols.clone(), &self.entries, self.functions.clone());
-        let options = SessionOptions { windows, ..options.clone() };
-        let mut run = Run::of_machine(program, machine, symbols, &options)?;
+        let mut run = rebuilt_run(program, machine, symbols, options)?;
         run.set_captured_tasks(self.tasks.clone());
         self.crash.iter().for_each(|crash| run.set_crash(crash.report.clone()));
         if let Some(map) = self.code_map.clone() {
-            run.add_code_map(map).map_err(|error| refuse(error.to_string()))?;
+            run.add_code_map(map).map_err(|error| refuse(error.into()))?;
         }
         Ok(run)
     }
 
-    /// The state of a run as it stands, under the heading `at`.
-    pub fn of(run: &Run<'_>, at: String) -> Result<Capture, Error> {
-        Capture::by(run, |subject| take(&subject, at))
-    }
-
-    /// The same, with only the memory that a walk reads, and the frames themselves if asked.
-    pub fn of_walk(run: &Run<'_>, at: String, whole_frames: bool) -> Result<Capture, Error> {
-        Capture::by(run, |subject| take::take_walked(subject, at, whole_frames))
-    }
-
-    fn by(
-        run: &Run<'_>,
-        take: impl FnOnce(Subject<'_>) -> Result<Capture, Error>,
-    ) -> Result<Capture, Error> {
-        let running = run.machine.thread();
-        let others = run.machine.threads().into_iter().filter(|other| other.id() != running.id());
-        let subject = Subject {
-            program: run.program(),
-            threads: [running].into_iter().chain(others).collect(),
-            tasks: run.tasks_with(&mut run.walker.clone()),
-            memory: &running,
-            walker: &run.walker,
-            source: run.sources.if_any(),
-            missing_window: running.gaps().and_then(|it| it.window.as_ref()).map(|it| it.start),
-            crash: run.crash(),
-        };
-        take(subject)
+    fn machine(&self, program: &Program) -> Result<Machine, BadCapture> {
+        let arch = self.arch.0;
+        let threads = self.threads.iter().map(|thread| thread.state(arch));
+        let threads = threads.collect::<Result<Vec<_>, _>>()?;
+        let window = self.missing_window.map(|sp| save_area(sp, arch));
+        let gaps =
+            Gaps { window, ..self.crash.as_ref().map(CapturedCrash::gaps).unwrap_or_default() };
+        Ok(rebuild_machine(arch, &program.image.segments, &threads, gaps, Vec::new())?)
     }
 }

@@ -9,7 +9,7 @@ use sparcwalk_isa::Addr;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
-pub(super) struct CapturedSource {
+pub(crate) struct CapturedSource {
     /// The source line of each frame's pc.
     #[cfg_attr(feature = "schemas", schemars(with = "BTreeMap<String, SourceLine>"))]
     lines: BTreeMap<Addr, SourceLine>,

@@ -7,19 +7,19 @@ use std::{
 };
 
 use rangemap::RangeSet;
-use sparcwalk_dumps::{CrashDump, Detail, SourceInfo, StackDump, capture_stack};
+use sparcwalk_dumps::{Detail, SourceInfo, StackDump, capture_stack};
 use sparcwalk_executable::{Permissions, Segment};
 use sparcwalk_isa::{Abi, Addr, Arch, Op, Parsed, decode};
-use sparcwalk_program::Program;
 use sparcwalk_session::{Error, Run, SessionOptions, dump::dump_now, tasks::Tasks};
 use sparcwalk_simulator::{GuestMemory, ThreadView};
-use sparcwalk_walker::{Function, StackWalker, Symbol, SymbolTable, Target, parse_number};
+use sparcwalk_walker::{Function, Symbol, SymbolTable, Target, parse_number};
 
 use super::{
-    Capture, CapturedCrash, CapturedThread, Stretch, save_area,
+    Capture, CapturedCrash, CapturedThread, Stretch,
     source::SourceTap,
     tap::{Tap, Within, add_span},
 };
+use crate::stopped::{running_first, save_area};
 
 /// A program is captured whole if it has at most this many bytes that are not zero,
 const SMALL_PROGRAM: usize = 8 << 10;
@@ -32,36 +32,54 @@ const STACK_ROOM: u64 = 64 << 10;
 /// A frame or function is captured whole up to this size; past it, only what a dump reads.
 const LARGEST_PIECE: u64 = 16 << 20;
 
-/// A stopped machine, simulated or remote.
-pub struct Subject<'a> {
-    /// The program that they run.
-    pub program: &'a Program,
-    /// The running one first. Only their registers are read.
-    pub threads: Vec<ThreadView<'a>>,
-    /// Its tasks and fibers.
-    pub tasks: Tasks,
-    /// Where the bytes come from.
-    pub memory: &'a dyn GuestMemory,
-    /// It knows the symbols and the code map.
-    pub walker: &'a StackWalker,
-    /// The debug information.
-    pub source: Option<&'a dyn SourceInfo>,
-    /// The save area of a window that could not be read.
-    pub missing_window: Option<Addr>,
-    /// What its file says, if it is a crash.
-    pub crash: Option<&'a CrashDump>,
+impl Capture {
+    /// The state of a run as it stands, under the heading `at`.
+    pub fn of(run: &Run<'_>, at: String) -> Result<Capture, Error> {
+        take(&Subject::of(run, &run.machine.thread()), at)
+    }
+
+    /// The same, with no memory but what a walk reads and the code of the frames' functions, so
+    /// that a user's data stays out. With `whole_frames`, also the variables in each frame.
+    pub fn of_walk(run: &Run<'_>, at: String, whole_frames: bool) -> Result<Capture, Error> {
+        let running = run.machine.thread();
+        let subject = Subject::of(run, &running);
+        let (stacks, mut allowed) = subject.stacks(None);
+        for stack in &stacks {
+            if whole_frames {
+                add_stack(&mut allowed, running.arch(), None, stack);
+            }
+            let functions =
+                stack.frames.iter().flat_map(|it| run.symbols().function_at(it.pc.into()));
+            for function in functions.filter(|it| size_of(it) <= LARGEST_PIECE) {
+                add_span(&mut allowed, function.start, size_of(function));
+            }
+        }
+        add_span(&mut allowed, running.pc(), 4);
+        take(&Subject { memory: &Within(&running, allowed), ..subject }, at)
+    }
 }
 
-impl Subject<'_> {
-    fn stacks(
-        &self,
-        memory: &dyn GuestMemory,
-        source: Option<&dyn SourceInfo>,
-    ) -> (Vec<StackDump>, RangeSet<u64>) {
+/// A run, and as much of its memory as may be captured.
+struct Subject<'a> {
+    run: &'a Run<'a>,
+    /// The running one first. Only their registers are read.
+    threads: Vec<ThreadView<'a>>,
+    tasks: Tasks,
+    memory: &'a dyn GuestMemory,
+}
+
+impl<'a> Subject<'a> {
+    fn of(run: &'a Run<'a>, memory: &'a dyn GuestMemory) -> Subject<'a> {
+        let tasks = run.tasks_with(&mut run.walker.clone());
+        Subject { run, threads: running_first(&run.machine), tasks, memory }
+    }
+
+    /// The stack of every thread and task, and the memory that was read for them.
+    fn stacks(&self, source: Option<&dyn SourceInfo>) -> (Vec<StackDump>, RangeSet<u64>) {
         // A clone has learned nothing, so it reads all the code that a replay will.
-        let (mut walker, seen) = (self.walker.clone(), RefCell::default());
-        let taps: Vec<_> =
-            self.threads.iter().map(|it| Tap { registers: *it, memory, seen: &seen }).collect();
+        let (mut walker, seen) = (self.run.walker.clone(), RefCell::default());
+        let tap = |registers| Tap { registers, memory: self.memory, seen: &seen };
+        let taps: Vec<_> = self.threads.iter().copied().map(tap).collect();
         let stack_of = |tap: &Tap<'_>| {
             let stack = capture_stack(&mut walker, tap, tap.thread_id(), source, Detail::Compact);
             self.tasks.label(stack)
@@ -73,48 +91,21 @@ impl Subject<'_> {
     }
 }
 
-/// As [`take`], with no memory but what a walk reads and the code of the frames' functions, so that
-/// a user's data stays out. With `whole_frames`, also the rest of each frame, where its variables are.
-pub(super) fn take_walked(
-    subject: Subject<'_>,
-    at: String,
-    whole_frames: bool,
-) -> Result<Capture, Error> {
-    let (stacks, mut allowed) = subject.stacks(subject.memory, None);
-    for stack in &stacks {
-        if whole_frames {
-            add_stack(&mut allowed, subject.program.image.arch, None, stack);
-        }
-        let functions =
-            stack.frames.iter().filter_map(|it| subject.walker.symbols().function_at(it.pc.into()));
-        for function in functions.filter(|it| size_of(it) <= LARGEST_PIECE) {
-            add_span(&mut allowed, function.start, size_of(function));
-        }
-    }
-    add_span(&mut allowed, subject.threads[0].pc(), 4);
-    take(&Subject { memory: &Within(subject.memory, allowed), ..subject }, at)
-}
-
-/// The tasks that the kernel of `run` lists, in a state that is not the run's own.
-pub fn listed_tasks(run: &Run<'_>, registers: ThreadView<'_>, memory: &dyn GuestMemory) -> Tasks {
-    let target = Tap { registers, memory, seen: &RefCell::default() };
-    let listed = |kernel| Tasks::listed(kernel, &mut run.walker.clone(), &target);
-    run.kernel().map(listed).unwrap_or_default()
-}
-
 /// Keeps what a dump of `subject` reads, under the heading `at`.
-pub fn take(subject: &Subject<'_>, at: String) -> Result<Capture, Error> {
-    let (symbols, arch) = (subject.walker.symbols(), subject.program.image.arch);
-    let source = SourceTap { source: subject.source, answers: RefCell::default() };
-    let (stacks, mut wanted) = subject.stacks(subject.memory, Some(&source));
+fn take(subject: &Subject<'_>, at: String) -> Result<Capture, Error> {
+    let (run, gaps) = (subject.run, subject.threads[0].gaps());
+    let (symbols, arch) = (run.symbols(), run.program().image.arch);
+    let missing_window = gaps.and_then(|gaps| Some(gaps.window.as_ref()?.start));
+    let source = SourceTap { source: run.sources.if_any(), answers: RefCell::default() };
+    let (stacks, mut wanted) = subject.stacks(Some(&source));
     for (index, stack) in stacks.iter().enumerate() {
         let origin = subject.threads.get(index).and_then(|thread| thread.stack().origin);
         add_stack(&mut wanted, arch, origin.filter(|_| stack.runs_on.is_none()), stack);
     }
-    add_span(&mut wanted, subject.threads[0].pc(), 4 * u64::from(subject.crash.is_some()));
+    add_span(&mut wanted, subject.threads[0].pc(), 4 * u64::from(run.crash().is_some()));
     add_code(&mut wanted, subject, &stacks[0]);
     let mut segments = read_segments(&wanted, subject.memory);
-    if let Some(area) = subject.missing_window.map(|sp| save_area(sp, arch)) {
+    if let Some(area) = missing_window.map(|sp| save_area(sp, arch)) {
         wanted.insert(area.start.0..area.end.0.max(area.start.0.saturating_add(1)));
     }
     let room = stack_room(subject, &stacks[0]);
@@ -133,16 +124,16 @@ pub fn take(subject: &Subject<'_>, at: String) -> Result<Capture, Error> {
         arch: Parsed(arch),
         threads: subject.threads.iter().map(CapturedThread::of).collect(),
         tasks: subject.tasks.clone(),
-        missing_window: subject.missing_window,
-        crash: subject.crash.map(|crash| CapturedCrash::of(crash, subject.threads[0].gaps())),
+        missing_window,
+        crash: run.crash().map(|crash| CapturedCrash::of(crash, gaps)),
         memory: segments.iter().map(Stretch::of).collect(),
         entries: symbols.entries().to_vec(),
         symbols: symbols_needed(&wanted, symbols, &stacks, &functions),
         functions,
         source: source.answers.into_inner(),
-        code_map: subject.walker.code_map().to_file(|blob| holds(blob.start.get()..blob.end.get())),
+        code_map: run.walker.code_map().to_file(|blob| holds(blob.start.get()..blob.end.get())),
     };
-    verify(&capture, subject, &stacks)?;
+    verify(&capture, run, &stacks)?;
     Ok(capture)
 }
 
@@ -166,10 +157,10 @@ fn add_stack(wanted: &mut RangeSet<u64>, arch: Arch, origin: Option<Addr>, stack
 fn stack_room(subject: &Subject<'_>, stack: &StackDump) -> Range<u64> {
     let (sp, limits) = (stack.frames.first().map_or(0, |it| it.sp.0), subject.threads[0].stack());
     let is_mapped = limits.range.contains(&Addr(sp)) && subject.memory.access(Addr(sp)).is_some();
-    if !is_mapped || subject.crash.is_some() {
+    if !is_mapped || subject.run.crash().is_some() {
         return 0..0;
     }
-    let ends = subject.walker.symbols().symbols().iter().map(|it| it.address.plus(it.size).0);
+    let ends = subject.run.symbols().symbols().iter().map(|it| it.address.plus(it.size).0);
     let floor = ends.filter(|end| *end <= sp).max().unwrap_or(0);
     floor.max(limits.range.start.0).max(sp.saturating_sub(STACK_ROOM))..sp
 }
@@ -180,14 +171,14 @@ fn size_of(function: &Function) -> u64 {
 
 /// The code to run on with: the frames' functions, and their nearest callees.
 fn add_code(wanted: &mut RangeSet<u64>, subject: &Subject<'_>, stack: &StackDump) {
-    let segments = &subject.program.image.segments;
+    let segments = &subject.run.program().image.segments;
     let filled = segments.iter().flat_map(|it| &it.bytes).filter(|byte| **byte != 0);
     if segments.iter().map(|it| it.size).fold(0, u64::saturating_add) <= SMALL_IMAGE
         && filled.count() <= SMALL_PROGRAM
     {
         segments.iter().for_each(|segment| add_span(wanted, segment.address, segment.size));
     }
-    let (symbols, map) = (subject.walker.symbols(), subject.walker.code_map());
+    let (symbols, map) = (subject.run.symbols(), subject.run.walker.code_map());
     let (mut waiting, mut known) = (VecDeque::new(), BTreeSet::new());
     for pc in stack.frames.iter().map(|frame| Addr::from(frame.pc)) {
         let blob = map.blob_at(pc).map(|blob| blob.start.get()..blob.end.get());
@@ -284,13 +275,13 @@ fn symbols_needed(
     symbols.symbols().iter().filter(needed).cloned().collect()
 }
 
-fn verify(capture: &Capture, subject: &Subject<'_>, stacks: &[StackDump]) -> Result<(), Error> {
-    let program = capture.program(&subject.program.name)?;
-    let options = SessionOptions { rules: subject.walker.rules(), ..SessionOptions::default() };
+fn verify(capture: &Capture, run: &Run<'_>, stacks: &[StackDump]) -> Result<(), Error> {
+    let program = capture.program(&run.program().name)?;
+    let options = SessionOptions { rules: run.walker.rules(), ..SessionOptions::default() };
     let stop = dump_now(&mut capture.resume(&program, &options)?, String::new(), Detail::Compact);
     if [&stop.stack].into_iter().chain(&stop.other_threads).eq(stacks) {
         return Ok(());
     }
     let cause = format!("a capture at `{}` would not give the same frames", capture.at);
-    Err(Error::in_file(&subject.program.name, cause))
+    Err(Error::in_file(&run.program().name, cause))
 }

@@ -3,10 +3,13 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use sparcwalk_isa::{Addr, Arch, FloatReg, Hex, Reg};
-use sparcwalk_simulator::{AnyRegister, Fpu, KnownRegisters, ThreadState, ThreadView};
+use sparcwalk_simulator::{
+    AnyRegister, CaptureError, KnownRegisters, ThreadState, ThreadView, WindowCount,
+};
 use sparcwalk_walker::{Stack, Target, WindowId};
 
-use super::memory::parse_words;
+use super::{error::BadCapture, memory::parse_words};
+use crate::stopped::WindowRing;
 
 const SUPERVISOR_REGISTERS: [&str; 3] = ["%psr", "%wim", "%tbr"];
 const UNKNOWN: &str = "?";
@@ -120,17 +123,21 @@ impl CapturedThread {
         }
     }
 
-    pub fn state(&self, arch: Arch) -> Result<ThreadState, String> {
-        let (current, restorable) = self.live_windows(arch)?;
+    pub fn state(&self, arch: Arch) -> Result<ThreadState, BadCapture> {
+        let cwp = self.windows.iter().position(|window| window.state == WindowState::Current);
+        let cwp = cwp.ok_or(BadCapture::NoCurrentWindow)? as u8;
+        let count = u8::try_from(self.windows.len()).ok().and_then(WindowCount::new);
+        let count = count.ok_or(CaptureError("a register file has 3 to 32 windows"))?;
+        let (ring, current) = (WindowRing { arch, count }, WindowId(cwp));
+        let restorable = self.older_live_windows(ring, cwp)?;
         let mut list = Vec::from_iter(self.npc.map(|_| AnyRegister::Npc));
         list.extend(self.registers.keys().filter_map(|name| register_named(name, current)));
-        for (id, window) in (0..=u8::MAX).map(WindowId).zip(&self.windows) {
+        for (id, window) in (0..).map(WindowId).zip(&self.windows) {
             let words = window.locals.split_whitespace().chain(window.ins.split_whitespace());
             let known = Reg::windowed().zip(words).filter(|(_, word)| *word != UNKNOWN);
             list.extend(known.map(|(reg, _)| AnyRegister::Integer(id, reg)));
         }
-        let npc =
-            self.npc.or(self.partial.then_some(self.pc.plus(4))).ok_or("a thread has no `npc`")?;
+        let npc = self.npc.or(self.partial.then_some(self.pc.plus(4))).ok_or(BadCapture::NoNpc)?;
         let contents = |window: &Window| {
             let parse = |text: &str| match self.partial {
                 true => parse_words(&text.replace(UNKNOWN, "0")),
@@ -138,46 +145,32 @@ impl CapturedThread {
             };
             let halves = [parse(&window.locals)?, parse(&window.ins)?];
             let all = halves.concat().try_into().ok().filter(|_| halves[0].len() == 8);
-            all.ok_or("a window has eight locals and eight ins".to_owned())
+            all.ok_or(BadCapture::WindowSize)
         };
         let mut state = ThreadState {
             id: self.id,
-            pc: self.pc,
             npc,
-            globals_and_outs: [0; 16],
             windows: self.windows.iter().map(contents).collect::<Result<_, _>>()?,
-            current,
             restorable,
-            ccr: 0,
-            y: 0,
-            asi: 0,
-            fprs: 0,
-            fpu: Fpu::default(),
-            supervisor: None,
             stack: Stack { range: self.stack_limit..self.stack_base, origin: self.stack_origin },
             known: self.partial.then_some(KnownRegisters { list, is_flushed: self.flushed }),
+            ..ring.blank_thread(self.pc, cwp)
         };
         for (name, Hex(value)) in &self.registers {
             set(&mut state, name, *value, arch)
-                .ok_or_else(|| format!("`registers` has no `{name}` that can hold {value:#x}"))?;
+                .ok_or_else(|| BadCapture::Register(name.clone(), *value))?;
         }
         Ok(state)
     }
 
-    /// The current window, and how many older ones are live.
-    fn live_windows(&self, arch: Arch) -> Result<(WindowId, u8), String> {
-        let states: Vec<WindowState> = self.windows.iter().map(|window| window.state).collect();
-        let current = states.iter().position(|state| *state == WindowState::Current);
-        let current = current.ok_or("no window is `current`")?;
-        // `restore` increments CWP on V8 and decrements it on V9.
-        let stride = if arch.has_v9_cpu() { states.len() - 1 } else { 1 };
-        let older =
-            (1..states.len()).map(|depth| states[(current + depth * stride) % states.len()]);
+    fn older_live_windows(&self, ring: WindowRing, cwp: u8) -> Result<u8, BadCapture> {
+        let state = |depth| self.windows[usize::from(ring.older(cwp, depth))].state;
+        let older = (1..ring.count.get()).map(state);
         let live = older.clone().take_while(|state| *state == WindowState::Live).count();
         if older.skip(live).any(|state| state != WindowState::Free) {
-            return Err("the `live` windows must follow the one `current` window".into());
+            return Err(BadCapture::WindowOrder);
         }
-        Ok((WindowId(current as u8), live as u8))
+        Ok(live as u8)
     }
 }
 

@@ -10,6 +10,7 @@ use sparcwalk_walker::{Lack, Location, Target};
 const PAGE: u64 = 8192;
 /// An sp this far below a stack has run out of it. One further away has been overwritten.
 const OVERFLOW_REACH: u64 = 1 << 20;
+const BAD_FILL: &str = "likely a saved %fp was overwritten, as a window is being filled from there";
 
 /// Table 14 of the V9 manual, and the traps of UltraSPARC's MMU.
 const V9_TRAPS: [(u16, &str); 15] = [
@@ -62,6 +63,11 @@ fn is_data_access(crash: &Crash) -> bool {
     !is_fetch(crash) && (has_address || is_trap(crash, &["data_access", "not_aligned"]))
 }
 
+/// The same, or a store that failed after it had left the processor.
+fn is_access_or_store(crash: &Crash) -> bool {
+    is_data_access(crash) || is_trap(crash, &["data_store_error"])
+}
+
 /// The access that `insn` makes, if its registers are known.
 fn access(insn: Instruction, machine: &Machine) -> Option<MemoryUse> {
     let is_known = |reg| !machine.thread().lacks(Lack::Register(Location::Cpu(reg)));
@@ -90,17 +96,8 @@ pub(super) fn explains(
     let Some(insn) = insn else { return Some(false) };
     if MemoryUse::of(insn, &machine.hardware.cpu).is_none() {
         // A jump can be misaligned, and the kernel's spills and fills are put down to these.
-        let ops = [
-            Op::Jmpl,
-            Op::Return,
-            Op::Rett,
-            Op::Save,
-            Op::Restore,
-            Op::Flushw,
-            Op::Ticc,
-            Op::Tcc,
-            Op::Flush,
-        ];
+        use Op::*;
+        let ops = [Jmpl, Return, Rett, Save, Restore, Flushw, Ticc, Tcc, Flush];
         return (!ops.contains(&insn.op())).then_some(false);
     }
     let used = access(insn, machine)?;
@@ -157,17 +154,13 @@ pub(super) fn event(crash: &Crash) -> Option<String> {
 }
 
 pub(super) fn sentence(crash: &Crash, name: Option<&str>, run: &Run<'_>) -> String {
+    use Producer::*;
     let (machine, pc) = (&run.machine, run.machine.thread().pc());
     let mut text = match (crash.producer, name) {
-        (
-            Producer::Rtems | Producer::Zephyr | Producer::QemuSystem | Producer::Gaisler,
-            Some(name),
-        ) => {
-            format!("Task \"{name}\"")
-        }
-        (Producer::Oops, Some(name)) => format!("Process \"{name}\""),
+        (Rtems | Zephyr | QemuSystem | Gaisler, Some(name)) => format!("Task \"{name}\""),
+        (Oops, Some(name)) => format!("Process \"{name}\""),
         (_, Some(name)) => format!("Thread \"{name}\""),
-        (Producer::Core | Producer::QemuUser | Producer::HotSpot, None) => "The program".to_owned(),
+        (Core | QemuUser | HotSpot, None) => "The program".to_owned(),
         (_, None) => "The processor".to_owned(),
     };
     text += &event(crash).map_or(" stopped".to_owned(), |event| format!(" met {event}"));
@@ -175,9 +168,8 @@ pub(super) fn sentence(crash: &Crash, name: Option<&str>, run: &Run<'_>) -> Stri
     text += &if place.symbol.is_some() { format!(" at {place}") } else { format!(" at {pc}") };
     text.extend(instruction_at(run, pc).map(|it| format!(", executing `{it}`")));
     // An oops says in words what went wrong.
-    let is_access = is_data_access(crash)
-        || is_trap(crash, &["data_store_error"])
-        || crash.producer == Producer::Oops && crash.cause.trap.is_none();
+    let is_access =
+        is_access_or_store(crash) || crash.producer == Oops && crash.cause.trap.is_none();
     let used = instruction(machine).and_then(|insn| access(insn, machine)).filter(|_| is_access);
     // The registers give the byte, where the report may give only its page.
     let reported = crash.cause.address.filter(|_| is_access);
@@ -227,7 +219,7 @@ fn stack_trouble(crash: &Crash, run: &Run<'_>, address: Option<Addr>) -> Option<
     let is_of_frame =
         instruction(&run.machine).is_some_and(|it| matches!(it.rs1(), Reg::SP | Reg::FP));
     let (moved, is_aligned) = (moved_window(&run.machine), sp.is_aligned(abi.stack_alignment()));
-    let is_access = is_data_access(crash) || is_trap(crash, &["data_store_error"]);
+    let is_access = is_access_or_store(crash);
     // A flush does not stand in the invalid window, but the frame that fails begins a new page.
     let fp = register(run, Reg::FP).map(|fp| BiasedSp(fp).address(abi).0);
     let begins_page = fp.is_some_and(|fp| fp / (PAGE / 2) == sp.0 / (PAGE / 2) + 1);
@@ -240,9 +232,7 @@ fn stack_trouble(crash: &Crash, run: &Run<'_>, address: Option<Addr>) -> Option<
             let owner = link.map_or(String::new(), |call| format!(" of the frame at {call}"));
             format!("likely the stack ran out during the spill of the window{owner}")
         }
-        Some(Move::Fill) => {
-            "likely a saved %fp was overwritten, as a window is being filled from there".into()
-        }
+        Some(Move::Fill) => BAD_FILL.into(),
         None if is_at_edge && op.is_none() && is_trap(crash, &["data_"]) => {
             format!("likely the stack ran out during a spill, at the sp {sp}")
         }
@@ -250,9 +240,7 @@ fn stack_trouble(crash: &Crash, run: &Run<'_>, address: Option<Addr>) -> Option<
             let during = if op == Some(Op::Save) { " during a spill" } else { "" };
             format!("the stack, which ends at {}, ran out{during}", stack.start)
         }
-        None if is_access && matches!(op, Some(Op::Restore | Op::Return)) => {
-            "likely a saved %fp was overwritten, as a window is being filled from there".into()
-        }
+        None if is_access && matches!(op, Some(Op::Restore | Op::Return)) => BAD_FILL.into(),
         None if is_access && !is_aligned => format!("its sp, {sp}, is misaligned"),
         None => return None,
     })

@@ -2,14 +2,11 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use sparcwalk_crashes::{Cause, Crash, Name, Producer, foreign_architecture, read_log};
-use sparcwalk_executable::Module;
-use sparcwalk_isa::Addr;
+use sparcwalk_crashes::{Crash, foreign_architecture, read_log};
 use sparcwalk_program::is_elf;
-use sparcwalk_session::{Error, Run};
-use sparcwalk_walker::Target;
+use sparcwalk_session::Error;
 
-use super::{CrashFile, core::read_core, fault, memory::CrashMemory, registers};
+use super::{CrashFile, core::read_core, fault, saved::Saved};
 use crate::{capture::Capture, scenario::Scenario};
 
 /// The most bytes of a log.
@@ -20,13 +17,6 @@ const MOST_LISTED: usize = 10;
 pub(super) enum Contents {
     Capture(Box<Capture>),
     Saved(Box<Saved>),
-}
-
-/// All that was saved of a crash.
-pub(super) struct Saved {
-    pub crash: Crash,
-    pub memory: CrashMemory,
-    pub auxiliary_vector: Option<Vec<u8>>,
 }
 
 pub(super) fn read(named: &CrashFile) -> Result<Contents, Error> {
@@ -107,57 +97,4 @@ fn pick(named: &CrashFile, mut all: Vec<Contents>) -> Result<Contents, Error> {
         }
     };
     Err(Error::in_file(&named.path, cause))
-}
-
-impl Saved {
-    fn of_log(mut crash: Crash) -> Saved {
-        let mut memory = CrashMemory::unbounded(crash.arch);
-        for part in std::mem::take(&mut crash.memory) {
-            memory.add(part.address, part.bytes);
-        }
-        if fault::is_fetch(&crash) {
-            // Whatever returned to that pc is no code either.
-            let pc = crash.threads[0].pc.0;
-            memory.unknown_code.remove(pc.saturating_sub(8)..pc.saturating_add(4).max(1));
-        }
-        Saved { crash, memory, auxiliary_vector: None }
-    }
-
-    pub fn of_capture(run: &Run<'_>) -> Saved {
-        let (thread, saved) = (run.machine.thread(), &run.machine.hardware.memory);
-        let functions = run.symbols().symbols().iter().filter_map(|it| {
-            let function =
-                run.symbols().function_at(it.address).filter(|f| f.start == it.address)?;
-            Some(Name { name: it.name.clone(), code: function.start..function.end })
-        });
-        let crash = Crash {
-            producer: Producer::Capture,
-            line: 1,
-            arch: thread.arch(),
-            cause: Cause::default(),
-            threads: registers::threads_of(&run.machine),
-            memory: Vec::new(),
-            names: functions.collect(),
-            files: Vec::new(),
-            backtrace: Vec::new(),
-        };
-        let mut memory = CrashMemory::unbounded(crash.arch);
-        saved.mapped_ranges().for_each(|range| memory.add(Addr(range.start), saved.peek(&range)));
-        Saved { crash, memory, auxiliary_vector: None }
-    }
-
-    /// Takes the code and the constants of `modules` for those of the crash.
-    pub fn admit(&mut self, modules: &[Module]) {
-        let is_one_image = match self.crash.producer {
-            Producer::Rtems | Producer::Zephyr | Producer::QemuUser => true,
-            // A kernel has modules and processes, and a runtime makes code.
-            _ => false,
-        };
-        for Module { image, .. } in modules {
-            if is_one_image && image.elf.as_ref().is_none_or(|elf| elf.interpreter.is_none()) {
-                self.memory.unknown_code.clear();
-            }
-            self.memory.add_image(image);
-        }
-    }
 }

@@ -16,7 +16,7 @@ use sparcwalk_walker::{
 use super::{
     evidence::{Evidence, Unlike},
     fault,
-    file::Saved,
+    saved::Saved,
 };
 
 /// So many frames of each thread are looked at, and so many calls in all.
@@ -161,9 +161,8 @@ impl<'a> Clues<'a> {
         let mut walker = StackWalker::new(Arc::default());
         let listed = saved.crash.backtrace.iter().skip(1).filter_map(|frame| frame.pc);
         let (mut calls, mut oldest) = (BTreeSet::from_iter(listed.take(MOST_CALLS)), Vec::new());
-        let (mut threads, mut windows) = (machine.threads(), Vec::new());
-        threads.sort_by_key(|thread| thread.id());
-        for thread in threads {
+        let mut windows = Vec::new();
+        for thread in machine.threads() {
             let mut last = None;
             // The window of a trap handler was entered by no call.
             let is_handler = thread.id() == 1 && saved.crash.threads[0].has_traps_off;
@@ -211,8 +210,10 @@ impl<'a> Clues<'a> {
     pub fn likeliest_bias(&self, candidate: &Candidate<'_>) -> Option<u64> {
         let pcs =
             [self.machine.thread().pc()].into_iter().chain(self.calls.iter().copied().take(4));
-        let end = candidate.code.iter().map(|it| it.address.plus(it.bytes.len() as u64).0).max()?;
-        let pages = (0..end.div_ceil(PAGE).min(1 << 16)).map(|page| page * PAGE);
+        let pages = candidate.code.iter().flat_map(|CodeSection { address, bytes }| {
+            (address.0 & !(PAGE - 1)..address.plus(bytes.len() as u64).0).step_by(PAGE as usize)
+        });
+        let pages = pages.take(1 << 16);
         let below =
             |pc: Addr| pages.clone().filter_map(move |page| (pc.0 & !(PAGE - 1)).checked_sub(page));
         let weighed = BTreeSet::from_iter(pcs.flat_map(below)).into_iter().filter_map(|bias| {

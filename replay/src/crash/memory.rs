@@ -97,7 +97,7 @@ impl Eq for Part {}
 pub(super) struct CrashMemory {
     parts: RangeMap<u64, Part>,
     /// Where there may have been memory.
-    mapped: RangeSet<u64>,
+    pub mapped: RangeSet<u64>,
     /// The part of that which a core shows to have been writable.
     pub writable: RangeSet<u64>,
     /// The code of the program and its libraries.
@@ -114,10 +114,6 @@ impl CrashMemory {
         // No function calls from address 0, which is what a cleared link holds.
         memory.unknown_code.insert(4..end);
         memory
-    }
-
-    pub fn extent(&self) -> RangeSet<u64> {
-        self.mapped.clone()
     }
 
     pub fn is_code(&self, address: Addr) -> bool {

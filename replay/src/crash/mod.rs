@@ -8,13 +8,15 @@ mod matching;
 mod memory;
 mod modules;
 mod registers;
+mod saved;
 
 use std::{num::NonZeroUsize, path::PathBuf, sync::Arc};
 
-use file::{Contents, Saved};
+use file::Contents;
 use matching::Clues;
+use saved::Saved;
 use sparcwalk_crashes::{Crash, Producer, ReportedFrame};
-use sparcwalk_dumps::{CrashDump, FrameValues, SourceInfo, SourceLine, SourceScope};
+use sparcwalk_dumps::CrashDump;
 use sparcwalk_executable::{Image, Module};
 use sparcwalk_isa::{Addr, Arch};
 use sparcwalk_program::Program;
@@ -25,7 +27,10 @@ use sparcwalk_session::{
 use sparcwalk_simulator::{CaptureError, Gaps, Machine, ThreadState};
 use sparcwalk_walker::{Symbol, SymbolKind, SymbolTable};
 
-use crate::capture::{Capture, captured_machine};
+use crate::{
+    capture::{Capture, CapturedSource},
+    stopped::{rebuild_machine, rebuilt_run, running_first},
+};
 
 pub use core::write_core;
 pub use memory::RawMemory;
@@ -70,15 +75,17 @@ impl Postmortem {
         options: &SessionOptions,
     ) -> Result<Postmortem, Error> {
         let name = file.path.display().to_string();
-        let (mut saved, told) = match file::read(file)? {
-            Contents::Saved(saved) => (*saved, None),
+        let (mut saved, captured, told) = match file::read(file)? {
+            Contents::Saved(saved) => (*saved, None, None),
             Contents::Capture(capture) => {
                 let own = capture.program(&name)?;
                 if program.is_none() && file.memory.is_empty() {
                     return Ok(Postmortem { program: own, start: Start::Capture(capture) });
                 }
                 let run = capture.resume(&own, options)?;
-                (Saved::of_capture(&run), run.crash().cloned())
+                let threads = (1..).zip(running_first(&run.machine));
+                let threads = threads.map(|(id, thread)| ThreadState { id, ..thread.state() });
+                (Saved::of_capture(&run), Some(threads.collect()), run.crash().cloned())
             }
         };
         saved.crash.files.retain(|mapped| mapped.base.is_aligned(matching::PAGE));
@@ -91,7 +98,8 @@ impl Postmortem {
         if let Some(program) = &program {
             saved.crash.arch = modules::shared_arch(&saved.crash, program).map_err(unlike)?;
         }
-        let mut threads = registers::states(&mut saved, options.windows);
+        let mut threads =
+            captured.unwrap_or_else(|| registers::states(&mut saved, options.windows));
 
         // Before any code is trusted, the windows alone show where the calls and the stacks are.
         let unread = machine(&saved, &threads, Vec::new()).map_err(refuse)?;
@@ -136,9 +144,7 @@ impl Postmortem {
 impl Rebuilt {
     fn run<'a>(&self, program: &'a Program, options: &SessionOptions) -> Result<Run<'a>, Error> {
         let (crash, symbols) = (&self.crash, loaded_symbols(program, &self.machine));
-        let windows = registers::window_count(&crash.threads[0], options.windows);
-        let options = SessionOptions { windows, ..options.clone() };
-        let mut run = Run::of_machine(program, self.machine.clone(), symbols, &options)?;
+        let mut run = rebuilt_run(program, self.machine.clone(), symbols, options)?;
         let mut tasks = run.tasks();
         if tasks.running.is_empty() && tasks.suspended.is_empty() {
             let named = (1..).zip(&crash.threads).filter(|(_, thread)| thread.name.is_some());
@@ -171,32 +177,18 @@ fn machine(
 ) -> Result<Machine, CaptureError> {
     let gaps = Gaps {
         code: saved.memory.unknown_code.clone(),
-        memory: saved.memory.extent(),
+        memory: saved.memory.mapped.clone(),
         backing: Some(Arc::new(saved.memory.clone())),
         auxiliary_vector: saved.auxiliary_vector.clone(),
         ..Gaps::default()
     };
-    captured_machine(&empty_image(saved.crash.arch), threads, gaps, modules)
-}
-
-fn empty_image(arch: Arch) -> Image {
-    Image { arch, entry: Addr(0), segments: Vec::new(), symbols: Vec::new(), elf: None }
+    rebuild_machine(saved.crash.arch, &[], threads, gaps, modules)
 }
 
 fn no_program(name: &str, arch: Arch) -> Program {
-    struct NoSource;
-
-    impl SourceInfo for NoSource {
-        fn line(&self, _: Addr) -> Option<SourceLine> {
-            None
-        }
-
-        fn scopes(&self, _: Addr, _: &dyn FrameValues) -> Vec<SourceScope> {
-            Vec::new()
-        }
-    }
-
-    Program::from_image(name.to_owned(), empty_image(arch), Box::new(NoSource))
+    let image =
+        Image { arch, entry: Addr(0), segments: Vec::new(), symbols: Vec::new(), elf: None };
+    Program::from_image(name.to_owned(), image, Box::<CapturedSource>::default())
 }
 
 fn line(index: usize, frame: &ReportedFrame, symbols: &SymbolTable) -> String {

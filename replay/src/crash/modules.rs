@@ -6,12 +6,13 @@ use sparcwalk_crashes::{Crash, MappedFile, Producer};
 use sparcwalk_executable::{Image, Module, ModuleKind};
 use sparcwalk_files::{Granted, read_file};
 use sparcwalk_isa::{Addr, Arch};
-use sparcwalk_program::{Program, load_elf};
+use sparcwalk_program::{Program, is_elf, load_elf};
 
 use super::{
     evidence::Unlike,
     matching::{Candidate, Clues, PAGE},
 };
+use crate::{inputs::first_bytes, stopped::big_endian};
 
 const AT_ENTRY: u64 = 9;
 const MOST_LIBRARIES: usize = 1024;
@@ -126,9 +127,10 @@ fn place_program(
 /// Where a core's process began.
 fn entry(clues: &Clues<'_>) -> Option<Addr> {
     let size = clues.saved.crash.arch.word_size() as usize;
-    let word = |bytes: &[u8]| bytes.iter().fold(0, |value, byte| value << 8 | u64::from(*byte));
     let mut pairs = clues.saved.auxiliary_vector.as_ref()?.chunks_exact(2 * size);
-    pairs.find(|pair| word(&pair[..size]) == AT_ENTRY).map(|pair| Addr(word(&pair[size..])))
+    pairs
+        .find(|pair| big_endian(&pair[..size]) == AT_ENTRY)
+        .map(|pair| Addr(big_endian(&pair[size..])))
 }
 
 fn first_page(image: &Image) -> u64 {
@@ -149,7 +151,8 @@ fn copies(mapped: &MappedFile, sysroot: &Path, arch: Arch) -> Vec<Module> {
     paths.dedup();
     let module = |path: &Path| {
         granted.admit(path).ok()?;
-        is_elf_file(path).then_some(())?;
+        // A process maps its data files too, and those may be huge.
+        is_elf(&first_bytes(path)).then_some(())?;
         let file = read_file(path).ok()?;
         let image = load_elf(&file).ok().filter(|it| it.arch.is_64_bit() == arch.is_64_bit())?;
         let bias = mapped.base.0.wrapping_sub(first_page(&image));
@@ -157,11 +160,6 @@ fn copies(mapped: &MappedFile, sysroot: &Path, arch: Arch) -> Vec<Module> {
         Some(Module { kind: ModuleKind::Library, name, file: Some(file.into()), bias, image })
     };
     paths.iter().filter_map(|path| module(path)).collect()
-}
-
-/// A process maps its data files too, and those may be huge.
-fn is_elf_file(path: &Path) -> bool {
-    sparcwalk_program::is_elf(&crate::inputs::first_bytes(path))
 }
 
 fn listed(names: &[&str]) -> Option<String> {

@@ -7,16 +7,19 @@ use object::{
     elf::{self, FileHeader32, FileHeader64},
     read::elf::{FileHeader, ProgramHeader},
 };
-use sparcwalk_crashes::{Cause, Crash, MappedFile, Older, Producer, Thread};
+use sparcwalk_crashes::{Crash, MappedFile, Older, Producer, Thread};
 use sparcwalk_executable::Permissions;
 use sparcwalk_isa::{Abi, Addr, Arch};
 use sparcwalk_program::{ElfError, elf_target};
 use sparcwalk_simulator::signal::{self, SIGBUS, SIGSEGV};
 
 use super::{Layout, NPC, OWNER, PC, SIGNAL, SIGNAL_CODE, STATE, Y};
-use crate::crash::{
-    file::Saved,
-    memory::{CrashMemory, Source},
+use crate::{
+    crash::{
+        memory::{CrashMemory, Source},
+        saved::Saved,
+    },
+    stopped::big_endian,
 };
 
 const NOTES_LIMIT: u64 = 256 << 20;
@@ -84,17 +87,7 @@ fn read<Header: FileHeader<Endian = Endianness>>(
     }
     let table = (count * size_of::<Header::ProgramHeader>()) as u64;
     require("its program headers", header.e_phoff(endian).into(), table)?;
-    let crash = Crash {
-        producer: Producer::Core,
-        line: 1,
-        arch,
-        cause: Cause::default(),
-        threads: Vec::new(),
-        memory: Vec::new(),
-        names: Vec::new(),
-        files: Vec::new(),
-        backtrace: Vec::new(),
-    };
+    let crash = Crash::new(Producer::Core, arch);
     let mut saved = Saved { crash, memory: CrashMemory::default(), auxiliary_vector: None };
     let mut note_bytes = 0u64;
     for segment in header.program_headers(endian, cache)? {
@@ -126,8 +119,7 @@ fn read<Header: FileHeader<Endian = Endianness>>(
 }
 
 fn number(bytes: &[u8], offset: usize, size: usize) -> Option<u64> {
-    let bytes = bytes.get(offset..)?.get(..size)?;
-    Some(bytes.iter().fold(0, |value, byte| value << 8 | u64::from(*byte)))
+    bytes.get(offset..)?.get(..size).map(big_endian)
 }
 
 /// The thread that met the signal comes first, and each is followed by its other notes.

@@ -19,6 +19,7 @@ use sparcwalk_simulator::{
 use sparcwalk_walker::Target;
 
 use super::{Layout, NPC, OWNER, PC, SIGNAL, SIGNAL_CODE, SIGNAL_INFO_SIZE, STATE, Y};
+use crate::stopped::{running_first, words_in_memory};
 
 /// One more would be `PN_XNUM`.
 const MOST_SEGMENTS: usize = 0xfffe;
@@ -30,8 +31,7 @@ pub fn write_core(run: &Run<'_>, path: &Path) -> Result<(), Error> {
         let cause = "a core is of a Linux process; keep a board's state with `record --capture`";
         return Err(Error::in_file(path, cause));
     }
-    let mut threads = run.machine.threads();
-    threads.sort_by_key(|thread| thread.id() != running.id());
+    let threads = running_first(&run.machine);
     let mut memory = run.machine.hardware.memory.clone();
     let guards = flush(&threads, &mut memory);
     let mapping = |range: Range<u64>| {
@@ -58,10 +58,7 @@ fn flush(threads: &[ThreadView<'_>], memory: &mut Memory) -> Vec<u64> {
         let abi = Abi::of(thread.arch());
         for window in (0..).map_while(|depth| thread.live_window(depth)) {
             let sp = BiasedSp(thread.window_register(window, Reg::SP)).address(abi);
-            let mut bytes = Vec::new();
-            for value in thread.window_registers(window) {
-                bytes.extend(&value.to_be_bytes()[8 - abi.word() as usize..]);
-            }
+            let bytes = words_in_memory(&thread.window_registers(window), abi);
             let stack = thread.stack().range;
             let has_run_out =
                 |page: &u64| stack.start.0.checked_sub(*page).is_some_and(|it| it <= 1 << 20);
@@ -111,12 +108,8 @@ fn notes(run: &Run<'_>, threads: &[ThreadView<'_>]) -> Vec<u8> {
         }
         let mut floats = vec![0; layout.floats_size];
         for n in 0..layout.float_count {
-            put(
-                &mut floats,
-                4 * n,
-                4,
-                thread.any_register(AnyRegister::Float(FloatReg::new(n as u8))),
-            );
+            let word = thread.any_register(AnyRegister::Float(FloatReg::new(n as u8)));
+            put(&mut floats, 4 * n, 4, word);
         }
         put(&mut floats, layout.fsr, layout.word, thread.fsr());
         add(elf::NT_PRFPREG, &floats);

@@ -2,31 +2,36 @@
 
 use std::sync::Arc;
 
-use sparcwalk_executable::{Image, Module};
+use sparcwalk_executable::{Module, Segment};
+use sparcwalk_isa::Arch;
 use sparcwalk_leon::Board;
+use sparcwalk_program::Program;
+use sparcwalk_session::{Error, Run, SessionOptions};
 use sparcwalk_simulator::{
     AccessFault, AccessProblem, Answer, CaptureError, Cause, Console, Environment, Exception,
-    FLUSH_WINDOWS, Gaps, Hardware, InterruptError, Machine, Memory, ThreadState, Trap,
+    FLUSH_WINDOWS, Gaps, Hardware, InterruptError, Machine, Memory, ThreadState, Trap, WindowCount,
 };
+use sparcwalk_walker::{SymbolTable, Target};
 
-/// A machine with exactly the bytes of the image's segments, about to run the first of
+/// A machine with exactly the bytes of `segments`, about to run the first of
 /// `threads`. The others stay as they are. It has no true stack, and counts steps from 0.
-pub fn captured_machine(
-    image: &Image,
+pub fn rebuild_machine(
+    arch: Arch,
+    segments: &[Segment],
     threads: &[ThreadState],
     mut gaps: Gaps,
     modules: Vec<Module>,
 ) -> Result<Machine, CaptureError> {
     let mut memory = Memory::new();
     let too_large = CaptureError("its memory passes the limit or the end of the address space");
-    for segment in &image.segments {
+    for segment in segments {
         let end = segment.address.0.checked_add(segment.size).ok_or(too_large)?;
         memory.map(segment.address.0..end, segment.permissions).map_err(|_| too_large)?;
         memory.patch(segment.address, &segment.bytes);
     }
     gaps.registers.extend(threads.iter().filter_map(|it| Some((it.id, it.known.clone()?))));
     memory.gaps = Some(Arc::new(gaps));
-    let mut threads = threads.iter().map(|state| state.restore(image.arch));
+    let mut threads = threads.iter().map(|state| state.restore(arch));
     let (cpu, thread) = threads.next().ok_or(CaptureError("it has no thread"))??;
     let board = cpu.supervisor.is_guest.then(Board::default);
     let mut hardware = Hardware::new(cpu, thread, memory);
@@ -35,6 +40,17 @@ pub fn captured_machine(
         hardware.park(cpu, thread);
     }
     Ok(Machine::new(hardware, Captured { board, modules }))
+}
+
+/// A run of such a machine, whose own number of windows overrides that of `options`.
+pub fn rebuilt_run<'a>(
+    program: &'a Program,
+    machine: Machine,
+    symbols: SymbolTable,
+    options: &SessionOptions,
+) -> Result<Run<'a>, Error> {
+    let windows = machine.thread().window_count().and_then(WindowCount::new).unwrap_or_default();
+    Run::of_machine(program, machine, symbols, &SessionOptions { windows, ..options.clone() })
 }
 
 /// Serves window traps, or leaves every trap to a bare-metal guest.
