@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use sparcwalk_analyses::check::Check;
-use sparcwalk_view::Moments;
+use sparcwalk_view::{Flag, Moments};
 
 use crate::position::{Outside, Position};
 
@@ -29,13 +29,8 @@ impl Audit {
         let found = self.check.clone().into_report(run).violations.into_iter().map(|found| {
             // One in a built-in routine belongs to the line that called it.
             let line = found.backtrace.iter().find_map(|it| moments.line_at(it.pc.into(), run));
-            json!({
-                "moment": found.step,
-                "rule": found.rule.name(),
-                "source": found.place.source.or(found.place.symbol),
-                "line": moments.line_at(found.place.pc.into(), run).or(line),
-                "message": found.message,
-            })
+            let line = moments.line_at(found.place.pc.into(), run).or(line);
+            json!(Flag::of(found.step, line, &found))
         });
         found.collect()
     }

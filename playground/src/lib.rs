@@ -4,6 +4,7 @@
 
 mod audit;
 mod edit;
+mod error;
 mod load;
 mod player;
 mod position;
@@ -16,6 +17,7 @@ use sparcwalk_isa::Hex;
 
 use crate::{
     edit::Edit,
+    error::Refusal,
     player::{Filter, Player},
 };
 
@@ -54,15 +56,14 @@ thread_local! {
     static PLAYER: RefCell<Option<Player>> = RefCell::default();
 }
 
-fn serve(message: &[u8], player: &mut Option<Player>) -> Result<Value, String> {
+fn serve(message: &[u8], player: &mut Option<Player>) -> Result<Value, Refusal> {
     let mut parts = message.splitn(2, |byte| *byte == b'\n');
-    let request = serde_json::from_slice(parts.next().unwrap_or_default());
-    match (request.map_err(|error| error.to_string())?, player.as_mut()) {
+    match (serde_json::from_slice(parts.next().unwrap_or_default())?, player.as_mut()) {
         (Request::Hold(path), _) => Ok(load::hold(&path, parts.next().unwrap_or_default())),
         (Request::Load(settings), _) => load::load(&settings, player),
         #[cfg(feature = "replay")]
         (Request::Replay(path), _) => load::replay(&path),
-        (_, None) => Err("no program is loaded".into()),
+        (_, None) => Err(Refusal::NoProgram),
         (Request::Input { text, ends }, Some(player)) => Ok(player.give_input(&text, ends)),
         (Request::Edit { step, edit }, Some(player)) => player.edit(step, edit),
         (Request::Approach(step), Some(player)) => Ok(player.approach(step).into()),
@@ -91,7 +92,7 @@ mod exports {
     extern "C" fn answer() -> usize {
         let answer = PLAYER.with_borrow_mut(|player| serve(&BUFFER.take(), player));
         let text = answer
-            .map_or_else(|it| json!({ "error": it }), |it| json!({ "value": it }))
+            .map_or_else(|it| json!({ "error": it.to_string() }), |it| json!({ "value": it }))
             .to_string();
         let length = text.len();
         BUFFER.set(text.into_bytes());

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use sparcwalk_files::read_file;
 use sparcwalk_isa::{Arch, Parsed};
 use sparcwalk_program::{AssemblyNote, Program, ProgramError, SourceFile, is_elf};
-use sparcwalk_session::{Environment, Grants, Run, SessionOptions};
+use sparcwalk_session::{Environment, Error, Grants, Run, SessionOptions};
 use sparcwalk_simulator::WindowCount;
 
-use crate::player::Player;
+use crate::{error::Refusal, player::Player};
 
 #[derive(Deserialize)]
 pub struct Settings {
@@ -29,14 +29,14 @@ pub fn hold(path: &Path, bytes: &[u8]) -> Value {
 }
 
 /// Every file that is held.
-pub fn grants() -> Grants {
+fn grants() -> Grants {
     Grants::new([Path::new("/")]).expect("the root is there")
 }
 
 /// Gives the assembler's errors, or else its warnings and a player.
-pub fn load(settings: &Settings, player: &mut Option<Player>) -> Result<Value, String> {
+pub fn load(settings: &Settings, player: &mut Option<Player>) -> Result<Value, Refusal> {
     let name = settings.file.clone();
-    let bytes = read_file(Path::new(&name)).map_err(|error| format!("{name}: {error}"))?;
+    let bytes = read_file(Path::new(&name)).map_err(|error| Error::in_file(&name, error))?;
     let arch = settings.arch.as_ref().map(|Parsed(arch)| *arch);
     let program = match is_elf(&bytes) {
         true => Program::from_elf(name, &bytes, None),
@@ -44,39 +44,36 @@ pub fn load(settings: &Settings, player: &mut Option<Player>) -> Result<Value, S
     };
     let program: &'static Program = match program {
         Err(ProgramError::Assembly(error)) => return Ok(described(error.notes(), "error")),
-        other => Box::leak(Box::new(other.map_err(|error| error.to_string())?)),
+        other => Box::leak(Box::new(other.map_err(Error::from)?)),
     };
     if program.image.elf.as_ref().is_some_and(|elf| elf.interpreter.is_some()) {
-        return Err(format!("{} needs shared libraries: link it with `-static`", program.name));
+        return Err(Refusal::Dynamic(program.name.clone()));
     }
     let options = SessionOptions {
         environment: settings.environment,
-        windows: WindowCount::new(settings.windows).ok_or("there may be 3 to 32 windows")?,
+        windows: WindowCount::new(settings.windows).ok_or(Refusal::WindowCount)?,
         code_maps: settings.code_maps.clone(),
         ..SessionOptions::default()
     };
-    *player = Some(Player::new(Run::start(program, &options).map_err(|it| it.to_string())?));
+    *player = Some(Player::new(Run::start(program, &options)?, grants()));
     Ok(described(program.warnings().map(|it| it.notes()).unwrap_or_default(), "warning"))
 }
 
 /// `Note` in `web/types.d.ts`.
 fn described(notes: Vec<AssemblyNote<'_>>, severity: &str) -> Value {
-    let describe = |AssemblyNote { place, marked, message, hints }: AssemblyNote<'_>| json!({ "severity": severity, "place": place, "marked": marked, "message": message, "hints": hints });
+    let describe = |AssemblyNote { place, marked, message, hints }: AssemblyNote<'_>| {
+        json!({
+            "severity": severity, "place": place, "marked": marked, "message": message, "hints": hints,
+        })
+    };
     notes.into_iter().map(describe).collect()
 }
 
 /// Replays a scenario, so that a test can hold this build to the snapshots.
 #[cfg(feature = "replay")]
-pub fn replay(path: &Path) -> Result<Value, String> {
-    use sparcwalk_replay::scenario::{self, DEFAULT_MAX_STEPS, ReplayOptions};
+pub fn replay(path: &Path) -> Result<Value, Refusal> {
+    use sparcwalk_replay::scenario::{self, ReplayOptions};
 
-    let options = ReplayOptions {
-        grants: grants(),
-        max_steps: DEFAULT_MAX_STEPS,
-        rules: Default::default(),
-        files: Default::default(),
-        engine: Default::default(),
-    };
-    let replay = scenario::replay(path, &options).map_err(|error| error.to_string())?;
+    let replay = scenario::replay(path, &ReplayOptions::new(grants()))?;
     Ok(json!({ "snapshot": replay.snapshot.to_string(), "misses": replay.misses }))
 }

@@ -4,10 +4,10 @@
 
 use std::mem;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sparcwalk_isa::{Addr, Hex};
-use sparcwalk_session::{Checkpoints, Run};
+use sparcwalk_session::{Checkpoints, Grants, Run};
 use sparcwalk_simulator::Breakpoints;
 use sparcwalk_view::{Effects, Moments};
 use sparcwalk_walker::Target;
@@ -15,7 +15,7 @@ use sparcwalk_walker::Target;
 use crate::{
     audit::Audit,
     edit::Edit,
-    load::grants,
+    error::Refusal,
     position::{MOST_OUTPUT_BYTES, Outside, Position},
 };
 
@@ -35,7 +35,8 @@ pub enum Filter {
 }
 
 /// What keeps the run from going past its furthest step.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 enum Limit {
     Input,
     Exit,
@@ -59,7 +60,7 @@ pub struct Player {
 }
 
 impl Player {
-    pub fn new(run: Run<'static>) -> Player {
+    pub fn new(run: Run<'static>, grants: Grants) -> Player {
         let start = Position::new(run);
         Player {
             now: start.clone(),
@@ -69,7 +70,7 @@ impl Player {
             checkpoints: Checkpoints::new(0, start.clone()),
             outside: Outside::default(),
             audit: Audit::new(start.clone()),
-            moments: Moments::new(grants()),
+            moments: Moments::new(grants),
             sent: 0,
             start,
         }
@@ -83,10 +84,10 @@ impl Player {
     }
 
     /// Changes the run at `step`. What came after that, later edits included, is forgotten.
-    pub fn edit(&mut self, step: u64, edit: Edit) -> Result<Value, String> {
+    pub fn edit(&mut self, step: u64, edit: Edit) -> Result<Value, Refusal> {
         self.go_to(step);
         if self.now.step() != step || !self.now.can_go_on() {
-            return Err("the run is over by then".into());
+            return Err(Refusal::RunIsOver);
         }
         let mut edited = self.now.clone();
         while edited.take_edit(&self.outside).is_some() {}
@@ -207,13 +208,8 @@ impl Player {
                 let events =
                     u64::from(stats.spills > old.spills) | u64::from(stats.fills > old.fills) << 1;
                 let spot = player.moments.spot(&at.run);
-                places.extend([
-                    step,
-                    thread.id().into(),
-                    thread.true_depth() as u64,
-                    spot as u64,
-                    events,
-                ]);
+                let (id, depth) = (thread.id().into(), thread.true_depth() as u64);
+                places.extend([step, id, depth, spot as u64, events]);
             }
         };
         self.now.run.set_breakpoints(&breakpoints);
@@ -301,12 +297,7 @@ impl Player {
     }
 
     fn extent(&self) -> Value {
-        let limit = self.limit.map(|limit| match limit {
-            Limit::Input => "input",
-            Limit::Exit => "exit",
-            Limit::Fault => "fault",
-        });
-        json!({ "first": self.first, "last": self.last(), "limit": limit })
+        json!({ "first": self.first, "last": self.last(), "limit": self.limit })
     }
 }
 

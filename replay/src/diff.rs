@@ -133,10 +133,8 @@ fn contents(folder: &Path) -> Result<BTreeSet<PathBuf>, Error> {
 fn compare_folders(old: &Path, new: &Path, extras: &Extras) -> Result<Vec<FileChange>, Error> {
     let (in_old, in_new) = (contents(old)?, contents(new)?);
     if in_old.is_empty() && in_new.is_empty() {
-        return Err(Error::in_file(
-            new,
-            "neither folder holds a dump (.json) or a snapshot (.snap)",
-        ));
+        let cause = "neither folder holds a dump (.json) or a snapshot (.snap)";
+        return Err(Error::in_file(new, cause));
     }
     let mut all = Vec::new();
     for name in in_old.union(&in_new) {

@@ -5,17 +5,18 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use quick_junit::NonSuccessKind;
 use rayon::prelude::*;
 use serde::Serialize;
 use sparcwalk_files::folder_of;
-use sparcwalk_program::{Program, is_source};
+use sparcwalk_program::is_source;
 use sparcwalk_session::Error;
 use sparcwalk_walker::printable_path;
 
 use crate::{
     Inputs,
-    scenario::{ReplayOptions, Scenario, Submission, replay_with},
-    suite::{files_under, spare_from_report},
+    scenario::{ReplayOptions, Replayer, Scenario, Submission},
+    suite::{files_under, spare_from_report, test_case, write_test_suite},
 };
 
 /// How one submission did.
@@ -49,7 +50,8 @@ pub fn grade(scenario: &Path, folder: &Path, options: &ReplayOptions) -> Result<
         let cause = "to grade, it needs a `program` and an `expect`, `check` or `perturb` step";
         return Err(Error::in_file(scenario, cause));
     }
-    if let Some(miss) = replay_with(scenario, options, None)?.misses.first() {
+    let model = Replayer::new(scenario, options);
+    if let Some(miss) = model.replay()?.misses.first() {
         return Err(Error::in_file(scenario, format_args!("its own program fails it: {miss}")));
     }
     let mut submissions = entries(folder)?;
@@ -57,19 +59,26 @@ pub fn grade(scenario: &Path, folder: &Path, options: &ReplayOptions) -> Result<
     if submissions.is_empty() {
         return Err(Error::in_file(folder, "it holds no source file and no folder"));
     }
-    let own_program = parsed.program_files().iter().map(|file| folder_of(scenario).join(file));
-    let own_program: Vec<PathBuf> = own_program.collect();
-    let own_program = Program::load_within(&own_program, parsed.arch(), options.grants.folders())?;
+    let own_program = model.load(&parsed)?;
     let (shared, allowed) = (own_program.included_files(), &options.files.allowed);
     let judge = |path: &PathBuf| {
         let replayed = submission_at(path, shared, allowed)
-            .and_then(|submission| replay_with(scenario, options, Some(&submission)));
+            .and_then(|it| Replayer { submission: Some(it), ..model }.replay());
         Grade {
             submission: printable_path(path.strip_prefix(folder).unwrap_or(path)),
             faults: replayed.map_or_else(|error| vec![error.to_string()], |it| it.misses),
         }
     };
     Ok(submissions.par_iter().map(judge).collect())
+}
+
+/// Writes a JUnit report with a case for each submission.
+pub fn write_junit(path: &Path, grades: &[Grade]) -> Result<(), Error> {
+    let case = |grade: &Grade| {
+        let complaint = grade.faults.first().map(|_| ("it fails", grade.faults.join("\n")));
+        test_case(grade.submission.clone(), NonSuccessKind::Failure, complaint)
+    };
+    write_test_suite(path, "submissions", grades.iter().map(case))
 }
 
 /// Fails if a JUnit `report` would overwrite something that [`grade`] reads.

@@ -5,7 +5,7 @@ use std::{
 
 use clap::Args;
 use sparcwalk::{
-    DeclaredStack, Ending, Error, FaultReport, Run, SessionOptions, StopAt,
+    DeclaredStack, Ending, Error, Run, SessionOptions, StopAt,
     check::{Interrupts, Perturbation, check_perturbed},
     gate::{Findings, Scope},
     simulator::WindowCount,
@@ -13,9 +13,10 @@ use sparcwalk::{
 
 use super::{
     gate::Gate,
-    options::{Format, Guest, window_count},
-    output::{complain, report_error},
+    options::{Format, Guest},
+    output::report_ending,
     progress::{Counted, with_progress},
+    values::window_count,
 };
 
 /// Run a program, and report each broken frame rule at the instruction that breaks it
@@ -90,10 +91,7 @@ impl Check {
         let findings = Findings::of_check(scope, &report, &session, self.guest.files());
         let status = self.gate.report(findings, baseline, &report, self.format, None)?;
         let cut_short = session.ending().filter(|ending| !matches!(ending, Ending::Exited(_)));
-        if let Some(ending) = cut_short {
-            report_error(&Error::in_file(&program.name, ending));
-            complain(FaultReport(&session));
-        }
+        cut_short.into_iter().for_each(|ending| report_ending(&session, ending));
         Ok(status)
     }
 

@@ -4,7 +4,7 @@ use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::{Arg, Args};
 use sparcwalk::{
-    Error, Inputs,
+    Error, Program, Session, SessionOptions, StopAt,
     crash::{CrashFile, Postmortem, RawMemory},
 };
 
@@ -31,15 +31,46 @@ pub fn program_is_optional(arg: Arg) -> Arg {
     if arg.get_id() == "files" { arg.required(false).required_unless_present("crash") } else { arg }
 }
 
+/// What a command starts from.
+pub enum Start {
+    Program(Program),
+    Crash(Postmortem),
+}
+
+impl Start {
+    /// With a crash comes the stop at which it stands.
+    pub fn session(
+        &self,
+        options: &SessionOptions,
+    ) -> Result<(Session<'_>, Option<StopAt>), Error> {
+        match self {
+            Start::Program(program) => Ok((Session::start(program, options)?, None)),
+            Start::Crash(crash) => crash.run(options).map(|(run, stop)| (Session(run), Some(stop))),
+        }
+    }
+}
+
 impl Crash {
-    /// The crash, if one is named, with the files that it was read from.
-    pub fn open(&self, guest: &Guest) -> Result<Option<(Postmortem, Inputs)>, Error> {
-        let Some(path) = self.crash.clone() else { return Ok(None) };
+    pub fn is_named(&self) -> bool {
+        self.crash.is_some()
+    }
+
+    /// The crash if one is named, or else the program. Fails if one of `outputs` is a file of either.
+    pub fn load<'a>(
+        &self,
+        guest: &Guest,
+        outputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<Start, Error> {
+        let Some(path) = self.crash.clone() else {
+            return guest.load_sparing(outputs).map(Start::Program);
+        };
         let program = (!guest.files().is_empty()).then(|| guest.load()).transpose()?;
         let mut inputs = program.as_ref().map(|it| guest.inputs(it)).unwrap_or_default();
         inputs.add("the crash", [&path]);
         inputs.add("the memory", self.memory.iter().map(|raw| &raw.file));
         let file = CrashFile { path, pick: self.pick, memory: self.memory.clone() };
-        Ok(Some((Postmortem::open(&file, program, &guest.options())?, inputs)))
+        let crash = Postmortem::open(&file, program, &guest.options())?;
+        outputs.into_iter().try_for_each(|output| inputs.spare(output))?;
+        Ok(Start::Crash(crash))
     }
 }

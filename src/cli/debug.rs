@@ -1,5 +1,5 @@
 use clap::Args;
-use sparcwalk::{Ending, Error, Run, Session, frames::printable, gdb::Server};
+use sparcwalk::{Error, frames::printable, gdb::Server};
 
 use super::{
     console::HostConsole,
@@ -31,29 +31,20 @@ pub struct Debug {
 
 impl Debug {
     pub fn execute(self) -> Result<u8, Error> {
-        if let Some((crash, _)) = self.crash.open(&self.guest)? {
-            let (mut run, _) = crash.run(&self.guest.options())?;
-            run.crash().iter().for_each(|crash| complain(printable(&crash.fault)));
-            return self.serve(&mut run).map(|_| 0);
-        }
-        let program = self.guest.load()?;
-        let mut session = Session::start(&program, &self.guest.options())?;
-        let ending = self.serve(&mut session)?;
-        let ending = ending.map_or("GDB killed the program".to_owned(), |end| end.to_string());
-        let stats = session.stats();
-        complain(format_args!(
-            "{}: {ending} ({} instructions, {} spills, {} fills)",
-            printable(&program.name),
-            stats.instructions,
-            stats.spills,
-            stats.fills
-        ));
-        Ok(0)
-    }
-
-    fn serve(&self, run: &mut Run<'_>) -> Result<Option<Ending>, Error> {
+        let start = self.crash.load(&self.guest, [])?;
+        let (mut session, _) = start.session(&self.guest.options())?;
+        session.crash().iter().for_each(|crash| complain(printable(&crash.fault)));
         let server = Server::listen(self.port)?;
         complain(format_args!("Waiting for GDB: target remote {}", server.address()));
-        server.serve(run, &mut HostConsole::Direct)
+        let ending = server.serve(&mut session, &mut HostConsole::Direct)?;
+        if !self.crash.is_named() {
+            let ending = ending.map_or("GDB killed the program".to_owned(), |end| end.to_string());
+            let (name, stats) = (printable(&session.program().name), session.stats());
+            complain(format_args!(
+                "{name}: {ending} ({} instructions, {} spills, {} fills)",
+                stats.instructions, stats.spills, stats.fills
+            ));
+        }
+        Ok(0)
     }
 }

@@ -1,9 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use sparcwalk::{
-    Ending, Error, FaultReport, Session, StopAt, crash::write_core, frames::dump::Detail,
-};
+use sparcwalk::{Ending, Error, FaultReport, StopAt, crash::write_core, frames::dump::Detail};
 
 use super::{
     CANNOT_DO, FOUND_FAULT,
@@ -64,16 +62,9 @@ pub struct Dump {
 
 impl Dump {
     pub fn execute(self) -> Result<u8, Error> {
-        if let Some((crash, _)) = self.crash.open(&self.guest)? {
-            let (run, stop) = crash.run(&self.guest.options())?;
-            return self.print(Session(run), &[stop]);
-        }
-        let program = self.guest.load()?;
-        self.core.iter().try_for_each(|path| self.guest.inputs(&program).spare(path))?;
-        self.print(Session::start(&program, &self.guest.options())?, &self.at)
-    }
-
-    fn print(&self, mut session: Session<'_>, stops: &[StopAt]) -> Result<u8, Error> {
+        let start = self.crash.load(&self.guest, &self.core)?;
+        let (mut session, crashed_at) = start.session(&self.guest.options())?;
+        let stops = &crashed_at.map_or(self.at, |stop| vec![stop]);
         let detail = if self.slots { Detail::Slots } else { Detail::Compact };
         let (drawing, missed) = session.draw_at(stops, detail, &mut HostConsole::aside())?;
         let dump = &drawing.dump;

@@ -9,14 +9,13 @@ use sparcwalk::{
     gate::{Baseline, Findings, Outcome, Scope},
     simulator::{Console, Stream},
     suite::inert_in_logs,
-    write_atomically,
 };
 
 use super::{
     CANNOT_DO, FOUND_FAULT,
     console::HostConsole,
     options::Format,
-    output::{complain, note, print_json, print_text},
+    output::{complain, note, print_inert, print_json, print_text},
 };
 
 #[derive(Args)]
@@ -87,18 +86,15 @@ impl Gate {
             outcome.update(&mut baseline);
             baseline.write(path)?;
         }
-        if let Some(path) = &self.junit {
-            let xml = outcome.junit().map_err(|error| Error::in_file(path, error))?;
-            write_atomically(path, xml.as_bytes())?;
-        }
+        self.junit.iter().try_for_each(|path| outcome.write_junit(path))?;
         let annotations = if self.github { outcome.github_annotations() } else { String::new() };
         let compared = self.baseline.as_ref().map(|_| &outcome);
         match format {
             Format::Text => {
                 let whole: &dyn Display = compared.map_or(report, |outcome| outcome);
                 let text = shown.map_or_else(|| whole.to_string(), |n| format!("{whole:.n$}"));
-                let lines: String = text.split_inclusive('\n').map(inert_in_logs).collect();
-                print_text(annotations + &lines)?;
+                print_text(annotations)?;
+                print_inert(&text)?;
             }
             Format::Json => {
                 annotations.lines().for_each(complain);

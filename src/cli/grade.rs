@@ -1,21 +1,16 @@
-use std::{
-    fmt::Write,
-    path::{Path, PathBuf},
-};
+use std::{fmt::Write, path::PathBuf};
 
 use clap::Args;
 use serde_json::json;
-use sparcwalk::scenario::{DEFAULT_MAX_STEPS, ReplayOptions};
 use sparcwalk::{
-    Error, Grants, GuestFiles,
-    grade::{grade, spare_inputs},
-    suite::junit_grades,
-    write_atomically,
+    Error, GuestFiles,
+    grade::{grade, spare_inputs, write_junit},
+    scenario::{DEFAULT_MAX_STEPS, ReplayOptions},
 };
 
 use super::{
     FOUND_FAULT,
-    options::Format,
+    options::{Format, grants},
     output::{BAD, GOOD, print_json, print_text},
 };
 
@@ -53,22 +48,15 @@ pub struct Grade {
 
 impl Grade {
     pub fn execute(self) -> Result<u8, Error> {
-        let named = [&self.scenario, &self.folder].into_iter().chain(&self.allow);
-        let options = ReplayOptions {
-            grants: Grants::new(named.map(PathBuf::as_path).chain([Path::new(".")]))?,
-            max_steps: self.max_steps,
-            rules: Default::default(),
-            engine: Default::default(),
-            files: GuestFiles { allowed: self.allow, sysroot: None },
-        };
+        let grants = grants([&self.scenario, &self.folder].into_iter().chain(&self.allow))?;
+        let files = GuestFiles { allowed: self.allow, sysroot: None };
+        let options =
+            ReplayOptions { max_steps: self.max_steps, files, ..ReplayOptions::new(grants) };
         if let Some(path) = &self.junit {
             spare_inputs(&self.scenario, &self.folder, &options, path)?;
         }
         let grades = grade(&self.scenario, &self.folder, &options)?;
-        if let Some(path) = &self.junit {
-            let report = junit_grades(&grades).map_err(|error| Error::in_file(path, error))?;
-            write_atomically(path, report.as_bytes())?;
-        }
+        self.junit.iter().try_for_each(|path| write_junit(path, &grades))?;
         let passed = grades.iter().filter(|grade| grade.faults.is_empty()).count();
         let mut text = String::new();
         for grade in &grades {

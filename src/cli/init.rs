@@ -22,7 +22,7 @@ pub struct Init {
 impl Init {
     pub fn execute(self) -> Result<u8, Error> {
         let kit = if self.examples { Kit::Examples } else { Kit::Starter };
-        let count = kit.write_to(&self.folder)?.len();
+        let count = kit.write_to(&self.folder)?;
         let plural = if count == 1 { "" } else { "s" };
         let folder = match self.folder.as_os_str() == "." {
             true => "this folder".to_owned(),

@@ -33,16 +33,16 @@ pub enum Kit {
 }
 
 impl Kit {
-    /// Writes the files that `folder` lacks, and gives their paths within it.
+    /// Writes the files that `folder` lacks, and says how many.
     ///
     /// Nothing is ever replaced. If a file is there with other contents, none is written.
-    pub fn write_to(self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    pub fn write_to(self, folder: &Path) -> Result<usize, Error> {
         let mut missing = Vec::new();
         for (name, contents) in self.files() {
             let path = folder.join(&name);
             match path.symlink_metadata() {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                    missing.push((name, contents));
+                    missing.push((path, contents))
                 }
                 Err(error) => return Err(Error::in_file(path, error)),
                 Ok(_) if holds(&path, contents) => {}
@@ -53,13 +53,12 @@ impl Kit {
                 }
             }
         }
-        for (name, contents) in &missing {
-            let path = folder.join(name);
-            create(&path, contents).map_err(|error| {
+        for (path, contents) in &missing {
+            create(path, contents).map_err(|error| {
                 Error::in_file(path, format_args!("cannot be written: {error}"))
             })?;
         }
-        Ok(missing.into_iter().map(|(name, _)| name).collect())
+        Ok(missing.len())
     }
 
     fn files(self) -> Vec<(PathBuf, &'static [u8])> {

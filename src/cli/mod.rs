@@ -10,6 +10,7 @@ mod diff;
 mod dump;
 mod gate;
 mod grade;
+mod image;
 mod init;
 mod java;
 mod kit;
@@ -28,6 +29,7 @@ mod stack;
 mod sweep;
 mod test;
 mod test_results;
+mod values;
 mod view;
 
 use std::process::ExitCode;

@@ -1,19 +1,22 @@
 //! The options that commands share.
 
-use std::{ffi::OsString, path::PathBuf};
-
-use clap::{
-    Args, ValueEnum,
-    builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
+use std::{
+    cell::LazyCell,
+    ffi::OsString,
+    path::{Path, PathBuf},
 };
+
+use clap::{Args, ValueEnum};
 use sparcwalk::{
-    Environment, Error, GuestFiles, Inputs, Program, SessionOptions,
+    Environment, Error, Grants, GuestFiles, Inputs, Program, SessionOptions,
     isa::Arch,
     simulator::{Engine, StackSize, WindowCount},
 };
-use strum::{EnumMessage, VariantArray};
 
-use super::output::report_warnings;
+use super::{
+    output::report_warnings,
+    values::{variant, window_count},
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -73,7 +76,7 @@ pub struct Guest {
     allow: Vec<PathBuf>,
 
     #[command(flatten)]
-    image: super::save::ImageOptions,
+    image: super::image::ImageOptions,
 
     #[command(flatten)]
     java: super::java::Java,
@@ -104,6 +107,22 @@ impl Guest {
         Ok(program)
     }
 
+    /// Also fails if writing one of `outputs` would lose a file that a run reads.
+    pub fn load_sparing<'a>(
+        &self,
+        outputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<Program, Error> {
+        let program = self.load()?;
+        let inputs = LazyCell::new(|| self.inputs(&program));
+        outputs.into_iter().try_for_each(|output| inputs.spare(output))?;
+        Ok(program)
+    }
+
+    /// Where its source files may be read.
+    pub fn grants(&self) -> Result<Grants, Error> {
+        grants(self.files.iter().chain(&self.allow))
+    }
+
     /// The files that a run of `program` reads.
     pub fn inputs(&self, program: &Program) -> Inputs {
         Inputs::of_run(&self.files, program, &self.options())
@@ -127,19 +146,7 @@ impl Guest {
     }
 }
 
-pub fn window_count(text: &str) -> Result<WindowCount, &'static str> {
-    text.parse().ok().and_then(WindowCount::new).ok_or("a register file has 3 to 32 windows")
-}
-
-/// Takes the name of a variant, and gives `--help` the comment on each.
-pub fn variant<E>() -> impl TypedValueParser<Value = E>
-where
-    E: VariantArray + EnumMessage + Into<&'static str> + Copy + Send + Sync,
-{
-    let values = E::VARIANTS.iter().map(|it| {
-        PossibleValue::new((*it).into()).help(it.get_documentation().unwrap_or_default())
-    });
-    PossibleValuesParser::new(values).try_map(|name| {
-        E::VARIANTS.iter().copied().find(|it| (*it).into() == name).ok_or("no such value")
-    })
+/// The working directory, and the folders of what the command line has `named`.
+pub fn grants<'a>(named: impl IntoIterator<Item = &'a PathBuf>) -> Result<Grants, Error> {
+    Grants::new(named.into_iter().map(PathBuf::as_path).chain([Path::new(".")]))
 }

@@ -8,7 +8,9 @@ use std::{
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use sparcwalk::{Error, Program, program::ProgramError};
+use sparcwalk::{
+    Ending, Error, FaultReport, Program, Run, program::ProgramError, suite::inert_in_logs,
+};
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -18,6 +20,11 @@ pub const NOTEWORTHY: Style = AnsiColor::Yellow.on_default().bold();
 pub fn print_text(text: impl Display) -> Result<(), Error> {
     let mut stdout = BufWriter::new(anstream::stdout().lock());
     finish(write!(stdout, "{text}").and_then(|()| stdout.flush()))
+}
+
+/// The same for a report in which GitHub's runner must find no command.
+pub fn print_inert(text: &str) -> Result<(), Error> {
+    print_text(text.split_inclusive('\n').map(inert_in_logs).collect::<String>())
 }
 
 pub fn print_json(document: &impl Serialize) -> Result<(), Error> {
@@ -58,4 +65,10 @@ pub fn report_error(error: &Error) {
         Error::Program(ProgramError::Assembly(error)) => complain(error.render(has_colour())),
         _ => complain(format_args!("{BAD}error:{BAD:#} {error}")),
     }
+}
+
+/// Says how a run was cut short, and where it stood.
+pub fn report_ending(run: &Run<'_>, ending: &Ending) {
+    report_error(&Error::in_file(&run.program().name, ending));
+    complain(FaultReport(run));
 }

@@ -1,12 +1,9 @@
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
 use serde_json::json;
 use sparcwalk::{
-    DeclaredStack, Error, Grants, SessionOptions, StopAt,
+    DeclaredStack, Error, SessionOptions, StopAt,
     capture::Capture,
     frames::printable_path,
     isa::{Parsed, Reg},
@@ -17,8 +14,8 @@ use sparcwalk::{
 
 use super::{
     console::HostConsole,
-    crash::{Crash, program_is_optional},
-    options::{Format, Guest},
+    crash::{Crash, Start, program_is_optional},
+    options::{Format, Guest, grants},
     output::{GOOD, note, print_json, print_text},
 };
 
@@ -100,36 +97,32 @@ impl Record {
     pub fn execute(self) -> Result<u8, Error> {
         let options = SessionOptions { stacks: self.task_stack.clone(), ..self.guest.options() };
         let registers = self.register.iter().copied().map(Parsed).collect();
-        let spec = DumpSpec {
-            windows: self.residency,
-            values: self.values,
-            places: self.places,
-            registers,
-        };
-        if let Some((crash, inputs)) = self.crash.open(&self.guest)? {
-            Recording::spare(&self.output, &inputs)?;
-            let (run, stop) = crash.run(&options)?;
-            let capture = Capture::of_walk(&run, stop.to_string(), self.values)?;
-            let recording = Recording::of_captures(&run.program().name, vec![capture], &spec)?;
-            return self.save(&recording, Vec::new());
-        }
-        let program = self.guest.load()?;
-        Recording::spare(&self.output, &self.guest.inputs(&program))?;
-        let (stops, console) = (&self.at, &mut HostConsole::aside());
-        let mut notes = Vec::new();
-        let recording = if let Some(address) = self.remote.clone() {
-            let remote = Remote { address, timeout: Duration::from_secs(self.timeout.into()) };
-            let name = program.name.clone();
-            Recording::of_captures(&name, remote.capture(program, &options, stops)?, &spec)?
-        } else if self.capture {
-            Recording::by_capture(&program, &options, stops, &spec, console)?
-        } else {
-            let files = self.guest.files();
-            let record =
-                if self.stack_use { Recording::with_stack_use } else { Recording::by_reference };
-            let recording = record(&program, files, &options, stops, &spec, console)?;
-            notes.extend(self.needed_by_test(&recording, &options)?);
-            recording
+        let (windows, values, places) = (self.residency, self.values, self.places);
+        let spec = DumpSpec { windows, values, places, registers };
+        let (stops, console, mut notes) = (&self.at, &mut HostConsole::aside(), Vec::new());
+        let start = self.crash.load(&self.guest, &Recording::outputs(&self.output))?;
+        let recording = match (start, self.remote.clone()) {
+            (Start::Crash(crash), _) => {
+                let (run, stop) = crash.run(&options)?;
+                let capture = Capture::of_walk(&run, stop.to_string(), values)?;
+                Recording::of_captures(&run.program().name, vec![capture], &spec)?
+            }
+            (Start::Program(program), Some(address)) => {
+                let remote = Remote { address, timeout: Duration::from_secs(self.timeout.into()) };
+                let name = program.name.clone();
+                Recording::of_captures(&name, remote.capture(program, &options, stops)?, &spec)?
+            }
+            (Start::Program(program), None) if self.capture => {
+                Recording::by_capture(&program, &options, stops, &spec, console)?
+            }
+            (Start::Program(program), None) => {
+                let (files, stack_use) = (self.guest.files(), self.stack_use);
+                let recording = Recording::by_reference(
+                    &program, files, &options, stops, &spec, stack_use, console,
+                )?;
+                notes.extend(self.needed_by_test(&recording, &options)?);
+                recording
+            }
         };
         self.save(&recording, notes)
     }
@@ -140,7 +133,7 @@ impl Record {
         recording: &Recording,
         options: &SessionOptions,
     ) -> Result<Option<String>, Error> {
-        let here = Grants::new([Path::new(".")])?;
+        let here = grants([])?;
         let files = self.guest.files().iter().chain(&options.code_maps);
         let files = files.chain(options.image.iter().map(|image| &image.file));
         let elsewhere = files.filter(|file| here.check(file).is_err());

@@ -45,11 +45,7 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<u8, Error> {
-        let program = self.guest.load()?;
-        self.stats
-            .iter()
-            .chain(&self.core)
-            .try_for_each(|path| self.guest.inputs(&program).spare(path))?;
+        let program = self.guest.load_sparing(self.stats.iter().chain(&self.core))?;
         let mut session = Session::start(&program, &self.guest.options())?;
         let mut console = match self.format {
             Format::Text => HostConsole::Direct,

@@ -1,13 +1,15 @@
 //! The options with which `test` and `review` choose scenarios.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use sparcwalk::{
     Error, Grants,
     frames::{printable, printable_path},
-    suite::{Selection, Shard, find_scenarios},
+    suite::{Shard, find_scenarios},
 };
+
+use super::options::grants;
 
 #[derive(Args)]
 pub struct Scenarios {
@@ -40,8 +42,13 @@ impl Scenarios {
             0 => "no scenario is there".to_owned(),
             count => format!("no scenario is selected, of the {count} there"),
         };
-        let selection = Selection { filters: self.filter.clone(), skips: self.skip.clone(), shard };
-        let selected = Some(selection.apply(all)).filter(|selected| !selected.is_empty());
+        let is_wanted = |path: &PathBuf| {
+            let has = |part: &String| path.to_string_lossy().contains(part);
+            (self.filter.is_empty() || self.filter.iter().any(has)) && !self.skip.iter().any(has)
+        };
+        let wanted = all.into_iter().filter(is_wanted).enumerate();
+        let taken = wanted.filter(|(at, _)| shard.is_none_or(|shard| shard.holds(*at)));
+        let selected = Some(Vec::from_iter(taken.map(|it| it.1))).filter(|it| !it.is_empty());
         selected.ok_or_else(|| Error::in_file(&self.paths[0], refusal))
     }
 
@@ -55,7 +62,6 @@ impl Scenarios {
     }
 
     pub fn grants(&self) -> Result<Grants, Error> {
-        let granted = self.paths.iter().chain(&self.allow).map(PathBuf::as_path);
-        Grants::new(granted.chain([Path::new(".")]))
+        grants(self.paths.iter().chain(&self.allow))
     }
 }

@@ -2,13 +2,13 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use sparcwalk::stack_use::{Annotations, Budget, StackUse, TaskUse};
-use sparcwalk::{DeclaredStack, Ending, Error, FaultReport, Run, SessionOptions};
+use sparcwalk::{DeclaredStack, Ending, Error, Run, SessionOptions};
 
 use super::{
     CANNOT_DO, FOUND_FAULT,
     console::HostConsole,
     options::Guest,
-    output::{complain, note, print_json, print_text, report_error},
+    output::{note, print_json, print_text, report_ending},
 };
 
 /// Run a program, and print each task's stack use and each function's frame
@@ -77,8 +77,7 @@ impl Stack {
             Some(Ending::Exited(_)) | None => false,
             Some(Ending::StepLimit(_)) if options.max_steps.is_some() => false,
             Some(ending) => {
-                report_error(&Error::in_file(&program.name, ending));
-                complain(FaultReport(&measured.run));
+                report_ending(&measured.run, ending);
                 true
             }
         };

@@ -1,7 +1,7 @@
 use std::{
     env,
     num::{NonZeroU64, NonZeroUsize},
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::atomic::Ordering,
 };
 
@@ -10,8 +10,8 @@ use sparcwalk::{
     Ending, Error, Grants, Session, StopAt,
     frames::printable_path,
     gate::{Findings, Scope},
-    record::Recording,
-    suite::{Shard, inert_in_logs, snapshot_path},
+    record::{Recording, stop_after},
+    suite::{Shard, snapshot_path},
     sweep::{BuiltIn, PcConvention, Plan, Report, SweepOptions},
 };
 use sparcwalk_files::read_within;
@@ -19,9 +19,10 @@ use sparcwalk_files::read_within;
 use super::{
     FOUND_FAULT,
     gate::Gate,
-    options::{self, Guest, variant},
-    output::{GOOD, complain, note, print_text},
+    options::{self, Guest},
+    output::{GOOD, complain, note, print_inert},
     progress::with_progress,
+    values::variant,
 };
 
 /// The options that a command for one walk leaves out: those with a value, and those with none.
@@ -130,10 +131,8 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn execute(self) -> Result<u8, Error> {
-        let (program, machine) = (self.guest.load()?, self.guest.options());
-        self.save
-            .iter()
-            .try_for_each(|path| Recording::spare(path, &self.guest.inputs(&program)))?;
+        let outputs = self.save.as_deref().map(Recording::outputs).unwrap_or_default();
+        let (program, machine) = (self.guest.load_sparing(&outputs)?, self.guest.options());
         let mut session = Session::start(&program, &machine)?;
         let options = SweepOptions {
             from: self.from,
@@ -166,8 +165,7 @@ impl Sweep {
         if let Some(ending @ (Ending::Fault(_) | Ending::StepLimit(_))) = session.ending() {
             note(format_args!("the sweep ends where {ending}"));
         }
-        let named = files.iter().chain(&machine.files.allowed).map(PathBuf::as_path);
-        add_details(&mut report, &session, &Grants::new(named.chain([Path::new(".")]))?);
+        add_details(&mut report, &session, &self.guest.grants()?);
         let (findings, gate) = (Findings::of_sweep(scope, &report, &session, files), &self.gate);
         let shown = usize::from(self.show);
         let status = match self.format {
@@ -176,8 +174,7 @@ impl Sweep {
             }
             Format::Json => gate.report(findings, baseline, &report, options::Format::Json, None),
             Format::Markdown => {
-                let text = report.markdown(&program.name, shown) + "\n";
-                print_text(text.split_inclusive('\n').map(inert_in_logs).collect::<String>())?;
+                print_inert(&(report.markdown(&program.name, shown) + "\n"))?;
                 // That leaves only how it compares with a baseline.
                 gate.report(findings, baseline, &"", options::Format::Text, Some(0))
             }
@@ -206,17 +203,15 @@ fn add_details(report: &mut Report, session: &Session<'_>, grants: &Grants) {
         }
     }
     kept.extend(report.pcs.iter().flat_map(|pcs| ["--pcs", pcs.into()].map(String::from)));
-    let has_ended = matches!(session.ending(), Some(Ending::Exited(_) | Ending::Fault(_)));
     for group in &mut report.causes {
         group.quote_source(session, |path| {
             grants.check(path).ok().and_then(|_| read_within(path, MOST_SOURCE_BYTES).ok())
         });
         let step = group.first.step;
         let mut range = vec!["--from".to_owned(), format!("step:{step}")];
-        // No stop comes after the last instruction.
-        if !has_ended || step + 1 < session.stats().instructions {
-            range.extend(["--until".to_owned(), format!("step:{}", step + 1)]);
-        }
+        range.extend(
+            stop_after(step, session).iter().flat_map(|it| ["--until".into(), it.to_string()]),
+        );
         let words = kept.iter().chain(&range).chain(&guest_arguments);
         group.command = shlex::try_join(words.map(String::as_str)).ok();
     }

@@ -8,14 +8,13 @@ use sparcwalk::{
     simulator::Engine,
     suite::{
         Case, Mode, Shard, check_all, find_orphans, find_scenarios, github_annotations,
-        inert_in_logs, is_exposed_to_insta, junit_report, snapshot_path, spare_inputs,
+        is_exposed_to_insta, snapshot_path, spare_inputs, write_junit,
     },
-    write_atomically,
 };
 
 use super::{
     options::Format,
-    output::{complain, note, print_json, print_text},
+    output::{complain, note, print_inert, print_json, print_text},
     scenarios::Scenarios,
     test_results::{Fate, Results},
 };
@@ -113,11 +112,7 @@ impl Test {
         let results =
             Results { cases, orphans, orphans_fate, line_to_update: self.line_to_update() };
         if let Some(path) = &self.junit {
-            let report = junit_report(&results.cases, results.failing_orphans());
-            write_atomically(
-                path,
-                report.map_err(|error| Error::in_file(path, error))?.as_bytes(),
-            )?;
+            write_junit(path, &results.cases, results.failing_orphans())?;
         }
         let annotations = github_annotations(&results.cases, results.failing_orphans());
         match self.format {
@@ -126,10 +121,7 @@ impl Test {
             Format::Json => complain(annotations),
         }
         match self.format {
-            Format::Text => {
-                let report = results.to_string();
-                print_text(report.split_inclusive('\n').map(inert_in_logs).collect::<String>())?;
-            }
+            Format::Text => print_inert(&results.to_string())?,
             Format::Json => print_json(&results.json())?,
         }
         Ok(results.status())

@@ -7,7 +7,7 @@ use std::{
 use clap::{Args, value_parser};
 use serde_json::json;
 use sparcwalk::{
-    Error, Grants, Inputs, Session, SessionOptions, StopAt,
+    Error, Grants, Inputs, SessionOptions, StopAt,
     frames::{dump::Detail, printable_path},
     scenario::{DEFAULT_MAX_STEPS, ReplayOptions},
     suite::snapshot_path,
@@ -101,33 +101,38 @@ impl View {
             steps: self.steps,
             progress: Some(show_progress),
         };
-        let named = files.iter().chain(&options.files.allowed).map(PathBuf::as_path);
-        let grants = Grants::new(named.chain([Path::new(".")]))?;
-        if let Some((crash, inputs)) = self.crash.open(&self.guest)? {
-            inputs.spare(&self.output)?;
-            let (run, stop) = crash.run(&options)?;
-            let (mut session, console) = (Session(run), &mut HostConsole::aside());
-            if session.crash().is_none() {
-                return session.view(&range, &grants, console);
-            }
-            let (dump, _) = session.dump_at(&[stop], Detail::Slots, console)?;
-            return view_dump(Path::new(&session.program().name), &dump);
+        let grants = self.guest.grants()?;
+        if let [path] = files
+            && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"))
+            && !self.crash.is_named()
+        {
+            return self.scenario_page(path, grants, &range);
         }
-        match files {
-            [path] if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) => {
-                if self.guest.sets_up_a_program() {
-                    let cause = "a scenario has its own architecture, environment, arguments, \
-                                 seed, stack, code maps, image and Java options";
-                    return Err(Error::in_file(path, cause));
-                }
-                scenario_page(path, &self.output, options, grants, &range)
+        let start = self.crash.load(&self.guest, [&self.output])?;
+        let ((mut session, stop), console) = (start.session(&options)?, &mut HostConsole::aside());
+        match stop.filter(|_| session.crash().is_some()) {
+            Some(fault) => {
+                let (dump, _) = session.dump_at(&[fault], Detail::Slots, console)?;
+                view_dump(Path::new(&session.program().name), &dump)
             }
-            _ => {
-                let program = self.guest.load()?;
-                self.guest.inputs(&program).spare(&self.output)?;
-                Session::start(&program, &options)?.view(&range, &grants, &mut HostConsole::aside())
-            }
+            None => session.view(&range, &grants, console),
         }
+    }
+
+    fn scenario_page(&self, path: &Path, grants: Grants, range: &Range) -> Result<Page, Error> {
+        if self.guest.sets_up_a_program() {
+            let cause = "a scenario has its own architecture, environment, arguments, \
+                         seed, stack, code maps, image and Java options";
+            return Err(Error::in_file(path, cause));
+        }
+        let SessionOptions { windows, max_steps, rules, files, engine, .. } = self.guest.options();
+        let max_steps = max_steps.unwrap_or(DEFAULT_MAX_STEPS);
+        let replay = ReplayOptions { grants, max_steps, rules, files, engine };
+        let mut inputs = Inputs::default();
+        inputs.add_scenario(path, &replay)?;
+        inputs.add("the snapshot", [snapshot_path(path)]);
+        inputs.spare(&self.output)?;
+        view_scenario(path, &replay, windows, range)
     }
 }
 
@@ -139,27 +144,4 @@ fn show_progress(done: u64, most: u64) {
         *last = None;
         complain(format_args!("Recorded {done} steps of at most {most}..."));
     }
-}
-
-fn scenario_page(
-    path: &Path,
-    output: &Path,
-    options: SessionOptions,
-    grants: Grants,
-    range: &Range,
-) -> Result<Page, Error> {
-    let windows = options.windows;
-    let max_steps = options.max_steps.unwrap_or(DEFAULT_MAX_STEPS);
-    let replay = ReplayOptions {
-        grants,
-        max_steps,
-        rules: options.rules,
-        files: options.files,
-        engine: options.engine,
-    };
-    let mut inputs = Inputs::default();
-    inputs.add_scenario(path, &replay)?;
-    inputs.add("the snapshot", [snapshot_path(path)]);
-    inputs.spare(output)?;
-    view_scenario(path, &replay, windows, range)
 }

@@ -27,7 +27,7 @@ use sparcwalk_session::{Error, Grants, Run, StopAt};
 use sparcwalk_simulator::{Console, WindowCount};
 
 #[doc(hidden)]
-pub use {moments::Moments, narrate::Effects};
+pub use {moments::Moments, narrate::Effects, page::Flag};
 
 pub use page::view_dump;
 pub use svg::{Drawing, draw_at};

@@ -31,8 +31,10 @@ pub(crate) struct File {
 #[derive(Serialize)]
 pub(crate) struct Row(pub Addr, pub Option<String>, pub String, pub Option<Line>);
 
+#[derive(Default)]
 pub(crate) struct Listing {
-    grants: Grants,
+    /// Where source files may be read, if anywhere.
+    grants: Option<Grants>,
     pub files: Vec<File>,
     pub blocks: Vec<Vec<Row>>,
     /// The names of the source files that could not be shown.
@@ -43,22 +45,11 @@ pub(crate) struct Listing {
     /// Code that changes makes a new block.
     block_by_content: FxHashMap<(Addr, [Option<u32>; BLOCK_WORDS]), usize>,
     line_by_pc: FxHashMap<Addr, Option<Line>>,
-    modules_version: u64,
 }
 
 impl Listing {
     pub fn new(grants: Grants) -> Listing {
-        Listing {
-            grants,
-            files: Vec::new(),
-            blocks: Vec::new(),
-            unread: Vec::new(),
-            newer: Vec::new(),
-            file_by_path: FxHashMap::default(),
-            block_by_content: FxHashMap::default(),
-            line_by_pc: FxHashMap::default(),
-            modules_version: 0,
-        }
+        Listing { grants: Some(grants), ..Listing::default() }
     }
 
     /// Forgets what lies at each address, as another program may now.
@@ -75,7 +66,6 @@ impl Listing {
     }
 
     fn block(&mut self, start: Addr, run: &Run<'_>) -> usize {
-        self.follow_modules(run);
         let thread = run.machine.thread();
         let address = |index: usize| start.plus(4 * index as u64);
         let words = std::array::from_fn(|index| {
@@ -97,16 +87,8 @@ impl Listing {
         self.blocks.len() - 1
     }
 
-    fn follow_modules(&mut self, run: &Run<'_>) {
-        let version = run.machine.modules_version();
-        if std::mem::replace(&mut self.modules_version, version) != version {
-            self.forget_addresses();
-        }
-    }
-
     /// The file and line of an instruction, if the page has that file.
     pub fn line_at(&mut self, pc: Addr, run: &Run<'_>) -> Option<Line> {
-        self.follow_modules(run);
         if let Some(known) = self.line_by_pc.get(&pc) {
             return *known;
         }
@@ -169,7 +151,7 @@ impl Listing {
     }
 
     fn read(&self, path: &Path) -> Option<Vec<u8>> {
-        self.grants.check(path).ok()?;
+        self.grants.as_ref()?.check(path).ok()?;
         read_within(path, MOST_SOURCE_BYTES).ok()
     }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use sparcwalk_dumps::{
     Detail, Extent, FrameDump, GenerationDump, ManagedStats, SourceInfo, StackDump, StopDump,
-    VariableDump, WindowDump, capture_heap, capture_part, capture_variables,
+    VariableDump, capture_heap, capture_part, capture_variables,
 };
 use sparcwalk_isa::{Abi, Addr, Arch, FloatReg, Hex};
 use sparcwalk_session::{Ending, FaultReport, Grants, Run, StopAt};
@@ -84,10 +84,13 @@ struct Moment {
 }
 
 /// Describes a run to the page's scripts, for `view` and for the playground.
+#[derive(Default)]
 pub struct Moments {
     narrator: Narrator,
     listing: Listing,
     spots: Spots,
+    /// The version of the modules whose addresses those two know.
+    modules_version: u64,
     globals: Globals,
     memory: Memory,
     others: OtherTasks,
@@ -100,7 +103,7 @@ pub struct Moments {
     patches: String,
     /// The last moment's parts, by their names in it.
     parts: BTreeMap<&'static str, Value>,
-    moment: Value,
+    moment: Option<Value>,
     /// By level, which counts from the oldest frame and so stays the same while a frame lives.
     frames: BTreeMap<usize, FrameDump>,
     values: Vec<VariableDump>,
@@ -110,23 +113,7 @@ pub struct Moments {
 impl Moments {
     /// Source files are read only under `grants`.
     pub fn new(grants: Grants) -> Moments {
-        Moments {
-            narrator: Narrator::default(),
-            listing: Listing::new(grants),
-            spots: Spots::default(),
-            globals: Globals::default(),
-            memory: Memory::default(),
-            others: OtherTasks::default(),
-            becomes: Becomes::default(),
-            rings: BTreeMap::new(),
-            taken: [0; 3],
-            patches: String::new(),
-            parts: BTreeMap::new(),
-            moment: json!({}),
-            frames: BTreeMap::new(),
-            values: Vec::new(),
-            floats: Default::default(),
-        }
+        Moments { listing: Listing::new(grants), ..Moments::default() }
     }
 
     /// `main`, if what comes before it is a library's start-up code.
@@ -146,6 +133,15 @@ impl Moments {
         (self.narrator, self.globals, self.becomes) = Default::default();
         self.listing.forget_addresses();
         self.spots.forget_addresses();
+    }
+
+    /// The same for the listing, if code has been loaded or unloaded.
+    fn follow_modules(&mut self, run: &Run<'_>) {
+        let version = run.machine.modules_version();
+        if mem::replace(&mut self.modules_version, version) != version {
+            self.listing.forget_addresses();
+            self.spots.forget_addresses();
+        }
     }
 
     /// What [`Moments::add_step`] must know of the run before it takes its step.
@@ -209,20 +205,20 @@ impl Moments {
 
     /// The number of the spot at which a run of native code stands.
     pub fn spot(&mut self, run: &Run<'_>) -> usize {
+        self.follow_modules(run);
         self.spots.at(run.machine.thread().pc(), false, &mut self.listing, run)
     }
 
     /// The file and line of an instruction, if that file is at hand.
     pub fn line_at(&mut self, pc: Addr, run: &Run<'_>) -> Option<(usize, u32)> {
+        self.follow_modules(run);
         self.listing.line_at(pc, run)
     }
 
     /// What the moments leave out, a sentence each.
     pub fn notes(&self) -> Vec<String> {
-        let cut = self
-            .globals
-            .is_cut
-            .then(|| format!("Only the first {} globals are shown.", self.globals.variables.len()));
+        let Globals { variables, is_cut, .. } = &self.globals;
+        let cut = is_cut.then(|| format!("Only the first {} globals are shown.", variables.len()));
         self.listing.notes().chain(cut).collect()
     }
 
@@ -244,6 +240,7 @@ impl Moments {
     }
 
     fn add(&mut self, run: &mut Run<'_>, caption: Caption) {
+        self.follow_modules(run);
         let is_from_outside = caption.cause != Cause::Instruction;
         let mut patch = Map::new();
         if let Some(others) = self.others.update(run, is_from_outside) {
@@ -275,11 +272,8 @@ impl Moments {
         let words = (0..count).map_while(|number| thread.float_register(FloatReg::new(number)));
         let floats = (words.collect(), thread.fsr());
         if floats != self.floats {
-            self.patch_part(
-                &mut patch,
-                "floats",
-                json!({ "words": floats.0, "fsr": Hex(floats.1) }),
-            );
+            let part = json!({ "words": floats.0, "fsr": Hex(floats.1) });
+            self.patch_part(&mut patch, "floats", part);
             self.floats = floats;
         }
         caption.used.iter().rev().for_each(|range| self.memory.touch(range.start));
@@ -312,12 +306,6 @@ impl Moments {
     pub(crate) fn add_dump(&mut self, stop: &StopDump, arch: Arch, windows: u8) {
         let mut stack = stop.stack.clone();
         let (depth, pc) = (stack.frames.len(), stack.frames.first().map(|frame| frame.pc));
-        let mut live: Vec<u8> = (stack.frames.iter())
-            .filter_map(|it| {
-                if let WindowDump::Live { number } = it.window { Some(number) } else { None }
-            })
-            .collect();
-        live.dedup();
         let row =
             pc.zip(stop.instruction.clone()).map(|(pc, text)| Row(pc.into(), None, text, None));
         self.listing.blocks.push(row.into_iter().collect());
@@ -337,12 +325,7 @@ impl Moments {
             pc,
             word: Abi::of(arch).word(),
             code: vec![self.listing.blocks.len() - 1],
-            windows: Windows {
-                count: windows,
-                counts_up: arch != Arch::V8,
-                live,
-                invalid: Vec::new(),
-            },
+            windows: Windows::of_frames(&stop.stack.frames, arch, windows),
             depth,
             stack,
             heap: stop.heap.clone(),
@@ -362,17 +345,18 @@ impl Moments {
             self.patch_part(&mut patch, "software", json!({ "step": moment.step, "dump": dump }));
         }
         let Windows { count, counts_up, .. } = moment.windows;
-        if self.moment["windows"]["count"] != count {
+        let last = self.moment.take().unwrap_or_else(|| json!({}));
+        if last["windows"]["count"] != count {
             self.rings.insert(count, blank_ring(count, counts_up));
         }
         let moment = json!(moment);
-        if let Some(Value::Object(members)) = patch::between(&self.moment, &moment) {
+        if let Some(Value::Object(members)) = patch::between(&last, &moment) {
             patch.extend(members);
         }
         patch.insert("frames".into(), self.patch_frames(&frames).into());
         patch.retain(|_, part| part.as_object().is_none_or(|members| !members.is_empty()));
         self.patches += &format!("{}\n", Value::Object(patch));
-        (self.moment, self.frames) = (moment, frames);
+        (self.moment, self.frames) = (Some(moment), frames);
     }
 
     fn patch_part(&mut self, patch: &mut Map<String, Value>, name: &'static str, new: Value) {

@@ -1,14 +1,14 @@
 //! Puts a page together: its sources, and the run as compressed JSON.
 
-use std::path::Path;
+use std::{ops::RangeInclusive, path::Path};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use miniz_oxide::deflate::compress_to_vec_zlib;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::json;
 use sparcwalk_analyses::check::Violation;
 use sparcwalk_dumps::Dump;
-use sparcwalk_session::{Error, Grants};
+use sparcwalk_session::Error;
 use sparcwalk_walker::{printable, printable_path};
 
 use crate::{Page, listing::Line, moments::Moments};
@@ -37,22 +37,21 @@ const SCRIPT: &str = concat!(
 );
 const COMPRESSION_LEVEL: u8 = 7;
 
-/// `Run` in `page/types.d.ts`, less its tables.
-#[derive(Serialize)]
+/// What a page holds besides its moments.
+#[derive(Default)]
 pub(crate) struct Contents<'a> {
-    pub title: String,
-    pub about: Option<String>,
-    pub notes: &'a [String],
-    pub misses: &'a [String],
-    pub violations: Vec<Flag<'a>>,
-    #[serde(serialize_with = "as_base64")]
+    pub about: Option<&'a str>,
+    pub notes: Vec<String>,
+    pub misses: Vec<String>,
+    /// Each with its moment and its line.
+    pub violations: Vec<(usize, Option<Line>, Violation)>,
     pub output: &'a [u8],
 }
 
 /// A violation, and the moment at which to show it.
 #[derive(Serialize)]
-pub(crate) struct Flag<'a> {
-    moment: usize,
+pub struct Flag<'a> {
+    moment: u64,
     rule: &'static str,
     source: Option<&'a str>,
     line: Option<Line>,
@@ -60,25 +59,35 @@ pub(crate) struct Flag<'a> {
 }
 
 impl Flag<'_> {
-    pub fn of(moment: usize, line: Option<Line>, found: &Violation) -> Flag<'_> {
+    /// `line` is where the listing has it.
+    pub fn of(moment: u64, line: Option<Line>, found: &Violation) -> Flag<'_> {
         let source = found.place.source.as_deref().or(found.place.symbol.as_deref());
         Flag { moment, rule: found.rule.name(), source, line, message: &found.message }
     }
 }
 
-fn as_base64<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
-}
-
 impl Contents<'_> {
     /// Nothing from the guest reaches the markup but as base64.
-    pub fn html(&self, moments: &mut Moments) -> String {
-        let lines = format!("{}\n{}", json!([self, moments.take_tables()]), moments.take_patches());
+    pub fn into_page(self, name: &Path, moments: &mut Moments, steps: RangeInclusive<u64>) -> Page {
+        let Contents { about, notes, misses, violations, output } = self;
+        let flags = violations.iter().map(|(moment, line, it)| Flag::of(*moment as u64, *line, it));
+        // `Run` in `page/types.d.ts`, less its tables.
+        let run = json!({
+            "title": printable_path(name.file_name().map_or(name, Path::new)),
+            "about": about.map(printable),
+            "notes": notes,
+            "misses": misses,
+            "violations": Vec::from_iter(flags),
+            "output": BASE64_STANDARD.encode(output),
+        });
+        let lines = format!("{}\n{}", json!([run, moments.take_tables()]), moments.take_patches());
         let packed = compress_to_vec_zlib(lines.as_bytes(), COMPRESSION_LEVEL);
-        TEMPLATE
+        let html = TEMPLATE
             .replace("/* STYLE */", STYLE)
             .replace("/* SCRIPT */", SCRIPT)
-            .replace("/* RUN */", &BASE64_STANDARD.encode(packed))
+            .replace("/* RUN */", &BASE64_STANDARD.encode(packed));
+        let violations = violations.into_iter().map(|(.., found)| found).collect();
+        Page { html, steps, notes, violations, misses, unreached: None }
     }
 }
 
@@ -89,7 +98,7 @@ pub fn view_dump(name: &Path, dump: &Dump) -> Result<Page, Error> {
     let ends = dump.stops.first().zip(dump.stops.last());
     let (first, last) = ends.ok_or_else(|| Error::in_file(name, "it has no stop to show"))?;
     let arch = dump.arch.parse().map_err(|cause| Error::in_file(name, cause))?;
-    let mut moments = Moments::new(Grants::new([])?);
+    let mut moments = Moments::default();
     dump.stops.iter().for_each(|stop| moments.add_dump(stop, arch, dump.windows));
     let mut notes: Vec<String> = last.missing_tasks.iter().cloned().collect();
     if let Some(crash) = &last.crash {
@@ -97,20 +106,6 @@ pub fn view_dump(name: &Path, dump: &Dump) -> Result<Page, Error> {
         let lines = printable(&crash.backtrace.join("; "));
         notes.extend((!lines.is_empty()).then(|| format!("The report's own backtrace: {lines}")));
     }
-    let contents = Contents {
-        title: printable_path(name.file_name().map_or(name, Path::new)),
-        about: None,
-        notes: &notes,
-        misses: &[],
-        violations: Vec::new(),
-        output: &[],
-    };
-    Ok(Page {
-        html: contents.html(&mut moments),
-        steps: first.step..=last.step,
-        notes,
-        violations: Vec::new(),
-        misses: Vec::new(),
-        unreached: None,
-    })
+    let contents = Contents { notes, ..Contents::default() };
+    Ok(contents.into_page(name, &mut moments, first.step..=last.step))
 }

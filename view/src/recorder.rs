@@ -1,4 +1,4 @@
-//! Follows a run through a range of its run, one step at a time, and at full speed outside it.
+//! Follows a run through a range of its steps, one step at a time, and at full speed outside it.
 
 use std::{mem, path::Path};
 
@@ -7,16 +7,16 @@ use sparcwalk_analyses::{
     check::{Check, Violation},
 };
 use sparcwalk_replay::scenario::Spectator;
-use sparcwalk_session::{Ending, Error, Grants, Run, StopAt, StopIndex};
+use sparcwalk_session::{Ending, Error, Grants, Run, StopAt, StopIndex, Unreached, WatchError};
 use sparcwalk_simulator::Console;
-use sparcwalk_walker::{Target, printable, printable_path};
+use sparcwalk_walker::Target;
 
 use crate::{
     MOST_STEPS, Page, Range,
     listing::Line,
     moments::Moments,
     narrate::{Before, Effects, place},
-    page::{Contents, Flag},
+    page::Contents,
     trace::NEXT_STEP,
     transcript::{Tee, Transcript},
 };
@@ -24,8 +24,20 @@ use crate::{
 const FROM: StopIndex = NEXT_STEP - 1;
 const TO: StopIndex = NEXT_STEP - 2;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Why a page cannot begin or end where it was asked to.
+#[derive(Debug, thiserror::Error)]
+enum RangeError {
+    #[error("`{0}` comes at step {1}, before the page begins")]
+    EndsFirst(StopAt, u64),
+    #[error("never reached `{0}`: the scenario ends first")]
+    PastScenario(StopAt),
+    #[error(transparent)]
+    Unreached(Unreached),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Phase {
+    #[default]
     Waiting,
     Recording,
     /// The page is full, and the run goes on to learn how far off the end of the range is.
@@ -33,6 +45,7 @@ enum Phase {
     Done,
 }
 
+#[derive(Default)]
 pub(crate) struct Recorder {
     range: Range,
     phase: Phase,
@@ -50,12 +63,12 @@ pub(crate) struct Recorder {
     owns_check: bool,
     notes: Vec<String>,
     /// Why there can be no page.
-    refusal: Option<String>,
-    unreached: Option<String>,
+    refusal: Option<RangeError>,
+    unreached: Option<RangeError>,
 }
 
 impl Spectator for Recorder {
-    fn attach(&mut self, run: &mut Run<'_>) -> Result<(), String> {
+    fn attach(&mut self, run: &mut Run<'_>) -> Result<(), WatchError> {
         self.findings_seen = 0;
         self.moments.forget_program();
         if let Some(to) = self.range.to.as_ref().filter(|to| to.is_numbered()) {
@@ -70,7 +83,7 @@ impl Spectator for Recorder {
             }
             (Phase::Seeking | Phase::Done, _) => {}
         }
-        self.refusal.take().map_or(Ok(()), Err)
+        Ok(())
     }
 
     fn advance(
@@ -125,8 +138,10 @@ impl Spectator for Recorder {
 
     fn detach(&mut self, run: &mut Run<'_>) {
         let never = |stop: &StopAt| match run.ending() {
-            Some(ending) => run.never_reached([stop].into_iter(), ending.clone()).to_string(),
-            None => format!("never reached `{stop}`: the scenario ends first"),
+            Some(ending) => {
+                RangeError::Unreached(run.never_reached([stop].into_iter(), ending.clone()))
+            }
+            None => RangeError::PastScenario(stop.clone()),
         };
         self.unreached = match (self.phase, &self.range.from, &self.range.to) {
             (Phase::Waiting, Some(stop), _) => Some(never(stop)),
@@ -141,21 +156,8 @@ impl Spectator for Recorder {
 
 impl Recorder {
     pub fn new(range: &Range, grants: &Grants) -> Recorder {
-        Recorder {
-            range: Range { steps: range.steps.clamp(1, MOST_STEPS), ..range.clone() },
-            phase: Phase::Waiting,
-            moments: Moments::new(grants.clone()),
-            transcript: Transcript::default(),
-            steps: Vec::new(),
-            has_told_fault: false,
-            instructions: 0,
-            violations: Vec::new(),
-            findings_seen: 0,
-            owns_check: false,
-            notes: Vec::new(),
-            refusal: None,
-            unreached: None,
-        }
+        let range = Range { steps: range.steps.clamp(1, MOST_STEPS), ..range.clone() };
+        Recorder { range, moments: Moments::new(grants.clone()), ..Recorder::default() }
     }
 
     pub fn is_done(&self) -> bool {
@@ -179,7 +181,7 @@ impl Recorder {
         if let Some(to) = self.range.to.as_ref().filter(|to| !to.is_numbered())
             && let Err(cause) = run.watch_for(TO, to)
         {
-            (self.refusal, self.phase) = (Some(cause.into()), Phase::Done);
+            (self.refusal, self.phase) = (Some(RangeError::Unreached(cause.into())), Phase::Done);
         }
     }
 
@@ -187,9 +189,7 @@ impl Recorder {
         let Some(to) = &self.range.to else { return };
         let step = run.stats().instructions;
         match mem::replace(&mut self.phase, Phase::Done) {
-            Phase::Waiting => {
-                self.refusal = Some(format!("`{to}` comes at step {step}, before the page begins"));
-            }
+            Phase::Waiting => self.refusal = Some(RangeError::EndsFirst(to.clone(), step)),
             Phase::Recording if run.ending().is_none() => {
                 self.notes.push(format!("The page ends at {to}, step {step}; the run goes on."));
             }
@@ -278,32 +278,17 @@ impl Recorder {
     ) -> Result<Page, Error> {
         let ends = self.steps.first().zip(self.steps.last());
         let Some((first, last)) = ends.filter(|_| self.refusal.is_none()) else {
-            return Err(Error::in_file(name, self.refusal.or(self.unreached).unwrap_or_default()));
+            let cause = self.refusal.or(self.unreached).map(|cause| cause.to_string());
+            return Err(Error::in_file(name, cause.unwrap_or_default()));
         };
         if self.transcript.is_cut {
             self.notes.push("The output is too long to show in full.".into());
         }
         self.notes.extend(self.moments.notes());
         self.violations.sort_by_key(|(moment, ..)| *moment);
-        let contents = Contents {
-            title: printable_path(name.file_name().map_or(name, Path::new)),
-            about: about.map(printable),
-            notes: &self.notes,
-            misses: &misses,
-            violations: self
-                .violations
-                .iter()
-                .map(|(at, line, found)| Flag::of(*at, *line, found))
-                .collect(),
-            output: &self.transcript.bytes,
-        };
-        Ok(Page {
-            html: contents.html(&mut self.moments),
-            steps: *first..=*last,
-            notes: self.notes,
-            violations: self.violations.into_iter().map(|(.., found)| found).collect(),
-            misses,
-            unreached: self.unreached.map(|cause| Error::in_file(name, cause)),
-        })
+        let (notes, violations, output) = (self.notes, self.violations, &self.transcript.bytes[..]);
+        let contents = Contents { about, notes, misses, violations, output };
+        let unreached = self.unreached.map(|cause| Error::in_file(name, cause));
+        Ok(Page { unreached, ..contents.into_page(name, &mut self.moments, *first..=*last) })
     }
 }

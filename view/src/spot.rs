@@ -39,7 +39,6 @@ pub(crate) struct Spots {
     pub all: Vec<Spot>,
     numbers: FxHashMap<Spot, usize>,
     by_pc: FxHashMap<(Addr, bool), usize>,
-    modules_version: u64,
 }
 
 impl Spots {
@@ -76,10 +75,6 @@ impl Spots {
         listing: &mut Listing,
         run: &Run<'_>,
     ) -> usize {
-        let version = run.machine.modules_version();
-        if std::mem::replace(&mut self.modules_version, version) != version {
-            self.forget_addresses();
-        }
         if let Some(known) = self.by_pc.get(&(pc, is_calling)) {
             return *known;
         }

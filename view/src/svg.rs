@@ -84,12 +84,8 @@ impl Canvas {
 
     fn stop(&mut self, stop: &StopDump, windows: &Windows) {
         let before = stop.instruction.as_ref().map_or(String::new(), |it| format!(", before {it}"));
-        self.text(
-            "title",
-            MARGIN,
-            &format!("{}: step {}{before}", stop.at, stop.step),
-            TITLE_LENGTH,
-        );
+        let title = format!("{}: step {}{before}", stop.at, stop.step);
+        self.text("title", MARGIN, &title, TITLE_LENGTH);
         if let Some(fault) = &stop.fault {
             self.text("wrong", MARGIN, &format!("Fault: {fault}"), TITLE_LENGTH);
         }

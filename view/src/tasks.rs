@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use sparcwalk_dumps::{Detail, Extent, StackDump, ThreadStatus, capture_part};
+use sparcwalk_replay::stopped::running_first;
 use sparcwalk_session::{Run, tasks::Tasks};
 use sparcwalk_walker::StackWalker;
 
@@ -22,9 +23,7 @@ impl OtherTasks {
     pub fn update(&mut self, run: &mut Run<'_>, is_due: bool) -> Option<Value> {
         self.walker.take_if(|walker| !Arc::ptr_eq(walker.symbols(), run.symbols()));
         let tasks = run.tasks_with(self.walker.get_or_insert_with(|| run.walker.clone()));
-        let running = run.machine.thread();
-        let others = run.machine.threads().into_iter().filter(|it| it.id() != running.id());
-        let views: Vec<_> = [running].into_iter().chain(others).collect();
+        let views = running_first(&run.machine);
         let status = |id| run.vm().and_then(|vm| vm.thread_status(id, &run.machine));
         let threads: Vec<_> = views[1..].iter().map(|it| (it.id(), status(it.id()))).collect();
         if !is_due && (&tasks, &threads) == (&self.tasks, &self.threads) {

@@ -1,6 +1,7 @@
 //! The state of the ring of windows.
 
 use serde::Serialize;
+use sparcwalk_dumps::{FrameDump, WindowDump};
 use sparcwalk_isa::Arch;
 use sparcwalk_simulator::{AnyRegister, ThreadView};
 use sparcwalk_walker::{Target, WindowId};
@@ -32,5 +33,16 @@ impl Windows {
             false => (0..count).filter(|window| wim >> window & 1 != 0).collect(),
         };
         Windows { count, counts_up, live, invalid }
+    }
+
+    /// As far as the frames of a dump show it.
+    pub fn of_frames(frames: &[FrameDump], arch: Arch, count: u8) -> Windows {
+        let number = |frame: &FrameDump| match frame.window {
+            WindowDump::Live { number } => Some(number),
+            _ => None,
+        };
+        let mut live: Vec<u8> = frames.iter().filter_map(number).collect();
+        live.dedup();
+        Windows { count, counts_up: arch != Arch::V8, live, invalid: Vec::new() }
     }
 }

@@ -6,12 +6,13 @@ use std::{
     path::Path,
 };
 
-use quick_junit::{NonSuccessKind, SerializeError};
+use quick_junit::NonSuccessKind;
 use serde::Serialize;
+use sparcwalk_session::Error;
 use sparcwalk_walker::printable;
 
 use super::{Baseline, Entry, Findings, findings::Finding};
-use crate::suite::{annotation_at, junit_suite, test_case};
+use crate::suite::{annotation, test_case, write_test_suite};
 
 /// A run's findings beside a baseline.
 #[derive(Debug, Serialize)]
@@ -74,8 +75,8 @@ impl Outcome {
         self.findings.all.iter().filter(|it| !self.updated && self.new.contains(&it.entry))
     }
 
-    /// A JUnit report with a case for the run, and one for each rule and function found.
-    pub fn junit(&self) -> Result<String, SerializeError> {
+    /// Writes a JUnit report with a case for the run, and one for each rule and function found.
+    pub fn write_junit(&self, path: &Path) -> Result<(), Error> {
         let mut details: BTreeMap<&Entry, Vec<&str>> = BTreeMap::new();
         self.failing().for_each(|it| details.entry(&it.entry).or_default().push(&it.plain));
         let cases = self.new.union(&self.known).map(|entry| {
@@ -84,7 +85,8 @@ impl Outcome {
         });
         let complaint = self.unfinished().map(|cause| (UNFINISHED, cause.to_owned()));
         let run = test_case(printable(&self.findings.program), NonSuccessKind::Error, complaint);
-        junit_suite(&printable(&self.findings.scope.command), [run].into_iter().chain(cases))
+        let name = printable(&self.findings.scope.command);
+        write_test_suite(path, &name, [run].into_iter().chain(cases))
     }
 
     /// An annotation for each finding that fails, on its source line or else on the program.
@@ -92,9 +94,9 @@ impl Outcome {
         let program = Path::new(&self.findings.program);
         let failures = self.failing().map(|Finding { entry, plain, source, .. }| {
             let (file, line) = source.as_ref().map_or((program, None), |it| (&it.0, Some(it.1)));
-            annotation_at(file, line, &entry.to_string(), plain)
+            annotation(file, line, &entry.to_string(), plain)
         });
-        let run = self.unfinished().map(|cause| annotation_at(program, None, UNFINISHED, cause));
+        let run = self.unfinished().map(|cause| annotation(program, None, UNFINISHED, cause));
         failures.chain(run).collect()
     }
 }

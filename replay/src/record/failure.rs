@@ -4,10 +4,16 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use sparcwalk_analyses::sweep::{self, BuiltIn, Report, SweepOptions};
-use sparcwalk_session::{Ending, Error, Run, SessionOptions};
+use sparcwalk_session::{Ending, Error, Run, SessionOptions, StopAt};
 use sparcwalk_simulator::Console;
 
 use super::{InputTap, Recording, file::RecordedStep};
+
+/// The stop just after a step of `run`. None comes after its last instruction.
+pub fn stop_after(step: u64, run: &Run<'_>) -> Option<StopAt> {
+    let has_ended = matches!(run.ending(), Some(Ending::Exited(_) | Ending::Fault(_)));
+    (!has_ended || step + 1 < run.stats().instructions).then(|| StopAt::at_step(step + 1))
+}
 
 impl Recording {
     /// Sweeps `run`, which has just been started from `files` with `options`.
@@ -26,9 +32,8 @@ impl Recording {
         let Some(failure) = report.failures.first() else { return Ok((report, None)) };
 
         let mut step = json!({ "walker": walker.to_string() });
-        let has_ended = matches!(run.ending(), Some(Ending::Exited(_) | Ending::Fault(_)));
-        if !has_ended || failure.step + 1 < run.stats().instructions {
-            step["until"] = json!(format!("step:{}", failure.step + 1));
+        if let Some(stop) = stop_after(failure.step, run) {
+            step["until"] = json!(stop.to_string());
         }
         if let Some(seed) = sweep.plan.corrupt {
             step["corrupt"] = json!(seed);
@@ -44,8 +49,6 @@ impl Recording {
         let mut recording = Recording::default();
         recording.file.steps =
             vec![RecordedStep::Run(format!("step:{}", failure.step)), RecordedStep::Sweep(step)];
-        let input = console.into_input(&run.program().name)?;
-        recording.refer_to(run.program(), files, options, input);
-        Ok((report, Some(recording)))
+        Ok((report, Some(recording.referring_to(run.program(), files, options, console)?)))
     }
 }

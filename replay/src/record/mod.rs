@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use file::{MachineFields, RecordedStep, ScenarioFile};
 use input::InputTap;
 use sparcwalk_analyses::stack_use::StackUse;
-use sparcwalk_dumps::{Detail, Snapshot, StopDump, WindowDump};
+use sparcwalk_dumps::{Snapshot, StopDump, WindowDump};
 use sparcwalk_files::folder_of;
 use sparcwalk_program::Program;
 use sparcwalk_session::{
@@ -19,11 +19,12 @@ use sparcwalk_simulator::Console;
 use sparcwalk_walker::End;
 
 use crate::{
-    Inputs,
     capture::Capture,
     scenario::{DumpSpec, StackUseSpec},
     suite::{SnapshotFiles, Stored, snapshot_paths},
 };
+
+pub use failure::stop_after;
 
 /// A scenario and its snapshot, ready to be saved.
 #[derive(Default)]
@@ -37,43 +38,38 @@ pub struct Recording {
 
 impl Recording {
     /// Runs `program`, which was loaded from `files`, and refers to those: a replay runs it anew.
+    ///
+    /// `with_stack_use` adds each task's stack use and each function's frame. For those the program
+    /// runs until it exits, or for the `max_steps` of the options.
     pub fn by_reference(
         program: &Program,
         files: &[PathBuf],
         options: &SessionOptions,
         stops: &[StopAt],
         spec: &DumpSpec,
+        with_stack_use: bool,
         console: &mut dyn Console,
     ) -> Result<Recording, Error> {
         let mut recording = Recording::default();
-        let mut console = InputTap::new(console);
-        recording.visit(&mut Run::start(program, options)?, stops, spec, &mut console)?;
-        recording.refer_to(program, files, options, console.into_input(&program.name)?);
-        Ok(recording)
+        let (mut run, mut console) = (Run::start(program, options)?, InputTap::new(console));
+        if with_stack_use {
+            recording.visit(&mut run.clone(), stops, spec, &mut console)?;
+            recording.add_stack_use(&StackUse::measure(run, &mut console))?;
+        } else {
+            recording.visit(&mut run, stops, spec, &mut console)?;
+        }
+        recording.referring_to(program, files, options, console)
     }
 
-    /// As [`Recording::by_reference`], with each task's stack use and each function's frame. The
-    /// program runs until it exits, or for the `max_steps` of the options.
-    pub fn with_stack_use(
-        program: &Program,
-        files: &[PathBuf],
-        options: &SessionOptions,
-        stops: &[StopAt],
-        spec: &DumpSpec,
-        console: &mut dyn Console,
-    ) -> Result<Recording, Error> {
-        let mut recording = Recording::default();
-        let (start, mut console) = (Run::start(program, options)?, InputTap::new(console));
-        recording.visit(&mut start.clone(), stops, spec, &mut console)?;
-        let measured = StackUse::measure(start, &mut console);
-        let has_exited = matches!(measured.run.ending(), Some(Ending::Exited(_)));
-        let step = StackUseSpec { steps: options.max_steps.filter(|_| !has_exited) };
-        (step.add(&measured, &mut recording.snapshot))
-            .map_err(|cause| Error::in_file(&program.name, cause))?;
-        recording.file.steps.push(RecordedStep::StackUse(step));
-        recording.measured_steps = measured.run.stats().instructions;
-        recording.refer_to(program, files, options, console.into_input(&program.name)?);
-        Ok(recording)
+    fn add_stack_use(&mut self, measured: &StackUse<'_>) -> Result<(), Error> {
+        let run = &measured.run;
+        let has_exited = matches!(run.ending(), Some(Ending::Exited(_)));
+        let step = StackUseSpec { steps: run.options().max_steps.filter(|_| !has_exited) };
+        (step.add(measured, &mut self.snapshot))
+            .map_err(|cause| Error::in_file(&run.program().name, cause))?;
+        self.file.steps.push(RecordedStep::StackUse(step));
+        self.measured_steps = run.stats().instructions;
+        Ok(())
     }
 
     /// How many instructions a replay executes in one run.
@@ -105,24 +101,25 @@ impl Recording {
         })
     }
 
-    fn refer_to(
-        &mut self,
+    fn referring_to(
+        self,
         program: &Program,
         files: &[PathBuf],
         options: &SessionOptions,
-        input: Vec<u8>,
-    ) {
-        self.file = ScenarioFile {
+        input: InputTap<'_>,
+    ) -> Result<Recording, Error> {
+        let file = ScenarioFile {
             machine: Some(MachineFields::of(program, options)),
             program: files.to_vec(),
             code_map: options.code_maps.clone(),
             image: options.image.clone(),
             java: program.class_path().map(|_| options.java),
             arguments: options.arguments.iter().cloned().map(Into::into).collect(),
-            stdin: input.into(),
+            stdin: input.into_input(&program.name)?.into(),
             seed: (options.seed != 0).then_some(options.seed),
-            ..std::mem::take(&mut self.file)
+            ..self.file
         };
+        Ok(Recording { file, ..self })
     }
 
     /// Runs `program` and captures it at each stop: a replay needs no other file.
@@ -161,11 +158,9 @@ impl Recording {
     }
 
     fn add_dump(&mut self, run: &mut Run<'_>, at: String, spec: &DumpSpec) -> Result<(), Error> {
-        let stop = self.kept.take(run, at, Detail::Compact, spec.registers.len());
-        let stop = stop.map_err(|cause| Error::in_file(&run.program().name, cause))?;
-        self.snapshot.add(&stop, &spec.extras(), run.symbols(), run.abi());
+        let stop = spec.take(run, at, &mut self.kept, &mut self.snapshot);
+        self.stops.push(stop.map_err(|cause| Error::in_file(&run.program().name, cause))?);
         self.file.steps.push(RecordedStep::Dump(spec.clone()));
-        self.stops.push(stop);
         Ok(())
     }
 
@@ -194,10 +189,9 @@ impl Recording {
         sentences
     }
 
-    /// Fails if saving a recording at `path` would overwrite one of `inputs`.
-    pub fn spare(path: &Path, inputs: &Inputs) -> Result<(), Error> {
-        inputs.spare(path)?;
-        snapshot_paths(path).iter().try_for_each(|snapshot| inputs.spare(snapshot))
+    /// The files that saving a recording at `path` writes or deletes.
+    pub fn outputs(path: &Path) -> Vec<PathBuf> {
+        [path.to_owned()].into_iter().chain(snapshot_paths(path)).collect()
     }
 
     /// Writes the scenario to `path`, and gives the path of the snapshot written with it.

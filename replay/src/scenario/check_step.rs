@@ -8,12 +8,11 @@ use sparcwalk_isa::Parsed;
 use sparcwalk_session::{Run, StopAt};
 
 use super::{
-    Scenario,
     console::ScriptedConsole,
     error::{StepError, Taken},
-    expect::Misses,
     expression::Expression,
-    format::{Windows, distinct},
+    misses::Misses,
+    window_counts::{Windows, distinct},
 };
 
 #[derive(Debug, Deserialize)]
@@ -76,8 +75,7 @@ impl Check {
 }
 
 impl Perturb {
-    pub fn take(&self, run: &mut Run<'_>, scenario: &Scenario, misses: &mut Misses) -> Taken {
-        scenario.require_program("perturb")?;
+    pub fn take(&self, run: &mut Run<'_>, stdin: &[u8], misses: &mut Misses) -> Taken {
         let mut perturbation = Perturbation::default();
         if let Some(counts) = &self.windows {
             perturbation.windows = distinct(counts);
@@ -87,7 +85,7 @@ impl Perturb {
             to: range.to.clone(),
             number: range.number,
         });
-        let console = &mut ScriptedConsole::new(scenario.stdin.as_slice());
+        let console = &mut ScriptedConsole::new(stdin);
         let (_, report) = check_perturbed(run.program(), run.options(), &perturbation, console)?;
         console.check_limit()?;
         if report.reruns == 0 {

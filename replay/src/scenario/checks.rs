@@ -9,8 +9,8 @@ use sparcwalk_walker::{
 
 use super::{
     error::{StepError, Taken},
-    expect::Misses,
     expression::{Expression, nth_frame},
+    misses::Misses,
 };
 
 /// A call of a check. `refused` names the rule that it fails by; without it, the check passes.

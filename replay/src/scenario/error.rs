@@ -1,4 +1,4 @@
-//! Why a step of a scenario cannot be taken.
+//! Why a scenario cannot be replayed, or one of its steps taken.
 
 use sparcwalk_isa::{Addr, ParseError, Reg};
 use sparcwalk_session::{EditError, Ending, Error, Unreached, WatchError, dump::TooHeavy};
@@ -7,8 +7,32 @@ use sparcwalk_walker::{End, Location, Rule, SymbolError, code_map::CodeMapError,
 
 pub(super) type Taken<T = ()> = Result<T, StepError>;
 
+/// What is wrong with a scenario as a whole.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ScenarioError {
+    #[error("it has more than the limit of {0} {1}")]
+    TooLarge(usize, &'static str),
+    #[error("{0} windows: use 3 to 32")]
+    WindowCount(u8),
+    #[error("it does not list that window count")]
+    UnlistedWindowCount,
+    #[error("it has no `expect` or `dump` step, so it tests nothing")]
+    TestsNothing,
+    #[error("give one of `program` and `capture`")]
+    NoStart,
+    #[error("a `capture` takes no `machine`, `image`, `arguments`, `stdin` or `seed`")]
+    SetsUpCapture,
+    #[error("steps[{0}]: {1}")]
+    Step(usize, Box<StepError>),
+    #[error(transparent)]
+    Spectator(#[from] WatchError),
+}
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StepError {
+    /// With the place of the program's fault.
+    #[error("{0}; {1}")]
+    AfterFault(Box<StepError>, String),
     #[error("`{0}`: {1}")]
     In(String, Box<StepError>),
     #[error("memory at {0} cannot be read")]

@@ -2,9 +2,7 @@
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use sparcwalk_dumps::{Detail, FrameDump, WindowDump};
-use sparcwalk_isa::Hex;
 use sparcwalk_session::{Ending, Run, dump::dump_now};
 use sparcwalk_walker::{FrameKind, Location, Rule, without_clone_suffix};
 
@@ -14,6 +12,7 @@ use super::{
     excerpt,
     expect_frame::{InFrame, RuntimeWalk},
     expression::{Expression, nth_frame},
+    misses::Misses,
     software_steps::ExpectSoftware,
 };
 
@@ -78,59 +77,6 @@ enum Whereabouts {
     Nowhere,
 }
 
-/// The expectations that do not hold, a sentence each.
-#[derive(Default)]
-pub(super) struct Misses(pub Vec<String>);
-
-impl Misses {
-    pub fn compare<T: PartialEq + Serialize>(
-        &mut self,
-        what: &str,
-        expected: Option<&T>,
-        found: &T,
-    ) {
-        if let Some(expected) = expected.filter(|expected| *expected != found) {
-            let [expected, found] = [expected, found].map(|it| json!(it).to_string());
-            self.0.push(format!("{what}: {}", excerpt::of_values(&expected, &found)));
-        }
-    }
-
-    pub fn compare_value(
-        &mut self,
-        what: &str,
-        expected: &Expression,
-        found: u64,
-        run: &mut Run<'_>,
-    ) -> Taken {
-        let value = expected.evaluate(run)?;
-        if value != found {
-            self.0.push(format!(
-                "{what}: expected {expected} ({}), found {}",
-                Hex(value),
-                Hex(found)
-            ));
-        }
-        Ok(())
-    }
-
-    pub fn compare_verdict(
-        &mut self,
-        check: &str,
-        refused: Option<Rule>,
-        verdict: Result<(), Rule>,
-    ) {
-        let name = |rule: Option<Rule>| rule.map_or("accepted", Rule::name);
-        self.compare(check, Some(&name(refused)), &name(verdict.err()));
-    }
-
-    /// Something that cannot be evaluated is a miss too: its frame may be what was lost.
-    pub fn unless_ok(&mut self, attempt: impl FnOnce(&mut Misses) -> Taken) {
-        if let Err(cause) = attempt(self) {
-            self.0.push(cause.to_string());
-        }
-    }
-}
-
 impl Expect {
     pub fn compare(&self, run: &mut Run<'_>, output: &[u8], misses: &mut Misses) -> Taken {
         if *self == Expect::default() {
@@ -180,7 +126,8 @@ impl Expect {
     fn compare_stack(&self, run: &mut Run<'_>, misses: &mut Misses) {
         let stack = dump_now(run, String::new(), Detail::Compact).stack;
         let frames = || stack.frames.iter();
-        let names = frames().map(|frame| frame.function.as_deref().unwrap_or("??").to_owned());
+        let name = |frame: &FrameDump| frame.function.as_deref().unwrap_or("??").to_owned();
+        let names: Vec<String> = frames().map(name).collect();
         let residency = frames().map(|frame| match frame.window {
             WindowDump::Live { .. } => Residency::Live,
             WindowDump::Spilled { .. } => Residency::Spilled,
@@ -189,7 +136,6 @@ impl Expect {
         let of_software = stack.software.iter().flat_map(|software| software.violations());
         let rules = stack.violations.iter().chain(of_software).map(|it| it.rule).collect();
         self.software.iter().for_each(|software| software.compare(stack.software.as_ref(), misses));
-        let names: Vec<String> = names.collect();
         let is_same_function = |(frame, (name, expected)): (&FrameDump, (&String, &String))| {
             name == expected
                 || frame.managed.is_none()
@@ -205,14 +151,9 @@ impl Expect {
         misses.compare("windows", self.windows.as_ref(), &residency.collect());
         misses.compare("end", self.end.as_ref(), &stack.end);
         misses.compare("violations", self.violations.as_ref(), &rules);
-        let deoptimized = frames()
-            .enumerate()
-            .filter(|(_, frame)| frame.managed.as_ref().is_some_and(|managed| managed.deoptimized));
-        misses.compare(
-            "deoptimized",
-            self.deoptimized.as_ref(),
-            &deoptimized.map(|(index, _)| index).collect(),
-        );
+        let is_deoptimized = |it: &FrameDump| it.managed.as_ref().is_some_and(|it| it.deoptimized);
+        let deoptimized = (0..names.len()).filter(|index| is_deoptimized(&stack.frames[*index]));
+        misses.compare("deoptimized", self.deoptimized.as_ref(), &deoptimized.collect());
         for frame in &self.in_frame {
             misses.unless_ok(|misses| frame.compare(&stack.frames, run, misses));
         }

@@ -3,13 +3,14 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 use sparcwalk_dumps::{FrameDump, VariableDump};
+use sparcwalk_isa::Addr;
 use sparcwalk_session::Run;
-use sparcwalk_walker::{Frame, RegisterMap, Rule, SlotLocation};
+use sparcwalk_walker::{Frame, RegisterMap, SlotLocation, code_map::Kind};
 
 use super::{
     error::{StepError, Taken},
-    expect::Misses,
     expression::{Expression, nth_frame},
+    misses::Misses,
 };
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
@@ -43,21 +44,14 @@ impl InFrame {
         let dump = &frames[self.frame];
         let about = |what: &str| format!("frame {} {what}", self.frame);
         let managed = dump.managed.as_deref();
-        let bcis = dump
-            .inlined
-            .iter()
-            .map(|scope| scope.bci)
-            .chain([managed.and_then(|managed| managed.bci)]);
+        let bcis = dump.inlined.iter().map(|it| it.bci).chain(managed.map(|it| it.bci));
+        let is_complete = managed.is_none_or(|managed| managed.complete);
         let roots = managed.and_then(|managed| managed.roots.as_ref());
         let roots = roots.map(|roots| roots.iter().map(|root| root.place.clone()).collect());
         let inlined = dump.inlined.iter().map(|scope| scope.function.clone());
         misses.compare(&about("inlined"), self.inlined.as_ref(), &inlined.collect());
         misses.compare(&about("bcis"), self.bcis.as_ref(), &bcis.flatten().collect());
-        misses.compare(
-            &about("complete"),
-            self.complete.as_ref(),
-            &managed.is_none_or(|managed| managed.complete),
-        );
+        misses.compare(&about("complete"), self.complete.as_ref(), &is_complete);
         misses.compare(&about("roots"), self.roots.clone().map(Some).as_ref(), &roots);
         for (name, expected) in &self.variables {
             let expected = match expected.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'))
@@ -72,19 +66,12 @@ impl InFrame {
         }
         for (name, expected) in &self.addresses {
             let expected = Some(expected.address(run)?.to_string());
-            misses.compare(
-                &about(&format!("address of {name}")),
-                Some(&expected),
-                &self.variable(dump, name)?.home,
-            );
+            let home = &self.variable(dump, name)?.home;
+            misses.compare(&about(&format!("address of {name}")), Some(&expected), home);
         }
         for (slot, expected) in &self.slots {
-            misses.compare_value(
-                &about(&format!("slot {slot}")),
-                expected,
-                slot_address(&registers, *slot)?,
-                run,
-            )?;
+            let address = slot_address(&registers, *slot)?;
+            misses.compare_value(&about(&format!("slot {slot}")), expected, address, run)?;
         }
         if let Some(expected) = &self.result {
             misses.compare(&about("result"), Some(expected), &result_of(&frame, run)?);
@@ -120,15 +107,11 @@ fn result_of(frame: &Frame, run: &Run<'_>) -> Taken<String> {
     Ok(match runtime.interpreter_frame_result(&interpreted) {
         Ok(None) => "void".to_owned(),
         Ok(Some(value)) => {
-            let name = run.symbols().describe(sparcwalk_isa::Addr(value.bits));
-            let is_reference = value.kind == sparcwalk_walker::code_map::Kind::Object;
-            format!(
-                "{} {}",
-                value.kind,
-                name.filter(|_| is_reference).unwrap_or_else(|| value.to_string())
-            )
+            let name =
+                run.symbols().describe(Addr(value.bits)).filter(|_| value.kind == Kind::Object);
+            format!("{} {}", value.kind, name.unwrap_or_else(|| value.to_string()))
         }
-        Err(rule) => Rule::name(rule).to_owned(),
+        Err(rule) => rule.name().to_owned(),
     })
 }
 
@@ -150,10 +133,7 @@ impl RuntimeWalk {
         let mut walk = run.walker.runtime_walk(&thread);
         let name = |frame: Frame| runtime.name(&frame, &symbols).unwrap_or_else(|| "??".to_owned());
         misses.compare("runtime walk", Some(&self.frames), &walk.by_ref().map(name).collect());
-        misses.compare(
-            "end of the runtime walk",
-            Some(&self.end.as_deref().unwrap_or("root")),
-            &walk.finish().name(),
-        );
+        let end = self.end.as_deref().unwrap_or("root");
+        misses.compare("end of the runtime walk", Some(&end), &walk.finish().name());
     }
 }

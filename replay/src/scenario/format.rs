@@ -2,10 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexSet;
-use serde::{Deserialize, Serialize};
-use sparcwalk_dumps::diff::Extras;
-use sparcwalk_isa::{Arch, Parsed, Reg};
+use serde::Deserialize;
+use sparcwalk_isa::{Arch, Parsed};
 use sparcwalk_session::{Environment, Error, Resume, StopAt, read_text};
 use sparcwalk_simulator::WindowCount;
 use sparcwalk_walker::json::parse_versioned;
@@ -13,6 +11,7 @@ use sparcwalk_walker::json::parse_versioned;
 use super::{
     Bytes,
     check_step::{Check, Perturb},
+    dump_step::DumpSpec,
     error::{StepError, Taken},
     expect::Expect,
     managed_steps::{AddCode, Deoptimize, MakeWalkable, PatchPc, Relocate, Unpack},
@@ -21,6 +20,7 @@ use super::{
     software_steps::{Convert, FollowForwarders},
     stack_use_step::StackUseSpec,
     sweep_step::Sweep,
+    window_counts::{Windows, distinct},
     write::Write,
 };
 use crate::capture::Capture;
@@ -95,6 +95,15 @@ impl Scenario {
         if has_capture { Err(StepError::RerunsCapture(step)) } else { Ok(()) }
     }
 
+    /// Whether any step states or dumps something.
+    pub(super) fn tests_something(&self) -> bool {
+        use Step::*;
+        let tests = |step: &Step| {
+            matches!(step, Expect(_) | Sweep(_) | Dump(_) | StackUse(_) | Check(_) | Perturb(_))
+        };
+        self.steps.iter().any(tests)
+    }
+
     /// Whether a recording could have written all of it.
     pub(crate) fn only_runs_and_dumps(&self) -> bool {
         let is_plain = |step: &Step| {
@@ -122,7 +131,7 @@ impl Scenario {
     }
 
     /// The architecture that it asks for.
-    pub(crate) fn arch(&self) -> Option<sparcwalk_isa::Arch> {
+    pub(crate) fn arch(&self) -> Option<Arch> {
         self.machine.arch.map(|arch| arch.0)
     }
 
@@ -232,58 +241,4 @@ pub(super) enum Step {
     Dump(DumpSpec),
     /// Runs the whole program afresh, and adds each task's stack use and each function's frame to the snapshot.
     StackUse(StackUseSpec),
-}
-
-/// What a snapshot holds besides the frames and the places of their variables.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, default)]
-pub struct DumpSpec {
-    /// Whether each window is live or spilled.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub windows: bool,
-    /// The values of variables.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub values: bool,
-    /// Where the ABI puts the arguments and the result of each frame.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub places: bool,
-    /// The values of these registers in each frame.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub registers: Vec<Parsed<Reg>>,
-}
-
-impl DumpSpec {
-    /// What it asks a snapshot to hold, besides the frames.
-    pub(crate) fn extras(&self) -> Extras {
-        let registers = self.registers.iter().map(|reg| reg.0).collect();
-        Extras {
-            windows: self.windows,
-            values: self.values,
-            places: self.places,
-            registers,
-            counts: false,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[serde(try_from = "u8")]
-#[cfg_attr(feature = "schemas", schemars(extend("minimum" = 3, "maximum" = 32)))]
-pub(super) struct Windows(#[cfg_attr(feature = "schemas", schemars(with = "u8"))] pub WindowCount);
-
-/// Each count once, since each costs a whole run.
-pub(super) fn distinct(counts: &[Windows]) -> Vec<WindowCount> {
-    let counts: IndexSet<u8> = counts.iter().map(|count| count.0.get()).collect();
-    counts.into_iter().filter_map(WindowCount::new).collect()
-}
-
-impl TryFrom<u8> for Windows {
-    type Error = String;
-
-    fn try_from(count: u8) -> Result<Windows, String> {
-        let count = WindowCount::new(count).ok_or(format!("{count} windows: use 3 to 32"))?;
-        Ok(Windows(count))
-    }
 }

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use sparcwalk_files::folder_of;
-use sparcwalk_program::Program;
 use sparcwalk_session::Error;
 
-use super::{ReplayOptions, Scenario};
+use super::{ReplayOptions, Replayer, Scenario};
 use crate::Inputs;
 
 impl Inputs {
@@ -25,16 +24,8 @@ impl Inputs {
     pub fn add_scenario(&mut self, path: &Path, options: &ReplayOptions) -> Result<(), Error> {
         self.add_libraries(&options.files);
         let scenario = self.add_named_by(path)?;
-        let files = scenario.program_files().iter().map(|name| folder_of(path).join(name));
-        let files: Vec<PathBuf> = files.collect();
-        if !files.is_empty() {
-            let granted = files.iter().try_for_each(|file| options.grants.check(file));
-            granted.map_err(|cause| Error::in_file(path, cause))?;
-            self.add_loaded(&Program::load_within(
-                &files,
-                scenario.arch(),
-                options.grants.folders(),
-            )?);
+        if scenario.program.is_some() {
+            self.add_loaded(&Replayer::new(path, options).load(&scenario)?);
         }
         Ok(())
     }

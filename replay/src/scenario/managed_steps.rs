@@ -3,15 +3,15 @@
 use serde::Deserialize;
 use sparcwalk_session::Run;
 use sparcwalk_walker::{
-    Frame, RegisterMap, Rule,
+    End, Frame, RegisterMap, Rule,
     code_map::CodeMapFile,
     managed::{Actor, Edit, Patch},
 };
 
 use super::{
     error::{StepError, Taken},
-    expect::Misses,
     expression::{Expression, nth_frame},
+    misses::Misses,
 };
 
 /// Which walk numbers the frames.
@@ -100,19 +100,9 @@ pub(super) struct Relocate {
     to: Expression,
 }
 
-/// Notes an outcome other than the one expected, and gives what there is to carry out.
-fn outcome<T>(
-    step: &str,
-    refused: Option<Rule>,
-    result: Result<T, Rule>,
-    misses: &mut Misses,
-) -> Option<T> {
-    misses.compare_verdict(step, refused, result.as_ref().map(drop).map_err(|rule| *rule));
-    result.ok().filter(|_| refused.is_none())
-}
-
 /// Applies a patch, and holds it to its promise of what a walk then finds.
-fn apply_patch(patch: Patch, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+fn apply_patch(patch: Option<Patch>, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    let Some(patch) = patch else { return Ok(()) };
     run.apply(&patch.edits)?;
     let thread = run.machine.thread();
     let walked = run.walker.walk(&thread).find(|frame| frame.link == patch.frame.link);
@@ -128,8 +118,7 @@ impl PatchPc {
     pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
         let (pc, (frame, _)) = (self.pc.address(run)?, self.walk.nth(self.frame, run)?);
         let patch = run.walker.runtime(&run.machine.thread()).patch_pc(&frame, pc);
-        outcome("patch_pc", self.refused, patch, misses)
-            .map_or(Ok(()), |patch| apply_patch(patch, run, misses))
+        apply_patch(misses.accepted("patch_pc", self.refused, patch), run, misses)
     }
 }
 
@@ -139,8 +128,7 @@ impl Deoptimize {
         let callee = self.frame.checked_sub(1).map(|index| nth_frame(index, run)).transpose()?;
         let callee = callee.as_ref().map(|(callee, _)| callee);
         let patch = run.walker.runtime(&run.machine.thread()).deoptimize(&frame, callee, self.by);
-        outcome("deoptimize", self.refused, patch, misses)
-            .map_or(Ok(()), |patch| apply_patch(patch, run, misses))
+        apply_patch(misses.accepted("deoptimize", self.refused, patch), run, misses)
     }
 }
 
@@ -150,7 +138,7 @@ impl MakeWalkable {
         let anchor = run.walker.runtime(&thread).thread_anchor().map_err(StepError::Walk)?;
         let anchor = anchor.ok_or(StepError::NoAnchor)?;
         let edits = run.walker.make_walkable(&thread, anchor, self.by);
-        Ok(run.apply(&outcome("make_walkable", self.refused, edits, misses).unwrap_or_default())?)
+        Ok(run.apply(&misses.accepted("make_walkable", self.refused, edits).unwrap_or_default())?)
     }
 }
 
@@ -159,7 +147,8 @@ impl Unpack {
         let ((frame, registers), (caller, _)) = (nth_frame(0, run)?, nth_frame(1, run)?);
         let unpacked =
             run.walker.runtime(&run.machine.thread()).unpack(&frame, &registers, &caller);
-        outcome("unpack", self.refused, unpacked, misses)
+        misses
+            .accepted("unpack", self.refused, unpacked)
             .map_or(Ok(()), |unpacked| Ok(run.unpack(&unpacked)?))
     }
 }
@@ -186,15 +175,11 @@ impl Relocate {
         while let Some(frame) = walk.next() {
             let roots = runtime.roots(&frame, walk.registers()).map_err(StepError::Broken)?;
             let moved = roots.into_iter().flatten().filter(|root| root.reference == from);
-            edits.extend(moved.map(|root| Edit::Write {
-                location: root.location,
-                size,
-                value: to.0,
-            }));
+            edits.extend(moved.map(|it| Edit::Write { location: it.location, size, value: to.0 }));
             edits.extend(runtime.gc_epilog(&frame));
         }
         match walk.finish() {
-            sparcwalk_walker::End::Root => Ok(run.apply(&edits)?),
+            End::Root => Ok(run.apply(&edits)?),
             end => Err(StepError::RuntimeWalk(end)),
         }
     }

@@ -1,9 +1,9 @@
 //! Carries out a scenario's steps.
 
-use std::{collections::BTreeSet, fmt::Display};
+use std::collections::BTreeSet;
 
 use sparcwalk_analyses::{Analyses, check::Check};
-use sparcwalk_dumps::{Detail, brief};
+use sparcwalk_dumps::brief;
 use sparcwalk_isa::Addr;
 use sparcwalk_session::{
     Ending, Run, StopAt, StopIndex, dump::KeptDumps, source_text_at, youngest_source_place,
@@ -14,9 +14,9 @@ use sparcwalk_walker::code_map::CodeMap;
 use super::{
     Replay, Scenario, Spectator,
     console::ScriptedConsole,
-    error::{StepError, Taken},
-    expect::Misses,
+    error::{ScenarioError, StepError, Taken},
     format::Step,
+    misses::Misses,
 };
 
 pub(super) struct Player<'a> {
@@ -58,10 +58,10 @@ impl<'a> Player<'a> {
     }
 
     /// Takes the steps from `first` up to the next `capture`, which starts afresh.
-    pub fn play(mut self, steps: &[Step], first: usize) -> Result<(), String> {
-        let steps = steps.iter().enumerate().skip(first);
+    pub fn play(mut self, first: usize) -> Result<(), ScenarioError> {
+        let steps = self.scenario.steps.iter().enumerate().skip(first);
         let steps = steps.take_while(|(_, step)| !matches!(step, Step::Capture(_)));
-        let in_step = |index: usize, cause: &dyn Display| format!("steps[{index}]: {cause}");
+        let in_step = |index, cause: StepError| ScenarioError::Step(index, cause.into());
         // `#N` counts from the start, so those stops are watched from the start.
         for (index, step) in steps.clone() {
             let stop = match step {
@@ -71,7 +71,7 @@ impl<'a> Player<'a> {
                 _ => None,
             };
             if let Some(stop) = stop.filter(|stop| stop.is_numbered()) {
-                self.run.watch_for(index, stop).map_err(|it| in_step(index, &it))?;
+                self.run.watch_for(index, stop).map_err(|it| in_step(index, it.into()))?;
             }
         }
         let mut has_told_crash = false;
@@ -79,23 +79,23 @@ impl<'a> Player<'a> {
         for (index, step) in steps {
             let mut misses = Misses::default();
             let taken = self.take(index, step, &mut misses);
-            self.console.check_limit().map_err(|it| in_step(index, &it))?;
+            self.console.check_limit().map_err(|it| in_step(index, it))?;
             let has_failed = !misses.0.is_empty() || taken.is_err();
             let crash = crash(&self.run).filter(|_| has_failed && !has_told_crash);
             has_told_crash |= crash.is_some();
             // A step that cannot be taken gives the cause itself.
             let taken = match (taken, crash) {
-                (Err(cause), Some((_, line))) => Err(format!("{cause}; {line}")),
+                (Err(cause), Some((_, line))) => Err(StepError::AfterFault(cause.into(), line)),
                 (taken, crash) => {
                     misses.0.extend(crash.map(|(cause, line)| format!("{cause}; {line}")));
-                    taken.map_err(|cause| cause.to_string())
+                    taken
                 }
             };
-            self.replay.misses.extend(misses.0.iter().map(|it| in_step(index, it)));
-            match taken.map_err(|it| in_step(index, &it)) {
+            self.replay.misses.extend(misses.0.iter().map(|it| format!("steps[{index}]: {it}")));
+            match taken.map_err(|it| in_step(index, it)) {
                 // A step that fails after a miss most likely fails because of it.
                 Err(cause) if !self.replay.misses.is_empty() => {
-                    self.replay.misses.push(cause);
+                    self.replay.misses.push(cause.to_string());
                     break;
                 }
                 result => result?,
@@ -146,10 +146,8 @@ impl<'a> Player<'a> {
                 }
                 Ending::Exited(_) | Ending::Fault(_) => self.position = "end".to_owned(),
                 limit @ Ending::StepLimit(_) => {
-                    return Err(StepError::Looping(
-                        limit,
-                        youngest_source_place(&self.run).to_string(),
-                    ));
+                    let place = youngest_source_place(&self.run).to_string();
+                    return Err(StepError::Looping(limit, place));
                 }
                 cut_short => return Err(StepError::Ended(cut_short)),
             },
@@ -181,21 +179,17 @@ impl<'a> Player<'a> {
                     return Err(StepError::SweepsCapture);
                 }
                 self.analyses.sweep = Some(sweep.begin(&self.run).map_err(StepError::Analysis)?);
-                let rest = sweep.until.clone().map_or(Step::Finish {}, Step::Run);
-                let ran = self.take(index, &rest, misses);
+                let ran = self.run_until(index, &sweep.until, misses);
                 if let Some(sweeper) = self.analyses.sweep.take() {
-                    sweep.compare(
-                        &ran.and(sweeper.into_report(&self.run).map_err(StepError::Analysis))?,
-                        misses,
-                    );
+                    let report = sweeper.into_report(&self.run).map_err(StepError::Analysis);
+                    sweep.compare(&ran.and(report)?, misses);
                 }
             }
             Step::Capture(_) => {}
             Step::Check(check) => {
                 self.analyses.check = Some(Check::default());
                 self.spectator.iter_mut().for_each(|spectator| spectator.share_check());
-                let rest = check.until.clone().map_or(Step::Finish {}, Step::Run);
-                let ran = self.take(index, &rest, misses);
+                let ran = self.run_until(index, &check.until, misses);
                 let report = self.analyses.check.take().unwrap_or_default().into_report(&self.run);
                 check.compare(&report, &mut self.run, misses)?;
                 // A runtime may stop at the very violation that was expected.
@@ -204,23 +198,26 @@ impl<'a> Player<'a> {
                     ran?;
                 }
             }
-            Step::Perturb(perturb) => perturb.take(&mut self.run, self.scenario, misses)?,
+            Step::Perturb(perturb) => {
+                self.scenario.require_program("perturb")?;
+                perturb.take(&mut self.run, self.scenario.stdin.as_slice(), misses)?;
+            }
             Step::Expect(expect) => expect.compare(&mut self.run, &self.console.stdout, misses)?,
             Step::StackUse(spec) => {
-                spec.take(&self.run, self.scenario, &mut self.replay.snapshot)?
+                self.scenario.require_program("stack_use")?;
+                spec.take(&self.run, self.scenario.stdin.as_slice(), &mut self.replay.snapshot)?;
             }
             Step::Dump(spec) => {
-                let stop = self.kept.take(
-                    &mut self.run,
-                    self.position.clone(),
-                    Detail::Compact,
-                    spec.registers.len(),
-                )?;
-                let abi = self.run.abi();
-                self.replay.snapshot.add(&stop, &spec.extras(), self.run.symbols(), abi);
+                let at = self.position.clone();
+                spec.take(&mut self.run, at, &mut self.kept, &mut self.replay.snapshot)?;
             }
         }
         Ok(())
+    }
+
+    /// To the end, if there is no `stop`.
+    fn run_until(&mut self, index: usize, stop: &Option<StopAt>, misses: &mut Misses) -> Taken {
+        self.take(index, &stop.clone().map_or(Step::Finish {}, Step::Run), misses)
     }
 
     fn note_move(&mut self, words: &str) {

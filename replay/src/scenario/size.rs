@@ -2,12 +2,14 @@
 
 use serde::de::IgnoredAny;
 
+use super::error::ScenarioError;
+
 const MOST_OBJECTS: usize = 1 << 22;
 /// The items of every list and the members of every object, together.
 const MOST_ITEMS: usize = 1 << 27;
 const MOST_STRINGS: usize = 1 << 24;
 
-pub(super) fn check_size(json: &str) -> Result<(), String> {
+pub(super) fn check_size(json: &str) -> Result<(), ScenarioError> {
     // What is not JSON is left for the parser to place.
     if json.len() <= MOST_OBJECTS || serde_json::from_str::<IgnoredAny>(json).is_err() {
         return Ok(());
@@ -33,7 +35,7 @@ pub(super) fn check_size(json: &str) -> Result<(), String> {
         (items, MOST_ITEMS, "values"),
     ];
     match counts.into_iter().find(|(count, limit, _)| count > limit) {
-        Some((_, limit, kind)) => Err(format!("it has more than the limit of {limit} {kind}")),
+        Some((_, limit, kind)) => Err(ScenarioError::TooLarge(limit, kind)),
         None => Ok(()),
     }
 }

@@ -12,7 +12,7 @@ use sparcwalk_walker::{
 
 use super::{
     error::{StepError, Taken},
-    expect::Misses,
+    misses::Misses,
 };
 
 /// Each field that is given must hold.
@@ -60,11 +60,8 @@ impl ExpectSoftware {
         misses.compare("settled", Some(&self.settled.unwrap_or(true)), &found.settled);
         let shortfall = found.shortfall.clone().unwrap_or_default();
         misses.compare("shortfall", self.shortfall.as_ref(), &shortfall);
-        misses.compare(
-            "unused_headroom",
-            self.unused_headroom.map(Some).as_ref(),
-            &found.unused_headroom,
-        );
+        let headroom = self.unused_headroom.map(Some);
+        misses.compare("unused_headroom", headroom.as_ref(), &found.unused_headroom);
         let Some(processes) = &self.processes else { return };
         misses.compare("processes", Some(&processes.len()), &found.processes.len());
         for (expected, found) in processes.iter().zip(&found.processes) {
@@ -82,11 +79,8 @@ impl ExpectProcess {
         misses.compare(&of("state"), self.state.as_ref(), &found.state);
         misses.compare(&of("priority"), self.priority.map(Some).as_ref(), &found.priority);
         misses.compare(&of("frames"), self.frames.as_ref(), &names.collect());
-        misses.compare(
-            &of("kinds"),
-            self.kinds.as_ref(),
-            &frames().map(|it| it.kind.clone()).collect(),
-        );
+        let kinds = frames().map(|frame| frame.kind.clone());
+        misses.compare(&of("kinds"), self.kinds.as_ref(), &kinds.collect());
         misses.compare(&of("pages"), self.pages.as_ref(), &frames().map(|it| it.page).collect());
         misses.compare(&of("bcis"), self.bcis.as_ref(), &frames().map(|it| it.bci).collect());
         misses.compare(&of("end"), self.end.as_ref(), &found.end);

@@ -1,13 +1,13 @@
 //! How a replay is followed from outside, as by what makes a page of it.
 
 use sparcwalk_analyses::Analyses;
-use sparcwalk_session::{Ending, Run, StopIndex};
+use sparcwalk_session::{Ending, Run, StopIndex, WatchError};
 use sparcwalk_simulator::Console;
 
 /// Follows the runs of a scenario, which has one for each captured state.
 pub trait Spectator {
     /// A run is about to begin.
-    fn attach(&mut self, run: &mut Run<'_>) -> Result<(), String>;
+    fn attach(&mut self, run: &mut Run<'_>) -> Result<(), WatchError>;
 
     /// Takes the place of [`Run::advance`]. It may return early, with no stop.
     fn advance(

@@ -6,7 +6,6 @@ use sparcwalk_dumps::Snapshot;
 use sparcwalk_session::{Ending, Run};
 
 use super::{
-    Scenario,
     console::ScriptedConsole,
     error::{StepError, Taken},
 };
@@ -22,16 +21,10 @@ pub(crate) struct StackUseSpec {
 }
 
 impl StackUseSpec {
-    pub(super) fn take(
-        &self,
-        run: &Run<'_>,
-        scenario: &Scenario,
-        snapshot: &mut Snapshot,
-    ) -> Taken {
-        scenario.require_program("stack_use")?;
+    pub(super) fn take(&self, run: &Run<'_>, stdin: &[u8], snapshot: &mut Snapshot) -> Taken {
         let mut start = Run::start(run.program(), run.options())?;
         start.max_steps = self.steps.into_iter().chain(run.max_steps).min();
-        let console = &mut ScriptedConsole::new(scenario.stdin.as_slice());
+        let console = &mut ScriptedConsole::new(stdin);
         let measured = StackUse::measure(start, console);
         console.check_limit()?;
         self.add(&measured, snapshot)

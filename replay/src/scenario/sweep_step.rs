@@ -9,7 +9,7 @@ use sparcwalk_analyses::sweep::{
 use sparcwalk_isa::Parsed;
 use sparcwalk_session::{Run, StopAt};
 
-use super::expect::Misses;
+use super::misses::Misses;
 
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]

@@ -10,8 +10,6 @@ use sparcwalk_files::folder_of;
 use sparcwalk_session::{Error, Grants, read_text};
 use walkdir::WalkDir;
 
-use super::baseline::confine;
-
 pub(crate) fn has_ending(path: &Path, ending: &str) -> bool {
     path.to_string_lossy().to_ascii_lowercase().ends_with(ending)
 }
@@ -89,4 +87,11 @@ pub fn find_orphans(
             && read_text(file).is_ok_and(|text| text.parse::<Snapshot>().is_ok())
     };
     Ok(files_under(&snapshots)?.into_iter().filter(is_orphan).collect())
+}
+
+/// The `snapshots` folder that pairs with a granted `scenarios` is granted with it, unless it is
+/// itself a link.
+pub(super) fn confine(snapshot: &Path, grants: &Grants) -> Result<(), Error> {
+    let home = snapshot.ancestors().skip(1).filter(|folder| folder.ends_with("snapshots"));
+    grants.check_place(snapshot, home).map_err(|cause| Error::in_file(snapshot, cause))
 }

@@ -1,3 +1,5 @@
+//! The workflow commands of GitHub Actions.
+
 use std::path::{Path, PathBuf};
 
 use sparcwalk_walker::printable_path;
@@ -8,9 +10,9 @@ use super::{Case, ORPHANED};
 pub fn github_annotations(cases: &[Case], orphans: &[PathBuf]) -> String {
     let failures = cases.iter().filter_map(|case| {
         let (problem, details) = case.outcome.complaint()?;
-        Some(annotation(&case.scenario, problem, &details))
+        Some(annotation(&case.scenario, None, problem, &details))
     });
-    failures.chain(orphans.iter().map(|path| annotation(path, ORPHANED, ""))).collect()
+    failures.chain(orphans.iter().map(|path| annotation(path, None, ORPHANED, ""))).collect()
 }
 
 /// A line of a report, changed if GitHub's runner would take it for a command.
@@ -21,11 +23,7 @@ pub fn inert_in_logs(line: &str) -> String {
     if line.trim_start().starts_with("::") { line.replacen("::", "\\::", 1) } else { line }
 }
 
-fn annotation(file: &Path, title: &str, details: &str) -> String {
-    annotation_at(file, None, title, details)
-}
-
-pub(crate) fn annotation_at(file: &Path, line: Option<u32>, title: &str, details: &str) -> String {
+pub(crate) fn annotation(file: &Path, line: Option<u32>, title: &str, details: &str) -> String {
     let line = line.map_or(String::new(), |line| format!(",line={line}"));
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");

@@ -1,13 +1,15 @@
-use std::path::PathBuf;
+//! JUnit reports.
 
-use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
+use std::path::{Path, PathBuf};
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use sparcwalk_session::{Error, write_atomically};
 use sparcwalk_walker::printable_path;
 
 use super::{Case, ORPHANED, Outcome};
-use crate::grade::Grade;
 
-/// A JUnit report with a case for each scenario, and a failing one for each of `orphans`.
-pub fn junit_report(cases: &[Case], orphans: &[PathBuf]) -> Result<String, SerializeError> {
+/// Writes a report with a case for each scenario, and a failing one for each of `orphans`.
+pub fn write_junit(path: &Path, cases: &[Case], orphans: &[PathBuf]) -> Result<(), Error> {
     let scenarios = cases.iter().map(|case| {
         let broken = matches!(case.outcome, Outcome::Broken(_));
         let kind = if broken { NonSuccessKind::Error } else { NonSuccessKind::Failure };
@@ -16,16 +18,7 @@ pub fn junit_report(cases: &[Case], orphans: &[PathBuf]) -> Result<String, Seria
     let orphans = orphans.iter().map(|orphan| {
         test_case(printable_path(orphan), NonSuccessKind::Failure, Some((ORPHANED, String::new())))
     });
-    report("scenarios", scenarios.chain(orphans))
-}
-
-/// A JUnit report with a case for each submission.
-pub fn junit_grades(grades: &[Grade]) -> Result<String, SerializeError> {
-    let case = |grade: &Grade| {
-        let complaint = grade.faults.first().map(|_| ("it fails", grade.faults.join("\n")));
-        test_case(grade.submission.clone(), NonSuccessKind::Failure, complaint)
-    };
-    report("submissions", grades.iter().map(case))
+    write_test_suite(path, "scenarios", scenarios.chain(orphans))
 }
 
 pub(crate) fn test_case(
@@ -43,13 +36,15 @@ pub(crate) fn test_case(
     case
 }
 
-pub(crate) fn report(
+pub(crate) fn write_test_suite(
+    path: &Path,
     name: &str,
     cases: impl Iterator<Item = TestCase>,
-) -> Result<String, SerializeError> {
+) -> Result<(), Error> {
     let (mut report, mut suite) = (Report::new("sparcwalk"), TestSuite::new(name));
     suite.add_test_cases(cases);
     report.add_test_suite(suite);
+    let xml = report.to_string().map_err(|error| Error::in_file(path, error))?;
     // The library always gives the root a `skipped`, which junit-10.xsd allows only further in.
-    Ok(report.to_string()?.replacen(" skipped=\"0\"", "", 1))
+    write_atomically(path, xml.replacen(" skipped=\"0\"", "", 1).as_bytes())
 }

@@ -1,12 +1,11 @@
 //! Checks folders of scenarios against their snapshots.
 
-mod baseline;
 mod discover;
 mod github;
 mod junit;
 mod outputs;
 mod review;
-mod select;
+mod snapshots;
 
 use std::path::{Path, PathBuf};
 
@@ -14,20 +13,20 @@ use rayon::prelude::*;
 use sparcwalk_dumps::diff::Change;
 use sparcwalk_session::Error;
 
-use crate::scenario::{ReplayOptions, replay, replay_skipping_copies};
+use crate::scenario::{ReplayOptions, Replayer};
 
-pub use baseline::{Mode, is_exposed_to_insta};
-pub(crate) use baseline::{SnapshotFiles, Stored, snapshot_paths};
 pub(crate) use discover::{files_under, has_ending, is_scenario};
 pub use discover::{find_orphans, find_scenarios, snapshot_path};
-pub(crate) use github::annotation_at;
+pub(crate) use github::annotation;
 pub use github::{github_annotations, inert_in_logs};
-pub use junit::{junit_grades, junit_report};
-pub(crate) use junit::{report as junit_suite, test_case};
+pub use junit::write_junit;
+pub(crate) use junit::{test_case, write_test_suite};
 pub(crate) use outputs::spare_from_report;
 pub use outputs::spare_inputs;
 pub use review::{Pending, find_pending};
-pub use select::{Selection, Shard};
+pub use snapshots::{Mode, is_exposed_to_insta};
+pub(crate) use snapshots::{SnapshotFiles, Stored, snapshot_paths};
+pub use sparcwalk_analyses::Shard;
 
 /// The complaint about an orphan.
 const ORPHANED: &str = "no scenario has this snapshot";
@@ -86,16 +85,16 @@ pub fn check_all(scenarios: &[PathBuf], options: &ReplayOptions, mode: Mode) -> 
 fn check(scenario: &Path, options: &ReplayOptions, mode: Mode) -> Result<Outcome, Error> {
     options.grants.check(scenario).map_err(|cause| Error::in_file(scenario, cause))?;
     let files = SnapshotFiles::of(scenario, &options.grants)?;
-    let failure = match replay(scenario, options) {
+    let replayer = Replayer::new(scenario, options);
+    let failure = match replayer.replay() {
         Ok(replayed) if replayed.misses.is_empty() => {
-            let without_copies = || replay_skipping_copies(scenario, options);
-            return files.compare(&replayed.snapshot, mode, without_copies);
+            return files.compare(&replayed.snapshot, mode, || replayer.replay_skipping_copies());
         }
         Ok(replayed) => Outcome::Missed(replayed.misses),
         Err(error) => Outcome::Broken(error),
     };
     // Steps that were written for a symbol alone need not hold in a copy that runs before it.
-    if let Some(snapshot) = replay_skipping_copies(scenario, options) {
+    if let Some(snapshot) = replayer.replay_skipping_copies() {
         return files.compare(&snapshot, mode, || None);
     }
     // What an earlier run proposed is no longer what the scenario gives.

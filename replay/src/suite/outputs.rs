@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sparcwalk_session::Error;
 
-use super::{Mode, Stored, baseline::snapshot_paths};
+use super::{Mode, Stored, snapshot_paths};
 use crate::{Inputs, inputs::first_bytes, scenario::ReplayOptions};
 
 /// Fails if the JUnit `report`, or a snapshot that `mode` writes, would overwrite something that a

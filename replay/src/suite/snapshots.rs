@@ -9,7 +9,10 @@ use sparcwalk_dumps::{Snapshot, SnapshotError};
 use sparcwalk_files::read_file;
 use sparcwalk_session::{Error, Grants, write_atomically};
 
-use super::{Outcome, snapshot_path};
+use super::{
+    Outcome,
+    discover::{confine, snapshot_path},
+};
 use crate::inputs::first_bytes;
 
 /// What happens to a snapshot that is missing or differs.
@@ -116,10 +119,8 @@ impl SnapshotFiles {
             },
             Stored::Nothing => Outcome::NoSnapshot,
             Stored::Unreadable(cause) => {
-                return Err(Error::in_file(
-                    &self.accepted,
-                    format!("{cause}; --update replaces it"),
-                ));
+                let cause = format!("{cause}; --update replaces it");
+                return Err(Error::in_file(&self.accepted, cause));
             }
         };
         match (mode, &outcome) {
@@ -129,11 +130,4 @@ impl SnapshotFiles {
         }
         Ok(outcome)
     }
-}
-
-/// The `snapshots` folder that pairs with a granted `scenarios` is granted with it, unless it is
-/// itself a link.
-pub(super) fn confine(snapshot: &Path, grants: &Grants) -> Result<(), Error> {
-    let home = snapshot.ancestors().skip(1).filter(|folder| folder.ends_with("snapshots"));
-    grants.check_place(snapshot, home).map_err(|cause| Error::in_file(snapshot, cause))
 }
