@@ -16,7 +16,7 @@ use super::{
     options::Format,
     output::{complain, note, print_inert, print_json, print_text},
     scenarios::Scenarios,
-    test_results::{Fate, Results},
+    test_results::{OrphanAction, Results},
 };
 
 /// Replay scenarios against their snapshots
@@ -104,13 +104,13 @@ impl Test {
         let cases = check_all(&scenarios, &options, mode);
         warn_of_insta(&scenarios);
         let orphans = self.orphans(&scenarios, &cases, &options.grants)?;
-        let orphans_fate = match (self.delete_orphans, strict) {
-            (true, _) => Fate::Deleted,
-            (false, true) => Fate::Failed,
-            (false, false) => Fate::Listed,
+        let orphan_action = match (self.delete_orphans, strict) {
+            (true, _) => OrphanAction::Deleted,
+            (false, true) => OrphanAction::Failed,
+            (false, false) => OrphanAction::Listed,
         };
         let results =
-            Results { cases, orphans, orphans_fate, line_to_update: self.line_to_update() };
+            Results { cases, orphans, orphan_action, line_to_update: self.line_to_update() };
         if let Some(path) = &self.junit {
             write_junit(path, &results.cases, results.failing_orphans())?;
         }

@@ -16,14 +16,14 @@ use super::{
 pub struct Results {
     pub cases: Vec<Case>,
     pub orphans: Vec<PathBuf>,
-    pub orphans_fate: Fate,
+    pub orphan_action: OrphanAction,
     /// The arguments with which to accept the new dumps.
     pub line_to_update: String,
 }
 
 /// What becomes of a snapshot that has no scenario.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
+pub enum OrphanAction {
     Listed,
     Failed,
     Deleted,
@@ -39,7 +39,7 @@ impl Results {
     }
 
     pub fn failing_orphans(&self) -> &[PathBuf] {
-        if self.orphans_fate == Fate::Failed { &self.orphans } else { &[] }
+        if self.orphan_action == OrphanAction::Failed { &self.orphans } else { &[] }
     }
 
     pub fn status(&self) -> u8 {
@@ -84,7 +84,7 @@ impl fmt::Display for Results {
                 writeln!(f, "{NOTEWORTHY}updated{NOTEWORTHY:#} {}", printable_path(scenario))?;
             }
         }
-        let fate = if self.orphans_fate == Fate::Deleted {
+        let fate = if self.orphan_action == OrphanAction::Deleted {
             "deleted"
         } else {
             "--delete-orphans removes it"

@@ -42,10 +42,10 @@ fn compare(
     assert!(run_to(&mut live, from));
     let (mut in_delay_slot, mut ran_on) = (0, 0);
     for _ in 0..most {
-        let text = serde_json::to_string(&live.capture("here".into()).unwrap()).unwrap();
+        let text = serde_json::to_string(&Capture::of(&live, "here".into()).unwrap()).unwrap();
         let capture: Capture = serde_json::from_str(&text).unwrap();
         let excerpt = capture.program("capture").unwrap();
-        let mut copy = Session::resume(&excerpt, &capture, &SessionOptions::default()).unwrap();
+        let mut copy = Session(capture.resume(&excerpt, &SessionOptions::default()).unwrap());
         let expected = live.dump(String::new(), Detail::Slots);
         let found = copy.dump(String::new(), Detail::Slots);
         assert_eq!(found.stack, expected.stack, "step {}", expected.step);

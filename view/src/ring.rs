@@ -25,7 +25,7 @@ pub(crate) const HATCH: &str = r#"<defs><pattern id="hatch" width="6" height="6"
 
 /// How one window is drawn. Its label is markup.
 #[derive(Clone, Default)]
-pub(crate) struct Look {
+pub(crate) struct WindowStyle {
     /// `current`, `live`, `invalid` or `free`.
     pub state: &'static str,
     pub label: String,
@@ -68,7 +68,7 @@ impl Geometry {
         [("ins", -FAR, FAR - 1.0), ("locals", -LOCALS, LOCALS)].map(part).concat()
     }
 
-    fn window(&self, window: u8, look: &Look) -> String {
+    fn window(&self, window: u8, style: &WindowStyle) -> String {
         let band = [
             (OUTER, -LOCALS, FAR),
             (MIDDLE + 1.0, FAR, LOCALS),
@@ -76,7 +76,7 @@ impl Geometry {
             (MIDDLE - 1.0, -FAR, -LOCALS),
         ];
         let mut parts = vec![
-            format!(r#"<g class="window {}">"#, look.state),
+            format!(r#"<g class="window {}">"#, style.state),
             format!(r#"<path class="band" d="{}"/>"#, self.outline(window, &band)),
         ];
         if self.count <= MOST_WITH_WORDS {
@@ -91,7 +91,7 @@ impl Geometry {
             0.1.. => "right",
             _ => "centre",
         };
-        parts.push(self.text(window, &format!("label {side}"), 0.0, OUTER + 11.0, &look.label));
+        parts.push(self.text(window, &format!("label {side}"), 0.0, OUTER + 11.0, &style.label));
         let [(x0, y0), (x1, y1), (x2, y2)] =
             [(0.0, 3.0), (-0.02, 16.0), (0.02, 16.0)].map(|(turn, inset)| {
                 self.point(window, turn * f64::from(self.count) * 1.2, INNER - inset)
@@ -102,10 +102,10 @@ impl Geometry {
     }
 }
 
-/// The markup of a ring with one look for each window, and `centre` written in its middle.
-pub(crate) fn ring(looks: &[Look], counts_up: bool, centre: &str) -> String {
-    let geometry = Geometry { count: looks.len() as u8, counts_up };
-    let windows: String = (0..).zip(looks).map(|(n, look)| geometry.window(n, look)).collect();
+/// The markup of a ring with one style for each window, and `centre` written in its middle.
+pub(crate) fn ring(styles: &[WindowStyle], counts_up: bool, centre: &str) -> String {
+    let geometry = Geometry { count: styles.len() as u8, counts_up };
+    let windows: String = (0..).zip(styles).map(|(n, style)| geometry.window(n, style)).collect();
     format!(
         r#"{windows}<text class="cwp" y="0">{centre}</text><text class="word" y="15">save: clockwise</text>"#
     )
@@ -114,7 +114,7 @@ pub(crate) fn ring(looks: &[Look], counts_up: bool, centre: &str) -> String {
 /// A ring for the page to fill in.
 pub(crate) fn blank_ring(count: u8, counts_up: bool) -> String {
     let (x, y) = (-WIDTH / 2.0, -HEIGHT / 2.0);
-    let ring = ring(&vec![Look::default(); count.into()], counts_up, "");
+    let ring = ring(&vec![WindowStyle::default(); count.into()], counts_up, "");
     let parts: String = (0..count).map(|n| Geometry { count, counts_up }.parts(n)).collect();
     format!(r#"<svg viewBox="{x} {y} {WIDTH} {HEIGHT}" role="img">{HATCH}{ring}{parts}</svg>"#)
 }

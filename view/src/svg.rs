@@ -7,7 +7,7 @@ use sparcwalk_session::{Error, Run, StopAt, dump::dump_each};
 use sparcwalk_simulator::Console;
 
 use crate::{
-    ring::{self, Look},
+    ring::{self, WindowStyle},
     windows::Windows,
 };
 
@@ -110,7 +110,7 @@ impl Canvas {
 
     fn ring(&mut self, frames: &[FrameDump], windows: &Windows) {
         let is_crowded = windows.count > ring::MOST_WITH_WORDS;
-        let look = |number: u8| {
+        let style = |number: u8| {
             let users = frames.iter().enumerate();
             let users = users.filter(|(_, frame)| frame.window == WindowDump::Live { number });
             let owner = users.min_by_key(|(_, frame)| frame.shares_window);
@@ -127,10 +127,10 @@ impl Canvas {
                 Some((index, frame)) => title(index, frame),
                 None => String::new(),
             };
-            Look { state, label: markup(&label, LABEL_LENGTH) }
+            WindowStyle { state, label: markup(&label, LABEL_LENGTH) }
         };
-        let looks: Vec<Look> = (0..windows.count).map(look).collect();
-        let ring = ring::ring(&looks, windows.counts_up, &format!("CWP {}", windows.live[0]));
+        let styles: Vec<WindowStyle> = (0..windows.count).map(style).collect();
+        let ring = ring::ring(&styles, windows.counts_up, &format!("CWP {}", windows.live[0]));
         let (x, y) = (ring::WIDTH / 2.0 + MARGIN / 2.0, self.y + ring::HEIGHT / 2.0);
         self.elements +=
             &format!("<g class=\"ring\" transform=\"translate({x} {y})\">{ring}</g>\n");

@@ -17,7 +17,7 @@ const ROUTINE_SIGNALS: [u8; 9] = [14, 16, 20, 23, 26, 27, 28, 32, 33];
 
 /// Why a motion is over.
 #[derive(Clone)]
-pub(super) enum Halt {
+pub(super) enum StopCause {
     Stepped,
     Breakpoint,
     Watchpoint(Watchpoint),
@@ -55,7 +55,7 @@ pub(super) struct ResumeState {
     pub signal: Option<Signal>,
     pub stopped_thread: Option<u32>,
     /// The last stop with a signal, and its pc. GDB hands the signal back when it goes on from there.
-    pub signalled: Option<(Addr, Signal, Halt)>,
+    pub signalled: Option<(Addr, Signal, StopCause)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -85,7 +85,7 @@ impl Timeline<'_, '_> {
         stops: &Stops,
         resumption: &Resumption,
         is_interrupted: &mut dyn FnMut() -> bool,
-    ) -> (u32, Halt) {
+    ) -> (u32, StopCause) {
         let at_breakpoint = |thread: ThreadView| stops.breakpoints.contains(thread.pc());
         let is_unwatched =
             stops.watchpoints.is_empty() && resumption.stepping.is_none() && !resumption.is_locked;
@@ -96,7 +96,7 @@ impl Timeline<'_, '_> {
             let id = self.machine().thread().id();
             let may_stop = resumption.may_stop(id, self.machine());
             if may_stop && at_breakpoint(self.machine().thread()) {
-                return (id, Halt::Breakpoint);
+                return (id, StopCause::Breakpoint);
             }
             let before = Before::take(&stops.watchpoints, self.machine());
             // The distance grows, so that a short run still leaves checkpoints close behind it.
@@ -104,29 +104,29 @@ impl Timeline<'_, '_> {
             let signal = if is_unwatched { self.run_for(distance) } else { self.step() };
             let (machine, next) = (self.machine(), self.machine().thread().id());
             match signal {
-                Err(ending) => return (next, Halt::Ended(ending)),
+                Err(ending) => return (next, StopCause::Ended(ending)),
                 Ok(Some(signal))
                     if !ROUTINE_SIGNALS.contains(&signal) && resumption.may_stop(next, machine) =>
                 {
-                    return (next, Halt::Handler(signal));
+                    return (next, StopCause::Handler(signal));
                 }
                 Ok(_) => {}
             }
             if may_stop {
                 let halt = match before.and_then(|before| before.hit(machine)) {
-                    Some(watched) => Some(Halt::Watchpoint(watched)),
-                    None if resumption.stepping == Some(id) => Some(Halt::Stepped),
+                    Some(watched) => Some(StopCause::Watchpoint(watched)),
+                    None if resumption.stepping == Some(id) => Some(StopCause::Stepped),
                     // GDB's step over a breakpoint must end before another thread can miss it.
                     None => (resumption.is_locked
                         && thread_of(machine, id).is_some_and(at_breakpoint))
-                    .then_some(Halt::Breakpoint),
+                    .then_some(StopCause::Breakpoint),
                 };
                 if let Some(halt) = halt {
                     return (thread_of(machine, id).map_or(next, |_| id), halt);
                 }
             }
             if self.now().is_multiple_of(INTERVAL) && is_interrupted() {
-                return (next, Halt::Interrupted);
+                return (next, StopCause::Interrupted);
             }
         }
     }
@@ -138,7 +138,7 @@ impl Timeline<'_, '_> {
         stops: &Stops,
         stepping: Option<u32>,
         is_interrupted: &mut dyn FnMut() -> bool,
-    ) -> Halt {
+    ) -> StopCause {
         let mut end = self.now();
         while end.checked_sub(1).is_some_and(|last| self.rewind(last)) {
             if stepping.is_some() && end - self.now() > 2 * INTERVAL {
@@ -151,20 +151,20 @@ impl Timeline<'_, '_> {
                 let (step, thread) = (self.now(), self.machine().thread());
                 let may_stop = stepping.is_none_or(|id| id == thread.id());
                 if may_stop && stops.breakpoints.contains(thread.pc()) {
-                    latest = Some((step, Halt::Breakpoint));
+                    latest = Some((step, StopCause::Breakpoint));
                 } else if may_stop && stepping.is_some() {
-                    latest = Some((step, Halt::Stepped));
+                    latest = Some((step, StopCause::Stepped));
                 }
                 let before = Before::take(&stops.watchpoints, self.machine());
                 let has_ended = self.run_for(if is_unwatched { end - step } else { 1 }).is_err();
                 if may_stop && let Some(hit) = before.and_then(|it| it.hit(self.machine())) {
-                    latest = Some((step, Halt::Watchpoint(hit)));
+                    latest = Some((step, StopCause::Watchpoint(hit)));
                 }
                 if has_ended {
                     break;
                 }
                 if self.now().is_multiple_of(INTERVAL) && is_interrupted() {
-                    return Halt::Interrupted;
+                    return StopCause::Interrupted;
                 }
             }
             if let Some((step, halt)) = latest {
@@ -174,6 +174,6 @@ impl Timeline<'_, '_> {
             end = start;
         }
         self.go_to(end);
-        Halt::StartOfHistory
+        StopCause::StartOfHistory
     }
 }

@@ -21,7 +21,7 @@ use sparcwalk_walker::Target;
 
 use super::{
     edit::Edit,
-    motion::{Direction, Halt, Resumption},
+    motion::{Direction, Resumption, StopCause},
     socket::GdbSocket,
     stub::Stub,
     thread_local,
@@ -73,7 +73,7 @@ impl Stub<'_, '_> {
             match self.resume.signalled.take_if(|(pc, signal, _)| (*pc, *signal) == here) {
                 // To pass the signal on is to let the kernel have its trap.
                 Some(_) if self.timeline.run.is_before_fatal_trap() => {}
-                Some((.., Halt::Ended(ending))) => return Some(ending),
+                Some((.., StopCause::Ended(ending))) => return Some(ending),
                 Some(_) => {}
                 None => {
                     let number = (1..=64).find(|number| gdb_signal(*number) == signal);
@@ -84,32 +84,32 @@ impl Stub<'_, '_> {
         self.timeline.machine().has_ended().then(|| self.timeline.finish())
     }
 
-    fn report(&mut self, thread: u32, halt: Halt) -> StopReason {
+    fn report(&mut self, thread: u32, halt: StopCause) -> StopReason {
         self.resume.stopped_thread = Some(thread);
         self.tasks = self.timeline.run.tasks();
         let tid = Tid::new(self.tasks.number_on(thread) as usize).unwrap_or(Tid::MIN);
         let signal = match halt {
-            Halt::Breakpoint => return StopReason::SwBreak(tid),
-            Halt::Watchpoint(watched) => {
+            StopCause::Breakpoint => return StopReason::SwBreak(tid),
+            StopCause::Watchpoint(watched) => {
                 return StopReason::Watch { tid, kind: watched.kind, addr: watched.start.0 };
             }
-            Halt::StartOfHistory => {
+            StopCause::StartOfHistory => {
                 return StopReason::ReplayLog { tid: Some(tid), pos: ReplayLogPosition::Begin };
             }
-            Halt::Ended(Ending::Exited(status)) => {
+            StopCause::Ended(Ending::Exited(status)) => {
                 self.ending = Some(Ending::Exited(status));
                 return StopReason::Exited(status);
             }
-            Halt::Stepped => Signal::SIGTRAP,
-            Halt::Interrupted => Signal::SIGINT,
-            Halt::Handler(number) => gdb_signal(number),
-            Halt::Ended(ref ending) => {
+            StopCause::Stepped => Signal::SIGTRAP,
+            StopCause::Interrupted => Signal::SIGINT,
+            StopCause::Handler(number) => gdb_signal(number),
+            StopCause::Ended(ref ending) => {
                 // A signal's name says less than the cause does.
                 self.timeline.console.notice(&ending.to_string());
                 signal_of(ending)
             }
         };
-        if matches!(halt, Halt::Handler(_) | Halt::Ended(_)) {
+        if matches!(halt, StopCause::Handler(_) | StopCause::Ended(_)) {
             self.resume.signalled = Some((self.timeline.machine().thread().pc(), signal, halt));
         }
         StopReason::SignalWithThread { tid, signal }
@@ -140,7 +140,7 @@ impl Stub<'_, '_> {
                 // Only a Ctrl-C that comes between two motions gets here.
                 GdbStubStateMachine::CtrlCInterrupt(interrupt) => {
                     let stop =
-                        self.report(self.timeline.machine().thread().id(), Halt::Interrupted);
+                        self.report(self.timeline.machine().thread().id(), StopCause::Interrupted);
                     interrupt.interrupt_handled(self, Some(stop))?
                 }
                 GdbStubStateMachine::Disconnected(disconnected) => {

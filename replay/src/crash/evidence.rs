@@ -4,7 +4,7 @@ use sparcwalk_isa::{Addr, Arch};
 
 /// How an image differs from the one that crashed.
 #[derive(Clone, Debug, thiserror::Error)]
-pub(super) enum Unlike {
+pub(super) enum Mismatch {
     #[error("it is a Java program")]
     Java,
     #[error("it is built for {0}, and the crash is of {1}")]
@@ -41,7 +41,7 @@ pub(super) struct Evidence {
     pub is_touched: bool,
     pub confirmed: u32,
     pub contradicted: u32,
-    first_contradiction: Option<Unlike>,
+    first_contradiction: Option<Mismatch>,
 }
 
 impl Evidence {
@@ -49,7 +49,7 @@ impl Evidence {
         self.confirmed = self.confirmed.saturating_add(weight);
     }
 
-    pub fn contradict(&mut self, weight: u32, what: Unlike) {
+    pub fn contradict(&mut self, weight: u32, what: Mismatch) {
         self.contradicted = self.contradicted.saturating_add(weight);
         self.first_contradiction.get_or_insert(what);
     }
@@ -61,7 +61,7 @@ impl Evidence {
 
     /// Why it is not the image. A smashed stack or a signal frame contradicts the right one too,
     /// but seldom as often as the rest confirms it.
-    pub fn mismatch(&self) -> Option<Unlike> {
+    pub fn mismatch(&self) -> Option<Mismatch> {
         self.first_contradiction.clone().filter(|_| self.contradicted >= self.confirmed)
     }
 }

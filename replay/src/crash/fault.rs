@@ -117,13 +117,13 @@ fn instruction(machine: &Machine) -> Option<Instruction> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Move {
+pub(super) enum WindowTransfer {
     Spill,
     Fill,
 }
 
 /// Whether the instruction at the pc moves a local or an in to or from its slot of the save area.
-pub(super) fn moved_window(machine: &Machine) -> Option<Move> {
+pub(super) fn window_transfer(machine: &Machine) -> Option<WindowTransfer> {
     let (insn, abi) = (instruction(machine)?, Abi::of(machine.thread().arch()));
     let slot = (insn.rd().number() as u64).checked_sub(16)? * abi.word() + abi.bias();
     let is_slot = match insn.source() {
@@ -132,8 +132,8 @@ pub(super) fn moved_window(machine: &Machine) -> Option<Move> {
     };
     match insn.op() {
         _ if insn.rs1() != Reg::SP || !is_slot => None,
-        Op::St | Op::Std | Op::Stx => Some(Move::Spill),
-        Op::Ld | Op::Ldd | Op::Ldx => Some(Move::Fill),
+        Op::St | Op::Std | Op::Stx => Some(WindowTransfer::Spill),
+        Op::Ld | Op::Ldd | Op::Ldx => Some(WindowTransfer::Fill),
         _ => None,
     }
 }
@@ -218,7 +218,7 @@ fn stack_trouble(crash: &Crash, run: &Run<'_>, address: Option<Addr>) -> Option<
     let op = instruction(&run.machine).map(Instruction::op);
     let is_of_frame =
         instruction(&run.machine).is_some_and(|it| matches!(it.rs1(), Reg::SP | Reg::FP));
-    let (moved, is_aligned) = (moved_window(&run.machine), sp.is_aligned(abi.stack_alignment()));
+    let (moved, is_aligned) = (window_transfer(&run.machine), sp.is_aligned(abi.stack_alignment()));
     let is_access = is_access_or_store(crash);
     // A flush does not stand in the invalid window, but the frame that fails begins a new page.
     let fp = register(run, Reg::FP).map(|fp| BiasedSp(fp).address(abi).0);
@@ -226,13 +226,13 @@ fn stack_trouble(crash: &Crash, run: &Run<'_>, address: Option<Addr>) -> Option<
     let is_at_edge = is_in_window_handler(first) || first.has_traps_off && begins_page;
     Some(match moved.filter(|_| first.has_traps_off && is_access) {
         Some(_) if !is_aligned => format!("the sp of a window, {sp}, is misaligned"),
-        Some(Move::Spill) => {
+        Some(WindowTransfer::Spill) => {
             let link =
                 register(run, Reg::O7).and_then(|it| run.symbols().describe(abi.address(it)));
             let owner = link.map_or(String::new(), |call| format!(" of the frame at {call}"));
             format!("likely the stack ran out during the spill of the window{owner}")
         }
-        Some(Move::Fill) => BAD_FILL.into(),
+        Some(WindowTransfer::Fill) => BAD_FILL.into(),
         None if is_at_edge && op.is_none() && is_trap(crash, &["data_"]) => {
             format!("likely the stack ran out during a spill, at the sp {sp}")
         }

@@ -14,7 +14,7 @@ use sparcwalk_walker::{
 };
 
 use super::{
-    evidence::{Evidence, Unlike},
+    evidence::{Evidence, Mismatch},
     fault,
     saved::Saved,
 };
@@ -97,9 +97,9 @@ impl<'a> Candidate<'a> {
     }
 
     /// Whether control may pass from a function to another with no call that returns.
-    fn may_hand_on(&self, function: &Function) -> bool {
+    fn may_tail_call(&self, function: &Function) -> bool {
         let body = self.body(function);
-        let hands_on = |&(at, it): &(Addr, Instruction)| {
+        let leaves = |&(at, it): &(Addr, Instruction)| {
             let slot = self.instruction(at.plus(4));
             match it.op() {
                 _ if it.is_call() => {
@@ -109,7 +109,7 @@ impl<'a> Candidate<'a> {
                 op => op.is_branch() && !function.contains(at.offset(it.displacement())),
             }
         };
-        body.iter().any(hands_on) || !body.iter().any(|it| it.1.is_return())
+        body.iter().any(leaves) || !body.iter().any(|it| it.1.is_return())
     }
 
     /// A window must be as large as its function makes it, and the call that it returns to must
@@ -137,7 +137,7 @@ impl<'a> Candidate<'a> {
         }
         let fits = |size| owners.iter().any(|it| self.frame_size(it).is_none_or(|own| own == size));
         if let Some(size) = window.size.filter(|size| *size <= LARGEST_FRAME && !fits(*size)) {
-            evidence.contradict(2, Unlike::Frame(at, size));
+            evidence.contradict(2, Mismatch::Frame(at, size));
         }
         let callee = |site: Addr| {
             let call = self.instruction(linked(site)).filter(|it| it.op() == Op::Call)?;
@@ -147,8 +147,8 @@ impl<'a> Candidate<'a> {
         for (site, owners) in [(window.link, &owners[..]), (leaf_link.copied(), &[own])] {
             match site.zip(site.and_then(callee)) {
                 Some((_, callee)) if owners.contains(&callee) => evidence.confirm(2),
-                Some((site, callee)) if !self.may_hand_on(callee) => {
-                    evidence.contradict(3, Unlike::Callee(site, at));
+                Some((site, callee)) if !self.may_tail_call(callee) => {
+                    evidence.contradict(3, Mismatch::Callee(site, at));
                 }
                 _ => {}
             }
@@ -239,7 +239,7 @@ impl<'a> Clues<'a> {
             // A debugger's breakpoint or a kernel's patch changes a word or two.
             match (same.len(), other.len()) {
                 (3.., ..=2) => evidence.confirm(2),
-                (_, 3..) => evidence.contradict(1 << 16, Unlike::Code(address)),
+                (_, 3..) => evidence.contradict(1 << 16, Mismatch::Code(address)),
                 _ => {}
             }
             evidence.is_touched |= candidate.word(linked(address)).is_some();
@@ -254,7 +254,7 @@ impl<'a> Clues<'a> {
                 || !namesakes.is_empty()
             {
                 let (at, own) = (name.code.start, demangled(&symbol.name));
-                evidence.contradict(4, Unlike::Name(at, name.name.clone(), own));
+                evidence.contradict(4, Mismatch::Name(at, name.name.clone(), own));
             }
         }
         // `%o7` may be left from long ago, so it can only confirm. But a handler that moves a window
@@ -269,7 +269,7 @@ impl<'a> Clues<'a> {
             if candidate.instruction(linked(site)).is_some_and(Instruction::is_call) {
                 evidence.confirm(1);
             } else if candidate.symbols.symbol_at(next).is_none_or(|it| it.address != next) {
-                evidence.contradict(1, Unlike::NoCall(site));
+                evidence.contradict(1, Mismatch::NoCall(site));
             }
         }
         if link
@@ -299,7 +299,7 @@ impl<'a> Clues<'a> {
             evidence.is_touched = true;
             match saved == own {
                 true => evidence.confirm(1 << 12),
-                false => evidence.contradict(u32::MAX, Unlike::FirstPage(start)),
+                false => evidence.contradict(u32::MAX, Mismatch::FirstPage(start)),
             }
         }
     }
@@ -315,12 +315,12 @@ impl<'a> Clues<'a> {
         if crash.threads[0].npc.is_some_and(|npc| npc != pc.plus(4)) {
             match candidate.instruction(at.offset(-4)).is_some_and(jumps) {
                 true => evidence.confirm(weight),
-                false => evidence.contradict(2, Unlike::NoJump(pc)),
+                false => evidence.contradict(2, Mismatch::NoJump(pc)),
             }
         }
         match fault::explains(crash, decode(word, crash.arch), self.machine) {
             Some(true) => evidence.confirm(2 * weight),
-            Some(false) => evidence.contradict(4, Unlike::Fault(pc)),
+            Some(false) => evidence.contradict(4, Mismatch::Fault(pc)),
             None => {}
         }
     }

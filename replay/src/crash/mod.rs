@@ -61,8 +61,8 @@ struct Rebuilt {
     crash: Crash,
     machine: Machine,
     notes: Vec<String>,
-    /// The sentence on the fault, if a capture had it already.
-    told: Option<CrashDump>,
+    /// What the crash's own file said, if this is a capture of one.
+    report: Option<CrashDump>,
 }
 
 impl Postmortem {
@@ -75,7 +75,7 @@ impl Postmortem {
         options: &SessionOptions,
     ) -> Result<Postmortem, Error> {
         let name = file.path.display().to_string();
-        let (mut saved, captured, told) = match file::read(file)? {
+        let (mut saved, captured, report) = match file::read(file)? {
             Contents::Saved(saved) => (*saved, None, None),
             Contents::Capture(capture) => {
                 let own = capture.program(&name)?;
@@ -92,11 +92,11 @@ impl Postmortem {
         file.memory.iter().try_for_each(|raw| saved.memory.add_raw(raw))?;
         let refuse = |cause: CaptureError| Error::in_file(&name, cause);
         let own = program.as_ref().map(|it| it.name.clone()).unwrap_or_default();
-        let unlike = |cause| {
+        let mismatch = |cause| {
             Error::in_file(&name, format!("{own} is not the program that crashed: {cause}"))
         };
         if let Some(program) = &program {
-            saved.crash.arch = modules::shared_arch(&saved.crash, program).map_err(unlike)?;
+            saved.crash.arch = modules::shared_arch(&saved.crash, program).map_err(mismatch)?;
         }
         let mut threads =
             captured.unwrap_or_else(|| registers::states(&mut saved, options.windows));
@@ -108,7 +108,7 @@ impl Postmortem {
         let mut notes = Vec::new();
         let sysroot = options.files.sysroot.as_deref();
         let (program, modules) =
-            modules::place(&clues, program, sysroot, &mut notes).map_err(unlike)?;
+            modules::place(&clues, program, sysroot, &mut notes).map_err(mismatch)?;
         let mut program = program.unwrap_or_else(|| no_program(&name, saved.crash.arch));
         saved.admit(&modules);
         let unnamed = saved.crash.names.iter().filter(|it| !saved.memory.is_code(it.code.start));
@@ -126,7 +126,7 @@ impl Postmortem {
             notes.push(note.to_owned());
             rebuilt = machine(&saved, &threads, modules).map_err(refuse)?;
         }
-        let rebuilt = Rebuilt { crash: saved.crash, machine: rebuilt, notes, told };
+        let rebuilt = Rebuilt { crash: saved.crash, machine: rebuilt, notes, report };
         Ok(Postmortem { program, start: Start::Crash(Box::new(rebuilt)) })
     }
 
@@ -162,8 +162,8 @@ impl Rebuilt {
             notes: self.notes.clone(),
             backtrace: lines.collect(),
         };
-        run.set_crash(match self.told.clone() {
-            Some(told) => CrashDump { notes: dump.notes, ..told },
+        run.set_crash(match self.report.clone() {
+            Some(report) => CrashDump { notes: dump.notes, ..report },
             None => dump,
         });
         Ok(run)

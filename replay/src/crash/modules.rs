@@ -9,7 +9,7 @@ use sparcwalk_isa::{Addr, Arch};
 use sparcwalk_program::{Program, is_elf, load_elf};
 
 use super::{
-    evidence::Unlike,
+    evidence::Mismatch,
     matching::{Candidate, Clues, PAGE},
 };
 use crate::{inputs::first_bytes, stopped::big_endian};
@@ -20,10 +20,10 @@ const MOST_LIBRARIES: usize = 1024;
 const MOST_NAMED: usize = 5;
 
 /// A core or a log of 32-bit code need not say whether that was V8 or V8+.
-pub(super) fn shared_arch(crash: &Crash, program: &Program) -> Result<Arch, Unlike> {
+pub(super) fn shared_arch(crash: &Crash, program: &Program) -> Result<Arch, Mismatch> {
     match (crash.arch, program.image.arch) {
-        _ if program.class_path().is_some() => Err(Unlike::Java),
-        (saved, own) if saved.is_64_bit() != own.is_64_bit() => Err(Unlike::Width(own, saved)),
+        _ if program.class_path().is_some() => Err(Mismatch::Java),
+        (saved, own) if saved.is_64_bit() != own.is_64_bit() => Err(Mismatch::Width(own, saved)),
         (Arch::V8, own) if crash.producer == Producer::Core => Ok(own),
         (saved, _) => Ok(saved),
     }
@@ -35,11 +35,11 @@ pub(super) fn place(
     program: Option<Program>,
     sysroot: Option<&Path>,
     notes: &mut Vec<String>,
-) -> Result<(Option<Program>, Vec<Module>), Unlike> {
+) -> Result<(Option<Program>, Vec<Module>), Mismatch> {
     let mut modules = Vec::new();
     let program = program.map(|program| place_program(clues, program, notes)).transpose()?;
     modules.extend(program.iter().map(as_module));
-    let (mut missing, mut unlike) = (Vec::new(), Vec::new());
+    let (mut missing, mut other_builds) = (Vec::new(), Vec::new());
     let own = program.as_ref().map(|program| first_page(&program.image));
     for file in
         clues.saved.crash.files.iter().filter(|it| Some(it.base.0) != own).take(MOST_LIBRARIES)
@@ -52,7 +52,7 @@ pub(super) fn place(
         };
         match found.iter().find(matches) {
             Some(module) => modules.push(module.clone()),
-            None if !found.is_empty() => unlike.push(file_name(&file.path)),
+            None if !found.is_empty() => other_builds.push(file_name(&file.path)),
             None if clues.saved.memory.unknown_code.contains(&file.base.0) => {
                 missing.push(file_name(&file.path))
             }
@@ -64,7 +64,7 @@ pub(super) fn place(
         notes.extend(listed(&missing).map(|it| format!("There are no names in {it}: {help}.")));
     }
     notes.extend(
-        listed(&unlike)
+        listed(&other_builds)
             .map(|it| format!("The sysroot has another build of {it}, which is not used.")),
     );
     Ok((program, modules))
@@ -88,7 +88,7 @@ fn place_program(
     clues: &Clues<'_>,
     program: Program,
     notes: &mut Vec<String>,
-) -> Result<Program, Unlike> {
+) -> Result<Program, Mismatch> {
     let (image, crash) = (&program.image, &clues.saved.crash);
     let (candidate, entry) = (Candidate::new(image), entry(clues));
     let namesake = crash.files.iter().find(|it| file_name(&it.path) == file_name(&program.name));
@@ -101,20 +101,20 @@ fn place_program(
         (_, Some(entry)) => Some(entry.0.wrapping_sub(image.entry.0)),
         _ => clues.likeliest_bias(&candidate),
     };
-    let bias = bias.ok_or(Unlike::NoPlace)?;
+    let bias = bias.ok_or(Mismatch::NoPlace)?;
     let entry = entry.filter(|_| !(is_library && bias != 0));
     if let Some(entry) = entry
         && (image.entry.plus(bias) != entry || bias % PAGE != 0)
     {
-        return Err(Unlike::Entry(entry));
+        return Err(Mismatch::Entry(entry));
     }
     let evidence = clues.weigh(&candidate, bias);
     match evidence.mismatch() {
         Some(cause) => return Err(cause),
         None if entry.is_some() => {}
-        None if !evidence.is_touched => return Err(Unlike::Untouched),
+        None if !evidence.is_touched => return Err(Mismatch::Untouched),
         None if evidence.is_enough() => {}
-        None if clues.has_calls() => return Err(Unlike::Unconfirmed),
+        None if clues.has_calls() => return Err(Mismatch::Unconfirmed),
         None => notes
             .push("Nothing in the crash confirms that this is the build that crashed.".to_owned()),
     }

@@ -93,7 +93,7 @@ pub(super) fn leave_handler(
     let (thread, first) = (machine.thread(), &saved.crash.threads[0]);
     let count = thread.window_count()?;
     let has_all = (0..count).all(|id| thread.knows(AnyRegister::Integer(WindowId(id), Reg::I7)));
-    let is_spill = fault::moved_window(machine) == Some(fault::Move::Spill);
+    let is_spill = fault::window_transfer(machine) == Some(fault::WindowTransfer::Spill);
     if !first.has_traps_off
         || has_all && state.supervisor.is_some()
         || !is_spill && !thread.lacks(Lack::Code(thread.pc()))

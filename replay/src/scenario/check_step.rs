@@ -9,7 +9,7 @@ use sparcwalk_session::{Run, StopAt};
 
 use super::{
     console::ScriptedConsole,
-    error::{StepError, Taken},
+    error::{StepError, StepResult},
     expression::Expression,
     misses::Misses,
     window_counts::{Windows, distinct},
@@ -69,13 +69,18 @@ struct Expected {
 }
 
 impl Check {
-    pub fn compare(&self, report: &CheckReport, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn compare(
+        &self,
+        report: &CheckReport,
+        run: &mut Run<'_>,
+        misses: &mut Misses,
+    ) -> StepResult {
         compare(&self.violations, &report.violations, run, misses)
     }
 }
 
 impl Perturb {
-    pub fn take(&self, run: &mut Run<'_>, stdin: &[u8], misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, stdin: &[u8], misses: &mut Misses) -> StepResult {
         let mut perturbation = Perturbation::default();
         if let Some(counts) = &self.windows {
             perturbation.windows = distinct(counts);
@@ -100,7 +105,7 @@ fn compare(
     found: &[Violation],
     run: &mut Run<'_>,
     misses: &mut Misses,
-) -> Taken {
+) -> StepResult {
     for index in 0..expected.len().max(found.len()) {
         let (expected, found) = (expected.get(index), found.get(index));
         if let (Some(expected), Some(found)) = (expected, found)
@@ -118,7 +123,7 @@ fn compare(
 }
 
 impl Expected {
-    fn matches(&self, found: &Violation, run: &mut Run<'_>) -> Taken<bool> {
+    fn matches(&self, found: &Violation, run: &mut Run<'_>) -> StepResult<bool> {
         let at = self.at.as_ref().map(|at| at.address(run)).transpose()?;
         Ok(self.rule.0 == found.rule
             && (self.function.is_none() || self.function == found.place.function)

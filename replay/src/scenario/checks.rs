@@ -8,7 +8,7 @@ use sparcwalk_walker::{
 };
 
 use super::{
-    error::{StepError, Taken},
+    error::{StepError, StepResult},
     expression::{Expression, nth_frame},
     misses::Misses,
 };
@@ -46,7 +46,7 @@ pub(super) struct ChainCheck {
 
 impl ChainCheck {
     /// The older sp, then the younger.
-    fn arguments(&self) -> Taken<(&Expression, &Expression)> {
+    fn arguments(&self) -> StepResult<(&Expression, &Expression)> {
         match (&self.valid_sp, &self.valid) {
             (Some(older), None) => Ok((older, &self.sp)),
             (None, Some(younger)) => Ok((&self.sp, younger)),
@@ -70,7 +70,7 @@ pub(super) struct FrameCheck {
 }
 
 impl FrameCheck {
-    fn subject(&self, run: &mut Run<'_>) -> Taken<Result<Frame, Rule>> {
+    fn subject(&self, run: &mut Run<'_>) -> StepResult<Result<Frame, Rule>> {
         let (mut frame, _) = nth_frame(self.frame, run)?;
         let mut given =
             |part: &Option<Expression>| part.as_ref().map(|part| part.address(run)).transpose();
@@ -105,7 +105,7 @@ impl Check {
         }
     }
 
-    pub fn call(&self, name: &str, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn call(&self, name: &str, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         let rules = run.walker.rules();
         let (refused, verdict) = match self {
             Check::SpIsValid { old, young, sp, refused } => {

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use sparcwalk_simulator::{Console, Stream};
 
-use super::error::{StepError, Taken};
+use super::error::{StepError, StepResult};
 
 /// The most that it may write, to both streams together.
 const OUTPUT_LIMIT: usize = 16 << 20;
@@ -21,7 +21,7 @@ impl<'a> ScriptedConsole<'a> {
         ScriptedConsole { input, stdout: Vec::new(), written: 0 }
     }
 
-    pub fn check_limit(&self) -> Taken {
+    pub fn check_limit(&self) -> StepResult {
         if self.written <= OUTPUT_LIMIT {
             return Ok(());
         }

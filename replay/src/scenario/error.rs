@@ -5,7 +5,7 @@ use sparcwalk_session::{EditError, Ending, Error, Unreached, WatchError, dump::T
 use sparcwalk_simulator::{Cause, Fault, InterruptError};
 use sparcwalk_walker::{End, Location, Rule, SymbolError, code_map::CodeMapError, software::Stuck};
 
-pub(super) type Taken<T = ()> = Result<T, StepError>;
+pub(super) type StepResult<T = ()> = Result<T, StepError>;
 
 /// What is wrong with a scenario as a whole.
 #[derive(Debug, thiserror::Error)]

@@ -8,7 +8,7 @@ use sparcwalk_walker::{FrameKind, Location, Rule, without_clone_suffix};
 
 use super::{
     checks::Check,
-    error::{StepError, Taken},
+    error::{StepError, StepResult},
     excerpt,
     expect_frame::{InFrame, RuntimeWalk},
     expression::{Expression, nth_frame},
@@ -78,7 +78,7 @@ enum Whereabouts {
 }
 
 impl Expect {
-    pub fn compare(&self, run: &mut Run<'_>, output: &[u8], misses: &mut Misses) -> Taken {
+    pub fn compare(&self, run: &mut Run<'_>, output: &[u8], misses: &mut Misses) -> StepResult {
         if *self == Expect::default() {
             return Err(StepError::ExpectsNothing);
         }

@@ -8,7 +8,7 @@ use sparcwalk_session::Run;
 use sparcwalk_walker::{Frame, RegisterMap, SlotLocation, code_map::Kind};
 
 use super::{
-    error::{StepError, Taken},
+    error::{StepError, StepResult},
     expression::{Expression, nth_frame},
     misses::Misses,
 };
@@ -39,7 +39,12 @@ pub(super) struct InFrame {
 }
 
 impl InFrame {
-    pub fn compare(&self, frames: &[FrameDump], run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn compare(
+        &self,
+        frames: &[FrameDump],
+        run: &mut Run<'_>,
+        misses: &mut Misses,
+    ) -> StepResult {
         let (frame, registers) = nth_frame(self.frame, run)?;
         let dump = &frames[self.frame];
         let about = |what: &str| format!("frame {} {what}", self.frame);
@@ -79,7 +84,7 @@ impl InFrame {
         Ok(())
     }
 
-    fn variable<'a>(&self, frame: &'a FrameDump, name: &str) -> Taken<&'a VariableDump> {
+    fn variable<'a>(&self, frame: &'a FrameDump, name: &str) -> StepResult<&'a VariableDump> {
         let in_scope = |(function, name): (&str, &str)| {
             let scope = frame.inlined.iter().find(|scope| scope.function == function)?;
             scope.variables.iter().find(|variable| variable.name == name)
@@ -90,7 +95,7 @@ impl InFrame {
     }
 }
 
-fn slot_address(registers: &RegisterMap, slot: u8) -> Taken<u64> {
+fn slot_address(registers: &RegisterMap, slot: u8) -> StepResult<u64> {
     match registers.locate_slot(slot) {
         None => Ok(0),
         Some(SlotLocation::At(location) | SlotLocation::LowHalfOf(location)) => location
@@ -100,7 +105,7 @@ fn slot_address(registers: &RegisterMap, slot: u8) -> Taken<u64> {
     }
 }
 
-fn result_of(frame: &Frame, run: &Run<'_>) -> Taken<String> {
+fn result_of(frame: &Frame, run: &Run<'_>) -> StepResult<String> {
     let thread = run.machine.thread();
     let runtime = run.walker.runtime(&thread);
     let interpreted = runtime.interpreted(frame).ok_or(StepError::NoResult)?;

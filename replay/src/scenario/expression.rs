@@ -10,7 +10,7 @@ use sparcwalk_isa::{Abi, Addr, Reg};
 use sparcwalk_session::Run;
 use sparcwalk_walker::{Frame, FramePc, Home, RegisterMap, Target, parse_number, printable};
 
-use super::error::{ExpressionError, StepError, Taken};
+use super::error::{ExpressionError, StepError, StepResult};
 
 const DEEPEST_NESTING: usize = 16;
 
@@ -119,11 +119,11 @@ impl<'a> Tokens<'a> {
 }
 
 impl Expression {
-    pub fn evaluate(&self, run: &mut Run<'_>) -> Taken<u64> {
+    pub fn evaluate(&self, run: &mut Run<'_>) -> StepResult<u64> {
         evaluate(&self.sum, run).map_err(|cause| StepError::In(self.to_string(), cause.into()))
     }
 
-    pub fn address(&self, run: &mut Run<'_>) -> Taken<Addr> {
+    pub fn address(&self, run: &mut Run<'_>) -> StepResult<Addr> {
         self.evaluate(run).map(Addr)
     }
 
@@ -136,7 +136,7 @@ impl Expression {
     }
 }
 
-fn evaluate(sum: &Sum, run: &mut Run<'_>) -> Taken<u64> {
+fn evaluate(sum: &Sum, run: &mut Run<'_>) -> StepResult<u64> {
     let mut total = 0u64;
     for (subtract, term) in sum {
         let value = match term {
@@ -150,11 +150,11 @@ fn evaluate(sum: &Sum, run: &mut Run<'_>) -> Taken<u64> {
     Ok(run.machine.thread().arch().truncate(total))
 }
 
-fn read_word(address: Addr, run: &Run<'_>) -> Taken<u64> {
+fn read_word(address: Addr, run: &Run<'_>) -> StepResult<u64> {
     run.machine.thread().read_word(address).ok_or(StepError::Unreadable(address))
 }
 
-fn part_of_frame(index: usize, part: Part, run: &mut Run<'_>) -> Taken<u64> {
+fn part_of_frame(index: usize, part: Part, run: &mut Run<'_>) -> StepResult<u64> {
     let (frame, registers) = nth_frame(index, run)?;
     let thread = run.machine.thread();
     match (part, frame.pc) {
@@ -170,14 +170,14 @@ fn part_of_frame(index: usize, part: Part, run: &mut Run<'_>) -> Taken<u64> {
 }
 
 /// The slot that a spill of the frame's window stores `reg` in.
-pub(super) fn save_slot(frame: &Frame, reg: Reg, abi: Abi) -> Taken<Addr> {
+pub(super) fn save_slot(frame: &Frame, reg: Reg, abi: Abi) -> StepResult<Addr> {
     if !Reg::windowed().any(|saved| saved == reg) {
         return Err(StepError::NotSaved(reg));
     }
     Ok(abi.save_slot(if let Home::Spilled(at) = frame.window { at } else { frame.sp }, reg))
 }
 
-pub(super) fn nth_frame(index: usize, run: &mut Run<'_>) -> Taken<(Frame, RegisterMap)> {
+pub(super) fn nth_frame(index: usize, run: &mut Run<'_>) -> StepResult<(Frame, RegisterMap)> {
     let thread = run.machine.thread();
     let mut walk = run.walker.walk(&thread);
     match walk.nth(index) {

@@ -12,7 +12,7 @@ use super::{
     Bytes,
     check_step::{Check, Perturb},
     dump_step::DumpSpec,
-    error::{StepError, Taken},
+    error::{StepError, StepResult},
     expect::Expect,
     managed_steps::{AddCode, Deoptimize, MakeWalkable, PatchPc, Relocate, Unpack},
     one_or_many::OneOrMany,
@@ -89,7 +89,7 @@ impl Scenario {
     }
 
     /// Fails if `step`, which runs the program again, has none.
-    pub(super) fn require_program(&self, step: &'static str) -> Taken {
+    pub(super) fn require_program(&self, step: &'static str) -> StepResult {
         let is_capture = |step: &Step| matches!(step, Step::Capture(_));
         let has_capture = self.capture.is_some() || self.steps.iter().any(is_capture);
         if has_capture { Err(StepError::RerunsCapture(step)) } else { Ok(()) }

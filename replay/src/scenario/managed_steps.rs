@@ -9,7 +9,7 @@ use sparcwalk_walker::{
 };
 
 use super::{
-    error::{StepError, Taken},
+    error::{StepError, StepResult},
     expression::{Expression, nth_frame},
     misses::Misses,
 };
@@ -27,7 +27,7 @@ pub(super) enum Route {
 }
 
 impl Route {
-    pub fn nth(self, index: usize, run: &mut Run<'_>) -> Taken<(Frame, RegisterMap)> {
+    pub fn nth(self, index: usize, run: &mut Run<'_>) -> StepResult<(Frame, RegisterMap)> {
         if self == Route::Physical {
             return nth_frame(index, run);
         }
@@ -101,7 +101,7 @@ pub(super) struct Relocate {
 }
 
 /// Applies a patch, and holds it to its promise of what a walk then finds.
-fn apply_patch(patch: Option<Patch>, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+fn apply_patch(patch: Option<Patch>, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
     let Some(patch) = patch else { return Ok(()) };
     run.apply(&patch.edits)?;
     let thread = run.machine.thread();
@@ -115,7 +115,7 @@ fn apply_patch(patch: Option<Patch>, run: &mut Run<'_>, misses: &mut Misses) -> 
 }
 
 impl PatchPc {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         let (pc, (frame, _)) = (self.pc.address(run)?, self.walk.nth(self.frame, run)?);
         let patch = run.walker.runtime(&run.machine.thread()).patch_pc(&frame, pc);
         apply_patch(misses.accepted("patch_pc", self.refused, patch), run, misses)
@@ -123,7 +123,7 @@ impl PatchPc {
 }
 
 impl Deoptimize {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         let (frame, _) = nth_frame(self.frame, run)?;
         let callee = self.frame.checked_sub(1).map(|index| nth_frame(index, run)).transpose()?;
         let callee = callee.as_ref().map(|(callee, _)| callee);
@@ -133,7 +133,7 @@ impl Deoptimize {
 }
 
 impl MakeWalkable {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         let thread = run.machine.thread();
         let anchor = run.walker.runtime(&thread).thread_anchor().map_err(StepError::Walk)?;
         let anchor = anchor.ok_or(StepError::NoAnchor)?;
@@ -143,7 +143,7 @@ impl MakeWalkable {
 }
 
 impl Unpack {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         let ((frame, registers), (caller, _)) = (nth_frame(0, run)?, nth_frame(1, run)?);
         let unpacked =
             run.walker.runtime(&run.machine.thread()).unpack(&frame, &registers, &caller);
@@ -154,7 +154,7 @@ impl Unpack {
 }
 
 impl AddCode {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         let verdict = match run.add_code_map(self.map.clone()) {
             Ok(()) => Ok(()),
             Err(error) => Err(error.rule.filter(|_| self.refused.is_some()).ok_or(error)?),
@@ -166,7 +166,7 @@ impl AddCode {
 
 impl Relocate {
     /// Does a moving collector's work on the stack: updates the roots, then the interpreter's caches.
-    pub fn take(&self, run: &mut Run<'_>) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>) -> StepResult {
         let (from, to) = (self.from.address(run)?, self.to.address(run)?);
         let (thread, size) = (run.machine.thread(), run.abi().word());
         let runtime = run.walker.runtime(&thread);

@@ -6,7 +6,7 @@ use sparcwalk_isa::Hex;
 use sparcwalk_session::Run;
 use sparcwalk_walker::Rule;
 
-use super::{error::Taken, excerpt, expression::Expression};
+use super::{error::StepResult, excerpt, expression::Expression};
 
 /// The expectations that do not hold, a sentence each.
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl Misses {
         expected: &Expression,
         found: u64,
         run: &mut Run<'_>,
-    ) -> Taken {
+    ) -> StepResult {
         let (value, found) = (Hex(expected.evaluate(run)?), Hex(found));
         if value != found {
             self.0.push(format!("{what}: expected {expected} ({value}), found {found}"));
@@ -61,7 +61,7 @@ impl Misses {
     }
 
     /// Something that cannot be evaluated is a miss too: its frame may be what was lost.
-    pub fn unless_ok(&mut self, attempt: impl FnOnce(&mut Misses) -> Taken) {
+    pub fn unless_ok(&mut self, attempt: impl FnOnce(&mut Misses) -> StepResult) {
         if let Err(cause) = attempt(self) {
             self.0.push(cause.to_string());
         }

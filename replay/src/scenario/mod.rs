@@ -4,6 +4,7 @@ mod bytes;
 mod check_step;
 mod checks;
 mod console;
+mod describe;
 mod dump_step;
 mod error;
 mod excerpt;
@@ -22,7 +23,6 @@ mod software_steps;
 mod spectator;
 mod stack_use_step;
 mod sweep_step;
-mod telling;
 mod window_counts;
 mod write;
 

@@ -14,7 +14,7 @@ use sparcwalk_walker::code_map::CodeMap;
 use super::{
     Replay, Scenario, Spectator,
     console::ScriptedConsole,
-    error::{ScenarioError, StepError, Taken},
+    error::{ScenarioError, StepError, StepResult},
     format::Step,
     misses::Misses,
 };
@@ -100,7 +100,8 @@ impl<'a> Player<'a> {
                 }
                 result => result?,
             }
-            if let Some((spectator, sentence)) = self.spectator.as_mut().zip(step.told(has_failed))
+            if let Some((spectator, sentence)) =
+                self.spectator.as_mut().zip(step.describe(has_failed))
             {
                 spectator.edit(&mut self.run, sentence);
             }
@@ -126,7 +127,7 @@ impl<'a> Player<'a> {
         }
     }
 
-    fn take(&mut self, index: usize, step: &Step, misses: &mut Misses) -> Taken {
+    fn take(&mut self, index: usize, step: &Step, misses: &mut Misses) -> StepResult {
         match step {
             Step::Run(stop) => {
                 self.run_to(index, stop)?;
@@ -216,7 +217,12 @@ impl<'a> Player<'a> {
     }
 
     /// To the end, if there is no `stop`.
-    fn run_until(&mut self, index: usize, stop: &Option<StopAt>, misses: &mut Misses) -> Taken {
+    fn run_until(
+        &mut self,
+        index: usize,
+        stop: &Option<StopAt>,
+        misses: &mut Misses,
+    ) -> StepResult {
         self.take(index, &stop.clone().map_or(Step::Finish {}, Step::Run), misses)
     }
 
@@ -224,12 +230,12 @@ impl<'a> Player<'a> {
         self.position = brief(&format!("{}, {words}", self.position)).into_owned();
     }
 
-    fn edit_blob(&mut self, name: &str, edit: fn(&mut CodeMap, &str) -> bool) -> Taken {
+    fn edit_blob(&mut self, name: &str, edit: fn(&mut CodeMap, &str) -> bool) -> StepResult {
         let found = self.run.walker.edit_code_map(self.run.abi(), |map, _| edit(map, name));
         if found { Ok(()) } else { Err(StepError::NoBlob(name.into())) }
     }
 
-    fn run_to(&mut self, index: usize, stop: &StopAt) -> Taken {
+    fn run_to(&mut self, index: usize, stop: &StopAt) -> StepResult {
         let (step, stops) = &self.just_reached;
         let here_already = *step == self.run.stats().instructions && stops.contains(&index);
         if self.reached.contains(&index) && !here_already {

@@ -11,7 +11,7 @@ use sparcwalk_walker::{
 };
 
 use super::{
-    error::{StepError, Taken},
+    error::{StepError, StepResult},
     misses::Misses,
 };
 
@@ -114,13 +114,13 @@ pub(super) struct Convert {
 }
 
 impl FollowForwarders {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         change("follow_forwarders", self.refused, run, misses, |vm| vm.follow_forwarders())
     }
 }
 
 impl Convert {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         change("convert", self.refused, run, misses, |vm| {
             vm.convert_to_interpreter_frame(self.delta)
         })
@@ -133,7 +133,7 @@ fn change(
     run: &mut Run<'_>,
     misses: &mut Misses,
     operation: impl FnOnce(&SoftwareVm<'_>) -> Result<Vec<Edit>, Stuck>,
-) -> Taken {
+) -> StepResult {
     let (verdict, edits) =
         match run.with_software_vm(operation).ok_or(StepError::NoSoftwareStack)? {
             Ok(edits) => (Ok(()), edits),

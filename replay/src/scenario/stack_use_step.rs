@@ -7,7 +7,7 @@ use sparcwalk_session::{Ending, Run};
 
 use super::{
     console::ScriptedConsole,
-    error::{StepError, Taken},
+    error::{StepError, StepResult},
 };
 
 /// How far a program runs while its stacks are measured.
@@ -21,7 +21,7 @@ pub(crate) struct StackUseSpec {
 }
 
 impl StackUseSpec {
-    pub(super) fn take(&self, run: &Run<'_>, stdin: &[u8], snapshot: &mut Snapshot) -> Taken {
+    pub(super) fn take(&self, run: &Run<'_>, stdin: &[u8], snapshot: &mut Snapshot) -> StepResult {
         let mut start = Run::start(run.program(), run.options())?;
         start.max_steps = self.steps.into_iter().chain(run.max_steps).min();
         let console = &mut ScriptedConsole::new(stdin);
@@ -31,7 +31,7 @@ impl StackUseSpec {
     }
 
     /// Fails if the run was cut short, since it might have gone deeper.
-    pub fn add(&self, measured: &StackUse<'_>, snapshot: &mut Snapshot) -> Taken {
+    pub fn add(&self, measured: &StackUse<'_>, snapshot: &mut Snapshot) -> StepResult {
         match measured.run.ending() {
             Some(Ending::Exited(_)) | None => {}
             Some(Ending::StepLimit(limit)) if self.steps == Some(*limit) => {}

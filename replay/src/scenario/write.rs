@@ -6,7 +6,7 @@ use sparcwalk_session::Run;
 use sparcwalk_walker::{Location, managed::Edit};
 
 use super::{
-    error::{StepError, Taken},
+    error::{StepError, StepResult},
     expression::{Expression, nth_frame, save_slot},
 };
 
@@ -42,7 +42,7 @@ impl Write {
         }
     }
 
-    pub fn apply(&self, run: &mut Run<'_>) -> Taken {
+    pub fn apply(&self, run: &mut Run<'_>) -> StepResult {
         let abi = run.abi();
         let value = self.value.evaluate(run)?;
         let location = match (self.register, self.saved, &self.memory, self.size) {

@@ -7,7 +7,7 @@ use super::format::Step;
 impl Step {
     /// `None` if it only runs the program or looks at it. A step that `has_missed` did not go as
     /// the scenario expects.
-    pub(super) fn told(&self, has_missed: bool) -> Option<String> {
+    pub(super) fn describe(&self, has_missed: bool) -> Option<String> {
         let (deed, refused) = match self {
             Step::Run(_)
             | Step::Execute(_)
