@@ -264,11 +264,12 @@ impl<'a> Clues<'a> {
         let waiting = link.filter(|_| fault::is_in_window_handler(&self.saved.crash.threads[0]));
         let sites = self.calls.iter().copied().chain(waiting);
         for site in sites.filter(|site| candidate.word(linked(*site)).is_some()) {
-            // A kernel plants a return to the start of a routine.
-            let next = linked(site).plus(8);
+            // A kernel plants a return to the start of a routine, and RTEMS marks a task's oldest
+            // frame with a link to its start.
+            let is_start = |at| candidate.symbols.symbol_at(at).is_some_and(|it| it.address == at);
             if candidate.instruction(linked(site)).is_some_and(Instruction::is_call) {
                 evidence.confirm(1);
-            } else if candidate.symbols.symbol_at(next).is_none_or(|it| it.address != next) {
+            } else if !is_start(linked(site).plus(8)) && !is_start(linked(site)) {
                 evidence.contradict(1, Mismatch::NoCall(site));
             }
         }
