@@ -16,7 +16,6 @@ use std::{
 use drive::{Driver, stop_signal};
 use error::StubError;
 use memory::{RemoteMemory, lock};
-use registers::Registers;
 use sparcwalk_program::Program;
 use sparcwalk_replay::{
     capture::Capture,
@@ -68,11 +67,15 @@ impl Remote {
         let bias = load_bias(&mut lock(stub), &program).map_err(refusal)?;
         let program = program.moved_by(bias);
         // This run has the symbols, source and code maps. It never runs: each stop gives it a machine.
-        let machine = current_window_only(&mut lock(stub), &program, options).map_err(refusal)?;
+        let ring = WindowRing { arch: program.image.arch, count: options.windows };
+        let blank = [ring.blank_thread(program.image.entry, 0)];
+        let machine = rebuild_machine(ring.arch, &[], &blank, Gaps::default(), Vec::new());
+        let machine = machine.map_err(|cause| refusal(cause.into()))?;
         let run = Run::of_machine(&program, machine, program.image.symbol_table(), options)?;
+        let is_bare = options.environment == Environment::Bare;
         let capture = |at| {
             let mut run = run.clone();
-            run.machine = stopped_machine(stub, &program, options).map_err(refusal)?;
+            run.machine = stopped_machine(stub, &program, ring, is_bare).map_err(refusal)?;
             let capture = Capture::of(&run, at);
             lock(stub).failure().cloned().map_or(capture, |cause| Err(refusal(cause)))
         };
@@ -109,24 +112,13 @@ fn load_bias(stub: &mut Stub, program: &Program) -> Result<u64, StubError> {
     text.and_then(|digits| u64::from_str_radix(digits, 16).ok()).ok_or(StubError::NoOffsets)
 }
 
-fn current_window_only(
-    stub: &mut Stub,
-    program: &Program,
-    options: &SessionOptions,
-) -> Result<Machine, StubError> {
-    let ring = WindowRing { arch: program.image.arch, count: options.windows };
-    let state = Registers::read(stub, ring.arch)?.state(ring);
-    Ok(rebuild_machine(ring.arch, &[], &[state], Gaps::default(), Vec::new())?)
-}
-
 /// The stub's program as it stands. Its memory is read as it is needed, as that of a crash is.
 fn stopped_machine(
     stub: &Arc<Mutex<Stub>>,
     program: &Program,
-    options: &SessionOptions,
+    ring: WindowRing,
+    is_bare: bool,
 ) -> Result<Machine, StubError> {
-    let ring = WindowRing { arch: program.image.arch, count: options.windows };
-    let is_bare = options.environment == Environment::Bare;
     let (state, missing) = Recovery { stub: &mut lock(stub), ring, is_bare }.thread()?;
     let window = missing.map(|sp| save_area(sp, ring.arch));
     let memory = RemoteMemory::new(stub.clone(), &program.image, window.clone());

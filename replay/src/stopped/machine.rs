@@ -43,7 +43,7 @@ pub fn rebuild_machine(
 }
 
 /// A run of such a machine, whose own number of windows overrides that of `options`.
-pub fn rebuilt_run<'a>(
+pub(crate) fn rebuilt_run<'a>(
     program: &'a Program,
     machine: Machine,
     symbols: SymbolTable,

@@ -8,7 +8,8 @@ use sparcwalk_isa::{Abi, Addr, Arch};
 use sparcwalk_simulator::{Fpu, Machine, ThreadState, ThreadView, WindowCount};
 use sparcwalk_walker::{Stack, WindowId};
 
-pub use machine::{rebuild_machine, rebuilt_run};
+pub use machine::rebuild_machine;
+pub(crate) use machine::rebuilt_run;
 
 /// A processor's ring of windows.
 #[derive(Clone, Copy)]
