@@ -1,5 +1,7 @@
 //! Runs a timeline in either direction until something stops it.
 
+use gdbstub::common::Signal;
+use sparcwalk_isa::Addr;
 use sparcwalk_session::Ending;
 use sparcwalk_simulator::{Breakpoints, Machine, ThreadView};
 use sparcwalk_walker::Target;
@@ -15,7 +17,7 @@ const ROUTINE_SIGNALS: [u8; 9] = [14, 16, 20, 23, 26, 27, 28, 32, 33];
 
 /// Why a motion is over.
 #[derive(Clone)]
-pub(super) enum Halt {
+pub(super) enum StopCause {
     Stepped,
     Breakpoint,
     Watchpoint(Watchpoint),
@@ -45,6 +47,25 @@ pub(super) struct Resumption {
     pub is_locked: bool,
 }
 
+/// What GDB has asked for, and what it was last told.
+#[derive(Default)]
+pub(super) struct ResumeState {
+    pub direction: Direction,
+    pub resumption: Resumption,
+    pub signal: Option<Signal>,
+    pub stopped_thread: Option<u32>,
+    /// The last stop with a signal, and its pc. GDB hands the signal back when it goes on from there.
+    pub signalled: Option<(Addr, Signal, StopCause)>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) enum Direction {
+    #[default]
+    Forward,
+    Back,
+    StepBack,
+}
+
 pub(super) fn thread_of(machine: &Machine, id: u32) -> Option<ThreadView<'_>> {
     machine.threads().into_iter().find(|thread| thread.id() == id)
 }
@@ -64,9 +85,9 @@ impl Timeline<'_, '_> {
         stops: &Stops,
         resumption: &Resumption,
         is_interrupted: &mut dyn FnMut() -> bool,
-    ) -> (u32, Halt) {
+    ) -> (u32, StopCause) {
         let at_breakpoint = |thread: ThreadView| stops.breakpoints.contains(thread.pc());
-        let may_leap =
+        let is_unwatched =
             stops.watchpoints.is_empty() && resumption.stepping.is_none() && !resumption.is_locked;
         let start = self.now();
         self.run.stops_before_fatal_trap = true;
@@ -75,37 +96,37 @@ impl Timeline<'_, '_> {
             let id = self.machine().thread().id();
             let may_stop = resumption.may_stop(id, self.machine());
             if may_stop && at_breakpoint(self.machine().thread()) {
-                return (id, Halt::Breakpoint);
+                return (id, StopCause::Breakpoint);
             }
             let before = Before::take(&stops.watchpoints, self.machine());
-            // Leaps grow, so that a short run still leaves checkpoints close behind it.
+            // The distance grows, so that a short run still leaves checkpoints close behind it.
             let distance = ((self.now() - start) / 4).max(INTERVAL);
-            let signal = if may_leap { self.leap(distance) } else { self.step() };
+            let signal = if is_unwatched { self.run_for(distance) } else { self.step() };
             let (machine, next) = (self.machine(), self.machine().thread().id());
             match signal {
-                Err(ending) => return (next, Halt::Ended(ending)),
+                Err(ending) => return (next, StopCause::Ended(ending)),
                 Ok(Some(signal))
                     if !ROUTINE_SIGNALS.contains(&signal) && resumption.may_stop(next, machine) =>
                 {
-                    return (next, Halt::Handler(signal));
+                    return (next, StopCause::Handler(signal));
                 }
                 Ok(_) => {}
             }
             if may_stop {
                 let halt = match before.and_then(|before| before.hit(machine)) {
-                    Some(watched) => Some(Halt::Watchpoint(watched)),
-                    None if resumption.stepping == Some(id) => Some(Halt::Stepped),
+                    Some(watched) => Some(StopCause::Watchpoint(watched)),
+                    None if resumption.stepping == Some(id) => Some(StopCause::Stepped),
                     // GDB's step over a breakpoint must end before another thread can miss it.
                     None => (resumption.is_locked
                         && thread_of(machine, id).is_some_and(at_breakpoint))
-                    .then_some(Halt::Breakpoint),
+                    .then_some(StopCause::Breakpoint),
                 };
                 if let Some(halt) = halt {
                     return (thread_of(machine, id).map_or(next, |_| id), halt);
                 }
             }
             if self.now().is_multiple_of(INTERVAL) && is_interrupted() {
-                return (next, Halt::Interrupted);
+                return (next, StopCause::Interrupted);
             }
         }
     }
@@ -117,33 +138,33 @@ impl Timeline<'_, '_> {
         stops: &Stops,
         stepping: Option<u32>,
         is_interrupted: &mut dyn FnMut() -> bool,
-    ) -> Halt {
+    ) -> StopCause {
         let mut end = self.now();
         while end.checked_sub(1).is_some_and(|last| self.rewind(last)) {
             if stepping.is_some() && end - self.now() > 2 * INTERVAL {
                 self.go_to(end - INTERVAL);
             }
-            let may_leap = stops.watchpoints.is_empty() && stepping.is_none();
+            let is_unwatched = stops.watchpoints.is_empty() && stepping.is_none();
             let (start, mut latest) = (self.now(), None);
             self.run.set_breakpoints(&stops.breakpoints);
             while self.now() < end {
                 let (step, thread) = (self.now(), self.machine().thread());
                 let may_stop = stepping.is_none_or(|id| id == thread.id());
                 if may_stop && stops.breakpoints.contains(thread.pc()) {
-                    latest = Some((step, Halt::Breakpoint));
+                    latest = Some((step, StopCause::Breakpoint));
                 } else if may_stop && stepping.is_some() {
-                    latest = Some((step, Halt::Stepped));
+                    latest = Some((step, StopCause::Stepped));
                 }
                 let before = Before::take(&stops.watchpoints, self.machine());
-                let has_ended = self.leap(if may_leap { end - step } else { 1 }).is_err();
+                let has_ended = self.run_for(if is_unwatched { end - step } else { 1 }).is_err();
                 if may_stop && let Some(hit) = before.and_then(|it| it.hit(self.machine())) {
-                    latest = Some((step, Halt::Watchpoint(hit)));
+                    latest = Some((step, StopCause::Watchpoint(hit)));
                 }
                 if has_ended {
                     break;
                 }
                 if self.now().is_multiple_of(INTERVAL) && is_interrupted() {
-                    return Halt::Interrupted;
+                    return StopCause::Interrupted;
                 }
             }
             if let Some((step, halt)) = latest {
@@ -153,6 +174,6 @@ impl Timeline<'_, '_> {
             end = start;
         }
         self.go_to(end);
-        Halt::StartOfHistory
+        StopCause::StartOfHistory
     }
 }

@@ -14,9 +14,9 @@ use sparcwalk_walker::{
 };
 
 use super::{
-    evidence::{Evidence, Unlike},
+    evidence::{Evidence, Mismatch},
     fault,
-    file::Saved,
+    saved::Saved,
 };
 
 /// So many frames of each thread are looked at, and so many calls in all.
@@ -97,9 +97,9 @@ impl<'a> Candidate<'a> {
     }
 
     /// Whether control may pass from a function to another with no call that returns.
-    fn may_hand_on(&self, function: &Function) -> bool {
+    fn may_tail_call(&self, function: &Function) -> bool {
         let body = self.body(function);
-        let hands_on = |&(at, it): &(Addr, Instruction)| {
+        let leaves = |&(at, it): &(Addr, Instruction)| {
             let slot = self.instruction(at.plus(4));
             match it.op() {
                 _ if it.is_call() => {
@@ -109,7 +109,7 @@ impl<'a> Candidate<'a> {
                 op => op.is_branch() && !function.contains(at.offset(it.displacement())),
             }
         };
-        body.iter().any(hands_on) || !body.iter().any(|it| it.1.is_return())
+        body.iter().any(leaves) || !body.iter().any(|it| it.1.is_return())
     }
 
     /// A window must be as large as its function makes it, and the call that it returns to must
@@ -137,7 +137,7 @@ impl<'a> Candidate<'a> {
         }
         let fits = |size| owners.iter().any(|it| self.frame_size(it).is_none_or(|own| own == size));
         if let Some(size) = window.size.filter(|size| *size <= LARGEST_FRAME && !fits(*size)) {
-            evidence.contradict(2, Unlike::Frame(at, size));
+            evidence.contradict(2, Mismatch::Frame(at, size));
         }
         let callee = |site: Addr| {
             let call = self.instruction(linked(site)).filter(|it| it.op() == Op::Call)?;
@@ -147,8 +147,8 @@ impl<'a> Candidate<'a> {
         for (site, owners) in [(window.link, &owners[..]), (leaf_link.copied(), &[own])] {
             match site.zip(site.and_then(callee)) {
                 Some((_, callee)) if owners.contains(&callee) => evidence.confirm(2),
-                Some((site, callee)) if !self.may_hand_on(callee) => {
-                    evidence.contradict(3, Unlike::Callee(site, at));
+                Some((site, callee)) if !self.may_tail_call(callee) => {
+                    evidence.contradict(3, Mismatch::Callee(site, at));
                 }
                 _ => {}
             }
@@ -161,9 +161,8 @@ impl<'a> Clues<'a> {
         let mut walker = StackWalker::new(Arc::default());
         let listed = saved.crash.backtrace.iter().skip(1).filter_map(|frame| frame.pc);
         let (mut calls, mut oldest) = (BTreeSet::from_iter(listed.take(MOST_CALLS)), Vec::new());
-        let (mut threads, mut windows) = (machine.threads(), Vec::new());
-        threads.sort_by_key(|thread| thread.id());
-        for thread in threads {
+        let mut windows = Vec::new();
+        for thread in machine.threads() {
             let mut last = None;
             // The window of a trap handler was entered by no call.
             let is_handler = thread.id() == 1 && saved.crash.threads[0].has_traps_off;
@@ -211,8 +210,10 @@ impl<'a> Clues<'a> {
     pub fn likeliest_bias(&self, candidate: &Candidate<'_>) -> Option<u64> {
         let pcs =
             [self.machine.thread().pc()].into_iter().chain(self.calls.iter().copied().take(4));
-        let end = candidate.code.iter().map(|it| it.address.plus(it.bytes.len() as u64).0).max()?;
-        let pages = (0..end.div_ceil(PAGE).min(1 << 16)).map(|page| page * PAGE);
+        let pages = candidate.code.iter().flat_map(|CodeSection { address, bytes }| {
+            (address.0 & !(PAGE - 1)..address.plus(bytes.len() as u64).0).step_by(PAGE as usize)
+        });
+        let pages = pages.take(1 << 16);
         let below =
             |pc: Addr| pages.clone().filter_map(move |page| (pc.0 & !(PAGE - 1)).checked_sub(page));
         let weighed = BTreeSet::from_iter(pcs.flat_map(below)).into_iter().filter_map(|bias| {
@@ -238,7 +239,7 @@ impl<'a> Clues<'a> {
             // A debugger's breakpoint or a kernel's patch changes a word or two.
             match (same.len(), other.len()) {
                 (3.., ..=2) => evidence.confirm(2),
-                (_, 3..) => evidence.contradict(1 << 16, Unlike::Code(address)),
+                (_, 3..) => evidence.contradict(1 << 16, Mismatch::Code(address)),
                 _ => {}
             }
             evidence.is_touched |= candidate.word(linked(address)).is_some();
@@ -253,29 +254,31 @@ impl<'a> Clues<'a> {
                 || !namesakes.is_empty()
             {
                 let (at, own) = (name.code.start, demangled(&symbol.name));
-                evidence.contradict(4, Unlike::Name(at, name.name.clone(), own));
+                evidence.contradict(4, Mismatch::Name(at, name.name.clone(), own));
             }
         }
-        for site in
-            self.calls.iter().copied().filter(|site| candidate.word(linked(*site)).is_some())
-        {
-            // A kernel plants a return to the start of a routine.
-            let next = linked(site).plus(8);
-            if candidate.instruction(linked(site)).is_some_and(Instruction::is_call) {
-                evidence.confirm(1);
-            } else if candidate.symbols.symbol_at(next).is_none_or(|it| it.address != next) {
-                evidence.contradict(1, Unlike::NoCall(site));
-            }
-        }
-        // `%o7` may be left from long ago, so it can only confirm.
+        // `%o7` may be left from long ago, so it can only confirm. But a handler that moves a window
+        // stands in or beside that of a frame which is waiting in a call.
         let link =
             Location::Cpu(Reg::O7).read(&thread).map(Addr).filter(|it| !self.calls.contains(it));
+        let waiting = link.filter(|_| fault::is_in_window_handler(&self.saved.crash.threads[0]));
+        let sites = self.calls.iter().copied().chain(waiting);
+        for site in sites.filter(|site| candidate.word(linked(*site)).is_some()) {
+            // A kernel plants a return to the start of a routine, and RTEMS marks a task's oldest
+            // frame with a link to its start.
+            let is_start = |at| candidate.symbols.symbol_at(at).is_some_and(|it| it.address == at);
+            if candidate.instruction(linked(site)).is_some_and(Instruction::is_call) {
+                evidence.confirm(1);
+            } else if !is_start(linked(site).plus(8)) && !is_start(linked(site)) {
+                evidence.contradict(1, Mismatch::NoCall(site));
+            }
+        }
         if link
             .and_then(|link| candidate.instruction(linked(link)))
             .is_some_and(Instruction::is_call)
         {
             evidence.is_touched = true;
-            evidence.confirm(1);
+            evidence.confirm(waiting.is_none().into());
         }
         self.windows
             .iter()
@@ -297,7 +300,7 @@ impl<'a> Clues<'a> {
             evidence.is_touched = true;
             match saved == own {
                 true => evidence.confirm(1 << 12),
-                false => evidence.contradict(u32::MAX, Unlike::FirstPage(start)),
+                false => evidence.contradict(u32::MAX, Mismatch::FirstPage(start)),
             }
         }
     }
@@ -308,15 +311,17 @@ impl<'a> Clues<'a> {
         let jumps = |it: Instruction| {
             it.op().is_branch() || matches!(it.op(), Op::Call | Op::Jmpl | Op::Return | Op::Rett)
         };
+        // A trap handler is the same in most builds, so that it fits outweighs nothing.
+        let weight = u32::from(!crash.threads[0].has_traps_off || evidence.contradicted == 0);
         if crash.threads[0].npc.is_some_and(|npc| npc != pc.plus(4)) {
             match candidate.instruction(at.offset(-4)).is_some_and(jumps) {
-                true => evidence.confirm(1),
-                false => evidence.contradict(2, Unlike::NoJump(pc)),
+                true => evidence.confirm(weight),
+                false => evidence.contradict(2, Mismatch::NoJump(pc)),
             }
         }
         match fault::explains(crash, decode(word, crash.arch), self.machine) {
-            Some(true) => evidence.confirm(2),
-            Some(false) => evidence.contradict(4, Unlike::Fault(pc)),
+            Some(true) => evidence.confirm(2 * weight),
+            Some(false) => evidence.contradict(4, Mismatch::Fault(pc)),
             None => {}
         }
     }

@@ -8,13 +8,15 @@ mod matching;
 mod memory;
 mod modules;
 mod registers;
+mod saved;
 
 use std::{num::NonZeroUsize, path::PathBuf, sync::Arc};
 
-use file::{Contents, Saved};
+use file::Contents;
 use matching::Clues;
+use saved::Saved;
 use sparcwalk_crashes::{Crash, Producer, ReportedFrame};
-use sparcwalk_dumps::{CrashDump, FrameValues, SourceInfo, SourceLine, SourceScope};
+use sparcwalk_dumps::CrashDump;
 use sparcwalk_executable::{Image, Module};
 use sparcwalk_isa::{Addr, Arch};
 use sparcwalk_program::Program;
@@ -25,7 +27,10 @@ use sparcwalk_session::{
 use sparcwalk_simulator::{CaptureError, Gaps, Machine, ThreadState};
 use sparcwalk_walker::{Symbol, SymbolKind, SymbolTable};
 
-use crate::capture::{Capture, captured_machine};
+use crate::{
+    capture::{Capture, CapturedSource},
+    stopped::{rebuild_machine, rebuilt_run, running_first},
+};
 
 pub use core::write_core;
 pub use memory::RawMemory;
@@ -56,8 +61,8 @@ struct Rebuilt {
     crash: Crash,
     machine: Machine,
     notes: Vec<String>,
-    /// The sentence on the fault, if a capture had it already.
-    told: Option<CrashDump>,
+    /// What the crash's own file said, if this is a capture of one.
+    report: Option<CrashDump>,
 }
 
 impl Postmortem {
@@ -70,28 +75,31 @@ impl Postmortem {
         options: &SessionOptions,
     ) -> Result<Postmortem, Error> {
         let name = file.path.display().to_string();
-        let (mut saved, told) = match file::read(file)? {
-            Contents::Saved(saved) => (*saved, None),
+        let (mut saved, captured, report) = match file::read(file)? {
+            Contents::Saved(saved) => (*saved, None, None),
             Contents::Capture(capture) => {
                 let own = capture.program(&name)?;
                 if program.is_none() && file.memory.is_empty() {
                     return Ok(Postmortem { program: own, start: Start::Capture(capture) });
                 }
                 let run = capture.resume(&own, options)?;
-                (Saved::of_capture(&run), run.crash().cloned())
+                let threads = (1..).zip(running_first(&run.machine));
+                let threads = threads.map(|(id, thread)| ThreadState { id, ..thread.state() });
+                (Saved::of_capture(&run), Some(threads.collect()), run.crash().cloned())
             }
         };
         saved.crash.files.retain(|mapped| mapped.base.is_aligned(matching::PAGE));
         file.memory.iter().try_for_each(|raw| saved.memory.add_raw(raw))?;
         let refuse = |cause: CaptureError| Error::in_file(&name, cause);
         let own = program.as_ref().map(|it| it.name.clone()).unwrap_or_default();
-        let unlike = |cause| {
+        let mismatch = |cause| {
             Error::in_file(&name, format!("{own} is not the program that crashed: {cause}"))
         };
         if let Some(program) = &program {
-            saved.crash.arch = modules::shared_arch(&saved.crash, program).map_err(unlike)?;
+            saved.crash.arch = modules::shared_arch(&saved.crash, program).map_err(mismatch)?;
         }
-        let mut threads = registers::states(&mut saved, options.windows);
+        let mut threads =
+            captured.unwrap_or_else(|| registers::states(&mut saved, options.windows));
 
         // Before any code is trusted, the windows alone show where the calls and the stacks are.
         let unread = machine(&saved, &threads, Vec::new()).map_err(refuse)?;
@@ -100,7 +108,7 @@ impl Postmortem {
         let mut notes = Vec::new();
         let sysroot = options.files.sysroot.as_deref();
         let (program, modules) =
-            modules::place(&clues, program, sysroot, &mut notes).map_err(unlike)?;
+            modules::place(&clues, program, sysroot, &mut notes).map_err(mismatch)?;
         let mut program = program.unwrap_or_else(|| no_program(&name, saved.crash.arch));
         saved.admit(&modules);
         let unnamed = saved.crash.names.iter().filter(|it| !saved.memory.is_code(it.code.start));
@@ -118,7 +126,7 @@ impl Postmortem {
             notes.push(note.to_owned());
             rebuilt = machine(&saved, &threads, modules).map_err(refuse)?;
         }
-        let rebuilt = Rebuilt { crash: saved.crash, machine: rebuilt, notes, told };
+        let rebuilt = Rebuilt { crash: saved.crash, machine: rebuilt, notes, report };
         Ok(Postmortem { program, start: Start::Crash(Box::new(rebuilt)) })
     }
 
@@ -136,9 +144,7 @@ impl Postmortem {
 impl Rebuilt {
     fn run<'a>(&self, program: &'a Program, options: &SessionOptions) -> Result<Run<'a>, Error> {
         let (crash, symbols) = (&self.crash, loaded_symbols(program, &self.machine));
-        let windows = registers::window_count(&crash.threads[0], options.windows);
-        let options = SessionOptions { windows, ..options.clone() };
-        let mut run = Run::of_machine(program, self.machine.clone(), symbols, &options)?;
+        let mut run = rebuilt_run(program, self.machine.clone(), symbols, options)?;
         let mut tasks = run.tasks();
         if tasks.running.is_empty() && tasks.suspended.is_empty() {
             let named = (1..).zip(&crash.threads).filter(|(_, thread)| thread.name.is_some());
@@ -156,8 +162,8 @@ impl Rebuilt {
             notes: self.notes.clone(),
             backtrace: lines.collect(),
         };
-        run.set_crash(match self.told.clone() {
-            Some(told) => CrashDump { notes: dump.notes, ..told },
+        run.set_crash(match self.report.clone() {
+            Some(report) => CrashDump { notes: dump.notes, ..report },
             None => dump,
         });
         Ok(run)
@@ -171,32 +177,18 @@ fn machine(
 ) -> Result<Machine, CaptureError> {
     let gaps = Gaps {
         code: saved.memory.unknown_code.clone(),
-        memory: saved.memory.extent(),
+        memory: saved.memory.mapped.clone(),
         backing: Some(Arc::new(saved.memory.clone())),
         auxiliary_vector: saved.auxiliary_vector.clone(),
         ..Gaps::default()
     };
-    captured_machine(&empty_image(saved.crash.arch), threads, gaps, modules)
-}
-
-fn empty_image(arch: Arch) -> Image {
-    Image { arch, entry: Addr(0), segments: Vec::new(), symbols: Vec::new(), elf: None }
+    rebuild_machine(saved.crash.arch, &[], threads, gaps, modules)
 }
 
 fn no_program(name: &str, arch: Arch) -> Program {
-    struct NoSource;
-
-    impl SourceInfo for NoSource {
-        fn line(&self, _: Addr) -> Option<SourceLine> {
-            None
-        }
-
-        fn scopes(&self, _: Addr, _: &dyn FrameValues) -> Vec<SourceScope> {
-            Vec::new()
-        }
-    }
-
-    Program::from_image(name.to_owned(), empty_image(arch), Box::new(NoSource))
+    let image =
+        Image { arch, entry: Addr(0), segments: Vec::new(), symbols: Vec::new(), elf: None };
+    Program::from_image(name.to_owned(), image, Box::<CapturedSource>::default())
 }
 
 fn line(index: usize, frame: &ReportedFrame, symbols: &SymbolTable) -> String {

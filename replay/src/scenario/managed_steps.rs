@@ -3,15 +3,15 @@
 use serde::Deserialize;
 use sparcwalk_session::Run;
 use sparcwalk_walker::{
-    Frame, RegisterMap, Rule,
+    End, Frame, RegisterMap, Rule,
     code_map::CodeMapFile,
     managed::{Actor, Edit, Patch},
 };
 
 use super::{
-    error::{StepError, Taken},
-    expect::Misses,
+    error::{StepError, StepResult},
     expression::{Expression, nth_frame},
+    misses::Misses,
 };
 
 /// Which walk numbers the frames.
@@ -27,7 +27,7 @@ pub(super) enum Route {
 }
 
 impl Route {
-    pub fn nth(self, index: usize, run: &mut Run<'_>) -> Taken<(Frame, RegisterMap)> {
+    pub fn nth(self, index: usize, run: &mut Run<'_>) -> StepResult<(Frame, RegisterMap)> {
         if self == Route::Physical {
             return nth_frame(index, run);
         }
@@ -100,19 +100,9 @@ pub(super) struct Relocate {
     to: Expression,
 }
 
-/// Notes an outcome other than the one expected, and gives what there is to carry out.
-fn outcome<T>(
-    step: &str,
-    refused: Option<Rule>,
-    result: Result<T, Rule>,
-    misses: &mut Misses,
-) -> Option<T> {
-    misses.compare_verdict(step, refused, result.as_ref().map(drop).map_err(|rule| *rule));
-    result.ok().filter(|_| refused.is_none())
-}
-
 /// Applies a patch, and holds it to its promise of what a walk then finds.
-fn apply_patch(patch: Patch, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+fn apply_patch(patch: Option<Patch>, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
+    let Some(patch) = patch else { return Ok(()) };
     run.apply(&patch.edits)?;
     let thread = run.machine.thread();
     let walked = run.walker.walk(&thread).find(|frame| frame.link == patch.frame.link);
@@ -125,47 +115,46 @@ fn apply_patch(patch: Patch, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
 }
 
 impl PatchPc {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         let (pc, (frame, _)) = (self.pc.address(run)?, self.walk.nth(self.frame, run)?);
         let patch = run.walker.runtime(&run.machine.thread()).patch_pc(&frame, pc);
-        outcome("patch_pc", self.refused, patch, misses)
-            .map_or(Ok(()), |patch| apply_patch(patch, run, misses))
+        apply_patch(misses.accepted("patch_pc", self.refused, patch), run, misses)
     }
 }
 
 impl Deoptimize {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         let (frame, _) = nth_frame(self.frame, run)?;
         let callee = self.frame.checked_sub(1).map(|index| nth_frame(index, run)).transpose()?;
         let callee = callee.as_ref().map(|(callee, _)| callee);
         let patch = run.walker.runtime(&run.machine.thread()).deoptimize(&frame, callee, self.by);
-        outcome("deoptimize", self.refused, patch, misses)
-            .map_or(Ok(()), |patch| apply_patch(patch, run, misses))
+        apply_patch(misses.accepted("deoptimize", self.refused, patch), run, misses)
     }
 }
 
 impl MakeWalkable {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         let thread = run.machine.thread();
         let anchor = run.walker.runtime(&thread).thread_anchor().map_err(StepError::Walk)?;
         let anchor = anchor.ok_or(StepError::NoAnchor)?;
         let edits = run.walker.make_walkable(&thread, anchor, self.by);
-        Ok(run.apply(&outcome("make_walkable", self.refused, edits, misses).unwrap_or_default())?)
+        Ok(run.apply(&misses.accepted("make_walkable", self.refused, edits).unwrap_or_default())?)
     }
 }
 
 impl Unpack {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         let ((frame, registers), (caller, _)) = (nth_frame(0, run)?, nth_frame(1, run)?);
         let unpacked =
             run.walker.runtime(&run.machine.thread()).unpack(&frame, &registers, &caller);
-        outcome("unpack", self.refused, unpacked, misses)
+        misses
+            .accepted("unpack", self.refused, unpacked)
             .map_or(Ok(()), |unpacked| Ok(run.unpack(&unpacked)?))
     }
 }
 
 impl AddCode {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         let verdict = match run.add_code_map(self.map.clone()) {
             Ok(()) => Ok(()),
             Err(error) => Err(error.rule.filter(|_| self.refused.is_some()).ok_or(error)?),
@@ -177,7 +166,7 @@ impl AddCode {
 
 impl Relocate {
     /// Does a moving collector's work on the stack: updates the roots, then the interpreter's caches.
-    pub fn take(&self, run: &mut Run<'_>) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>) -> StepResult {
         let (from, to) = (self.from.address(run)?, self.to.address(run)?);
         let (thread, size) = (run.machine.thread(), run.abi().word());
         let runtime = run.walker.runtime(&thread);
@@ -186,15 +175,11 @@ impl Relocate {
         while let Some(frame) = walk.next() {
             let roots = runtime.roots(&frame, walk.registers()).map_err(StepError::Broken)?;
             let moved = roots.into_iter().flatten().filter(|root| root.reference == from);
-            edits.extend(moved.map(|root| Edit::Write {
-                location: root.location,
-                size,
-                value: to.0,
-            }));
+            edits.extend(moved.map(|it| Edit::Write { location: it.location, size, value: to.0 }));
             edits.extend(runtime.gc_epilog(&frame));
         }
         match walk.finish() {
-            sparcwalk_walker::End::Root => Ok(run.apply(&edits)?),
+            End::Root => Ok(run.apply(&edits)?),
             end => Err(StepError::RuntimeWalk(end)),
         }
     }

@@ -11,8 +11,8 @@ use sparcwalk_walker::{
 };
 
 use super::{
-    error::{StepError, Taken},
-    expect::Misses,
+    error::{StepError, StepResult},
+    misses::Misses,
 };
 
 /// Each field that is given must hold.
@@ -60,11 +60,8 @@ impl ExpectSoftware {
         misses.compare("settled", Some(&self.settled.unwrap_or(true)), &found.settled);
         let shortfall = found.shortfall.clone().unwrap_or_default();
         misses.compare("shortfall", self.shortfall.as_ref(), &shortfall);
-        misses.compare(
-            "unused_headroom",
-            self.unused_headroom.map(Some).as_ref(),
-            &found.unused_headroom,
-        );
+        let headroom = self.unused_headroom.map(Some);
+        misses.compare("unused_headroom", headroom.as_ref(), &found.unused_headroom);
         let Some(processes) = &self.processes else { return };
         misses.compare("processes", Some(&processes.len()), &found.processes.len());
         for (expected, found) in processes.iter().zip(&found.processes) {
@@ -82,11 +79,8 @@ impl ExpectProcess {
         misses.compare(&of("state"), self.state.as_ref(), &found.state);
         misses.compare(&of("priority"), self.priority.map(Some).as_ref(), &found.priority);
         misses.compare(&of("frames"), self.frames.as_ref(), &names.collect());
-        misses.compare(
-            &of("kinds"),
-            self.kinds.as_ref(),
-            &frames().map(|it| it.kind.clone()).collect(),
-        );
+        let kinds = frames().map(|frame| frame.kind.clone());
+        misses.compare(&of("kinds"), self.kinds.as_ref(), &kinds.collect());
         misses.compare(&of("pages"), self.pages.as_ref(), &frames().map(|it| it.page).collect());
         misses.compare(&of("bcis"), self.bcis.as_ref(), &frames().map(|it| it.bci).collect());
         misses.compare(&of("end"), self.end.as_ref(), &found.end);
@@ -120,13 +114,13 @@ pub(super) struct Convert {
 }
 
 impl FollowForwarders {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         change("follow_forwarders", self.refused, run, misses, |vm| vm.follow_forwarders())
     }
 }
 
 impl Convert {
-    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
+    pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> StepResult {
         change("convert", self.refused, run, misses, |vm| {
             vm.convert_to_interpreter_frame(self.delta)
         })
@@ -139,7 +133,7 @@ fn change(
     run: &mut Run<'_>,
     misses: &mut Misses,
     operation: impl FnOnce(&SoftwareVm<'_>) -> Result<Vec<Edit>, Stuck>,
-) -> Taken {
+) -> StepResult {
     let (verdict, edits) =
         match run.with_software_vm(operation).ok_or(StepError::NoSoftwareStack)? {
             Ok(edits) => (Ok(()), edits),

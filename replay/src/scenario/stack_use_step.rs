@@ -6,9 +6,8 @@ use sparcwalk_dumps::Snapshot;
 use sparcwalk_session::{Ending, Run};
 
 use super::{
-    Scenario,
     console::ScriptedConsole,
-    error::{StepError, Taken},
+    error::{StepError, StepResult},
 };
 
 /// How far a program runs while its stacks are measured.
@@ -22,23 +21,17 @@ pub(crate) struct StackUseSpec {
 }
 
 impl StackUseSpec {
-    pub(super) fn take(
-        &self,
-        run: &Run<'_>,
-        scenario: &Scenario,
-        snapshot: &mut Snapshot,
-    ) -> Taken {
-        scenario.require_program("stack_use")?;
+    pub(super) fn take(&self, run: &Run<'_>, stdin: &[u8], snapshot: &mut Snapshot) -> StepResult {
         let mut start = Run::start(run.program(), run.options())?;
         start.max_steps = self.steps.into_iter().chain(run.max_steps).min();
-        let console = &mut ScriptedConsole::new(scenario.stdin.as_slice());
+        let console = &mut ScriptedConsole::new(stdin);
         let measured = StackUse::measure(start, console);
         console.check_limit()?;
         self.add(&measured, snapshot)
     }
 
     /// Fails if the run was cut short, since it might have gone deeper.
-    pub fn add(&self, measured: &StackUse<'_>, snapshot: &mut Snapshot) -> Taken {
+    pub fn add(&self, measured: &StackUse<'_>, snapshot: &mut Snapshot) -> StepResult {
         match measured.run.ending() {
             Some(Ending::Exited(_)) | None => {}
             Some(Ending::StepLimit(limit)) if self.steps == Some(*limit) => {}
