@@ -10,6 +10,7 @@ use sparcwalk_dumps::{Detail, Dump, StopDump};
 
 use crate::{
     Ending, Error, Grants, Program, Run, SaveOptions, SessionOptions, StopAt,
+    capture::Capture,
     check::{self, CheckReport},
     dump, image,
     runtime::MethodReport,
@@ -26,6 +27,15 @@ impl<'a> Session<'a> {
     /// Loads `program`, and pauses before its first instruction.
     pub fn start(program: &'a Program, options: &SessionOptions) -> Result<Session<'a>, Error> {
         Run::start(program, options).map(Session)
+    }
+
+    /// See [`Capture::resume`].
+    pub fn resume(
+        program: &'a Program,
+        capture: &Capture,
+        options: &SessionOptions,
+    ) -> Result<Session<'a>, Error> {
+        capture.resume(program, options).map(Session)
     }
 
     /// The machine, as it stands.
@@ -127,6 +137,11 @@ impl<'a> Session<'a> {
         console: &mut dyn Console,
     ) -> Result<Page, Error> {
         view::view(self, range, grants, console)
+    }
+
+    /// See [`Capture::of`].
+    pub fn capture(&self, at: String) -> Result<Capture, Error> {
+        Capture::of(self, at)
     }
 
     /// See [`image::save_image`].
