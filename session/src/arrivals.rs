@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sparcwalk_walker::code_map::{Arrival, HOOK_FUNCTION};
+use sparcwalk_walker::code_map::{Added, Arrival, Blob, CodeMap, HOOK_FUNCTION, Method};
 
 use crate::{Run, StopError, stop::Place};
 
@@ -30,9 +30,7 @@ pub(crate) fn arrivals(run: &Run<'_>, place: &Place) -> Result<Vec<Arrival>, Sto
             blobs.map(|blob| blob.code().start.plus(*offset).into()).chain(methods).collect()
         }
         Place::Line { file, line } => {
-            let is_file =
-                |source: &str| Path::new(file).file_name() == Path::new(source).file_name();
-            map.line_arrivals(is_file, *line, &run.machine.thread())
+            map.line_arrivals(|source| is_same_file(file, source), *line, &run.machine.thread())
         }
         Place::Address(_) => Vec::new(),
     };
@@ -44,4 +42,30 @@ pub(crate) fn arrivals(run: &Run<'_>, place: &Place) -> Result<Vec<Arrival>, Sto
         (true, Some(_), Place::Symbol { .. }) => Err(StopError::OffsetInMethod),
         _ => Err(cause),
     }
+}
+
+fn is_same_file(file: &str, source: &str) -> bool {
+    Path::new(file).file_name() == Path::new(source).file_name()
+}
+
+/// Whether `place` may have moved, now that `entries` have come into `map` or gone from it.
+///
+/// This looks at those entries alone, where [`arrivals`] searches the whole map.
+pub(crate) fn may_move(place: &Place, entries: &Added, map: &CodeMap) -> bool {
+    let is_meant = |method: &Method| match place {
+        Place::Symbol { name, .. } => method.is_called(name),
+        Place::Line { file, line } => {
+            method.source.as_ref().is_some_and(|source| is_same_file(file, source))
+                && method.lines.iter().any(|start| start.line == *line)
+        }
+        Place::Address(_) => false,
+    };
+    let may_hold = |blob: &Blob| {
+        let is_interpreter = !(blob.method_entries.is_empty() && blob.bytecode_entries.is_empty());
+        let methods = blob.positions.iter().map(|it| &it.state.method).chain(&blob.method);
+        is_interpreter
+            || matches!(place, Place::Symbol { name, .. } if *name == blob.name)
+            || methods.filter_map(|name| map.method(name)).any(is_meant)
+    };
+    entries.methods.iter().any(|it| is_meant(it)) || entries.blobs.iter().any(|it| may_hold(it))
 }

@@ -2,6 +2,8 @@ use std::fmt;
 
 use sparcwalk_simulator::{Cause, Fault};
 
+use crate::RegistrationError;
+
 /// Why a run cannot go on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -12,7 +14,7 @@ pub enum Ending {
     /// This many instructions have executed, which is the limit.
     StepLimit(u64),
     /// The guest registered a code map that is refused, for this reason.
-    BadRegistration(String),
+    BadRegistration(RegistrationError),
     /// The managed runtime cannot go on, for this reason.
     RuntimeFailed(String),
     /// It is a crash from a file, which lacks too much to run.
@@ -43,7 +45,8 @@ impl fmt::Display for Ending {
             Ending::Exited(status) => write!(f, "the program exited with status {status}"),
             Ending::Fault(fault) => write!(f, "the program faulted {fault}"),
             Ending::StepLimit(limit) => write!(f, "the limit of {limit} steps was reached"),
-            Ending::BadRegistration(cause) | Ending::RuntimeFailed(cause) => f.write_str(cause),
+            Ending::BadRegistration(cause) => cause.fmt(f),
+            Ending::RuntimeFailed(cause) => f.write_str(cause),
             Ending::Crashed => f.write_str("a crash cannot run on"),
         }
     }

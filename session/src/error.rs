@@ -3,7 +3,9 @@ use std::{fmt::Display, path::Path};
 use sparcwalk_isa::{Addr, FloatReg};
 use sparcwalk_program::ProgramError;
 use sparcwalk_simulator::Fault;
-use sparcwalk_walker::{json::JsonError, printable, printable_path};
+use sparcwalk_walker::{
+    SymbolError, code_map::CodeMapError, json::JsonError, printable, printable_path,
+};
 
 use crate::{Ending, StopError};
 
@@ -53,6 +55,17 @@ pub enum EditError {
     /// It names no memory.
     #[error("nothing is mapped at {0}")]
     Unmapped(Addr),
+}
+
+/// Why what a guest registers is refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RegistrationError {
+    /// It has the hook, and no descriptor.
+    #[error(transparent)]
+    Descriptor(#[from] SymbolError),
+    /// The descriptor or the code map is at fault.
+    #[error(transparent)]
+    CodeMap(#[from] Box<CodeMapError>),
 }
 
 /// Why a run cannot wait for this stop.

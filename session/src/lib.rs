@@ -26,7 +26,7 @@ mod watch;
 pub use checkpoints::Checkpoints;
 pub use declared_stack::DeclaredStack;
 pub use ending::Ending;
-pub use error::{EditError, Error, Unreached, WatchError};
+pub use error::{EditError, Error, RegistrationError, Unreached, WatchError};
 pub use fault_report::{FaultReport, finish_noting_loop, source_text_at};
 pub use files::{GrantError, Grants, read_text, write_atomically};
 pub use image::{Resume, SaveOptions};

@@ -71,6 +71,11 @@ impl Watch {
         self.counters[index].addresses = addresses;
     }
 
+    /// The places at which a stop still waits.
+    pub(crate) fn awaited_places(&self) -> impl Iterator<Item = &Place> {
+        self.counters.iter().filter(|it| !it.waiting.is_empty()).map(|it| &it.place)
+    }
+
     /// Finds each place anew, as code has come or gone.
     pub(crate) fn relocate(
         &mut self,

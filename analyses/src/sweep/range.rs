@@ -56,8 +56,8 @@ pub fn sweep(
     let arrived = match &options.until {
         Some(until) => run_to(run, (UNTIL, until), &mut sweeper, console).map_err(unreached),
         None => match run.finish(&mut sweeper, console) {
-            Ending::BadRegistration(cause) | Ending::RuntimeFailed(cause) => {
-                Err(Error::in_file(name, cause))
+            ending @ (Ending::BadRegistration(_) | Ending::RuntimeFailed(_)) => {
+                Err(Error::in_file(name, ending))
             }
             _ => Ok(()),
         },

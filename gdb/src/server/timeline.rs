@@ -75,7 +75,9 @@ impl<'a, 'p> Timeline<'a, 'p> {
     fn run_to(&mut self, end: u64, monitor: &mut dyn Monitor) -> Result<Option<u8>, Ending> {
         match self.run.resume(Some(end), monitor, self.console) {
             // The user may want to see why the guest registered what it did.
-            Err(Ending::BadRegistration(cause)) => self.run.tape.over(self.console).notice(&cause),
+            Err(Ending::BadRegistration(cause)) => {
+                self.run.tape.over(self.console).notice(&cause.to_string())
+            }
             result => result?,
         }
         let (now, signal) = (self.now(), self.run.machine.take_handled_signal());

@@ -6,12 +6,12 @@ use sparcwalk_isa::Addr;
 use sparcwalk_simulator::{InterruptError, PlantedFrame};
 use sparcwalk_walker::{
     Location, Target,
-    code_map::{CodeMapError, CodeMapFile, HOOK_DESCRIPTOR},
+    code_map::{Added, CodeMapError, CodeMapFile, HOOK_DESCRIPTOR},
     managed::{Edit, Unpacked, UnpackedFrame},
     software::SoftwareVm,
 };
 
-use crate::{EditError, Error, Run, files::read_text};
+use crate::{EditError, Error, RegistrationError, Run, arrivals::may_move, files::read_text};
 
 impl Run<'_> {
     /// Moves execution to `pc`, which is an arrival though it takes no step.
@@ -36,7 +36,7 @@ impl Run<'_> {
     }
 
     /// Reads a code map file and adds its entries.
-    pub fn load_code_map(&mut self, path: &Path) -> Result<(), Error> {
+    pub(super) fn load_code_map(&mut self, path: &Path) -> Result<(), Error> {
         let file = CodeMapFile::parse(&read_text(path)?).map_err(|it| Error::in_json(path, it))?;
         self.add_code_map(file).map_err(|error| Error::in_file(path, error))
     }
@@ -44,7 +44,7 @@ impl Run<'_> {
     /// Adds all of a code map's entries, or none if one is at fault.
     pub fn add_code_map(&mut self, file: CodeMapFile) -> Result<(), CodeMapError> {
         let added = self.walker.edit_code_map(self.abi(), |map, setting| map.add(file, setting))?;
-        self.announce_code(&[], &added.deopt_handlers);
+        self.announce_code(&Added::default(), &added);
         Ok(())
     }
 
@@ -54,21 +54,25 @@ impl Run<'_> {
         SoftwareVm::new(&thread, self.walker.code_map(), self.walker.rules()).map(|vm| read(&vm))
     }
 
-    fn announce_code(&mut self, gone_handlers: &[Addr], new_handlers: &[Addr]) {
-        self.machine.hardware.change_deopt_handlers(gone_handlers, new_handlers);
-        self.relocate_stops();
+    fn announce_code(&mut self, gone: &Added, new: &Added) {
+        self.machine.hardware.change_deopt_handlers(&gone.deopt_handlers, &new.deopt_handlers);
+        let map = self.walker.code_map();
+        if self.watch.awaited_places().any(|it| may_move(it, gone, map) || may_move(it, new, map)) {
+            self.relocate_stops();
+        }
     }
 
     /// Takes in what the guest registers, as it reaches the hook.
-    pub(super) fn answer_hook(&mut self) -> Result<(), String> {
+    pub(super) fn answer_hook(&mut self) -> Result<(), RegistrationError> {
         let (descriptor, abi) = (self.symbols().address_of(HOOK_DESCRIPTOR)?, self.abi());
         let thread = self.machine.thread();
         let answer = self
             .walker
             .edit_code_map(abi, |map, setting| map.answer_hook(&thread, descriptor, setting));
-        let [gone, new] = answer.as_ref().map_or([&[][..]; 2], |[gone, new]| [gone, new]);
-        self.announce_code(gone, new);
-        answer.map(drop).map_err(|error| error.to_string())
+        // An entry that is refused has still taken out what it was to replace.
+        let [gone, new] = answer.inspect_err(|_| self.relocate_stops()).map_err(Box::new)?;
+        self.announce_code(&gone, &new);
+        Ok(())
     }
 
     /// Changes the running thread, as `deoptimize`, `patch_pc`, `unpack` and their kin ask.

@@ -33,13 +33,13 @@ pub(super) struct Registered {
 impl CodeMap {
     /// Does what the descriptor asks. Call it when the guest is at [`HOOK_FUNCTION`].
     ///
-    /// Gives the deopt handlers that have gone, and those that have come.
+    /// Gives the entries that have gone, and those that have come.
     pub fn answer_hook(
         &mut self,
         target: &dyn Target,
         descriptor: Addr,
         setting: Setting<'_>,
-    ) -> Result<[Vec<Addr>; 2], CodeMapError> {
+    ) -> Result<[Added; 2], CodeMapError> {
         let refuse = |cause: String| in_entry(HOOK_DESCRIPTOR.to_owned())(cause.into());
         let fields = || {
             Some((
@@ -52,7 +52,7 @@ impl CodeMap {
             (VERSION, NO_ACTION, _) => Ok(Default::default()),
             (VERSION, REGISTER, entry) => self.register(target, entry, setting),
             (VERSION, UNREGISTER, entry) => match self.unregister(entry) {
-                Some(gone) => Ok([gone, Vec::new()]),
+                Some(gone) => Ok([gone, Added::default()]),
                 None => Err(refuse(format!("the entry at {entry} is not registered"))),
             },
             (VERSION, action, _) => Err(refuse(format!("{action} is not an action"))),
@@ -66,7 +66,7 @@ impl CodeMap {
         target: &dyn Target,
         entry: Addr,
         setting: Setting<'_>,
-    ) -> Result<[Vec<Addr>; 2], CodeMapError> {
+    ) -> Result<[Added; 2], CodeMapError> {
         let context = format!("the code map registered at {entry}");
         let gone = self.unregister(entry).unwrap_or_default();
         let (file, bytes) = read_entry(target, entry, MOST_REGISTERED - self.registered.bytes)
@@ -76,18 +76,17 @@ impl CodeMap {
             ..error
         };
         let added = self.add(file, setting).map_err(in_context)?;
-        let new = added.deopt_handlers.clone();
-        self.registered.entries.insert(entry, (added, bytes));
+        self.registered.entries.insert(entry, (added.clone(), bytes));
         self.registered.bytes += bytes;
-        Ok([gone, new])
+        Ok([gone, added])
     }
 
-    /// Gives the entry's deopt handlers, if it is registered.
-    fn unregister(&mut self, entry: Addr) -> Option<Vec<Addr>> {
+    /// Gives what the entry added, if it is registered.
+    fn unregister(&mut self, entry: Addr) -> Option<Added> {
         let (added, bytes) = self.registered.entries.remove(&entry)?;
         self.registered.bytes -= bytes;
         self.remove(&added);
-        Some(added.deopt_handlers)
+        Some(added)
     }
 }
 

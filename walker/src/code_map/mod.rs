@@ -74,8 +74,10 @@ fn in_entry(entry: String) -> impl FnOnce(Flaw) -> CodeMapError {
 pub struct Added {
     /// Those of its blobs.
     pub deopt_handlers: Vec<Addr>,
-    blobs: Vec<String>,
-    methods: Vec<String>,
+    /// Its blobs, as they were added.
+    pub blobs: Vec<Arc<Blob>>,
+    /// Its methods.
+    pub methods: Vec<Arc<Method>>,
     threads: Vec<u32>,
     generations: Vec<Addr>,
     heap: Vec<Range<Addr>>,
@@ -124,14 +126,14 @@ impl CodeMap {
         for method in file.methods {
             let name = method.name.clone();
             self.add_method(method, setting).map_err(in_entry(format!("method `{name}`")))?;
-            added.methods.push(name);
+            added.methods.push(self.methods[&*name].clone());
         }
         for blob in file.blobs {
             let name = blob.name.clone();
             self.add_blob(blob, setting).map_err(in_entry(format!("blob `{name}`")))?;
             let handler = self.blob_named(&name).and_then(|it| it.deopt_handler.as_ref());
             added.deopt_handlers.extend(handler.map(NamedAddress::get));
-            added.blobs.push(name);
+            added.blobs.push(self.blobs[&self.blob_starts[&*name]].clone());
         }
         for thread in file.threads {
             let id = thread.id;
@@ -218,10 +220,10 @@ impl CodeMap {
 
     /// Takes out what [`CodeMap::add`] put in.
     pub fn remove(&mut self, added: &Added) {
-        for name in &added.blobs {
-            self.remove_blob(name);
+        for blob in &added.blobs {
+            self.remove_blob(&blob.name);
         }
-        for method in added.methods.iter().filter_map(|name| self.methods.remove(&**name)) {
+        for method in added.methods.iter().filter_map(|it| self.methods.remove(&*it.name)) {
             self.methods_by_address.remove(&method.address.get());
         }
         for start in &added.generations {
