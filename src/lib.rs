@@ -32,7 +32,7 @@
 mod session;
 
 pub use session::Session;
-pub use sparcwalk_analyses::{check, stack_use, stacks, sweep};
+pub use sparcwalk_analyses::{check, stack_use, sweep};
 #[cfg(feature = "unicorn")]
 pub use sparcwalk_crosscheck::CrosscheckReport;
 pub use sparcwalk_executable as executable;

@@ -3,7 +3,7 @@
 pub mod check;
 mod shard;
 pub mod stack_use;
-pub mod stacks;
+mod stacks;
 pub mod sweep;
 
 use sparcwalk_session::{Monitor, Run};

@@ -27,7 +27,7 @@ const NEIGHBOURS: usize = 16;
 const PAINT_REACH: u64 = 256;
 
 #[derive(Clone, Default)]
-pub(super) struct Contexts {
+pub struct Contexts {
     /// By their first sps.
     started: BTreeMap<Addr, Context>,
     /// The first two arguments of the latest calls.
@@ -80,7 +80,7 @@ fn is_size(value: u64) -> bool {
 }
 
 /// The first sp of the running context. Contexts within a process's own stack may take turns there.
-fn base(hardware: &Hardware) -> Option<Addr> {
+pub fn running_context(hardware: &Hardware) -> Option<Addr> {
     let base = hardware.thread.truth.as_ref()?.base()?;
     (hardware.cpu.supervisor.is_guest || !hardware.thread.stack.range.contains(&base))
         .then_some(base)
@@ -98,7 +98,9 @@ impl Contexts {
             }
             Event::Switch { fresh: true, .. } => self.start(hardware),
             Event::Switch { .. } => {
-                if let Some(context) = base(hardware).and_then(|it| self.started.get_mut(&it)) {
+                if let Some(context) =
+                    running_context(hardware).and_then(|it| self.started.get_mut(&it))
+                {
                     context.resumed = hardware.stats.instructions;
                 }
             }
@@ -106,6 +108,7 @@ impl Contexts {
         }
     }
 
+    /// As [`Contexts::follow`], for a call with these first outs.
     #[inline]
     pub fn follow_call(&mut self, site: Addr, sp: Addr, arguments: [u64; 3]) {
         self.arguments.truncate(CALLS_KEPT - 1);
@@ -234,7 +237,7 @@ impl Contexts {
         hardware: &Hardware,
     ) -> (Option<StackBounds>, Option<StackBounds>) {
         // A handler may have moved to a stack of its own.
-        let Some((base, own)) = base(hardware)
+        let Some((base, own)) = running_context(hardware)
             .and_then(|base| Some((base, self.started.get(&base)?)))
             .filter(|(base, own)| (own.lowest..=*base).contains(&sp))
         else {
@@ -249,13 +252,19 @@ impl Contexts {
         (own.bounds.clone(), neighbour)
     }
 
-    pub fn deepen(&mut self, from: Addr, to: Addr, hardware: &Hardware) -> Option<Addr> {
-        let base = base(hardware)?;
-        let own = self.started.get_mut(&base)?;
-        if !(own.lowest..=base).contains(&from) || to >= own.lowest {
+    /// The highest first sp of a context among these.
+    pub fn last_in(&self, sps: Range<Addr>) -> Option<Addr> {
+        self.started.range(sps).next_back().map(|(first_sp, _)| *first_sp)
+    }
+
+    /// The sp of the `running` context has moved down its stack, further than before. Gives the
+    /// first sp of a context that it has passed, which may or may not have finished.
+    pub fn deepen(&mut self, running: Option<Addr>, from: Addr, to: Addr) -> Option<Addr> {
+        let own = self.started.get_mut(&running?)?;
+        if !(own.lowest..=running?).contains(&from) || to >= own.lowest {
             return None;
         }
         let passed = to..std::mem::replace(&mut own.lowest, to);
-        self.started.range(passed).next_back().map(|(first_sp, _)| *first_sp)
+        self.last_in(passed)
     }
 }

@@ -8,9 +8,10 @@ mod statics;
 use std::{collections::BTreeMap, ops::Range};
 
 use contexts::Contexts;
+pub use contexts::running_context;
 use sparcwalk_isa::Addr;
 use sparcwalk_session::{Run, tasks::Kernel};
-use sparcwalk_simulator::{Event, Machine, Memory};
+use sparcwalk_simulator::{Event, Machine};
 use sparcwalk_walker::SymbolTable;
 use statics::Statics;
 
@@ -61,7 +62,7 @@ pub struct Stacks {
     kernel: Option<Kernel>,
     tasks: Listed,
     statics: Statics,
-    contexts: Contexts,
+    pub contexts: Contexts,
 }
 
 /// Stacks that do not overlap, by their lowest addresses.
@@ -109,18 +110,6 @@ impl Stacks {
         }
     }
 
-    /// As [`Stacks::follow`], for a call with these first outs.
-    #[inline]
-    pub fn follow_call(&mut self, site: Addr, sp: Addr, arguments: [u64; 3]) {
-        self.contexts.follow_call(site, sp, arguments);
-    }
-
-    /// The same for a return.
-    #[inline]
-    pub fn follow_return(&mut self, target: Addr, sp: Addr, result: Addr, memory: &Memory) {
-        self.contexts.follow_return(target, sp, result, memory);
-    }
-
     fn read_tasks(&mut self, machine: &Machine) {
         let Some(kernel) = &self.kernel else { return };
         self.tasks.0.clear();
@@ -165,11 +154,5 @@ impl Stacks {
     pub fn widen(&mut self, stack: &StackBounds, machine: &Machine) -> bool {
         stack.evidence == Evidence::Variable
             && self.statics.join_row_below(stack.range.start, &machine.hardware.memory)
-    }
-
-    /// The sp has moved down its stack, further than before. Gives the first sp of a context that
-    /// it has passed, which may or may not have finished.
-    pub fn deepen(&mut self, from: Addr, to: Addr, machine: &Machine) -> Option<Addr> {
-        self.contexts.deepen(from, to, &machine.hardware)
     }
 }

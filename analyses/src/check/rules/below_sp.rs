@@ -67,6 +67,14 @@ impl BelowSp {
         sp >= self.lowest && self.unreached.as_ref().is_some_and(|it| !it.contains(&sp))
     }
 
+    #[inline]
+    pub fn reach(&mut self, sp: Addr) {
+        self.lowest = self.lowest.min(sp);
+        if let Some(unreached) = self.unreached.as_mut().filter(|it| it.contains(&sp)) {
+            unreached.end = sp;
+        }
+    }
+
     pub fn is_at_rest(&self, view: &View<'_>) -> bool {
         self.change.is_at_rest(view.truth.interruptions()) && self.has_reached(view.cpu.sp())
     }
@@ -110,11 +118,8 @@ impl Watch for BelowSp {
             (self.lowest, self.derived, self.released) = (step.sp, 0, None);
         }
         self.copy.before(step, view);
-        self.lowest = self.lowest.min(step.sp);
-        let unreached = self.unreached.get_or_insert_with(|| unreached_stack(step, view));
-        if unreached.contains(&step.sp) {
-            unreached.end = step.sp;
-        }
+        self.unreached.get_or_insert_with(|| unreached_stack(step, view));
+        self.reach(step.sp);
         let Some(used) = step.memory.filter(|used| used.address < step.sp) else { return };
         let (insn, distance) = (step.insn, step.sp.since(used.address));
         // Code with no window may use `%fp` as it would any other register.

@@ -21,6 +21,7 @@ use super::{
     step::{Executed, Executing, View, is_probe},
     unset::{WATCHED_BYTES, operands_of},
 };
+use crate::stacks::running_context;
 
 const SP: u64 = 1 << Reg::SP.number();
 const FP: u64 = 1 << Reg::FP.number();
@@ -98,6 +99,8 @@ struct Follower<'a> {
     here: Here,
     arch: Arch,
     is_windowless: bool,
+    /// The first sp of the running context.
+    context: Option<Addr>,
 }
 
 impl Checker {
@@ -131,7 +134,8 @@ impl Checker {
         let (here, arch) = (view.here(), view.cpu.arch);
         let is_windowless = view.truth.caller().is_some_and(|it| it.level == here.level);
         let Compiled { pages, covered, .. } = compiled;
-        let mut follower = Follower { checker: self, covered, here, arch, is_windowless };
+        let context = running_context(&machine.hardware);
+        let mut follower = Follower { checker: self, covered, here, arch, is_windowless, context };
         let Some((handover, mut marks)) = machine.run_probed(until, &mut follower, pages) else {
             return Attempt::NoCode;
         };
@@ -334,7 +338,7 @@ impl Probe for Follower<'_> {
                 if !unset.pass_call(site, target, here, now.depth + 1, now.marks) {
                     return false;
                 }
-                overflow.stacks.follow_call(site, here.sp, outs);
+                overflow.stacks.contexts.follow_call(site, here.sp, outs);
                 self.is_windowless = true;
                 now.depth + 1
             }
@@ -347,7 +351,7 @@ impl Probe for Follower<'_> {
                 }
                 rules.returns.end_return();
                 rules.frame_size.pass_return(here);
-                overflow.stacks.follow_return(target, here.sp, Addr(outs[0]), now.memory);
+                overflow.stacks.contexts.follow_return(target, here.sp, Addr(outs[0]), now.memory);
                 self.is_windowless = now.second_caller_level() == Some(here.level);
                 now.depth - 1
             }
@@ -376,8 +380,8 @@ impl Probe for Follower<'_> {
             return false;
         }
         let outs = [0, 1, 2].map(|index| here.abi.address(now.out(index)).0);
-        overflow.stacks.follow_call(site, here.sp, outs);
-        overflow.stacks.follow_return(site.plus(8), here.sp, Addr(outs[0]), now.memory);
+        overflow.stacks.contexts.follow_call(site, here.sp, outs);
+        overflow.stacks.contexts.follow_return(site.plus(8), here.sp, Addr(outs[0]), now.memory);
         rules.frame_size.pass_return(here);
         rules.frame_size.keep_marked(0);
         rules.save_area.pass_landing(now.depth);
@@ -424,13 +428,29 @@ impl Follower<'_> {
         Mark { pc: site.pc, step: now.step, depth: now.depth, caller: now.waiting_pc() }
     }
 
-    /// Whether the sp may be moved to `sp`, which is on ground that it has covered before.
+    /// Whether `sp` is aligned, and near the sp.
     #[inline(always)]
     fn may_move_sp(&self, sp: Addr) -> bool {
         sp.is_aligned(self.here.abi.stack_alignment())
-            && self.checker.overflow.has_reached(sp)
-            && self.checker.rules.below_sp.has_reached(sp)
             && self.here.sp.0.abs_diff(sp.0) <= WATCHED_BYTES
+    }
+
+    /// Whether the sp has been so low before.
+    #[inline(always)]
+    fn has_reached(&self, sp: Addr) -> bool {
+        self.checker.overflow.has_reached(sp) && self.checker.rules.below_sp.has_reached(sp)
+    }
+
+    /// Passes a `save` that takes the sp lower than it has been, as each of a deep recursion does.
+    #[inline(never)]
+    fn deepen(&mut self, sp: Addr, now: &mut Glimpse<'_>) -> bool {
+        let (old, Checker { rules, overflow, .. }) = (self.here, &mut *self.checker);
+        if !overflow.pass_deepening(sp, old, self.context, now.memory) {
+            return false;
+        }
+        rules.below_sp.reach(sp);
+        cover(now.pages, self.covered, rules.below_sp.lowest()..old.sp, old.abi);
+        true
     }
 
     #[inline(always)]
@@ -438,7 +458,7 @@ impl Follower<'_> {
         let (insn, old, writes) = (site.insn, self.here, site.plan.writes);
         if writes == SP {
             let sp = BiasedSp(value).address(old.abi);
-            if !self.may_move_sp(sp) {
+            if !self.may_move_sp(sp) || !self.has_reached(sp) {
                 return false;
             }
             self.here.sp = sp;
@@ -468,7 +488,11 @@ impl Follower<'_> {
     fn save(&mut self, site: &Site, value: u64, now: &mut Glimpse<'_>) -> bool {
         let old = self.here;
         let sp = BiasedSp(value).address(old.abi);
-        if !self.may_move_sp(sp) || sp >= old.sp || old.sp.0 - sp.0 < old.abi.save_area_size() {
+        let has_save_area = sp < old.sp && old.sp.0 - sp.0 >= old.abi.save_area_size();
+        if !(has_save_area
+            && self.may_move_sp(sp)
+            && (self.has_reached(sp) || self.deepen(sp, now)))
+        {
             return false;
         }
         self.here = Here { sp, fp: old.sp, level: old.level + 1, ..old };

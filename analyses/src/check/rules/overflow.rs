@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Addr, Op, Reg};
-use sparcwalk_simulator::{Event, Machine};
+use sparcwalk_simulator::{Access, Event, Machine, Memory};
 
 use super::{
     CheckRule,
+    compiled::Here,
     finding::{Culprit, Findings},
     step::{Executed, Executing, StackChange, View},
 };
-use crate::stacks::{Evidence, StackBounds, Stacks};
+use crate::stacks::{Evidence, StackBounds, Stacks, running_context};
 
 /// The most contexts that are remembered to have been grown over.
 const PASSED_KEPT: usize = 1 << 12;
@@ -30,6 +31,28 @@ impl Overflow {
     #[inline]
     pub fn has_reached(&self, sp: Addr) -> bool {
         sp >= self.lowest
+    }
+
+    /// Passes a move down to `sp` that stays on the stack in use, and grows over no other context.
+    pub fn pass_deepening(
+        &mut self,
+        sp: Addr,
+        old: Here,
+        context: Option<Addr>,
+        memory: &Memory,
+    ) -> bool {
+        if self.has_reached(sp) {
+            return true;
+        }
+        let contexts = &mut self.stacks.contexts;
+        let is_plain = self.stack.as_ref().is_some_and(|stack| sp >= stack.range.start)
+            && memory.check(Access::Store, sp, old.abi.save_area_size()).is_ok()
+            && contexts.last_in(sp..old.sp).is_none();
+        if is_plain {
+            self.lowest = sp;
+            contexts.deepen(context, old.sp, sp);
+        }
+        is_plain
     }
 
     #[inline]
@@ -90,7 +113,8 @@ impl Overflow {
         let holds = |sp: Addr| sp >= stack.range.start && view.can_spill_to(sp);
         if holds(sp) {
             self.lowest = sp;
-            if let Some(first_sp) = stacks.deepen(from, sp, machine)
+            if let Some(first_sp) =
+                stacks.contexts.deepen(running_context(&machine.hardware), from, sp)
                 && self.passed.len() < PASSED_KEPT
             {
                 self.passed.entry(first_sp).or_insert_with(|| Culprit::new(step.mark, view));

@@ -143,6 +143,12 @@ impl Unset {
         depth: usize,
         marks: &mut Marks,
     ) -> bool {
+        // The older frames of a deep recursion are not kept.
+        if self.thread.frames.is_empty() {
+            self.take_marks(marks);
+            self.forget_values();
+            return true;
+        }
         let frames = &mut self.thread.frames;
         let older = frames.len().checked_sub(2).map(|index| frames[index].entry.contract);
         if older.is_some_and(|it| self.contracts[it as usize].is_mixed) {

@@ -159,11 +159,16 @@ impl Unset {
 
     #[cold]
     fn forget(&mut self, view: &View<'_>) {
+        (self.thread.level, self.thread.interruptions) =
+            (view.truth.level(), view.truth.interruptions());
+        self.forget_values();
+    }
+
+    fn forget_values(&mut self) {
         let thread = &mut self.thread;
         thread.registers.forget();
         thread.frames.clear();
         (thread.outermost_last, thread.is_mixed) = (None, false);
-        (thread.level, thread.interruptions) = (view.truth.level(), view.truth.interruptions());
         self.shadow.forget_copies();
     }
 
