@@ -6,9 +6,9 @@ pub mod stack_use;
 mod stacks;
 pub mod sweep;
 
-use sparcwalk_session::{Monitor, Run};
-use sparcwalk_simulator::{Console, Machine, Stop, Until};
-use sparcwalk_walker::SymbolTable;
+pub use shard::{Shard, ShardFormError};
+use sparcwalk_session::{Execution, Monitor, Run};
+use sparcwalk_simulator::{Stop, Until};
 
 /// The analyses that are under way in one run.
 #[derive(Default)]
@@ -25,16 +25,11 @@ impl Monitor for Analyses {
         self.sweep.iter_mut().for_each(|sweep| sweep.before(run, until));
     }
 
-    fn execute(
-        &mut self,
-        machine: &mut Machine,
-        console: &mut dyn Console,
-        until: &Until,
-        symbols: &SymbolTable,
-    ) -> Stop {
+    fn execute(&mut self, mut execution: Execution<'_>) -> Stop {
+        self.sweep.iter_mut().for_each(|sweep| sweep.walk_in_place(&mut execution));
         match &mut self.check {
-            Some(check) => check.execute(machine, console, until, symbols),
-            None => machine.run(console, until),
+            Some(check) => check.execute(execution),
+            None => execution.run(),
         }
     }
 
@@ -43,5 +38,3 @@ impl Monitor for Analyses {
         self.sweep.iter_mut().for_each(|sweep| sweep.after(run));
     }
 }
-
-pub use shard::Shard;

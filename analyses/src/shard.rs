@@ -16,14 +16,19 @@ impl Shard {
     }
 }
 
+/// Text is no [`Shard`].
+#[derive(Debug, thiserror::Error)]
+#[error("a shard is I/N with I from 1 to N, as in 2/4")]
+pub struct ShardFormError;
+
 impl FromStr for Shard {
-    type Err = &'static str;
+    type Err = ShardFormError;
 
     fn from_str(text: &str) -> Result<Shard, Self::Err> {
         let numbers = text.split_once('/').and_then(|(i, n)| i.parse().ok().zip(n.parse().ok()));
         (numbers.filter(|(index, count)| (1..=*count).contains(index)))
             .map(|(index, count)| Shard { index, count })
-            .ok_or("a shard is I/N with I from 1 to N, as in 2/4")
+            .ok_or(ShardFormError)
     }
 }
 

@@ -4,7 +4,7 @@ use std::{num::NonZeroU64, ops::Range, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 use sparcwalk_isa::Addr;
-use sparcwalk_walker::{SymbolTable, parse_number, printable};
+use sparcwalk_walker::{SymbolError, SymbolTable, parse_number, printable};
 
 use crate::Run;
 
@@ -21,45 +21,74 @@ pub struct DeclaredStack {
     pub size: NonZeroU64,
 }
 
-impl FromStr for DeclaredStack {
-    type Err = &'static str;
+/// Why a declared stack cannot be read, or placed.
+#[derive(Debug, thiserror::Error)]
+pub enum StackError {
+    /// It lacks a part.
+    #[error("a stack is NAME=START,SIZE, as in worker=pool+4096,4096")]
+    Form,
+    /// Its size is no number, or 0.
+    #[error("the size of a stack is a number of bytes, above 0")]
+    Size,
+    /// What follows `+` is no number.
+    #[error("`{0}` is no offset")]
+    Offset(String),
+    /// The program lacks the symbol.
+    #[error(transparent)]
+    Symbol(#[from] SymbolError),
+    /// It wraps round.
+    #[error("it ends past the last address")]
+    PastEnd,
+}
 
-    fn from_str(text: &str) -> Result<DeclaredStack, &'static str> {
-        const FORM: &str = "a stack is NAME=START,SIZE, as in worker=pool+4096,4096";
-        let (name, place) = text.split_once('=').filter(|it| !it.0.is_empty()).ok_or(FORM)?;
-        let (start, size) = place.rsplit_once(',').ok_or(FORM)?;
+/// Why the declared stacks are refused. They go by their names.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Misplaced {
+    #[error("stack `{0}`: {1}")]
+    Nowhere(String, StackError),
+    #[error("the stacks `{0}` and `{1}` overlap")]
+    Overlap(String, String),
+}
+
+impl FromStr for DeclaredStack {
+    type Err = StackError;
+
+    fn from_str(text: &str) -> Result<DeclaredStack, StackError> {
+        let (name, place) =
+            text.split_once('=').filter(|it| !it.0.is_empty()).ok_or(StackError::Form)?;
+        let (start, size) = place.rsplit_once(',').ok_or(StackError::Form)?;
         let size = parse_number(size.trim()).and_then(NonZeroU64::new);
-        let size = size.ok_or("the size of a stack is a number of bytes, above 0")?;
+        let size = size.ok_or(StackError::Size)?;
         Ok(DeclaredStack { name: name.to_owned(), start: start.to_owned(), size })
     }
 }
 
 impl DeclaredStack {
     /// Where it lies in a program with these symbols.
-    pub fn range(&self, symbols: &SymbolTable) -> Result<Range<Addr>, String> {
+    pub fn range(&self, symbols: &SymbolTable) -> Result<Range<Addr>, StackError> {
         let (base, offset) = self.start.rsplit_once('+').unwrap_or((&self.start, "0"));
         let (base, offset) = (base.trim(), offset.trim());
-        let offset =
-            parse_number(offset).ok_or_else(|| format!("`{}` is no offset", printable(offset)))?;
+        let offset = parse_number(offset).ok_or_else(|| StackError::Offset(printable(offset)))?;
         let base =
             parse_number(base).map_or_else(|| symbols.address_of(base), |it| Ok(Addr(it)))?;
         let start = base.0.checked_add(offset);
         let range = start.and_then(|it| Some(Addr(it)..Addr(it.checked_add(self.size.get())?)));
-        range.ok_or_else(|| "it ends past the last address".to_owned())
+        range.ok_or(StackError::PastEnd)
     }
 }
 
 /// Refuses a declared stack that is nowhere, or that overlaps another.
-pub(crate) fn admit_stacks(run: &Run<'_>) -> Result<(), String> {
+pub(crate) fn admit_stacks(run: &Run<'_>) -> Result<(), Misplaced> {
     let mut placed = Vec::new();
     for stack in &run.options().stacks {
         let name = printable(&stack.name);
-        let range = stack.range(run.symbols()).map_err(|why| format!("stack `{name}`: {why}"))?;
+        let range =
+            stack.range(run.symbols()).map_err(|why| Misplaced::Nowhere(name.clone(), why))?;
         placed.push((range, name));
     }
     placed.sort_by_key(|(range, _)| range.start);
     match placed.windows(2).find(|pair| pair[0].0.end > pair[1].0.start) {
-        Some(pair) => Err(format!("the stacks `{}` and `{}` overlap", pair[0].1, pair[1].1)),
+        Some(pair) => Err(Misplaced::Overlap(pair[0].1.clone(), pair[1].1.clone())),
         None => Ok(()),
     }
 }

@@ -100,14 +100,14 @@ pub enum Unreached {
 }
 
 /// For the callers that put several sorts of cause into one sentence.
-impl From<EditError> for String {
-    fn from(error: EditError) -> String {
+impl From<WatchError> for String {
+    fn from(error: WatchError) -> String {
         error.to_string()
     }
 }
 
-impl From<WatchError> for String {
-    fn from(error: WatchError) -> String {
+impl From<EditError> for String {
+    fn from(error: EditError) -> String {
         error.to_string()
     }
 }

@@ -48,8 +48,21 @@ pub struct SaveOptions {
     pub prefix: Option<String>,
 }
 
-fn object_memory(map: &CodeMap) -> Result<&ObjectMemory, &'static str> {
-    map.object_memory().ok_or("an image needs a code map with an `object_memory`")
+/// What the run cannot do for an image. The walker has errors of its own for what is in one.
+#[derive(Debug, thiserror::Error)]
+enum ImageRunError {
+    #[error("an image needs a code map with an `object_memory`")]
+    NoObjectMemory,
+    #[error("{0} bytes of memory cannot be allocated at {1}: {2}")]
+    NoRoom(i64, Addr, Box<dyn std::error::Error>),
+    #[error("a prefix has under {PREFIX_BYTES} bytes")]
+    LongPrefix,
+    #[error("the VM was asked for an image, but {0}")]
+    NotReady(Box<Unreached>),
+}
+
+fn object_memory(map: &CodeMap) -> Result<&ObjectMemory, ImageRunError> {
+    map.object_memory().ok_or(ImageRunError::NoObjectMemory)
 }
 
 /// Gives an image to a VM that has not started.
@@ -67,10 +80,10 @@ fn place_image(run: &mut Run<'_>, resume: &Resume) -> Result<(), Box<dyn std::er
     let memory = object_memory(run.walker.code_map())?;
     let image = HeapImage::parse(&read_file(file)?, memory, run.abi())?;
     let placed = image.place(base, ImageSizes { stack_pages, code_kib, eden, heap })?;
-    run.machine.allocate(placed.memory.clone()).map_err(|cause| {
-        let bytes = placed.memory.end.since(base);
-        format!("{bytes} bytes of memory cannot be allocated at {base}: {cause}")
-    })?;
+    let bytes = placed.memory.end.since(base);
+    run.machine
+        .allocate(placed.memory)
+        .map_err(|it| ImageRunError::NoRoom(bytes, base, it.into()))?;
     run.machine.write_memory(placed.heap_start, &placed.objects);
     run.image_header = placed.header;
     Ok(run.apply(&placed.edits)?)
@@ -88,7 +101,7 @@ pub fn save_image(
     let mut file = Vec::new();
     if let Some(line) = &options.prefix {
         if line.len() >= PREFIX_BYTES {
-            return Err(Error::in_file(path, format!("a prefix has under {PREFIX_BYTES} bytes")));
+            return Err(Error::in_file(path, ImageRunError::LongPrefix));
         }
         file.extend(line.bytes().chain([b'\n']));
         file.resize(PREFIX_BYTES, 0);
@@ -110,15 +123,12 @@ fn take_image(
     run_until(run, stop, console)?;
     let location = Location::Memory(request);
     run.apply(&[Edit::Write { location, size: run.abi().word(), value: 1 }])?;
-    (run_until(run, &ready, console))
-        .map_err(|cause| format!("the VM was asked for an image, but {cause}"))?;
+    run_until(run, &ready, console).map_err(|it| ImageRunError::NotReady(it.into()))?;
     let memory = object_memory(run.walker.code_map())?;
     Ok(HeapImage::of(&run.machine.thread(), memory, run.image_header)?.to_bytes(order))
 }
 
 fn run_until(run: &mut Run<'_>, stop: &StopAt, console: &mut dyn Console) -> Result<(), Unreached> {
     run.watch_for(0, stop)?;
-    run.advance(&mut (), console)
-        .map(drop)
-        .map_err(|end| run.never_reached([stop].into_iter(), end))
+    run.advance_toward(stop, &mut (), console).map(drop)
 }

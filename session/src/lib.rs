@@ -24,14 +24,14 @@ pub mod tasks;
 mod watch;
 
 pub use checkpoints::Checkpoints;
-pub use declared_stack::DeclaredStack;
+pub use declared_stack::{DeclaredStack, StackError};
 pub use ending::Ending;
 pub use error::{EditError, Error, RegistrationError, Unreached, WatchError};
 pub use fault_report::{FaultReport, finish_noting_loop, source_text_at};
 pub use files::{GrantError, Grants, read_text, write_atomically};
 pub use image::{Resume, SaveOptions};
 pub use loaded::{Sources, loaded_symbols};
-pub use monitor::Monitor;
+pub use monitor::{Execution, Monitor};
 pub use options::{COURSE_MAX_STEPS, Environment, GuestFiles, SessionOptions};
 pub use place::{CodePlace, instruction_at, youngest_source_place};
 pub use run::Run;

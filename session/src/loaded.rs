@@ -31,9 +31,9 @@ pub fn loaded_symbols(program: &Program, machine: &Machine) -> SymbolTable {
 pub struct Sources<'a> {
     /// The program, unless it has been moved from its link-time addresses.
     in_place: Option<&'a Program>,
-    /// Each with the image that it describes.
     /// The inlined copies sought so far. Stops are found anew whenever a guest registers code.
     inlined: Arc<Mutex<FxHashMap<String, Vec<Addr>>>>,
+    /// The DWARF of all else, each with the image that it describes.
     moved: Vec<(Arc<Image>, Option<Arc<DebugInfo>>)>,
 }
 

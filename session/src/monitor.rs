@@ -5,20 +5,33 @@ use sparcwalk_walker::SymbolTable;
 
 use crate::Run;
 
+/// The instructions that a run is about to execute.
+pub struct Execution<'a> {
+    /// What executes them.
+    pub machine: &'a mut Machine,
+    /// Its input and output.
+    pub console: &'a mut dyn Console,
+    /// Where it must pause.
+    pub until: &'a Until,
+    /// The symbols of the code that it has loaded.
+    pub symbols: &'a SymbolTable,
+}
+
+impl Execution<'_> {
+    /// Executes them as fast as it can.
+    pub fn run(self) -> Stop {
+        self.machine.run(self.console, self.until)
+    }
+}
+
 /// Follows a [`Run`] from each pause to the next.
 pub trait Monitor {
     /// The run is about to go on. This may make it pause sooner than `until` says.
     fn before(&mut self, _run: &Run<'_>, _until: &mut Until) {}
 
-    /// Executes the instructions, as [`Machine::run`] does.
-    fn execute(
-        &mut self,
-        machine: &mut Machine,
-        console: &mut dyn Console,
-        until: &Until,
-        _symbols: &SymbolTable,
-    ) -> Stop {
-        machine.run(console, until)
+    /// Executes the instructions, as [`Execution::run`] does.
+    fn execute(&mut self, execution: Execution<'_>) -> Stop {
+        execution.run()
     }
 
     /// The run has paused. Its symbols are still those of the code that it was executing.

@@ -60,11 +60,6 @@ impl Environment {
         let cure = "leave the option out, or link an executable with the cross compiler";
         Err(Error::in_file(&program.name, format!("`--env linux` cannot run it: {cause}; {cure}")))
     }
-
-    /// The step limit that holds if none is given.
-    pub(crate) fn max_steps(self) -> Option<u64> {
-        matches!(self, Environment::Course | Environment::Isem).then_some(COURSE_MAX_STEPS)
-    }
 }
 
 /// The host's files that a guest may use.
@@ -109,4 +104,13 @@ pub struct SessionOptions {
     pub image: Option<crate::Resume>,
     /// How the managed runtime runs a Java program.
     pub java: sparcwalk_runtime::Options,
+}
+
+impl SessionOptions {
+    /// The step limit that holds for `program`.
+    pub(crate) fn step_limit(&self, program: &Program) -> Option<u64> {
+        let is_course =
+            matches!(self.environment.around(program), Environment::Course | Environment::Isem);
+        self.max_steps.or(is_course.then_some(COURSE_MAX_STEPS))
+    }
 }

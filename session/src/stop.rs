@@ -242,10 +242,3 @@ impl Place {
         }
     }
 }
-
-/// For the message of a step or an edit that this makes fail.
-impl From<StopError> for String {
-    fn from(error: StopError) -> String {
-        error.to_string()
-    }
-}

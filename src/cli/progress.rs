@@ -11,9 +11,8 @@ use std::{
 };
 
 use sparcwalk::{
-    Monitor, Run,
-    frames::SymbolTable,
-    simulator::{Console, Machine, Stop, Until},
+    Execution, Monitor, Run,
+    simulator::{Stop, Until},
 };
 
 const REFRESH: Duration = Duration::from_millis(250);
@@ -57,14 +56,8 @@ impl<M: Monitor> Monitor for Counted<'_, M> {
         self.0.before(run, until);
     }
 
-    fn execute(
-        &mut self,
-        machine: &mut Machine,
-        console: &mut dyn Console,
-        until: &Until,
-        symbols: &SymbolTable,
-    ) -> Stop {
-        self.0.execute(machine, console, until, symbols)
+    fn execute(&mut self, execution: Execution<'_>) -> Stop {
+        self.0.execute(execution)
     }
 
     fn after(&mut self, run: &Run<'_>) {

@@ -3,6 +3,8 @@
 use sparcwalk_leon::Board;
 use sparcwalk_simulator::{BufferConsole, Machine, TrueStack};
 
+use super::error::PerturbError;
+
 /// The highest level that a kernel can mask.
 const HIGHEST_LEVEL: u8 = 14;
 /// A kernel has this many steps to take an interrupt and be done with it.
@@ -73,16 +75,16 @@ impl Interrupt {
         false
     }
 
-    pub fn send(self, machine: &mut Machine) -> Result<(), String> {
+    pub fn send(self, machine: &mut Machine) -> Result<(), PerturbError> {
         match self {
             Interrupt::Line(level) => {
                 if let Some((board, hardware)) = machine.environment_mut::<Board>() {
                     board.raise_line(level, hardware);
                 }
             }
-            Interrupt::Level(level) => machine.interrupt(level).map_err(|it| it.to_string())?,
+            Interrupt::Level(level) => machine.interrupt(level)?,
             Interrupt::Signal(signal) if machine.send_signal(signal) => {}
-            Interrupt::Signal(signal) => return Err(format!("there is no signal {signal}")),
+            Interrupt::Signal(signal) => return Err(PerturbError::NoSignal(signal)),
             Interrupt::Preemption => machine.preempt(),
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! Runs a program under the frame rules, and says which instruction breaks each.
 
 mod difference;
+mod error;
 mod interrupt;
 mod perturb;
 mod report;
@@ -11,9 +12,8 @@ pub use report::{CHECK_FORMAT, CheckReport, Violation};
 pub use rules::CheckRule;
 use rules::{Checker, Finding};
 pub use sparcwalk_session::CodePlace;
-use sparcwalk_session::{Monitor, Run};
-use sparcwalk_simulator::{Console, Machine, Stop, Until};
-use sparcwalk_walker::SymbolTable;
+use sparcwalk_session::{Execution, Monitor, Run};
+use sparcwalk_simulator::{Console, Stop, Until};
 
 /// Runs to the end under the rules.
 pub fn check(run: &mut Run<'_>, console: &mut dyn Console) -> CheckReport {
@@ -36,7 +36,7 @@ impl Check {
         &self.violations
     }
 
-    /// What [`Machine::take_stored`] would give, had the check not taken it.
+    /// What [`sparcwalk_simulator::Machine::take_stored`] would give, had the check not taken it.
     pub fn take_stored(&mut self) -> Vec<std::ops::Range<sparcwalk_isa::Addr>> {
         std::mem::take(&mut self.checker.stored)
     }
@@ -65,14 +65,8 @@ impl Monitor for Check {
         self.checker.learn(run);
     }
 
-    fn execute(
-        &mut self,
-        machine: &mut Machine,
-        console: &mut dyn Console,
-        until: &Until,
-        symbols: &SymbolTable,
-    ) -> Stop {
-        self.checker.run(machine, console, until, symbols)
+    fn execute(&mut self, execution: Execution<'_>) -> Stop {
+        self.checker.run(execution)
     }
 
     fn after(&mut self, run: &Run<'_>) {

@@ -3,13 +3,15 @@
 use rayon::prelude::*;
 use sparcwalk_program::Program;
 use sparcwalk_session::{
-    CodePlace, Ending, Environment, Error, Monitor, Run, SessionOptions, StopAt, Tape, Unreached,
+    CodePlace, Ending, Environment, Error, Execution, Monitor, Run, SessionOptions, StopAt, Tape,
+    Unreached,
 };
-use sparcwalk_simulator::{BufferConsole, Cause, Console, Machine, Stop, Until, WindowCount};
-use sparcwalk_walker::{SymbolTable, Target};
+use sparcwalk_simulator::{BufferConsole, Cause, Console, Stop, WindowCount};
+use sparcwalk_walker::Target;
 
 use super::{
-    Check, CheckReport, CheckRule, Finding, Violation, check, difference, interrupt::Interrupt,
+    Check, CheckReport, CheckRule, Finding, Violation, check, difference, error::PerturbError,
+    interrupt::Interrupt,
 };
 
 /// The most input that is kept for the reruns.
@@ -68,9 +70,7 @@ pub fn check_perturbed<'p>(
     let mut start = first.clone();
     let mut report = check(&mut first, console);
     if first.tape.is_past_limit() {
-        let limit = INPUT_LIMIT >> 20;
-        let cause = format!("it reads more than the limit of {limit} MiB that are kept for reruns");
-        return Err(Error::in_file(&program.name, cause));
+        return Err(Error::in_file(&program.name, PerturbError::TooMuchInput(INPUT_LIMIT >> 20)));
     }
     // A run that was cut short has no result to compare.
     let has_result = |ending: &&Ending| match ending {
@@ -84,8 +84,10 @@ pub fn check_perturbed<'p>(
     if !trials.is_bare() {
         trials.flush();
     }
-    trials.window_counts(&perturbation.windows)?;
-    perturbation.interrupts.iter().try_for_each(|range| trials.interrupts(range))?;
+    trials.window_counts(&perturbation.windows);
+    if let Some(range) = &perturbation.interrupts {
+        trials.interrupts(range).map_err(|cause| Error::in_file(&program.name, cause))?;
+    }
     report.violations.sort_by_key(|violation| violation.step);
     Ok((first, report))
 }
@@ -98,13 +100,7 @@ fn steps(run: &Run<'_>) -> u64 {
 struct Flushing;
 
 impl Monitor for Flushing {
-    fn execute(
-        &mut self,
-        machine: &mut Machine,
-        console: &mut dyn Console,
-        until: &Until,
-        _: &SymbolTable,
-    ) -> Stop {
+    fn execute(&mut self, Execution { machine, console, until, .. }: Execution<'_>) -> Stop {
         machine.run_stepwise(console, until, &mut (), |machine, console, observer| {
             // A kernel holds on to the windows that it cannot spill.
             machine.flush_windows().ok();
@@ -113,7 +109,7 @@ impl Monitor for Flushing {
     }
 }
 
-/// A checked run that has just been sent an interrupt.
+/// A rerun under the rules.
 #[derive(Clone)]
 struct Trial<'p>(Run<'p>, Check);
 
@@ -161,15 +157,6 @@ impl<'p> Trials<'_, 'p> {
         true
     }
 
-    fn step(&mut self, run: &mut Run<'p>) -> bool {
-        self.run_to(run, steps(run) + 1, &mut ())
-    }
-
-    /// Runs up to `step`, with a flush before each instruction.
-    fn run_flushing(&mut self, run: &mut Run<'p>, step: u64) {
-        self.run_to(run, step, &mut Flushing);
-    }
-
     /// Finishes a rerun, and says what sets its result apart, if anything does.
     fn difference(&mut self, run: &mut Run<'p>, monitor: &mut dyn Monitor) -> Option<String> {
         self.report.reruns += 1;
@@ -189,12 +176,12 @@ impl<'p> Trials<'_, 'p> {
     /// Bisects for a flush that changes the result, when those before it together do not.
     fn flush(&mut self) {
         let mut flushed = self.start.clone();
-        self.run_flushing(&mut flushed, u64::MAX);
+        self.run_to(&mut flushed, u64::MAX, &mut Flushing);
         let (mut harmless, mut harmful) = (self.start.clone(), steps(&flushed) + 1);
         let Some(mut difference) = self.difference(&mut flushed, &mut ()) else { return };
         while steps(&harmless) + 1 < harmful {
             let (mut trial, middle) = (harmless.clone(), steps(&harmless).midpoint(harmful));
-            self.run_flushing(&mut trial, middle);
+            self.run_to(&mut trial, middle, &mut Flushing);
             match self.difference(&mut trial.clone(), &mut ()) {
                 Some(found) => (harmful, difference) = (middle, found),
                 None if steps(&trial) == middle => harmless = trial,
@@ -209,7 +196,7 @@ impl<'p> Trials<'_, 'p> {
         self.add(&Finding::here(CheckRule::DependsOnFlush, &harmless.machine, message));
     }
 
-    fn window_counts(&mut self, counts: &[WindowCount]) -> Result<(), Error> {
+    fn window_counts(&mut self, counts: &[WindowCount]) {
         let (mut differing, own) = (Vec::new(), self.first.options().windows);
         let mut adapts = counts.iter().all(|count| count.get() >= own.get());
         for windows in counts.iter().copied().filter(|count| *count != own) {
@@ -229,7 +216,7 @@ impl<'p> Trials<'_, 'p> {
                 "The kernel is taken to be built for {} windows: it fails with fewer.",
                 own.get()
             ));
-            return Ok(());
+            return;
         }
         let all: Vec<String> = differing.iter().map(|(count, ..)| count.to_string()).collect();
         if let Some((count, mut run, difference)) = differing.into_iter().next() {
@@ -242,7 +229,6 @@ impl<'p> Trials<'_, 'p> {
             );
             self.add(&Finding::here(CheckRule::DependsOnWindows, &run.machine, message));
         }
-        Ok(())
     }
 
     /// The first step at which `other` is seen to go its own way, and what is seen there.
@@ -257,50 +243,61 @@ impl<'p> Trials<'_, 'p> {
             if usual.machine.operands() != other.machine.operands() {
                 return (step, "This is the first instruction to get other operands.");
             }
-            let go_on = [self.step(&mut usual), self.step(&mut other)];
+            let go_on =
+                [&mut usual, &mut other].map(|run| self.run_to(run, steps(run) + 1, &mut ()));
             if go_on != [true; 2] || usual.machine.thread().pc() != other.machine.thread().pc() {
                 return (step, "The runs part here.");
             }
         }
     }
 
-    fn interrupts(&mut self, range: &Interrupts) -> Result<(), Error> {
-        let name = &self.first.program().name;
-        let refuse = |cause| Error::in_file(name, cause);
-        let (first, last) = steps_between(&mut self.start.clone(), range, self.console)
-            .map_err(|cause| Error::in_file(name, cause))?;
-        let interrupt = self.choose(range.number, [first, last]).map_err(refuse)?;
+    fn interrupts(&mut self, range: &Interrupts) -> Result<(), PerturbError> {
+        let (first, last) = steps_between(&mut self.start.clone(), range, self.console)?;
+        let interrupt = self.choose(range.number, [first, last])?;
 
-        let (mut run, mut check) = (self.start.clone(), Check::default());
-        let listed = self.report.violations.len();
-        let mut open_span = None;
+        let mut ahead = Trial(self.start.clone(), Check::default());
+        // This moves only to make a trial again, for one that has wanted new input.
+        let mut behind = ahead.clone();
+        let (listed, mut open_span) = (self.report.violations.len(), None);
         let (usual, batch) =
             ((&self.first.tape, self.ending), BATCH * rayon::current_num_threads());
         for start in (first..=last).step_by(batch) {
             let (mut places, mut trials) = (Vec::new(), Vec::new());
             for step in (start..=last).take(batch) {
-                self.run_to(&mut run, step, &mut check);
-                let mut trial = Trial(run.clone(), check.clone());
-                interrupt.send(&mut trial.0.machine).map_err(refuse)?;
-                let place =
-                    Finding::here(CheckRule::DependsOnInterrupt, &run.machine, String::new());
-                places.push((step, place));
-                trials.push(trial);
+                trials.push(self.interrupted(&mut ahead, step, interrupt)?);
+                let (rule, machine) = (CheckRule::DependsOnInterrupt, &ahead.0.machine);
+                places.push((step, Finding::here(rule, machine, String::new())));
             }
-            let detached = trials.par_iter_mut().with_max_len(1).map(|trial| {
-                let mut trial = trial.clone();
+            let detached = trials.into_par_iter().with_max_len(1).map(|mut trial| {
                 trial.0.tape.detach();
                 trial.finish(usual, &mut BufferConsole::default())
             });
-            let verdicts: Vec<_> = detached.collect();
-            for ((verdict, trial), (step, place)) in verdicts.into_iter().zip(trials).zip(places) {
+            for (mut verdict, (step, place)) in detached.collect::<Vec<_>>().into_iter().zip(places)
+            {
                 // New input goes to the reruns in their order, as it would on one core.
-                if let Some(verdict) = verdict.or_else(|| trial.finish(usual, self.console)) {
+                if verdict.is_none() {
+                    verdict =
+                        self.interrupted(&mut behind, step, interrupt)?.finish(usual, self.console);
+                }
+                if let Some(verdict) = verdict {
                     self.add_verdict(verdict, (step, place), listed, &mut open_span);
                 }
             }
         }
         Ok(())
+    }
+
+    /// Runs `usual` on to `step`, and gives a copy of it that has just been interrupted.
+    fn interrupted(
+        &mut self,
+        usual: &mut Trial<'p>,
+        step: u64,
+        interrupt: Interrupt,
+    ) -> Result<Trial<'p>, PerturbError> {
+        self.run_to(&mut usual.0, step, &mut usual.1);
+        let mut trial = usual.clone();
+        interrupt.send(&mut trial.0.machine)?;
+        Ok(trial)
     }
 
     /// The interrupt came at `place`. The first run gave the first `listed` violations, and
@@ -331,7 +328,7 @@ impl<'p> Trials<'_, 'p> {
     }
 
     /// The interrupt that was asked for, or else one that suits the program.
-    fn choose(&mut self, number: Option<u8>, range: [u64; 2]) -> Result<Interrupt, String> {
+    fn choose(&mut self, number: Option<u8>, range: [u64; 2]) -> Result<Interrupt, PerturbError> {
         match (self.is_bare(), number) {
             (false, None) => Ok(Interrupt::Preemption),
             (false, Some(signal)) => Ok(Interrupt::Signal(signal)),
@@ -342,10 +339,8 @@ impl<'p> Trials<'_, 'p> {
                     self.run_to(&mut run, step, &mut ());
                     run.machine.clone()
                 });
-                let interrupt = Interrupt::handled([&first, &last]).ok_or(
-                    "the kernel takes no interrupt there that it returns from in silence; choose \
-                     a later range, or give the interrupt's level",
-                )?;
+                let interrupt =
+                    Interrupt::handled([&first, &last]).ok_or(PerturbError::NoneHandled)?;
                 let note =
                     |level| format!("The interrupt has level {level}, which the kernel handles.");
                 self.report.notes.extend(interrupt.level().map(note));
@@ -373,8 +368,7 @@ fn steps_between(
             [None, Some(_)] => return Err(Unreached::Reversed(to.to_string(), from.to_string())),
             [first, None] => stops[usize::from(first.is_some())],
         };
-        let reached = (run.advance(&mut (), console))
-            .map_err(|ending| run.never_reached([missing].into_iter(), ending))?;
+        let reached = run.advance_toward(missing, &mut (), console)?;
         reached.iter().for_each(|index| steps[*index] = Some(run.stats().instructions));
         if reached == [0] && !to.is_numbered() {
             run.watch_for(1, to)?;

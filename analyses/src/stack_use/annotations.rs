@@ -11,7 +11,7 @@ use sparcwalk_isa::Addr;
 use sparcwalk_session::{Error, read_text};
 use sparcwalk_walker::{SymbolTable, demangled, json::parse_versioned, without_clone_suffix};
 
-use super::unknown_name;
+use super::{StackUseError, UnknownName};
 
 /// The version of the format of [`Annotations`].
 pub const ANNOTATIONS_FORMAT: u32 = 1;
@@ -71,16 +71,23 @@ impl Names {
         Names(names)
     }
 
-    fn find(&self, field: &str, name: &str) -> Result<Vec<Addr>, String> {
+    fn find(&self, field: &str, name: &str) -> Result<Vec<Addr>, StackUseError> {
         let address = name.strip_prefix("0x").and_then(|hex| u64::from_str_radix(hex, 16).ok());
         match (self.0.get(name), address) {
             (Some(addresses), _) => Ok(addresses.iter().copied().collect()),
             (None, Some(address)) => Ok(vec![Addr(address)]),
-            _ => Err(format!("{field}: {}", unknown_name("function", name, self.0.keys()))),
+            _ => {
+                let cause = UnknownName::among("function", name, self.0.keys());
+                Err(StackUseError::Annotation(field.to_owned(), cause))
+            }
         }
     }
 
-    pub fn targets(&self, field: &str, of: &Targets) -> Result<FxHashMap<Addr, Vec<Addr>>, String> {
+    pub fn targets(
+        &self,
+        field: &str,
+        of: &Targets,
+    ) -> Result<FxHashMap<Addr, Vec<Addr>>, StackUseError> {
         let mut calls = FxHashMap::default();
         for (caller, targets) in of {
             let inner = format!("{field}.{caller}");
@@ -97,7 +104,7 @@ impl Names {
         &self,
         field: &str,
         of: &BTreeMap<String, u32>,
-    ) -> Result<FxHashMap<Addr, u64>, String> {
+    ) -> Result<FxHashMap<Addr, u64>, StackUseError> {
         let mut numbers = FxHashMap::default();
         for (name, number) in of {
             numbers.extend(self.find(field, name)?.into_iter().map(|at| (at, u64::from(*number))));
@@ -112,11 +119,9 @@ impl Annotations {
         parse_versioned(&read_text(path)?, ANNOTATIONS_FORMAT).map_err(|e| Error::in_json(path, e))
     }
 
-    pub(super) fn facts(&self, names: &Names) -> Result<Facts, String> {
+    pub(super) fn facts(&self, names: &Names) -> Result<Facts, StackUseError> {
         if let Some((name, _)) = self.recursion.iter().find(|(_, depth)| **depth == 0) {
-            return Err(format!(
-                "recursion.{name}: a depth counts the first call, so is at least 1"
-            ));
+            return Err(StackUseError::NoDepth(name.clone()));
         }
         Ok(Facts {
             recursion: names.numbers("recursion", &self.recursion)?,

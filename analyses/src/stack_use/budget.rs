@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use sparcwalk_walker::parse_number;
 
-use super::{StackReport, TaskUse, unknown_name};
+use super::{StackReport, StackUseError, TaskUse, UnknownName};
 
 /// `[NAME=]BYTES` or `[NAME=]PERCENT%`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,8 +19,13 @@ enum Amount {
     Percent(u8),
 }
 
+/// Text is no [`Budget`].
+#[derive(Debug, thiserror::Error)]
+#[error("give bytes or a share up to 100%, as in 4096, TM=2048 or 80%")]
+pub struct BudgetFormError;
+
 impl FromStr for Budget {
-    type Err = &'static str;
+    type Err = BudgetFormError;
 
     fn from_str(text: &str) -> Result<Budget, Self::Err> {
         let (task, amount) = match text.rsplit_once('=') {
@@ -31,9 +36,7 @@ impl FromStr for Budget {
             Some(share) => share.parse().ok().filter(|it| *it <= 100).map(Amount::Percent),
             None => parse_number(amount).map(Amount::Bytes),
         };
-        let amount =
-            amount.ok_or("give bytes or a share up to 100%, as in 4096, TM=2048 or 80%")?;
-        Ok(Budget { task, amount })
+        Ok(Budget { task, amount: amount.ok_or(BudgetFormError)? })
     }
 }
 
@@ -68,21 +71,19 @@ impl StackReport {
     /// Gives each task the least of the budgets that name it, or else of those that name none.
     ///
     /// A share passes over a stack whose size is unknown, and fails if that leaves it none.
-    pub fn apply(&mut self, budgets: &[Budget]) -> Result<(), String> {
+    pub fn apply(&mut self, budgets: &[Budget]) -> Result<(), StackUseError> {
         for budget in budgets {
             let concerns = |task: &&TaskUse| budget.task.as_ref().is_none_or(|it| *it == task.name);
             let mut tasks = self.tasks.iter().filter(concerns).peekable();
             if let (Some(name), None) = (&budget.task, tasks.peek()) {
                 let names = self.tasks.iter().map(|task| &task.name);
-                return Err(format!("--budget {budget}: {}", unknown_name("task", name, names)));
+                let cause = UnknownName::among("task", name, names);
+                return Err(StackUseError::BudgetTask(budget.to_string(), cause));
             }
             if matches!(budget.amount, Amount::Percent(_))
                 && tasks.all(|task| budget.bytes_for(task).is_none())
             {
-                return Err(format!(
-                    "--budget {budget}: the stack's size is unknown; give bytes, or declare it \
-                     with --task-stack"
-                ));
+                return Err(StackUseError::BudgetShare(budget.to_string()));
             }
         }
         for task in &mut self.tasks {

@@ -4,10 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Abi, Addr, Reg, decode};
-use sparcwalk_session::{Monitor, Run};
-use sparcwalk_simulator::{
-    Console, Event, FrameRole, Machine, SpHit, SpWatch, Stop, TrueFrame, Until,
-};
+use sparcwalk_session::{Execution, Monitor, Run};
+use sparcwalk_simulator::{Event, FrameRole, Machine, SpHit, SpWatch, Stop, TrueFrame, Until};
 use sparcwalk_walker::{SymbolTable, Target};
 
 use crate::stacks::{Evidence, Stacks};
@@ -253,13 +251,7 @@ impl Monitor for Meter {
         self.stacks.learn(run);
     }
 
-    fn execute(
-        &mut self,
-        machine: &mut Machine,
-        console: &mut dyn Console,
-        until: &Until,
-        symbols: &SymbolTable,
-    ) -> Stop {
+    fn execute(&mut self, Execution { machine, console, until, symbols }: Execution<'_>) -> Stop {
         if machine.hardware.sp_watch.is_none() {
             self.take(SpHit::Elsewhere, machine, symbols);
         }

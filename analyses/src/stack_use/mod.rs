@@ -4,6 +4,7 @@ mod annotations;
 mod bound;
 mod budget;
 mod code;
+mod error;
 mod meter;
 mod report;
 mod rerun;
@@ -14,7 +15,8 @@ use std::{cmp::Reverse, collections::BTreeMap};
 pub use annotations::{ANNOTATIONS_FORMAT, Annotations, Targets};
 use annotations::{Facts, Names};
 use bound::{Bounds, Code};
-pub use budget::Budget;
+pub use budget::{Budget, BudgetFormError};
+pub use error::{StackUseError, UnknownName};
 use meter::{Measured, Meter, Owner};
 pub use report::{FunctionFrame, Gap, STACK_FORMAT, StackReport, TaskUse, Unbounded};
 use rustc_hash::FxHashMap;
@@ -22,9 +24,6 @@ use sparcwalk_isa::Addr;
 use sparcwalk_session::Run;
 use sparcwalk_simulator::{Console, FrameRole};
 use sparcwalk_walker::{SymbolKind, SymbolTable, Target, demangled};
-
-/// No near miss is sought past this many letters, since each takes their number squared.
-const LONGEST_MISSPELLING: usize = 80;
 
 /// A run whose stacks have been measured.
 pub struct StackUse<'a> {
@@ -44,14 +43,15 @@ impl<'a> StackUse<'a> {
     }
 
     /// The measurements, with frames and bounds. An error is a fault in `annotations`.
-    pub fn report(&self, annotations: &Annotations) -> Result<StackReport, String> {
+    pub fn report(&self, annotations: &Annotations) -> Result<StackReport, StackUseError> {
         let (symbols, thread) = (&**self.run.symbols(), self.run.machine.thread());
         let (names, task_names) = (Names::of(symbols), self.task_names());
         let facts = annotations.facts(&names)?;
         let mut task_facts = BTreeMap::new();
         for (task, calls) in &annotations.tasks {
             if !task_names.contains(task) {
-                return Err(format!("tasks: {}", unknown_name("task", task, task_names.iter())));
+                let cause = UnknownName::among("task", task, task_names.iter());
+                return Err(StackUseError::Annotation("tasks".to_owned(), cause));
             }
             let mut own = facts.clone();
             own.calls.extend(names.targets(&format!("tasks.{task}"), calls)?);
@@ -228,13 +228,4 @@ fn function_name(pc: Addr, symbols: &SymbolTable) -> String {
         Some(function) => function.name.as_deref().map_or(function.start.to_string(), demangled),
         None => pc.to_string(),
     }
-}
-
-/// Says that nothing of this `sort` has `name`, and which of `known` is nearest.
-fn unknown_name<'a>(sort: &str, name: &str, known: impl Iterator<Item = &'a String>) -> String {
-    let brief = |text: &str| text.to_lowercase().chars().take(LONGEST_MISSPELLING).collect();
-    let wanted: String = brief(name);
-    let nearest = known.min_by_key(|known| strsim::osa_distance(&wanted, &brief(known)));
-    let hint = nearest.map_or(String::new(), |nearest| format!("; the nearest is `{nearest}`"));
-    format!("no {sort} is called `{name}`{hint}")
 }

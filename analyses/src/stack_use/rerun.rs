@@ -1,11 +1,11 @@
 //! What only a second run shows, since it must see every call: the sizes that fibers were given,
 //! and the targets of indirect calls.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use sparcwalk_isa::{Addr, Op, decode};
-use sparcwalk_session::{Monitor, Run};
-use sparcwalk_simulator::{BufferConsole, Console, Event, Machine, Observer, Stop, Until};
+use sparcwalk_session::{Execution, Monitor, Run};
+use sparcwalk_simulator::{BufferConsole, Event, Machine, Observer, Stop, Until};
 use sparcwalk_walker::{SymbolTable, Target};
 
 use super::meter::{Measured, Owner};
@@ -14,26 +14,22 @@ use crate::stacks::{Evidence, Stacks};
 /// The size of a fiber that begins after this step stays unknown.
 const LAST_STEP_FOR_SIZES: u64 = 20_000_000;
 
-/// Shows each event to a function.
-struct Listener<F>(F);
+/// Shows each event to a function, with the symbols of the code that is loaded then.
+struct Listener<F>(F, Arc<SymbolTable>);
 
-struct WithSymbols<'a, F>(&'a mut F, &'a SymbolTable);
-
-impl<F: FnMut(&Machine, Event, &SymbolTable)> Observer for WithSymbols<'_, F> {
+impl<F: FnMut(&Machine, Event, &SymbolTable)> Observer for Listener<F> {
     fn event(&mut self, machine: &Machine, event: Event) {
-        self.0(machine, event, self.1);
+        self.0(machine, event, &self.1);
     }
 }
 
 impl<F: FnMut(&Machine, Event, &SymbolTable)> Monitor for Listener<F> {
-    fn execute(
-        &mut self,
-        machine: &mut Machine,
-        console: &mut dyn Console,
-        until: &Until,
-        symbols: &SymbolTable,
-    ) -> Stop {
-        machine.run_observed(console, until, &mut WithSymbols(&mut self.0, symbols))
+    fn before(&mut self, run: &Run<'_>, _until: &mut Until) {
+        self.1 = run.symbols().clone();
+    }
+
+    fn execute(&mut self, Execution { machine, console, until, .. }: Execution<'_>) -> Stop {
+        machine.run_observed(console, until, self)
     }
 }
 
@@ -41,7 +37,7 @@ impl<F: FnMut(&Machine, Event, &SymbolTable)> Monitor for Listener<F> {
 fn listen(start: &Run<'_>, last_step: u64, listener: impl FnMut(&Machine, Event, &SymbolTable)) {
     let mut run = start.clone();
     run.max_steps = Some(last_step);
-    run.finish(&mut Listener(listener), &mut BufferConsole::default());
+    run.finish(&mut Listener(listener, Arc::default()), &mut BufferConsole::default());
 }
 
 /// Gives each fiber the memory that its start shows it to have.

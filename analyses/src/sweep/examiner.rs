@@ -12,7 +12,7 @@ use std::{
 };
 
 use sparcwalk_isa::Addr;
-use sparcwalk_simulator::{Console, Machine, Outlook, Standing, Stop, Until};
+use sparcwalk_simulator::{Console, Machine, Outlook, Standing, Until};
 use sparcwalk_walker::Target;
 
 use super::{
@@ -86,26 +86,43 @@ impl Examiner {
         }
     }
 
-    /// Runs `machine` as `until` says, while its code is `code`. Give stretches in order.
-    pub fn sweep(
-        &mut self,
-        machine: &mut Machine,
-        console: &mut dyn Console,
-        until: &Until,
-        code: &Arc<LoadedCode>,
-    ) -> Stop {
+    /// Gets ready for points that need not follow the last. `false` if the walker cannot take in `code`.
+    fn begin(&mut self, machine: &Machine, code: &Arc<LoadedCode>) -> bool {
         if self.code.as_ref().is_none_or(|known| !Arc::ptr_eq(known, code)) {
             if let Err(cause) = self.walker.learn(code) {
                 self.tally.unfit.get_or_insert((machine.stats().instructions, cause));
-                return machine.run(console, until);
+                return false;
             }
             self.diagnoser.learn(&*self.walker, code);
             (self.code, self.ranges) = (Some(code.clone()), code.ranges(&self.plan.within));
         }
         self.outlook = Outlook::default();
         self.reuse.follow(machine);
-        let writes = &mut Writes::on(machine);
-        let stop = machine.run_stepwise(console, until, writes, |machine, console, writes| {
+        true
+    }
+
+    /// Judges a walk of `machine` as it stands, if that is a point.
+    pub fn sample(&mut self, machine: &Machine, code: &Arc<LoadedCode>) {
+        if self.begin(machine, code) && self.is_point(machine) {
+            self.examine(machine, code, &mut Writes::on(machine));
+            self.publish();
+        }
+    }
+
+    /// Runs `machine` up to the step `end`, while its code is `code`. Give stretches in order.
+    pub fn sweep(
+        &mut self,
+        machine: &mut Machine,
+        console: &mut dyn Console,
+        end: u64,
+        code: &Arc<LoadedCode>,
+    ) {
+        if !self.begin(machine, code) {
+            return;
+        }
+        let (until, writes) =
+            (&Until { step: Some(end), ..Until::default() }, &mut Writes::on(machine));
+        machine.run_stepwise(console, until, writes, |machine, console, writes| {
             if std::mem::take(&mut writes.has_woken) {
                 self.reuse.follow(machine);
             }
@@ -118,7 +135,6 @@ impl Examiner {
             result
         });
         self.publish();
-        stop
     }
 
     fn publish(&mut self) {

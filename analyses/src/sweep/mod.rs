@@ -5,6 +5,7 @@
 mod code;
 mod damage;
 mod diagnosis;
+mod error;
 mod examiner;
 mod failure;
 mod group;
@@ -23,6 +24,7 @@ mod walkers;
 mod writes;
 
 pub use code::LoadedCode;
+pub use error::SweepError;
 pub use examiner::Plan;
 pub use failure::{Cause, Failure, Row, ShownFrame};
 pub use group::{FunctionCount, Group, ShownInstruction};

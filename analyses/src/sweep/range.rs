@@ -2,10 +2,10 @@
 
 use std::num::NonZeroUsize;
 
-use sparcwalk_session::{Ending, Error, Monitor, Run, StopAt, StopIndex, Unreached, WatchError};
+use sparcwalk_session::{Ending, Error, Monitor, Run, StopAt, StopIndex, Unreached};
 use sparcwalk_simulator::Console;
 
-use super::{Plan, Report, Sweeper, Walker};
+use super::{Plan, Report, SweepError, Sweeper, Walker};
 use crate::Shard;
 
 const FROM: StopIndex = 0;
@@ -36,34 +36,38 @@ pub fn sweep(
     options: &SweepOptions,
     console: &mut dyn Console,
 ) -> Result<Report, Error> {
-    let name = &run.program().name;
-    let in_program = |cause: String| Error::in_file(name, cause);
-    let unreached = |cause: Unreached| Error::in_file(name, cause);
-    let unknown = |cause: WatchError| Error::in_file(name, cause);
-    // `#N` counts from the start, so such an end is watched on the way to the beginning.
-    let (numbered, next): (Vec<_>, Vec<_>) = options.until.iter().partition(|it| it.is_numbered());
     if options.from.is_some() || options.until.is_some() {
         // This forgets the stops of earlier visits.
         run.visit_all(&[], &mut (), console, |_, _| Ok(()))?;
     }
-    numbered.iter().try_for_each(|until| run.watch_for(UNTIL, until)).map_err(unknown)?;
+    sweep_range(run, make, options, console).map_err(|it| Error::in_file(&run.program().name, it))
+}
+
+fn sweep_range(
+    run: &mut Run<'_>,
+    make: &dyn Fn() -> Box<dyn Walker>,
+    options: &SweepOptions,
+    console: &mut dyn Console,
+) -> Result<Report, SweepError> {
+    // `#N` counts from the start, so such an end is watched on the way to the beginning.
+    let (numbered, next): (Vec<_>, Vec<_>) = options.until.iter().partition(|it| it.is_numbered());
+    numbered.iter().try_for_each(|until| run.watch_for(UNTIL, until))?;
     if let Some(from) = &options.from {
-        run.watch_for(FROM, from).map_err(unknown)?;
-        run_to(run, (FROM, from), &mut (), console).map_err(unreached)?;
+        run.watch_for(FROM, from)?;
+        run_to(run, (FROM, from), &mut (), console)?;
     }
-    next.iter().try_for_each(|until| run.watch_for(UNTIL, until)).map_err(unknown)?;
-    let mut sweeper = Sweeper::new(run, make, options).map_err(in_program)?;
+    next.iter().try_for_each(|until| run.watch_for(UNTIL, until))?;
+    let mut sweeper = Sweeper::new(run, make, options)?;
     let arrived = match &options.until {
-        Some(until) => run_to(run, (UNTIL, until), &mut sweeper, console).map_err(unreached),
+        Some(until) => run_to(run, (UNTIL, until), &mut sweeper, console),
         None => match run.finish(&mut sweeper, console) {
             ending @ (Ending::BadRegistration(_) | Ending::RuntimeFailed(_)) => {
-                Err(Error::in_file(name, ending))
+                Err(SweepError::Ended(ending))
             }
             _ => Ok(()),
         },
     };
-    let report = sweeper.into_report(run).map_err(in_program);
-    arrived.and(report)
+    arrived.and(sweeper.into_report(run))
 }
 
 /// Runs until the stop that is watched as `index`.
@@ -72,10 +76,9 @@ fn run_to(
     (index, stop): (StopIndex, &StopAt),
     monitor: &mut dyn Monitor,
     console: &mut dyn Console,
-) -> Result<(), Unreached> {
-    match run.advance(monitor, console) {
-        Ok(reached) if reached == [index] => Ok(()),
-        Ok(_) => Err(Unreached::EmptySweep(stop.to_string())),
-        Err(ending) => Err(run.never_reached([stop].into_iter(), ending)),
+) -> Result<(), SweepError> {
+    if run.advance_toward(stop, monitor, console)? != [index] {
+        return Err(Unreached::EmptySweep(stop.to_string()).into());
     }
+    Ok(())
 }

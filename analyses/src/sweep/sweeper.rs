@@ -10,11 +10,12 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use sparcwalk_session::{Ending, Monitor, Run, Tape};
-use sparcwalk_simulator::{BufferConsole, Console, Machine, Stop, Until};
-use sparcwalk_walker::SymbolTable;
+use sparcwalk_session::{Ending, Execution, Monitor, Run, Tape};
+use sparcwalk_simulator::{BufferConsole, Machine, Stop, Until};
 
-use super::{LoadedCode, Plan, Report, SweepOptions, Walker, examiner::Examiner, tally::Tally};
+use super::{
+    LoadedCode, Plan, Report, SweepError, SweepOptions, Walker, examiner::Examiner, tally::Tally,
+};
 use crate::Shard;
 
 /// Stretches grow with the run, so that a short sweep with a slow walker is shared out too.
@@ -57,24 +58,25 @@ impl Sweeper {
         run: &Run<'_>,
         make: &dyn Fn() -> Box<dyn Walker>,
         options: &SweepOptions,
-    ) -> Result<Sweeper, String> {
+    ) -> Result<Sweeper, SweepError> {
         let jobs = options.jobs.or(thread::available_parallelism().ok());
         let jobs = jobs.map_or(1, NonZeroUsize::get);
         let (queue, waiting) = mpsc::sync_channel::<Stretch>(jobs);
         let waiting = Arc::new(Mutex::new(waiting));
         let (code, mut first) = (loaded_code(run), make());
-        first.learn(&code)?;
+        first.learn(&code).map_err(SweepError::Unfit)?;
         let spawn = |_| {
             let (mut examiner, waiting) =
                 (Examiner::new(make(), options.plan.clone()), waiting.clone());
             let next = move || waiting.lock().ok()?.recv().ok();
             thread::Builder::new().name("sweep".into()).spawn(move || {
                 for Stretch { mut start, end, code, mut tape } in std::iter::from_fn(next) {
-                    let (host, until) = (
-                        &mut BufferConsole::default(),
-                        Until { step: Some(end), ..Until::default() },
+                    examiner.sweep(
+                        &mut start,
+                        &mut tape.over(&mut BufferConsole::default()),
+                        end,
+                        &code,
                     );
-                    examiner.sweep(&mut start, &mut tape.over(host), &until, &code);
                 }
                 examiner.into_tally()
             })
@@ -91,13 +93,25 @@ impl Sweeper {
             stretches: 0,
             code,
             queue,
-            threads: threads.map_err(|error| format!("cannot start {jobs} threads: {error}"))?,
+            threads: threads.map_err(|error| SweepError::Threads(jobs, error))?,
             stretch: None,
         })
     }
 
+    /// Makes the walk that is due before `execution`, if the run's own thread makes them.
+    pub(crate) fn walk_in_place(&mut self, Execution { machine, console, .. }: &mut Execution<'_>) {
+        let (Some(examiner), Some(every)) = (&mut self.examiner, self.plan.every) else { return };
+        let step = machine.stats().instructions;
+        let is_ours = self.shard.is_none_or(|shard| shard.holds((step / every) as usize));
+        // This executes nothing, but wakes the environment if that is due.
+        let now = Until { step: Some(step), ..Until::default() };
+        if step % every == 0 && is_ours && machine.run(*console, &now) == Stop::StepReached {
+            examiner.sample(machine, &self.code);
+        }
+    }
+
     /// Waits for the last walks of `run`.
-    pub fn into_report(self, run: &Run<'_>) -> Result<Report, String> {
+    pub fn into_report(self, run: &Run<'_>) -> Result<Report, SweepError> {
         let Sweeper { walker, plan, unknown, shard, queue, threads, examiner, .. } = self;
         drop(queue);
         let tallies = threads
@@ -112,7 +126,7 @@ impl Sweeper {
         unknown.iter().try_for_each(|name| run.symbols().addresses_of(name).map(drop))?;
         // The points of a short sweep may all fall to other shards.
         if report.points == 0 && shard.is_none() {
-            return Err("the sweep has no point to walk at".into());
+            return Err(SweepError::NoPoint);
         }
         Ok(report)
     }
@@ -136,10 +150,8 @@ impl Monitor for Sweeper {
         }
         let (step, every) = (run.stats().instructions, self.plan.every.map_or(1, NonZeroU64::get));
         until.modules_version = Some(run.machine.modules_version());
-        if self.examiner.is_some() {
-            return;
-        }
-        let is_gap = is_sparse(&self.plan) && step % every != 0;
+        // Nothing need be replayed between sparse points, nor at one that is walked in place.
+        let is_gap = is_sparse(&self.plan) && (step % every != 0 || self.examiner.is_some());
         let length = match is_sparse(&self.plan) {
             true if is_gap => every - step % every,
             true => 1,
@@ -160,31 +172,9 @@ impl Monitor for Sweeper {
         self.stretch = Some(Stretch { start, end: step, code: self.code.clone(), tape });
     }
 
-    fn execute(
-        &mut self,
-        machine: &mut Machine,
-        console: &mut dyn Console,
-        until: &Until,
-        _: &SymbolTable,
-    ) -> Stop {
-        let (Some(examiner), Some(every)) = (&mut self.examiner, self.plan.every) else {
-            return machine.run(console, until);
-        };
-        let (last, mut part) = (until.step.unwrap_or(u64::MAX), until.clone());
-        loop {
-            let step = machine.stats().instructions;
-            let is_ours = self.shard.is_none_or(|shard| shard.holds((step / every) as usize));
-            let is_point = step % every == 0 && is_ours;
-            let length = if is_point { 1 } else { every.get() - step % every };
-            part.step = Some(step.saturating_add(length).min(last));
-            let stop = match is_point {
-                true => examiner.sweep(machine, console, &part, &self.code),
-                false => machine.run(console, &part),
-            };
-            if stop != Stop::StepReached || machine.stats().instructions >= last {
-                return stop;
-            }
-        }
+    fn execute(&mut self, mut execution: Execution<'_>) -> Stop {
+        self.walk_in_place(&mut execution);
+        execution.run()
     }
 
     fn after(&mut self, run: &Run<'_>) {

@@ -6,26 +6,26 @@ use rustc_hash::FxHashMap;
 use sparcwalk_isa::Addr;
 
 use super::{
-    Failure, FunctionCount, Group, PcConvention, Plan, Report, SWEEP_FORMAT, Transit,
+    Failure, FunctionCount, Group, PcConvention, Plan, Report, SWEEP_FORMAT, SweepError, Transit,
     diagnosis::Diagnosis,
 };
 
-/// What an [`crate::sweep::Examiner`] has found. Tallies merge to the same whole in any order.
+/// What an examiner has found. Tallies merge to the same whole in any order.
 #[derive(Default)]
 pub struct Tally {
-    pub(crate) points: u64,
+    pub points: u64,
     /// The points whose verdict does not wait for the walker's convention to be known.
-    pub(crate) settled: Verdicts,
+    pub settled: Verdicts,
     /// The others, as each of [`PcConvention::STRICT`] would have them.
-    pub(crate) assuming: [Verdicts; 3],
+    pub assuming: [Verdicts; 3],
     /// How many callers the walker has given by each of those.
-    pub(crate) votes: [u64; 3],
+    pub votes: [u64; 3],
     /// The first step at which the walker could not take in the code, and why.
-    pub(crate) unfit: Option<(u64, String)>,
+    pub unfit: Option<(u64, String)>,
 }
 
 #[derive(Default)]
-pub(crate) struct Verdicts {
+pub struct Verdicts {
     pub exact: u64,
     /// By the routine that was executing.
     pub transit: FxHashMap<Option<Addr>, Transit>,
@@ -80,10 +80,10 @@ impl Tally {
     }
 
     /// The report on the walker of this name, or why it could not work.
-    pub fn into_report(self, walker: String, plan: &Plan) -> Result<Report, String> {
+    pub fn into_report(self, walker: String, plan: &Plan) -> Result<Report, SweepError> {
         let Tally { points, mut settled, mut assuming, votes, unfit } = self;
         if let Some((_, cause)) = unfit {
-            return Err(cause);
+            return Err(SweepError::Unfit(cause));
         }
         let chosen = (0..votes.len()).min_by_key(|index| Reverse(votes[*index])).unwrap_or(0);
         settled.merge(std::mem::take(&mut assuming[chosen]));

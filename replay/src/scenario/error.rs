@@ -1,5 +1,6 @@
 //! Why a step of a scenario cannot be taken.
 
+use sparcwalk_analyses::{stack_use::StackUseError, sweep::SweepError};
 use sparcwalk_isa::{Addr, ParseError, Reg};
 use sparcwalk_session::{EditError, Ending, Error, Unreached, WatchError, dump::TooHeavy};
 use sparcwalk_simulator::{Cause, Fault, InterruptError};
@@ -68,8 +69,10 @@ pub(crate) enum StepError {
     #[error("the program wrote more than the limit of {0} MiB")]
     TooMuchOutput(usize),
     /// An analysis refuses its options, in its own words.
-    #[error("{0}")]
-    Analysis(String),
+    #[error(transparent)]
+    Sweep(#[from] SweepError),
+    #[error(transparent)]
+    StackUse(#[from] StackUseError),
     #[error(transparent)]
     Symbol(#[from] SymbolError),
     #[error(transparent)]

@@ -180,12 +180,12 @@ impl<'a> Player<'a> {
                 if self.run.machine.thread().true_frames().next().is_none() {
                     return Err(StepError::SweepsCapture);
                 }
-                self.analyses.sweep = Some(sweep.begin(&self.run).map_err(StepError::Analysis)?);
+                self.analyses.sweep = Some(sweep.begin(&self.run)?);
                 let rest = sweep.until.clone().map_or(Step::Finish {}, Step::Run);
                 let ran = self.take(index, &rest, misses);
                 if let Some(sweeper) = self.analyses.sweep.take() {
                     sweep.compare(
-                        &ran.and(sweeper.into_report(&self.run).map_err(StepError::Analysis))?,
+                        &ran.and(sweeper.into_report(&self.run).map_err(StepError::Sweep))?,
                         misses,
                     );
                 }

@@ -44,7 +44,7 @@ impl StackUseSpec {
             Some(Ending::StepLimit(limit)) if self.steps == Some(*limit) => {}
             Some(ending) => return Err(StepError::Unmeasured(ending.clone())),
         }
-        measured.report(&Annotations::default()).map_err(StepError::Analysis)?.add_to(snapshot);
+        measured.report(&Annotations::default())?.add_to(snapshot);
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::{fmt::Display, num::NonZeroU64};
 
 use serde::Deserialize;
 use sparcwalk_analyses::sweep::{
-    BuiltIn, Failure, PcConvention, Plan, Report, SweepOptions, Sweeper, Verdict,
+    BuiltIn, Failure, PcConvention, Plan, Report, SweepError, SweepOptions, Sweeper, Verdict,
 };
 use sparcwalk_isa::Parsed;
 use sparcwalk_session::{Run, StopAt};
@@ -62,7 +62,7 @@ struct FirstFailure {
 }
 
 impl Sweep {
-    pub fn begin(&self, run: &Run) -> Result<Sweeper, String> {
+    pub fn begin(&self, run: &Run) -> Result<Sweeper, SweepError> {
         let walker = self.walker.as_ref().map(|name| name.0.clone()).unwrap_or_default();
         let (every, within, corrupt) = (self.every, self.within.clone(), self.corrupt);
         let plan = Plan { every, within, corrupt, pcs: Some(self.pcs), ..Plan::default() };

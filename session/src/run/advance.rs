@@ -11,8 +11,8 @@ use sparcwalk_walker::{
 };
 
 use crate::{
-    Ending, Error, Moment, Monitor, Place, Run, StopAt, StopError, StopIndex, Unreached, Watch,
-    WatchError, arrivals::arrivals, loaded_symbols,
+    Ending, Error, Execution, Moment, Monitor, Place, Run, StopAt, StopError, StopIndex, Unreached,
+    Watch, WatchError, arrivals::arrivals, loaded_symbols,
 };
 
 impl Run<'_> {
@@ -197,6 +197,16 @@ impl Run<'_> {
         }
     }
 
+    /// As [`Run::advance`], for a run that must come to `stop` before it ends.
+    pub fn advance_toward(
+        &mut self,
+        stop: &StopAt,
+        monitor: &mut dyn Monitor,
+        console: &mut dyn Console,
+    ) -> Result<Vec<StopIndex>, Unreached> {
+        self.advance(monitor, console).map_err(|end| self.never_reached([stop].into_iter(), end))
+    }
+
     /// Takes at least one step, and pauses at `last_step` or before: at a breakpoint, wherever a
     /// watched stop may be, or where `monitor` wants. Every instruction of a run executes here.
     pub fn resume(
@@ -225,10 +235,10 @@ impl Run<'_> {
             let (console, symbols) = (&mut tape.over(console), walker.symbols());
             // The pc may be at a breakpoint that has been seen already.
             let first = Until { step: Some(start + 1), ..Until::default() };
-            match monitor.execute(machine, console, &first, symbols) {
-                Stop::StepReached if until.step != first.step => {
-                    monitor.execute(machine, console, &until, symbols)
-                }
+            let mut execute =
+                |until| monitor.execute(Execution { machine, console, until, symbols });
+            match execute(&first) {
+                Stop::StepReached if until.step != first.step => execute(&until),
                 stop => stop,
             }
         };

@@ -49,7 +49,7 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// Loads `program`, and pauses before its first instruction.
     pub fn start(program: &'a Program, options: &SessionOptions) -> Result<Run<'a>, Error> {
-        let machine = boot(program, options)?;
+        let machine = boot(program, options).map_err(|it| Error::in_file(&program.name, it))?;
         let symbols = loaded_symbols(program, &machine);
         let mut run = Run::of_machine(program, machine, symbols, options)?;
         options.image.iter().try_for_each(|image| load_image(&mut run, image))?;
@@ -69,7 +69,7 @@ impl<'a> Run<'a> {
         let mut run = Run {
             program,
             options: Arc::new(options.clone()),
-            max_steps: options.max_steps.or(options.environment.around(program).max_steps()),
+            max_steps: options.step_limit(program),
             sources: Sources::new(program, &machine),
             modules_version: machine.modules_version(),
             stops_before_fatal_trap: false,

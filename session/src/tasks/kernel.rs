@@ -30,7 +30,30 @@ pub struct KernelTasks {
     /// before it switches stacks.
     pub current: Option<Addr>,
     /// Why some tasks may be missing.
-    pub damage: Option<String>,
+    pub damage: Option<ListDamage>,
+}
+
+/// What is wrong with a kernel's list of its tasks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ListDamage {
+    /// It has too many of what the kernel calls so.
+    #[error("the kernel lists more than {TASK_LIMIT} {0}")]
+    TooMany(&'static str),
+    /// A table of RTEMS is not in memory.
+    #[error("the kernel's table of tasks at {0} cannot be read")]
+    UnreadableTable(Addr),
+    /// An entry of one leads to something else than the task with this id.
+    #[error("{0} is not the control block of task {1:#010x}")]
+    WrongControlBlock(Addr, u64),
+    /// A link of Zephyr's list is not in memory.
+    #[error("the kernel's list of threads cannot be read")]
+    UnreadableLink,
+    /// That list is a cycle.
+    #[error("the kernel's list of threads comes back to {0}")]
+    Cycle(Addr),
+    /// It leads to where no thread can be.
+    #[error("the kernel lists {0}, which is no thread")]
+    NoThread(Addr),
 }
 
 /// One task, as its kernel describes it.
@@ -73,19 +96,18 @@ impl Kernel {
     /// The tasks as the target's memory has them.
     pub fn tasks(&self, target: &dyn Target) -> KernelTasks {
         let mut found = KernelTasks::default();
-        let read = match &self.0 {
+        match &self.0 {
             Layout::Rtems(rtems) => rtems.read(target, &mut found),
-            Layout::Zephyr(zephyr) => zephyr.read(target, &mut found),
-        };
-        found.damage = found.damage.or(read.err());
+            Layout::Zephyr(zephyr) => found.damage = zephyr.read(target, &mut found).err(),
+        }
         found
     }
 }
 
 impl KernelTasks {
-    pub(super) fn add(&mut self, task: KernelTask) -> Result<(), String> {
+    pub(super) fn add(&mut self, task: KernelTask) -> Result<(), ListDamage> {
         if self.tasks.len() == TASK_LIMIT {
-            return Err(format!("the kernel lists more than {TASK_LIMIT} tasks"));
+            return Err(ListDamage::TooMany("tasks"));
         }
         self.tasks.push(task);
         Ok(())

@@ -13,7 +13,8 @@ impl Tasks {
     pub fn listed(kernel: &Kernel, walker: &mut StackWalker, target: &impl Target) -> Tasks {
         let found = kernel.tasks(target);
         let running = running(&found, walker, target).map(|task| task.control_block);
-        let mut tasks = Tasks { missing: found.damage, ..Tasks::default() };
+        let mut tasks =
+            Tasks { missing: found.damage.map(|it| it.to_string()), ..Tasks::default() };
         for task in found.tasks {
             let id = TaskId { number: task.number, name: task.name };
             if Some(task.control_block) == running {

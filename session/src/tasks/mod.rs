@@ -16,7 +16,7 @@ use sparcwalk_walker::StackWalker;
 
 use crate::Run;
 
-pub use kernel::{Kernel, KernelTask, KernelTasks, SavedContext};
+pub use kernel::{Kernel, KernelTask, KernelTasks, ListDamage, SavedContext};
 pub use suspended::{Context, SuspendedTask, Waiting};
 
 /// The tasks at one moment.

@@ -6,7 +6,7 @@ use sparcwalk_walker::Target;
 
 use super::{
     field::{Field, global, text_at},
-    kernel::{ContextLayout, KernelTask, KernelTasks, stack_of},
+    kernel::{ContextLayout, KernelTask, KernelTasks, ListDamage, stack_of},
 };
 
 /// The internal, Classic and POSIX APIs. The threads of each are its class 1.
@@ -62,7 +62,7 @@ impl Rtems {
         })
     }
 
-    pub fn read(&self, target: &dyn Target, found: &mut KernelTasks) -> Result<(), String> {
+    pub fn read(&self, target: &dyn Target, found: &mut KernelTasks) {
         found.current = self.executing.pointer(target, self.per_cpu).filter(|it| it.0 != 0);
         let mut base = 1;
         for api in APIS {
@@ -71,7 +71,6 @@ impl Rtems {
                 found.damage.get_or_insert(damage);
             }
         }
-        Ok(())
     }
 
     fn read_api(
@@ -80,11 +79,11 @@ impl Rtems {
         base: &mut u32,
         target: &dyn Target,
         found: &mut KernelTasks,
-    ) -> Result<(), String> {
-        let unreadable = |at: Addr| format!("the kernel's table of tasks at {at} cannot be read");
+    ) -> Result<(), ListDamage> {
+        let unreadable = ListDamage::UnreadableTable;
         let entry = |table: Addr, index: u64| match table {
             Addr(0) => Ok(table),
-            _ => target.read_word(table.plus(4 * index)).map(Addr).ok_or_else(|| unreadable(table)),
+            _ => target.read_word(table.plus(4 * index)).map(Addr).ok_or(unreadable(table)),
         };
         let information = entry(entry(self.information_table, api)?, THREAD_CLASS)?;
         if information == Addr(0) {
@@ -102,10 +101,7 @@ impl Rtems {
             match self.task(target, thread, *base).filter(|(task, _)| task.id == id) {
                 Some((task, state)) if state & STATES_ZOMBIE == 0 => found.add(task)?,
                 Some(_) => {}
-                None => {
-                    let damage = || format!("{thread} is not the control block of task {id:#010x}");
-                    found.damage.get_or_insert_with(damage);
-                }
+                None => _ = found.damage.get_or_insert(ListDamage::WrongControlBlock(thread, id)),
             }
         }
         Ok(())

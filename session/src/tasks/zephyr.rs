@@ -7,7 +7,7 @@ use sparcwalk_walker::Target;
 
 use super::{
     field::{Field, global},
-    kernel::{ContextLayout, KernelTask, KernelTasks, TASK_LIMIT, stack_of},
+    kernel::{ContextLayout, KernelTask, KernelTasks, ListDamage, TASK_LIMIT, stack_of},
 };
 
 const THREAD_DUMMY: u64 = 1 << 0;
@@ -62,30 +62,28 @@ impl Zephyr {
         })
     }
 
-    pub fn read(&self, target: &dyn Target, found: &mut KernelTasks) -> Result<(), String> {
+    pub fn read(&self, target: &dyn Target, found: &mut KernelTasks) -> Result<(), ListDamage> {
         found.current = self.current.pointer(target, self.first_cpu).filter(|it| it.0 != 0);
-        match self.list {
-            Some((first, next)) => {
-                let (mut link, mut seen) =
-                    (first.pointer(target, self.kernel), FxHashSet::default());
-                loop {
-                    let thread = link.ok_or("the kernel's list of threads cannot be read")?;
-                    if thread == Addr(0) {
-                        return Ok(());
-                    } else if !seen.insert(thread) {
-                        return Err(format!("the kernel's list of threads comes back to {thread}"));
-                    } else if seen.len() > TASK_LIMIT {
-                        return Err(format!("the kernel lists more than {TASK_LIMIT} threads"));
-                    }
-                    self.add(target, thread, found)?;
-                    link = next.pointer(target, thread);
-                }
+        let Some((first, next)) = self.list else {
+            let other = found.current.filter(|current| !self.declared.contains(current));
+            return self
+                .declared
+                .iter()
+                .chain(&other)
+                .try_for_each(|it| self.add(target, *it, found));
+        };
+        let (mut link, mut seen) = (first.pointer(target, self.kernel), FxHashSet::default());
+        loop {
+            let thread = link.ok_or(ListDamage::UnreadableLink)?;
+            if thread == Addr(0) {
+                return Ok(());
+            } else if !seen.insert(thread) {
+                return Err(ListDamage::Cycle(thread));
+            } else if seen.len() > TASK_LIMIT {
+                return Err(ListDamage::TooMany("threads"));
             }
-            None => {
-                let threads = &self.declared;
-                let other = found.current.filter(|current| !threads.contains(current));
-                threads.iter().chain(&other).try_for_each(|it| self.add(target, *it, found))
-            }
+            self.add(target, thread, found)?;
+            link = next.pointer(target, thread);
         }
     }
 
@@ -94,10 +92,9 @@ impl Zephyr {
         target: &dyn Target,
         thread: Addr,
         found: &mut KernelTasks,
-    ) -> Result<(), String> {
+    ) -> Result<(), ListDamage> {
         let state = self.state.number(target, thread).filter(|_| thread.is_aligned(4));
-        let state =
-            state.ok_or_else(|| format!("the kernel lists {thread}, which is no thread"))?;
+        let state = state.ok_or(ListDamage::NoThread(thread))?;
         // Creating a thread gives it a context.
         let context = self.context.read(target, thread);
         if state & (THREAD_DUMMY | THREAD_DEAD) != 0 || context.is_none() {

@@ -20,10 +20,8 @@ use finding::Findings;
 use rustc_hash::FxHashMap;
 use sparcwalk_course::Course;
 use sparcwalk_runtime::{Store, Vm};
-use sparcwalk_session::Run;
-use sparcwalk_simulator::{
-    Console, Event, Fault, Limit, Machine, Observer, Stop, TRUE_DEPTH_LIMIT, Until,
-};
+use sparcwalk_session::{Execution, Run};
+use sparcwalk_simulator::{Event, Fault, Limit, Machine, Observer, Stop, TRUE_DEPTH_LIMIT, Until};
 use sparcwalk_walker::SymbolTable;
 use step::{Executed, Executing, View};
 
@@ -171,13 +169,7 @@ impl Observer for Landing {
 impl Checker {
     /// As [`Machine::run`]. Without a true stack it finds nothing. It pauses early, as at a
     /// breakpoint, when it needs [`Checker::learn`].
-    pub fn run(
-        &mut self,
-        machine: &mut Machine,
-        console: &mut dyn Console,
-        until: &Until,
-        symbols: &SymbolTable,
-    ) -> Stop {
+    pub fn run(&mut self, Execution { machine, console, until, symbols }: Execution<'_>) -> Stop {
         let is_course = machine.environment::<Course>().is_some();
         let is_java = machine.environment::<Vm>().is_some();
         let mut must_learn = false;
