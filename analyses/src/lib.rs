@@ -1,6 +1,7 @@
 //! What judges a run: its frames, its stacks, or a stack walker.
 
 pub mod check;
+mod guest;
 mod shard;
 pub mod stack_use;
 mod stacks;

@@ -181,7 +181,7 @@ impl<'a> Follower<'a> {
         let distance = if access == Access::Store { 6 } else { 1 };
         registers::set_psr(engine, cpu.psr(), WindowId((current.0 + distance) % 8))?;
         let sp = registers::get(engine, Reg::SP)?;
-        for (slot, reg) in (sp..).step_by(4).zip(registers::windowed()) {
+        for (slot, reg) in (sp..).step_by(4).zip(Reg::windowed()) {
             let mut bytes = (registers::get(engine, reg)? as u32).to_be_bytes();
             if access == Access::Store {
                 engine.mem_write(slot, &bytes)?;

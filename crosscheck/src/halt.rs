@@ -21,13 +21,13 @@ pub(super) struct Halt {
     pub cpu: Cpu,
     pub stores: Stores,
     pub step: u64,
-    pub brake: Brake,
-    pub sequel: Sequel,
+    pub cause: HaltCause,
+    pub catch_up: CatchUp,
 }
 
 /// What stops Unicorn.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Brake {
+pub(super) enum HaltCause {
     /// The instruction there must raise this trap.
     Trap(u32),
     /// Unicorn refuses the instruction there.
@@ -39,7 +39,7 @@ pub(super) enum Brake {
 }
 
 /// How Unicorn catches up after a [`Halt`].
-pub(super) enum Sequel {
+pub(super) enum CatchUp {
     /// Our machine has not moved.
     Nothing,
     /// Spill or fill a window of its own, whose save area is there.
@@ -53,7 +53,7 @@ pub(super) enum Sequel {
 impl Follower<'_> {
     pub fn compare_at(&mut self, halt: &Halt, exit: Exit) -> Result<(), Failure> {
         let cpu = &halt.cpu;
-        if let Brake::Trap(number) = halt.brake
+        if let HaltCause::Trap(number) = halt.cause
             && number != exit.trap_number()
         {
             return Err(Mismatch::of_trap(number, exit.trap_number()).into());
@@ -66,25 +66,25 @@ impl Follower<'_> {
         }
         registers::compare_visible(&self.engine, cpu)?;
         mirror::compare_stores(&self.engine, &halt.stores)?;
-        match halt.sequel {
-            Sequel::CopyRegisters(_) => Ok(()),
-            Sequel::MoveWindow(..) => self.compare_state(cpu),
+        match halt.catch_up {
+            CatchUp::CopyRegisters(_) => Ok(()),
+            CatchUp::MoveWindow(..) => self.compare_state(cpu),
             _ => self.compare_state(cpu).and_then(|()| self.compare_windows(cpu)),
         }
     }
 
     pub fn catch_up(&mut self, halt: &Halt, ours: &Hardware) -> Result<(), Failure> {
-        let stores = match &halt.sequel {
-            Sequel::Nothing => return Ok(()),
-            Sequel::MoveWindow(access, area) => {
+        let stores = match &halt.catch_up {
+            CatchUp::Nothing => return Ok(()),
+            CatchUp::MoveWindow(access, area) => {
                 self.move_window(*access, &ours.cpu)?;
                 return mirror::compare(&self.engine, Addr(area.start), &ours.memory.peek(area));
             }
-            Sequel::CopyRegisters(stores) => {
+            CatchUp::CopyRegisters(stores) => {
                 registers::copy_visible(&mut self.engine, &ours.cpu)?;
                 stores
             }
-            Sequel::CopyAll(stores, old_memory) => {
+            CatchUp::CopyAll(stores, old_memory) => {
                 if let Some(old) = old_memory {
                     self.mirror.update(&mut self.engine, old, &ours.memory)?;
                 }

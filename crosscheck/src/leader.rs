@@ -7,7 +7,7 @@ use sparcwalk_simulator::{Access, Console, Cpu, Event, Exception, Machine, Memor
 
 use super::{
     Counts, Unchecked, coverage,
-    halt::{Brake, Halt, Sequel, Stores},
+    halt::{CatchUp, Halt, HaltCause, Stores},
 };
 
 pub(super) struct Leader<'a> {
@@ -53,9 +53,9 @@ impl<'a> Leader<'a> {
     }
 
     /// A halt where our machine stands.
-    pub fn halt(&mut self, brake: Brake) -> Halt {
+    pub fn halt(&mut self, cause: HaltCause) -> Halt {
         let (cpu, stores) = (self.cpu().clone(), self.take_stores());
-        Halt { cpu, stores, step: self.step(), brake, sequel: Sequel::Nothing }
+        Halt { cpu, stores, step: self.step(), cause, catch_up: CatchUp::Nothing }
     }
 
     /// Runs up to `length` consecutive instructions.
@@ -80,32 +80,32 @@ impl<'a> Leader<'a> {
             return None;
         }
         let (memory, stored) = (self.checkpoint(), self.stored.clone());
-        let halt = self.halt(Brake::Planted);
+        let halt = self.halt(HaltCause::Planted);
         self.machine.wake(self.console, &mut ());
         if memory.is_none() && !self.has_trapped_since(&halt) {
             self.stored = stored;
             return None;
         }
-        Some(Halt { sequel: Sequel::CopyAll(Vec::new(), memory), ..halt })
+        Some(Halt { catch_up: CatchUp::CopyAll(Vec::new(), memory), ..halt })
     }
 
     fn execute(&mut self) -> Option<Halt> {
         self.stop =
             self.machine.end.or((self.step() >= self.last_step).then_some(Stop::StepReached));
         if self.stop.is_some() {
-            return Some(self.halt(Brake::Planted));
+            return Some(self.halt(HaltCause::Planted));
         }
         let hardware = &mut self.machine.hardware;
         let insn = match hardware.memory.fetch(hardware.cpu.pc, hardware.cpu.arch) {
             Ok(insn) => insn,
-            Err(exception) => return Some(self.answer(exception.into(), Brake::Planted)),
+            Err(exception) => return Some(self.answer(exception.into(), HaltCause::Planted)),
         };
         if let Some(reason) = coverage::obstacle(insn, &hardware.cpu) {
             return Some(self.skip(insn, reason));
         }
         if self.executed.iter().any(|earlier| coverage::must_be_apart(*earlier, insn.op())) {
             // It begins a block of its own instead.
-            return Some(self.halt(Brake::Planted));
+            return Some(self.halt(HaltCause::Planted));
         }
         self.executed.push(insn.op());
         match self.try_execute(insn) {
@@ -133,21 +133,22 @@ impl<'a> Leader<'a> {
         if is_privileged && cpu.supervisor.active {
             return self.execute_as_supervisor(trap, op);
         }
-        let brake = coverage::trap_number(trap, op, cpu.arch).map_or(Brake::Planted, Brake::Trap);
-        self.counts.traps += u64::from(brake != Brake::Planted);
+        let cause =
+            coverage::trap_number(trap, op, cpu.arch).map_or(HaltCause::Planted, HaltCause::Trap);
+        self.counts.traps += u64::from(cause != HaltCause::Planted);
         let stored = self.stored.clone();
-        let halt = self.halt(brake);
+        let halt = self.halt(cause);
         if let Some((access, save_area)) = self.move_window(trap) {
-            return Some(Halt { sequel: Sequel::MoveWindow(access, save_area), ..halt });
+            return Some(Halt { catch_up: CatchUp::MoveWindow(access, save_area), ..halt });
         }
         self.stored = stored;
-        Some(self.answer(trap, brake))
+        Some(self.answer(trap, cause))
     }
 
     /// The board completes these, and Unicorn executes them as it does any other.
     fn execute_as_supervisor(&mut self, trap: Trap, op: Op) -> Option<Halt> {
         let (stored, unchecked) = (self.stored.clone(), self.counts.unchecked.clone());
-        let halt = self.answer(trap, Brake::Planted);
+        let halt = self.answer(trap, HaltCause::Planted);
         let is_shared =
             matches!(op, Op::Rdpsr | Op::Wrpsr | Op::Rdwim | Op::Wrwim | Op::Rdtbr | Op::Rett);
         if !is_shared || self.stop.is_some() || self.has_trapped_since(&halt) {
@@ -161,7 +162,7 @@ impl<'a> Leader<'a> {
     /// Executes an instruction that Unicorn cannot.
     fn skip(&mut self, insn: Instruction, reason: Unchecked) -> Halt {
         let refuses = coverage::stops_unicorn(insn, self.cpu());
-        let halt = self.halt(if refuses { Brake::Refusal } else { Brake::Planted });
+        let halt = self.halt(if refuses { HaltCause::Refusal } else { HaltCause::Planted });
         let writes_anywhere = matches!(insn.op(), Op::Stfa | Op::Stdfa | Op::Stqfa);
         let memory = writes_anywhere.then(|| self.checkpoint()).flatten();
         while let Err(trap) = self.try_execute(insn) {
@@ -178,8 +179,8 @@ impl<'a> Leader<'a> {
             && (new.arch.has_v9_cpu() || reason == Unchecked::Window)
             && (new.ccr, new.y, new.asi) == (old.ccr, old.y, old.asi);
         match is_enough {
-            true => Halt { sequel: Sequel::CopyRegisters(stores), ..halt },
-            false => Halt { sequel: Sequel::CopyAll(stores, memory), ..halt },
+            true => Halt { catch_up: CatchUp::CopyRegisters(stores), ..halt },
+            false => Halt { catch_up: CatchUp::CopyAll(stores, memory), ..halt },
         }
     }
 
@@ -200,8 +201,8 @@ impl<'a> Leader<'a> {
         })
     }
 
-    fn answer(&mut self, trap: Trap, brake: Brake) -> Halt {
-        let halt = self.halt(brake);
+    fn answer(&mut self, trap: Trap, cause: HaltCause) -> Halt {
+        let halt = self.halt(cause);
         let is_access = matches!(trap, Trap::Exception(Exception::Access(_)));
         self.complete(trap, halt, if is_access { Unchecked::AddressSpace } else { Unchecked::Trap })
     }
@@ -218,7 +219,7 @@ impl<'a> Leader<'a> {
         self.counts.note_unchecked(reason, self.step() - halt.step);
         let is_mapped = |range: &Range<u64>| self.machine.hardware.memory.is_mapped(range.clone());
         self.stored.extend(range.filter(|range| !range.is_empty() && is_mapped(range)));
-        Halt { sequel: Sequel::CopyAll(self.take_stores(), memory), ..halt }
+        Halt { catch_up: CatchUp::CopyAll(self.take_stores(), memory), ..halt }
     }
 
     /// Memory as it is, if the environment may write where no instruction says.

@@ -20,7 +20,7 @@ use std::{
 };
 
 use follower::{Exit, Follower};
-use halt::{Brake, Halt};
+use halt::{Halt, HaltCause};
 use leader::Leader;
 use lockstep::Lockstep;
 use sparcwalk_isa::Addr;
@@ -202,7 +202,7 @@ impl<'a> Crosscheck<'a> {
             exit = Exit::Asked;
         }
         let block = lockstep.block;
-        let is_ahead = |halt: &&Halt| halt.brake == Brake::Planted && halt.step != block.step;
+        let is_ahead = |halt: &&Halt| halt.cause == HaltCause::Planted && halt.step != block.step;
         let Some(at) = lockstep.halt.as_ref().filter(is_ahead).map(|halt| halt.cpu.pc) else {
             return Ok(exit);
         };

@@ -6,7 +6,7 @@ use sparcwalk_isa::{Addr, Reg};
 
 use super::{
     Failure, Item, Mismatch,
-    halt::{Brake, Halt},
+    halt::{Halt, HaltCause},
     leader::Leader,
     mirror,
     registers::{self, Engine},
@@ -55,8 +55,8 @@ impl<'a> Lockstep<'a> {
         let (pc, npc, theirs) = (cpu.pc, cpu.npc, cpu.address(address).0);
         if let Some(halt) = &self.halt {
             // Unicorn has run past the place where it should have stopped.
-            let mismatch = match halt.brake {
-                Brake::Trap(number) => Mismatch::of_trap(number, 0),
+            let mismatch = match halt.cause {
+                HaltCause::Trap(number) => Mismatch::of_trap(number, 0),
                 _ => Mismatch {
                     item: Item::Register("pc".into()),
                     ours: halt.cpu.pc.0,
@@ -70,11 +70,11 @@ impl<'a> Lockstep<'a> {
         mirror::compare_stores(engine, &self.leader.take_stores())?;
 
         if std::mem::take(&mut self.leader.used_float_unit) {
-            self.halt = Some(self.leader.halt(Brake::Boundary));
+            self.halt = Some(self.leader.halt(HaltCause::Boundary));
             return Ok(false);
         }
         self.block = Block { pc, npc, step: self.leader.step() };
         self.halt = self.leader.run_block(length);
-        Ok(self.halt.as_ref().is_none_or(|halt| halt.brake != Brake::Planted))
+        Ok(self.halt.as_ref().is_none_or(|halt| halt.cause != HaltCause::Planted))
     }
 }

@@ -24,11 +24,6 @@ pub(super) fn set(engine: &mut Engine, reg: Reg, value: u64) -> Result<(), Failu
     Ok(engine.reg_write(id(reg), value)?)
 }
 
-/// A window's locals and ins, in the order of a save area.
-pub(super) fn windowed() -> impl Iterator<Item = Reg> {
-    (16..32).map(Reg::new)
-}
-
 fn visible() -> impl Iterator<Item = Reg> {
     (1..32).map(Reg::new)
 }
@@ -69,7 +64,7 @@ pub(super) fn for_each_window<'a>(
     }
     for window in (0..cpu.registers.count()).map(WindowId) {
         set_psr(engine, cpu.psr(), window)?;
-        windowed().try_for_each(|reg| visit(engine, window, reg))?;
+        Reg::windowed().try_for_each(|reg| visit(engine, window, reg))?;
     }
     set_psr(engine, cpu.psr(), cpu.registers.current())
 }

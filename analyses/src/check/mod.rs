@@ -43,15 +43,15 @@ impl Check {
 
     /// Ends the check of `run`.
     pub fn into_report(self, run: &Run<'_>) -> CheckReport {
-        let Check { checker, mut violations } = self;
-        for (violation, finding) in violations.iter_mut().zip(checker.findings()) {
-            violation.complete(finding, checker.frame_size(finding), run);
+        let Check { checker: Checker { findings, .. }, mut violations } = self;
+        for (violation, finding) in violations.iter_mut().zip(&findings.list) {
+            violation.complete(finding, findings.frame_size(finding), run);
         }
         violations.sort_by_key(|violation| violation.step);
         CheckReport {
             format: CHECK_FORMAT,
             violations,
-            unlisted: checker.unlisted(),
+            unlisted: findings.unlisted,
             end: run.ending().map(ToString::to_string),
             reruns: 0,
             notes: Vec::new(),
@@ -70,7 +70,7 @@ impl Monitor for Check {
     }
 
     fn after(&mut self, run: &Run<'_>) {
-        let new = &self.checker.findings()[self.violations.len()..];
+        let new = &self.checker.findings.list[self.violations.len()..];
         self.violations.extend(new.iter().map(|finding| Violation::of(finding, run)));
     }
 }

@@ -125,7 +125,7 @@ impl Trial<'_> {
         let Trial(mut run, mut check) = self;
         let ending = run.finish(&mut check, console);
         (!run.tape.has_run_dry()).then(|| Verdict {
-            findings: check.checker.findings().to_vec(),
+            findings: check.checker.findings.list,
             difference: difference::describe((&run.tape, &ending), usual),
         })
     }
@@ -266,21 +266,21 @@ impl<'p> Trials<'_, 'p> {
             for step in (start..=last).take(batch) {
                 trials.push(self.interrupted(&mut ahead, step, interrupt)?);
                 let (rule, machine) = (CheckRule::DependsOnInterrupt, &ahead.0.machine);
-                places.push((step, Finding::here(rule, machine, String::new())));
+                places.push(Finding::here(rule, machine, String::new()));
             }
             let detached = trials.into_par_iter().with_max_len(1).map(|mut trial| {
                 trial.0.tape.detach();
                 trial.finish(usual, &mut BufferConsole::default())
             });
-            for (mut verdict, (step, place)) in detached.collect::<Vec<_>>().into_iter().zip(places)
-            {
+            for (mut verdict, place) in detached.collect::<Vec<_>>().into_iter().zip(places) {
                 // New input goes to the reruns in their order, as it would on one core.
                 if verdict.is_none() {
+                    let step = place.culprit.mark.step;
                     verdict =
                         self.interrupted(&mut behind, step, interrupt)?.finish(usual, self.console);
                 }
                 if let Some(verdict) = verdict {
-                    self.add_verdict(verdict, (step, place), listed, &mut open_span);
+                    self.add_verdict(verdict, place, listed, &mut open_span);
                 }
             }
         }
@@ -305,14 +305,15 @@ impl<'p> Trials<'_, 'p> {
     fn add_verdict(
         &mut self,
         verdict: Verdict,
-        (step, place): (u64, Finding),
+        place: Finding,
         listed: usize,
         open_span: &mut Option<Finding>,
     ) {
         self.report.reruns += 1;
         for finding in verdict.findings {
             if !self.report.violations[..listed].iter().any(|listed| listed.covers(&finding)) {
-                let place = CodePlace::of(self.first, place.pc, None);
+                let (step, place) =
+                    (place.culprit.mark.step, CodePlace::of(self.first, place.pc(), None));
                 let cause = format!("That takes an interrupt before {place}, step {step}.");
                 let message = format!("{} {cause}", finding.message);
                 self.add(&Finding { message, count: 1, ..finding });

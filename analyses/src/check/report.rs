@@ -75,16 +75,17 @@ impl Violation {
         let place = |(frame, pc): (usize, &Addr)| {
             CodePlace::of(run, *pc, finding.bytecode_pointers.get(frame).copied())
         };
+        let mark = finding.culprit.mark;
         Violation {
             rule: finding.rule,
-            place: place((0, &finding.pc)),
-            instruction: source_text_at(run, finding.pc),
-            step: finding.step,
+            place: place((0, &mark.pc)),
+            instruction: source_text_at(run, mark.pc),
+            step: mark.step,
             thread: finding.thread,
             count: finding.count,
             message: printable(&finding.message),
-            backtrace: finding.backtrace.iter().enumerate().map(place).collect(),
-            depth: finding.depth,
+            backtrace: finding.culprit.backtrace.iter().enumerate().map(place).collect(),
+            depth: mark.depth,
         }
     }
 
@@ -113,7 +114,7 @@ impl Violation {
 
     /// Whether `finding` has the same rule and instruction.
     pub(super) fn covers(&self, finding: &Finding) -> bool {
-        self.rule == finding.rule && self.place.pc == finding.pc.into()
+        self.rule == finding.rule && self.place.pc == finding.pc().into()
     }
 }
 

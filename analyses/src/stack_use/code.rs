@@ -3,8 +3,10 @@
 use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sparcwalk_isa::{Abi, Addr, Field, Instruction, IntCondition, Op, Reg, Source, decode};
+use sparcwalk_isa::{Abi, Addr, Instruction, IntCondition, Op, Reg, Source};
 use sparcwalk_walker::{SymbolTable, Target};
+
+use crate::guest::{instruction, writes};
 
 /// An instruction that is reached with more sps than this is in a loop that moves the sp.
 const MOST_STATES: usize = 4;
@@ -84,14 +86,6 @@ pub(super) fn summarise(entry: Addr, target: &dyn Target, symbols: &SymbolTable)
     summary
 }
 
-fn writes(insn: Instruction, reg: Reg) -> bool {
-    let is_store = matches!(insn.op(), Op::St | Op::Stb | Op::Sth | Op::Stx | Op::Std);
-    let is_pair = matches!(insn.op(), Op::Ldd | Op::Ldda);
-    (insn.rd() == reg || is_pair && insn.rd().number() | 1 == reg.number())
-        && !is_store
-        && insn.op().row().fields.contains(&Field::Rd)
-}
-
 fn value_of(source: Source, constants: &Constants) -> Option<i64> {
     match source {
         Source::Immediate(value) => Some(value),
@@ -102,7 +96,7 @@ fn value_of(source: Source, constants: &Constants) -> Option<i64> {
 
 impl Tracer<'_> {
     fn read(&self, pc: Addr) -> Option<Instruction> {
-        decode(self.target.read_u32(pc)?, self.target.arch())
+        instruction(self.target, pc)
     }
 
     fn abi(&self) -> Abi {

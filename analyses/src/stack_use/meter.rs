@@ -3,15 +3,16 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use sparcwalk_isa::{Abi, Addr, Reg, decode};
+use sparcwalk_isa::{Abi, Addr, Reg};
 use sparcwalk_session::{Execution, Monitor, Run};
 use sparcwalk_simulator::{Event, FrameRole, Machine, SpHit, SpWatch, Stop, TrueFrame, Until};
-use sparcwalk_walker::{SymbolTable, Target};
+use sparcwalk_walker::SymbolTable;
 
-use crate::stacks::{Evidence, Stacks};
+use crate::{
+    guest::instruction,
+    stacks::{Evidence, Stacks, TOP_ROOM},
+};
 
-/// A first sp lies at most this far under the top of its stack.
-const TOP_ROOM: u64 = 1024;
 /// A signal's frame takes less than this.
 const SIGNAL_REACH: u64 = 4096;
 
@@ -116,8 +117,7 @@ impl Meter {
             }
             SpHit::Loaded if self.visited[&context].is_empty() => {
                 // After a delay slot, the pc is not where all that follows can be reached from.
-                let last = machine.thread().read_u32(cpu.pc.offset(-4));
-                let last = last.and_then(|word| decode(word, cpu.arch));
+                let last = instruction(&machine.thread(), cpu.pc.offset(-4));
                 let is_plain =
                     cpu.npc == cpu.pc.plus(4) && last.is_some_and(|it| it.rd() == Reg::SP);
                 self.root = is_plain.then_some((cpu.pc, sp));

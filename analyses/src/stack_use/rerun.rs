@@ -3,13 +3,16 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use sparcwalk_isa::{Addr, Op, decode};
+use sparcwalk_isa::{Addr, Op};
 use sparcwalk_session::{Execution, Monitor, Run};
 use sparcwalk_simulator::{BufferConsole, Event, Machine, Observer, Stop, Until};
-use sparcwalk_walker::{SymbolTable, Target};
+use sparcwalk_walker::SymbolTable;
 
 use super::meter::{Measured, Owner};
-use crate::stacks::{Evidence, Stacks};
+use crate::{
+    guest::instruction,
+    stacks::{Evidence, Stacks},
+};
 
 /// The size of a fiber that begins after this step stays unknown.
 const LAST_STEP_FOR_SIZES: u64 = 20_000_000;
@@ -77,8 +80,7 @@ pub(super) fn indirect_calls(
         };
         let (thread, place) = (machine.thread(), machine.hardware.stack_place());
         if seen.insert((place.thread, place.stack, place.interruptions > 0, site, target))
-            && (thread.read_u32(site).and_then(|word| decode(word, thread.arch())))
-                .is_some_and(|insn| insn.op() != Op::Call)
+            && instruction(&thread, site).is_some_and(|insn| insn.op() != Op::Call)
         {
             let sp = machine.hardware.cpu.sp();
             let holding = measured.iter().enumerate().filter(|(_, stack)| stack.holds(sp, 0));

@@ -9,11 +9,12 @@ use sparcwalk_isa::{Abi, Addr, Reg};
 use sparcwalk_simulator::{Event, Hardware, Memory};
 
 use super::{Evidence, StackBounds};
+use crate::guest::read_word;
 
 /// The sizes that a stack is believed to have.
 const SIZES: Range<u64> = 1024..1 << 28;
 /// A first sp lies at most this far under the top: a library may keep a record of its own there.
-const TOP_ROOM: u64 = 1024;
+pub const TOP_ROOM: u64 = 1024;
 /// How much is searched of what an argument points to.
 const RECORD_SIZE: u64 = 1024;
 /// How many of the latest calls are remembered.
@@ -184,12 +185,8 @@ impl Contexts {
 
     /// An address and a size, close together in what a recent call was given, that end at `sp`.
     fn described(&self, sp: Addr, hardware: &Hardware) -> Option<Range<Addr>> {
-        let word = Abi::of(hardware.cpu.arch).word();
-        let word_at = |at: Addr| {
-            let mut bytes = [0; 8];
-            let read = hardware.memory.read(at, &mut bytes[8 - word as usize..]);
-            read.ok().map(|()| u64::from_be_bytes(bytes))
-        };
+        let abi = Abi::of(hardware.cpu.arch);
+        let (word, word_at) = (abi.word(), |at| read_word(&hardware.memory, at, abi));
         let records = self.arguments.iter().flatten().filter(|it| it.is_multiple_of(word));
         let in_record = |record: &u64| {
             let places = (0..RECORD_SIZE / word).map(|index| Addr(*record).plus(index * word));
@@ -214,12 +211,9 @@ impl Contexts {
 
     /// The run of one nonzero word that begins just under `sp`.
     fn painted(&self, sp: Addr, memory: &Memory) -> Option<Range<Addr>> {
-        let word_under = |at: Addr| {
-            let mut word = [0; 4];
-            memory.read(Addr(at.0.checked_sub(4)?), &mut word).ok().map(|()| word)
-        };
+        let word_under = |at: Addr| read_word(memory, Addr(at.0.checked_sub(4)?), Abi::Bits32);
         let top = Addr(sp.0.checked_sub(PAINT_REACH)?);
-        let paint = word_under(top).filter(|word| *word != [0; 4])?;
+        let paint = word_under(top).filter(|word| *word != 0)?;
         let mut start = top;
         while word_under(start) == Some(paint) {
             start = start.offset(-4);

@@ -8,7 +8,7 @@ mod statics;
 use std::{collections::BTreeMap, ops::Range};
 
 use contexts::Contexts;
-pub use contexts::running_context;
+pub use contexts::{TOP_ROOM, running_context};
 use sparcwalk_isa::Addr;
 use sparcwalk_session::{Run, tasks::Kernel};
 use sparcwalk_simulator::{Event, Machine};
@@ -90,7 +90,7 @@ impl Stacks {
                 Some(StackBounds { name, range, evidence: Evidence::Declared })
             }));
             let is_bare = run.machine.hardware.cpu.supervisor.is_guest;
-            self.kernel = is_bare.then(|| Kernel::of(run.program())).flatten();
+            self.kernel = is_bare.then(|| run.kernel().cloned()).flatten();
             self.read_tasks(&run.machine);
         }
         self.statics.learn(run);

@@ -6,9 +6,9 @@ use sparcwalk_executable::Module;
 use sparcwalk_isa::Addr;
 use sparcwalk_program::{Program, UnwindTables};
 use sparcwalk_simulator::Machine;
-use sparcwalk_walker::{
-    StackWalker, SymbolTable, code_map::CodeMap, demangled, printable, with_offset,
-};
+use sparcwalk_walker::{StackWalker, SymbolTable, code_map::CodeMap, printable, with_offset};
+
+use crate::guest::function_name;
 
 /// The code that a process has loaded or registered.
 pub struct LoadedCode {
@@ -73,7 +73,7 @@ impl LoadedCode {
 
     pub(crate) fn routine_name(&self, pc: Addr) -> String {
         let blob = self.code_map().blob_at(pc).map(|blob| printable(&blob.name));
-        let name = blob.or_else(|| self.symbols().function_at(pc)?.name.as_deref().map(demangled));
+        let name = blob.or_else(|| function_name(self.symbols(), pc));
         name.or_else(|| Some(self.routine_at(pc)?.to_string())).unwrap_or("unknown code".into())
     }
 

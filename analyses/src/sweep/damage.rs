@@ -3,7 +3,7 @@
 use std::{fmt, ops::Range};
 
 use sparcwalk_isa::{Abi, Addr, BiasedSp, Reg};
-use sparcwalk_simulator::{Machine, ThreadView};
+use sparcwalk_simulator::{Machine, Random, ThreadView};
 use sparcwalk_walker::{Home, Location, Target};
 
 use super::LoadedCode;
@@ -30,40 +30,29 @@ enum DamagedLink {
     Anchor(&'static str),
 }
 
-/// SplitMix64.
-struct Dice(u64);
+fn below(random: &mut Random, count: usize) -> usize {
+    random.within(0..count.max(1) as u64) as usize
+}
 
-impl Dice {
-    fn below(&mut self, count: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ mixed >> 31) % count.max(1) as u64) as usize
-    }
-
-    fn pick<T: Copy, const N: usize>(&mut self, choices: [T; N]) -> T {
-        choices[self.below(N)]
-    }
+fn pick<T: Copy, const N: usize>(random: &mut Random, choices: [T; N]) -> T {
+    choices[below(random, N)]
 }
 
 impl Damage {
     /// The damage for this seed and step; `None` if the stack has no link.
     pub fn choose(machine: &Machine, code: &LoadedCode, seed: u64) -> Option<Damage> {
         let (thread, step) = (machine.thread(), machine.stats().instructions);
-        let (abi, mut dice) = (Abi::of(thread.arch()), Dice(seed.rotate_left(32) ^ step));
+        let (abi, random) = (Abi::of(thread.arch()), &mut Random(seed.rotate_left(32) ^ step));
         let anchor = code.walker.runtime(&thread).thread_anchor().ok().flatten();
-        let (link, location, sp) = match anchor.filter(|it| it.is_set() && dice.below(3) == 0) {
+        let (link, location, sp) = match anchor.filter(|it| it.is_set() && below(random, 3) == 0) {
             Some(anchor) => {
-                let (field, offset) = dice.pick([("sp", 0), ("pc", abi.word())]);
-                (
-                    DamagedLink::Anchor(field),
-                    Location::Memory(anchor.address.plus(offset)),
-                    anchor.sp,
-                )
+                let (field, offset) = pick(random, [("sp", 0), ("pc", abi.word())]);
+                let location = Location::Memory(anchor.address.plus(offset));
+                (DamagedLink::Anchor(field), location, anchor.sp)
             }
             None => {
                 let windows = linked_windows(&thread, abi);
-                let (depth, reg) = (dice.below(windows.len()), dice.pick([Reg::FP, Reg::I7]));
+                let (depth, reg) = (below(random, windows.len()), pick(random, [Reg::FP, Reg::I7]));
                 let (home, sp) = *windows.get(depth)?;
                 (DamagedLink::Window(depth, reg), home.locate(reg, abi), sp)
             }
@@ -74,23 +63,29 @@ impl Damage {
             DamagedLink::Window(_, Reg::FP) => abi.bias(),
             DamagedLink::Anchor("sp") => 0,
             _ => {
-                (damage.value, damage.how) = dice.pick([
-                    (NEAR_NULL.0, "near null"),
-                    (sound ^ 2, "misaligned"),
-                    (sp.0, "in the stack"),
-                    (sound.wrapping_add(4), "one instruction off"),
-                ]);
+                (damage.value, damage.how) = pick(
+                    random,
+                    [
+                        (NEAR_NULL.0, "near null"),
+                        (sound ^ 2, "misaligned"),
+                        (sp.0, "in the stack"),
+                        (sound.wrapping_add(4), "one instruction off"),
+                    ],
+                );
                 return Some(damage);
             }
         };
         let stack = thread.stack().range;
         let lower = if matches!(link, DamagedLink::Anchor(_)) { NEAR_NULL } else { sp };
-        let (address, how) = dice.pick([
-            (NEAR_NULL, "near null"),
-            (abi.address(sound.wrapping_add(bias) ^ 4), "misaligned"),
-            (abi.address(stack.end.0.wrapping_add(abi.save_area_size())), "above the stack"),
-            (lower, "too low"),
-        ]);
+        let (address, how) = pick(
+            random,
+            [
+                (NEAR_NULL, "near null"),
+                (abi.address(sound.wrapping_add(bias) ^ 4), "misaligned"),
+                (abi.address(stack.end.0.wrapping_add(abi.save_area_size())), "above the stack"),
+                (lower, "too low"),
+            ],
+        );
         let is_outside = !stack.contains(&address) && stack.contains(&sp) || address == NEAR_NULL;
         let (value, outside) = (address.0.wrapping_sub(bias), is_outside.then_some(address));
         Some(Damage { value, how, outside, ..damage })

@@ -22,7 +22,7 @@ use super::{
     judge::{Judge, Miss},
     reuse::Reuse,
     tally::{Tally, Verdicts},
-    walker::Halt,
+    walker::RefusalKind,
     writes::Writes,
 };
 
@@ -301,6 +301,6 @@ fn walk(walker: &mut dyn Walker, sample: &Sample, trace: &mut Trace) -> Result<(
     panic::catch_unwind(AssertUnwindSafe(|| walker.walk(sample, trace))).unwrap_or_else(|why| {
         let literal = why.downcast_ref::<&str>().copied();
         let message = literal.or(why.downcast_ref::<String>().map(String::as_str));
-        Err(Refusal(Halt::Crashed(format!("it panicked: {}", message.unwrap_or_default()))))
+        Err(Refusal(RefusalKind::Crashed(format!("it panicked: {}", message.unwrap_or_default()))))
     })
 }

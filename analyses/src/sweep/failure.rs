@@ -4,9 +4,11 @@ use std::{borrow::Cow, fmt};
 
 use serde::{Serialize, Serializer};
 use sparcwalk_walker::printable;
+use strum::IntoStaticStr;
 
 /// What is the matter with a walk.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Cause {
     /// Its frames are true, but it stopped for this reason.
     Refused(Cow<'static, str>),
@@ -25,12 +27,14 @@ pub enum Cause {
     /// It passes a part of the stack off as the whole.
     ShortStack,
     /// It does not end.
+    #[strum(serialize = "endless")]
     Loop,
     /// The walker faulted or panicked.
     Crash,
     /// It was exact, and with the damage it gives a false frame or a short stack.
     AcceptsDamage,
     /// It reads the memory outside the stack to which a damaged link leads.
+    #[strum(serialize = "reads-outside-stack")]
     StrayRead,
 }
 
@@ -39,17 +43,7 @@ impl Cause {
     pub fn name(&self) -> &str {
         match self {
             Cause::Refused(reason) => reason,
-            Cause::WrongPc => "wrong-pc",
-            Cause::MixedPcs => "mixed-pcs",
-            Cause::WrongSp => "wrong-sp",
-            Cause::WrongRegister => "wrong-register",
-            Cause::ExtraFrame => "extra-frame",
-            Cause::MissingFrame => "missing-frame",
-            Cause::ShortStack => "short-stack",
-            Cause::Loop => "endless",
-            Cause::Crash => "crash",
-            Cause::AcceptsDamage => "accepts-damage",
-            Cause::StrayRead => "reads-outside-stack",
+            other => other.into(),
         }
     }
 
@@ -58,7 +52,7 @@ impl Cause {
         matches!(self, Cause::Refused(_))
     }
 
-    fn verdict(&self) -> &'static str {
+    pub(crate) fn verdict(&self) -> &'static str {
         if self.is_refusal() { "refused" } else { "wrong" }
     }
 

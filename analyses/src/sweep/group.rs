@@ -122,6 +122,11 @@ impl Group {
         names.join(", ") + if self.functions.len() > FUNCTIONS_SHOWN { ", ..." } else { "" }
     }
 
+    /// How the tables fare, unless the situation says it.
+    pub(crate) fn tables_to_show(&self) -> Option<Tables> {
+        self.tables.filter(|_| self.situation != Situation::NoUnwindEntry)
+    }
+
     /// The source line, the instructions and the row.
     pub(crate) fn write_code(&self, f: &mut dyn fmt::Write) -> fmt::Result {
         if let Some(SourceLine { file, line }) = &self.source {
@@ -131,13 +136,8 @@ impl Group {
         let label = |it: &ShownInstruction| it.place.clone().unwrap_or_else(|| it.pc.clone());
         let width = self.instructions.iter().map(|it| label(it).chars().count()).max().unwrap_or(0);
         for it in &self.instructions {
-            writeln!(
-                f,
-                "  {} {:width$}   {}",
-                if it.current { '>' } else { ' ' },
-                label(it),
-                it.text
-            )?;
+            let mark = if it.current { '>' } else { ' ' };
+            writeln!(f, "  {mark} {:width$}   {}", label(it), it.text)?;
         }
         self.unwind_row.iter().try_for_each(|row| writeln!(f, "  unwind row: {row}"))
     }
@@ -152,7 +152,7 @@ impl fmt::Display for Group {
             writeln!(f, "  functions: {}", self.function_list())?;
         }
         self.write_code(f)?;
-        if let Some(tables) = self.tables.filter(|_| self.situation != Situation::NoUnwindEntry) {
+        if let Some(tables) = self.tables_to_show() {
             writeln!(f, "  unwind tables: {}", tables.meaning())?;
         }
         self.command.iter().try_for_each(|line| writeln!(f, "  reproduce: {}", printable(line)))

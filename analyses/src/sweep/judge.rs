@@ -2,14 +2,15 @@
 
 use std::hash::{Hash, Hasher};
 
-use sparcwalk_isa::{Abi, Addr, Op, Reg, decode};
+use sparcwalk_isa::{Abi, Addr, Op, Reg};
 use sparcwalk_simulator::{FrameRole, Machine, ThreadView, TrueFrame};
 use sparcwalk_walker::{Home, Target, printable};
 
 use super::{
     Cause, Failure, LoadedCode, PcConvention, Refusal, Row, ShownFrame, Trace, WalkedFrame,
-    WalkedPc, WalkedSp, damage::Damage, walker::Halt,
+    WalkedPc, WalkedSp, damage::Damage, walker::RefusalKind,
 };
+use crate::guest::instruction;
 
 /// The registers that are compared: all of a window but `%i7`, which the next pc stands for.
 const COMPARED: usize = 15;
@@ -115,7 +116,7 @@ impl Judge {
             return false;
         }
         let has_size_word = |call: &Addr| {
-            let word = thread.read_u32(call.plus(8)).and_then(|it| decode(it, thread.arch()));
+            let word = instruction(thread, call.plus(8));
             Abi::of(thread.arch()) == Abi::Bits32 && word.is_some_and(|it| it.op() == Op::Unimp)
         };
         let calls = self.truth.iter().filter(|it| it.role == FrameRole::Calling).map(|it| it.pc);
@@ -162,8 +163,8 @@ impl Judge {
     #[inline]
     pub fn survives(&self, end: &Result<(), Refusal>) -> Result<(), Miss> {
         let (cause, detail) = match end {
-            Err(Refusal(Halt::Looped)) => (Cause::Loop, Detail::None),
-            Err(Refusal(Halt::Crashed(how))) => (Cause::Crash, Detail::Text(printable(how))),
+            Err(Refusal(RefusalKind::Looped)) => (Cause::Loop, Detail::None),
+            Err(Refusal(RefusalKind::Crashed(how))) => (Cause::Crash, Detail::Text(printable(how))),
             _ => return Ok(()),
         };
         Err(Miss { detail, ..self.miss(cause) })
@@ -194,7 +195,7 @@ impl Judge {
         }
         thread.map_or(Ok(()), |thread| self.compare_registers(thread))?;
         match end {
-            Err(Refusal(Halt::Refused(reason))) => miss(Cause::Refused(reason)),
+            Err(Refusal(RefusalKind::Refused(reason))) => miss(Cause::Refused(reason)),
             _ if frame < self.truth().len() => miss(Cause::ShortStack),
             _ => Ok(()),
         }
@@ -205,10 +206,10 @@ impl Judge {
     fn step_past_trap(&mut self, frame: usize, thread: &ThreadView) -> bool {
         let pair = self.trace.frames.get(frame).zip(self.truth.get_mut(self.skipped + frame));
         let Some((walked, truth)) = pair else { return false };
-        let instruction = || decode(thread.read_u32(truth.pc)?, thread.arch());
         let is_past = truth.role == FrameRole::Interrupted
             && walked.pc.address() == truth.pc.plus(4)
-            && instruction().is_some_and(|it| matches!(it.op(), Op::Ticc | Op::Tcc));
+            && instruction(thread, truth.pc)
+                .is_some_and(|it| matches!(it.op(), Op::Ticc | Op::Tcc));
         if is_past {
             truth.pc = truth.pc.plus(4);
         }

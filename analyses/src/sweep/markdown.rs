@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use sparcwalk_walker::printable;
 
-use super::{Group, Report, Situation};
+use super::{Group, Report};
 
 /// More backticks than `text` has in a row, and at least `fewest`.
 fn fence(text: &str, fewest: usize) -> String {
@@ -60,27 +60,17 @@ fn write_group(out: &mut String, number: usize, group: &Group) -> fmt::Result {
     let situation = group.situation.meaning().map_or(String::new(), |it| format!(" {it}"));
     writeln!(out, "\n### {number}. {}{situation}\n", code(group.cause.name()))?;
     let verb = if group.points == 1 { "walk is" } else { "walks are" };
-    let verdict = if group.cause.is_refusal() { "refused" } else { "wrong" };
+    let verdict = group.cause.verdict();
     let spread = if group.functions.len() > 1 { format!("{}: ", group.place()) } else { "".into() };
-    writeln!(
-        out,
-        "{} {verb} {verdict}, in {spread}{}.",
-        group.points,
-        code(&group.function_list())
-    )?;
-    if let Some(tables) = group.tables.filter(|_| group.situation != Situation::NoUnwindEntry) {
+    let functions = code(&group.function_list());
+    writeln!(out, "{} {verb} {verdict}, in {spread}{functions}.", group.points)?;
+    if let Some(tables) = group.tables_to_show() {
         writeln!(out, "The unwind tables were followed by themselves too: {}.", tables.meaning())?;
     }
-    for write in [
-        |it: &Group, to: &mut String| it.first.write_walk(to),
-        |it: &Group, to: &mut String| it.write_code(to),
-    ] {
-        let mut text = String::new();
-        write(group, &mut text)?;
-        if !text.is_empty() {
-            block(out, "text", &text)?;
-        }
-    }
+    let [mut walk, mut listing] = [String::new(), String::new()];
+    group.first.write_walk(&mut walk)?;
+    group.write_code(&mut listing)?;
+    [walk, listing].iter().filter(|it| !it.is_empty()).try_for_each(|it| block(out, "text", it))?;
     let Some(command) = &group.command else { return Ok(()) };
     writeln!(out, "\nTo reproduce:")?;
     block(out, "sh", &printable(command))

@@ -20,12 +20,12 @@ use super::{WalkedFrame, WalkedSp};
 /// Each store is looked up in every run, so there are no junctions past this many.
 const MOST_RUNS: usize = 64;
 /// Among the bits for windows, this stands for anything that may change at every step.
-const FLEETING: u64 = 1 << 63;
+const VOLATILE: u64 = 1 << 63;
 
 /// What one walk has read, from its first junction on.
 #[derive(Default)]
 pub(crate) struct Log {
-    marks: RefCell<Vec<Mark>>,
+    marks: RefCell<Vec<LoggedJunction>>,
     reads: RefCell<Vec<Range<Addr>>>,
     is_on: Cell<bool>,
     /// The windows read since the last mark.
@@ -36,7 +36,7 @@ pub(crate) struct Log {
     joined: Cell<Option<usize>>,
 }
 
-struct Mark {
+struct LoggedJunction {
     junction: Junction,
     /// How many frames, and how many reads, came before it.
     frames: usize,
@@ -61,20 +61,20 @@ impl Log {
     }
 
     #[inline]
-    pub fn note_fleeting(&self) {
-        self.windows.set(self.windows.get() | FLEETING);
+    pub fn note_volatile(&self) {
+        self.windows.set(self.windows.get() | VOLATILE);
     }
 
     #[inline]
     pub fn mark(&self, junction: Junction, frames: usize) {
         let (reads, windows_before) = (self.reads.borrow().len(), self.windows.take());
-        self.marks.borrow_mut().push(Mark { junction, frames, reads, windows_before });
+        self.marks.borrow_mut().push(LoggedJunction { junction, frames, reads, windows_before });
         self.is_on.set(true);
         self.callee.set(if let Home::Live(window) = junction.callee { Some(window) } else { None });
     }
 }
 
-struct Kept {
+struct ExactJunction {
     junction: Junction,
     /// Its true frame, counted from the oldest, and that frame's window.
     index: usize,
@@ -85,7 +85,7 @@ struct Kept {
 
 /// What every junction takes for granted.
 #[derive(PartialEq)]
-struct Setting {
+struct Assumptions {
     revision: u64,
     stack: Stack,
     code_version: u64,
@@ -97,7 +97,7 @@ struct Setting {
 pub(crate) struct Reuse {
     pub log: Log,
     /// Oldest first.
-    kept: Vec<Kept>,
+    kept: Vec<ExactJunction>,
     /// The memory that was read beyond each, in the same order.
     reads: Vec<Range<Addr>>,
     /// Where each run of those begins. The addresses of a run descend.
@@ -107,7 +107,7 @@ pub(crate) struct Reuse {
     cut_off: usize,
     /// The level of the oldest live window, and which that is.
     oldest_live: Option<(isize, WindowId)>,
-    setting: Option<Setting>,
+    assumptions: Option<Assumptions>,
 }
 
 impl Reuse {
@@ -150,11 +150,11 @@ impl Reuse {
         let Some(truth) = thread.truth() else { return thread.standing() };
         let (stack, revision) = (thread.stack(), truth.revision());
         let (code_version, trap_table) = (thread.code_version(), thread.trap_table());
-        let setting = Some(Setting { revision, stack, code_version, trap_table });
-        match written.filter(|_| setting == self.setting) {
+        let assumptions = Some(Assumptions { revision, stack, code_version, trap_table });
+        match written.filter(|_| assumptions == self.assumptions) {
             Some(ranges) => ranges.iter().for_each(|range| self.note_write(range)),
             None => {
-                self.setting = setting;
+                self.assumptions = assumptions;
                 self.forget();
             }
         }
@@ -289,7 +289,12 @@ impl Reuse {
             {
                 self.runs.push(own);
             }
-            self.kept.push(Kept { junction: mark.junction, index, level, reads: self.reads.len() });
+            self.kept.push(ExactJunction {
+                junction: mark.junction,
+                index,
+                level,
+                reads: self.reads.len(),
+            });
             (frames, windows) = (before, mark.windows_before);
         }
     }

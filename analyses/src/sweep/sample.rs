@@ -152,7 +152,7 @@ impl Flushed<'_> {
 ///
 /// Each method that is passed on says whether its answer may change at any step.
 macro_rules! target {
-    ($view:ty: $($method:ident($($name:ident: $type:ty),*) -> $result:ty, $is_fleeting:literal;)*) => {
+    ($view:ty: $($method:ident($($name:ident: $type:ty),*) -> $result:ty, $is_volatile:literal;)*) => {
         impl Target for $view {
             #[inline]
             fn read(&self, address: Addr, bytes: &mut [u8]) -> bool {
@@ -167,7 +167,7 @@ macro_rules! target {
             /// A walker finds code only until it has learned it, which is no time to keep a junction.
             #[inline]
             fn code_at(&self, address: Addr) -> Option<Code> {
-                self.thread().code_at(address).inspect(|_| _ = self.log().inspect(|log| log.note_fleeting()))
+                self.thread().code_at(address).inspect(|_| _ = self.log().inspect(|log| log.note_volatile()))
             }
 
             #[inline]
@@ -178,8 +178,8 @@ macro_rules! target {
 
             $(#[inline]
             fn $method(&self, $($name: $type),*) -> $result {
-                if $is_fleeting {
-                    self.log().inspect(|log| log.note_fleeting());
+                if $is_volatile {
+                    self.log().inspect(|log| log.note_volatile());
                 }
                 self.thread().$method($($name),*)
             })*

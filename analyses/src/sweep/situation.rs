@@ -1,9 +1,10 @@
 //! What a frame was doing when a walker failed to leave it.
 
 use serde::Serialize;
-use sparcwalk_isa::{Op, decode};
+use sparcwalk_isa::Op;
 use sparcwalk_simulator::{FrameRole, ThreadView, TrueFrame};
-use sparcwalk_walker::Target;
+
+use crate::guest::instruction;
 
 /// The state of the last frame that a walk got right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -41,11 +42,8 @@ impl Situation {
     /// That of `frames[index]`, which are the youngest true frames of `thread`.
     pub(crate) fn of(frames: &[TrueFrame], index: usize, thread: &ThreadView) -> Situation {
         let Some(frame) = frames.get(index) else { return Situation::Anywhere };
-        let follows_return = || {
-            let word = thread.read_u32(frame.pc.offset(-4));
-            word.and_then(|word| decode(word, thread.arch()))
-                .is_some_and(|it| it.op() == Op::Return)
-        };
+        let follows_return =
+            || instruction(thread, frame.pc.offset(-4)).is_some_and(|it| it.op() == Op::Return);
         let has_interrupted =
             frames.get(index + 1).is_some_and(|it| it.role == FrameRole::Interrupted);
         match (frame.role, thread.shares_window(index)) {

@@ -45,10 +45,10 @@ pub trait Walker: Send {
 
 /// Why a walker stopped short.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Refusal(pub(crate) Halt);
+pub struct Refusal(pub(crate) RefusalKind);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Halt {
+pub(crate) enum RefusalKind {
     Refused(Cow<'static, str>),
     Crashed(String),
     Looped,
@@ -57,7 +57,7 @@ pub(crate) enum Halt {
 impl Refusal {
     /// Failures are grouped by `reason`, so keep addresses out of it.
     pub fn new(reason: impl Into<Cow<'static, str>>) -> Refusal {
-        Refusal(Halt::Refused(reason.into()))
+        Refusal(RefusalKind::Refused(reason.into()))
     }
 }
 
@@ -147,7 +147,7 @@ impl Trace {
     #[inline]
     pub fn push(&mut self, frame: WalkedFrame) -> Result<(), Refusal> {
         self.frames.push(frame);
-        if self.frames.len() < self.limit { Ok(()) } else { Err(Refusal(Halt::Looped)) }
+        if self.frames.len() < self.limit { Ok(()) } else { Err(Refusal(RefusalKind::Looped)) }
     }
 
     /// States the value of a local or an in of the frame last pushed.

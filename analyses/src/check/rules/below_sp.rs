@@ -6,9 +6,8 @@ use sparcwalk_isa::{Addr, Instruction, Op, Reg};
 use sparcwalk_simulator::MemoryUse;
 
 use super::{
-    CheckRule, Watch,
-    bulk::{self, StackCopy},
-    compiled::Here,
+    CheckRule, RuleFamily, bulk,
+    compiled::RunningFrame,
     finding::Findings,
     step::{Executed, Executing, StackChange, View},
 };
@@ -30,7 +29,6 @@ pub(super) struct BelowSp {
     /// How far the running function has come up the stack from memory that no frame has held, as
     /// it does to paint a stack or to find how much has been used.
     reached: Option<Addr>,
-    copy: StackCopy,
 }
 
 impl BelowSp {
@@ -90,7 +88,7 @@ impl BelowSp {
     }
 
     #[inline(always)]
-    pub fn pass_access(&self, insn: Instruction, used: MemoryUse, here: Here) -> bool {
+    pub fn pass_access(&self, insn: Instruction, used: MemoryUse, here: RunningFrame) -> bool {
         used.address >= here.sp
             || !self.points_into_frame(insn.rs1())
                 && !self.is_dead(&used.range())
@@ -105,19 +103,17 @@ impl BelowSp {
     }
 
     #[inline]
-    pub fn pass_landing(&mut self, depth: usize) {
-        self.copy.land(depth);
+    pub fn pass_landing(&mut self) {
         (self.released, self.reached) = (None, None);
     }
 }
 
-impl Watch for BelowSp {
+impl RuleFamily for BelowSp {
     #[inline]
     fn before(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
         if self.change.precedes(step) {
             (self.lowest, self.derived, self.released) = (step.sp, 0, None);
         }
-        self.copy.before(step, view);
         self.unreached.get_or_insert_with(|| unreached_stack(step, view));
         self.reach(step.sp);
         let Some(used) = step.memory.filter(|used| used.address < step.sp) else { return };
@@ -146,7 +142,7 @@ impl Watch for BelowSp {
         } else if (is_dead || is_by_frame)
             && !step.is_probe()
             && !view.in_raw_handler()
-            && (is_by_frame || !(self.copy.covers(step, view) || bulk::fills(step, view)))
+            && (is_by_frame || !bulk::is_bulk(step, view))
         {
             findings.report(CheckRule::BelowSp, step.mark, view, || {
                 explain(if used.stores { "This stores" } else { "This loads from" }, distance)
@@ -157,7 +153,6 @@ impl Watch for BelowSp {
     #[inline]
     fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
         self.change.follow(executed, view);
-        self.copy.after(executed, view);
         let (step, insn) = (executed.step, executed.step.insn);
         let is_below = |bytes: &&Range<Addr>| {
             !bytes.is_empty() && bytes.start < step.sp && self.is_dead(bytes)
@@ -168,7 +163,7 @@ impl Watch for BelowSp {
             findings.report(CheckRule::BelowSp, mark, view, message);
         }
         if executed.landing.is_some() {
-            (self.released, self.reached) = (None, None);
+            self.pass_landing();
         } else {
             self.pass_move(step.sp, view.cpu.sp());
         }

@@ -5,7 +5,12 @@ use sparcwalk_isa::{Addr, Field, Instruction, Op, Reg};
 use sparcwalk_linux::{GET_CONTEXT, SET_CONTEXT};
 use sparcwalk_simulator::{Event, FLUSH_WINDOWS};
 
-use super::step::{Executed, Executing, View};
+use super::{
+    RuleFamily,
+    finding::Findings,
+    step::{Executed, Executing, View},
+};
+use crate::guest::writes;
 
 /// The most instructions in a loop that fills memory.
 const LOOP_LENGTH: i64 = 24;
@@ -17,10 +22,6 @@ const COPY_DEPTH: usize = 2;
 /// Whether the access is through a pointer, in code that may have a reason to handle a stack.
 fn is_through_pointer(step: &Executing, view: &View<'_>) -> bool {
     !matches!(step.insn.rs1(), Reg::SP | Reg::FP) && !view.is_hand_written(step.mark.pc)
-}
-
-fn writes(insn: Instruction, reg: Reg) -> bool {
-    reg != Reg::G0 && insn.op().row().fields.last() == Some(&Field::Rd) && insn.rd() == reg
 }
 
 fn is_memory_operand(field: &Field) -> bool {
@@ -39,7 +40,7 @@ fn stores(insn: Instruction, reg: Reg) -> bool {
 ///
 /// No value is lost by that, and a load that counts on one is judged in its turn.
 #[cold]
-pub(super) fn fills(step: &Executing, view: &View<'_>) -> bool {
+fn fills(step: &Executing, view: &View<'_>) -> bool {
     let (pc, value) = (step.mark.pc, step.insn.rd());
     let closes_loop = |index: i64| {
         let at = pc.offset(4 * index);
@@ -85,40 +86,42 @@ pub(super) fn traps_to_flush(step: &Executing, view: &View<'_>) -> bool {
         )
 }
 
-/// Knows when a function has flushed the windows and may be copying a stack. It cannot know just
-/// where its own frame ends, so it may take in its save area and some dead stack.
-#[derive(Clone, Default)]
-pub(super) struct StackCopy {
-    /// The depth of that function, until it returns.
-    flusher: Option<usize>,
+/// Whether the access copies or fills a stack.
+pub(super) fn is_bulk(step: &Executing, view: &View<'_>) -> bool {
+    // A function that has flushed the windows cannot know just where its own frame ends. So a
+    // routine with no window that it calls, such as `memcpy`, may take in its save area and some
+    // dead stack.
+    let is_copy =
+        step.flusher.is_some_and(|it| (it + 1..=it + COPY_DEPTH).contains(&step.mark.depth))
+            && step.caller.is_some_and(|caller| caller.level == step.level);
+    is_copy && is_through_pointer(step, view) || fills(step, view)
 }
 
-impl StackCopy {
+/// Keeps [`Executing::flusher`].
+#[derive(Clone, Default)]
+pub(super) struct Flusher(pub Option<usize>);
+
+impl RuleFamily for Flusher {
     #[inline]
-    pub fn before(&mut self, step: &Executing, view: &View<'_>) {
+    fn before(&mut self, step: &Executing, view: &View<'_>, _: &mut Findings) {
         if step.insn.op() == Op::Flushw || traps_to_flush(step, view) {
-            self.flusher = Some(step.mark.depth);
+            self.0 = Some(step.mark.depth);
         }
     }
 
     #[inline]
-    pub fn after(&mut self, executed: &Executed<'_>, view: &View<'_>) {
+    fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, _: &mut Findings) {
         match executed.landing {
-            Some(Event::Switch { .. }) => self.flusher = None,
-            Some(_) => self.land(view.truth.depth()),
+            Some(Event::Switch { .. }) => self.0 = None,
+            Some(_) => self.pass_landing(view.truth.depth()),
             None => {}
         }
     }
+}
 
+impl Flusher {
     #[inline]
-    pub fn land(&mut self, depth: usize) {
-        self.flusher = self.flusher.filter(|flusher| *flusher <= depth);
-    }
-
-    /// Whether the access is by a routine with no window, such as `memcpy`, that it has called.
-    pub fn covers(&self, step: &Executing, view: &View<'_>) -> bool {
-        self.flusher.is_some_and(|it| (it + 1..=it + COPY_DEPTH).contains(&step.mark.depth))
-            && step.caller.is_some_and(|caller| caller.level == step.level)
-            && is_through_pointer(step, view)
+    pub fn pass_landing(&mut self, depth: usize) {
+        self.0 = self.0.filter(|flusher| *flusher <= depth);
     }
 }

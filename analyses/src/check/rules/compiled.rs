@@ -15,13 +15,13 @@ use sparcwalk_simulator::{
 use sparcwalk_walker::SymbolTable;
 
 use super::{
-    Checker, ThreadRules, Watch,
+    Checker, RuleFamily, ThreadRules,
     below_sp::STRIDE,
     finding::Mark,
     step::{Executed, Executing, View, is_probe},
     unset::{WATCHED_BYTES, operands_of},
 };
-use crate::stacks::running_context;
+use crate::{guest, stacks::running_context};
 
 const SP: u64 = 1 << Reg::SP.number();
 const FP: u64 = 1 << Reg::FP.number();
@@ -86,7 +86,7 @@ fn cover(pages: &mut WatchedPages, covered: &mut Range<Addr>, sps: Range<Addr>, 
 
 /// The running frame, as compiled code has it.
 #[derive(Clone, Copy)]
-pub(super) struct Here {
+pub(super) struct RunningFrame {
     pub sp: Addr,
     pub fp: Addr,
     pub level: isize,
@@ -96,7 +96,7 @@ pub(super) struct Here {
 struct Follower<'a> {
     checker: &'a mut Checker,
     covered: &'a mut Range<Addr>,
-    here: Here,
+    here: RunningFrame,
     arch: Arch,
     is_windowless: bool,
     /// The first sp of the running context.
@@ -159,7 +159,7 @@ impl Checker {
         let step = View::of(machine, false, symbols).and_then(|view| {
             // Only the slot of the pc thunk bears on a landing, and that can be taken in twice.
             let insn = view.instruction(slot).filter(|it| is_thunk_slot(*it));
-            let mut step = Executing::new(insn.or(decode(NOP, view.cpu.arch))?, &view);
+            let mut step = Executing::new(insn.or(decode(NOP, view.cpu.arch))?, None, &view);
             (step.mark.pc, step.mark.step) = (slot, step.mark.step - 1);
             Some(step)
         });
@@ -187,12 +187,8 @@ pub(super) enum Attempt {
     Landed,
 }
 
-fn reads_link(insn: Instruction) -> bool {
-    super::step::reads(insn, Reg::O7)
-}
-
 fn is_thunk_slot(insn: Instruction) -> bool {
-    insn.op() == Op::Add && reads_link(insn) && ![Reg::O7, Reg::SP].contains(&insn.rd())
+    insn.op() == Op::Add && guest::reads(insn, Reg::O7) && ![Reg::O7, Reg::SP].contains(&insn.rd())
 }
 
 /// The size of an access and what it does, unless only the running processor can say.
@@ -229,7 +225,7 @@ impl Probe for Follower<'_> {
             Op::Ticc | Op::Tcc => true,
             _ if slot == DelaySlot::OfJump
                 && operands.written != 0
-                && reads_link(insn)
+                && guest::reads(insn, Reg::O7)
                 && !is_thunk =>
             {
                 true
@@ -360,10 +356,7 @@ impl Probe for Follower<'_> {
             }
             _ => return false,
         };
-        rules.save_area.pass_landing(depth);
-        rules.below_sp.pass_landing(depth);
-        rules.below_sp.keep_marked(now.marks.marked as u32);
-        rules.frame_size.keep_marked(0);
+        rules.pass_landing(depth, now.marks.marked);
         self.give_marks(now.marks);
         true
     }
@@ -383,10 +376,7 @@ impl Probe for Follower<'_> {
         overflow.stacks.contexts.follow_call(site, here.sp, outs);
         overflow.stacks.contexts.follow_return(site.plus(8), here.sp, Addr(outs[0]), now.memory);
         rules.frame_size.pass_return(here);
-        rules.frame_size.keep_marked(0);
-        rules.save_area.pass_landing(now.depth);
-        rules.below_sp.pass_landing(now.depth);
-        rules.below_sp.keep_marked(marked as u32);
+        rules.pass_landing(now.depth, marked);
         now.marks.marked = unset.keep_marked(marked) | u64::from(rules.below_sp.marked());
         now.marks.used.written |= link;
         true
@@ -394,6 +384,14 @@ impl Probe for Follower<'_> {
 }
 
 impl ThreadRules {
+    #[inline(always)]
+    fn pass_landing(&mut self, depth: usize, marked: u64) {
+        self.flusher.pass_landing(depth);
+        self.below_sp.pass_landing();
+        self.below_sp.keep_marked(marked as u32);
+        self.frame_size.keep_marked(0);
+    }
+
     /// A register that has lost its mark has been written.
     #[inline(always)]
     fn keep_marked(&mut self, marked: u64) {
@@ -495,7 +493,7 @@ impl Follower<'_> {
         {
             return false;
         }
-        self.here = Here { sp, fp: old.sp, level: old.level + 1, ..old };
+        self.here = RunningFrame { sp, fp: old.sp, level: old.level + 1, ..old };
         let (mark, Checker { rules, unset, .. }) = (self.mark(site, now), &mut *self.checker);
         rules.save_area.pass_save(self.here.level);
         rules.below_sp.keep_marked(0);
@@ -515,7 +513,7 @@ impl Follower<'_> {
             return false;
         }
         let fp = BiasedSp(now.previous_fp()).address(old.abi);
-        self.here = Here { sp: old.fp, fp, level: old.level - 1, ..old };
+        self.here = RunningFrame { sp: old.fp, fp, level: old.level - 1, ..old };
         let Checker { rules, unset, .. } = &mut *self.checker;
         rules.save_area.pass_restore(self.here.level);
         rules.below_sp.pass_move(old.sp, old.fp);

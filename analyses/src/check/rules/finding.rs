@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::Addr;
-use sparcwalk_simulator::Machine;
+use sparcwalk_simulator::{Machine, TrueStack};
 
 use super::{CheckRule, FrameSize, step::View};
 
@@ -11,24 +11,15 @@ const BACKTRACE_LIMIT: usize = 64;
 /// The most findings that are kept.
 const FINDING_LIMIT: usize = 1000;
 
-/// A rule that one instruction breaks.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A rule that one instruction breaks. It becomes a [`crate::check::Violation`].
+#[derive(Clone)]
 pub struct Finding {
-    /// The rule.
     pub rule: CheckRule,
-    /// The instruction at fault.
-    pub pc: Addr,
-    /// How many instructions had executed when it first broke the rule.
-    pub step: u64,
-    /// The thread in which it did.
+    /// The instruction, when it first broke the rule.
+    pub culprit: Culprit,
     pub thread: u32,
-    /// The pcs of the true frames then, youngest first, up to 64.
-    pub backtrace: Vec<Addr>,
-    /// The `%l1` of each, by which an interpreted frame is placed; or nothing, if that is not known.
+    /// The `%l1` of each frame, by which an interpreted one is placed; or nothing, if that is not known.
     pub bytecode_pointers: Vec<Addr>,
-    /// How many frames there were.
-    pub depth: usize,
-    /// What went wrong, in plain words.
     pub message: String,
     /// How many times it broke the rule.
     pub count: u64,
@@ -37,30 +28,45 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// Blames the instruction that `machine` executes next.
-    pub fn here(rule: CheckRule, machine: &Machine, message: String) -> Finding {
-        let thread = machine.thread();
-        let pcs = thread.true_frames().map(|frame| frame.pc);
+    fn new(rule: CheckRule, culprit: Culprit, thread: u32, message: String) -> Finding {
         Finding {
             rule,
-            pc: machine.hardware.cpu.pc,
-            step: machine.stats().instructions,
-            thread: thread.id(),
-            backtrace: pcs.take(BACKTRACE_LIMIT).collect(),
-            bytecode_pointers: (0..BACKTRACE_LIMIT)
-                .map_while(|it| thread.bytecode_pointer(it))
-                .collect(),
-            depth: machine.hardware.thread.truth.as_ref().map_or(0, |truth| truth.depth()),
+            culprit,
+            thread,
+            bytecode_pointers: Vec::new(),
             message,
             count: 1,
             save: None,
         }
     }
+
+    /// Blames the instruction that `machine` executes next.
+    pub fn here(rule: CheckRule, machine: &Machine, message: String) -> Finding {
+        let thread = machine.thread();
+        let backtrace: Vec<Addr> =
+            thread.true_frames().take(BACKTRACE_LIMIT).map(|it| it.pc).collect();
+        let mark = Mark {
+            pc: machine.hardware.cpu.pc,
+            step: machine.stats().instructions,
+            depth: thread.truth().map_or(0, TrueStack::depth),
+            caller: backtrace.get(1).copied(),
+        };
+        let bytecode_pointers =
+            (0..BACKTRACE_LIMIT).map_while(|it| thread.bytecode_pointer(it)).collect();
+        Finding {
+            bytecode_pointers,
+            ..Finding::new(rule, Culprit { mark, backtrace }, thread.id(), message)
+        }
+    }
+
+    pub fn pc(&self) -> Addr {
+        self.culprit.mark.pc
+    }
 }
 
 /// An instruction that may yet be blamed. It is cheap, and good until its caller has returned.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub struct Mark {
     pub pc: Addr,
     pub step: u64,
     pub depth: usize,
@@ -70,20 +76,21 @@ pub(super) struct Mark {
 
 /// A mark with its backtrace, which outlives its frames.
 #[derive(Clone)]
-pub(super) struct Culprit {
+pub struct Culprit {
     pub mark: Mark,
-    backtrace: Vec<Addr>,
+    /// The pcs of the true frames, youngest first.
+    pub backtrace: Vec<Addr>,
 }
 
 impl Culprit {
-    pub fn new(mark: Mark, view: &View<'_>) -> Culprit {
+    pub(super) fn new(mark: Mark, view: &View<'_>) -> Culprit {
         let mut culprit = Culprit { mark, backtrace: Vec::new() };
         culprit.renew(mark, view);
         culprit
     }
 
     /// Becomes the culprit of another mark.
-    pub fn renew(&mut self, mark: Mark, view: &View<'_>) {
+    pub(super) fn renew(&mut self, mark: Mark, view: &View<'_>) {
         let older = (0..mark.depth.saturating_sub(2).min(view.truth.depth())).rev();
         let older = older.map(|index| match index + 1 == view.truth.depth() {
             true => view.truth.last_return(),
@@ -97,8 +104,10 @@ impl Culprit {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Findings {
-    list: Vec<Finding>,
+pub struct Findings {
+    /// One for each rule and instruction, in the order found. A few are found late, when control
+    /// lands, so that is not always the order of their steps.
+    pub list: Vec<Finding>,
     by_place: FxHashMap<(CheckRule, Addr), usize>,
     /// How often a rule was broken at a place that the list had no room for.
     pub unlisted: u64,
@@ -107,12 +116,8 @@ pub(super) struct Findings {
 }
 
 impl Findings {
-    pub fn all(&self) -> &[Finding] {
-        &self.list
-    }
-
     #[cold]
-    pub fn report(
+    pub(super) fn report(
         &mut self,
         rule: CheckRule,
         mark: Mark,
@@ -132,8 +137,9 @@ impl Findings {
         (known.fixed, known.locals) = (known.fixed.max(seen.fixed), known.locals.max(seen.locals));
     }
 
-    pub fn frame_size(&self, save: Addr) -> Option<FrameSize> {
-        self.frame_sizes.get(&save).copied()
+    /// The size of the frames of the `save` that a finding names, as the run so far has shown it.
+    pub fn frame_size(&self, finding: &Finding) -> Option<FrameSize> {
+        self.frame_sizes.get(&finding.save?).copied()
     }
 
     /// Gives the frame of `save` as the cause of what has just been found at `mark`.
@@ -141,7 +147,7 @@ impl Findings {
         use CheckRule::{BelowSp, FrameTooSmall, SaveAreaStore, StaleSaveArea};
         for rule in [FrameTooSmall, SaveAreaStore, StaleSaveArea, BelowSp] {
             if let Some(index) = self.by_place.get(&(rule, mark.pc))
-                && self.list[*index].step == mark.step
+                && self.list[*index].culprit.mark.step == mark.step
             {
                 self.list[*index].save = Some(save);
             }
@@ -160,26 +166,19 @@ impl Findings {
 
     /// Takes a finding that is whole already.
     pub fn add(&mut self, finding: Finding) {
-        if self.is_news(finding.rule, finding.pc) {
-            self.by_place.insert((finding.rule, finding.pc), self.list.len());
+        if self.is_news(finding.rule, finding.pc()) {
+            self.by_place.insert((finding.rule, finding.pc()), self.list.len());
             self.list.push(finding);
         }
     }
 
-    pub fn blame(&mut self, rule: CheckRule, culprit: Culprit, view: &View<'_>, message: String) {
-        let Culprit { mark: Mark { pc, step, depth, .. }, backtrace } = culprit;
-        let (thread, bytecode_pointers, count) = (view.thread.id, Vec::new(), 1);
-        self.add(Finding {
-            rule,
-            pc,
-            step,
-            thread,
-            backtrace,
-            bytecode_pointers,
-            depth,
-            message,
-            count,
-            save: None,
-        });
+    pub(super) fn blame(
+        &mut self,
+        rule: CheckRule,
+        culprit: Culprit,
+        view: &View<'_>,
+        message: String,
+    ) {
+        self.add(Finding::new(rule, culprit, view.thread.id, message));
     }
 }

@@ -9,8 +9,8 @@ use sparcwalk_isa::{Abi, Addr, Instruction, Op, Reg};
 use sparcwalk_simulator::{Event, Glimpse, MemoryUse, Site, TRUE_DEPTH_LIMIT};
 
 use super::{
-    CheckRule, Watch,
-    compiled::{Here, PROBE},
+    CheckRule, RuleFamily,
+    compiled::{PROBE, RunningFrame},
     finding::{Findings, Mark},
     step::{Executed, Executing, View},
 };
@@ -85,7 +85,7 @@ enum Use {
 
 impl Frame {
     #[inline(always)]
-    fn new(save: Mark, Here { sp, fp, level, abi }: Here) -> Frame {
+    fn new(save: Mark, RunningFrame { sp, fp, level, abi }: RunningFrame) -> Frame {
         Frame {
             save,
             level,
@@ -280,16 +280,15 @@ fn homes_filled(routine: &str, arguments: u32) -> u32 {
     }
 }
 
-impl Watch for FrameSizes {
+impl RuleFamily for FrameSizes {
     #[inline]
     fn before(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
         if step.is_trap() {
-            self.outs =
-                std::array::from_fn(|it| view.cpu.address(view.cpu.get(Reg::out(it as u8))));
+            self.outs = std::array::from_fn(|it| view.address_in(Reg::out(it as u8)));
         }
         let Some(used) = step.memory.filter(|_| !view.in_raw_handler()) else { return };
         let is_probe = step.is_probe() && (used.loads || !self.is_based_on(Reg::FP, step.insn));
-        let base = view.cpu.address(view.cpu.get(step.insn.rs1()));
+        let base = view.address_in(step.insn.rs1());
         let found = self.frame_used(used.address, step.insn, Some(base), view.here());
         let Some((index, used_as)) = found else { return };
         let (frame, bytes) = (&mut self.frames[index], used.range());
@@ -337,7 +336,7 @@ impl Watch for FrameSizes {
         } else {
             let is_hand_written = view.is_hand_written(step.mark.pc);
             for reg in step.written_here() {
-                let value = view.cpu.address(view.cpu.get(reg));
+                let value = view.address_in(reg);
                 self.follow_write(step.insn, reg, value, is_hand_written, view.here());
             }
         }
@@ -351,12 +350,12 @@ impl Watch for FrameSizes {
 impl FrameSizes {
     /// The `%fp` of the current window, if its `save` was seen.
     #[inline]
-    pub fn top(&self, here: Here) -> Option<Addr> {
+    pub fn top(&self, here: RunningFrame) -> Option<Addr> {
         self.current(here).map(|_| here.fp)
     }
 
     /// Whether every frame is as the sp says, and has its locals within it.
-    pub fn is_at_rest(&mut self, here: Here) -> bool {
+    pub fn is_at_rest(&mut self, here: RunningFrame) -> bool {
         self.overgrown = self.overgrown.filter(|index| *index < self.frames.len());
         self.overgrown.is_none()
             && self.frames.last().is_none_or(|frame| frame.level <= here.level)
@@ -382,7 +381,7 @@ impl FrameSizes {
         &mut self,
         site: &Site,
         used: MemoryUse,
-        here: Here,
+        here: RunningFrame,
         now: &mut Glimpse<'_>,
         findings: &mut Findings,
     ) -> Option<bool> {
@@ -432,7 +431,7 @@ impl FrameSizes {
 
     /// Whether `at` lies in the frame of the previous window, above its save area.
     #[inline(always)]
-    pub fn is_in_callers(&self, at: Addr, here: Here) -> bool {
+    pub fn is_in_callers(&self, at: Addr, here: RunningFrame) -> bool {
         let [.., caller, _] = &self.frames[..] else { return false };
         (caller.level, caller.sp) == (here.level - 1, here.fp)
             && (here.fp.plus(here.abi.save_area_size())..caller.fp).contains(&at)
@@ -441,12 +440,12 @@ impl FrameSizes {
 
     /// The end of the arguments that the running function passes, or else its sp.
     #[inline(always)]
-    pub fn arguments_end(&self, here: Here) -> Addr {
+    pub fn arguments_end(&self, here: RunningFrame) -> Addr {
         self.current(here).map_or(here.sp, |own| self.frames[own].arguments_end)
     }
 
     #[inline(always)]
-    pub fn pass_save(&mut self, save: Mark, here: Here) {
+    pub fn pass_save(&mut self, save: Mark, here: RunningFrame) {
         self.keep_marked(0);
         if self.frames.len() < TRUE_DEPTH_LIMIT {
             self.frames.push(Frame::new(save, here));
@@ -454,21 +453,21 @@ impl FrameSizes {
     }
 
     #[inline(always)]
-    pub fn pass_restore(&mut self, here: Here) {
+    pub fn pass_restore(&mut self, here: RunningFrame) {
         self.keep_marked(0);
         while self.frames.pop_if(|frame| frame.level > here.level).is_some() {}
         self.follow_sp(here);
     }
 
     #[inline(always)]
-    pub fn pass_return(&mut self, here: Here) {
+    pub fn pass_return(&mut self, here: RunningFrame) {
         if let Some(own) = self.current(here).filter(|own| self.frames[*own].arguments != 0) {
             self.frames[own].free_homes(here.abi);
         }
     }
 
     #[inline(always)]
-    pub fn follow_sp(&mut self, here: Here) {
+    pub fn follow_sp(&mut self, here: RunningFrame) {
         let Some(own) = self.current(here) else { return };
         let (frame, sp) = (&mut self.frames[own], here.sp);
         if sp != frame.sp && (0..LOCALS_REACH).contains(&frame.fp.since(sp)) {
@@ -488,7 +487,7 @@ impl FrameSizes {
 
     /// The place of the current window's frame, if its `save` was seen.
     #[inline]
-    fn current(&self, here: Here) -> Option<usize> {
+    fn current(&self, here: RunningFrame) -> Option<usize> {
         let frame = self.frames.last()?;
         (frame.level == here.level && frame.fp == here.fp).then(|| self.frames.len() - 1)
     }
@@ -501,7 +500,7 @@ impl FrameSizes {
         at: Addr,
         insn: Instruction,
         base: Option<Addr>,
-        here: Here,
+        here: RunningFrame,
     ) -> Option<(usize, Use)> {
         let (own, fp, save_area) = (self.current(here)?, here.fp, here.abi.save_area_size());
         let caller = || own.checked_sub(1).filter(|it| self.frames[*it].level == here.level - 1);
@@ -539,7 +538,7 @@ impl FrameSizes {
         reg: Reg,
         at: Addr,
         is_hand_written: bool,
-        here: Here,
+        here: RunningFrame,
     ) {
         let is_sum = matches!(insn.op(), Op::Add | Op::Sub | Op::Or)
             && !matches!(reg, Reg::G0 | Reg::SP | Reg::FP);
@@ -563,7 +562,7 @@ impl FrameSizes {
 
     #[inline]
     fn begin_frame(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
-        let frame = Frame::new(step.mark, Here { fp: step.sp, ..view.here() });
+        let frame = Frame::new(step.mark, RunningFrame { fp: step.sp, ..view.here() });
         let (size, least) = (frame.size(view.abi).size, view.abi.save_area_size());
         if size < least as i64 {
             frame.blame(view, findings, || match size {

@@ -4,7 +4,7 @@ use sparcwalk_isa::{Reg, RegisterGroup};
 use sparcwalk_simulator::Event;
 
 use super::{
-    CheckRule, Watch,
+    CheckRule, RuleFamily,
     finding::{Findings, Mark},
     step::{Executed, Executing, View},
 };
@@ -33,7 +33,7 @@ impl LeafRegisters {
     }
 }
 
-impl Watch for LeafRegisters {
+impl RuleFamily for LeafRegisters {
     #[inline]
     fn before(&mut self, step: &Executing, view: &View<'_>, _: &mut Findings) {
         if step.caller.is_none_or(|caller| caller.level != step.level) {

@@ -16,7 +16,6 @@ mod supervisor;
 mod unset;
 
 use compiled::{Attempt, Compiled};
-use finding::Findings;
 use rustc_hash::FxHashMap;
 use sparcwalk_course::Course;
 use sparcwalk_runtime::{Store, Vm};
@@ -26,13 +25,14 @@ use sparcwalk_walker::SymbolTable;
 use step::{Executed, Executing, View};
 
 pub use finding::Finding;
+use finding::Findings;
 pub use frame_size::FrameSize;
 pub use rule::CheckRule;
 
 /// What a check has found, and what it remembers between instructions.
 #[derive(Clone, Default)]
 pub struct Checker {
-    findings: Findings,
+    pub findings: Findings,
     /// The memory that the last trap wrote, which a check takes from the machine.
     pub stored: Vec<std::ops::Range<sparcwalk_isa::Addr>>,
     /// Threads may share their tasks, so this is one for them all.
@@ -48,7 +48,7 @@ pub struct Checker {
 }
 
 /// One family of rules, with what it remembers of one thread.
-trait Watch {
+trait RuleFamily {
     /// The instruction is about to execute, though it may trap.
     fn before(&mut self, _step: &Executing, _view: &View<'_>, _findings: &mut Findings) {}
 
@@ -63,7 +63,7 @@ macro_rules! thread_rules {
             $($name: $family,)*
         }
 
-        impl Watch for ThreadRules {
+        impl RuleFamily for ThreadRules {
             #[inline]
             fn before(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
                 $(self.$name.before(step, view, findings);)*
@@ -78,6 +78,7 @@ macro_rules! thread_rules {
 }
 
 thread_rules! {
+    flusher: bulk::Flusher,
     stack_pointer: stack_pointer::StackPointer,
     save_area: save_area::SaveAreas,
     below_sp: below_sp::BelowSp,
@@ -106,22 +107,6 @@ impl ThreadRules {
 }
 
 impl Checker {
-    /// One for each rule and instruction, in the order found. A few are found late, when control
-    /// lands, so that is not always the order of their steps.
-    pub fn findings(&self) -> &[Finding] {
-        self.findings.all()
-    }
-
-    /// How often a rule was broken at other instructions, once 1,000 findings had been made.
-    pub fn unlisted(&self) -> u64 {
-        self.findings.unlisted
-    }
-
-    /// The size of the frames of the `save` that a finding names, as the run so far has shown it.
-    pub fn frame_size(&self, finding: &Finding) -> Option<FrameSize> {
-        self.findings.frame_size(finding.save?)
-    }
-
     /// Takes in what only the whole run knows. Call it whenever the run goes on.
     pub fn learn(&mut self, run: &Run<'_>) {
         // A pause for a prototype says nothing new of the stacks.
@@ -137,14 +122,12 @@ impl Checker {
         let left = std::mem::replace(&mut self.rules, self.parked.remove(&id).unwrap_or_default());
         self.parked.insert(std::mem::replace(&mut self.thread, id), left);
         // Now and then, forget the threads that have ended.
-        if self.rules_outnumber_threads(machine) {
+        if self.parked.len().is_multiple_of(256)
+            && self.parked.len() > machine.hardware.parked.len()
+        {
             let live: Vec<u32> = machine.threads().iter().map(|thread| thread.id()).collect();
             self.parked.retain(|id, _| live.binary_search(id).is_ok());
         }
-    }
-
-    fn rules_outnumber_threads(&self, machine: &Machine) -> bool {
-        self.parked.len().is_multiple_of(256) && self.parked.len() > machine.hardware.parked.len()
     }
 }
 
@@ -214,7 +197,7 @@ impl Checker {
                     if view.truth.depth() == TRUE_DEPTH_LIMIT {
                         return Err(Fault { pc: site, cause: Limit::Depth.into() });
                     }
-                    let step = step.insert(Executing::new(insn, &view));
+                    let step = step.insert(Executing::new(insn, self.rules.flusher.0, &view));
                     is_quiet = last == Some((step.sp, step.interruptions)) && step.is_quiet();
                     if !is_quiet {
                         self.overflow.before(step);

@@ -6,7 +6,7 @@ use sparcwalk_simulator::{Access, Event, Machine, Memory};
 
 use super::{
     CheckRule,
-    compiled::Here,
+    compiled::RunningFrame,
     finding::{Culprit, Findings},
     step::{Executed, Executing, StackChange, View},
 };
@@ -37,7 +37,7 @@ impl Overflow {
     pub fn pass_deepening(
         &mut self,
         sp: Addr,
-        old: Here,
+        old: RunningFrame,
         context: Option<Addr>,
         memory: &Memory,
     ) -> bool {

@@ -5,7 +5,7 @@ use sparcwalk_simulator::{Caller, Event};
 use sparcwalk_walker::SymbolKind;
 
 use super::{
-    CheckRule, Watch,
+    CheckRule, RuleFamily,
     finding::{Culprit, Findings, Mark},
     step::{Executed, Executing, View},
 };
@@ -54,7 +54,7 @@ impl Return {
         {
             return None;
         }
-        let (link, caller) = (view.cpu.address(view.cpu.get(insn.rs1())), step.caller);
+        let (link, caller) = (view.address_in(insn.rs1()), step.caller);
         (insn.is_return() || caller.is_some_and(|caller| caller.pc == link)).then(|| Return {
             mark: step.mark,
             insn,
@@ -120,7 +120,7 @@ impl Return {
     }
 }
 
-impl Watch for Returns {
+impl RuleFamily for Returns {
     #[inline]
     fn before(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
         if self.lost_sp.is_some() {

@@ -7,12 +7,12 @@ use sparcwalk_isa::{Addr, Op, Reg};
 use sparcwalk_simulator::{Event, Glimpse, MemoryUse, WindowCount};
 
 use super::{
-    CheckRule, Watch,
-    bulk::{self, StackCopy},
-    compiled::Here,
+    CheckRule, RuleFamily, bulk,
+    compiled::RunningFrame,
     finding::Findings,
     step::{Executed, Executing, View},
 };
+use crate::guest::read_word;
 
 /// The most reported stores that are remembered.
 const STORES_KEPT: usize = 1 << 16;
@@ -27,7 +27,6 @@ pub(super) struct SaveAreas {
     stored: FxHashSet<Addr>,
     /// Where the sp was last moved to with no `save`, as by `alloca`.
     grown_to: Addr,
-    copy: StackCopy,
 }
 
 /// The part of a save area that an access touches.
@@ -101,10 +100,9 @@ impl Slot {
         let window = registers.older(registers.current(), self.age as u8);
         let regs = Reg::windowed().skip(self.reg.number() - 16);
         regs.take(used.size.div_ceil(word) as usize).any(|reg| {
-            let (mut saved, live) = ([0; 8], registers.get_in(window, reg).to_be_bytes());
-            let unused = 8 - word as usize;
-            view.memory.read(view.abi.save_slot(self.sp, reg), &mut saved[unused..]).is_ok()
-                && saved[unused..] != live[unused..]
+            let live = view.abi.address(registers.get_in(window, reg)).0;
+            read_word(view.memory, view.abi.save_slot(self.sp, reg), view.abi)
+                .is_some_and(|saved| saved != live)
         })
     }
 
@@ -119,7 +117,7 @@ impl Slot {
     }
 }
 
-impl Watch for SaveAreas {
+impl RuleFamily for SaveAreas {
     #[inline]
     fn before(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
         if std::mem::replace(&mut self.interruptions, step.interruptions) != step.interruptions {
@@ -135,7 +133,6 @@ impl Watch for SaveAreas {
                 || view.cpu.supervisor.is_guest && !slot.is_live(view);
             self.judge(used, &slot, is_flushed, step, view, findings);
         }
-        self.copy.before(step, view);
         if bulk::traps_to_flush(step, view) {
             self.flushed = Some(step.level + 1);
         }
@@ -144,7 +141,6 @@ impl Watch for SaveAreas {
     #[inline]
     fn after(&mut self, executed: &Executed<'_>, view: &View<'_>, findings: &mut Findings) {
         let (step, level) = (executed.step, view.truth.level());
-        self.copy.after(executed, view);
         for bytes in executed.stored {
             if let Some(slot) = Slot::first_in(bytes, step, view)
                 && (slot.is_live(view)
@@ -176,7 +172,7 @@ impl SaveAreas {
 
     /// Passes an access to no save area, and a load from one that was flushed.
     #[inline(always)]
-    pub fn pass_access(&self, used: MemoryUse, here: Here, now: &Glimpse<'_>) -> bool {
+    pub fn pass_access(&self, used: MemoryUse, here: RunningFrame, now: &Glimpse<'_>) -> bool {
         let is_flushed = |level| !used.stores && Some(level) < self.flushed;
         used.address.0.wrapping_sub(here.sp.0) >= here.abi.save_area_size()
             && (used.address < here.fp
@@ -197,11 +193,6 @@ impl SaveAreas {
     #[inline]
     pub fn pass_restore(&mut self, level: isize) {
         self.flushed = self.flushed.map(|flushed| flushed.min(level));
-    }
-
-    #[inline]
-    pub fn pass_landing(&mut self, depth: usize) {
-        self.copy.land(depth);
     }
 
     fn remember_store(&mut self, address: Addr) {
@@ -237,7 +228,7 @@ impl SaveAreas {
             return;
         }
         // The current window is never filled from what is there now.
-        let is_bulk = slot.age == 0 && (self.copy.covers(step, view) || bulk::fills(step, view));
+        let is_bulk = slot.age == 0 && bulk::is_bulk(step, view);
         // A kernel may copy a trap's frame whole, and use only what the handler has stored in it.
         let is_trap_frame = view.cpu.supervisor.is_guest
             && view.truth.handler_level() == Some(step.level - slot.age);
@@ -250,7 +241,7 @@ impl SaveAreas {
                 slot.explain_store("This", step, view)
             });
         }
-        let base = view.cpu.address(view.cpu.get(step.insn.rs1()));
+        let base = view.address_in(step.insn.rs1());
         // A string routine reads a little past the end of a buffer, and ignores what it gets.
         let is_meant = slot.reg.number() >= Reg::FP.number()
             || step.insn.rs1() == Reg::FP

@@ -3,7 +3,7 @@
 use sparcwalk_isa::{Addr, Reg};
 
 use super::{
-    CheckRule, Watch,
+    CheckRule, RuleFamily,
     finding::{Findings, Mark},
     step::{Executed, Executing, View},
 };
@@ -22,7 +22,7 @@ impl StackPointer {
     }
 }
 
-impl Watch for StackPointer {
+impl RuleFamily for StackPointer {
     #[inline]
     fn before(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
         if let Some(mark) = self.misaligned.take_if(|_| step.relies_on_sp()) {

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use sparcwalk_course::Course;
-use sparcwalk_isa::{Abi, Addr, BiasedSp, Field, Instruction, Op, Reg, decode};
+use sparcwalk_isa::{Abi, Addr, BiasedSp, Instruction, Op, Reg};
 use sparcwalk_simulator::{
     Access, Caller, Cpu, Event, Hardware, Machine, Memory, MemoryUse, Thread, TrueStack,
 };
-use sparcwalk_walker::{SymbolTable, demangled};
+use sparcwalk_walker::SymbolTable;
 
-use super::{compiled::Here, finding::Mark};
+use super::{compiled::RunningFrame, finding::Mark};
+use crate::guest::{destination, function_name, reads};
 
 /// The running thread, before or after an instruction.
 pub(super) struct View<'a> {
@@ -33,14 +34,20 @@ impl<'a> View<'a> {
         Some(View { cpu, memory, thread, truth, symbols, abi, course, steps: stats.instructions })
     }
 
+    /// The address that `reg` holds.
+    #[inline]
+    pub fn address_in(&self, reg: Reg) -> Addr {
+        self.cpu.address(self.cpu.get(reg))
+    }
+
     /// The address that `%fp` stands for.
     pub fn fp(&self) -> Addr {
         BiasedSp(self.cpu.get(Reg::FP)).address(self.abi)
     }
 
     #[inline]
-    pub fn here(&self) -> Here {
-        Here { sp: self.cpu.sp(), fp: self.fp(), level: self.truth.level(), abi: self.abi }
+    pub fn here(&self) -> RunningFrame {
+        RunningFrame { sp: self.cpu.sp(), fp: self.fp(), level: self.truth.level(), abi: self.abi }
     }
 
     /// Whether this is a guest's trap handler with traps off, which may visit any window.
@@ -62,9 +69,7 @@ impl<'a> View<'a> {
     }
 
     pub fn instruction(&self, pc: Addr) -> Option<Instruction> {
-        let mut word = [0; 4];
-        self.memory.read(pc, &mut word).ok()?;
-        decode(u32::from_be_bytes(word), self.cpu.arch)
+        self.memory.instruction(pc, self.cpu.arch)
     }
 
     /// An address as `name+0x10`, or else as a number.
@@ -74,8 +79,7 @@ impl<'a> View<'a> {
 
     /// The function that holds `pc`, for use in a sentence.
     pub fn function(&self, pc: Addr) -> String {
-        let name = self.symbols.function_at(pc).and_then(|function| function.name.as_deref());
-        name.map_or_else(|| format!("the function at {pc}"), demangled)
+        function_name(self.symbols, pc).unwrap_or_else(|| format!("the function at {pc}"))
     }
 }
 
@@ -95,6 +99,8 @@ pub(super) struct Executing {
     pub interruptions: usize,
     /// The jump whose delay slot this is.
     pub jump: Option<Addr>,
+    /// The depth of the function that has flushed the windows, until it returns.
+    pub flusher: Option<usize>,
 }
 
 /// An instruction that has completed.
@@ -108,12 +114,8 @@ pub(super) struct Executed<'a> {
 
 impl Executing {
     #[inline]
-    pub fn new(insn: Instruction, view: &View<'_>) -> Executing {
+    pub fn new(insn: Instruction, flusher: Option<usize>, view: &View<'_>) -> Executing {
         let (cpu, truth) = (view.cpu, view.truth);
-        let written = match insn.op() {
-            Op::Call => Some(Reg::O7),
-            op => (op.row().fields.last() == Some(&Field::Rd)).then(|| insn.rd()),
-        };
         let memory = MemoryUse::of(insn, cpu);
         let depth = truth.depth();
         let waiting = depth.checked_sub(2).map(|index| truth.frame(index, cpu).pc);
@@ -121,12 +123,13 @@ impl Executing {
             insn,
             mark: Mark { pc: cpu.pc, step: view.steps, depth, caller: waiting },
             sp: cpu.sp(),
-            written,
+            written: destination(insn),
             memory,
             caller: truth.caller(),
             level: truth.level(),
             interruptions: truth.interruptions(),
             jump: truth.jump_under_way(),
+            flusher,
         }
     }
 
@@ -194,11 +197,6 @@ impl Executing {
     }
 }
 
-pub(super) fn reads(insn: Instruction, reg: Reg) -> bool {
-    !matches!(insn.op(), Op::Sethi | Op::Call)
-        && (insn.rs1() == reg || !insn.has_immediate() && insn.rs2() == reg)
-}
-
 /// Whether an access may only be testing that the stack is there, and keeps nothing in it.
 #[inline]
 pub(super) fn is_probe(insn: Instruction, stores: bool) -> bool {
@@ -206,7 +204,7 @@ pub(super) fn is_probe(insn: Instruction, stores: bool) -> bool {
         && match insn.op() {
             Op::St | Op::Stx => true,
             Op::Ldd | Op::Ldda => false,
-            op => !stores && op.row().fields.last() == Some(&Field::Rd),
+            _ => !stores && destination(insn).is_some(),
         }
 }
 

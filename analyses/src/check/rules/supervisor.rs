@@ -4,7 +4,7 @@ use sparcwalk_isa::{Op, Reg, RegisterGroup};
 use sparcwalk_walker::WindowId;
 
 use super::{
-    CheckRule, Watch,
+    CheckRule, RuleFamily,
     finding::Findings,
     step::{Executing, View},
 };
@@ -27,7 +27,7 @@ struct TrapWindow {
     leftover_sp: Option<u64>,
 }
 
-impl Watch for TrapWindows {
+impl RuleFamily for TrapWindows {
     #[inline]
     fn before(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
         if view.cpu.supervisor.is_guest {

@@ -34,8 +34,8 @@ fn follow(
     trace: &mut Trace,
     joins: impl Fn(Junction, &Trace) -> bool,
 ) -> Result<(), Refusal> {
-    let mut link = Some(SavedLinks::youngest(target));
-    while let Some(frame @ SavedLinks { pc, sp, window }) = link {
+    let mut link = Some(ChainFrame::youngest(target));
+    while let Some(frame @ ChainFrame { pc, sp, window }) = link {
         // Nothing more is read of the callee.
         let callee = Home::Spilled(Addr(0));
         if joins(
@@ -52,16 +52,16 @@ fn follow(
 
 /// A frame of the chain.
 #[derive(Clone, Copy)]
-pub(super) struct SavedLinks {
+pub(super) struct ChainFrame {
     pub pc: Addr,
     pub sp: Addr,
     pub window: Home,
 }
 
-impl SavedLinks {
-    pub fn youngest(target: &impl Target) -> SavedLinks {
+impl ChainFrame {
+    pub fn youngest(target: &impl Target) -> ChainFrame {
         let sp = BiasedSp(target.register(Reg::SP)).address(Abi::of(target.arch()));
-        SavedLinks {
+        ChainFrame {
             pc: target.pc(),
             sp,
             window: target.live_window(0).map_or(Home::Spilled(sp), Home::Live),
@@ -75,9 +75,9 @@ impl SavedLinks {
     }
 
     /// Where `%fp` and `%i7` lead. A null fp marks the oldest frame.
-    pub fn older(self, target: &impl Target) -> Result<Option<SavedLinks>, End> {
+    pub fn older(self, target: &impl Target) -> Result<Option<ChainFrame>, End> {
         let (fp, pc) = (self.register(Reg::FP, target)?, self.register(Reg::I7, target)?);
         let sp = BiasedSp(fp.0).address(Abi::of(target.arch()));
-        Ok((fp != Addr(0)).then_some(SavedLinks { pc, sp, window: Home::Spilled(sp) }))
+        Ok((fp != Addr(0)).then_some(ChainFrame { pc, sp, window: Home::Spilled(sp) }))
     }
 }

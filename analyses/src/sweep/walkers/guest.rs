@@ -9,7 +9,7 @@ use sparcwalk_walker::{SymbolTable, Target};
 
 use crate::sweep::{
     BuiltIn, LoadedCode, Refusal, Sample, Trace, WalkedFrame, WalkedPc, WalkedSp, Walker,
-    walker::Halt,
+    walker::RefusalKind,
 };
 
 /// The `max` that the unwinder is given.
@@ -58,13 +58,13 @@ impl Guest {
             stop = machine.run(console, &self.until);
         }
         self.until.breakpoints.remove(call.trampoline);
-        let crash = |how| Err(Refusal(Halt::Crashed(how)));
+        let crash = |how| Err(Refusal(RefusalKind::Crashed(how)));
         if let Some((trap, pc)) = trapped.filter(|_| stop != Stop::Breakpoint) {
             return crash(format!("in {}, it takes {trap}", self.symbols.name_or_address(pc)));
         }
         match stop {
             Stop::Breakpoint => Ok(machine.thread().register(Reg::out(0)) as i32),
-            Stop::StepReached | Stop::ModulesChanged => Err(Refusal(Halt::Looped)),
+            Stop::StepReached | Stop::ModulesChanged => Err(Refusal(RefusalKind::Looped)),
             Stop::Exited(_) if machine.thread().id() != thread => {
                 Err(Refusal::new("process-ended"))
             }

@@ -7,7 +7,7 @@ use sparcwalk_walker::{
     managed::{Runtime, Strictness},
 };
 
-use super::chain::SavedLinks;
+use super::chain::ChainFrame;
 use crate::sweep::{
     BuiltIn, LoadedCode, Refusal, Sample, Trace, WalkedFrame, WalkedPc, WalkedSp, Walker,
 };
@@ -49,7 +49,7 @@ impl Walker for HotSpot {
         let (mut link, mut frame) = match anchored(&runtime, &target)? {
             None => {
                 let (link, (pc, npc)) =
-                    (SavedLinks::youngest(&target), (target.pc(), target.npc()));
+                    (ChainFrame::youngest(&target), (target.pc(), target.npc()));
                 (link, describe(map, link, FramePc::Live { pc, npc }, link.sp))
             }
             Some(link) => {
@@ -80,20 +80,20 @@ impl Walker for HotSpot {
 }
 
 /// The last managed frame of a thread that has left managed code.
-fn anchored(runtime: &Runtime, target: &impl Target) -> Result<Option<SavedLinks>, Refusal> {
+fn anchored(runtime: &Runtime, target: &impl Target) -> Result<Option<ChainFrame>, Refusal> {
     let has_left = runtime.code_map().blob_at(target.pc()).is_none();
     let Some(anchor) = runtime.thread_anchor()?.filter(|anchor| anchor.is_set() && has_left) else {
         return Ok(None);
     };
     let resume = anchor.pc.ok_or(Refusal::new(Rule::AnchorNotWalkable.name()))?;
-    Ok(Some(SavedLinks { pc: resume.offset(-8), sp: anchor.sp, window: Home::Spilled(anchor.sp) }))
+    Ok(Some(ChainFrame { pc: resume.offset(-8), sp: anchor.sp, window: Home::Spilled(anchor.sp) }))
 }
 
 /// A frame that waits for a callee, at its original call if it is deoptimized.
 fn calling(
     map: &CodeMap,
     target: &impl Target,
-    link: SavedLinks,
+    link: ChainFrame,
     unextended_sp: Addr,
 ) -> Result<Frame, End> {
     let mut resume = link.pc.plus(8);
@@ -105,7 +105,7 @@ fn calling(
     Ok(describe(map, link, FramePc::Call { site: resume.offset(-8), resume }, unextended_sp))
 }
 
-fn describe(map: &CodeMap, link: SavedLinks, pc: FramePc, unextended_sp: Addr) -> Frame {
+fn describe(map: &CodeMap, link: ChainFrame, pc: FramePc, unextended_sp: Addr) -> Frame {
     let blob = map.blob_at(pc.address());
     let deopt = DeoptState::NotDeoptimized;
     Frame {

@@ -17,10 +17,11 @@ use super::{
 };
 use crate::check::rules::{
     CheckRule,
-    compiled::Here,
+    compiled::RunningFrame,
     finding::{Findings, Mark},
     step::{Executing, View},
 };
+use crate::guest::read_word;
 
 /// The passage of control into a function, or out of it.
 #[derive(Clone, Copy)]
@@ -38,11 +39,11 @@ pub struct Crossing {
     /// Whether it was held to the ABI and found to have set every place, with no sign against it.
     pub is_whole: bool,
     /// What shows that the giving side has departed from the ABI, though it set every place.
-    pub sign: Option<Sign>,
+    pub deviation: Option<Deviation>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Sign {
+pub enum Deviation {
     /// This one holds a `long double`, whose size the two sides disagree on.
     LongDouble(usize),
     /// This argument's place should hold an address, and does not.
@@ -53,6 +54,19 @@ pub enum Sign {
     WrongEnd(usize),
     /// These registers were written for no other use, but the ABI has nothing in them.
     Stray(Mask),
+}
+
+impl Deviation {
+    /// The argument that shows it, or 0 for the result.
+    pub fn owner(self) -> Option<usize> {
+        match self {
+            Deviation::LongDouble(it)
+            | Deviation::NoAddress(it)
+            | Deviation::Address(it)
+            | Deviation::WrongEnd(it) => Some(it),
+            Deviation::Stray(_) => None,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -73,11 +87,7 @@ pub fn value_at(place: Place, sp: Addr, view: &View<'_>) -> Option<Addr> {
     match place {
         Place::Register(FIRST_FLOAT..) => None,
         Place::Register(number) => Some(view.abi.address(view.cpu.get(Reg::new(number as u8)))),
-        Place::Stack(offset) => {
-            let mut bytes = [0; 8];
-            view.memory.read(sp.plus(offset), &mut bytes[8 - view.abi.word() as usize..]).ok()?;
-            Some(Addr(u64::from_be_bytes(bytes)))
-        }
+        Place::Stack(offset) => read_word(view.memory, sp.plus(offset), view.abi).map(Addr),
     }
 }
 
@@ -89,7 +99,13 @@ fn registers_from(first: u64) -> Mask {
 impl Unset {
     /// Control has landed in a new frame.
     #[inline(always)]
-    pub(super) fn push_frame(&mut self, site: Addr, target: Addr, here: Here, depth: usize) {
+    pub(super) fn push_frame(
+        &mut self,
+        site: Addr,
+        target: Addr,
+        here: RunningFrame,
+        depth: usize,
+    ) {
         let thread = &mut self.thread;
         // One by one, since a wide load of masks that were just stored would stall the host.
         let History { written, taken, own, unread } = thread.registers.history;
@@ -107,7 +123,7 @@ impl Unset {
                 own: own & ARGUMENTS,
                 unread: unread & ARGUMENTS,
                 is_whole: false,
-                sign: None,
+                deviation: None,
             },
             depth,
             level: here.level,
@@ -151,7 +167,8 @@ impl Unset {
         let history = self.thread.registers.history;
         frame.last = None;
         let entry = &mut frame.entry;
-        (entry.callee, entry.contract, entry.sign, entry.is_whole) = (target, index, None, false);
+        (entry.callee, entry.contract, entry.deviation, entry.is_whole) =
+            (target, index, None, false);
         if frame.is_handed_on {
             (entry.own, entry.unread) = (history.own & ARGUMENTS, history.unread & ARGUMENTS);
         }
@@ -200,14 +217,15 @@ impl Unset {
             & !places.beside_records
             & if view.abi == Abi::Bits32 && !crossing.is_return { !FLOATS } else { !0 };
         let sp = crossing.sp;
-        let sign_of = |share: &Share| sign_in(share, contract, sp, view);
-        let sign = places.shares.iter().find_map(sign_of);
+        let deviation_of = |share: &Share| deviation_in(share, contract, sp, view);
+        let deviation = places.shares.iter().find_map(deviation_of);
         // The places are GCC's own, so it is sure to look in them.
         let taker = if crossing.is_return { &contract.caller } else { &contract.callee };
         let is_sure = is_whole || taker.as_ref().is_some_and(|it| it.starts_with("GCC"));
-        crossing.sign = sign
-            .or((is_sure && stray != 0 && places.disputable != 0).then_some(Sign::Stray(stray)));
-        crossing.is_whole = is_whole && crossing.sign.is_none();
+        crossing.deviation = deviation
+            .or((is_sure && stray != 0 && places.disputable != 0)
+                .then_some(Deviation::Stray(stray)));
+        crossing.is_whole = is_whole && crossing.deviation.is_none();
         let mut doubt = |share: &Share, bytes: u8| match share.place {
             Place::Register(number) if registers.get(number).bits == 0 => {
                 registers.put(number, Value { bits: bits_of_bytes(bytes), origin: None })
@@ -215,22 +233,8 @@ impl Unset {
             Place::Register(_) => {}
             Place::Stack(offset) => self.shadow.refresh(crossing.sp.plus(offset), word, bytes),
         };
-        match crossing.sign {
-            Some(
-                Sign::LongDouble(_) | Sign::NoAddress(_) | Sign::Address(_) | Sign::WrongEnd(_),
-            ) => {
-                // The first may have pushed the others out of their places.
-                for owner in
-                    places.shares.iter().filter(|it| sign_of(it).is_some()).map(|it| it.owner)
-                {
-                    places
-                        .shares
-                        .iter()
-                        .filter(|it| it.owner == owner)
-                        .for_each(|it| doubt(it, it.bytes))
-                }
-            }
-            Some(Sign::Stray(_)) => {
+        match crossing.deviation {
+            Some(Deviation::Stray(_)) => {
                 // What it has read again since writing it is the likeliest scratch value.
                 let all = places.disputable & places.data;
                 let doubted =
@@ -238,13 +242,19 @@ impl Unset {
                 let shares = places.shares.iter().filter(|it| it.place.mask() & doubted != 0);
                 shares.for_each(|it| doubt(it, it.bytes))
             }
+            Some(_) => {
+                // The first may have pushed the others out of their places.
+                for deviant in places.shares.iter().filter(|it| deviation_of(it).is_some()) {
+                    let shares = places.shares.iter().filter(|it| it.owner == deviant.owner);
+                    shares.for_each(|it| doubt(it, it.bytes))
+                }
+            }
             None if is_whole => {
                 for share in &places.shares {
                     let is_float = matches!(share.place, Place::Register(FIRST_FLOAT..));
                     doubt(share, !share.bytes & if is_float || word == 4 { 0xf } else { 0xff });
                 }
-                registers.unset |= spare;
-                registers.described &= !spare;
+                registers.mark_unset(spare);
             }
             None => {}
         }
@@ -304,7 +314,7 @@ impl Unset {
             own: callee.own & RESULTS,
             unread: callee.unread & RESULTS,
             is_whole: false,
-            sign: None,
+            deviation: None,
             contract: if frame.is_handed_on { 0 } else { frame.entry.contract },
             ..frame.entry
         };
@@ -316,13 +326,9 @@ impl Unset {
                 it.is_none_or(|it| it.layout.class == TypeClass::Integer && is_plain(&it.layout))
             });
             let kept = if is_sure { contract.result.registers } else { RESULTS };
-            let spent = (callee.written | caller.own) & ARGUMENTS & !kept;
-            registers.unset |= spent;
-            registers.described &= !spent;
+            registers.mark_unset((callee.written | caller.own) & ARGUMENTS & !kept);
         } else if !is_hand_written {
-            let spent = callee.written & ARGUMENTS & !RESULTS;
-            registers.unset |= spent;
-            registers.described &= !spent;
+            registers.mark_unset(callee.written & ARGUMENTS & !RESULTS);
         }
         if !is_hand_written {
             registers.history.own &= !ARGUMENTS;
@@ -367,10 +373,15 @@ impl Unset {
 }
 
 /// What the value in a place shows.
-fn sign_in(share: &Share, contract: &Contract, sp: Addr, view: &View<'_>) -> Option<Sign> {
+fn deviation_in(
+    share: &Share,
+    contract: &Contract,
+    sp: Addr,
+    view: &View<'_>,
+) -> Option<Deviation> {
     let passed = contract.passed(share.owner)?;
     if passed.has_long_double && contract.long_doubles.is_some() {
-        return Some(Sign::LongDouble(share.owner));
+        return Some(Deviation::LongDouble(share.owner));
     }
     let (layout, value) = (&passed.layout, value_at(share.place, sp, view)?);
     match passed.passing {
@@ -378,17 +389,17 @@ fn sign_in(share: &Share, contract: &Contract, sp: Addr, view: &View<'_>) -> Opt
         _ if layout.class == TypeClass::Union && layout.size == view.abi.word() => None,
         Passing::Reference(_) | Passing::StructPointer => {
             let is_address = view.memory.check(Access::Load, value, layout.size.min(16)).is_ok();
-            (share.has_data && !is_address).then_some(Sign::NoAddress(share.owner))
+            (share.has_data && !is_address).then_some(Deviation::NoAddress(share.owner))
         }
         Passing::Parts(_) if layout.class == TypeClass::ComplexInteger => {
             let inside = bits_of_bytes(share.bytes);
             let outside = view.abi.address(!inside).0;
             if share.owner > 0 && (sp..view.fp()).contains(&value) {
-                return Some(Sign::Address(share.owner));
+                return Some(Deviation::Address(share.owner));
             }
             let is_elsewhere =
                 value.0 & inside == 0 && ![0, outside].contains(&(value.0 & outside));
-            is_elsewhere.then_some(Sign::WrongEnd(share.owner))
+            is_elsewhere.then_some(Deviation::WrongEnd(share.owner))
         }
         Passing::Parts(_) => None,
     }

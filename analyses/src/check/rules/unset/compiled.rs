@@ -8,7 +8,7 @@ use super::{
     Unset,
     state::{Cell, DEPTH_KEPT, Mask},
 };
-use crate::check::rules::{compiled::Here, step::View};
+use crate::check::rules::{compiled::RunningFrame, step::View};
 
 impl Unset {
     pub fn is_at_rest(&self, view: &View<'_>) -> bool {
@@ -84,7 +84,7 @@ impl Unset {
 
     /// The sp has moved along the stack to `sp`, and the bytes up to `end` are new.
     #[inline(always)]
-    pub fn pass_growth(&mut self, sp: Addr, end: Addr, old: Here) {
+    pub fn pass_growth(&mut self, sp: Addr, end: Addr, old: RunningFrame) {
         if sp < old.sp {
             self.shadow.renew_frame(sp, sp.plus(old.abi.save_area_size()), end);
         }
@@ -104,7 +104,7 @@ impl Unset {
         &mut self,
         site: Addr,
         target: Addr,
-        here: Here,
+        here: RunningFrame,
         depth: usize,
         marks: &mut Marks,
     ) -> bool {
@@ -139,7 +139,7 @@ impl Unset {
     pub fn pass_return(
         &mut self,
         is_thunk: bool,
-        here: Here,
+        here: RunningFrame,
         depth: usize,
         marks: &mut Marks,
     ) -> bool {

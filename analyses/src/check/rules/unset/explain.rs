@@ -4,9 +4,9 @@ use sparcwalk_isa::{Abi, Passing};
 use sparcwalk_program::Passed;
 
 use super::{
-    calls::{Sign, names},
+    calls::{Deviation, names},
     contract::{Contract, Place, Places, is_plain},
-    origin::Look,
+    origin::Lookup,
     state::numbers,
 };
 use crate::check::rules::step::View;
@@ -40,39 +40,39 @@ fn side(role: &str, compiler: Option<&String>) -> String {
 
 /// The argument that a callee was seeking outside the ABI's places. It is the first that is more
 /// than a number and that the callee has not read where it belongs, or else the nearest before.
-fn sought(look: &Look, contract: &Contract, places: &Places, abi: Abi) -> Option<usize> {
-    let word = look.place.word(abi);
+fn sought(lookup: &Lookup, contract: &Contract, places: &Places, abi: Abi) -> Option<usize> {
+    let word = lookup.place.word(abi);
     let is_odd = |owner: usize| contract.passed(owner).is_some_and(|it| !is_plain(&it.layout));
     let near = || places.shares.iter().filter(|it| it.place.word(abi).abs_diff(word) <= 1);
     let unread =
-        near().find(|it| it.has_data && is_odd(it.owner) && it.place.mask() & look.taken == 0);
+        near().find(|it| it.has_data && is_odd(it.owner) && it.place.mask() & lookup.taken == 0);
     let before = || places.shares.iter().rev().filter(|it| it.place.word(abi) <= word);
     let found = near().find(|it| it.place.word(abi) == word).or(unread);
     found.or_else(|| before().next()).or(places.shares.first()).map(|it| it.owner)
 }
 
-pub fn explain(look: &Look, contract: &Contract, view: &View<'_>) -> String {
-    let (crossing, abi) = (&look.crossing, view.abi);
+pub fn explain(lookup: &Lookup, contract: &Contract, view: &View<'_>) -> String {
+    let (crossing, abi) = (&lookup.crossing, view.abi);
     let (caller, callee) =
         (side("caller", contract.caller.as_ref()), side("callee", contract.callee.as_ref()));
     let (giver, taker, giving, taking, places) = match crossing.is_return {
         true => (&callee, &caller, "callee", "caller", &contract.result),
         false => (&caller, &callee, "caller", "callee", &contract.arguments),
     };
-    let (place, function) = (place_name(look.place, abi), view.function(crossing.callee));
+    let (place, function) = (place_name(lookup.place, abi), view.function(crossing.callee));
     let call = format!("In the call of {function} at {}", view.place(crossing.site));
     // What it wrote and then read again is more likely a scratch value.
     let meant = crossing.unread | crossing.own & (places.data | 0x3f << 8);
-    let words = numbers(look.stored_words).map(|word| abi.argument_name(word as u64));
+    let words = numbers(lookup.stored_words).map(|word| abi.argument_name(word as u64));
     let set = listed(names(meant).into_iter().chain(words).collect());
-    let word = look.place.word(abi);
-    let share = places.shares.iter().find(|it| match (it.place, look.place) {
+    let word = lookup.place.word(abi);
+    let share = places.shares.iter().find(|it| match (it.place, lookup.place) {
         (Place::Stack(start), Place::Stack(at)) => (start..start + abi.word()).contains(&at),
         (one, other) => one == other,
     });
     let is_open = !crossing.is_return
         && share.is_none()
-        && !matches!(crossing.sign, Some(Sign::LongDouble(_)))
+        && !matches!(crossing.deviation, Some(Deviation::LongDouble(_)))
         && contract.open_from().is_some_and(|it| it <= word);
     if contract.prototype.is_none() || is_open {
         let what = match (crossing.is_return, &contract.prototype) {
@@ -80,7 +80,7 @@ pub fn explain(look: &Look, contract: &Contract, view: &View<'_>) -> String {
             (false, Some(prototype)) if prototype.is_whole => "a variable argument",
             (false, _) => "an argument",
         };
-        let fault = match look.is_dereference {
+        let fault = match lookup.is_dereference {
             true => format!("takes {place} for the address of {what}, but it holds no address"),
             false => format!("looks for {what} in {place}, which the {giving} did not set"),
         };
@@ -97,7 +97,7 @@ pub fn explain(look: &Look, contract: &Contract, view: &View<'_>) -> String {
                  is passed here, {} departs from the ABI, where it has 16 and goes by its address.",
                 if callers == 16 { &callee } else { &caller }
             ),
-            None if look.is_dereference => format!(
+            None if lookup.is_dereference => format!(
                 "If the ABI passes its type by address, {caller} departs from it; if not, {callee} does."
             ),
             None if is_skipped => format!(
@@ -110,16 +110,11 @@ pub fn explain(look: &Look, contract: &Contract, view: &View<'_>) -> String {
     }
     // A share of only some bytes is not where the rest of that register belongs.
     let is_in_place =
-        share.is_some_and(|it| it.has_data) && !crossing.is_whole && !look.is_dereference;
-    let owner = match crossing.sign {
-        Some(
-            Sign::LongDouble(owner)
-            | Sign::NoAddress(owner)
-            | Sign::Address(owner)
-            | Sign::WrongEnd(owner),
-        ) => Some(owner),
+        share.is_some_and(|it| it.has_data) && !crossing.is_whole && !lookup.is_dereference;
+    let owner = match crossing.deviation.and_then(Deviation::owner) {
+        Some(owner) => Some(owner),
         _ if crossing.is_return => Some(0),
-        _ => share.map(|it| it.owner).or_else(|| sought(look, contract, places, abi)),
+        _ => share.map(|it| it.owner).or_else(|| sought(lookup, contract, places, abi)),
     };
     let Some((owner, passed)) = owner.and_then(|owner| Some((owner, contract.passed(owner)?)))
     else {
@@ -129,8 +124,8 @@ pub fn explain(look: &Look, contract: &Contract, view: &View<'_>) -> String {
              departs from the ABI, or was given another prototype."
         );
     };
-    if let (Some(Sign::LongDouble(_)), Some([callers, callees])) =
-        (crossing.sign, contract.long_doubles)
+    if let (Some(Deviation::LongDouble(_)), Some([callers, callees])) =
+        (crossing.deviation, contract.long_doubles)
     {
         return format!(
             "{call}, {} depends on the size of a long double, which is {callers} bytes to the caller \
@@ -140,21 +135,21 @@ pub fn explain(look: &Look, contract: &Contract, view: &View<'_>) -> String {
             if callers == 16 { &callee } else { &caller }
         );
     }
-    let (is_givers_fault, detail) = match crossing.sign {
-        Some(Sign::NoAddress(_)) => (true, ", and no address is there".to_owned()),
-        Some(Sign::Address(_)) => {
+    let (is_givers_fault, detail) = match crossing.deviation {
+        Some(Deviation::NoAddress(_)) => (true, ", and no address is there".to_owned()),
+        Some(Deviation::Address(_)) => {
             (true, ", with the address of a copy in place of the value".to_owned())
         }
-        Some(Sign::WrongEnd(_)) => {
+        Some(Deviation::WrongEnd(_)) => {
             (true, ", with the value at the other end of the word".to_owned())
         }
-        Some(Sign::Stray(mask)) => {
+        Some(Deviation::Stray(mask)) => {
             (true, format!(", though nothing belongs in {}", listed(names(mask))))
         }
-        Some(Sign::LongDouble(_)) | None => (is_in_place, String::new()),
+        Some(Deviation::LongDouble(_)) | None => (is_in_place, String::new()),
     };
     let looks = match share {
-        _ if look.is_dereference => format!("takes {place} for its address"),
+        _ if lookup.is_dereference => format!("takes {place} for its address"),
         Some(it) if it.owner != owner => format!("looks in {place} for argument {}", it.owner),
         Some(_) if !is_givers_fault => format!("looks in the other bytes of {place}"),
         _ => format!("looks in {place}"),
@@ -185,7 +180,8 @@ pub fn explain(look: &Look, contract: &Contract, view: &View<'_>) -> String {
     );
     let earlier = (1..owner).filter_map(|it| Some((it, contract.passed(it)?)));
     let earlier: Vec<_> = earlier.filter(|(_, it)| !is_plain(&it.layout)).collect();
-    if crossing.sign.is_none_or(|it| matches!(it, Sign::Stray(_))) && !earlier.is_empty() {
+    if crossing.deviation.is_none_or(|it| matches!(it, Deviation::Stray(_))) && !earlier.is_empty()
+    {
         let subjects = earlier.iter().map(|(owner, it)| subject(*owner, it)).collect();
         text +=
             &format!(" It may have begun at {}.", listed(subjects).replace(" and arg", " or arg"));

@@ -33,7 +33,7 @@ use sparcwalk_simulator::Event;
 use state::{Cell, Registers, Shadow, Value, bit};
 
 use super::{
-    Watch,
+    RuleFamily,
     finding::{Findings, Mark},
     step::{Executed, Executing, View},
 };
@@ -246,7 +246,7 @@ impl Unset {
     }
 }
 
-impl Watch for Unset {
+impl RuleFamily for Unset {
     #[inline]
     fn before(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
         if step.level != self.thread.level || step.interruptions != self.thread.interruptions {

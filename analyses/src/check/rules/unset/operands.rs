@@ -59,6 +59,25 @@ impl Form {
         }
         form
     }
+
+    #[inline]
+    fn operands(&self, insn: Instruction) -> Operands {
+        if insn.op() == Op::Call {
+            return Operands { written: bit(Reg::O7), ..Operands::default() };
+        }
+        let word = insn.word();
+        // An odd number stands for a double above `%f31`, and those are not tracked.
+        let at = |mask: Mask, field: u32| {
+            if mask > 1 << FIRST_FLOAT && field & 1 != 0 { 0 } else { mask << (field & 31) }
+        };
+        let has_second = !(self.may_have_immediate && insn.has_immediate());
+        Operands {
+            first: at(self.at_zero.first, word >> 14),
+            second: if has_second { at(self.at_zero.second, word) } else { 0 },
+            stored: at(self.at_zero.stored, word >> 25),
+            written: at(self.at_zero.written, word >> 25),
+        }
+    }
 }
 
 impl Default for Forms {
@@ -77,27 +96,6 @@ impl Forms {
 /// As [`Forms::operands`], with no table.
 pub fn operands_of(insn: Instruction) -> Operands {
     Form::of(insn.op()).operands(insn)
-}
-
-impl Form {
-    #[inline]
-    fn operands(&self, insn: Instruction) -> Operands {
-        if insn.op() == Op::Call {
-            return Operands { written: bit(Reg::O7), ..Operands::default() };
-        }
-        let (form, word) = (self, insn.word());
-        // An odd number stands for a double above `%f31`, and those are not tracked.
-        let at = |mask: Mask, field: u32| {
-            if mask > 1 << FIRST_FLOAT && field & 1 != 0 { 0 } else { mask << (field & 31) }
-        };
-        let has_second = !(form.may_have_immediate && insn.has_immediate());
-        Operands {
-            first: at(form.at_zero.first, word >> 14),
-            second: if has_second { at(form.at_zero.second, word) } else { 0 },
-            stored: at(form.at_zero.stored, word >> 25),
-            written: at(form.at_zero.written, word >> 25),
-        }
-    }
 }
 
 /// The unset bits of the result of a mask or a shift, from the values and the unset bits of its

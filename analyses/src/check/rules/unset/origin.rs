@@ -1,6 +1,6 @@
 //! Where unset bits were first read. That instruction is blamed if something comes to depend on them.
 
-use std::ops::{Index, IndexMut};
+use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::{
@@ -33,12 +33,12 @@ pub enum Cause {
         is_partial: bool,
     },
     Destroyed(Destroyer),
-    Passed(Look),
+    Passed(Lookup),
 }
 
 /// One side of a call has looked for an argument or a result.
 #[derive(Clone, Copy)]
-pub struct Look {
+pub struct Lookup {
     pub crossing: Crossing,
     pub place: Place,
     /// Whether it took the value there for an address, which that is not.
@@ -73,18 +73,12 @@ impl Index<u32> for Origins {
     }
 }
 
-impl IndexMut<u32> for Origins {
-    fn index_mut(&mut self, index: u32) -> &mut Origin {
-        &mut self.list[index as usize]
-    }
-}
-
 impl Origins {
     pub fn add(&mut self, cause: Cause, mark: Mark, view: &View<'_>) -> u32 {
         let key = match cause {
             Cause::Slot { .. } => (mark.pc, 0, None),
             Cause::Destroyed(_) => (mark.pc, 1 + mark.depth as u64, None),
-            Cause::Passed(look) => (mark.pc, look.crossing.site.0, Some(look.place)),
+            Cause::Passed(lookup) => (mark.pc, lookup.crossing.site.0, Some(lookup.place)),
         };
         let index = *self.by_key.entry(key).or_insert(self.list.len() as u32);
         let Some(origin) = self.list.get_mut(index as usize) else {
@@ -100,7 +94,13 @@ impl Origins {
 }
 
 impl Unset {
-    fn look(&mut self, crossing: Crossing, place: Place, step: &Executing, view: &View<'_>) -> u32 {
+    fn lookup(
+        &mut self,
+        crossing: Crossing,
+        place: Place,
+        step: &Executing,
+        view: &View<'_>,
+    ) -> u32 {
         let (abi, contract) = (view.abi, &self.contracts[crossing.contract as usize]);
         let named = contract.prototype.as_ref().map_or(0, |it| it.words);
         let words = if crossing.is_return { 0 } else { named.max(place.word(abi) + 1).min(64) };
@@ -113,8 +113,8 @@ impl Unset {
         let taken = self.thread.registers.history.taken;
         let has_window = self.thread.frames.last().is_some_and(|it| step.level > it.level);
         let taken = if has_window { taken & !0xffff_ffff | taken >> 16 & 0xff00 } else { taken };
-        let look = Look { crossing, place, is_dereference: false, stored_words, taken };
-        self.origins.add(Cause::Passed(look), step.mark, view)
+        let lookup = Lookup { crossing, place, is_dereference: false, stored_words, taken };
+        self.origins.add(Cause::Passed(lookup), step.mark, view)
     }
 
     /// The unset bits of a register that `step` reads. A register that nobody set counts only if
@@ -142,7 +142,7 @@ impl Unset {
         };
         let Some(crossing) = crossing else { return Value::default() };
         let width = if is_float || view.abi == Abi::Bits32 { 0xffff_ffff } else { !0 };
-        let origin = Some(self.look(crossing, Place::Register(place), step, view));
+        let origin = Some(self.lookup(crossing, Place::Register(place), step, view));
         let value = Value { bits: value.bits & width, origin };
         self.thread.registers.put(number, value);
         value
@@ -226,7 +226,7 @@ impl Unset {
             {
                 Value {
                     bits: fresh,
-                    origin: Some(self.look(entry, Place::Stack(offset), step, view)),
+                    origin: Some(self.lookup(entry, Place::Stack(offset), step, view)),
                 }
             }
             _ => Value::default(),
@@ -265,9 +265,9 @@ impl Unset {
         // A null pointer is a mistake of the program's, not of its compilers.
         let place = named.chain(unnamed.map(|it| Place::of_word(it, abi))).find(holds_base);
         if let Some(place) = place.filter(|_| base != Addr(0)) {
-            let origin = self.look(entry, place, step, view);
-            if let Cause::Passed(look) = &mut self.origins[origin].cause {
-                look.is_dereference = true;
+            let origin = self.lookup(entry, place, step, view);
+            if let Cause::Passed(lookup) = &mut self.origins.list[origin as usize].cause {
+                lookup.is_dereference = true;
             }
             self.depend_on(Value { bits: !0, origin: Some(origin) }, view, findings);
         }
@@ -276,7 +276,7 @@ impl Unset {
     /// Something depends on `value`. The instruction that first read it is blamed, once.
     pub(super) fn depend_on(&mut self, value: Value, view: &View<'_>, findings: &mut Findings) {
         let Some(index) = value.origin.filter(|_| value.bits != 0) else { return };
-        if std::mem::replace(&mut self.origins[index].is_blamed, true) {
+        if std::mem::replace(&mut self.origins.list[index as usize].is_blamed, true) {
             return;
         }
         let Origin { cause, culprit, .. } = self.origins[index].clone();
@@ -287,8 +287,8 @@ impl Unset {
                 view,
                 unwritten_slot(offset, is_partial),
             ),
-            Cause::Passed(look) => {
-                let Crossing { site, callee, is_return, contract, .. } = look.crossing;
+            Cause::Passed(lookup) => {
+                let Crossing { site, callee, is_return, contract, .. } = lookup.crossing;
                 if *self.origins.by_call.entry((site, callee, is_return)).or_insert(index) == index
                 {
                     let rule = if is_return {
@@ -296,7 +296,7 @@ impl Unset {
                     } else {
                         CheckRule::ArgumentMismatch
                     };
-                    let message = explain(&look, &self.contracts[contract as usize], view);
+                    let message = explain(&lookup, &self.contracts[contract as usize], view);
                     findings.blame(rule, culprit, view, message);
                 }
             }

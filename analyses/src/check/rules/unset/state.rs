@@ -107,6 +107,13 @@ impl Registers {
         self.described &= !mask;
     }
 
+    /// Makes them wholly unset.
+    #[inline]
+    pub fn mark_unset(&mut self, mask: Mask) {
+        self.unset |= mask;
+        self.described &= !mask;
+    }
+
     pub fn get(&self, number: usize) -> Value {
         match (self.unset >> number & 1, self.described >> number & 1) {
             (0, _) => Value::default(),
