@@ -28,6 +28,7 @@ mod manual;
 mod many_stacks;
 #[cfg(unix)]
 mod mishaps;
+mod monitors;
 mod proc_self;
 mod project;
 mod qemu_trace;
@@ -35,6 +36,7 @@ mod rebuilds;
 mod record_command;
 #[cfg(unix)]
 mod record_remote;
+mod registered_stops;
 mod reports;
 mod run_command;
 mod scenarios;

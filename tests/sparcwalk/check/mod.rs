@@ -1,6 +1,7 @@
 //! `check`: silent on correct programs, and at the right instruction in wrong ones.
 
 mod command;
+mod deep;
 mod engines;
 mod frame_sizes;
 mod kernels;
