@@ -30,7 +30,7 @@ pub use error::{EditError, Error, RegistrationError, Unreached, WatchError};
 pub use fault_report::{FaultReport, finish_noting_loop, source_text_at};
 pub use files::{GrantError, Grants, read_text, write_atomically};
 pub use image::{Resume, SaveOptions};
-pub use loaded::{Sources, loaded_symbols};
+pub use loaded::{Loaded, Sources, loaded_symbols};
 pub use monitor::{Execution, Monitor};
 pub use options::{COURSE_MAX_STEPS, Environment, GuestFiles, SessionOptions};
 pub use place::{CodePlace, instruction_at, youngest_source_place};

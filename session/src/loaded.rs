@@ -26,6 +26,17 @@ pub fn loaded_symbols(program: &Program, machine: &Machine) -> SymbolTable {
     SymbolTable::new(images().flat_map(|image| image.symbols.clone()).collect(), &entries, &code)
 }
 
+/// What a run knows of the code that it has loaded.
+#[derive(Clone, Copy)]
+pub struct Loaded<'a> {
+    /// The program.
+    pub program: &'a Program,
+    /// Its symbols, and those of its libraries.
+    pub symbols: &'a SymbolTable,
+    /// Their debug information.
+    pub sources: &'a Sources<'a>,
+}
+
 /// The lines and variables of a program and its libraries.
 #[derive(Clone)]
 pub struct Sources<'a> {

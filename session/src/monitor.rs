@@ -1,9 +1,8 @@
 //! How an analysis or a debugger takes part in a run's loop.
 
 use sparcwalk_simulator::{Console, Machine, Stop, Until};
-use sparcwalk_walker::SymbolTable;
 
-use crate::Run;
+use crate::{Loaded, Run};
 
 /// The instructions that a run is about to execute.
 pub struct Execution<'a> {
@@ -13,8 +12,8 @@ pub struct Execution<'a> {
     pub console: &'a mut dyn Console,
     /// Where it must pause.
     pub until: &'a Until,
-    /// The symbols of the code that it has loaded.
-    pub symbols: &'a SymbolTable,
+    /// Its code, as of the last pause.
+    pub loaded: Loaded<'a>,
 }
 
 impl Execution<'_> {

@@ -5,10 +5,10 @@ use sparcwalk_oracles::compile;
 
 use crate::project::{Project, each};
 
-const SYSROOT: &str = "--sysroot /usr/sparc64-linux-gnu";
+pub const SYSROOT: &str = "--sysroot /usr/sparc64-linux-gnu";
 
 /// Builds C source as the file `name`.
-fn build(project: &Project, name: &str, source: &str, arch: Arch, flags: &[&str]) {
+pub fn build(project: &Project, name: &str, source: &str, arch: Arch, flags: &[&str]) {
     let file = format!("{name}.c");
     let built = compile(&project.write(&file, source).path(&file), arch, flags);
     project.write(name, std::fs::read(&built.path).unwrap());

@@ -9,7 +9,10 @@ use sparcwalk::{
     stack_use::{Annotations, StackUse},
 };
 
-use crate::project::Project;
+use crate::{
+    linux_process::{SYSROOT, build},
+    project::Project,
+};
 
 fn assembled(source: &str, arch: Arch) -> Program {
     let file = SourceFile { name: "case.s".into(), bytes: source.into() };
@@ -63,4 +66,16 @@ f:      save %sp, -192, %sp; add %fp, 2047 - 8, %l0; stxa %sp, [%l0] 0x80; ret; 
     let report = measured.report(&Annotations::default()).unwrap();
     let f = report.functions.iter().find(|it| it.function == "f").unwrap();
     assert_eq!((f.dynamic, f.bound), (false, Some(192)));
+}
+
+#[test]
+fn check_names_a_library_function_without_debug_information() {
+    let library = r#"void bad(void) { __asm__ volatile("stx %g1, [%sp + 2047 + 8]"); }"#;
+    let main = r#"#include <dlfcn.h>
+        int main(void) { ((void (*)(void))dlsym(dlopen("./plugin", RTLD_LAZY), "bad"))(); }"#;
+    let project = Project::new();
+    build(&project, "plugin", library, Arch::V9, &["-shared", "-fPIC"]);
+    build(&project, "program", main, Arch::V9, &["-pie"]);
+    let line = format!("check program {SYSROOT} --allow .");
+    project.sparcwalk(&line).assert(1, &["save-area-store in bad,"]);
 }

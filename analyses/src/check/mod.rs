@@ -61,7 +61,12 @@ impl Check {
 }
 
 impl Monitor for Check {
-    fn before(&mut self, run: &Run<'_>, _until: &mut Until) {
+    fn before(&mut self, run: &Run<'_>, until: &mut Until) {
+        // The rules need the symbols and prototypes of each library as soon as it is loaded. A
+        // managed runtime changes its code far more often, and names it itself.
+        if run.vm().is_none() {
+            until.modules_version = Some(run.machine.modules_version());
+        }
         self.checker.learn(run);
     }
 

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use sparcwalk_dumps::Stats;
 use sparcwalk_isa::Addr;
 use sparcwalk_session::{CodePlace, Run, source_text_at};
@@ -45,7 +45,6 @@ pub struct CheckReport {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Violation {
     /// The rule.
-    #[serde(serialize_with = "by_name")]
     pub rule: CheckRule,
     /// The instruction at fault.
     #[serde(flatten)]
@@ -64,10 +63,6 @@ pub struct Violation {
     pub backtrace: Vec<CodePlace>,
     /// How many frames there were in all.
     pub depth: usize,
-}
-
-fn by_name<S: Serializer>(rule: &CheckRule, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(rule)
 }
 
 impl Violation {

@@ -251,24 +251,20 @@ impl Monitor for Meter {
         self.stacks.learn(run);
     }
 
-    fn execute(&mut self, Execution { machine, console, until, symbols }: Execution<'_>) -> Stop {
+    fn execute(&mut self, Execution { machine, console, until, loaded }: Execution<'_>) -> Stop {
         if machine.hardware.sp_watch.is_none() {
-            self.take(SpHit::Elsewhere, machine, symbols);
+            self.take(SpHit::Elsewhere, machine, loaded.symbols);
         }
         loop {
-            let pending = machine.hardware.sp_watch.as_ref().and_then(|watch| watch.hit);
-            pending.into_iter().for_each(|hit| self.take(hit, machine, symbols));
             let stop = machine.run(console, until);
             let Some(hit) = machine.hardware.sp_watch.as_ref().and_then(|watch| watch.hit) else {
                 return stop;
             };
-            let sp = machine.hardware.cpu.sp();
-            if stop != Stop::Breakpoint {
-                self.take(hit, machine, symbols);
-                return stop;
+            if !matches!(hit, SpHit::Moved(_)) {
+                self.stacks.look_up(machine, &loaded);
             }
-            // The debug information is read between two calls, and the hit waits for that.
-            if !matches!(hit, SpHit::Moved(_)) && self.stacks.must_learn(sp, symbols) {
+            self.take(hit, machine, loaded.symbols);
+            if stop != Stop::Breakpoint {
                 return stop;
             }
         }

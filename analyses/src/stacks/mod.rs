@@ -10,7 +10,7 @@ use std::{collections::BTreeMap, ops::Range};
 use contexts::Contexts;
 pub use contexts::{TOP_ROOM, running_context};
 use sparcwalk_isa::Addr;
-use sparcwalk_session::{Run, tasks::Kernel};
+use sparcwalk_session::{Loaded, Run, tasks::Kernel};
 use sparcwalk_simulator::{Event, Machine};
 use sparcwalk_walker::SymbolTable;
 use statics::Statics;
@@ -53,7 +53,7 @@ pub enum Evidence {
 
 /// What a run has shown of its stacks.
 ///
-/// Call [`Stacks::learn`] before the run goes on and whenever [`Stacks::must_learn`] says so, and
+/// Call [`Stacks::learn`] before the run goes on and [`Stacks::look_up`] when the sp is loaded, and
 /// show it every event with [`Stacks::follow`].
 #[derive(Clone, Default)]
 pub struct Stacks {
@@ -93,12 +93,14 @@ impl Stacks {
             self.kernel = is_bare.then(|| run.kernel().cloned()).flatten();
             self.read_tasks(&run.machine);
         }
-        self.statics.learn(run);
+        self.statics.look_up(&run.machine, run.program(), run.symbols());
     }
 
-    /// Whether `sp`, which has just been loaded, lies in a variable that has yet to be looked up.
-    pub fn must_learn(&mut self, sp: Addr, symbols: &SymbolTable) -> bool {
-        self.stated(sp).is_none() && self.statics.ask_about(sp, symbols)
+    /// Takes in what the debug information says of the stack that the sp has come to.
+    pub fn look_up(&mut self, machine: &Machine, loaded: &Loaded<'_>) {
+        if self.stated(machine.hardware.cpu.sp()).is_none() {
+            self.statics.look_up(machine, loaded.program, loaded.symbols);
+        }
     }
 
     /// Takes in an event that has just happened.

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::Addr;
-use sparcwalk_session::Run;
-use sparcwalk_simulator::Memory;
+use sparcwalk_program::Program;
+use sparcwalk_simulator::{Machine, Memory};
 use sparcwalk_walker::{Symbol, SymbolKind, SymbolTable, demangled};
 
 use super::{Evidence, Listed, StackBounds};
@@ -13,9 +13,8 @@ const SYMBOLS_SEARCHED: usize = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct Statics {
-    /// The variables that an sp has been in, and those that have yet to be looked up.
+    /// The variables that an sp has been in.
     seen: FxHashSet<Addr>,
-    asked: Vec<Addr>,
     /// Their rows and members.
     buffers: Listed,
     /// The lowest word of each buffer when an sp was first seen in it.
@@ -30,18 +29,15 @@ fn symbol_under(sp: Addr, symbols: &SymbolTable) -> Option<&Symbol> {
 }
 
 impl Statics {
-    pub fn ask_about(&mut self, sp: Addr, symbols: &SymbolTable) -> bool {
+    /// Reads the rows and members of the variable that the sp is in, the first time that it is.
+    pub fn look_up(&mut self, machine: &Machine, program: &Program, symbols: &SymbolTable) {
+        let sp = machine.hardware.cpu.sp();
         let variable = symbol_under(sp, symbols)
             .filter(|it| it.kind == SymbolKind::Data && sp <= it.address.plus(it.size));
-        self.asked.extend(variable.map(|it| it.address).filter(|it| self.seen.insert(*it)));
-        !self.asked.is_empty()
-    }
-
-    pub fn learn(&mut self, run: &Run<'_>) {
-        self.ask_about(run.machine.hardware.cpu.sp(), run.symbols());
-        let bias = run.machine.modules().first().map_or(0, |program| program.bias);
-        for variable in self.asked.drain(..) {
-            let Some(info) = run.program().debug_info() else { continue };
+        if let Some(variable) = variable.map(|it| it.address).filter(|it| self.seen.insert(*it))
+            && let Some(info) = program.debug_info()
+        {
+            let bias = machine.modules().first().map_or(0, |program| program.bias);
             let buffers = info.buffers_of(variable.0.wrapping_sub(bias));
             self.buffers.extend(buffers.into_iter().map(|buffer| StackBounds {
                 name: Some(buffer.name),

@@ -11,8 +11,8 @@ use sparcwalk_walker::{
 };
 
 use crate::{
-    Ending, Error, Execution, Moment, Monitor, Place, Run, StopAt, StopError, StopIndex, Unreached,
-    Watch, WatchError, arrivals::arrivals, loaded_symbols,
+    Ending, Error, Execution, Loaded, Moment, Monitor, Place, Run, StopAt, StopError, StopIndex,
+    Unreached, Watch, WatchError, arrivals::arrivals, loaded_symbols,
 };
 
 impl Run<'_> {
@@ -231,12 +231,13 @@ impl Run<'_> {
             );
         }
         let stop = {
-            let Run { machine, walker, tape, .. } = self;
-            let (console, symbols) = (&mut tape.over(console), walker.symbols());
+            let Run { program, machine, walker, sources, tape, .. } = self;
+            let console = &mut tape.over(console);
+            let loaded = Loaded { program, symbols: walker.symbols(), sources };
             // The pc may be at a breakpoint that has been seen already.
             let first = Until { step: Some(start + 1), ..Until::default() };
             let mut execute =
-                |until| monitor.execute(Execution { machine, console, until, symbols });
+                |until| monitor.execute(Execution { machine, console, until, loaded });
             match execute(&first) {
                 Stop::StepReached if until.step != first.step => execute(&until),
                 stop => stop,

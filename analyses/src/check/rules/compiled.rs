@@ -8,11 +8,11 @@
 use std::ops::Range;
 
 use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, Instruction, Op, Reg, Source, decode};
+use sparcwalk_session::Loaded;
 use sparcwalk_simulator::{
     DelaySlot, Event, Glimpse, Handover, Machine, Marks, MemoryUse, Plan, Probe, Site,
     TRUE_DEPTH_LIMIT, Transfer, Until, WatchedPages,
 };
-use sparcwalk_walker::SymbolTable;
 
 use super::{
     Checker, RuleFamily, ThreadRules,
@@ -124,9 +124,9 @@ impl Checker {
         compiled: &mut Compiled,
         machine: &mut Machine,
         until: &Until,
-        symbols: &SymbolTable,
+        loaded: &Loaded<'_>,
     ) -> Attempt {
-        let Some(view) = View::of(machine, false, symbols).filter(|it| self.is_at_rest(it)) else {
+        let Some(view) = View::of(machine, false, loaded).filter(|it| self.is_at_rest(it)) else {
             return Attempt::NotNow;
         };
         compiled.cover_frame(&self.rules, &view);
@@ -143,8 +143,8 @@ impl Checker {
         match handover {
             Handover::Arrived => return Attempt::Arrived,
             Handover::Landing(slot) => {
-                self.judge_landing(slot, machine, symbols);
-                return Attempt::Landed;
+                self.judge_landing(slot, machine, loaded);
+                return Attempt::Arrived;
             }
             Handover::InBranch => self.unset.expect_slot(machine.hardware.cpu.pc),
             // The next few are likely to be declined too.
@@ -155,8 +155,8 @@ impl Checker {
     }
 
     /// Judges a landing whose delay slot the rules have taken in already.
-    fn judge_landing(&mut self, slot: Addr, machine: &mut Machine, symbols: &SymbolTable) {
-        let step = View::of(machine, false, symbols).and_then(|view| {
+    fn judge_landing(&mut self, slot: Addr, machine: &mut Machine, loaded: &Loaded<'_>) {
+        let step = View::of(machine, false, loaded).and_then(|view| {
             // Only the slot of the pc thunk bears on a landing, and that can be taken in twice.
             let insn = view.instruction(slot).filter(|it| is_thunk_slot(*it));
             let mut step = Executing::new(insn.or(decode(NOP, view.cpu.arch))?, None, &view);
@@ -164,7 +164,7 @@ impl Checker {
             Some(step)
         });
         let landing = machine.land(slot);
-        if let (Some(step), Some(view)) = (&step, View::of(machine, false, symbols)) {
+        if let (Some(step), Some(view)) = (&step, View::of(machine, false, loaded)) {
             let executed = Executed { step, landing, stored: &[] };
             self.overflow.after(&executed, machine, &view, &mut self.findings);
             self.rules.after(&executed, &view, &mut self.findings);
@@ -182,9 +182,8 @@ pub(super) enum Attempt {
     NoCode,
     /// The code has left the next instruction to be judged in full.
     Declined,
+    /// A transfer has led to where there may be more compiled code.
     Arrived,
-    /// The same, by a landing that was judged in full.
-    Landed,
 }
 
 fn is_thunk_slot(insn: Instruction) -> bool {

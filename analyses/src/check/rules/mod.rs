@@ -20,8 +20,7 @@ use rustc_hash::FxHashMap;
 use sparcwalk_course::Course;
 use sparcwalk_runtime::{Store, Vm};
 use sparcwalk_session::{Execution, Run};
-use sparcwalk_simulator::{Event, Fault, Limit, Machine, Observer, Stop, TRUE_DEPTH_LIMIT, Until};
-use sparcwalk_walker::SymbolTable;
+use sparcwalk_simulator::{Event, Fault, Limit, Machine, Observer, Stop, TRUE_DEPTH_LIMIT};
 use step::{Executed, Executing, View};
 
 pub use finding::Finding;
@@ -109,10 +108,8 @@ impl ThreadRules {
 impl Checker {
     /// Takes in what only the whole run knows. Call it whenever the run goes on.
     pub fn learn(&mut self, run: &Run<'_>) {
-        // A pause for a prototype says nothing new of the stacks.
-        if !self.unset.learn(run) || self.overflow.change.is_due() {
-            self.overflow.stacks.learn(run);
-        }
+        self.unset.learn(run);
+        self.overflow.stacks.learn(run);
     }
 
     fn switch_thread(&mut self, machine: &Machine) {
@@ -131,12 +128,6 @@ impl Checker {
     }
 }
 
-/// Only a fault can end the loop of [`Checker::run`] from within. This one is never seen.
-fn pause_if(must_pause: bool, machine: &Machine) -> Result<(), Fault> {
-    let fault = Fault { pc: machine.hardware.cpu.pc, cause: Limit::Depth.into() };
-    if must_pause { Err(fault) } else { Ok(()) }
-}
-
 /// Keeps where control last landed.
 #[derive(Default)]
 struct Landing(Option<Event>);
@@ -150,12 +141,13 @@ impl Observer for Landing {
 }
 
 impl Checker {
-    /// As [`Machine::run`]. Without a true stack it finds nothing. It pauses early, as at a
-    /// breakpoint, when it needs [`Checker::learn`].
-    pub fn run(&mut self, Execution { machine, console, until, symbols }: Execution<'_>) -> Stop {
+    /// As [`Machine::run`]. Without a true stack it finds nothing.
+    pub fn run(
+        &mut self,
+        Execution { machine, console, until, ref loaded }: Execution<'_>,
+    ) -> Stop {
         let is_course = machine.environment::<Course>().is_some();
         let is_java = machine.environment::<Vm>().is_some();
-        let mut must_learn = false;
         // The sp and interruptions after the last instruction, if it left the frames as they were.
         let mut settled = None;
         let mut compiled = self.compiled.take().unwrap_or_default();
@@ -176,14 +168,12 @@ impl Checker {
                 }
                 is_entry |= machine.hardware.cpu.pc != next;
                 if may_compile && is_entry && !std::mem::take(&mut is_declined) {
-                    match self.run_compiled(&mut compiled, machine, until, symbols) {
+                    match self.run_compiled(&mut compiled, machine, until, loaded) {
                         Attempt::NotNow => {}
                         Attempt::NoCode => is_entry = false,
                         attempt => {
                             (settled, is_declined) = (None, attempt == Attempt::Declined);
-                            must_learn =
-                                attempt == Attempt::Landed && self.must_learn(machine, symbols);
-                            return pause_if(must_learn, machine);
+                            return Ok(());
                         }
                     }
                 }
@@ -192,7 +182,7 @@ impl Checker {
                 let site = machine.hardware.cpu.pc;
                 let insn = machine.hardware.memory.fetch(site, machine.hardware.cpu.arch).ok();
                 let mut step = None;
-                if let (Some(insn), Some(view)) = (insn, View::of(machine, is_course, symbols)) {
+                if let (Some(insn), Some(view)) = (insn, View::of(machine, is_course, loaded)) {
                     // From here on the true stack lacks frames, and sound returns would seem wrong.
                     if view.truth.depth() == TRUE_DEPTH_LIMIT {
                         return Err(Fault { pc: site, cause: Limit::Depth.into() });
@@ -221,7 +211,7 @@ impl Checker {
                 if is_trap {
                     self.stored.clone_from(&stored);
                 }
-                if let (Some(step), Some(view)) = (&step, View::of(machine, is_course, symbols))
+                if let (Some(step), Some(view)) = (&step, View::of(machine, is_course, loaded))
                     && self.thread == machine.hardware.thread.id
                     // A trap leaves the instruction undone, but a task may resume within one.
                     && (view.truth.interruptions() <= step.interruptions
@@ -245,28 +235,13 @@ impl Checker {
                         && (view.cpu.supervisor.traps_enabled || !view.cpu.supervisor.is_guest)
                         && !(self.overflow.change.is_due() || self.rules.is_waiting());
                     settled = is_settled.then_some((step.sp, step.interruptions));
-                    must_learn = self.must_learn(machine, symbols);
                 }
-                pause_if(must_learn, machine)
+                Ok(())
             },
         );
         compiled.next_step = machine.stats().instructions;
         self.compiled = Some(compiled);
-        if !must_learn {
-            return stop;
-        }
-        let now = Until { step: Some(machine.stats().instructions), ..Until::default() };
-        match machine.run(console, &now) {
-            Stop::StepReached => Stop::Breakpoint,
-            stop => stop,
-        }
-    }
-
-    #[inline]
-    fn must_learn(&mut self, machine: &Machine, symbols: &SymbolTable) -> bool {
-        self.overflow.change.is_due()
-            && self.overflow.stacks.must_learn(machine.hardware.cpu.sp(), symbols)
-            || self.unset.must_learn()
+        stop
     }
 
     /// Asks the managed runtime, if there is one, for the rules that it breaks before `step`.

@@ -78,9 +78,11 @@ impl Overflow {
             (self.lowest, self.stack) = (view.fp(), None);
             self.judge(view.fp(), step, machine, view, findings);
         }
-        let Some(event) = executed.landing else { return };
-        self.stacks.follow(event, machine);
-        if let Event::Switch { fresh, .. } = event
+        executed.landing.into_iter().for_each(|event| self.stacks.follow(event, machine));
+        if self.change.is_due() {
+            self.stacks.look_up(machine, view.loaded);
+        }
+        if let Some(Event::Switch { fresh, .. }) = executed.landing
             && let Some(first_sp) = view.truth.base()
             && let Some(culprit) = self.passed.remove(&first_sp).filter(|_| !fresh)
         {
@@ -106,9 +108,10 @@ impl Overflow {
             return;
         }
         let (stacks, lowest) = (&mut self.stacks, self.lowest);
-        let stack = self.stack.get_or_insert_with(|| stacks.holding(lowest, machine, view.symbols));
+        let stack =
+            self.stack.get_or_insert_with(|| stacks.holding(lowest, machine, view.loaded.symbols));
         while sp < stack.range.start && stacks.widen(stack, machine) {
-            *stack = stacks.holding(lowest, machine, view.symbols);
+            *stack = stacks.holding(lowest, machine, view.loaded.symbols);
         }
         let holds = |sp: Addr| sp >= stack.range.start && view.can_spill_to(sp);
         if holds(sp) {

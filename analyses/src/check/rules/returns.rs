@@ -391,6 +391,7 @@ fn is_jump(site: Addr, view: &View<'_>) -> bool {
         })
     };
     let is_declared = view
+        .loaded
         .symbols
         .symbol_at(target)
         .is_some_and(|symbol| symbol.address == target && symbol.kind == SymbolKind::Function);
@@ -432,11 +433,12 @@ fn is_new_stack(executed: &Executed<'_>, view: &View<'_>) -> bool {
 
 /// Whether the symbols allow that a frame that waited at `site` goes on at `target`.
 fn may_share_function(site: Addr, target: Addr, view: &View<'_>) -> bool {
-    let [Some(waiting), Some(landed)] = [site, target].map(|pc| view.symbols.function_at(pc))
+    let [Some(waiting), Some(landed)] =
+        [site, target].map(|pc| view.loaded.symbols.function_at(pc))
     else {
         return true;
     };
     // In a stripped program a landing pad can pass for a function.
     landed.name.is_none()
-        || view.symbols.whole_of(waiting).start == view.symbols.whole_of(landed).start
+        || view.loaded.symbols.whole_of(waiting).start == view.loaded.symbols.whole_of(landed).start
 }

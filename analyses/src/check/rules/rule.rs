@@ -2,12 +2,16 @@
 
 use std::str::FromStr;
 
+use serde::Serialize;
 use sparcwalk_isa::ParseError;
 use sparcwalk_runtime::RuntimeRule;
 use strum::{Display, IntoStaticStr, VariantArray};
 
 /// Something that holds for every instruction of a sound program. Its name never changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Display, IntoStaticStr, VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum CheckRule {
     /// A store into the save area of a window that was not flushed.

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use sparcwalk_course::Course;
 use sparcwalk_isa::{Abi, Addr, BiasedSp, Instruction, Op, Reg};
+use sparcwalk_session::Loaded;
 use sparcwalk_simulator::{
     Access, Caller, Cpu, Event, Hardware, Machine, Memory, MemoryUse, Thread, TrueStack,
 };
-use sparcwalk_walker::SymbolTable;
 
 use super::{compiled::RunningFrame, finding::Mark};
 use crate::guest::{destination, function_name, reads};
@@ -18,7 +18,7 @@ pub(super) struct View<'a> {
     pub memory: &'a Memory,
     pub thread: &'a Thread,
     pub truth: &'a TrueStack,
-    pub symbols: &'a SymbolTable,
+    pub loaded: &'a Loaded<'a>,
     pub abi: Abi,
     /// What surrounds the program, if this is the first thread of coursework.
     pub course: Option<&'a Course>,
@@ -27,11 +27,11 @@ pub(super) struct View<'a> {
 
 impl<'a> View<'a> {
     #[inline]
-    pub fn of(machine: &'a Machine, is_course: bool, symbols: &'a SymbolTable) -> Option<View<'a>> {
+    pub fn of(machine: &'a Machine, is_course: bool, loaded: &'a Loaded<'a>) -> Option<View<'a>> {
         let Hardware { cpu, memory, thread, stats, .. } = &machine.hardware;
         let course = (is_course && thread.id == 1).then(|| machine.environment()).flatten();
         let (truth, abi) = (thread.truth.as_ref()?, Abi::of(cpu.arch));
-        Some(View { cpu, memory, thread, truth, symbols, abi, course, steps: stats.instructions })
+        Some(View { cpu, memory, thread, truth, loaded, abi, course, steps: stats.instructions })
     }
 
     /// The address that `reg` holds.
@@ -74,12 +74,12 @@ impl<'a> View<'a> {
 
     /// An address as `name+0x10`, or else as a number.
     pub fn place(&self, pc: Addr) -> String {
-        self.symbols.name_or_address(pc)
+        self.loaded.symbols.name_or_address(pc)
     }
 
     /// The function that holds `pc`, for use in a sentence.
     pub fn function(&self, pc: Addr) -> String {
-        function_name(self.symbols, pc).unwrap_or_else(|| format!("the function at {pc}"))
+        function_name(self.loaded.symbols, pc).unwrap_or_else(|| format!("the function at {pc}"))
     }
 }
 

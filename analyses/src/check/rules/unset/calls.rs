@@ -174,12 +174,14 @@ impl Unset {
         }
     }
 
-    /// Finds the contract of a call or tail call, or asks for it, and holds the caller to it.
+    /// Finds the contract of a call or tail call, and holds the caller to it.
     pub(super) fn enter(&mut self, site: Addr, target: Addr, view: &View<'_>) {
-        let Some(frame) = self.thread.frames.last() else { return };
-        let found = match self.find_contract([site, frame.entry.site], target) {
-            Ok(found) => found,
-            Err(from) => return self.wanted = Some((from, target)),
+        let Some(first_site) = self.thread.frames.last().map(|it| it.entry.site) else { return };
+        let found = loop {
+            match self.find_contract([site, first_site], target) {
+                Ok(found) => break found,
+                Err(from) => self.read_contract(from, target, view),
+            }
         };
         self.bind(target, found);
         let contract = &self.contracts[found.0 as usize];

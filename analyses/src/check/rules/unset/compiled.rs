@@ -16,8 +16,6 @@ impl Unset {
         (thread.level, thread.interruptions) == (view.truth.level(), view.truth.interruptions())
             && !thread.is_mixed
             && thread.delay_slot != Some(view.cpu.pc)
-            && self.wanted.or(self.learnt).is_none()
-            && !self.contracts.is_empty()
     }
 
     /// Compiled code has stopped at the delay slot of a branch.
@@ -99,6 +97,12 @@ impl Unset {
         self.thread.registers.follow(0, writes);
     }
 
+    /// As [`Unset::find_contract`], if it has been read and is not between two compilers.
+    #[inline(always)]
+    fn unmixed_contract(&self, sites: [Addr; 2], target: Addr) -> Option<(u32, Option<Addr>)> {
+        self.find_contract(sites, target).ok().filter(|it| !self.contracts[it.0 as usize].is_mixed)
+    }
+
     #[inline(always)]
     pub fn pass_call(
         &mut self,
@@ -108,10 +112,7 @@ impl Unset {
         depth: usize,
         marks: &mut Marks,
     ) -> bool {
-        let found = self.find_contract([site; 2], target).ok();
-        let Some(found) = found.filter(|it| !self.contracts[it.0 as usize].is_mixed) else {
-            return false;
-        };
+        let Some(found) = self.unmixed_contract([site; 2], target) else { return false };
         self.take_marks(marks);
         self.push_frame(site, target, here, depth);
         self.bind(target, found);
@@ -121,16 +122,13 @@ impl Unset {
     /// Its frame would come and go, and touch no argument or result.
     #[inline(always)]
     pub fn pass_thunk(&self, site: Addr, target: Addr) -> bool {
-        let found = self.find_contract([site; 2], target);
-        found.is_ok_and(|it| !self.contracts[it.0 as usize].is_mixed)
-            && self.thread.frames.len() < DEPTH_KEPT
+        self.unmixed_contract([site; 2], target).is_some() && self.thread.frames.len() < DEPTH_KEPT
     }
 
     pub fn pass_tail_call(&mut self, site: Addr, target: Addr, marks: &mut Marks) -> bool {
         self.take_marks(marks);
         let Some(frame) = self.thread.frames.last() else { return true };
-        let found = self.find_contract([site, frame.entry.site], target).ok();
-        let found = found.filter(|it| !self.contracts[it.0 as usize].is_mixed);
+        let found = self.unmixed_contract([site, frame.entry.site], target);
         found.inspect(|found| self.bind(target, *found)).is_some()
     }
 

@@ -3,7 +3,7 @@
 
 use sparcwalk_isa::{Abi, Addr, Part, Passing, REGISTER_WORDS, Reg, TypeClass, TypeLayout};
 use sparcwalk_program::{Passed, Prototype};
-use sparcwalk_session::Run;
+use sparcwalk_session::Sources;
 
 use super::state::{FIRST_FLOAT, Mask, RESULTS, bit};
 
@@ -135,10 +135,10 @@ impl Places {
 }
 
 impl Contract {
-    pub fn read(site: Addr, target: Addr, run: &Run<'_>) -> Contract {
-        let compiler = |pc| run.sources.dwarf().find_map(|info| info.compiler(pc));
-        let (caller, callee, abi) = (compiler(site), compiler(target), run.abi());
-        let prototype = run.sources.dwarf().find_map(|info| info.prototype(target));
+    pub fn read(site: Addr, target: Addr, sources: &Sources<'_>, abi: Abi) -> Contract {
+        let compiler = |pc| sources.dwarf().find_map(|info| info.compiler(pc));
+        let (caller, callee) = (compiler(site), compiler(target));
+        let prototype = sources.dwarf().find_map(|info| info.prototype(target));
         let (mut arguments, mut result) = (Places::default(), Places::default());
         if let Some(passed) = prototype.as_ref().and_then(|it| it.result.as_ref()) {
             let is_in_registers = matches!(passed.passing, Passing::Parts(_));
@@ -156,7 +156,7 @@ impl Contract {
         }
         let is_mixed =
             prototype.is_some() && caller.is_some() && callee.is_some() && caller != callee;
-        let size = |pc| run.sources.dwarf().find_map(|info| info.long_double_size(pc));
+        let size = |pc| sources.dwarf().find_map(|info| info.long_double_size(pc));
         let sizes = is_mixed.then(|| Some([size(site)?, size(target)?])).flatten();
         let long_doubles = sizes.filter(|[caller, callee]| caller != callee);
         Contract { caller, callee, prototype, is_mixed, long_doubles, arguments, result }

@@ -23,7 +23,6 @@ use std::sync::Arc;
 
 use calls::{Crossing, Frame};
 use contract::Contract;
-use operands::Forms;
 pub(super) use operands::operands_of;
 use origin::Origins;
 use rustc_hash::FxHashMap;
@@ -49,7 +48,6 @@ pub(super) struct Unset {
     parked: FxHashMap<u32, Thread>,
     shadow: Shadow,
     origins: Origins,
-    forms: Forms,
     /// The first says nothing.
     contracts: Vec<Arc<Contract>>,
     /// By a call and its target.
@@ -57,9 +55,6 @@ pub(super) struct Unset {
     last_contract_of: FxHashMap<Addr, u32>,
     has_dwarf: bool,
     modules_version: u64,
-    /// The call for whose contract the run must pause, and then the one that it paused for.
-    wanted: Option<(Addr, Addr)>,
-    learnt: Option<(Addr, Addr)>,
 }
 
 #[derive(Clone, Default)]
@@ -104,12 +99,8 @@ impl Thread {
 }
 
 impl Unset {
-    pub fn must_learn(&self) -> bool {
-        self.wanted.is_some()
-    }
-
-    /// Reads the contract that the run has paused for, and says whether there was one.
-    pub fn learn(&mut self, run: &Run<'_>) -> bool {
+    /// Forgets the contracts of calls, if code has come or gone.
+    pub fn learn(&mut self, run: &Run<'_>) {
         let version = run.machine.modules_version();
         if self.contracts.is_empty()
             && run.stats().instructions == 0
@@ -124,25 +115,27 @@ impl Unset {
             (self.has_dwarf, self.modules_version) =
                 (run.sources.dwarf().next().is_some(), version);
         }
-        let Some((site, target)) = self.wanted.take() else { return false };
-        let first_site = self.thread.frames.last().map(|frame| frame.entry.site);
-        for site in [site].into_iter().chain(first_site) {
-            // Within one compiler's code, every call of a function has the same contract.
-            let caller = run.sources.dwarf().find_map(|info| info.compiler(site));
-            let last = self.last_contract_of.get(&target).copied().filter(|index| {
-                let contract = &self.contracts[*index as usize];
-                contract.caller == caller && !contract.is_mixed
-            });
-            let index = *self.contract_of.entry((site, target)).or_insert_with(|| {
-                last.unwrap_or_else(|| {
-                    self.contracts.push(Arc::new(Contract::read(site, target, run)));
-                    self.contracts.len() as u32 - 1
-                })
-            });
-            self.last_contract_of.insert(target, index);
-        }
-        self.learnt = Some((site, target));
-        true
+    }
+
+    #[cold]
+    fn read_contract(&mut self, site: Addr, target: Addr, view: &View<'_>) {
+        // Within one compiler's code, every call of a function has the same contract.
+        let caller = view.loaded.sources.dwarf().find_map(|info| info.compiler(site));
+        let last = self.last_contract_of.get(&target).copied().filter(|index| {
+            let contract = &self.contracts[*index as usize];
+            contract.caller == caller && !contract.is_mixed
+        });
+        let index = last.unwrap_or_else(|| {
+            self.contracts.push(Arc::new(Contract::read(
+                site,
+                target,
+                view.loaded.sources,
+                view.abi,
+            )));
+            self.contracts.len() as u32 - 1
+        });
+        self.contract_of.insert((site, target), index);
+        self.last_contract_of.insert(target, index);
     }
 
     pub fn switch_thread(&mut self, from: u32, to: u32) {
@@ -154,7 +147,6 @@ impl Unset {
             self.parked.clear();
         }
         self.parked.insert(from, std::mem::replace(&mut self.thread, next));
-        (self.wanted, self.learnt) = (None, None);
     }
 
     #[cold]
@@ -260,15 +252,7 @@ impl RuleFamily for Unset {
             }
             self.forget(view);
         }
-        if let Some((site, target)) = self.learnt {
-            self.learnt = None;
-            if target == step.mark.pc {
-                self.enter(site, target, view);
-                self.wanted = None;
-                self.note_frame(view);
-            }
-        }
-        let mut operands = self.forms.operands(step.insn);
+        let mut operands = operands_of(step.insn);
         if step.changes_window() {
             operands.written = 0;
         }

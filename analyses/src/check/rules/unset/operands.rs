@@ -1,5 +1,7 @@
 //! The registers that an instruction reads and writes, and how unset bits pass through it.
 
+use std::sync::LazyLock;
+
 use sparcwalk_isa::{Field, Instruction, Op, Precision, Reg, TABLE};
 
 use super::state::{FIRST_FLOAT, Mask, bit};
@@ -14,10 +16,7 @@ pub struct Operands {
     pub written: Mask,
 }
 
-/// For each operation, its operands if every register field were 0.
-#[derive(Clone)]
-pub struct Forms(Box<[Form]>);
-
+/// An operation's operands if every register field were 0.
 #[derive(Clone, Copy, Default)]
 struct Form {
     at_zero: Operands,
@@ -80,22 +79,11 @@ impl Form {
     }
 }
 
-impl Default for Forms {
-    fn default() -> Forms {
-        Forms(TABLE.iter().map(|row| Form::of(row.op)).collect())
-    }
-}
-
-impl Forms {
-    #[inline]
-    pub fn operands(&self, insn: Instruction) -> Operands {
-        self.0[insn.op() as usize].operands(insn)
-    }
-}
-
-/// As [`Forms::operands`], with no table.
+#[inline]
 pub fn operands_of(insn: Instruction) -> Operands {
-    Form::of(insn.op()).operands(insn)
+    static FORMS: LazyLock<Vec<Form>> =
+        LazyLock::new(|| TABLE.iter().map(|row| Form::of(row.op)).collect());
+    FORMS[insn.op() as usize].operands(insn)
 }
 
 /// The unset bits of the result of a mask or a shift, from the values and the unset bits of its
