@@ -3,7 +3,9 @@ use std::{fmt::Display, path::Path};
 use sparcwalk_isa::{Addr, FloatReg};
 use sparcwalk_program::ProgramError;
 use sparcwalk_simulator::Fault;
-use sparcwalk_walker::{json::JsonError, printable, printable_path};
+use sparcwalk_walker::{
+    SymbolError, code_map::CodeMapError, json::JsonError, printable, printable_path,
+};
 
 use crate::{Ending, StopError};
 
@@ -55,6 +57,17 @@ pub enum EditError {
     Unmapped(Addr),
 }
 
+/// Why what a guest registers is refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RegistrationError {
+    /// It has the hook, and no descriptor.
+    #[error(transparent)]
+    Descriptor(#[from] SymbolError),
+    /// The descriptor or the code map is at fault.
+    #[error(transparent)]
+    CodeMap(#[from] Box<CodeMapError>),
+}
+
 /// Why a run cannot wait for this stop.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("stop `{0}`: {1}")]
@@ -87,14 +100,14 @@ pub enum Unreached {
 }
 
 /// For the callers that put several sorts of cause into one sentence.
-impl From<EditError> for String {
-    fn from(error: EditError) -> String {
+impl From<WatchError> for String {
+    fn from(error: WatchError) -> String {
         error.to_string()
     }
 }
 
-impl From<WatchError> for String {
-    fn from(error: WatchError) -> String {
+impl From<EditError> for String {
+    fn from(error: EditError) -> String {
         error.to_string()
     }
 }

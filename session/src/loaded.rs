@@ -26,14 +26,25 @@ pub fn loaded_symbols(program: &Program, machine: &Machine) -> SymbolTable {
     SymbolTable::new(images().flat_map(|image| image.symbols.clone()).collect(), &entries, &code)
 }
 
+/// What a run knows of the code that it has loaded.
+#[derive(Clone, Copy)]
+pub struct Loaded<'a> {
+    /// The program.
+    pub program: &'a Program,
+    /// Its symbols, and those of its libraries.
+    pub symbols: &'a SymbolTable,
+    /// Their debug information.
+    pub sources: &'a Sources<'a>,
+}
+
 /// The lines and variables of a program and its libraries.
 #[derive(Clone)]
 pub struct Sources<'a> {
     /// The program, unless it has been moved from its link-time addresses.
     in_place: Option<&'a Program>,
-    /// Each with the image that it describes.
     /// The inlined copies sought so far. Stops are found anew whenever a guest registers code.
     inlined: Arc<Mutex<FxHashMap<String, Vec<Addr>>>>,
+    /// The DWARF of all else, each with the image that it describes.
     moved: Vec<(Arc<Image>, Option<Arc<DebugInfo>>)>,
 }
 

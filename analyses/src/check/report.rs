@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use sparcwalk_dumps::Stats;
 use sparcwalk_isa::Addr;
 use sparcwalk_session::{CodePlace, Run, source_text_at};
@@ -45,7 +45,6 @@ pub struct CheckReport {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Violation {
     /// The rule.
-    #[serde(serialize_with = "by_name")]
     pub rule: CheckRule,
     /// The instruction at fault.
     #[serde(flatten)]
@@ -66,25 +65,22 @@ pub struct Violation {
     pub depth: usize,
 }
 
-fn by_name<S: Serializer>(rule: &CheckRule, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(rule)
-}
-
 impl Violation {
     pub(super) fn of(finding: &Finding, run: &Run<'_>) -> Violation {
         let place = |(frame, pc): (usize, &Addr)| {
             CodePlace::of(run, *pc, finding.bytecode_pointers.get(frame).copied())
         };
+        let mark = finding.culprit.mark;
         Violation {
             rule: finding.rule,
-            place: place((0, &finding.pc)),
-            instruction: source_text_at(run, finding.pc),
-            step: finding.step,
+            place: place((0, &mark.pc)),
+            instruction: source_text_at(run, mark.pc),
+            step: mark.step,
             thread: finding.thread,
             count: finding.count,
             message: printable(&finding.message),
-            backtrace: finding.backtrace.iter().enumerate().map(place).collect(),
-            depth: finding.depth,
+            backtrace: finding.culprit.backtrace.iter().enumerate().map(place).collect(),
+            depth: mark.depth,
         }
     }
 
@@ -113,7 +109,7 @@ impl Violation {
 
     /// Whether `finding` has the same rule and instruction.
     pub(super) fn covers(&self, finding: &Finding) -> bool {
-        self.rule == finding.rule && self.place.pc == finding.pc.into()
+        self.rule == finding.rule && self.place.pc == finding.pc().into()
     }
 }
 

@@ -3,17 +3,16 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use sparcwalk_isa::{Abi, Addr, Reg, decode};
-use sparcwalk_session::{Monitor, Run};
-use sparcwalk_simulator::{
-    Console, Event, FrameRole, Machine, SpHit, SpWatch, Stop, TrueFrame, Until,
+use sparcwalk_isa::{Abi, Addr, Reg};
+use sparcwalk_session::{Execution, Monitor, Run};
+use sparcwalk_simulator::{Event, FrameRole, Machine, SpHit, SpWatch, Stop, TrueFrame, Until};
+use sparcwalk_walker::SymbolTable;
+
+use crate::{
+    guest::instruction,
+    stacks::{Evidence, Stacks, TOP_ROOM},
 };
-use sparcwalk_walker::{SymbolTable, Target};
 
-use crate::stacks::{Evidence, Stacks};
-
-/// A first sp lies at most this far under the top of its stack.
-const TOP_ROOM: u64 = 1024;
 /// A signal's frame takes less than this.
 const SIGNAL_REACH: u64 = 4096;
 
@@ -118,8 +117,7 @@ impl Meter {
             }
             SpHit::Loaded if self.visited[&context].is_empty() => {
                 // After a delay slot, the pc is not where all that follows can be reached from.
-                let last = machine.thread().read_u32(cpu.pc.offset(-4));
-                let last = last.and_then(|word| decode(word, cpu.arch));
+                let last = instruction(&machine.thread(), cpu.pc.offset(-4));
                 let is_plain =
                     cpu.npc == cpu.pc.plus(4) && last.is_some_and(|it| it.rd() == Reg::SP);
                 self.root = is_plain.then_some((cpu.pc, sp));
@@ -253,30 +251,20 @@ impl Monitor for Meter {
         self.stacks.learn(run);
     }
 
-    fn execute(
-        &mut self,
-        machine: &mut Machine,
-        console: &mut dyn Console,
-        until: &Until,
-        symbols: &SymbolTable,
-    ) -> Stop {
+    fn execute(&mut self, Execution { machine, console, until, loaded }: Execution<'_>) -> Stop {
         if machine.hardware.sp_watch.is_none() {
-            self.take(SpHit::Elsewhere, machine, symbols);
+            self.take(SpHit::Elsewhere, machine, loaded.symbols);
         }
         loop {
-            let pending = machine.hardware.sp_watch.as_ref().and_then(|watch| watch.hit);
-            pending.into_iter().for_each(|hit| self.take(hit, machine, symbols));
             let stop = machine.run(console, until);
             let Some(hit) = machine.hardware.sp_watch.as_ref().and_then(|watch| watch.hit) else {
                 return stop;
             };
-            let sp = machine.hardware.cpu.sp();
-            if stop != Stop::Breakpoint {
-                self.take(hit, machine, symbols);
-                return stop;
+            if !matches!(hit, SpHit::Moved(_)) {
+                self.stacks.look_up(machine, &loaded);
             }
-            // The debug information is read between two calls, and the hit waits for that.
-            if !matches!(hit, SpHit::Moved(_)) && self.stacks.must_learn(sp, symbols) {
+            self.take(hit, machine, loaded.symbols);
+            if stop != Stop::Breakpoint {
                 return stop;
             }
         }

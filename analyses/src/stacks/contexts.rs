@@ -9,11 +9,12 @@ use sparcwalk_isa::{Abi, Addr, Reg};
 use sparcwalk_simulator::{Event, Hardware, Memory};
 
 use super::{Evidence, StackBounds};
+use crate::guest::read_word;
 
 /// The sizes that a stack is believed to have.
 const SIZES: Range<u64> = 1024..1 << 28;
 /// A first sp lies at most this far under the top: a library may keep a record of its own there.
-const TOP_ROOM: u64 = 1024;
+pub const TOP_ROOM: u64 = 1024;
 /// How much is searched of what an argument points to.
 const RECORD_SIZE: u64 = 1024;
 /// How many of the latest calls are remembered.
@@ -27,7 +28,7 @@ const NEIGHBOURS: usize = 16;
 const PAINT_REACH: u64 = 256;
 
 #[derive(Clone, Default)]
-pub(super) struct Contexts {
+pub struct Contexts {
     /// By their first sps.
     started: BTreeMap<Addr, Context>,
     /// The first two arguments of the latest calls.
@@ -80,7 +81,7 @@ fn is_size(value: u64) -> bool {
 }
 
 /// The first sp of the running context. Contexts within a process's own stack may take turns there.
-fn base(hardware: &Hardware) -> Option<Addr> {
+pub fn running_context(hardware: &Hardware) -> Option<Addr> {
     let base = hardware.thread.truth.as_ref()?.base()?;
     (hardware.cpu.supervisor.is_guest || !hardware.thread.stack.range.contains(&base))
         .then_some(base)
@@ -98,7 +99,9 @@ impl Contexts {
             }
             Event::Switch { fresh: true, .. } => self.start(hardware),
             Event::Switch { .. } => {
-                if let Some(context) = base(hardware).and_then(|it| self.started.get_mut(&it)) {
+                if let Some(context) =
+                    running_context(hardware).and_then(|it| self.started.get_mut(&it))
+                {
                     context.resumed = hardware.stats.instructions;
                 }
             }
@@ -106,6 +109,7 @@ impl Contexts {
         }
     }
 
+    /// As [`Contexts::follow`], for a call with these first outs.
     #[inline]
     pub fn follow_call(&mut self, site: Addr, sp: Addr, arguments: [u64; 3]) {
         self.arguments.truncate(CALLS_KEPT - 1);
@@ -181,12 +185,8 @@ impl Contexts {
 
     /// An address and a size, close together in what a recent call was given, that end at `sp`.
     fn described(&self, sp: Addr, hardware: &Hardware) -> Option<Range<Addr>> {
-        let word = Abi::of(hardware.cpu.arch).word();
-        let word_at = |at: Addr| {
-            let mut bytes = [0; 8];
-            let read = hardware.memory.read(at, &mut bytes[8 - word as usize..]);
-            read.ok().map(|()| u64::from_be_bytes(bytes))
-        };
+        let abi = Abi::of(hardware.cpu.arch);
+        let (word, word_at) = (abi.word(), |at| read_word(&hardware.memory, at, abi));
         let records = self.arguments.iter().flatten().filter(|it| it.is_multiple_of(word));
         let in_record = |record: &u64| {
             let places = (0..RECORD_SIZE / word).map(|index| Addr(*record).plus(index * word));
@@ -211,12 +211,9 @@ impl Contexts {
 
     /// The run of one nonzero word that begins just under `sp`.
     fn painted(&self, sp: Addr, memory: &Memory) -> Option<Range<Addr>> {
-        let word_under = |at: Addr| {
-            let mut word = [0; 4];
-            memory.read(Addr(at.0.checked_sub(4)?), &mut word).ok().map(|()| word)
-        };
+        let word_under = |at: Addr| read_word(memory, Addr(at.0.checked_sub(4)?), Abi::Bits32);
         let top = Addr(sp.0.checked_sub(PAINT_REACH)?);
-        let paint = word_under(top).filter(|word| *word != [0; 4])?;
+        let paint = word_under(top).filter(|word| *word != 0)?;
         let mut start = top;
         while word_under(start) == Some(paint) {
             start = start.offset(-4);
@@ -234,7 +231,7 @@ impl Contexts {
         hardware: &Hardware,
     ) -> (Option<StackBounds>, Option<StackBounds>) {
         // A handler may have moved to a stack of its own.
-        let Some((base, own)) = base(hardware)
+        let Some((base, own)) = running_context(hardware)
             .and_then(|base| Some((base, self.started.get(&base)?)))
             .filter(|(base, own)| (own.lowest..=*base).contains(&sp))
         else {
@@ -249,13 +246,19 @@ impl Contexts {
         (own.bounds.clone(), neighbour)
     }
 
-    pub fn deepen(&mut self, from: Addr, to: Addr, hardware: &Hardware) -> Option<Addr> {
-        let base = base(hardware)?;
-        let own = self.started.get_mut(&base)?;
-        if !(own.lowest..=base).contains(&from) || to >= own.lowest {
+    /// The highest first sp of a context among these.
+    pub fn last_in(&self, sps: Range<Addr>) -> Option<Addr> {
+        self.started.range(sps).next_back().map(|(first_sp, _)| *first_sp)
+    }
+
+    /// The sp of the `running` context has moved down its stack, further than before. Gives the
+    /// first sp of a context that it has passed, which may or may not have finished.
+    pub fn deepen(&mut self, running: Option<Addr>, from: Addr, to: Addr) -> Option<Addr> {
+        let own = self.started.get_mut(&running?)?;
+        if !(own.lowest..=running?).contains(&from) || to >= own.lowest {
             return None;
         }
         let passed = to..std::mem::replace(&mut own.lowest, to);
-        self.started.range(passed).next_back().map(|(first_sp, _)| *first_sp)
+        self.last_in(passed)
     }
 }

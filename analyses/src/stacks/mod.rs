@@ -8,9 +8,10 @@ mod statics;
 use std::{collections::BTreeMap, ops::Range};
 
 use contexts::Contexts;
+pub use contexts::{TOP_ROOM, running_context};
 use sparcwalk_isa::Addr;
-use sparcwalk_session::{Run, tasks::Kernel};
-use sparcwalk_simulator::{Event, Machine, Memory};
+use sparcwalk_session::{Loaded, Run, tasks::Kernel};
+use sparcwalk_simulator::{Event, Machine};
 use sparcwalk_walker::SymbolTable;
 use statics::Statics;
 
@@ -52,7 +53,7 @@ pub enum Evidence {
 
 /// What a run has shown of its stacks.
 ///
-/// Call [`Stacks::learn`] before the run goes on and whenever [`Stacks::must_learn`] says so, and
+/// Call [`Stacks::learn`] before the run goes on and [`Stacks::look_up`] when the sp is loaded, and
 /// show it every event with [`Stacks::follow`].
 #[derive(Clone, Default)]
 pub struct Stacks {
@@ -61,7 +62,7 @@ pub struct Stacks {
     kernel: Option<Kernel>,
     tasks: Listed,
     statics: Statics,
-    contexts: Contexts,
+    pub contexts: Contexts,
 }
 
 /// Stacks that do not overlap, by their lowest addresses.
@@ -89,15 +90,17 @@ impl Stacks {
                 Some(StackBounds { name, range, evidence: Evidence::Declared })
             }));
             let is_bare = run.machine.hardware.cpu.supervisor.is_guest;
-            self.kernel = is_bare.then(|| Kernel::of(run.program())).flatten();
+            self.kernel = is_bare.then(|| run.kernel().cloned()).flatten();
             self.read_tasks(&run.machine);
         }
-        self.statics.learn(run);
+        self.statics.look_up(&run.machine, run.program(), run.symbols());
     }
 
-    /// Whether `sp`, which has just been loaded, lies in a variable that has yet to be looked up.
-    pub fn must_learn(&mut self, sp: Addr, symbols: &SymbolTable) -> bool {
-        self.stated(sp).is_none() && self.statics.ask_about(sp, symbols)
+    /// Takes in what the debug information says of the stack that the sp has come to.
+    pub fn look_up(&mut self, machine: &Machine, loaded: &Loaded<'_>) {
+        if self.stated(machine.hardware.cpu.sp()).is_none() {
+            self.statics.look_up(machine, loaded.program, loaded.symbols);
+        }
     }
 
     /// Takes in an event that has just happened.
@@ -107,18 +110,6 @@ impl Stacks {
         if matches!(event, Event::Switch { fresh: true, .. }) {
             self.read_tasks(machine);
         }
-    }
-
-    /// As [`Stacks::follow`], for a call with these first outs.
-    #[inline]
-    pub fn follow_call(&mut self, site: Addr, sp: Addr, arguments: [u64; 3]) {
-        self.contexts.follow_call(site, sp, arguments);
-    }
-
-    /// The same for a return.
-    #[inline]
-    pub fn follow_return(&mut self, target: Addr, sp: Addr, result: Addr, memory: &Memory) {
-        self.contexts.follow_return(target, sp, result, memory);
     }
 
     fn read_tasks(&mut self, machine: &Machine) {
@@ -165,11 +156,5 @@ impl Stacks {
     pub fn widen(&mut self, stack: &StackBounds, machine: &Machine) -> bool {
         stack.evidence == Evidence::Variable
             && self.statics.join_row_below(stack.range.start, &machine.hardware.memory)
-    }
-
-    /// The sp has moved down its stack, further than before. Gives the first sp of a context that
-    /// it has passed, which may or may not have finished.
-    pub fn deepen(&mut self, from: Addr, to: Addr, machine: &Machine) -> Option<Addr> {
-        self.contexts.deepen(from, to, &machine.hardware)
     }
 }

@@ -179,10 +179,10 @@ impl<'a> Player<'a> {
                 if self.run.machine.thread().true_frames().next().is_none() {
                     return Err(StepError::SweepsCapture);
                 }
-                self.analyses.sweep = Some(sweep.begin(&self.run).map_err(StepError::Analysis)?);
+                self.analyses.sweep = Some(sweep.begin(&self.run)?);
                 let ran = self.run_until(index, &sweep.until, misses);
                 if let Some(sweeper) = self.analyses.sweep.take() {
-                    let report = sweeper.into_report(&self.run).map_err(StepError::Analysis);
+                    let report = sweeper.into_report(&self.run).map_err(StepError::Sweep);
                     sweep.compare(&ran.and(report)?, misses);
                 }
             }

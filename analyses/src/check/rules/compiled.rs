@@ -8,19 +8,20 @@
 use std::ops::Range;
 
 use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, Instruction, Op, Reg, Source, decode};
+use sparcwalk_session::Loaded;
 use sparcwalk_simulator::{
     DelaySlot, Event, Glimpse, Handover, Machine, Marks, MemoryUse, Plan, Probe, Site,
     TRUE_DEPTH_LIMIT, Transfer, Until, WatchedPages,
 };
-use sparcwalk_walker::SymbolTable;
 
 use super::{
-    Checker, ThreadRules, Watch,
+    Checker, RuleFamily, ThreadRules,
     below_sp::STRIDE,
     finding::Mark,
     step::{Executed, Executing, View, is_probe},
     unset::{WATCHED_BYTES, operands_of},
 };
+use crate::{guest, stacks::running_context};
 
 const SP: u64 = 1 << Reg::SP.number();
 const FP: u64 = 1 << Reg::FP.number();
@@ -85,7 +86,7 @@ fn cover(pages: &mut WatchedPages, covered: &mut Range<Addr>, sps: Range<Addr>, 
 
 /// The running frame, as compiled code has it.
 #[derive(Clone, Copy)]
-pub(super) struct Here {
+pub(super) struct RunningFrame {
     pub sp: Addr,
     pub fp: Addr,
     pub level: isize,
@@ -95,9 +96,11 @@ pub(super) struct Here {
 struct Follower<'a> {
     checker: &'a mut Checker,
     covered: &'a mut Range<Addr>,
-    here: Here,
+    here: RunningFrame,
     arch: Arch,
     is_windowless: bool,
+    /// The first sp of the running context.
+    context: Option<Addr>,
 }
 
 impl Checker {
@@ -121,9 +124,9 @@ impl Checker {
         compiled: &mut Compiled,
         machine: &mut Machine,
         until: &Until,
-        symbols: &SymbolTable,
+        loaded: &Loaded<'_>,
     ) -> Attempt {
-        let Some(view) = View::of(machine, false, symbols).filter(|it| self.is_at_rest(it)) else {
+        let Some(view) = View::of(machine, false, loaded).filter(|it| self.is_at_rest(it)) else {
             return Attempt::NotNow;
         };
         compiled.cover_frame(&self.rules, &view);
@@ -131,7 +134,8 @@ impl Checker {
         let (here, arch) = (view.here(), view.cpu.arch);
         let is_windowless = view.truth.caller().is_some_and(|it| it.level == here.level);
         let Compiled { pages, covered, .. } = compiled;
-        let mut follower = Follower { checker: self, covered, here, arch, is_windowless };
+        let context = running_context(&machine.hardware);
+        let mut follower = Follower { checker: self, covered, here, arch, is_windowless, context };
         let Some((handover, mut marks)) = machine.run_probed(until, &mut follower, pages) else {
             return Attempt::NoCode;
         };
@@ -139,8 +143,8 @@ impl Checker {
         match handover {
             Handover::Arrived => return Attempt::Arrived,
             Handover::Landing(slot) => {
-                self.judge_landing(slot, machine, symbols);
-                return Attempt::Landed;
+                self.judge_landing(slot, machine, loaded);
+                return Attempt::Arrived;
             }
             Handover::InBranch => self.unset.expect_slot(machine.hardware.cpu.pc),
             // The next few are likely to be declined too.
@@ -151,16 +155,16 @@ impl Checker {
     }
 
     /// Judges a landing whose delay slot the rules have taken in already.
-    fn judge_landing(&mut self, slot: Addr, machine: &mut Machine, symbols: &SymbolTable) {
-        let step = View::of(machine, false, symbols).and_then(|view| {
+    fn judge_landing(&mut self, slot: Addr, machine: &mut Machine, loaded: &Loaded<'_>) {
+        let step = View::of(machine, false, loaded).and_then(|view| {
             // Only the slot of the pc thunk bears on a landing, and that can be taken in twice.
             let insn = view.instruction(slot).filter(|it| is_thunk_slot(*it));
-            let mut step = Executing::new(insn.or(decode(NOP, view.cpu.arch))?, &view);
+            let mut step = Executing::new(insn.or(decode(NOP, view.cpu.arch))?, None, &view);
             (step.mark.pc, step.mark.step) = (slot, step.mark.step - 1);
             Some(step)
         });
         let landing = machine.land(slot);
-        if let (Some(step), Some(view)) = (&step, View::of(machine, false, symbols)) {
+        if let (Some(step), Some(view)) = (&step, View::of(machine, false, loaded)) {
             let executed = Executed { step, landing, stored: &[] };
             self.overflow.after(&executed, machine, &view, &mut self.findings);
             self.rules.after(&executed, &view, &mut self.findings);
@@ -178,17 +182,12 @@ pub(super) enum Attempt {
     NoCode,
     /// The code has left the next instruction to be judged in full.
     Declined,
+    /// A transfer has led to where there may be more compiled code.
     Arrived,
-    /// The same, by a landing that was judged in full.
-    Landed,
-}
-
-fn reads_link(insn: Instruction) -> bool {
-    super::step::reads(insn, Reg::O7)
 }
 
 fn is_thunk_slot(insn: Instruction) -> bool {
-    insn.op() == Op::Add && reads_link(insn) && ![Reg::O7, Reg::SP].contains(&insn.rd())
+    insn.op() == Op::Add && guest::reads(insn, Reg::O7) && ![Reg::O7, Reg::SP].contains(&insn.rd())
 }
 
 /// The size of an access and what it does, unless only the running processor can say.
@@ -225,7 +224,7 @@ impl Probe for Follower<'_> {
             Op::Ticc | Op::Tcc => true,
             _ if slot == DelaySlot::OfJump
                 && operands.written != 0
-                && reads_link(insn)
+                && guest::reads(insn, Reg::O7)
                 && !is_thunk =>
             {
                 true
@@ -334,7 +333,7 @@ impl Probe for Follower<'_> {
                 if !unset.pass_call(site, target, here, now.depth + 1, now.marks) {
                     return false;
                 }
-                overflow.stacks.follow_call(site, here.sp, outs);
+                overflow.stacks.contexts.follow_call(site, here.sp, outs);
                 self.is_windowless = true;
                 now.depth + 1
             }
@@ -347,7 +346,7 @@ impl Probe for Follower<'_> {
                 }
                 rules.returns.end_return();
                 rules.frame_size.pass_return(here);
-                overflow.stacks.follow_return(target, here.sp, Addr(outs[0]), now.memory);
+                overflow.stacks.contexts.follow_return(target, here.sp, Addr(outs[0]), now.memory);
                 self.is_windowless = now.second_caller_level() == Some(here.level);
                 now.depth - 1
             }
@@ -356,10 +355,7 @@ impl Probe for Follower<'_> {
             }
             _ => return false,
         };
-        rules.save_area.pass_landing(depth);
-        rules.below_sp.pass_landing(depth);
-        rules.below_sp.keep_marked(now.marks.marked as u32);
-        rules.frame_size.keep_marked(0);
+        rules.pass_landing(depth, now.marks.marked);
         self.give_marks(now.marks);
         true
     }
@@ -376,13 +372,10 @@ impl Probe for Follower<'_> {
             return false;
         }
         let outs = [0, 1, 2].map(|index| here.abi.address(now.out(index)).0);
-        overflow.stacks.follow_call(site, here.sp, outs);
-        overflow.stacks.follow_return(site.plus(8), here.sp, Addr(outs[0]), now.memory);
+        overflow.stacks.contexts.follow_call(site, here.sp, outs);
+        overflow.stacks.contexts.follow_return(site.plus(8), here.sp, Addr(outs[0]), now.memory);
         rules.frame_size.pass_return(here);
-        rules.frame_size.keep_marked(0);
-        rules.save_area.pass_landing(now.depth);
-        rules.below_sp.pass_landing(now.depth);
-        rules.below_sp.keep_marked(marked as u32);
+        rules.pass_landing(now.depth, marked);
         now.marks.marked = unset.keep_marked(marked) | u64::from(rules.below_sp.marked());
         now.marks.used.written |= link;
         true
@@ -390,6 +383,14 @@ impl Probe for Follower<'_> {
 }
 
 impl ThreadRules {
+    #[inline(always)]
+    fn pass_landing(&mut self, depth: usize, marked: u64) {
+        self.flusher.pass_landing(depth);
+        self.below_sp.pass_landing();
+        self.below_sp.keep_marked(marked as u32);
+        self.frame_size.keep_marked(0);
+    }
+
     /// A register that has lost its mark has been written.
     #[inline(always)]
     fn keep_marked(&mut self, marked: u64) {
@@ -424,13 +425,29 @@ impl Follower<'_> {
         Mark { pc: site.pc, step: now.step, depth: now.depth, caller: now.waiting_pc() }
     }
 
-    /// Whether the sp may be moved to `sp`, which is on ground that it has covered before.
+    /// Whether `sp` is aligned, and near the sp.
     #[inline(always)]
     fn may_move_sp(&self, sp: Addr) -> bool {
         sp.is_aligned(self.here.abi.stack_alignment())
-            && self.checker.overflow.has_reached(sp)
-            && self.checker.rules.below_sp.has_reached(sp)
             && self.here.sp.0.abs_diff(sp.0) <= WATCHED_BYTES
+    }
+
+    /// Whether the sp has been so low before.
+    #[inline(always)]
+    fn has_reached(&self, sp: Addr) -> bool {
+        self.checker.overflow.has_reached(sp) && self.checker.rules.below_sp.has_reached(sp)
+    }
+
+    /// Passes a `save` that takes the sp lower than it has been, as each of a deep recursion does.
+    #[inline(never)]
+    fn deepen(&mut self, sp: Addr, now: &mut Glimpse<'_>) -> bool {
+        let (old, Checker { rules, overflow, .. }) = (self.here, &mut *self.checker);
+        if !overflow.pass_deepening(sp, old, self.context, now.memory) {
+            return false;
+        }
+        rules.below_sp.reach(sp);
+        cover(now.pages, self.covered, rules.below_sp.lowest()..old.sp, old.abi);
+        true
     }
 
     #[inline(always)]
@@ -438,7 +455,7 @@ impl Follower<'_> {
         let (insn, old, writes) = (site.insn, self.here, site.plan.writes);
         if writes == SP {
             let sp = BiasedSp(value).address(old.abi);
-            if !self.may_move_sp(sp) {
+            if !self.may_move_sp(sp) || !self.has_reached(sp) {
                 return false;
             }
             self.here.sp = sp;
@@ -468,10 +485,14 @@ impl Follower<'_> {
     fn save(&mut self, site: &Site, value: u64, now: &mut Glimpse<'_>) -> bool {
         let old = self.here;
         let sp = BiasedSp(value).address(old.abi);
-        if !self.may_move_sp(sp) || sp >= old.sp || old.sp.0 - sp.0 < old.abi.save_area_size() {
+        let has_save_area = sp < old.sp && old.sp.0 - sp.0 >= old.abi.save_area_size();
+        if !(has_save_area
+            && self.may_move_sp(sp)
+            && (self.has_reached(sp) || self.deepen(sp, now)))
+        {
             return false;
         }
-        self.here = Here { sp, fp: old.sp, level: old.level + 1, ..old };
+        self.here = RunningFrame { sp, fp: old.sp, level: old.level + 1, ..old };
         let (mark, Checker { rules, unset, .. }) = (self.mark(site, now), &mut *self.checker);
         rules.save_area.pass_save(self.here.level);
         rules.below_sp.keep_marked(0);
@@ -491,7 +512,7 @@ impl Follower<'_> {
             return false;
         }
         let fp = BiasedSp(now.previous_fp()).address(old.abi);
-        self.here = Here { sp: old.fp, fp, level: old.level - 1, ..old };
+        self.here = RunningFrame { sp: old.fp, fp, level: old.level - 1, ..old };
         let Checker { rules, unset, .. } = &mut *self.checker;
         rules.save_area.pass_restore(self.here.level);
         rules.below_sp.pass_move(old.sp, old.fp);

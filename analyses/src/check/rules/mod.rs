@@ -16,25 +16,22 @@ mod supervisor;
 mod unset;
 
 use compiled::{Attempt, Compiled};
-use finding::Findings;
 use rustc_hash::FxHashMap;
 use sparcwalk_course::Course;
 use sparcwalk_runtime::{Store, Vm};
-use sparcwalk_session::Run;
-use sparcwalk_simulator::{
-    Console, Event, Fault, Limit, Machine, Observer, Stop, TRUE_DEPTH_LIMIT, Until,
-};
-use sparcwalk_walker::SymbolTable;
+use sparcwalk_session::{Execution, Run};
+use sparcwalk_simulator::{Event, Fault, Limit, Machine, Observer, Stop, TRUE_DEPTH_LIMIT};
 use step::{Executed, Executing, View};
 
 pub use finding::Finding;
+use finding::Findings;
 pub use frame_size::FrameSize;
 pub use rule::CheckRule;
 
 /// What a check has found, and what it remembers between instructions.
 #[derive(Clone, Default)]
 pub struct Checker {
-    findings: Findings,
+    pub findings: Findings,
     /// The memory that the last trap wrote, which a check takes from the machine.
     pub stored: Vec<std::ops::Range<sparcwalk_isa::Addr>>,
     /// Threads may share their tasks, so this is one for them all.
@@ -50,7 +47,7 @@ pub struct Checker {
 }
 
 /// One family of rules, with what it remembers of one thread.
-trait Watch {
+trait RuleFamily {
     /// The instruction is about to execute, though it may trap.
     fn before(&mut self, _step: &Executing, _view: &View<'_>, _findings: &mut Findings) {}
 
@@ -65,7 +62,7 @@ macro_rules! thread_rules {
             $($name: $family,)*
         }
 
-        impl Watch for ThreadRules {
+        impl RuleFamily for ThreadRules {
             #[inline]
             fn before(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
                 $(self.$name.before(step, view, findings);)*
@@ -80,6 +77,7 @@ macro_rules! thread_rules {
 }
 
 thread_rules! {
+    flusher: bulk::Flusher,
     stack_pointer: stack_pointer::StackPointer,
     save_area: save_area::SaveAreas,
     below_sp: below_sp::BelowSp,
@@ -108,28 +106,10 @@ impl ThreadRules {
 }
 
 impl Checker {
-    /// One for each rule and instruction, in the order found. A few are found late, when control
-    /// lands, so that is not always the order of their steps.
-    pub fn findings(&self) -> &[Finding] {
-        self.findings.all()
-    }
-
-    /// How often a rule was broken at other instructions, once 1,000 findings had been made.
-    pub fn unlisted(&self) -> u64 {
-        self.findings.unlisted
-    }
-
-    /// The size of the frames of the `save` that a finding names, as the run so far has shown it.
-    pub fn frame_size(&self, finding: &Finding) -> Option<FrameSize> {
-        self.findings.frame_size(finding.save?)
-    }
-
     /// Takes in what only the whole run knows. Call it whenever the run goes on.
     pub fn learn(&mut self, run: &Run<'_>) {
-        // A pause for a prototype says nothing new of the stacks.
-        if !self.unset.learn(run) || self.overflow.change.is_due() {
-            self.overflow.stacks.learn(run);
-        }
+        self.unset.learn(run);
+        self.overflow.stacks.learn(run);
     }
 
     fn switch_thread(&mut self, machine: &Machine) {
@@ -139,21 +119,13 @@ impl Checker {
         let left = std::mem::replace(&mut self.rules, self.parked.remove(&id).unwrap_or_default());
         self.parked.insert(std::mem::replace(&mut self.thread, id), left);
         // Now and then, forget the threads that have ended.
-        if self.rules_outnumber_threads(machine) {
+        if self.parked.len().is_multiple_of(256)
+            && self.parked.len() > machine.hardware.parked.len()
+        {
             let live: Vec<u32> = machine.threads().iter().map(|thread| thread.id()).collect();
             self.parked.retain(|id, _| live.binary_search(id).is_ok());
         }
     }
-
-    fn rules_outnumber_threads(&self, machine: &Machine) -> bool {
-        self.parked.len().is_multiple_of(256) && self.parked.len() > machine.hardware.parked.len()
-    }
-}
-
-/// Only a fault can end the loop of [`Checker::run`] from within. This one is never seen.
-fn pause_if(must_pause: bool, machine: &Machine) -> Result<(), Fault> {
-    let fault = Fault { pc: machine.hardware.cpu.pc, cause: Limit::Depth.into() };
-    if must_pause { Err(fault) } else { Ok(()) }
 }
 
 /// Keeps where control last landed.
@@ -169,18 +141,13 @@ impl Observer for Landing {
 }
 
 impl Checker {
-    /// As [`Machine::run`]. Without a true stack it finds nothing. It pauses early, as at a
-    /// breakpoint, when it needs [`Checker::learn`].
+    /// As [`Machine::run`]. Without a true stack it finds nothing.
     pub fn run(
         &mut self,
-        machine: &mut Machine,
-        console: &mut dyn Console,
-        until: &Until,
-        symbols: &SymbolTable,
+        Execution { machine, console, until, ref loaded }: Execution<'_>,
     ) -> Stop {
         let is_course = machine.environment::<Course>().is_some();
         let is_java = machine.environment::<Vm>().is_some();
-        let mut must_learn = false;
         // The sp and interruptions after the last instruction, if it left the frames as they were.
         let mut settled = None;
         let mut compiled = self.compiled.take().unwrap_or_default();
@@ -201,14 +168,12 @@ impl Checker {
                 }
                 is_entry |= machine.hardware.cpu.pc != next;
                 if may_compile && is_entry && !std::mem::take(&mut is_declined) {
-                    match self.run_compiled(&mut compiled, machine, until, symbols) {
+                    match self.run_compiled(&mut compiled, machine, until, loaded) {
                         Attempt::NotNow => {}
                         Attempt::NoCode => is_entry = false,
                         attempt => {
                             (settled, is_declined) = (None, attempt == Attempt::Declined);
-                            must_learn =
-                                attempt == Attempt::Landed && self.must_learn(machine, symbols);
-                            return pause_if(must_learn, machine);
+                            return Ok(());
                         }
                     }
                 }
@@ -217,12 +182,12 @@ impl Checker {
                 let site = machine.hardware.cpu.pc;
                 let insn = machine.hardware.memory.fetch(site, machine.hardware.cpu.arch).ok();
                 let mut step = None;
-                if let (Some(insn), Some(view)) = (insn, View::of(machine, is_course, symbols)) {
+                if let (Some(insn), Some(view)) = (insn, View::of(machine, is_course, loaded)) {
                     // From here on the true stack lacks frames, and sound returns would seem wrong.
                     if view.truth.depth() == TRUE_DEPTH_LIMIT {
                         return Err(Fault { pc: site, cause: Limit::Depth.into() });
                     }
-                    let step = step.insert(Executing::new(insn, &view));
+                    let step = step.insert(Executing::new(insn, self.rules.flusher.0, &view));
                     is_quiet = last == Some((step.sp, step.interruptions)) && step.is_quiet();
                     if !is_quiet {
                         self.overflow.before(step);
@@ -246,7 +211,7 @@ impl Checker {
                 if is_trap {
                     self.stored.clone_from(&stored);
                 }
-                if let (Some(step), Some(view)) = (&step, View::of(machine, is_course, symbols))
+                if let (Some(step), Some(view)) = (&step, View::of(machine, is_course, loaded))
                     && self.thread == machine.hardware.thread.id
                     // A trap leaves the instruction undone, but a task may resume within one.
                     && (view.truth.interruptions() <= step.interruptions
@@ -270,28 +235,13 @@ impl Checker {
                         && (view.cpu.supervisor.traps_enabled || !view.cpu.supervisor.is_guest)
                         && !(self.overflow.change.is_due() || self.rules.is_waiting());
                     settled = is_settled.then_some((step.sp, step.interruptions));
-                    must_learn = self.must_learn(machine, symbols);
                 }
-                pause_if(must_learn, machine)
+                Ok(())
             },
         );
         compiled.next_step = machine.stats().instructions;
         self.compiled = Some(compiled);
-        if !must_learn {
-            return stop;
-        }
-        let now = Until { step: Some(machine.stats().instructions), ..Until::default() };
-        match machine.run(console, &now) {
-            Stop::StepReached => Stop::Breakpoint,
-            stop => stop,
-        }
-    }
-
-    #[inline]
-    fn must_learn(&mut self, machine: &Machine, symbols: &SymbolTable) -> bool {
-        self.overflow.change.is_due()
-            && self.overflow.stacks.must_learn(machine.hardware.cpu.sp(), symbols)
-            || self.unset.must_learn()
+        stop
     }
 
     /// Asks the managed runtime, if there is one, for the rules that it breaks before `step`.

@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Addr, Op, Reg};
-use sparcwalk_simulator::{Event, Machine};
+use sparcwalk_simulator::{Access, Event, Machine, Memory};
 
 use super::{
     CheckRule,
+    compiled::RunningFrame,
     finding::{Culprit, Findings},
     step::{Executed, Executing, StackChange, View},
 };
-use crate::stacks::{Evidence, StackBounds, Stacks};
+use crate::stacks::{Evidence, StackBounds, Stacks, running_context};
 
 /// The most contexts that are remembered to have been grown over.
 const PASSED_KEPT: usize = 1 << 12;
@@ -30,6 +31,28 @@ impl Overflow {
     #[inline]
     pub fn has_reached(&self, sp: Addr) -> bool {
         sp >= self.lowest
+    }
+
+    /// Passes a move down to `sp` that stays on the stack in use, and grows over no other context.
+    pub fn pass_deepening(
+        &mut self,
+        sp: Addr,
+        old: RunningFrame,
+        context: Option<Addr>,
+        memory: &Memory,
+    ) -> bool {
+        if self.has_reached(sp) {
+            return true;
+        }
+        let contexts = &mut self.stacks.contexts;
+        let is_plain = self.stack.as_ref().is_some_and(|stack| sp >= stack.range.start)
+            && memory.check(Access::Store, sp, old.abi.save_area_size()).is_ok()
+            && contexts.last_in(sp..old.sp).is_none();
+        if is_plain {
+            self.lowest = sp;
+            contexts.deepen(context, old.sp, sp);
+        }
+        is_plain
     }
 
     #[inline]
@@ -55,9 +78,11 @@ impl Overflow {
             (self.lowest, self.stack) = (view.fp(), None);
             self.judge(view.fp(), step, machine, view, findings);
         }
-        let Some(event) = executed.landing else { return };
-        self.stacks.follow(event, machine);
-        if let Event::Switch { fresh, .. } = event
+        executed.landing.into_iter().for_each(|event| self.stacks.follow(event, machine));
+        if self.change.is_due() {
+            self.stacks.look_up(machine, view.loaded);
+        }
+        if let Some(Event::Switch { fresh, .. }) = executed.landing
             && let Some(first_sp) = view.truth.base()
             && let Some(culprit) = self.passed.remove(&first_sp).filter(|_| !fresh)
         {
@@ -83,14 +108,16 @@ impl Overflow {
             return;
         }
         let (stacks, lowest) = (&mut self.stacks, self.lowest);
-        let stack = self.stack.get_or_insert_with(|| stacks.holding(lowest, machine, view.symbols));
+        let stack =
+            self.stack.get_or_insert_with(|| stacks.holding(lowest, machine, view.loaded.symbols));
         while sp < stack.range.start && stacks.widen(stack, machine) {
-            *stack = stacks.holding(lowest, machine, view.symbols);
+            *stack = stacks.holding(lowest, machine, view.loaded.symbols);
         }
         let holds = |sp: Addr| sp >= stack.range.start && view.can_spill_to(sp);
         if holds(sp) {
             self.lowest = sp;
-            if let Some(first_sp) = stacks.deepen(from, sp, machine)
+            if let Some(first_sp) =
+                stacks.contexts.deepen(running_context(&machine.hardware), from, sp)
                 && self.passed.len() < PASSED_KEPT
             {
                 self.passed.entry(first_sp).or_insert_with(|| Culprit::new(step.mark, view));

@@ -5,7 +5,7 @@ use sparcwalk_simulator::{Caller, Event};
 use sparcwalk_walker::SymbolKind;
 
 use super::{
-    CheckRule, Watch,
+    CheckRule, RuleFamily,
     finding::{Culprit, Findings, Mark},
     step::{Executed, Executing, View},
 };
@@ -54,7 +54,7 @@ impl Return {
         {
             return None;
         }
-        let (link, caller) = (view.cpu.address(view.cpu.get(insn.rs1())), step.caller);
+        let (link, caller) = (view.address_in(insn.rs1()), step.caller);
         (insn.is_return() || caller.is_some_and(|caller| caller.pc == link)).then(|| Return {
             mark: step.mark,
             insn,
@@ -120,7 +120,7 @@ impl Return {
     }
 }
 
-impl Watch for Returns {
+impl RuleFamily for Returns {
     #[inline]
     fn before(&mut self, step: &Executing, view: &View<'_>, findings: &mut Findings) {
         if self.lost_sp.is_some() {
@@ -391,6 +391,7 @@ fn is_jump(site: Addr, view: &View<'_>) -> bool {
         })
     };
     let is_declared = view
+        .loaded
         .symbols
         .symbol_at(target)
         .is_some_and(|symbol| symbol.address == target && symbol.kind == SymbolKind::Function);
@@ -432,11 +433,12 @@ fn is_new_stack(executed: &Executed<'_>, view: &View<'_>) -> bool {
 
 /// Whether the symbols allow that a frame that waited at `site` goes on at `target`.
 fn may_share_function(site: Addr, target: Addr, view: &View<'_>) -> bool {
-    let [Some(waiting), Some(landed)] = [site, target].map(|pc| view.symbols.function_at(pc))
+    let [Some(waiting), Some(landed)] =
+        [site, target].map(|pc| view.loaded.symbols.function_at(pc))
     else {
         return true;
     };
     // In a stripped program a landing pad can pass for a function.
     landed.name.is_none()
-        || view.symbols.whole_of(waiting).start == view.symbols.whole_of(landed).start
+        || view.loaded.symbols.whole_of(waiting).start == view.loaded.symbols.whole_of(landed).start
 }

@@ -8,7 +8,7 @@ use super::{
     Unset,
     state::{Cell, DEPTH_KEPT, Mask},
 };
-use crate::check::rules::{compiled::Here, step::View};
+use crate::check::rules::{compiled::RunningFrame, step::View};
 
 impl Unset {
     pub fn is_at_rest(&self, view: &View<'_>) -> bool {
@@ -16,8 +16,6 @@ impl Unset {
         (thread.level, thread.interruptions) == (view.truth.level(), view.truth.interruptions())
             && !thread.is_mixed
             && thread.delay_slot != Some(view.cpu.pc)
-            && self.wanted.or(self.learnt).is_none()
-            && !self.contracts.is_empty()
     }
 
     /// Compiled code has stopped at the delay slot of a branch.
@@ -84,7 +82,7 @@ impl Unset {
 
     /// The sp has moved along the stack to `sp`, and the bytes up to `end` are new.
     #[inline(always)]
-    pub fn pass_growth(&mut self, sp: Addr, end: Addr, old: Here) {
+    pub fn pass_growth(&mut self, sp: Addr, end: Addr, old: RunningFrame) {
         if sp < old.sp {
             self.shadow.renew_frame(sp, sp.plus(old.abi.save_area_size()), end);
         }
@@ -99,19 +97,22 @@ impl Unset {
         self.thread.registers.follow(0, writes);
     }
 
+    /// As [`Unset::find_contract`], if it has been read and is not between two compilers.
+    #[inline(always)]
+    fn unmixed_contract(&self, sites: [Addr; 2], target: Addr) -> Option<(u32, Option<Addr>)> {
+        self.find_contract(sites, target).ok().filter(|it| !self.contracts[it.0 as usize].is_mixed)
+    }
+
     #[inline(always)]
     pub fn pass_call(
         &mut self,
         site: Addr,
         target: Addr,
-        here: Here,
+        here: RunningFrame,
         depth: usize,
         marks: &mut Marks,
     ) -> bool {
-        let found = self.find_contract([site; 2], target).ok();
-        let Some(found) = found.filter(|it| !self.contracts[it.0 as usize].is_mixed) else {
-            return false;
-        };
+        let Some(found) = self.unmixed_contract([site; 2], target) else { return false };
         self.take_marks(marks);
         self.push_frame(site, target, here, depth);
         self.bind(target, found);
@@ -121,16 +122,13 @@ impl Unset {
     /// Its frame would come and go, and touch no argument or result.
     #[inline(always)]
     pub fn pass_thunk(&self, site: Addr, target: Addr) -> bool {
-        let found = self.find_contract([site; 2], target);
-        found.is_ok_and(|it| !self.contracts[it.0 as usize].is_mixed)
-            && self.thread.frames.len() < DEPTH_KEPT
+        self.unmixed_contract([site; 2], target).is_some() && self.thread.frames.len() < DEPTH_KEPT
     }
 
     pub fn pass_tail_call(&mut self, site: Addr, target: Addr, marks: &mut Marks) -> bool {
         self.take_marks(marks);
         let Some(frame) = self.thread.frames.last() else { return true };
-        let found = self.find_contract([site, frame.entry.site], target).ok();
-        let found = found.filter(|it| !self.contracts[it.0 as usize].is_mixed);
+        let found = self.unmixed_contract([site, frame.entry.site], target);
         found.inspect(|found| self.bind(target, *found)).is_some()
     }
 
@@ -139,10 +137,16 @@ impl Unset {
     pub fn pass_return(
         &mut self,
         is_thunk: bool,
-        here: Here,
+        here: RunningFrame,
         depth: usize,
         marks: &mut Marks,
     ) -> bool {
+        // The older frames of a deep recursion are not kept.
+        if self.thread.frames.is_empty() {
+            self.take_marks(marks);
+            self.forget_values();
+            return true;
+        }
         let frames = &mut self.thread.frames;
         let older = frames.len().checked_sub(2).map(|index| frames[index].entry.contract);
         if older.is_some_and(|it| self.contracts[it as usize].is_mixed) {

@@ -1,5 +1,7 @@
 //! The registers that an instruction reads and writes, and how unset bits pass through it.
 
+use std::sync::LazyLock;
+
 use sparcwalk_isa::{Field, Instruction, Op, Precision, Reg, TABLE};
 
 use super::state::{FIRST_FLOAT, Mask, bit};
@@ -14,10 +16,7 @@ pub struct Operands {
     pub written: Mask,
 }
 
-/// For each operation, its operands if every register field were 0.
-#[derive(Clone)]
-pub struct Forms(Box<[Form]>);
-
+/// An operation's operands if every register field were 0.
 #[derive(Clone, Copy, Default)]
 struct Form {
     at_zero: Operands,
@@ -59,45 +58,32 @@ impl Form {
         }
         form
     }
-}
 
-impl Default for Forms {
-    fn default() -> Forms {
-        Forms(TABLE.iter().map(|row| Form::of(row.op)).collect())
-    }
-}
-
-impl Forms {
-    #[inline]
-    pub fn operands(&self, insn: Instruction) -> Operands {
-        self.0[insn.op() as usize].operands(insn)
-    }
-}
-
-/// As [`Forms::operands`], with no table.
-pub fn operands_of(insn: Instruction) -> Operands {
-    Form::of(insn.op()).operands(insn)
-}
-
-impl Form {
     #[inline]
     fn operands(&self, insn: Instruction) -> Operands {
         if insn.op() == Op::Call {
             return Operands { written: bit(Reg::O7), ..Operands::default() };
         }
-        let (form, word) = (self, insn.word());
+        let word = insn.word();
         // An odd number stands for a double above `%f31`, and those are not tracked.
         let at = |mask: Mask, field: u32| {
             if mask > 1 << FIRST_FLOAT && field & 1 != 0 { 0 } else { mask << (field & 31) }
         };
-        let has_second = !(form.may_have_immediate && insn.has_immediate());
+        let has_second = !(self.may_have_immediate && insn.has_immediate());
         Operands {
-            first: at(form.at_zero.first, word >> 14),
-            second: if has_second { at(form.at_zero.second, word) } else { 0 },
-            stored: at(form.at_zero.stored, word >> 25),
-            written: at(form.at_zero.written, word >> 25),
+            first: at(self.at_zero.first, word >> 14),
+            second: if has_second { at(self.at_zero.second, word) } else { 0 },
+            stored: at(self.at_zero.stored, word >> 25),
+            written: at(self.at_zero.written, word >> 25),
         }
     }
+}
+
+#[inline]
+pub fn operands_of(insn: Instruction) -> Operands {
+    static FORMS: LazyLock<Vec<Form>> =
+        LazyLock::new(|| TABLE.iter().map(|row| Form::of(row.op)).collect());
+    FORMS[insn.op() as usize].operands(insn)
 }
 
 /// The unset bits of the result of a mask or a shift, from the values and the unset bits of its
