@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use crate::{Code, Signature, Type};
+use crate::{Code, Signature, Type, dotted, types::MethodType};
 
 /// A place in a class's constant pool, as its bytecodes give it.
 pub type ConstantIndex = u16;
 
 /// A class or an interface. Class names are in internal form: `java/lang/String`, `[I`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ClassFile {
     /// Its name.
     pub name: String,
@@ -119,6 +119,14 @@ pub struct Member {
 }
 
 impl Member {
+    /// `'int Main.add(int, java.lang.String[])'`, as `java` names a method that is missing.
+    pub fn spell_method(&self) -> String {
+        let Some(declared) = MethodType::parse(&self.descriptor) else { return self.name.clone() };
+        let parameters: Vec<_> = declared.parameters.iter().map(|it| it.spelled()).collect();
+        let (result, class) = (declared.spelled_result(), dotted(&self.class));
+        format!("'{result} {class}.{}({})'", self.name, parameters.join(", "))
+    }
+
     pub(crate) fn new(class: &str, name: &str, descriptor: &str) -> Self {
         Member { class: class.to_owned(), name: name.to_owned(), descriptor: descriptor.to_owned() }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{Instruction, ValueKind};
 
 /// The body of a method.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Code {
     /// The bytecodes as the class file has them.
     pub bytes: Vec<u8>,

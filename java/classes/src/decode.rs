@@ -29,10 +29,6 @@ const ELEMENTS: [Type; 8] = {
     use Type::*;
     [Int, Long, Float, Double, Reference, Byte, Char, Short]
 };
-const NEW_ARRAY_ELEMENTS: [Type; 8] = {
-    use Type::*;
-    [Boolean, Char, Float, Double, Byte, Short, Int, Long]
-};
 const COMPARISONS: [Comparison; 6] = {
     use Comparison::*;
     [Equal, NotEqual, Less, GreaterOrEqual, Greater, LessOrEqual]
@@ -159,7 +155,7 @@ impl Decoder<'_> {
             0xb6..=0xba => self.invoke(opcode)?,
             0xbb => New(self.index()?),
             0xbc => {
-                let element = NEW_ARRAY_ELEMENTS.get(usize::from(self.byte()?.wrapping_sub(4)));
+                let element = Type::PRIMITIVES.get(usize::from(self.byte()?.wrapping_sub(4)));
                 NewArray(*element.unwrap_or(&Type::Reference))
             }
             0xbd => NewReferenceArray(self.index()?),

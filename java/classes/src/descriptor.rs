@@ -1,6 +1,6 @@
 //! Types, as far as a frame or an object's layout needs them.
 
-use crate::types::{FieldType, MethodType};
+use crate::types::{FieldType, MethodType, OBJECT};
 
 /// What a local or a stack slot holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,20 +48,46 @@ pub enum Type {
 }
 
 impl Type {
+    /// The primitive types, by the operand of `newarray` from 4 up.
+    pub const PRIMITIVES: [Type; 8] = {
+        use Type::*;
+        [Boolean, Char, Float, Double, Byte, Short, Int, Long]
+    };
+
     /// The type that a field descriptor begins with.
     pub fn of(descriptor: &str) -> Option<Type> {
-        Some(match descriptor.as_bytes().first()? {
-            b'Z' => Type::Boolean,
-            b'B' => Type::Byte,
-            b'C' => Type::Char,
-            b'S' => Type::Short,
-            b'I' => Type::Int,
-            b'J' => Type::Long,
-            b'F' => Type::Float,
-            b'D' => Type::Double,
-            b'L' | b'[' => Type::Reference,
-            _ => return None,
-        })
+        let primitive =
+            Type::PRIMITIVES.into_iter().find(|it| descriptor.starts_with(it.descriptor()));
+        primitive.or(descriptor.starts_with(['L', '[']).then_some(Type::Reference))
+    }
+
+    const fn names(self) -> [&'static str; 3] {
+        match self {
+            Type::Boolean => ["Z", "boolean", "java/lang/Boolean"],
+            Type::Byte => ["B", "byte", "java/lang/Byte"],
+            Type::Char => ["C", "char", "java/lang/Character"],
+            Type::Short => ["S", "short", "java/lang/Short"],
+            Type::Int => ["I", "int", "java/lang/Integer"],
+            Type::Long => ["J", "long", "java/lang/Long"],
+            Type::Float => ["F", "float", "java/lang/Float"],
+            Type::Double => ["D", "double", "java/lang/Double"],
+            Type::Reference => ["Ljava/lang/Object;", "object", OBJECT],
+        }
+    }
+
+    /// Its descriptor. A reference has that of `Object`.
+    pub const fn descriptor(self) -> &'static str {
+        self.names()[0]
+    }
+
+    /// Its name in Java source, or `object`.
+    pub const fn keyword(self) -> &'static str {
+        self.names()[1]
+    }
+
+    /// The class that boxes it.
+    pub(crate) const fn wrapper(self) -> &'static str {
+        self.names()[2]
     }
 
     /// What it is once loaded.

@@ -105,6 +105,18 @@ pub enum Arithmetic {
     Xor,
 }
 
+impl Arithmetic {
+    /// The kind of the second operand, given that of the first: the count of a shift is an int.
+    pub fn second_kind(self, first: ValueKind) -> ValueKind {
+        use Arithmetic::{ShiftLeft, ShiftRight, ShiftRightUnsigned};
+        if matches!(self, ShiftLeft | ShiftRight | ShiftRightUnsigned) {
+            ValueKind::Int
+        } else {
+            first
+        }
+    }
+}
+
 /// When a branch is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Comparison {

@@ -6,6 +6,7 @@
 // Parts of it are there only for jars.
 #![cfg_attr(target_family = "wasm", allow(dead_code))]
 
+mod budget;
 mod class;
 mod code;
 mod decode;
@@ -30,3 +31,4 @@ pub use instruction::{Arithmetic, Comparison, Instruction, Invoke, StackShuffle}
 pub use null_pointer::null_pointer_message;
 pub use opcode::mnemonic;
 pub use path::{ClassPath, is_library};
+pub use types::dotted;

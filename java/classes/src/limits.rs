@@ -2,8 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use crate::error::{Checked, ensure};
-
 pub const MIB: usize = 1 << 20;
 /// From Java 6, the first with stack maps, to Java 17.
 pub const VERSIONS: RangeInclusive<u16> = 50..=61;
@@ -24,31 +22,7 @@ pub const SUPERTYPE_DEPTH: usize = 256;
 /// Of a method's locals and expression stack together.
 pub const FRAME_SLOTS: usize = 8192;
 /// Of the verifier on one class. A step is about one slot compared or one byte kept.
-const VERIFIER_STEPS: usize = 50_000_000;
+pub const VERIFIER_STEPS: usize = 50_000_000;
 
 /// Of the verifier on all the classes of a class path.
-const PATH_STEPS: usize = 250_000_000;
-
-/// The steps that the verifier has taken.
-#[derive(Default)]
-pub struct Budget {
-    class: usize,
-    path: usize,
-}
-
-impl Budget {
-    pub fn begin_class(&mut self) {
-        self.class = 0;
-    }
-
-    pub fn spend(&mut self, steps: usize) -> Checked {
-        self.class += steps;
-        self.path += steps;
-        ensure!(self.class <= VERIFIER_STEPS, "verifying takes more than {VERIFIER_STEPS} steps");
-        ensure!(
-            self.path <= PATH_STEPS,
-            "verifying all classes takes more than {PATH_STEPS} steps"
-        );
-        Ok(())
-    }
-}
+pub const PATH_STEPS: usize = 250_000_000;

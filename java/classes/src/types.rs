@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::Type;
-use crate::error::Checked;
+use crate::error::{Cause, Checked, ensure};
 
 pub const OBJECT: &str = "java/lang/Object";
 pub const STRING: &str = "java/lang/String";
@@ -12,47 +12,11 @@ pub const SERIALIZABLE: &str = "java/io/Serializable";
 pub const CONSTRUCTOR: &str = "<init>";
 pub const INITIALIZER: &str = "<clinit>";
 
-/// The names that go with a primitive type.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Primitive {
-    pub descriptor: &'static str,
-    pub keyword: &'static str,
-    pub wrapper: &'static str,
-}
-
-const fn primitive(
-    descriptor: &'static str,
-    keyword: &'static str,
-    wrapper: &'static str,
-) -> Primitive {
-    Primitive { descriptor, keyword, wrapper }
-}
-
-pub static PRIMITIVES: [Primitive; 8] = [
-    primitive("Z", "boolean", "java/lang/Boolean"),
-    primitive("B", "byte", "java/lang/Byte"),
-    primitive("C", "char", "java/lang/Character"),
-    primitive("S", "short", "java/lang/Short"),
-    primitive("I", "int", "java/lang/Integer"),
-    primitive("J", "long", "java/lang/Long"),
-    primitive("F", "float", "java/lang/Float"),
-    primitive("D", "double", "java/lang/Double"),
-];
-
-impl Primitive {
-    pub fn of(stored: Type) -> Option<&'static Primitive> {
-        PRIMITIVES.iter().find(|primitive| Type::of(primitive.descriptor) == Some(stored))
-    }
-
-    pub fn field_type(&'static self) -> FieldType<'static> {
-        FieldType { dimensions: 0, element: Element::Primitive(self) }
-    }
-}
-
 /// What is left of a type without its array dimensions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Element<'a> {
-    Primitive(&'static Primitive),
+    /// Any but [`Type::Reference`].
+    Primitive(Type),
     Class(&'a str),
 }
 
@@ -68,6 +32,12 @@ impl<'a> FieldType<'a> {
         FieldType { dimensions: 0, element: Element::Class(name) }
     }
 
+    /// `None` for [`Type::Reference`].
+    pub fn primitive(stored: Type) -> Option<Self> {
+        (stored != Type::Reference)
+            .then_some(FieldType { dimensions: 0, element: Element::Primitive(stored) })
+    }
+
     /// The type at the start of `text`, and the rest.
     fn split(text: &'a str) -> Option<(Self, &'a str)> {
         let bare = text.trim_start_matches('[');
@@ -77,10 +47,7 @@ impl<'a> FieldType<'a> {
                 let (name, rest) = rest.split_once(';')?;
                 (is_class_name(name).then_some(Element::Class(name))?, rest)
             }
-            (letter, rest) => {
-                let found = PRIMITIVES.iter().find(|primitive| primitive.descriptor == letter)?;
-                (Element::Primitive(found), rest)
-            }
+            (letter, rest) => (Element::Primitive(Type::of(letter)?), rest),
         };
         Some((FieldType { dimensions, element }, rest))
     }
@@ -88,7 +55,7 @@ impl<'a> FieldType<'a> {
     pub fn parse(descriptor: &'a str) -> Checked<Self> {
         match Self::split(descriptor) {
             Some((parsed, "")) => Ok(parsed),
-            _ => Err(format!("{descriptor} is not a type")),
+            _ => Err(Cause::BadFieldType(descriptor.to_owned())),
         }
     }
 
@@ -109,16 +76,15 @@ impl<'a> FieldType<'a> {
         }
     }
 
-    pub fn as_primitive(self) -> Option<&'static Primitive> {
-        match self {
-            FieldType { dimensions: 0, element: Element::Primitive(primitive) } => Some(primitive),
-            _ => None,
-        }
+    pub fn is_primitive(self) -> bool {
+        self.stored() != Type::Reference
     }
 
     pub fn stored(self) -> Type {
-        let primitive = self.as_primitive().and_then(|primitive| Type::of(primitive.descriptor));
-        primitive.unwrap_or(Type::Reference)
+        match self {
+            FieldType { dimensions: 0, element: Element::Primitive(stored) } => stored,
+            _ => Type::Reference,
+        }
     }
 
     pub fn dimensions(self) -> u8 {
@@ -130,15 +96,15 @@ impl<'a> FieldType<'a> {
     }
 
     pub fn array(self) -> Checked<Self> {
-        let dimensions = self.dimensions.checked_add(1).ok_or("more than 255 dimensions")?;
+        let dimensions = self.dimensions.checked_add(1).ok_or(Cause::TooManyDimensions)?;
         Ok(FieldType { dimensions, ..self })
     }
 
     /// As Java source spells it: `java.lang.String[]`.
     pub fn spelled(self) -> String {
         let element = match self.element {
-            Element::Primitive(primitive) => primitive.keyword.to_owned(),
-            Element::Class(name) => name.replace('/', "."),
+            Element::Primitive(primitive) => primitive.keyword().to_owned(),
+            Element::Class(name) => dotted(name),
         };
         element + &"[]".repeat(self.dimensions.into())
     }
@@ -149,7 +115,7 @@ impl fmt::Display for FieldType<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&"[".repeat(self.dimensions.into()))?;
         match self.element {
-            Element::Primitive(primitive) => f.write_str(primitive.descriptor),
+            Element::Primitive(primitive) => f.write_str(primitive.descriptor()),
             Element::Class(name) => write!(f, "L{name};"),
         }
     }
@@ -178,11 +144,13 @@ impl<'a> MethodType<'a> {
     /// Also refuses more parameters than a method may have (JVMS 4.3.3).
     pub fn checked(descriptor: &'a str, has_receiver: bool) -> Checked<Self> {
         let parsed = Self::parse(descriptor);
-        let parsed = parsed.ok_or_else(|| format!("{descriptor} is not a method's type"))?;
-        if parsed.slots() + usize::from(has_receiver) > 255 {
-            return Err("the parameters take more than 255 slots".to_owned());
-        }
+        let parsed = parsed.ok_or_else(|| Cause::BadMethodType(descriptor.to_owned()))?;
+        ensure!(parsed.slots() + usize::from(has_receiver) <= 255, Cause::TooManyParameters);
         Ok(parsed)
+    }
+
+    pub fn spelled_result(&self) -> String {
+        self.result.map_or("void".to_owned(), FieldType::spelled)
     }
 
     pub fn slots(&self) -> usize {
@@ -193,4 +161,9 @@ impl<'a> MethodType<'a> {
 /// Whether this is a class's name in internal form (JVMS 4.2.1).
 pub fn is_class_name(name: &str) -> bool {
     name.split('/').all(|part| !part.is_empty() && !part.contains(['.', ';', '[']))
+}
+
+/// A class's name as Java shows it.
+pub fn dotted(name: &str) -> String {
+    name.replace('/', ".")
 }

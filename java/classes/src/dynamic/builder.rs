@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::{Checked, ensure};
+use crate::error::{Cause, Checked, ensure};
 use crate::opcode::opcode;
 use crate::read::{Draft, MapEntry, declare};
 use crate::types::{CONSTRUCTOR, FieldType, MethodType, OBJECT};
@@ -15,6 +15,7 @@ pub const STATIC: Access = Access(0x1019);
 /// `ACC_PUBLIC` and `ACC_SYNTHETIC`.
 pub const PLAIN: Access = Access(0x1001);
 
+#[derive(Default)]
 pub struct Builder {
     pub class: ClassFile,
     maps: Vec<Vec<MapEntry>>,
@@ -31,14 +32,10 @@ impl Builder {
             name: name.to_owned(),
             access: INSTANCE,
             superclass: Some(OBJECT.to_owned()),
-            interfaces: Vec::new(),
-            source: None,
             is_hidden: true,
-            fields: Vec::new(),
-            methods: Vec::new(),
-            constants: BTreeMap::new(),
+            ..ClassFile::default()
         };
-        Builder { class, maps: vec![], bytes: vec![], branches: vec![], map: vec![] }
+        Builder { class, ..Builder::default() }
     }
 
     pub fn finish(self) -> Draft {
@@ -62,16 +59,13 @@ impl Builder {
         stack: usize,
     ) -> Checked {
         self.leave(MethodType::checked(descriptor, !access.is_static())?.result);
-        ensure!(self.class.constants.len() < u16::MAX.into(), "its class needs too many constants");
+        ensure!(self.class.constants.len() < u16::MAX.into(), Cause::TooManyConstants);
         let mut method = declare(name, descriptor, access)?;
         let code = Code {
             bytes: std::mem::take(&mut self.bytes),
             max_locals: method.signature.slots() as u16,
             max_stack: stack as u16,
-            points: Vec::new(),
-            handlers: Vec::new(),
-            lines: Vec::new(),
-            local_names: Vec::new(),
+            ..Code::default()
         };
         method.code = Some(code.into());
         self.class.methods.push(method);

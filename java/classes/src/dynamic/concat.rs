@@ -1,8 +1,8 @@
 //! `StringConcatFactory`, by way of a `StringBuilder`.
 
 use super::builder::{Builder, STATIC};
-use super::{Argument, BAD_ARGUMENTS, Site};
-use crate::error::{Checked, ensure};
+use super::{Argument, Site};
+use crate::error::{Cause, Checked, ensure};
 use crate::types::{FieldType, MethodType, OBJECT, STRING};
 use crate::{Constant, Type};
 
@@ -16,7 +16,7 @@ pub fn write(site: &Site, code: &mut Builder) -> Checked {
     let (recipe, constants) = match &site.arguments[..] {
         [] => (&vec![PARAMETER; parameters.len()], &[][..]),
         [Argument::Constant(Constant::String(recipe)), constants @ ..] => (recipe, constants),
-        _ => return Err(BAD_ARGUMENTS.into()),
+        _ => return Err(Cause::BadArguments),
     };
     let (mut parameters, mut constants, mut slot) = (parameters.into_iter(), constants.iter(), 0);
     code.begin_text();
@@ -25,18 +25,18 @@ pub fn write(site: &Site, code: &mut Builder) -> Checked {
     {
         match piece {
             [PARAMETER] => {
-                let parameter = parameters.next().ok_or(BAD_ARGUMENTS)?;
+                let parameter = parameters.next().ok_or(Cause::BadArguments)?;
                 code.load(parameter, &mut slot);
                 code.append(parameter);
             }
             [CONSTANT] => match constants.next() {
                 Some(Argument::Constant(Constant::String(text))) => code.append_text(text.clone()),
-                _ => return Err(BAD_ARGUMENTS.into()),
+                _ => return Err(Cause::BadArguments),
             },
             text => code.append_text(text.to_vec()),
         }
     }
-    ensure!(parameters.len() + constants.len() == 0, "{BAD_ARGUMENTS}");
+    ensure!(parameters.len() + constants.len() == 0, Cause::BadArguments);
     code.end_text();
     code.end_method(&site.entry.name, &site.entry.descriptor, STATIC, 3)
 }

@@ -2,41 +2,33 @@
 
 use super::builder::{Builder, prefix};
 use crate::Type;
-use crate::error::{Checked, ensure};
-use crate::types::{FieldType, OBJECT, PRIMITIVES, Primitive};
+use crate::error::{Cause, Checked, ensure};
+use crate::types::{FieldType, OBJECT};
 
 impl Builder {
     /// Converts the value on top of the stack by widening, boxing, unboxing or a cast.
     pub fn convert(&mut self, from: FieldType, to: FieldType) -> Checked {
-        match (from.as_primitive(), to.as_primitive()) {
-            (Some(_), Some(_)) => self.widen(from, to)?,
-            (Some(own), None) => {
-                let boxed = wrapped_by(to).unwrap_or(own);
-                self.widen(from, boxed.field_type())?;
-                let Primitive { descriptor, wrapper, .. } = boxed;
-                self.call(
-                    "invokestatic",
-                    wrapper,
-                    "valueOf",
-                    &format!("({descriptor})L{wrapper};"),
-                );
+        match (from.is_primitive(), to.is_primitive()) {
+            (true, true) => self.widen(from, to)?,
+            (true, false) => {
+                let boxed = wrapped_by(to).unwrap_or(from);
+                self.widen(from, boxed)?;
+                let wrapper = boxed.stored().wrapper();
+                self.call("invokestatic", wrapper, "valueOf", &format!("({boxed})L{wrapper};"));
             }
-            (None, Some(wanted)) => {
-                let (class, unboxed) = match wrapped_by(from) {
-                    Some(own) => (own.wrapper, own),
-                    None if matches!(to.stored(), Type::Boolean | Type::Char) => {
-                        (wanted.wrapper, wanted)
-                    }
-                    None => ("java/lang/Number", wanted),
-                };
+            (false, true) => {
+                let unboxed = wrapped_by(from).unwrap_or(to);
+                let is_any_number = wrapped_by(from).is_none()
+                    && !matches!(to.stored(), Type::Boolean | Type::Char);
+                let class =
+                    if is_any_number { "java/lang/Number" } else { unboxed.stored().wrapper() };
                 self.convert(from, FieldType::class(class))?;
-                let Primitive { descriptor, keyword, .. } = unboxed;
-                let (name, descriptor) = (format!("{keyword}Value"), format!("(){descriptor}"));
-                self.call("invokevirtual", class, &name, &descriptor);
-                self.widen(unboxed.field_type(), to)?;
+                let name = format!("{}Value", unboxed.stored().keyword());
+                self.call("invokevirtual", class, &name, &format!("(){unboxed}"));
+                self.widen(unboxed, to)?;
             }
-            (None, None) if from == to || to.as_class() == Some(OBJECT) => {}
-            (None, None) => self.with_class("checkcast", to),
+            (false, false) if from == to || to.as_class() == Some(OBJECT) => {}
+            (false, false) => self.with_class("checkcast", to),
         }
         Ok(())
     }
@@ -52,7 +44,7 @@ impl Builder {
                 | (Byte | Short | Char | Int | Long, Float)
                 | (Byte | Short | Char | Int | Long | Float, Double)
         );
-        ensure!(widens || from == to, "{} does not widen to {}", from.spelled(), to.spelled());
+        ensure!(widens || from == to, Cause::NoWidening(from.spelled(), to.spelled()));
         if prefix(from) != prefix(to) {
             self.op(&format!("{}2{}", prefix(from), prefix(to)));
         }
@@ -60,6 +52,7 @@ impl Builder {
     }
 }
 
-fn wrapped_by(class: FieldType) -> Option<&'static Primitive> {
-    PRIMITIVES.iter().find(|primitive| class.as_class() == Some(primitive.wrapper))
+fn wrapped_by(class: FieldType) -> Option<FieldType<'static>> {
+    let is_it = |primitive: &Type| class.as_class() == Some(primitive.wrapper());
+    FieldType::primitive(Type::PRIMITIVES.into_iter().find(is_it)?)
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use cafebabe::constant_pool::ReferenceKind;
 
 use super::builder::{Builder, INSTANCE, PLAIN, STATIC};
-use super::{Argument, BAD_ARGUMENTS, Site};
-use crate::error::{Checked, ensure};
-use crate::limits::Budget;
+use super::{Argument, Site};
+use crate::budget::Budget;
+use crate::error::{Cause, Checked, ensure};
 use crate::types::{CONSTRUCTOR, FieldType, INITIALIZER, MethodType, OBJECT, SERIALIZABLE};
 use crate::{Constant, Member};
 
@@ -20,11 +20,11 @@ pub fn write(site: &Site, code: &mut Builder) -> Checked {
     use Argument::{Handle, MethodType as Descriptor};
     let [Descriptor(erased), Handle(kind, body), Descriptor(exact), extras @ ..] = &*site.arguments
     else {
-        return Err(BAD_ARGUMENTS.into());
+        return Err(Cause::BadArguments);
     };
     let factory = MethodType::checked(&site.entry.descriptor, true)?;
-    let interface = factory.result.and_then(FieldType::as_class).ok_or(BAD_ARGUMENTS)?;
-    let Extras { mut markers, mut bridges } = Extras::parse(extras).ok_or(BAD_ARGUMENTS)?;
+    let interface = factory.result.and_then(FieldType::as_class).ok_or(Cause::BadArguments)?;
+    let Extras { mut markers, mut bridges } = Extras::parse(extras).ok_or(Cause::BadArguments)?;
     markers.remove(interface);
     code.class.interfaces = [interface].into_iter().chain(markers).map(str::to_owned).collect();
 
@@ -38,7 +38,7 @@ pub fn write(site: &Site, code: &mut Builder) -> Checked {
         exact: MethodType::checked(exact, true)?,
     };
     lambda.write_factory(code, &factory)?;
-    ensure!(!site.name.starts_with('<'), "a lambda cannot implement {}", site.name);
+    ensure!(!site.name.starts_with('<'), Cause::LambdaOfInitializer(site.name.clone()));
     bridges.insert(erased);
     let mut budget = Budget::default();
     bridges.into_iter().try_for_each(|descriptor| {
@@ -97,7 +97,7 @@ impl<'a> Target<'a> {
             ReferenceKind::InvokeVirtual => "invokevirtual",
             ReferenceKind::InvokeInterface => "invokeinterface",
             ReferenceKind::InvokeSpecial | ReferenceKind::NewInvokeSpecial => "invokespecial",
-            _ => return Err(format!("a lambda cannot stand for the field {}", method.name)),
+            _ => return Err(Cause::LambdaOfField(method.name.clone())),
         };
         let is_constructor = kind == ReferenceKind::NewInvokeSpecial;
         let owner = FieldType::named(&method.class)?;
@@ -151,9 +151,9 @@ impl Lambda<'_> {
     fn write_forwarder(&self, code: &mut Builder, descriptor: &str) -> Checked {
         let Target { method, mnemonic, is_constructor, shape } = &self.target;
         let own = MethodType::checked(descriptor, true)?;
-        let wanted = shape.parameters.get(self.captures.len()..).ok_or(BAD_ARGUMENTS)?;
+        let wanted = shape.parameters.get(self.captures.len()..).ok_or(Cause::BadArguments)?;
         let count = own.parameters.len();
-        ensure!(count == wanted.len() && count == self.exact.parameters.len(), "{BAD_ARGUMENTS}");
+        ensure!(count == wanted.len() && count == self.exact.parameters.len(), Cause::BadArguments);
         if *is_constructor {
             code.allocate(&method.class);
         }
@@ -172,7 +172,7 @@ impl Lambda<'_> {
         code.call(mnemonic, &method.class, &method.name, &method.descriptor);
         // A result that is not wanted stays on the stack, which `return` discards.
         if let Some(wanted) = own.result {
-            code.convert(shape.result.ok_or(BAD_ARGUMENTS)?, wanted)?;
+            code.convert(shape.result.ok_or(Cause::BadArguments)?, wanted)?;
         }
         code.end_method(&self.site.name, descriptor, INSTANCE, 2 + shape.slots())
     }

@@ -14,13 +14,13 @@ use cafebabe::constant_pool::{BootstrapArgument, InvokeDynamic, ReferenceKind};
 
 use builder::Builder;
 
-use crate::error::Checked;
+use crate::error::{Cause, Checked};
 use crate::read::{Draft, literal, member};
 use crate::{Constant, Member};
 
-/// What a bootstrap method makes. It is part of the hidden class's name.
+/// The bootstrap methods that are known. Each one's name is part of the hidden class's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Product {
+enum Bootstrap {
     Concat,
     Lambda,
     Record,
@@ -40,7 +40,7 @@ pub struct Site {
     pub entry: Member,
     /// The name that it passes to its bootstrap method.
     name: String,
-    product: Product,
+    kind: Bootstrap,
     arguments: Arc<[Argument]>,
     /// The simple name of the class that holds it.
     host: Arc<str>,
@@ -50,10 +50,10 @@ impl Site {
     /// Writes the hidden class.
     pub fn draft(&self) -> Checked<Draft> {
         let mut builder = Builder::new(&self.entry.class);
-        match self.product {
-            Product::Concat => concat::write(self, &mut builder),
-            Product::Lambda => lambda::write(self, &mut builder),
-            Product::Record => record::write(self, &mut builder),
+        match self.kind {
+            Bootstrap::Concat => concat::write(self, &mut builder),
+            Bootstrap::Lambda => lambda::write(self, &mut builder),
+            Bootstrap::Record => record::write(self, &mut builder),
         }?;
         Ok(builder.finish())
     }
@@ -62,16 +62,16 @@ impl Site {
 /// The class whose site a hidden class of this name would serve.
 pub fn host_of(name: &str) -> Option<&str> {
     let (rest, _number) = name.rsplit_once('$')?;
-    let (host, product) = rest.rsplit_once("$$")?;
-    matches!(product, "Concat" | "Lambda" | "Record").then_some(host)
+    let (host, kind) = rest.rsplit_once("$$")?;
+    matches!(kind, "Concat" | "Lambda" | "Record").then_some(host)
 }
 
 /// Names the sites of one class.
 pub struct Sites<'a> {
     class: &'a str,
     simple_name: Arc<str>,
-    bootstraps: Vec<Checked<(Product, Arc<[Argument]>)>>,
-    counts: BTreeMap<Product, u32>,
+    bootstraps: Vec<Checked<(Bootstrap, Arc<[Argument]>)>>,
+    counts: BTreeMap<Bootstrap, u32>,
 }
 
 impl<'a> Sites<'a> {
@@ -97,31 +97,33 @@ impl<'a> Sites<'a> {
 
     pub fn link(&mut self, call: &InvokeDynamic) -> Checked<Site> {
         let bootstrap = self.bootstraps.get(usize::from(call.attr_index));
-        let (product, arguments) = bootstrap.ok_or("it has no bootstrap method")?.clone()?;
-        let number = self.counts.entry(product).and_modify(|count| *count += 1).or_insert(1);
+        let (kind, arguments) = bootstrap.ok_or(Cause::NoBootstrap)?.clone()?;
+        let number = self.counts.entry(kind).and_modify(|count| *count += 1).or_insert(1);
         let name = call.name_and_type.name.to_string();
-        let entry = match product {
-            Product::Concat => "concat",
-            Product::Lambda => "get$Lambda",
-            Product::Record => &name,
+        let entry = match kind {
+            Bootstrap::Concat => "concat",
+            Bootstrap::Lambda => "get$Lambda",
+            Bootstrap::Record => &name,
         };
-        let class = format!("{}$${product:?}${number}", self.class);
+        let class = format!("{}$${kind:?}${number}", self.class);
         let entry = Member::new(&class, entry, &call.name_and_type.descriptor);
-        Ok(Site { entry, name, product, arguments, host: self.simple_name.clone() })
+        Ok(Site { entry, name, kind, arguments, host: self.simple_name.clone() })
     }
 }
 
-fn bootstrap(entry: &BootstrapMethodEntry) -> Checked<(Product, Arc<[Argument]>)> {
+fn bootstrap(entry: &BootstrapMethodEntry) -> Checked<(Bootstrap, Arc<[Argument]>)> {
     let (class, name) = (&*entry.method.class_name, &*entry.method.member_ref.name);
-    let product = match (class, name) {
+    let kind = match (class, name) {
         ("java/lang/invoke/StringConcatFactory", "makeConcat" | "makeConcatWithConstants") => {
-            Product::Concat
+            Bootstrap::Concat
         }
-        ("java/lang/invoke/LambdaMetafactory", "metafactory" | "altMetafactory") => Product::Lambda,
-        ("java/lang/runtime/ObjectMethods", "bootstrap") => Product::Record,
-        _ => return Err(format!("the bootstrap method {class:.200}.{name:.200} is not supported")),
+        ("java/lang/invoke/LambdaMetafactory", "metafactory" | "altMetafactory") => {
+            Bootstrap::Lambda
+        }
+        ("java/lang/runtime/ObjectMethods", "bootstrap") => Bootstrap::Record,
+        _ => return Err(Cause::UnknownBootstrap(class.to_owned(), name.to_owned())),
     };
-    Ok((product, entry.arguments.iter().map(argument).collect::<Checked<_>>()?))
+    Ok((kind, entry.arguments.iter().map(argument).collect::<Checked<_>>()?))
 }
 
 fn argument(argument: &BootstrapArgument) -> Checked<Argument> {
@@ -134,5 +136,3 @@ fn argument(argument: &BootstrapArgument) -> Checked<Argument> {
         }
     })
 }
-
-const BAD_ARGUMENTS: &str = "the arguments of its bootstrap method do not fit the call site";

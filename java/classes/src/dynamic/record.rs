@@ -3,12 +3,10 @@
 use cafebabe::constant_pool::ReferenceKind;
 
 use super::builder::{Builder, STATIC};
-use super::{Argument, BAD_ARGUMENTS, Site};
-use crate::error::{Checked, ensure};
-use crate::types::{FieldType, OBJECT, Primitive};
+use super::{Argument, Site};
+use crate::error::{Cause, Checked, ensure};
+use crate::types::FieldType;
 use crate::{Constant, Member, Type};
-
-const OBJECTS: &str = "java/util/Objects";
 
 struct Component<'a> {
     field: &'a Member,
@@ -20,6 +18,14 @@ impl Component<'_> {
     fn get(&self, code: &mut Builder) {
         code.with_constant("getfield", Constant::Field(self.field.clone()));
     }
+
+    /// Passes `count` values of its type to a method of its wrapper class, or else of `Objects`.
+    fn call(&self, code: &mut Builder, name: &str, count: usize, result: &str) {
+        let stored = self.declared.stored();
+        let class = if stored == Type::Reference { "java/util/Objects" } else { stored.wrapper() };
+        let descriptor = format!("({}){result}", stored.descriptor().repeat(count));
+        code.call("invokestatic", class, name, &descriptor);
+    }
 }
 
 pub fn write(site: &Site, code: &mut Builder) -> Checked {
@@ -27,21 +33,21 @@ pub fn write(site: &Site, code: &mut Builder) -> Checked {
     let [Plain(Constant::Class(record)), Plain(Constant::String(names)), getters @ ..] =
         &*site.arguments
     else {
-        return Err(BAD_ARGUMENTS.into());
+        return Err(Cause::BadArguments);
     };
-    ensure!(getters.len() <= 255, "a record cannot have {} components", getters.len());
+    ensure!(getters.len() <= 255, Cause::TooManyComponents(getters.len()));
     let components = getters.iter().map(|getter| match getter {
         Argument::Handle(ReferenceKind::GetField, field) => {
             Ok(Component { field, declared: FieldType::parse(&field.descriptor)? })
         }
-        _ => Err(BAD_ARGUMENTS.to_owned()),
+        _ => Err(Cause::BadArguments),
     });
     let components: Vec<_> = components.collect::<Checked<_>>()?;
     match site.name.as_str() {
         "toString" => write_to_string(code, &site.host, names, &components),
         "hashCode" => write_hash_code(code, &components),
         "equals" => write_equals(code, FieldType::named(record)?, &components),
-        other => return Err(format!("a record has no generated method {other}")),
+        other => return Err(Cause::UnknownRecordMethod(other.to_owned())),
     }
     code.end_method(&site.entry.name, &site.entry.descriptor, STATIC, 4)
 }
@@ -68,12 +74,7 @@ fn write_hash_code(code: &mut Builder, components: &[Component]) {
         code.op("imul");
         code.op("aload_0");
         component.get(code);
-        match component.declared.as_primitive() {
-            Some(Primitive { descriptor, wrapper, .. }) => {
-                code.call("invokestatic", wrapper, "hashCode", &format!("({descriptor})I"));
-            }
-            None => code.call("invokestatic", OBJECTS, "hashCode", &format!("(L{OBJECT};)I")),
-        }
+        component.call(code, "hashCode", 1, "I");
         code.op("iadd");
     }
 }
@@ -89,21 +90,13 @@ fn write_equals(code: &mut Builder, record: FieldType, components: &[Component])
         code.op("aload_1");
         code.with_class("checkcast", record);
         component.get(code);
-        match (component.declared.as_primitive(), component.declared.stored()) {
-            (None, _) => {
-                code.call("invokestatic", OBJECTS, "equals", &format!("(L{OBJECT};L{OBJECT};)Z"));
+        match component.declared.stored() {
+            Type::Reference => {
+                component.call(code, "equals", 2, "Z");
                 code.branch("ifeq");
             }
-            (
-                Some(Primitive { descriptor, wrapper, .. }),
-                Type::Long | Type::Float | Type::Double,
-            ) => {
-                code.call(
-                    "invokestatic",
-                    wrapper,
-                    "compare",
-                    &format!("({descriptor}{descriptor})I"),
-                );
+            Type::Long | Type::Float | Type::Double => {
+                component.call(code, "compare", 2, "I");
                 code.branch("ifne");
             }
             _ => code.branch("if_icmpne"),

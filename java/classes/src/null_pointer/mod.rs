@@ -6,7 +6,7 @@ use std::iter::repeat_n;
 
 use origins::{Origins, trace};
 
-use crate::types::{CONSTRUCTOR, FieldType, MethodType, OBJECT, Primitive, STRING};
+use crate::types::{CONSTRUCTOR, FieldType, MethodType, OBJECT, STRING, dotted};
 use crate::{
     ClassFile, Code, Constant, ConstantIndex, Instruction, Invoke, Member, Method, Type, ValueKind,
 };
@@ -36,7 +36,7 @@ fn action(class: &ClassFile, instruction: &Instruction) -> Option<(String, usize
     use Instruction::*;
     let elements = |stored: Type| match stored {
         Type::Byte => "byte/boolean",
-        _ => Primitive::of(stored).map_or("object", |primitive| primitive.keyword),
+        _ => stored.keyword(),
     };
     let (action, depth) = match *instruction {
         ArrayLoad(stored) => (format!("load from {} array", elements(stored)), 1),
@@ -75,7 +75,7 @@ fn qualified(Member { class, name, .. }: &Member) -> String {
         STRING => "String",
         other => other,
     };
-    format!("{}.{name}", class.replace('/', "."))
+    format!("{}.{name}", dotted(class))
 }
 
 fn method_name(method: &Member) -> Option<String> {

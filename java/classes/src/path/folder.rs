@@ -6,12 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use sparcwalk_files::{Granted, Refusal};
+use sparcwalk_files::Granted;
 
 use crate::{
     ClassError,
-    error::{Checked, ensure},
-    limits::{FILE_BYTES, MIB},
+    error::{Cause, Checked, ensure},
+    limits::FILE_BYTES,
 };
 
 pub struct Folder {
@@ -31,7 +31,7 @@ impl Folder {
     ) -> Result<Folder, ClassError> {
         let mut shown = file.parent().unwrap_or(file).to_owned();
         let real = Path::new(".").join(&shown).canonicalize();
-        let mut real = real.map_err(|error| ClassError::new(file.display(), error))?;
+        let mut real = real.map_err(|error| ClassError::new(file.display(), error.into()))?;
         if let Some((package, _)) = class.rsplit_once('/')
             && (real.ends_with(package) || shown.ends_with(package))
         {
@@ -54,9 +54,9 @@ impl Folder {
     pub fn read(&self, entry: &str) -> Result<Option<Vec<u8>>, ClassError> {
         let Ok(path) = self.real.join(entry).canonicalize() else { return Ok(None) };
         let bytes = if !path.starts_with(&self.real) {
-            Err("it is a link that leads out of the class path".to_owned())
+            Err(Cause::LinkLeadsOut)
         } else if self.granted.as_ref().is_some_and(|granted| !granted.covers(&path)) {
-            Err(format!("it {}", Refusal::Outside))
+            Err(Cause::NotGranted)
         } else {
             read_file(&path, FILE_BYTES)
         };
@@ -66,21 +66,21 @@ impl Folder {
 
 pub fn read_file(path: &Path, limit: usize) -> Checked<Vec<u8>> {
     // Opening a pipe would wait for a writer.
-    let metadata = path.metadata().map_err(|error| error.to_string())?;
-    ensure!(metadata.is_file(), "it is not a regular file");
+    let metadata = path.metadata()?;
+    ensure!(metadata.is_file(), Cause::NotRegularFile);
     check_size(metadata.len().try_into().unwrap_or(usize::MAX), limit)?;
     let mut bytes = Vec::new();
-    read_within(File::open(path).map_err(|error| error.to_string())?, limit, &mut bytes)?;
+    read_within(File::open(path)?, limit, &mut bytes)?;
     Ok(bytes)
 }
 
 /// Reads to the end, but no more than `limit` bytes, whatever size the source claims.
 pub fn read_within(source: impl Read, limit: usize, bytes: &mut Vec<u8>) -> Checked {
-    source.take(limit as u64 + 1).read_to_end(bytes).map_err(|error| error.to_string())?;
+    source.take(limit as u64 + 1).read_to_end(bytes)?;
     check_size(bytes.len(), limit)
 }
 
 pub fn check_size(bytes: usize, limit: usize) -> Checked {
-    ensure!(bytes <= limit, "it is larger than {} MiB", limit / MIB);
+    ensure!(bytes <= limit, Cause::TooLarge(limit));
     Ok(())
 }

@@ -8,8 +8,8 @@ use zip::result::ZipError;
 
 use super::folder::read_within;
 use crate::ClassError;
-use crate::error::{Checked, ensure};
-use crate::limits::{FILE_BYTES, JAR_BYTES, JAR_ENTRIES, MIB};
+use crate::error::{Cause, Checked, ensure};
+use crate::limits::{FILE_BYTES, JAR_BYTES, JAR_ENTRIES};
 
 const MANIFEST: &str = "META-INF/MANIFEST.MF";
 const DIRECTORY_ENTRY: &[u8] = b"PK\x01\x02";
@@ -24,13 +24,11 @@ impl Jar {
     pub fn new(label: String, bytes: Cow<'static, [u8]>) -> Result<Jar, ClassError> {
         // The archive reads its whole directory at once, so its entries are counted first.
         if memchr::memmem::find_iter(&bytes, DIRECTORY_ENTRY).nth(JAR_ENTRIES).is_some() {
-            return Err(ClassError::new(label, format!("it has more than {JAR_ENTRIES} entries")));
+            return Err(ClassError::new(label, Cause::TooManyEntries));
         }
         match ZipArchive::new(Cursor::new(bytes)) {
             Ok(archive) => Ok(Jar { label, archive, inflated: 0 }),
-            Err(error) => {
-                Err(ClassError::new(label, format!("not a class file or a jar: {error}")))
-            }
+            Err(error) => Err(ClassError::new(label, Cause::NotJar(error.to_string()))),
         }
     }
 
@@ -46,13 +44,9 @@ impl Jar {
     fn inflate(&mut self, entry: &str) -> Checked<Option<Vec<u8>>> {
         let file = match self.archive.by_name(entry) {
             Err(ZipError::FileNotFound) => return Ok(None),
-            found => found.map_err(|error| error.to_string())?,
+            found => found.map_err(|error| Cause::Unreadable(error.to_string()))?,
         };
-        ensure!(
-            self.inflated <= JAR_BYTES,
-            "the jar inflates to more than {} MiB",
-            JAR_BYTES / MIB
-        );
+        ensure!(self.inflated <= JAR_BYTES, Cause::InflatesTooFar);
         let mut bytes = Vec::new();
         let outcome = read_within(file, FILE_BYTES, &mut bytes);
         self.inflated += bytes.len();

@@ -17,7 +17,7 @@ use store::Store;
 
 use crate::{
     ClassError, ClassFile,
-    limits::Budget,
+    budget::Budget,
     verify::{Assumptions, Hierarchy, verify},
 };
 
@@ -86,7 +86,7 @@ impl State {
             assumptions: &mut self.assumptions,
             budget: &mut self.budget,
         };
-        match definition.draft().and_then(|draft| verify(draft, &mut hierarchy)) {
+        match definition.origin.draft().and_then(|draft| verify(draft, &mut hierarchy)) {
             Ok(class) => Ok(Some(Arc::new(class))),
             Err(cause) => Err(ClassError::new(&definition.label, cause)),
         }

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use crate::ClassError;
+use crate::{ClassError, error::Cause};
 
 pub enum Jar {}
 
 impl Jar {
     pub fn new(label: String, _: Cow<'static, [u8]>) -> Result<Jar, ClassError> {
-        Err(ClassError::new(label, "this build runs no Java".to_owned()))
+        Err(ClassError::new(label, Cause::NoJava))
     }
 
     pub fn label_of(&self, _: &str) -> String {

@@ -16,11 +16,10 @@ use super::{
 };
 use crate::{
     ClassError,
+    error::Cause,
     limits::{FILE_BYTES, JAR_BYTES},
     read::MAGIC,
 };
-
-const MAIN: &str = "`public static void main(String[])`";
 
 /// The classes, and the name of the main one.
 pub fn open(files: &[PathBuf], granted: Option<&Granted>) -> Result<(Store, String), ClassError> {
@@ -35,7 +34,7 @@ pub fn open(files: &[PathBuf], granted: Option<&Granted>) -> Result<(Store, Stri
         return Ok((store, name));
     };
     if store.find(&name)?.is_none() {
-        let cause = format!("its Main-Class, {name}, is not on the class path");
+        let cause = Cause::MissingMainClass(name);
         return Err(ClassError::new(file.display(), cause));
     }
     Ok((store, name))
@@ -48,7 +47,7 @@ fn add(
     granted: Option<&Granted>,
 ) -> Result<Option<String>, ClassError> {
     let label = file.display().to_string();
-    let refuse = |cause: String| ClassError::new(&label, cause);
+    let refuse = |cause| ClassError::new(&label, cause);
     let says_class = file.extension().is_some_and(|it| it.eq_ignore_ascii_case("class"));
     let bytes = read_file(file, if says_class { FILE_BYTES } else { JAR_BYTES }).map_err(refuse)?;
     store.hold(bytes.len()).map_err(refuse)?;
@@ -63,7 +62,7 @@ fn add(
     store.hold(definition.weight).map_err(refuse)?;
     let name = definition.name.clone();
     if is_library(&name) {
-        return Err(refuse(format!("only the runtime's library may define {name}")));
+        return Err(refuse(Cause::ReservedName(name)));
     }
     store.roots.push(Root::Folder(Folder::around(file, &name, granted.cloned())?));
     let first = store.named.entry(name.clone()).or_insert(Arc::new(definition));
@@ -89,10 +88,8 @@ fn sole_main(store: &mut Store, files: &[PathBuf]) -> Result<String, ClassError>
     let cause = match (&mains[..], first_error) {
         ([main], _) => return Ok(main.clone()),
         ([], Some(error)) => return Err(error),
-        ([], None) => format!("no class has {MAIN}"),
-        ([first, second, ..], _) => {
-            format!("both {first} and {second} have {MAIN}; set Main-Class in the manifest")
-        }
+        ([], None) => Cause::NoMain,
+        ([first, second, ..], _) => Cause::TwoMains(first.clone(), second.clone()),
     };
     Err(ClassError::new(labels, cause))
 }

@@ -7,8 +7,8 @@ use super::folder::Folder;
 use super::is_library;
 use super::jar::Jar;
 use crate::dynamic::{Site, host_of};
-use crate::error::{Checked, ensure};
-use crate::limits::{MIB, PATH_BYTES};
+use crate::error::{Cause, Checked, ensure};
+use crate::limits::PATH_BYTES;
 use crate::read::{Draft, Screened, read, screen};
 use crate::types::is_class_name;
 use crate::verify::{Header, Headers};
@@ -22,7 +22,7 @@ pub enum Root {
     Folder(Folder),
 }
 
-enum Origin {
+pub enum Origin {
     File(Screened),
     Site(Site),
 }
@@ -36,7 +36,7 @@ pub struct Definition {
     /// About the memory that it takes once read.
     pub weight: usize,
     header: Arc<Header>,
-    origin: Origin,
+    pub origin: Origin,
     /// Its call sites, by the names of their hidden classes.
     sites: BTreeMap<String, Site>,
 }
@@ -64,14 +64,10 @@ impl Definition {
             origin,
         })
     }
-
-    pub fn draft(&self) -> Checked<Draft> {
-        self.origin.draft()
-    }
 }
 
 impl Origin {
-    fn draft(&self) -> Checked<Draft> {
+    pub fn draft(&self) -> Checked<Draft> {
         match self {
             Origin::File(screened) => read(screened),
             Origin::Site(site) => site.draft(),
@@ -129,8 +125,8 @@ impl Store {
 
     pub fn hold(&mut self, bytes: usize) -> Checked {
         self.held += bytes;
-        let limit = PATH_BYTES / MIB;
-        ensure!(!self.is_full(), "the class path's files and text come to more than {limit} MiB");
+
+        ensure!(!self.is_full(), Cause::PathTooLarge);
         Ok(())
     }
 
@@ -194,7 +190,7 @@ impl Root {
         let Some(bytes) = bytes else { return Ok(None) };
         let definition = Definition::from_file(label, &bytes)?;
         if definition.name != name {
-            let cause = format!("it holds the class {}, not {name}", definition.name);
+            let cause = Cause::OtherClass(definition.name, name.to_owned());
             return Err(ClassError::new(definition.label, cause));
         }
         Ok(Some(Arc::new(definition)))

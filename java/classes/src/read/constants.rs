@@ -2,7 +2,7 @@
 
 use cafebabe::constant_pool::{ConstantPoolItem, LiteralConstant, MemberRef, NameAndType};
 
-use crate::error::Checked;
+use crate::error::{Cause, Checked};
 use crate::{Constant, Member};
 
 /// `None` for a constant that no supported bytecode can use.
@@ -31,7 +31,7 @@ pub fn literal(value: &LiteralConstant) -> Checked<Constant> {
         LiteralConstant::Double(value) => Constant::Double(value.to_bits()),
         LiteralConstant::String(text) => Constant::String(text.encode_utf16().collect()),
         LiteralConstant::StringBytes(bytes) => {
-            Constant::String(code_units(bytes).ok_or("a string is not in modified UTF-8")?)
+            Constant::String(code_units(bytes).ok_or(Cause::BadUtf8)?)
         }
     })
 }

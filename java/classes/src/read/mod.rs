@@ -15,7 +15,7 @@ pub use screen::{MAGIC, Screened, screen};
 pub use stack_map::{Declared, MapEntry};
 
 use crate::dynamic::{Site, Sites};
-use crate::error::{Checked, ensure, in_method};
+use crate::error::{Cause, Checked, ensure};
 use crate::limits::NAME_BYTES;
 use crate::types::{
     CONSTRUCTOR, FieldType, INITIALIZER, MethodType, OBJECT, STRING, is_class_name,
@@ -37,7 +37,7 @@ pub struct Draft {
 pub fn read(screened: &Screened) -> Checked<Draft> {
     let mut options = ParseOptions::default();
     let parsed = cafebabe::parse_class_with_options(&screened.bytes, options.parse_bytecode(false));
-    let mut parsed = parsed.map_err(|error| format!("malformed class file: {error}"))?;
+    let mut parsed = parsed.map_err(|error| Cause::Malformed(error.to_string()))?;
     let mut class = ClassFile {
         name: parsed.this_class.to_string(),
         access: Access(parsed.access_flags.bits()),
@@ -47,10 +47,9 @@ pub fn read(screened: &Screened) -> Checked<Draft> {
             AttributeData::SourceFile(name) => Some(name.to_string()),
             _ => None,
         }),
-        is_hidden: false,
+
         fields: parsed.fields.iter().map(field).collect::<Checked<_>>()?,
-        methods: Vec::new(),
-        constants: BTreeMap::new(),
+        ..ClassFile::default()
     };
     check_shape(&class)?;
     let mut maps = Vec::new();
@@ -74,15 +73,15 @@ pub fn read(screened: &Screened) -> Checked<Draft> {
 }
 
 fn check_shape(class: &ClassFile) -> Checked {
-    ensure!(class.name.len() <= NAME_BYTES, "its name is longer than {NAME_BYTES} bytes");
+    ensure!(class.name.len() <= NAME_BYTES, Cause::NameTooLong);
     for name in [&class.name].into_iter().chain(&class.superclass).chain(&class.interfaces) {
-        ensure!(is_class_name(name), "{name} is not the name of a class");
+        ensure!(is_class_name(name), Cause::BadClassName(name.clone()));
     }
-    ensure!(class.superclass.is_some() || class.name == OBJECT, "it has no superclass");
+    ensure!(class.superclass.is_some() || class.name == OBJECT, Cause::NoSuperclass);
     if class.access.is_interface() {
-        ensure!(class.superclass.as_deref() == Some(OBJECT), "an interface cannot extend a class");
+        ensure!(class.superclass.as_deref() == Some(OBJECT), Cause::InterfaceExtendsClass);
         for Field { name, access, .. } in &class.fields {
-            ensure!(access.is_static(), "field {name} of an interface is not static");
+            ensure!(access.is_static(), Cause::InstanceFieldOfInterface(name.clone()));
         }
     }
     Ok(())
@@ -106,14 +105,15 @@ fn field(info: &FieldInfo) -> Checked<Field> {
         | (Some(Constant::Double(_)), ValueKind::Double) => true,
         _ => false,
     };
-    ensure!(fits, "field {name} begins with a value of another type");
+    ensure!(fits, Cause::BadConstantValue(name));
     Ok(Field { name, descriptor, stored, access, initial })
 }
 
 /// A method with no code so far.
 pub fn declare(name: &str, descriptor: &str, access: Access) -> Checked<Method> {
     let signature = Signature::parse(descriptor, !access.is_static());
-    let signature = signature.ok_or_else(|| format!("method {name} has the type {descriptor}"))?;
+    let signature =
+        signature.ok_or_else(|| Cause::BadSignature(name.to_owned(), descriptor.to_owned()))?;
     let (name, descriptor) = (name.to_owned(), descriptor.to_owned());
     Ok(Method { name, descriptor, signature, access, code: None })
 }
@@ -123,25 +123,25 @@ fn method(info: MethodInfo) -> Checked<(Method, Vec<MapEntry>)> {
     let mut method = declare(&info.name, &info.descriptor.to_string(), access)?;
     let mut map = Vec::new();
     if let Some(AttributeData::Code(data)) = info.attributes.into_iter().next().map(|it| it.data) {
-        method.code = Some(code(data, &mut map).map_err(|cause| in_method(&method, cause))?.into());
+        method.code = Some(code(data, &mut map).map_err(|cause| cause.in_method(&method))?.into());
     }
-    check_flags(&method).map_err(|cause| in_method(&method, cause))?;
+    check_flags(&method).map_err(|cause| cause.in_method(&method))?;
     Ok((method, map))
 }
 
 fn check_flags(Method { name, descriptor, access, code, .. }: &Method) -> Checked {
     MethodType::checked(descriptor, !access.is_static())?;
     let is_bodiless = access.is_abstract() || access.is_native();
-    ensure!(code.is_some() || is_bodiless, "it has no code");
-    ensure!(code.is_none() || !is_bodiless, "it has code, but is abstract or native");
+    ensure!(code.is_some() || is_bodiless, Cause::NoCode);
+    ensure!(code.is_none() || !is_bodiless, Cause::UnexpectedCode);
     let is_bound = access.is_static() || access.is_private() || access.is_native();
-    ensure!(!access.is_abstract() || !is_bound, "it is abstract, and static, private or native");
+    ensure!(!access.is_abstract() || !is_bound, Cause::BadAbstractFlags);
     let fits = match name.as_str() {
         CONSTRUCTOR => !access.is_static() && !is_bodiless,
         INITIALIZER => access.is_static() && !is_bodiless && descriptor == "()V",
         _ => true,
     };
-    ensure!(fits, "an initializer cannot have the flags {:#06x}", access.0);
+    ensure!(fits, Cause::BadInitializerFlags(access.0));
     Ok(())
 }
 
@@ -173,10 +173,10 @@ fn code(data: CodeData, map: &mut Vec<MapEntry>) -> Checked<Code> {
         }
     }
     lines.sort_by_key(|(bci, _)| *bci);
-    ensure!(lines.iter().all(|(bci, _)| *bci < length), "a line begins past the end of the code");
+    ensure!(lines.iter().all(|(bci, _)| *bci < length), Cause::LineOutsideCode);
     for LocalName { covers, slot, name, stored } in &local_names {
         let fits = usize::from(*slot) + stored.kind().slots() <= data.max_locals.into();
-        ensure!(fits && covers.end <= length, "local {name} lies outside the frame or the code");
+        ensure!(fits && covers.end <= length, Cause::LocalOutsideFrame(name.clone()));
     }
     Ok(Code {
         bytes: data.code.to_vec(),

@@ -5,8 +5,8 @@
 //! a runtime has no use for is dropped unread.
 
 use crate::ConstantIndex;
-use crate::error::{Checked, ensure};
-use crate::limits::{MIB, TEXT_BYTES, VERSIONS};
+use crate::error::{Cause, Checked, ensure};
+use crate::limits::{TEXT_BYTES, VERSIONS};
 
 pub const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
 
@@ -25,7 +25,7 @@ pub struct Screened {
 }
 
 pub fn screen(bytes: &[u8]) -> Checked<Screened> {
-    ensure!(bytes.starts_with(&MAGIC), "not a class file: it does not begin with 0xCAFEBABE");
+    ensure!(bytes.starts_with(&MAGIC), Cause::BadMagic);
     let mut input = Input(&bytes[MAGIC.len()..]);
     check_version(input.number()?, input.number()?)?;
     let pool = read_pool(&mut input)?;
@@ -35,29 +35,14 @@ pub fn screen(bytes: &[u8]) -> Checked<Screened> {
     let output = bytes[..bytes.len() - input.0.len()].to_vec();
     let mut copier = Copier { pool, text: sizes.iter().sum(), sizes, output };
     copier.class(&mut input)?;
-    ensure!(
-        copier.text <= TEXT_BYTES,
-        "its names and strings come to more than {} MiB",
-        TEXT_BYTES / MIB
-    );
+    ensure!(copier.text <= TEXT_BYTES, Cause::TooMuchText);
     Ok(Screened { bytes: copier.output, indexes, text: copier.text })
 }
 
 fn check_version(minor: u16, major: u16) -> Checked {
-    let java = |major: u16| match major.saturating_sub(44) {
-        early @ ..5 => format!("Java 1.{early}"),
-        release => format!("Java {release}"),
-    };
-    ensure!(
-        VERSIONS.contains(&major),
-        "compiled for {} (class file version {major}), but only {} to {} can be read; \
-         compile it with `javac --release 17`",
-        java(major),
-        java(*VERSIONS.start()),
-        java(*VERSIONS.end()),
-    );
-    ensure!(minor != u16::MAX, "compiled with the preview features of {}", java(major));
-    ensure!(minor == 0 || major < 56, "there is no class file version {major}.{minor}");
+    ensure!(VERSIONS.contains(&major), Cause::Version(major));
+    ensure!(minor != u16::MAX, Cause::Preview(major));
+    ensure!(minor == 0 || major < 56, Cause::MinorVersion(major, minor));
     Ok(())
 }
 
@@ -65,7 +50,7 @@ struct Input<'a>(&'a [u8]);
 
 impl<'a> Input<'a> {
     fn take(&mut self, length: usize) -> Checked<&'a [u8]> {
-        Ok(self.0.split_off(..length).ok_or("the class file is cut short")?)
+        Ok(self.0.split_off(..length).ok_or(Cause::Truncated)?)
     }
 
     fn number(&mut self) -> Checked<u16> {
@@ -107,7 +92,7 @@ fn read_pool<'a>(input: &mut Input<'a>) -> Checked<Vec<Entry<'a>>> {
             9..=11 => (2, 0, 2),
             17 | 18 => (2, 2, 1),
             15 => (3, 1, 1),
-            _ => return Err(format!("constant {} has the unknown tag {tag}", pool.len())),
+            _ => return Err(Cause::UnknownTag(pool.len(), tag)),
         };
         let data = input.take(data)?;
         let text = if tag == 1 { data } else { &[] };
@@ -121,7 +106,7 @@ fn read_pool<'a>(input: &mut Input<'a>) -> Checked<Vec<Entry<'a>>> {
             pool.push(Entry::default());
         }
     }
-    ensure!(pool.len() == count, "the constants overrun their count of {count}");
+    ensure!(pool.len() == count, Cause::PoolOverrun(count));
     Ok(pool)
 }
 
@@ -135,7 +120,7 @@ fn text_sizes(pool: &[Entry]) -> Checked<Vec<usize>> {
                     target.level.is_some_and(|lower| lower < level)
                         && (entry.may_break_unicode || !target.may_break_unicode)
                 });
-                ensure!(fits, "constant {index} cannot refer to constant {target}");
+                ensure!(fits, Cause::BadReference(index, target));
                 sizes[index] += sizes[target];
             }
         }
@@ -178,7 +163,7 @@ impl Copier<'_> {
             }
         }
         self.attributes(input, OF_CLASS)?;
-        ensure!(input.0.is_empty(), "there are bytes after the end of the class");
+        ensure!(input.0.is_empty(), Cause::TrailingBytes);
         Ok(())
     }
 
@@ -190,12 +175,12 @@ impl Copier<'_> {
             let length = input.length()?;
             let body = input.take(length)?;
             let name = self.pool.get(usize::from(index)).filter(|entry| entry.level == Some(0));
-            let name = name.ok_or("an attribute has no name")?.text;
+            let name = name.ok_or(Cause::UnnamedAttribute)?.text;
             let Some(&name) = wanted.iter().find(|wanted| wanted.as_bytes() == name) else {
                 continue;
             };
             let may_repeat = matches!(name, "LineNumberTable" | "LocalVariableTable");
-            ensure!(may_repeat || !kept.contains(&name), "there are two {name} attributes");
+            ensure!(may_repeat || !kept.contains(&name), Cause::RepeatedAttribute(name.to_owned()));
             kept.push(name);
             self.output.extend(index.to_be_bytes());
             self.output.extend([0; 4]);
@@ -220,7 +205,7 @@ impl Copier<'_> {
         let handlers = self.count(&mut input)?;
         self.copy(input.take(8 * handlers)?);
         self.attributes(&mut input, OF_CODE)?;
-        ensure!(input.0.is_empty(), "a Code attribute is longer than its contents");
+        ensure!(input.0.is_empty(), Cause::CodeAttributeTooLong);
         Ok(())
     }
 }

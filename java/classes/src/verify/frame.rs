@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Hierarchy;
 use crate::ValueKind;
-use crate::error::{Checked, ensure};
+use crate::error::{Cause, Checked, ensure};
 use crate::types::FieldType;
 
 /// What the verifier knows of one slot.
@@ -103,7 +103,7 @@ impl<'a> Frame<'a> {
 
     /// Pops one value, of one slot or two.
     pub fn pop(&mut self) -> Checked<Slot<'a>> {
-        match self.stack.pop().ok_or("the stack is empty")? {
+        match self.stack.pop().ok_or(Cause::EmptyStack)? {
             Slot::Half => self.pop(),
             value => Ok(value),
         }
@@ -123,19 +123,16 @@ impl<'a> Frame<'a> {
     ) -> Checked {
         hierarchy.budget.spend(1 + declared.locals.len() + declared.stack.len())?;
         let (depth, wanted) = (stack.len(), declared.stack.len());
-        ensure!(depth == wanted, "the stack has {depth} slots, but the stack map says {wanted}");
+        ensure!(depth == wanted, Cause::DepthDiffers(depth, wanted));
         let locals =
             declared.locals.iter().enumerate().map(|(i, to)| ("local", i, self.local(i), to));
         let stack =
             declared.stack.iter().enumerate().map(|(i, to)| ("stack slot", i, stack[i], to));
         for (place, index, found, wanted) in locals.chain(stack) {
             let fits = found.passes_as(*wanted, hierarchy)?;
-            ensure!(fits, "{place} {index} holds {found}, but the stack map says {wanted}");
+            ensure!(fits, Cause::SlotDiffers(place, index, found.to_string(), wanted.to_string()));
         }
-        ensure!(
-            declared.is_constructing || !self.is_constructing,
-            "this is uninitialized, but the stack map does not say so"
-        );
+        ensure!(declared.is_constructing || !self.is_constructing, Cause::ThisDiffers);
         Ok(())
     }
 }

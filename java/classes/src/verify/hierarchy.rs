@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::error::{Checked, ensure};
-use crate::limits::{Budget, SUPERTYPE_DEPTH};
+use crate::budget::Budget;
+use crate::error::{Cause, Checked, ensure};
+use crate::limits::SUPERTYPE_DEPTH;
 use crate::types::{FieldType, OBJECT, SERIALIZABLE};
 use crate::{Access, ClassFile};
 
@@ -65,26 +66,29 @@ impl Hierarchy<'_> {
                 self.check_parents(below, &header)?;
                 above.extend(header.superclass.iter().chain(&header.interfaces).cloned());
             }
-            ensure!(!above.contains(name), "{name} inherits from itself");
+            ensure!(!above.contains(name), Cause::InheritsItself(name.to_owned()));
             if above.is_empty() {
                 return Ok(());
             }
             level = above;
         }
-        Err(format!("its supertypes form a cycle or go more than {SUPERTYPE_DEPTH} deep"))
+        Err(Cause::SupertypesTooDeep)
     }
 
     fn check_parents(&mut self, name: &str, header: &Header) -> Checked {
         if let Some(parent) = &header.superclass
             && let Some(found) = self.headers.header(parent)
         {
-            ensure!(!found.access.is_interface(), "{name} extends the interface {parent}");
-            ensure!(!found.access.is_final(), "{name} extends the final class {parent}");
+            ensure!(
+                !found.access.is_interface(),
+                Cause::ExtendsInterface(name.to_owned(), parent.clone())
+            );
+            ensure!(!found.access.is_final(), Cause::ExtendsFinal(name.to_owned(), parent.clone()));
         }
         for parent in &header.interfaces {
             self.budget.spend(64 + parent.len())?;
             let fits = self.is_interface(parent) || self.is_missing(parent);
-            ensure!(fits, "{name} implements {parent}, which is not an interface");
+            ensure!(fits, Cause::ImplementsClass(name.to_owned(), parent.clone()));
         }
         Ok(())
     }
@@ -94,7 +98,7 @@ impl Hierarchy<'_> {
         if from == to {
             return Ok(true);
         }
-        if from.as_primitive().is_some() || to.as_primitive().is_some() {
+        if from.is_primitive() || to.is_primitive() {
             return Ok(false);
         }
         if let (Some(from), Some(to)) = (from.component(), to.component()) {

@@ -1,7 +1,7 @@
 //! Proves that the number of locks held at a bytecode is the same on every path to it.
 
-use crate::error::{Checked, at_bci, ensure};
-use crate::limits::Budget;
+use crate::budget::Budget;
+use crate::error::{Cause, Checked, ensure};
 use crate::{Handler, Instruction, Point};
 
 /// Fills in [`Point::locks`]. The branch targets have been checked.
@@ -17,7 +17,7 @@ pub fn count_locks(points: &mut [Point], handlers: &[Handler], budget: &mut Budg
         budget.spend(handlers.len())?;
         let bci = points[index].bci;
         let next = points.get(index + 1).map(|next| next.bci);
-        let edges = edges(&points[index], next, handlers).map_err(|cause| at_bci(bci, cause))?;
+        let edges = edges(&points[index], next, handlers).map_err(|cause| cause.at(bci))?;
         for (target, locks) in edges {
             budget.spend(16)?;
             let index = points.partition_point(|point| point.bci < target);
@@ -26,10 +26,7 @@ pub fn count_locks(points: &mut [Point], handlers: &[Handler], budget: &mut Budg
                 pending.push(index);
             }
             let other = points[index].locks;
-            ensure!(
-                other == locks,
-                "bci {target}: one path holds {other} locks and another {locks}"
-            );
+            ensure!(other == locks, Cause::LocksDiffer(other, locks).at(target));
         }
     }
     Ok(())
@@ -40,8 +37,8 @@ fn edges(point: &Point, next: Option<u32>, handlers: &[Handler]) -> Checked<Vec<
     let Point { bci, instruction, locks, .. } = point;
     let after = match instruction {
         Instruction::MonitorEnter => locks + 1,
-        Instruction::MonitorExit => locks.checked_sub(1).ok_or("monitorexit with no lock held")?,
-        Instruction::Return(_) if *locks > 0 => return Err("it returns with a lock held".into()),
+        Instruction::MonitorExit => locks.checked_sub(1).ok_or(Cause::NoLockHeld)?,
+        Instruction::Return(_) if *locks > 0 => return Err(Cause::ReturnsLocked),
         _ => *locks,
     };
     let next = next.filter(|_| instruction.falls_through());
@@ -54,6 +51,6 @@ fn edges(point: &Point, next: Option<u32>, handlers: &[Handler]) -> Checked<Vec<
         }
     }
     let may_throw = !matches!(instruction, Instruction::Load(..) | Instruction::MonitorExit);
-    ensure!(*locks == 0 || !may_throw, "an exception here would leave with a lock held");
+    ensure!(*locks == 0 || !may_throw, Cause::ThrowsLocked);
     Ok(edges)
 }

@@ -2,7 +2,7 @@
 
 use super::Verifier;
 use super::frame::Slot;
-use crate::error::{Checked, ensure};
+use crate::error::{Cause, Checked, ensure};
 use crate::types::{CONSTRUCTOR, FieldType, MethodType, STRING};
 use crate::{Constant, ConstantIndex, Instruction, Invoke, Member, ValueKind};
 
@@ -28,17 +28,17 @@ impl<'a> Verifier<'a, '_> {
             Some(Constant::Double(_)) => Slot::Number(ValueKind::Double),
             Some(Constant::String(_)) => Slot::Object(FieldType::class(STRING)),
             Some(Constant::Class(_)) => Slot::Object(FieldType::class("java/lang/Class")),
-            _ => return Err(format!("constant {index} is not a number, a string or a class")),
+            _ => return Err(Cause::NotLoadable(index)),
         };
         let fits = value.is_wide() == (self.mnemonic() == "ldc2_w");
-        ensure!(fits, "it cannot load constant {index}, of type {value}");
+        ensure!(fits, Cause::OtherWidth(index, value.to_string()));
         Ok(value)
     }
 
     pub(super) fn class(&mut self, index: ConstantIndex) -> Checked<FieldType<'a>> {
         match self.constant(index)? {
             Some(Constant::Class(name)) => FieldType::named(name),
-            _ => Err(format!("constant {index} is not a class")),
+            _ => Err(Cause::NotClass(index)),
         }
     }
 
@@ -48,7 +48,7 @@ impl<'a> Verifier<'a, '_> {
             Some(Constant::Field(field)) => {
                 Ok((field, Slot::of(FieldType::parse(&field.descriptor)?)))
             }
-            _ => Err(format!("constant {index} is not a field")),
+            _ => Err(Cause::NotField(index)),
         }
     }
 
@@ -78,9 +78,9 @@ impl<'a> Verifier<'a, '_> {
     }
 
     pub(super) fn new_object(&mut self, index: ConstantIndex) -> Checked<Slot<'a>> {
-        ensure!(self.class(index)?.as_class().is_some(), "it cannot make an array");
+        ensure!(self.class(index)?.as_class().is_some(), Cause::NewOfArray);
         let made = Slot::Uninitialized(self.bci);
-        ensure!(!self.frame.stack.contains(&made), "its last object is still uninitialized");
+        ensure!(!self.frame.stack.contains(&made), Cause::StillUninitialized);
         self.replace(made, Slot::Top)?;
         Ok(made)
     }
@@ -99,7 +99,7 @@ impl<'a> Verifier<'a, '_> {
         match (site, self.constant(index)?) {
             (Some(Err(cause)), _) if fits => Err(cause.clone()),
             (_, Some(Constant::Method(method))) if fits => Ok(method),
-            _ => Err(format!("it cannot call constant {index}")),
+            _ => Err(Cause::NotCallable(index)),
         }
     }
 
@@ -116,7 +116,7 @@ impl<'a> Verifier<'a, '_> {
             "invokedynamic" => &[0, 0],
             _ => &[],
         };
-        ensure!(self.bytes()[3..].starts_with(trailer), "its last two bytes must be {trailer:?}");
+        ensure!(self.bytes()[3..].starts_with(trailer), Cause::BadTrailer(trailer.to_vec()));
         for parameter in called.parameters.iter().rev() {
             self.pop(Slot::of(*parameter))?;
         }
@@ -124,12 +124,14 @@ impl<'a> Verifier<'a, '_> {
             Invoke::Special if name == CONSTRUCTOR && called.result.is_none() => {
                 self.construct(class)?;
             }
-            _ if name.starts_with('<') => return Err(format!("it cannot call {name}{descriptor}")),
+            _ if name.starts_with('<') => {
+                return Err(Cause::CallsInitializer(name.clone(), descriptor.clone()));
+            }
             Invoke::Static => {}
             // A lambda's class calls the private method that holds its body.
             Invoke::Special if !self.subject.class.is_hidden => self.pop_this(class)?,
             Invoke::Virtual if self.hierarchy.is_interface(class) => {
-                return Err(format!("{class} is an interface"));
+                return Err(Cause::VirtualOfInterface(class.clone()));
             }
             _ => self.pop_owner(method)?,
         }
@@ -145,7 +147,7 @@ impl<'a> Verifier<'a, '_> {
         } else {
             self.hierarchy.is_assignable(this, FieldType::named(owner)?)?
         };
-        ensure!(is_above, "{owner} is not a supertype of this class");
+        ensure!(is_above, Cause::NotSupertype(owner.to_owned()));
         self.pop(Slot::Object(this))
     }
 
@@ -156,13 +158,13 @@ impl<'a> Verifier<'a, '_> {
             Slot::UninitializedThis => (FieldType::class(&class.name), true),
             Slot::Uninitialized(bci) => match self.subject.instruction(bci) {
                 Some(Instruction::New(index)) => (self.class(*index)?, false),
-                _ => return Err(format!("there is no new at bci {bci}")),
+                _ => return Err(Cause::NoNew(bci)),
             },
-            _ => return Err(format!("it needs an uninitialized object, but finds {receiver}")),
+            _ => return Err(Cause::AlreadyInitialized(receiver.to_string())),
         };
         let is_super = may_be_super && class.superclass.as_deref() == Some(owner);
         let fits = is_super || made.as_class() == Some(owner);
-        ensure!(fits, "a constructor of {owner} cannot initialize {}", made.spelled());
+        ensure!(fits, Cause::OtherConstructor(owner.to_owned(), made.spelled()));
         if receiver == Slot::UninitializedThis {
             self.frame.is_constructing = false;
         }

@@ -14,7 +14,7 @@ use frame::{Frame, Slot};
 pub use hierarchy::{Assumptions, Header, Headers, Hierarchy};
 
 use crate::dynamic::Site;
-use crate::error::{Checked, at_bci, ensure, in_method};
+use crate::error::{Cause, Checked, ensure};
 use crate::limits::FRAME_SLOTS;
 use crate::read::{Draft, MapEntry};
 use crate::types::{FieldType, MethodType, THROWABLE};
@@ -31,9 +31,14 @@ pub fn verify(draft: Draft, hierarchy: &mut Hierarchy) -> Checked<ClassFile> {
     for (index, map) in maps.iter().enumerate() {
         let method = &class.methods[index];
         let Some(code) = &method.code else { continue };
-        let points = Subject::new(&class, &sites, method, code, map)
-            .and_then(|subject| Verifier::new(&subject, hierarchy, &mut used)?.points())
-            .map_err(|cause| in_method(method, cause))?;
+        let points = Subject::new(&class, &sites, method, code, map).and_then(|subject| {
+            let (subject, used_constants) = (&subject, &mut used);
+            let (declared, frame) =
+                (subject.declared_frames(hierarchy.budget)?, subject.first_frame()?);
+            Verifier { subject, hierarchy, used_constants, declared, bci: 0, frame, kinds: None }
+                .points()
+        });
+        let points = points.map_err(|cause| cause.in_method(method))?;
         if let Some(code) = class.methods[index].code.as_mut().map(Arc::make_mut) {
             code.points = points;
         }
@@ -62,13 +67,13 @@ impl<'a> Subject<'a> {
         map: &'a [MapEntry],
     ) -> Checked<Self> {
         let slots = usize::from(code.max_locals) + usize::from(code.max_stack);
-        ensure!(slots <= FRAME_SLOTS, "its frame has {slots} slots; the limit is {FRAME_SLOTS}");
+        ensure!(slots <= FRAME_SLOTS, Cause::FrameTooLarge(slots));
         let length = code.bytes.len();
-        ensure!((1..1 << 16).contains(&length), "its code cannot be {length} bytes long");
+        ensure!((1..1 << 16).contains(&length), Cause::BadCodeLength(length));
         let (mut instructions, mut bci) = (Vec::new(), 0);
         while (bci as usize) < length {
             let (instruction, size) =
-                decode(&code.bytes, bci).map_err(|error| at_bci(bci, error))?;
+                decode(&code.bytes, bci).map_err(|error| Cause::Decode(error).at(bci))?;
             instructions.push((bci, instruction));
             bci += size;
         }
@@ -93,17 +98,7 @@ struct Verifier<'a, 'h> {
     kinds: Option<Arc<[Option<ValueKind>]>>,
 }
 
-impl<'a, 'h> Verifier<'a, 'h> {
-    fn new(
-        subject: &'a Subject<'a>,
-        hierarchy: &'a mut Hierarchy<'h>,
-        used_constants: &'a mut BTreeSet<ConstantIndex>,
-    ) -> Checked<Self> {
-        let declared = subject.declared_frames(hierarchy.budget)?;
-        let frame = subject.first_frame()?;
-        Ok(Verifier { subject, hierarchy, used_constants, declared, bci: 0, frame, kinds: None })
-    }
-
+impl<'a> Verifier<'a, '_> {
     fn points(mut self) -> Checked<Vec<Point>> {
         let Subject { code, instructions, .. } = self.subject;
         let caught = code.handlers.iter().map(|handler| self.caught_by(handler));
@@ -113,11 +108,11 @@ impl<'a, 'h> Verifier<'a, 'h> {
             self.bci = *bci;
             let point = self
                 .point(instruction, points.last(), &caught)
-                .map_err(|cause| at_bci(*bci, format_args!("{}: {cause}", self.mnemonic())))?;
+                .map_err(|cause| Cause::InInstruction(self.mnemonic(), cause.into()).at(*bci))?;
             points.push(point);
         }
         let runs_off = points.last().is_some_and(|last| last.instruction.falls_through());
-        ensure!(!runs_off, "bci {}: execution runs off the end of the code", self.bci);
+        ensure!(!runs_off, Cause::RunsOffEnd.at(self.bci));
         locks::count_locks(&mut points, &code.handlers, self.hierarchy.budget)?;
         Ok(points)
     }
@@ -127,17 +122,10 @@ impl<'a, 'h> Verifier<'a, 'h> {
         let begins = |bci: u32| self.subject.instruction(bci).is_some();
         let ends = begins(covers.end) || covers.end as usize == self.subject.code.bytes.len();
         let is_whole = begins(covers.start) && ends && !covers.is_empty();
-        ensure!(
-            is_whole,
-            "the handler at {bci} covers {covers:?}, which is no run of instructions"
-        );
+        ensure!(is_whole, Cause::BadHandlerRange(*bci, covers.clone()));
         let caught = FieldType::named(catches.as_deref().unwrap_or(THROWABLE))?;
         let is_thrown = self.hierarchy.is_assignable(caught, FieldType::class(THROWABLE))?;
-        ensure!(
-            is_thrown,
-            "the handler at {bci} catches {}, which is no Throwable",
-            caught.spelled()
-        );
+        ensure!(is_thrown, Cause::BadCatchType(*bci, caught.spelled()));
         Ok(Slot::Object(caught))
     }
 
@@ -155,12 +143,12 @@ impl<'a, 'h> Verifier<'a, 'h> {
             self.frame.clone_from(declared);
             self.kinds = None;
         } else {
-            ensure!(is_reached, "it follows a jump, but the stack map has no frame for it");
+            ensure!(is_reached, Cause::NoFrameAfterJump);
         }
         self.hierarchy.budget.spend(16 + self.frame.stack.len() + caught.len())?;
         for (handler, caught) in self.subject.code.handlers.iter().zip(caught) {
-            let is_news = self.kinds.is_none() || handler.covers.start == self.bci;
-            if is_news && handler.covers.contains(&self.bci) {
+            let has_changed = self.kinds.is_none() || handler.covers.start == self.bci;
+            if has_changed && handler.covers.contains(&self.bci) {
                 self.jump(handler.bci, Some(*caught))?;
             }
         }
@@ -168,7 +156,7 @@ impl<'a, 'h> Verifier<'a, 'h> {
         let stack = self.frame.stack.iter().map(|slot| slot.kind()).collect();
         self.step(instruction)?;
         let limit = self.subject.code.max_stack;
-        ensure!(self.frame.stack.len() <= limit.into(), "the stack outgrows max_stack, {limit}");
+        ensure!(self.frame.stack.len() <= limit.into(), Cause::StackOverflow(limit));
         for target in instruction.targets() {
             self.jump(target, None)?;
         }
@@ -189,10 +177,10 @@ impl<'a, 'h> Verifier<'a, 'h> {
     fn jump(&mut self, target: u32, exception: Option<Slot<'a>>) -> Checked {
         let shown = target.cast_signed();
         let declared = self.declared.get(&target);
-        let declared = declared.ok_or_else(|| format!("the stack map has no frame at {shown}"))?;
+        let declared = declared.ok_or(Cause::NoFrameAtTarget(shown))?;
         let stack = if exception.is_some() { exception.as_slice() } else { &self.frame.stack };
         let arrival = self.frame.check_arrival(stack, declared, self.hierarchy);
-        arrival.map_err(|cause| format!("on the way to {shown}, {cause}"))
+        arrival.map_err(|cause| Cause::OnBranch(shown, cause.into()))
     }
 
     /// The bytes from the present instruction on.

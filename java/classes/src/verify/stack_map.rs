@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::Subject;
 use super::frame::{Frame, Slot};
-use crate::error::{Checked, at_bci, ensure};
-use crate::limits::Budget;
+use crate::budget::Budget;
+use crate::error::{Cause, Checked, ensure};
 use crate::read::{Declared, MapEntry};
 use crate::types::{CONSTRUCTOR, FieldType, OBJECT};
 use crate::{Instruction, ValueKind};
@@ -19,7 +19,7 @@ impl<'a> Subject<'a> {
         let parameters = self.declared.parameters.iter().map(|parameter| Slot::of(*parameter));
         let locals: Vec<_> =
             receiver.into_iter().chain(parameters).flat_map(Slot::spread).collect();
-        ensure!(locals.len() <= self.code.max_locals.into(), "the parameters exceed max_locals");
+        ensure!(locals.len() <= self.code.max_locals.into(), Cause::ParametersExceedLocals);
         Ok(Frame { locals, stack: Vec::new(), is_constructing })
     }
 
@@ -30,8 +30,8 @@ impl<'a> Subject<'a> {
         for entry in self.map {
             let bci = earliest + u32::from(entry.offset_delta);
             let is_placed = self.instruction(bci).is_some();
-            ensure!(is_placed, "the stack map has a frame at {bci}, where no instruction begins");
-            self.advance(&mut frame, entry).map_err(|cause| at_bci(bci, cause))?;
+            ensure!(is_placed, Cause::MisplacedFrame(bci));
+            self.advance(&mut frame, entry).map_err(|cause| cause.at(bci))?;
             budget.spend((frame.locals.len() + frame.stack.len()) * size_of::<Slot>() / 4)?;
             frames.insert(bci, frame.clone());
             earliest = bci + 1;
@@ -45,16 +45,13 @@ impl<'a> Subject<'a> {
         }
         for _ in 0..entry.dropped {
             frame.locals.pop_if(|slot| *slot == Slot::Half);
-            frame.locals.pop().ok_or("the stack map drops more locals than there are")?;
+            frame.locals.pop().ok_or(Cause::ChopsTooMany)?;
         }
         frame.locals.extend(self.slots(&entry.added)?);
         frame.stack = self.slots(&entry.stack)?;
         frame.is_constructing = frame.locals.contains(&Slot::UninitializedThis);
-        ensure!(
-            frame.locals.len() <= self.code.max_locals.into(),
-            "the stack map exceeds max_locals"
-        );
-        ensure!(frame.stack.len() <= self.code.max_stack.into(), "the stack map exceeds max_stack");
+        ensure!(frame.locals.len() <= self.code.max_locals.into(), Cause::MapExceedsLocals);
+        ensure!(frame.stack.len() <= self.code.max_stack.into(), Cause::MapExceedsStack);
         Ok(())
     }
 
@@ -72,7 +69,7 @@ impl<'a> Subject<'a> {
                 Declared::Uninitialized { code_offset } => {
                     let bci = u32::from(*code_offset);
                     let is_new = matches!(self.instruction(bci), Some(Instruction::New(_)));
-                    ensure!(is_new, "the stack map has an object from bci {bci}, which is no new");
+                    ensure!(is_new, Cause::MapNamesNoNew(bci));
                     Slot::Uninitialized(bci)
                 }
                 Declared::Object { class_name } => Slot::Object(FieldType::named(class_name)?),

@@ -2,9 +2,9 @@
 
 use super::Verifier;
 use super::frame::Slot;
-use crate::error::{Checked, ensure};
-use crate::types::{FieldType, OBJECT, Primitive, THROWABLE};
-use crate::{Arithmetic, Instruction, StackShuffle, Type, ValueKind};
+use crate::error::{Cause, Checked, ensure};
+use crate::types::{FieldType, OBJECT, THROWABLE};
+use crate::{Instruction, StackShuffle, Type, ValueKind};
 
 const ANY_OBJECT: Slot = Slot::Object(FieldType::class(OBJECT));
 
@@ -27,7 +27,7 @@ impl<'a> Verifier<'a, '_> {
             ArrayLoad(element) => self.pop_element(element)?,
             ArrayLength => self.pop_array().map(|_| Slot::INT)?,
             Arithmetic(operation, kind) => {
-                self.pop_kind(if is_shift(operation) { ValueKind::Int } else { kind })?;
+                self.pop_kind(operation.second_kind(kind))?;
                 self.pop_kind(kind)?
             }
             Negate(kind) => self.pop_kind(kind)?,
@@ -38,8 +38,8 @@ impl<'a> Verifier<'a, '_> {
             Invoke(how, index) => return self.invoke(how, index),
             New(index) => self.new_object(index)?,
             NewArray(element) => {
-                let element = Primitive::of(element).ok_or("it names no primitive type")?;
-                self.new_array(element.field_type().array()?, 1)?
+                let element = FieldType::primitive(element).ok_or(Cause::NoPrimitive)?;
+                self.new_array(element.array()?, 1)?
             }
             NewReferenceArray(index) => {
                 let array = self.class(index)?.array()?;
@@ -83,14 +83,20 @@ impl<'a> Verifier<'a, '_> {
 
     pub(super) fn pop(&mut self, wanted: Slot) -> Checked {
         let found = self.frame.pop()?;
-        ensure!(found.passes_as(wanted, self.hierarchy)?, "it needs {wanted}, but finds {found}");
+        ensure!(
+            found.passes_as(wanted, self.hierarchy)?,
+            Cause::Operand(wanted.to_string(), found.to_string())
+        );
         Ok(())
     }
 
     /// A reference may be uninitialized here.
     fn pop_kind(&mut self, kind: ValueKind) -> Checked<Slot<'a>> {
         let found = self.frame.pop()?;
-        ensure!(found.kind() == Some(kind), "it needs {}, but finds {found}", Slot::Number(kind));
+        ensure!(
+            found.kind() == Some(kind),
+            Cause::Operand(Slot::Number(kind).to_string(), found.to_string())
+        );
         Ok(found)
     }
 
@@ -101,13 +107,16 @@ impl<'a> Verifier<'a, '_> {
     fn local(&self, kind: ValueKind, index: u16) -> Checked<Slot<'a>> {
         let found = self.frame.local(index.into());
         let wanted = Slot::Number(kind);
-        ensure!(found.kind() == Some(kind), "it needs {wanted}, but local {index} holds {found}");
+        ensure!(
+            found.kind() == Some(kind),
+            Cause::Local(wanted.to_string(), index, found.to_string())
+        );
         Ok(found)
     }
 
     fn store(&mut self, kind: ValueKind, index: u16) -> Checked {
         let (index, limit) = (usize::from(index), self.subject.code.max_locals);
-        ensure!(index + kind.slots() <= limit.into(), "local {index} is past max_locals, {limit}");
+        ensure!(index + kind.slots() <= limit.into(), Cause::PastLocals(index, limit));
         let value = self.pop_kind(kind)?;
         if self.frame.local(index) != value {
             self.frame.set_local(index, value);
@@ -121,7 +130,7 @@ impl<'a> Verifier<'a, '_> {
         match self.frame.pop()? {
             Slot::Null => Ok(None),
             Slot::Object(array) if array.dimensions() > 0 => Ok(array.component()),
-            found => Err(format!("it needs an array, but finds {found}")),
+            found => Err(Cause::NotArray(found.to_string())),
         }
     }
 
@@ -129,46 +138,41 @@ impl<'a> Verifier<'a, '_> {
     fn pop_element(&mut self, wanted: Type) -> Checked<Slot<'a>> {
         self.pop(Slot::INT)?;
         let Some(element) = self.pop_array()? else {
-            return Ok(Primitive::of(wanted).map_or(Slot::Null, |it| Slot::of(it.field_type())));
+            return Ok(FieldType::primitive(wanted).map_or(Slot::Null, Slot::of));
         };
         let found = element.stored();
         let fits = found == wanted || (found, wanted) == (Type::Boolean, Type::Byte);
-        ensure!(fits, "it cannot be used on an array of {}", element.spelled());
+        ensure!(fits, Cause::OtherElements(element.spelled()));
         Ok(Slot::of(element))
     }
 
     fn new_array(&mut self, array: FieldType<'a>, lengths: u8) -> Checked<Slot<'a>> {
         let fits = (1..=array.dimensions()).contains(&lengths);
-        ensure!(fits, "{} cannot be made from {lengths} lengths", array.spelled());
+        ensure!(fits, Cause::BadLengths(array.spelled(), lengths));
         self.pop_several(ValueKind::Int, lengths)?;
         Ok(Slot::Object(array))
     }
 
     fn shuffle(&mut self, StackShuffle { pops, pushes }: StackShuffle) -> Checked {
         let stack = &mut self.frame.stack;
-        let base = stack.len().checked_sub(pops).ok_or("the stack has too few slots")?;
+        let base = stack.len().checked_sub(pops).ok_or(Cause::TooFewSlots)?;
         let popped = stack.split_off(base);
-        ensure!(!popped.contains(&Slot::Top), "it moves a slot that holds no value");
+        ensure!(!popped.contains(&Slot::Top), Cause::MovesTop);
         // Every run of slots that is moved begins at the deepest or at the first to be pushed.
         let splits = [0].iter().chain(pushes.first()).any(|start| popped[*start] == Slot::Half);
-        ensure!(!splits, "it splits a long or double");
+        ensure!(!splits, Cause::SplitsValue);
         stack.extend(pushes.iter().map(|index| popped[*index]));
         Ok(())
     }
 
     fn leave(&mut self, kind: Option<ValueKind>) -> Checked {
-        let result = self.subject.declared.result;
+        let declared = &self.subject.declared;
+        let result = declared.result;
         ensure!(
             kind == result.map(|result| result.stored().kind()),
-            "the method returns {}",
-            result.map_or("void".to_owned(), FieldType::spelled)
+            Cause::OtherResult(declared.spelled_result())
         );
-        ensure!(!self.frame.is_constructing, "the constructor has not called another");
+        ensure!(!self.frame.is_constructing, Cause::ReturnsUninitialized);
         result.map_or(Ok(()), |result| self.pop(Slot::of(result)))
     }
-}
-
-fn is_shift(operation: Arithmetic) -> bool {
-    use Arithmetic::{ShiftLeft, ShiftRight, ShiftRightUnsigned};
-    matches!(operation, ShiftLeft | ShiftRight | ShiftRightUnsigned)
 }
