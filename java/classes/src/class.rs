@@ -127,7 +127,8 @@ impl Member {
         format!("'{result} {class}.{}({})'", self.name, parameters.join(", "))
     }
 
-    pub(crate) fn new(class: &str, name: &str, descriptor: &str) -> Self {
+    /// A member of `class`.
+    pub fn new(class: &str, name: &str, descriptor: &str) -> Self {
         Member { class: class.to_owned(), name: name.to_owned(), descriptor: descriptor.to_owned() }
     }
 }

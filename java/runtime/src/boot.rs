@@ -1,48 +1,33 @@
 //! Makes a machine that is about to run a Java program.
 
-use std::{ops::Range, sync::Arc};
+use std::sync::Arc;
 
 use sparcwalk_classes::{ClassPath, Type};
 use sparcwalk_executable::{Module, ModuleKind, Permissions, Segment};
 use sparcwalk_isa::{Addr, Arch};
 use sparcwalk_simulator::{
-    Config, Cpu, Hardware, MEMORY_LIMIT, Machine, Memory, PAGE_SIZE, Thread, TrueStack, page_start,
+    Config, Cpu, Hardware, Machine, Memory, PAGE_SIZE, Thread, TrueStack, page_start,
 };
 use sparcwalk_walker::{Stack, StackWalker};
 
 use crate::{
+    Failure, Jvm, Raise, Result, Vm,
     effort::Effort,
-    guest::Guest,
+    guest::{DATA, Guest},
     heap::Heap,
     interpreter::{self, DISPATCH_TABLE_BYTES},
     layout::{BYTECODES, CODE, HEAP_TABLES, METADATA, PROFILE, TRANSFER, global},
-    memory::{Region, WriteMemory},
+    memory::Region,
     options::{DEFAULT_HEAP, LARGEST_HEAP, Options},
-    raise::Raise,
     services::Service,
     stubs::{self, BootImage, Stubs},
     threads::Threads,
-    vm::{Jvm, Vm},
 };
-
-pub(crate) const DATA: Permissions = Permissions { read: true, write: true, execute: false };
-
-/// The element types of `newarray`, from its operand 4 up.
-const ARRAY_TYPES: [Type; 8] = [
-    Type::Boolean,
-    Type::Char,
-    Type::Float,
-    Type::Double,
-    Type::Byte,
-    Type::Short,
-    Type::Int,
-    Type::Long,
-];
 
 /// Why a Java program cannot be started.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct BootError(String);
+#[error(transparent)]
+pub struct BootError(Raise);
 
 /// A machine whose first thread is about to run the class path's main class.
 ///
@@ -56,7 +41,7 @@ pub fn boot(
 ) -> Result<Machine, BootError> {
     let heap = options.heap.unwrap_or(DEFAULT_HEAP);
     if !(1..=LARGEST_HEAP).contains(&heap) {
-        return Err(BootError(format!("a heap has 1 to {LARGEST_HEAP} MiB, not {heap}")));
+        return Err(BootError(Failure::HeapSize(heap).into()));
     }
     let BootImage { image, vm_service } = BootImage::new(arch).map_err(BootError)?;
     let (walker, entry) = (StackWalker::new(Arc::new(image.symbol_table())), image.entry);
@@ -65,27 +50,24 @@ pub fn boot(
     let thread = Thread { id: 1, stack: Stack { range: Addr(0)..Addr(0), origin: None }, truth };
     let mut hardware = Hardware::new(Cpu::new(arch, config.windows, entry), thread, Memory::new());
     let (kind, name, image) = (ModuleKind::Program, "program".to_owned(), Arc::new(image));
-    let start = |mut guest: Guest<'_>| -> Result<Vm, Raise> {
+    let start = |mut guest: Guest<'_>| -> Result<Vm> {
         for Segment { address, bytes, size, permissions } in &image.segments {
             let pages = page_start(address.0)..(address.0 + size).next_multiple_of(PAGE_SIZE);
-            map(&mut guest, Addr(pages.start)..Addr(pages.end), *permissions)?;
+            guest.map(Addr(pages.start)..Addr(pages.end), *permissions)?;
             guest.hardware.memory.patch(*address, bytes);
         }
-        map(&mut guest, CODE, Permissions { execute: true, ..DATA })?;
+        guest.map(CODE, Permissions { execute: true, ..DATA })?;
         for range in [BYTECODES, METADATA, PROFILE, HEAP_TABLES, TRANSFER] {
-            map(&mut guest, range, DATA)?;
+            guest.map(range, DATA)?;
         }
         let mut metadata = Region::new("classes", global::END..METADATA.end);
         let heap = Heap::new(u64::from(heap) << 20, &mut metadata, &mut guest)?;
-        map(&mut guest, heap.extent(), DATA)?;
+        guest.map(heap.extent(), DATA)?;
+        let arguments = config.arguments.iter().map(|it| String::from_utf8_lossy(it).into());
         let mut vm = Vm {
             options,
             class_path,
-            arguments: config
-                .arguments
-                .iter()
-                .map(|it| String::from_utf8_lossy(it).into())
-                .collect(),
+            arguments: arguments.collect(),
             walker,
             code_version: 0,
             boot_module: Module { kind, name, file: None, bias: 0, image },
@@ -105,27 +87,17 @@ pub fn boot(
         Jvm { vm: &mut vm, guest }.start()?;
         Ok(vm)
     };
-    let vm = start(Guest { hardware: &mut hardware }).map_err(|it| BootError(it.into_message()))?;
+    let vm = start(Guest { hardware: &mut hardware }).map_err(BootError)?;
     Ok(Machine::new(hardware, vm))
 }
 
-fn map(guest: &mut Guest<'_>, range: Range<Addr>, permissions: Permissions) -> Result<(), Raise> {
-    let is_mapped = guest.map(range, permissions);
-    is_mapped.then_some(()).ok_or_else(|| {
-        Raise::Fatal(format!(
-            "it needs more than the limit of {} MiB of memory",
-            MEMORY_LIMIT >> 20
-        ))
-    })
-}
-
 impl Jvm<'_> {
-    fn start(&mut self) -> Result<(), Raise> {
+    fn start(&mut self) -> Result {
         self.generate_shared_code()?;
         self.register(self.vm.heap.describe(&self.guest))?;
         self.open_nursery(true);
         self.add_thread(0)?;
-        for (operand, element) in (4..).zip(ARRAY_TYPES) {
+        for (operand, element) in (4..).zip(Type::PRIMITIVES) {
             let class = self.primitive_array_class(element)?;
             let slot = global::ARRAY_CLASSES.plus(4 * operand);
             self.guest.set_short_pointer(slot, self.vm.classes[class].address);
@@ -135,7 +107,7 @@ impl Jvm<'_> {
         self.make_main_thread()
     }
 
-    fn generate_shared_code(&mut self) -> Result<(), Raise> {
+    fn generate_shared_code(&mut self) -> Result {
         let mut shared = Stubs::clone(&self.vm.stubs);
         self.install(stubs::call_stub(self.assembler()))?;
         for service in Service::ALL {
@@ -143,16 +115,14 @@ impl Jvm<'_> {
             shared.services.push(self.install(stub)?);
         }
         let table = self.vm.metadata.take(DISPATCH_TABLE_BYTES)?;
-        let generated =
-            interpreter::generate(self.assembler(), &shared, table, self.vm.options.mistake);
-        for (index, template) in (0..).zip(generated.dispatch_table) {
+        let mistake = self.vm.options.mistake;
+        let (code, templates) =
+            interpreter::generate(self.assembler(), &mut shared, table, mistake);
+        for (index, template) in (0..).zip(templates) {
             self.guest.set_short_pointer(table.plus(4 * index), template);
         }
-        self.install(generated.code)?;
-        shared.interpreter = generated.entry;
-        shared.reexecute_past_stop = generated.reexecute_past_stop;
-        shared.deopt_blob =
-            self.install(stubs::deopt_blob(self.assembler(), generated.unpacker))?;
+        self.install(code)?;
+        shared.deopt_blob = self.install(stubs::deopt_blob(self.assembler(), shared.unpacker))?;
         self.vm.stubs = Arc::new(shared);
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Bounds the work that no instruction counts, so that a limit on steps is one on time too.
 
-use crate::raise::Raise;
+use crate::{Failure, Result};
 
 /// The bytes that the runtime may go through for each step of the limit, and in any case.
 const BYTES_PER_STEP: u64 = 256;
@@ -28,15 +28,9 @@ impl Effort {
         self.add_bytes(count as u64 * VISIT_BYTES);
     }
 
-    pub fn require_within_limit(&self) -> Result<(), Raise> {
+    pub fn require_within_limit(&self) -> Result {
         let Some(steps) = self.max_steps else { return Ok(()) };
         let limit = steps.saturating_mul(BYTES_PER_STEP).saturating_add(LEAST_BYTES);
-        if self.bytes <= limit {
-            return Ok(());
-        }
-        Err(Raise::Fatal(format!(
-            "the runtime has copied or scanned more than the {} MiB that the limit of {steps} steps allows",
-            limit >> 20
-        )))
+        if self.bytes <= limit { Ok(()) } else { Err(Failure::WorkLimit(limit, steps).into()) }
     }
 }

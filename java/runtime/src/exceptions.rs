@@ -1,15 +1,14 @@
 //! The exceptions that the runtime throws, their stack traces, and the interpreter's handlers.
 
-use sparcwalk_classes::{Member, is_library, null_pointer_message};
+use sparcwalk_classes::{dotted, is_library, null_pointer_message};
 use sparcwalk_isa::Addr;
 use sparcwalk_walker::code_map::FrameState;
 
 use crate::{
+    Jvm, Raise, Result,
     compiler::Speculation,
     layout::object,
-    link::{Class, ClassId, Method, MethodId, dotted},
-    raise::Raise,
-    vm::Jvm,
+    link::{Class, ClassId, Method, MethodId},
 };
 
 /// The most frames in a stack trace, as in HotSpot.
@@ -47,11 +46,7 @@ impl Jvm<'_> {
     }
 
     /// The frames that are making the throwable are left out.
-    pub fn capture_backtrace(
-        &mut self,
-        thread: u32,
-        being_made: Option<&Class>,
-    ) -> Result<Addr, Raise> {
+    pub fn capture_backtrace(&mut self, thread: u32, being_made: Option<&Class>) -> Result<Addr> {
         let classes = self.vm.classes.clone();
         let is_maker = |(method, _): &(MethodId, u32)| {
             let method = &classes[*method];
@@ -66,10 +61,7 @@ impl Jvm<'_> {
     }
 
     /// An `int[]` with the method and the bci of each scope.
-    pub fn new_backtrace(
-        &mut self,
-        scopes: impl Iterator<Item = (MethodId, u32)>,
-    ) -> Result<Addr, Raise> {
+    pub fn new_backtrace(&mut self, scopes: impl Iterator<Item = (MethodId, u32)>) -> Result<Addr> {
         let ints: Vec<[u8; 4]> =
             scopes.flat_map(|(method, bci)| [method.0, bci].map(u32::to_be_bytes)).collect();
         let class = self.load_class("[I")?;
@@ -79,7 +71,7 @@ impl Jvm<'_> {
     }
 
     /// No constructor runs, so this works with no stack left too.
-    pub fn new_throwable(&mut self, class: &str, message: Option<&str>) -> Result<Addr, Raise> {
+    pub fn new_throwable(&mut self, class: &str, message: Option<&str>) -> Result<Addr> {
         let throwable = self.new_instance_of(&format!("java/lang/{class}"))?;
         let backtrace = self.capture_backtrace(self.thread().id, None)?;
         self.set_reference(throwable, "backtrace", backtrace)?;
@@ -133,12 +125,7 @@ impl Jvm<'_> {
     }
 
     /// The bytecode that catches the pending exception, or 0.
-    pub fn find_handler(
-        &mut self,
-        method: &Method,
-        bci: u32,
-        has_monitors: bool,
-    ) -> Result<Addr, Raise> {
+    pub fn find_handler(&mut self, method: &Method, bci: u32, has_monitors: bool) -> Result<Addr> {
         // A synchronized method that has yet to get its lock has not begun.
         if method.info().access.is_synchronized() && !has_monitors {
             return Ok(Addr(0));
@@ -154,24 +141,4 @@ impl Jvm<'_> {
         self.vm.code.refute(Speculation::Unreached(method.id, handler.bci));
         Ok(method.bytecodes.plus(handler.bci.into()))
     }
-}
-
-/// `'int Main.add(int, java.lang.String[])'`, as `java` names a method that is missing.
-pub fn spell_method(member: &Member) -> String {
-    let mut types = Vec::new();
-    let mut rest = member.descriptor.replace(['(', ')'], "");
-    while !rest.is_empty() {
-        let element = rest.trim_start_matches('[');
-        let (name, after) = match element.strip_prefix('L').and_then(|it| it.split_once(';')) {
-            Some((class, after)) => (dotted(class), after),
-            None => {
-                let (letter, after) = element.split_at_checked(1).unwrap_or((element, ""));
-                (crate::link::primitive_name(letter).unwrap_or(letter).to_owned(), after)
-            }
-        };
-        types.push(name + &"[]".repeat(rest.len() - element.len()));
-        rest = after.to_owned();
-    }
-    let result = types.pop().unwrap_or_default();
-    format!("'{result} {}.{}({})'", dotted(&member.class), member.name, types.join(", "))
 }

@@ -3,9 +3,14 @@
 use std::ops::Range;
 
 use sparcwalk_executable::Permissions;
-use sparcwalk_isa::{Abi, Addr, BiasedSp, FloatReg, Reg};
+use sparcwalk_isa::{Abi, Addr, BiasedSp, Reg};
 use sparcwalk_simulator::{Cpu, Hardware, Thread, ThreadView, TrueStack, WindowCount};
 use sparcwalk_walker::{Location, Stack};
+
+use crate::{Failure, Result, memory::ReadMemory};
+
+/// The permissions of all but code.
+pub const DATA: Permissions = Permissions { read: true, write: true, execute: false };
 
 /// The memory and the threads of a Java program.
 pub struct Guest<'a> {
@@ -16,11 +21,6 @@ impl Guest<'_> {
     /// How many instructions have executed.
     pub fn steps(&self) -> u64 {
         self.hardware.stats.instructions
-    }
-
-    /// Asks for a wake at this count of instructions, instead of any earlier request.
-    pub fn wake_at(&mut self, step: u64) {
-        self.hardware.wake_at = step;
     }
 
     /// The running thread, through which memory is read too.
@@ -34,35 +34,16 @@ impl Guest<'_> {
         self.hardware.parked_thread(id).unwrap_or(self.running())
     }
 
-    /// Maps whole pages, which read as zero; `false` past the limit of 2 GiB.
-    pub fn map(&mut self, range: Range<Addr>, permissions: Permissions) -> bool {
-        self.hardware.memory.map(range.start.0..range.end.0, permissions).is_ok()
+    /// Maps whole pages, which read as zero.
+    pub fn map(&mut self, range: Range<Addr>, permissions: Permissions) -> Result {
+        let mapped = self.hardware.memory.map(range.start.0..range.end.0, permissions);
+        mapped.map_err(|_| Failure::MemoryLimit.into())
     }
 
-    /// Unmaps whole pages.
-    pub fn unmap(&mut self, range: Range<Addr>) {
-        self.hardware.memory.unmap(range.start.0..range.end.0);
-    }
-
-    /// Makes whole pages read as zero, and gives their memory back to the host.
-    pub fn release(&mut self, range: Range<Addr>) {
-        self.hardware.memory.zero(range.start.0..range.end.0);
-    }
-
-    /// Stores as the guest would; `false`, and nothing is stored, if it could not.
+    /// Stores as the guest would, or else nothing.
     #[inline]
-    pub fn write(&mut self, address: Addr, bytes: &[u8]) -> bool {
-        self.hardware.memory.write(address, bytes).is_ok()
-    }
-
-    /// Writes an integer register of the running thread.
-    pub fn set_register(&mut self, reg: Reg, value: u64) {
-        self.hardware.cpu.set(reg, value);
-    }
-
-    /// Writes 32 bits of its floating-point registers.
-    pub fn set_float_register(&mut self, reg: FloatReg, value: u32) {
-        self.hardware.cpu.fpu.set_word(reg, value);
+    pub fn write(&mut self, address: Addr, bytes: &[u8]) {
+        self.hardware.memory.write(address, bytes).ok();
     }
 
     /// Changes a value in a thread's frames on the program's behalf, so the true stack follows.
@@ -75,18 +56,11 @@ impl Guest<'_> {
             Location::Float(reg) => cpu.fpu.set_word(reg, value as u32),
             Location::Window(window, reg) => cpu.registers.set_in(window, reg, value),
             Location::SaveArea(address) | Location::Memory(address) => {
-                self.write(address, &value.to_be_bytes()[8 - size.min(8) as usize..]);
+                self.set_number(address, size.min(8), value)
             }
         }
         self.hardware.adopt_write(location, size);
         self.hardware.exchange_thread(running);
-    }
-
-    /// Tells the true stack of one more place that deoptimized frames return to.
-    pub fn add_deopt_handler(&mut self, handler: Addr) {
-        if let Some(truth) = &mut self.hardware.thread.truth {
-            truth.add_deopt_handler(handler);
-        }
     }
 
     /// Gives a thread that has yet to run its stack, its sp and other first values.
@@ -108,14 +82,57 @@ impl Guest<'_> {
         let stack = Stack { range: Addr(0)..Addr(0), origin: None };
         self.hardware.park(Cpu::new(cpu.arch, windows, entry), Thread { id, stack, truth });
     }
+}
 
-    /// Runs another thread. The windows of the one that is left go to memory, as under a kernel.
-    pub fn switch_to(&mut self, thread: u32) {
-        self.hardware.switch_thread(thread);
+impl ReadMemory for Guest<'_> {
+    #[inline]
+    fn abi(&self) -> Abi {
+        self.running().abi()
     }
 
-    /// Drops a thread that is not running.
-    pub fn remove(&mut self, thread: u32) {
-        self.hardware.parked.remove(&thread);
+    #[inline]
+    fn peek(&self, at: Addr, bytes: &mut [u8]) {
+        self.running().peek(at, bytes);
+    }
+}
+
+/// The most bytes that are moved at once.
+const CHUNK: usize = 512;
+
+impl Guest<'_> {
+    #[inline]
+    pub fn set_number(&mut self, at: Addr, size: u64, value: u64) {
+        self.write(at, &value.to_be_bytes()[8 - size as usize..]);
+    }
+
+    pub fn set_int(&mut self, at: Addr, value: i64) {
+        self.set_number(at, 4, value as u64);
+    }
+
+    pub fn set_short_pointer(&mut self, at: Addr, value: Addr) {
+        self.set_number(at, 4, value.0);
+    }
+
+    #[inline]
+    pub fn set_pointer(&mut self, at: Addr, value: Addr) {
+        self.set_number(at, self.abi().word(), value.0);
+    }
+
+    pub fn fill(&mut self, range: Range<Addr>, byte: u8) {
+        let bytes = [byte; CHUNK];
+        for at in (range.start.0..range.end.0).step_by(CHUNK) {
+            self.write(Addr(at), &bytes[..CHUNK.min((range.end.0 - at) as usize)]);
+        }
+    }
+
+    /// The two may overlap.
+    pub fn copy(&mut self, from: Addr, to: Addr, length: u64) {
+        let (mut buffer, chunks) = ([0; CHUNK], length.div_ceil(CHUNK as u64));
+        for index in 0..chunks {
+            let offset = CHUNK as u64 * if to > from { chunks - 1 - index } else { index };
+            let bytes = &mut buffer[..CHUNK.min((length - offset) as usize)];
+            self.peek(from.plus(offset), bytes);
+            self.write(to.plus(offset), bytes);
+        }
     }
 }

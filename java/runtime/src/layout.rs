@@ -145,8 +145,9 @@ pub mod thread {
     pub const DEOPT_REQUEST: i64 = 44;
     /// A cell through which values move between integer and floating-point registers.
     pub const SCRATCH: i64 = 48;
-    /// `%o0`, `%o1` and `%f0` as they came back to a deoptimized frame, a cell each.
+    /// `%o0` and `%o1` as they came back to a deoptimized frame, a cell each, and then `%f0`.
     pub const RESULTS: i64 = 56;
+    pub const FLOAT_RESULT: i64 = 72;
     /// The next word of [`super::TRANSFER`] to unpack.
     pub const UNPACK_CURSOR: i64 = 80;
     /// The sp that the caller of a deoptimized frame had when it called.

@@ -12,10 +12,10 @@ use sparcwalk_walker::{
 };
 
 use crate::{
+    Vm,
     code::{CallSite, Nmethod},
     link::{Dispatch, Method, MethodId},
     stubs::CacheState,
-    vm::Vm,
 };
 
 /// A method's counts, and each compilation of it.

@@ -1,65 +1,17 @@
-//! The runtime's state, and its place beside the machine.
+//! The runtime's place beside the machine, and what others may ask of it.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
-use sparcwalk_classes::ClassPath;
 use sparcwalk_dumps::ManagedStats;
 use sparcwalk_executable::Module;
 use sparcwalk_isa::Addr;
 use sparcwalk_simulator::{Answer, Cause, Console, Environment, Hardware, Trap};
-use sparcwalk_walker::{
-    StackWalker,
-    code_map::{Added, CodeMap, CodeMapFile, Setting},
-};
+use sparcwalk_walker::code_map::{Added, CodeMap, CodeMapFile, Setting};
 
 use crate::{
-    Findings, Options, RuntimeRule, Store,
-    code::CodeCache,
-    effort::Effort,
-    emit::Assembler,
-    guest::Guest,
-    heap::{Heap, Work},
-    layout::trap,
-    link::{ClassId, Classes, Initialization},
-    memory::{ReadMemory, Region},
-    raise::Raise,
-    stubs::{Generated, Stubs},
-    threads::Threads,
+    Failure, Findings, Jvm, Raise, Result, RuntimeRule, Store, Vm, emit::Assembler, guest::Guest,
+    heap::Work, layout::trap, memory::ReadMemory, stubs::Generated,
 };
-
-/// All that the runtime knows outside guest memory. [`sparcwalk_simulator::Machine::environment`] gives it.
-#[derive(Clone)]
-pub struct Vm {
-    pub(crate) options: Options,
-    pub(crate) class_path: Arc<ClassPath>,
-    /// The arguments of `main`.
-    pub(crate) arguments: Arc<[String]>,
-    /// It walks its own stacks as anyone else would: with the code map, and nothing more.
-    pub(crate) walker: StackWalker,
-    pub(crate) code_version: u64,
-    /// The code that it starts from.
-    pub(crate) boot_module: Module,
-    pub(crate) stubs: Arc<Stubs>,
-    pub(crate) instructions: Region,
-    pub(crate) bytecodes: Region,
-    pub(crate) metadata: Region,
-    pub(crate) classes: Arc<Classes>,
-    /// For each class.
-    pub(crate) initialization: Vec<Initialization>,
-    /// What each class that has failed to initialize threw, and in which thread.
-    pub(crate) failed_initializers: BTreeMap<ClassId, Arc<str>>,
-    pub(crate) code: CodeCache,
-    pub(crate) heap: Heap,
-    pub(crate) threads: Threads,
-    pub(crate) effort: Effort,
-    pub(crate) failure: Option<Raise>,
-}
-
-/// The runtime at work on its guest.
-pub(crate) struct Jvm<'a> {
-    pub vm: &'a mut Vm,
-    pub guest: Guest<'a>,
-}
 
 impl Vm {
     /// Describes all the code that it has made, and every method that has run.
@@ -69,7 +21,7 @@ impl Vm {
 
     /// Counts since the program began.
     pub fn stats(&self) -> ManagedStats {
-        let (compilations, deopts) = (self.code.compilations, self.code.deopts);
+        let (compilations, deopts) = (self.code.nmethods.len() as u64, self.code.deopts);
         ManagedStats { compilations, deopts, collections: self.heap.work.collections }
     }
 
@@ -88,7 +40,7 @@ impl Vm {
 
     /// Why it ended the run with [`Cause::HostFailed`].
     pub fn failure(&self) -> Option<String> {
-        self.failure.clone().map(Raise::into_message)
+        self.failure.as_ref().map(Raise::to_string)
     }
 }
 
@@ -99,9 +51,9 @@ impl Jvm<'_> {
     }
 
     /// The entries are checked as those of a user's file are.
-    pub fn register(&mut self, file: CodeMapFile) -> Result<Added, Raise> {
+    pub fn register(&mut self, file: CodeMapFile) -> Result<Added> {
         let added = self.edit_code_map(|map, setting| map.add(file, setting));
-        added.map_err(|error| Raise::Fatal(format!("its own code map is refused: {error}")))
+        added.map_err(|error| Failure::CodeMap(error).into())
     }
 
     /// An assembler for the code that is installed next.
@@ -110,12 +62,15 @@ impl Jvm<'_> {
     }
 
     /// Puts code in the code cache and in the code map.
-    pub fn install(&mut self, Generated { assembler, blob }: Generated) -> Result<Addr, Raise> {
-        let failed = |cause| Raise::Fatal(format!("`{}` cannot be assembled: {cause}", blob.name));
-        let bytes = assembler.finish().map_err(failed)?;
+    pub fn install(&mut self, Generated { assembler, blob }: Generated) -> Result<Addr> {
+        let bytes = assembler.finish(&blob.name)?;
         let start = self.vm.instructions.take(bytes.len() as u64)?;
         self.guest.write(start, &bytes);
-        blob.deopt_handler.iter().for_each(|handler| self.guest.add_deopt_handler(handler.get()));
+        if let (Some(handler), Some(truth)) =
+            (&blob.deopt_handler, &mut self.guest.hardware.thread.truth)
+        {
+            truth.add_deopt_handler(handler.get());
+        }
         let mut file = CodeMapFile::default();
         file.blobs.push(blob);
         self.register(file).map(|_| start)
@@ -140,7 +95,7 @@ impl Environment for Vm {
             hardware.cpu.advance();
         }
         answer.map_err(|raise| match raise {
-            Raise::Deadlock => Cause::Deadlock,
+            Raise::Fatal(failure) if *failure == Failure::Deadlock => Cause::Deadlock,
             raise => {
                 self.failure = Some(raise);
                 Cause::HostFailed
@@ -162,9 +117,10 @@ impl Vm {
     /// The rules of the heap and of managed frames that are broken before the instruction at the
     /// pc, which makes `store`. Ask once more if that instruction faults.
     pub fn audit(&mut self, hardware: &mut Hardware, store: Option<Store>) -> Findings {
+        let finding = |message| (RuntimeRule::RootNotObject, message);
         match &self.failure {
-            Some(Raise::BadRoot(cause)) => {
-                return vec![(RuntimeRule::RootNotObject, format!("In this collection, {cause}."))];
+            Some(Raise::Fatal(cause)) if matches!(**cause, Failure::Root(_)) => {
+                return vec![finding(format!("In this collection, {cause}."))];
             }
             Some(_) => return Findings::new(),
             None => {}
@@ -173,12 +129,8 @@ impl Vm {
         let mut findings = Findings::from_iter(store.and_then(|store| jvm.audit_store(store)));
         let audited =
             jvm.audit_collection(&mut findings).and_then(|()| jvm.audit_depths(&mut findings));
-        if let Err(raise) = audited {
-            findings.push((
-                RuntimeRule::RootNotObject,
-                format!("The heap cannot be checked: {}.", raise.into_message()),
-            ));
-        }
+        findings
+            .extend(audited.err().map(|it| finding(format!("The heap cannot be checked: {it}."))));
         findings
     }
 }

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use sparcwalk_isa::Addr;
 
+use super::blob_of;
 use crate::{
+    Failure, Jvm, Result,
     emit::{Assembler, reg},
     link::{Callee, Dispatch, MethodId},
     memory::ReadMemory,
-    raise::Raise,
     services::Service,
     stubs::{self, CacheState},
-    vm::Jvm,
 };
 
 /// A site that meets more classes than this looks its method up each time.
@@ -29,13 +29,11 @@ pub struct CallSite {
 
 impl Jvm<'_> {
     /// Gives the method that the call is for, and patches the call so that it need not ask again.
-    pub fn inline_cache_miss(&mut self) -> Result<Addr, Raise> {
+    pub fn inline_cache_miss(&mut self) -> Result<Addr> {
         let [stub, caller] = self.calling_frames()?;
-        let (start, resume) =
-            (caller.managed.map(|it| it.blob).unwrap_or_default(), caller.managed_pc());
+        let (start, resume) = (blob_of(&caller), caller.managed_pc());
         let site = self.vm.code.nmethods.get(&start).and_then(|nmethod| nmethod.sites.get(&resume));
-        let site =
-            site.cloned().ok_or_else(|| Raise::Fatal(format!("no call returns to {resume}")))?;
+        let site = site.cloned().ok_or(Failure::NoCallSite(resume))?;
         let (classes, abi, dispatch) =
             (self.vm.classes.clone(), self.guest.abi(), site.callee.dispatch);
         let method = &classes[site.callee.method];
@@ -59,29 +57,24 @@ impl Jvm<'_> {
         Ok(classes[target].address)
     }
 
-    fn patch_call(&mut self, nmethod: Addr, resume: Addr, state: CacheState) -> Result<(), Raise> {
+    fn patch_call(&mut self, nmethod: Addr, resume: Addr, state: CacheState) -> Result {
         let stub = match self.vm.code.inline_caches.get(&state) {
             Some(stub) => *stub,
             None => {
                 let miss = self.vm.stubs.of(Service::InlineCacheMiss);
-                let stub = self.install(stubs::inline_cache(
-                    self.assembler(),
-                    &state,
-                    &self.vm.classes,
-                    miss,
-                ))?;
+                let code = stubs::inline_cache(self.assembler(), &state, &self.vm.classes, miss);
+                let stub = self.install(code)?;
                 Arc::make_mut(&mut self.vm.code.inline_caches).insert(state.clone(), stub);
                 stub
             }
         };
         let mut call = Assembler::new(self.guest.abi(), resume.offset(-8));
         call.call(stub);
-        self.guest.write(resume.offset(-8), &call.finish().map_err(Raise::Fatal)?);
+        self.guest.write(resume.offset(-8), &call.finish("a call")?);
         let nmethod = self.vm.code.nmethods.get_mut(&nmethod).map(Arc::make_mut);
-        nmethod
-            .and_then(|it| it.sites.get_mut(&resume))
-            .into_iter()
-            .for_each(|it| it.state = state.clone());
+        if let Some(site) = nmethod.and_then(|it| it.sites.get_mut(&resume)) {
+            site.state = state;
+        }
         Ok(())
     }
 }

@@ -9,36 +9,27 @@ use sparcwalk_walker::{
     managed::{Actor, Edit, Unpacked, UnpackedFrame},
 };
 
+use super::blob_of;
 use crate::{
-    Mistake,
+    Failure, Jvm, Mistake, Result,
     compiler::Speculation,
     emit::reg,
     layout::{CELL, TRANSFER, thread},
-    memory::{ReadMemory, WriteMemory},
-    raise::Raise,
+    memory::ReadMemory,
     services::Service,
-    vm::Jvm,
 };
-
-fn refused(rule: Rule) -> Raise {
-    Raise::Fatal(format!("a frame cannot be deoptimized: {} ({rule})", rule.meaning()))
-}
-
-pub(super) fn blob_of(frame: &Frame) -> Addr {
-    frame.managed.map(|managed| managed.blob).unwrap_or_default()
-}
 
 impl Jvm<'_> {
     /// The stub or wrapper that has called the runtime, and the frame that called that.
-    pub(super) fn calling_frames(&mut self) -> Result<[Frame; 2], Raise> {
+    pub(super) fn calling_frames(&mut self) -> Result<[Frame; 2]> {
         let thread = self.guest.running();
         let mut frames = self.vm.walker.walk(&thread).filter(|frame| frame.managed.is_some());
         let found = frames.next().zip(frames.next()).map(Into::into);
-        found.ok_or_else(|| Raise::Fatal("the runtime's caller cannot be found".into()))
+        found.ok_or_else(|| Failure::NoCaller.into())
     }
 
     /// No call enters the code again, and each of its frames will deoptimize when it is returned to.
-    pub(super) fn invalidate(&mut self, starts: &[Addr]) -> Result<(), Raise> {
+    pub(super) fn invalidate(&mut self, starts: &[Addr]) -> Result {
         for start in starts {
             let entry = self.vm.code.nmethods[start].entry;
             if self.vm.code.is_current(*start) {
@@ -49,21 +40,17 @@ impl Jvm<'_> {
             }
             self.mark(*start);
         }
-        self.vm
-            .threads
-            .ids()
-            .into_iter()
-            .try_for_each(|thread| self.deoptimize_invalid_frames(thread))
+        self.vm.threads.ids().try_for_each(|thread| self.deoptimize_invalid_frames(thread))
     }
 
-    pub(super) fn mark(&mut self, start: Addr) {
+    fn mark(&mut self, start: Addr) {
         if self.vm.walker.code_map().blob_at(start).is_some_and(|blob| !blob.marked) {
             let name = self.vm.code.nmethods[&start].name.clone();
             self.edit_code_map(|map, _| map.mark(&name));
         }
     }
 
-    fn deoptimize_invalid_frames(&mut self, thread: u32) -> Result<(), Raise> {
+    fn deoptimize_invalid_frames(&mut self, thread: u32) -> Result {
         let mut frames: Vec<Frame> = Vec::new();
         self.for_each_frame((thread, usize::MAX), |_, frame, _| {
             frames.push(*frame);
@@ -79,12 +66,7 @@ impl Jvm<'_> {
     }
 
     /// Another thread's frame under a native method is only asked to deoptimize itself.
-    pub(super) fn deoptimize(
-        &mut self,
-        thread: u32,
-        frame: &Frame,
-        callee: &Frame,
-    ) -> Result<(), Raise> {
+    fn deoptimize(&mut self, thread: u32, frame: &Frame, callee: &Frame) -> Result {
         if matches!(frame.deopt(), DeoptState::Deoptimized { .. }) {
             return Ok(());
         }
@@ -92,7 +74,7 @@ impl Jvm<'_> {
         let actor =
             if thread == self.guest.running().id() { Actor::Owner } else { Actor::OtherThread };
         let patch = self.vm.walker.runtime(&target).deoptimize(frame, Some(callee), actor);
-        for edit in patch.map_err(refused)?.edits {
+        for edit in patch.map_err(Failure::Deopt)?.edits {
             if let Edit::Write { location, size, value } = edit {
                 self.guest.write_location(thread, location, size, value);
             }
@@ -101,10 +83,9 @@ impl Jvm<'_> {
     }
 
     /// Gives up the code that counted on a method which a new class overrides.
-    pub fn revise_speculations(&mut self) -> Result<(), Raise> {
-        let classes = self.vm.classes.clone();
-        let new = &classes.all()
-            [std::mem::replace(&mut self.vm.code.classes_seen, classes.all().len())..];
+    pub fn revise_speculations(&mut self) -> Result {
+        let seen = std::mem::replace(&mut self.vm.code.classes_seen, self.vm.classes.all().len());
+        let new = &self.vm.classes.all()[seen..];
         let is_broken = |speculation: &Speculation| match *speculation {
             Speculation::SoleTarget { named, index, target } => new.iter().any(|class| {
                 class.is_concrete()
@@ -127,7 +108,7 @@ impl Jvm<'_> {
 
     /// The leaf graph id names the speculation that has failed. With none, the code is sound, but the
     /// bytecode cannot be linked, and the interpreter will say why.
-    pub fn uncommon_trap(&mut self) -> Result<(), Raise> {
+    pub fn uncommon_trap(&mut self) -> Result {
         let [stub, frame] = self.calling_frames()?;
         let (start, map) = (blob_of(&frame), self.vm.walker.code_map());
         let state =
@@ -138,16 +119,19 @@ impl Jvm<'_> {
                 self.vm.code.refute(*speculation);
                 self.invalidate(&[start])
             }
-            None => {
-                self.mark(start);
-                self.deoptimize(self.guest.running().id(), &frame, &stub)
-            }
+            None => self.deoptimize_caller(&stub, &frame),
         }
     }
 
+    /// Deoptimizes one frame, and leaves its code to other callers.
+    pub(super) fn deoptimize_caller(&mut self, stub: &Frame, frame: &Frame) -> Result {
+        self.mark(blob_of(frame));
+        self.deoptimize(self.thread().id, frame, stub)
+    }
+
     /// What a thread does as it leaves the runtime.
-    pub fn before_return(&mut self, service: Option<Service>) -> Result<(), Raise> {
-        let request = self.thread().record.offset(thread::DEOPT_REQUEST);
+    pub fn before_return(&mut self, service: Option<Service>) -> Result {
+        let request = self.thread_cell(thread::DEOPT_REQUEST);
         // Only the native method that was asked may clear the request, not a stub further down.
         if service.is_none() && self.guest.int(request) != 0 {
             self.guest.set_int(request, 0);
@@ -160,16 +144,16 @@ impl Jvm<'_> {
     }
 
     /// Writes the frames that replace the deoptimized caller into the transfer area.
-    pub fn unpack(&mut self) -> Result<(), Raise> {
+    pub fn unpack(&mut self) -> Result {
         let (thread, abi) = (self.guest.running(), self.guest.abi());
         let runtime = self.vm.walker.runtime(&thread);
         let mut walk = self.vm.walker.walk(&thread);
         let frame = walk.find(|frame| frame.kind == FrameKind::Compiled);
         let registers = walk.registers().clone();
         let (frame, caller) =
-            frame.zip(walk.next()).ok_or_else(|| refused(Rule::DeoptNotCompiled))?;
+            frame.zip(walk.next()).ok_or(Failure::Deopt(Rule::DeoptNotCompiled))?;
         let Unpacked { frames, .. } =
-            runtime.unpack(&frame, &registers, &caller).map_err(refused)?;
+            runtime.unpack(&frame, &registers, &caller).map_err(Failure::Deopt)?;
         // An i2c adapter may have lowered the sp of a caller that is not compiled.
         let remembered = caller.window.locate(reg::LLAST_SP, abi).read(&thread).map(BiasedSp);
         let caller_sp = match remembered.filter(|_| caller.kind != FrameKind::Compiled) {
@@ -191,10 +175,10 @@ impl Jvm<'_> {
             cursor = self.write_frame(cursor, new, sizes, resume)?;
             sp = own_sp;
         }
-        let record = self.thread().record;
-        self.guest.set_pointer(record.offset(thread::UNPACK_CURSOR), TRANSFER.start);
+
+        self.guest.set_pointer(self.thread_cell(thread::UNPACK_CURSOR), TRANSFER.start);
         self.guest
-            .set_pointer(record.offset(thread::CALLER_SP), Addr(BiasedSp::of(caller_sp, abi).0));
+            .set_pointer(self.thread_cell(thread::CALLER_SP), Addr(BiasedSp::of(caller_sp, abi).0));
         self.vm.code.deopts += 1;
         Ok(())
     }
@@ -206,9 +190,9 @@ impl Jvm<'_> {
         frame: &UnpackedFrame,
         sizes: [Addr; 2],
         resume: Addr,
-    ) -> Result<Addr, Raise> {
+    ) -> Result<Addr> {
         let map = self.vm.walker.code_map();
-        let method = map.method(&frame.method).ok_or_else(|| refused(Rule::InterpretedMethod))?;
+        let method = map.method(&frame.method).ok_or(Failure::Deopt(Rule::InterpretedMethod))?;
         let bcp =
             method.bytecodes.as_ref().map(|it| it.get().plus(frame.bci.into())).unwrap_or_default();
         let registers = [frame.esp, bcp, method.address.get(), frame.locals, frame.monitors];

@@ -13,6 +13,7 @@ use std::{
 use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_classes::ValueKind;
 use sparcwalk_isa::Addr;
+use sparcwalk_walker::Frame;
 
 use crate::{compiler::Speculation, link::MethodId, stubs::CacheState};
 
@@ -43,27 +44,26 @@ pub struct Nmethod {
 pub struct CodeCache {
     /// By their first instructions.
     pub nmethods: BTreeMap<Addr, Arc<Nmethod>>,
-    /// Those that calls may enter.
-    current: FxHashMap<Entry, Addr>,
-    /// What is too large to compile.
-    refused: FxHashSet<Entry>,
+    /// Those that calls may enter; `None` for what is too large to compile.
+    current: FxHashMap<Entry, Option<Addr>>,
     /// The speculations that have proved wrong, and are not made again.
     refuted: Arc<FxHashSet<Speculation>>,
     /// How many classes were loaded when the speculations were last held against them.
     classes_seen: usize,
-    i2c: FxHashMap<Arc<[ValueKind]>, Addr>,
-    c2i: FxHashMap<Arc<[ValueKind]>, Addr>,
+    adapters: FxHashMap<(tiers::Direction, Arc<[ValueKind]>), Addr>,
     inline_caches: Arc<FxHashMap<CacheState, Addr>>,
     stress: FxHashMap<Entry, Arc<stress::Log>>,
     /// The size of all frame states, in values.
     pub state_values: usize,
-    pub compilations: u64,
+
     pub deopts: u64,
 }
 
 impl CodeCache {
     pub fn is_current(&self, start: Addr) -> bool {
-        self.nmethods.get(&start).is_some_and(|it| self.current.get(&it.entry) == Some(&start))
+        self.nmethods
+            .get(&start)
+            .is_some_and(|it| self.current.get(&it.entry) == Some(&Some(start)))
     }
 
     pub fn is_refuted(&self, speculation: Speculation) -> bool {
@@ -75,4 +75,8 @@ impl CodeCache {
             Arc::make_mut(&mut self.refuted).insert(speculation);
         }
     }
+}
+
+fn blob_of(frame: &Frame) -> Addr {
+    frame.managed.map(|managed| managed.blob).unwrap_or_default()
 }

@@ -2,9 +2,8 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::deopt::blob_of;
-use crate::raise::Raise;
-use crate::vm::Jvm;
+use super::blob_of;
+use crate::{Jvm, Result};
 
 /// Code is compiled anew after 1, 2, 4 and so on deoptimizations, but at least this often.
 const LONGEST_LIFE: u64 = 1024;
@@ -20,7 +19,7 @@ pub struct Log {
 impl Jvm<'_> {
     /// A safepoint deoptimizes its frame the first time that it is reached. If it did so every
     /// time, no later one would be: so from then on, the safepoints of a method take turns.
-    pub(super) fn deoptimize_for_stress(&mut self) -> Result<(), Raise> {
+    pub(super) fn deoptimize_for_stress(&mut self) -> Result {
         let [stub, frame] = self.calling_frames()?;
         let start = blob_of(&frame);
         let Some(nmethod) =
@@ -39,7 +38,6 @@ impl Jvm<'_> {
         if log.deopts.is_power_of_two() || log.deopts.is_multiple_of(LONGEST_LIFE) {
             return self.invalidate(&[start]);
         }
-        self.mark(start);
-        self.deoptimize(self.guest.running().id(), &frame, &stub)
+        self.deoptimize_caller(&stub, &frame)
     }
 }

@@ -1,21 +1,16 @@
 //! Decides what runs a method, and points its two entries there.
 
-use std::sync::Arc;
-
-use sparcwalk_classes::ValueKind;
 use sparcwalk_isa::Addr;
 use sparcwalk_walker::Frame;
 
 use super::Entry;
 use crate::{
-    Tier, compiler,
+    Failure, Jvm, Result, Tier, compiler,
     layout::{CELL, TRANSFER, method},
     link::Method,
-    memory::{ReadMemory, WriteMemory},
-    raise::Raise,
+    memory::ReadMemory,
     services::Service,
     stubs,
-    vm::Jvm,
 };
 
 /// The calls and loop turns that make a method hot.
@@ -29,7 +24,7 @@ const MOST_STATE_VALUES: usize = 8 << 20;
 
 impl Jvm<'_> {
     /// Answers a method's first call, and its first after its code was given up.
-    pub fn link(&mut self, method: &Arc<Method>) -> Result<(), Raise> {
+    pub fn link(&mut self, method: &Method) -> Result {
         self.prepare(method)?;
         if method.info().code.is_none() {
             let wrapper = stubs::native_wrapper(self.assembler(), method, self.vm.stubs.vm_service);
@@ -41,29 +36,22 @@ impl Jvm<'_> {
             let adapter = self.adapter(method, Direction::ToInterpreter)?;
             self.set_entry(method, method::FROM_COMPILED, adapter);
         }
-        match self.vm.options.tier {
-            Tier::Compile => self.method_is_hot(method),
-            Tier::Interpret | Tier::Mixed => {
-                self.restart_countdown(method);
-                Ok(())
-            }
-        }
+        self.restart_countdown(method);
+        if self.vm.options.tier == Tier::Compile { self.method_is_hot(method) } else { Ok(()) }
     }
 
-    pub(super) fn unlink(&mut self, method: &Method) {
-        self.set_entry(
-            method,
-            method::FROM_INTERPRETED,
-            self.vm.stubs.of(Service::LinkFromInterpreter),
-        );
-        self.set_entry(method, method::FROM_COMPILED, self.vm.stubs.of(Service::LinkFromCompiled));
+    /// Points both entries at the stubs that call [`Jvm::link`].
+    pub fn unlink(&mut self, method: &Method) {
+        let stubs = self.vm.stubs.clone();
+        self.set_entry(method, method::FROM_INTERPRETED, stubs.of(Service::LinkFromInterpreter));
+        self.set_entry(method, method::FROM_COMPILED, stubs.of(Service::LinkFromCompiled));
     }
 
     fn set_entry(&mut self, method: &Method, entry: i64, code: Addr) {
         self.guest.set_short_pointer(method.address.offset(entry), code);
     }
 
-    fn enter_compiled(&mut self, method: &Method, code: Addr) -> Result<(), Raise> {
+    fn enter_compiled(&mut self, method: &Method, code: Addr) -> Result {
         let adapter = self.adapter(method, Direction::ToCompiled)?;
         self.set_entry(method, method::FROM_INTERPRETED, adapter);
         self.set_entry(method, method::FROM_COMPILED, code);
@@ -71,10 +59,10 @@ impl Jvm<'_> {
     }
 
     /// Methods whose parameters are of the same kinds share their adapters.
-    fn adapter(&mut self, method: &Method, direction: Direction) -> Result<Addr, Raise> {
+    fn adapter(&mut self, method: &Method, direction: Direction) -> Result<Addr> {
         let signature = &method.info().signature;
-        let kinds: Arc<[ValueKind]> = signature.parameters.iter().map(|it| it.kind()).collect();
-        if let Some(adapter) = direction.adapters(self).get(&kinds) {
+        let key = (direction, signature.parameters.iter().map(|it| it.kind()).collect());
+        if let Some(adapter) = self.vm.code.adapters.get(&key) {
             return Ok(*adapter);
         }
         let adapter = self.install(match direction {
@@ -83,7 +71,7 @@ impl Jvm<'_> {
                 stubs::c2i(self.assembler(), signature, self.vm.stubs.interpreter)
             }
         })?;
-        direction.adapters(self).insert(kinds, adapter);
+        self.vm.code.adapters.insert(key, adapter);
         Ok(adapter)
     }
 
@@ -98,31 +86,17 @@ impl Jvm<'_> {
     }
 
     /// The code for an entry, which is compiled unless it has been or cannot be.
-    fn compiled(
-        &mut self,
-        method: &Arc<Method>,
-        loop_head: Option<u32>,
-    ) -> Result<Option<Addr>, Raise> {
+    fn compiled(&mut self, method: &Method, loop_head: Option<u32>) -> Result<Option<Addr>> {
         let entry = Entry { method: method.id, loop_head };
         self.restart_countdown(method);
         let may_compile = self.vm.options.tier != Tier::Interpret
             && self.vm.instructions.room() > CODE_RESERVE
             && self.vm.code.state_values < MOST_STATE_VALUES;
-        if may_compile
-            && !self.vm.code.current.contains_key(&entry)
-            && !self.vm.code.refused.contains(&entry)
-        {
-            match self.compile(method, loop_head)? {
-                Some((start, nmethod)) => {
-                    let code = &mut self.vm.code;
-                    code.nmethods.insert(start, Arc::new(nmethod));
-                    code.current.insert(entry, start);
-                    code.compilations += 1;
-                }
-                None => drop(self.vm.code.refused.insert(entry)),
-            }
+        if may_compile && !self.vm.code.current.contains_key(&entry) {
+            let start = self.compile(entry)?;
+            self.vm.code.current.insert(entry, start);
         }
-        let code = self.vm.code.current.get(&entry).copied();
+        let code = self.vm.code.current.get(&entry).copied().flatten();
         if code.is_none() {
             self.guest.set_int(method.address.offset(method::COUNTDOWN), 50 * HOT);
         }
@@ -130,18 +104,17 @@ impl Jvm<'_> {
     }
 
     /// Its next call will run compiled code.
-    pub fn method_is_hot(&mut self, method: &Arc<Method>) -> Result<(), Raise> {
+    pub fn method_is_hot(&mut self, method: &Method) -> Result {
         self.compiled(method, None)?.map_or(Ok(()), |code| self.enter_compiled(method, code))
     }
 
     /// Gives code that goes on from the head of a loop with the values in the transfer area, or 0.
-    pub fn loop_is_hot(&mut self, method: &Arc<Method>, bci: u32) -> Result<Addr, Raise> {
+    pub fn loop_is_hot(&mut self, method: &Method, bci: u32) -> Result<Addr> {
         let Some(code) = self.compiled(method, Some(bci))? else { return Ok(Addr(0)) };
         let (thread, word) = (self.guest.running(), self.guest.abi().word());
         let runtime = self.vm.walker.runtime(&thread);
         let frame = self.vm.walker.walk(&thread).find_map(|it: Frame| runtime.interpreted(&it));
-        let frame =
-            frame.ok_or_else(|| Raise::Fatal("a hot loop has no interpreted frame".into()))?;
+        let frame = frame.ok_or(Failure::NoLoopFrame)?;
         let locals = method.point(bci)?.locals.iter().enumerate().filter_map(|(slot, kind)| {
             let kind = Method::kind_in_code_map((*kind)?);
             Some((slot, frame.local_at(slot, kind), kind.size(word)))
@@ -159,20 +132,8 @@ impl Jvm<'_> {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Direction {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Direction {
     ToCompiled,
     ToInterpreter,
-}
-
-impl Direction {
-    fn adapters<'a>(
-        self,
-        jvm: &'a mut Jvm<'_>,
-    ) -> &'a mut rustc_hash::FxHashMap<Arc<[ValueKind]>, Addr> {
-        match self {
-            Direction::ToCompiled => &mut jvm.vm.code.i2c,
-            Direction::ToInterpreter => &mut jvm.vm.code.c2i,
-        }
-    }
 }

@@ -2,18 +2,18 @@
 
 use sparcwalk_classes::ValueKind;
 use sparcwalk_isa::Parsed;
-use sparcwalk_walker::code_map::{Begins, Place};
+use sparcwalk_walker::code_map::{Begins, Safepoint};
 
 use super::{
+    Translator,
     operands::{Operand, Value},
     plan::Site,
     states::Moment,
-    translate::Translator,
 };
 use crate::{
     code::CallSite,
     emit::{
-        ArgumentWord, Home, Side, ValueRegisters, WordLocation, argument_pieces,
+        ArgumentWord, Home, Side, argument_words,
         reg::{G3, G4, METHOD, O0, SP},
     },
     layout::method,
@@ -33,11 +33,11 @@ impl Translator<'_> {
         self.settle_where(|operand| {
             operand.slot < first || matches!(operand.value, Value::Float(_))
         });
-        let (arguments, pieces) =
-            (self.pop_slots(signature.slots()), argument_pieces(&signature.parameters, abi));
-        for piece in &pieces {
-            let argument = arguments.iter().find(|operand| operand.slot == first + piece.slot);
-            argument.into_iter().for_each(|argument| self.pass(*piece, *argument));
+        let (arguments, words) =
+            (self.pop_slots(signature.slots()), argument_words(&signature.parameters, abi));
+        for word in &words {
+            let argument = arguments.iter().find(|operand| operand.slot == first + word.slot);
+            argument.into_iter().for_each(|argument| self.pass(*word, *argument));
         }
         if !is_static {
             self.null_check(O0);
@@ -52,45 +52,34 @@ impl Translator<'_> {
         }
         self.asm.nop();
 
-        let references = pieces.iter().filter(|piece| piece.kind == ValueKind::Reference);
-        let mut safepoint = self.safepoint(Moment::InCall, None);
-        safepoint.arguments = references
-            .map(|piece| match piece.passed(Side::Caller(SP), abi) {
-                WordLocation::Register(reg) => Parsed(Place::Register(reg)),
-                WordLocation::Memory(_, offset) => {
-                    Parsed(Place::Stack((offset - self.asm.bias()) as u32))
-                }
-            })
-            .collect();
-        self.safepoints.push(safepoint);
+        let references = words.iter().filter(|word| word.kind == ValueKind::Reference);
+        let arguments = references.map(|it| Parsed(it.passed(Side::Caller(SP), abi).place(abi)));
+        let safepoint = self.safepoint(Moment::InCall, None);
+        self.safepoints.push(Safepoint { arguments: arguments.collect(), ..safepoint });
         let (caller, bci, state) =
             (self.scope().method.id, self.point().bci, CacheState::Classes(Vec::new()));
-        self.sites.insert(self.asm.here(), CallSite { caller, bci, callee, state });
+        self.nmethod.sites.insert(self.asm.here(), CallSite { caller, bci, callee, state });
         let dispatch = self.dispatch(self.site);
         self.asm.branch_if_pending(dispatch);
         signature.result.iter().for_each(|result| self.push_result(result.kind()));
     }
 
-    fn pass(&mut self, piece: ArgumentWord, Operand { kind, slot, value }: Operand) {
-        let to = piece.passed(Side::Caller(SP), self.asm.abi);
+    fn pass(&mut self, word: ArgumentWord, Operand { kind, slot, value }: Operand) {
+        let to = word.passed(Side::Caller(SP), self.asm.abi);
         let from = match value {
             Value::Constant(bits) => {
-                let reg = if let WordLocation::Register(reg) = to { reg } else { G4 };
+                let reg = if let Home::Registers(to) = to { to.reg() } else { G4 };
                 match (kind.slots(), self.asm.is_64_bit()) {
-                    (2, false) if !piece.is_low_half => self.asm.set(bits >> 32, reg),
+                    (2, false) if !word.is_low_half => self.asm.set(bits >> 32, reg),
                     (2, false) => self.asm.set((bits as i32).into(), reg),
-                    _ => self.asm.set_value(
-                        kind,
-                        bits,
-                        Home::ValueRegisters(ValueRegisters::Word(reg)),
-                    ),
+                    _ => self.asm.set_value(kind, bits, reg.into()),
                 }
-                WordLocation::Register(reg)
+                reg.into()
             }
-            Value::Slot(slot) => piece.within(self.homes.of(slot, kind)),
-            Value::Float(_) => piece.within(self.homes.of(slot, kind)),
+            Value::Slot(slot) => word.within(self.homes.of(slot, kind)),
+            Value::Float(_) => word.within(self.homes.of(slot, kind)),
         };
-        self.asm.copy_piece(piece, from, to);
+        self.asm.copy_argument(word, from, to);
     }
 
     /// Once the stack is settled, the arguments are the callee's first locals.

@@ -1,33 +1,35 @@
 //! Entry, branches, returns and locks.
 
-use sparcwalk_classes::{Comparison, ValueKind};
+use sparcwalk_classes::{
+    Comparison,
+    ValueKind::{self, Reference},
+};
 use sparcwalk_isa::{Addr, Reg};
 use sparcwalk_walker::code_map::Begins;
 
 use super::{
+    Translator,
     exits::Argument,
-    operands::{Operand, Value},
+    operands::Operand,
     plan::{Catch, Site, Treatment},
     states::Moment,
-    translate::Translator,
 };
 use crate::{
     emit::{
-        Condition, Home, Label, Side, ValueRegisters, Width, argument_pieces,
+        Condition, Home, Label, Side, Width, argument_words,
         reg::{G1, G3, G4},
     },
     layout::{CELL, TRANSFER, class},
     services::Service,
 };
 
-const REFERENCE: ValueKind = ValueKind::Reference;
-
 impl Translator<'_> {
     pub(super) fn label_targets(&mut self) {
         let mut targets = Vec::from_iter(self.plan.loop_head.map(|_| self.site));
         for (index, scope) in self.plan.scopes.iter().enumerate() {
-            let steps = scope.code.points.iter().zip(&scope.steps);
-            let running = steps.filter(|(_, step)| matches!(step, Some(Treatment::Run(_))));
+            let treatments = scope.code.points.iter().zip(&scope.treatments);
+            let running =
+                treatments.filter(|(_, treatment)| matches!(treatment, Some(Treatment::Run(_))));
             let caught = scope.code.handlers.iter().zip(&scope.catches);
             let caught =
                 caught.filter(|(_, catch)| matches!(catch, Some(Catch::Any | Catch::Class(_))));
@@ -47,9 +49,9 @@ impl Translator<'_> {
     pub(super) fn prologue(&mut self) -> Addr {
         let (scope, abi) = (self.scope(), self.asm.abi);
         let Some(loop_head) = self.plan.loop_head else {
-            for piece in argument_pieces(&scope.method.info().signature.parameters, abi) {
-                let home = piece.within(self.homes.of(piece.slot, piece.kind));
-                self.asm.copy_piece(piece, piece.passed(Side::Callee, abi), home);
+            for word in argument_words(&scope.method.info().signature.parameters, abi) {
+                let home = word.within(self.homes.of(word.slot, word.kind));
+                self.asm.copy_argument(word, word.passed(Side::Callee, abi), home);
             }
             let complete = self.asm.here();
             self.note_position(Some(Begins::Method), Moment::Entering);
@@ -61,7 +63,7 @@ impl Translator<'_> {
             self.point().locals.iter().enumerate().filter_map(|(slot, it)| Some((slot, (*it)?)));
         let locks = (scope.first_lock..).take(2 * self.locks_held(self.site, Moment::Before));
         self.asm.set_address(TRANSFER.start, G3);
-        for (slot, kind) in locals.chain(locks.map(|slot| (slot, REFERENCE))) {
+        for (slot, kind) in locals.chain(locks.map(|slot| (slot, Reference))) {
             self.asm.copy_value(
                 kind,
                 Home::Memory(G3, CELL * slot as i64),
@@ -107,9 +109,7 @@ impl Translator<'_> {
         let Some(((middle, target), higher)) = rest.split_first() else {
             return self.asm.goto(self.target(default));
         };
-        let middle =
-            Operand { kind: ValueKind::Int, slot: 0, value: Value::Constant((*middle).into()) };
-        let middle = self.read_small(middle, 1);
+        let middle = self.read_small(Operand::constant(ValueKind::Int, (*middle).into()), 1);
         self.asm.branch_if((key, Condition::EQUAL, middle), Width::Int, self.target(*target));
         if !higher.is_empty() {
             let below = self.asm.label();
@@ -126,15 +126,14 @@ impl Translator<'_> {
         if let Some(kind) = kind {
             let to = match scope.caller {
                 Some(_) => self.homes.of(scope.first_local, kind),
-                None => Home::ValueRegisters(self.asm.returned(kind)),
+                None => Home::Registers(self.asm.returned(kind)),
             };
             let result = self.pop();
             self.copy(result, to);
         }
         if scope.caller.is_none() {
             self.asm.ret();
-            self.asm.restore();
-        } else if scope.steps[self.site.point + 1..].iter().any(Option::is_some) {
+        } else if scope.treatments[self.site.point + 1..].iter().any(Option::is_some) {
             self.asm.goto(self.returns[self.site.scope]);
         }
     }
@@ -148,13 +147,13 @@ impl Translator<'_> {
         let retry = self.asm.label_here();
         let object = match access.is_static() {
             true => {
-                let object = self.asm.scratch(REFERENCE, 0).reg();
+                let object = self.asm.scratch(Reference, 0).reg();
                 self.asm.set_address(self.vm.classes[scope.method.class].address, object);
                 self.asm.load_int(object, class::MIRROR, object);
                 self.asm.load_word(object, 0, object);
                 object
             }
-            false => self.read_slot(scope.first_local, REFERENCE, 0),
+            false => self.read_slot(scope.first_local, Reference, 0),
         };
         self.lock(object, Moment::Entering, retry);
     }
@@ -179,11 +178,7 @@ impl Translator<'_> {
         let slot = self.scope().first_lock + 2 * self.locks_held(self.site, moment);
         self.asm.lock(object, contended);
         for (slot, reg) in [(slot, object), (slot + 1, G1)] {
-            self.asm.copy_value(
-                REFERENCE,
-                Home::ValueRegisters(ValueRegisters::Word(reg)),
-                self.homes.of(slot, REFERENCE),
-            );
+            self.asm.copy_value(Reference, reg, self.homes.of(slot, Reference));
         }
     }
 
@@ -191,11 +186,7 @@ impl Translator<'_> {
     pub(super) fn unlock(&mut self, nth: usize) {
         let slot = self.scope().first_lock + 2 * nth;
         for (slot, reg) in [(slot, G3), (slot + 1, G4)] {
-            self.asm.copy_value(
-                REFERENCE,
-                self.homes.of(slot, REFERENCE),
-                Home::ValueRegisters(ValueRegisters::Word(reg)),
-            );
+            self.asm.copy_value(Reference, self.homes.of(slot, Reference), reg);
         }
         self.asm.unlock(G3, G4);
     }

@@ -1,23 +1,21 @@
 //! The code after a method's body: calls of the runtime, exceptions, traps and the deopt handler.
 
-use sparcwalk_classes::ValueKind;
+use sparcwalk_classes::ValueKind::{self, Reference};
 use sparcwalk_isa::{Addr, Reg};
 
 use super::{
+    Translator,
     plan::{Catch, Site},
     states::Moment,
-    translate::Translator,
 };
 use crate::{
     emit::{
-        Home, Label, ValueRegisters,
+        Label, Registers,
         reg::{F0, G0, G1, G5, O0, O1, THREAD},
     },
     layout::{CELL, thread, trap},
     services::Service,
 };
-
-const REFERENCE: ValueKind = ValueKind::Reference;
 
 /// Code that is emitted later, for a bytecode.
 pub struct SlowPath<'a> {
@@ -53,12 +51,11 @@ impl<'a> Translator<'a> {
                 Argument::Address(address) => self.asm.set_address(address, Reg::out(nth)),
             }
         }
-        self.asm.call(self.vm.stubs.of(service));
-        self.asm.nop();
+        self.asm.call_stub(self.vm.stubs.of(service));
         self.safepoints.push(self.safepoint(moment, speculation));
         // A poll and a trap come before their bytecode begins.
         if moment == Moment::Before && !matches!(service, Service::Poll | Service::UncommonTrap) {
-            self.past_stops.insert(self.asm.here());
+            self.nmethod.past_stops.insert(self.asm.here());
         }
     }
 
@@ -138,11 +135,7 @@ impl<'a> Translator<'a> {
                 Some(Catch::Any | Catch::Rethrow(_)) => {}
                 Some(Catch::Nothing) | None => continue,
             }
-            self.asm.copy_value(
-                REFERENCE,
-                Home::ValueRegisters(ValueRegisters::Word(O0)),
-                self.homes.of(scope.first_stack, REFERENCE),
-            );
+            self.asm.copy_value(Reference, O0, self.homes.of(scope.first_stack, Reference));
             self.asm.store_word(G0, THREAD, thread::PENDING);
             if let Some(Catch::Rethrow(speculation)) = scope.catches[nth] {
                 return self.uncommon_trap(Moment::Rethrowing, Some(speculation));
@@ -161,10 +154,7 @@ impl<'a> Translator<'a> {
                 let dispatch = self.dispatch(call);
                 self.asm.goto(dispatch);
             }
-            None => {
-                self.asm.ret();
-                self.asm.restore();
-            }
+            None => self.asm.ret(),
         }
     }
 
@@ -184,14 +174,8 @@ impl<'a> Translator<'a> {
         let (handler, asm) = (self.asm.here(), &mut self.asm);
         asm.store_word(O0, THREAD, thread::RESULTS);
         asm.store_word(O1, THREAD, thread::RESULTS + CELL);
-        asm.store_value(
-            ValueKind::Double,
-            ValueRegisters::Float(F0),
-            THREAD,
-            thread::RESULTS + 2 * CELL,
-        );
-        asm.call(self.vm.stubs.of(Service::Unpack));
-        asm.nop();
+        asm.store_value(ValueKind::Double, Registers::Float(F0), THREAD, thread::FLOAT_RESULT);
+        asm.call_stub(self.vm.stubs.of(Service::Unpack));
         asm.load_word(THREAD, thread::CALLER_SP, G1);
         asm.jump_to(self.vm.stubs.deopt_blob);
         asm.restore_sp(G1);

@@ -2,11 +2,10 @@
 
 use sparcwalk_classes::{Instruction, ValueKind};
 use sparcwalk_isa::{Abi, Reg};
-use sparcwalk_walker::code_map::Place;
 
 use super::plan::{Plan, Site, Treatment};
 use crate::{
-    emit::{ArgumentWord, Home, ValueRegisters, argument_pieces},
+    emit::{ArgumentWord, Home, Registers, argument_words},
     layout::first_cell,
 };
 
@@ -29,10 +28,10 @@ impl Homes {
         let mut registers = vec![None; plan.slots()];
         let parameters = &plan.scopes[0].method.info().signature.parameters;
         // A parameter stays in the register that brought it.
-        for piece in argument_pieces(parameters, abi).into_iter().take(ArgumentWord::IN_REGISTERS) {
-            if is_integer(piece.kind) && plan.loop_head.is_none() {
-                registers[piece.slot + usize::from(piece.is_low_half)] =
-                    Some(Reg::input(piece.index as u8));
+        for word in argument_words(parameters, abi).into_iter().take(ArgumentWord::IN_REGISTERS) {
+            if is_integer(word.kind) && plan.loop_head.is_none() {
+                registers[word.slot + usize::from(word.is_low_half)] =
+                    Some(Reg::input(word.index as u8));
             }
         }
         let all = (0..8).map(Reg::local).chain((0..6).map(Reg::input));
@@ -64,22 +63,10 @@ impl Homes {
             (ValueKind::Float | ValueKind::Double, _) => None,
             (ValueKind::Long, Abi::Bits32) => self.registers[slot]
                 .zip(self.registers[slot + 1])
-                .map(|(high, low)| ValueRegisters::Pair(high, low)),
-            _ => self.registers[slot].map(ValueRegisters::Word),
+                .map(|(high, low)| Registers::Pair(high, low)),
+            _ => self.registers[slot].map(Registers::Word),
         };
-        held.map_or(
-            Home::Memory(Reg::SP, self.abi.bias() as i64 + self.cell(slot)),
-            Home::ValueRegisters,
-        )
-    }
-
-    /// The same, as the code map says it.
-    pub fn place(&self, slot: usize, kind: ValueKind) -> Place {
-        match self.of(slot, kind) {
-            Home::ValueRegisters(ValueRegisters::Pair(high, low)) => Place::Pair(high, low),
-            Home::ValueRegisters(held) => Place::Register(held.reg()),
-            Home::Memory(..) => Place::Stack(self.cell(slot) as u32),
-        }
+        held.map_or(Home::Memory(Reg::SP, self.abi.bias() as i64 + self.cell(slot)), Home::from)
     }
 }
 
@@ -93,14 +80,12 @@ fn weights(plan: &Plan, abi: Abi) -> Vec<u64> {
             .flat_map(|point| point.instruction.targets().into_iter().map(|head| (head, point.bci)))
             .filter(|(head, end)| head <= end)
             .collect();
-        for (nth, step) in
-            scope.steps.iter().enumerate().filter_map(|(nth, it)| Some((nth, (*it)?)))
-        {
+        for (nth, treatment) in scope.reached() {
             let point = plan.point(Site { scope: index, point: nth });
             let depth =
                 loops.iter().filter(|(head, end)| (*head..=*end).contains(&point.bci)).count();
             let weight = scope_weights[index] * LOOP_WEIGHT.pow(depth.min(3) as u32);
-            if let Treatment::Inline(callee) = step {
+            if let Treatment::Inline(callee) = treatment {
                 scope_weights[callee] = weight.min(1 << 30);
             }
             let result = || {

@@ -1,21 +1,22 @@
 //! Fields, arrays, allocation and type tests.
 
-use sparcwalk_classes::{Instruction, Type, ValueKind};
+use sparcwalk_classes::{
+    Instruction, Type,
+    ValueKind::{self, Reference},
+};
 use sparcwalk_isa::{Addr, Reg};
 
-use super::{exits::Argument, states::Moment, translate::Translator};
+use super::{Translator, exits::Argument, states::Moment};
 use crate::{
     Mistake,
     emit::{
-        Assembler, Home, Label, ValueRegisters,
+        Assembler, Home, Label,
         reg::{G1, G3, G5, O0, O1},
     },
-    layout::{TRANSFER, class, object},
-    link::{ClassId, FieldSlot, Initialization},
+    layout::{TRANSFER, object},
+    link::{ClassId, FieldSlot},
     services::Service,
 };
-
-const REFERENCE: ValueKind = ValueKind::Reference;
 
 impl Translator<'_> {
     pub(super) fn null_check(&mut self, reference: Reg) {
@@ -25,7 +26,7 @@ impl Translator<'_> {
 
     /// It comes before anything is popped.
     pub(super) fn ensure_initialized(&mut self, class: ClassId) {
-        if self.vm.initialization[class.0 as usize] == Initialization::Done {
+        if self.vm.is_initialized(class) {
             return;
         }
         self.settle();
@@ -39,7 +40,7 @@ impl Translator<'_> {
     /// Objects move, so code holds only the address of a cell.
     pub(super) fn load_handle(&mut self, cell: Addr) {
         let offset = self.asm.set_base(cell, G3);
-        self.produce(REFERENCE, |asm, to| asm.load_word(G3, offset, to.reg()));
+        self.produce(Reference, |asm, to| asm.load_word(G3, offset, to.reg()));
     }
 
     pub(super) fn field(
@@ -115,8 +116,7 @@ impl Translator<'_> {
                 self.ensure_initialized(class);
                 self.settle();
                 self.allocate(Service::New, address, |asm, slow| {
-                    asm.load_int(G5, class::SIZE, G3);
-                    asm.allocate(G5, G3, O0, slow);
+                    asm.allocate_instance(G5, O0, slow)
                 });
             }
             Instruction::NewMultiArray(_, count) => self.new_multi_array(address, (*count).into()),
@@ -125,7 +125,7 @@ impl Translator<'_> {
             _ => {
                 self.settle();
                 let length = self.pop();
-                self.copy(length, Home::ValueRegisters(ValueRegisters::Word(O1)));
+                self.copy(length, O1.into());
                 self.allocate(Service::NewArray, address, |asm, slow| {
                     asm.allocate_array(G5, O1, O0, slow)
                 });
@@ -150,7 +150,7 @@ impl Translator<'_> {
             inline(&mut self.asm, slow);
         }
         self.asm.bind(made);
-        self.push_result(REFERENCE);
+        self.push_result(Reference);
     }
 
     fn new_multi_array(&mut self, class: Addr, count: i64) {
@@ -173,7 +173,7 @@ impl Translator<'_> {
         self.asm.set_address(class, G5);
         self.asm.branch_unless_instance(object, G5, failed);
         self.asm.bind(passed);
-        self.push(REFERENCE, operand.value);
+        self.push(Reference, operand.value);
     }
 
     fn instance_of(&mut self, class: Addr) {

@@ -3,8 +3,11 @@
 use sparcwalk_classes::{StackShuffle, ValueKind};
 use sparcwalk_isa::{FloatReg, Reg, Source};
 
-use super::translate::Translator;
-use crate::emit::{Assembler, Home, ValueRegisters};
+use super::Translator;
+use crate::emit::{
+    Assembler, Home,
+    Registers::{self, Float, Pair, Word},
+};
 
 /// The scratches take `%f0` to `%f5`, and the stack the pairs after them.
 const FIRST_FLOAT: usize = 6;
@@ -16,6 +19,13 @@ pub struct Operand {
     /// Its own slot.
     pub slot: usize,
     pub value: Value,
+}
+
+impl Operand {
+    /// One that is not on the stack.
+    pub fn constant(kind: ValueKind, bits: i64) -> Operand {
+        Operand { kind, slot: 0, value: Value::Constant(bits) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,11 +56,7 @@ impl Translator<'_> {
 
     /// The verifier has proved that there is one.
     pub(super) fn pop(&mut self) -> Operand {
-        self.stack.pop().unwrap_or(Operand {
-            kind: ValueKind::Int,
-            slot: 0,
-            value: Value::Constant(0),
-        })
+        self.stack.pop().unwrap_or(Operand::constant(ValueKind::Int, 0))
     }
 
     /// The values in the top `count` slots, deepest first.
@@ -63,9 +69,7 @@ impl Translator<'_> {
         match value {
             Value::Constant(bits) => self.asm.set_value(kind, bits, to),
             Value::Slot(slot) => self.asm.copy_value(kind, self.homes.of(slot, kind), to),
-            Value::Float(reg) => {
-                self.asm.copy_value(kind, Home::ValueRegisters(ValueRegisters::Float(reg)), to)
-            }
+            Value::Float(reg) => self.asm.copy_value(kind, Float(reg), to),
         }
     }
 
@@ -94,19 +98,19 @@ impl Translator<'_> {
     }
 
     /// Registers with the value: its own, or else the `nth` scratch. They must not be written to.
-    pub(super) fn read(&mut self, operand: Operand, nth: u8) -> ValueRegisters {
+    pub(super) fn read(&mut self, operand: Operand, nth: u8) -> Registers {
         let scratch = self.asm.scratch(operand.kind, nth);
         match (operand.value, scratch) {
-            (Value::Constant(0), ValueRegisters::Word(_)) => return ValueRegisters::Word(Reg::G0),
-            (Value::Float(reg), _) => return ValueRegisters::Float(reg),
+            (Value::Constant(0), Word(_)) => return Word(Reg::G0),
+            (Value::Float(reg), _) => return Float(reg),
             (Value::Slot(slot), _) => {
-                if let Home::ValueRegisters(held) = self.homes.of(slot, operand.kind) {
+                if let Home::Registers(held) = self.homes.of(slot, operand.kind) {
                     return held;
                 }
             }
             (Value::Constant(_), _) => {}
         }
-        self.copy(operand, Home::ValueRegisters(scratch));
+        self.copy(operand, scratch.into());
         scratch
     }
 
@@ -127,20 +131,19 @@ impl Translator<'_> {
     pub(super) fn produce(
         &mut self,
         kind: ValueKind,
-        emit: impl FnOnce(&mut Assembler, ValueRegisters),
+        emit: impl FnOnce(&mut Assembler, Registers),
     ) {
         let slot = self.next_slot();
         let home = self.homes.of(slot, kind);
         if matches!(kind, ValueKind::Float | ValueKind::Double) {
             let reg = FloatReg::new((FIRST_FLOAT + 2 * (slot % FLOAT_PAIRS)) as u8);
             self.settle_where(|operand| operand.value == Value::Float(reg));
-            emit(&mut self.asm, ValueRegisters::Float(reg));
+            emit(&mut self.asm, Float(reg));
             return self.push(kind, Value::Float(reg));
         }
-        let held =
-            if let Home::ValueRegisters(held) = home { held } else { self.asm.scratch(kind, 0) };
+        let held = if let Home::Registers(held) = home { held } else { self.asm.scratch(kind, 0) };
         emit(&mut self.asm, held);
-        self.asm.copy_value(kind, Home::ValueRegisters(held), home);
+        self.asm.copy_value(kind, held, home);
         self.push(kind, Value::Slot(slot));
     }
 
@@ -165,11 +168,7 @@ impl Translator<'_> {
         let carrier = |operand: &Operand, asm: &Assembler| {
             let out = |nth: usize| Reg::out((operand.slot - first + nth) as u8);
             let is_pair = operand.kind.slots() == 2 && !asm.is_64_bit();
-            Home::ValueRegisters(if is_pair {
-                ValueRegisters::Pair(out(0), out(1))
-            } else {
-                ValueRegisters::Word(out(0))
-            })
+            Home::from(if is_pair { Pair(out(0), out(1)) } else { Word(out(0)) })
         };
         for operand in &popped {
             self.copy(*operand, carrier(operand, &self.asm));

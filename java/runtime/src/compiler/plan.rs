@@ -6,12 +6,10 @@ use sparcwalk_classes::{Code, Instruction, Invoke, Point, Signature};
 use sparcwalk_isa::Abi;
 
 use crate::{
-    Tier,
-    emit::argument_pieces,
+    Jvm, Result, Tier,
+    emit::argument_words,
     link::{Callee, ClassId, Dispatch, Method, MethodId, Resolved},
     memory::ReadMemory,
-    raise::Raise,
-    vm::Jvm,
 };
 
 // These keep every offset in a frame, and every branch, within an instruction's reach.
@@ -64,7 +62,7 @@ pub struct Scope {
     pub first_lock: usize,
     pub first_stack: usize,
     /// For each point; `None` if it is not reached.
-    pub steps: Vec<Option<Treatment>>,
+    pub treatments: Vec<Option<Treatment>>,
     /// For each handler.
     pub catches: Vec<Option<Catch>>,
 }
@@ -91,11 +89,11 @@ pub enum Catch {
 
 /// Whether compiled code can call a method of this type.
 pub fn can_call(signature: &Signature, abi: Abi) -> bool {
-    argument_pieces(&signature.parameters, abi).len() <= MOST_ARGUMENT_WORDS
+    argument_words(&signature.parameters, abi).len() <= MOST_ARGUMENT_WORDS
 }
 
 impl Scope {
-    fn new(method: &Arc<Method>, caller: Option<Site>, first_local: usize) -> Result<Scope, Raise> {
+    fn new(method: &Arc<Method>, caller: Option<Site>, first_local: usize) -> Result<Scope> {
         let code = method.code()?.clone();
         let locks = code.points.iter().map(|point| usize::from(point.locks)).max().unwrap_or(0);
         let first_lock = first_local + usize::from(code.max_locals);
@@ -106,10 +104,15 @@ impl Scope {
             first_lock,
             first_stack: first_lock
                 + 2 * (locks + usize::from(method.info().access.is_synchronized())),
-            steps: vec![None; code.points.len()],
+            treatments: vec![None; code.points.len()],
             catches: vec![None; code.handlers.len()],
             code,
         })
+    }
+
+    /// The points that are reached, by their places in the list.
+    pub fn reached(&self) -> impl Iterator<Item = (usize, Treatment)> {
+        self.treatments.iter().enumerate().filter_map(|(nth, it)| Some((nth, (*it)?)))
     }
 
     pub fn end(&self) -> usize {
@@ -163,7 +166,7 @@ impl Jvm<'_> {
         &mut self,
         method: &Arc<Method>,
         loop_head: Option<u32>,
-    ) -> Result<Option<Plan>, Raise> {
+    ) -> Result<Option<Plan>> {
         loop {
             let (classes, root) = (self.vm.classes.all().len(), Scope::new(method, None, 0)?);
             let first = root.point_of(loop_head.unwrap_or(0));
@@ -185,18 +188,18 @@ impl Jvm<'_> {
         }
     }
 
-    fn plan_scope(&mut self, plan: &mut Plan, first: Site) -> Result<(), Raise> {
+    fn plan_scope(&mut self, plan: &mut Plan, first: Site) -> Result {
         let scope = first.scope;
         let (method, code) = (plan.scopes[scope].method.clone(), plan.scopes[scope].code.clone());
         let (mut pending, mut cold) = (vec![code.points[first.point].bci], Vec::new());
         while let Some(bci) = pending.pop() {
             let site = Site { scope, point: plan.scopes[scope].point_of(bci) };
-            if plan.scopes[scope].steps[site.point].is_some() {
+            if plan.scopes[scope].treatments[site.point].is_some() {
                 continue;
             }
-            let step = self.plan_step(plan, site)?;
-            plan.scopes[scope].steps[site.point] = Some(step);
-            if matches!(step, Treatment::Trap(_)) {
+            let treatment = self.plan_bytecode(plan, site)?;
+            plan.scopes[scope].treatments[site.point] = Some(treatment);
+            if matches!(treatment, Treatment::Trap(_)) {
                 continue;
             }
             let instruction = &code.points[site.point].instruction;
@@ -204,13 +207,13 @@ impl Jvm<'_> {
             let is_conditional =
                 matches!(instruction, Instruction::If(..) | Instruction::IfZero(..));
             // A conditional's target comes first, then the next instruction, as the counts do.
-            for (way, target) in
+            for (edge, target) in
                 (0..).zip(instruction.targets().into_iter().chain(next.map(|it| it.bci)))
             {
-                let count = |way: u32| method.count_at(bci + way, &self.guest);
+                let count = |edge: u32| method.count_at(bci + edge, &self.guest);
                 let is_cold = is_conditional
-                    && count(way) == 0
-                    && count(1 - way) >= FEWEST_SAMPLES
+                    && count(edge) == 0
+                    && count(1 - edge) >= FEWEST_SAMPLES
                     && !self.vm.code.is_refuted(Speculation::Unreached(method.id, target));
                 if is_cold { cold.push(target) } else { pending.push(target) }
             }
@@ -218,9 +221,9 @@ impl Jvm<'_> {
         }
         for bci in cold {
             let point = plan.scopes[scope].point_of(bci);
-            if plan.scopes[scope].steps[point].is_none() {
+            if plan.scopes[scope].treatments[point].is_none() {
                 let speculation = plan.speculation(Speculation::Unreached(method.id, bci));
-                plan.scopes[scope].steps[point] = Some(Treatment::Trap(Some(speculation)));
+                plan.scopes[scope].treatments[point] = Some(Treatment::Trap(Some(speculation)));
             }
         }
         Ok(())
@@ -249,7 +252,7 @@ impl Jvm<'_> {
         reached
     }
 
-    fn plan_step(&mut self, plan: &mut Plan, site: Site) -> Result<Treatment, Raise> {
+    fn plan_bytecode(&mut self, plan: &mut Plan, site: Site) -> Result<Treatment> {
         let method = plan.scopes[site.scope].method.clone();
         let mut callee = match self.resolve(&method, &plan.point(site).instruction) {
             Ok(Resolved::Method(callee)) => callee,
@@ -259,7 +262,7 @@ impl Jvm<'_> {
         // Until its class is in use, it is too early to count on a method.
         if let Dispatch::Virtual(index) = callee.dispatch
             && let Some(target) = self.vm.classes.sole_target(callee.named, index)
-            && self.is_initialized(self.vm.classes[target].class)
+            && self.vm.is_initialized(self.vm.classes[target].class)
         {
             plan.speculation(Speculation::SoleTarget { named: callee.named, index, target });
             callee = Callee { method: target, dispatch: Dispatch::Direct, ..callee };
@@ -279,7 +282,7 @@ impl Jvm<'_> {
                     .map(|()| Treatment::Inline(scope));
             }
         }
-        let words = argument_pieces(&target.info().signature.parameters, self.guest.abi()).len();
+        let words = argument_words(&target.info().signature.parameters, self.guest.abi()).len();
         plan.argument_words = plan.argument_words.max(words);
         Ok(Treatment::Run(Resolved::Method(callee)))
     }
@@ -294,7 +297,7 @@ impl Jvm<'_> {
             && plan.inlined_bytes + size <= MOST_INLINED_BYTES
             && plan.chain(site).count() <= DEEPEST_INLINING
             && plan.chain(site).all(|outer| plan.scopes[outer.scope].method.id != target.id)
-            && (!is_static || self.is_initialized(target.class))
+            && (!is_static || self.vm.is_initialized(target.class))
             && !is_cold
     }
 }

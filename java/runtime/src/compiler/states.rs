@@ -4,7 +4,7 @@ use sparcwalk_classes::ValueKind;
 use sparcwalk_isa::Parsed;
 use sparcwalk_walker::code_map::{Begins, FrameState, Kind, Position, Safepoint, StateValue};
 
-use super::{plan::Site, translate::Translator};
+use super::{Translator, plan::Site};
 use crate::{emit::Label, link::Method, stubs::oop_map};
 
 /// How far a scope has got with its bytecode.
@@ -37,7 +37,7 @@ impl Translator<'_> {
     fn value(&self, slot: usize, kind: Option<ValueKind>) -> StateValue {
         kind.map_or(ILLEGAL, |kind| StateValue {
             kind: Method::kind_in_code_map(kind),
-            at: Some(Parsed(self.homes.place(slot, kind))),
+            at: Some(Parsed(self.homes.of(slot, kind).place(self.asm.abi))),
             ..ILLEGAL
         })
     }

@@ -1,104 +1,21 @@
-//! Turns a plan into code, one bytecode after another.
+//! Translates a scope, one bytecode after another.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use rustc_hash::FxHashMap;
 use sparcwalk_classes::{Arithmetic, Instruction, Point, ValueKind};
-use sparcwalk_isa::Addr;
-use sparcwalk_walker::code_map::{Begins, BlobKind, Position, Safepoint};
+use sparcwalk_walker::code_map::Begins;
 
 use super::{
-    exits::SlowPath,
-    homes::Homes,
+    Translator,
     operands::{Operand, Value},
-    plan::{Plan, Scope, Site, Treatment},
+    plan::{Site, Treatment},
     states::Moment,
 };
 use crate::{
-    code::CallSite,
-    emit::{Assembler, Home, Label, ValueRegisters, divides},
+    emit::{Registers, divides},
     link::Resolved,
     services::Service,
-    stubs::Generated,
-    vm::Vm,
 };
 
-pub(super) struct Translator<'a> {
-    pub asm: Assembler,
-    pub plan: &'a Plan,
-    pub vm: &'a Vm,
-    pub homes: Homes,
-    /// The bytecode in hand, and the stack of its scope.
-    pub site: Site,
-    pub stack: Vec<Operand>,
-    /// The bytecodes that are branched to.
-    pub targets: FxHashMap<Site, Label>,
-    /// Where an exception goes from each bytecode.
-    pub dispatches: FxHashMap<Site, Label>,
-    /// For each inlined scope, where its caller goes on.
-    pub returns: Vec<Label>,
-    pub slow_paths: Vec<SlowPath<'a>>,
-    pub safepoints: Vec<Safepoint>,
-    pub positions: Vec<Position>,
-    pub sites: BTreeMap<Addr, CallSite>,
-    pub past_stops: BTreeSet<Addr>,
-}
-
-pub struct Translation {
-    pub code: Generated,
-    pub sites: BTreeMap<Addr, CallSite>,
-    pub past_stops: BTreeSet<Addr>,
-}
-
-pub fn translate(mut asm: Assembler, plan: &Plan, vm: &Vm, name: String) -> Translation {
-    let (homes, returns) =
-        (Homes::new(plan, asm.abi), plan.scopes.iter().map(|_| asm.label()).collect());
-    let site = Site { scope: 0, point: plan.scopes[0].point_of(plan.loop_head.unwrap_or(0)) };
-    let (stack, targets, dispatches, slow_paths, safepoints, positions, sites, past_stops) =
-        Default::default();
-    let mut translator = Translator {
-        asm,
-        plan,
-        vm,
-        homes,
-        site,
-        stack,
-        targets,
-        dispatches,
-        returns,
-        slow_paths,
-        safepoints,
-        positions,
-        sites,
-        past_stops,
-    };
-    translator.label_targets();
-    let frame_size = translator.asm.frame_size(translator.homes.end());
-    translator.asm.save(frame_size);
-    let complete = translator.prologue();
-    translator.scope_body(0);
-    let handler = translator.finish_slow_paths();
-
-    let Translator { asm, homes, safepoints, positions, sites, past_stops, .. } = translator;
-    let mut code = Generated::new(name, BlobKind::Compiled, asm);
-    code.blob.method = Some(plan.scopes[0].method.name.clone());
-    code.blob.frame_complete = Some(complete.into());
-    code.blob.frame_size = frame_size as u32;
-    code.blob.deopt_handler = Some(handler.into());
-    code.blob.original_pc_offset = Some(homes.original_pc as u32);
-    (code.blob.safepoints, code.blob.positions) = (safepoints, positions);
-    Translation { code, sites, past_stops }
-}
-
 impl<'a> Translator<'a> {
-    pub(super) fn scope(&self) -> &'a Scope {
-        &self.plan.scopes[self.site.scope]
-    }
-
-    pub(super) fn point(&self) -> &'a Point {
-        self.plan.point(self.site)
-    }
-
     pub(super) fn scope_body(&mut self, index: usize) {
         let scope = &self.plan.scopes[index];
         let backward = |point: &'a Point| {
@@ -106,9 +23,7 @@ impl<'a> Translator<'a> {
         };
         let loop_heads: Vec<u32> = scope.code.points.iter().flat_map(backward).collect();
         self.stack.clear();
-        for (point, step) in
-            scope.steps.iter().enumerate().filter_map(|(nth, it)| Some((nth, (*it)?)))
-        {
+        for (point, treatment) in scope.reached() {
             self.site = Site { scope: index, point };
             let bci = self.point().bci;
             if let Some(label) = self.targets.get(&self.site).copied() {
@@ -117,7 +32,7 @@ impl<'a> Translator<'a> {
                 self.assume_settled();
                 self.note_position(None, Moment::Running);
             }
-            if let Treatment::Trap(speculation) = step {
+            if let Treatment::Trap(speculation) = treatment {
                 self.settle();
                 self.uncommon_trap(Moment::Before, speculation);
                 self.stack.clear();
@@ -130,7 +45,7 @@ impl<'a> Translator<'a> {
                 self.settle();
                 self.note_position(Some(Begins::Line), Moment::Before);
             }
-            match step {
+            match treatment {
                 Treatment::Run(resolved) => self.instruction(resolved),
                 Treatment::Inline(callee) => self.inline(callee),
                 Treatment::Trap(_) => {}
@@ -162,7 +77,7 @@ impl<'a> Translator<'a> {
             }
             (I::Convert(kind, target), _) => {
                 let value = self.pop_and_read(0);
-                self.produce(target.kind(), |asm, to| asm.convert((*kind, value), (*target, to)));
+                self.produce(target.kind(), |asm, to| asm.convert(*kind, value, *target, to));
             }
             (I::Compare(kind, unordered), _) => {
                 let (b, a) = (self.pop_and_read(1), self.pop_and_read(0));
@@ -171,8 +86,7 @@ impl<'a> Translator<'a> {
                 });
             }
             (I::IfZero(comparison, kind, target), _) => {
-                let zero = Operand { kind: *kind, slot: 0, value: Value::Constant(0) };
-                self.conditional(*comparison, zero, *target);
+                self.conditional(*comparison, Operand::constant(*kind, 0), *target)
             }
             (I::If(comparison, _, target), _) => {
                 let second = self.pop();
@@ -202,7 +116,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    pub(super) fn pop_and_read(&mut self, nth: u8) -> ValueRegisters {
+    pub(super) fn pop_and_read(&mut self, nth: u8) -> Registers {
         let operand = self.pop();
         self.read(operand, nth)
     }
@@ -211,13 +125,9 @@ impl<'a> Translator<'a> {
         const INT: ValueKind = ValueKind::Int;
         self.settle_uses_of(slot, INT);
         let value = self.read_slot(slot, INT, 0);
-        let by = self.read_small(Operand { kind: INT, slot, value: Value::Constant(by) }, 1);
+        let by = self.read_small(Operand::constant(INT, by), 1);
         self.asm.add(value, by, value);
-        self.asm.copy_value(
-            INT,
-            Home::ValueRegisters(ValueRegisters::Word(value)),
-            self.homes.of(slot, INT),
-        );
+        self.asm.copy_value(INT, value, self.homes.of(slot, INT));
     }
 
     fn arithmetic(&mut self, operation: Arithmetic, kind: ValueKind) {

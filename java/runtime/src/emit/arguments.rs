@@ -4,14 +4,7 @@
 use sparcwalk_classes::{Type, ValueKind};
 use sparcwalk_isa::{Abi, Reg};
 
-use super::{Assembler, Home, ValueRegisters, reg::G1};
-
-/// Where one word of a value is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WordLocation {
-    Register(Reg),
-    Memory(Reg, i64),
-}
+use super::{Assembler, Home, Registers, reg::G1};
 
 /// One word of the arguments.
 #[derive(Clone, Copy)]
@@ -34,72 +27,53 @@ pub enum Side {
     Callee,
 }
 
-pub fn argument_pieces(parameters: &[Type], abi: Abi) -> Vec<ArgumentWord> {
-    let (mut pieces, mut slot) = (Vec::new(), 0);
+pub fn argument_words(parameters: &[Type], abi: Abi) -> Vec<ArgumentWord> {
+    let (mut words, mut slot) = (Vec::new(), 0);
     for kind in parameters.iter().map(|parameter| parameter.kind()) {
         for half in 0..if abi == Abi::Bits32 { kind.slots() } else { 1 } {
-            pieces.push(ArgumentWord { index: pieces.len(), slot, kind, is_low_half: half == 1 });
+            words.push(ArgumentWord { index: words.len(), slot, kind, is_low_half: half == 1 });
         }
         slot += kind.slots();
     }
-    pieces
+    words
 }
 
 impl ArgumentWord {
     pub const IN_REGISTERS: usize = 6;
 
     /// Where the call has it.
-    pub fn passed(self, side: Side, abi: Abi) -> WordLocation {
-        let on_stack = |sp: Reg, nth: usize| {
-            WordLocation::Memory(
-                sp,
-                (abi.bias() + abi.fixed_area_size() + nth as u64 * abi.word()) as i64,
-            )
+    pub fn passed(self, side: Side, abi: Abi) -> Home {
+        let Some(nth) = self.index.checked_sub(ArgumentWord::IN_REGISTERS) else {
+            let register = if matches!(side, Side::Callee) { Reg::input } else { Reg::out };
+            return register(self.index as u8).into();
         };
-        match (self.index.checked_sub(ArgumentWord::IN_REGISTERS), side) {
-            (None, Side::Caller(_)) => WordLocation::Register(Reg::out(self.index as u8)),
-            (None, Side::Callee) => WordLocation::Register(Reg::input(self.index as u8)),
-            (Some(nth), Side::Caller(sp)) => on_stack(sp, nth),
-            (Some(nth), Side::Callee) => on_stack(Reg::FP, nth),
-        }
+        let sp = if let Side::Caller(sp) = side { sp } else { Reg::FP };
+        Home::Memory(sp, (abi.bias() + abi.fixed_area_size() + nth as u64 * abi.word()) as i64)
     }
 
     /// Where it is, if its value is in integer registers or memory at `home`.
-    pub fn within(self, home: Home) -> WordLocation {
+    pub fn within(self, home: Home) -> Home {
         match home {
-            Home::ValueRegisters(ValueRegisters::Pair(high, _)) if !self.is_low_half => {
-                WordLocation::Register(high)
-            }
-            Home::ValueRegisters(held) => WordLocation::Register(held.reg()),
-            Home::Memory(base, at) => {
-                WordLocation::Memory(base, at + 4 * i64::from(self.is_low_half))
-            }
+            Home::Registers(Registers::Pair(high, _)) if !self.is_low_half => high.into(),
+            Home::Registers(held) => held.reg().into(),
+            Home::Memory(base, at) => Home::Memory(base, at + 4 * i64::from(self.is_low_half)),
         }
     }
 
     /// Where it is among the `slots` of interpreter arguments, the last of which is at `last`.
-    pub fn pushed(self, last: Reg, slots: usize, abi: Abi) -> WordLocation {
+    pub fn pushed(self, last: Reg, slots: usize, abi: Abi) -> Home {
         let above = (slots - self.slot - self.kind.slots()) as u64 * abi.word();
         self.within(Home::Memory(last, above as i64))
     }
 }
 
 impl Assembler {
-    pub fn copy_piece(&mut self, piece: ArgumentWord, from: WordLocation, to: WordLocation) {
-        match (from, to) {
-            (WordLocation::Register(from), WordLocation::Register(to)) => {
-                self.move_if_apart(from, to)
-            }
-            (WordLocation::Register(reg), WordLocation::Memory(base, at)) => {
-                self.store_value(piece.kind, ValueRegisters::Word(reg), base, at);
-            }
-            (WordLocation::Memory(base, at), WordLocation::Register(reg)) => {
-                self.load_value(piece.kind, base, at, ValueRegisters::Word(reg));
-            }
-            (WordLocation::Memory(..), WordLocation::Memory(..)) => {
-                self.copy_piece(piece, from, WordLocation::Register(G1));
-                self.copy_piece(piece, WordLocation::Register(G1), to);
-            }
+    /// From memory to memory it goes through `%g1`, as the outs may hold other arguments.
+    pub fn copy_argument(&mut self, word: ArgumentWord, mut from: Home, to: Home) {
+        if let (Home::Memory(..), Home::Memory(..)) = (from, to) {
+            self.copy_value(word.kind, from, G1);
+            from = G1.into();
         }
+        self.copy_value(word.kind, from, to);
     }
 }

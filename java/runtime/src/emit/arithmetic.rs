@@ -3,12 +3,13 @@
 use sparcwalk_classes::{Arithmetic, ValueKind};
 use sparcwalk_isa::{Op, Operand, Reg, Source};
 
+use super::Registers::{Float, Pair, Word};
 use super::reg::{G0, G1, G3, G4, G5};
-use super::{Assembler, Condition, Label, ValueRegisters, Width};
+use super::{Assembler, Condition, Label, Registers, Width};
 use crate::layout::trap;
 
 /// What the processor has no instruction for. HotSpot calls C for the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 pub enum SlowArithmetic {
     FloatRemainder,
     DoubleRemainder,
@@ -21,19 +22,6 @@ pub enum SlowArithmetic {
     DoubleToLong,
 }
 
-impl SlowArithmetic {
-    pub const ALL: [SlowArithmetic; 8] = [
-        SlowArithmetic::FloatRemainder,
-        SlowArithmetic::DoubleRemainder,
-        SlowArithmetic::LongDivide,
-        SlowArithmetic::LongRemainder,
-        SlowArithmetic::LongToFloat,
-        SlowArithmetic::LongToDouble,
-        SlowArithmetic::FloatToLong,
-        SlowArithmetic::DoubleToLong,
-    ];
-}
-
 /// Whether a second operand of zero throws.
 pub fn divides(operation: Arithmetic, kind: ValueKind) -> bool {
     matches!(operation, Arithmetic::Divide | Arithmetic::Remainder)
@@ -42,13 +30,8 @@ pub fn divides(operation: Arithmetic, kind: ValueKind) -> bool {
 
 const Y: Operand = Operand::State(0);
 
-/// The kind of the second operand: the count of a shift is an int.
-pub fn second_kind(operation: Arithmetic, kind: ValueKind) -> ValueKind {
-    if matches!(int_op(operation), Op::Sll | Op::Sra | Op::Srl) { ValueKind::Int } else { kind }
-}
-
 impl Assembler {
-    pub fn branch_if_zero(&mut self, kind: ValueKind, value: ValueRegisters, to: Label) {
+    pub fn branch_if_zero(&mut self, kind: ValueKind, value: Registers, to: Label) {
         self.op(Op::Orcc, value.high(), value.reg(), G0);
         self.branch(Condition::EQUAL, Width::of(kind), to);
     }
@@ -57,8 +40,8 @@ impl Assembler {
     pub(super) fn slow_arithmetic(
         &mut self,
         which: SlowArithmetic,
-        operands: (ValueKind, &[ValueRegisters]),
-        (kind, to): (ValueKind, ValueRegisters),
+        operands: (ValueKind, &[Registers]),
+        (kind, to): (ValueKind, Registers),
     ) {
         for (nth, operand) in (0..).zip(operands.1) {
             self.move_value(operands.0, *operand, self.scratch(operands.0, nth));
@@ -73,8 +56,8 @@ impl Assembler {
         &mut self,
         operation: Arithmetic,
         kind: ValueKind,
-        [a, b]: [ValueRegisters; 2],
-        to: ValueRegisters,
+        [a, b]: [Registers; 2],
+        to: Registers,
     ) {
         match (kind, to) {
             (ValueKind::Int, _) if divides(operation, kind) => {
@@ -83,9 +66,9 @@ impl Assembler {
             (ValueKind::Int, _) => {
                 self.int_arithmetic(operation, a.reg(), Source::Register(b.reg()), to.reg())
             }
-            (_, ValueRegisters::Word(to)) => self.long_arithmetic(operation, a.reg(), b.reg(), to),
-            (_, ValueRegisters::Pair(..)) => self.pair_arithmetic(operation, a, b, to),
-            (_, ValueRegisters::Float(_)) => self.float_arithmetic(operation, kind, [a, b], to),
+            (_, Word(to)) => self.long_arithmetic(operation, a.reg(), b.reg(), to),
+            (_, Pair(..)) => self.pair_arithmetic(operation, a, b, to),
+            (_, Float(_)) => self.float_arithmetic(operation, kind, [a, b], to),
         }
     }
 
@@ -140,9 +123,9 @@ impl Assembler {
     fn pair_arithmetic(
         &mut self,
         operation: Arithmetic,
-        a: ValueRegisters,
-        b: ValueRegisters,
-        to: ValueRegisters,
+        a: Registers,
+        b: Registers,
+        to: Registers,
     ) {
         const LONG: ValueKind = ValueKind::Long;
         let mut halves = |low: Op, high: Op| {
@@ -160,7 +143,7 @@ impl Assembler {
                     self.op(Op::Smul, high, low, G5);
                     self.add(G3, G5, G3);
                 }
-                self.move_value(LONG, ValueRegisters::Pair(G3, G4), to);
+                self.move_value(LONG, Pair(G3, G4), to);
             }
             (Arithmetic::Divide, _) => {
                 self.slow_arithmetic(SlowArithmetic::LongDivide, (LONG, &[a, b]), (LONG, to));
@@ -173,7 +156,7 @@ impl Assembler {
     }
 
     /// Bits leave the `source` half for the `sink` half.
-    fn shift_pair(&mut self, shift: Op, value: ValueRegisters, count: Reg, to: ValueRegisters) {
+    fn shift_pair(&mut self, shift: Op, value: Registers, count: Reg, to: Registers) {
         let (source, sink, logical, back) = match shift {
             Op::Sll => (value.reg(), value.high(), Op::Sll, Op::Srl),
             _ => (value.high(), value.reg(), Op::Srl, Op::Sll),
@@ -191,11 +174,7 @@ impl Assembler {
         self.mov(G3, G4);
         self.op(Op::Sra, if shift == Op::Sra { source } else { G0 }, 31, G3);
         self.bind(done);
-        let shifted = if shift == Op::Sll {
-            ValueRegisters::Pair(G4, G3)
-        } else {
-            ValueRegisters::Pair(G3, G4)
-        };
+        let shifted = if shift == Op::Sll { Pair(G4, G3) } else { Pair(G3, G4) };
         self.move_value(ValueKind::Long, shifted, to);
     }
 
@@ -203,8 +182,8 @@ impl Assembler {
         &mut self,
         operation: Arithmetic,
         kind: ValueKind,
-        operands: [ValueRegisters; 2],
-        to: ValueRegisters,
+        operands: [Registers; 2],
+        to: Registers,
     ) {
         let precision = usize::from(kind == ValueKind::Double);
         let ops = match operation {
@@ -220,20 +199,20 @@ impl Assembler {
         self.emit(ops[precision], &[operands[0].float(), operands[1].float(), to.float()]);
     }
 
-    pub fn negate(&mut self, kind: ValueKind, value: ValueRegisters, to: ValueRegisters) {
+    pub fn negate(&mut self, kind: ValueKind, value: Registers, to: Registers) {
         match (value, to) {
-            (ValueRegisters::Float(from), ValueRegisters::Float(into)) => {
+            (Float(from), Float(into)) => {
                 self.emit(Op::Fnegs, &[value.float(), to.float()]);
                 self.move_low_half(kind, from, into);
             }
-            (ValueRegisters::Pair(..), _) => {
-                self.pair_arithmetic(Arithmetic::Subtract, ValueRegisters::Pair(G0, G0), value, to);
+            (Pair(..), _) => {
+                self.pair_arithmetic(Arithmetic::Subtract, Pair(G0, G0), value, to);
             }
             _ => self.sub(G0, value.reg(), to.reg()),
         }
     }
 
-    pub(super) fn compare_floats(&mut self, kind: ValueKind, a: ValueRegisters, b: ValueRegisters) {
+    pub(super) fn compare_floats(&mut self, kind: ValueKind, a: Registers, b: Registers) {
         let op = if kind == ValueKind::Double { Op::Fcmpd } else { Op::Fcmps };
         self.emit(
             op,
@@ -245,7 +224,7 @@ impl Assembler {
     pub fn three_way_compare(
         &mut self,
         kind: ValueKind,
-        [a, b]: [ValueRegisters; 2],
+        [a, b]: [Registers; 2],
         unordered: i8,
         to: Reg,
     ) {
@@ -260,18 +239,18 @@ impl Assembler {
         };
         let signed = [(Condition::LESS, -1), (Condition::GREATER, 1)];
         match a {
-            ValueRegisters::Float(_) => {
+            Float(_) => {
                 self.compare_floats(kind, a, b);
                 let unordered = (Condition::UNORDERED, unordered.into());
                 let outcomes =
                     [(Condition::FLOAT_LESS, -1), (Condition::FLOAT_GREATER, 1), unordered];
                 decide(self, Width::Float, &outcomes);
             }
-            ValueRegisters::Word(reg) => {
+            Word(reg) => {
                 self.cmp(reg, b.reg());
                 decide(self, Width::Word, &signed);
             }
-            ValueRegisters::Pair(high, low) => {
+            Pair(high, low) => {
                 self.cmp(high, b.high());
                 decide(self, Width::Int, &signed);
                 self.cmp(low, b.reg());

@@ -7,7 +7,8 @@ use sparcwalk_isa::{
     Abi, Addr, Arch, ConditionCodes, EncodeError, Op, Operand, Parts, Reg, Source,
 };
 
-use super::reg::{G0, G1, SP};
+use super::reg::{G0, G1, G3, SP};
+use crate::{Failure, Result, raise::AssemblyError};
 
 /// A place in the code, perhaps yet to be bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,8 +90,7 @@ pub struct Assembler {
 
 impl Assembler {
     pub fn new(abi: Abi, origin: Addr) -> Assembler {
-        let (words, labels, branches) = Default::default();
-        Assembler { abi, origin, words, labels, branches, error: None }
+        Assembler { abi, origin, words: vec![], labels: vec![], branches: vec![], error: None }
     }
 
     pub fn fits(value: i64) -> bool {
@@ -124,6 +124,10 @@ impl Assembler {
         Label(self.labels.len() - 1)
     }
 
+    pub fn labels<const N: usize>(&mut self) -> [Label; N] {
+        std::array::from_fn(|_| self.label())
+    }
+
     pub fn bind(&mut self, label: Label) {
         self.labels[label.0] = Some(self.here());
     }
@@ -134,17 +138,18 @@ impl Assembler {
         label
     }
 
-    /// The bytes of the code, or the first operand that did not fit.
-    pub fn finish(mut self) -> Result<Vec<u8>, String> {
+    /// The bytes of the code of this name, unless an operand did not fit.
+    pub fn finish(mut self, name: &str) -> Result<Vec<u8>> {
+        let failure = |cause| Failure::Assembly(name.to_owned(), cause);
         for (index, mut parts, label) in std::mem::take(&mut self.branches) {
-            let target = self.labels[label.0].ok_or("a label was never bound")?;
-            parts
-                .operands
-                .push(Operand::Displacement(target.since(self.origin) - 4 * index as i64));
+            let target =
+                self.labels[label.0].ok_or_else(|| failure(AssemblyError::UnboundLabel))?;
+            let distance = target.since(self.origin) - 4 * index as i64;
+            parts.operands.push(Operand::Displacement(distance));
             self.words[index] = self.encode(&parts);
         }
         match self.error {
-            Some(error) => Err(error.to_string()),
+            Some(error) => Err(failure(AssemblyError::Operand(error)).into()),
             None => Ok(self.words.iter().flat_map(|word| word.to_be_bytes()).collect()),
         }
     }
@@ -307,6 +312,11 @@ impl Assembler {
         self.branch_word(Condition::ALWAYS, Width::Int, true, to);
     }
 
+    pub fn call_stub(&mut self, to: Addr) {
+        self.call(to);
+        self.nop();
+    }
+
     // Each of these leaves its delay slot to the caller.
 
     pub fn call(&mut self, to: Addr) {
@@ -323,16 +333,24 @@ impl Assembler {
 
     /// Uses `%g3`.
     pub fn jump_to(&mut self, to: Addr) {
-        let offset = self.set_base(to, super::reg::G3);
-        self.jump_and_link(super::reg::G3, offset, G0);
-    }
-
-    pub fn ret(&mut self) {
-        self.jump_and_link(Reg::I7, 8, G0);
+        let offset = self.set_base(to, G3);
+        self.jump_and_link(G3, offset, G0);
     }
 
     fn jump_and_link(&mut self, base: Reg, offset: i64, link: Reg) {
         self.emit(Op::Jmpl, &[Operand::Address(base, offset.source()), Operand::Register(link)]);
+    }
+
+    /// `ret`, with a `restore` in its delay slot.
+    pub fn ret(&mut self) {
+        self.jump_and_link(Reg::I7, 8, G0);
+        self.restore();
+    }
+
+    /// The same, giving the caller the sp in `from`.
+    pub fn ret_with_sp(&mut self, from: Reg) {
+        self.jump_and_link(Reg::I7, 8, G0);
+        self.restore_sp(from);
     }
 
     pub fn save(&mut self, size: i64) {

@@ -3,14 +3,10 @@
 use sparcwalk_classes::{Type, ValueKind};
 use sparcwalk_isa::Op;
 
-use super::{Assembler, Condition, SlowArithmetic, ValueRegisters, Width};
+use super::{Assembler, Condition, Registers, SlowArithmetic, Width};
 
 impl Assembler {
-    pub fn convert(
-        &mut self,
-        (kind, from): (ValueKind, ValueRegisters),
-        (target, to): (Type, ValueRegisters),
-    ) {
+    pub fn convert(&mut self, kind: ValueKind, from: Registers, target: Type, to: Registers) {
         use ValueKind::{Double, Float, Int, Long};
         let slow = match (kind, target) {
             (Long, Type::Float) => Some(SlowArithmetic::LongToFloat),
@@ -28,7 +24,7 @@ impl Assembler {
             (Int, Type::Char) => self.narrow(from, 16, Op::Srl, to),
             (Int, Type::Long) => {
                 self.op(Op::Sra, from.reg(), 0, to.reg());
-                if let ValueRegisters::Pair(high, low) = to {
+                if let Registers::Pair(high, low) = to {
                     self.op(Op::Sra, low, 31, high);
                 }
             }
@@ -46,24 +42,18 @@ impl Assembler {
         }
     }
 
-    fn narrow(&mut self, from: ValueRegisters, dropped: i64, extend: Op, to: ValueRegisters) {
+    fn narrow(&mut self, from: Registers, dropped: i64, extend: Op, to: Registers) {
         self.op(Op::Sll, from.reg(), dropped, to.reg());
         self.op(extend, to.reg(), dropped, to.reg());
     }
 
     /// A floating-point register that holds an integer, and the kind as which its bits move.
-    fn integer_in_float(&self, kind: ValueKind) -> (ValueKind, ValueRegisters) {
+    fn integer_in_float(&self, kind: ValueKind) -> (ValueKind, Registers) {
         let moved_as = if kind == ValueKind::Long { ValueKind::Double } else { ValueKind::Float };
         (moved_as, self.scratch(moved_as, 2))
     }
 
-    fn convert_to_float(
-        &mut self,
-        op: Op,
-        kind: ValueKind,
-        from: ValueRegisters,
-        to: ValueRegisters,
-    ) {
+    fn convert_to_float(&mut self, op: Op, kind: ValueKind, from: Registers, to: Registers) {
         let (moved_as, through) = self.integer_in_float(kind);
         self.move_value(moved_as, from, through);
         self.emit(op, &[through.float(), to.float()]);
@@ -73,8 +63,8 @@ impl Assembler {
     fn convert_to_integer(
         &mut self,
         op: Op,
-        (kind, from): (ValueKind, ValueRegisters),
-        (target, to): (ValueKind, ValueRegisters),
+        (kind, from): (ValueKind, Registers),
+        (target, to): (ValueKind, Registers),
     ) {
         let ((moved_as, through), done) = (self.integer_in_float(target), self.label());
         self.compare_floats(kind, from, from);

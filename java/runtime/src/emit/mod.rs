@@ -9,11 +9,11 @@ mod conversions;
 mod objects;
 mod values;
 
-pub use arguments::{ArgumentWord, Side, WordLocation, argument_pieces};
-pub use arithmetic::{SlowArithmetic, divides, second_kind};
+pub use arguments::{ArgumentWord, Side, argument_words};
+pub use arithmetic::{SlowArithmetic, divides};
 pub use assembler::{Assembler, Condition, Label, Width};
 pub use objects::{element_shift, size_of};
-pub use values::{Home, ValueRegisters};
+pub use values::{Home, Registers};
 
 /// The registers by their names in assembly, and by their roles.
 pub mod reg {

@@ -1,16 +1,12 @@
-//! Allocation, the write barrier, locks, type tests and method lookup.
+//! Allocation, the write barrier, locks, type tests, method lookup and calls.
 
 use sparcwalk_classes::Type;
-use sparcwalk_isa::{Abi, Op, Reg};
+use sparcwalk_isa::{Abi, Addr, Op, Reg};
 
-use super::{
-    Assembler, Condition, Label, Width,
-    assembler::RegisterOrConstant,
-    reg::{CARDS, DECKS, G0, G1, G3, G4, G5, METHOD, SP, THREAD},
-};
+use super::{Assembler, Condition, Label, Width, assembler::RegisterOrConstant, reg::*};
 use crate::{
     heap::cards::{CARD_BITS, DECK_BITS, MARKED},
-    layout::{class, global, object, thread},
+    layout::{class, global, method, object, thread},
 };
 
 /// A longer array is left to the runtime, so that its size cannot overflow here.
@@ -82,15 +78,20 @@ impl Assembler {
         }
     }
 
-    /// Takes `size` bytes of the nursery, which is zeroed. `size` may be `%g3`.
-    pub fn allocate(&mut self, class: Reg, size: impl RegisterOrConstant, to: Reg, full: Label) {
+    /// Takes `%g3` bytes of the nursery, which is zeroed.
+    fn allocate(&mut self, class: Reg, to: Reg, full: Label) {
         let top = self.set_base(global::NURSERY_TOP, G1);
         self.load_word(G1, top, to);
         self.load_word(G1, top + global::NURSERY_END.since(global::NURSERY_TOP), G4);
-        self.add(to, size, G3);
+        self.add(to, G3, G3);
         self.branch_if((G3, Condition::ABOVE, G4), Width::Word, full);
         self.store_word(G3, G1, top);
         self.store_int(class, to, object::CLASS);
+    }
+
+    pub fn allocate_instance(&mut self, class: Reg, to: Reg, slow: Label) {
+        self.load_int(class, class::SIZE, G3);
+        self.allocate(class, to, slow);
     }
 
     /// A negative length goes to `slow` too.
@@ -101,7 +102,7 @@ impl Assembler {
         self.scale(length, G3, G3);
         self.add(G3, object::ELEMENTS + padding, G3);
         self.op(Op::Andn, G3, padding, G3);
-        self.allocate(class, G3, to, slow);
+        self.allocate(class, to, slow);
         self.store_int(length, to, object::LENGTH);
     }
 
@@ -144,6 +145,24 @@ impl Assembler {
         self.load_int(G4, class::ITABLE, G4);
         self.search(selector, 8, missing);
         self.load_int(G4, -4, METHOD);
+    }
+
+    /// Goes on in the method in `METHOD`, as a compiled caller would.
+    pub fn enter_compiled(&mut self) {
+        self.load_int(METHOD, method::FROM_COMPILED, G3);
+        self.jump(G3);
+        self.nop();
+    }
+
+    /// Calls the code in `%g3` as the interpreter does, which takes its sp back afterwards.
+    /// Gives the return point.
+    pub fn call_interpreted(&mut self) -> Addr {
+        self.mov(SP, LLAST_SP);
+        self.call_register(G3);
+        self.mov(SP, O5_SAVED_SP);
+        let return_point = self.here();
+        self.mov(LLAST_SP, SP);
+        return_point
     }
 
     /// Searches the list at `%g4`, and leaves that just past the entry found.

@@ -13,9 +13,9 @@ use sparcwalk_walker::{
 use super::{
     cards::{self, CARD_SIZE, CARDS, DECKS, POINTS_TO_AGING, POINTS_TO_NURSERY},
     objects::Layout,
-    roots::{UNSHIFTED, frame_name},
+    roots::frame_name,
 };
-use crate::{Findings, RuntimeRule, Store, memory::ReadMemory, raise::Raise, vm::Jvm};
+use crate::{Findings, Jvm, Result, RuntimeRule, Store, memory::ReadMemory, raise::UNSHIFTED};
 
 /// Under stress, a heap and stacks that are larger than this are not audited at every collection.
 const ALWAYS_AUDITED: u64 = 8 << 10;
@@ -82,7 +82,7 @@ impl Jvm<'_> {
     }
 
     /// Goes through the whole heap and every frame, if the last step was a collection.
-    pub fn audit_collection(&mut self, findings: &mut Findings) -> Result<(), Raise> {
+    pub fn audit_collection(&mut self, findings: &mut Findings) -> Result {
         if self.vm.heap.collected_at.is_none_or(|step| step + 1 != self.guest.steps()) {
             return Ok(());
         }
@@ -129,7 +129,7 @@ impl Jvm<'_> {
                 ));
             }
         }
-        self.vm.threads.ids().into_iter().try_for_each(|thread| {
+        self.vm.threads.ids().try_for_each(|thread| {
             self.for_each_frame((thread, usize::MAX), |runtime, frame, registers| {
                 audit_frame(runtime, frame, registers, &is_sound, findings);
                 Ok(())
@@ -143,7 +143,7 @@ impl Jvm<'_> {
         range: &Range<Addr>,
         objects: &mut Vec<Addr>,
         findings: &mut Findings,
-    ) -> Result<(), Raise> {
+    ) -> Result {
         let (first, mut next) = (objects.len(), range.start);
         while next < range.end {
             objects.push(next);

@@ -9,7 +9,7 @@ use sparcwalk_isa::Addr;
 use crate::{
     guest::Guest,
     layout::{HEAP_TABLES, heap_start},
-    memory::{ReadMemory, WriteMemory},
+    memory::ReadMemory,
 };
 
 pub const CARD_BITS: u32 = 8;

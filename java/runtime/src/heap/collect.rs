@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use sparcwalk_isa::Addr;
+use sparcwalk_simulator::PAGE_SIZE;
 
 use super::{
     Collection, NURSERY_SIZE, Space,
@@ -10,19 +11,17 @@ use super::{
     objects::Layout,
 };
 use crate::{
+    Failure, Jvm, Result,
     guest::Guest,
     layout::{heap_start, object, thread},
     link::Classes,
-    memory::{ReadMemory, WriteMemory},
-    raise::Raise,
-    vm::Jvm,
+    memory::ReadMemory,
 };
 
 /// The class of an object that has moved. The start of its header then says where to.
 const FORWARDED: u64 = 1;
 /// What `--stress gc` leaves in freed memory.
 const POISON: u8 = 0xde;
-const PAGE_SIZE: u64 = 8192;
 
 /// Counts of what the collector has done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,7 +63,7 @@ impl Copier<'_, '_> {
 
     /// Where the object is once this collection is over.
     #[inline]
-    fn forward(&mut self, reference: Addr) -> Result<Addr, Raise> {
+    fn forward(&mut self, reference: Addr) -> Result<Addr> {
         if !self.is_condemned(reference) {
             return Ok(reference);
         }
@@ -87,7 +86,7 @@ impl Copier<'_, '_> {
     }
 
     #[inline]
-    fn update(&mut self, slot: Addr) -> Result<(), Raise> {
+    fn update(&mut self, slot: Addr) -> Result {
         let reference = self.guest.pointer(slot);
         let moved = self.forward(reference)?;
         if moved != reference {
@@ -97,7 +96,7 @@ impl Copier<'_, '_> {
     }
 
     /// Updates the slots of the object at `start`, and gives its end.
-    fn scan(&mut self, start: Addr) -> Result<Addr, Raise> {
+    fn scan(&mut self, start: Addr) -> Result<Addr> {
         let layout = Layout::of(start, self.classes, self.guest)?;
         for slot in layout.fields(start) {
             self.work.slots_scanned += 1;
@@ -108,7 +107,7 @@ impl Copier<'_, '_> {
     }
 
     /// A long array is read in pieces, as most of its pieces need no change.
-    fn scan_elements(&mut self, elements: Range<Addr>) -> Result<(), Raise> {
+    fn scan_elements(&mut self, elements: Range<Addr>) -> Result {
         const PIECE: usize = 512;
         let word = self.guest.abi().word() as usize;
         let mut buffer = [0; PIECE];
@@ -125,7 +124,7 @@ impl Copier<'_, '_> {
     }
 
     /// Scans the objects of the cards that have a bit of `test`, then takes `clear` off their marks.
-    fn scan_cards(&mut self, objects: Range<Addr>, test: u8, clear: u8) -> Result<(), Raise> {
+    fn scan_cards(&mut self, objects: Range<Addr>, test: u8, clear: u8) -> Result {
         for (deck, deck_mark) in DECKS.marked(objects.clone(), test, self.guest) {
             let in_deck = deck..objects.end.min(deck.plus(DECK_SIZE));
             for (card, mark) in CARDS.marked(in_deck, test, self.guest) {
@@ -145,7 +144,7 @@ impl Copier<'_, '_> {
 
 impl Jvm<'_> {
     /// Every thread must be at a safepoint.
-    pub fn collect(&mut self, kind: Collection) -> Result<(), Raise> {
+    pub fn collect(&mut self, kind: Collection) -> Result {
         // Nothing can point into an empty nursery, so that collection need not look.
         if kind == Collection::Nursery && self.vm.heap.occupied(&self.guest)[0].is_empty() {
             self.finish_collection(kind);
@@ -162,7 +161,7 @@ impl Jvm<'_> {
         };
         let mut scanned = to.top(guest);
         if scanned.0 + condemned.iter().map(|it| it.end.0 - it.start.0).sum::<u64>() > to.end.0 {
-            return Err(heap.overflow());
+            return Err(Failure::HeapLimit(heap.limit).into());
         }
         let before = heap.work;
         let (classes, work) = (&*self.vm.classes, &mut heap.work);
@@ -243,7 +242,8 @@ impl Jvm<'_> {
         if self.vm.options.stress.gc {
             self.guest.fill(used, POISON);
         } else {
-            self.guest.release(used.start..Addr(used.end.0.next_multiple_of(PAGE_SIZE)));
+            // This also gives the pages back to the host.
+            self.guest.hardware.memory.zero(used.start.0..used.end.0.next_multiple_of(PAGE_SIZE));
         }
         space.set_top(space.start, &mut self.guest);
     }

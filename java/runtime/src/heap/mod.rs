@@ -14,10 +14,10 @@ use sparcwalk_isa::Addr;
 use sparcwalk_walker::code_map::{AddressRange, CardTables, CodeMapFile, Generation};
 
 use crate::{
+    Result,
     guest::Guest,
     layout::{CELL, global, heap_start},
-    memory::{ReadMemory, Region, WriteMemory},
-    raise::Raise,
+    memory::{ReadMemory, Region},
 };
 
 pub use collect::Work;
@@ -98,9 +98,9 @@ pub struct Heap {
 
 impl Heap {
     /// The limit is a multiple of the size of a deck.
-    pub fn new(limit: u64, metadata: &mut Region, guest: &mut Guest<'_>) -> Result<Heap, Raise> {
+    pub fn new(limit: u64, metadata: &mut Region, guest: &mut Guest<'_>) -> Result<Heap> {
         let mut next = heap_start(guest.abi());
-        let mut space = |name, size: u64, top_cell: Option<Addr>| -> Result<Space, Raise> {
+        let mut space = |name, size: u64, top_cell: Option<Addr>| -> Result<Space> {
             let top_cell = top_cell.map_or_else(|| metadata.take(CELL as u64), Ok)?;
             let space = Space { name, start: next, end: next.plus(size), top_cell };
             space.set_top(space.start, guest);
@@ -131,11 +131,6 @@ impl Heap {
             last_stored: Addr(0)..Addr(0),
             work,
         })
-    }
-
-    /// What ends a program that keeps even its `OutOfMemoryError`s.
-    fn overflow(&self) -> Raise {
-        Raise::Fatal(format!("the heap has passed its limit of {} MiB", self.limit >> 20))
     }
 
     pub fn aging(&self) -> Space {

@@ -7,12 +7,11 @@ use sparcwalk_isa::{Abi, Addr};
 
 use super::cards;
 use crate::{
+    Failure, Jvm, Result,
     emit::size_of,
     layout::{CELL, class, object},
     link::{Class, ClassId, Classes, FieldSlot, Shape},
-    memory::{ReadMemory, WriteMemory},
-    raise::Raise,
-    vm::Jvm,
+    memory::ReadMemory,
 };
 
 fn array_size(element: Type, length: u32, abi: Abi) -> u64 {
@@ -31,11 +30,7 @@ pub(super) struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     #[inline]
-    pub fn of(
-        object: Addr,
-        classes: &'a Classes,
-        memory: &impl ReadMemory,
-    ) -> Result<Layout<'a>, Raise> {
+    pub fn of(object: Addr, classes: &'a Classes, memory: &impl ReadMemory) -> Result<Layout<'a>> {
         let word = memory.abi().word();
         Ok(match &classes.class_of(object, memory)?.shape {
             Shape::Instance { size, references } => {
@@ -47,9 +42,7 @@ impl<'a> Layout<'a> {
                 let size = array_size(*element, length, memory.abi());
                 Layout { size, fields: &[], word, elements: count }
             }
-            Shape::Primitive => {
-                return Err(Raise::Fatal(format!("{object} has a primitive class")));
-            }
+            Shape::Primitive => return Err(Failure::PrimitiveObject(object).into()),
         })
     }
 
@@ -91,40 +84,35 @@ impl Classes {
         object: Addr,
         name: &str,
         memory: &impl ReadMemory,
-    ) -> Result<FieldSlot, Raise> {
+    ) -> Result<FieldSlot> {
         let class = self.class_of(object, memory)?;
         let ours = self.lineage(class.id).filter(|it| it.name.starts_with("java/lang/"));
         let found = ours.filter_map(|it| self.find_field(it.id, |field| field.name == name)).last();
-        let missing = || Raise::Fatal(format!("the object at {object} has no field `{name}`"));
+        let missing = || Failure::NoField(object, name.to_owned()).into();
         found.map(|(slot, _)| slot).ok_or_else(missing)
     }
 
-    pub fn field(&self, object: Addr, name: &str, memory: &impl ReadMemory) -> Result<u64, Raise> {
+    pub fn field(&self, object: Addr, name: &str, memory: &impl ReadMemory) -> Result<u64> {
         let FieldSlot { stored, place, .. } = self.library_field(object, name, memory)?;
         Ok(memory.number(object.plus(place), size_of(stored, memory.abi())))
     }
 
-    pub fn utf16(&self, string: Addr, memory: &impl ReadMemory) -> Result<Vec<u16>, Raise> {
+    pub fn utf16(&self, string: Addr, memory: &impl ReadMemory) -> Result<Vec<u16>> {
         let value = Addr(self.field(string, "value", memory)?);
         self.class_of(value, memory)?;
         Ok(chars(value, 0, memory.int(value.offset(object::LENGTH)) as u32, memory))
     }
 }
 
-/// Where a new object goes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum AllocationSpace {
-    Young,
-    /// It is a constant, and will live long.
-    Tenured,
-}
+/// [`Jvm::allocate`], or for a constant, which will live long, [`Jvm::allocate_tenured`].
+type Allocator<'a> = fn(&mut Jvm<'a>, u64) -> Result<Addr>;
 
-impl Jvm<'_> {
-    pub fn class_of(&self, object: Addr) -> Result<Arc<Class>, Raise> {
+impl<'a> Jvm<'a> {
+    pub fn class_of(&self, object: Addr) -> Result<Arc<Class>> {
         self.vm.classes.class_of(object, &self.guest).cloned()
     }
 
-    pub fn size_of_object(&self, object: Addr) -> Result<u64, Raise> {
+    pub fn size_of_object(&self, object: Addr) -> Result<u64> {
         Ok(Layout::of(object, &self.vm.classes, &self.guest)?.size)
     }
 
@@ -137,13 +125,8 @@ impl Jvm<'_> {
         }
     }
 
-    fn make(&mut self, class: ClassId, length: u32, space: AllocationSpace) -> Result<Addr, Raise> {
-        let size = self.size_of_new(class, length);
-        let object = if space == AllocationSpace::Young {
-            self.allocate(size)?
-        } else {
-            self.allocate_tenured(size)?
-        };
+    fn make(&mut self, class: ClassId, length: u32, allocate: Allocator<'a>) -> Result<Addr> {
+        let object = allocate(self, self.size_of_new(class, length))?;
         let class = &self.vm.classes[class];
         self.guest.set_short_pointer(object.offset(object::CLASS), class.address);
         if matches!(class.shape, Shape::Array { .. }) {
@@ -153,11 +136,11 @@ impl Jvm<'_> {
     }
 
     /// An instance ignores the length.
-    pub fn new_object(&mut self, class: ClassId, length: u32) -> Result<Addr, Raise> {
-        self.make(class, length, AllocationSpace::Young)
+    pub fn new_object(&mut self, class: ClassId, length: u32) -> Result<Addr> {
+        self.make(class, length, Jvm::allocate)
     }
 
-    pub fn new_instance_of(&mut self, name: &str) -> Result<Addr, Raise> {
+    pub fn new_instance_of(&mut self, name: &str) -> Result<Addr> {
         let class = self.load_class(name)?;
         self.new_object(class, 0)
     }
@@ -166,60 +149,61 @@ impl Jvm<'_> {
         self.guest.int(array.offset(object::LENGTH)) as u32
     }
 
-    /// Stores a reference in a field or an element.
-    pub fn store_reference(&mut self, object: Addr, slot: Addr, value: Addr) {
-        cards::write_barrier(object, &mut self.guest);
+    /// Stores an element of an array of references.
+    pub fn set_element(&mut self, array: Addr, index: u64, value: Addr) {
+        cards::write_barrier(array, &mut self.guest);
+        let slot = array.offset(object::ELEMENTS).plus(index * self.guest.abi().word());
         self.guest.set_pointer(slot, value);
     }
 
     /// The bits of a field that the library declares.
-    pub fn field(&self, object: Addr, name: &str) -> Result<u64, Raise> {
+    pub fn field(&self, object: Addr, name: &str) -> Result<u64> {
         self.vm.classes.field(object, name, &self.guest)
     }
 
-    pub fn set_field(&mut self, object: Addr, name: &str, bits: u64) -> Result<(), Raise> {
+    pub fn set_field(&mut self, object: Addr, name: &str, bits: u64) -> Result {
         let FieldSlot { stored, place, .. } =
             self.vm.classes.library_field(object, name, &self.guest)?;
         self.guest.set_number(object.plus(place), size_of(stored, self.guest.abi()), bits);
         Ok(())
     }
 
-    pub fn set_reference(&mut self, object: Addr, name: &str, value: Addr) -> Result<(), Raise> {
+    pub fn set_reference(&mut self, object: Addr, name: &str, value: Addr) -> Result {
         cards::write_barrier(object, &mut self.guest);
         self.set_field(object, name, value.0)
     }
 
-    pub fn text(&self, string: Addr) -> Result<String, Raise> {
+    pub fn text(&self, string: Addr) -> Result<String> {
         Ok(String::from_utf16_lossy(&self.vm.classes.utf16(string, &self.guest)?))
     }
 
-    fn make_string(&mut self, text: &[u16], space: AllocationSpace) -> Result<Addr, Raise> {
+    fn make_string(&mut self, text: &[u16], allocate: Allocator<'a>) -> Result<Addr> {
         let (chars, string) = (self.load_class("[C")?, self.load_class("java/lang/String")?);
         let (value, string) =
-            (self.make(chars, text.len() as u32, space)?, self.make(string, 0, space)?);
+            (self.make(chars, text.len() as u32, allocate)?, self.make(string, 0, allocate)?);
         let bytes: Vec<u8> = text.iter().flat_map(|unit| unit.to_be_bytes()).collect();
         self.guest.write(value.offset(object::ELEMENTS), &bytes);
         self.set_reference(string, "value", value)?;
         Ok(string)
     }
 
-    pub fn new_string(&mut self, text: &str) -> Result<Addr, Raise> {
-        self.make_string(&text.encode_utf16().collect::<Vec<_>>(), AllocationSpace::Young)
+    pub fn new_string(&mut self, text: &str) -> Result<Addr> {
+        self.make_string(&text.encode_utf16().collect::<Vec<_>>(), Jvm::allocate)
     }
 
     /// The cell that holds the one string with this text.
-    pub fn intern(&mut self, text: &[u16]) -> Result<Addr, Raise> {
+    pub fn intern(&mut self, text: &[u16]) -> Result<Addr> {
         if let Some(cell) = self.vm.heap.interned.get(text) {
             return Ok(*cell);
         }
-        let string = self.make_string(text, AllocationSpace::Tenured)?;
+        let string = self.make_string(text, Jvm::allocate_tenured)?;
         let cell = self.add_interned(text, string)?;
         self.vm.heap.handles.push(cell);
         Ok(cell)
     }
 
     /// The same for `String.intern`, by which a string that is not known becomes the one.
-    pub fn intern_object(&mut self, string: Addr) -> Result<Addr, Raise> {
+    pub fn intern_object(&mut self, string: Addr) -> Result<Addr> {
         let text = self.vm.classes.utf16(string, &self.guest)?;
         self.vm.effort.add_bytes(2 * text.len() as u64);
         if let Some(cell) = self.vm.heap.interned.get(&*text) {
@@ -230,7 +214,7 @@ impl Jvm<'_> {
         Ok(cell)
     }
 
-    fn add_interned(&mut self, text: &[u16], string: Addr) -> Result<Addr, Raise> {
+    fn add_interned(&mut self, text: &[u16], string: Addr) -> Result<Addr> {
         let cell = self.vm.metadata.take(CELL as u64)?;
         self.guest.set_pointer(cell, string);
         Arc::make_mut(&mut self.vm.heap.interned).insert(text.into(), cell);
@@ -238,11 +222,11 @@ impl Jvm<'_> {
     }
 
     /// The cell that holds a class's `java.lang.Class`.
-    pub fn mirror(&mut self, id: ClassId) -> Result<Addr, Raise> {
+    pub fn mirror(&mut self, id: ClassId) -> Result<Addr> {
         let cell = self.guest.short_pointer(self.vm.classes[id].address.offset(class::MIRROR));
         if self.guest.pointer(cell) == Addr(0) {
             let class = self.load_class("java/lang/Class")?;
-            let mirror = self.make(class, 0, AllocationSpace::Tenured)?;
+            let mirror = self.make(class, 0, Jvm::allocate_tenured)?;
             self.set_field(mirror, "id", id.0.into())?;
             self.guest.set_pointer(cell, mirror);
             self.vm.heap.handles.push(cell);

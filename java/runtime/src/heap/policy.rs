@@ -3,12 +3,7 @@
 use sparcwalk_isa::Addr;
 
 use super::{Heap, NURSERY_SIZE, cards};
-use crate::{
-    layout::global,
-    memory::WriteMemory,
-    raise::{Raise, throw},
-    vm::Jvm,
-};
+use crate::{Failure, Jvm, Result, layout::global, throw};
 
 /// A larger object is born tenured.
 const LARGEST_YOUNG: u64 = NURSERY_SIZE / 4;
@@ -36,7 +31,7 @@ pub(super) fn full_threshold(live: u64, limit: u64) -> u64 {
 
 impl Jvm<'_> {
     /// Collects as need be, so that `bytes` can be allocated. Every reference must be in a root.
-    pub fn make_room(&mut self, bytes: u64) -> Result<(), Raise> {
+    pub fn make_room(&mut self, bytes: u64) -> Result {
         let heap = &self.vm.heap;
         let is_full = heap.nursery.top(&self.guest).0.saturating_add(bytes) > heap.nursery.end.0;
         if bytes <= LARGEST_YOUNG && is_full {
@@ -66,7 +61,7 @@ impl Jvm<'_> {
 
     /// As a service begins at a safepoint. A program may allocate only through exceptions and
     /// native methods, which cannot collect.
-    pub fn collect_if_due(&mut self) -> Result<(), Raise> {
+    pub fn collect_if_due(&mut self) -> Result {
         if self.vm.options.stress.gc {
             return self.collect_for_stress();
         }
@@ -79,7 +74,7 @@ impl Jvm<'_> {
         Ok(())
     }
 
-    fn collect_young(&mut self) -> Result<(), Raise> {
+    fn collect_young(&mut self) -> Result {
         if self.vm.heap.aging().used(&self.guest) <= NURSERY_SIZE {
             return self.collect(Collection::Nursery);
         }
@@ -91,7 +86,7 @@ impl Jvm<'_> {
     }
 
     /// The collection of `--stress gc`. In time it makes every kind.
-    fn collect_for_stress(&mut self) -> Result<(), Raise> {
+    fn collect_for_stress(&mut self) -> Result {
         let stacks = self.stack_bytes();
         let heap = &mut self.vm.heap;
         heap.since_moved = heap.since_moved.map(|count| count + 1);
@@ -110,7 +105,7 @@ impl Jvm<'_> {
     }
 
     /// Zeroed bytes for an object. It never collects, so Rust may hold references across it.
-    pub(super) fn allocate(&mut self, bytes: u64) -> Result<Addr, Raise> {
+    pub(super) fn allocate(&mut self, bytes: u64) -> Result<Addr> {
         let nursery = self.vm.heap.nursery;
         let (object, end) = (nursery.top(&self.guest), nursery.top(&self.guest).plus(bytes));
         if bytes > LARGEST_YOUNG || end > nursery.end {
@@ -125,11 +120,12 @@ impl Jvm<'_> {
     }
 
     /// Its card is marked, as what is stored in it may be young.
-    pub(super) fn allocate_tenured(&mut self, bytes: u64) -> Result<Addr, Raise> {
+    pub(super) fn allocate_tenured(&mut self, bytes: u64) -> Result<Addr> {
         let tenured = self.vm.heap.tenured();
         let (object, end) = (tenured.top(&self.guest), tenured.top(&self.guest).plus(bytes));
         if end.0 + NURSERY_SIZE + super::AGING_SIZE > tenured.end.0 {
-            return Err(self.vm.heap.overflow());
+            // Only a program that keeps even its `OutOfMemoryError`s comes this far.
+            return Err(Failure::HeapLimit(self.vm.heap.limit).into());
         }
         tenured.set_top(end, &mut self.guest);
         if self.vm.options.stress.gc {

@@ -9,7 +9,10 @@ use sparcwalk_walker::{
 };
 
 use super::Collection;
-use crate::{Mistake, layout::object, memory::ReadMemory, raise::Raise, threads::Thread, vm::Jvm};
+use crate::{
+    Failure, Jvm, Mistake, Result, layout::object, memory::ReadMemory, raise::RootFault,
+    threads::Thread,
+};
 
 pub struct FrameRoot {
     pub thread: u32,
@@ -22,24 +25,20 @@ impl Jvm<'_> {
     pub fn for_each_frame(
         &mut self,
         (thread, most): (u32, usize),
-        mut visit: impl FnMut(&Runtime<'_>, &Frame, &RegisterMap) -> Result<(), Raise>,
-    ) -> Result<(), Raise> {
+        mut visit: impl FnMut(&Runtime<'_>, &Frame, &RegisterMap) -> Result,
+    ) -> Result {
         let (target, walker) = (self.guest.thread(thread), &mut self.vm.walker);
         let runtime = walker.runtime(&target);
         let mut walk = walker.walk(&target);
         for _ in 0..most {
             self.vm.effort.add_visits(1);
-            match walk.find(|frame| frame.managed.is_some()) {
-                Some(frame) => visit(&runtime, &frame, walk.registers())?,
-                None => {
-                    return match walk.finish() {
-                        End::Root => Ok(()),
-                        end => {
-                            Err(Raise::Fatal(format!("thread {thread} cannot be walked: {end}")))
-                        }
-                    };
-                }
-            }
+            let Some(frame) = walk.find(|frame| frame.managed.is_some()) else {
+                return match walk.finish() {
+                    End::Root => Ok(()),
+                    end => Err(Failure::Unwalkable(thread, end).into()),
+                };
+            };
+            visit(&runtime, &frame, walk.registers())?;
         }
         Ok(())
     }
@@ -59,7 +58,7 @@ impl Jvm<'_> {
     }
 
     /// The roots of every thread that are not null. It is a fault if one is not an object.
-    pub(super) fn frame_roots(&mut self, kind: Collection) -> Result<Vec<FrameRoot>, Raise> {
+    pub(super) fn frame_roots(&mut self, kind: Collection) -> Result<Vec<FrameRoot>> {
         let (occupied, abi) = (self.vm.heap.occupied(&self.guest), self.guest.abi());
         let skips_shift = self.vm.options.mistake == Some(Mistake::RegisterShift);
         let classes = self.vm.classes.clone();
@@ -90,43 +89,29 @@ impl Jvm<'_> {
                 );
                 callees_map = skips_shift.then(|| registers.clone());
                 let name = || frame_name(runtime, frame);
-                let verdict = match (has_map, stray) {
-                    (Err(rule), _) => Err(format!("in {}, {}", name(), rule.meaning())),
+                let fault = match (has_map, stray) {
+                    (Err(rule), _) => RootFault::Broken(name(), rule),
                     (Ok(false), _) if frame.kind != FrameKind::Entry => {
-                        Err(format!("{} has no oop map at {}", name(), frame.managed_pc()))
+                        RootFault::NoOopMap(name(), frame.managed_pc())
                     }
+                    (_, None) => return Ok(()),
                     (_, Some((place, location, reference))) => {
-                        let own = own_location(place, frame, abi).filter(|own| *own != location);
-                        let cause = if own.is_some() {
-                            UNSHIFTED
-                        } else {
-                            "It may have missed an earlier collection"
-                        };
-                        Err(format!(
-                            "root {place} of {} is {reference}, which is not an object. {cause}",
-                            name()
-                        ))
+                        let is_own =
+                            own_location(place, frame, abi).is_none_or(|own| own == location);
+                        let fault = if is_own { RootFault::Stale } else { RootFault::Unshifted };
+                        fault(name(), place, reference)
                     }
-                    _ => Ok(()),
                 };
-                verdict.map_err(Raise::BadRoot)
+                Err(fault.into())
             })?;
         }
         Ok(roots)
     }
 }
 
-pub(super) const UNSHIFTED: &str =
-    "The collector looked in another frame's window: its register map was not shifted";
-
 pub(super) fn frame_name(runtime: &Runtime<'_>, frame: &Frame) -> String {
-    printable(
-        runtime
-            .method(frame)
-            .map(|it| it.title())
-            .or(runtime.blob(frame).map(|it| &*it.name))
-            .unwrap_or("??"),
-    )
+    let title = runtime.method(frame).map(|it| it.title());
+    printable(title.or(runtime.blob(frame).map(|it| &*it.name)).unwrap_or("??"))
 }
 
 /// Where a local or an in of the frame really is.

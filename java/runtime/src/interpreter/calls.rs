@@ -8,7 +8,7 @@ use super::{
     fields::{ENTRY, RESOLVED},
 };
 use crate::{
-    emit::{Condition, ValueRegisters, Width, reg::*},
+    emit::{Condition, Registers, Width, reg::*},
     layout::{CELL, entry, method, object, thread},
     services::Service,
 };
@@ -36,7 +36,7 @@ impl Templates<'_> {
 
     /// Calls the method of the receiver in `%o0`. It falls through if there is only the one.
     fn select(&mut self) {
-        let [direct, by_selector, missing] = std::array::from_fn(|_| self.asm.label());
+        let [direct, by_selector, missing] = self.asm.labels();
         let (asm, dispatch) = (&mut self.asm, O1);
         asm.load_signed(ENTRY, entry::DISPATCH, dispatch);
         asm.branch_if((dispatch, Condition::EQUAL, 0), Width::Int, direct);
@@ -62,12 +62,7 @@ impl Templates<'_> {
         self.asm.add(LESP, word, GARGS);
         self.asm.load_int(METHOD, method::FROM_INTERPRETED, G3);
         self.asm.bind(self.shared.call);
-        self.asm.mov(SP, LLAST_SP);
-        self.asm.call_register(G3);
-        self.asm.mov(SP, O5_SAVED_SP);
-
-        let return_point = self.asm.here();
-        self.asm.mov(LLAST_SP, SP);
+        let return_point = self.asm.call_interpreted();
         self.asm.branch_if_pending(self.shared.exception);
         self.find_entry(2);
         self.asm.load_int(ENTRY, entry::ARGUMENT_BYTES, G1);
@@ -79,19 +74,14 @@ impl Templates<'_> {
         self.asm.branch_if_pending(self.shared.exception);
         self.asm.load_word(THREAD, thread::RESULTS, O0);
         self.asm.load_word(THREAD, thread::RESULTS + CELL, O1);
-        self.asm.load_value(
-            ValueKind::Double,
-            THREAD,
-            thread::RESULTS + 2 * CELL,
-            ValueRegisters::Float(F0),
-        );
+        self.asm.load_value(ValueKind::Double, THREAD, thread::FLOAT_RESULT, Registers::Float(F0));
         self.find_entry(2);
         self.asm.goto(popped);
         (return_point, continue_after_call)
     }
 
     fn push_result(&mut self) {
-        let (pushed, is_long) = (self.asm.label(), self.asm.label());
+        let [pushed, is_long] = self.asm.labels();
         let results = [Type::Int, Type::Reference, Type::Long, Type::Double, Type::Float];
         self.for_each_type(&results, |templates, result| {
             templates.replace(0, result.kind(), templates.asm.scratch(result.kind(), 0));

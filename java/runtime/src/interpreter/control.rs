@@ -4,17 +4,18 @@ use sparcwalk_classes::{Comparison, ValueKind};
 use sparcwalk_isa::Op;
 
 use super::{Form, Templates};
-use crate::emit::reg::*;
-use crate::emit::{Condition, Label, ValueRegisters, Width};
-use crate::layout::{method, thread};
-use crate::services::Service;
+use crate::{
+    emit::{Condition, Label, Registers, Width, reg::*},
+    layout::{method, thread},
+    services::Service,
+};
 
 const TABLESWITCH: u8 = 0xaa;
 
 impl Templates<'_> {
     /// The profile counts a taken branch at its first byte, and an untaken one at its second.
     pub(super) fn conditional(&mut self, comparison: Comparison, kind: ValueKind, operands: usize) {
-        let (taken, untaken) = (self.asm.label(), self.asm.label());
+        let [taken, untaken] = self.asm.labels();
         let a = self.peek(kind, operands - 1, 0).reg();
         let b = if operands == 2 { self.peek(kind, 0, 1).reg() } else { G0 };
         self.drop_slots(operands as i64);
@@ -65,7 +66,7 @@ impl Templates<'_> {
 
     /// A backward branch polls and counts, at its target.
     pub(super) fn taken_branch(&mut self) {
-        let [onward, stop, polled, hot] = std::array::from_fn(|_| self.asm.label());
+        let [onward, stop, polled, hot] = self.asm.labels();
         self.asm.bind(self.shared.taken);
         self.asm.add(LBCP, O2, LBCP);
         self.asm.branch_if((O2, Condition::GREATER, 0), Width::Int, onward);
@@ -81,8 +82,7 @@ impl Templates<'_> {
 
         // The runtime has copied the locals and monitors, so compiled code can take the frame's place.
         self.asm.bind(hot);
-        self.asm.mov(LMETHOD, O0);
-        self.asm.mov(LBCP, O1);
+        self.pass_bytecode();
         self.call_runtime(Service::HotLoop);
         self.asm.branch_if((O0, Condition::EQUAL, 0), Width::Int, onward);
         self.asm.jump(O0);
@@ -114,15 +114,13 @@ impl Templates<'_> {
 
         self.asm.bind(self.shared.exception);
         self.drop_stack();
-        self.asm.mov(LMETHOD, O0);
-        self.asm.mov(LBCP, O1);
+        self.pass_bytecode();
         self.monitor_bytes(O2);
-        self.asm.call(self.stubs.of(Service::FindHandler));
-        self.asm.nop();
+        self.asm.call_stub(self.stubs.of(Service::FindHandler));
         self.asm.branch_if((O0, Condition::EQUAL, 0), Width::Int, self.shared.unwind);
         self.asm.mov(O0, LBCP);
         self.asm.load_word(THREAD, thread::PENDING, O0);
-        self.replace(0, ValueKind::Reference, ValueRegisters::Word(O0));
+        self.replace(0, ValueKind::Reference, Registers::Word(O0));
         self.asm.store_word(G0, THREAD, thread::PENDING);
         self.dispatch(0);
 

@@ -4,11 +4,12 @@ use sparcwalk_classes::{Type, ValueKind};
 use sparcwalk_isa::Reg;
 
 use super::{Form, Templates};
-use crate::Mistake;
-use crate::emit::reg::*;
-use crate::emit::{Condition, Label, Width};
-use crate::layout::{entry, type_code};
-use crate::services::Service;
+use crate::{
+    Mistake,
+    emit::{Condition, Label, Width, reg::*},
+    layout::{entry, type_code},
+    services::Service,
+};
 
 /// The bytecode's entry in the cache, and the field of it that was tested.
 pub const ENTRY: Reg = O5;
@@ -29,11 +30,10 @@ impl Templates<'_> {
 
     /// Loads a field of the entry, once the runtime has filled it in. Gives where to try again.
     pub(super) fn resolve(&mut self, field: i64, index_bytes: i64) -> Label {
-        let (retry, look) = (self.asm.label(), self.asm.label());
+        let [retry, look] = self.asm.labels();
         self.asm.goto(look);
         self.asm.bind(retry);
-        self.asm.mov(LMETHOD, O0);
-        self.asm.mov(LBCP, O1);
+        self.pass_bytecode();
         self.call_runtime(Service::Resolve);
         self.asm.bind(look);
         self.find_entry(index_bytes);

@@ -39,7 +39,7 @@ impl Templates<'_> {
         self.load_constant_registers();
         let complete = self.asm.here();
 
-        let [stop, polled, hot, counted] = std::array::from_fn(|_| self.asm.label());
+        let [stop, polled, hot, counted] = self.asm.labels();
         self.asm.poll(stop);
         self.asm.bind(polled);
         self.count_down(hot);
@@ -48,8 +48,7 @@ impl Templates<'_> {
 
         // A stack overflow is the caller's to catch.
         self.asm.bind(stop);
-        self.asm.call(self.stubs.of(Service::Enter));
-        self.asm.nop();
+        self.asm.call_stub(self.stubs.of(Service::Enter));
         self.asm.branch_if_pending(self.shared.unwind);
         self.asm.goto(polled);
 
@@ -150,7 +149,7 @@ impl Templates<'_> {
     /// Locks the object in `%o0`, and leaves the displaced header in `%o1`. If another thread has
     /// the lock, it waits and goes back to `retry`, since the object may have moved.
     fn acquire(&mut self, retry: Label) {
-        let (contended, locked) = (self.asm.label(), self.asm.label());
+        let [contended, locked] = self.asm.labels();
         self.asm.lock(O0, contended);
         self.asm.goto(locked);
         self.asm.bind(contended);
@@ -162,21 +161,26 @@ impl Templates<'_> {
 
     /// Moves the expression stack down, and puts `%o0` and `%o1` in the gap.
     fn push_monitor(&mut self) {
-        let (asm, slot) = (&mut self.asm, G3);
-        let (word, moved) = (asm.word(), asm.label());
-        asm.sub(SP, 2 * word, SP);
-        asm.mov(LESP, slot);
+        let word = self.asm.word();
+        self.asm.sub(SP, 2 * word, SP);
+        self.shift_stack(LESP, Op::Add, LMONITORS, -2 * word);
+        self.asm.store_word(O0, LMONITORS, -word);
+        self.asm.store_word(O1, LMONITORS, -2 * word);
+        self.asm.sub(LESP, 2 * word, LESP);
+        self.asm.sub(LMONITORS, 2 * word, LMONITORS);
+    }
+
+    /// Moves the slots between `start` and `end` by `distance` bytes. `toward` leads to `end`.
+    fn shift_stack(&mut self, start: Reg, toward: Op, end: Reg, distance: i64) {
+        let (moved, asm, slot) = (self.asm.label(), &mut self.asm, G3);
+        asm.mov(start, slot);
         let next = asm.label_here();
-        asm.add(slot, word, slot);
-        asm.branch_if((slot, Condition::EQUAL, LMONITORS), Width::Word, moved);
+        asm.op(toward, slot, asm.word(), slot);
+        asm.branch_if((slot, Condition::EQUAL, end), Width::Word, moved);
         asm.load_word(slot, 0, G1);
-        asm.store_word(G1, slot, -2 * word);
+        asm.store_word(G1, slot, distance);
         asm.goto(next);
         asm.bind(moved);
-        asm.store_word(O0, LMONITORS, -word);
-        asm.store_word(O1, LMONITORS, -2 * word);
-        asm.sub(LESP, 2 * word, LESP);
-        asm.sub(LMONITORS, 2 * word, LMONITORS);
     }
 
     /// It keeps the first scratch.
@@ -199,18 +203,10 @@ impl Templates<'_> {
     pub(super) fn monitor_exit(&mut self) {
         self.drop_slots(1);
         self.unlock_youngest();
-        let (asm, slot) = (&mut self.asm, G3);
-        let (word, moved) = (asm.word(), asm.label());
-        asm.mov(LMONITORS, slot);
-        let next = asm.label_here();
-        asm.sub(slot, word, slot);
-        asm.branch_if((slot, Condition::EQUAL, LESP), Width::Word, moved);
-        asm.load_word(slot, 0, G1);
-        asm.store_word(G1, slot, 2 * word);
-        asm.goto(next);
-        asm.bind(moved);
+        let size = 2 * self.asm.word();
+        self.shift_stack(LMONITORS, Op::Sub, LESP, size);
         for reg in [LMONITORS, LESP, SP] {
-            asm.add(reg, 2 * word, reg);
+            self.asm.add(reg, size, reg);
         }
     }
 
@@ -226,8 +222,7 @@ impl Templates<'_> {
         let (next, locked) = (self.asm.label_here(), self.asm.label());
         self.monitor_bytes(G1);
         self.asm.branch_if((G1, Condition::NOT_EQUAL, 0), Width::Int, locked);
-        self.asm.ret();
-        self.asm.restore_sp(I5_SAVED_SP);
+        self.asm.ret_with_sp(I5_SAVED_SP);
         self.asm.bind(locked);
         self.unlock_youngest();
         self.asm.add(LMONITORS, 2 * self.asm.word(), LMONITORS);

@@ -16,7 +16,7 @@ use sparcwalk_walker::code_map::{BlobKind, ResumePoints};
 
 use crate::{
     Mistake,
-    emit::{Assembler, Label, ValueRegisters, reg::*},
+    emit::{Assembler, Label, Registers, reg::*},
     layout::trap,
     services::Service,
     stubs::{Generated, Stubs},
@@ -26,14 +26,6 @@ const WIDE: u8 = 0xc4;
 const OPCODES: usize = 256;
 /// The templates' addresses: those of the opcodes, then those of their wide forms.
 pub const DISPATCH_TABLE_BYTES: u64 = 2 * 4 * OPCODES as u64;
-
-pub struct Interpreter {
-    pub code: Generated,
-    pub entry: Addr,
-    pub unpacker: Addr,
-    pub reexecute_past_stop: Addr,
-    pub dispatch_table: Vec<Addr>,
-}
 
 struct Templates<'a> {
     asm: Assembler,
@@ -70,15 +62,15 @@ struct Form {
     is_wide: bool,
 }
 
-/// `table` is where the dispatch table will be.
+/// Gives the code and what the dispatch table at `table` is to hold, and notes its entries in `stubs`.
 pub fn generate(
     mut asm: Assembler,
-    stubs: &Stubs,
+    stubs: &mut Stubs,
     table: Addr,
     mistake: Option<Mistake>,
-) -> Interpreter {
+) -> (Generated, Vec<Addr>) {
     let [taken, exception, unwind, null_pointer, out_of_bounds, invoke, call, lock_method] =
-        std::array::from_fn(|_| asm.label());
+        asm.labels();
     let shared =
         Shared { taken, exception, unwind, null_pointer, out_of_bounds, invoke, call, lock_method };
     let mut templates = Templates { asm, stubs, table, mistake, shared };
@@ -101,15 +93,10 @@ pub fn generate(
         reexecute: reexecute.into(),
     });
     code.blob.bytecode_entries = dispatch_table[..OPCODES].iter().map(|pc| (*pc).into()).collect();
-    let (entry_pc, unpacker_pc) = (entry.start.get(), unpacker.start.get());
+    (stubs.interpreter, stubs.unpacker) = (entry.start.get(), unpacker.start.get());
+    stubs.reexecute_past_stop = reexecute_past_stop;
     code.blob.method_entries = vec![entry, unpacker];
-    Interpreter {
-        code,
-        entry: entry_pc,
-        unpacker: unpacker_pc,
-        reexecute_past_stop,
-        dispatch_table,
-    }
+    (code, dispatch_table)
 }
 
 impl Templates<'_> {
@@ -220,7 +207,7 @@ impl Templates<'_> {
     }
 
     /// Loads the value that lies under `above` slots.
-    fn peek(&mut self, kind: ValueKind, above: usize, nth_scratch: u8) -> ValueRegisters {
+    fn peek(&mut self, kind: ValueKind, above: usize, nth_scratch: u8) -> Registers {
         let held = self.asm.scratch(kind, nth_scratch);
         self.asm.load_value(kind, LESP, (1 + above as i64) * self.asm.word(), held);
         held
@@ -233,7 +220,7 @@ impl Templates<'_> {
     }
 
     /// Pops `popped` slots, and pushes a value.
-    fn replace(&mut self, popped: usize, kind: ValueKind, value: ValueRegisters) {
+    fn replace(&mut self, popped: usize, kind: ValueKind, value: Registers) {
         let dropped = popped as i64 - kind.slots() as i64;
         self.asm.store_value(kind, value, LESP, (1 + dropped) * self.asm.word());
         self.drop_slots(dropped);
@@ -241,9 +228,14 @@ impl Templates<'_> {
 
     /// Its arguments are in the outs. An exception that it raises is thrown.
     fn call_runtime(&mut self, service: Service) {
-        self.asm.call(self.stubs.of(service));
-        self.asm.nop();
+        self.asm.call_stub(self.stubs.of(service));
         self.asm.branch_if_pending(self.shared.exception);
+    }
+
+    /// Makes the method and `Lbcp` the first arguments of a service.
+    fn pass_bytecode(&mut self) {
+        self.asm.mov(LMETHOD, O0);
+        self.asm.mov(LBCP, O1);
     }
 
     fn drop_stack(&mut self) {
@@ -253,9 +245,18 @@ impl Templates<'_> {
     /// Calls a service that always throws.
     fn raise(&mut self, service: Service) {
         self.drop_stack();
-        self.asm.call(self.stubs.of(service));
-        self.asm.nop();
+        self.asm.call_stub(self.stubs.of(service));
         self.asm.goto(self.shared.exception);
+    }
+
+    /// Raises if the code of `test` branches to the label that it is given.
+    fn raise_if(&mut self, service: Service, test: impl FnOnce(&mut Assembler, Label)) {
+        let [failed, passed] = self.asm.labels();
+        test(&mut self.asm, failed);
+        self.asm.goto(passed);
+        self.asm.bind(failed);
+        self.raise(service);
+        self.asm.bind(passed);
     }
 
     /// Adds one to the profile's counter for the byte `nth` into this bytecode.

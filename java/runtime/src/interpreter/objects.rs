@@ -1,21 +1,23 @@
 //! The bytecodes that make objects, index arrays and test types.
 
-use sparcwalk_classes::{Type, ValueKind};
+use sparcwalk_classes::{
+    Type,
+    ValueKind::{self, Reference},
+};
 use sparcwalk_isa::{Op, Reg};
 
 use super::Templates;
 use super::fields::RESOLVED;
-use crate::emit::reg::*;
-use crate::emit::{Assembler, Condition, Label, ValueRegisters, Width};
-use crate::layout::{TRANSFER, class, entry, global, object};
-use crate::services::Service;
-
-const REFERENCE: ValueKind = ValueKind::Reference;
+use crate::{
+    emit::{Assembler, Condition, Label, Registers, Width, reg::*},
+    layout::{TRANSFER, entry, global, object},
+    services::Service,
+};
 
 impl Templates<'_> {
     /// Gives the array under an index and `above` more slots, with its element's address in `%g3`.
     fn element(&mut self, stored: Type, above: usize) -> Reg {
-        let array = self.peek(REFERENCE, above + 1, 2).reg();
+        let array = self.peek(Reference, above + 1, 2).reg();
         let index = self.peek(ValueKind::Int, above, 1).reg();
         self.asm.branch_if_null(array, self.shared.null_pointer);
         self.asm.element_address(stored, array, index, self.shared.out_of_bounds);
@@ -33,12 +35,9 @@ impl Templates<'_> {
         let value = self.peek(stored.kind(), 0, 0);
         let array = self.element(stored, stored.kind().slots());
         if stored == Type::Reference {
-            let (fits, misfit) = (self.asm.label(), self.asm.label());
-            self.asm.branch_unless_storable(value.reg(), array, misfit);
-            self.asm.goto(fits);
-            self.asm.bind(misfit);
-            self.raise(Service::BadStore);
-            self.asm.bind(fits);
+            self.raise_if(Service::BadStore, |asm, misfit| {
+                asm.branch_unless_storable(value.reg(), array, misfit)
+            });
             self.asm.write_barrier(array);
         }
         self.asm.store_typed(stored, value, G3, object::ELEMENTS);
@@ -46,7 +45,7 @@ impl Templates<'_> {
     }
 
     pub(super) fn array_length(&mut self) {
-        let array = self.peek(REFERENCE, 0, 0);
+        let array = self.peek(Reference, 0, 0);
         self.asm.branch_if_null(array.reg(), self.shared.null_pointer);
         self.asm.load_int(array.reg(), object::LENGTH, array.reg());
         self.replace(1, ValueKind::Int, array);
@@ -54,7 +53,7 @@ impl Templates<'_> {
 
     /// Allocates in `%o0` an object of the resolved class, inline or else by `service`.
     fn allocate(&mut self, service: Service, inline: impl FnOnce(&mut Assembler, Label)) {
-        let (slow, made) = (self.asm.label(), self.asm.label());
+        let [slow, made] = self.asm.labels();
         inline(&mut self.asm, slow);
         self.asm.goto(made);
         self.asm.bind(slow);
@@ -65,11 +64,8 @@ impl Templates<'_> {
 
     pub(super) fn new_instance(&mut self) {
         self.resolve_and_initialize(entry::CLASS);
-        self.allocate(Service::New, |asm, slow| {
-            asm.load_int(RESOLVED, class::SIZE, G3);
-            asm.allocate(RESOLVED, G3, O0, slow);
-        });
-        self.replace(0, REFERENCE, ValueRegisters::Word(O0));
+        self.allocate(Service::New, |asm, slow| asm.allocate_instance(RESOLVED, O0, slow));
+        self.replace(0, Reference, Registers::Word(O0));
     }
 
     pub(super) fn new_primitive_array(&mut self) {
@@ -88,7 +84,7 @@ impl Templates<'_> {
     fn new_array(&mut self) {
         self.asm.load_int(LESP, self.asm.word(), O1);
         self.allocate(Service::NewArray, |asm, slow| asm.allocate_array(RESOLVED, O1, O0, slow));
-        self.replace(1, REFERENCE, ValueRegisters::Word(O0));
+        self.replace(1, Reference, Registers::Word(O0));
     }
 
     pub(super) fn new_multi_array(&mut self) {
@@ -110,20 +106,20 @@ impl Templates<'_> {
         self.operand((3, 1), false, G3);
         self.asm.shift_left(G3, i64::from(self.asm.word().ilog2()), G3);
         self.asm.add(LESP, G3, LESP);
-        self.replace(0, REFERENCE, ValueRegisters::Word(O0));
+        self.replace(0, Reference, Registers::Word(O0));
     }
 
     /// Null needs no class, so it resolves none. At `other`, the object is in `%o0`.
     fn test_type(&mut self, null: Label, other: Label) {
-        let object = self.peek(REFERENCE, 0, 0).reg();
+        let object = self.peek(Reference, 0, 0).reg();
         self.asm.branch_if_null(object, null);
         self.resolve(entry::CLASS, 2);
-        self.peek(REFERENCE, 0, 0);
+        self.peek(Reference, 0, 0);
         self.asm.branch_unless_instance(object, RESOLVED, other);
     }
 
     pub(super) fn check_cast(&mut self) {
-        let (passed, failed) = (self.asm.label(), self.asm.label());
+        let [passed, failed] = self.asm.labels();
         self.test_type(passed, failed);
         self.asm.goto(passed);
         self.asm.bind(failed);
@@ -133,13 +129,13 @@ impl Templates<'_> {
     }
 
     pub(super) fn instance_of(&mut self) {
-        let (no, answered) = (self.asm.label(), self.asm.label());
+        let [no, answered] = self.asm.labels();
         self.test_type(no, no);
         self.asm.mov(1, O0);
         self.asm.goto(answered);
         self.asm.bind(no);
         self.asm.mov(0, O0);
         self.asm.bind(answered);
-        self.replace(1, ValueKind::Int, ValueRegisters::Word(O0));
+        self.replace(1, ValueKind::Int, Registers::Word(O0));
     }
 }

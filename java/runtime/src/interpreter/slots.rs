@@ -4,20 +4,21 @@ use sparcwalk_classes::{Arithmetic, StackShuffle, Type, ValueKind};
 use sparcwalk_isa::Reg;
 
 use super::{Form, Templates};
-use crate::emit::reg::*;
-use crate::emit::{Home, ValueRegisters, divides, second_kind};
-use crate::services::Service;
+use crate::{
+    emit::{Home, Registers, divides, reg::*},
+    services::Service,
+};
 
 impl Templates<'_> {
     /// Integer registers for a value that is only moved.
-    fn carrier(&self, kind: ValueKind) -> ValueRegisters {
+    fn carrier(&self, kind: ValueKind) -> Registers {
         self.asm.scratch_for_bits(kind, 0)
     }
 
     pub(super) fn push_constant(&mut self, kind: ValueKind, bits: i64, form: Form) {
         let value = self.carrier(kind);
         match form.length {
-            1 => self.asm.set_value(kind, bits, Home::ValueRegisters(value)),
+            1 => self.asm.set_value(kind, bits, Home::Registers(value)),
             length => self.operand((1, length - 1), true, value.reg()),
         }
         self.replace(0, kind, value);
@@ -69,16 +70,11 @@ impl Templates<'_> {
     }
 
     pub(super) fn arithmetic(&mut self, operation: Arithmetic, kind: ValueKind) {
-        let second_kind = second_kind(operation, kind);
+        let second_kind = operation.second_kind(kind);
         let b = self.peek(second_kind, 0, 1);
         let a = self.peek(kind, second_kind.slots(), 0);
         if divides(operation, kind) {
-            let (zero, sound) = (self.asm.label(), self.asm.label());
-            self.asm.branch_if_zero(kind, b, zero);
-            self.asm.goto(sound);
-            self.asm.bind(zero);
-            self.raise(Service::DivisionByZero);
-            self.asm.bind(sound);
+            self.raise_if(Service::DivisionByZero, |asm, zero| asm.branch_if_zero(kind, b, zero));
         }
         self.asm.arithmetic(operation, kind, [a, b], a);
         self.replace(kind.slots() + second_kind.slots(), kind, a);
@@ -92,13 +88,13 @@ impl Templates<'_> {
 
     pub(super) fn convert(&mut self, kind: ValueKind, target: Type) {
         let (from, to) = (self.peek(kind, 0, 0), self.asm.scratch(target.kind(), 0));
-        self.asm.convert((kind, from), (target, to));
+        self.asm.convert(kind, from, target, to);
         self.replace(kind.slots(), target.kind(), to);
     }
 
     pub(super) fn compare(&mut self, kind: ValueKind, unordered: i8) {
         let operands = [self.peek(kind, kind.slots(), 0), self.peek(kind, 0, 1)];
         self.asm.three_way_compare(kind, operands, unordered, O0);
-        self.replace(2 * kind.slots(), ValueKind::Int, ValueRegisters::Word(O0));
+        self.replace(2 * kind.slots(), ValueKind::Int, Registers::Word(O0));
     }
 }

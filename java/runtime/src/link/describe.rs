@@ -6,7 +6,7 @@ use sparcwalk_classes::{Code, Constant, Instruction, Invoke, Point, Signature, T
 use sparcwalk_walker::code_map::{self, CodeMapFile, Kind, LineStart, Local, SlotReferences};
 
 use super::Method;
-use crate::{layout::method, memory::WriteMemory, raise::Raise, vm::Jvm};
+use crate::{Jvm, Result, layout::method};
 
 fn kind_of(stored: Type) -> Kind {
     match stored {
@@ -20,7 +20,7 @@ fn kind_of(stored: Type) -> Kind {
 
 impl Jvm<'_> {
     /// Readies a method for its first frame, inlined or not.
-    pub fn prepare(&mut self, method: &Method) -> Result<(), Raise> {
+    pub fn prepare(&mut self, method: &Method) -> Result {
         if self.vm.walker.code_map().method_at(method.address).is_some() {
             return Ok(());
         }

@@ -8,9 +8,7 @@ use sparcwalk_isa::Addr;
 use sparcwalk_walker::Target;
 
 use super::{Class, ClassId};
-use crate::{
-    layout::class, memory::WriteMemory, raise::Raise, services::Reply, threads::Blocker, vm::Jvm,
-};
+use crate::{Jvm, Raise, Result, Vm, layout::class, services::Reply, threads::Blocker};
 
 /// The most characters that are kept of why an initializer failed.
 const LONGEST_NOTE: usize = 4096;
@@ -47,7 +45,8 @@ impl Initialization {
 
 impl Jvm<'_> {
     /// `None` once the class may be used; or else what must happen before asking again.
-    pub fn initialize(&mut self, id: ClassId) -> Result<Option<Reply>, Raise> {
+    pub fn initialize(&mut self, id: ClassId) -> Result<Option<Reply>> {
+        self.take_blocker();
         let running = self.guest.running();
         let request =
             Request { thread: running.id(), sp: running.register(sparcwalk_isa::Reg::SP) };
@@ -79,7 +78,7 @@ impl Jvm<'_> {
 
     /// The runtime's own classes fail only for want of stack or heap. `java` has made its own
     /// ready before `main`, so ours may try again.
-    fn give_up(&mut self, class: &Class) -> Result<(), Raise> {
+    fn give_up(&mut self, class: &Class) -> Result {
         if is_library(&class.name) || class.file.as_ref().is_some_and(|file| file.is_hidden) {
             self.set_initialization(class, Initialization::NotBegun);
             return Ok(());
@@ -89,7 +88,7 @@ impl Jvm<'_> {
     }
 
     /// Keeps the first that it is given for a class.
-    fn note_failure(&mut self, class: ClassId, thrown: Addr) -> Result<(), Raise> {
+    fn note_failure(&mut self, class: ClassId, thrown: Addr) -> Result {
         let message = match Addr(self.field(thrown, "detailMessage")?) {
             Addr(0) => String::new(),
             message => format!(": {}", self.text(message)?),
@@ -102,7 +101,7 @@ impl Jvm<'_> {
         Ok(())
     }
 
-    fn throw_failed(&mut self, class: &Class) -> Result<(), Raise> {
+    fn throw_failed(&mut self, class: &Class) -> Result {
         let message = format!("Could not initialize class {}", class.java_name());
         let note = self.vm.failed_initializers.get(&class.id).cloned();
         let error = self.new_throwable("NoClassDefFoundError", Some(&message))?;
@@ -112,11 +111,7 @@ impl Jvm<'_> {
         Ok(())
     }
 
-    fn run_initializers(
-        &mut self,
-        class: &Class,
-        request: Request,
-    ) -> Result<Option<Reply>, Raise> {
+    fn run_initializers(&mut self, class: &Class, request: Request) -> Result<Option<Reply>> {
         let classes = self.vm.classes.clone();
         let has_defaults = |id: &&ClassId| {
             let mut methods = classes[**id].methods.iter().map(|id| classes[*id].info().access);
@@ -139,7 +134,7 @@ impl Jvm<'_> {
     }
 
     /// An error passes as it is, and any other exception is wrapped.
-    fn finish_initializer(&mut self, class: ClassId) -> Result<(), Raise> {
+    fn finish_initializer(&mut self, class: ClassId) -> Result {
         let Some(thrown) = self.pending() else { return Ok(()) };
         self.note_failure(class, thrown)?;
         let error = self.load_class("java/lang/Error")?;
@@ -160,8 +155,10 @@ impl Jvm<'_> {
         };
         self.guest.set_short_pointer(class.address.offset(class::STATE), seen);
     }
+}
 
-    pub fn is_initialized(&self, class: ClassId) -> bool {
-        self.vm.initialization[class.0 as usize] == Initialization::Done
+impl Vm {
+    pub(crate) fn is_initialized(&self, class: ClassId) -> bool {
+        self.initialization[class.0 as usize] == Initialization::Done
     }
 }

@@ -3,18 +3,16 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use sparcwalk_classes::{ClassFile, Constant, Type, is_library};
+use sparcwalk_classes::{ClassFile, Constant, Type, dotted, is_library};
 use sparcwalk_isa::Addr;
-use sparcwalk_walker::printable;
 
-use super::{Class, ClassId, Initialization, Method, MethodId, Shape, dotted};
+use super::{Class, ClassId, Initialization, Method, MethodId, Shape};
 use crate::{
+    Failure, Jvm, Raise, Result,
     emit::{element_shift, size_of},
     layout::{CELL, VM_WORDS, class, entry, method, object},
-    memory::{ReadMemory, WriteMemory},
-    raise::{Raise, throw},
-    services::Service,
-    vm::Jvm,
+    memory::ReadMemory,
+    throw,
 };
 
 const OBJECT: &str = "java/lang/Object";
@@ -24,26 +22,15 @@ const ARRAY_SUPERTYPES: [&str; 3] = [OBJECT, "java/lang/Cloneable", "java/io/Ser
 const TOO_LARGE_TO_ALLOCATE: u64 = 0x4000_0000;
 const MOST_DIMENSIONS: usize = 255;
 
-const PRIMITIVES: [(&str, &str); 9] = [
-    ("Z", "boolean"),
-    ("B", "byte"),
-    ("C", "char"),
-    ("S", "short"),
-    ("I", "int"),
-    ("J", "long"),
-    ("F", "float"),
-    ("D", "double"),
-    ("V", "void"),
-];
-
-/// The name of a primitive type, given that or its descriptor.
-pub fn primitive_name(spelled: &str) -> Option<&'static str> {
-    PRIMITIVES.iter().find(|(letter, name)| [*letter, *name].contains(&spelled)).map(|it| it.1)
+/// The descriptor and the name of a primitive type or `void`, given either.
+fn primitive_names(spelled: &str) -> Option<[&'static str; 2]> {
+    let types = Type::PRIMITIVES.into_iter().map(|it| [it.descriptor(), it.keyword()]);
+    types.chain([["V", "void"]]).find(|names| names.contains(&spelled))
 }
 
 impl Jvm<'_> {
     /// A class, an interface or an array type, by its name in internal form.
-    pub fn load_class(&mut self, name: &str) -> Result<ClassId, Raise> {
+    pub fn load_class(&mut self, name: &str) -> Result<ClassId> {
         if let Some(id) = self.vm.classes.by_name.get(name) {
             return Ok(*id);
         }
@@ -57,14 +44,14 @@ impl Jvm<'_> {
         }
         match self.vm.class_path.load(name)? {
             Some(file) => self.define(file),
-            None if is_library(name) => Err(self.lacks(&format!("class {}", dotted(name)))),
+            None if is_library(name) => Err(self.lacks(format!("class {}", dotted(name)))),
             None => throw("NoClassDefFoundError", name),
         }
     }
 
     /// A primitive type, by its name or its descriptor.
-    pub fn primitive_class(&mut self, spelled: &str) -> Result<ClassId, Raise> {
-        let Some(name) = primitive_name(spelled) else {
+    pub fn primitive_class(&mut self, spelled: &str) -> Result<ClassId> {
+        let Some([_, name]) = primitive_names(spelled) else {
             return throw("NoClassDefFoundError", spelled);
         };
         let is_it = |class: &&Arc<Class>| class.file.is_none() && class.name == name;
@@ -74,14 +61,12 @@ impl Jvm<'_> {
         }
     }
 
-    pub fn array_of(&mut self, component: ClassId) -> Result<ClassId, Raise> {
+    pub fn array_of(&mut self, component: ClassId) -> Result<ClassId> {
         let of = self.vm.classes[component].clone();
         let descriptor = match of.shape {
             Shape::Instance { .. } => format!("L{};", of.name),
             Shape::Array { .. } => of.name.clone(),
-            Shape::Primitive => {
-                PRIMITIVES.iter().filter(|(_, name)| *name == of.name).map(|it| it.0).collect()
-            }
+            Shape::Primitive => primitive_names(&of.name).unwrap_or_default()[0].to_owned(),
         };
         let name = format!("[{descriptor}");
         if let Some(id) = self.vm.classes.by_name.get(&*name) {
@@ -108,24 +93,10 @@ impl Jvm<'_> {
     /// The next class, with nothing in it yet. All that it depends on must be loaded already.
     fn bare_class(&self, name: String, shape: Shape) -> Class {
         let id = ClassId(self.vm.classes.all().len() as u32);
-        let (address, cache, fields, methods, vtable) = Default::default();
-        let supertypes = vec![id];
-        Class {
-            id,
-            name,
-            address,
-            file: None,
-            superclass: None,
-            supertypes,
-            shape,
-            fields,
-            methods,
-            vtable,
-            cache,
-        }
+        Class { id, name, supertypes: vec![id], shape, ..Class::default() }
     }
 
-    fn define(&mut self, file: Arc<ClassFile>) -> Result<ClassId, Raise> {
+    fn define(&mut self, file: Arc<ClassFile>) -> Result<ClassId> {
         let mut parents = Vec::new();
         for (index, name) in file.superclass.iter().chain(&file.interfaces).enumerate() {
             let parent = self.load_class(name)?;
@@ -163,7 +134,7 @@ impl Jvm<'_> {
         self.add_class(class)
     }
 
-    fn lay_out_fields(&mut self, class: &mut Class, file: &ClassFile) -> Result<(), Raise> {
+    fn lay_out_fields(&mut self, class: &mut Class, file: &ClassFile) -> Result {
         let abi = self.guest.abi();
         let (mut size, mut references) = match class.superclass.map(|id| &self.vm.classes[id].shape)
         {
@@ -196,7 +167,7 @@ impl Jvm<'_> {
     }
 
     /// Gives static fields the constants that they begin with.
-    pub(super) fn set_initial_values(&mut self, class: &Class) -> Result<(), Raise> {
+    pub(super) fn set_initial_values(&mut self, class: &Class) -> Result {
         let fields = class.file.iter().flat_map(|file| &file.fields).zip(&class.fields);
         for (field, cell) in fields.filter(|(field, _)| field.access.is_static()) {
             let bits = match (&field.initial, field.stored) {
@@ -218,7 +189,7 @@ impl Jvm<'_> {
         file: &Arc<ClassFile>,
         index: usize,
         is_overloaded: bool,
-    ) -> Result<MethodId, Raise> {
+    ) -> Result<MethodId> {
         let (info, abi) = (&file.methods[index], self.guest.abi());
         let (bytes, max_locals, max_stack) = match &info.code {
             Some(code) => (&code.bytes[..], code.max_locals.into(), code.max_stack.into()),
@@ -241,8 +212,6 @@ impl Jvm<'_> {
             (max_stack + VM_WORDS as u64 + abi.fixed_area_size() / word).next_multiple_of(2) * word;
         let fields = [
             (method::ID, method.id.0.into()),
-            (method::FROM_INTERPRETED, self.vm.stubs.of(Service::LinkFromInterpreter).0),
-            (method::FROM_COMPILED, self.vm.stubs.of(Service::LinkFromCompiled).0),
             (method::BYTECODES, method.bytecodes.0),
             (method::ARGUMENT_BYTES, parameters * word),
             (
@@ -255,13 +224,14 @@ impl Jvm<'_> {
             self.guest.set_number(method.address.offset(field), 4, value);
         }
         self.guest.set_pointer(method.address.offset(method::CACHE), class.cache);
+        self.unlink(&method);
         let id = method.id;
         Arc::make_mut(&mut self.vm.classes).methods.push(Arc::new(method));
         Ok(id)
     }
 
     /// Writes the class's record, and makes it known.
-    fn add_class(&mut self, mut class: Class) -> Result<ClassId, Raise> {
+    fn add_class(&mut self, mut class: Class) -> Result<ClassId> {
         let id = class.id;
         class.address =
             self.vm.metadata.take(class::VTABLE as u64 + 4 * class.vtable.len() as u64)?;
@@ -302,7 +272,7 @@ impl Jvm<'_> {
     }
 
     /// Numbers of 32 bits, ended by 0.
-    fn write_list(&mut self, values: impl Iterator<Item = u64>) -> Result<Addr, Raise> {
+    fn write_list(&mut self, values: impl Iterator<Item = u64>) -> Result<Addr> {
         let bytes: Vec<u8> = values.chain([0]).flat_map(|it| (it as u32).to_be_bytes()).collect();
         let address = self.vm.metadata.take(bytes.len() as u64)?;
         self.guest.write(address, &bytes);
@@ -310,13 +280,12 @@ impl Jvm<'_> {
     }
 
     /// The program is right, and it is our library that falls short.
-    pub fn lacks(&mut self, what: &str) -> Raise {
+    pub fn lacks(&mut self, what: String) -> Raise {
         let user = self.backtrace(self.thread().id).into_iter().find_map(|(method, bci)| {
             let method = &self.vm.classes[method];
             let is_the_programs = !method.file.is_hidden && !is_library(&method.file.name);
-            is_the_programs.then(|| format!(", which {} needs", method.place(bci)))
+            is_the_programs.then(|| method.place(bci))
         });
-        let user = user.unwrap_or_default();
-        Raise::Fatal(printable(&format!("sparcwalk's Java library has no {what}{user}")))
+        Failure::NotInLibrary(what, user).into()
     }
 }

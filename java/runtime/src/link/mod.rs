@@ -12,27 +12,27 @@ use std::{
 };
 
 use rustc_hash::FxHashMap;
-use sparcwalk_classes::{self as classes, Access, ClassFile, Code, Point, Type};
+use sparcwalk_classes::{self as classes, Access, ClassFile, Code, Point, Type, dotted};
 use sparcwalk_isa::Addr;
-use sparcwalk_walker::printable;
 
 use crate::{
+    Failure, Result,
     layout::{class, method, object},
     memory::ReadMemory,
-    raise::Raise,
 };
 
 pub use dispatch::Dispatch;
 pub use initialize::Initialization;
-pub use load::primitive_name;
+
 pub use resolve::{Callee, FieldSlot, Resolved};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ClassId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct MethodId(pub u32);
 
+#[derive(Default)]
 pub struct Class {
     pub id: ClassId,
     /// In internal form: `java/lang/String`, `[I`, `int`.
@@ -54,6 +54,7 @@ pub struct Class {
     pub cache: Addr,
 }
 
+#[derive(Default)]
 pub enum Shape {
     /// Each of its classes keeps its references in one run of offsets.
     Instance {
@@ -64,6 +65,7 @@ pub enum Shape {
         element: Type,
         component: ClassId,
     },
+    #[default]
     Primitive,
 }
 
@@ -77,11 +79,6 @@ pub struct Method {
     pub bytecodes: Addr,
     pub file: Arc<ClassFile>,
     index: usize,
-}
-
-/// A class's name as Java shows it.
-pub fn dotted(name: &str) -> String {
-    name.replace('/', ".")
 }
 
 impl Class {
@@ -118,14 +115,14 @@ impl Method {
     }
 
     /// A method with no bytecodes is never interpreted or compiled.
-    pub fn code(&self) -> Result<&Arc<Code>, Raise> {
-        let missing = || Raise::Fatal(format!("{} has no bytecodes", printable(&self.name)));
+    pub fn code(&self) -> Result<&Arc<Code>> {
+        let missing = || Failure::NoBytecodes(self.name.clone()).into();
         self.info().code.as_ref().ok_or_else(missing)
     }
 
-    pub fn point(&self, bci: u32) -> Result<&Point, Raise> {
+    pub fn point(&self, bci: u32) -> Result<&Point> {
         let code = self.code()?;
-        let missing = || Raise::Fatal(format!("{} has no bci {bci}", printable(&self.name)));
+        let missing = || Failure::NoBci(self.name.clone(), bci).into();
         code.index_of(bci).map(|index| &code.points[index]).ok_or_else(missing)
     }
 
@@ -188,20 +185,16 @@ impl Classes {
         self.classes.binary_search_by_key(&address, |class| class.address).is_ok()
     }
 
-    pub fn method_at(
-        &self,
-        address: Addr,
-        memory: &impl ReadMemory,
-    ) -> Result<&Arc<Method>, Raise> {
+    pub fn method_at(&self, address: Addr, memory: &impl ReadMemory) -> Result<&Arc<Method>> {
         let method = self.methods.get(memory.int(address.offset(method::ID)) as u32 as usize);
         let method = method.filter(|method| method.address == address);
-        method.ok_or_else(|| Raise::Fatal(format!("there is no method at {address}")))
+        method.ok_or_else(|| Failure::NoRecord("method", address).into())
     }
 
     #[inline]
-    pub fn class_of(&self, object: Addr, memory: &impl ReadMemory) -> Result<&Arc<Class>, Raise> {
+    pub fn class_of(&self, object: Addr, memory: &impl ReadMemory) -> Result<&Arc<Class>> {
         let class = self.class_at(memory.short_pointer(object.offset(object::CLASS)), memory);
-        class.ok_or_else(|| Raise::Fatal(format!("{object} is used as an object, but is none")))
+        class.ok_or_else(|| Failure::NotObject(object).into())
     }
 
     /// A class and its superclasses, from itself up.

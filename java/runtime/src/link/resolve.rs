@@ -1,16 +1,16 @@
 //! Resolves what a bytecode names, and writes that into the constant pool cache.
 
 use sparcwalk_classes::{
-    Constant, ConstantIndex, Instruction, Invoke, Member, Type, ValueKind, is_library,
+    Constant, Instruction, Invoke, Member, Type, ValueKind, dotted, is_library,
 };
 use sparcwalk_isa::Addr;
 
-use super::{ClassId, Classes, Dispatch, Method, MethodId, dotted};
+use super::{ClassId, Classes, Dispatch, Method, MethodId};
 use crate::{
+    Failure, Jvm, Result,
     layout::{CELL, class, entry, type_code},
-    memory::{ReadMemory, WriteMemory},
-    raise::{Raise, throw},
-    vm::Jvm,
+    memory::ReadMemory,
+    throw,
 };
 
 /// What a bytecode's constant stands for.
@@ -70,11 +70,7 @@ fn pushed_as(result: Type) -> Type {
 
 impl Jvm<'_> {
     /// It may load classes, but initializes none.
-    pub fn resolve(
-        &mut self,
-        method: &Method,
-        instruction: &Instruction,
-    ) -> Result<Resolved, Raise> {
+    pub fn resolve(&mut self, method: &Method, instruction: &Instruction) -> Result<Resolved> {
         use Instruction as I;
         let index = match *instruction {
             I::NewArray(element) => {
@@ -86,54 +82,44 @@ impl Jvm<'_> {
             I::CheckCast(index) | I::InstanceOf(index) => index,
             _ => return Ok(Resolved::Nothing),
         };
-        let mut fields = Vec::new();
-        let resolved = match (method.file.constants.get(&index), instruction) {
-            (Some(constant), I::LoadConstant(_)) => {
-                self.resolve_constant(constant, self.entry(method, index), &mut fields)?
-            }
+        let at = self.vm.classes[method.class].cache.plus(u64::from(index) << entry::SHIFT);
+        match (method.file.constants.get(&index), instruction) {
+            (Some(constant), I::LoadConstant(_)) => self.resolve_constant(constant, at),
             (Some(Constant::Class(name)), _) => {
-                let mut class = self.load_class(name)?;
-                fields.push((entry::CLASS, self.vm.classes[class].address.0 as i64));
+                let named = self.load_class(name)?;
+                let mut class = named;
                 if matches!(instruction, I::NewReferenceArray(_)) {
-                    class = self.array_of(class)?;
-                    fields.push((entry::ARRAY_CLASS, self.vm.classes[class].address.0 as i64));
+                    class = self.array_of(named)?;
+                    self.fill_entry(at, &[(entry::ARRAY_CLASS, self.record_of(class))]);
                 }
-                Resolved::Class(class)
+                self.fill_entry(at, &[(entry::CLASS, self.record_of(named))]);
+                Ok(Resolved::Class(class))
             }
             (Some(Constant::Field(member)), _) => {
                 let is_static = matches!(instruction, I::GetStatic(_) | I::PutStatic(_));
-                self.resolve_field(member, is_static, &mut fields)?
+                self.resolve_field(member, is_static, at)
             }
             (Some(Constant::Method(member)), I::Invoke(how, _)) => {
-                self.resolve_method(member, *how, &mut fields)?
+                self.resolve_method(member, *how, at)
             }
-            _ => {
-                return Err(Raise::Fatal(format!(
-                    "constant {index} is not what its bytecode needs"
-                )));
-            }
-        };
-        for (field, value) in fields {
-            self.guest.set_int(self.entry(method, index).offset(field), value);
+            _ => Err(Failure::OtherConstant(index).into()),
         }
-        Ok(resolved)
     }
 
-    fn entry(&self, method: &Method, index: ConstantIndex) -> Addr {
-        self.vm.classes[method.class].cache.plus(u64::from(index) << entry::SHIFT)
+    fn fill_entry(&mut self, at: Addr, fields: &[(i64, i64)]) {
+        fields.iter().for_each(|(field, value)| self.guest.set_int(at.offset(*field), *value));
     }
 
-    pub fn primitive_array_class(&mut self, element: Type) -> Result<ClassId, Raise> {
-        let component = self.primitive_class(&format!("{element:?}").to_lowercase())?;
+    fn record_of(&self, class: ClassId) -> i64 {
+        self.vm.classes[class].address.0 as i64
+    }
+
+    pub fn primitive_array_class(&mut self, element: Type) -> Result<ClassId> {
+        let component = self.primitive_class(element.keyword())?;
         self.array_of(component)
     }
 
-    fn resolve_constant(
-        &mut self,
-        constant: &Constant,
-        entry: Addr,
-        fields: &mut Vec<(i64, i64)>,
-    ) -> Result<Resolved, Raise> {
+    fn resolve_constant(&mut self, constant: &Constant, at: Addr) -> Result<Resolved> {
         let cell = match (constant, number(constant)) {
             (Constant::String(text), _) => self.intern(text)?,
             (Constant::Class(name), _) => {
@@ -141,75 +127,63 @@ impl Jvm<'_> {
                 self.mirror(class)?
             }
             (_, Some((kind, bits))) => {
-                if self.guest.int(entry.offset(entry::CELL)) == 0 {
+                if self.guest.int(at.offset(entry::CELL)) == 0 {
                     let cell = self.vm.metadata.take(CELL as u64)?;
                     self.guest.set_number(cell, 4 * kind.slots() as u64, bits as u64);
-                    fields.push((entry::CELL, cell.0 as i64));
+                    self.guest.set_short_pointer(at.offset(entry::CELL), cell);
                 }
                 return Ok(Resolved::Number(kind, bits));
             }
-            _ => return Err(Raise::Fatal("ldc names a constant that cannot be loaded".into())),
+            _ => return Err(Failure::NotLoadable.into()),
         };
-        fields.push((entry::CELL, cell.0 as i64));
+        self.guest.set_short_pointer(at.offset(entry::CELL), cell);
         Ok(Resolved::Handle(cell))
     }
 
-    fn resolve_field(
-        &mut self,
-        member: &Member,
-        is_static: bool,
-        fields: &mut Vec<(i64, i64)>,
-    ) -> Result<Resolved, Raise> {
+    fn resolve_field(&mut self, member: &Member, is_static: bool, at: Addr) -> Result<Resolved> {
         let named = self.load_class(&member.class)?;
         let is_it = |field: &sparcwalk_classes::Field| {
             field.name == member.name && field.descriptor == member.descriptor
         };
+        let field = || format!("field {}.{}", dotted(&member.class), member.name);
         let Some((slot, is_declared_static)) = self.vm.classes.find_field(named, is_it) else {
             return match is_library(&member.class) {
-                true => {
-                    Err(self.lacks(&format!("field {}.{}", dotted(&member.class), member.name)))
-                }
+                true => Err(self.lacks(field())),
                 false => throw("NoSuchFieldError", &member.name),
             };
         };
         if is_static != is_declared_static {
             let wanted = if is_static { "static" } else { "non-static" };
-            let message =
-                format!("Expected {wanted} field {}.{}", dotted(&member.class), member.name);
-            return throw("IncompatibleClassChangeError", message);
+            return throw("IncompatibleClassChangeError", format!("Expected {wanted} {}", field()));
         }
-        fields.extend([
-            (entry::CLASS, self.vm.classes[slot.holder].address.0 as i64),
+        let fields = [
+            (entry::CLASS, self.record_of(slot.holder)),
             (entry::TYPE, type_code(moved_as(slot.stored))),
             (if is_static { entry::CELL } else { entry::OFFSET }, slot.place as i64),
-        ]);
+        ];
+        self.fill_entry(at, &fields);
         Ok(Resolved::Field(slot))
     }
 
-    fn resolve_method(
-        &mut self,
-        member: &Member,
-        how: Invoke,
-        fields: &mut Vec<(i64, i64)>,
-    ) -> Result<Resolved, Raise> {
+    fn resolve_method(&mut self, member: &Member, how: Invoke, at: Addr) -> Result<Resolved> {
         let named = self.load_class(&member.class)?;
         let classes = self.vm.classes.clone();
         let found = classes.look_up(named, &member.name, &member.descriptor).map(|id| &classes[id]);
         let Some(method) = found.filter(|it| it.class == named || member.name != "<init>") else {
-            let spelled = crate::exceptions::spell_method(member);
+            let spelled = member.spell_method();
             let mut supertypes = classes[named].supertypes.iter().map(|id| &classes[*id].name);
             // A user's class may inherit from ours what the JDK's has and ours lacks.
             let is_ours = is_library(&member.class)
                 || supertypes.any(|name| is_library(name) && name != "java/lang/Object");
             return match is_ours {
-                true => Err(self.lacks(&format!("method {spelled}"))),
+                true => Err(self.lacks(format!("method {spelled}"))),
                 false => throw("NoSuchMethodError", spelled),
             };
         };
         let (info, is_static) = (method.info(), how == Invoke::Static);
         if info.access.is_static() != is_static {
             let wanted = if is_static { "Expected static" } else { "Expecting non-static" };
-            let message = format!("{wanted} method {}", crate::exceptions::spell_method(member));
+            let message = format!("{wanted} method {}", member.spell_method());
             return throw("IncompatibleClassChangeError", message);
         }
         let dispatch = classes.dispatch_of(method);
@@ -218,13 +192,14 @@ impl Jvm<'_> {
             Dispatch::Virtual(index) => class::VTABLE + 4 * i64::from(index),
             Dispatch::Interface(selector) => -i64::from(selector),
         };
-        fields.extend([
-            (entry::CLASS, classes[method.class].address.0 as i64),
+        let fields = [
+            (entry::CLASS, self.record_of(method.class)),
             (entry::TYPE, info.signature.result.map_or(0, |result| type_code(pushed_as(result)))),
             (entry::ARGUMENT_BYTES, info.signature.slots() as i64 * self.guest.abi().word() as i64),
             (entry::DISPATCH, dispatch_code),
             (if is_static { entry::STATIC_METHOD } else { entry::METHOD }, method.address.0 as i64),
-        ]);
+        ];
+        self.fill_entry(at, &fields);
         let dispatch = if how == Invoke::Special { Dispatch::Direct } else { dispatch };
         Ok(Resolved::Method(Callee { named, method: method.id, dispatch }))
     }

@@ -4,13 +4,13 @@ use sparcwalk_classes::Type;
 use sparcwalk_isa::Addr;
 
 use crate::{
+    Jvm, Result,
     emit::size_of,
     heap::cards::write_barrier,
     layout::object,
     link::{ClassId, Shape},
-    memory::{ReadMemory, WriteMemory},
-    raise::{Raise, throw},
-    vm::Jvm,
+    memory::ReadMemory,
+    throw,
 };
 
 /// One side of an `arraycopy`.
@@ -23,16 +23,13 @@ struct CopyRange {
 }
 
 impl CopyRange {
-    fn type_name(&self) -> String {
-        match self.element {
-            Type::Reference => "object array".to_owned(),
-            primitive => format!("{primitive:?}").to_lowercase(),
-        }
+    fn type_name(&self) -> &'static str {
+        if self.element == Type::Reference { "object array" } else { self.element.keyword() }
     }
 }
 
 impl Jvm<'_> {
-    pub(super) fn clone_argument(&mut self) -> Result<Addr, Raise> {
+    pub(super) fn clone_argument(&mut self) -> Result<Addr> {
         let (class, cloneable) =
             (self.class_of(self.reference_at(0))?, self.load_class("java/lang/Cloneable")?);
         if !class.is_subtype_of(cloneable) {
@@ -49,7 +46,7 @@ impl Jvm<'_> {
         Ok(copy)
     }
 
-    fn side(&self, role: &'static str, slot: i64) -> Result<CopyRange, Raise> {
+    fn side(&self, role: &'static str, slot: i64) -> Result<CopyRange> {
         let (array, start) = (self.reference_at(slot), self.int_at(slot + 1).into());
         let class = self.class_of(array)?;
         match class.shape {
@@ -63,7 +60,7 @@ impl Jvm<'_> {
         }
     }
 
-    pub(super) fn array_copy(&mut self) -> Result<(), Raise> {
+    pub(super) fn array_copy(&mut self) -> Result {
         self.object_at(0).and(self.object_at(2))?;
         let (from, to, count) =
             (self.side("source", 0)?, self.side("destination", 2)?, self.int_at(4).into());
@@ -99,7 +96,7 @@ impl Jvm<'_> {
         }
     }
 
-    fn check_ranges(&self, sides: [&CopyRange; 2], count: i64) -> Result<(), Raise> {
+    fn check_ranges(&self, sides: [&CopyRange; 2], count: i64) -> Result {
         let outside = |side: &CopyRange, last: &str, index: i64| {
             let (role, name, length) = (side.role, side.type_name(), self.length(side.array));
             format!("{last}{role} index {index} out of bounds for {name}[{length}]")

@@ -2,56 +2,56 @@
 
 use sparcwalk_isa::Addr;
 
-use super::Found;
+use super::NativeResult;
 use crate::{
+    Failure, Jvm, Result,
     link::{Class, ClassId, Shape},
-    memory::{ReadMemory, WriteMemory},
-    raise::Raise,
+    memory::ReadMemory,
     services::Reply,
-    vm::Jvm,
 };
 
 impl Jvm<'_> {
-    pub(super) fn mirror_reply(&mut self, class: Option<ClassId>) -> Result<Reply, Raise> {
+    pub(super) fn mirror_reply(&mut self, class: Option<ClassId>) -> Result<Reply> {
         let cell = class.map(|class| self.mirror(class)).transpose()?;
         Ok(Reply::Pointer(cell.map(|cell| self.guest.pointer(cell)).unwrap_or_default()))
     }
 
-    fn mirrored(&self, slot: i64) -> Result<ClassId, Raise> {
+    fn mirrored(&self, slot: i64) -> Result<ClassId> {
         let id = self.field(self.object_at(slot)?, "id")?;
         let class = self.vm.classes.all().get(id as usize).map(|class| class.id);
-        class.ok_or_else(|| Raise::Fatal(format!("no class has the id {id}")))
+        class.ok_or_else(|| Failure::NoClassId(id).into())
     }
 
-    pub(super) fn class_native(&mut self, name: &str) -> Found {
+    pub(super) fn class_native(&mut self, name: &str) -> NativeResult {
         if name == "primitive" {
-            let class = self.primitive_class(&self.text(self.object_at(0)?)?)?;
+            let class = self.primitive_class(&self.text_at(0)?)?;
             return self.mirror_reply(Some(class)).map(Some);
         }
         if name == "find" {
             return self.find_class().map(Some);
         }
         let class = self.vm.classes[self.mirrored(0)?].clone();
-        let truth = |holds: bool| Reply::Int(holds.into());
+        let boolean = |holds: bool| Reply::Int(holds.into());
         Ok(Some(match name {
             "name" => Reply::Pointer(self.new_string(&class.java_name())?),
             "isInstance" => {
                 let object = self.reference_at(1);
-                truth(object != Addr(0) && self.class_of(object)?.is_subtype_of(class.id))
+                boolean(object != Addr(0) && self.class_of(object)?.is_subtype_of(class.id))
             }
-            "isAssignableFrom" => truth(self.vm.classes[self.mirrored(1)?].is_subtype_of(class.id)),
-            "isInterface" => truth(class.access().is_interface()),
-            "isPrimitive" => truth(matches!(class.shape, Shape::Primitive)),
+            "isAssignableFrom" => {
+                boolean(self.vm.classes[self.mirrored(1)?].is_subtype_of(class.id))
+            }
+            "isInterface" => boolean(class.access().is_interface()),
+            "isPrimitive" => boolean(matches!(class.shape, Shape::Primitive)),
             "getSuperclass" => {
                 self.mirror_reply(class.superclass.filter(|_| !class.access().is_interface()))?
             }
             "getComponentType" => self.mirror_reply(class.component())?,
-            "isAbstract" => truth(!class.is_concrete()),
-            "hasConstructor" => truth(self.vm.classes.declared(&class, "<init>", "()V").is_some()),
-            "initialize" => {
-                self.take_blocker();
-                self.initialize(class.id)?.unwrap_or(Reply::Void)
+            "isAbstract" => boolean(!class.is_concrete()),
+            "hasConstructor" => {
+                boolean(self.vm.classes.declared(&class, "<init>", "()V").is_some())
             }
+            "initialize" => self.initialize(class.id)?.unwrap_or(Reply::Void),
             "allocate" => self.allocate_instance(class.id)?,
             "construct" => self.construct(&class),
             "enumValues" => self.enum_values(class.id)?,
@@ -64,8 +64,8 @@ impl Jvm<'_> {
     }
 
     /// Null if the program has no class of that name.
-    fn find_class(&mut self) -> Result<Reply, Raise> {
-        let name = self.text(self.object_at(0)?)?.replace('.', "/");
+    fn find_class(&mut self) -> Result<Reply> {
+        let name = self.text_at(0)?.replace('.', "/");
         let is_found = self.vm.class_path.load(&name)?.is_some();
         if !is_found {
             // The class path remembers the name, so it counts against the limit on classes.
@@ -84,7 +84,7 @@ impl Jvm<'_> {
         constructor.map_or(Reply::Void, |it| Reply::Call(it.id, vec![object]))
     }
 
-    fn enum_values(&mut self, class: ClassId) -> Result<Reply, Raise> {
+    fn enum_values(&mut self, class: ClassId) -> Result<Reply> {
         let is_values = |field: &sparcwalk_classes::Field| {
             field.name == "$VALUES"
                 && field.descriptor.starts_with("[L")
@@ -93,7 +93,7 @@ impl Jvm<'_> {
         let found =
             self.vm.classes.find_field(class, is_values).filter(|(it, _)| it.holder == class);
         let Some((values, _)) = found else { return Ok(Reply::Pointer(Addr(0))) };
-        self.take_blocker();
+
         let first = self.initialize(class)?;
         Ok(first.unwrap_or(Reply::Pointer(self.guest.pointer(Addr(values.place)))))
     }

@@ -7,30 +7,20 @@ mod system;
 
 use std::sync::Arc;
 
-use sparcwalk_classes::Member;
+use sparcwalk_classes::{Member, dotted};
 use sparcwalk_isa::Addr;
 use sparcwalk_simulator::Console;
 
 use crate::{
-    exceptions::spell_method,
-    link::{Method, dotted},
-    memory::ReadMemory,
-    raise::{Raise, throw},
-    services::Reply,
-    threads::Blocker,
-    vm::Jvm,
+    Jvm, Raise, Result, link::Method, memory::ReadMemory, services::Reply, threads::Blocker, throw,
 };
 
 /// `None` if there is no native of that name.
-type Found = Result<Option<Reply>, Raise>;
+type NativeResult = Result<Option<Reply>>;
 
 impl Jvm<'_> {
     /// An abstract method has a wrapper too, and ends here.
-    pub fn call_native(
-        &mut self,
-        address: Addr,
-        console: &mut dyn Console,
-    ) -> Result<Reply, Raise> {
+    pub fn call_native(&mut self, address: Addr, console: &mut dyn Console) -> Result<Reply> {
         let method = self.vm.classes.method_at(address, &self.guest)?.clone();
         let (info, name) = (method.info(), &*method.info().name);
         let found =
@@ -50,18 +40,21 @@ impl Jvm<'_> {
                 Some("Thread") => self.thread_native(name)?,
                 _ => None,
             };
-        found.map(Ok).unwrap_or_else(|| {
-            let (class, descriptor) = (method.file.name.clone(), info.descriptor.clone());
+        let Some(reply) = found else {
             let error = if info.access.is_native() {
                 "UnsatisfiedLinkError"
             } else {
                 "AbstractMethodError"
             };
-            throw(error, spell_method(&Member { class, name: name.to_owned(), descriptor }))
-        })
+            return throw(
+                error,
+                Member::new(&method.file.name, name, &info.descriptor).spell_method(),
+            );
+        };
+        Ok(reply)
     }
 
-    fn object_native(&mut self, name: &str) -> Found {
+    fn object_native(&mut self, name: &str) -> NativeResult {
         let this = self.reference_at(0);
         Ok(Some(match name {
             "getClass" => self.mirror_reply(Some(self.class_of(this)?.id))?,
@@ -74,7 +67,7 @@ impl Jvm<'_> {
         }))
     }
 
-    fn string_native(&mut self, name: &str) -> Found {
+    fn string_native(&mut self, name: &str) -> NativeResult {
         let this = self.reference_at(0);
         let changed = match name {
             "intern" => {
@@ -90,12 +83,12 @@ impl Jvm<'_> {
     }
 
     /// The method whose id is the first argument.
-    fn method_argument(&self) -> Result<Arc<Method>, Raise> {
+    fn method_argument(&self) -> Result<Arc<Method>> {
         let method = self.vm.classes.methods().get(self.int_at(0) as u32 as usize).cloned();
         method.ok_or(Raise::Throw("IllegalArgumentException", None))
     }
 
-    fn stack_walker_native(&mut self, name: &str) -> Found {
+    fn stack_walker_native(&mut self, name: &str) -> NativeResult {
         Ok(Some(match name {
             "backtrace" => {
                 let scopes = self.scopes(self.thread().id, self.int_at(0) as usize);
@@ -111,7 +104,7 @@ impl Jvm<'_> {
         }))
     }
 
-    fn throwable_native(&mut self, name: &str) -> Found {
+    fn throwable_native(&mut self, name: &str) -> NativeResult {
         if name == "captureBacktrace" {
             let class = self.class_of(self.reference_at(0))?;
             return self
@@ -134,7 +127,7 @@ impl Jvm<'_> {
         Ok(Some(Reply::Pointer(string.unwrap_or_default())))
     }
 
-    fn thread_native(&mut self, name: &str) -> Found {
+    fn thread_native(&mut self, name: &str) -> NativeResult {
         Ok(Some(match name {
             "currentThread" => Reply::Pointer(self.thread().object(&self.guest)),
             "sleep" => self.sleep(self.long_at(0))?,

@@ -2,9 +2,8 @@
 
 use unicode_general_category::{GeneralCategory, get_general_category};
 
-use super::Found;
-use crate::services::Reply;
-use crate::vm::Jvm;
+use super::NativeResult;
+use crate::{Jvm, services::Reply};
 
 /// C makes 1 of some powers that Java makes NaN.
 fn power(of_c: fn(f64, f64) -> f64, x: f64, y: f64) -> f64 {
@@ -16,7 +15,7 @@ impl Jvm<'_> {
         f64::from_bits(self.long_at(slot) as u64)
     }
 
-    pub(super) fn float_native(&mut self, name: &str, is_double: bool) -> Found {
+    pub(super) fn float_native(&mut self, name: &str, is_double: bool) -> NativeResult {
         let float = f32::from_bits(self.int_at(0) as u32);
         Ok(Some(match name {
             "floatToRawIntBits" => Reply::Int(self.int_at(0)),
@@ -32,7 +31,7 @@ impl Jvm<'_> {
                 Reply::Pointer(self.new_string(&digits)?)
             }
             "parse" => {
-                let text = self.text(self.object_at(0)?)?;
+                let text = self.text_at(0)?;
                 self.vm.effort.add_bytes(text.len() as u64);
                 match is_double {
                     true => Reply::of_double(text.parse().unwrap_or(f64::NAN)),

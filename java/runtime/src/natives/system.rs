@@ -1,23 +1,23 @@
 //! `java.lang.System`.
 
 use sparcwalk_isa::Addr;
-use sparcwalk_simulator::{Console, Stream};
+use sparcwalk_simulator::{Console, Stream, signal::SIGPIPE};
 
-use super::Found;
+use super::NativeResult;
 use crate::{
+    Jvm,
     heap::{Collection, chars},
     services::Reply,
-    vm::Jvm,
 };
 
 /// How a shell reports a process that `SIGPIPE` has killed.
-const BROKEN_PIPE: u8 = 128 + 13;
+const BROKEN_PIPE: u8 = 128 + SIGPIPE;
 
 /// The most characters that are printed at once.
 const PIECE: u32 = 1 << 16;
 
 impl Jvm<'_> {
-    pub(super) fn system_native(&mut self, name: &str, console: &mut dyn Console) -> Found {
+    pub(super) fn system_native(&mut self, name: &str, console: &mut dyn Console) -> NativeResult {
         Ok(Some(match name {
             "arraycopy" => self.array_copy().map(|()| Reply::Void)?,
             "identityHashCode" => match self.reference_at(0) {
@@ -26,20 +26,14 @@ impl Jvm<'_> {
             },
             "nanoTime" => Reply::Long(self.now() as i64),
             "gc" => self.collect(Collection::Full).map(|()| Reply::Void)?,
-            "lacks" => {
-                let what = self.text(self.object_at(0)?)?;
-                return Err(self.lacks(&what));
-            }
+            "lacks" => return Err(self.lacks(self.text_at(0)?)),
             "halt" => Reply::Exit(self.int_at(0) as u8),
             "write" => self.write_text(self.object_at(1)?, console),
             "writeByte" => self.output(&[self.int_at(1) as u8], console),
             "readByte" => {
                 let mut byte = [0];
-                Reply::Int(if matches!(console.read(&mut byte), Ok(1)) {
-                    byte[0].into()
-                } else {
-                    -1
-                })
+                let is_read = matches!(console.read(&mut byte), Ok(1));
+                Reply::Int(if is_read { byte[0].into() } else { -1 })
             }
             "heapBytes" => {
                 let heap = &self.vm.heap;

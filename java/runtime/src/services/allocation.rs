@@ -3,19 +3,13 @@
 use sparcwalk_isa::Addr;
 
 use super::Reply;
-use crate::{
-    layout::{TRANSFER, object},
-    link::ClassId,
-    memory::ReadMemory,
-    raise::{Raise, throw},
-    vm::Jvm,
-};
+use crate::{Jvm, Result, layout::TRANSFER, link::ClassId, memory::ReadMemory, throw};
 
 /// As in HotSpot.
 const LONGEST_ARRAY: i32 = i32::MAX - 2;
 
 impl Jvm<'_> {
-    pub fn allocate_instance(&mut self, class: ClassId) -> Result<Reply, Raise> {
+    pub fn allocate_instance(&mut self, class: ClassId) -> Result<Reply> {
         if !self.vm.classes[class].is_concrete() {
             return throw("InstantiationError", self.vm.classes[class].java_name());
         }
@@ -32,7 +26,7 @@ impl Jvm<'_> {
     }
 
     /// Room is made for them all at once, so none moves while Rust holds it.
-    pub fn allocate_arrays(&mut self, class: ClassId, lengths: &[i32]) -> Result<Reply, Raise> {
+    pub fn allocate_arrays(&mut self, class: ClassId, lengths: &[i32]) -> Result<Reply> {
         if let Some(negative) = lengths.iter().find(|length| **length < 0) {
             return throw("NegativeArraySizeException", negative.to_string());
         }
@@ -51,13 +45,12 @@ impl Jvm<'_> {
         self.build_arrays(&levels).map(Reply::Pointer)
     }
 
-    fn build_arrays(&mut self, levels: &[(ClassId, u32)]) -> Result<Addr, Raise> {
+    fn build_arrays(&mut self, levels: &[(ClassId, u32)]) -> Result<Addr> {
         let Some(((class, length), inner)) = levels.split_first() else { return Ok(Addr(0)) };
         let array = self.new_object(*class, *length)?;
         for index in 0..if inner.is_empty() { 0 } else { u64::from(*length) } {
             let element = self.build_arrays(inner)?;
-            let slot = array.offset(object::ELEMENTS).plus(index * self.guest.abi().word());
-            self.store_reference(array, slot, element);
+            self.set_element(array, index, element);
         }
         Ok(array)
     }

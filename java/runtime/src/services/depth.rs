@@ -8,7 +8,7 @@ use sparcwalk_walker::{
     printable,
 };
 
-use crate::{Findings, RuntimeRule, layout::CODE, raise::Raise, vm::Jvm};
+use crate::{Findings, Jvm, Result, RuntimeRule, layout::CODE};
 
 /// One scope of a frame at a safepoint.
 struct Depth<'a> {
@@ -22,7 +22,7 @@ struct Depth<'a> {
 impl Jvm<'_> {
     /// At each safepoint it judges the youngest two Java frames. Any older one was judged when it
     /// was that young, or else has not changed since a frame above it was.
-    pub fn audit_depths(&mut self, findings: &mut Findings) -> Result<(), Raise> {
+    pub fn audit_depths(&mut self, findings: &mut Findings) -> Result {
         let thread = self.guest.running();
         let instruction = || decode(thread.read_u32(thread.pc())?, thread.arch());
         let is_request = thread.pc() < CODE.start

@@ -7,18 +7,18 @@ mod list;
 
 use std::sync::Arc;
 
-use sparcwalk_isa::{Abi, Addr, FloatReg, Reg};
+use sparcwalk_isa::{Addr, Reg};
 use sparcwalk_simulator::{Answer, Console};
 use sparcwalk_walker::Target;
 
 use crate::{
-    emit::reg::{I0, I1, O1, O4},
+    Failure, Jvm, Raise, Result,
+    emit::reg::{F0, I0, I1, O1, O4},
     layout::{CELL, first_cell},
     link::{ClassId, Method, MethodId},
     memory::ReadMemory,
-    raise::{Raise, throw},
     threads::Blocker,
-    vm::Jvm,
+    throw,
 };
 
 pub use list::{RUN_THREAD, Service};
@@ -45,7 +45,7 @@ impl Jvm<'_> {
         Service::ALL.get(self.guest.running().register(I0) as u32 as usize).copied()
     }
 
-    pub fn serve(&mut self, console: &mut dyn Console) -> Result<Answer, Raise> {
+    pub fn serve(&mut self, console: &mut dyn Console) -> Result<Answer> {
         let (service, number) =
             (self.requested_service(), self.guest.running().register(I0) as u32);
         self.vm.effort.require_within_limit()?;
@@ -65,9 +65,7 @@ impl Jvm<'_> {
                 Reply::Void
             }
             Err(Raise::Pending) => Reply::Void,
-            Err(fatal @ (Raise::Fatal(_) | Raise::BadRoot(_) | Raise::Deadlock)) => {
-                return Err(fatal);
-            }
+            Err(fatal) => return Err(fatal),
         };
         self.revise_speculations()?;
         match reply {
@@ -77,7 +75,7 @@ impl Jvm<'_> {
             Reply::Call(method, arguments) => self.ask_for_call(method, &arguments),
             result => {
                 self.before_return(service)?;
-                self.guest.set_register(O1, 0);
+                self.guest.hardware.cpu.set(O1, 0);
                 self.set_result(&result, [I0, I1]);
             }
         }
@@ -85,30 +83,24 @@ impl Jvm<'_> {
     }
 
     fn ask_for_call(&mut self, method: MethodId, arguments: &[Addr]) {
-        self.guest.set_register(O1, self.vm.classes[method].address.0);
-        self.guest.set_register(O4, arguments.len() as u64);
-        for (nth, argument) in (2..).zip(arguments) {
-            self.guest.set_register(Reg::out(nth), argument.0);
-        }
+        let cpu = &mut self.guest.hardware.cpu;
+        cpu.set(O1, self.vm.classes[method].address.0);
+        cpu.set(O4, arguments.len() as u64);
+        (2..).zip(arguments).for_each(|(nth, argument)| cpu.set(Reg::out(nth), argument.0));
     }
 
     fn set_result(&mut self, result: &Reply, [first, second]: [Reg; 2]) {
-        let (guest, floats) = (&mut self.guest, [0, 1].map(FloatReg::new));
+        let cpu = &mut self.guest.hardware.cpu;
         match *result {
-            Reply::Int(value) => guest.set_register(first, (value as u32).into()),
-            Reply::Pointer(value) => guest.set_register(first, value.0),
-            Reply::Long(value) if guest.abi() == Abi::Bits64 => {
-                guest.set_register(first, value as u64)
-            }
+            Reply::Int(value) => cpu.set(first, (value as u32).into()),
+            Reply::Pointer(value) => cpu.set(first, value.0),
+            Reply::Long(value) if cpu.arch.is_64_bit() => cpu.set(first, value as u64),
             Reply::Long(value) => {
-                guest.set_register(first, value as u64 >> 32);
-                guest.set_register(second, (value as u32).into());
+                cpu.set(first, value as u64 >> 32);
+                cpu.set(second, (value as u32).into());
             }
-            Reply::Float(value) => guest.set_float_register(floats[0], value.to_bits()),
-            Reply::Double(value) => {
-                guest.set_float_register(floats[0], (value.to_bits() >> 32) as u32);
-                guest.set_float_register(floats[1], value.to_bits() as u32);
-            }
+            Reply::Float(value) => cpu.fpu.set_word(F0, value.to_bits()),
+            Reply::Double(value) => cpu.fpu.set_double(F0, value.to_bits()),
             _ => {}
         }
     }
@@ -132,40 +124,41 @@ impl Jvm<'_> {
         self.guest.pointer(self.cell(slot))
     }
 
-    pub fn object_at(&self, slot: i64) -> Result<Addr, Raise> {
+    pub fn object_at(&self, slot: i64) -> Result<Addr> {
         Some(self.reference_at(slot))
             .filter(|it| *it != Addr(0))
             .ok_or(Raise::Throw("NullPointerException", None))
     }
 
-    fn class_at(&self, slot: i64) -> Result<ClassId, Raise> {
-        let address = self.guest.short_pointer(self.cell(slot));
-        let class = self.vm.classes.class_at(address, &self.guest).map(|class| class.id);
-        class.ok_or_else(|| Raise::Fatal(format!("there is no class at {address}")))
+    pub fn text_at(&self, slot: i64) -> Result<String> {
+        self.text(self.object_at(slot)?)
     }
 
-    fn method_at(&self, slot: i64) -> Result<Arc<Method>, Raise> {
+    fn class_at(&self, slot: i64) -> Result<ClassId> {
+        let address = self.guest.short_pointer(self.cell(slot));
+        let class = self.vm.classes.class_at(address, &self.guest).map(|class| class.id);
+        class.ok_or_else(|| Failure::NoRecord("class", address).into())
+    }
+
+    fn method_at(&self, slot: i64) -> Result<Arc<Method>> {
         self.vm.classes.method_at(self.guest.short_pointer(self.cell(slot)), &self.guest).cloned()
     }
 
     /// The method in the first argument, and the bci of the bytecode pointer in the second.
-    fn bytecode_argument(&self) -> Result<(Arc<Method>, u32), Raise> {
+    fn bytecode_argument(&self) -> Result<(Arc<Method>, u32)> {
         let method = self.method_at(0)?;
         let bci = self.guest.short_pointer(self.cell(1)).since(method.bytecodes) as u32;
         Ok((method, bci))
     }
 
-    fn perform(&mut self, service: Service) -> Result<Reply, Raise> {
+    fn perform(&mut self, service: Service) -> Result<Reply> {
         let done = |()| Reply::Void;
         match service {
             Service::Resolve => {
                 let (method, bci) = self.bytecode_argument()?;
                 self.resolve(&method, &method.point(bci)?.instruction).map(|_| Reply::Void)
             }
-            Service::Initialize => {
-                self.take_blocker();
-                Ok(self.initialize(self.class_at(0)?)?.unwrap_or(Reply::Void))
-            }
+            Service::Initialize => Ok(self.initialize(self.class_at(0)?)?.unwrap_or(Reply::Void)),
             Service::New => self.allocate_instance(self.class_at(0)?),
             Service::NewArray => self.allocate_arrays(self.class_at(0)?, &[self.int_at(1)]),
             Service::NewMultiArray => {
@@ -192,7 +185,7 @@ impl Jvm<'_> {
             }
             Service::Enter | Service::Poll => self.poll(service == Service::Enter),
             Service::AwaitLock => Ok(self.park_once(Blocker::Lock(self.cell(0)))),
-            Service::Hot => self.method_is_hot(&self.method_at(0)?).map(done),
+            Service::Hot => self.method_is_hot(&*self.method_at(0)?).map(done),
             Service::HotLoop => {
                 let (method, bci) = self.bytecode_argument()?;
                 self.loop_is_hot(&method, bci).map(Reply::Pointer)

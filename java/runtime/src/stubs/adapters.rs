@@ -5,10 +5,7 @@ use sparcwalk_isa::Addr;
 use sparcwalk_walker::code_map::BlobKind;
 
 use super::Generated;
-use crate::{
-    emit::{ArgumentWord, Assembler, Side, argument_pieces, reg::*},
-    layout::method,
-};
+use crate::emit::{ArgumentWord, Assembler, Side, argument_words, reg::*};
 
 fn even(words: usize) -> i64 {
     words.next_multiple_of(2) as i64
@@ -21,18 +18,16 @@ fn name(direction: &str, signature: &Signature) -> String {
 
 /// From an interpreted caller, which will take its sp back from `Llast_SP`.
 pub fn i2c(mut asm: Assembler, signature: &Signature) -> Generated {
-    let pieces = argument_pieces(&signature.parameters, asm.abi);
-    let on_stack = pieces.len().saturating_sub(ArgumentWord::IN_REGISTERS);
+    let words = argument_words(&signature.parameters, asm.abi);
+    let on_stack = words.len().saturating_sub(ArgumentWord::IN_REGISTERS);
     if on_stack > 0 {
         asm.sub(SP, even(on_stack) * asm.word(), SP);
     }
-    for piece in pieces {
-        let from = piece.pushed(GARGS, signature.slots(), asm.abi);
-        asm.copy_piece(piece, from, piece.passed(Side::Caller(SP), asm.abi));
+    for word in words {
+        let from = word.pushed(GARGS, signature.slots(), asm.abi);
+        asm.copy_argument(word, from, word.passed(Side::Caller(SP), asm.abi));
     }
-    asm.load_int(METHOD, method::FROM_COMPILED, G3);
-    asm.jump(G3);
-    asm.nop();
+    asm.enter_compiled();
     Generated::new(name("i2c", signature), BlobKind::Adapter, asm)
 }
 
@@ -44,9 +39,9 @@ pub fn c2i(mut asm: Assembler, signature: &Signature, interpreter: Addr) -> Gene
     asm.mov(SP, G3);
     asm.sub(SP, lowering, SP);
     asm.add(SP, asm.bias() + fixed_area, GARGS);
-    for piece in argument_pieces(&signature.parameters, asm.abi) {
-        let to = piece.pushed(GARGS, signature.slots(), asm.abi);
-        asm.copy_piece(piece, piece.passed(Side::Caller(G3), asm.abi), to);
+    for word in argument_words(&signature.parameters, asm.abi) {
+        let to = word.pushed(GARGS, signature.slots(), asm.abi);
+        asm.copy_argument(word, word.passed(Side::Caller(G3), asm.abi), to);
     }
     asm.mov(G3, O5_SAVED_SP);
     asm.jump_to(interpreter);

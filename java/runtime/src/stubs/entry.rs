@@ -9,6 +9,7 @@ use sparcwalk_walker::{Symbol, SymbolKind, code_map::BlobKind};
 
 use super::Generated;
 use crate::{
+    Result,
     emit::{Assembler, Condition, Width, reg::*},
     layout::{self, method, trap},
     services::RUN_THREAD,
@@ -22,7 +23,7 @@ pub struct BootImage {
 
 impl BootImage {
     /// The call stub must be the first code in the code cache.
-    pub fn new(arch: Arch) -> Result<BootImage, String> {
+    pub fn new(arch: Arch) -> Result<BootImage> {
         let mut asm = Assembler::new(Abi::of(arch), layout::BOOT);
         let vm_service = asm.here();
         emit_vm_service(&mut asm);
@@ -39,7 +40,7 @@ impl BootImage {
         };
         let symbols =
             vec![function("vm_service", vm_service, start), function("_start", start, asm.here())];
-        let bytes = asm.finish()?;
+        let bytes = asm.finish("vm_service")?;
         let permissions = Permissions { read: true, write: false, execute: true };
         let text = Segment { address: layout::BOOT, size: bytes.len() as u64, bytes, permissions };
         let image = Image { arch, entry: start, segments: vec![text], symbols, elf: None };
@@ -58,7 +59,6 @@ fn emit_vm_service(asm: &mut Assembler) {
     asm.trap(trap::SERVICE);
     asm.branch_if((O1, Condition::NOT_EQUAL, 0), Width::Int, upcall);
     asm.ret();
-    asm.restore();
 
     // The call wrapper keeps the anchor meanwhile. Its sp is cleared first and published last.
     asm.bind(upcall);
@@ -94,12 +94,8 @@ pub fn call_stub(mut asm: Assembler) -> Generated {
     asm.mov(I1, METHOD);
     asm.add(LESP, word, GARGS);
     asm.load_int(METHOD, method::FROM_INTERPRETED, G3);
-    asm.mov(SP, LLAST_SP);
-    asm.call_register(G3);
-    asm.mov(SP, O5_SAVED_SP);
-    asm.mov(LLAST_SP, SP);
+    asm.call_interpreted();
     asm.ret();
-    asm.restore();
     let mut stub = Generated::new("call_stub", BlobKind::CallStub, asm);
     stub.blob.frame_complete = Some(complete.into());
     stub

@@ -6,7 +6,7 @@ use sparcwalk_walker::code_map::BlobKind;
 use super::Generated;
 use crate::{
     emit::{Assembler, Condition, Width, reg::*},
-    layout::{class, method, object},
+    layout::{class, object},
     link::{ClassId, Classes, Dispatch, MethodId},
 };
 
@@ -25,11 +25,6 @@ pub fn inline_cache(
     classes: &Classes,
     miss: Addr,
 ) -> Generated {
-    let enter = |asm: &mut Assembler| {
-        asm.load_int(METHOD, method::FROM_COMPILED, G3);
-        asm.jump(G3);
-        asm.nop();
-    };
     let name = format!("inline cache {}", asm.here());
     match state {
         CacheState::Classes(seen) => {
@@ -39,7 +34,7 @@ pub fn inline_cache(
                 asm.set_address(classes[*class].address, G1);
                 asm.branch_if((G4, Condition::NOT_EQUAL, G1), Width::Int, other);
                 asm.set_address(classes[*method].address, METHOD);
-                enter(&mut asm);
+                asm.enter_compiled();
                 asm.bind(other);
             }
         }
@@ -47,13 +42,13 @@ pub fn inline_cache(
             asm.load_int(O0, object::CLASS, G4);
             asm.set(class::VTABLE + 4 * i64::from(*index), G1);
             asm.load_int(G4, G1, METHOD);
-            enter(&mut asm);
+            asm.enter_compiled();
         }
         CacheState::Many(Dispatch::Interface(selector)) => {
             let missing = asm.label();
             asm.set((*selector).into(), G3);
             asm.find_interface_method(O0, G3, missing);
-            enter(&mut asm);
+            asm.enter_compiled();
             asm.bind(missing);
         }
         CacheState::Many(Dispatch::Direct) => {}

@@ -33,6 +33,7 @@ pub struct Stubs {
     /// In the order of [`Service::ALL`].
     pub services: Vec<Addr>,
     pub interpreter: Addr,
+    pub unpacker: Addr,
     pub reexecute_past_stop: Addr,
     pub deopt_blob: Addr,
 }

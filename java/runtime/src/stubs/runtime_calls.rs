@@ -8,7 +8,7 @@ use sparcwalk_walker::code_map::{BlobKind, Place};
 
 use super::{Generated, oop_map};
 use crate::{
-    emit::{Assembler, Home, Side, argument_pieces, reg::*},
+    emit::{Assembler, Home, Side, argument_words, reg::*},
     layout::{CELL, first_cell, method},
     services::Service,
 };
@@ -29,7 +29,7 @@ impl RuntimeCall {
         parameters: &[Type],
         keep: impl FnOnce(&mut Assembler),
     ) -> RuntimeCall {
-        let (cells, pieces) = (first_cell(asm.abi, 0), argument_pieces(parameters, asm.abi));
+        let (cells, words) = (first_cell(asm.abi, 0), argument_words(parameters, asm.abi));
         let slots: usize = parameters.iter().map(|parameter| parameter.kind().slots()).sum();
         let size = asm.frame_size(cells + CELL * slots as i64);
         asm.save(size);
@@ -43,12 +43,11 @@ impl RuntimeCall {
         asm.store_word(G1, THREAD, asm.word());
         asm.add(SP, asm.bias(), G1);
         asm.store_word(G1, THREAD, 0);
-        asm.call(vm_service);
-        asm.nop();
+        asm.call_stub(vm_service);
         debug_assert_eq!(asm.here(), resume);
         asm.store_word(G0, THREAD, 0);
         asm.store_word(G0, THREAD, asm.word());
-        let references = pieces.iter().filter(|piece| piece.kind == ValueKind::Reference);
+        let references = words.iter().filter(|word| word.kind == ValueKind::Reference);
         let references = references.map(|it| Place::Stack((cells + CELL * it.slot as i64) as u32));
         RuntimeCall { size, complete, resume, references: references.collect() }
     }
@@ -56,16 +55,15 @@ impl RuntimeCall {
     /// One that takes its arguments as a compiled method does, and returns Rust's result.
     fn returning(asm: &mut Assembler, service: (i64, Addr), parameters: &[Type]) -> RuntimeCall {
         let call = RuntimeCall::emit(asm, service, parameters, |asm| {
-            for piece in argument_pieces(parameters, asm.abi) {
-                let cell = asm.bias() + first_cell(asm.abi, 0) + CELL * piece.slot as i64;
-                let to = piece.within(Home::Memory(SP, cell));
-                asm.copy_piece(piece, piece.passed(Side::Callee, asm.abi), to);
+            for word in argument_words(parameters, asm.abi) {
+                let cell = asm.bias() + first_cell(asm.abi, 0) + CELL * word.slot as i64;
+                let to = word.within(Home::Memory(SP, cell));
+                asm.copy_argument(word, word.passed(Side::Callee, asm.abi), to);
             }
         });
         asm.mov(O0, I0);
         asm.mov(O1, I1);
         asm.ret();
-        asm.restore();
         call
     }
 
@@ -84,7 +82,6 @@ impl RuntimeCall {
         asm.restore();
         asm.bind(failed);
         asm.ret();
-        asm.restore();
         call
     }
 

@@ -8,14 +8,14 @@ use sparcwalk_walker::code_map::{self, AddressRange, CodeMapFile};
 
 use super::Thread;
 use crate::{
+    Failure, Jvm, Raise, Result,
     emit::reg,
     heap::cards,
-    layout::{object, thread},
+    layout::thread,
     link::{ClassId, MethodId},
-    memory::{ReadMemory, WriteMemory},
-    raise::{Raise, throw},
+    memory::ReadMemory,
     services::Reply,
-    vm::Jvm,
+    throw,
 };
 
 const MOST_THREADS: usize = 600;
@@ -33,7 +33,7 @@ pub(super) enum Stage {
 
 impl Jvm<'_> {
     /// Makes a thread with no object yet. The first is the machine's own.
-    pub fn add_thread(&mut self, stack_bytes: u64) -> Result<Thread, Raise> {
+    pub fn add_thread(&mut self, stack_bytes: u64) -> Result<Thread> {
         if self.vm.threads.live.len() == MOST_THREADS {
             let message = format!("unable to create native thread: the limit is {MOST_THREADS}");
             return throw("OutOfMemoryError", message);
@@ -85,16 +85,16 @@ impl Jvm<'_> {
         Ok(new)
     }
 
-    pub fn make_main_thread(&mut self) -> Result<(), Raise> {
+    pub fn make_main_thread(&mut self) -> Result {
         let (object, name) = (self.new_instance_of(THREAD_CLASS)?, self.new_string("main")?);
         self.set_reference(object, "name", name)?;
         self.set_field(object, "priority", 5)?;
         self.set_field(object, "started", 1)?;
-        self.guest.set_pointer(self.thread().record.offset(thread::OBJECT), object);
+        self.guest.set_pointer(self.thread_cell(thread::OBJECT), object);
         Ok(())
     }
 
-    pub fn start_thread(&mut self, object: Addr) -> Result<(), Raise> {
+    pub fn start_thread(&mut self, object: Addr) -> Result {
         let new = self.add_thread(self.field(object, "stackSize")?)?;
         self.guest.set_pointer(new.record.offset(thread::OBJECT), object);
         if self.vm.threads.live.len() == 2 {
@@ -104,7 +104,7 @@ impl Jvm<'_> {
     }
 
     /// What `_start` asks for, again and again until the thread ends.
-    pub fn run_thread(&mut self) -> Result<Reply, Raise> {
+    pub fn run_thread(&mut self) -> Result<Reply> {
         let (id, object) = (self.thread().id, self.thread().object(&self.guest));
         self.take_blocker();
         let thread_class = self.load_class(THREAD_CLASS)?;
@@ -151,27 +151,26 @@ impl Jvm<'_> {
     fn required_method(
         &self,
         class: ClassId,
-        name: &str,
-        descriptor: &str,
-    ) -> Result<MethodId, Raise> {
-        let missing = || Raise::Fatal(format!("there is no method {name}{descriptor}"));
+        name: &'static str,
+        descriptor: &'static str,
+    ) -> Result<MethodId> {
+        let missing = || Failure::NoSuchMethod(name, descriptor).into();
         self.vm.classes.look_up(class, name, descriptor).ok_or_else(missing)
     }
 
-    fn program_arguments(&mut self) -> Result<Addr, Raise> {
+    fn program_arguments(&mut self) -> Result<Addr> {
         let (arguments, class) =
             (self.vm.arguments.clone(), self.load_class("[Ljava/lang/String;")?);
         let array = self.new_object(class, arguments.len() as u32)?;
         for (index, argument) in (0..).zip(arguments.iter()) {
-            let slot = array.offset(object::ELEMENTS).plus(index * self.guest.abi().word());
             let string = self.new_string(argument)?;
-            self.store_reference(array, slot, string);
+            self.set_element(array, index, string);
         }
         Ok(array)
     }
 
     /// The program ends with its last thread that is not a daemon.
-    pub fn end_thread(&mut self) -> Result<Answer, Raise> {
+    pub fn end_thread(&mut self) -> Result<Answer> {
         let ended = self.thread().clone();
         let is_daemon = |thread: &Thread| self.field(thread.object(&self.guest), "daemon") != Ok(0);
         if self.vm.threads.all().all(|other| other.id == ended.id || is_daemon(other)) {
@@ -181,9 +180,10 @@ impl Jvm<'_> {
         self.vm.threads.spare.push((ended.lock_id, ended.record));
         self.edit_code_map(|map, _| map.remove(&ended.described));
         // Even in a deadlock, the thread that is left running must be a live one.
-        self.vm.threads.live.keys().take(1).for_each(|other| self.guest.switch_to(*other));
-        self.guest.remove(ended.id);
-        self.guest.unmap(ended.stack.mapped());
+        let (hardware, stack) = (&mut *self.guest.hardware, ended.stack.mapped());
+        self.vm.threads.live.keys().take(1).for_each(|other| hardware.switch_thread(*other));
+        hardware.parked.remove(&ended.id);
+        hardware.memory.unmap(stack.start.0..stack.end.0);
         self.schedule()
     }
 }

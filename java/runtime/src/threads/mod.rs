@@ -11,12 +11,7 @@ use std::collections::BTreeMap;
 use sparcwalk_isa::Addr;
 use sparcwalk_simulator::Random;
 
-use crate::{
-    layout::thread,
-    link::ClassId,
-    memory::{ReadMemory, WriteMemory},
-    vm::Jvm,
-};
+use crate::{Jvm, layout::thread, link::ClassId, memory::ReadMemory};
 
 #[derive(Clone)]
 pub struct Thread {
@@ -77,8 +72,9 @@ impl Threads {
         self.live.values()
     }
 
-    pub fn ids(&self) -> Vec<u32> {
-        self.live.keys().copied().collect()
+    /// It does not borrow the threads.
+    pub fn ids(&self) -> impl Iterator<Item = u32> + use<> {
+        Vec::from_iter(self.live.keys().copied()).into_iter()
     }
 }
 
@@ -86,6 +82,11 @@ impl Jvm<'_> {
     /// The one that is running.
     pub fn thread(&self) -> &Thread {
         &self.vm.threads.live[&self.guest.running().id()]
+    }
+
+    /// A field of its record.
+    pub fn thread_cell(&self, field: i64) -> Addr {
+        self.thread().record.offset(field)
     }
 
     /// The live thread of a `java.lang.Thread`.
@@ -103,12 +104,11 @@ impl Jvm<'_> {
     }
 
     pub fn pending(&self) -> Option<Addr> {
-        Some(self.guest.pointer(self.thread().record.offset(thread::PENDING)))
-            .filter(|it| *it != Addr(0))
+        Some(self.guest.pointer(self.thread_cell(thread::PENDING))).filter(|it| *it != Addr(0))
     }
 
     pub fn set_pending(&mut self, exception: Addr) {
-        self.guest.set_pointer(self.thread().record.offset(thread::PENDING), exception);
+        self.guest.set_pointer(self.thread_cell(thread::PENDING), exception);
     }
 }
 

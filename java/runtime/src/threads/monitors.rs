@@ -3,13 +3,7 @@
 use sparcwalk_isa::Addr;
 
 use super::{Blocker, Thread};
-use crate::{
-    layout::object,
-    memory::{ReadMemory, WriteMemory},
-    raise::{Raise, throw},
-    services::Reply,
-    vm::Jvm,
-};
+use crate::{Jvm, Raise, Result, layout::object, memory::ReadMemory, services::Reply, throw};
 
 /// The lock id of the thread that has locked the object, or 0.
 pub(super) fn owner(object: Addr, memory: &impl ReadMemory) -> u16 {
@@ -21,21 +15,21 @@ impl Jvm<'_> {
         owner(object, &self.guest) == self.thread().lock_id
     }
 
-    fn require_lock(&self, object: Addr) -> Result<(), Raise> {
+    fn require_lock(&self, object: Addr) -> Result {
         match self.holds_lock(object) {
             true => Ok(()),
             false => throw("IllegalMonitorStateException", "current thread is not owner"),
         }
     }
 
-    fn deadline_after(&self, milliseconds: i64) -> Result<u64, Raise> {
+    fn deadline_after(&self, milliseconds: i64) -> Result<u64> {
         match u64::try_from(milliseconds) {
             Ok(time) => Ok(self.now().saturating_add(time.saturating_mul(1_000_000))),
             Err(_) => throw("IllegalArgumentException", "timeout value is negative"),
         }
     }
 
-    fn throw_if_interrupted(&mut self, message: Option<&str>) -> Result<(), Raise> {
+    fn throw_if_interrupted(&mut self, message: Option<&str>) -> Result {
         let object = self.thread().object(&self.guest);
         if self.field(object, "interrupted")? == 0 {
             return Ok(());
@@ -45,7 +39,7 @@ impl Jvm<'_> {
     }
 
     /// Only the object forgets its owner. The displaced headers in frames still count the nesting.
-    pub fn wait(&mut self, cell: Addr, milliseconds: i64) -> Result<Reply, Raise> {
+    pub fn wait(&mut self, cell: Addr, milliseconds: i64) -> Result<Reply> {
         let object = self.guest.pointer(cell);
         let lock = object.offset(object::OWNER);
         if let Some(Blocker::Notification { is_notified, .. }) = self.take_blocker() {
@@ -62,7 +56,7 @@ impl Jvm<'_> {
     }
 
     /// Those that have waited longest come first. One that is interrupted or timed out waits no more.
-    pub fn notify(&mut self, object: Addr, most: usize) -> Result<(), Raise> {
+    pub fn notify(&mut self, object: Addr, most: usize) -> Result {
         self.require_lock(object)?;
         let waits_here = |thread: &&Thread| {
             matches!(thread.blocker, Some(Blocker::Notification { cell, .. }) if self.guest.pointer(cell) == object)
@@ -80,7 +74,7 @@ impl Jvm<'_> {
         Ok(())
     }
 
-    pub fn sleep(&mut self, milliseconds: i64) -> Result<Reply, Raise> {
+    pub fn sleep(&mut self, milliseconds: i64) -> Result<Reply> {
         let (has_slept, deadline) =
             (self.take_blocker().is_some(), self.deadline_after(milliseconds)?);
         self.throw_if_interrupted(Some("sleep interrupted"))?;

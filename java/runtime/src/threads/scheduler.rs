@@ -6,13 +6,7 @@ use sparcwalk_isa::Addr;
 use sparcwalk_simulator::Answer;
 
 use super::{Blocker, Thread, Threads};
-use crate::{
-    layout::thread,
-    memory::{ReadMemory, WriteMemory},
-    raise::Raise,
-    services::Reply,
-    vm::Jvm,
-};
+use crate::{Failure, Jvm, Raise, Result, layout::thread, memory::ReadMemory, services::Reply};
 
 /// How many instructions a thread runs before it is asked to stop at its next safepoint.
 const TURN: Range<u64> = 2_000..40_000;
@@ -32,23 +26,22 @@ impl Jvm<'_> {
         self.restore_stack_limit(&self.thread().clone());
         let length = self.vm.threads.random.within(TURN);
         let is_alone = self.vm.threads.live.len() == 1;
-        self.guest.wake_at(if is_alone { u64::MAX } else { self.guest.steps() + length });
+        self.guest.hardware.wake_at = if is_alone { u64::MAX } else { self.guest.steps() + length };
     }
 
     /// Asks the running thread to stop: its next poll fails.
     pub fn end_turn(&mut self) {
-        self.guest.set_pointer(self.thread().record.offset(thread::STACK_LIMIT), Addr(u64::MAX));
+        self.guest.set_pointer(self.thread_cell(thread::STACK_LIMIT), Addr(u64::MAX));
     }
 
     /// Answers a poll that has failed. In a new frame, the stack may be what is wrong.
-    pub fn poll(&mut self, is_new_frame: bool) -> Result<Reply, Raise> {
-        let record = self.thread().record;
-        let has_room = self.make_stack_room(self.guest.pointer(record));
+    pub fn poll(&mut self, is_new_frame: bool) -> Result<Reply> {
+        let has_room = self.make_stack_room(self.guest.pointer(self.thread().record));
         if is_new_frame && !has_room {
             return Err(Raise::Throw("StackOverflowError", None));
         }
         self.take_blocker();
-        let limit = self.guest.pointer(record.offset(thread::STACK_LIMIT));
+        let limit = self.guest.pointer(self.thread_cell(thread::STACK_LIMIT));
         if limit == self.guest.abi().address(u64::MAX) {
             return Ok(Reply::Park(Blocker::Turn));
         }
@@ -56,7 +49,7 @@ impl Jvm<'_> {
         Ok(Reply::Void)
     }
 
-    pub fn park(&mut self, blocker: Blocker) -> Result<Answer, Raise> {
+    pub fn park(&mut self, blocker: Blocker) -> Result<Answer> {
         let step = self.guest.steps();
         self.update_thread(|thread| (thread.blocker, thread.parked_at) = (Some(blocker), step));
         self.schedule()
@@ -67,7 +60,7 @@ impl Jvm<'_> {
     }
 
     /// Each ready thread has as many lots as its priority, so none starves.
-    pub(super) fn schedule(&mut self) -> Result<Answer, Raise> {
+    pub(super) fn schedule(&mut self) -> Result<Answer> {
         loop {
             self.vm.effort.add_visits(self.vm.threads.live.len());
             let ready = self.vm.threads.all().filter(|thread| self.is_ready(thread));
@@ -76,14 +69,15 @@ impl Jvm<'_> {
                 .collect();
             if !lots.is_empty() {
                 let drawn = self.vm.threads.random.within(0..lots.len() as u64);
-                self.guest.switch_to(lots[drawn as usize]);
+                // The windows of the thread that is left go to memory, as under a kernel.
+                self.guest.hardware.switch_thread(lots[drawn as usize]);
                 self.begin_turn();
                 return Ok(Answer::Diverted);
             }
             let deadlines = self.vm.threads.all().filter_map(|thread| thread.blocker?.deadline());
             match deadlines.filter(|deadline| *deadline > self.now()).min() {
                 Some(next) => self.vm.threads.idle += next - self.now(),
-                None => return Err(Raise::Deadlock),
+                None => return Err(Failure::Deadlock.into()),
             }
         }
     }

@@ -9,11 +9,11 @@ use sparcwalk_walker::Target;
 
 use super::{Thread, Threads};
 use crate::{
-    boot::DATA,
+    Jvm,
     emit::reg,
+    guest::DATA,
     layout::{self, thread},
-    memory::{ReadMemory, WriteMemory},
-    vm::Jvm,
+    memory::ReadMemory,
 };
 
 /// What is kept for the largest frame and the runtime's own.
@@ -63,7 +63,7 @@ impl Jvm<'_> {
         let words = asked_bytes.div_ceil(1 << 20).max(1) * WORDS_PER_MIB;
         let range = self.vm.threads.free_range(words.min(LARGEST_WORDS) * abi.word(), abi)?;
         let stack = Stack { bottom: Addr(range.end.0 - 2 * RESERVED_WORDS * abi.word()), range };
-        self.guest.map(stack.mapped(), DATA).then_some(stack)
+        self.guest.map(stack.mapped(), DATA).ok().map(|()| stack)
     }
 
     /// Whether the running thread's stack has room for the frame at `sp`, once it has grown.
@@ -73,7 +73,7 @@ impl Jvm<'_> {
             return true;
         }
         let doubled = Addr(bottom.0 - (range.end.0 - bottom.0)).max(range.start);
-        let has_grown = doubled < bottom && self.guest.map(doubled..bottom, DATA);
+        let has_grown = doubled < bottom && self.guest.map(doubled..bottom, DATA).is_ok();
         if has_grown {
             self.update_thread(|thread| thread.stack.bottom = doubled);
         }

@@ -6,7 +6,7 @@ use sparcwalk_simulator::Machine;
 use sparcwalk_walker::printable;
 
 use super::{Blocker, Thread, monitors::owner, scheduler::time_at};
-use crate::{memory::ReadMemory, vm::Vm};
+use crate::{Vm, memory::ReadMemory};
 
 impl Vm {
     /// What it still waits for. Once a `wait` is over, that is the lock.
