@@ -125,7 +125,7 @@ impl Call<'_> {
     /// Seconds and microseconds.
     fn read_clock(&mut self, clock: u64) -> Result<(u64, u64)> {
         let (buffer, word) = (Addr(self.buffer()), self.word_size());
-        self.system_or_minus_one(SystemCall::ClockGettime, [clock, buffer.0, 0])?;
+        self.system_or_minus_one(SystemCall::ClockGettime, &[clock, buffer.0])?;
         let nanoseconds = self.load_number(buffer.plus(word as u64), word)?;
         Ok((self.load_number(buffer, word)?, nanoseconds / 1000))
     }
@@ -167,7 +167,7 @@ impl Call<'_> {
 
     pub fn gmtime(&mut self) -> Result<u64> {
         let date = self.date_of_time()?;
-        self.keep(Static::BrokenDownTime, &date.bytes())
+        self.store_static(Static::BrokenDownTime, &date.bytes())
     }
 
     pub fn mktime(&mut self) -> Result<i64> {
@@ -181,17 +181,17 @@ impl Call<'_> {
 
     pub fn asctime(&mut self) -> Result<u64> {
         let date = self.pointer().and_then(|place| self.load_date(place))?;
-        self.keep_text(date)
+        self.store_text(date)
     }
 
     pub fn ctime(&mut self) -> Result<u64> {
-        self.date_of_time().and_then(|date| self.keep_text(date))
+        self.date_of_time().and_then(|date| self.store_text(date))
     }
 
-    fn keep_text(&mut self, date: Date) -> Result<u64> {
+    fn store_text(&mut self, date: Date) -> Result<u64> {
         let mut text = date.formatted(b"%c\n");
         text.truncate(63);
-        self.keep(Static::TimeText, &text)
+        self.store_static(Static::TimeText, &text)
     }
 
     pub fn strftime(&mut self) -> Result<u64> {

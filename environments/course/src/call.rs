@@ -1,18 +1,15 @@
 //! What every routine needs: its arguments, guest memory and the kernel.
 
 use sparcwalk_isa::{Abi, Addr, FloatReg, Reg};
-use sparcwalk_linux::{SystemCall, system_call_trap};
+use sparcwalk_linux::{SystemCall, spare_page, system_call_trap};
 use sparcwalk_simulator::{
-    Answer, Cause, Console, Cpu, Environment, Hardware, ICC_CARRY, Limit, PAGE_SIZE, TEXT_LIMIT,
+    Answer, Cause, Console, Environment, Hardware, ICC_CARRY, Limit, PAGE_SIZE, TEXT_LIMIT,
     Trap,
 };
 
 use crate::Course;
 
 pub(crate) type Result<T> = std::result::Result<T, Cause>;
-
-/// What the kernel answers: a number, or an `errno`.
-pub(crate) type Reply = std::result::Result<u64, u64>;
 
 /// How many words of arguments travel in registers.
 const IN_REGISTERS: u32 = 6;
@@ -29,11 +26,6 @@ pub(crate) struct Call<'a> {
     pub console: &'a mut dyn Console,
     /// The `va_list` that the rest of the arguments come from.
     pub list: Option<Addr>,
-}
-
-fn result_of(cpu: &Cpu) -> Reply {
-    let value = cpu.arch.truncate(cpu.get(Reg::out(0)));
-    if cpu.ccr & ICC_CARRY == 0 { Ok(value) } else { Err(value) }
 }
 
 impl Call<'_> {
@@ -53,9 +45,7 @@ impl Call<'_> {
         if index < IN_REGISTERS {
             return Ok(cpu.arch.truncate(cpu.get(Reg::out(index as u8))));
         }
-        // A 32-bit frame has the pointer for a struct result before its arguments.
-        let (abi, size) = (Abi::of(cpu.arch), self.word_size());
-        let first = abi.save_area_size() + if size == 4 { 4 } else { 0 };
+        let (first, size) = (Abi::of(cpu.arch).argument_homes_offset(), self.word_size());
         self.load_number(cpu.sp().plus(first + u64::from(index) * size as u64), size)
     }
 
@@ -107,6 +97,12 @@ impl Call<'_> {
     pub fn text(&mut self) -> Result<Vec<u8>> {
         let start = self.pointer()?;
         self.string_at(start, u64::MAX)
+    }
+
+    /// The same, where null stands for an empty string.
+    pub fn optional_text(&mut self) -> Result<Vec<u8>> {
+        let start = self.pointer()?;
+        self.string_at(start, if start.0 == 0 { 0 } else { u64::MAX })
     }
 
     /// A string, or its first `most` bytes.
@@ -184,20 +180,35 @@ impl Call<'_> {
         self.course.process.answer(trap, self.hardware, self.console)
     }
 
-    /// Makes a system call that leaves no trace in the registers.
-    pub fn system(&mut self, number: SystemCall, arguments: [u64; 3]) -> Result<Reply> {
+    /// Makes a system call that leaves no trace in the registers. `None` if it has set `errno`.
+    pub fn system(&mut self, number: SystemCall, arguments: &[u64]) -> Result<Option<u64>> {
         let used = [Reg::global(1), Reg::out(0), Reg::out(1), Reg::out(2)];
         let cpu = &mut self.hardware.cpu;
         let (registers, state) = (used.map(|reg| cpu.get(reg)), (cpu.pc, cpu.npc, cpu.ccr));
-        let [first, second, third] = arguments;
         let number = number.number(cpu.arch).unwrap_or(u64::MAX);
-        used.into_iter().zip([number, first, second, third]).for_each(|(r, it)| cpu.set(r, it));
+        used.into_iter()
+            .zip([&number].into_iter().chain(arguments))
+            .for_each(|(reg, value)| cpu.set(reg, *value));
         let answer = self.enter_kernel();
         let cpu = &mut self.hardware.cpu;
-        let reply = result_of(cpu);
+        let (result, has_failed) =
+            (cpu.arch.truncate(cpu.get(Reg::out(0))), cpu.ccr & ICC_CARRY != 0);
         used.into_iter().zip(registers).for_each(|(reg, value)| cpu.set(reg, value));
         (cpu.pc, cpu.npc, cpu.ccr) = state;
         answer?;
-        Ok(reply.inspect_err(|errno| self.set_errno(*errno)))
+        if has_failed {
+            self.set_errno(result);
+        }
+        Ok((!has_failed).then_some(result))
+    }
+
+    pub fn system_or_minus_one(&mut self, number: SystemCall, arguments: &[u64]) -> Result<i64> {
+        Ok(self.system(number, arguments)?.map_or(-1, |result| result as i64))
+    }
+
+    /// Guest memory through which bytes pass to and from the kernel. It is not from `malloc`, so
+    /// that a program can say that it has run out.
+    pub fn buffer(&self) -> u64 {
+        spare_page(self.hardware.cpu.arch).start
     }
 }

@@ -67,7 +67,7 @@ impl Call<'_> {
     /// `stat` or `fstat`, by the system call that it makes.
     pub fn stat(&mut self, number: SystemCall) -> Result<i64> {
         let (file, target, buffer) = (self.word()?, self.pointer()?, self.buffer());
-        if self.system(number, [file, buffer, 0])?.is_err() {
+        if self.system(number, &[file, buffer])?.is_none() {
             return Ok(-1);
         }
         let (size, stretches) = if self.word_size() == 8 { STAT_64 } else { STAT_32 };
@@ -80,6 +80,6 @@ impl Call<'_> {
 
     pub fn isatty(&mut self) -> Result<bool> {
         let arguments = [self.word()?, TCGETS, self.buffer()];
-        Ok(self.system(SystemCall::Ioctl, arguments)?.is_ok())
+        Ok(self.system(SystemCall::Ioctl, &arguments)?.is_some())
     }
 }

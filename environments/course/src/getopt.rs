@@ -184,22 +184,16 @@ impl Parser<'_, '_> {
         if matches.iter().any(|(.., other)| other != meaning) {
             let all: Vec<_> = matches.iter().map(|(_, name, _)| shown(name)).collect();
             let (text, all) = (shown(text), all.join(" "));
-            return self.refuse(
-                0,
-                format!("option {text} is ambiguous; possibilities: {all}"),
-                false,
-            );
+            let message = format!("option {text} is ambiguous; possibilities: {all}");
+            return self.refuse(0, message, false);
         } else if given.len() < text.len() && *kind == NO_ARGUMENT {
             let message = format!("option {} doesn't allow an argument", shown(name));
             return self.refuse(*value, message, false);
         } else if given.len() < text.len() {
             self.optarg = start.plus(given.len() as u64 + 1);
         } else if *kind == REQUIRED_ARGUMENT && !self.take_argument()? {
-            return self.refuse(
-                *value,
-                format!("option {} requires an argument", shown(name)),
-                true,
-            );
+            let message = format!("option {} requires an argument", shown(name));
+            return self.refuse(*value, message, true);
         }
         if place_of_index.0 != 0 {
             self.call.store_number(place_of_index, *index, 4)?;

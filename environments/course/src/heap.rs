@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sparcwalk_isa::Addr;
-use sparcwalk_linux::SystemCall;
+use sparcwalk_linux::{Errno, SystemCall};
 use sparcwalk_simulator::MEMORY_LIMIT;
 
 use crate::call::{Call, Result};
 
-const ENOMEM: u64 = 12;
 const ALIGNMENT: u64 = 16;
 const STATIC_BYTES: u64 = 64;
 /// The most blocks, in use or free. Each costs the host more than the smallest does the guest.
@@ -34,7 +33,7 @@ pub(crate) enum Static {
 
 impl Call<'_> {
     /// Stores up to 63 bytes, and gives their address, or 0 if there is no room.
-    pub fn keep(&mut self, kind: Static, bytes: &[u8]) -> Result<u64> {
+    pub fn store_static(&mut self, kind: Static, bytes: &[u8]) -> Result<u64> {
         let known = self.course.statics.get(&kind).map(|place| place.0);
         let place = Addr(known.map_or_else(|| self.allocate(STATIC_BYTES), Ok)?);
         if place.0 != 0 {
@@ -44,15 +43,15 @@ impl Call<'_> {
         Ok(place.0)
     }
 
-    /// Moves the end of the heap, and gives where it was, or -1.
-    pub fn sbrk(&mut self, change: i64) -> Result<i64> {
-        let end = self.system(SystemCall::Brk, [0; 3])?.unwrap_or(0);
-        let wanted = end.wrapping_add_signed(change);
-        if self.system(SystemCall::Brk, [wanted, 0, 0])? == Ok(wanted) {
-            return Ok(end as i64);
+    /// Moves the end of the heap to where `new_end` says, and gives where it was.
+    pub fn move_break(&mut self, new_end: impl FnOnce(u64) -> u64) -> Result<Option<u64>> {
+        let end = self.system(SystemCall::Brk, &[0])?.unwrap_or(0);
+        let wanted = new_end(end);
+        let has_moved = self.system(SystemCall::Brk, &[wanted])? == Some(wanted);
+        if !has_moved {
+            self.set_errno(Errno::NoMemory as u64);
         }
-        self.set_errno(ENOMEM);
-        Ok(-1)
+        Ok(has_moved.then_some(end))
     }
 
     /// Gives 0 if there is no room.
@@ -63,18 +62,13 @@ impl Call<'_> {
         let (size, address) = match fitting {
             Some(block) => block,
             None if self.course.heap.used.len() + self.course.heap.free.len() == BLOCK_LIMIT => {
-                self.set_errno(ENOMEM);
+                self.set_errno(Errno::NoMemory as u64);
                 return Ok(0);
             }
-            None => {
-                let end = self.system(SystemCall::Brk, [0; 3])?.unwrap_or(0);
-                let start = end.next_multiple_of(ALIGNMENT);
-                if self.system(SystemCall::Brk, [start + size, 0, 0])? != Ok(start + size) {
-                    self.set_errno(ENOMEM);
-                    return Ok(0);
-                }
-                (size, start)
-            }
+            None => match self.move_break(|end| end.next_multiple_of(ALIGNMENT) + size)? {
+                Some(end) => (size, end.next_multiple_of(ALIGNMENT)),
+                None => return Ok(0),
+            },
         };
         self.course.heap.free.remove(&(size, address));
         self.course.heap.used.insert(address, size);

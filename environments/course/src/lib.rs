@@ -20,7 +20,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 use call::Call;
 use sparcwalk_executable::Module;
 use sparcwalk_isa::{Addr, Reg};
-use sparcwalk_linux::{LoadError, Process, SYSTEM_CALL_32, SystemCall};
+use sparcwalk_linux::{LoadError, Process, READ_WRITE, SYSTEM_CALL_32, SystemCall};
 use sparcwalk_program::{LIBRARY_TRAP, Program, Routine};
 use sparcwalk_simulator::{
     Answer, Cause, Config, Console, Environment, Hardware, Machine, SignalCallError, Trap,
@@ -87,10 +87,7 @@ impl Course {
     fn load(program: &Program, config: &Config, is_isem: bool) -> Result<Machine, LoadError> {
         let (mut hardware, process) = sparcwalk_linux::load(&program.image, config)?;
         let buffer = sparcwalk_linux::spare_page(program.image.arch);
-        hardware
-            .memory
-            .map(buffer, sparcwalk_linux::READ_WRITE)
-            .map_err(|_| LoadError::TooLarge)?;
+        hardware.memory.map(buffer, READ_WRITE).map_err(|_| LoadError::TooLarge)?;
         let symbols = &program.image.symbols;
         let trap = (TRAP_ALWAYS | u32::from(LIBRARY_TRAP)).to_be_bytes();
         let routines = (symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Function))
@@ -156,13 +153,10 @@ impl Environment for Course {
             }
             _ => return self.process.answer(trap, hardware, console),
         };
-        Ok(status.map_or_else(
-            || {
-                hardware.cpu.advance();
-                Answer::Done
-            },
-            Answer::Exit,
-        ))
+        if status.is_none() {
+            hardware.cpu.advance();
+        }
+        Ok(status.map_or(Answer::Done, Answer::Exit))
     }
 
     fn wake(&mut self, hardware: &mut Hardware, console: &mut dyn Console) -> Result<(), Cause> {

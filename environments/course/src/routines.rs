@@ -1,7 +1,7 @@
 //! What each routine of the library does. Only its result registers change.
 
 use Outcome::{Double, Nothing, Pair, Single, Word};
-use sparcwalk_isa::{Addr, FloatReg};
+use sparcwalk_isa::FloatReg;
 use sparcwalk_linux::SystemCall;
 use sparcwalk_program::Routine::{self, *};
 use sparcwalk_simulator::{Cause, Exception};
@@ -15,7 +15,7 @@ use crate::{
     printf::decimals,
     scanf::scan,
     stdio::{self, STDERR, STDIN, STDOUT},
-    strings::compare,
+    strings::{Form, compare},
 };
 
 const SIGABRT: u8 = 6;
@@ -75,11 +75,8 @@ impl Call<'_> {
     fn perform(&mut self, routine: Routine) -> Result<Outcome> {
         Ok(match routine {
             Printf | Fprintf | PrintfChecked | FprintfChecked | Vprintf | Vfprintf => {
-                let descriptor = if matches!(routine, Printf | PrintfChecked | Vprintf) {
-                    STDOUT
-                } else {
-                    self.file()?
-                };
+                let has_file = matches!(routine, Fprintf | FprintfChecked | Vfprintf);
+                let descriptor = if has_file { self.file()? } else { STDOUT };
                 // The checked forms take more before the format, to no purpose here.
                 self.course.effects.arguments +=
                     u32::from(matches!(routine, PrintfChecked | FprintfChecked));
@@ -88,11 +85,8 @@ impl Call<'_> {
             }
             Sprintf | Snprintf | SprintfChecked | SnprintfChecked | Vsprintf | Vsnprintf => {
                 let target = self.pointer()?;
-                let room = if matches!(routine, Sprintf | SprintfChecked | Vsprintf) {
-                    u64::MAX
-                } else {
-                    self.word()?
-                };
+                let is_bounded = matches!(routine, Snprintf | SnprintfChecked | Vsnprintf);
+                let room = if is_bounded { self.word()? } else { u64::MAX };
                 self.course.effects.arguments +=
                     2 * u32::from(matches!(routine, SprintfChecked | SnprintfChecked));
                 let text = self.format(matches!(routine, Vsprintf | Vsnprintf))?;
@@ -172,7 +166,7 @@ impl Call<'_> {
             Freopen => address(self.freopen()?),
             Strerror => {
                 let errno = self.int()? as u64;
-                address(self.keep(Static::ErrorText(errno), error_text(errno).as_bytes())?)
+                address(self.store_static(Static::ErrorText(errno), error_text(errno).as_bytes())?)
             }
             Perror => self.perror().map(|_| Nothing)?,
             Fopen => address(self.fopen()?),
@@ -186,13 +180,13 @@ impl Call<'_> {
             Fflush => Word(0),
             Open => {
                 let arguments = [self.word()?, stdio::linux_flags(self.word()?), 0o666];
-                Word(self.system_or_minus_one(SystemCall::Open, arguments)?)
+                Word(self.system_or_minus_one(SystemCall::Open, &arguments)?)
             }
             Creat => self.system_call(SystemCall::Creat, 2)?,
             Read => {
                 let (descriptor, buffer, most) = (self.word()?, self.pointer()?, self.word()?);
                 let count =
-                    self.system_or_minus_one(SystemCall::Read, [descriptor, buffer.0, most])?;
+                    self.system_or_minus_one(SystemCall::Read, &[descriptor, buffer.0, most])?;
                 self.course.effects.stored.push(buffer..buffer.plus(count.max(0) as u64));
                 Word(count)
             }
@@ -216,10 +210,9 @@ impl Call<'_> {
             // A guest's environment is empty.
             Getenv => self.text().map(|_| Word(0))?,
             Setlocale => {
-                let (_, name) = (self.int()?, self.pointer()?);
-                let name = if name.0 == 0 { Vec::new() } else { self.string_at(name, u64::MAX)? };
+                let (_, name) = (self.int()?, self.optional_text()?);
                 let is_known = matches!(&name[..], b"" | b"C" | b"POSIX");
-                address(if is_known { self.keep(Static::Locale, b"C")? } else { 0 })
+                address(if is_known { self.store_static(Static::Locale, b"C")? } else { 0 })
             }
             // It is there to run the constructors, which `_start` has done.
             SunosMain => Nothing,
@@ -253,7 +246,10 @@ impl Call<'_> {
                 let (source, target, length) = (self.pointer()?, self.pointer()?, self.word()?);
                 self.copy(target, source, length).map(|()| Nothing)?
             }
-            Sbrk => Word(self.word().and_then(|change| self.sbrk(self.signed(change)))?),
+            Sbrk => {
+                let change = self.word().map(|it| self.signed(it))?;
+                self.move_break(|end| end.wrapping_add_signed(change))?.map_or(Word(-1), address)
+            }
             Memset | Bzero => {
                 let target = self.pointer()?;
                 let byte = if routine == Memset { self.word()? as u8 } else { 0 };
@@ -263,11 +259,12 @@ impl Call<'_> {
             Memcmp => Word(self.memcmp()?),
             Memchr => address(self.memchr()?),
             Strlen => Word(self.text()?.len() as i64),
-            Strcmp => Word(compare(&self.text()?, &self.text()?)),
-            Strncmp | Strncasecmp => {
-                let (left, right, most) = (self.pointer()?, self.pointer()?, self.word()?);
+            Strcmp | Strcasecmp | Strncmp | Strncasecmp => {
+                let (left, right) = (self.pointer()?, self.pointer()?);
+                let most =
+                    if matches!(routine, Strncmp | Strncasecmp) { self.word()? } else { u64::MAX };
                 let mut texts = [self.string_at(left, most)?, self.string_at(right, most)?];
-                if routine == Strncasecmp {
+                if matches!(routine, Strcasecmp | Strncasecmp) {
                     texts.iter_mut().for_each(|text| text.make_ascii_lowercase());
                 }
                 Word(compare(&texts[0], &texts[1]))
@@ -277,10 +274,6 @@ impl Call<'_> {
                 let text = self.string_at(start, most)?;
                 address(if routine == Strnlen { text.len() as u64 } else { self.duplicate(&text)? })
             }
-            Strcasecmp => Word(compare(
-                &self.text()?.to_ascii_lowercase(),
-                &self.text()?.to_ascii_lowercase(),
-            )),
             Strcpy | Stpcpy | Strncpy | Strcat | Strncat => {
                 let appends = matches!(routine, Strcat | Strncat);
                 let (start, end) =
@@ -305,32 +298,18 @@ impl Call<'_> {
                 let (start, has) = (self.pointer()?, self.byte_set()?);
                 Word(self.skip(start, |byte| has(byte) == (routine == Strspn))?.since(start))
             }
-            Atoi | Atol => {
-                let places = (self.pointer()?, Addr(0));
-                let number = self.strtol(places, 10, self.word_size(), true)?;
-                if routine == Atoi { Word((number as i32).into()) } else { address(number) }
-            }
+            Atoi => Word((self.strtol(Form::Ato, self.word_size(), true)? as i32).into()),
+            Atol => address(self.strtol(Form::Ato, self.word_size(), true)?),
             Strtol | Strtoul => {
-                let (places, base) = ((self.pointer()?, self.pointer()?), self.int()?);
-                address(self.strtol(places, base, self.word_size(), routine == Strtol)?)
+                address(self.strtol(Form::Strto, self.word_size(), routine == Strtol)?)
             }
-            Atoll => {
-                let places = (self.pointer()?, Addr(0));
-                self.strtol(places, 10, 8, true).map(|number| self.wide(number))?
-            }
+            Atoll => self.strtol(Form::Ato, 8, true).map(|it| self.wide(it))?,
             Strtoll | Strtoull => {
-                let (places, base) = ((self.pointer()?, self.pointer()?), self.int()?);
-                self.strtol(places, base, 8, routine == Strtoll).map(|number| self.wide(number))?
+                self.strtol(Form::Strto, 8, routine == Strtoll).map(|it| self.wide(it))?
             }
-            Strtof => {
-                let places = (self.pointer()?, self.pointer()?);
-                single(self.strtod(places)?)
-            }
-            Atof | Strtod => {
-                let start = self.pointer()?;
-                let end = if routine == Atof { Addr(0) } else { self.pointer()? };
-                Double(self.strtod((start, end))?)
-            }
+            Strtof => single(self.strtod(Form::Strto)?),
+            Atof => Double(self.strtod(Form::Ato)?),
+            Strtod => Double(self.strtod(Form::Strto)?),
 
             Isalpha => self.is(u8::is_ascii_alphabetic)?,
             Isdigit => self.is(u8::is_ascii_digit)?,
@@ -345,15 +324,8 @@ impl Call<'_> {
             Isgraph => self.is(u8::is_ascii_graphic)?,
             Isblank => self.is(|byte| b" \t".contains(byte))?,
             Isascii => self.is(u8::is_ascii)?,
-            Toupper | Tolower => {
-                let code = self.int()?;
-                let change = if routine == Toupper {
-                    u8::to_ascii_uppercase
-                } else {
-                    u8::to_ascii_lowercase
-                };
-                Word(u8::try_from(code).map_or(code.into(), |byte| change(&byte).into()))
-            }
+            Toupper => self.change_case(u8::to_ascii_uppercase)?,
+            Tolower => self.change_case(u8::to_ascii_lowercase)?,
 
             Labs if self.word_size() == 8 => Word((self.word()? as i64).wrapping_abs()),
             Abs | Labs => Word(self.int()?.wrapping_abs().into()),
@@ -483,11 +455,8 @@ impl Call<'_> {
 
     /// A routine that hands its `count` arguments to the kernel.
     fn system_call(&mut self, number: SystemCall, count: usize) -> Result<Outcome> {
-        let mut arguments = [0; 3];
-        for argument in &mut arguments[..count] {
-            *argument = self.word()?;
-        }
-        self.system_or_minus_one(number, arguments).map(Word)
+        let arguments: Vec<u64> = (0..count).map(|_| self.word()).collect::<Result<_>>()?;
+        self.system_or_minus_one(number, &arguments).map(Word)
     }
 
     /// A `long long`.
@@ -497,6 +466,11 @@ impl Call<'_> {
 
     fn is(&mut self, test: fn(&u8) -> bool) -> Result<Outcome> {
         Ok(Word(u8::try_from(self.int()?).is_ok_and(|byte| test(&byte)).into()))
+    }
+
+    fn change_case(&mut self, change: fn(&u8) -> u8) -> Result<Outcome> {
+        let code = self.int()?;
+        Ok(Word(u8::try_from(code).map_or(code.into(), |byte| change(&byte).into())))
     }
 
     /// Reads a value, and ends the program if there is none.

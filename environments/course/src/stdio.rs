@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sparcwalk_isa::Addr;
-use sparcwalk_linux::{MAX_DESCRIPTORS, SystemCall, spare_page};
+use sparcwalk_linux::{MAX_DESCRIPTORS, SystemCall, open_flags::*};
 use sparcwalk_simulator::{Access, Cause, FRUITLESS_READ_LIMIT, Limit, TEXT_LIMIT};
 
 use crate::{
@@ -18,11 +18,6 @@ pub(crate) const STDIN: u64 = 0;
 pub(crate) const STDOUT: u64 = 1;
 pub(crate) const STDERR: u64 = 2;
 
-const O_WRONLY: u64 = 1;
-const O_RDWR: u64 = 2;
-const O_APPEND: u64 = 8;
-const O_CREAT: u64 = 0x200;
-const O_TRUNC: u64 = 0x400;
 const SEEK_CUR: u64 = 1;
 
 const BUFFER_BYTES: usize = 4096;
@@ -130,18 +125,13 @@ impl Call<'_> {
         }
     }
 
-    /// Guest memory through which bytes pass to and from the kernel. It is not from `malloc`, so
-    /// that a program can say that it has run out.
-    pub fn buffer(&self) -> u64 {
-        spare_page(self.hardware.cpu.arch).start
-    }
-
     /// Gives how many bytes were written, or -1.
     pub fn put(&mut self, descriptor: u64, bytes: &[u8]) -> Result<i64> {
         let buffer = self.buffer();
         for piece in bytes.chunks(BUFFER_BYTES) {
             self.hardware.memory.write(Addr(buffer), piece)?;
-            if self.system(SystemCall::Write, [descriptor, buffer, piece.len() as u64])?.is_err() {
+            if self.system(SystemCall::Write, &[descriptor, buffer, piece.len() as u64])?.is_none()
+            {
                 self.stream(descriptor).has_failed = true;
                 return Ok(-1);
             }
@@ -152,11 +142,12 @@ impl Call<'_> {
     pub fn peek(&mut self, descriptor: u64) -> Result<Option<u8>> {
         if let Stream { ahead: None, has_ended: false, .. } = self.stream(descriptor) {
             let buffer = self.buffer();
-            let reply = self.system(SystemCall::Read, [descriptor, buffer, 1])?;
+            let reply = self.system(SystemCall::Read, &[descriptor, buffer, 1])?;
             let [byte] = self.hardware.memory.load(Addr(buffer))?;
             let stream = self.stream(descriptor);
-            (stream.ahead, stream.has_ended) = ((reply == Ok(1)).then_some(byte), reply == Ok(0));
-            stream.has_failed |= reply.is_err();
+            (stream.ahead, stream.has_ended) =
+                ((reply == Some(1)).then_some(byte), reply == Some(0));
+            stream.has_failed |= reply.is_none();
         }
         Ok(self.stream(descriptor).ahead)
     }
@@ -189,13 +180,9 @@ impl Call<'_> {
         {
             self.stream(descriptor).ahead = None;
             let most = (length - done - 1).min(BUFFER_BYTES as u64);
-            let count = match most {
-                0 => 0,
-                _ => self
-                    .system(SystemCall::Read, [descriptor, buffer, most])?
-                    .unwrap_or(0)
-                    .min(most),
-            };
+            let arguments = [descriptor, buffer, most];
+            let count = if most == 0 { None } else { self.system(SystemCall::Read, &arguments)? };
+            let count = count.unwrap_or(0).min(most);
             let rest = self.load_piece(Addr(buffer), count)?;
             self.store(start.plus(done), &[&[first], &rest[..]].concat())?;
             done += 1 + count;
@@ -254,14 +241,14 @@ impl Call<'_> {
             _ => (0, 0),
         };
         let flags = more | if mode.contains(&b'+') { O_RDWR } else { access };
-        Ok(self.system(SystemCall::Open, [path, flags, 0o666])?.ok())
+        self.system(SystemCall::Open, &[path, flags as u64, 0o666])
     }
 
     pub fn fopen(&mut self) -> Result<u64> {
         let Some(descriptor) = self.open_named()? else { return Ok(0) };
         let file = self.fdopen(descriptor)?;
         if file == 0 {
-            return self.system(SystemCall::Close, [descriptor, 0, 0]).map(|_| 0);
+            return self.system(SystemCall::Close, &[descriptor]).map(|_| 0);
         }
         Ok(file)
     }
@@ -284,8 +271,8 @@ impl Call<'_> {
         let file = self.pointer()?;
         let descriptor = self.descriptor_of(file)?;
         if opened != descriptor {
-            self.system_or_minus_one(SystemCall::Dup2, [opened, descriptor, 0])?;
-            self.system_or_minus_one(SystemCall::Close, [opened, 0, 0])?;
+            self.system_or_minus_one(SystemCall::Dup2, &[opened, descriptor])?;
+            self.system_or_minus_one(SystemCall::Close, &[opened])?;
         }
         *self.stream(descriptor) = Stream::default();
         Ok(file.0)
@@ -313,14 +300,14 @@ impl Call<'_> {
         let descriptor = self.file()?;
         self.course.streams.by_descriptor.remove(&descriptor);
         self.course.streams.files.remove(&descriptor);
-        self.system_or_minus_one(SystemCall::Close, [descriptor, 0, 0])
+        self.system_or_minus_one(SystemCall::Close, &[descriptor])
     }
 
     /// Gives the new offset, or -1.
     pub fn seek(&mut self, descriptor: u64, offset: u64, whence: u64) -> Result<i64> {
         let is_ahead = whence == SEEK_CUR && self.stream(descriptor).ahead.is_some();
         let offset = offset.wrapping_sub(is_ahead.into());
-        let reached = self.system_or_minus_one(SystemCall::Lseek, [descriptor, offset, whence])?;
+        let reached = self.system_or_minus_one(SystemCall::Lseek, &[descriptor, offset, whence])?;
         if reached >= 0 {
             *self.stream(descriptor) = Stream::default();
         }
@@ -328,17 +315,12 @@ impl Call<'_> {
     }
 
     pub fn tell(&mut self, descriptor: u64) -> Result<i64> {
-        let offset = self.system_or_minus_one(SystemCall::Lseek, [descriptor, 0, SEEK_CUR])?;
+        let offset = self.system_or_minus_one(SystemCall::Lseek, &[descriptor, 0, SEEK_CUR])?;
         Ok(offset - i64::from(offset > 0 && self.stream(descriptor).ahead.is_some()))
     }
 
-    pub fn system_or_minus_one(&mut self, number: SystemCall, arguments: [u64; 3]) -> Result<i64> {
-        Ok(self.system(number, arguments)?.map_or(-1, |result| result as i64))
-    }
-
     pub fn perror(&mut self) -> Result<i64> {
-        let start = self.pointer()?;
-        let mut text = if start.0 == 0 { Vec::new() } else { self.string_at(start, u64::MAX)? };
+        let mut text = self.optional_text()?;
         let errno = match self.course.layout.errno {
             Some(errno) => u32::from_be_bytes(self.hardware.memory.load(errno)?).into(),
             None => self.course.streams.errno,

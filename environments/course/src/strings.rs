@@ -3,13 +3,19 @@
 use std::str::FromStr;
 
 use sparcwalk_isa::Addr;
+use sparcwalk_linux::Errno;
 
 use crate::{
     call::{Call, Result},
     numbers::{Reader, is_space},
 };
 
-const ERANGE: u64 = 34;
+/// Whether a routine is like `atol`, or like `strtol`, which takes more than the string.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    Ato,
+    Strto,
+}
 
 /// The difference of the first bytes that differ, where a string's end counts as 0.
 pub(crate) fn compare(left: &[u8], right: &[u8]) -> i64 {
@@ -111,13 +117,14 @@ impl Call<'_> {
         Ok(found.map(|(number, _)| number))
     }
 
-    pub fn strtol(
-        &mut self,
-        places: (Addr, Addr),
-        base: i32,
-        size: usize,
-        is_signed: bool,
-    ) -> Result<u64> {
+    /// The string, and where to store its end.
+    fn places(&mut self, form: Form) -> Result<(Addr, Addr)> {
+        Ok((self.pointer()?, if form == Form::Strto { self.pointer()? } else { Addr(0) }))
+    }
+
+    pub fn strtol(&mut self, form: Form, size: usize, is_signed: bool) -> Result<u64> {
+        let (places, base) =
+            (self.places(form)?, if form == Form::Strto { self.int()? } else { 10 });
         let found = self.parse(places, |reader, text| {
             let base = matches!(base, 0 | 2..=36).then_some(base as u32)?;
             let number = reader.integer(base)?;
@@ -127,12 +134,13 @@ impl Call<'_> {
         })?;
         let (number, overflows) = found.unwrap_or_default().clamped(size, is_signed);
         if overflows {
-            self.set_errno(ERANGE);
+            self.set_errno(Errno::OutOfRange as u64);
         }
         Ok(number)
     }
 
-    pub fn strtod<T: FromStr + Default>(&mut self, places: (Addr, Addr)) -> Result<T> {
+    pub fn strtod<T: FromStr + Default>(&mut self, form: Form) -> Result<T> {
+        let places = self.places(form)?;
         let found = self.parse(places, |reader, text| {
             let number = reader.float()?.parse().ok()?;
             let read = text[..reader.consumed].to_ascii_lowercase();

@@ -125,22 +125,20 @@ impl AddressSpace {
 impl Process {
     /// `None` if the call is not about memory.
     pub(crate) fn memory_call(&mut self, name: SystemCall, call: &mut Call) -> Option<CallResult> {
+        use SystemCall::*;
         Some(match name {
-            SystemCall::Brk => Ok(self.address_space.set_break(call)),
-            SystemCall::Mmap => self.map(call, call.argument(5)),
-            SystemCall::Mmap2 => self.map(call, call.argument(5).wrapping_mul(OFFSET_UNIT)),
-            SystemCall::Munmap => self.unmap(call),
-            SystemCall::Mremap => self.remap(call),
-            SystemCall::Mprotect => self.protect(call),
-            SystemCall::Madvise => self.advise(call),
-            SystemCall::Msync => mapped_span(call)
+            Brk => Ok(self.address_space.set_break(call)),
+            Mmap => self.map(call, call.argument(5)),
+            Mmap2 => self.map(call, call.argument(5).wrapping_mul(OFFSET_UNIT)),
+            Munmap => self.unmap(call),
+            Mremap => self.remap(call),
+            Mprotect => self.protect(call),
+            Madvise => self.advise(call),
+            Msync => mapped_span(call)
                 .and_then(|range| self.files.write_back(range, &mut call.hardware.memory))
                 .map(|()| 0),
             // Nothing is ever paged out.
-            SystemCall::Mlock
-            | SystemCall::Munlock
-            | SystemCall::Mlockall
-            | SystemCall::Munlockall => Ok(0),
+            Mlock | Munlock | Mlockall | Munlockall => Ok(0),
             _ => return None,
         })
     }
@@ -176,14 +174,14 @@ impl Process {
 
     fn remap(&mut self, call: &mut Call) -> CallResult {
         let old = span(call, call.argument(1))?;
-        let lifted = self.files.lift(old.clone(), &mut call.hardware.memory)?;
+        let mapping = self.files.detach_whole(old.clone(), &mut call.hardware.memory)?;
         let result = self.address_space.remap(call);
-        if let Some(lifted) = lifted {
+        if let Some(mapping) = mapping {
             let range = match result {
                 Ok(start) => start..start + whole_pages(call.argument(2))?,
                 Err(_) => old,
             };
-            self.files.set_down(lifted, range, &mut call.hardware.memory)?;
+            self.files.share(mapping.moved_to(range), &mut call.hardware.memory)?;
         }
         result
     }

@@ -3,16 +3,18 @@
 use std::{
     io::{self, ErrorKind},
     ops::Range,
+    time::Duration,
 };
 
 use sparcwalk_isa::{Addr, Arch, Reg};
 use sparcwalk_simulator::{AccessFault, Console, Cpu, Hardware, ICC_CARRY, XCC_CARRY};
 
-use crate::{clock::Now, wait::Wait};
+use crate::time::Now;
 
 /// An error number, as SPARC Linux numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Errno {
+#[allow(missing_docs, reason = "each is an error of section 3 of the Linux manual")]
+pub enum Errno {
     NotPermitted = 1,
     NoEntry = 2,
     NoProcess = 3,
@@ -86,12 +88,42 @@ pub(crate) fn set_result(cpu: &mut Cpu, result: CallResult) {
 /// The most that one call moves through a host buffer.
 pub(crate) const CHUNK: u64 = 1 << 16;
 
+/// What a blocked thread waits for.
+#[derive(Clone, Copy)]
+pub(crate) struct Wait {
+    pub awaited: Awaited,
+    /// On the elapsed clock.
+    pub deadline: Option<Duration>,
+    /// The pc and npc of the trap, for a call that starts again.
+    pub site: (Addr, Addr),
+    /// Whether what it waits for has come.
+    pub is_over: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Awaited {
+    /// A wake of this futex that shares one of these bits. Earlier turns are woken first.
+    Futex { address: Addr, bits: u32, turn: u64 },
+    /// Only the deadline. An interrupted sleep writes what is left, as fields of this size.
+    Time { remainder: Option<(Addr, usize)> },
+    /// Only a signal that has a handler.
+    Handler,
+    /// One of these signals, to be taken with no handler.
+    Signal(u64),
+    /// A change in any pipe, for a read or write.
+    Pipe,
+    /// The same, for `poll` or `select`.
+    Readiness,
+}
+
 /// A system call under way.
 pub(crate) struct Call<'a> {
     pub hardware: &'a mut Hardware,
     pub console: &'a mut dyn Console,
     /// Whose table of calls it is in. The trap decides that, and not the program.
     pub table: Arch,
+    /// The size of each field of its `timespec`s.
+    pub time_size: usize,
     pub now: Now,
     /// What the call has to wait for, if it cannot finish yet.
     pub blocked: Option<Wait>,
@@ -102,17 +134,13 @@ pub(crate) struct Call<'a> {
 }
 
 impl Call<'_> {
-    pub fn arch(&self) -> Arch {
-        self.table
-    }
-
     /// The size of a `long` or a pointer.
     pub fn word(&self) -> usize {
-        self.arch().word_size() as usize
+        self.table.word_size() as usize
     }
 
     pub fn argument(&self, n: u8) -> u64 {
-        self.arch().truncate(self.hardware.cpu.get(Reg::out(n)))
+        self.table.truncate(self.hardware.cpu.get(Reg::out(n)))
     }
 
     pub fn int(&self, n: u8) -> i32 {
@@ -121,12 +149,12 @@ impl Call<'_> {
 
     /// A `long`.
     pub fn signed(&self, n: u8) -> i64 {
-        if self.arch().is_64_bit() { self.argument(n) as i64 } else { self.int(n).into() }
+        if self.table.is_64_bit() { self.argument(n) as i64 } else { self.int(n).into() }
     }
 
     /// A 64-bit value, for which a 32-bit program uses two registers.
     pub fn long(&self, n: u8) -> u64 {
-        match self.arch().is_64_bit() {
+        match self.table.is_64_bit() {
             true => self.argument(n),
             false => self.argument(n) << 32 | self.argument(n + 1),
         }
@@ -141,6 +169,13 @@ impl Call<'_> {
         Some(self.pointer(n)).filter(|address| address.0 != 0)
     }
 
+    /// Blocks the thread. The result that this gives is not used.
+    pub fn wait(&mut self, awaited: Awaited, deadline: Option<Duration>) -> CallResult {
+        let site = (self.hardware.cpu.pc, self.hardware.cpu.npc);
+        self.blocked = Some(Wait { awaited, deadline, site, is_over: false });
+        Ok(0)
+    }
+
     /// Reads `N` unsigned fields of `size` bytes each.
     pub fn read_fields<const N: usize>(&self, from: Addr, size: usize) -> Result<[u64; N], Errno> {
         let mut fields = [[0; 8]; N];
@@ -153,6 +188,11 @@ impl Call<'_> {
     /// Writes fields of `size` bytes each, and gives the usual result of 0.
     pub fn write_fields(&mut self, to: Addr, size: usize, fields: &[u64]) -> CallResult {
         self.write(to, &pack(size, fields))
+    }
+
+    /// The same at the argument `n`, unless that is null.
+    pub fn write_optional(&mut self, n: u8, size: usize, fields: &[u64]) -> CallResult {
+        self.optional_pointer(n).map_or(Ok(0), |to| self.write_fields(to, size, fields))
     }
 
     /// Writes bytes, and gives the usual result of 0.

@@ -1,4 +1,4 @@
-//! Time. An instruction takes a nanosecond, and while every thread waits the clock leaps ahead.
+//! The system calls that read clocks and sleep.
 
 use std::time::Duration;
 
@@ -6,26 +6,16 @@ use sparcwalk_isa::Addr;
 
 use crate::{
     SystemCall,
-    call::{Call, CallResult, Errno, pack},
-    wait::Awaited,
+    call::{Awaited, Call, CallResult, Errno, pack},
+    time::{Clock, timespec_fields},
 };
 
-/// Every run begins at 2000-01-01 00:00:00 UTC.
-pub(crate) const START_TIME: Duration = Duration::from_secs(946_684_800);
-pub(crate) const TICKS_PER_SECOND: u64 = 100;
 pub(crate) const TIMER_ABSTIME: i32 = 1;
 
-/// What a clock id measures.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Clock {
-    Calendar,
-    Elapsed,
-    Processor,
-}
-
-impl Clock {
-    pub fn with_id(id: i32) -> Result<Clock, Errno> {
-        match id {
+impl Call<'_> {
+    /// The clock that the first argument names.
+    pub fn clock(&self) -> Result<Clock, Errno> {
+        match self.int(0) {
             // `CLOCK_REALTIME`, and its coarse, alarm and atomic forms.
             0 | 5 | 8 | 11 => Ok(Clock::Calendar),
             1 | 4 | 6 | 7 | 9 => Ok(Clock::Elapsed),
@@ -34,38 +24,7 @@ impl Clock {
             _ => Err(Errno::Invalid),
         }
     }
-}
 
-/// An instant, on every clock.
-#[derive(Clone, Copy)]
-pub(crate) struct Now {
-    pub instructions: u64,
-    pub idle: Duration,
-}
-
-impl Now {
-    pub fn on(self, clock: Clock) -> Duration {
-        let busy = Duration::from_nanos(self.instructions);
-        match clock {
-            Clock::Processor => busy,
-            Clock::Elapsed => busy.saturating_add(self.idle),
-            Clock::Calendar => busy.saturating_add(self.idle).saturating_add(START_TIME),
-        }
-    }
-
-    /// The instruction count at which a clock reaches `time`, if no thread waits until then.
-    pub fn count_at(self, clock: Clock, time: Duration) -> u64 {
-        let left = time.saturating_sub(self.on(clock)).as_nanos();
-        self.instructions.saturating_add(left.try_into().unwrap_or(u64::MAX))
-    }
-}
-
-/// The two fields of a `timespec`.
-pub(crate) fn timespec_fields(time: Duration) -> [u64; 2] {
-    [time.as_secs(), time.subsec_nanos().into()]
-}
-
-impl Call<'_> {
     /// The elapsed time once `length` has passed.
     pub fn after(&self, length: Duration) -> Duration {
         self.now.on(Clock::Elapsed).saturating_add(length)
@@ -76,14 +35,13 @@ impl Call<'_> {
         self.after(time.saturating_sub(self.now.on(clock)))
     }
 
-    /// `size` is that of each field.
-    pub fn timespec(&self, from: Addr, size: usize) -> Result<Duration, Errno> {
-        let [seconds, nanoseconds] = self.read_fields(from, size)?;
-        duration(seconds, size, self.arch().truncate(nanoseconds))
+    pub fn timespec(&self, from: Addr) -> Result<Duration, Errno> {
+        let [seconds, nanoseconds] = self.read_fields(from, self.time_size)?;
+        duration(seconds, self.time_size, self.table.truncate(nanoseconds))
     }
 
-    pub fn optional_timespec(&self, argument: u8, size: usize) -> Result<Option<Duration>, Errno> {
-        self.optional_pointer(argument).map(|from| self.timespec(from, size)).transpose()
+    pub fn optional_timespec(&self, argument: u8) -> Result<Option<Duration>, Errno> {
+        self.optional_pointer(argument).map(|from| self.timespec(from)).transpose()
     }
 
     /// The microseconds are an `int` even in a 64-bit process.
@@ -110,56 +68,35 @@ fn duration(seconds: u64, size: usize, nanoseconds: u64) -> Result<Duration, Err
 
 /// `None` if the call is not about clocks.
 pub(crate) fn clock_call(name: SystemCall, call: &mut Call) -> Option<CallResult> {
-    let word = call.word();
+    use SystemCall::*;
     Some(match name {
-        SystemCall::ClockGettime => get_time(call, word),
-        SystemCall::ClockGettime64 => get_time(call, 8),
-        SystemCall::ClockGetres => resolution(call, word),
-        SystemCall::ClockGetresTime64 => resolution(call, 8),
-        SystemCall::Gettimeofday => get_time_of_day(call),
-        SystemCall::Time => get_seconds(call),
-        SystemCall::Times => times(call),
-        SystemCall::Getrusage => resource_usage(call),
-        SystemCall::Nanosleep => sleep(call, 0, word),
-        SystemCall::ClockNanosleep => sleep_on(call, word),
-        SystemCall::ClockNanosleepTime64 => sleep_on(call, 8),
+        ClockGettime | ClockGettime64 => call.clock().and_then(|clock| {
+            call.write_fields(call.pointer(1), call.time_size, &timespec_fields(call.now.on(clock)))
+        }),
+        ClockGetres | ClockGetresTime64 => {
+            call.clock().and_then(|_| call.write_optional(1, call.time_size, &[0, 1]))
+        }
+        Gettimeofday => get_time_of_day(call),
+        Time => {
+            let seconds = call.now.on(Clock::Calendar).as_secs();
+            call.write_optional(0, call.word(), &[seconds]).map(|_| seconds)
+        }
+        Times => {
+            let [busy, elapsed] = [Clock::Processor, Clock::Elapsed].map(|it| call.now.ticks(it));
+            call.write_optional(0, call.word(), &[busy, 0, 0, 0]).map(|_| elapsed)
+        }
+        Getrusage => resource_usage(call),
+        Nanosleep => sleep(call, 0),
+        ClockNanosleep | ClockNanosleepTime64 => sleep_on(call),
         _ => return None,
     })
-}
-
-fn get_time(call: &mut Call, size: usize) -> CallResult {
-    let now = call.now.on(Clock::with_id(call.int(0))?);
-    call.write_fields(call.pointer(1), size, &timespec_fields(now))
-}
-
-fn resolution(call: &mut Call, size: usize) -> CallResult {
-    Clock::with_id(call.int(0))?;
-    call.optional_pointer(1).map_or(Ok(0), |to| call.write_fields(to, size, &[0, 1]))
 }
 
 fn get_time_of_day(call: &mut Call) -> CallResult {
     if let Some(to) = call.optional_pointer(0) {
         call.write(to, &call.timeval_bytes(call.now.on(Clock::Calendar)))?;
     }
-    call.optional_pointer(1).map_or(Ok(0), |zone| call.write_fields(zone, 4, &[0, 0]))
-}
-
-fn get_seconds(call: &mut Call) -> CallResult {
-    let seconds = call.now.on(Clock::Calendar).as_secs();
-    if let Some(to) = call.optional_pointer(0) {
-        call.write_fields(to, call.word(), &[seconds])?;
-    }
-    Ok(seconds)
-}
-
-fn times(call: &mut Call) -> CallResult {
-    let ticks =
-        |clock| (call.now.on(clock).as_millis() * u128::from(TICKS_PER_SECOND) / 1000) as u64;
-    let (busy, elapsed) = (ticks(Clock::Processor), ticks(Clock::Elapsed));
-    if let Some(to) = call.optional_pointer(0) {
-        call.write_fields(to, call.word(), &[busy, 0, 0, 0])?;
-    }
-    Ok(elapsed)
+    call.write_optional(1, 4, &[0, 0])
 }
 
 fn resource_usage(call: &mut Call) -> CallResult {
@@ -169,17 +106,17 @@ fn resource_usage(call: &mut Call) -> CallResult {
 }
 
 /// The length is the argument `first`, and the next one takes what a signal leaves of it.
-fn sleep(call: &mut Call, first: u8, size: usize) -> CallResult {
-    let deadline = call.after(call.timespec(call.pointer(first), size)?);
-    let remainder = call.optional_pointer(first + 1).map(|to| (to, size));
+fn sleep(call: &mut Call, first: u8) -> CallResult {
+    let deadline = call.after(call.timespec(call.pointer(first))?);
+    let remainder = call.optional_pointer(first + 1).map(|to| (to, call.time_size));
     call.wait(Awaited::Time { remainder }, Some(deadline))
 }
 
-fn sleep_on(call: &mut Call, size: usize) -> CallResult {
-    let clock = Clock::with_id(call.int(0))?;
+fn sleep_on(call: &mut Call) -> CallResult {
+    let clock = call.clock()?;
     if call.int(1) & TIMER_ABSTIME == 0 {
-        return sleep(call, 2, size);
+        return sleep(call, 2);
     }
-    let deadline = call.when(clock, call.timespec(call.pointer(2), size)?);
+    let deadline = call.when(clock, call.timespec(call.pointer(2))?);
     call.wait(Awaited::Time { remainder: None }, Some(deadline))
 }

@@ -3,7 +3,7 @@
 use sparcwalk_isa::{Abi, Addr, BiasedSp, FloatReg, Reg};
 use sparcwalk_simulator::{Access, AccessFault, Cause, Hardware};
 
-use crate::signal::ThreadSignals;
+use crate::{signal::ThreadSignals, status};
 
 /// The kernel's `struct ucontext` (`asm/uctx.h`), as 64-bit words.
 type Context = [[u8; 8]; 64];
@@ -38,7 +38,7 @@ pub(crate) fn get(hardware: &mut Hardware, signals: &ThreadSignals) -> Result<()
     cpu.advance();
     let mut words = [0; 64];
     words[SIGNAL_MASK] = signals.blocked();
-    words[TSTATE] = u64::from(cpu.ccr) << 32 | u64::from(cpu.asi) << 24;
+    words[TSTATE] = status::tstate(cpu);
     (words[PC], words[NPC], words[Y]) = (cpu.pc.0, cpu.npc.0, cpu.y.into());
     saved_registers().for_each(|reg| words[REGISTERS + reg.number()] = cpu.get(reg));
     (words[FP], words[I7]) = (cpu.get(Reg::FP), cpu.get(Reg::I7));
@@ -66,7 +66,7 @@ pub(crate) fn set(hardware: &mut Hardware, signals: &mut ThreadSignals) -> Resul
         signals.block_only(words[SIGNAL_MASK]);
     }
     (cpu.pc, cpu.npc, cpu.y) = (Addr(words[PC]), Addr(words[NPC]), words[Y] as u32);
-    (cpu.ccr, cpu.asi) = ((words[TSTATE] >> 32) as u8, (words[TSTATE] >> 24) as u8);
+    status::load_tstate(cpu, words[TSTATE]);
     // `%g7` is the thread pointer, which stays.
     for reg in saved_registers().filter(|reg| *reg != Reg::global(7)) {
         cpu.set(reg, words[REGISTERS + reg.number()]);

@@ -3,10 +3,9 @@
 use sparcwalk_isa::Addr;
 
 use crate::{
-    call::{Call, CallResult, Errno},
-    clock::Clock,
+    call::{Awaited, Call, CallResult, Errno},
     threads::Threads,
-    wait::Awaited,
+    time::Clock,
 };
 
 const COMMAND: i32 = 0x7f;
@@ -24,8 +23,7 @@ const OWNER_DIED: u64 = 0x4000_0000;
 const ROBUST_LIST_LIMIT: usize = 2048;
 
 impl Threads {
-    /// `size` is that of each field of the timeout.
-    pub fn futex(&mut self, call: &mut Call, size: usize) -> CallResult {
+    pub fn futex(&mut self, call: &mut Call) -> CallResult {
         let (address, command, count) = (call.pointer(0), call.int(1) & COMMAND, call.int(2));
         let has_bits = matches!(command, WAIT_BITSET | WAKE_BITSET);
         let bits = if has_bits { call.int(5) as u32 } else { u32::MAX };
@@ -38,7 +36,7 @@ impl Threads {
         };
         match command {
             WAIT | WAIT_BITSET => {
-                let deadline = call.optional_timespec(3, size)?.map(|time| match command {
+                let deadline = call.optional_timespec(3)?.map(|time| match command {
                     WAIT => call.after(time),
                     _ if call.int(1) & ON_CALENDAR_CLOCK != 0 => call.when(Clock::Calendar, time),
                     _ => time,

@@ -12,14 +12,17 @@ mod futex;
 mod loader;
 mod meter;
 mod modules;
+pub mod open_flags;
 mod proc_self;
 mod resources;
 mod scheduler;
 mod signal;
+mod status;
 mod syscalls;
 mod system;
 mod system_call;
 mod threads;
+mod time;
 mod timers;
 mod wait;
 
@@ -28,15 +31,16 @@ use std::{collections::BTreeSet, ops::Range, time::Duration};
 use sparcwalk_executable::{Image, Module};
 use sparcwalk_isa::{Addr, Arch, Reg};
 use sparcwalk_simulator::{
-    Answer, Cause, Config, Console, Cpu, Environment, Exception, FLUSH_WINDOWS, Hardware, Machine,
+    Answer, Cause, Config, Console, Environment, Exception, FLUSH_WINDOWS, Hardware, Machine,
     SignalCallError, Trap,
 };
 
 use crate::meter::WorkMeter;
 
 pub use address_space::{READ_WRITE, spare_page};
-pub use files::MAX_DESCRIPTORS;
+pub use call::Errno;
 pub use loader::{LoadError, load};
+pub use resources::MAX_DESCRIPTORS;
 pub use signal::signal_frame_size;
 pub use system_call::SystemCall;
 
@@ -68,19 +72,6 @@ pub fn start(image: &Image, config: &Config) -> Result<Machine, LoadError> {
 /// The trap for the system calls of a program's own width.
 pub fn system_call_trap(arch: Arch) -> u8 {
     if arch.is_64_bit() { SYSTEM_CALL_64 } else { SYSTEM_CALL_32 }
-}
-
-/// What `ta 0x22` gives: the `%psr` in the kernel's trap handler, or a 64-bit kernel's stand-in.
-fn processor_state(cpu: &Cpu) -> u64 {
-    const SUPERVISOR: u64 = 0x80;
-    const V8PLUS: u64 = 0xff00_0000;
-    let (ccr, cwp) = (u64::from(cpu.ccr), u64::from(cpu.registers.current().0));
-    let state = (ccr & 0xf) << 20 | SUPERVISOR;
-    if cpu.arch.has_v9_cpu() {
-        return state | V8PLUS | ccr >> 4 << 16 | cwp;
-    }
-    let count = u64::from(cpu.registers.count());
-    state | ((cwp + count - 1) % count)
 }
 
 /// What the kernel knows of the process.
@@ -129,9 +120,7 @@ impl Environment for Process {
     }
 
     fn raise(&mut self, number: u8) -> bool {
-        let pending = &mut self.threads.running_mut().signals.pending;
-        signal::numbered(number.into())
-            .is_some_and(|signal| pending.add(signal::Info::new(signal, signal::SI_KERNEL, 0)))
+        signal::numbered(number.into()).is_some_and(|it| self.signal_thread(it, signal::SI_KERNEL))
     }
 
     fn call_from_signal(
@@ -184,7 +173,7 @@ impl Process {
                 match number {
                     GET_CONDITION_CODES => cpu.set(codes, (cpu.ccr & 0xf).into()),
                     SET_CONDITION_CODES => cpu.ccr = cpu.ccr & 0xf0 | cpu.get(codes) as u8 & 0xf,
-                    _ => cpu.set(Reg::out(0), processor_state(cpu)),
+                    _ => cpu.set(Reg::out(0), status::psr_in_trap(cpu)),
                 }
                 cpu.advance();
             }

@@ -6,7 +6,7 @@ use sparcwalk_executable::{Image, Module, ModuleKind, Permissions, Segment};
 use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, Reg};
 use sparcwalk_program::load_elf;
 use sparcwalk_simulator::{
-    ASI_PRIMARY_NO_FAULT, Config, Cpu, Hardware, MEMORY_LIMIT, Memory, PAGE_SIZE, Random,
+    ASI_PRIMARY_NO_FAULT, Config, Cpu, Hardware, MEMORY_LIMIT, Memory, PAGE_SIZE,
     StackSize, Thread, TrueStack, page_start,
 };
 use sparcwalk_walker::Stack;
@@ -16,7 +16,6 @@ use crate::{
     Process, USER_ID,
     address_space::{AddressSpace, READ_WRITE, mapping_range, program_base, stack_range},
     call::pack,
-    clock::TICKS_PER_SECOND,
     files::Files,
     meter::WorkMeter,
     modules::{LIBRARY_BYTES_LIMIT, Modules, first_page},
@@ -24,6 +23,7 @@ use crate::{
     scheduler::Scheduler,
     signal::Signals,
     threads::Threads,
+    time::TICKS_PER_SECOND,
     timers::Timers,
 };
 
@@ -110,7 +110,7 @@ pub fn load(image: &Image, config: &Config) -> Result<(Hardware, Process), LoadE
 
     let loader_bias = loader.as_ref().map_or(0, |loader| loader.bias);
     let first_stack =
-        build_stack(&mut memory, &program.image, loader_bias, config, &mut files.random)?;
+        build_stack(&mut memory, &program.image, loader_bias, config, files.random_bytes(16))?;
     let sp = Addr(first_stack.start - Abi::of(arch).save_area_size());
     // Debian's 32-bit libraries are V8+, even under a program that is plain V8.
     let is_v8plus = loader.as_ref().is_some_and(|loader| loader.image.arch == Arch::V8Plus);
@@ -200,13 +200,12 @@ fn build_stack(
     image: &Image,
     loader_bias: u64,
     config: &Config,
-    random: &mut Random,
+    random_bytes: Vec<u8>,
 ) -> Result<FirstStack, LoadError> {
     let abi = Abi::of(image.arch);
     let arguments =
         iter::once(PROGRAM_NAME.as_bytes()).chain(config.arguments.iter().map(Vec::as_slice));
-    let mut data = vec![0; 16];
-    random.fill(&mut data);
+    let mut data = random_bytes;
     let mut offsets = Vec::new();
     for argument in arguments {
         offsets.push(data.len() as u64);

@@ -5,6 +5,9 @@ use sparcwalk_simulator::{Cause, Limit, MEMORY_LIMIT};
 /// Enough that ordinary calls never use up a limit before the steps themselves do.
 const BYTES_PER_STEP: u64 = 256;
 
+/// What it counts for to look through one item of a table.
+pub(crate) const ITEM_WORK: u64 = 16;
+
 /// Counts the work that a single step can hide, in bytes moved or their equivalent.
 #[derive(Clone, Copy)]
 pub(crate) struct WorkMeter {

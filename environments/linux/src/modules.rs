@@ -60,7 +60,7 @@ impl Modules {
     /// Takes in a file whose first page lies at `start`, if it is a library for this processor.
     pub fn add(&mut self, name: String, file: Vec<u8>, start: u64, call: &mut Call) {
         let Ok(image) = load_elf(&file) else { return };
-        if image.arch.is_64_bit() != call.arch().is_64_bit() {
+        if image.arch.is_64_bit() != call.table.is_64_bit() {
             return;
         }
         let bias = start.wrapping_sub(first_page(&image));

@@ -9,9 +9,9 @@ use sparcwalk_simulator::{Memory, PAGE_SIZE};
 use crate::{
     PROCESS_ID, Process, SystemCall,
     call::{Call, CallResult},
-    clock::{Clock, TICKS_PER_SECOND},
     files::Files,
     modules::first_page,
+    time::Clock,
 };
 
 const SIGCHLD: u64 = 20;
@@ -72,7 +72,7 @@ impl Process {
             spans().map(|it| it.2).max(),
         ]
         .map(Option::unwrap_or_default);
-        let user_time = call.now.on(Clock::Processor).as_millis() as u64 * TICKS_PER_SECOND / 1000;
+        let user_time = call.now.ticks(Clock::Processor);
         let size: u64 = call.hardware.memory.mapped_ranges().map(|it| it.end - it.start).sum();
         let (threads, heap) = (self.threads.count(), self.address_space.heap.start);
         let [pending, blocked, ignored, caught] =

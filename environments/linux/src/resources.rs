@@ -5,8 +5,10 @@ use sparcwalk_simulator::StackSize;
 use crate::{
     PROCESS_ID,
     call::{Call, CallResult, Errno},
-    files::MAX_DESCRIPTORS,
 };
+
+/// The most files that a process has open.
+pub const MAX_DESCRIPTORS: i32 = 1024;
 
 const RLIMIT_FSIZE: usize = 1;
 const RLIMIT_STACK: usize = 3;
@@ -19,7 +21,7 @@ pub(crate) struct Limits([[u64; 2]; RESOURCES]);
 
 /// What stands for no limit in the calls that take a `long`.
 fn infinity(call: &Call) -> u64 {
-    if call.arch().is_64_bit() { u64::MAX } else { i32::MAX as u64 }
+    if call.table.is_64_bit() { u64::MAX } else { i32::MAX as u64 }
 }
 
 impl Limits {
@@ -66,6 +68,6 @@ impl Limits {
         }
         let new = call.optional_pointer(2).map(|from| call.read_fields(from, 8)).transpose()?;
         let old = self.replace(call.int(1), new)?;
-        call.optional_pointer(3).map_or(Ok(0), |to| call.write_fields(to, 8, &old))
+        call.write_optional(3, 8, &old)
     }
 }

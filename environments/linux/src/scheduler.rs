@@ -6,10 +6,10 @@ use sparcwalk_simulator::{Cause, Hardware, Limit, Random, TRUE_DEPTH_LIMIT};
 
 use crate::{
     Process,
-    clock::{Clock, Now},
+    meter::ITEM_WORK,
     signal::bit,
-    syscalls::ITEM_WORK,
     threads::Task,
+    time::{Clock, Now},
 };
 
 /// How many instructions a thread may run while another is ready.

@@ -5,18 +5,17 @@ use sparcwalk_simulator::{Answer, Cause, Console, Hardware, PAGE_SIZE, signal::S
 
 use crate::{
     PROCESS_ID, Process, SystemCall, USER_ID,
-    call::{Call, CallResult, Errno, set_result},
-    clock, scheduler,
-    signal::{Info, SI_USER, SIGXFSZ},
+    call::{Awaited, CHUNK, Call, CallResult, Errno, set_result},
+    clock,
+    meter::ITEM_WORK,
+    scheduler,
+    signal::{SI_USER, SIGXFSZ},
     system,
     system_call::name_of,
-    wait::Awaited,
 };
 
 /// The most unknown calls that are reported.
 const REPORT_LIMIT: usize = 100;
-/// What it counts for to look through one item of a table.
-pub(crate) const ITEM_WORK: u64 = 16;
 
 impl Process {
     /// The number is in `%g1`. The result goes to `%o0`, with the carry set if it is an error.
@@ -33,7 +32,10 @@ impl Process {
         let (now, mut stored) = (self.now(hardware), std::mem::take(&mut self.stored));
         stored.clear();
         let work = ITEM_WORK * (hardware.memory.region_count() + self.files.table_size()) as u64;
-        let call = &mut Call { table, now, hardware, console, blocked: None, work, stored };
+        let has_64_bit_time = name.is_some_and(SystemCall::has_64_bit_time);
+        let time_size = if has_64_bit_time { 8 } else { table.word_size() as usize };
+        let call =
+            &mut Call { table, time_size, now, hardware, console, blocked: None, work, stored };
         let result = match name {
             Some(SystemCall::ExitGroup) => return Ok(self.exit(call)),
             Some(SystemCall::Exit) => return Ok(self.exit_thread(call)),
@@ -57,12 +59,12 @@ impl Process {
                 self.report_unknown(number, name_of(number, table), console)
             }
             Err(Errno::BrokenPipe) => {
-                self.threads.running_mut().signals.pending.add(Info::new(SIGPIPE, SI_USER, 0));
+                self.signal_thread(SIGPIPE, SI_USER);
             }
             _ => {}
         }
         if std::mem::take(&mut self.files.passed_size_limit) {
-            self.threads.running_mut().signals.pending.add(Info::new(SIGXFSZ, SI_USER, 0));
+            self.signal_thread(SIGXFSZ, SI_USER);
         }
         if let Some(signal) = self.fatal_signal() {
             return Err(Cause::Killed(signal));
@@ -116,60 +118,52 @@ impl Process {
     }
 
     fn process_call(&mut self, name: SystemCall, call: &mut Call) -> CallResult {
+        use SystemCall::*;
         match name {
-            SystemCall::Clone => {
+            Clone => {
                 if self.threads.count() == 1 {
                     self.scheduler.begin_turn(call.now);
                 }
                 self.threads.start(call)
             }
-            SystemCall::Futex => self.threads.futex(call, call.word()),
-            SystemCall::FutexTime64 => self.threads.futex(call, 8),
-            SystemCall::SchedYield => {
+            Futex | FutexTime64 => self.threads.futex(call),
+            SchedYield => {
                 self.scheduler.end_turn();
                 Ok(0)
             }
-            SystemCall::Gettid => Ok(self.threads.running_tid()),
-            SystemCall::SetTidAddress => {
+            Gettid => Ok(self.threads.running_tid()),
+            SetTidAddress => {
                 self.threads.running_mut().exit_futex = call.optional_pointer(0);
                 Ok(self.threads.running_tid())
             }
-            SystemCall::SetRobustList => {
+            SetRobustList => {
                 self.threads.running_mut().robust_list = call.optional_pointer(0);
                 Ok(0)
             }
-            SystemCall::Poll
-            | SystemCall::Ppoll
-            | SystemCall::PpollTime64
-            | SystemCall::Select
-            | SystemCall::NewSelect
-            | SystemCall::Pselect6
-            | SystemCall::Pselect6Time64 => self.await_files(name, call),
-
-            SystemCall::Getpid | SystemCall::Getpgrp => Ok(PROCESS_ID),
-            SystemCall::Getppid => Ok(1),
-            SystemCall::Getuid | SystemCall::Geteuid | SystemCall::Getgid | SystemCall::Getegid => {
-                Ok(USER_ID)
+            Poll | Ppoll | PpollTime64 | Select | NewSelect | Pselect6 | Pselect6Time64 => {
+                self.await_files(name, call)
             }
-            SystemCall::Getuid32
-            | SystemCall::Geteuid32
-            | SystemCall::Getgid32
-            | SystemCall::Getegid32 => Ok(USER_ID),
-            SystemCall::Wait4 | SystemCall::Waitpid | SystemCall::Waitid => Err(Errno::NoChild),
-            SystemCall::Execve => Err(Errno::NoEntry),
-            SystemCall::Getpagesize => Ok(PAGE_SIZE),
-            SystemCall::SchedGetaffinity => system::processors(call),
+
+            Getpid | Getpgrp => Ok(PROCESS_ID),
+            Getppid => Ok(1),
+            Getuid | Geteuid | Getgid | Getegid => Ok(USER_ID),
+            Getuid32 | Geteuid32 | Getgid32 | Getegid32 => Ok(USER_ID),
+            Wait4 | Waitpid | Waitid => Err(Errno::NoChild),
+            Execve => Err(Errno::NoEntry),
+            Getpagesize => Ok(PAGE_SIZE),
+            SchedGetaffinity => system::processors(call),
             // The one policy is `SCHED_OTHER`, whose one priority is 0.
-            SystemCall::SchedGetscheduler
-            | SystemCall::SchedGetPriorityMin
-            | SystemCall::SchedGetPriorityMax => Ok(0),
-            SystemCall::SchedGetparam => call.write_fields(call.pointer(1), 4, &[0]),
-            SystemCall::Uname => system::uname(call),
-            SystemCall::Sysinfo => system::memory_summary(call),
-            SystemCall::Getrlimit => self.files.limits.get(call),
-            SystemCall::Setrlimit => self.files.limits.set(call),
-            SystemCall::Prlimit64 => self.files.limits.exchange(call),
-            SystemCall::Getrandom => system::get_random(call, &mut self.files.random),
+            SchedGetscheduler | SchedGetPriorityMin | SchedGetPriorityMax => Ok(0),
+            SchedGetparam => call.write_fields(call.pointer(1), 4, &[0]),
+            Uname => system::uname(call),
+            Sysinfo => system::memory_summary(call),
+            Getrlimit => self.files.limits.get(call),
+            Setrlimit => self.files.limits.set(call),
+            Prlimit64 => self.files.limits.exchange(call),
+            Getrandom => {
+                let bytes = self.files.random_bytes(call.argument(1).min(CHUNK) as usize);
+                call.write(call.pointer(0), &bytes).map(|_| bytes.len() as u64)
+            }
             _ => Err(Errno::NotImplemented),
         }
     }

@@ -1,10 +1,10 @@
 //! What the guest learns of its machine, which is all fixed.
 
-use sparcwalk_simulator::{MEMORY_LIMIT, Random};
+use sparcwalk_simulator::MEMORY_LIMIT;
 
 use crate::{
-    call::{CHUNK, Call, CallResult, Errno, pack},
-    clock::Clock,
+    call::{Call, CallResult, Errno, pack},
+    time::Clock,
 };
 
 /// `sched_getaffinity`: there is one processor.
@@ -31,11 +31,4 @@ pub(crate) fn memory_summary(call: &mut Call) -> CallResult {
     let mut bytes = pack(word, &[uptime, 0, 0, 0, units, units, 0, 0, 0, 0, one_process, 0, 0]);
     bytes.extend(pack(4, &[UNIT]));
     call.write(call.pointer(0), &bytes)
-}
-
-pub(crate) fn get_random(call: &mut Call, random: &mut Random) -> CallResult {
-    let mut bytes = vec![0; call.argument(1).min(CHUNK) as usize];
-    random.fill(&mut bytes);
-    call.write(call.pointer(0), &bytes)?;
-    Ok(bytes.len() as u64)
 }

@@ -45,6 +45,8 @@ pub enum SystemCall {
     Fstat,
     Fstat64,
     Fstatat64,
+    Fstatfs,
+    Fstatfs64,
     Fsync,
     Ftruncate,
     Ftruncate64,
@@ -140,6 +142,8 @@ pub enum SystemCall {
     Sigreturn,
     Stat,
     Stat64,
+    Statfs,
+    Statfs64,
     Statx,
     Symlink,
     Symlinkat,
@@ -180,6 +184,14 @@ impl SystemCall {
             [Arch::V8, Arch::V9].map(|table| (0..512).map(|number| call(number, table)).collect())
         });
         *TABLES[usize::from(table.is_64_bit())].get(number as usize)?
+    }
+
+    /// Whether its times have 64 bits even in a 32-bit program.
+    pub(crate) fn has_64_bit_time(self) -> bool {
+        use SystemCall::*;
+        matches!(self, ClockGetresTime64 | ClockGettime64 | ClockNanosleepTime64 | FutexTime64)
+            || matches!(self, PpollTime64 | Pselect6Time64 | RtSigtimedwaitTime64)
+            || matches!(self, TimerGettime64 | TimerSettime64)
     }
 
     /// Its number in a program of this width, if that has it.

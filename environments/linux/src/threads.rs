@@ -8,9 +8,8 @@ use sparcwalk_walker::Stack;
 
 use crate::{
     PROCESS_ID,
-    call::{Call, CallResult, Errno, set_result},
+    call::{Call, CallResult, Errno, Wait, set_result},
     signal::ThreadSignals,
-    wait::Wait,
 };
 
 const THREAD_LIMIT: usize = 1024;

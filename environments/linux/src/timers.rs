@@ -5,8 +5,9 @@ use std::{collections::BTreeMap, time::Duration};
 use crate::{
     Process, SystemCall,
     call::{Call, CallResult, Errno},
-    clock::{Clock, Now, TIMER_ABSTIME, timespec_fields},
+    clock::TIMER_ABSTIME,
     signal::{self, Info, SI_KERNEL, SI_TIMER, SIGALRM, SIGPROF, SIGVTALRM},
+    time::{Clock, Now, timespec_fields},
 };
 
 const TIMER_LIMIT: u32 = 1024;
@@ -105,22 +106,21 @@ impl Timers {
         call.optional_pointer(old).map_or(Ok(0), |to| call.write(to, &before.concat()))
     }
 
-    /// The arguments `new` and `old` point to an `itimerspec`, whose fields have `size` bytes.
-    fn exchange(&mut self, call: &mut Call, new: Option<u8>, old: u8, size: usize) -> CallResult {
+    /// The arguments `new` and `old` point to an `itimerspec`.
+    fn exchange(&mut self, call: &mut Call, new: Option<u8>, old: u8) -> CallResult {
         let timer = self.get(TimerId::Posix(call.int(0)))?;
         let before = timer.setting(call.now).map(timespec_fields);
         if let Some(from) = new.map(|new| call.pointer(new)) {
             let setting =
-                [call.timespec(from, size)?, call.timespec(from.plus(2 * size as u64), size)?];
+                [call.timespec(from)?, call.timespec(from.plus(2 * call.time_size as u64))?];
             let is_absolute = call.int(1) & TIMER_ABSTIME != 0;
             timer.set(setting, if is_absolute { Duration::ZERO } else { call.now.on(timer.clock) });
         }
-        let to = call.optional_pointer(old);
-        to.map_or(Ok(0), |to| call.write_fields(to, size, before.as_flattened()))
+        call.write_optional(old, call.time_size, before.as_flattened())
     }
 
     fn create(&mut self, call: &mut Call) -> CallResult {
-        let (clock, word) = (Clock::with_id(call.int(0))?, call.word());
+        let (clock, word) = (call.clock()?, call.word());
         let is_free = |id: &u32| !self.0.contains_key(&TimerId::Posix(*id as i32));
         let id = (0..TIMER_LIMIT).find(is_free).ok_or(Errno::TryAgain)?;
         let ([value], [number, kind, tid]) = match call.optional_pointer(1) {
@@ -145,18 +145,17 @@ impl Timers {
 
     /// `None` if the call is not about timers.
     pub fn call(&mut self, name: SystemCall, call: &mut Call) -> Option<CallResult> {
-        let (posix, word) = (TimerId::Posix(call.int(0)), call.word());
+        use SystemCall::*;
+        let posix = TimerId::Posix(call.int(0));
         Some(match name {
-            SystemCall::Alarm => self.alarm(call),
-            SystemCall::Setitimer => self.exchange_interval(call, Some(1), 2),
-            SystemCall::Getitimer => self.exchange_interval(call, None, 1),
-            SystemCall::TimerCreate => self.create(call),
-            SystemCall::TimerSettime => self.exchange(call, Some(2), 3, word),
-            SystemCall::TimerSettime64 => self.exchange(call, Some(2), 3, 8),
-            SystemCall::TimerGettime => self.exchange(call, None, 1, word),
-            SystemCall::TimerGettime64 => self.exchange(call, None, 1, 8),
-            SystemCall::TimerGetoverrun => self.get(posix).map(|timer| timer.overruns.into()),
-            SystemCall::TimerDelete => self.0.remove(&posix).map(|_| 0).ok_or(Errno::Invalid),
+            Alarm => self.alarm(call),
+            Setitimer => self.exchange_interval(call, Some(1), 2),
+            Getitimer => self.exchange_interval(call, None, 1),
+            TimerCreate => self.create(call),
+            TimerSettime | TimerSettime64 => self.exchange(call, Some(2), 3),
+            TimerGettime | TimerGettime64 => self.exchange(call, None, 1),
+            TimerGetoverrun => self.get(posix).map(|timer| timer.overruns.into()),
+            TimerDelete => self.0.remove(&posix).map(|_| 0).ok_or(Errno::Invalid),
             _ => return None,
         })
     }

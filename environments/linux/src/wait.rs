@@ -2,50 +2,13 @@
 
 use std::time::Duration;
 
-use sparcwalk_isa::Addr;
 use sparcwalk_simulator::Hardware;
 
 use crate::{
     Process,
-    call::{Call, CallResult, Errno, pack, set_result},
-    clock::{Clock, timespec_fields},
+    call::{Awaited, Errno, Wait, pack, set_result},
+    time::{Clock, timespec_fields},
 };
-
-#[derive(Clone, Copy)]
-pub(crate) struct Wait {
-    pub awaited: Awaited,
-    /// On the elapsed clock.
-    pub deadline: Option<Duration>,
-    /// The pc and npc of the trap, for a call that starts again.
-    site: (Addr, Addr),
-    /// Whether what it waits for has come.
-    pub is_over: bool,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Awaited {
-    /// A wake of this futex that shares one of these bits. Earlier turns are woken first.
-    Futex { address: Addr, bits: u32, turn: u64 },
-    /// Only the deadline. An interrupted sleep writes what is left, as fields of this size.
-    Time { remainder: Option<(Addr, usize)> },
-    /// Only a signal that has a handler.
-    Handler,
-    /// One of these signals, to be taken with no handler.
-    Signal(u64),
-    /// A change in any pipe, for a read or write.
-    Pipe,
-    /// The same, for `poll` or `select`.
-    Readiness,
-}
-
-impl Call<'_> {
-    /// Blocks the thread. The result that this gives is not used.
-    pub fn wait(&mut self, awaited: Awaited, deadline: Option<Duration>) -> CallResult {
-        let site = (self.hardware.cpu.pc, self.hardware.cpu.npc);
-        self.blocked = Some(Wait { awaited, deadline, site, is_over: false });
-        Ok(0)
-    }
-}
 
 impl Wait {
     /// The signals that end it even while they are blocked.

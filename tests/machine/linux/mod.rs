@@ -7,6 +7,7 @@ mod files;
 mod libraries;
 mod nonlocal;
 mod signals;
+mod statfs;
 mod threads;
 mod traps;
 

@@ -12,7 +12,7 @@ use cap_fs_ext::{DirExt, MetadataExt};
 use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 use rustc_hash::FxHashMap;
 
-use super::inode::{Change, Entry, Facts, Inode, Kind, New, Place};
+use super::inode::{Attributes, Change, Entry, Inode, Kind, New, Place};
 use crate::call::Errno;
 
 /// Only folders that another program moves about can seem to lie deeper.
@@ -37,17 +37,17 @@ impl Root {
 /// The host's own numbers for a device and a file on it.
 type Identity = (u64, u64);
 
-/// A way to a file as the disk stands now.
+/// The last step of a path to a file, as the disk stands now.
 #[derive(PartialEq)]
-enum Home {
+enum DiskPath {
     Root(Arc<Path>),
     In(Inode, OsString),
 }
 
-struct Known {
+struct DiskFile {
     kind: Kind,
     identity: Identity,
-    home: Option<Home>,
+    path: Option<DiskPath>,
     /// Open while the run that writes has it open.
     file: Option<File>,
 }
@@ -56,18 +56,18 @@ struct Known {
 #[derive(Default)]
 pub(super) struct Disk {
     roots: FxHashMap<Arc<Path>, Dir>,
-    known: FxHashMap<Inode, Known>,
+    known: FxHashMap<Inode, DiskFile>,
     /// Those that still have a name. The host gives the numbers of the others to new files.
     by_identity: FxHashMap<Identity, Inode>,
     found: u64,
 }
 
 /// A host's pipes and devices are not for the guest.
-fn kind_of(facts: &Metadata) -> Result<Kind, Errno> {
+fn kind_of(metadata: &Metadata) -> Result<Kind, Errno> {
     let kinds = [
-        (facts.is_dir(), Kind::Folder),
-        (facts.is_file(), Kind::File),
-        (facts.is_symlink(), Kind::Link),
+        (metadata.is_dir(), Kind::Folder),
+        (metadata.is_file(), Kind::File),
+        (metadata.is_symlink(), Kind::Symlink),
     ];
     kinds.into_iter().find_map(|(is_it, kind)| is_it.then_some(kind)).ok_or(Errno::NoAccess)
 }
@@ -80,33 +80,33 @@ impl Disk {
     pub fn add_root(&mut self, root: &Root) -> io::Result<Inode> {
         let path: Arc<Path> = root.path.as_path().into();
         self.roots.insert(path.clone(), root.folder.try_clone()?);
-        Ok(self.recognise(&root.folder.dir_metadata()?, Kind::Folder, Home::Root(path)))
+        Ok(self.recognise(&root.folder.dir_metadata()?, Kind::Folder, DiskPath::Root(path)))
     }
 
-    fn recognise(&mut self, facts: &Metadata, kind: Kind, home: Home) -> Inode {
-        let inode = self.by_identity.get(&(facts.dev(), facts.ino())).copied();
+    fn recognise(&mut self, metadata: &Metadata, kind: Kind, path: DiskPath) -> Inode {
+        let inode = self.by_identity.get(&(metadata.dev(), metadata.ino())).copied();
         if let Some(inode) = inode
             && let Some(known) = self.known.get_mut(&inode).filter(|known| known.kind == kind)
         {
-            if !matches!(known.home, Some(Home::Root(_))) {
-                known.home = Some(home);
+            if !matches!(known.path, Some(DiskPath::Root(_))) {
+                known.path = Some(path);
             }
             return inode;
         }
         self.found += 1;
-        self.remember(Inode::Found(self.found), facts, kind, home)
+        self.remember(Inode::Found(self.found), metadata, kind, path)
     }
 
-    fn remember(&mut self, inode: Inode, facts: &Metadata, kind: Kind, home: Home) -> Inode {
-        let identity = (facts.dev(), facts.ino());
+    fn remember(&mut self, inode: Inode, metadata: &Metadata, kind: Kind, path: DiskPath) -> Inode {
+        let identity = (metadata.dev(), metadata.ino());
         self.by_identity.insert(identity, inode);
-        self.known.insert(inode, Known { kind, identity, home: Some(home), file: None });
+        self.known.insert(inode, DiskFile { kind, identity, path: Some(path), file: None });
         inode
     }
 
     /// Drops a file that no run can ask about any more.
     pub fn forget_if_gone(&mut self, inode: Inode) {
-        let is_gone = |known: &Known| {
+        let is_gone = |known: &DiskFile| {
             known.file.is_none() && self.by_identity.get(&known.identity) != Some(&inode)
         };
         if self.known.get(&inode).is_some_and(is_gone) {
@@ -117,13 +117,13 @@ impl Disk {
     fn locate(&self, mut inode: Inode) -> Result<(&Dir, PathBuf), Errno> {
         let mut names = Vec::new();
         while names.len() < DEPTH_LIMIT {
-            match self.known.get(&inode).and_then(|known| known.home.as_ref()) {
+            match self.known.get(&inode).and_then(|known| known.path.as_ref()) {
                 None => return Err(Errno::NoEntry),
-                Some(Home::In(folder, name)) => {
+                Some(DiskPath::In(folder, name)) => {
                     names.push(name.as_os_str());
                     inode = *folder;
                 }
-                Some(Home::Root(root)) => {
+                Some(DiskPath::Root(root)) => {
                     names.push(".".as_ref());
                     return Ok((&self.roots[root], names.into_iter().rev().collect()));
                 }
@@ -136,8 +136,8 @@ impl Disk {
         self.known.get(&inode)?.file.as_ref()
     }
 
-    pub fn has_home(&self, inode: Inode) -> bool {
-        self.known.get(&inode).is_some_and(|known| known.home.is_some())
+    pub fn has_path(&self, inode: Inode) -> bool {
+        self.known.get(&inode).is_some_and(|known| known.path.is_some())
     }
 
     pub fn is_open(&self, inode: Inode) -> bool {
@@ -146,8 +146,8 @@ impl Disk {
 
     pub fn look_up(&mut self, folder: Inode, name: &OsStr) -> Result<Inode, Errno> {
         let (root, path) = self.locate(folder)?;
-        let facts = root.symlink_metadata(path.join(name))?;
-        Ok(self.recognise(&facts, kind_of(&facts)?, Home::In(folder, name.to_owned())))
+        let metadata = root.symlink_metadata(path.join(name))?;
+        Ok(self.recognise(&metadata, kind_of(&metadata)?, DiskPath::In(folder, name.to_owned())))
     }
 
     pub fn names(&self, folder: Inode) -> Result<Vec<OsString>, Errno> {
@@ -155,19 +155,21 @@ impl Disk {
         root.read_dir(path)?.map(|entry| Ok(entry?.file_name())).collect()
     }
 
-    pub fn facts(&self, inode: Inode) -> Result<Facts, Errno> {
-        let facts = match self.open_file(inode) {
+    pub fn attributes(&self, inode: Inode) -> Result<Attributes, Errno> {
+        let metadata = match self.open_file(inode) {
             Some(file) => file.metadata()?,
             None => self.locate(inode).and_then(|(root, path)| Ok(root.symlink_metadata(path)?))?,
         };
-        Ok(match kind_of(&facts)? {
-            Kind::Folder => Facts::of(New::Folder),
-            Kind::Link => {
+        Ok(match kind_of(&metadata)? {
+            Kind::Folder => Attributes::of(New::Folder),
+            Kind::Symlink => {
                 let (root, path) = self.locate(inode)?;
                 let target = root.read_link_contents(path)?;
-                Facts { links: facts.nlink(), ..Facts::of(New::Link(&target)) }
+                Attributes { links: metadata.nlink(), ..Attributes::of(New::Symlink(&target)) }
             }
-            kind => Facts { kind, size: facts.len(), links: facts.nlink(), target: None },
+            kind => {
+                Attributes { kind, size: metadata.len(), links: metadata.nlink(), target: None }
+            }
         })
     }
 
@@ -216,44 +218,44 @@ impl Disk {
                         root.open_with(path, OpenOptions::new().write(true).create_new(true))?;
                     }
                     New::Folder => root.create_dir(path)?,
-                    New::Link(target) => DirExt::symlink(root, target, path)?,
+                    New::Symlink(target) => DirExt::symlink(root, target, path)?,
                 }
-                let facts = root.symlink_metadata(path)?;
-                self.remember(inode, &facts, kind_of(&facts)?, home(at));
+                let metadata = root.symlink_metadata(path)?;
+                self.remember(inode, &metadata, kind_of(&metadata)?, path_to(at));
             }
-            Change::Link { from, to, .. } => {
+            Change::HardLink { from, to, .. } => {
                 root(from).hard_link(&from.path, root(to.place), &to.place.path)?;
             }
             Change::Remove { at, inode } => {
                 let (root, path) = (root(at.place), &at.place.path);
-                let facts = root.symlink_metadata(path)?;
-                if facts.is_dir() { root.remove_dir(path) } else { root.remove_file(path) }?;
-                self.unname(inode, at, &facts);
+                let metadata = root.symlink_metadata(path)?;
+                if metadata.is_dir() { root.remove_dir(path) } else { root.remove_file(path) }?;
+                self.unname(inode, at, &metadata);
             }
             Change::Move { from, to, inode, replaced } => {
                 let old = root(to.place).symlink_metadata(&to.place.path);
                 root(from.place).rename(&from.place.path, root(to.place), &to.place.path)?;
-                if let (Some(replaced), Ok(facts)) = (replaced, old) {
-                    self.unname(replaced, to, &facts);
+                if let (Some(replaced), Ok(metadata)) = (replaced, old) {
+                    self.unname(replaced, to, &metadata);
                 }
                 if let Some(known) = self.known.get_mut(&inode) {
-                    known.home = Some(home(to));
+                    known.path = Some(path_to(to));
                 }
             }
         }
         Ok(())
     }
 
-    /// Notes that a file, which had these facts, has lost a name.
-    fn unname(&mut self, inode: Inode, at: Entry, facts: &Metadata) {
+    /// Notes that a file, which had this metadata, has lost a name.
+    fn unname(&mut self, inode: Inode, at: Entry, metadata: &Metadata) {
         let Some(known) = self.known.get_mut(&inode) else { return };
-        known.home.take_if(|old| *old == home(at));
-        if facts.is_dir() || facts.nlink() <= 1 {
+        known.path.take_if(|old| *old == path_to(at));
+        if metadata.is_dir() || metadata.nlink() <= 1 {
             self.by_identity.remove(&known.identity);
         }
     }
 }
 
-fn home(entry: Entry) -> Home {
-    Home::In(entry.folder, entry.name.to_owned())
+fn path_to(entry: Entry) -> DiskPath {
+    DiskPath::In(entry.folder, entry.name.to_owned())
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// The unit in which the contents of files are kept in memory.
 pub(super) const BLOCK: u64 = 8192;
-/// About what it takes to keep a name, a block or a file's facts, apart from their own bytes.
+/// About what it takes to keep a name, a block or a file's attributes, apart from their own bytes.
 pub(super) const ITEM_BYTES: usize = 128;
 
 /// A file, folder or link, whatever names it has.
@@ -24,11 +24,11 @@ pub(super) enum Kind {
     Device = 2,
     Folder = 4,
     File = 8,
-    Link = 10,
+    Symlink = 10,
 }
 
 #[derive(Clone)]
-pub(super) struct Facts {
+pub(super) struct Attributes {
     pub kind: Kind,
     pub size: u64,
     /// How many names it has.
@@ -37,15 +37,15 @@ pub(super) struct Facts {
     pub target: Option<PathBuf>,
 }
 
-impl Facts {
-    pub fn of(new: New) -> Facts {
+impl Attributes {
+    pub fn of(new: New) -> Attributes {
         let (kind, target) = match new {
             New::File => (Kind::File, None),
             New::Folder => (Kind::Folder, None),
-            New::Link(target) => (Kind::Link, Some(target.to_owned())),
+            New::Symlink(target) => (Kind::Symlink, Some(target.to_owned())),
         };
         let size = target.as_ref().map_or(0, |target| target.as_os_str().len() as u64);
-        Facts { kind, size, links: 1, target }
+        Attributes { kind, size, links: 1, target }
     }
 
     pub fn bytes(&self) -> usize {
@@ -72,7 +72,7 @@ pub(super) struct Entry<'a> {
 pub(super) enum New<'a> {
     File,
     Folder,
-    Link(&'a Path),
+    Symlink(&'a Path),
 }
 
 /// Something that a guest does to a file, once it is known to be valid.
@@ -83,7 +83,7 @@ pub(super) enum Change<'a> {
     Write { inode: Inode, offset: u64, bytes: &'a [u8] },
     Resize { inode: Inode, size: u64 },
     Make { at: Entry<'a>, inode: Inode, new: New<'a> },
-    Link { from: &'a Place, to: Entry<'a>, inode: Inode },
+    HardLink { from: &'a Place, to: Entry<'a>, inode: Inode },
     Remove { at: Entry<'a>, inode: Inode },
     Move { from: Entry<'a>, to: Entry<'a>, inode: Inode, replaced: Option<Inode> },
 }

@@ -35,6 +35,10 @@ pub(super) struct Resident {
 pub(super) type Residents = BTreeMap<(Inode, u64), Resident>;
 
 impl SharedMapping {
+    pub fn moved_to(self, range: Range<u64>) -> SharedMapping {
+        SharedMapping { range, ..self }
+    }
+
     fn offsets(&self) -> Range<u64> {
         self.offset..self.offset + (self.range.end - self.range.start)
     }
@@ -106,7 +110,7 @@ impl Files {
         Ok(())
     }
 
-    fn share(&mut self, mapping: SharedMapping, memory: &mut Memory) -> Result<(), Errno> {
+    pub fn share(&mut self, mapping: SharedMapping, memory: &mut Memory) -> Result<(), Errno> {
         let (file, offsets) = (mapping.file, mapping.offsets());
         self.write_back_file(file, offsets.clone(), memory)?;
         self.shared.push(mapping);
@@ -270,7 +274,7 @@ impl Files {
     }
 
     /// Takes the file from behind addresses that are about to move or change their length.
-    pub fn lift(
+    pub fn detach_whole(
         &mut self,
         range: Range<u64>,
         memory: &mut Memory,
@@ -288,15 +292,5 @@ impl Files {
             return Err(Errno::BadAddress);
         }
         self.detach(range, memory).map(|_| Some(whole))
-    }
-
-    /// Puts back what [`Files::lift`] took.
-    pub fn set_down(
-        &mut self,
-        lifted: SharedMapping,
-        range: Range<u64>,
-        memory: &mut Memory,
-    ) -> Result<(), Errno> {
-        self.share(SharedMapping { range, ..lifted }, memory)
     }
 }

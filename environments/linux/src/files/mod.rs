@@ -12,6 +12,7 @@ mod overlay;
 mod paths;
 mod poll;
 mod stat;
+mod statfs;
 mod transfer;
 mod volume;
 
@@ -30,28 +31,9 @@ use volume::Listing;
 use crate::{
     LoadError, SystemCall,
     call::{Call, CallResult, Errno},
+    open_flags::*,
     resources::Limits,
 };
-
-/// The most files that a process has open.
-pub const MAX_DESCRIPTORS: i32 = 1024;
-
-const O_WRONLY: i32 = 1;
-const O_ACCMODE: i32 = 3;
-const O_APPEND: i32 = 0x8;
-const O_NONBLOCK: i32 = 0x4000;
-const O_CLOEXEC: i32 = 0x40_0000;
-
-const F_DUPFD: i32 = 0;
-const F_GETFD: i32 = 1;
-const F_SETFD: i32 = 2;
-const F_GETFL: i32 = 3;
-const F_SETFL: i32 = 4;
-/// `F_SETLK` and `F_SETLKW` in both sizes. No other process could hold a lock.
-const SET_LOCK: [i32; 4] = [8, 9, 13, 14];
-const GET_LOCK: [i32; 2] = [7, 12];
-const F_UNLCK: u64 = 3;
-const F_DUPFD_CLOEXEC: i32 = 1030;
 
 #[derive(Clone)]
 enum Object {
@@ -79,12 +61,15 @@ struct OpenFile {
     name: String,
     /// Where the start of the file was last mapped.
     mapped_at: Option<u64>,
+    /// Whether it lies in the sysroot.
+    is_on_read_only_root: bool,
 }
 
 impl OpenFile {
     fn new(object: Object, flags: i32, name: &str) -> OpenFile {
         let flags = flags & (O_ACCMODE | O_APPEND | O_NONBLOCK);
-        OpenFile { object, flags, offset: 0, name: name.to_owned(), mapped_at: None }
+        let name = name.to_owned();
+        OpenFile { object, flags, offset: 0, name, mapped_at: None, is_on_read_only_root: false }
     }
 
     fn is_readable(&self) -> bool {
@@ -117,8 +102,7 @@ pub(crate) struct Files {
     pub limits: Limits,
     /// Whether a call has passed `RLIMIT_FSIZE`, for which its thread has yet to get a signal.
     pub passed_size_limit: bool,
-    /// Every random byte that the guest gets.
-    pub random: Random,
+    random: Random,
     /// Whether a pipe has changed since the threads that wait for one were last told.
     pub pipes_changed: bool,
     has_explained_refusal: bool,
@@ -162,41 +146,33 @@ impl Files {
 
     /// `None` if the call is not about files.
     pub fn call(&mut self, name: SystemCall, call: &mut Call) -> Option<CallResult> {
+        use SystemCall::*;
         let first = call.int(0);
         Some(match name {
-            SystemCall::Close => self.close(first),
-            SystemCall::Dup => self.duplicate(first, 0, 0),
-            SystemCall::Dup2 => self.duplicate_as(first, call.int(1), 0),
-            SystemCall::Dup3 if first == call.int(1) => Err(Errno::Invalid),
-            SystemCall::Dup3 => self.duplicate_as(first, call.int(1), call.int(2)),
-            SystemCall::Fcntl | SystemCall::Fcntl64 => self.control(call),
-            SystemCall::Ioctl => self.control_device(call),
-            SystemCall::Flock | SystemCall::Fadvise64 | SystemCall::Fadvise6464 => {
-                self.get(first).map(|_| 0)
-            }
-            SystemCall::Fsync | SystemCall::Fdatasync => {
-                match self.get(first).map(|file| &file.object) {
-                    Ok(Object::Folder(..)) => Ok(0),
-                    _ => self
-                        .inode(first)
-                        .and_then(|file| {
-                            self.write_back_file(file, 0..u64::MAX, &mut call.hardware.memory)
-                        })
-                        .map(|()| 0),
-                }
-            }
+            Close => self.close(first),
+            Dup => self.duplicate(first, 0, 0),
+            Dup2 => self.duplicate_as(first, call.int(1), 0),
+            Dup3 if first == call.int(1) => Err(Errno::Invalid),
+            Dup3 => self.duplicate_as(first, call.int(1), call.int(2)),
+            Fcntl | Fcntl64 => self.control(call),
+            Ioctl => self.control_device(call),
+            Flock | Fadvise64 | Fadvise6464 => self.get(first).map(|_| 0),
+            Fsync | Fdatasync => self.synchronize(first, call),
             // This one gives the second descriptor in `%o1`.
-            SystemCall::Pipe => self.make_pipe(0).map(|[reader, writer]| {
+            Pipe => self.make_pipe(0).map(|[reader, writer]| {
                 call.hardware.cpu.set(sparcwalk_isa::Reg::out(1), writer);
                 reader
             }),
-            SystemCall::Pipe2 => call
+            Pipe2 => call
                 .write_fields(call.pointer(0), 4, &[0, 0])
                 .and_then(|_| self.make_pipe(call.int(1)))
                 .and_then(|ends| call.write_fields(call.pointer(0), 4, &ends)),
-            SystemCall::Fstat => self.stat_descriptor(call, StatFormat::Stat),
-            SystemCall::Fstat64 => self.stat_descriptor(call, StatFormat::Stat64),
-            SystemCall::Getdents64 => self.read_folder(call),
+            Fstat => self.stat_descriptor(call, StatFormat::Stat),
+            Fstat64 => self.stat_descriptor(call, StatFormat::Stat64),
+            Fstatfs | Fstatfs64 => {
+                self.file_system_of(first).and_then(|it| it.write(call, name == Fstatfs64))
+            }
+            Getdents64 => self.read_folder(call),
             _ => return self.transfer_call(name, call).or_else(|| self.path_call(name, call)),
         })
     }
@@ -248,6 +224,14 @@ impl Files {
         Ok(0)
     }
 
+    fn synchronize(&mut self, number: i32, call: &mut Call) -> CallResult {
+        if !matches!(self.get(number)?.object, Object::Folder(..)) {
+            let file = self.inode(number)?;
+            self.write_back_file(file, 0..u64::MAX, &mut call.hardware.memory)?;
+        }
+        Ok(0)
+    }
+
     fn close_if_unused(&mut self, file: Inode) {
         let holds = |open: &OpenFile| matches!(open.object, Object::File(it) if it == file);
         if !self.open.values().any(holds) && !self.is_mapped(file) {
@@ -274,31 +258,6 @@ impl Files {
                 .insert(new, Descriptor { key, closes_on_exec: flags & O_CLOEXEC != 0 });
         }
         Ok(new as u64)
-    }
-
-    fn control(&mut self, call: &mut Call) -> CallResult {
-        let (number, argument) = (call.int(0), call.int(2));
-        let descriptor = self.descriptor(number)?;
-        match call.int(1) {
-            F_DUPFD => return self.duplicate(number, argument, 0),
-            F_DUPFD_CLOEXEC => return self.duplicate(number, argument, O_CLOEXEC),
-            F_GETFD => return Ok(descriptor.closes_on_exec.into()),
-            F_GETFL => return Ok(self.get(number)?.flags as u64),
-            F_SETFD => {
-                let closes_on_exec = argument & 1 != 0;
-                self.descriptors.insert(number, Descriptor { closes_on_exec, ..descriptor });
-            }
-            F_SETFL => {
-                let file = self.get(number)?;
-                file.flags = file.flags & O_ACCMODE | argument & (O_APPEND | O_NONBLOCK);
-            }
-            command if GET_LOCK.contains(&command) => {
-                return call.write_fields(call.pointer(2), 2, &[F_UNLCK]);
-            }
-            command if SET_LOCK.contains(&command) => {}
-            _ => return Err(Errno::Invalid),
-        }
-        Ok(0)
     }
 
     fn make_pipe(&mut self, flags: i32) -> Result<[u64; 2], Errno> {

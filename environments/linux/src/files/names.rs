@@ -14,7 +14,7 @@ use sparcwalk_simulator::Config;
 
 use super::{
     host::Root,
-    inode::{Facts, Kind, Place},
+    inode::{Attributes, Kind, Place},
     volume::Volume,
 };
 use crate::{LoadError, call::Errno};
@@ -76,19 +76,17 @@ impl Names {
         })
     }
 
-    /// `None` if the guest may not use it.
-    pub fn place(&self, location: &Location) -> Option<Place> {
-        if location.in_sysroot {
-            let path = location.path.strip_prefix("/").ok()?.to_owned();
-            return Some(Place { root: self.sysroot?, path });
-        }
+    /// What lies outside the granted folders does not exist.
+    pub fn place(&self, location: &Location) -> Result<Place, Errno> {
+        let under = |root: usize, top: &Path| {
+            Some(Place { root, path: location.path.strip_prefix(top).ok()?.to_owned() })
+        };
         let mut granted = self.volume.roots.iter().enumerate().filter(|(_, root)| root.is_writable);
-        granted.find_map(|(index, root)| {
-            Some(Place {
-                root: index,
-                path: location.path.strip_prefix(&root.path).ok()?.to_owned(),
-            })
-        })
+        let place = match location.in_sysroot {
+            true => self.sysroot.and_then(|root| under(root, Path::new("/"))),
+            false => granted.find_map(|(index, root)| under(index, &root.path)),
+        };
+        place.ok_or(Errno::NoEntry)
     }
 
     /// The guest's name for a location.
@@ -103,7 +101,7 @@ impl Names {
     /// The guest's name for its own file, if that lies in a granted folder.
     pub fn own_name(&self) -> Option<String> {
         let location = Location { in_sysroot: false, path: self.executable.clone()? };
-        self.place(&location).map(|_| self.name(&location))
+        self.place(&location).ok().map(|_| self.name(&location))
     }
 
     /// Follows `path` from `base`, and a link at its end only if asked. The end need not exist.
@@ -124,7 +122,7 @@ impl Names {
             let system = self.walk(top(true), path, follow);
             let is_there = system.as_ref().is_ok_and(|found| self.kind(found).is_ok());
             match self.walk(top(false), path, follow) {
-                Ok(granted) if !is_there && self.place(&granted).is_some() => granted,
+                Ok(granted) if !is_there && self.place(&granted).is_ok() => granted,
                 Err(errno) if !is_there => return Err(errno),
                 _ => system?,
             }
@@ -136,8 +134,8 @@ impl Names {
     }
 
     pub fn kind(&mut self, location: &Location) -> Result<Kind, Errno> {
-        let place = self.place(location).ok_or(Errno::NoEntry)?;
-        self.volume.inspect(&place).map(|facts| facts.kind)
+        let place = self.place(location)?;
+        self.volume.inspect(&place).map(|attributes| attributes.kind)
     }
 
     /// Links are followed here, as names of the guest. Nothing outside the roots is looked at.
@@ -155,12 +153,12 @@ impl Names {
                 at.path.clone_from(&self.volume.roots[index].path);
             }
             let is_last = ahead.is_empty();
-            let Some(place) = self.place(&at).filter(|_| follow || !is_last) else { continue };
+            let Some(place) = self.place(&at).ok().filter(|_| follow || !is_last) else { continue };
             match self.volume.inspect(&place) {
-                Ok(Facts { kind: Kind::Link, .. }) if links == LINK_LIMIT => {
+                Ok(Attributes { kind: Kind::Symlink, .. }) if links == LINK_LIMIT => {
                     return Err(Errno::LinkLoop);
                 }
-                Ok(Facts { target: Some(mut target), .. }) => {
+                Ok(Attributes { target: Some(mut target), .. }) => {
                     links += 1;
                     // A cross toolchain's links may spell out the sysroot's own place on the host.
                     if let Ok(rest) = target.strip_prefix(&self.volume.roots[place.root].path)
@@ -172,7 +170,7 @@ impl Names {
                     ahead.extend(steps(&target));
                 }
                 _ if is_last => {}
-                Ok(Facts { kind: Kind::Folder, .. }) => {}
+                Ok(Attributes { kind: Kind::Folder, .. }) => {}
                 Ok(_) => return Err(Errno::NotFolder),
                 Err(errno) => return Err(errno),
             }

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::inode::{Change, Facts, Inode};
+use super::inode::{Attributes, Change, Inode};
 use crate::call::Errno;
 
 pub(super) struct Root {
@@ -34,7 +34,7 @@ impl Disk {
 
     pub fn forget_if_gone(&mut self, _: Inode) {}
 
-    pub fn has_home(&self, _: Inode) -> bool {
+    pub fn has_path(&self, _: Inode) -> bool {
         false
     }
 
@@ -50,7 +50,7 @@ impl Disk {
         Err(Errno::NoEntry)
     }
 
-    pub fn facts(&self, _: Inode) -> Result<Facts, Errno> {
+    pub fn attributes(&self, _: Inode) -> Result<Attributes, Errno> {
         Err(Errno::NoEntry)
     }
 

@@ -7,14 +7,14 @@ use std::{
 };
 
 use super::{
-    inode::{BLOCK, Change, Entry, Facts, ITEM_BYTES, Inode, New, append, blocks},
+    inode::{Attributes, BLOCK, Change, Entry, ITEM_BYTES, Inode, New, append, blocks},
     originals::Originals,
 };
 use crate::call::Errno;
 
 #[derive(Clone)]
 struct Changed {
-    facts: Facts,
+    attributes: Attributes,
     /// Whether the originals know nothing of it.
     is_new: bool,
     /// Up to this offset, the original shows where no block covers it.
@@ -27,10 +27,10 @@ struct Changed {
 }
 
 impl Changed {
-    fn new(facts: Facts, is_new: bool) -> Changed {
-        let (inherited, bytes) = (if is_new { 0 } else { facts.size }, 2 * facts.bytes());
+    fn new(attributes: Attributes, is_new: bool) -> Changed {
+        let (inherited, bytes) = (if is_new { 0 } else { attributes.size }, 2 * attributes.bytes());
         let (blocks, entries) = Default::default();
-        Changed { facts, is_new, inherited, blocks, entries, bytes }
+        Changed { attributes, is_new, inherited, blocks, entries, bytes }
     }
 
     fn block(
@@ -65,7 +65,7 @@ impl Changed {
             self.bytes += ITEM_BYTES + block.len();
             self.blocks.insert(start, block);
         }
-        self.facts.size = self.facts.size.max(end);
+        self.attributes.size = self.attributes.size.max(end);
         Ok(())
     }
 
@@ -78,7 +78,7 @@ impl Changed {
             self.bytes -= block.len() - (size - start) as usize;
             *block = Arc::new(block[..(size - start) as usize].to_vec());
         }
-        (self.facts.size, self.inherited) = (size, self.inherited.min(size));
+        (self.attributes.size, self.inherited) = (size, self.inherited.min(size));
     }
 }
 
@@ -90,8 +90,10 @@ pub(super) struct Overlay {
 }
 
 impl Overlay {
-    pub fn facts(&self, inode: Inode, below: &mut Originals) -> Result<Facts, Errno> {
-        self.changed.get(&inode).map_or_else(|| below.facts(inode), |it| Ok(it.facts.clone()))
+    pub fn attributes(&self, inode: Inode, below: &mut Originals) -> Result<Attributes, Errno> {
+        self.changed
+            .get(&inode)
+            .map_or_else(|| below.attributes(inode), |it| Ok(it.attributes.clone()))
     }
 
     pub fn look_up(
@@ -133,7 +135,7 @@ impl Overlay {
     ) -> Result<Vec<u8>, Errno> {
         let Some(file) = self.changed.get(&inode) else { return below.read(inode, offset, length) };
         let mut bytes = Vec::new();
-        for (start, part) in blocks(offset..file.facts.size.min(offset + length)) {
+        for (start, part) in blocks(offset..file.attributes.size.min(offset + length)) {
             append(&mut bytes, &file.block(inode, start, below)?, part);
         }
         Ok(bytes)
@@ -160,8 +162,8 @@ impl Overlay {
                 self.make(inode, new);
                 self.name(at, Some(inode), below)?;
             }
-            Change::Link { to, inode, .. } => {
-                self.edit(inode, below, |file, _| file.facts.links += 1)?;
+            Change::HardLink { to, inode, .. } => {
+                self.edit(inode, below, |file, _| file.attributes.links += 1)?;
                 self.name(to, Some(inode), below)?;
             }
             Change::Remove { at, inode } => {
@@ -175,7 +177,9 @@ impl Overlay {
             }
         }
         if let Some(inode) = unnamed {
-            self.edit(inode, below, |it, _| it.facts.links = it.facts.links.saturating_sub(1))?;
+            self.edit(inode, below, |it, _| {
+                it.attributes.links = it.attributes.links.saturating_sub(1)
+            })?;
             if !is_open(inode) {
                 self.drop_if_unnamed(inode);
             }
@@ -184,13 +188,13 @@ impl Overlay {
     }
 
     fn make(&mut self, inode: Inode, new: New) {
-        let made = Changed::new(Facts::of(new), true);
+        let made = Changed::new(Attributes::of(new), true);
         self.bytes += made.bytes;
         Arc::make_mut(&mut self.changed).insert(inode, Arc::new(made));
     }
 
     fn drop_if_unnamed(&mut self, inode: Inode) {
-        if self.changed.get(&inode).is_some_and(|it| it.facts.links == 0) {
+        if self.changed.get(&inode).is_some_and(|it| it.attributes.links == 0) {
             self.bytes -= Arc::make_mut(&mut self.changed).remove(&inode).map_or(0, |it| it.bytes);
         }
     }
@@ -223,7 +227,7 @@ impl Overlay {
                 self.bytes -= changed.bytes;
                 changed
             }
-            None => Arc::new(Changed::new(below.facts(inode)?, false)),
+            None => Arc::new(Changed::new(below.attributes(inode)?, false)),
         };
         let result = edit(Arc::make_mut(&mut changed), below);
         self.bytes += changed.bytes;

@@ -1,7 +1,7 @@
 //! The system calls that take a path.
 
 use super::{
-    Files, O_ACCMODE, O_WRONLY, Object,
+    Files, Object,
     inode::{Kind, New, Place},
     names::Location,
     stat::StatFormat,
@@ -10,6 +10,7 @@ use super::{
 use crate::{
     SystemCall,
     call::{Call, CallResult, Errno},
+    open_flags::*,
 };
 
 const AT_FDCWD: i32 = -100;
@@ -17,12 +18,6 @@ const AT_SYMLINK_NOFOLLOW: i32 = 0x100;
 const AT_REMOVEDIR: i32 = 0x200;
 const AT_SYMLINK_FOLLOW: i32 = 0x400;
 const AT_EMPTY_PATH: i32 = 0x1000;
-const O_CREAT: i32 = 0x200;
-const O_TRUNC: i32 = 0x400;
-const O_EXCL: i32 = 0x800;
-const O_DIRECTORY: i32 = 0x1_0000;
-const O_NOFOLLOW: i32 = 0x2_0000;
-const O_TMPFILE: i32 = 0x200_0000;
 const RENAME_NOREPLACE: i32 = 1;
 const W_OK: i32 = 2;
 const PATH_MAX: u64 = 4096;
@@ -65,41 +60,41 @@ impl Named {
 impl Files {
     pub(super) fn path_call(&mut self, name: SystemCall, call: &mut Call) -> Option<CallResult> {
         use Named::{At, By};
+        use SystemCall::*;
         Some(match name {
-            SystemCall::Open => self.open_path(call, By(0), call.int(1)),
-            SystemCall::Openat => self.open_path(call, At(0), call.int(2)),
-            SystemCall::Creat => self.open_path(call, By(0), O_CREAT | O_TRUNC | O_WRONLY),
-            SystemCall::Truncate => self.truncate(call, call.signed(1)),
-            SystemCall::Truncate64 => self.truncate(call, call.long(1) as i64),
-            SystemCall::Access => self.access(call, By(0)),
-            SystemCall::Faccessat | SystemCall::Faccessat2 => self.access(call, At(0)),
-            SystemCall::Stat => self.stat(call, By(0), 0, StatFormat::Stat, 1),
-            SystemCall::Lstat => self.stat(call, By(0), AT_SYMLINK_NOFOLLOW, StatFormat::Stat, 1),
-            SystemCall::Stat64 => self.stat(call, By(0), 0, StatFormat::Stat64, 1),
-            SystemCall::Lstat64 => {
-                self.stat(call, By(0), AT_SYMLINK_NOFOLLOW, StatFormat::Stat64, 1)
-            }
-            SystemCall::Fstatat64 => self.stat(call, At(0), call.int(3), StatFormat::Stat64, 2),
-            SystemCall::Statx => self.stat(call, At(0), call.int(2), StatFormat::Statx, 4),
-            SystemCall::Readlink => self.read_link(call, By(0)),
-            SystemCall::Readlinkat => self.read_link(call, At(0)),
-            SystemCall::Mkdir => self.make_folder(call, By(0)),
-            SystemCall::Mkdirat => self.make_folder(call, At(0)),
-            SystemCall::Rmdir => self.remove(call, By(0), AT_REMOVEDIR),
-            SystemCall::Unlink => self.remove(call, By(0), 0),
-            SystemCall::Unlinkat => self.remove(call, At(0), call.int(2)),
-            SystemCall::Rename => self.rename(call, By(0), By(1), 0),
-            SystemCall::Renameat => self.rename(call, At(0), At(2), 0),
-            SystemCall::Renameat2 => self.rename(call, At(0), At(2), call.int(4)),
-            SystemCall::Link => self.link(call, By(0), By(1), 0),
-            SystemCall::Linkat => self.link(call, At(0), At(2), call.int(4)),
-            SystemCall::Symlink => self.symbolic_link(call, By(1)),
-            SystemCall::Symlinkat => self.symbolic_link(call, At(1)),
-            SystemCall::Chdir => {
-                self.locate(call, By(0), true).and_then(|folder| self.enter(folder))
-            }
-            SystemCall::Fchdir => self.folder(call.int(0)).and_then(|folder| self.enter(folder)),
-            SystemCall::Getcwd => self.current_folder(call),
+            Open => self.open_path(call, By(0), call.int(1)),
+            Openat => self.open_path(call, At(0), call.int(2)),
+            Creat => self.open_path(call, By(0), O_CREAT | O_TRUNC | O_WRONLY),
+            Truncate => self.truncate(call, call.signed(1)),
+            Truncate64 => self.truncate(call, call.long(1) as i64),
+            Access => self.access(call, By(0)),
+            Faccessat | Faccessat2 => self.access(call, At(0)),
+            Stat => self.stat(call, By(0), 0, StatFormat::Stat, 1),
+            Lstat => self.stat(call, By(0), AT_SYMLINK_NOFOLLOW, StatFormat::Stat, 1),
+            Stat64 => self.stat(call, By(0), 0, StatFormat::Stat64, 1),
+            Lstat64 => self.stat(call, By(0), AT_SYMLINK_NOFOLLOW, StatFormat::Stat64, 1),
+            Fstatat64 => self.stat(call, At(0), call.int(3), StatFormat::Stat64, 2),
+            Statx => self.stat(call, At(0), call.int(2), StatFormat::Statx, 4),
+            Statfs | Statfs64 => self
+                .place(call, By(0), true)
+                .and_then(|place| self.file_system_at(&place)?.write(call, name == Statfs64)),
+            Readlink => self.read_link(call, By(0)),
+            Readlinkat => self.read_link(call, At(0)),
+            Mkdir => self.make_folder(call, By(0)),
+            Mkdirat => self.make_folder(call, At(0)),
+            Rmdir => self.remove(call, By(0), AT_REMOVEDIR),
+            Unlink => self.remove(call, By(0), 0),
+            Unlinkat => self.remove(call, At(0), call.int(2)),
+            Rename => self.rename(call, By(0), By(1), 0),
+            Renameat => self.rename(call, At(0), At(2), 0),
+            Renameat2 => self.rename(call, At(0), At(2), call.int(4)),
+            Link => self.link(call, By(0), By(1), 0),
+            Linkat => self.link(call, At(0), At(2), call.int(4)),
+            Symlink => self.symbolic_link(call, By(1)),
+            Symlinkat => self.symbolic_link(call, At(1)),
+            Chdir => self.locate(call, By(0), true).and_then(|folder| self.enter(folder)),
+            Fchdir => self.folder(call.int(0)).and_then(|folder| self.enter(folder)),
+            Getcwd => self.current_folder(call),
             _ => return None,
         })
     }
@@ -125,10 +120,9 @@ impl Files {
         self.names.resolve(&base, &path, follow)
     }
 
-    /// What lies outside the granted folders does not exist.
     fn place(&mut self, call: &Call, named: Named, follow: bool) -> Result<Place, Errno> {
         let location = self.locate(call, named, follow)?;
-        self.names.place(&location).ok_or(Errno::NoEntry)
+        self.names.place(&location)
     }
 
     /// The bytes of a file, for the kernel's own use.
@@ -137,7 +131,7 @@ impl Files {
         if self.names.kind(&location)? != Kind::File {
             return Err(Errno::IsFolder);
         }
-        let place = self.names.place(&location).ok_or(Errno::NoEntry)?;
+        let place = self.names.place(&location)?;
         let file = self.names.volume.open(&place, OpenMode::default())?;
         let bytes = self.names.volume.read_all(file, limit);
         self.close_if_unused(file);
@@ -183,11 +177,13 @@ impl Files {
                 let follow =
                     flags & O_NOFOLLOW == 0 && flags & (O_CREAT | O_EXCL) != O_CREAT | O_EXCL;
                 let location = self.locate(call, named, follow)?;
-                let Some(place) = self.names.place(&location) else {
-                    self.explain_refusal(&path, call);
-                    return Err(Errno::NoEntry);
-                };
-                self.open_place(location, &place, flags, call)?
+                let place = self.names.place(&location);
+                let place = place.inspect_err(|_| self.explain_refusal(&path, call))?;
+                let object = self.open_place(location, &place, flags, call)?;
+                let number = self.add(object, flags, &path)?;
+                self.get(number as i32)?.is_on_read_only_root =
+                    self.names.volume.require_writable(&place).is_err();
+                return Ok(number);
             }
         };
         self.add(object, flags, &path)
@@ -206,7 +202,7 @@ impl Files {
             Ok(_) if mode.create && has(O_EXCL) => Err(Errno::Exists),
             Ok(Kind::Folder) if mode.write || mode.create => Err(Errno::IsFolder),
             Ok(Kind::Folder) => Ok(Object::Folder(location, [].into(), 0)),
-            Ok(Kind::Link) => Err(Errno::LinkLoop),
+            Ok(Kind::Symlink) => Err(Errno::LinkLoop),
             Ok(_) if has(O_DIRECTORY) => Err(Errno::NotFolder),
             Err(errno) if errno != Errno::NoEntry || !mode.create => Err(errno),
             _ => {
@@ -262,7 +258,7 @@ impl Files {
             let place = self.place(call, named, flags & AT_SYMLINK_NOFOLLOW == 0)?;
             self.status_of_place(&place)?
         };
-        call.write(call.pointer(to), &status.bytes(format, call.arch()))
+        call.write(call.pointer(to), &status.bytes(format, call.table))
     }
 
     fn read_link(&mut self, call: &mut Call, named: Named) -> CallResult {

@@ -4,13 +4,12 @@ use std::time::Duration;
 
 use sparcwalk_isa::Addr;
 
-use super::{Files, MAX_DESCRIPTORS, Object, OpenFile, transfer::PIPE_CAPACITY};
+use super::{Files, Object, OpenFile, transfer::PIPE_CAPACITY};
 use crate::{
-    Process, SystemCall,
-    call::{Call, CallResult, Errno},
-    clock::Clock,
-    syscalls::ITEM_WORK,
-    wait::Awaited,
+    MAX_DESCRIPTORS, Process, SystemCall,
+    call::{Awaited, Call, CallResult, Errno},
+    meter::ITEM_WORK,
+    time::Clock,
 };
 
 const POLLIN: u64 = 0x1;
@@ -23,7 +22,7 @@ const POLLNVAL: u64 = 0x20;
 const SELECTED: [u64; 3] = [POLLIN | POLLHUP | POLLERR, POLLOUT | POLLERR, POLLPRI];
 
 /// How many descriptors are ready, and the fields that say which: each with its address and size.
-type Findings = (u64, Vec<(Addr, usize, u64)>);
+type ReadyFields = (u64, Vec<(Addr, usize, u64)>);
 
 impl Files {
     fn readiness(&mut self, number: i32) -> Result<u64, Errno> {
@@ -40,7 +39,7 @@ impl Files {
             | when(!self.pipe_ends(pipe).any(OpenFile::is_readable), POLLERR))
     }
 
-    fn poll(&mut self, call: &Call) -> Result<Findings, Errno> {
+    fn poll(&mut self, call: &Call) -> Result<ReadyFields, Errno> {
         if !(0..=MAX_DESCRIPTORS).contains(&call.int(1)) {
             return Err(Errno::Invalid);
         }
@@ -58,7 +57,7 @@ impl Files {
         Ok((ready, fields))
     }
 
-    fn select(&mut self, call: &Call) -> Result<Findings, Errno> {
+    fn select(&mut self, call: &Call) -> Result<ReadyFields, Errno> {
         let count =
             usize::try_from(call.int(0).min(MAX_DESCRIPTORS)).map_err(|_| Errno::Invalid)?;
         let (word, mut ready, mut fields) = (call.word(), 0, Vec::new());
@@ -81,29 +80,22 @@ impl Files {
 impl Process {
     /// Any form of `poll` or `select`.
     pub(crate) fn await_files(&mut self, name: SystemCall, call: &mut Call) -> CallResult {
+        use SystemCall::*;
         let earlier_deadline = self.threads.running_mut().poll_deadline.take();
-        let size = if matches!(name, SystemCall::PpollTime64 | SystemCall::Pselect6Time64) {
-            8
-        } else {
-            call.word()
-        };
         let (timeout, mask) = match name {
-            SystemCall::Poll => (u64::try_from(call.int(2)).ok().map(Duration::from_millis), None),
-            SystemCall::Ppoll | SystemCall::PpollTime64 => {
-                (call.optional_timespec(2, size)?, call.optional_pointer(3))
-            }
-            SystemCall::Select | SystemCall::NewSelect => {
+            Poll => (u64::try_from(call.int(2)).ok().map(Duration::from_millis), None),
+            Ppoll | PpollTime64 => (call.optional_timespec(2)?, call.optional_pointer(3)),
+            Select | NewSelect => {
                 (call.optional_pointer(4).map(|at| call.timeval(at)).transpose()?, None)
             }
             _ => {
                 let pair = call.optional_pointer(5).map(|at| call.read_fields(at, call.word()));
                 let mask = pair.transpose()?.map(|[mask]| Addr(mask)).filter(|mask| mask.0 != 0);
-                (call.optional_timespec(4, size)?, mask)
+                (call.optional_timespec(4)?, mask)
             }
         };
         let deadline = earlier_deadline.or(timeout.map(|length| call.after(length)));
-        let is_poll =
-            matches!(name, SystemCall::Poll | SystemCall::Ppoll | SystemCall::PpollTime64);
+        let is_poll = matches!(name, Poll | Ppoll | PpollTime64);
         let (ready, fields) =
             if is_poll { self.files.poll(call)? } else { self.files.select(call)? };
         // The ends of each pipe are searched for.

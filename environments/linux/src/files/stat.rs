@@ -7,14 +7,14 @@ use sparcwalk_simulator::PAGE_SIZE;
 
 use super::{
     Files, Object, OpenFile,
-    inode::{Facts, Inode, Kind, Place},
+    inode::{Attributes, Inode, Kind, Place},
     names::Location,
     volume::listing_bytes,
 };
 use crate::{
     USER_ID,
     call::{CHUNK, Call, CallResult, Errno, pack},
-    clock::START_TIME,
+    time::START_TIME,
 };
 
 const STATX_BASIC_STATS: u64 = 0x7ff;
@@ -66,7 +66,7 @@ impl Status {
             Kind::Device => (2, 0o666),
             Kind::Folder => (1, 0o755),
             Kind::File => (1, 0o644),
-            Kind::Link => (1, 0o777),
+            Kind::Symlink => (1, 0o777),
         };
         let (mode, blocks) = ((kind as u64) << 12 | permissions, size.div_ceil(512));
         let (user, time) = (USER_ID, START_TIME.as_secs());
@@ -114,7 +114,7 @@ impl Status {
 
 impl Files {
     pub(super) fn status_of_folder(&mut self, folder: &Location) -> Result<Status, Errno> {
-        self.status_of_place(&self.names.place(folder).ok_or(Errno::NoEntry)?)
+        self.status_of_place(&self.names.place(folder)?)
     }
 
     pub(super) fn status_of_place(&mut self, place: &Place) -> Result<Status, Errno> {
@@ -122,26 +122,25 @@ impl Files {
     }
 
     fn status_of(&mut self, inode: Inode) -> Result<Status, Errno> {
-        let Facts { kind, size, links, .. } = self.names.volume.facts(inode)?;
+        let Attributes { kind, size, links, .. } = self.names.volume.attributes(inode)?;
         Ok(Status { kind, inode: self.inodes.of(inode), size, links })
     }
 
     pub(super) fn status_of_descriptor(&mut self, number: i32) -> Result<Status, Errno> {
         let inode = self.descriptor(number)?.key + 1;
-        match self.get(number)?.object.clone() {
-            Object::File(file) => self.status_of(file),
-            Object::Folder(location, ..) => self.status_of_folder(&location),
-            Object::Generated(_) => Ok(Status { kind: Kind::File, inode, size: 0, links: 1 }),
-            Object::Null | Object::Zero | Object::Random => {
-                Ok(Status { kind: Kind::Device, inode, size: 0, links: 1 })
-            }
-            _ => Ok(Status { kind: Kind::Pipe, inode, size: 0, links: 1 }),
-        }
+        let kind = match self.get(number)?.object.clone() {
+            Object::File(file) => return self.status_of(file),
+            Object::Folder(location, ..) => return self.status_of_folder(&location),
+            Object::Generated(_) => Kind::File,
+            Object::Null | Object::Zero | Object::Random => Kind::Device,
+            Object::Input | Object::Output(_) | Object::Pipe(_) => Kind::Pipe,
+        };
+        Ok(Status { kind, inode, size: 0, links: 1 })
     }
 
     pub(super) fn stat_descriptor(&mut self, call: &mut Call, format: StatFormat) -> CallResult {
         let status = self.status_of_descriptor(call.int(0))?;
-        call.write(call.pointer(1), &status.bytes(format, call.arch()))
+        call.write(call.pointer(1), &status.bytes(format, call.table))
     }
 
     /// `getdents64`. A folder's offset counts its entries.
@@ -150,7 +149,7 @@ impl Files {
         let Object::Folder(location, mut entries, mut size) = file.object else {
             return Err(Errno::NotFolder);
         };
-        let place = self.names.place(&location).ok_or(Errno::NoEntry)?;
+        let place = self.names.place(&location)?;
         if file.offset == 0 {
             let held =
                 |open: &OpenFile| if let Object::Folder(.., size) = open.object { size } else { 0 };

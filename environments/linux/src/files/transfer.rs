@@ -3,11 +3,11 @@
 use sparcwalk_isa::Addr;
 use sparcwalk_simulator::{Access, PAGE_SIZE};
 
-use super::{Files, O_APPEND, O_NONBLOCK, Object, OpenFile};
+use super::{Files, Object, OpenFile};
 use crate::{
     SystemCall,
-    call::{CHUNK, Call, CallResult, Errno},
-    wait::Awaited,
+    call::{Awaited, CHUNK, Call, CallResult, Errno},
+    open_flags::{O_APPEND, O_NONBLOCK},
 };
 
 const MAX_VECTOR_LENGTH: u64 = 1024;
@@ -28,22 +28,23 @@ impl Files {
         name: SystemCall,
         call: &mut Call,
     ) -> Option<CallResult> {
+        use SystemCall::*;
         let one = [(call.pointer(1), call.argument(2))];
         Some(match name {
-            SystemCall::Read => self.read(call, &one, None),
-            SystemCall::Pread64 => self.read(call, &one, Some(call.long(3))),
-            SystemCall::Readv => buffers(call).and_then(|all| self.read(call, &all, None)),
-            SystemCall::Write => self.write(call, &one, None),
-            SystemCall::Pwrite64 => self.write(call, &one, Some(call.long(3))),
-            SystemCall::Writev => buffers(call).and_then(|all| self.write(call, &all, None)),
-            SystemCall::Lseek => self.seek(call.int(0), call.signed(1), call.int(2)),
-            SystemCall::Llseek => {
+            Read => self.read(call, &one, None),
+            Pread64 => self.read(call, &one, Some(call.long(3))),
+            Readv => buffers(call).and_then(|all| self.read(call, &all, None)),
+            Write => self.write(call, &one, None),
+            Pwrite64 => self.write(call, &one, Some(call.long(3))),
+            Writev => buffers(call).and_then(|all| self.write(call, &all, None)),
+            Lseek => self.seek(call.int(0), call.signed(1), call.int(2)),
+            Llseek => {
                 let offset = call.argument(1) << 32 | call.argument(2);
                 let reached = self.seek(call.int(0), offset as i64, call.int(4));
                 reached.and_then(|offset| call.write_fields(call.pointer(3), 8, &[offset]))
             }
-            SystemCall::Ftruncate => self.resize(call.int(0), call.signed(1), call),
-            SystemCall::Ftruncate64 => self.resize(call.int(0), call.long(1) as i64, call),
+            Ftruncate => self.resize(call.int(0), call.signed(1), call),
+            Ftruncate64 => self.resize(call.int(0), call.long(1) as i64, call),
             _ => return None,
         })
     }
@@ -83,49 +84,44 @@ impl Files {
         offset: u64,
         length: usize,
     ) -> Result<Option<Vec<u8>>, Errno> {
-        let mut bytes = Vec::new();
         call.work += length as u64 / 8;
-        match object {
+        Ok(Some(match object {
             Object::Input if !self.input.is_empty() => {
-                bytes = self.input.drain(..length.min(self.input.len())).collect();
+                self.input.drain(..length.min(self.input.len())).collect()
             }
-            Object::Input => {
-                bytes = vec![0; length];
-                let count = call.console.read(&mut bytes)?;
-                bytes.truncate(count);
-            }
-            Object::Null | Object::Output(_) => {}
-            Object::Zero => bytes = vec![0; length],
+            Object::Input => read_console(call, length)?,
+            Object::Null | Object::Output(_) => Vec::new(),
+            Object::Zero => vec![0; length],
             Object::Generated(all) => {
-                bytes = all.iter().skip(offset as usize).take(length).copied().collect();
+                all.iter().skip(offset as usize).take(length).copied().collect()
             }
-            Object::Random => {
-                bytes = vec![0; length];
-                self.random.fill(&mut bytes);
-            }
+            Object::Random => self.random_bytes(length),
             Object::Folder(..) => return Err(Errno::IsFolder),
             Object::File(file) => {
-                self.write_back_file(
-                    *file,
-                    offset..offset + length as u64,
-                    &mut call.hardware.memory,
-                )?;
-                bytes = self.names.volume.read(*file, offset, length as u64)?;
+                let offsets = offset..offset + length as u64;
+                self.write_back_file(*file, offsets, &mut call.hardware.memory)?;
+                self.names.volume.read(*file, offset, length as u64)?
             }
             Object::Pipe(pipe) => {
-                let held = self.pipes.entry(*pipe).or_default();
-                if held.is_empty() && self.pipe_ends(*pipe).any(OpenFile::is_writable) {
+                if self.pipes[pipe].is_empty() && self.pipe_ends(*pipe).any(OpenFile::is_writable) {
                     return Ok(None);
                 }
                 let held = self.pipes.entry(*pipe).or_default();
-                bytes = held.drain(..length.min(held.len())).collect();
+                let bytes = held.drain(..length.min(held.len())).collect();
                 if held.capacity() > 2 * held.len().max(PIPE_CAPACITY) {
                     held.shrink_to_fit();
                 }
                 self.pipes_changed = true;
+                bytes
             }
-        }
-        Ok(Some(bytes))
+        }))
+    }
+
+    /// Every random byte that the guest gets comes from here.
+    pub fn random_bytes(&mut self, length: usize) -> Vec<u8> {
+        let mut bytes = vec![0; length];
+        self.random.fill(&mut bytes);
+        bytes
     }
 
     fn write(&mut self, call: &mut Call, buffers: &[Buffer], at: Option<u64>) -> CallResult {
@@ -244,6 +240,14 @@ impl Files {
             _ => Err(Errno::Invalid),
         }
     }
+}
+
+/// Up to `length` bytes of standard input.
+pub(super) fn read_console(call: &mut Call, length: usize) -> Result<Vec<u8>, Errno> {
+    let mut bytes = vec![0; length];
+    let count = call.console.read(&mut bytes)?;
+    bytes.truncate(count);
+    Ok(bytes)
 }
 
 fn is_stream(file: &OpenFile) -> bool {

@@ -14,15 +14,15 @@ use sparcwalk_simulator::{FILES_LIMIT, FileWrites, Limit};
 
 use super::{
     host::Root,
-    inode::{Change, Entry, Facts, ITEM_BYTES, Inode, Kind, New, Place},
-    originals::{Keep, Originals},
+    inode::{Attributes, Change, Entry, ITEM_BYTES, Inode, Kind, New, Place},
+    originals::{Caching, Originals},
     overlay::Overlay,
 };
 use crate::call::Errno;
 
 /// What it counts for to look up a name.
 const LOOKUP_WORK: u64 = 4096;
-const NAME_MAX: usize = 255;
+pub(super) const NAME_MAX: usize = 255;
 
 /// The entries of a folder.
 pub(super) type Listing = Arc<[(String, Inode, Kind)]>;
@@ -59,7 +59,7 @@ pub(super) struct Volume {
     /// How many changes have been tried.
     changes: u64,
     /// The last root and the folders under it that a path went through.
-    trail: (usize, Vec<(OsString, Inode)>),
+    last_path: (usize, Vec<(OsString, Inode)>),
     is_over_limit: bool,
     /// What has been done since [`Volume::take_work`].
     pub work: u64,
@@ -79,7 +79,7 @@ impl Volume {
             writes_through: WritesThrough(writes == FileWrites::Through),
             open: BTreeSet::new(),
             changes: 0,
-            trail: (0, Vec::new()),
+            last_path: (0, Vec::new()),
             is_over_limit: false,
             work: 0,
         })
@@ -97,7 +97,7 @@ impl Volume {
     fn with<T>(&mut self, act: impl FnOnce(&mut Overlay, &mut Originals) -> T) -> T {
         let is_alone = Arc::strong_count(&self.originals) == 1;
         let mut originals = self.originals.lock().unwrap_or_else(PoisonError::into_inner);
-        originals.keep = if is_alone { Keep::None } else { Keep::Some };
+        originals.caching = if is_alone { Caching::Off } else { Caching::WhileRoom };
         if is_alone && self.writes_through.0 {
             originals.renew();
             if self.overlay.bytes > 0 {
@@ -116,7 +116,7 @@ impl Volume {
         }
         self.changes += 1;
         if matches!(change, Change::Remove { .. } | Change::Move { .. }) {
-            self.trail.1.clear();
+            self.last_path.1.clear();
         }
         let (count, writes_through, roots) =
             (self.changes, self.writes_through.0, self.roots.clone());
@@ -124,9 +124,9 @@ impl Volume {
         let result = self.with(|overlay, originals| {
             match writes_through {
                 true => originals.write_through(count, &change, &roots)?,
-                false => originals.verdict(count, &change)?,
+                false => originals.recorded_result(count, &change)?,
             }
-            if writes_through && originals.keep == Keep::None {
+            if writes_through && originals.caching == Caching::Off {
                 return Ok(());
             }
             overlay.apply(&change, |inode| open.contains(&inode), originals)
@@ -144,19 +144,20 @@ impl Volume {
     fn entry<'a>(&mut self, place: &'a Place) -> Result<Entry<'a>, Errno> {
         let (path, name) =
             place.path.parent().zip(place.path.file_name()).ok_or(Errno::NoAccess)?;
-        let (root, mut trail) = std::mem::take(&mut self.trail);
-        let same = trail.iter().zip(path).take_while(|((known, _), step)| known == step).count();
-        trail.truncate(if root == place.root { same } else { 0 });
-        let mut folder = trail.last().map_or(self.root_inodes[place.root], |(_, inode)| *inode);
-        for step in path.iter().skip(trail.len()) {
+        let (root, mut last_path) = std::mem::take(&mut self.last_path);
+        let same =
+            last_path.iter().zip(path).take_while(|((known, _), step)| known == step).count();
+        last_path.truncate(if root == place.root { same } else { 0 });
+        let mut folder = last_path.last().map_or(self.root_inodes[place.root], |(_, inode)| *inode);
+        for step in path.iter().skip(last_path.len()) {
             folder = self.with(|overlay, below| overlay.look_up(folder, step, below))?;
-            if self.facts(folder)?.kind != Kind::Folder {
+            if self.attributes(folder)?.kind != Kind::Folder {
                 return Err(Errno::NotFolder);
             }
-            trail.push((step.to_owned(), folder));
+            last_path.push((step.to_owned(), folder));
         }
-        self.work += LOOKUP_WORK * (trail.len() as u64 + 2);
-        self.trail = (place.root, trail);
+        self.work += LOOKUP_WORK * (last_path.len() as u64 + 2);
+        self.last_path = (place.root, last_path);
         if name.len() > NAME_MAX {
             Err(Errno::NameTooLong)
         } else {
@@ -183,12 +184,12 @@ impl Volume {
         self.with(|overlay, below| overlay.look_up(folder, name, below))
     }
 
-    pub fn facts(&mut self, inode: Inode) -> Result<Facts, Errno> {
-        self.with(|overlay, below| overlay.facts(inode, below))
+    pub fn attributes(&mut self, inode: Inode) -> Result<Attributes, Errno> {
+        self.with(|overlay, below| overlay.attributes(inode, below))
     }
 
-    pub fn inspect(&mut self, place: &Place) -> Result<Facts, Errno> {
-        self.find(place).and_then(|inode| self.facts(inode))
+    pub fn inspect(&mut self, place: &Place) -> Result<Attributes, Errno> {
+        self.find(place).and_then(|inode| self.attributes(inode))
     }
 
     /// The two dots, and then by name, whatever order the host keeps them in.
@@ -198,8 +199,8 @@ impl Volume {
         let dots = [(".", folder), ("..", parent)];
         let mut all = Vec::from(dots.map(|(name, inode)| (name.to_owned(), inode, Kind::Folder)));
         for (name, inode) in self.with(|overlay, below| overlay.list(folder, below))? {
-            if let (Ok(name), Ok(facts)) = (name.into_string(), self.facts(inode)) {
-                all.push((name, inode, facts.kind));
+            if let (Ok(name), Ok(attributes)) = (name.into_string(), self.attributes(inode)) {
+                all.push((name, inode, attributes.kind));
             }
         }
         self.work += LOOKUP_WORK * all.len() as u64;
@@ -221,15 +222,15 @@ impl Volume {
         }
         let (to, _) = self.writable(to)?;
         self.require_writable(from).map_err(|_| Errno::OtherDevice)?;
-        if self.facts(inode)?.kind == Kind::Folder {
+        if self.attributes(inode)?.kind == Kind::Folder {
             return Err(Errno::NotPermitted);
         }
-        self.change(Change::Link { from, to, inode })
+        self.change(Change::HardLink { from, to, inode })
     }
 
     /// Whether `inode` may give up a name to a call that is about a folder, or about any other kind.
     fn check_removable(&mut self, inode: Inode, as_folder: bool) -> Result<(), Errno> {
-        match (self.facts(inode)?.kind == Kind::Folder, as_folder) {
+        match (self.attributes(inode)?.kind == Kind::Folder, as_folder) {
             (false, false) => Ok(()),
             (false, true) => Err(Errno::NotFolder),
             (true, false) => Err(Errno::IsFolder),
@@ -259,7 +260,7 @@ impl Volume {
             return Err(Errno::Invalid);
         }
         if let Some(replaced) = replaced {
-            let is_folder = self.facts(inode)?.kind == Kind::Folder;
+            let is_folder = self.attributes(inode)?.kind == Kind::Folder;
             self.check_removable(replaced, is_folder)?;
         }
         self.change(Change::Move { from, to, inode, replaced })
@@ -270,7 +271,7 @@ impl Volume {
         if target.has_root() || target.iter().any(|step| step == "..") {
             return Err(Errno::NotPermitted);
         }
-        self.make(place, New::Link(target)).map(drop)
+        self.make(place, New::Symlink(target)).map(drop)
     }
 
     /// It leaves `mode.truncate` to the caller, who knows where the file is mapped.
@@ -298,7 +299,7 @@ impl Volume {
     }
 
     pub fn size(&mut self, inode: Inode) -> Result<u64, Errno> {
-        self.facts(inode).map(|facts| facts.size)
+        self.attributes(inode).map(|attributes| attributes.size)
     }
 
     /// Gives fewer bytes only at the end of the file.

@@ -8,8 +8,7 @@ use super::{
 };
 use crate::{
     PROCESS_ID, Process, SystemCall,
-    call::{Call, CallResult, Errno},
-    wait::Awaited,
+    call::{Awaited, Call, CallResult, Errno},
 };
 
 const SIG_BLOCK: i32 = 1;
@@ -20,7 +19,7 @@ const MINSIGSTKSZ: u64 = 4096;
 impl Call<'_> {
     /// A 32-bit process keeps a signal set as two words, the low one first.
     fn reorder_set(&self, set: u64) -> u64 {
-        if self.arch().is_64_bit() { set } else { set.rotate_left(32) }
+        if self.table.is_64_bit() { set } else { set.rotate_left(32) }
     }
 
     pub fn read_set(&self, from: Addr) -> Result<u64, Errno> {
@@ -51,33 +50,29 @@ impl AlternateStack {
 impl Process {
     /// `None` if the call is not about signals.
     pub(crate) fn signal_call(&mut self, name: SystemCall, call: &mut Call) -> Option<CallResult> {
+        use SystemCall::*;
         Some(match name {
-            SystemCall::RtSigaction => self.set_action(call),
-            SystemCall::RtSigprocmask => self.set_mask(call),
-            SystemCall::RtSigpending => {
+            RtSigaction => self.set_action(call),
+            RtSigprocmask => self.set_mask(call),
+            RtSigpending => {
                 let own = &self.threads.running().signals;
                 call.write_set(call.pointer(0), self.signals.pending_for(own) & own.blocked)
             }
-            SystemCall::Sigaltstack => self.set_alternate_stack(call),
-            SystemCall::Kill => self.send(Some(call.int(0)), None, call.int(1), (SI_USER, 0)),
-            SystemCall::Tkill => self.send(None, Some(call.int(0)), call.int(1), (SI_TKILL, 0)),
-            SystemCall::Tgkill => {
-                self.send(Some(call.int(0)), Some(call.int(1)), call.int(2), (SI_TKILL, 0))
-            }
-            SystemCall::RtSigqueueinfo => code_and_value(call, call.pointer(2))
+            Sigaltstack => self.set_alternate_stack(call),
+            Kill => self.send(Some(call.int(0)), None, call.int(1), (SI_USER, 0)),
+            Tkill => self.send(None, Some(call.int(0)), call.int(1), (SI_TKILL, 0)),
+            Tgkill => self.send(Some(call.int(0)), Some(call.int(1)), call.int(2), (SI_TKILL, 0)),
+            RtSigqueueinfo => code_and_value(call, call.pointer(2))
                 .and_then(|sent| self.send(Some(call.int(0)), None, call.int(1), sent)),
-            SystemCall::RtTgsigqueueinfo => {
-                code_and_value(call, call.pointer(3)).and_then(|sent| {
-                    self.send(Some(call.int(0)), Some(call.int(1)), call.int(2), sent)
-                })
-            }
-            SystemCall::Pause => call.wait(Awaited::Handler, None),
-            SystemCall::RtSigsuspend => call.read_set(call.pointer(0)).and_then(|mask| {
+            RtTgsigqueueinfo => code_and_value(call, call.pointer(3)).and_then(|sent| {
+                self.send(Some(call.int(0)), Some(call.int(1)), call.int(2), sent)
+            }),
+            Pause => call.wait(Awaited::Handler, None),
+            RtSigsuspend => call.read_set(call.pointer(0)).and_then(|mask| {
                 self.threads.running_mut().signals.block_while_waiting(mask);
                 call.wait(Awaited::Handler, None)
             }),
-            SystemCall::RtSigtimedwait => self.take_or_wait(call, call.word()),
-            SystemCall::RtSigtimedwaitTime64 => self.take_or_wait(call, 8),
+            RtSigtimedwait | RtSigtimedwaitTime64 => self.take_or_wait(call),
             _ => return None,
         })
     }
@@ -150,13 +145,12 @@ impl Process {
         if let Some(from) = call.optional_pointer(0) {
             stack.change(call.read_fields(from, word)?, word, sp)?;
         }
-        call.optional_pointer(1).map_or(Ok(0), |to| call.write_fields(to, word, &old))
+        call.write_optional(1, word, &old)
     }
 
-    /// `size` is that of each field of the timeout.
-    fn take_or_wait(&mut self, call: &mut Call, size: usize) -> CallResult {
+    fn take_or_wait(&mut self, call: &mut Call) -> CallResult {
         let set = call.read_set(call.pointer(0))? & !UNCATCHABLE;
-        let timeout = call.optional_timespec(2, size)?;
+        let timeout = call.optional_timespec(2)?;
         let Some(info) = self.signals.take(&mut self.threads.running_mut().signals, set) else {
             return call.wait(Awaited::Signal(set), timeout.map(|length| call.after(length)));
         };

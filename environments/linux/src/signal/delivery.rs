@@ -14,6 +14,11 @@ use super::{
 use crate::Process;
 
 impl Process {
+    /// Sends a signal to the running thread; `false` if its queue is full.
+    pub(crate) fn signal_thread(&mut self, signal: u8, code: i32) -> bool {
+        self.threads.running_mut().signals.pending.add(Info::new(signal, code, 0))
+    }
+
     /// The signal that ends the process, if that is the next to be delivered.
     pub(crate) fn fatal_signal(&self) -> Option<u8> {
         let own = &self.threads.running().signals;

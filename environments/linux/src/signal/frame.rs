@@ -4,18 +4,19 @@ use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, FloatReg, Reg};
 use sparcwalk_simulator::{Access, AccessFault, Cpu, Memory, WindowCount};
 
 use super::{Info, layout::Layout};
-use crate::call::pack;
+use crate::{
+    SYSTEM_CALL_32,
+    call::pack,
+    status::{self, PSR_V8PLUS},
+};
 
-const PSR_V8PLUS: u64 = 0xff00_0000;
-/// The supervisor and floating-point bits, both set in a frame.
-const PSR_KERNEL: u64 = 0x1080;
+/// It is always set in a frame.
+const PSR_FPU_ENABLED: u64 = 0x1000;
 /// Stands in place of the upper half of `%g0`, to vouch for the other upper halves.
 const UPPER_HALVES_MAGIC: u64 = 0x130_e269;
 const PT_REGS_MAGIC: u64 = 0x57ac_6c00;
-/// `mov 0, %g1`, and `ta 0x10`.
-const TRAMPOLINE: [u64; 2] = [0x8210_2000, 0x91d0_2010];
 const SIGRETURN: u64 = 216;
-const RT_SIGRETURN: u64 = 101;
+pub(super) const RT_SIGRETURN: u64 = 101;
 
 /// A window that could not be spilled.
 pub(super) struct StrandedWindow {
@@ -28,6 +29,11 @@ pub(super) struct Frame {
     pub layout: Layout,
     pub address: Addr,
     pub bytes: Vec<u8>,
+}
+
+/// `mov call, %g1` and `ta trap`. Unwinders know a signal frame by these very words.
+pub(super) fn trampoline(call: u64, trap: u8) -> [u64; 2] {
+    [0x8210_2000 | call, 0x91d0_2000 | u64::from(trap)]
 }
 
 /// The globals and the outs.
@@ -92,7 +98,7 @@ impl Frame {
     pub fn put_trampoline(&mut self) -> Option<u64> {
         let offset = self.layout.trampoline?;
         let call = if self.layout.info.is_some() { RT_SIGRETURN } else { SIGRETURN };
-        self.put(offset, 4, &[TRAMPOLINE[0] | call, TRAMPOLINE[1]]);
+        self.put(offset, 4, &trampoline(call, SYSTEM_CALL_32));
         Some(self.address.0 + offset as u64 - 8)
     }
 
@@ -101,19 +107,18 @@ impl Frame {
         let window: Vec<_> = (16..32).map(|number| cpu.get(Reg::new(number))).collect();
         self.put(0, layout.word(), &window);
         let (at, cwp) = (layout.registers, u64::from(cpu.registers.current().0));
-        let (ccr, asi) = (u64::from(cpu.ccr), u64::from(cpu.asi));
+
         if layout.arch == Arch::V9 {
             self.put(at, 8, &values);
-            self.put(at + 128, 8, &[ccr << 32 | asi << 24 | cwp, cpu.pc.0, cpu.npc.0]);
+            self.put(at + 128, 8, &[status::tstate(cpu) | cwp, cpu.pc.0, cpu.npc.0]);
             self.put(at + 152, 4, &[cpu.y.into(), PT_REGS_MAGIC]);
             return;
         }
-        let mut psr = (ccr & 0xf) << 20 | PSR_KERNEL | cwp;
+        let psr = status::psr(cpu) | PSR_FPU_ENABLED | cwp;
         if let (Arch::V8Plus, Some(extra)) = (layout.arch, layout.extra) {
-            psr |= PSR_V8PLUS | ccr >> 4 << 16;
             self.put(extra + 4, 4, &values.map(|value| value >> 32));
             self.put(extra, 4, &[Layout::EXTRA_SIZE as u64, UPPER_HALVES_MAGIC]);
-            self.put(extra + Layout::EXTRA_SIZE, 4, &[asi]);
+            self.put(extra + Layout::EXTRA_SIZE, 4, &[cpu.asi.into()]);
         }
         self.put(at, 4, &[psr, cpu.pc.0, cpu.npc.0, cpu.y.into()]);
         self.put(at + 16, 4, &values);
@@ -127,7 +132,7 @@ impl Frame {
             let state;
             (values, [state, pc, npc]) = (self.get(at, 8), self.get(at + 128, 8));
             [y] = self.get(at + 152, 4);
-            (cpu.ccr, cpu.asi) = ((state >> 32) as u8, (state >> 24) as u8);
+            status::load_tstate(cpu, state);
         } else {
             let psr;
             ([psr, pc, npc, y], values) = (self.get(at, 4), self.get(at + 16, 4));

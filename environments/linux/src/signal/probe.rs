@@ -7,13 +7,12 @@ use sparcwalk_simulator::{Hardware, PAGE_SIZE};
 use super::{
     Action, Info, SA_ONSTACK, SA_SIGINFO, SI_KERNEL, SIGBUS, SIGEMT, SIGFPE, SIGILL, SIGPROF,
     SIGSEGV, SIGTRAP, bit,
+    frame::{self, RT_SIGRETURN},
 };
-use crate::{Process, address_space, system_call_trap};
+use crate::{Process, address_space, call::pack, system_call_trap};
 
 const FAULTS: u64 =
     bit(SIGILL) | bit(SIGTRAP) | bit(SIGEMT) | bit(SIGFPE) | bit(SIGBUS) | bit(SIGSEGV);
-/// `mov __NR_rt_sigreturn, %g1` and `ta 0`. Unwinders know a signal frame by these very words.
-const TRAMPOLINE: [u32; 2] = [0x8210_2065, 0x91d0_2000];
 
 impl Process {
     /// Gives the trampoline and the buffer. They lie high, where they move no later mapping.
@@ -31,9 +30,8 @@ impl Process {
         let code = Permissions { read: true, write: false, execute: true };
         memory.map(place.start..buffer.0, code).ok()?;
         memory.map(buffer.0..place.end, address_space::READ_WRITE).ok()?;
-        let trap = system_call_trap(arch);
-        let words = [TRAMPOLINE[0], TRAMPOLINE[1] | u32::from(trap)].map(u32::to_be_bytes);
-        memory.patch(trampoline, words.as_flattened());
+        let words = frame::trampoline(RT_SIGRETURN, system_call_trap(arch));
+        memory.patch(trampoline, &pack(4, &words));
 
         let (flags, restorer) = (SA_SIGINFO | SA_ONSTACK, place.start);
         *self.signals.action(SIGPROF) =
