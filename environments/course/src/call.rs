@@ -3,8 +3,7 @@
 use sparcwalk_isa::{Abi, Addr, FloatReg, Reg};
 use sparcwalk_linux::{SystemCall, spare_page, system_call_trap};
 use sparcwalk_simulator::{
-    Answer, Cause, Console, Environment, Hardware, ICC_CARRY, Limit, PAGE_SIZE, TEXT_LIMIT,
-    Trap,
+    Answer, Cause, Console, Environment, Hardware, ICC_CARRY, Limit, PAGE_SIZE, TEXT_LIMIT, Trap,
 };
 
 use crate::Course;

@@ -6,8 +6,8 @@ use sparcwalk_executable::{Image, Module, ModuleKind, Permissions, Segment};
 use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, Reg};
 use sparcwalk_program::load_elf;
 use sparcwalk_simulator::{
-    ASI_PRIMARY_NO_FAULT, Config, Cpu, Hardware, MEMORY_LIMIT, Memory, PAGE_SIZE,
-    StackSize, Thread, TrueStack, page_start,
+    ASI_PRIMARY_NO_FAULT, Config, Cpu, Hardware, MEMORY_LIMIT, Memory, PAGE_SIZE, StackSize,
+    Thread, TrueStack, page_start,
 };
 use sparcwalk_walker::Stack;
 use thiserror::Error;

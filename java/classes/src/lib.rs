@@ -11,7 +11,7 @@ mod class;
 mod code;
 mod decode;
 mod descriptor;
-mod dynamic;
+
 mod error;
 mod instruction;
 mod limits;

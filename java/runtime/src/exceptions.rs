@@ -133,7 +133,8 @@ impl Jvm<'_> {
         self.vm.effort.add_visits(method.code()?.handlers.len());
         let thrown = self.class_of(self.pending().unwrap_or_default())?;
         // A class that is not loaded has no objects, so names will do.
-        let catches = |name: &String| self.vm.classes.lineage(thrown.id).any(|it| it.name == *name);
+        let catches =
+            |name: &String| self.vm.classes.superclasses(thrown.id).any(|it| it.name == *name);
         let mut handlers = method.code()?.handlers.iter().filter(|it| it.covers.contains(&bci));
         let Some(handler) = handlers.find(|it| it.catches.as_ref().is_none_or(catches)) else {
             return Ok(Addr(0));

@@ -58,6 +58,16 @@ pub mod global {
     pub const END: Addr = ARRAY_CLASSES.plus(4 * 12);
 }
 
+/// The write barrier's tables: how many bytes a mark stands for, and its bits.
+pub mod card {
+    pub const CARD_BITS: u32 = 8;
+    pub const DECK_BITS: u32 = 18;
+
+    pub const POINTS_TO_NURSERY: u8 = 0x80;
+    pub const POINTS_TO_AGING: u8 = 0x40;
+    pub const MARKED: u8 = POINTS_TO_NURSERY | POINTS_TO_AGING;
+}
+
 /// An object's header.
 pub mod object {
     /// 16 bits: the lock id of the thread that has locked it, or 0.

@@ -19,6 +19,7 @@ mod memory;
 mod natives;
 mod options;
 mod raise;
+mod reply;
 mod report;
 mod rule;
 mod services;
@@ -48,6 +49,7 @@ use self::{
     link::{ClassId, Classes, Initialization},
     memory::Region,
     raise::{Failure, Raise, Result, throw},
+    reply::{Blocker, Reply},
     stubs::Stubs,
     threads::Threads,
 };

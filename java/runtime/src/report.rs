@@ -13,7 +13,7 @@ use sparcwalk_walker::{
 
 use crate::{
     Vm,
-    code::{CallSite, Nmethod},
+    compiler::{CallSite, Nmethod},
     link::{Dispatch, Method, MethodId},
     stubs::CacheState,
 };

@@ -61,15 +61,15 @@ struct OpenFile {
     name: String,
     /// Where the start of the file was last mapped.
     mapped_at: Option<u64>,
-    /// Whether it lies in the sysroot.
-    is_on_read_only_root: bool,
+
+    is_in_sysroot: bool,
 }
 
 impl OpenFile {
     fn new(object: Object, flags: i32, name: &str) -> OpenFile {
         let flags = flags & (O_ACCMODE | O_APPEND | O_NONBLOCK);
         let name = name.to_owned();
-        OpenFile { object, flags, offset: 0, name, mapped_at: None, is_on_read_only_root: false }
+        OpenFile { object, flags, offset: 0, name, mapped_at: None, is_in_sysroot: false }
     }
 
     fn is_readable(&self) -> bool {

@@ -181,8 +181,7 @@ impl Files {
                 let place = place.inspect_err(|_| self.explain_refusal(&path, call))?;
                 let object = self.open_place(location, &place, flags, call)?;
                 let number = self.add(object, flags, &path)?;
-                self.get(number as i32)?.is_on_read_only_root =
-                    self.names.volume.require_writable(&place).is_err();
+                self.get(number as i32)?.is_in_sysroot = !self.names.volume.is_writable(&place);
                 return Ok(number);
             }
         };

@@ -45,8 +45,7 @@ impl FileSystem {
 impl Files {
     pub(super) fn file_system_at(&mut self, place: &Place) -> Result<FileSystem, Errno> {
         self.names.volume.find(place)?;
-        let is_read_only = self.names.volume.require_writable(place).is_err();
-        Ok(FileSystem { magic: Magic::Tmpfs, is_read_only })
+        Ok(FileSystem { magic: Magic::Tmpfs, is_read_only: !self.names.volume.is_writable(place) })
     }
 
     pub(super) fn file_system_of(&mut self, number: i32) -> Result<FileSystem, Errno> {
@@ -56,6 +55,6 @@ impl Files {
             Object::Generated(_) => Magic::Proc,
             _ => Magic::Tmpfs,
         };
-        Ok(FileSystem { magic, is_read_only: file.is_on_read_only_root })
+        Ok(FileSystem { magic, is_read_only: file.is_in_sysroot })
     }
 }

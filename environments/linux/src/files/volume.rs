@@ -136,8 +136,12 @@ impl Volume {
         result
     }
 
+    pub fn is_writable(&self, place: &Place) -> bool {
+        self.roots[place.root].is_writable
+    }
+
     pub fn require_writable(&self, place: &Place) -> Result<(), Errno> {
-        if self.roots[place.root].is_writable { Ok(()) } else { Err(Errno::ReadOnly) }
+        if self.is_writable(place) { Ok(()) } else { Err(Errno::ReadOnly) }
     }
 
     /// A root's own name belongs to its parent, which is out of reach.

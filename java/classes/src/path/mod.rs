@@ -86,7 +86,7 @@ impl State {
             assumptions: &mut self.assumptions,
             budget: &mut self.budget,
         };
-        match definition.origin.draft().and_then(|draft| verify(draft, &mut hierarchy)) {
+        match definition.origin.unverified().and_then(|class| verify(class, &mut hierarchy)) {
             Ok(class) => Ok(Some(Arc::new(class))),
             Err(cause) => Err(ClassError::new(&definition.label, cause)),
         }

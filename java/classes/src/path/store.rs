@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::folder::Folder;
 use super::is_library;
 use super::jar::Jar;
-use crate::dynamic::{Site, host_of};
+
 use crate::error::{Cause, Checked, ensure};
 use crate::limits::PATH_BYTES;
-use crate::read::{Draft, Screened, read, screen};
+use crate::read::{Screened, Site, Unverified, host_of, read, screen};
 use crate::types::is_class_name;
 use crate::verify::{Header, Headers};
 use crate::{ClassError, ClassFile, Constant, Method};
@@ -48,8 +48,8 @@ impl Definition {
     }
 
     fn new(label: String, origin: Origin) -> Result<Self, ClassError> {
-        let Draft { class, sites, .. } =
-            origin.draft().map_err(|cause| ClassError::new(&label, cause))?;
+        let Unverified { class, sites, .. } =
+            origin.unverified().map_err(|cause| ClassError::new(&label, cause))?;
         let sites = sites.into_values().flatten().map(|site| (site.entry.class.clone(), site));
         Ok(Definition {
             label,
@@ -67,10 +67,10 @@ impl Definition {
 }
 
 impl Origin {
-    pub fn draft(&self) -> Checked<Draft> {
+    pub fn unverified(&self) -> Checked<Unverified> {
         match self {
             Origin::File(screened) => read(screened),
-            Origin::Site(site) => site.draft(),
+            Origin::Site(site) => site.unverified(),
         }
     }
 }

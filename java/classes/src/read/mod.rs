@@ -1,6 +1,7 @@
 //! From the bytes of a class file to a class that awaits verification.
 
 mod constants;
+mod dynamic;
 mod screen;
 mod stack_map;
 
@@ -10,11 +11,12 @@ use cafebabe::attributes::{AttributeData, CodeData};
 use cafebabe::constant_pool::ConstantPoolItem;
 use cafebabe::{FieldInfo, MethodInfo, ParseOptions};
 
-pub use constants::{literal, member};
+use constants::{literal, member};
+use dynamic::Sites;
+pub use dynamic::{Site, host_of};
 pub use screen::{MAGIC, Screened, screen};
 pub use stack_map::{Declared, MapEntry};
 
-use crate::dynamic::{Site, Sites};
 use crate::error::{Cause, Checked, ensure};
 use crate::limits::NAME_BYTES;
 use crate::types::{
@@ -26,7 +28,7 @@ use crate::{
 };
 
 /// A class whose methods have no points yet.
-pub struct Draft {
+pub struct Unverified {
     pub class: ClassFile,
     /// The stack map of each method.
     pub maps: Vec<Vec<MapEntry>>,
@@ -34,7 +36,7 @@ pub struct Draft {
     pub sites: BTreeMap<ConstantIndex, Checked<Site>>,
 }
 
-pub fn read(screened: &Screened) -> Checked<Draft> {
+pub fn read(screened: &Screened) -> Checked<Unverified> {
     let mut options = ParseOptions::default();
     let parsed = cafebabe::parse_class_with_options(&screened.bytes, options.parse_bytecode(false));
     let mut parsed = parsed.map_err(|error| Cause::Malformed(error.to_string()))?;
@@ -69,7 +71,7 @@ pub fn read(screened: &Screened) -> Checked<Draft> {
         };
         class.constants.extend(constant.map(|constant| (index, constant)));
     }
-    Ok(Draft { class, maps, sites })
+    Ok(Unverified { class, maps, sites })
 }
 
 fn check_shape(class: &ClassFile) -> Checked {

@@ -13,18 +13,17 @@ use std::sync::Arc;
 use frame::{Frame, Slot};
 pub use hierarchy::{Assumptions, Header, Headers, Hierarchy};
 
-use crate::dynamic::Site;
 use crate::error::{Cause, Checked, ensure};
 use crate::limits::FRAME_SLOTS;
-use crate::read::{Draft, MapEntry};
+use crate::read::{MapEntry, Site, Unverified};
 use crate::types::{FieldType, MethodType, THROWABLE};
 use crate::{
     ClassFile, Code, ConstantIndex, Handler, Instruction, Method, Point, ValueKind, decode,
     mnemonic,
 };
 
-pub fn verify(draft: Draft, hierarchy: &mut Hierarchy) -> Checked<ClassFile> {
-    let Draft { mut class, maps, sites } = draft;
+pub fn verify(class: Unverified, hierarchy: &mut Hierarchy) -> Checked<ClassFile> {
+    let Unverified { mut class, maps, sites } = class;
     hierarchy.budget.begin_class();
     hierarchy.check_supertypes(&class.name)?;
     let mut used = BTreeSet::new();

@@ -8,7 +8,7 @@ use super::blob_of;
 use crate::{
     Failure, Jvm, Result,
     emit::{Assembler, reg},
-    link::{Callee, Dispatch, MethodId},
+    link::Dispatch,
     memory::ReadMemory,
     services::Service,
     stubs::{self, CacheState},
@@ -16,16 +16,6 @@ use crate::{
 
 /// A site that meets more classes than this looks its method up each time.
 const MOST_CLASSES: usize = 4;
-
-/// A call in compiled code that was not inlined.
-#[derive(Clone)]
-pub struct CallSite {
-    /// The scope that makes it.
-    pub caller: MethodId,
-    pub bci: u32,
-    pub callee: Callee,
-    pub state: CacheState,
-}
 
 impl Jvm<'_> {
     /// Gives the method that the call is for, and patches the call so that it need not ask again.

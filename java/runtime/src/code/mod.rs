@@ -5,40 +5,17 @@ mod deopt;
 mod stress;
 mod tiers;
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_classes::ValueKind;
 use sparcwalk_isa::Addr;
 use sparcwalk_walker::Frame;
 
-use crate::{compiler::Speculation, link::MethodId, stubs::CacheState};
-
-pub use call_sites::CallSite;
-
-/// A method, or the head of a loop at which compiled code takes over from the interpreter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Entry {
-    pub method: MethodId,
-    pub loop_head: Option<u32>,
-}
-
-/// One compilation. Its code is never freed, so a frame can always return to it.
-#[derive(Clone)]
-pub struct Nmethod {
-    pub entry: Entry,
-    /// The name of its blob.
-    pub name: String,
-    /// A safepoint's leaf graph id is a place in this list.
-    pub speculations: Vec<Speculation>,
-    /// By the pc to which each returns.
-    pub sites: BTreeMap<Addr, CallSite>,
-    /// The safepoints that execute their bytecode again, though a stop at its line has been counted.
-    pub past_stops: BTreeSet<Addr>,
-}
+use crate::{
+    compiler::{Entry, Nmethod, Speculation},
+    stubs::CacheState,
+};
 
 #[derive(Clone, Default)]
 pub struct CodeCache {

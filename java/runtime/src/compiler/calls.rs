@@ -5,13 +5,12 @@ use sparcwalk_isa::Parsed;
 use sparcwalk_walker::code_map::{Begins, Safepoint};
 
 use super::{
-    Translator,
+    CallSite, Translator,
     operands::{Operand, Value},
     plan::Site,
     states::Moment,
 };
 use crate::{
-    code::CallSite,
     emit::{
         ArgumentWord, Home, Side, argument_words,
         reg::{G3, G4, METHOD, O0, SP},

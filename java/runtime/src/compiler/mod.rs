@@ -8,6 +8,7 @@ mod calls;
 mod control;
 mod exits;
 mod homes;
+mod nmethod;
 mod objects;
 mod operands;
 mod plan;
@@ -29,11 +30,11 @@ use self::{
 };
 use crate::{
     Jvm, Mistake, Result, Vm,
-    code::{Entry, Nmethod},
     emit::{Assembler, Label},
     stubs::Generated,
 };
 
+pub use nmethod::{CallSite, Entry, Nmethod};
 pub use plan::{Speculation, can_call};
 
 /// A 64-bit branch reaches 1 MiB.

@@ -4,10 +4,7 @@ use sparcwalk_classes::Type;
 use sparcwalk_isa::{Abi, Addr, Op, Reg};
 
 use super::{Assembler, Condition, Label, Width, assembler::RegisterOrConstant, reg::*};
-use crate::{
-    heap::cards::{CARD_BITS, DECK_BITS, MARKED},
-    layout::{class, global, method, object, thread},
-};
+use crate::layout::{card::*, class, global, method, object, thread};
 
 /// A longer array is left to the runtime, so that its size cannot overflow here.
 const LONGEST_INLINE_ARRAY: i64 = 4000;

@@ -11,11 +11,14 @@ use sparcwalk_walker::{
 };
 
 use super::{
-    cards::{self, CARD_SIZE, CARDS, DECKS, POINTS_TO_AGING, POINTS_TO_NURSERY},
+    cards::{self, CARD_SIZE, CARDS, DECKS},
     objects::Layout,
     roots::frame_name,
 };
-use crate::{Findings, Jvm, Result, RuntimeRule, Store, memory::ReadMemory, raise::UNSHIFTED};
+use crate::{
+    Findings, Jvm, Result, RuntimeRule, Store, layout::card::*, memory::ReadMemory,
+    raise::UNSHIFTED,
+};
 
 /// Under stress, a heap and stacks that are larger than this are not audited at every collection.
 const ALWAYS_AUDITED: u64 = 8 << 10;

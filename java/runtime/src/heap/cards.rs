@@ -8,18 +8,13 @@ use sparcwalk_isa::Addr;
 
 use crate::{
     guest::Guest,
-    layout::{HEAP_TABLES, heap_start},
+    layout::{HEAP_TABLES, card::*, heap_start},
     memory::ReadMemory,
 };
 
-pub const CARD_BITS: u32 = 8;
-pub const DECK_BITS: u32 = 18;
 pub const CARD_SIZE: u64 = 1 << CARD_BITS;
 pub const DECK_SIZE: u64 = 1 << DECK_BITS;
 
-pub const POINTS_TO_NURSERY: u8 = 0x80;
-pub const POINTS_TO_AGING: u8 = 0x40;
-pub const MARKED: u8 = POINTS_TO_NURSERY | POINTS_TO_AGING;
 /// The allot marker of a card in which no object starts.
 const NO_OBJECT: u8 = 0xff;
 

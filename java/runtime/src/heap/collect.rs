@@ -7,13 +7,13 @@ use sparcwalk_simulator::PAGE_SIZE;
 
 use super::{
     Collection, NURSERY_SIZE, Space,
-    cards::{self, CARD_SIZE, CARDS, DECK_SIZE, DECKS, MARKED, POINTS_TO_AGING, POINTS_TO_NURSERY},
+    cards::{self, CARD_SIZE, CARDS, DECK_SIZE, DECKS},
     objects::Layout,
 };
 use crate::{
     Failure, Jvm, Result,
     guest::Guest,
-    layout::{heap_start, object, thread},
+    layout::{card::*, heap_start, object, thread},
     link::Classes,
     memory::ReadMemory,
 };

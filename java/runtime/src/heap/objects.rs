@@ -86,7 +86,7 @@ impl Classes {
         memory: &impl ReadMemory,
     ) -> Result<FieldSlot> {
         let class = self.class_of(object, memory)?;
-        let ours = self.lineage(class.id).filter(|it| it.name.starts_with("java/lang/"));
+        let ours = self.superclasses(class.id).filter(|it| it.name.starts_with("java/lang/"));
         let found = ours.filter_map(|it| self.find_field(it.id, |field| field.name == name)).last();
         let missing = || Failure::NoField(object, name.to_owned()).into();
         found.map(|(slot, _)| slot).ok_or_else(missing)

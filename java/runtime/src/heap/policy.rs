@@ -8,7 +8,7 @@ use crate::{Failure, Jvm, Result, layout::global, throw};
 /// A larger object is born tenured.
 const LARGEST_YOUNG: u64 = NURSERY_SIZE / 4;
 /// What a program may allocate past a full heap, so that it can report the error.
-const REPRIEVE: u64 = 1 << 20;
+const OUT_OF_MEMORY_RESERVE: u64 = 1 << 20;
 /// Under stress an old generation moves too, once the collections since it last did have earned
 /// that: each earns the copying or walking of this many bytes.
 const STRESS_BYTES: u64 = 64;
@@ -47,7 +47,7 @@ impl Jvm<'_> {
             return Ok(());
         }
         if ceiling == limit {
-            self.set_ceiling((used + REPRIEVE).max(*limit));
+            self.set_ceiling((used + OUT_OF_MEMORY_RESERVE).max(*limit));
         }
         throw("OutOfMemoryError", "Java heap space")
     }

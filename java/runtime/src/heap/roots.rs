@@ -9,10 +9,7 @@ use sparcwalk_walker::{
 };
 
 use super::Collection;
-use crate::{
-    Failure, Jvm, Mistake, Result, layout::object, memory::ReadMemory, raise::RootFault,
-    threads::Thread,
-};
+use crate::{Failure, Jvm, Mistake, Result, layout::object, memory::ReadMemory, raise::RootFault};
 
 pub struct FrameRoot {
     pub thread: u32,
@@ -45,14 +42,14 @@ impl Jvm<'_> {
 
     /// How many of a thread's frames may point to what a collection moves. The last one left the
     /// nursery empty, so only a frame that has run since can point there.
-    fn frames_to_scan(&self, thread: &Thread, kind: Collection) -> usize {
+    fn frames_to_scan(&self, thread: u32, parked_at: u64, kind: Collection) -> usize {
         /// A call, its delay slot and a `save`.
         const STEPS_PER_FRAME: u64 = 3;
         let Some(last) = self.vm.heap.collected_at.filter(|_| kind == Collection::Nursery) else {
             return usize::MAX;
         };
-        let is_running = thread.id == self.thread().id;
-        let ran_until = if is_running { self.guest.steps() } else { thread.parked_at };
+        let is_running = thread == self.thread().id;
+        let ran_until = if is_running { self.guest.steps() } else { parked_at };
         // Beyond the new frames lie the stub of that collection, its caller, and one returned to.
         ran_until.checked_sub(last).map_or(0, |steps| (steps / STEPS_PER_FRAME) as usize + 3)
     }
@@ -63,7 +60,8 @@ impl Jvm<'_> {
         let skips_shift = self.vm.options.mistake == Some(Mistake::RegisterShift);
         let classes = self.vm.classes.clone();
         let mut roots = Vec::new();
-        let stacks = self.vm.threads.all().map(|it| (it.id, self.frames_to_scan(it, kind)));
+        let stacks =
+            self.vm.threads.all().map(|it| (it.id, self.frames_to_scan(it.id, it.parked_at, kind)));
         let stacks: Vec<(u32, usize)> = stacks.filter(|(_, most)| *most > 0).collect();
         for (thread, most) in stacks {
             let mut callees_map: Option<RegisterMap> = None;

@@ -82,7 +82,7 @@ impl Classes {
     /// The method that a bytecode names.
     pub fn look_up(&self, class: ClassId, name: &str, descriptor: &str) -> Option<MethodId> {
         let inherited =
-            self.lineage(class).find_map(|class| self.declared(class, name, descriptor));
+            self.superclasses(class).find_map(|class| self.declared(class, name, descriptor));
         inherited
             .map(|method| method.id)
             .or_else(|| self.in_interfaces(&self[class], name, descriptor))
@@ -106,7 +106,8 @@ impl Classes {
     /// What a class has for a method of an interface.
     fn select(&self, class: &Class, declared: &Method) -> Option<MethodId> {
         let (name, descriptor) = declared.key();
-        let mut own = self.lineage(class.id).filter_map(|it| self.declared(it, name, descriptor));
+        let mut own =
+            self.superclasses(class.id).filter_map(|it| self.declared(it, name, descriptor));
         let own = own.find(|method| method.is_inherited()).map(|method| method.id);
         own.or_else(|| self.in_interfaces(class, name, descriptor))
     }

@@ -167,7 +167,7 @@ impl Jvm<'_> {
     }
 
     /// Gives static fields the constants that they begin with.
-    pub(super) fn set_initial_values(&mut self, class: &Class) -> Result {
+    pub fn set_initial_values(&mut self, class: &Class) -> Result {
         let fields = class.file.iter().flat_map(|file| &file.fields).zip(&class.fields);
         for (field, cell) in fields.filter(|(field, _)| field.access.is_static()) {
             let bits = match (&field.initial, field.stored) {

@@ -2,7 +2,7 @@
 
 mod describe;
 mod dispatch;
-mod initialize;
+mod initialization;
 mod load;
 mod resolve;
 
@@ -22,7 +22,7 @@ use crate::{
 };
 
 pub use dispatch::Dispatch;
-pub use initialize::Initialization;
+pub use initialization::{Initialization, Request};
 
 pub use resolve::{Callee, FieldSlot, Resolved};
 
@@ -198,7 +198,7 @@ impl Classes {
     }
 
     /// A class and its superclasses, from itself up.
-    pub fn lineage(&self, id: ClassId) -> impl Iterator<Item = &Arc<Class>> {
+    pub fn superclasses(&self, id: ClassId) -> impl Iterator<Item = &Arc<Class>> {
         std::iter::successors(Some(&self[id]), |class| Some(&self[class.superclass?]))
     }
 

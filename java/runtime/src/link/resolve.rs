@@ -212,7 +212,7 @@ impl Classes {
         class: ClassId,
         is_it: impl Fn(&sparcwalk_classes::Field) -> bool,
     ) -> Option<(FieldSlot, bool)> {
-        let mut holders = self.lineage(class).flat_map(|class| {
+        let mut holders = self.superclasses(class).flat_map(|class| {
             let inherited = class.superclass.map(|id| &self[id]);
             let own = class.supertypes.iter();
             own.filter(move |id| inherited.is_none_or(|above| !above.is_subtype_of(**id)))

@@ -2,12 +2,10 @@
 
 use sparcwalk_isa::Addr;
 
-use super::NativeResult;
 use crate::{
-    Failure, Jvm, Result,
+    Failure, Jvm, Reply, Result,
     link::{Class, ClassId, Shape},
     memory::ReadMemory,
-    services::Reply,
 };
 
 impl Jvm<'_> {
@@ -22,17 +20,17 @@ impl Jvm<'_> {
         class.ok_or_else(|| Failure::NoClassId(id).into())
     }
 
-    pub(super) fn class_native(&mut self, name: &str) -> NativeResult {
+    pub(super) fn class_native(&mut self, name: &str) -> Result<Reply> {
         if name == "primitive" {
             let class = self.primitive_class(&self.text_at(0)?)?;
-            return self.mirror_reply(Some(class)).map(Some);
+            return self.mirror_reply(Some(class));
         }
         if name == "find" {
-            return self.find_class().map(Some);
+            return self.find_class();
         }
         let class = self.vm.classes[self.mirrored(0)?].clone();
         let boolean = |holds: bool| Reply::Int(holds.into());
-        Ok(Some(match name {
+        Ok(match name {
             "name" => Reply::Pointer(self.new_string(&class.java_name())?),
             "isInstance" => {
                 let object = self.reference_at(1);
@@ -59,8 +57,8 @@ impl Jvm<'_> {
                 let array = self.array_of(class.id)?;
                 self.allocate_arrays(array, &[self.int_at(1)])?
             }
-            _ => return Ok(None),
-        }))
+            _ => return self.no_native(),
+        })
     }
 
     /// Null if the program has no class of that name.

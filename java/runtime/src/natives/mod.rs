@@ -11,75 +11,68 @@ use sparcwalk_classes::{Member, dotted};
 use sparcwalk_isa::Addr;
 use sparcwalk_simulator::Console;
 
-use crate::{
-    Jvm, Raise, Result, link::Method, memory::ReadMemory, services::Reply, threads::Blocker, throw,
-};
-
-/// `None` if there is no native of that name.
-type NativeResult = Result<Option<Reply>>;
+use crate::{Blocker, Jvm, Raise, Reply, Result, link::Method, memory::ReadMemory, throw};
 
 impl Jvm<'_> {
     /// An abstract method has a wrapper too, and ends here.
-    pub fn call_native(&mut self, address: Addr, console: &mut dyn Console) -> Result<Reply> {
-        let method = self.vm.classes.method_at(address, &self.guest)?.clone();
+    pub fn call_native(&mut self, console: &mut dyn Console) -> Result<Reply> {
+        let method = self.native_method()?;
         let (info, name) = (method.info(), &*method.info().name);
-        let found =
-            match method.file.name.strip_prefix("java/lang/").filter(|_| info.access.is_native()) {
-                Some("Object") => self.object_native(name)?,
-                Some("Class") => self.class_native(name)?,
-                Some("String") => self.string_native(name)?,
-                Some("StackWalker") => self.stack_walker_native(name)?,
-                Some("System") => self.system_native(name, console)?,
-                Some("Float" | "Double") => {
-                    self.float_native(name, info.descriptor.contains('D'))?
-                }
-                Some("Math") => self.math_native(name),
-                Some("StrictMath") => self.strict_math_native(name),
-                Some("Character") => self.character_native(name),
-                Some("Throwable") => self.throwable_native(name)?,
-                Some("Thread") => self.thread_native(name)?,
-                _ => None,
-            };
-        let Some(reply) = found else {
-            let error = if info.access.is_native() {
-                "UnsatisfiedLinkError"
-            } else {
-                "AbstractMethodError"
-            };
-            return throw(
-                error,
-                Member::new(&method.file.name, name, &info.descriptor).spell_method(),
-            );
-        };
-        Ok(reply)
+        match method.file.name.strip_prefix("java/lang/").filter(|_| info.access.is_native()) {
+            Some("Object") => self.object_native(name),
+            Some("Class") => self.class_native(name),
+            Some("String") => self.string_native(name),
+            Some("StackWalker") => self.stack_walker_native(name),
+            Some("System") => self.system_native(name, console),
+            Some("Float" | "Double") => self.float_native(name, info.descriptor.contains('D')),
+            Some("Math") => self.math_native(name),
+            Some("StrictMath") => self.strict_math_native(name),
+            Some("Character") => self.character_native(name),
+            Some("Throwable") => self.throwable_native(name),
+            Some("Thread") => self.thread_native(name),
+            _ => self.no_native(),
+        }
     }
 
-    fn object_native(&mut self, name: &str) -> NativeResult {
+    /// The method whose wrapper has called.
+    fn native_method(&self) -> Result<Arc<Method>> {
+        self.vm.classes.method_at(Addr(self.request_number().into()), &self.guest).cloned()
+    }
+
+    fn no_native(&self) -> Result<Reply> {
+        let method = self.native_method()?;
+        let info = method.info();
+        let error =
+            if info.access.is_native() { "UnsatisfiedLinkError" } else { "AbstractMethodError" };
+        throw(error, Member::new(&method.file.name, &info.name, &info.descriptor).spell_method())
+    }
+
+    fn object_native(&mut self, name: &str) -> Result<Reply> {
         let this = self.reference_at(0);
-        Ok(Some(match name {
+        Ok(match name {
             "getClass" => self.mirror_reply(Some(self.class_of(this)?.id))?,
             "hashCode" => Reply::Int(self.identity_hash(this)),
             "clone" => Reply::Pointer(self.clone_argument()?),
             "wait" => self.wait(self.cell(0), self.long_at(1))?,
             "notify" => self.notify(this, 1).map(|()| Reply::Void)?,
             "notifyAll" => self.notify(this, usize::MAX).map(|()| Reply::Void)?,
-            _ => return Ok(None),
-        }))
+            _ => return self.no_native(),
+        })
     }
 
-    fn string_native(&mut self, name: &str) -> NativeResult {
+    fn string_native(&mut self, name: &str) -> Result<Reply> {
         let this = self.reference_at(0);
         let changed = match name {
             "intern" => {
                 let cell = self.intern_object(this)?;
-                return Ok(Some(Reply::Pointer(self.guest.pointer(cell))));
+                return Ok(Reply::Pointer(self.guest.pointer(cell)));
             }
             "unicodeUpperCase" => self.text(this)?.to_uppercase(),
             "unicodeLowerCase" => self.text(this)?.to_lowercase(),
-            _ => return Ok(None),
+            _ => return self.no_native(),
         };
         self.vm.effort.add_bytes(changed.len() as u64);
-        Ok(Some(Reply::Pointer(self.new_string(&changed)?)))
+        Ok(Reply::Pointer(self.new_string(&changed)?))
     }
 
     /// The method whose id is the first argument.
@@ -88,8 +81,8 @@ impl Jvm<'_> {
         method.ok_or(Raise::Throw("IllegalArgumentException", None))
     }
 
-    fn stack_walker_native(&mut self, name: &str) -> NativeResult {
-        Ok(Some(match name {
+    fn stack_walker_native(&mut self, name: &str) -> Result<Reply> {
+        Ok(match name {
             "backtrace" => {
                 let scopes = self.scopes(self.thread().id, self.int_at(0) as usize);
                 Reply::Pointer(self.new_backtrace(scopes.into_iter())?)
@@ -100,35 +93,31 @@ impl Jvm<'_> {
                 let method = self.method_argument()?;
                 Reply::Pointer(self.new_string(&method.info().descriptor)?)
             }
-            _ => return Ok(None),
-        }))
+            _ => return self.no_native(),
+        })
     }
 
-    fn throwable_native(&mut self, name: &str) -> NativeResult {
+    fn throwable_native(&mut self, name: &str) -> Result<Reply> {
         if name == "captureBacktrace" {
             let class = self.class_of(self.reference_at(0))?;
-            return self
-                .capture_backtrace(self.thread().id, Some(&class))
-                .map(|it| Some(Reply::Pointer(it)));
+            return self.capture_backtrace(self.thread().id, Some(&class)).map(Reply::Pointer);
         }
         let method = self.method_argument()?;
         let text = match (name, self.int_at(1)) {
             ("frameLine", bci) => {
                 let line = method.info().code.as_ref().map(|code| code.line(bci as u32));
-                return Ok(Some(Reply::Int(
-                    line.map_or(-2, |line| line.map_or(-1, |it| it as i32)),
-                )));
+                return Ok(Reply::Int(line.map_or(-2, |line| line.map_or(-1, |it| it as i32))));
             }
             (_, 0) => Some(dotted(&method.file.name)),
             (_, 1) => Some(method.info().name.clone()),
             _ => method.file.source.clone(),
         };
         let string = text.map(|text| self.new_string(&text)).transpose()?;
-        Ok(Some(Reply::Pointer(string.unwrap_or_default())))
+        Ok(Reply::Pointer(string.unwrap_or_default()))
     }
 
-    fn thread_native(&mut self, name: &str) -> NativeResult {
-        Ok(Some(match name {
+    fn thread_native(&mut self, name: &str) -> Result<Reply> {
+        Ok(match name {
             "currentThread" => Reply::Pointer(self.thread().object(&self.guest)),
             "sleep" => self.sleep(self.long_at(0))?,
             "yield" => self.park_once(Blocker::Turn),
@@ -140,7 +129,7 @@ impl Jvm<'_> {
                 None => Reply::Pointer(Addr(0)),
             },
             "state0" => Reply::Int(self.state_of(self.reference_at(0))),
-            _ => return Ok(None),
-        }))
+            _ => return self.no_native(),
+        })
     }
 }

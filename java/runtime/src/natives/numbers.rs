@@ -2,8 +2,7 @@
 
 use unicode_general_category::{GeneralCategory, get_general_category};
 
-use super::NativeResult;
-use crate::{Jvm, services::Reply};
+use crate::{Jvm, Reply, Result};
 
 /// C makes 1 of some powers that Java makes NaN.
 fn power(of_c: fn(f64, f64) -> f64, x: f64, y: f64) -> f64 {
@@ -15,9 +14,9 @@ impl Jvm<'_> {
         f64::from_bits(self.long_at(slot) as u64)
     }
 
-    pub(super) fn float_native(&mut self, name: &str, is_double: bool) -> NativeResult {
+    pub(super) fn float_native(&mut self, name: &str, is_double: bool) -> Result<Reply> {
         let float = f32::from_bits(self.int_at(0) as u32);
-        Ok(Some(match name {
+        Ok(match name {
             "floatToRawIntBits" => Reply::Int(self.int_at(0)),
             "intBitsToFloat" => Reply::Float(float),
             "doubleToRawLongBits" => Reply::Long(self.long_at(0)),
@@ -38,14 +37,14 @@ impl Jvm<'_> {
                     false => Reply::of_float(text.parse().unwrap_or(f32::NAN)),
                 }
             }
-            _ => return Ok(None),
-        }))
+            _ => return self.no_native(),
+        })
     }
 
     /// HotSpot has its own code for these, which nearly always rounds correctly. fdlibm often does not.
-    pub(super) fn math_native(&self, name: &str) -> Option<Reply> {
+    pub(super) fn math_native(&self, name: &str) -> Result<Reply> {
         let x = self.double_at(0);
-        Some(Reply::of_double(match name {
+        Ok(Reply::of_double(match name {
             "sin" => pxfm::f_sin(x),
             "cos" => pxfm::f_cos(x),
             "tan" => pxfm::f_tan(x),
@@ -57,9 +56,9 @@ impl Jvm<'_> {
         }))
     }
 
-    pub(super) fn strict_math_native(&self, name: &str) -> Option<Reply> {
+    pub(super) fn strict_math_native(&self, name: &str) -> Result<Reply> {
         let (x, y) = (self.double_at(0), || self.double_at(2));
-        Some(Reply::of_double(match name {
+        Ok(Reply::of_double(match name {
             "sqrt" => libm::sqrt(x),
             "cbrt" => libm::cbrt(x),
             "sin" => libm::sin(x),
@@ -85,11 +84,11 @@ impl Jvm<'_> {
             "scalb" => libm::scalbn(x, self.int_at(2)),
             "hypot" => libm::hypot(x, y()),
             "pow" => power(libm::pow, x, y()),
-            _ => return None,
+            _ => return self.no_native(),
         }))
     }
 
-    pub(super) fn character_native(&self, name: &str) -> Option<Reply> {
+    pub(super) fn character_native(&self, name: &str) -> Result<Reply> {
         const NO_BREAK_SPACES: [char; 4] = ['\u{85}', '\u{a0}', '\u{2007}', '\u{202f}'];
         let code = self.int_at(0);
         let is_assigned = |it: &char| get_general_category(*it) != GeneralCategory::Unassigned;
@@ -100,7 +99,7 @@ impl Jvm<'_> {
             ['i', '\u{307}'] => 'i' as i32,
             _ => code,
         };
-        Some(Reply::Int(match name {
+        Ok(Reply::Int(match name {
             "classify" => character.map_or(0, |it| {
                 let is_space = it.is_whitespace() && !NO_BREAK_SPACES.contains(&it);
                 use GeneralCategory::*;
@@ -125,7 +124,7 @@ impl Jvm<'_> {
             }),
             "toUpperCase" => character.map_or(code, |it| sole(it.to_uppercase().collect())),
             "toLowerCase" => character.map_or(code, |it| sole(it.to_lowercase().collect())),
-            _ => return None,
+            _ => return self.no_native(),
         }))
     }
 }

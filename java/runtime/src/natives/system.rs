@@ -3,11 +3,9 @@
 use sparcwalk_isa::Addr;
 use sparcwalk_simulator::{Console, Stream, signal::SIGPIPE};
 
-use super::NativeResult;
 use crate::{
-    Jvm,
+    Jvm, Reply, Result,
     heap::{Collection, chars},
-    services::Reply,
 };
 
 /// How a shell reports a process that `SIGPIPE` has killed.
@@ -17,8 +15,8 @@ const BROKEN_PIPE: u8 = 128 + SIGPIPE;
 const PIECE: u32 = 1 << 16;
 
 impl Jvm<'_> {
-    pub(super) fn system_native(&mut self, name: &str, console: &mut dyn Console) -> NativeResult {
-        Ok(Some(match name {
+    pub(super) fn system_native(&mut self, name: &str, console: &mut dyn Console) -> Result<Reply> {
+        Ok(match name {
             "arraycopy" => self.array_copy().map(|()| Reply::Void)?,
             "identityHashCode" => match self.reference_at(0) {
                 Addr(0) => Reply::Int(0),
@@ -41,8 +39,8 @@ impl Jvm<'_> {
                     if self.int_at(0) == 0 { heap.used(&self.guest) } else { heap.limit } as i64
                 )
             }
-            _ => return Ok(None),
-        }))
+            _ => return self.no_native(),
+        })
     }
 
     fn write_text(&mut self, array: Addr, console: &mut dyn Console) -> Reply {

@@ -2,8 +2,7 @@
 
 use sparcwalk_isa::Addr;
 
-use super::Reply;
-use crate::{Jvm, Result, layout::TRANSFER, link::ClassId, memory::ReadMemory, throw};
+use crate::{Jvm, Reply, Result, layout::TRANSFER, link::ClassId, memory::ReadMemory, throw};
 
 /// As in HotSpot.
 const LONGEST_ARRAY: i32 = i32::MAX - 2;

@@ -2,9 +2,8 @@
 
 use sparcwalk_isa::{FloatReg, Reg};
 
-use super::Reply;
 use crate::{
-    Failure, Jvm, Result,
+    Failure, Jvm, Reply, Result,
     emit::{
         SlowArithmetic,
         reg::{G1, O0, O1},
@@ -19,7 +18,7 @@ impl Jvm<'_> {
         let double = |nth: u8| f64::from_bits(cpu.fpu.double(FloatReg::new(2 * nth)));
         let out = |number: u8| u64::from(cpu.get(Reg::out(number)) as u32);
         let long = |nth: u8| (out(2 * nth) << 32 | out(2 * nth + 1)) as i64;
-        // The host may give any NaN, and a run must not depend on the host.
+
         let result = match SlowArithmetic::from_repr(cpu.get(G1) as usize) {
             Some(FloatRemainder) => Reply::of_float(float(0) % float(1)),
             Some(DoubleRemainder) => Reply::of_double(double(0) % double(1)),
@@ -33,15 +32,5 @@ impl Jvm<'_> {
         };
         self.set_result(&result, [O0, O1]);
         Ok(())
-    }
-}
-
-impl Reply {
-    pub fn of_float(value: f32) -> Reply {
-        Reply::Float(if value.is_nan() { f32::from_bits(0x7fc0_0000) } else { value })
-    }
-
-    pub fn of_double(value: f64) -> Reply {
-        Reply::Double(if value.is_nan() { f64::from_bits(0x7ff8_0000_0000_0000) } else { value })
     }
 }

@@ -69,11 +69,9 @@ pub const RUN_THREAD: i64 = 100;
 impl Service {
     /// Whether its caller has dropped its expression stack, as an exception is on its way.
     pub fn is_for_an_exception(self) -> bool {
-        use Service::{
-            BadCast, BadStore, DivisionByZero, NoImplementation, NullPointer, OutOfBounds,
-        };
+        use Service::*;
         matches!(self, NullPointer | DivisionByZero | OutOfBounds | BadCast | BadStore)
-            || matches!(self, NoImplementation | Service::FindHandler)
+            || matches!(self, NoImplementation | FindHandler)
     }
 
     /// Whether every reference is in an oop map during it, so that objects may move.

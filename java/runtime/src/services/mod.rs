@@ -3,6 +3,7 @@
 mod allocation;
 mod arithmetic;
 mod depth;
+mod initialize;
 mod list;
 
 use std::sync::Arc;
@@ -12,50 +13,37 @@ use sparcwalk_simulator::{Answer, Console};
 use sparcwalk_walker::Target;
 
 use crate::{
-    Failure, Jvm, Raise, Result,
+    Blocker, Failure, Jvm, Raise, Reply, Result,
     emit::reg::{F0, I0, I1, O1, O4},
     layout::{CELL, first_cell},
     link::{ClassId, Method, MethodId},
     memory::ReadMemory,
-    threads::Blocker,
     throw,
 };
 
 pub use list::{RUN_THREAD, Service};
 
-pub enum Reply {
-    Void,
-    Int(i32),
-    Long(i64),
-    Float(f32),
-    Double(f64),
-    /// An object, or an address of metadata or code.
-    Pointer(Addr),
-    /// Call this method with these references, then ask again.
-    Call(MethodId, Vec<Addr>),
-    /// Ask again once this is over.
-    Park(Blocker),
-    EndThread,
-    Exit(u8),
-}
-
 impl Jvm<'_> {
-    /// The service that the running thread asks for, unless that is a native method or its life.
+    /// A service, a native method or [`RUN_THREAD`].
+    pub fn request_number(&self) -> u32 {
+        self.guest.hardware.cpu.get(I0) as u32
+    }
+
+    /// The service that the running thread asks for, if that is what it asks for.
     pub fn requested_service(&self) -> Option<Service> {
-        Service::ALL.get(self.guest.running().register(I0) as u32 as usize).copied()
+        Service::ALL.get(self.request_number() as usize).copied()
     }
 
     pub fn serve(&mut self, console: &mut dyn Console) -> Result<Answer> {
-        let (service, number) =
-            (self.requested_service(), self.guest.running().register(I0) as u32);
+        let service = self.requested_service();
         self.vm.effort.require_within_limit()?;
         if service.is_none_or(Service::is_safepoint) {
             self.collect_if_due()?;
         }
         let outcome = match service {
             Some(service) => self.perform(service),
-            None if i64::from(number) == RUN_THREAD => Ok(self.run_thread()?),
-            None => self.call_native(Addr(number.into()), console),
+            None if i64::from(self.request_number()) == RUN_THREAD => Ok(self.run_thread()?),
+            None => self.call_native(console),
         };
         let reply = match outcome {
             Ok(reply) => reply,

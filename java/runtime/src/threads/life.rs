@@ -8,13 +8,12 @@ use sparcwalk_walker::code_map::{self, AddressRange, CodeMapFile};
 
 use super::Thread;
 use crate::{
-    Failure, Jvm, Raise, Result,
+    Failure, Jvm, Raise, Reply, Result,
     emit::reg,
     heap::cards,
     layout::thread,
     link::{ClassId, MethodId},
     memory::ReadMemory,
-    services::Reply,
     throw,
 };
 

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use sparcwalk_isa::Addr;
 use sparcwalk_simulator::Random;
 
-use crate::{Jvm, layout::thread, link::ClassId, memory::ReadMemory};
+use crate::{Blocker, Jvm, layout::thread, memory::ReadMemory};
 
 #[derive(Clone)]
 pub struct Thread {
@@ -29,22 +29,6 @@ pub struct Thread {
     blocker: Option<Blocker>,
     /// Its entry in the code map.
     described: sparcwalk_walker::code_map::Added,
-}
-
-/// What a thread waits for. An object is given by the cell that holds it, as it may move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Blocker {
-    Turn,
-    Lock(Addr),
-    /// In `Object.wait`; then it needs the lock again.
-    Notification {
-        cell: Addr,
-        deadline: Option<u64>,
-        is_notified: bool,
-    },
-    Time(u64),
-    /// Another thread is initializing the class.
-    Class(ClassId),
 }
 
 #[derive(Clone)]

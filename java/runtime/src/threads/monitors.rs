@@ -2,8 +2,8 @@
 
 use sparcwalk_isa::Addr;
 
-use super::{Blocker, Thread};
-use crate::{Jvm, Raise, Result, layout::object, memory::ReadMemory, services::Reply, throw};
+use super::Thread;
+use crate::{Blocker, Jvm, Raise, Reply, Result, layout::object, memory::ReadMemory, throw};
 
 /// The lock id of the thread that has locked the object, or 0.
 pub(super) fn owner(object: Addr, memory: &impl ReadMemory) -> u16 {
@@ -60,7 +60,7 @@ impl Jvm<'_> {
         self.require_lock(object)?;
         let waits_here = |thread: &&Thread| {
             matches!(thread.blocker, Some(Blocker::Notification { cell, .. }) if self.guest.pointer(cell) == object)
-                && self.vm.obstacle(thread, self.now(), &self.guest) == thread.blocker
+                && self.vm.still_blocked_on(thread, self.now(), &self.guest) == thread.blocker
         };
         let waiting = self.vm.threads.all().filter(waits_here);
         let mut waiting: Vec<(u64, u32)> = waiting.map(|it| (it.parked_at, it.id)).collect();
@@ -89,7 +89,7 @@ impl Jvm<'_> {
     /// 0 if it can run, 1 if it needs a lock, 2 if it waits, and 3 if it waits for a time.
     pub fn state_of(&self, object: Addr) -> i32 {
         let thread = self.thread_of(object);
-        match thread.and_then(|thread| self.vm.obstacle(thread, self.now(), &self.guest)) {
+        match thread.and_then(|thread| self.vm.still_blocked_on(thread, self.now(), &self.guest)) {
             None | Some(Blocker::Turn | Blocker::Class(_)) => 0,
             Some(Blocker::Lock(_)) => 1,
             Some(blocker) => 2 + i32::from(blocker.deadline().is_some()),

@@ -5,8 +5,8 @@ use std::ops::Range;
 use sparcwalk_isa::Addr;
 use sparcwalk_simulator::Answer;
 
-use super::{Blocker, Thread, Threads};
-use crate::{Failure, Jvm, Raise, Result, layout::thread, memory::ReadMemory, services::Reply};
+use super::{Thread, Threads};
+use crate::{Blocker, Failure, Jvm, Raise, Reply, Result, layout::thread, memory::ReadMemory};
 
 /// How many instructions a thread runs before it is asked to stop at its next safepoint.
 const TURN: Range<u64> = 2_000..40_000;
@@ -59,18 +59,18 @@ impl Jvm<'_> {
         self.field(thread.object(&self.guest), "priority").unwrap_or_default().clamp(1, 10)
     }
 
-    /// Each ready thread has as many lots as its priority, so none starves.
+    /// A lottery: each ready thread has as many tickets as its priority, so none starves.
     pub(super) fn schedule(&mut self) -> Result<Answer> {
         loop {
             self.vm.effort.add_visits(self.vm.threads.live.len());
             let ready = self.vm.threads.all().filter(|thread| self.is_ready(thread));
-            let lots: Vec<u32> = ready
+            let tickets: Vec<u32> = ready
                 .flat_map(|it| std::iter::repeat_n(it.id, self.priority(it) as usize))
                 .collect();
-            if !lots.is_empty() {
-                let drawn = self.vm.threads.random.within(0..lots.len() as u64);
+            if !tickets.is_empty() {
+                let drawn = self.vm.threads.random.within(0..tickets.len() as u64);
                 // The windows of the thread that is left go to memory, as under a kernel.
-                self.guest.hardware.switch_thread(lots[drawn as usize]);
+                self.guest.hardware.switch_thread(tickets[drawn as usize]);
                 self.begin_turn();
                 return Ok(Answer::Diverted);
             }
@@ -83,16 +83,6 @@ impl Jvm<'_> {
     }
 
     fn is_ready(&self, thread: &Thread) -> bool {
-        self.vm.obstacle(thread, self.now(), &self.guest).is_none()
-    }
-}
-
-impl Blocker {
-    pub(super) fn deadline(self) -> Option<u64> {
-        match self {
-            Blocker::Notification { deadline, .. } => deadline,
-            Blocker::Time(deadline) => Some(deadline),
-            _ => None,
-        }
+        self.vm.still_blocked_on(thread, self.now(), &self.guest).is_none()
     }
 }

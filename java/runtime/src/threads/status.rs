@@ -5,12 +5,12 @@ use sparcwalk_isa::Addr;
 use sparcwalk_simulator::Machine;
 use sparcwalk_walker::printable;
 
-use super::{Blocker, Thread, monitors::owner, scheduler::time_at};
-use crate::{Vm, memory::ReadMemory};
+use super::{Thread, monitors::owner, scheduler::time_at};
+use crate::{Blocker, Vm, memory::ReadMemory};
 
 impl Vm {
     /// What it still waits for. Once a `wait` is over, that is the lock.
-    pub(super) fn obstacle(
+    pub(super) fn still_blocked_on(
         &self,
         thread: &Thread,
         now: u64,
@@ -36,7 +36,8 @@ impl Vm {
     pub fn thread_status(&self, id: u32, machine: &Machine) -> Option<ThreadStatus> {
         let (thread, memory) = (self.threads.live.get(&id)?, &machine.thread());
         let now = time_at(machine.stats().instructions, &self.threads);
-        let blocked_on = self.obstacle(thread, now, memory).map(|it| self.explain(it, memory));
+        let blocked_on =
+            self.still_blocked_on(thread, now, memory).map(|it| self.explain(it, memory));
         let state = match blocked_on {
             Some(_) => ThreadState::Blocked,
             None if memory.id() == id => ThreadState::Running,

@@ -104,6 +104,6 @@ fn write_equals(code: &mut Builder, record: FieldType, components: &[Component])
     }
     code.op("iconst_1");
     code.op("ireturn");
-    code.land();
+    code.bind_target();
     code.op("iconst_0");
 }

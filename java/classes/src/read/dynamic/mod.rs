@@ -15,7 +15,7 @@ use cafebabe::constant_pool::{BootstrapArgument, InvokeDynamic, ReferenceKind};
 use builder::Builder;
 
 use crate::error::{Cause, Checked};
-use crate::read::{Draft, literal, member};
+use crate::read::{Unverified, literal, member};
 use crate::{Constant, Member};
 
 /// The bootstrap methods that are known. Each one's name is part of the hidden class's name.
@@ -48,7 +48,7 @@ pub struct Site {
 
 impl Site {
     /// Writes the hidden class.
-    pub fn draft(&self) -> Checked<Draft> {
+    pub fn unverified(&self) -> Checked<Unverified> {
         let mut builder = Builder::new(&self.entry.class);
         match self.kind {
             Bootstrap::Concat => concat::write(self, &mut builder),

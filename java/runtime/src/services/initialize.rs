@@ -7,41 +7,14 @@ use sparcwalk_classes::is_library;
 use sparcwalk_isa::Addr;
 use sparcwalk_walker::Target;
 
-use super::{Class, ClassId};
-use crate::{Jvm, Raise, Result, Vm, layout::class, services::Reply, threads::Blocker};
+use crate::{
+    Blocker, Jvm, Raise, Reply, Result,
+    layout::class,
+    link::{Class, ClassId, Initialization, Request},
+};
 
 /// The most characters that are kept of why an initializer failed.
 const LONGEST_NOTE: usize = 4096;
-
-/// One activation of `vm_service`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Request {
-    pub thread: u32,
-    sp: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Initialization {
-    NotBegun,
-    /// Its supertypes come first.
-    Claimed(Request),
-    /// Its `<clinit>` has been called.
-    Running(Request),
-    Done,
-    Failed,
-}
-
-impl Initialization {
-    /// The thread that is at work on it.
-    pub fn owner(self) -> Option<u32> {
-        match self {
-            Initialization::Claimed(request) | Initialization::Running(request) => {
-                Some(request.thread)
-            }
-            _ => None,
-        }
-    }
-}
 
 impl Jvm<'_> {
     /// `None` once the class may be used; or else what must happen before asking again.
@@ -154,11 +127,5 @@ impl Jvm<'_> {
             Initialization::NotBegun | Initialization::Failed => Addr(0),
         };
         self.guest.set_short_pointer(class.address.offset(class::STATE), seen);
-    }
-}
-
-impl Vm {
-    pub(crate) fn is_initialized(&self, class: ClassId) -> bool {
-        self.initialization[class.0 as usize] == Initialization::Done
     }
 }

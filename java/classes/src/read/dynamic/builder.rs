@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::error::{Cause, Checked, ensure};
 use crate::opcode::opcode;
-use crate::read::{Draft, MapEntry, declare};
+use crate::read::{MapEntry, Unverified, declare};
 use crate::types::{CONSTRUCTOR, FieldType, MethodType, OBJECT};
 use crate::{Access, ClassFile, Code, Constant, Field, Member, ValueKind};
 
@@ -21,7 +21,7 @@ pub struct Builder {
     maps: Vec<Vec<MapEntry>>,
     /// The method being written.
     bytes: Vec<u8>,
-    /// The branches in it that wait for [`Builder::land`].
+    /// The branches in it that wait for [`Builder::bind_target`].
     branches: Vec<usize>,
     map: Vec<MapEntry>,
 }
@@ -38,8 +38,8 @@ impl Builder {
         Builder { class, ..Builder::default() }
     }
 
-    pub fn finish(self) -> Draft {
-        Draft { class: self.class, maps: self.maps, sites: BTreeMap::new() }
+    pub fn finish(self) -> Unverified {
+        Unverified { class: self.class, maps: self.maps, sites: BTreeMap::new() }
     }
 
     pub fn field(&mut self, name: &str, declared: FieldType, access: Access) -> Constant {
@@ -117,7 +117,7 @@ impl Builder {
         self.op(&format!("{}return", result.map_or("", prefix)));
     }
 
-    /// Branches forward to [`Builder::land`].
+    /// Branches forward to [`Builder::bind_target`].
     pub fn branch(&mut self, mnemonic: &str) {
         self.branches.push(self.bytes.len());
         self.op(mnemonic);
@@ -125,7 +125,7 @@ impl Builder {
     }
 
     /// Places the method's one branch target, at which the stack is empty.
-    pub fn land(&mut self) {
+    pub fn bind_target(&mut self) {
         let here = self.bytes.len();
         for branch in self.branches.drain(..) {
             self.bytes[branch + 1..][..2].copy_from_slice(&((here - branch) as u16).to_be_bytes());
