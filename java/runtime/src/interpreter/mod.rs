@@ -62,7 +62,7 @@ struct Form {
     is_wide: bool,
 }
 
-/// Gives the code and what the dispatch table at `table` is to hold, and notes its entries in `stubs`.
+/// Gives the code, and what the dispatch table at `table` is to hold. Its entries go into `stubs`.
 pub fn generate(
     mut asm: Assembler,
     stubs: &mut Stubs,

@@ -10,7 +10,6 @@ use std::sync::Arc;
 
 use sparcwalk_isa::{Addr, Reg};
 use sparcwalk_simulator::{Answer, Console};
-use sparcwalk_walker::Target;
 
 use crate::{
     Blocker, Failure, Jvm, Raise, Reply, Result,
