@@ -58,6 +58,16 @@ pub mod global {
     pub const END: Addr = ARRAY_CLASSES.plus(4 * 12);
 }
 
+/// The write barrier's tables: how many bytes a mark stands for, and its bits.
+pub mod card {
+    pub const CARD_BITS: u32 = 8;
+    pub const DECK_BITS: u32 = 18;
+
+    pub const POINTS_TO_NURSERY: u8 = 0x80;
+    pub const POINTS_TO_AGING: u8 = 0x40;
+    pub const MARKED: u8 = POINTS_TO_NURSERY | POINTS_TO_AGING;
+}
+
 /// An object's header.
 pub mod object {
     /// 16 bits: the lock id of the thread that has locked it, or 0.
@@ -145,8 +155,9 @@ pub mod thread {
     pub const DEOPT_REQUEST: i64 = 44;
     /// A cell through which values move between integer and floating-point registers.
     pub const SCRATCH: i64 = 48;
-    /// `%o0`, `%o1` and `%f0` as they came back to a deoptimized frame, a cell each.
+    /// `%o0` and `%o1` as they came back to a deoptimized frame, a cell each, and then `%f0`.
     pub const RESULTS: i64 = 56;
+    pub const FLOAT_RESULT: i64 = 72;
     /// The next word of [`super::TRANSFER`] to unpack.
     pub const UNPACK_CURSOR: i64 = 80;
     /// The sp that the caller of a deoptimized frame had when it called.

@@ -7,47 +7,19 @@ use sparcwalk_classes::is_library;
 use sparcwalk_isa::Addr;
 use sparcwalk_walker::Target;
 
-use super::{Class, ClassId};
 use crate::{
-    layout::class, memory::WriteMemory, raise::Raise, services::Reply, threads::Blocker, vm::Jvm,
+    Blocker, Jvm, Raise, Reply, Result,
+    layout::class,
+    link::{Class, ClassId, Initialization, Request},
 };
 
 /// The most characters that are kept of why an initializer failed.
 const LONGEST_NOTE: usize = 4096;
 
-/// One activation of `vm_service`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Request {
-    pub thread: u32,
-    sp: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Initialization {
-    NotBegun,
-    /// Its supertypes come first.
-    Claimed(Request),
-    /// Its `<clinit>` has been called.
-    Running(Request),
-    Done,
-    Failed,
-}
-
-impl Initialization {
-    /// The thread that is at work on it.
-    pub fn owner(self) -> Option<u32> {
-        match self {
-            Initialization::Claimed(request) | Initialization::Running(request) => {
-                Some(request.thread)
-            }
-            _ => None,
-        }
-    }
-}
-
 impl Jvm<'_> {
     /// `None` once the class may be used; or else what must happen before asking again.
-    pub fn initialize(&mut self, id: ClassId) -> Result<Option<Reply>, Raise> {
+    pub fn initialize(&mut self, id: ClassId) -> Result<Option<Reply>> {
+        self.take_blocker();
         let running = self.guest.running();
         let request =
             Request { thread: running.id(), sp: running.register(sparcwalk_isa::Reg::SP) };
@@ -79,7 +51,7 @@ impl Jvm<'_> {
 
     /// The runtime's own classes fail only for want of stack or heap. `java` has made its own
     /// ready before `main`, so ours may try again.
-    fn give_up(&mut self, class: &Class) -> Result<(), Raise> {
+    fn give_up(&mut self, class: &Class) -> Result {
         if is_library(&class.name) || class.file.as_ref().is_some_and(|file| file.is_hidden) {
             self.set_initialization(class, Initialization::NotBegun);
             return Ok(());
@@ -89,7 +61,7 @@ impl Jvm<'_> {
     }
 
     /// Keeps the first that it is given for a class.
-    fn note_failure(&mut self, class: ClassId, thrown: Addr) -> Result<(), Raise> {
+    fn note_failure(&mut self, class: ClassId, thrown: Addr) -> Result {
         let message = match Addr(self.field(thrown, "detailMessage")?) {
             Addr(0) => String::new(),
             message => format!(": {}", self.text(message)?),
@@ -102,7 +74,7 @@ impl Jvm<'_> {
         Ok(())
     }
 
-    fn throw_failed(&mut self, class: &Class) -> Result<(), Raise> {
+    fn throw_failed(&mut self, class: &Class) -> Result {
         let message = format!("Could not initialize class {}", class.java_name());
         let note = self.vm.failed_initializers.get(&class.id).cloned();
         let error = self.new_throwable("NoClassDefFoundError", Some(&message))?;
@@ -112,11 +84,7 @@ impl Jvm<'_> {
         Ok(())
     }
 
-    fn run_initializers(
-        &mut self,
-        class: &Class,
-        request: Request,
-    ) -> Result<Option<Reply>, Raise> {
+    fn run_initializers(&mut self, class: &Class, request: Request) -> Result<Option<Reply>> {
         let classes = self.vm.classes.clone();
         let has_defaults = |id: &&ClassId| {
             let mut methods = classes[**id].methods.iter().map(|id| classes[*id].info().access);
@@ -139,7 +107,7 @@ impl Jvm<'_> {
     }
 
     /// An error passes as it is, and any other exception is wrapped.
-    fn finish_initializer(&mut self, class: ClassId) -> Result<(), Raise> {
+    fn finish_initializer(&mut self, class: ClassId) -> Result {
         let Some(thrown) = self.pending() else { return Ok(()) };
         self.note_failure(class, thrown)?;
         let error = self.load_class("java/lang/Error")?;
@@ -159,9 +127,5 @@ impl Jvm<'_> {
             Initialization::NotBegun | Initialization::Failed => Addr(0),
         };
         self.guest.set_short_pointer(class.address.offset(class::STATE), seen);
-    }
-
-    pub fn is_initialized(&self, class: ClassId) -> bool {
-        self.vm.initialization[class.0 as usize] == Initialization::Done
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::{Checked, ensure};
+use crate::error::{Cause, Checked, ensure};
 use crate::opcode::opcode;
-use crate::read::{Draft, MapEntry, declare};
+use crate::read::{MapEntry, Unverified, declare};
 use crate::types::{CONSTRUCTOR, FieldType, MethodType, OBJECT};
 use crate::{Access, ClassFile, Code, Constant, Field, Member, ValueKind};
 
@@ -15,12 +15,13 @@ pub const STATIC: Access = Access(0x1019);
 /// `ACC_PUBLIC` and `ACC_SYNTHETIC`.
 pub const PLAIN: Access = Access(0x1001);
 
+#[derive(Default)]
 pub struct Builder {
     pub class: ClassFile,
     maps: Vec<Vec<MapEntry>>,
     /// The method being written.
     bytes: Vec<u8>,
-    /// The branches in it that wait for [`Builder::land`].
+    /// The branches in it that wait for [`Builder::bind_target`].
     branches: Vec<usize>,
     map: Vec<MapEntry>,
 }
@@ -31,18 +32,14 @@ impl Builder {
             name: name.to_owned(),
             access: INSTANCE,
             superclass: Some(OBJECT.to_owned()),
-            interfaces: Vec::new(),
-            source: None,
             is_hidden: true,
-            fields: Vec::new(),
-            methods: Vec::new(),
-            constants: BTreeMap::new(),
+            ..ClassFile::default()
         };
-        Builder { class, maps: vec![], bytes: vec![], branches: vec![], map: vec![] }
+        Builder { class, ..Builder::default() }
     }
 
-    pub fn finish(self) -> Draft {
-        Draft { class: self.class, maps: self.maps, sites: BTreeMap::new() }
+    pub fn finish(self) -> Unverified {
+        Unverified { class: self.class, maps: self.maps, sites: BTreeMap::new() }
     }
 
     pub fn field(&mut self, name: &str, declared: FieldType, access: Access) -> Constant {
@@ -62,16 +59,13 @@ impl Builder {
         stack: usize,
     ) -> Checked {
         self.leave(MethodType::checked(descriptor, !access.is_static())?.result);
-        ensure!(self.class.constants.len() < u16::MAX.into(), "its class needs too many constants");
+        ensure!(self.class.constants.len() < u16::MAX.into(), Cause::TooManyConstants);
         let mut method = declare(name, descriptor, access)?;
         let code = Code {
             bytes: std::mem::take(&mut self.bytes),
             max_locals: method.signature.slots() as u16,
             max_stack: stack as u16,
-            points: Vec::new(),
-            handlers: Vec::new(),
-            lines: Vec::new(),
-            local_names: Vec::new(),
+            ..Code::default()
         };
         method.code = Some(code.into());
         self.class.methods.push(method);
@@ -123,7 +117,7 @@ impl Builder {
         self.op(&format!("{}return", result.map_or("", prefix)));
     }
 
-    /// Branches forward to [`Builder::land`].
+    /// Branches forward to [`Builder::bind_target`].
     pub fn branch(&mut self, mnemonic: &str) {
         self.branches.push(self.bytes.len());
         self.op(mnemonic);
@@ -131,7 +125,7 @@ impl Builder {
     }
 
     /// Places the method's one branch target, at which the stack is empty.
-    pub fn land(&mut self) {
+    pub fn bind_target(&mut self) {
         let here = self.bytes.len();
         for branch in self.branches.drain(..) {
             self.bytes[branch + 1..][..2].copy_from_slice(&((here - branch) as u16).to_be_bytes());
