@@ -2,6 +2,9 @@ use crate::{
     ConditionCodes, FloatCondition, FloatReg, IntCondition, Op, Precision, Reg, RegisterCondition,
 };
 
+/// The word of `nop`, which is `sethi 0, %g0`.
+pub const NOP: u32 = 0x0100_0000;
+
 /// A decoded instruction. Its row in the table says which of the fields mean anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instruction {
@@ -50,7 +53,7 @@ impl Instruction {
 
     /// Whether it is `nop`.
     pub const fn is_nop(self) -> bool {
-        self.word == 0x0100_0000
+        self.word == NOP
     }
 
     /// Whether it is `call`, or a `jmpl` that leaves its address in `%o7`.

@@ -32,7 +32,7 @@ pub use decode::decode;
 pub use disassemble::disassemble;
 pub use encode::{EncodeError, Problem};
 pub use field::Field;
-pub use instruction::{Instruction, Source};
+pub use instruction::{Instruction, NOP, Source};
 pub use names::named_constant;
 pub use operand::{Operand, Parts, Space};
 pub use passing::{Part, Passing, Placer, REGISTER_WORDS, TypeClass, TypeLayout};

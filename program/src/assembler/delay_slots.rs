@@ -1,6 +1,6 @@
 //! Warns coursework of the delay slots that it seems to have forgotten.
 
-use sparcwalk_isa::Op;
+use sparcwalk_isa::{NOP, Op};
 
 use super::{
     error::Result,
@@ -8,7 +8,7 @@ use super::{
     mnemonic::candidates,
     operand::{Argument, Form, Written},
     pass::Pass,
-    sections::{NOP, SectionId},
+    sections::SectionId,
     source::Span,
 };
 

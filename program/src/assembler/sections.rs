@@ -1,12 +1,11 @@
 //! The sections that statements fill.
 
 use rustc_hash::FxHashMap;
-use sparcwalk_isa::Arch;
+use sparcwalk_isa::{Arch, NOP};
 
 use super::{error::Result, source::Span};
 use crate::limits::{CONTENT_BYTES, ZERO_BYTES};
 
-pub const NOP: u32 = 0x0100_0000;
 /// `ba,a,pt %xcc` with no displacement.
 const SKIP: u32 = 0x3068_0000;
 

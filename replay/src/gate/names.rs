@@ -1,13 +1,12 @@
 //! Names a function that has no symbol, by what a relink leaves alone.
 
-use sparcwalk_isa::Addr;
+use sparcwalk_isa::{Addr, NOP};
 use sparcwalk_session::Run;
 use sparcwalk_walker::Target;
 
 /// The name of code that lies in no function, as a sweep gives it.
 const UNKNOWN: &str = "unknown code";
 const MOST_INSTRUCTIONS: u64 = 64;
-const NOP: u32 = 0x0100_0000;
 const FNV_OFFSET_BASIS: u32 = 0x811c_9dc5;
 const FNV_PRIME: u32 = 0x0100_0193;
 

@@ -1,6 +1,6 @@
 //! The tasks and fibers that a run has seen being left, whatever switched them.
 
-use sparcwalk_isa::{Addr, Hex};
+use sparcwalk_isa::{Addr, Hex, NOP};
 use sparcwalk_simulator::{Machine, SuspendedStack};
 use sparcwalk_walker::{SymbolTable, Target};
 
@@ -49,7 +49,6 @@ impl Tasks {
 
 /// A call that ends its function never returns, as when a kernel leaves its boot stack.
 fn can_go_on(stack: &SuspendedStack, symbols: &SymbolTable, target: &impl Target) -> bool {
-    const NOP: u32 = 0x0100_0000;
     const MOST_PADDING: usize = 16;
     let Some(function) = symbols.function_at(stack.pc).filter(|_| stack.interrupted.is_none())
     else {

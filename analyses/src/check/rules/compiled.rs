@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, Instruction, Op, Reg, Source, decode};
+use sparcwalk_isa::{Abi, Addr, Arch, BiasedSp, Instruction, NOP, Op, Reg, Source, decode};
 use sparcwalk_simulator::{
     DelaySlot, Event, Glimpse, Handover, Machine, Marks, MemoryUse, Plan, Probe, Site,
     TRUE_DEPTH_LIMIT, Transfer, Until, WatchedPages,
@@ -31,7 +31,6 @@ const WINDOWLESS: u64 = 1;
 const BLOCK: u8 = 64;
 /// The high bits of the address spaces whose second operand is a mask.
 const PARTIAL_STORES: u8 = 0xc;
-const NOP: u32 = 0x0100_0000;
 
 // The bits of `Plan::note`.
 const LOADS: u8 = 1;
