@@ -59,6 +59,11 @@ fn hold(
             session.dump_at(&[stop], Detail::Compact, &mut BufferConsole::default()).unwrap();
         let Some(stop) = dump.stops.first() else { break };
         for frame in &stop.stack.frames {
+            for variables in frame.inlined.iter().map(|it| &it.variables).chain([&frame.variables])
+            {
+                let names: BTreeSet<_> = variables.iter().map(|it| &it.name).collect();
+                assert_eq!(names.len(), variables.len(), "seed {seed} lists a variable twice");
+            }
             let inlined = frame.inlined.iter().flat_map(|scope| &scope.variables);
             for variable in inlined.chain(&frame.variables).filter(|it| !it.name.starts_with('_')) {
                 let values = &generated.values[&variable.name];
@@ -113,6 +118,28 @@ fn hold_all(compiler: Compiler, seeds: Range<u64>, arches: &[Arch], levels: &[&s
 #[test]
 fn every_variable_is_true_or_marked_unknown() {
     hold_all(Compiler::Gcc, 0..3, &[Arch::V8Plus, Arch::V9], &["-O0", "-O2"]);
+}
+
+#[test]
+fn places_that_compilers_get_wrong_are_marked() {
+    use Compiler::{Clang, Gcc};
+    let cases = [
+        (Gcc, 14, Arch::V8Plus, "-O2", "a pair is loaded over a register, after a call"),
+        (Gcc, 71, Arch::V8, "-O2", "half of a pair is still listed"),
+        (Gcc, 88, Arch::V8, "-O2", "a register holds a struct on one path only"),
+        (Gcc, 49, Arch::V8Plus, "-Os", "a delay slot has taken a later write"),
+        (Gcc, 97, Arch::V9, "-Os", "the store comes last in the range"),
+        (Gcc, 95, Arch::V8, "-O2", "a temporary has the bytes before the declaration"),
+        (Gcc, 6, Arch::V9, "-O2", "an inlined result is stored over a local"),
+        (Clang, 6, Arch::V8, "-O2", "a call's delay slot writes it, and a step is added twice"),
+        (Clang, 12, Arch::V8, "-O2", "a short integer is spilled as a word"),
+        (Clang, 23, Arch::V8, "-O2", "a branch's delay slot writes it, and a constant is cut"),
+    ];
+    for (compiler, seed, arch, level, fault) in cases {
+        let mut tally = Tally::default();
+        hold(&generate(seed), compiler, arch, level, seed, &mut tally);
+        assert!(tally.known > 0 && tally.wrong.is_empty(), "{fault}: {:#?}", tally.wrong);
+    }
 }
 
 /// `scripts/values` runs these.

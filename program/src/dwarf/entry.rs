@@ -2,7 +2,7 @@
 
 use std::{iter, ops::Range};
 
-use gimli::{AttributeValue, DebuggingInformationEntry, DwAt, DwTag};
+use gimli::{AttributeValue, DebuggingInformationEntry, DwAt, DwTag, Operation};
 
 use super::{Reader, ranges::Item, unit::Unit};
 
@@ -58,6 +58,13 @@ impl<'a> Entry<'a> {
 
     pub(super) fn number(&self, name: DwAt) -> Option<u64> {
         self.inherited(name)?.1.udata_value()
+    }
+
+    /// The operation that is an attribute's whole expression.
+    pub(super) fn sole_operation(&self, name: DwAt) -> Option<Operation<Reader>> {
+        let mut operations =
+            self.own(name)?.exprloc_value()?.operations(self.unit.raw().encoding());
+        operations.next().ok()?.filter(|_| matches!(operations.next(), Ok(None)))
     }
 
     pub(super) fn referent(&self, name: DwAt) -> Option<Entry<'a>> {

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use sparcwalk_dumps::{FrameValues, Unknown, ValueKind, VariablePlace};
-use sparcwalk_isa::{Abi, Addr, BiasedSp, Op, Part, Passing, REGISTER_WORDS, Reg, RegisterGroup};
+use sparcwalk_isa::{
+    Abi, Addr, BiasedSp, Instruction, Op, Part, Passing, REGISTER_WORDS, Reg, RegisterGroup,
+};
 
 use super::{
     DebugInfo,
@@ -181,7 +183,8 @@ impl<'a> Moment<'a> {
             };
             // A call takes `%o7` before the list of places says so.
             let stale = stale | effects::integer(Reg::O7);
-            return (used & (early | late | stale | self.broken_pairs(located)) != 0)
+            let overlooked = self.overlooked_writes(located) | self.written_ahead(&range);
+            return (used & (early | late | stale | overlooked) != 0)
                 .then_some(Unknown::PerhapsElsewhere);
         }
         // Unoptimised code reuses a register once its variable is dead, and for the result.
@@ -196,45 +199,100 @@ impl<'a> Moment<'a> {
         }
     }
 
-    /// GCC overlooks a write to one register of a pair, and a write of a pair over one register.
-    /// These are the registers so written while the list of places says nothing has changed.
-    fn broken_pairs(&self, located: &Located) -> Registers {
+    /// The registers that are written while the list of places goes on naming them. GCC overlooks
+    /// a write to one register of a pair, and a write of a pair over one. LLVM overlooks delay slots.
+    fn overlooked_writes(&self, located: &Located) -> Registers {
         if located.registers == 0 {
             return 0;
         }
-        let is_pair = located.registers.count_ones() > 1;
-        // A range takes in the instruction that ends it.
-        let ends = |range: &Range<u64>| range.end.saturating_sub(4).min(self.pc);
+        let (is_pair, is_llvm) =
+            (located.registers.count_ones() > 1, self.function.is_llvm_optimised);
         let whole = located.range.is_none().then_some(self.function.entry..u64::MAX);
-        let code = located
-            .alike
-            .iter()
-            .chain(&whole)
-            .flat_map(|range| (range.start..ends(range)).step_by(4));
-        let writes = code.take(MOST_SCANNED).filter_map(|at| self.info.instruction(at)).map(|it| {
-            let (read, written) = effects::registers(it);
-            if is_pair || written.count_ones() > 1 { written & !read } else { 0 }
+        let code = located.named_over.iter().chain(&whole).flat_map(|range| {
+            // A range may start within a call. GCC's takes in the instruction that ends it.
+            let end = range.end.saturating_sub(if is_llvm { 0 } else { 4 }).min(self.pc);
+            (range.start.saturating_add(3) & !3..end).step_by(4)
+        });
+        let writes = code.take(MOST_SCANNED).filter_map(|at| {
+            let (read, written) = effects::registers(self.info.instruction(at)?);
+            match is_llvm && !self.is_straight(at.saturating_sub(4)..at) {
+                true => Some(written),
+                false => (is_pair || written.count_ones() > 1).then_some(written & !read),
+            }
         });
         writes.fold(0, |all, written| all | written)
     }
 
-    fn is_about_to_be_stored(&self, located: &Located, address: Addr, size: u64) -> bool {
-        let stored = self.slot.as_ref().filter(|slot| {
-            located.range.as_ref().is_some_and(|range| range.start >= slot.run.start)
-        });
-        let stored = stored.and_then(|slot| self.contents.destination(slot.instruction));
-        stored
-            .zip(self.offsets(address, size))
-            .is_some_and(|(a, b)| a.start < b.end && b.start < a.end)
+    /// Whether some code has no call or branch.
+    fn is_straight(&self, code: Range<u64>) -> bool {
+        code.step_by(4)
+            .all(|at| self.info.instruction(at).is_some_and(|it| !effects::is_transfer(it)))
     }
 
-    fn checked(&self, located: &Located, size: u64) -> Finding {
-        let mut finding =
-            Finding { unknown: self.doubt(located), ..Finding::at(located.place.clone()) };
+    /// The last instruction of a range, if it comes before the next call or branch.
+    fn last_ahead(&self, range: &Range<u64>) -> Option<Instruction> {
+        let last = self.info.instruction(range.end.checked_sub(4)?)?;
+        self.is_straight(self.pc..range.end).then_some(last)
+    }
+
+    /// The registers that a branch's delay slot has written, where the range ends only at the
+    /// point from which that instruction was moved.
+    fn written_ahead(&self, range: &Range<u64>) -> Registers {
+        let began_earlier = || !self.is_straight(range.start.saturating_sub(8)..self.pc);
+        let last = self.last_ahead(range).filter(|_| began_earlier());
+        last.map_or(0, |last| self.contents.from_slots & !effects::registers(last).1)
+    }
+
+    /// Where paths join, GCC keeps an aggregate in the registers that hold it on any one of them.
+    fn is_on_some_paths_only(&self, located: &Located) -> bool {
+        let is_there = |from: &u64| {
+            let written = self.info.instruction(*from).map_or(0, |it| effects::registers(it).1);
+            located.named_over.contains(from) || written & located.registers != 0
+        };
+        let Some(flow) = &self.function.flow else { return false };
+        let mut joins = located.named_over.iter().flat_map(|range| flow.joins.range(range.clone()));
+        joins.any(|(_, sources)| !sources.iter().all(is_there))
+    }
+
+    /// The places that LLVM is known to get wrong.
+    fn is_misnamed_by_llvm(&self, located: &Located, size: u64, kind: ValueKind) -> bool {
+        let (is_listed, word) = (located.range.is_some(), self.abi.word());
+        match located.place {
+            // It lists the halves of a number in either order.
+            VariablePlace::Pieces(_) => kind != ValueKind::Aggregate,
+            // It adds a loop's step twice, and has no expression for more than a word.
+            VariablePlace::Computed(_) => located.registers != 0 || is_listed && size > word,
+            // It names the start of the word to which a shorter integer is spilled.
+            VariablePlace::Memory(_) => is_listed && size < word && kind != ValueKind::Float,
+            _ => false,
+        }
+    }
+
+    /// Whether the store that fills some memory has been moved down: to a delay slot, or to the
+    /// very end of a range.
+    fn is_about_to_be_stored(&self, located: &Located, address: Addr, size: u64) -> bool {
+        let (Some(range), Some(bytes)) = (&located.range, self.offsets(address, size)) else {
+            return false;
+        };
+        let slot = self.slot.as_ref().filter(|slot| range.start >= slot.run.start);
+        let last = self.last_ahead(range).filter(|_| self.is_straight(range.clone()));
+        let stores = slot.map(|slot| slot.instruction).into_iter().chain(last);
+        stores.filter_map(|store| self.contents.destination(store)).any(|it| overlap(&it, &bytes))
+    }
+
+    fn checked(&self, located: &Located, size: u64, kind: ValueKind) -> Finding {
+        let is_doubtful = kind == ValueKind::Aggregate && self.is_on_some_paths_only(located);
+        let unknown = self.doubt(located).or(is_doubtful.then_some(Unknown::PerhapsElsewhere));
+        let mut finding = Finding { unknown, ..Finding::at(located.place.clone()) };
         let (mut start, pieces) = (0u64, pieces_of(&located.place, size));
         for (piece, length) in &pieces {
-            if let (VariablePlace::Memory(address), true) = (piece, located.is_in_frame) {
-                let unset = match self.unset_bits(*address, *length) {
+            if let VariablePlace::Memory(address) = piece {
+                let unset = if located.is_in_frame {
+                    self.unset_bits(*address, *length)
+                } else {
+                    Ok(Vec::new())
+                };
+                let unset = match unset {
                     Ok(_) if self.is_about_to_be_stored(located, *address, *length) => {
                         Err(Unknown::PerhapsElsewhere)
                     }
@@ -290,28 +348,24 @@ impl<'a> Moment<'a> {
         locator: &Locator<'_>,
     ) -> Finding {
         let mut located = locator.locate(variable, Some(size));
-        // LLVM lists the halves of a number in either order.
-        if self.function.is_llvm_optimised
-            && kind != ValueKind::Aggregate
-            && matches!(located.place, VariablePlace::Pieces(_))
-        {
+        if self.function.is_llvm_optimised && self.is_misnamed_by_llvm(&located, size, kind) {
             return Finding {
                 unknown: Some(Unknown::PerhapsElsewhere),
                 ..Finding::at(located.place)
             };
         }
         let Some(arrival) = self.function.parameters.get(&variable.id()) else {
-            let finding = self.checked(&located, size);
+            let finding = self.checked(&located, size, kind);
             let is_doubtful = self.function.is_optimised
                 && (variable.tag() == gimli::DW_TAG_variable && self.is_partly_written(&located)
-                    || self.may_be_anothers(&located, size));
+                    || self.may_be_anothers(variable, &located, size));
             let doubt = is_doubtful.then_some(Unknown::PerhapsNotSet);
             return Finding { unknown: finding.unknown.or(doubt), ..finding };
         };
         if (self.abi, kind) == (Abi::Bits64, ValueKind::Aggregate) {
             located.place = self.justified(&located.place, size, arrival.as_ref());
         }
-        let finding = self.checked(&located, size);
+        let finding = self.checked(&located, size, kind);
         let Some(arrival) = arrival else {
             let is_doubtful = (located.range.is_none() || self.function.is_llvm_optimised)
                 && self.rests_on_arrival(&located, size);
@@ -363,16 +417,18 @@ impl<'a> Moment<'a> {
         self.contents.window != Window::Restored && located.registers & !filled != 0
     }
 
-    /// Whether it shares its bytes with another variable, and is not yet seen to be in use.
-    fn may_be_anothers(&self, located: &Located, size: u64) -> bool {
+    /// Whether its declaration is yet to come, or it shares its bytes with another variable and
+    /// is not yet seen to be in use.
+    fn may_be_anothers(&self, variable: &Entry<'_>, located: &Located, size: u64) -> bool {
         let (VariablePlace::Memory(address), None) = (&located.place, &located.range) else {
             return false;
         };
-        self.offsets(*address, size).is_some_and(|bytes| {
-            let slots = self.function.block_slots.iter();
-            slots.filter(|it| it.start < bytes.end && bytes.start < it.end).count() > 1
-                && self.contents.memory.escaped.range(bytes).next().is_none()
-        })
+        let all = &self.function.block_variables;
+        all.iter().any(|it| it.id == variable.id() && !it.code.contains(&self.pc))
+            || self.offsets(*address, size).is_some_and(|bytes| {
+                all.iter().filter(|it| overlap(&it.bytes, &bytes)).count() > 1
+                    && self.contents.memory.escaped.range(bytes).next().is_none()
+            })
     }
 
     /// Whether a parameter's one place is memory that the function has not filled itself. GCC
@@ -398,9 +454,7 @@ impl<'a> Moment<'a> {
         let Some(start) = self.offsets(address, 1).map(|bytes| 8 * bytes.start) else {
             return false;
         };
-        let is_straight =
-            |at: &u64| self.info.instruction(*at).is_some_and(|it| !effects::is_transfer(it));
-        let end = (self.pc..).step_by(4).find(|at| !is_straight(at));
+        let end = (self.pc..).step_by(4).find(|at| !self.is_straight(*at..at.saturating_add(4)));
         let later = end.and_then(|end| self.function.flow.as_ref()?.at(end));
         later.is_some_and(|later| {
             let mut unset = finding.unset_bits.iter();
@@ -409,6 +463,10 @@ impl<'a> Moment<'a> {
             })
         })
     }
+}
+
+fn overlap(a: &Range<i64>, b: &Range<i64>) -> bool {
+    a.start < b.end && b.start < a.end
 }
 
 fn pieces_of(place: &VariablePlace, size: u64) -> Vec<(VariablePlace, u64)> {

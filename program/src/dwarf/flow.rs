@@ -13,6 +13,7 @@ use sparcwalk_isa::{Abi, Instruction, Op, Reg};
 
 use super::{
     DebugInfo,
+    block_variables::BlockVariable,
     contents::Contents,
     effects::{self, INS, OUTS, Registers, is_transfer},
 };
@@ -38,18 +39,12 @@ enum Then {
 
 type Point = (u64, Then);
 
-/// A variable in the frame whose life begins anew with each entry to its block.
-pub(super) struct BlockVariable {
-    pub code: Vec<Range<u64>>,
-    pub bytes: Range<i64>,
-    /// The block's instructions are not mixed with others.
-    pub is_certain: bool,
-}
-
 pub(super) struct Flow {
     contents: BTreeMap<Point, Contents>,
     /// The registers that some path reads before it writes them.
     live: BTreeMap<u64, Registers>,
+    /// Each instruction that several lead to, with those.
+    pub joins: BTreeMap<u64, BTreeSet<u64>>,
 }
 
 struct Tracer<'a> {
@@ -95,7 +90,8 @@ impl Flow {
                 cases.push((jump, case));
                 tracer.reach(jump, (case, Then::Next), tracer.at_jumps[&jump].clone());
             } else {
-                return Some(Flow { live: tracer.live_registers(), contents: tracer.contents });
+                let (live, joins) = (tracer.live_registers(), tracer.joins());
+                return Some(Flow { live, joins, contents: tracer.contents });
             }
         }
         None
@@ -130,12 +126,11 @@ impl Tracer<'_> {
     }
 
     fn reach(&mut self, from: Point, to: Point, mut contents: Contents) {
-        let holds = |code: &[Range<u64>], pc: u64| code.iter().any(|range| range.contains(&pc));
-        if !holds(self.code, to.0) {
+        if !self.code.iter().any(|range| range.contains(&to.0)) {
             return;
         }
         for variable in self.variables {
-            if holds(&variable.code, to.0) && !holds(&variable.code, from.0) {
+            if variable.code.contains(&to.0) && !variable.code.contains(&from.0) {
                 contents.renew(&variable.bytes, variable.is_certain);
             }
         }
@@ -211,6 +206,15 @@ impl Tracer<'_> {
         };
         self.reach(point, to, contents);
         Some(())
+    }
+
+    fn joins(&self) -> BTreeMap<u64, BTreeSet<u64>> {
+        let mut joins: BTreeMap<u64, BTreeSet<u64>> = BTreeMap::new();
+        for (from, to) in &self.edges {
+            joins.entry(to.0).or_default().insert(from.0);
+        }
+        joins.retain(|_, sources| sources.len() > 1);
+        joins
     }
 
     fn live_registers(&self) -> BTreeMap<u64, Registers> {

@@ -7,10 +7,10 @@ use rangemap::RangeSet;
 use sparcwalk_isa::{Abi, Part, Passing, REGISTER_WORDS, TypeClass};
 
 use super::{
-    Reader,
+    block_variables::{self, BlockVariable},
     contents::{Contents, bits},
     entry::{Entry, EntryId},
-    flow::{BlockVariable, Flow},
+    flow::Flow,
     prototype::{Passed, Prototype, parameters_of},
     types::Types,
 };
@@ -32,8 +32,7 @@ pub(super) struct Function {
     pub parameters: BTreeMap<EntryId, Option<Passing>>,
     /// The registers that are the one place of several variables.
     pub shared_registers: u32,
-    /// The bytes of the frame that each variable of an inner block takes.
-    pub block_slots: Vec<Range<i64>>,
+    pub block_variables: Vec<BlockVariable>,
     pub flow: Option<Flow>,
 }
 
@@ -49,12 +48,6 @@ impl Functions {
         };
         self.known.entry(function.id()).or_insert_with(read).clone()
     }
-}
-
-/// The operation that is a location's whole expression.
-fn sole_operation(entry: &Entry<'_>, name: gimli::DwAt) -> Option<Operation<Reader>> {
-    let mut operations = entry.own(name)?.exprloc_value()?.operations(entry.unit.raw().encoding());
-    operations.next().ok()?.filter(|_| matches!(operations.next(), Ok(None)))
 }
 
 impl Function {
@@ -86,16 +79,15 @@ impl Function {
         let (mut named, mut shared_registers) = (0u32, 0);
         for variable in inside() {
             if let Some(Operation::Register { register }) =
-                sole_operation(&variable, gimli::DW_AT_location)
+                variable.sole_operation(gimli::DW_AT_location)
             {
                 let bit = 1u32.checked_shl(register.0.into()).unwrap_or(0);
                 shared_registers |= named & bit;
                 named |= bit;
             }
         }
-        let in_blocks = block_variables(function, is_optimised, abi);
-        let flow = Flow::trace(info, code, on_entry, &in_blocks);
-        let block_slots = in_blocks.into_iter().map(|it| it.bytes).collect();
+        let block_variables = block_variables::of(function, is_optimised, abi);
+        let flow = Flow::trace(info, code, on_entry, &block_variables);
         let mut known = known.into_iter();
         let parameters = parameters.iter().map(|it| (it.id(), known.next())).collect();
         Function {
@@ -104,7 +96,7 @@ impl Function {
             is_llvm_optimised,
             parameters,
             shared_registers,
-            block_slots,
+            block_variables,
             flow,
         }
     }
@@ -151,33 +143,4 @@ fn passed_in_memory(arrivals: &[Passing], parameters: usize, abi: Abi) -> RangeS
         set.insert(bits(&(offset as i64..offset as i64 + 4)));
     }
     set
-}
-
-/// Optimised code shares their bytes, and those of inlined parameters, with other values.
-fn block_variables(function: &Entry<'_>, is_optimised: bool, abi: Abi) -> Vec<BlockVariable> {
-    let bias = match sole_operation(function, gimli::DW_AT_frame_base) {
-        Some(Operation::CallFrameCFA) => 0,
-        Some(Operation::Register { register: gimli::Register(30) }) => abi.bias() as i64,
-        _ => return Vec::new(),
-    };
-    let is_block = |it: &Entry<'_>| {
-        matches!(it.tag(), gimli::DW_TAG_lexical_block | gimli::DW_TAG_inlined_subroutine)
-    };
-    let mut variables = Vec::new();
-    for block in function.descendants(is_block).filter(is_block) {
-        for variable in
-            block.children().filter(|it| is_optimised || it.tag() == gimli::DW_TAG_variable)
-        {
-            if let Some(Operation::FrameOffset { offset }) =
-                sole_operation(&variable, gimli::DW_AT_location)
-                && let Ok(offset) = i32::try_from(offset)
-                && let Some(size @ 1..=0xffff_ffff) = Types::fixed().size_of(&variable)
-            {
-                let start = i64::from(offset) - bias;
-                let (code, bytes) = (block.ranges().collect(), start..start + size as i64);
-                variables.push(BlockVariable { code, bytes, is_certain: !is_optimised });
-            }
-        }
-    }
-    variables
 }

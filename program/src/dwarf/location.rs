@@ -10,6 +10,7 @@ use gimli::{
     AttributeValue, BigEndian, EndianSlice, EvaluationResult, Expression, Location, Operation,
     Piece, UnitOffset, Value, ValueType,
 };
+use rangemap::RangeSet;
 use sparcwalk_dumps::{FrameValues, ValueKind, VariablePlace};
 use sparcwalk_isa::{Abi, Addr, BiasedSp, FloatReg, REGISTER_WORDS, Reg, RegisterGroup};
 
@@ -32,8 +33,8 @@ pub(super) struct Located {
     pub place: VariablePlace,
     /// The code for which a list of places gives this one.
     pub range: Option<Range<u64>>,
-    /// All the code for which it gives the same.
-    pub alike: Vec<Range<u64>>,
+    /// All the code for which the list names any of its registers.
+    pub named_over: RangeSet<u64>,
     /// The registers that it names, besides `%sp` and `%fp`.
     pub registers: Registers,
     /// The words of the frame that its expression has read.
@@ -48,7 +49,7 @@ impl Located {
         Located {
             place,
             range: None,
-            alike: Vec::new(),
+            named_over: RangeSet::new(),
             registers: 0,
             frame_loads: Vec::new(),
             is_in_frame: false,
@@ -253,11 +254,14 @@ impl<'a> Locator<'a> {
         located: &mut Located,
     ) -> Option<VariablePlace> {
         let (expression, range) = self.expression_here(unit, location.clone())?;
-        if range.is_some() && self.moment.is_some() {
+        let registers: Vec<_> = registers_in(unit, expression.clone()).collect();
+        if range.is_some() && self.moment.is_some() && !registers.is_empty() {
             let mut list = unit.raw().attr_locations(location).ok()??;
-            let alike = std::iter::from_fn(|| list.next().ok()?)
-                .filter(|it| it.data.0.bytes() == expression.0.bytes());
-            located.alike = alike.map(|it| it.range.begin..it.range.end).collect();
+            located.named_over = std::iter::from_fn(|| list.next().ok()?)
+                .filter(|it| registers_in(unit, it.data.clone()).any(|it| registers.contains(&it)))
+                .map(|it| it.range.begin..it.range.end)
+                .filter(|range| !range.is_empty())
+                .collect();
         }
         located.range = range;
         let mut parts = Vec::new();
@@ -358,6 +362,21 @@ impl<'a> Locator<'a> {
             };
         }
     }
+}
+
+/// The registers that an expression names, besides `%sp` and `%fp`.
+fn registers_in(
+    unit: Unit<'_>,
+    expression: Expression<Reader>,
+) -> impl Iterator<Item = gimli::Register> + use<> {
+    let mut operations = expression.operations(unit.raw().encoding());
+    let named = std::iter::from_fn(move || operations.next().ok()?).filter_map(|it| match it {
+        Operation::Register { register } | Operation::RegisterOffset { register, .. } => {
+            Some(register)
+        }
+        _ => None,
+    });
+    named.filter(|it| !matches!(integer_register(*it), Some(Reg::SP | Reg::FP)))
 }
 
 fn integer_register(register: gimli::Register) -> Option<Reg> {

@@ -2,6 +2,7 @@
 //!
 //! A unit is read when it is first asked about. Whatever cannot be read is absent.
 
+mod block_variables;
 mod breakpoints;
 mod budget;
 mod buffers;

@@ -37,7 +37,8 @@ pub(super) fn scopes_at(
     let mut visible = Vec::new();
     for scope in unit.scopes().around(pc) {
         let entry = unit.entry(scope.entry)?;
-        visible.splice(..0, declared_in(&entry));
+        // GCC puts the locals of an inlined copy in a block that the abstract instance lacks.
+        visible = each_once(declared_in(&entry).into_iter().chain(visible));
         if scope.kind == ScopeKind::Block {
             continue;
         }
@@ -79,9 +80,14 @@ pub(super) fn declared_in<'a>(scope: &Entry<'a>) -> Vec<Entry<'a>> {
     let inherited = origin.iter().flat_map(|origin| origin.descendants(is_pack));
     let own = scope.descendants(|entry| is_pack(entry) || is_bare_block(entry));
 
+    each_once(inherited.chain(own).filter(is_variable))
+}
+
+/// Of the entries for one variable, the last stands, where the first was.
+fn each_once<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Vec<Entry<'a>> {
     let mut variables: Vec<Entry<'a>> = Vec::new();
     let mut places: BTreeMap<EntryId, usize> = BTreeMap::new();
-    for variable in inherited.chain(own).filter(is_variable) {
+    for variable in entries {
         let first_declared = variable.lineage().last().map_or(variable.id(), |entry| entry.id());
         match *places.entry(first_declared).or_insert(variables.len()) {
             place if place < variables.len() => variables[place] = variable,
