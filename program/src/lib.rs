@@ -16,7 +16,10 @@ pub use dwarf::{Buffer, Passed, Prototype};
 pub use dwarf::{CfaRule, UnwindExpression};
 pub use dwarf::{DataType, DebugInfo, NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
 pub use dwarf::{PathAndLine, Statement};
-pub use elf::{ElfError, ThreadStorage, elf_target, is_elf, load_elf};
+pub use elf::{
+    ElfDamage, ElfError, ElfLimit, ElfPart, SegmentProblem, ThreadStorage, elf_target, is_elf,
+    load_elf,
+};
 pub use file::is_source;
 pub use library::{LIBRARY_TRAP, Routine};
 pub use program::{Program, ProgramError};

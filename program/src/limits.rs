@@ -40,6 +40,10 @@ pub fn expansion_bytes(source_bytes: usize) -> usize {
 
 /// Of m4's calls within the arguments of others.
 pub const M4_NESTING: usize = 200;
+/// Of a quote or a comment delimiter.
+pub const M4_DELIMITER_BYTES: usize = 8;
+/// Of the digits that `eval` pads to.
+pub const M4_EVAL_WIDTH: i32 = 1024;
 /// Of the text that m4 handles for one call in a named file.
 pub const M4_CALL_BYTES: usize = 16 * MIB;
 
@@ -61,5 +65,8 @@ pub const ELF_MEMORY_BYTES: u64 = 4 << 30;
 pub const ELF_SYMBOLS: usize = 4_000_000;
 /// Of the names of symbols and sections.
 pub const ELF_NAME_BYTES: usize = 256 * MIB;
+/// Of the same, for each byte of the file. Names may share their bytes, so a small damaged file
+/// could ask for a vast amount of text.
+pub const ELF_NAME_RATIO: usize = 16;
 /// Of the DWARF and unwind sections, once unpacked.
 pub const DEBUG_BYTES: usize = 512 * MIB;

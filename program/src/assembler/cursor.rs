@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
+    cause::Cause,
     error::{Diagnostic, Result},
     source::Span,
     statement::Statement,
@@ -65,8 +66,12 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    pub fn expect(&mut self, token: &str) -> Result<()> {
-        if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
+    pub fn expect(&mut self, token: &'static str) -> Result<()> {
+        if self.eat(token) {
+            Ok(())
+        } else {
+            Err(self.next_token().error(Cause::ExpectedToken(token)))
+        }
     }
 
     pub fn expect_end(&self) -> Result<()> {
@@ -74,10 +79,14 @@ impl<'a> Cursor<'a> {
     }
 
     /// An error at the next token.
-    pub fn expected(&self, what: &str) -> Diagnostic {
+    pub fn expected(&self, what: &'static str) -> Diagnostic {
+        self.next_token().error(Cause::Expected(what))
+    }
+
+    pub fn next_token(&self) -> Span {
         let word = self.rest().iter().skip(1).take_while(|byte| is_name_byte(**byte)).count();
         let end = self.statement.text.len().min(self.at + 1 + word);
-        self.span(self.at, end).error(format!("expected {what}"))
+        self.span(self.at, end)
     }
 
     /// From `start` to the end of the last token read.
@@ -141,7 +150,7 @@ impl<'a> Cursor<'a> {
         while !rest.starts_with(b"\"") {
             let Some((byte, length)) = character(rest) else {
                 self.skip_rest();
-                return Err(self.since(start).error("this string has no closing quote"));
+                return Err(self.since(start).error(Cause::UnclosedString));
             };
             bytes.push(byte);
             rest = &rest[length..];

@@ -1,6 +1,7 @@
 //! The directives that emit data and padding.
 
 use super::{
+    cause::Cause,
     cursor::Cursor,
     error::Result,
     expression::{Binary, Expr, Term, Value},
@@ -14,7 +15,7 @@ use crate::limits::ALIGNMENT;
 pub fn integer_bytes(number: i64, size: usize, span: Span) -> Result<Vec<u8>> {
     let bits = 8 * size as u32;
     if bits < 64 && !(-(1 << (bits - 1))..1 << bits).contains(&number) {
-        return Err(span.error(format!("{number} does not fit in {bits} bits")));
+        return Err(span.error(Cause::TooWide(number, bits)));
     }
     Ok(number.to_be_bytes()[8 - size..].to_vec())
 }
@@ -78,7 +79,7 @@ impl Pass {
         let (sign, unsigned) = text.strip_prefix('-').map_or(("", &*text), |rest| ("-", rest));
         let digits = ["0r", "0f", "0d"].iter().find_map(|prefix| unsigned.strip_prefix(prefix));
         let text = format!("{sign}{}", digits.unwrap_or(unsigned));
-        let invalid = |_| span.error("expected a floating-point number such as 0r1.5");
+        let invalid = |_| span.error(Cause::Expected("a floating-point number such as 0r1.5"));
         let number: f64 = text.parse().map_err(invalid)?;
         let mut bytes = if double {
             number.to_be_bytes().to_vec()
@@ -121,7 +122,7 @@ impl Pass {
         let size = self.optional(cursor)?.unwrap_or(1);
         let value = self.optional(cursor)?.unwrap_or(0);
         let size @ 0..=8 = size as usize else {
-            return Err(span.error("the size in `.fill` must be 0 to 8"));
+            return Err(span.error(Cause::BadFillSize));
         };
         let mut pattern = value.to_be_bytes()[8 - size.min(4)..].to_vec();
         pattern.resize(size, 0);
@@ -134,7 +135,7 @@ impl Pass {
         let is_offset = target.number(&self.symbols).is_ok();
         let origin: Value = if is_offset { (here.offset as i64).into() } else { here.into() };
         target.terms.extend([Term::Value(origin), Term::Binary(Binary::Subtract)]);
-        let backwards = |_| span.error("the location counter cannot move backwards");
+        let backwards = |_| span.error(Cause::MovesBackwards);
         let gap = self.value_now(target)?.try_into().map_err(backwards)?;
         self.sections.emit(&[fill], gap, span)
     }
@@ -145,11 +146,7 @@ impl Pass {
         let count = self.count(cursor)?;
         let bytes = if exponent { 1 << count.min(63) } else { count.max(1) };
         if !bytes.is_power_of_two() || bytes > ALIGNMENT as u64 {
-            let rule = format!(
-                "an alignment is a power of two, up to {}",
-                sparcwalk_files::size_in_words(ALIGNMENT)
-            );
-            return Err(cursor.since(start).error(rule));
+            return Err(cursor.since(start).error(Cause::BadAlignment));
         }
         Ok(bytes)
     }

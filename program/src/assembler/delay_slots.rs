@@ -3,6 +3,7 @@
 use sparcwalk_isa::{NOP, Op};
 
 use super::{
+    cause::Cause,
     error::Result,
     expression::{Binary, Term},
     mnemonic::candidates,
@@ -60,7 +61,7 @@ impl Pass {
                 _ => is_entry.then_some("the next function's `save` stands in it"),
             };
             if let Some(fault) = fault {
-                let warning = transfer.error("the delay slot seems to be missing");
+                let warning = transfer.error(Cause::DelaySlotTaken);
                 self.warn(warning.related(span, fault).help(ADD_NOP));
             }
         }
@@ -76,7 +77,7 @@ impl Pass {
             self.sections.switch(SectionId(section));
             let here = self.sections.here();
             if here.offset == offset {
-                let warning = span.error("the delay slot is missing, so a `nop` is put there");
+                let warning = span.error(Cause::DelaySlotAdded);
                 self.warn(warning.help(ADD_NOP));
                 self.sections.emit(&NOP.to_be_bytes(), 1, span)?;
                 self.code.push((here, span));

@@ -1,6 +1,7 @@
 //! The table of directives, and those that deal with sections and symbols.
 
 use super::{
+    cause::Cause,
     cursor::Cursor,
     error::Result,
     expression::Expr,
@@ -92,7 +93,7 @@ const DIRECTIVES: &[(&[&str], Action)] = &[
         pass.section(cursor)
     }),
     (&[".popsection"], |Pass { sections, .. }, _, span| {
-        let unmatched = || span.error("`.popsection` has no `.pushsection`");
+        let unmatched = || span.error(Cause::Unopened(".popsection".into(), ".pushsection"));
         (sections.current, sections.previous) = sections.stack.pop().ok_or_else(unmatched)?;
         Ok(())
     }),
@@ -117,9 +118,11 @@ const DIRECTIVES: &[(&[&str], Action)] = &[
     (&[".common", ".comm"], |pass, cursor, _| pass.common(cursor, false)),
     (&[".reserve", ".lcomm"], |pass, cursor, _| pass.common(cursor, true)),
     (&[".incbin"], |_, _, span| {
-        Err(span.error("`.incbin` is not supported").help("write the bytes with `.byte`"))
+        Err(span.error(Cause::Unsupported("`.incbin`")).help("write the bytes with `.byte`"))
     }),
-    (&[".error"], |_, cursor, span| Err(span.error(String::from_utf8_lossy(&cursor.string()?)))),
+    (&[".error"], |_, cursor, span| {
+        Err(span.error(Cause::FromSource(String::from_utf8_lossy(&cursor.string()?).into())))
+    }),
 ];
 
 fn integers<const SIZE: usize>(pass: &mut Pass, cursor: &mut Cursor, _: Span) -> Result<()> {
@@ -140,8 +143,7 @@ fn section_name(cursor: &mut Cursor) -> Result<String> {
         _ => cursor.take(0, |byte| byte != b',' && !byte.is_ascii_whitespace()).into_owned(),
     };
     if name.len() > SECTION_NAME_BYTES {
-        let limit = format!("a section's name has at most {SECTION_NAME_BYTES} bytes");
-        return Err(cursor.since(start).error(limit));
+        return Err(cursor.since(start).error(Cause::SectionNameTooLong));
     }
     Ok(name)
 }
@@ -164,7 +166,7 @@ impl Pass {
             cursor.skip_rest();
             return Ok(());
         }
-        Err(span.error(format!("unknown directive `{name}`")).suggest(name, names()))
+        Err(span.error(Cause::Unknown("directive", name.to_owned())).suggest(name, names()))
     }
 
     fn subsection(&mut self, name: &str, cursor: &mut Cursor) -> Result<()> {

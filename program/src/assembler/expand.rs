@@ -3,9 +3,9 @@
 use std::{borrow::Cow, ops::ControlFlow, rc::Rc};
 
 use rustc_hash::FxHashMap;
-use sparcwalk_files::size_in_words;
 
 use super::{
+    cause::Cause,
     cursor::Cursor,
     error::Result,
     macros::{self, Bindings, Parameter},
@@ -72,7 +72,7 @@ fn keyword(cursor: &mut Cursor) -> String {
 fn body<'s>(
     rest: &mut &'s [Statement],
     opens: &[&str],
-    close: &str,
+    close: &'static str,
     span: Span,
 ) -> Result<Vec<(&'s [u8], Span)>> {
     let (all, mut depth) = (std::mem::take(rest), 1);
@@ -91,7 +91,7 @@ fn body<'s>(
                 .collect());
         }
     }
-    Err(span.error(format!("this has no `{close}`")))
+    Err(span.error(Cause::Unclosed(close)))
 }
 
 impl Expander<'_> {
@@ -132,7 +132,7 @@ impl Expander<'_> {
                     self.macros.remove(&name.to_ascii_lowercase());
                 }),
                 ".exitm" if self.depth > 0 => return ControlFlow::Break(()),
-                ".endr" | ".endm" | ".exitm" => Err(span.error(format!("`{word}` ends nothing"))),
+                ".endr" | ".endm" | ".exitm" => Err(span.error(Cause::EndsNothing(word))),
                 ".end" => {
                     self.ended = true;
                     Ok(())
@@ -146,7 +146,7 @@ impl Expander<'_> {
             self.pass.check_size(span);
         }
         if let Some(conditional) = open.first().filter(|_| !self.pass.abandoned) {
-            self.pass.report(Err(conditional.span.error("this has no `.endif`")));
+            self.pass.report(Err(conditional.span.error(Cause::Unclosed(".endif"))));
         }
         ControlFlow::Continue(())
     }
@@ -155,9 +155,9 @@ impl Expander<'_> {
         let (files, name) = (self.files, cursor.string()?);
         cursor.expect_end()?;
         let found = (files.units.included.get(&(span.file as usize, name)))
-            .ok_or_else(|| span.error("a macro cannot make the name of a file to include"))?;
-        let file = found.as_ref().map_err(|cause| span.error(cause))?;
-        self.check_depth("files are included", span)?;
+            .ok_or_else(|| span.error(Cause::IncludeFromMacro))?;
+        let file = found.as_ref().map_err(|cause| span.error(cause.clone()))?;
+        self.check_depth(Cause::IncludesTooDeep, span)?;
         self.charge(files.units.clean[file].len() + INCLUDE_BYTES, span)?;
         self.depth += 1;
         let _ = self.block(&files.statements[file]);
@@ -181,7 +181,7 @@ impl Expander<'_> {
             ".ifge" => self.pass.number(cursor)? >= 0,
             ".iflt" => self.pass.number(cursor)? < 0,
             ".ifle" => self.pass.number(cursor)? <= 0,
-            _ => return Err(span.error(format!("unknown directive `{word}`"))),
+            _ => return Err(span.error(Cause::Unknown("directive", word.to_owned()))),
         };
         cursor.expect_end().map(|()| holds)
     }
@@ -193,7 +193,8 @@ impl Expander<'_> {
         open: &mut Vec<Conditional>,
         span: Span,
     ) -> Result<()> {
-        let last = open.last_mut().ok_or_else(|| span.error(format!("`{word}` has no `.if`")))?;
+        let last =
+            open.last_mut().ok_or_else(|| span.error(Cause::Unopened(word.to_owned(), ".if")))?;
         if word == ".endif" {
             open.pop();
         } else {
@@ -243,7 +244,7 @@ impl Expander<'_> {
         let body = body.iter().map(|(text, _)| text.to_vec()).collect();
         let name = cursor.expect_name()?.0.to_ascii_lowercase();
         if self.macros.contains_key(&name) {
-            return Err(span.error(format!("macro `{name}` is defined twice")));
+            return Err(span.error(Cause::MacroDefinedTwice(name)));
         }
         self.macros.insert(name, Rc::new(Macro { parameters: macros::parameters(cursor)?, body }));
         Ok(())
@@ -264,7 +265,7 @@ impl Expander<'_> {
         bindings: &Bindings,
         span: Span,
     ) -> Result<ControlFlow<()>> {
-        self.check_depth("macros and repetitions nest", span)?;
+        self.check_depth(Cause::MacrosTooDeep, span)?;
         let bound: usize = bindings.iter().map(|(name, value)| name.len() + value.len()).sum();
         self.charge(bound, span)?;
         let mut statements = Vec::new();
@@ -281,10 +282,10 @@ impl Expander<'_> {
         Ok(flow)
     }
 
-    fn check_depth(&mut self, what: &str, span: Span) -> Result<()> {
+    fn check_depth(&mut self, cause: Cause, span: Span) -> Result<()> {
         if self.depth == NESTING {
             self.pass.abandoned = true;
-            return Err(span.error(format!("{what} over {NESTING} deep")));
+            return Err(span.error(cause));
         }
         Ok(())
     }
@@ -297,8 +298,7 @@ impl Expander<'_> {
     fn check_room(&mut self, bytes: u64, span: Span) -> Result<()> {
         if self.pass.expanded_bytes.saturating_add(bytes) > self.files.room {
             self.pass.abandoned = true;
-            let room = size_in_words(self.files.room as usize);
-            return Err(span.error(format!("macros and repetitions make more than {room} of text")));
+            return Err(span.error(Cause::TooMuchExpansion(self.files.room as usize)));
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use sparcwalk_isa::{Operand, Reg, named_constant};
 
 use super::{
+    cause::Cause,
     cursor::Cursor,
     error::{Diagnostic, Result},
     expression::{Binary, Expr, Term, Unary},
@@ -96,7 +97,7 @@ pub fn numbered_register(cursor: &mut Cursor) -> Option<Reg> {
 }
 
 fn unknown_register(name: &str, span: Span) -> Diagnostic {
-    let error = span.error(format!("unknown register `{name}`"));
+    let error = span.error(Cause::Unknown("register", name.to_owned()));
     // A digit that looks like a letter, or the other way round.
     let meant: String = (name.chars().enumerate())
         .map(|(index, sign)| match (index, sign) {
@@ -151,7 +152,7 @@ impl Parser<'_, '_> {
     fn unary(&mut self, depth: usize) -> Result<()> {
         let start = self.cursor;
         if depth > NESTING {
-            return Err(start.expected(&format!("at most {NESTING} levels of nesting")));
+            return Err(start.next_token().error(Cause::ExpressionTooDeep));
         }
         for (sign, operator) in [("-", Some(Unary::Negate)), ("~", Some(Unary::Not)), ("+", None)] {
             if self.cursor.eat(sign) {
@@ -169,7 +170,8 @@ impl Parser<'_, '_> {
         let term = if let Some(byte) = self.cursor.character() {
             Term::Value(i64::from(byte).into())
         } else if let Some(name) = self.cursor.marked_word(b"#") {
-            let unknown = || self.cursor.since(start).error(format!("unknown constant `{name}`"));
+            let unknown =
+                || self.cursor.since(start).error(Cause::Unknown("constant", name.to_string()));
             Term::Value(i64::from(named_constant(&name).ok_or_else(unknown)?).into())
         } else {
             let word = self.cursor.word().ok_or_else(|| start.expected("a number or a name"))?;
@@ -189,13 +191,12 @@ impl Parser<'_, '_> {
         let known = PARTS.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name));
         let Some(&(_, relative, part)) = known else {
             return Err(if Operand::register_named(name, false).is_some() {
-                span.error(format!("expected a constant, not the register `{name}`"))
+                span.error(Cause::RegisterAsConstant(name.to_owned()))
             } else if ["%tle_", "%tie_", "%tgd_", "%tld"].iter().any(|it| name.starts_with(it)) {
-                span.error("thread-local storage is not supported")
-                    .help("link the program with the cross compiler, and run the executable")
+                span.thread_local_error()
             } else if self.cursor.peek() == Some(b'(') {
                 let known = PARTS.iter().map(|(known, ..)| *known);
-                span.error(format!("unknown operator `{name}`")).suggest(name, known)
+                span.error(Cause::Unknown("operator", name.to_owned())).suggest(name, known)
             } else {
                 unknown_register(name, span)
             });
@@ -220,7 +221,7 @@ impl Parser<'_, '_> {
             return Ok(Term::Symbol(self.symbols.next_local(number, span)));
         }
         if let Some(number) = local(['b', 'B']) {
-            let missing = || span.error(format!("there is no label `{number}:` before this"));
+            let missing = || span.error(Cause::NoLabelBefore(number));
             return self.symbols.last_local(number).map(Term::Symbol).ok_or_else(missing);
         }
         let (digits, radix, kind) = match word.as_bytes() {
@@ -230,7 +231,7 @@ impl Parser<'_, '_> {
             _ => (word, 10, "a decimal"),
         };
         let number = u64::from_str_radix(digits, radix)
-            .map_err(|_| span.error(format!("`{word}` is not {kind} number of up to 64 bits")))?;
+            .map_err(|_| span.error(Cause::BadNumber(word.to_owned(), kind)))?;
         Ok(Term::Value((number as i64).into()))
     }
 }

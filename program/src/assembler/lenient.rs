@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
+    cause::Cause,
     cursor::Cursor,
     error::{Diagnostic, Result},
     pass::Pass,
@@ -24,7 +25,7 @@ pub fn tidy(clean: &mut [u8], file: u32, warnings: &mut Vec<Diagnostic>) {
             let sign = std::mem::replace(&mut line[(start - offset) as usize], b' ') as char;
             if warnings.len() < REPORTS {
                 let span = Span { file, start, end: start + 1 };
-                warnings.push(span.error(format!("this stray `{sign}` is ignored")));
+                warnings.push(span.error(Cause::Stray(sign)));
             }
         }
         offset += line.len() as u32 + 1;
@@ -84,7 +85,7 @@ impl Pass {
             }
         }
         if has_moved {
-            let warning = span.error(format!("this is moved to a {alignment}-byte boundary"));
+            let warning = span.error(Cause::Realigned(alignment));
             self.warn(warning.help(format!("put `.align {alignment}` before it and its label")));
         }
         Ok(())

@@ -7,6 +7,7 @@ use sparcwalk_isa::Addr;
 use sparcwalk_walker::{Symbol, SymbolKind};
 
 use super::{
+    cause::Cause,
     data::integer_bytes,
     error::Diagnostic,
     expression::{Expr, Fault, Scope, SymbolId, Term},
@@ -99,8 +100,8 @@ fn warn_of_regrouping(pass: &mut Pass, resolved: &Resolved) {
         if let (Ok(ours), Ok(theirs)) = (by_c.number(resolved), by_gnu.number(resolved))
             && ours != theirs
         {
-            let message = format!("this is {ours}, as in C, but GNU as would make it {theirs}");
-            pass.warn(by_c.span.error(message).help("parentheses make it the same everywhere"));
+            let cause = Cause::Regrouped { by_c: ours, by_gnu: theirs };
+            pass.warn(by_c.span.error(cause).help("parentheses make it the same everywhere"));
         }
     }
 }
@@ -137,8 +138,9 @@ fn misfit(pass: &Pass, relocated: &Expr) -> Diagnostic {
         Term::Symbol(id) => &pass.symbols.entries[id.0].name,
         _ => "",
     };
-    let what = if name.is_empty() { "an address".to_owned() } else { format!("`{name}`") };
-    (relocated.span.error(format!("{what} does not fit where it is used")))
+    let cause =
+        if name.is_empty() { Cause::AddressOverflows } else { Cause::SymbolOverflows(name.into()) };
+    (relocated.span.error(cause))
         .help("in its source, load an address with `set`, or with `%hi` and `%lo`")
 }
 
@@ -155,16 +157,16 @@ fn explain_unknowns(pass: &mut Pass, unknowns: Vec<Unknown>) {
             Fault::Undefined(id) => undefined(entries, id),
             Fault::Cycle(id) => {
                 let Entry { name, span, .. } = &entries[id.0];
-                span.error(format!("`{name}` is defined in terms of itself"))
+                span.error(Cause::Circular(name.clone()))
             }
             Fault::NotLoaded(section) => {
                 let name = &pass.sections.all[section.0].name;
-                span.error(format!("this lies in section `{name}`, which is not loaded"))
+                span.error(Cause::InUnloadedSection(name.clone()))
                     .help(format!("give the section flags, as in `.section {name}, \"aw\"`"))
             }
-            Fault::DivisionByZero => span.error("division by zero"),
+            Fault::DivisionByZero => span.error(Cause::DivisionByZero),
             Fault::WiderThanWord(number) => span
-                .error(format!("{number:#x} does not fit in 32 bits"))
+                .error(Cause::WiderThanWord(number))
                 .help("use `setx value, scratch, register` on V9"),
             Fault::NotYet => unreachable!("every symbol has been resolved"),
         });
@@ -175,11 +177,11 @@ fn undefined(entries: &[Entry], id: SymbolId) -> Diagnostic {
     let Entry { name, span, used_at, binding, .. } = &entries[id.0];
     let span = used_at.unwrap_or(*span);
     if name.is_empty() {
-        return span.error("it uses a section that is not loaded");
+        return span.error(Cause::UsesUnloadedSection);
     } else if *binding == Binding::Hidden {
-        return span.error(format!("there is no label `{name}:` after this"));
+        return span.error(Cause::NoLabelAfter(name.clone()));
     }
-    let error = span.error(format!("`{name}` is not defined"));
+    let error = span.error(Cause::Undefined(name.clone()));
     let defined = entries.iter().filter(|entry| {
         entry.binding != Binding::Hidden && !matches!(entry.definition, Definition::Undefined)
     });
@@ -234,9 +236,9 @@ fn entry(symbols: &[Symbol]) -> Result<Addr, Diagnostic> {
     let starts: Vec<_> = symbols.iter().filter(|symbol| symbol.name == "_start").collect();
     match (starts.iter().find(|symbol| symbol.global), &starts[..]) {
         (Some(start), _) | (None, [start]) => Ok(start.address),
-        (None, []) => Err(Diagnostic::of_program("there is no label `_start` or `main`")
+        (None, []) => Err(Diagnostic::of_program(Cause::NoEntry)
             .help("put `main:` before the first instruction to run, or name the file that has it")),
-        (None, _) => Err(Diagnostic::of_program("several files define `_start`")
+        (None, _) => Err(Diagnostic::of_program(Cause::SeveralEntries)
             .help("mark the one to run with `.global _start`")),
     }
 }

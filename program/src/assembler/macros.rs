@@ -1,6 +1,7 @@
 //! Macro parameters, and their substitution into statements.
 
 use super::{
+    cause::Cause,
     cursor::{Cursor, is_name_byte},
     error::Result,
     source::Span,
@@ -50,7 +51,7 @@ pub fn parameters(cursor: &mut Cursor) -> Result<Vec<Parameter>> {
     while !cursor.at_end() {
         let (name, span) = cursor.expect_name()?;
         if parameters.len() == MACRO_PARAMETERS {
-            return Err(span.error(format!("a macro takes at most {MACRO_PARAMETERS} parameters")));
+            return Err(span.error(Cause::TooManyParameters));
         }
         let (required, variadic) = (cursor.eat(":req"), cursor.eat(":vararg"));
         let default = if cursor.eat("=") { argument(cursor) } else { Vec::new() };
@@ -81,7 +82,7 @@ pub fn bind(parameters: &[Parameter], cursor: &mut Cursor, call: Span) -> Result
     }
     let bind = |(parameter, value): (&Parameter, Vec<u8>)| match (value.is_empty(), parameter) {
         (true, Parameter { required: true, name, .. }) => {
-            Err(call.error(format!("this macro needs a value for `{name}`")))
+            Err(call.error(Cause::MissingArgument(name.clone())))
         }
         (true, _) => Ok((parameter.name.clone(), parameter.default.clone())),
         (false, _) => Ok((parameter.name.clone(), value)),

@@ -3,6 +3,7 @@
 use sparcwalk_isa::{Arch, Field, Op, Operand, Problem, Reg};
 
 use super::{
+    cause::{Cause, Usage},
     error::Diagnostic,
     expression::{Scope, Term},
     operand::{Form, Offset, Written},
@@ -34,7 +35,7 @@ impl Mismatch {
     }
 
     pub fn explain(self, written: &Written, scope: &impl Scope) -> Diagnostic {
-        let error = self.span.error(self.problem.to_string());
+        let error = self.span.error(Cause::Encoding(self.problem.clone()));
         let given = written.arguments.iter().find(|given| given.span == self.span);
         let form = given.map(|given| &given.form);
         let is_address = match form {
@@ -52,20 +53,20 @@ impl Mismatch {
                 let fields = self.op.row().fields;
                 let wanted: Vec<_> =
                     fields[fields.len() - count..].iter().map(|f| f.description()).collect();
-                let name = &written.mnemonic;
+                let takes =
+                    |usage| self.span.error(Cause::Operands(written.mnemonic.clone(), usage));
                 match count {
-                    0 => self.span.error(format!("`{name}` takes no operands")),
-                    1 => self.span.error(format!("`{name}` takes one operand: {}", wanted[0])),
-                    _ => self
-                        .span
-                        .error(format!("`{name}` takes {count} operands"))
-                        .help(format!("they are: {}", wanted.join("; "))),
+                    0 => takes(Usage::None),
+                    1 => takes(Usage::Only(wanted[0])),
+                    _ => {
+                        takes(Usage::Count(count)).help(format!("they are: {}", wanted.join("; ")))
+                    }
                 }
             }
             Problem::OutOfRange { ref range, .. }
                 if is_address && *range.start() == -4096 && self.op != Op::Jmpl =>
             {
-                self.span.error("the address of a label does not fit in a 13-bit immediate").help(
+                self.span.error(Cause::AddressAsImmediate).help(
                     "load the address first, with `set label, %g1`; or after \
                      `sethi %hi(label), %g1`, add `%lo(label)` to `%g1` here",
                 )
@@ -89,7 +90,7 @@ impl Mismatch {
             }
             Problem::NotOn(Arch::V8) => self
                 .span
-                .error("this is a V9 instruction, and the architecture is v8")
+                .error(Cause::OnlyOnV9)
                 .help("use --arch v8plus for a 32-bit program, or --arch v9 for a 64-bit one"),
             Problem::NotOn(_) => error.help("V9 dropped it; use --arch v8"),
             Problem::Expected(field) => match form.and_then(|form| self.advice(field, form)) {

@@ -4,6 +4,7 @@
 //! and conditionals, `pass` lays each statement out in its section, and `link` places the sections
 //! and fills in what waited for an address.
 
+mod cause;
 mod constructors;
 mod cursor;
 mod data;
@@ -27,6 +28,7 @@ mod operand_parser;
 mod pass;
 mod pic;
 mod placement;
+mod report;
 mod resolve;
 mod sections;
 mod select;
@@ -42,6 +44,7 @@ mod units;
 
 use std::{ops::Range, path::PathBuf};
 
+use cause::Cause;
 use error::Diagnostic;
 use link::{Linked, Outcome};
 use pass::Pass;
@@ -55,7 +58,7 @@ use units::{Input, Units};
 
 use crate::{library, limits};
 
-pub use error::{AssemblyError, AssemblyNote, Warnings};
+pub use report::{AssemblyError, AssemblyNote, Warnings};
 pub use source::SourceFile;
 pub use source_map::SourceMap;
 pub use startup::Runtime;
@@ -153,7 +156,7 @@ fn settle(units: &Units, texts: &mut Texts) -> Result<(Linked, Runtime), Vec<Dia
             Outcome::Linked(linked) => return Ok((*linked, startup.runtime)),
             Outcome::Failed(diagnostics) => return Err(diagnostics),
             Outcome::WrongGuess(span, _) if passes == MAX_PASSES => {
-                return Err(vec![span.error("this value depends on the layout that it decides")]);
+                return Err(vec![span.error(Cause::LayoutUnsettled)]);
             }
             Outcome::WrongGuess(_, better) => (guesses, passes) = (better, passes + 1),
         }

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::Arch;
 
 use super::{
+    cause::Cause,
     error::Result,
     expression::{Binary, Expr, SymbolId, Term},
     offset_table,
@@ -76,7 +77,7 @@ fn add_contents(pass: &mut Pass, object: &Object, span: Span) -> Result<()> {
     if built.is_64_bit() != wanted.is_64_bit()
         || built == Arch::V8Plus && !pass.target.need_v9(span)
     {
-        return Err(span.error(format!("it is built for {built}, and the program is {wanted}")));
+        return Err(span.error(Cause::WrongArch { built, wanted }));
     }
     let mut sections = Vec::new();
     for section in &object.sections {
@@ -150,12 +151,9 @@ fn relocate(
     let (base, field) = match relocation.action {
         Action::Nothing => return Ok(()),
         Action::Fill(base, field) => (base, field),
-        Action::ThreadLocal => {
-            return Err((span.error("thread-local storage is not supported"))
-                .help("link the program with the cross compiler, and run the executable"));
-        }
+        Action::ThreadLocal => return Err(span.thread_local_error()),
         Action::Unknown(kind) => {
-            return Err(span.error(format!("relocation type {kind} is not supported")));
+            return Err(span.error(Cause::UnknownRelocation(kind)));
         }
     };
     let (id, place) = (symbols[relocation.symbol], Place { section, offset: relocation.offset });

@@ -3,6 +3,7 @@
 use sparcwalk_isa::{Operand, Reg};
 
 use super::{
+    cause::Cause,
     cursor::Cursor,
     error::Result,
     expression_parser::{at_register, numbered_register},
@@ -98,7 +99,7 @@ impl Pass {
     fn numbered(&mut self, cursor: &mut Cursor) -> Option<Reg> {
         let start = *cursor;
         let reg = numbered_register(cursor)?;
-        let warning = cursor.since(start).error(format!("this number means the register `{reg}`"));
+        let warning = cursor.since(start).error(Cause::NumberedRegister(reg));
         self.warn(warning.help(match start.rest() {
             [_, b'0', digit @ b'0'..=b'7', ..] => format!("did you mean `%o{}`?", *digit as char),
             [_, b'1', digit @ b'0'..=b'7', ..] => format!("did you mean `%l{}`?", *digit as char),

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, ops::Range};
 use sparcwalk_isa::Arch;
 
 use super::{
+    cause::Cause,
     cursor::Cursor,
     error::{Diagnostic, Result},
     expression::{Expr, Fault, SymbolId},
@@ -132,7 +133,7 @@ impl Pass {
         ];
         let passed = counts.into_iter().find(|(count, limit, _)| count > limit);
         if let Some((_, limit, what)) = passed.filter(|_| !self.abandoned) {
-            self.errors.push(span.error(format!("a program has at most {limit} {what}")));
+            self.errors.push(span.error(Cause::TooMany(limit, what)));
             self.abandoned = true;
         }
     }
@@ -158,7 +159,7 @@ impl Pass {
     pub fn value_now(&mut self, value: Expr) -> Result<i64> {
         match value.number(&self.symbols) {
             Ok(number) => Ok(number),
-            Err(Fault::DivisionByZero) => Err(value.span.error("division by zero")),
+            Err(Fault::DivisionByZero) => Err(value.span.error(Cause::DivisionByZero)),
             Err(_) => {
                 let guess = self.guesses.get(self.guessed.len()).copied().unwrap_or(0);
                 self.guessed.push((value, guess));
@@ -176,7 +177,7 @@ impl Pass {
     pub fn count(&mut self, cursor: &mut Cursor) -> Result<u64> {
         let start = *cursor;
         let number = self.number(cursor)?;
-        let negative = |_| cursor.since(start).error(format!("{number} is a negative amount"));
+        let negative = |_| cursor.since(start).error(Cause::Negative(number));
         number.try_into().map_err(negative)
     }
 
@@ -225,14 +226,15 @@ impl Pass {
 
     fn instruction(&mut self, name: String, span: Span, cursor: &mut Cursor) -> Result<()> {
         if !synthetic::is_instruction(&name) {
-            let error = span.error(format!("unknown instruction `{name}`"));
+            let error = span.error(Cause::Unknown("instruction", name.clone()));
             return Err(error.suggest(&name, mnemonic::names().chain(synthetic::names())));
         }
         let class = self.sections.class();
         if !class.has_bytes() {
-            let why = if class == Class::Zero { "holds only zeros" } else { "is not loaded" };
-            let message = format!("section `{}` {why}", self.sections.section().name);
-            return Err(span.error(message).help("put instructions in `.text`"));
+            let why =
+                if class == Class::Zero { Cause::CodeAmongZeros } else { Cause::CodeNotLoaded };
+            let cause = why(self.sections.section().name.clone());
+            return Err(span.error(cause).help("put instructions in `.text`"));
         }
         self.admit_code();
         let is_labelled = !self.fresh_labels.is_empty();
@@ -241,7 +243,7 @@ impl Pass {
         if gap != 0 {
             // Padding keeps the instructions that follow from failing too.
             self.sections.emit(&[0], gap, span)?;
-            let error = span.error("this instruction is not on a 4-byte boundary");
+            let error = span.error(Cause::MisalignedInstruction);
             return Err(error.help("put `.align 4` before it and its label"));
         }
         let mut written = self.written(name, span, cursor)?;

@@ -4,6 +4,7 @@ use sparcwalk_executable::{Permissions, Segment};
 use sparcwalk_isa::{Addr, Arch};
 
 use super::{
+    cause::Cause,
     error::{Diagnostic, Result},
     sections::{Class, Section, code_padding},
 };
@@ -35,9 +36,7 @@ pub fn addresses(sections: &[Section], arch: Arch) -> Result<Vec<Option<u64>>> {
         let zeros = if class.has_bytes() { 0 } else { limits::ZERO_BYTES };
         let limit = 2 * limits::CONTENT_BYTES + zeros;
         if next - base > limit as u64 {
-            let limit = sparcwalk_files::size_in_words(limit);
-            let message = format!("aligning the sections makes the program larger than {limit}");
-            return Err(Diagnostic::of_program(message));
+            return Err(Diagnostic::of_program(Cause::TooMuchPadding(limit)));
         }
     }
     Ok(addresses)

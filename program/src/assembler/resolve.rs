@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
+    cause::Cause,
     expression::{Expr, Fault, Scope, SymbolId, Term, Value},
     pass::Pass,
     sections::SectionId,
@@ -43,7 +44,7 @@ pub fn join_globals(pass: &mut Pass) {
         {
             (*size, *alignment) = (*other_size.max(size), *other_alignment.max(alignment));
         } else if strength(old) == Some(Strength::Strong) && challenger == Strength::Strong {
-            let error = new.span.error(format!("`{}` is defined in two files", new.name));
+            let error = new.span.error(Cause::DefinedInTwoFiles(new.name.clone()));
             pass.errors.push(error.related(old.span, "first defined here"));
         } else if Some(challenger) > strength(old) {
             *holder = index;

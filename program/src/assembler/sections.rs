@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Arch, NOP};
 
-use super::{error::Result, source::Span};
+use super::{cause::Cause, error::Result, source::Span};
 use crate::limits::{CONTENT_BYTES, ZERO_BYTES};
 
 /// `ba,a,pt %xcc` with no displacement.
@@ -157,7 +157,7 @@ impl Sections {
     pub fn emit(&mut self, pattern: &[u8], count: u64, span: Span) -> Result<()> {
         let class = self.class();
         if class == Class::Zero && pattern.iter().any(|byte| *byte != 0) {
-            return Err(span.error("this section holds only zeros").help("use `.data` for values"));
+            return Err(span.error(Cause::DataAmongZeros).help("use `.data` for values"));
         }
         let (total, limit, what) = if class.has_bytes() {
             (&mut self.content_bytes, CONTENT_BYTES, "code and data")
@@ -166,8 +166,7 @@ impl Sections {
         };
         let length = count.saturating_mul(pattern.len() as u64);
         if length > limit as u64 - *total {
-            let limit = sparcwalk_files::size_in_words(limit);
-            return Err(span.error(format!("the program would have more than {limit} of {what}")));
+            return Err(span.error(Cause::TooManyBytes(limit, what)));
         }
         *total += length;
         let section = self.section();

@@ -6,6 +6,7 @@ use sparcwalk_isa::{
 };
 
 use super::{
+    cause::Cause,
     error::Result,
     expression::{Expr, Fault, Scope, Value},
     mismatch::Mismatch,
@@ -69,9 +70,7 @@ impl Target {
     /// The architecture of the whole program.
     pub fn settled(&self) -> Result<Arch> {
         match (self.first_v9_only, self.first_v8_only) {
-            (Some(v9), Some(v8)) => Err(v8
-                .error("V9 dropped this instruction, and the program needs V9")
-                .related(v9, "this needs V9")),
+            (Some(v9), Some(v8)) => Err(v8.error(Cause::OnlyOnV8).related(v9, "this needs V9")),
             (Some(_), None) => Ok(Arch::V8Plus),
             (None, _) => Ok(self.requested()),
         }
@@ -83,7 +82,7 @@ impl Target {
         written: &Written,
         here: Value,
         scope: &impl Scope,
-    ) -> std::result::Result<Result<u32>, Unknown> {
+    ) -> Result<Result<u32>, Unknown> {
         let mut best: Option<Mismatch> = None;
         for candidate in candidates(&written.mnemonic) {
             let operands = self.operands(written, candidate.op, here, scope)?;
@@ -103,7 +102,7 @@ impl Target {
         op: Op,
         here: Value,
         scope: &impl Scope,
-    ) -> std::result::Result<std::result::Result<Vec<(Operand, Span)>, Mismatch>, Unknown> {
+    ) -> Result<Result<Vec<(Operand, Span)>, Mismatch>, Unknown> {
         let row = op.row();
         let mut operands = Vec::with_capacity(row.fields.len());
         if row.fields.len() == written.arguments.len() + 1 && row.fields[0] == Field::Codes {
@@ -178,7 +177,7 @@ impl Target {
         written: &Written,
         Candidate { op, condition, v9_spelling }: Candidate,
         operands: Vec<(Operand, Span)>,
-    ) -> std::result::Result<u32, Mismatch> {
+    ) -> Result<u32, Mismatch> {
         let parts = Parts {
             op,
             condition,

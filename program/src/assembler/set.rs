@@ -3,6 +3,7 @@
 use sparcwalk_isa::{Arch, Operand, Reg};
 
 use super::{
+    cause::{Cause, Usage},
     error::Result,
     expression::{Expr, Unary},
     operand::{Argument, Form, Written, has_shape},
@@ -28,7 +29,7 @@ pub fn set(written: &Written, symbols: &Symbols, arch: Arch) -> Result<Vec<Writt
         all @ [Argument { form: Form::Value(value), .. }, scratch, ..] if has_shape(all, shape) => {
             (value, &scratch.form, &all[all.len() - 1].form)
         }
-        _ => return Err(written.span.error(format!("`{name}` takes {usage}"))),
+        _ => return Err(written.span.error(Cause::Operands(name.to_owned(), Usage::These(usage)))),
     };
     let value = &if name == "setx" { value.clone() } else { value.then(Unary::Word) };
     let known = value.number(symbols).ok();
@@ -110,7 +111,7 @@ impl Sequence<'_> {
             self.push("sllx", [target.clone(), self.constant(32), target.clone()]);
         } else if matches!((scratch, target), (Form::Register(a), Form::Register(b)) if a == b) {
             let span = self.model.arguments[1].span;
-            return Err(span.error("the scratch register must differ from the destination"));
+            return Err(span.error(Cause::ScratchIsDestination));
         } else {
             self.halves(upper, upper_parts, scratch);
             self.word(lower, target);

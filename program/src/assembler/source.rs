@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::cause::SourceError;
+
 /// One file of source, or an object file or an archive.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceFile {
@@ -13,9 +15,9 @@ pub struct SourceFile {
 
 impl SourceFile {
     /// Its bytes with no byte order mark, and with `\n` where a line ended in CRLF or in CR.
-    pub(super) fn text(&self) -> Result<Vec<u8>, &'static str> {
+    pub(super) fn text(&self) -> Result<Vec<u8>, SourceError> {
         let mut rest = match &self.bytes[..] {
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return Err("it is UTF-16: save it as UTF-8"),
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return Err(SourceError::Utf16),
             [0xef, 0xbb, 0xbf, bytes @ ..] | bytes => bytes,
         };
         let mut text = Vec::with_capacity(rest.len());

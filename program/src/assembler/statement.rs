@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use sparcwalk_files::size_in_words;
-
-use super::{error::Result, source::Span};
+use super::{cause::Cause, error::Result, source::Span};
 use crate::limits::STATEMENT_BYTES;
 
 /// What DOS editors leave at the end of a file.
@@ -21,9 +19,7 @@ pub struct Statement<'a> {
 impl Statement<'_> {
     pub fn check_length(&self) -> Result<()> {
         if self.text.len() > STATEMENT_BYTES {
-            return Err(self
-                .span
-                .error(format!("a statement has at most {}", size_in_words(STATEMENT_BYTES))));
+            return Err(self.span.error(Cause::StatementTooLong));
         }
         Ok(())
     }
@@ -80,7 +76,7 @@ pub fn without_comments(bytes: &[u8], file: u32, is_lenient: bool) -> Result<Vec
         } else if let Some(inside) = rest.strip_prefix(b"/*") {
             let span = Span { file, start: at as u32, end: at as u32 + 2 };
             let length = inside.windows(2).position(|pair| pair == b"*/");
-            length.ok_or_else(|| span.error("this comment has no closing `*/`"))? + 4
+            length.ok_or_else(|| span.error(Cause::UnclosedComment))? + 4
         } else {
             0
         };

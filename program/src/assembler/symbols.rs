@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{
+    cause::Cause,
     error::Result,
     expression::{Expr, Fault, Scope, SymbolId, Term, Value},
     sections::Place,
@@ -121,7 +122,7 @@ impl Symbols {
         if !name.starts_with(|c: char| c.is_ascii_digit()) {
             return self.define(name, span, Definition::Label(place)).map(|()| self.id(name, span));
         }
-        let invalid = |_| span.error("a label is a number, or a name that starts with no digit");
+        let invalid = |_| span.error(Cause::BadLabel);
         let number = name.parse().map_err(invalid)?;
         let id = self.next_local(number, span);
         self.next_locals.remove(&number);
@@ -139,7 +140,7 @@ impl Symbols {
                 Ok(())
             }
             _ => Err(span
-                .error(format!("`{name}` is defined twice"))
+                .error(Cause::DefinedTwice(name.to_owned()))
                 .related(entry.span, "first defined here")),
         }
     }
@@ -165,7 +166,7 @@ impl Symbols {
 
 /// What is known so far in the pass.
 impl Scope for Symbols {
-    fn symbol(&self, id: SymbolId) -> std::result::Result<Value, Fault> {
+    fn symbol(&self, id: SymbolId) -> Result<Value, Fault> {
         match self.entries[id.0].definition {
             Definition::Label(place) => Ok(place.into()),
             Definition::Value(value) => Ok(value),

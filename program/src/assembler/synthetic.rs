@@ -4,6 +4,7 @@ use Slot::{Constant, Given, InSpace, ReturnAddress};
 use sparcwalk_isa::{Arch, ConditionCodes, Operand, Reg};
 
 use super::{
+    cause::{Cause, Usage},
     error::Result,
     expression::Expr,
     mnemonic::candidates,
@@ -127,15 +128,15 @@ fn fill(slot: Slot, given: &[Argument], span: Span) -> Argument {
     Argument { form, span }
 }
 
-fn usage(name: &str) -> String {
+fn usage(name: &str) -> Usage {
     let rules = V8_RULES.iter().chain(V9_RULES).filter(|rule| rule.0 == name);
     let shapes: Vec<_> = rules.map(|rule| rule.1).collect();
     match (shapes[0], shapes[shapes.len() - 1].len()) {
-        ("", _) => format!("`{name}` takes no operands"),
-        ("m??", _) => format!("`{name}` takes `[register], register, register`"),
-        (_, 1) => format!("`{name}` takes one operand"),
-        (first, most) if first.len() == most => format!("`{name}` takes {most} operands"),
-        (first, most) => format!("`{name}` takes {} or {most} operands", first.len()),
+        ("", _) => Usage::None,
+        ("m??", _) => Usage::These("`[register], register, register`"),
+        (_, 1) => Usage::One,
+        (first, most) if first.len() == most => Usage::Count(most),
+        (first, most) => Usage::Either(first.len(), most),
     }
 }
 
@@ -153,7 +154,8 @@ pub fn expand(mut written: Written, symbols: &Symbols, arch: Arch) -> Result<Vec
         let arguments = slots.iter().map(|slot| fill(*slot, &written.arguments, written.span));
         written.arguments = arguments.collect();
     } else if candidates(&written.mnemonic).is_empty() {
-        return Err(written.span.error(usage(&written.mnemonic)));
+        let usage = usage(&written.mnemonic);
+        return Err(written.span.error(Cause::Operands(written.mnemonic, usage)));
     }
     Ok(vec![written])
 }

@@ -6,15 +6,17 @@ use rustc_hash::FxHashMap;
 use sparcwalk_isa::Arch;
 
 use super::{
+    cause::{Cause, NotIncluded},
     cursor::{Cursor, is_name_byte},
-    error::{AssemblyError, Diagnostic},
+    error::Diagnostic,
     lenient, m4,
-    source::{Dialect, Line, SourceFile, Span, count_lines},
+    report::AssemblyError,
+    source::{Dialect, Line, SourceFile, Span, Text, count_lines},
     statement::{self, Statement, token_length},
     texts::Texts,
 };
 use crate::{
-    compiler::{self, Language},
+    compiler::{self, CompileError, Language},
     elf::{self, Home, Object},
     file::has_extension,
     limits::{INCLUDED_NAMES, SOURCE_LINES},
@@ -39,7 +41,7 @@ pub struct Units {
     /// Those and all that they include, less their comments.
     pub clean: FxHashMap<usize, Vec<u8>>,
     /// What each name after `.include` means in each text.
-    pub included: FxHashMap<(usize, Vec<u8>), Result<usize, String>>,
+    pub included: FxHashMap<(usize, Vec<u8>), Result<usize, NotIncluded>>,
     has_start: bool,
     /// How much text m4 has handled.
     m4_bytes: usize,
@@ -60,6 +62,10 @@ fn mentions(statement: &Statement, name: &str) -> bool {
     false
 }
 
+fn refusal<E: std::error::Error>(source: &SourceFile) -> impl FnOnce(E) -> AssemblyError {
+    |cause| AssemblyError::of_file(&source.name, cause)
+}
+
 impl Units {
     pub fn new(
         sources: &[SourceFile],
@@ -70,17 +76,15 @@ impl Units {
         // Objects come first, as they settle the width that C is compiled for.
         let mut texts_named = Vec::new();
         for source in sources {
-            let refuse = |cause: String| AssemblyError::of_file(&source.name, &cause);
             if elf::is_archive(&source.bytes) {
                 texts.add_object(source.name.clone(), true);
-                for (name, object) in elf::read_archive(&source.bytes).map_err(refuse)? {
+                for (name, object) in elf::read_archive(&source.bytes).map_err(refusal(source))? {
                     units.take_width(&object);
                     let name = format!("{}({name})", source.name);
                     units.members.push((object, texts.add_object(name, false)));
                 }
             } else if elf::is_object(&source.bytes) {
-                let object =
-                    elf::read_object(&source.bytes).map_err(|it| refuse(it.to_string()))?;
+                let object = elf::read_object(&source.bytes).map_err(refusal(source))?;
                 units.take_width(&object);
                 units.has_start |= object
                     .symbols
@@ -112,8 +116,7 @@ impl Units {
         source: &SourceFile,
         texts: &mut Texts,
     ) -> Result<usize, AssemblyError> {
-        let refuse = |cause: &str| AssemblyError::of_file(&source.name, cause);
-        let file = texts.add_file(source).map_err(|it| refuse(&it))?;
+        let file = texts.add_file(source).map_err(refusal(source))?;
         let (name, bytes) = (Path::new(&source.name), &texts[file].bytes);
         let is_m4 = || {
             let clean = statement::without_comments(bytes, 0, true);
@@ -123,10 +126,7 @@ impl Units {
             })
         };
         let (bytes, origins) = if has_extension(name, &["c"]) {
-            let compiled =
-                compiler::compile(&source.name, bytes, Language::C, self.arch, &texts.granted);
-            let compiler::Compiled { assembly, headers } = compiled.map_err(|it| refuse(&it))?;
-            texts.headers.extend(headers);
+            let assembly = self.compile(texts, file, Language::C).map_err(refusal(source))?;
             let last = texts[file].line_of(u32::MAX);
             let place =
                 |(at, number): (u32, u32)| (at, Line { file, number: number.clamp(1, last) });
@@ -137,20 +137,25 @@ impl Units {
                 .map_err(|error| AssemblyError::new(texts, vec![error]))?;
             (output.bytes, output.origins)
         } else if self.needs_cpp(texts, file) {
-            let compiled = compiler::compile(
-                &source.name,
-                bytes,
-                Language::Assembly,
-                self.arch,
-                &texts.granted,
-            );
-            let compiler::Compiled { assembly, headers } = compiled.map_err(|it| refuse(&it))?;
-            texts.headers.extend(headers);
+            let assembly =
+                self.compile(texts, file, Language::Assembly).map_err(refusal(source))?;
             place_lines(&assembly, texts, file)
         } else {
             return Ok(file);
         };
-        texts.add_made(source.name.clone(), bytes, origins).map_err(|it| refuse(&it))
+        texts.add_made(source.name.clone(), bytes, origins).map_err(refusal(source))
+    }
+
+    fn compile(
+        &self,
+        texts: &mut Texts,
+        file: usize,
+        language: Language,
+    ) -> Result<Vec<u8>, CompileError> {
+        let Text { name, bytes, .. } = &texts[file];
+        let compiled = compiler::compile(name, bytes, language, self.arch, &texts.granted)?;
+        texts.headers.extend(compiled.headers);
+        Ok(compiled.assembly)
     }
 
     /// A `.S` file with no directive is spared the preprocessor, and so needs no cross compiler.
@@ -160,8 +165,7 @@ impl Units {
             return compiler::has_directives(&text.bytes);
         }
         let Some(number) = compiler::first_conditional(&text.bytes) else { return false };
-        let warning = (texts.span_of(Line { file, number }))
-            .error("this goes through the C preprocessor, but GNU as would take it as a comment");
+        let warning = (texts.span_of(Line { file, number })).error(Cause::Preprocessed);
         self.warnings.push(warning.help("end the file's name in `.S`"));
         true
     }
@@ -173,9 +177,7 @@ impl Units {
             let clean = statement::without_comments(&texts[file].bytes, file as u32, true)?;
             lines += count_lines(&clean);
             if lines > SOURCE_LINES {
-                let limit =
-                    format!("a program has at most {SOURCE_LINES} lines, counting each `;`");
-                return Err(Diagnostic::of_program(limit));
+                return Err(Diagnostic::of_program(Cause::TooManyStatements));
             }
             let statements = statement::split(&clean, file as u32);
             statements.iter().try_for_each(Statement::check_length)?;
@@ -184,10 +186,9 @@ impl Units {
             for (name, span) in statements.iter().filter_map(included_name) {
                 let found = texts.include(&String::from_utf8_lossy(&name), file);
                 files.extend(found.clone().ok().filter(|found| !files.contains(found)));
-                self.included.insert((file, name), found.map_err(|why| why.message));
+                self.included.insert((file, name), found);
                 if self.included.len() > INCLUDED_NAMES {
-                    let limit = format!("a program may look for {INCLUDED_NAMES} names to include");
-                    return Err(span.error(limit));
+                    return Err(span.error(Cause::TooManyIncludes));
                 }
             }
             if let Some((_, dialect)) = self.named.get_mut(next) {

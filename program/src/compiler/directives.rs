@@ -2,19 +2,23 @@
 
 use std::path::Path;
 
+use sparcwalk_files::Refusal;
+
+use super::error::CompileError;
+
 /// Refuses `#embed`, whose file is never listed, and the plain `#include` of a pipe or a device,
 /// on which the compiler would spend all its time. A false alarm in a comment is the price.
-pub fn check(source: &[u8], folder: &Path) -> Result<(), String> {
+pub fn check(source: &[u8], folder: &Path) -> Result<(), CompileError> {
     let text = spliced(&String::from_utf8_lossy(source));
     if operands_of("embed", &text).next().is_some() {
-        return Err("`#embed` is not supported".to_owned());
+        return Err(CompileError::Embed);
     }
     let names = operands_of("include", &text).filter_map(|operand| {
         operand.trim_start().strip_prefix(['"', '<'])?.split(['"', '<', '>', '\n']).next()
     });
     for name in names {
         if folder.join(name).metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
-            return Err(format!("`{name}` cannot be included: it is not a file"));
+            return Err(CompileError::Refused(name.to_owned(), Refusal::NotAFile));
         }
     }
     Ok(())

@@ -1,9 +1,10 @@
 //! C: runs the cross compiler on source that may come from a stranger.
 //!
-//! The compiler lists each header that it reads. If one is out of granted, nothing that the compiler
+//! The compiler lists each header that it reads. If one is not granted, nothing that the compiler
 //! made or said is used.
 
 mod directives;
+mod error;
 mod output;
 mod preprocessed;
 mod process;
@@ -11,18 +12,17 @@ mod solaris;
 
 use std::path::{Path, PathBuf};
 
-use process::Outcome;
 use sparcwalk_files::{Granted, Refusal, read_within};
 use sparcwalk_isa::Arch;
 
 use crate::limits;
 
+pub use error::CompileError;
 pub use output::{is_64_bit, is_signature, lines};
 pub use preprocessed::{first_conditional, has_directives, marked_lines};
 
 const COMPILERS: [&str; 4] =
     ["sparc64-linux-gnu-gcc", "sparc-linux-gnu-gcc", "sparc-elf-gcc", "sparc-gaisler-elf-gcc"];
-const PACKAGES: &str = "on Debian or Ubuntu, install gcc-multilib-sparc64-linux-gnu";
 
 /// Read as `-`, source would find a header in the working directory before the one beside it.
 const INPUT: &str = if cfg!(unix) { "/dev/stdin" } else { "-" };
@@ -43,23 +43,24 @@ pub struct Compiled {
 }
 
 /// Compiles one file against glibc's headers, and failing that with what Solaris adds to them.
-/// An error may be several lines.
 pub fn compile(
     name: &str,
     source: &[u8],
     language: Language,
     arch: Option<Arch>,
     granted: &Granted,
-) -> Result<Compiled, String> {
-    attempt(name, source, language, arch, granted, None)?.or_else(|complaint| {
-        let Ok(headers) = solaris::headers() else { return Err(complaint) };
-        let folder = headers.path().display().to_string();
-        attempt(name, source, language, arch, granted, Some(headers.path()))?
-            .map_err(|complaint| complaint.replace(&folder, "<solaris>"))
-    })
+) -> Result<Compiled, CompileError> {
+    use CompileError::{NoHeaders, OutOfMemory, Rejected};
+    let first = attempt(name, source, language, arch, granted, None);
+    let Err(NoHeaders | OutOfMemory | Rejected(_)) = first else { return first };
+    let Ok(headers) = solaris::headers() else { return first };
+    let folder = headers.path().display().to_string();
+    match attempt(name, source, language, arch, granted, Some(headers.path())) {
+        Err(Rejected(text)) => Err(Rejected(text.replace(&folder, "<solaris>"))),
+        other => other,
+    }
 }
 
-/// The inner error is the compiler's complaint about the source.
 fn attempt(
     name: &str,
     source: &[u8],
@@ -67,7 +68,7 @@ fn attempt(
     arch: Option<Arch>,
     granted: &Granted,
     more_headers: Option<&Path>,
-) -> Result<Result<Compiled, String>, String> {
+) -> Result<Compiled, CompileError> {
     let folder = Path::new(".").join(name).with_file_name("");
     directives::check(source, &folder)?;
     let mut command = process::limited(&find_compiler()?);
@@ -92,32 +93,26 @@ fn attempt(
     // After the first token no precompiled header is loaded, which the compiler would trust.
     let preamble = format!(";\n#line 1 \"{}\"\n", name.replace(['"', '\\'], "_"));
     let ran = process::run(command, [preamble.as_bytes(), source].concat());
-    let ran = ran.map_err(|error| format!("the compiler cannot run: {error}"))?;
+    let ran = ran.map_err(CompileError::CannotRun)?;
     let log = String::from_utf8_lossy(&ran.messages);
     let log = Log::parse(&log);
     let headers = log.own_headers(granted)?;
     for header in &headers {
-        let refuse = |cause: String| format!("{}: {cause}", header.display());
-        let bytes = read_within(header, limits::INCLUDED_BYTES);
-        directives::check(&bytes.map_err(|error| refuse(error.to_string()))?, &folder)
-            .map_err(refuse)?;
+        let bytes = read_within(header, limits::INCLUDED_BYTES)
+            .map_err(|error| CompileError::UnreadableHeader(header.clone(), error))?;
+        directives::check(&bytes, &folder)
+            .map_err(|error| CompileError::InHeader(header.clone(), error.into()))?;
     }
-    match ran.outcome {
-        Outcome::Output(assembly) => Ok(Ok(Compiled { assembly, headers })),
-        Outcome::Failed => Ok(Err(log.complaint())),
-        Outcome::Stopped(limit) => Err(limit),
-    }
+    Ok(Compiled { assembly: ran.output?.ok_or_else(|| log.complaint())?, headers })
 }
 
-fn find_compiler() -> Result<PathBuf, String> {
+fn find_compiler() -> Result<PathBuf, CompileError> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let mut files = COMPILERS.into_iter().flat_map(|name| {
         let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
         std::env::split_paths(&path).map(move |folder| folder.join(&name))
     });
-    (files.find(|file| file.is_file())).ok_or(format!(
-        "C and its preprocessor need a SPARC cross compiler, and none is on the PATH; {PACKAGES}"
-    ))
+    files.find(|file| file.is_file()).ok_or(CompileError::NoCompiler)
 }
 
 /// What the compiler writes to standard error under `-H` and `-v`.
@@ -147,37 +142,36 @@ impl<'a> Log<'a> {
     }
 
     /// The headers that are not the compiler's own, if all are in reach.
-    fn own_headers(&self, granted: &Granted) -> Result<Vec<PathBuf>, String> {
+    fn own_headers(&self, granted: &Granted) -> Result<Vec<PathBuf>, CompileError> {
         let (system, mut own) = (Granted::new(&self.system_folders), Vec::new());
-        for name in &self.headers {
+        for &name in &self.headers {
             match Path::new(name).canonicalize() {
                 // Decoding has changed this name, which may now be that of another file.
                 _ if name.contains(char::REPLACEMENT_CHARACTER) => {
-                    return Err(format!("`{name}` cannot be included: its name is not UTF-8"));
+                    return Err(CompileError::NameNotUtf8(name.to_owned()));
                 }
                 Ok(real) if system.covers(&real) || own.contains(&real) => {}
                 Ok(real) if granted.covers(&real) && real.is_file() => own.push(real),
-                _ => return Err(format!("`{name}` cannot be included: it {}", Refusal::Outside)),
+                _ => return Err(CompileError::Refused(name.to_owned(), Refusal::Outside)),
             }
             if own.len() > limits::INCLUDED_FILES {
-                return Err(format!("it includes more than {} files", limits::INCLUDED_FILES));
+                return Err(CompileError::TooManyHeaders);
             }
         }
         Ok(own)
     }
 
-    fn complaint(&self) -> String {
+    fn complaint(&self) -> CompileError {
         let lines = self.messages.iter().copied();
         let lines = lines.take_while(|line| !line.starts_with("Multiple include guards"));
         let text = lines.collect::<Vec<_>>().join("\n");
         let says = |any: [&str; 2]| any.iter().any(|words| text.contains(words));
         if says(["stubs-32.h", "stdio.h: No such"]) {
-            format!("the cross compiler lacks its 32-bit headers; {PACKAGES}")
+            CompileError::NoHeaders
         } else if says(["out of memory allocating", "virtual memory exhausted"]) {
-            let limit = sparcwalk_files::size_in_words(limits::COMPILER_MEMORY_BYTES);
-            format!("the compiler needs more than its limit of {limit} of memory")
+            CompileError::OutOfMemory
         } else {
-            format!("the compiler says:\n{text}")
+            CompileError::Rejected(text)
         }
     }
 }

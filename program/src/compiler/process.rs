@@ -9,21 +9,14 @@ use std::{
     time::Duration,
 };
 
-use sparcwalk_files::size_in_words;
-
+use super::error::CompileError;
 use crate::limits::{COMPILER_MESSAGE_BYTES, COMPILER_OUTPUT_BYTES, COMPILER_SECONDS};
 
-pub struct Ran {
+pub struct Finished {
     /// What it wrote to standard error before it ended, or was ended.
     pub messages: Vec<u8>,
-    pub outcome: Outcome,
-}
-
-pub enum Outcome {
-    Output(Vec<u8>),
-    Failed,
-    /// It passed the limit that this names.
-    Stopped(String),
+    /// `None` if it failed, and an error if it passed a limit.
+    pub output: Result<Option<Vec<u8>>, CompileError>,
 }
 
 /// A command for `program` whose limits pass to the processes that it starts.
@@ -60,7 +53,7 @@ fn drain(pipe: impl Read, limit: usize) -> io::Result<Vec<u8>> {
     pipe.take(limit as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
 }
 
-pub fn run(mut command: Command, input: Vec<u8>) -> io::Result<Ran> {
+pub fn run(mut command: Command, input: Vec<u8>) -> io::Result<Finished> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn()?;
     let (Some(mut stdin), Some(stdout), Some(stderr)) =
@@ -88,18 +81,14 @@ pub fn run(mut command: Command, input: Vec<u8>) -> io::Result<Ran> {
         end(&mut child);
     }
     let (status, output) = (child.wait()?, drained(output)?);
-    let too_much =
-        |limit, what| format!("the compiler writes more than {} of {what}", size_in_words(limit));
-    let outcome = if is_late {
-        Outcome::Stopped(format!("the compiler takes more than {COMPILER_SECONDS} seconds"))
+    let output = if is_late {
+        Err(CompileError::TooSlow)
     } else if says_too_much {
-        Outcome::Stopped(too_much(COMPILER_MESSAGE_BYTES, "messages"))
+        Err(CompileError::TooManyMessages)
     } else if output.len() > COMPILER_OUTPUT_BYTES {
-        Outcome::Stopped(too_much(COMPILER_OUTPUT_BYTES, "assembly"))
-    } else if status.success() {
-        Outcome::Output(output)
+        Err(CompileError::TooMuchOutput)
     } else {
-        Outcome::Failed
+        Ok(status.success().then_some(output))
     };
-    Ok(Ran { messages, outcome })
+    Ok(Finished { messages, output })
 }

@@ -43,7 +43,7 @@ use sparcwalk_files::Granted;
 use sparcwalk_isa::{Abi, Addr, Arch, Instruction, decode};
 use unit::{LazyUnit, Unit};
 
-use crate::{ElfError, ThreadStorage, elf::identify, limits::DEBUG_BYTES};
+use crate::{ElfError, ElfLimit, ThreadStorage, elf::identify, limits::DEBUG_BYTES};
 
 pub use buffers::Buffer;
 pub use data_type::DataType;
@@ -82,7 +82,7 @@ impl DebugInfo {
     /// Finds the DWARF in an executable or shared object; `None` if none can be read.
     pub fn parse(elf_bytes: &[u8]) -> Result<Option<DebugInfo>, ElfError> {
         let arch = identify(elf_bytes)?;
-        let file = object::File::parse(elf_bytes).map_err(ElfError::damaged)?;
+        let file = object::File::parse(elf_bytes)?;
         check_size(&file)?;
         let budget = Budget::of_file(elf_bytes);
         let dwarf = Dwarf::load(|id| {
@@ -235,8 +235,7 @@ fn check_size(file: &object::File<'_>) -> Result<(), ElfError> {
     let sizes =
         sections.filter_map(|section| Some(section.compressed_data().ok()?.uncompressed_size));
     if sizes.fold(0, u64::saturating_add) > DEBUG_BYTES as u64 {
-        let limit = sparcwalk_files::size_in_words(DEBUG_BYTES);
-        return Err(ElfError::TooLarge(format!("{limit} of debug information; strip it")));
+        return Err(ElfError::TooLarge(ElfLimit::DebugInfo));
     }
     Ok(())
 }

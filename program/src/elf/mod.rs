@@ -18,7 +18,7 @@ use sparcwalk_executable::Image;
 use sparcwalk_isa::{Addr, Arch};
 use symbols::NameBudget;
 
-pub use error::ElfError;
+pub use error::{ElfDamage, ElfError, ElfLimit, ElfPart, SegmentProblem};
 pub(crate) use relocatable::{
     Home, Object, ObjectSection, ObjectSymbol, Relocation, is_archive, is_object, read_archive,
     read_object,
@@ -46,10 +46,8 @@ pub(crate) fn identify(bytes: &[u8]) -> Result<Arch, ElfError> {
     match elf_target(bytes)? {
         (arch, elf::ET_EXEC | elf::ET_DYN) => Ok(arch),
         (_, elf::ET_REL) => Err(ElfError::Relocatable),
-        (_, elf::ET_CORE) => {
-            Err(ElfError::NotAProgram("a core dump, which --crash reads".to_owned()))
-        }
-        (_, other) => Err(ElfError::NotAProgram(format!("an ELF file of type {:#x}", other.0))),
+        (_, elf::ET_CORE) => Err(ElfError::CoreDump),
+        (_, other) => Err(ElfError::NotAProgram(other)),
     }
 }
 
@@ -60,16 +58,16 @@ pub fn elf_target(bytes: &[u8]) -> Result<(Arch, elf::FileType), ElfError> {
     }
     // The two classes agree on the layout of every field that is read here.
     let (header, _) = pod::from_bytes::<FileHeader32<Endianness>>(bytes)
-        .map_err(|_| ElfError::Truncated("its header"))?;
-    let endian = header.endian().map_err(ElfError::damaged)?;
+        .map_err(|_| ElfError::Truncated(ElfPart::Header))?;
+    let endian = header.endian()?;
     let arch = match header.e_machine(endian) {
         elf::EM_SPARC => Arch::V8,
         elf::EM_SPARC32PLUS => Arch::V8Plus,
         elf::EM_SPARCV9 => Arch::V9,
-        other => return Err(ElfError::other_machine(other)),
+        other => return Err(ElfError::OtherMachine(other)),
     };
     if endian != Endianness::Big || header.is_class_64() != arch.is_64_bit() {
-        return Err(ElfError::damaged(format!("its class or byte order is not that of {arch}")));
+        return Err(ElfError::Damaged(ElfDamage::WrongClass(arch)));
     }
     Ok((arch, header.e_type(endian)))
 }
@@ -89,27 +87,26 @@ impl<'a, Header: FileHeader<Endian = BigEndian>> ElfFile<'a, Header> {
             let end = offset.saturating_add(u64::from(count) * size as u64);
             if end > bytes.len() as u64 { Err(ElfError::Truncated(part)) } else { Ok(()) }
         };
-        require("its header", 0, 1, size_of::<Header>())?;
-        let header = Header::parse(bytes).map_err(ElfError::damaged)?;
+        require(ElfPart::Header, 0, 1, size_of::<Header>())?;
+        let header = Header::parse(bytes)?;
         require(
-            "its program headers",
+            ElfPart::ProgramHeaders,
             header.e_phoff(BigEndian).into(),
             header.e_phnum(BigEndian),
             size_of::<Header::ProgramHeader>(),
         )?;
         require(
-            "its section headers",
+            ElfPart::SectionHeaders,
             header.e_shoff(BigEndian).into(),
             header.e_shnum(BigEndian),
             size_of::<Header::SectionHeader>(),
         )?;
-        let program_headers =
-            header.program_headers(BigEndian, bytes).map_err(ElfError::damaged)?;
-        let sections = header.sections(BigEndian, bytes).map_err(ElfError::damaged)?;
+        let program_headers = header.program_headers(BigEndian, bytes)?;
+        let sections = header.sections(BigEndian, bytes)?;
         // Each search for a section reads all their names.
         let mut names = NameBudget::of_file(bytes);
         for section in sections.iter() {
-            names.spend(sections.section_name(BigEndian, section).map_err(ElfError::damaged)?)?;
+            names.spend(sections.section_name(BigEndian, section)?)?;
         }
         Ok(ElfFile { bytes, arch, header, program_headers, sections })
     }

@@ -67,12 +67,12 @@ impl<'a, Header: FileHeader<Endian = BigEndian>> ElfFile<'a, Header> {
                 continue;
             };
             let start = Addr(section.sh_addr(BigEndian).into());
-            let code = section.data(BigEndian, self.bytes).map_err(ElfError::damaged)?;
+            let code = section.data(BigEndian, self.bytes)?;
             check_count(entries(self.arch, code.len() as u64).size_hint().0)?;
             for entry in entries(self.arch, code.len() as u64) {
                 let target = targets.get(&start.plus(entry.patched));
                 let name = target.map(|(table, symbol)| table.symbol_name(BigEndian, symbol));
-                let name = match name.transpose().map_err(ElfError::damaged)? {
+                let name = match name.transpose()? {
                     Some(name @ [_, ..]) => names.copy(name)? + "@plt",
                     _ => ".plt".to_owned(),
                 };
@@ -112,7 +112,7 @@ impl<'a, Header: FileHeader<Endian = BigEndian>> ElfFile<'a, Header> {
             else {
                 continue;
             };
-            let relocations = section.rela(BigEndian, self.bytes).map_err(ElfError::damaged)?;
+            let relocations = section.rela(BigEndian, self.bytes)?;
             for relocation in relocations.map_or(&[][..], |(relocations, _)| relocations) {
                 let target = match relocation.r_type(BigEndian, false) {
                     elf::R_SPARC_JMP_SLOT => relocation

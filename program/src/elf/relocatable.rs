@@ -11,7 +11,9 @@ use object::{
 use sparcwalk_isa::Arch;
 
 use super::{
-    ElfError, ElfFile, elf_target, identify, is_elf,
+    ElfDamage, ElfError, ElfFile, elf_target,
+    error::ArchiveError,
+    identify, is_elf,
     relocation::Action,
     symbols::{NameBudget, check_count},
 };
@@ -78,19 +80,18 @@ pub fn read_object(bytes: &[u8]) -> Result<Object, ElfError> {
 }
 
 /// The objects of an archive, each with its name.
-pub fn read_archive(bytes: &[u8]) -> Result<Vec<(String, Object)>, String> {
-    let damaged = |cause: object::Error| format!("damaged archive: {cause}");
-    let archive = ArchiveFile::parse(bytes).map_err(damaged)?;
+pub fn read_archive(bytes: &[u8]) -> Result<Vec<(String, Object)>, ArchiveError> {
+    let archive = ArchiveFile::parse(bytes)?;
     if archive.is_thin() {
-        return Err("a thin archive holds no code: name its object files".to_owned());
+        return Err(ArchiveError::Thin);
     }
     let (mut objects, mut names) = (Vec::new(), NameBudget::of_file(bytes));
     for member in archive.members() {
-        let member = member.map_err(damaged)?;
-        let name = names.copy(member.name()).map_err(|error| error.to_string())?;
-        let contents = member.data(bytes).map_err(damaged)?;
+        let member = member?;
+        let (name, contents) = (names.copy(member.name())?, member.data(bytes)?);
         if is_elf(contents) {
-            let object = read_object(contents).map_err(|error| format!("{name}: {error}"))?;
+            let object =
+                read_object(contents).map_err(|error| ArchiveError::Member(name.clone(), error))?;
             objects.push((name, object));
         }
     }
@@ -100,21 +101,20 @@ pub fn read_archive(bytes: &[u8]) -> Result<Vec<(String, Object)>, String> {
 fn checked_alignment(alignment: u64) -> Result<u64, ElfError> {
     Some(alignment.max(1))
         .filter(|it| it.is_power_of_two() && *it <= ALIGNMENT as u64)
-        .ok_or_else(|| ElfError::damaged(format!("it asks for an alignment of {alignment}")))
+        .ok_or(ElfError::Damaged(ElfDamage::Alignment(alignment)))
 }
 
 impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
     fn object(&self) -> Result<Object, ElfError> {
         let sizes = self.sections.iter().filter_map(|section| section.file_range(BigEndian));
         if sizes.fold(0, |sum: u64, (_, size)| sum.saturating_add(size)) > self.bytes.len() as u64 {
-            return Err(ElfError::damaged("its sections are larger than the file"));
+            return Err(ElfError::Damaged(ElfDamage::SectionsTooLarge));
         }
         let sections = self.sections.iter().map(|section| self.object_section(section));
         let mut sections = sections.collect::<Result<Vec<_>, _>>()?;
         let symbols = self.object_symbols()?;
         for table in self.sections.iter() {
-            let Some((all, _)) = table.rela(BigEndian, self.bytes).map_err(ElfError::damaged)?
-            else {
+            let Some((all, _)) = table.rela(BigEndian, self.bytes)? else {
                 continue;
             };
             let Some(Some(section)) = sections.get_mut(table.info_link(BigEndian).0) else {
@@ -132,7 +132,7 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
                     && (relocation.symbol >= symbols.len()
                         || relocation.offset.saturating_add(field.size() as u64) > room)
                 {
-                    return Err(ElfError::damaged("a relocation lies outside its tables"));
+                    return Err(ElfError::Damaged(ElfDamage::StrayRelocation));
                 }
                 section.relocations.push(relocation);
             }
@@ -144,12 +144,12 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
         &self,
         section: &Header::SectionHeader,
     ) -> Result<Option<ObjectSection>, ElfError> {
-        let name = self.sections.section_name(BigEndian, section).map_err(ElfError::damaged)?;
+        let name = self.sections.section_name(BigEndian, section)?;
         let (flags, kind) = (section.sh_flags(BigEndian), section.sh_type(BigEndian));
         if !flags.contains(elf::SHF_ALLOC) || kind == elf::SHT_NOTE || name == b".eh_frame" {
             return Ok(None);
         }
-        let bytes = section.data(BigEndian, self.bytes).map_err(ElfError::damaged)?;
+        let bytes = section.data(BigEndian, self.bytes)?;
         Ok(Some(ObjectSection {
             name: String::from_utf8_lossy(name).into_owned(),
             is_code: flags.contains(elf::SHF_EXECINSTR),
@@ -162,19 +162,18 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
     }
 
     fn object_symbols(&self) -> Result<Vec<ObjectSymbol>, ElfError> {
-        let table = self.sections.symbols(BigEndian, self.bytes, elf::SHT_SYMTAB);
-        let (table, mut names) =
-            (table.map_err(ElfError::damaged)?, NameBudget::of_file(self.bytes));
+        let table = self.sections.symbols(BigEndian, self.bytes, elf::SHT_SYMTAB)?;
+        let mut names = NameBudget::of_file(self.bytes);
         check_count(table.len())?;
         let mut symbols = Vec::new();
         for (index, symbol) in table.enumerate() {
             let value = symbol.st_value(BigEndian).into();
-            let section = table.symbol_section(BigEndian, symbol, index);
-            let (home, is_in_group) = match section.map_err(ElfError::damaged)? {
+            let section = table.symbol_section(BigEndian, symbol, index)?;
+            let (home, is_in_group) = match section {
                 Some(index) => {
-                    let section = self.sections.section(index).map_err(ElfError::damaged)?;
+                    let section = self.sections.section(index)?;
                     if value > section.sh_size(BigEndian).into() {
-                        return Err(ElfError::damaged("a symbol lies outside its section"));
+                        return Err(ElfError::Damaged(ElfDamage::StraySymbol));
                     }
                     let is_in_group = section.sh_flags(BigEndian).contains(elf::SHF_GROUP);
                     (Home::Section { index: index.0, offset: value }, is_in_group)
@@ -189,7 +188,7 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
             };
             let name = match symbol.st_type() {
                 elf::STT_SECTION | elf::STT_FILE | elf::STT_SPARC_REGISTER => &[],
-                _ => table.symbol_name(BigEndian, symbol).map_err(ElfError::damaged)?,
+                _ => table.symbol_name(BigEndian, symbol)?,
             };
             symbols.push(ObjectSymbol {
                 name: names.copy(name)?,

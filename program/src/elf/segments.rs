@@ -10,14 +10,14 @@ use sparcwalk_executable::{ElfFacts, Permissions, Segment};
 use sparcwalk_files::FILE_LIMIT;
 use sparcwalk_isa::Addr;
 
-use super::{ElfError, ElfFile};
+use super::{ElfDamage, ElfError, ElfFile, ElfLimit, ElfPart, SegmentProblem};
 use crate::limits::{ELF_MEMORY_BYTES, ELF_SEGMENTS};
 
 impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
     pub(super) fn segments(&self) -> Result<Vec<Segment>, ElfError> {
         let mut headers: Vec<_> = self.headers_of(elf::PT_LOAD).collect();
         if headers.len() > ELF_SEGMENTS {
-            return Err(ElfError::TooLarge(format!("{ELF_SEGMENTS} segments")));
+            return Err(ElfError::TooLarge(ElfLimit::Segments));
         }
         headers.sort_by_key(|header| address_of(*header));
         let mut segments: Vec<Segment> = Vec::new();
@@ -26,30 +26,30 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
             let (address, size) = (address_of(header), header.p_memsz(BigEndian).into());
             let bad = |problem| Err(ElfError::BadSegment { address, problem });
             if header.p_filesz(BigEndian).into() > size {
-                return bad("is larger in the file than in memory");
+                return bad(SegmentProblem::LargerInFile);
             }
             if size == 0 {
                 continue;
             }
             if address.0.checked_add(size).is_none_or(|end| self.arch.truncate(end) != end) {
-                return bad("wraps around the end of the address space");
+                return bad(SegmentProblem::Wraps);
             }
             memory = memory.saturating_add(size);
             if memory > ELF_MEMORY_BYTES {
-                return bad("takes the program past the limit of 4 GiB of memory");
+                return bad(SegmentProblem::TooMuchMemory);
             }
             if segments.last().is_some_and(|last| last.address.plus(last.size) > address) {
-                return bad("overlaps the one before it");
+                return bad(SegmentProblem::Overlaps);
             }
             let bytes = match header.p_filesz(BigEndian).into() {
                 0 => &[],
                 _ => header
                     .data(BigEndian, self.bytes)
-                    .map_err(|_| ElfError::Truncated("a segment"))?,
+                    .map_err(|_| ElfError::Truncated(ElfPart::Segment))?,
             };
             copied += bytes.len();
             if copied > FILE_LIMIT.min(2 * self.bytes.len()) {
-                return bad("maps bytes that other segments have mapped over and over");
+                return bad(SegmentProblem::RepeatsBytes);
             }
             segments.push(Segment {
                 address,
@@ -59,14 +59,14 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
             });
         }
         if segments.is_empty() {
-            return Err(ElfError::damaged("it has no segment to load"));
+            return Err(ElfError::Damaged(ElfDamage::NoSegments));
         }
         Ok(segments)
     }
 
     pub(super) fn facts(&self) -> Result<ElfFacts, ElfError> {
         let interpreter = match self.headers_of(elf::PT_INTERP).next() {
-            Some(header) => header.interpreter(BigEndian, self.bytes).map_err(ElfError::damaged)?,
+            Some(header) => header.interpreter(BigEndian, self.bytes)?,
             None => None,
         };
         let stack = self.headers_of(elf::PT_GNU_STACK).next();

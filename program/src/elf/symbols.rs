@@ -7,26 +7,19 @@ use object::{
 use sparcwalk_isa::Addr;
 use sparcwalk_walker::{Symbol, SymbolKind};
 
-use super::{ElfError, ElfFile};
-use crate::limits::{ELF_NAME_BYTES, ELF_SYMBOLS};
-
-/// Names may share their bytes, so a small damaged file could ask for a vast amount of text.
-const NAME_BYTES_PER_FILE_BYTE: usize = 16;
+use super::{ElfError, ElfFile, ElfLimit};
+use crate::limits::{ELF_NAME_BYTES, ELF_NAME_RATIO, ELF_SYMBOLS};
 
 /// Copies names out of a file, up to a total in proportion to its size.
 pub(super) struct NameBudget(usize);
 
 impl NameBudget {
     pub(super) fn of_file(bytes: &[u8]) -> NameBudget {
-        NameBudget(bytes.len().saturating_mul(NAME_BYTES_PER_FILE_BYTE).min(ELF_NAME_BYTES))
+        NameBudget(bytes.len().saturating_mul(ELF_NAME_RATIO).min(ELF_NAME_BYTES))
     }
 
     pub(super) fn spend(&mut self, name: &[u8]) -> Result<(), ElfError> {
-        self.0 = self.0.checked_sub(name.len()).ok_or_else(|| {
-            let (most, ratio) =
-                (sparcwalk_files::size_in_words(ELF_NAME_BYTES), NAME_BYTES_PER_FILE_BYTE);
-            ElfError::TooLarge(format!("{most} of names, or {ratio} times its own size"))
-        })?;
+        self.0 = self.0.checked_sub(name.len()).ok_or(ElfError::TooLarge(ElfLimit::Names))?;
         Ok(())
     }
 
@@ -37,22 +30,21 @@ impl NameBudget {
 
 pub(super) fn check_count(symbols: usize) -> Result<(), ElfError> {
     if symbols > ELF_SYMBOLS {
-        return Err(ElfError::TooLarge(format!("{ELF_SYMBOLS} symbols")));
+        return Err(ElfError::TooLarge(ElfLimit::Symbols));
     }
     Ok(())
 }
 
 impl<'a, Header: FileHeader<Endian = BigEndian>> ElfFile<'a, Header> {
     pub(super) fn symbols(&self) -> Result<Vec<Symbol>, ElfError> {
-        let table_of =
-            |kind| self.sections.symbols(BigEndian, self.bytes, kind).map_err(ElfError::damaged);
+        let table_of = |kind| self.sections.symbols(BigEndian, self.bytes, kind);
         let (full, dynamic) = (table_of(elf::SHT_SYMTAB)?, table_of(elf::SHT_DYNSYM)?);
         let table = if full.is_empty() { &dynamic } else { &full };
         check_count(table.len())?;
         let mut names = NameBudget::of_file(self.bytes);
         let mut symbols = Vec::with_capacity(table.len());
         for (index, symbol) in table.enumerate() {
-            let name = table.symbol_name(BigEndian, symbol).map_err(ElfError::damaged)?;
+            let name = table.symbol_name(BigEndian, symbol)?;
             let name = names.copy(name)?;
             let Some(kind) = self.kind_of(table, index, symbol) else { continue };
             if name.is_empty() || kind != SymbolKind::Function && is_marker(&name, kind) {

@@ -1,9 +1,11 @@
 //! `eval`: the integer expressions of C, in 32 bits.
 
-const MAX_NESTING: usize = 100;
-const MAX_WIDTH: i32 = 1024;
+use crate::{
+    assembler::cause::NumberError,
+    limits::{M4_EVAL_WIDTH, NESTING},
+};
 
-type Result<T> = std::result::Result<T, String>;
+type Result<T> = std::result::Result<T, NumberError>;
 
 /// Spelling and precedence; a longer spelling comes before its prefix.
 const OPERATORS: &[(&str, u8)] = &[
@@ -38,14 +40,14 @@ pub fn evaluate(text: &[u8]) -> Result<i32> {
         return Ok(0);
     }
     match parser.binary(0, 0).filter(|_| parser.0.is_empty()) {
-        Some(value) => value.ok_or_else(|| "it divides by zero".to_owned()),
-        None => Err(format!("`{}` is not an expression of numbers", text.trim())),
+        Some(value) => value.ok_or(NumberError::DivisionByZero),
+        None => Err(NumberError::NotAnExpression(text.trim().to_owned())),
     }
 }
 
 pub fn in_radix(number: i32, radix: i32, width: i32) -> Result<Vec<u8>> {
-    if !(2..=36).contains(&radix) || !(0..=MAX_WIDTH).contains(&width) {
-        return Err(format!("the radix is 2 to 36, and the width 0 to {MAX_WIDTH}"));
+    if !(2..=36).contains(&radix) || !(0..=M4_EVAL_WIDTH).contains(&width) {
+        return Err(NumberError::BadFormat);
     }
     let (mut rest, radix, mut digits) = (number.unsigned_abs(), radix as u32, Vec::new());
     while rest != 0 || digits.len() < width.max(1) as usize {
@@ -107,7 +109,7 @@ impl Parser<'_> {
     }
 
     fn unary(&mut self, depth: usize) -> Option<Value> {
-        if depth > MAX_NESTING {
+        if depth > NESTING {
             return None;
         }
         if let Some(sign) = ["-", "+", "~", "!"].into_iter().find(|sign| self.eat(sign)) {

@@ -5,74 +5,23 @@
 mod builtins;
 mod eval;
 mod input;
+mod processor;
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::rc::Rc;
 
-use builtins::Builtin;
-use input::Input;
-use rustc_hash::FxHashMap;
+use processor::{Macro, Output, Processor, TEXTBOOK};
 
-use crate::{
-    assembler::{
-        error::Diagnostic,
-        source::{Line, Span},
-        texts::Texts,
-    },
-    limits::{self, M4_CALL_BYTES, M4_NESTING, SOURCE_BYTES},
+use super::{
+    cause::Cause,
+    error::{Diagnostic, Result},
+    source::Line,
+    texts::Texts,
 };
+use crate::limits::{M4_CALL_BYTES, M4_NESTING};
 
 /// What a call and each of its arguments cost besides their text, so that empty ones are limited.
 const CALL_BYTES: usize = 16;
 const ARGUMENT_BYTES: usize = 8;
-
-const TEXTBOOK: &str = include_str!("textbook.m4");
-
-type Result<T> = std::result::Result<T, Diagnostic>;
-
-#[derive(Clone)]
-enum Macro {
-    Text(Rc<[u8]>),
-    Builtin(Builtin),
-}
-
-/// Text, with the line that each stretch of it came from.
-#[derive(Default)]
-pub struct Output {
-    pub bytes: Vec<u8>,
-    pub origins: Vec<(u32, Line)>,
-}
-
-impl Output {
-    fn push(&mut self, bytes: &[u8], origin: Line) {
-        if self.origins.last().is_none_or(|(_, last)| *last != origin) {
-            self.origins.push((self.bytes.len() as u32, origin));
-        }
-        self.bytes.extend(bytes);
-    }
-
-    fn append(&mut self, other: Output) {
-        let base = self.bytes.len() as u32;
-        self.origins.extend(other.origins.into_iter().map(|(at, line)| (base + at, line)));
-        self.bytes.extend(other.bytes);
-    }
-}
-
-struct Processor<'a> {
-    texts: &'a mut Texts,
-    warnings: &'a mut Vec<Diagnostic>,
-    input: Input,
-    /// The definitions of each name, the current one last.
-    macros: FxHashMap<Vec<u8>, Vec<Macro>>,
-    quotes: [Vec<u8>; 2],
-    comments: [Vec<u8>; 2],
-    diversion: i32,
-    diversions: BTreeMap<i32, Output>,
-    /// What `defn` last gave, if that was no text.
-    copied_builtin: Option<Builtin>,
-    /// The text handled for the present call in the named file, and for the whole program.
-    call_bytes: usize,
-    total_bytes: &'a mut usize,
-}
 
 /// What the next piece of input comes to.
 enum Token {
@@ -103,21 +52,7 @@ pub fn expand(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Output> {
     let bytes: Rc<[u8]> = texts[file].bytes[..].into();
-    let builtins =
-        Builtin::ALL.iter().map(|it| (it.0.as_bytes().to_vec(), vec![Macro::Builtin(*it)]));
-    let mut processor = Processor {
-        texts,
-        warnings,
-        input: Input::default(),
-        macros: builtins.collect(),
-        quotes: [b"`".to_vec(), b"'".to_vec()],
-        comments: [b"#".to_vec(), b"\n".to_vec()],
-        diversion: 0,
-        diversions: BTreeMap::new(),
-        copied_builtin: None,
-        call_bytes: 0,
-        total_bytes,
-    };
+    let mut processor = Processor::new(texts, total_bytes, warnings);
     processor.input.push_file(bytes.clone(), file);
     // Some courses named the textbook's file on m4's command line.
     let has_own =
@@ -126,9 +61,7 @@ pub fn expand(
         processor.input.push_text(TEXTBOOK.into(), Line { file, number: 1 });
     }
     processor.run(file)?;
-    let mut whole = Output::default();
-    processor.diversions.into_values().for_each(|output| whole.append(output));
-    Ok(whole)
+    Ok(processor.finish())
 }
 
 impl Processor<'_> {
@@ -150,22 +83,6 @@ impl Processor<'_> {
             }
         }
         Ok(())
-    }
-
-    fn write(&mut self, bytes: &[u8], origin: Line) -> Result<()> {
-        if self.diversion >= 0 {
-            let output = self.diversions.entry(self.diversion).or_default();
-            output.push(bytes, origin);
-            if output.bytes.len() > SOURCE_BYTES {
-                let limit = sparcwalk_files::size_in_words(SOURCE_BYTES);
-                return Err(self.place(origin).error(format!("m4 writes more than {limit}")));
-            }
-        }
-        Ok(())
-    }
-
-    fn place(&self, line: Line) -> Span {
-        self.texts.span_of(line)
     }
 
     /// Reads on from `origin`, where there is input.
@@ -203,7 +120,7 @@ impl Processor<'_> {
                 text.extend(&self.quotes[0]);
             } else {
                 text.push(self.input.next().ok_or_else(|| {
-                    (self.place(origin).error("an m4 quote opens here and never closes"))
+                    self.error(origin, Cause::M4UnclosedQuote)
                         .help("m4 quotes begin with ` and end with ', in `!` comments too")
                 })?);
             }
@@ -218,7 +135,7 @@ impl Processor<'_> {
         };
         let Some(called) = called else { return Ok(Token::Text(name)) };
         if depth > M4_NESTING {
-            return Err(self.runaway(&format!("m4 calls nest over {M4_NESTING} deep"), origin));
+            return Err(self.runaway(origin, Cause::M4TooDeep));
         }
         self.charge(CALL_BYTES, origin)?;
         self.copied_builtin = None;
@@ -242,8 +159,7 @@ impl Processor<'_> {
         let (mut text, mut open) = (Vec::new(), 0usize);
         loop {
             let origin = self.input.origin().ok_or_else(|| {
-                let name = String::from_utf8_lossy(&all[0]);
-                self.place(call).error(format!("the `(` after the macro `{name}` has no `)`"))
+                self.error(call, Cause::M4UnclosedCall(String::from_utf8_lossy(&all[0]).into()))
             })?;
             match self.token(origin, depth)? {
                 Token::Byte(end @ (b',' | b')')) if open == 0 => {
@@ -287,34 +203,5 @@ impl Processor<'_> {
             }
         }
         Ok(text)
-    }
-
-    fn quote_each(&self, items: &[Vec<u8>]) -> Vec<u8> {
-        let quote = |item: &Vec<u8>| [&self.quotes[0][..], item, &self.quotes[1]].concat();
-        items.iter().map(quote).collect::<Vec<_>>().join(&b',')
-    }
-
-    fn charge(&mut self, bytes: usize, origin: Line) -> Result<()> {
-        self.call_bytes += bytes;
-        *self.total_bytes += bytes;
-        let in_all = limits::m4_bytes(self.texts.original_bytes);
-        let (limit, scope) = if self.call_bytes > M4_CALL_BYTES {
-            (M4_CALL_BYTES, "for this call")
-        } else if *self.total_bytes > in_all {
-            (in_all, "in all")
-        } else {
-            return Ok(());
-        };
-        let limit = format!(
-            "m4 handles more than {} of text {scope}",
-            sparcwalk_files::size_in_words(limit)
-        );
-        Err(self.runaway(&limit, origin))
-    }
-
-    fn runaway(&self, limit: &str, origin: Line) -> Diagnostic {
-        self.place(origin).error(limit).help(
-            "a macro may expand to itself; to define a name again, quote it: define(`name', value)",
-        )
     }
 }
