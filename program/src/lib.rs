@@ -12,10 +12,10 @@ mod program;
 pub use assembler::{
     Assembly, AssemblyError, AssemblyNote, Runtime, SourceFile, SourceMap, Warnings, assemble,
 };
-pub use dwarf::{Buffer, Passed, Prototype};
-pub use dwarf::{CfaRule, UnwindExpression};
-pub use dwarf::{DataType, DebugInfo, NoUnwindRow, RegisterRule, UnwindRow, UnwindTables};
-pub use dwarf::{PathAndLine, Statement};
+pub use dwarf::{
+    Buffer, CfaRule, DataType, DebugInfo, NoUnwindRow, Passed, PathAndLine, Prototype,
+    RegisterRule, Statement, UnwindExpression, UnwindRow, UnwindTables,
+};
 pub use elf::{
     ElfDamage, ElfError, ElfLimit, ElfPart, SegmentProblem, ThreadStorage, elf_target, is_elf,
     load_elf,

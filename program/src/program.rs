@@ -100,6 +100,10 @@ pub enum ProgramError {
 }
 
 impl Program {
+    fn new(name: String, image: Image, source: Source) -> Program {
+        Program { name, image, source, movable_file: None, unwind_tables: None }
+    }
+
     /// Reads an ELF executable, or assembles source files and links them with objects.
     ///
     /// Source may include the files under the working directory and the folders of `paths`.
@@ -176,13 +180,8 @@ impl Program {
     ) -> Result<Program, ProgramError> {
         class_path.load(class_path.main_class())?;
         let (arch, segments, symbols) = (arch.unwrap_or(Arch::V8), Vec::new(), Vec::new());
-        Ok(Program {
-            name,
-            image: Image { arch, entry: Addr(0), segments, symbols, elf: None },
-            source: Source::Classes(Arc::new(class_path)),
-            movable_file: None,
-            unwind_tables: None,
-        })
+        let image = Image { arch, entry: Addr(0), segments, symbols, elf: None };
+        Ok(Program::new(name, image, Source::Classes(Arc::new(class_path))))
     }
 
     /// Where its classes come from, if it is a Java program.
@@ -203,15 +202,11 @@ impl Program {
         let Assembly { image, source_map: map, included, runtime, hand_written, warnings } =
             assembly;
         let assembled = Assembled { map, included, runtime, hand_written, warnings };
-        let source = Source::Assembly(Box::new(assembled));
-        Program { name, image, source, movable_file: None, unwind_tables: None }
+        Program::new(name, image, Source::Assembly(Box::new(assembled)))
     }
 
     fn assembly(&self) -> Option<&Assembled> {
-        match &self.source {
-            Source::Assembly(assembled) => Some(assembled),
-            Source::None | Source::Dwarf(_) | Source::Given(_) | Source::Classes(_) => None,
-        }
+        if let Source::Assembly(assembled) = &self.source { Some(assembled) } else { None }
     }
 
     /// What it expects to find around it.
@@ -266,12 +261,12 @@ impl Program {
 
     /// The folders in which the `.dwo` files of its split DWARF may lie.
     pub fn debug_folders(&self) -> &[PathBuf] {
-        if let Source::Dwarf(info) = &self.source { info.folders() } else { &[] }
+        self.debug_info().map_or(&[], DebugInfo::folders)
     }
 
     /// Where a thread keeps its thread-local variables, if it has any and debug information.
     pub fn thread_storage(&self) -> Option<crate::ThreadStorage> {
-        if let Source::Dwarf(info) = &self.source { info.thread_storage } else { None }
+        self.debug_info()?.thread_storage
     }
 
     /// A program that comes from no file.
@@ -280,13 +275,7 @@ impl Program {
         image: Image,
         source: Box<dyn SourceInfo + Send + Sync>,
     ) -> Program {
-        Program {
-            name,
-            image,
-            source: Source::Given(source),
-            movable_file: None,
-            unwind_tables: None,
-        }
+        Program::new(name, image, Source::Given(source))
     }
 
     /// The program as another loader has placed it, `bias` bytes higher, less its unwind tables.
@@ -334,16 +323,12 @@ impl Program {
 
     /// Where each inlined copy of a function begins.
     pub fn addresses_of_inlined(&self, name: &str) -> Vec<Addr> {
-        if let Source::Dwarf(info) = &self.source {
-            info.addresses_of_inlined(name)
-        } else {
-            Vec::new()
-        }
+        self.debug_info().map_or(Vec::new(), |info| info.addresses_of_inlined(name))
     }
 
     /// The source files that its debug information names.
     pub fn source_files(&self) -> Vec<PathBuf> {
-        if let Source::Dwarf(info) = &self.source { info.source_files() } else { Vec::new() }
+        self.debug_info().map_or(Vec::new(), DebugInfo::source_files)
     }
 
     /// The text of the line at `pc`, if the source itself was given.

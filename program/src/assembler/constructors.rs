@@ -3,7 +3,7 @@
 use super::{
     error::Result,
     expression::{Expr, Term},
-    pass::{Fixup, Pass},
+    pass::Pass,
     sections::{Class, Place, Section, SectionId},
     source::Span,
     symbols::Binding,
@@ -80,10 +80,7 @@ pub fn gather(pass: &mut Pass, span: Span) -> Result<()> {
         pass.symbols.define_label(table, span, pass.sections.here())?;
         pass.symbols.entry(table, span).binding = Binding::Local;
         for entry in entries {
-            let (value, here) =
-                (Expr { terms: vec![Term::Value(entry.into())], span }, pass.sections.here());
-            pass.sections.emit(&[0], size as u64, span)?;
-            pass.fixups.push((here, Fixup::Integer { value, size }));
+            pass.emit_later(Expr { terms: vec![Term::Value(entry.into())], span }, size, span)?;
         }
         pass.sections.emit(&[0], size as u64, span)?;
     }

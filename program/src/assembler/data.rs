@@ -4,8 +4,8 @@ use super::{
     cause::Cause,
     cursor::Cursor,
     error::Result,
-    expression::{Binary, Expr, Term, Value},
-    pass::{Fixup, Pass},
+    expression::{Expr, Value},
+    pass::Pass,
     sections::{Class, code_padding},
     source::Span,
 };
@@ -43,16 +43,12 @@ impl Pass {
             return self.sections.emit(&[0], size as u64, cursor.since(start));
         }
         let value = self.expression(cursor)?;
-        let (here, span) = (self.sections.here(), value.span);
+        let span = value.span;
         let bytes = match (value.number(&self.symbols), self.sections.class()) {
             (_, Class::NotLoaded) => vec![0; size],
             (Ok(number), _) => integer_bytes(number, size, span)?,
             (Err(_), Class::Zero) => integer_bytes(self.value_now(value)?, size, span)?,
-            (Err(_), _) => {
-                self.sections.emit(&[0], size as u64, span)?;
-                self.fixups.push((here, Fixup::Integer { value, size }));
-                return Ok(());
-            }
+            (Err(_), _) => return self.emit_later(value, size, span),
         };
         self.sections.emit(&bytes, 1, span)
     }
@@ -130,13 +126,13 @@ impl Pass {
     }
 
     /// Pads up to an offset or a place in the current section.
-    pub fn move_to(&mut self, mut target: Expr, fill: u8) -> Result<()> {
+    pub fn move_to(&mut self, target: Expr, fill: u8) -> Result<()> {
         let (span, here) = (target.span, self.sections.here());
         let is_offset = target.number(&self.symbols).is_ok();
         let origin: Value = if is_offset { (here.offset as i64).into() } else { here.into() };
-        target.terms.extend([Term::Value(origin), Term::Binary(Binary::Subtract)]);
+
         let backwards = |_| span.error(Cause::MovesBackwards);
-        let gap = self.value_now(target)?.try_into().map_err(backwards)?;
+        let gap = self.value_now(target.minus(origin))?.try_into().map_err(backwards)?;
         self.sections.emit(&[fill], gap, span)
     }
 

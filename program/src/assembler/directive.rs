@@ -209,13 +209,10 @@ impl Pass {
                 cursor.word().ok_or_else(|| start.expected("section flags"))?;
             }
         }
-        let class = match (execute, write) {
-            _ if !loaded => Class::NotLoaded,
-            (true, true) => Class::WritableText,
-            (true, false) => Class::Text,
-            (false, _) if zero => Class::Zero,
-            (false, true) => Class::Data,
-            (false, false) => Class::ReadOnly,
+        let class = match (loaded, zero && !execute) {
+            (false, _) => Class::NotLoaded,
+            (true, true) => Class::Zero,
+            (true, false) => Class::of_flags(execute, write),
         };
         let section = self.sections.find(&name, 0, Some(class));
         self.sections.switch(section);

@@ -177,6 +177,11 @@ impl Expr {
         Expr { terms, span: self.span }
     }
 
+    pub fn minus(mut self, origin: Value) -> Expr {
+        self.terms.extend([Term::Value(origin), Term::Binary(Binary::Subtract)]);
+        self
+    }
+
     pub fn evaluate(&self, scope: &impl Scope) -> Result<Value, Fault> {
         let mut stack: Vec<Value> = Vec::new();
         let pop = |stack: &mut Vec<Value>| stack.pop().expect("the parser gives each operand");

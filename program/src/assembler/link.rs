@@ -17,14 +17,14 @@ use super::{
     sections::Place,
     select::Unknown,
     source::Span,
-    source_map::Code,
-    symbols::{Binding, Definition, Entry},
+    symbols::{Binding, Entry},
 };
 use crate::{library, limits::REPORTS};
 
 pub struct Linked {
     pub image: Image,
-    pub code: Vec<Code>,
+    /// Each instruction, and the statement that it came from.
+    pub code: Vec<(Addr, Span)>,
     pub hand_written: Vec<Range<Addr>>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -66,16 +66,14 @@ pub fn link(mut pass: Pass, start: Option<Place>) -> Outcome {
     let symbols = image_symbols(&pass, &resolved, &mut unknowns);
     explain_unknowns(&mut pass, unknowns);
     let arch = pass.target.settled().map_err(|error| pass.errors.push(error));
-    if !pass.errors.is_empty() {
-        return Outcome::Failed(pass.errors);
-    }
+    let (Ok(arch), []) = (arch, &pass.errors[..]) else { return Outcome::Failed(pass.errors) };
     let address = |place: Place| Some(Addr(addresses[place.section.0]? + place.offset));
-    let entry = start.and_then(address).map_or_else(|| entry(&symbols), Ok);
-    let (Ok(arch), Ok(entry)) = (arch, entry.map_err(|error| pass.errors.push(error))) else {
-        return Outcome::Failed(pass.errors);
+    let entry = match start.and_then(address).map_or_else(|| entry(&symbols), Ok) {
+        Ok(entry) => entry,
+        Err(error) => return Outcome::Failed(vec![error]),
     };
     warn_of_regrouping(&mut pass, &resolved);
-    let locate = |&(place, span)| Some(Code { address: address(place)?, span });
+    let locate = |&(place, span)| Some((address(place)?, span));
     Outcome::Linked(Box::new(Linked {
         image: Image { arch, entry, segments, symbols, elf: None },
         code: pass.code.iter().filter_map(locate).collect(),
@@ -182,9 +180,7 @@ fn undefined(entries: &[Entry], id: SymbolId) -> Diagnostic {
         return span.error(Cause::NoLabelAfter(name.clone()));
     }
     let error = span.error(Cause::Undefined(name.clone()));
-    let defined = entries.iter().filter(|entry| {
-        entry.binding != Binding::Hidden && !matches!(entry.definition, Definition::Undefined)
-    });
+    let defined = entries.iter().filter(|entry| entry.is_visible());
     if format!("%{name}").parse::<sparcwalk_isa::Reg>().is_ok() {
         error.help(format!("did you mean the register `%{name}`?"))
     } else if let Some(local) = defined.clone().find(|entry| entry.name == *name) {

@@ -13,7 +13,9 @@ use super::{
     source::{Dialect, Span},
     symbols::{Binding, Definition, Entry},
 };
-use crate::elf::{Action, Base, Field, Home, Object, ObjectSection, ObjectSymbol, Relocation};
+use crate::elf::{
+    Action, Base, Field, Object, ObjectSection, ObjectSymbol, Relocation, SymbolValue,
+};
 
 /// `span` stands for the whole file.
 pub fn add(pass: &mut Pass, object: &Object, span: Span) {
@@ -31,9 +33,11 @@ pub fn add_needed(pass: &mut Pass, members: &[(Object, Span)]) {
     }
     let mut offers: FxHashMap<&str, (usize, &ObjectSymbol)> = FxHashMap::default();
     for (index, (object, _)) in members.iter().enumerate() {
-        for symbol in object.symbols.iter().filter(|it| !it.is_local && it.home != Home::Elsewhere)
+        for symbol in
+            object.symbols.iter().filter(|it| !it.is_local && it.value != SymbolValue::Undefined)
         {
-            let is_common = |symbol: &ObjectSymbol| matches!(symbol.home, Home::Common { .. });
+            let is_common =
+                |symbol: &ObjectSymbol| matches!(symbol.value, SymbolValue::Common { .. });
             let offer = offers.entry(&symbol.name).or_insert((index, symbol));
             if is_common(offer.1) && !is_common(symbol) {
                 *offer = (index, symbol);
@@ -41,8 +45,7 @@ pub fn add_needed(pass: &mut Pass, members: &[(Object, Span)]) {
         }
     }
     let starts = |entry: &Entry| {
-        ["_start", "main", "_main"].contains(&&*entry.name)
-            && !matches!(entry.definition, Definition::Undefined)
+        ["_start", "main", "_main"].contains(&&*entry.name) && !entry.is_undefined()
     };
     let mut wanted = Vec::new();
     if !pass.symbols.entries.iter().any(starts) {
@@ -57,7 +60,7 @@ pub fn add_needed(pass: &mut Pass, members: &[(Object, Span)]) {
                 (Definition::Undefined, _) => {}
                 // A common takes its first value from a member that has one.
                 (Definition::Common { .. }, _) => {
-                    let has_value = matches!(symbol.home, Home::Section { .. });
+                    let has_value = matches!(symbol.value, SymbolValue::Section { .. });
                     wanted.extend((has_value && !symbol.is_function).then_some(offer));
                 }
                 (_, Binding::Global | Binding::Weak) => drop(defined.insert(&symbol.name)),
@@ -98,12 +101,9 @@ fn add_section(pass: &mut Pass, section: &ObjectSection, span: Span) -> Result<S
     let is_instruction =
         |it: &Relocation| matches!(it.action, Action::Fill(_, it) if !matches!(it, Field::Data(_)));
     let is_code = section.is_code || section.relocations.iter().any(is_instruction);
-    let class = match (is_code, section.is_writable) {
-        _ if section.bytes.is_none() => Class::Zero,
-        (true, true) => Class::WritableText,
-        (true, false) => Class::Text,
-        (false, true) => Class::Data,
-        (false, false) => Class::ReadOnly,
+    let class = match section.bytes {
+        Some(_) => Class::of_flags(is_code, section.is_writable),
+        None => Class::Zero,
     };
     let id = pass.sections.add(&section.name, class);
     pass.sections.switch(id);
@@ -131,11 +131,11 @@ fn add_symbol(
     let entry = &mut pass.symbols.entries[id.0];
     entry.is_function = symbol.is_function;
     entry.size = Some(Expr::constant(symbol.size as i64, span));
-    entry.definition = match symbol.home {
-        Home::Elsewhere => Definition::Undefined,
-        Home::Absolute(value) => Definition::Value((value as i64).into()),
-        Home::Common { alignment } => Definition::Common { size: symbol.size, alignment },
-        Home::Section { index, offset } => sections[index]
+    entry.definition = match symbol.value {
+        SymbolValue::Undefined => Definition::Undefined,
+        SymbolValue::Absolute(value) => Definition::Value((value as i64).into()),
+        SymbolValue::Common { alignment } => Definition::Common { size: symbol.size, alignment },
+        SymbolValue::Section { index, offset } => sections[index]
             .map_or(Definition::Undefined, |section| Definition::Label(Place { section, offset })),
     };
     id
@@ -167,9 +167,7 @@ fn relocate(
     let mut value = Expr { terms, span };
     match base {
         Base::Zero => {}
-        Base::Here => {
-            value.terms.extend([Term::Value(place.into()), Term::Binary(Binary::Subtract)])
-        }
+        Base::Here => value = value.minus(place.into()),
         Base::Table => value = pass.offset_table.offset_of(&value, pass.target.requested()),
     }
     pass.fixups.push((place, Fixup::Field { value, field }));

@@ -38,6 +38,7 @@ pub enum Fixup {
     },
 }
 
+#[derive(Default)]
 pub struct Pass {
     pub target: Target,
     pub symbols: Symbols,
@@ -74,27 +75,7 @@ pub struct Pass {
 
 impl Pass {
     pub fn new(arch: Option<Arch>, guesses: Vec<i64>) -> Pass {
-        Pass {
-            target: Target::new(arch),
-            symbols: Symbols::default(),
-            sections: Sections::new(),
-            fixups: Vec::new(),
-            code: Vec::new(),
-            guessed: Vec::new(),
-            guesses,
-            errors: Vec::new(),
-            expanded_bytes: 0,
-            terms: 0,
-            abandoned: false,
-            warnings: Vec::new(),
-            dialect: Dialect::default(),
-            compiled: Vec::new(),
-            file_start: (0, 0),
-            fresh_labels: Vec::new(),
-            last_transfers: BTreeMap::new(),
-            regrouped: Vec::new(),
-            offset_table: OffsetTable::default(),
-        }
+        Pass { target: Target::new(arch), guesses, ..Pass::default() }
     }
 
     pub fn begin_file(&mut self, dialect: Dialect) {
@@ -166,6 +147,14 @@ impl Pass {
                 Ok(guess)
             }
         }
+    }
+
+    /// Lays out an integer whose value the link fills in.
+    pub fn emit_later(&mut self, value: Expr, size: usize, span: Span) -> Result<()> {
+        let here = self.sections.here();
+        self.sections.emit(&[0], size as u64, span)?;
+        self.fixups.push((here, Fixup::Integer { value, size }));
+        Ok(())
     }
 
     pub fn number(&mut self, cursor: &mut Cursor) -> Result<i64> {

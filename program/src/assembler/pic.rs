@@ -3,12 +3,11 @@
 use super::{
     error::Result,
     expression::{Binary, Expr, Term, Unary},
-    offset_table::NAME,
+    offset_table::{NAME, OffsetTable},
     operand::{Form, Offset, Written},
-    pass::{Fixup, Pass},
+    pass::Pass,
     symbols::Binding,
 };
-use crate::assembler::offset_table::OffsetTable;
 
 impl Pass {
     /// Makes each symbol of an instruction stand for its offset in the table.
@@ -53,10 +52,6 @@ impl Pass {
         self.symbols.define_label(NAME, span, self.sections.here())?;
         self.symbols.entry(NAME, span).binding = Binding::Global;
         let size = self.target.requested().word_size() as usize;
-        for value in entries {
-            self.fixups.push((self.sections.here(), Fixup::Integer { value, size }));
-            self.sections.emit(&[0], size as u64, span)?;
-        }
-        Ok(())
+        entries.into_iter().try_for_each(|value| self.emit_later(value, size, span))
     }
 }

@@ -51,7 +51,7 @@ pub fn join_globals(pass: &mut Pass) {
         }
     }
     for (index, entry) in entries.iter_mut().enumerate() {
-        let is_undefined = matches!(entry.definition, Definition::Undefined);
+        let is_undefined = entry.is_undefined();
         let is_shared = is_undefined || strength(entry).is_some();
         match (globals.get(&entry.name).filter(|_| is_shared), &entry.definition) {
             (Some(&holder), _) if holder != index => {

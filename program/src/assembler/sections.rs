@@ -17,7 +17,7 @@ pub fn code_padding(gap: u64, arch: Arch) -> Vec<u8> {
     std::iter::repeat_n(0, gap as usize % 4).chain(instructions).collect()
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SectionId(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +51,16 @@ impl Class {
         }
     }
 
+    /// The class of a section that is loaded and has bytes.
+    pub fn of_flags(is_code: bool, is_writable: bool) -> Class {
+        match (is_code, is_writable) {
+            (true, true) => Class::WritableText,
+            (true, false) => Class::Text,
+            (false, true) => Class::Data,
+            (false, false) => Class::ReadOnly,
+        }
+    }
+
     pub fn is_code(self) -> bool {
         matches!(self, Class::Text | Class::WritableText)
     }
@@ -72,6 +82,7 @@ pub struct Section {
     pub bytes: Vec<u8>,
 }
 
+#[derive(Default)]
 pub struct Sections {
     pub all: Vec<Section>,
     pub current: SectionId,
@@ -86,18 +97,6 @@ pub struct Sections {
 }
 
 impl Sections {
-    pub fn new() -> Sections {
-        Sections {
-            all: Vec::new(),
-            current: SectionId(0),
-            previous: SectionId(0),
-            stack: Vec::new(),
-            names: FxHashMap::default(),
-            content_bytes: 0,
-            zero_bytes: 0,
-        }
-    }
-
     pub fn begin_file(&mut self) {
         self.names = FxHashMap::default();
         self.stack.clear();

@@ -19,40 +19,24 @@ use super::{
 pub type Unknown = (Fault, Span);
 
 /// The architecture that was asked for, and what the source has needed so far.
+#[derive(Default)]
 pub struct Target {
     requested: Option<Arch>,
     first_v9_only: Option<Span>,
     first_v8_only: Option<Span>,
 }
 
-/// The operations whose constant GNU as also accepts before the register.
-const COMMUTATIVE: &[Op] = &[
-    Op::Add,
-    Op::Addcc,
-    Op::Addx,
-    Op::Addxcc,
-    Op::Taddcc,
-    Op::Taddcctv,
-    Op::And,
-    Op::Andcc,
-    Op::Or,
-    Op::Orcc,
-    Op::Xor,
-    Op::Xorcc,
-    Op::Xnor,
-    Op::Xnorcc,
-    Op::Umul,
-    Op::Umulcc,
-    Op::Smul,
-    Op::Smulcc,
-    Op::Umac,
-    Op::Smac,
-    Op::Save,
-];
+/// Whether GNU as also accepts its constant before the register.
+fn is_commutative(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Add | Addcc | Addx | Addxcc | Taddcc | Taddcctv | Save)
+        || matches!(op, And | Andcc | Or | Orcc | Xor | Xorcc | Xnor | Xnorcc)
+        || matches!(op, Umul | Umulcc | Smul | Smulcc | Umac | Smac)
+}
 
 impl Target {
     pub fn new(requested: Option<Arch>) -> Target {
-        Target { requested, first_v9_only: None, first_v8_only: None }
+        Target { requested, ..Target::default() }
     }
 
     pub fn requested(&self) -> Arch {
@@ -164,7 +148,7 @@ impl Target {
             };
             operands.push((operand, argument.span));
         }
-        if COMMUTATIVE.contains(&op)
+        if is_commutative(op)
             && matches!(operands[..], [(Operand::Immediate(_), _), (Operand::Register(_), _), _])
         {
             operands.swap(0, 1);

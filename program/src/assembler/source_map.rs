@@ -5,12 +5,6 @@ use sparcwalk_isa::Addr;
 
 use super::source::{Line, Span, Text, printable};
 
-/// An instruction, and the statement that it came from.
-pub struct Code {
-    pub address: Addr,
-    pub span: Span,
-}
-
 /// The source line of each assembled instruction.
 #[derive(Clone, Debug)]
 pub struct SourceMap {
@@ -26,8 +20,8 @@ fn file_name(path: &str) -> &str {
 }
 
 impl SourceMap {
-    pub(super) fn new(texts: Vec<Text>, code: Vec<Code>) -> SourceMap {
-        let locate = |Code { address, span }| (address, Span::origin(span, &texts));
+    pub(super) fn new(texts: Vec<Text>, code: Vec<(Addr, Span)>) -> SourceMap {
+        let locate = |(address, span)| (address, Span::origin(span, &texts));
         let mut by_address: Vec<_> = code.into_iter().map(locate).collect();
         by_address.sort_unstable();
         let runs = by_address.chunk_by(|a, b| a.1 == b.1);

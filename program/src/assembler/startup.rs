@@ -37,15 +37,11 @@ pub struct Startup {
 /// `ta 1`, with which ISEM prints a character.
 const ISEM_PRINT: [u8; 4] = 0x91d0_2001u32.to_be_bytes();
 
-fn is_defined(entry: &Entry) -> bool {
-    !matches!(entry.definition, Definition::Undefined) && entry.binding != Binding::Hidden
-}
-
 impl Startup {
     /// Call this once the pass has seen every file that was named.
     pub fn of(pass: &mut Pass) -> Startup {
         let entries = &mut pass.symbols.entries;
-        let defines = |name| entries.iter().any(|entry| entry.name == name && is_defined(entry));
+        let defines = |name| entries.iter().any(|entry| entry.name == name && entry.is_visible());
         let first = ["_start", "main", SUNOS_MAIN].into_iter().find(|name| defines(*name));
         if first == Some(SUNOS_MAIN) {
             drop_underscores(entries);
@@ -55,7 +51,7 @@ impl Startup {
             Some("_start") if wanted.is_empty() => (Runtime::None, None),
             Some("_start") => (Runtime::Course, None),
             Some(_) => {
-                let mut mains = entries.iter_mut().filter(|it| it.name == main && is_defined(it));
+                let mut mains = entries.iter_mut().filter(|it| it.name == main && it.is_visible());
                 if let (Some(only), None) = (mains.next(), mains.next()) {
                     only.binding = Binding::Global;
                 }
@@ -71,7 +67,7 @@ impl Startup {
 /// Makes `_printf` mean `printf`, unless the program defines it.
 fn drop_underscores(entries: &mut [Entry]) {
     let mut names: FxHashSet<String> = library::names().map(|name| format!("_{name}")).collect();
-    for entry in entries.iter().filter(|entry| is_defined(entry)) {
+    for entry in entries.iter().filter(|entry| entry.is_visible()) {
         names.remove(&entry.name);
     }
     for entry in entries.iter_mut().filter(|entry| names.contains(&entry.name)) {
@@ -83,9 +79,9 @@ fn drop_underscores(entries: &mut [Entry]) {
 fn missing_names(entries: &[Entry]) -> BTreeSet<&'static str> {
     let (mut used, mut offered) = (FxHashSet::default(), FxHashSet::default());
     for entry in entries {
-        if is_defined(entry) && matches!(entry.binding, Binding::Global | Binding::Weak) {
+        if entry.is_visible() && matches!(entry.binding, Binding::Global | Binding::Weak) {
             offered.insert(&*entry.name);
-        } else if !is_defined(entry)
+        } else if !entry.is_visible()
             && entry.used_at.is_some()
             && matches!(entry.binding, Binding::Unstated | Binding::Global)
         {

@@ -51,6 +51,17 @@ pub struct Entry {
     pub original: Option<SymbolId>,
 }
 
+impl Entry {
+    pub fn is_undefined(&self) -> bool {
+        matches!(self.definition, Definition::Undefined)
+    }
+
+    /// Whether it is defined, under a name that the source can use.
+    pub fn is_visible(&self) -> bool {
+        !self.is_undefined() && self.binding != Binding::Hidden
+    }
+}
+
 #[derive(Default)]
 pub struct Symbols {
     pub entries: Vec<Entry>,
@@ -100,8 +111,7 @@ impl Symbols {
     }
 
     pub fn is_defined(&self, name: &str) -> bool {
-        let definition = self.names.get(name).map(|id| &self.entries[id.0].definition);
-        !matches!(definition, None | Some(Definition::Undefined))
+        self.names.get(name).is_some_and(|id| !self.entries[id.0].is_undefined())
     }
 
     /// The label that `Nf` means.

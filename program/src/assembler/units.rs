@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     compiler::{self, CompileError, Language},
-    elf::{self, Home, Object},
+    elf::{self, Object, SymbolValue},
     file::has_extension,
     limits::{INCLUDED_NAMES, SOURCE_LINES},
 };
@@ -89,7 +89,7 @@ impl Units {
                 units.has_start |= object
                     .symbols
                     .iter()
-                    .any(|it| it.name == "_start" && it.home != Home::Elsewhere);
+                    .any(|it| it.name == "_start" && it.value != SymbolValue::Undefined);
                 units
                     .inputs
                     .push(Input::Object(object, texts.add_object(source.name.clone(), true)));

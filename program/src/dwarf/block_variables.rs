@@ -103,8 +103,7 @@ fn code_by_line(block: &Entry<'_>) -> CodeByLine {
             let entry = unit.scopes().around(pc).last()?.ranges[0].start;
             return in_table(pc).filter(|line| Some(*line) != in_table(entry));
         };
-        let call = unit.entry(call.entry)?;
-        Some((call.file(gimli::DW_AT_call_file)?.1, call.number(gimli::DW_AT_call_line)?))
+        unit.entry(call.entry)?.call_site().map(|(_, file, line)| (file, line))
     };
     let mut lines = CodeByLine::new();
     let is_code = |pc: &u64| unit.info.is_kept(*pc);

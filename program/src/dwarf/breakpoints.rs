@@ -8,7 +8,7 @@ use std::{
 use sparcwalk_isa::Addr;
 use sparcwalk_walker::demangled;
 
-use super::{DebugInfo, entry::Entry, scopes::Scope, unit::Unit, variables::function_name};
+use super::{DebugInfo, declarations::function_name, entry::Entry, scopes::Scope, unit::Unit};
 
 impl DebugInfo {
     /// Where a breakpoint on a line goes, in rising order; nowhere if the line has no code.
@@ -17,7 +17,7 @@ impl DebugInfo {
     /// that runs once is reached once. `file` is any number of whole components from a path's end.
     pub fn addresses_of_line(&self, file: &str, line: u32) -> Vec<Addr> {
         let wanted = components(file);
-        let units = (0..self.units.len()).filter_map(|index| self.unit(index));
+        let units = self.all_units();
         let found: BTreeSet<Addr> = units
             .flat_map(|unit| Search { unit, file: &wanted, line: line.into() }.first_statements())
             .map(|address| self.loaded(address))
@@ -35,7 +35,7 @@ impl DebugInfo {
                 || call.qualified_name().is_some_and(|it| it == name)
         };
         let mut wanted_by_origin = BTreeMap::new();
-        for unit in (0..self.units.len()).filter_map(|index| self.unit(index)) {
+        for unit in self.all_units() {
             for (scope, caller) in unit.scopes().inlined_calls() {
                 let Some(call) = unit.entry(scope.entry) else { continue };
                 let origin = call.lineage().nth(1).map_or(call.id(), |origin| origin.id());
@@ -52,7 +52,7 @@ impl DebugInfo {
     /// The paths of the source files, as they were when the program was built.
     pub fn source_files(&self) -> Vec<PathBuf> {
         let mut paths = BTreeSet::new();
-        for unit in (0..self.units.len()).filter_map(|index| self.unit(index)) {
+        for unit in self.all_units() {
             let program = unit.raw().unit.line_program.as_ref();
             let count = program.map_or(0, |it| it.header().file_names().len() as u64);
             paths.extend((0..=count).filter_map(|file| unit.path(file)));

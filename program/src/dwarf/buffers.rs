@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use gimli::Operation;
-
 use super::{
     DebugInfo,
     entry::Entry,
@@ -33,27 +31,15 @@ impl DebugInfo {
             use gimli::{DW_TAG_lexical_block, DW_TAG_namespace, DW_TAG_subprogram};
             [DW_TAG_namespace, DW_TAG_subprogram, DW_TAG_lexical_block].contains(&entry.tag())
         };
-        let roots = (0..self.units.len()).filter_map(|index| self.unit(index)?.root());
+        let roots = self.all_units().filter_map(|unit| unit.root());
         let mut entries = roots.flat_map(|root| root.descendants(opens));
         let mut search = Search { found: Vec::new(), parts_left: MOST_PARTS };
-        if let Some(variable) = entries.find(|entry| static_address(entry) == Some(address)) {
+        if let Some(variable) = entries.find(|entry| entry.static_address() == Some(address)) {
             search.visit(&variable, variable.qualified_name().unwrap_or_default(), 0, 0);
         }
         search.found.sort_by_key(|buffer| buffer.offsets.start);
         search.found
     }
-}
-
-fn static_address(entry: &Entry<'_>) -> Option<u64> {
-    let location = entry.own(gimli::DW_AT_location)?.exprloc_value()?;
-    let mut operations = location.operations(entry.unit.raw().encoding());
-    let address = match operations.next().ok()?? {
-        Operation::Address { address } => address,
-        Operation::AddressIndex { index } => entry.unit.raw().address(index).ok()?,
-        _ => return None,
-    };
-    // A pointer with a constant value has an address too, and more after it.
-    operations.next().ok()?.is_none().then_some(address)
 }
 
 struct Search {

@@ -1,6 +1,5 @@
 //! The layout of a program's own data, for those who read it from memory.
 
-use gimli::Operation;
 use sparcwalk_isa::Addr;
 
 use super::{
@@ -19,7 +18,7 @@ pub struct DataType<'a> {
 
 impl DebugInfo {
     fn top_level_entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        let roots = (0..self.units.len()).filter_map(|index| self.unit(index)?.root());
+        let roots = self.all_units().filter_map(|unit| unit.root());
         roots.flat_map(|root| root.children())
     }
 
@@ -35,12 +34,7 @@ impl DebugInfo {
     /// The address and size of each such variable that is a `struct` of this name, or an array of them.
     pub fn globals_of_struct(&self, name: &str) -> Vec<(Addr, u64)> {
         let place = |typed: Entry<'_>| {
-            let location = typed.own(gimli::DW_AT_location)?.exprloc_value()?;
-            let address = match location.operations(typed.unit.raw().encoding()).next().ok()?? {
-                Operation::Address { address } => address,
-                Operation::AddressIndex { index } => typed.unit.raw().address(index).ok()?,
-                _ => return None,
-            };
+            let address = typed.static_address()?;
             let whole = DataType { typed };
             let record = whole.element().unwrap_or_else(|| whole.clone()).bare()?;
             // What the linker has dropped is at 0.

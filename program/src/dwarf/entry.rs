@@ -2,9 +2,9 @@
 
 use std::{iter, ops::Range};
 
-use gimli::{AttributeValue, DebuggingInformationEntry, DwAt, DwTag, Operation};
+use gimli::{AttributeValue, DebuggingInformationEntry, DwAt, DwTag, Operation, UnitOffset};
 
-use super::{Reader, ranges::Item, unit::Unit};
+use super::{Reader, unit::Unit};
 
 /// Real chains of origins have three links or so; a damaged one may be a circle.
 const MAX_ORIGINS: usize = 8;
@@ -18,6 +18,61 @@ pub(super) struct Entry<'a> {
 
 /// Tells an entry from all others in the file.
 pub(super) type EntryId = (usize, usize);
+
+/// The bits of a constant, signed or not.
+pub(super) fn integer_bits(value: &AttributeValue<Reader>) -> Option<u64> {
+    value.udata_value().or_else(|| Some(value.sdata_value()? as u64))
+}
+
+impl<'a> Unit<'a> {
+    pub(super) fn root(self) -> Option<Entry<'a>> {
+        self.entry(self.raw().header.root_offset())
+    }
+
+    pub(super) fn entry(self, offset: UnitOffset) -> Option<Entry<'a>> {
+        Some(Entry { unit: self, raw: self.raw().unit.entry(offset).ok()? })
+    }
+
+    /// The entry that a reference leads to, in this unit or another.
+    pub(super) fn follow(self, reference: AttributeValue<Reader>) -> Option<Entry<'a>> {
+        match reference {
+            AttributeValue::UnitRef(offset) => self.entry(offset),
+            AttributeValue::DebugInfoRef(offset) => {
+                let unit = self.info.unit(self.info.unit_holding(offset)?)?;
+                unit.entry(offset.to_unit_offset(&unit.skeleton().header)?)
+            }
+            AttributeValue::DebugTypesRef(signature) => {
+                self.info.type_signed(signature).and_then(|(unit, offset)| unit.entry(offset))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether `struct`, `union` and `enum` are part of a type's name.
+    pub(super) fn is_c(self) -> bool {
+        const DW_LANG_C23: gimli::DwLang = gimli::DwLang(0x3e);
+        matches!(
+            self.root().and_then(|root| root.own(gimli::DW_AT_language)),
+            Some(AttributeValue::Language(
+                gimli::DW_LANG_C
+                    | gimli::DW_LANG_C89
+                    | gimli::DW_LANG_C99
+                    | gimli::DW_LANG_C11
+                    | gimli::DW_LANG_C17
+                    | DW_LANG_C23
+            ))
+        )
+    }
+
+    /// The compiler, and for GCC its options.
+    pub(super) fn producer(self) -> String {
+        self.root().and_then(|root| root.text(gimli::DW_AT_producer)).unwrap_or_default()
+    }
+
+    pub(super) fn is_from_llvm(self) -> bool {
+        self.producer().contains("clang")
+    }
+}
 
 impl<'a> Entry<'a> {
     pub(super) fn id(&self) -> EntryId {
@@ -80,6 +135,35 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// The file and line at which it is called, if it is an inlined call.
+    pub(super) fn call_site(&self) -> Option<(Unit<'a>, u64, u64)> {
+        let (unit, file) = self.file(gimli::DW_AT_call_file)?;
+        Some((unit, file, self.number(gimli::DW_AT_call_line)?))
+    }
+
+    /// Whether a function lists all its calls, which LLVM does only when it optimises.
+    pub(super) fn lists_calls(&self) -> bool {
+        self.own(gimli::DW_AT_call_all_calls)
+            .or(self.own(gimli::DW_AT_GNU_all_call_sites))
+            .is_some()
+    }
+
+    pub(super) fn encoding(&self) -> Option<gimli::DwAte> {
+        match self.inherited(gimli::DW_AT_encoding)? {
+            (_, AttributeValue::Encoding(encoding)) => Some(encoding),
+            _ => None,
+        }
+    }
+
+    /// The link-time address of a static variable.
+    pub(super) fn static_address(&self) -> Option<u64> {
+        match self.sole_operation(gimli::DW_AT_location)? {
+            Operation::Address { address } => Some(address),
+            Operation::AddressIndex { index } => self.unit.raw().address(index).ok(),
+            _ => None,
+        }
+    }
+
     /// Its name after those of the namespaces and classes that it is declared in.
     pub(super) fn qualified_name(&self) -> Option<String> {
         let name = self.text(gimli::DW_AT_name)?;
@@ -91,11 +175,7 @@ impl<'a> Entry<'a> {
 
     /// The code that it covers, at link-time addresses.
     pub(super) fn ranges(&self) -> impl Iterator<Item = Range<u64>> + use<'a> {
-        let mut ranges = self.unit.raw().die_ranges(&self.raw).ok();
-        let budget = &self.unit.info.budget;
-        iter::from_fn(move || ranges.as_mut()?.next().ok()?)
-            .take_while(|_| budget.admits::<Item<usize>>(2))
-            .map(|range| range.begin..range.end)
+        self.unit.info.ranges_of(self.unit.raw(), &self.raw)
     }
 
     pub(super) fn children(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {

@@ -28,7 +28,7 @@ pub(super) const IN_CALL: u64 = 7;
 
 /// What follows the instruction at a point.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Then {
+enum Successor {
     Next,
     /// It is the delay slot of a branch, which leads here.
     Branch(u64),
@@ -37,7 +37,7 @@ enum Then {
     Return,
 }
 
-type Point = (u64, Then);
+type Point = (u64, Successor);
 
 pub(super) struct Flow {
     contents: BTreeMap<Point, Contents>,
@@ -66,7 +66,7 @@ impl Flow {
         on_entry: Contents,
         variables: &[BlockVariable],
     ) -> Option<Flow> {
-        let entry = (code.first()?.start, Then::Next);
+        let entry = (code.first()?.start, Successor::Next);
         let mut tracer = Tracer {
             info,
             code,
@@ -88,7 +88,7 @@ impl Flow {
                 let mut jumps = tracer.at_jumps.keys();
                 let jump = *jumps.clone().rfind(|jump| jump.0 < case).or(jumps.next())?;
                 cases.push((jump, case));
-                tracer.reach(jump, (case, Then::Next), tracer.at_jumps[&jump].clone());
+                tracer.reach(jump, (case, Successor::Next), tracer.at_jumps[&jump].clone());
             } else {
                 let (live, joins) = (tracer.live_registers(), tracer.joins());
                 return Some(Flow { live, joins, contents: tracer.contents });
@@ -103,7 +103,8 @@ impl Flow {
 
     /// `None` where no path is known to lead, as in a landing pad.
     pub fn at(&self, pc: u64) -> Option<Contents> {
-        let mut all = self.contents.range((pc, Then::Next)..=(pc, Then::Return)).map(|it| it.1);
+        let mut all =
+            self.contents.range((pc, Successor::Next)..=(pc, Successor::Return)).map(|it| it.1);
         let first = all.next()?.clone();
         Some(all.fold(first, |both, other| both.joined(other)))
     }
@@ -122,7 +123,8 @@ impl Flow {
 impl Tracer<'_> {
     fn is_unreached(&self, pc: u64) -> bool {
         let is_code = self.info.instruction(pc).is_some_and(|it| it.op() != Op::Unimp);
-        is_code && self.contents.range((pc, Then::Next)..=(pc, Then::Return)).next().is_none()
+        is_code
+            && self.contents.range((pc, Successor::Next)..=(pc, Successor::Return)).next().is_none()
     }
 
     fn reach(&mut self, from: Point, to: Point, mut contents: Contents) {
@@ -156,53 +158,60 @@ impl Tracer<'_> {
         if !pc.is_multiple_of(4) {
             contents.leave_callee();
             let is_size_word = self.info.instruction(pc + 1)?.op() == Op::Unimp;
-            self.reach(point, (if is_size_word { next + 1 } else { pc + 1 }, Then::Next), contents);
+            self.reach(
+                point,
+                (if is_size_word { next + 1 } else { pc + 1 }, Successor::Next),
+                contents,
+            );
             return Some(());
         }
         let instruction = self.info.instruction(pc).filter(|it| it.op() != Op::Unimp)?;
         let written = effects::registers(instruction).1;
         contents.execute(instruction, abi);
         let to = match (then, instruction.op()) {
-            (Then::Return, _) => return None,
-            (Then::Branch(target), _) => {
+            (Successor::Return, _) => return None,
+            (Successor::Branch(target), _) => {
                 contents.from_slots |= written;
-                (target, Then::Next)
+                (target, Successor::Next)
             }
-            (Then::Call | Then::Jump, Op::Restore) => return None,
-            (Then::Call, _) if written & effects::integer(Reg::O7) != 0 => return None,
-            (Then::Call, _) => {
+            (Successor::Call | Successor::Jump, Op::Restore) => return None,
+            (Successor::Call, _) if written & effects::integer(Reg::O7) != 0 => return None,
+            (Successor::Call, _) => {
                 match self.info.pc_reader_at(pc - 4) {
                     Some(registers) => contents.forget(registers),
                     None => contents.enter_callee(),
                 }
-                (pc - 4 + IN_CALL, Then::Next)
+                (pc - 4 + IN_CALL, Successor::Next)
             }
-            (Then::Jump, _) => {
+            (Successor::Jump, _) => {
                 for (_, case) in cases.iter().filter(|(jump, _)| *jump == point) {
-                    self.reach(point, (*case, Then::Next), contents.clone());
+                    self.reach(point, (*case, Successor::Next), contents.clone());
                 }
                 self.at_jumps.insert(point, contents);
                 return None;
             }
-            (_, Op::Call) => (next, Then::Call),
-            (_, Op::Jmpl) if instruction.rd() == Reg::O7 => (next, Then::Call),
-            (_, Op::Jmpl) if !instruction.is_return() => (next, Then::Jump),
-            (_, Op::Jmpl | Op::Return) => (next, Then::Return),
+            (_, Op::Call) => (next, Successor::Call),
+            (_, Op::Jmpl) if instruction.rd() == Reg::O7 => (next, Successor::Call),
+            (_, Op::Jmpl) if !instruction.is_return() => (next, Successor::Jump),
+            (_, Op::Jmpl | Op::Return) => (next, Successor::Return),
             (_, op) if op.is_branch() => {
                 let (target, past) =
                     (pc.wrapping_add_signed(instruction.displacement()), next.checked_add(4)?);
                 let annuls = instruction.annuls();
                 if !instruction.branches_always() {
-                    let untaken =
-                        if annuls { (past, Then::Next) } else { (next, Then::Branch(past)) };
+                    let untaken = if annuls {
+                        (past, Successor::Next)
+                    } else {
+                        (next, Successor::Branch(past))
+                    };
                     self.reach(point, untaken, contents.clone());
                 }
                 match annuls && instruction.branches_always() {
-                    true => (target, Then::Next),
-                    false => (next, Then::Branch(target)),
+                    true => (target, Successor::Next),
+                    false => (next, Successor::Branch(target)),
                 }
             }
-            _ => (next, Then::Next),
+            _ => (next, Successor::Next),
         };
         self.reach(point, to, contents);
         Some(())
@@ -237,7 +246,9 @@ impl Tracer<'_> {
         let mut waiting: BTreeSet<Point> = self.contents.keys().copied().collect();
         while let Some(to) = waiting.pop_last() {
             let live = before(to, &after);
-            for (_, from) in backwards.range((to, (0, Then::Next))..).take_while(|it| it.0 == to) {
+            for (_, from) in
+                backwards.range((to, (0, Successor::Next))..).take_while(|it| it.0 == to)
+            {
                 let known = after.entry(*from).or_default();
                 if live & !*known != 0 {
                     *known |= live;

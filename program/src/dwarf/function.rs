@@ -9,9 +9,10 @@ use sparcwalk_isa::{Abi, Part, Passing, REGISTER_WORDS, TypeClass};
 use super::{
     block_variables::{self, BlockVariable},
     contents::{Contents, bits},
+    declarations::parameters_of,
     entry::{Entry, EntryId},
     flow::Flow,
-    prototype::{Passed, Prototype, parameters_of},
+    prototype::{Passed, Prototype},
     types::Types,
 };
 
@@ -58,13 +59,11 @@ impl Function {
         let is_listed = |it: Entry<'_>| {
             it.own(gimli::DW_AT_location).is_some_and(|it| it.exprloc_value().is_none())
         };
-        let has_call_sites = [gimli::DW_AT_call_all_calls, gimli::DW_AT_GNU_all_call_sites]
-            .into_iter()
-            .any(|name| function.own(name).is_some());
+
         let producer = unit.producer();
         let level = producer.split(' ').rfind(|word| word.starts_with("-O"));
         let is_optimised = level.is_some_and(|level| level != "-O0")
-            || unit.is_from_llvm() && has_call_sites
+            || unit.is_from_llvm() && function.lists_calls()
             || level.is_none() && !producer.contains(" -") && inside().any(is_listed);
 
         // LLVM passes nothing for a parameter that is unused.

@@ -1,8 +1,10 @@
 //! The line table of a unit.
 
+use gimli::UnitRef;
+
 use super::{
-    ranges::{Item, RangeMap},
-    unit::Unit,
+    DebugInfo, Reader,
+    ranges::{Interval, IntervalMap},
 };
 
 /// Where some instructions come from.
@@ -18,19 +20,19 @@ pub(super) struct Row {
 }
 
 /// Each row over the code up to the next. Optimised code has many that cover nothing.
-pub(super) struct LineTable(RangeMap<Row>);
+pub(super) struct LineTable(IntervalMap<Row>);
 
 impl LineTable {
-    pub(super) fn read(unit: Unit<'_>) -> LineTable {
+    pub(super) fn read(info: &DebugInfo, unit: UnitRef<'_, Reader>) -> LineTable {
         let mut covered = Vec::new();
         let mut sequence: Vec<(u64, Row)> = Vec::new();
         let mut has_blocks = false;
-        let budget = &unit.info.budget;
-        let program = (unit.skeleton().line_program.clone())
+        let budget = &info.budget;
+        let program = (unit.line_program.clone())
             .filter(|program| budget.admits::<u32>(program.header().unit_length()));
         let mut rows = program.map(|program| program.rows());
         while let Some(Ok(Some((_, row)))) = rows.as_mut().map(|rows| rows.next_row())
-            && budget.admits::<Item<Row>>(1)
+            && budget.admits::<Interval<Row>>(1)
         {
             if !row.end_sequence() {
                 let (file, line) = (row.file_index(), row.line().map_or(0, u64::from));
@@ -44,7 +46,7 @@ impl LineTable {
                 continue;
             }
             let last = row.address();
-            if sequence.first().is_some_and(|(start, _)| unit.info.is_kept(*start)) {
+            if sequence.first().is_some_and(|(start, _)| info.is_kept(*start)) {
                 let mut end = last;
                 // A row at the very end would name the first instruction of the next function.
                 for (start, row) in sequence.drain(..).rev().filter(|(start, _)| *start < last) {

@@ -11,19 +11,17 @@ use gimli::{
     Piece, UnitOffset, Value, ValueType,
 };
 use rangemap::RangeSet;
-use sparcwalk_dumps::{FrameValues, ValueKind, VariablePlace};
+use sparcwalk_dumps::{FrameValues, VariablePlace};
 use sparcwalk_isa::{Abi, Addr, BiasedSp, FloatReg, REGISTER_WORDS, Reg, RegisterGroup};
 
 use super::{
-    Reader,
+    MAX_OPERATIONS, Reader,
     effects::{self, Registers},
     entry::Entry,
-    finding::{Finding, Moment},
+    integer_register,
+    program_point::ProgramPoint,
     unit::Unit,
 };
-
-/// An expression can branch backwards, so a damaged one may never end.
-const MAX_OPERATIONS: u32 = 1000;
 
 /// A constant longer than this, such as a whole table, is not spelt out in pieces.
 const MAX_CONSTANT_SIZE: usize = 256;
@@ -44,10 +42,9 @@ pub(super) struct Located {
 }
 
 impl Located {
-    fn new() -> Located {
-        let place = VariablePlace::Unavailable;
+    pub fn new() -> Located {
         Located {
-            place,
+            place: VariablePlace::Unavailable,
             range: None,
             named_over: RangeSet::new(),
             registers: 0,
@@ -63,7 +60,7 @@ pub(super) struct Locator<'a> {
     pc: u64,
     frame: &'a dyn FrameValues,
     /// Without it, a place is given just as DWARF names it.
-    moment: Option<&'a Moment<'a>>,
+    pub point: Option<&'a ProgramPoint<'a>>,
     abi: Abi,
     frame_base: Option<u64>,
     has_window: bool,
@@ -74,27 +71,16 @@ impl<'a> Locator<'a> {
         function: &Entry<'_>,
         pc: u64,
         frame: &'a dyn FrameValues,
-        moment: Option<&'a Moment<'a>>,
+        point: Option<&'a ProgramPoint<'a>>,
     ) -> Locator<'a> {
         let (unit, abi) = (function.unit, Abi::of(function.unit.info.arch));
         let sp = frame.register(Reg::SP).map(|sp| BiasedSp(sp).address(abi));
         let has_window = sp.is_none() || sp != frame.caller_sp();
-        let mut locator = Locator { pc, frame, moment, abi, frame_base: None, has_window };
+        let mut locator = Locator { pc, frame, point, abi, frame_base: None, has_window };
         locator.frame_base = function.own(gimli::DW_AT_frame_base).and_then(|base| {
             locator.compute(unit, locator.expression_here(unit, base)?.0, &mut Located::new())
         });
         locator
-    }
-
-    pub(super) fn find(&self, variable: &Entry<'_>, size: Option<u64>, kind: ValueKind) -> Finding {
-        match self.moment {
-            Some(moment) => moment.find(variable, size.unwrap_or(0), kind, self),
-            None => Finding::at(self.spread(
-                self.locate(variable, size).place,
-                size,
-                &mut Located::new(),
-            )),
-        }
     }
 
     pub(super) fn locate(&self, variable: &Entry<'_>, size: Option<u64>) -> Located {
@@ -112,12 +98,12 @@ impl<'a> Locator<'a> {
             (place, _) => place.unwrap_or(VariablePlace::Unavailable),
         };
         located.place =
-            if self.moment.is_some() { self.spread(place, size, &mut located) } else { place };
+            if self.point.is_some() { self.spread(place, size, &mut located) } else { place };
         located
     }
 
     /// A value that is wider than the register named goes on in the next ones.
-    fn spread(
+    pub fn spread(
         &self,
         place: VariablePlace,
         size: Option<u64>,
@@ -153,12 +139,6 @@ impl<'a> Locator<'a> {
         joined(parts, None).unwrap_or(VariablePlace::Unavailable)
     }
 
-    /// What an integer variable holds.
-    pub(super) fn value_of(&self, variable: &Entry<'_>, size: u64) -> Option<u64> {
-        let finding = self.find(variable, Some(size), ValueKind::Unsigned);
-        self.read(&finding.place, size).filter(|_| finding.unknown.is_none())
-    }
-
     pub(super) fn read(&self, place: &VariablePlace, size: u64) -> Option<u64> {
         match place {
             VariablePlace::Memory(address) => self.load(*address, size),
@@ -168,15 +148,8 @@ impl<'a> Locator<'a> {
         }
     }
 
-    /// The bound of an array, once the function has worked it out.
-    pub(super) fn bound(&self, unit: Unit<'_>, expression: Expression<Reader>) -> Option<u64> {
-        let mut located = Located::new();
-        let bound = self.compute(unit, expression, &mut located)?;
-        self.moment.and_then(|moment| moment.doubt(&located)).is_none().then_some(bound)
-    }
-
     /// The number that an expression yields.
-    fn compute(
+    pub fn compute(
         &self,
         unit: Unit<'_>,
         expression: Expression<Reader>,
@@ -197,8 +170,8 @@ impl<'a> Locator<'a> {
             located.registers |= effects::integer(named);
         }
         let is_windowed = matches!(named.group(), RegisterGroup::Local | RegisterGroup::In);
-        let reg = match self.moment {
-            Some(moment) => moment.register(named)?,
+        let reg = match self.point {
+            Some(point) => point.register(named)?,
             None => Some(named).filter(|_| self.has_window || !is_windowed)?,
         };
         self.frame.register(reg).map(|_| reg)
@@ -223,7 +196,7 @@ impl<'a> Locator<'a> {
             return None;
         };
         let index = u64::from(register.0).checked_sub(8).filter(|it| *it < REGISTER_WORDS)?;
-        self.read(&self.moment?.argument_word(index, 0, self.abi.word())?, self.abi.word())
+        self.read(&self.point?.argument_word(index, 0, self.abi.word())?, self.abi.word())
     }
 
     fn load(&self, address: Addr, size: u64) -> Option<u64> {
@@ -255,7 +228,7 @@ impl<'a> Locator<'a> {
     ) -> Option<VariablePlace> {
         let (expression, range) = self.expression_here(unit, location.clone())?;
         let registers: Vec<_> = registers_in(unit, expression.clone()).collect();
-        if range.is_some() && self.moment.is_some() && !registers.is_empty() {
+        if range.is_some() && self.point.is_some() && !registers.is_empty() {
             let mut list = unit.raw().attr_locations(location).ok()??;
             located.named_over = std::iter::from_fn(|| list.next().ok()?)
                 .filter(|it| registers_in(unit, it.data.clone()).any(|it| registers.contains(&it)))
@@ -377,10 +350,6 @@ fn registers_in(
         _ => None,
     });
     named.filter(|it| !matches!(integer_register(*it), Some(Reg::SP | Reg::FP)))
-}
-
-fn integer_register(register: gimli::Register) -> Option<Reg> {
-    (register.0 < 32).then(|| Reg::new(register.0 as u8))
 }
 
 /// GCC numbers all 64 words from 32 up. LLVM gives 72 to 87 to the doubles `%f0` to `%f30`.

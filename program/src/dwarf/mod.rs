@@ -8,6 +8,8 @@ mod budget;
 mod buffers;
 mod contents;
 mod data_type;
+mod declarations;
+mod doubts;
 mod effects;
 mod entry;
 mod finding;
@@ -15,6 +17,7 @@ mod flow;
 mod function;
 mod lines;
 mod location;
+mod program_point;
 mod prototype;
 mod ranges;
 mod scopes;
@@ -30,17 +33,20 @@ mod variables;
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt, iter,
+    ops::Range,
     sync::{Arc, Mutex, OnceLock},
 };
 
 use budget::Budget;
 use function::Functions;
-use gimli::{Abbreviations, BigEndian, Dwarf, EndianArcSlice, SectionId};
+use gimli::{
+    Abbreviations, BigEndian, DebuggingInformationEntry, Dwarf, EndianArcSlice, SectionId, UnitRef,
+};
 use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, elf};
-use ranges::{Item, RangeMap};
+use ranges::{Interval, IntervalMap};
 use sparcwalk_dumps::{FrameValues, PassedDump, SourceInfo, SourceLine, SourceScope, SourceText};
 use sparcwalk_files::Granted;
-use sparcwalk_isa::{Abi, Addr, Arch, Instruction, decode};
+use sparcwalk_isa::{Abi, Addr, Arch, Instruction, Reg, decode};
 use unit::{LazyUnit, Unit};
 
 use crate::{ElfError, ElfLimit, ThreadStorage, elf::identify, limits::DEBUG_BYTES};
@@ -54,6 +60,9 @@ pub use unwind_row::{CfaRule, RegisterRule, UnwindExpression, UnwindRow};
 
 type Reader = EndianArcSlice<BigEndian>;
 
+/// An expression can branch backwards, so a damaged one may never end.
+const MAX_OPERATIONS: u32 = 1000;
+
 /// The debug information of one ELF file.
 pub struct DebugInfo {
     arch: Arch,
@@ -61,7 +70,7 @@ pub struct DebugInfo {
     bias: u64,
     dwarf: Dwarf<Reader>,
     /// The sections that hold instructions, each with its address.
-    code: RangeMap<(u64, Box<[u8]>)>,
+    code: IntervalMap<(u64, Box<[u8]>)>,
     /// The functions with names such as `parse.isra.0`.
     clones: BTreeSet<u64>,
     functions: Mutex<Functions>,
@@ -72,7 +81,7 @@ pub struct DebugInfo {
     folders: Granted,
     /// Those of `.debug_info` in order, then those of `.debug_types`.
     units: Vec<LazyUnit>,
-    unit_by_address: OnceLock<RangeMap<usize>>,
+    unit_by_address: OnceLock<IntervalMap<usize>>,
     /// By their offsets in `.debug_abbrev`.
     abbreviations: BTreeMap<usize, OnceLock<Option<Arc<Abbreviations>>>>,
     budget: Budget,
@@ -149,6 +158,18 @@ impl DebugInfo {
         decode(u32::from_be_bytes(*word), self.arch)
     }
 
+    /// The code that an entry covers, at link-time addresses.
+    fn ranges_of<'a>(
+        &'a self,
+        unit: UnitRef<'_, Reader>,
+        entry: &DebuggingInformationEntry<Reader>,
+    ) -> impl Iterator<Item = Range<u64>> + use<'a> {
+        let mut ranges = unit.die_ranges(entry).ok();
+        iter::from_fn(move || ranges.as_mut()?.next().ok()?)
+            .take_while(|_| self.budget.admits::<Interval<usize>>(2))
+            .map(|range| range.begin..range.end)
+    }
+
     /// The units that claim an address. Several may, where the linker merged copies of a function.
     fn units_at(&self, address: u64) -> impl Iterator<Item = Unit<'_>> {
         let index = self.unit_by_address.get_or_init(|| self.index_units());
@@ -157,14 +178,14 @@ impl DebugInfo {
     }
 
     /// Trusts `.debug_aranges` for the units that it lists, which saves opening them.
-    fn index_units(&self) -> RangeMap<usize> {
+    fn index_units(&self) -> IntervalMap<usize> {
         let mut claims = Vec::new();
         let mut headers = self.dwarf.debug_aranges.headers();
         while let Ok(Some(header)) = headers.next() {
             let Some(index) = self.unit_holding(header.debug_info_offset()) else { continue };
             let mut entries = header.entries();
             while let Ok(Some(entry)) = entries.next()
-                && self.budget.admits::<Item<usize>>(1)
+                && self.budget.admits::<Interval<usize>>(1)
             {
                 claims.push((entry.range().begin..entry.range().end, index));
             }
@@ -173,7 +194,7 @@ impl DebugInfo {
         for index in (0..self.units.len()).filter(|index| !listed.contains(index)) {
             let mut ranges = self.unit(index).and_then(|unit| unit.skeleton().unit_ranges().ok());
             while let Some(Ok(Some(range))) = ranges.as_mut().map(|ranges| ranges.next())
-                && self.budget.admits::<Item<usize>>(2)
+                && self.budget.admits::<Interval<usize>>(2)
             {
                 claims.push((range.begin..range.end, index));
             }
@@ -209,13 +230,8 @@ impl SourceInfo for DebugInfo {
             let note = format!(
                 "its variables are in {name}, which was not found beside the program, or is from another build"
             );
-            let function = "??".to_owned();
-            Some(vec![SourceScope {
-                function,
-                inlined_at: None,
-                variables: Vec::new(),
-                note: Some(note),
-            }])
+            let (function, variables) = ("??".to_owned(), Vec::new());
+            Some(vec![SourceScope { function, inlined_at: None, variables, note: Some(note) }])
         };
         found.or_else(note).unwrap_or_default()
     }
@@ -238,6 +254,10 @@ fn check_size(file: &object::File<'_>) -> Result<(), ElfError> {
         return Err(ElfError::TooLarge(ElfLimit::DebugInfo));
     }
     Ok(())
+}
+
+fn integer_register(register: gimli::Register) -> Option<Reg> {
+    (register.0 < 32).then(|| Reg::new(register.0 as u8))
 }
 
 fn section_bytes(file: &object::File<'_>, id: SectionId) -> Option<Arc<[u8]>> {

@@ -8,11 +8,11 @@ use sparcwalk_isa::{Abi, Addr, Part, Passing, Placer, REGISTER_WORDS, TypeClass,
 
 use super::{
     DebugInfo,
-    entry::{Entry, EntryId},
-    shapes::{bit_offset, encoding, is_field, is_record, parts},
+    declarations::parameters_of,
+    entry::Entry,
+    shapes::{bit_offset, is_field, is_record, parts},
     types::Types,
     unit::Unit,
-    variables::declared_in,
 };
 
 /// The encoding of `_Complex int` in GCC and Clang.
@@ -59,10 +59,8 @@ impl DebugInfo {
             let function = unit.entry(scope.entry)?;
             // LLVM changes the parameters of a local function and keeps its name.
             let is_local = function.inherited(gimli::DW_AT_external).is_none();
-            let is_optimised = [gimli::DW_AT_call_all_calls, gimli::DW_AT_GNU_all_call_sites]
-                .into_iter()
-                .any(|name| function.own(name).is_some());
-            if unit.is_from_llvm() && is_local && is_optimised {
+
+            if unit.is_from_llvm() && is_local && function.lists_calls() {
                 return None;
             }
             Prototype::read(&function, scope.ranges.first()?.start, &parameters_of(&function))
@@ -88,17 +86,6 @@ impl DebugInfo {
             None => (!name.is_empty()).then(|| name.to_owned()),
         }
     }
-}
-
-/// The parameters that a caller passes.
-pub(super) fn parameters_of<'a>(function: &Entry<'a>) -> Vec<Entry<'a>> {
-    let mut parameters = declared_in(function);
-    parameters.retain(|it| it.tag() == gimli::DW_TAG_formal_parameter);
-    // The variants of a C++ constructor leave out parameters that its abstract instance has.
-    let is_pack = |it: &Entry<'_>| it.tag() == gimli::DW_TAG_GNU_formal_parameter_pack;
-    let own: Vec<EntryId> = function.descendants(is_pack).map(|it| it.id()).collect();
-    parameters.retain(|it| it.own(gimli::DW_AT_artificial).is_none() || own.contains(&it.id()));
-    parameters
 }
 
 /// Whether its functions are called as those of C are. Rust's own are not.
@@ -300,7 +287,7 @@ impl Types<'_> {
             return Some(TypeLayout { class, size, data, floats: 0, is_integer_like, ..element });
         }
         let size = self.size_of(typed)?;
-        let class = match encoding(&entry) {
+        let class = match entry.encoding() {
             _ if is_record(&entry) => return self.record_layout(&entry, size, abi),
             Some(gimli::DW_ATE_float) => TypeClass::Float,
             Some(gimli::DW_ATE_complex_float) => TypeClass::ComplexFloat,

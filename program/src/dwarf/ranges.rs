@@ -3,19 +3,19 @@
 use std::ops::Range;
 
 /// Values over ranges that may nest or overlap.
-pub(super) struct RangeMap<T> {
+pub(super) struct IntervalMap<T> {
     /// By rising start.
-    items: Vec<Item<T>>,
+    items: Vec<Interval<T>>,
 }
 
-pub(super) struct Item<T> {
+pub(super) struct Interval<T> {
     range: Range<u64>,
     /// The highest end of this item and all before it, which tells a search when to stop.
     reach: u64,
     value: T,
 }
 
-impl<T> RangeMap<T> {
+impl<T> IntervalMap<T> {
     /// The values whose range holds `point`, the one that starts latest first.
     pub(super) fn at(&self, point: u64) -> impl Iterator<Item = &T> {
         let started = self.items.partition_point(|item| item.range.start <= point);
@@ -39,16 +39,16 @@ impl<T> RangeMap<T> {
     }
 }
 
-impl<T> FromIterator<(Range<u64>, T)> for RangeMap<T> {
+impl<T> FromIterator<(Range<u64>, T)> for IntervalMap<T> {
     fn from_iter<I: IntoIterator<Item = (Range<u64>, T)>>(pairs: I) -> Self {
         let mut items: Vec<_> =
-            pairs.into_iter().map(|(range, value)| Item { range, reach: 0, value }).collect();
+            pairs.into_iter().map(|(range, value)| Interval { range, reach: 0, value }).collect();
         items.sort_by_key(|item| item.range.start);
         let mut reach = 0;
         for item in &mut items {
             reach = item.range.end.max(reach);
             item.reach = reach;
         }
-        RangeMap { items }
+        IntervalMap { items }
     }
 }

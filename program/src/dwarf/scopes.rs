@@ -2,12 +2,11 @@
 
 use std::{cmp::Reverse, iter, ops::Range};
 
-use gimli::UnitOffset;
+use gimli::{UnitOffset, UnitRef};
 
 use super::{
-    entry::Entry,
-    ranges::{Item, RangeMap},
-    unit::Unit,
+    DebugInfo, Reader,
+    ranges::{Interval, IntervalMap},
 };
 
 /// Entries nested deeper than this are left out.
@@ -34,13 +33,13 @@ pub(super) struct Scope {
 pub(super) struct ScopeTree {
     /// In the order of their entries.
     scopes: Vec<Scope>,
-    by_address: RangeMap<usize>,
+    by_address: IntervalMap<usize>,
     /// Namespaces and classes, over the offsets of the entries inside them.
-    owners: RangeMap<UnitOffset>,
+    owners: IntervalMap<UnitOffset>,
 }
 
 /// An entry whose children are being read.
-struct Open {
+struct OpenEntry {
     /// The innermost scope so far.
     scope: Option<usize>,
     /// Its place among the owners, if it is one.
@@ -48,11 +47,11 @@ struct Open {
 }
 
 impl ScopeTree {
-    pub(super) fn read(unit: Unit<'_>) -> ScopeTree {
+    pub(super) fn read(info: &DebugInfo, unit: UnitRef<'_, Reader>) -> ScopeTree {
         let mut scopes: Vec<Scope> = Vec::new();
         let mut owners: Vec<(Range<u64>, UnitOffset)> = Vec::new();
-        let mut open: Vec<Open> = Vec::new();
-        let mut cursor = unit.raw().unit.entries();
+        let mut open: Vec<OpenEntry> = Vec::new();
+        let mut cursor = unit.unit.entries();
         while let Ok(Some(raw)) = cursor.next_dfs() {
             let (depth, offset) = (raw.depth(), raw.offset());
             if !(0..=MAX_NESTING).contains(&depth) {
@@ -62,17 +61,18 @@ impl ScopeTree {
             {
                 owners[owner].0.end = offset.0 as u64;
             }
-            let mut this = Open { scope: open.last().and_then(|open| open.scope), owner: None };
+            let mut this =
+                OpenEntry { scope: open.last().and_then(|open| open.scope), owner: None };
             if let Some(kind) = scope_kind(raw.tag()) {
                 let parent = this.scope.filter(|_| kind != ScopeKind::Function);
-                let mut ranges: Vec<_> = Entry { unit, raw: raw.clone() }.ranges().collect();
-                ranges.retain(|range| unit.info.is_kept(range.start));
+                let mut ranges: Vec<_> = info.ranges_of(unit, raw).collect();
+                ranges.retain(|range| info.is_kept(range.start));
                 this.scope = parent;
                 if !ranges.is_empty() && (parent.is_some() || kind == ScopeKind::Function) {
                     this.scope = Some(scopes.len());
                     scopes.push(Scope { kind, entry: offset, ranges, parent, depth });
                 }
-            } else if owns_names(raw.tag()) && unit.info.budget.admits::<Item<UnitOffset>>(1) {
+            } else if owns_names(raw.tag()) && info.budget.admits::<Interval<UnitOffset>>(1) {
                 this.owner = Some(owners.len());
                 owners.push((offset.0 as u64 + 1..u64::MAX, offset));
             }

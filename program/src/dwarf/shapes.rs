@@ -1,20 +1,15 @@
 //! How a type divides into members and elements.
 
-use gimli::AttributeValue;
 use sparcwalk_dumps::{Member, Shape, ValueKind};
 
-use super::{entry::Entry, types::Types};
+use super::{
+    entry::{Entry, integer_bits},
+    types::Types,
+};
 
 /// Types that nest deeper show as bytes.
 const MAX_DEPTH: u32 = 12;
 const MAX_ENUMERATORS: usize = 4096;
-
-pub(super) fn encoding(entry: &Entry<'_>) -> Option<gimli::DwAte> {
-    if let (_, AttributeValue::Encoding(encoding)) = entry.inherited(gimli::DW_AT_encoding)? {
-        return Some(encoding);
-    }
-    None
-}
 
 pub(super) fn is_record(entry: &Entry<'_>) -> bool {
     matches!(
@@ -52,8 +47,7 @@ pub(super) fn bit_offset(field: &Entry<'_>) -> Option<u64> {
             }
         },
     };
-    let within = field.own(gimli::DW_AT_bit_offset);
-    let within = within.and_then(|it| it.udata_value().or_else(|| Some(it.sdata_value()? as u64)));
+    let within = field.own(gimli::DW_AT_bit_offset).as_ref().and_then(integer_bits);
     Some(bytes.checked_mul(8)?.wrapping_add(within.unwrap_or(0)))
 }
 
@@ -72,12 +66,10 @@ impl Types<'_> {
         depth: u32,
     ) -> Option<Shape> {
         let entry = self.bare_type_of(typed)?;
-        Some(match (entry.tag(), encoding(&entry)) {
+        Some(match (entry.tag(), entry.encoding()) {
             (gimli::DW_TAG_enumeration_type, _) => {
                 let names = parts(&entry).take(MAX_ENUMERATORS).filter_map(|name| {
-                    let value = name.own(gimli::DW_AT_const_value)?;
-                    let value =
-                        value.udata_value().or_else(|| Some(value.sdata_value()? as u64))?;
+                    let value = integer_bits(&name.own(gimli::DW_AT_const_value)?)?;
                     Some((name.text(gimli::DW_AT_name)?, value))
                 });
                 Shape::Enumeration { kind, size, names: names.collect() }

@@ -49,9 +49,8 @@ impl DebugInfo {
             call.ranges[0].start == pc || calls(pc.wrapping_sub(1)).all(|it| it.entry != call.entry)
         };
         let call_line = |call: &Scope| {
-            let call = unit.entry(call.entry)?;
-            let (unit, file) = call.file(gimli::DW_AT_call_file)?;
-            path_and_line(unit, file, call.number(gimli::DW_AT_call_line)?)
+            let (unit, file, line) = unit.entry(call.entry)?.call_site()?;
+            path_and_line(unit, file, line)
         };
         let mut inlined: Vec<_> = calls(scope).map(|it| (it.entry.0, call_line(it))).collect();
         inlined.reverse();

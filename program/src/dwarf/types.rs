@@ -1,9 +1,13 @@
 //! The name, size and kind of the type that an entry has.
 
-use gimli::{AttributeValue, DwAt, DwTag};
+use gimli::{DwAt, DwTag, Expression};
 use sparcwalk_dumps::ValueKind;
 
-use super::{entry::Entry, location::Locator};
+use super::{
+    Reader,
+    entry::{Entry, integer_bits},
+    unit::Unit,
+};
 
 /// The most entries that one question may visit. Damaged types can form circles.
 const MAX_STEPS: u32 = 500;
@@ -11,20 +15,26 @@ const MAX_STEPS: u32 = 500;
 /// A bound read from a frame is rubbish until the array is made. One past this is not believed.
 const MAX_VARIABLE_LENGTH: u64 = 1 << 24;
 
+/// Reads the bounds of arrays of variable length from a frame, once its function has set them.
+pub(super) trait Bounds {
+    fn evaluate(&self, unit: Unit<'_>, expression: Expression<Reader>) -> Option<u64>;
+    fn value_of(&self, variable: &Entry<'_>, size: u64) -> Option<u64>;
+}
+
 /// Answers one question about a type, in the frame that gives its arrays their lengths.
 pub(super) struct Types<'l> {
-    locator: Option<&'l Locator<'l>>,
+    bounds: Option<&'l dyn Bounds>,
     steps_left: u32,
 }
 
 impl<'l> Types<'l> {
-    pub(super) fn new(locator: &'l Locator<'l>) -> Types<'l> {
-        Types { locator: Some(locator), steps_left: MAX_STEPS }
+    pub(super) fn new(bounds: &'l dyn Bounds) -> Types<'l> {
+        Types { bounds: Some(bounds), steps_left: MAX_STEPS }
     }
 
     /// With no frame, so an array of variable length has no size.
     pub(super) fn fixed() -> Types<'l> {
-        Types { locator: None, steps_left: MAX_STEPS }
+        Types { bounds: None, steps_left: MAX_STEPS }
     }
 
     /// For another question.
@@ -53,9 +63,7 @@ impl<'l> Types<'l> {
 
     pub(super) fn kind_of(&mut self, typed: &Entry<'_>) -> ValueKind {
         let Some(entry) = self.bare_type_of(typed) else { return ValueKind::Aggregate };
-        if let Some((_, AttributeValue::Encoding(encoding))) =
-            entry.inherited(gimli::DW_AT_encoding)
-        {
+        if let Some(encoding) = entry.encoding() {
             return match encoding {
                 gimli::DW_ATE_signed | gimli::DW_ATE_signed_char => ValueKind::Signed,
                 gimli::DW_ATE_unsigned
@@ -114,14 +122,14 @@ impl<'l> Types<'l> {
 
     fn bound(&mut self, dimension: &Entry<'_>, name: DwAt) -> Option<u64> {
         let (unit, value) = dimension.inherited(name)?;
-        if let Some(fixed) = value.udata_value().or(value.sdata_value().map(|fixed| fixed as u64)) {
+        if let Some(fixed) = integer_bits(&value) {
             return Some(fixed);
         }
         let found = match value.exprloc_value() {
-            Some(expression) => self.locator?.bound(unit, expression),
+            Some(expression) => self.bounds?.evaluate(unit, expression),
             None => {
                 let variable = unit.follow(value)?;
-                self.locator?.value_of(&variable, self.size_of(&variable)?)
+                self.bounds?.value_of(&variable, self.size_of(&variable)?)
             }
         };
         found.filter(|bound| *bound < MAX_VARIABLE_LENGTH)

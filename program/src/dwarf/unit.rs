@@ -8,7 +8,7 @@ use gimli::{
 };
 use sparcwalk_dumps::SourceLine;
 
-use super::{DebugInfo, Reader, entry::Entry, lines::LineTable, scopes::ScopeTree, split::Split};
+use super::{DebugInfo, Reader, lines::LineTable, scopes::ScopeTree, split::Split};
 use crate::limits::MIB;
 
 /// The longest table of abbreviations, or header of a line program. Each is unpacked whole.
@@ -53,6 +53,10 @@ impl DebugInfo {
         Some(Unit { info: self, index, open: open.as_ref()? })
     }
 
+    pub(super) fn all_units(&self) -> impl Iterator<Item = Unit<'_>> {
+        (0..self.units.len()).filter_map(|index| self.unit(index))
+    }
+
     fn open(&self, lazy: &LazyUnit) -> Option<OpenUnit> {
         let abbreviations = self.abbreviations_at(lazy.abbreviations_offset())?;
         let length = self.line_header_length(&lazy.header, &abbreviations).unwrap_or(0);
@@ -67,13 +71,8 @@ impl DebugInfo {
         let paths = raw.line_program.as_ref().map_or(0, |program| {
             program.header().file_names().len() + program.header().include_directories().len()
         });
-        let open = OpenUnit {
-            raw,
-            split: OnceLock::new(),
-            lines: OnceLock::new(),
-            scopes: OnceLock::new(),
-        };
-        budget.admits::<FileEntry<Reader>>(paths).then_some(open)
+        let (split, lines, scopes) = Default::default();
+        budget.admits::<FileEntry<Reader>>(paths).then_some(OpenUnit { raw, split, lines, scopes })
     }
 
     /// A table ends where the next begins, so that none is read twice.
@@ -115,10 +114,14 @@ impl DebugInfo {
         self.units.partition_point(started).checked_sub(1)
     }
 
-    fn type_signed(&self, signature: DebugTypeSignature) -> Option<Entry<'_>> {
+    /// The unit that defines a type, and where.
+    pub(super) fn type_signed(
+        &self,
+        signature: DebugTypeSignature,
+    ) -> Option<(Unit<'_>, UnitOffset)> {
         self.units.iter().enumerate().find_map(|(index, unit)| match unit.header.type_() {
             UnitType::Type { type_signature, type_offset } if type_signature == signature => {
-                self.unit(index)?.entry(type_offset)
+                Some((self.unit(index)?, type_offset))
             }
             _ => None,
         })
@@ -147,32 +150,11 @@ impl<'a> Unit<'a> {
     }
 
     pub(super) fn lines(self) -> &'a LineTable {
-        self.open.lines.get_or_init(|| LineTable::read(self))
+        self.open.lines.get_or_init(|| LineTable::read(self.info, self.skeleton()))
     }
 
     pub(super) fn scopes(self) -> &'a ScopeTree {
-        self.open.scopes.get_or_init(|| ScopeTree::read(self))
-    }
-
-    pub(super) fn root(self) -> Option<Entry<'a>> {
-        self.entry(self.raw().header.root_offset())
-    }
-
-    pub(super) fn entry(self, offset: UnitOffset) -> Option<Entry<'a>> {
-        Some(Entry { unit: self, raw: self.raw().unit.entry(offset).ok()? })
-    }
-
-    /// The entry that a reference leads to, in this unit or another.
-    pub(super) fn follow(self, reference: AttributeValue<Reader>) -> Option<Entry<'a>> {
-        match reference {
-            AttributeValue::UnitRef(offset) => self.entry(offset),
-            AttributeValue::DebugInfoRef(offset) => {
-                let unit = self.info.unit(self.info.unit_holding(offset)?)?;
-                unit.entry(offset.to_unit_offset(&unit.open.raw.header)?)
-            }
-            AttributeValue::DebugTypesRef(signature) => self.info.type_signed(signature),
-            _ => None,
-        }
+        self.open.scopes.get_or_init(|| ScopeTree::read(self.info, self.raw()))
     }
 
     pub(super) fn text(self, value: AttributeValue<Reader>) -> Option<String> {
@@ -202,30 +184,5 @@ impl<'a> Unit<'a> {
         let line = u32::try_from(line).ok().filter(|line| *line != 0)?;
         let file = self.path(file)?.rsplit(['/', '\\']).next()?.to_owned();
         Some(SourceLine { file, line })
-    }
-
-    /// Whether `struct`, `union` and `enum` are part of a type's name.
-    pub(super) fn is_c(self) -> bool {
-        const DW_LANG_C23: gimli::DwLang = gimli::DwLang(0x3e);
-        matches!(
-            self.root().and_then(|root| root.own(gimli::DW_AT_language)),
-            Some(AttributeValue::Language(
-                gimli::DW_LANG_C
-                    | gimli::DW_LANG_C89
-                    | gimli::DW_LANG_C99
-                    | gimli::DW_LANG_C11
-                    | gimli::DW_LANG_C17
-                    | DW_LANG_C23
-            ))
-        )
-    }
-
-    /// The compiler, and for GCC its options.
-    pub(super) fn producer(self) -> String {
-        self.root().and_then(|root| root.text(gimli::DW_AT_producer)).unwrap_or_default()
-    }
-
-    pub(super) fn is_from_llvm(self) -> bool {
-        self.producer().contains("clang")
     }
 }

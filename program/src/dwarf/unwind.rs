@@ -11,10 +11,10 @@ use object::{Object, ObjectSection};
 use sparcwalk_isa::{Abi, Addr, Reg};
 
 use super::{
-    Reader, check_size,
-    ranges::RangeMap,
+    Reader, check_size, integer_register,
+    ranges::IntervalMap,
     section_bytes,
-    unwind_row::{CfaRule, RegisterRule, UnwindExpression, UnwindRow, in_save_area, integer},
+    unwind_row::{CfaRule, RegisterRule, UnwindExpression, UnwindRow, in_save_area},
 };
 use crate::elf::identify;
 
@@ -80,7 +80,7 @@ impl UnwindTables {
 struct Table<Section> {
     section: Section,
     bases: BaseAddresses,
-    entries: OnceLock<RangeMap<FrameDescriptionEntry<Reader>>>,
+    entries: OnceLock<IntervalMap<FrameDescriptionEntry<Reader>>>,
 }
 
 impl<Section: UnwindSection<Reader>> Table<Section> {
@@ -88,7 +88,7 @@ impl<Section: UnwindSection<Reader>> Table<Section> {
         Table { section, bases, entries: OnceLock::new() }
     }
 
-    fn index(&self) -> RangeMap<FrameDescriptionEntry<Reader>> {
+    fn index(&self) -> IntervalMap<FrameDescriptionEntry<Reader>> {
         let entries = || {
             let mut entries = self.section.entries(&self.bases);
             iter::from_fn(move || entries.next().ok()?).take(MAX_ENTRIES)
@@ -126,7 +126,7 @@ impl<Section: UnwindSection<Reader>> Table<Section> {
         use CallFrameInstruction::*;
         let (mut saved, mut initial, mut remembered) = (0, 0, Vec::new());
         let mut at = entry.initial_address();
-        let bit = |register| integer(register).map_or(0, |reg| 1 << reg.number());
+        let bit = |register| integer_register(register).map_or(0, |reg| 1 << reg.number());
         let common = entry.cie().instructions(&self.section, &self.bases);
         for mut instructions in [common, entry.instructions(&self.section, &self.bases)] {
             while at <= pc.0
@@ -170,7 +170,7 @@ impl<Section: UnwindSection<Reader>> Table<Section> {
         let read = |it: gimli::UnwindExpression<usize>| {
             Some(UnwindExpression(it.get(&self.section).ok()?, entry.cie().encoding()))
         };
-        let link = integer(entry.cie().return_address_register())?;
+        let link = integer_register(entry.cie().return_address_register())?;
         let mut rules = [const { RegisterRule::Same }; 32];
         for (rule, reg) in rules.iter_mut().zip((0..).map(Reg::new)) {
             *rule = match row.register(Register(reg.number() as u16)) {
@@ -179,7 +179,7 @@ impl<Section: UnwindSection<Reader>> Table<Section> {
                 Some(Given::Undefined) => RegisterRule::Undefined,
                 Some(Given::Offset(offset)) => RegisterRule::SavedAt(offset),
                 Some(Given::ValOffset(offset)) => RegisterRule::Is(offset),
-                Some(Given::Register(other)) => match integer(other) {
+                Some(Given::Register(other)) => match integer_register(other) {
                     Some(other) => RegisterRule::In(other),
                     None if reg != link => RegisterRule::Undefined,
                     None => return None,
@@ -191,7 +191,7 @@ impl<Section: UnwindSection<Reader>> Table<Section> {
         }
         let cfa = match *row.cfa() {
             gimli::CfaRule::RegisterAndOffset { register, offset } => {
-                CfaRule::Offset(integer(register)?, offset)
+                CfaRule::Offset(integer_register(register)?, offset)
             }
             gimli::CfaRule::Expression(it) => CfaRule::Computed(read(it)?),
         };

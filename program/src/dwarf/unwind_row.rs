@@ -5,10 +5,8 @@ use std::fmt;
 use gimli::{DwOp, Encoding, EvaluationResult, Expression, Location, Operation, UnitOffset, Value};
 use sparcwalk_isa::{Abi, Addr, Reg};
 
-use super::Reader;
+use super::{MAX_OPERATIONS, Reader, integer_register};
 
-/// An expression can branch backwards, so a damaged one may never end.
-const MAX_OPERATIONS: u32 = 1000;
 /// A row's text spells out this many operations of an expression.
 const SHOWN_OPERATIONS: usize = 16;
 
@@ -69,7 +67,8 @@ impl UnwindExpression {
         read: impl Fn(Addr, &mut [u8]) -> bool,
     ) -> Option<u64> {
         let mask = u64::MAX >> (64 - 8 * u32::from(self.1.address_size.clamp(1, 8)));
-        let register = |number: gimli::Register| register(integer(number)?).map(|it| it & mask);
+        let register =
+            |number: gimli::Register| register(integer_register(number)?).map(|it| it & mask);
         let mut evaluation = self.0.clone().evaluation(self.1);
         evaluation.set_max_iterations(MAX_OPERATIONS);
         cfa.into_iter().for_each(|cfa| evaluation.set_initial_value(cfa.0));
@@ -100,10 +99,6 @@ impl UnwindExpression {
     }
 }
 
-pub(super) fn integer(register: gimli::Register) -> Option<Reg> {
-    (register.0 < 32).then(|| Reg::new(register.0 as u8))
-}
-
 /// The rule that `DW_CFA_GNU_window_save` gives a local or an in.
 pub(super) fn in_save_area(reg: Reg, abi: Abi) -> RegisterRule {
     RegisterRule::SavedAt(abi.save_slot(Addr(0), reg).since(Addr(0)))
@@ -116,7 +111,8 @@ impl fmt::Display for UnwindExpression {
             match Operation::parse(&mut rest, self.1) {
                 Ok(_) if words.len() == SHOWN_OPERATIONS => words.push("...".to_owned()),
                 Ok(Operation::RegisterOffset { register, offset, .. }) => {
-                    let reg = integer(register).map_or(register.0.to_string(), |it| it.to_string());
+                    let reg = integer_register(register)
+                        .map_or(register.0.to_string(), |it| it.to_string());
                     words.push(format!("DW_OP_breg {reg}{offset:+}"));
                 }
                 Ok(Operation::PlusConstant { value } | Operation::UnsignedConstant { value }) => {

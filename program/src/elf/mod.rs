@@ -20,8 +20,8 @@ use symbols::NameBudget;
 
 pub use error::{ElfDamage, ElfError, ElfLimit, ElfPart, SegmentProblem};
 pub(crate) use relocatable::{
-    Home, Object, ObjectSection, ObjectSymbol, Relocation, is_archive, is_object, read_archive,
-    read_object,
+    Object, ObjectSection, ObjectSymbol, Relocation, SymbolValue, is_archive, is_object,
+    read_archive, read_object,
 };
 pub(crate) use relocation::{Action, Base, Field};
 pub use tls::ThreadStorage;

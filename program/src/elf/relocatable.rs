@@ -48,7 +48,7 @@ pub struct Relocation {
 pub struct ObjectSymbol {
     /// Empty for one that only relocations use.
     pub name: String,
-    pub home: Home,
+    pub value: SymbolValue,
     pub size: u64,
     pub is_local: bool,
     pub is_weak: bool,
@@ -57,8 +57,8 @@ pub struct ObjectSymbol {
 
 /// Where a symbol is defined.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Home {
-    Elsewhere,
+pub enum SymbolValue {
+    Undefined,
     Absolute(u64),
     Common { alignment: u64 },
     Section { index: usize, offset: u64 },
@@ -169,22 +169,22 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
         for (index, symbol) in table.enumerate() {
             let value = symbol.st_value(BigEndian).into();
             let section = table.symbol_section(BigEndian, symbol, index)?;
-            let (home, is_in_group) = match section {
+            let (defined, is_in_group) = match section {
                 Some(index) => {
                     let section = self.sections.section(index)?;
                     if value > section.sh_size(BigEndian).into() {
                         return Err(ElfError::Damaged(ElfDamage::StraySymbol));
                     }
                     let is_in_group = section.sh_flags(BigEndian).contains(elf::SHF_GROUP);
-                    (Home::Section { index: index.0, offset: value }, is_in_group)
+                    (SymbolValue::Section { index: index.0, offset: value }, is_in_group)
                 }
                 None if symbol.is_common(BigEndian) => {
-                    (Home::Common { alignment: checked_alignment(value)? }, false)
+                    (SymbolValue::Common { alignment: checked_alignment(value)? }, false)
                 }
                 None if symbol.is_absolute(BigEndian) || index.0 == 0 => {
-                    (Home::Absolute(value), false)
+                    (SymbolValue::Absolute(value), false)
                 }
-                None => (Home::Elsewhere, false),
+                None => (SymbolValue::Undefined, false),
             };
             let name = match symbol.st_type() {
                 elf::STT_SECTION | elf::STT_FILE | elf::STT_SPARC_REGISTER => &[],
@@ -192,7 +192,7 @@ impl<Header: FileHeader<Endian = BigEndian>> ElfFile<'_, Header> {
             };
             symbols.push(ObjectSymbol {
                 name: names.copy(name)?,
-                home,
+                value: defined,
                 size: symbol.st_size(BigEndian).into(),
                 is_local: symbol.is_local(),
                 // Each file may have a copy of a group, and any one of them serves.
