@@ -1,6 +1,6 @@
 //! The variables in a frame whose bytes hold other values outside their own code.
 //!
-//! Those are the variables of inner blocks. Optimised code also lends out the bytes of an inlined
+//! Those are the variables of inner blocks. Optimised code also reuses the bytes of an inlined
 //! parameter, and those of any variable before its declaration.
 
 use std::{cell::LazyCell, collections::BTreeMap, ops::Range};
@@ -40,7 +40,8 @@ pub(super) fn of(function: &Entry<'_>, is_optimised: bool, abi: Abi) -> Vec<Bloc
     let mut variables = Vec::new();
     let blocks = function.descendants(is_block).filter(is_block);
     for block in blocks.chain(is_optimised.then(|| function.clone())) {
-        let lines = LazyCell::new(|| code_by_line(&block));
+        let whole: RangeSet<u64> = block.ranges().filter(|it| !it.is_empty()).collect();
+        let lines = LazyCell::new(|| code_by_line(&block, &whole));
         for variable in
             block.children().filter(|it| is_optimised || it.tag() == gimli::DW_TAG_variable)
         {
@@ -49,11 +50,10 @@ pub(super) fn of(function: &Entry<'_>, is_optimised: bool, abi: Abi) -> Vec<Bloc
                 && let Ok(offset) = i32::try_from(offset)
                 && let Some(size @ 1..=0xffff_ffff) = Types::fixed().size_of(&variable)
             {
-                let whole: RangeSet<u64> = block.ranges().filter(|it| !it.is_empty()).collect();
                 let mut code = whole.clone();
                 if is_optimised {
-                    let lent = lines_lent(&variable, &block, &lines).into_iter().flatten();
-                    lent.for_each(|range| code.remove(range.clone()));
+                    let shared = shared_code(&variable, &block, &lines).into_iter().flatten();
+                    shared.for_each(|range| code.remove(range.clone()));
                 }
                 if block.id() != function.id() || code != whole {
                     let start = i64::from(offset) - bias;
@@ -70,9 +70,9 @@ pub(super) fn of(function: &Entry<'_>, is_optimised: bool, abi: Abi) -> Vec<Bloc
 type CodeByLine = BTreeMap<(u64, u64), RangeSet<u64>>;
 
 /// The code of its block in which a variable's bytes may be another's: the lines before its
-/// declaration, and the last line of an inlined function, which GCC may have store its struct
-/// result over a variable that it is done with.
-fn lines_lent<'a>(
+/// declaration, and the last line of an inlined function that returns a struct. GCC may store
+/// that result over a variable that it is done with.
+fn shared_code<'a>(
     variable: &Entry<'_>,
     block: &Entry<'_>,
     lines: &'a CodeByLine,
@@ -83,7 +83,7 @@ fn lines_lent<'a>(
         gimli::DW_TAG_variable => variable.number(gimli::DW_AT_decl_line)?,
         _ => 0,
     };
-    let mut outward = unit.scopes().around(block.ranges().find(|it| !it.is_empty())?.start);
+    let mut outward = unit.scopes().around(lines.values().next()?.first()?.start);
     let owner = outward.find(|it| it.entry <= block.raw.offset() && it.kind != ScopeKind::Block);
     let call = owner.filter(|it| it.kind == ScopeKind::Inlined).and_then(|it| unit.entry(it.entry));
     let has_result =
@@ -94,7 +94,7 @@ fn lines_lent<'a>(
 
 /// The instructions of a block by the lines of its own function, less the prologue's line. Those
 /// of an inlined call count for the line of the call.
-fn code_by_line(block: &Entry<'_>) -> CodeByLine {
+fn code_by_line(block: &Entry<'_>, code: &RangeSet<u64>) -> CodeByLine {
     let unit = block.unit;
     let in_table = |pc| unit.lines().at(pc).map(|row| (row.file, row.line));
     let line_of = |pc| {
@@ -107,7 +107,7 @@ fn code_by_line(block: &Entry<'_>) -> CodeByLine {
     };
     let mut lines = CodeByLine::new();
     let is_code = |pc: &u64| unit.info.is_kept(*pc);
-    let code = block.ranges().flat_map(|range| range.step_by(4).take_while(is_code));
+    let code = code.iter().flat_map(|range| range.clone().step_by(4).take_while(is_code));
     for pc in code.take(MOST_INSTRUCTIONS) {
         if let Some(line) = line_of(pc).filter(|(_, line)| *line != 0) {
             lines.entry(line).or_default().insert(pc..pc.saturating_add(4));
