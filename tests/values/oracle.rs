@@ -126,6 +126,7 @@ fn places_that_compilers_get_wrong_are_marked() {
     let cases = [
         (Gcc, 14, Arch::V8Plus, "-O2", "a pair is loaded over a register, after a call"),
         (Gcc, 71, Arch::V8, "-O2", "half of a pair is still listed"),
+        (Gcc, 106, Arch::V8Plus, "-O2", "a pair is loaded over a register, later in a loop"),
         (Gcc, 88, Arch::V8, "-O2", "a register holds a struct on one path only"),
         (Gcc, 49, Arch::V8Plus, "-Os", "a delay slot has taken a later write"),
         (Gcc, 97, Arch::V9, "-Os", "the store comes last in the range"),

@@ -66,10 +66,11 @@ impl ProgramPoint<'_> {
         }
         let (is_pair, is_llvm) =
             (located.registers.count_ones() > 1, self.function.is_llvm_optimised);
+        let past = self.function.flow.as_ref().map_or(self.pc, |flow| flow.end_of_past(self.pc));
         let whole = located.range.is_none().then_some(self.function.entry..u64::MAX);
         let code = located.named_over.iter().chain(&whole).flat_map(|range| {
             // A range may start within a call. GCC's takes in the instruction that ends it.
-            let end = range.end.saturating_sub(if is_llvm { 0 } else { 4 }).min(self.pc);
+            let end = range.end.saturating_sub(if is_llvm { 0 } else { 4 }).min(past);
             (range.start.saturating_add(3) & !3..end).step_by(4)
         });
         let writes = code.take(MOST_SCANNED).filter_map(|at| {
@@ -110,14 +111,18 @@ impl ProgramPoint<'_> {
     /// The places that LLVM is known to get wrong.
     pub fn is_misnamed_by_llvm(&self, located: &Located, size: u64, kind: ValueKind) -> bool {
         let (is_listed, word) = (located.range.is_some(), self.abi.word());
-        match located.place {
-            // It lists the halves of a number in either order.
-            VariablePlace::Pieces(_) => kind != ValueKind::Aggregate,
+        let is_misnamed = |place: &VariablePlace, size: u64| match place {
             // It adds a loop's step twice, and has no expression for more than a word.
             VariablePlace::Computed(_) => located.registers != 0 || is_listed && size > word,
             // It names the start of the word to which a shorter integer is spilled.
             VariablePlace::Memory(_) => is_listed && size < word && kind != ValueKind::Float,
             _ => false,
+        };
+        match &located.place {
+            // It lists the halves of a number in either order.
+            VariablePlace::Pieces(_) if kind != ValueKind::Aggregate => true,
+            VariablePlace::Pieces(pieces) => pieces.iter().any(|(it, size)| is_misnamed(it, *size)),
+            whole => is_misnamed(whole, size),
         }
     }
 

@@ -114,6 +114,17 @@ impl Flow {
         contents.from_slots & self.dead(pc)
     }
 
+    /// The end of the code that can have run before `pc`. In a loop, that lies beyond it.
+    pub fn end_of_past(&self, pc: u64) -> u64 {
+        let mut end = pc;
+        for (to, sources) in &self.joins {
+            if *to <= end {
+                end = sources.last().map_or(end, |last| end.max(last.saturating_add(4)));
+            }
+        }
+        end
+    }
+
     /// The registers that no path reads again.
     pub fn dead(&self, pc: u64) -> Registers {
         !self.live.get(&pc).copied().unwrap_or(0)
