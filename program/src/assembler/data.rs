@@ -1,10 +1,11 @@
 //! The directives that emit data and padding.
 
 use super::{
+    cause::Cause,
     cursor::Cursor,
     error::Result,
-    expression::{Binary, Expr, Term, Value},
-    pass::{Fixup, Pass},
+    expression::{Expr, Value},
+    pass::Pass,
     sections::{Class, code_padding},
     source::Span,
 };
@@ -14,7 +15,7 @@ use crate::limits::ALIGNMENT;
 pub fn integer_bytes(number: i64, size: usize, span: Span) -> Result<Vec<u8>> {
     let bits = 8 * size as u32;
     if bits < 64 && !(-(1 << (bits - 1))..1 << bits).contains(&number) {
-        return Err(span.error(format!("{number} does not fit in {bits} bits")));
+        return Err(span.error(Cause::TooWide(number, bits)));
     }
     Ok(number.to_be_bytes()[8 - size..].to_vec())
 }
@@ -42,16 +43,12 @@ impl Pass {
             return self.sections.emit(&[0], size as u64, cursor.since(start));
         }
         let value = self.expression(cursor)?;
-        let (here, span) = (self.sections.here(), value.span);
+        let span = value.span;
         let bytes = match (value.number(&self.symbols), self.sections.class()) {
             (_, Class::NotLoaded) => vec![0; size],
             (Ok(number), _) => integer_bytes(number, size, span)?,
             (Err(_), Class::Zero) => integer_bytes(self.value_now(value)?, size, span)?,
-            (Err(_), _) => {
-                self.sections.emit(&[0], size as u64, span)?;
-                self.fixups.push((here, Fixup::Integer { value, size }));
-                return Ok(());
-            }
+            (Err(_), _) => return self.emit_later(value, size, span),
         };
         self.sections.emit(&bytes, 1, span)
     }
@@ -78,7 +75,7 @@ impl Pass {
         let (sign, unsigned) = text.strip_prefix('-').map_or(("", &*text), |rest| ("-", rest));
         let digits = ["0r", "0f", "0d"].iter().find_map(|prefix| unsigned.strip_prefix(prefix));
         let text = format!("{sign}{}", digits.unwrap_or(unsigned));
-        let invalid = |_| span.error("expected a floating-point number such as 0r1.5");
+        let invalid = |_| span.error(Cause::Expected("a floating-point number such as 0r1.5"));
         let number: f64 = text.parse().map_err(invalid)?;
         let mut bytes = if double {
             number.to_be_bytes().to_vec()
@@ -121,7 +118,7 @@ impl Pass {
         let size = self.optional(cursor)?.unwrap_or(1);
         let value = self.optional(cursor)?.unwrap_or(0);
         let size @ 0..=8 = size as usize else {
-            return Err(span.error("the size in `.fill` must be 0 to 8"));
+            return Err(span.error(Cause::BadFillSize));
         };
         let mut pattern = value.to_be_bytes()[8 - size.min(4)..].to_vec();
         pattern.resize(size, 0);
@@ -129,13 +126,13 @@ impl Pass {
     }
 
     /// Pads up to an offset or a place in the current section.
-    pub fn move_to(&mut self, mut target: Expr, fill: u8) -> Result<()> {
+    pub fn move_to(&mut self, target: Expr, fill: u8) -> Result<()> {
         let (span, here) = (target.span, self.sections.here());
         let is_offset = target.number(&self.symbols).is_ok();
         let origin: Value = if is_offset { (here.offset as i64).into() } else { here.into() };
-        target.terms.extend([Term::Value(origin), Term::Binary(Binary::Subtract)]);
-        let backwards = |_| span.error("the location counter cannot move backwards");
-        let gap = self.value_now(target)?.try_into().map_err(backwards)?;
+
+        let backwards = |_| span.error(Cause::MovesBackwards);
+        let gap = self.value_now(target.minus(origin))?.try_into().map_err(backwards)?;
         self.sections.emit(&[fill], gap, span)
     }
 
@@ -145,11 +142,7 @@ impl Pass {
         let count = self.count(cursor)?;
         let bytes = if exponent { 1 << count.min(63) } else { count.max(1) };
         if !bytes.is_power_of_two() || bytes > ALIGNMENT as u64 {
-            let rule = format!(
-                "an alignment is a power of two, up to {}",
-                sparcwalk_files::size_in_words(ALIGNMENT)
-            );
-            return Err(cursor.since(start).error(rule));
+            return Err(cursor.since(start).error(Cause::BadAlignment));
         }
         Ok(bytes)
     }

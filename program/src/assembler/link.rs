@@ -7,6 +7,7 @@ use sparcwalk_isa::Addr;
 use sparcwalk_walker::{Symbol, SymbolKind};
 
 use super::{
+    cause::Cause,
     data::integer_bytes,
     error::Diagnostic,
     expression::{Expr, Fault, Scope, SymbolId, Term},
@@ -16,14 +17,14 @@ use super::{
     sections::Place,
     select::Unknown,
     source::Span,
-    source_map::Code,
-    symbols::{Binding, Definition, Entry},
+    symbols::{Binding, Entry},
 };
 use crate::{library, limits::REPORTS};
 
 pub struct Linked {
     pub image: Image,
-    pub code: Vec<Code>,
+    /// Each instruction, and the statement that it came from.
+    pub code: Vec<(Addr, Span)>,
     pub hand_written: Vec<Range<Addr>>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -65,16 +66,14 @@ pub fn link(mut pass: Pass, start: Option<Place>) -> Outcome {
     let symbols = image_symbols(&pass, &resolved, &mut unknowns);
     explain_unknowns(&mut pass, unknowns);
     let arch = pass.target.settled().map_err(|error| pass.errors.push(error));
-    if !pass.errors.is_empty() {
-        return Outcome::Failed(pass.errors);
-    }
+    let (Ok(arch), []) = (arch, &pass.errors[..]) else { return Outcome::Failed(pass.errors) };
     let address = |place: Place| Some(Addr(addresses[place.section.0]? + place.offset));
-    let entry = start.and_then(address).map_or_else(|| entry(&symbols), Ok);
-    let (Ok(arch), Ok(entry)) = (arch, entry.map_err(|error| pass.errors.push(error))) else {
-        return Outcome::Failed(pass.errors);
+    let entry = match start.and_then(address).map_or_else(|| entry(&symbols), Ok) {
+        Ok(entry) => entry,
+        Err(error) => return Outcome::Failed(vec![error]),
     };
     warn_of_regrouping(&mut pass, &resolved);
-    let locate = |&(place, span)| Some(Code { address: address(place)?, span });
+    let locate = |&(place, span)| Some((address(place)?, span));
     Outcome::Linked(Box::new(Linked {
         image: Image { arch, entry, segments, symbols, elf: None },
         code: pass.code.iter().filter_map(locate).collect(),
@@ -99,8 +98,8 @@ fn warn_of_regrouping(pass: &mut Pass, resolved: &Resolved) {
         if let (Ok(ours), Ok(theirs)) = (by_c.number(resolved), by_gnu.number(resolved))
             && ours != theirs
         {
-            let message = format!("this is {ours}, as in C, but GNU as would make it {theirs}");
-            pass.warn(by_c.span.error(message).help("parentheses make it the same everywhere"));
+            let cause = Cause::Regrouped { by_c: ours, by_gnu: theirs };
+            pass.warn(by_c.span.error(cause).help("parentheses make it the same everywhere"));
         }
     }
 }
@@ -137,8 +136,9 @@ fn misfit(pass: &Pass, relocated: &Expr) -> Diagnostic {
         Term::Symbol(id) => &pass.symbols.entries[id.0].name,
         _ => "",
     };
-    let what = if name.is_empty() { "an address".to_owned() } else { format!("`{name}`") };
-    (relocated.span.error(format!("{what} does not fit where it is used")))
+    let cause =
+        if name.is_empty() { Cause::AddressOverflows } else { Cause::SymbolOverflows(name.into()) };
+    (relocated.span.error(cause))
         .help("in its source, load an address with `set`, or with `%hi` and `%lo`")
 }
 
@@ -155,16 +155,16 @@ fn explain_unknowns(pass: &mut Pass, unknowns: Vec<Unknown>) {
             Fault::Undefined(id) => undefined(entries, id),
             Fault::Cycle(id) => {
                 let Entry { name, span, .. } = &entries[id.0];
-                span.error(format!("`{name}` is defined in terms of itself"))
+                span.error(Cause::Circular(name.clone()))
             }
             Fault::NotLoaded(section) => {
                 let name = &pass.sections.all[section.0].name;
-                span.error(format!("this lies in section `{name}`, which is not loaded"))
+                span.error(Cause::InUnloadedSection(name.clone()))
                     .help(format!("give the section flags, as in `.section {name}, \"aw\"`"))
             }
-            Fault::DivisionByZero => span.error("division by zero"),
+            Fault::DivisionByZero => span.error(Cause::DivisionByZero),
             Fault::WiderThanWord(number) => span
-                .error(format!("{number:#x} does not fit in 32 bits"))
+                .error(Cause::WiderThanWord(number))
                 .help("use `setx value, scratch, register` on V9"),
             Fault::NotYet => unreachable!("every symbol has been resolved"),
         });
@@ -175,14 +175,12 @@ fn undefined(entries: &[Entry], id: SymbolId) -> Diagnostic {
     let Entry { name, span, used_at, binding, .. } = &entries[id.0];
     let span = used_at.unwrap_or(*span);
     if name.is_empty() {
-        return span.error("it uses a section that is not loaded");
+        return span.error(Cause::UsesUnloadedSection);
     } else if *binding == Binding::Hidden {
-        return span.error(format!("there is no label `{name}:` after this"));
+        return span.error(Cause::NoLabelAfter(name.clone()));
     }
-    let error = span.error(format!("`{name}` is not defined"));
-    let defined = entries.iter().filter(|entry| {
-        entry.binding != Binding::Hidden && !matches!(entry.definition, Definition::Undefined)
-    });
+    let error = span.error(Cause::Undefined(name.clone()));
+    let defined = entries.iter().filter(|entry| entry.is_visible());
     if format!("%{name}").parse::<sparcwalk_isa::Reg>().is_ok() {
         error.help(format!("did you mean the register `%{name}`?"))
     } else if let Some(local) = defined.clone().find(|entry| entry.name == *name) {
@@ -234,9 +232,9 @@ fn entry(symbols: &[Symbol]) -> Result<Addr, Diagnostic> {
     let starts: Vec<_> = symbols.iter().filter(|symbol| symbol.name == "_start").collect();
     match (starts.iter().find(|symbol| symbol.global), &starts[..]) {
         (Some(start), _) | (None, [start]) => Ok(start.address),
-        (None, []) => Err(Diagnostic::of_program("there is no label `_start` or `main`")
+        (None, []) => Err(Diagnostic::of_program(Cause::NoEntry)
             .help("put `main:` before the first instruction to run, or name the file that has it")),
-        (None, _) => Err(Diagnostic::of_program("several files define `_start`")
+        (None, _) => Err(Diagnostic::of_program(Cause::SeveralEntries)
             .help("mark the one to run with `.global _start`")),
     }
 }

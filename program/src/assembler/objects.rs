@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::Arch;
 
 use super::{
+    cause::Cause,
     error::Result,
     expression::{Binary, Expr, SymbolId, Term},
     offset_table,
@@ -12,7 +13,9 @@ use super::{
     source::{Dialect, Span},
     symbols::{Binding, Definition, Entry},
 };
-use crate::elf::{Action, Base, Field, Home, Object, ObjectSection, ObjectSymbol, Relocation};
+use crate::elf::{
+    Action, Base, Field, Object, ObjectSection, ObjectSymbol, Relocation, SymbolValue,
+};
 
 /// `span` stands for the whole file.
 pub fn add(pass: &mut Pass, object: &Object, span: Span) {
@@ -30,9 +33,11 @@ pub fn add_needed(pass: &mut Pass, members: &[(Object, Span)]) {
     }
     let mut offers: FxHashMap<&str, (usize, &ObjectSymbol)> = FxHashMap::default();
     for (index, (object, _)) in members.iter().enumerate() {
-        for symbol in object.symbols.iter().filter(|it| !it.is_local && it.home != Home::Elsewhere)
+        for symbol in
+            object.symbols.iter().filter(|it| !it.is_local && it.value != SymbolValue::Undefined)
         {
-            let is_common = |symbol: &ObjectSymbol| matches!(symbol.home, Home::Common { .. });
+            let is_common =
+                |symbol: &ObjectSymbol| matches!(symbol.value, SymbolValue::Common { .. });
             let offer = offers.entry(&symbol.name).or_insert((index, symbol));
             if is_common(offer.1) && !is_common(symbol) {
                 *offer = (index, symbol);
@@ -40,8 +45,7 @@ pub fn add_needed(pass: &mut Pass, members: &[(Object, Span)]) {
         }
     }
     let starts = |entry: &Entry| {
-        ["_start", "main", "_main"].contains(&&*entry.name)
-            && !matches!(entry.definition, Definition::Undefined)
+        ["_start", "main", "_main"].contains(&&*entry.name) && !entry.is_undefined()
     };
     let mut wanted = Vec::new();
     if !pass.symbols.entries.iter().any(starts) {
@@ -56,7 +60,7 @@ pub fn add_needed(pass: &mut Pass, members: &[(Object, Span)]) {
                 (Definition::Undefined, _) => {}
                 // A common takes its first value from a member that has one.
                 (Definition::Common { .. }, _) => {
-                    let has_value = matches!(symbol.home, Home::Section { .. });
+                    let has_value = matches!(symbol.value, SymbolValue::Section { .. });
                     wanted.extend((has_value && !symbol.is_function).then_some(offer));
                 }
                 (_, Binding::Global | Binding::Weak) => drop(defined.insert(&symbol.name)),
@@ -76,7 +80,7 @@ fn add_contents(pass: &mut Pass, object: &Object, span: Span) -> Result<()> {
     if built.is_64_bit() != wanted.is_64_bit()
         || built == Arch::V8Plus && !pass.target.need_v9(span)
     {
-        return Err(span.error(format!("it is built for {built}, and the program is {wanted}")));
+        return Err(span.error(Cause::WrongArch { built, wanted }));
     }
     let mut sections = Vec::new();
     for section in &object.sections {
@@ -97,12 +101,9 @@ fn add_section(pass: &mut Pass, section: &ObjectSection, span: Span) -> Result<S
     let is_instruction =
         |it: &Relocation| matches!(it.action, Action::Fill(_, it) if !matches!(it, Field::Data(_)));
     let is_code = section.is_code || section.relocations.iter().any(is_instruction);
-    let class = match (is_code, section.is_writable) {
-        _ if section.bytes.is_none() => Class::Zero,
-        (true, true) => Class::WritableText,
-        (true, false) => Class::Text,
-        (false, true) => Class::Data,
-        (false, false) => Class::ReadOnly,
+    let class = match section.bytes {
+        Some(_) => Class::of_flags(is_code, section.is_writable),
+        None => Class::Zero,
     };
     let id = pass.sections.add(&section.name, class);
     pass.sections.switch(id);
@@ -130,11 +131,11 @@ fn add_symbol(
     let entry = &mut pass.symbols.entries[id.0];
     entry.is_function = symbol.is_function;
     entry.size = Some(Expr::constant(symbol.size as i64, span));
-    entry.definition = match symbol.home {
-        Home::Elsewhere => Definition::Undefined,
-        Home::Absolute(value) => Definition::Value((value as i64).into()),
-        Home::Common { alignment } => Definition::Common { size: symbol.size, alignment },
-        Home::Section { index, offset } => sections[index]
+    entry.definition = match symbol.value {
+        SymbolValue::Undefined => Definition::Undefined,
+        SymbolValue::Absolute(value) => Definition::Value((value as i64).into()),
+        SymbolValue::Common { alignment } => Definition::Common { size: symbol.size, alignment },
+        SymbolValue::Section { index, offset } => sections[index]
             .map_or(Definition::Undefined, |section| Definition::Label(Place { section, offset })),
     };
     id
@@ -150,12 +151,9 @@ fn relocate(
     let (base, field) = match relocation.action {
         Action::Nothing => return Ok(()),
         Action::Fill(base, field) => (base, field),
-        Action::ThreadLocal => {
-            return Err((span.error("thread-local storage is not supported"))
-                .help("link the program with the cross compiler, and run the executable"));
-        }
+        Action::ThreadLocal => return Err(span.thread_local_error()),
         Action::Unknown(kind) => {
-            return Err(span.error(format!("relocation type {kind} is not supported")));
+            return Err(span.error(Cause::UnknownRelocation(kind)));
         }
     };
     let (id, place) = (symbols[relocation.symbol], Place { section, offset: relocation.offset });
@@ -169,9 +167,7 @@ fn relocate(
     let mut value = Expr { terms, span };
     match base {
         Base::Zero => {}
-        Base::Here => {
-            value.terms.extend([Term::Value(place.into()), Term::Binary(Binary::Subtract)])
-        }
+        Base::Here => value = value.minus(place.into()),
         Base::Table => value = pass.offset_table.offset_of(&value, pass.target.requested()),
     }
     pass.fixups.push((place, Fixup::Field { value, field }));

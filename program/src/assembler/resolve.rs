@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
+    cause::Cause,
     expression::{Expr, Fault, Scope, SymbolId, Term, Value},
     pass::Pass,
     sections::SectionId,
@@ -43,14 +44,14 @@ pub fn join_globals(pass: &mut Pass) {
         {
             (*size, *alignment) = (*other_size.max(size), *other_alignment.max(alignment));
         } else if strength(old) == Some(Strength::Strong) && challenger == Strength::Strong {
-            let error = new.span.error(format!("`{}` is defined in two files", new.name));
+            let error = new.span.error(Cause::DefinedInTwoFiles(new.name.clone()));
             pass.errors.push(error.related(old.span, "first defined here"));
         } else if Some(challenger) > strength(old) {
             *holder = index;
         }
     }
     for (index, entry) in entries.iter_mut().enumerate() {
-        let is_undefined = matches!(entry.definition, Definition::Undefined);
+        let is_undefined = entry.is_undefined();
         let is_shared = is_undefined || strength(entry).is_some();
         match (globals.get(&entry.name).filter(|_| is_shared), &entry.definition) {
             (Some(&holder), _) if holder != index => {

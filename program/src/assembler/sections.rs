@@ -1,12 +1,11 @@
 //! The sections that statements fill.
 
 use rustc_hash::FxHashMap;
-use sparcwalk_isa::Arch;
+use sparcwalk_isa::{Arch, NOP};
 
-use super::{error::Result, source::Span};
+use super::{cause::Cause, error::Result, source::Span};
 use crate::limits::{CONTENT_BYTES, ZERO_BYTES};
 
-pub const NOP: u32 = 0x0100_0000;
 /// `ba,a,pt %xcc` with no displacement.
 const SKIP: u32 = 0x3068_0000;
 
@@ -18,7 +17,7 @@ pub fn code_padding(gap: u64, arch: Arch) -> Vec<u8> {
     std::iter::repeat_n(0, gap as usize % 4).chain(instructions).collect()
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SectionId(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +51,16 @@ impl Class {
         }
     }
 
+    /// The class of a section that is loaded and has bytes.
+    pub fn of_flags(is_code: bool, is_writable: bool) -> Class {
+        match (is_code, is_writable) {
+            (true, true) => Class::WritableText,
+            (true, false) => Class::Text,
+            (false, true) => Class::Data,
+            (false, false) => Class::ReadOnly,
+        }
+    }
+
     pub fn is_code(self) -> bool {
         matches!(self, Class::Text | Class::WritableText)
     }
@@ -73,6 +82,7 @@ pub struct Section {
     pub bytes: Vec<u8>,
 }
 
+#[derive(Default)]
 pub struct Sections {
     pub all: Vec<Section>,
     pub current: SectionId,
@@ -87,18 +97,6 @@ pub struct Sections {
 }
 
 impl Sections {
-    pub fn new() -> Sections {
-        Sections {
-            all: Vec::new(),
-            current: SectionId(0),
-            previous: SectionId(0),
-            stack: Vec::new(),
-            names: FxHashMap::default(),
-            content_bytes: 0,
-            zero_bytes: 0,
-        }
-    }
-
     pub fn begin_file(&mut self) {
         self.names = FxHashMap::default();
         self.stack.clear();
@@ -158,7 +156,7 @@ impl Sections {
     pub fn emit(&mut self, pattern: &[u8], count: u64, span: Span) -> Result<()> {
         let class = self.class();
         if class == Class::Zero && pattern.iter().any(|byte| *byte != 0) {
-            return Err(span.error("this section holds only zeros").help("use `.data` for values"));
+            return Err(span.error(Cause::DataAmongZeros).help("use `.data` for values"));
         }
         let (total, limit, what) = if class.has_bytes() {
             (&mut self.content_bytes, CONTENT_BYTES, "code and data")
@@ -167,8 +165,7 @@ impl Sections {
         };
         let length = count.saturating_mul(pattern.len() as u64);
         if length > limit as u64 - *total {
-            let limit = sparcwalk_files::size_in_words(limit);
-            return Err(span.error(format!("the program would have more than {limit} of {what}")));
+            return Err(span.error(Cause::TooManyBytes(limit, what)));
         }
         *total += length;
         let section = self.section();

@@ -6,6 +6,7 @@ use sparcwalk_isa::{
 };
 
 use super::{
+    cause::Cause,
     error::Result,
     expression::{Expr, Fault, Scope, Value},
     mismatch::Mismatch,
@@ -18,40 +19,24 @@ use super::{
 pub type Unknown = (Fault, Span);
 
 /// The architecture that was asked for, and what the source has needed so far.
+#[derive(Default)]
 pub struct Target {
     requested: Option<Arch>,
     first_v9_only: Option<Span>,
     first_v8_only: Option<Span>,
 }
 
-/// The operations whose constant GNU as also accepts before the register.
-const COMMUTATIVE: &[Op] = &[
-    Op::Add,
-    Op::Addcc,
-    Op::Addx,
-    Op::Addxcc,
-    Op::Taddcc,
-    Op::Taddcctv,
-    Op::And,
-    Op::Andcc,
-    Op::Or,
-    Op::Orcc,
-    Op::Xor,
-    Op::Xorcc,
-    Op::Xnor,
-    Op::Xnorcc,
-    Op::Umul,
-    Op::Umulcc,
-    Op::Smul,
-    Op::Smulcc,
-    Op::Umac,
-    Op::Smac,
-    Op::Save,
-];
+/// Whether GNU as also accepts its constant before the register.
+fn is_commutative(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Add | Addcc | Addx | Addxcc | Taddcc | Taddcctv | Save)
+        || matches!(op, And | Andcc | Or | Orcc | Xor | Xorcc | Xnor | Xnorcc)
+        || matches!(op, Umul | Umulcc | Smul | Smulcc | Umac | Smac)
+}
 
 impl Target {
     pub fn new(requested: Option<Arch>) -> Target {
-        Target { requested, first_v9_only: None, first_v8_only: None }
+        Target { requested, ..Target::default() }
     }
 
     pub fn requested(&self) -> Arch {
@@ -69,9 +54,7 @@ impl Target {
     /// The architecture of the whole program.
     pub fn settled(&self) -> Result<Arch> {
         match (self.first_v9_only, self.first_v8_only) {
-            (Some(v9), Some(v8)) => Err(v8
-                .error("V9 dropped this instruction, and the program needs V9")
-                .related(v9, "this needs V9")),
+            (Some(v9), Some(v8)) => Err(v8.error(Cause::OnlyOnV8).related(v9, "this needs V9")),
             (Some(_), None) => Ok(Arch::V8Plus),
             (None, _) => Ok(self.requested()),
         }
@@ -83,7 +66,7 @@ impl Target {
         written: &Written,
         here: Value,
         scope: &impl Scope,
-    ) -> std::result::Result<Result<u32>, Unknown> {
+    ) -> Result<Result<u32>, Unknown> {
         let mut best: Option<Mismatch> = None;
         for candidate in candidates(&written.mnemonic) {
             let operands = self.operands(written, candidate.op, here, scope)?;
@@ -103,7 +86,7 @@ impl Target {
         op: Op,
         here: Value,
         scope: &impl Scope,
-    ) -> std::result::Result<std::result::Result<Vec<(Operand, Span)>, Mismatch>, Unknown> {
+    ) -> Result<Result<Vec<(Operand, Span)>, Mismatch>, Unknown> {
         let row = op.row();
         let mut operands = Vec::with_capacity(row.fields.len());
         if row.fields.len() == written.arguments.len() + 1 && row.fields[0] == Field::Codes {
@@ -165,7 +148,7 @@ impl Target {
             };
             operands.push((operand, argument.span));
         }
-        if COMMUTATIVE.contains(&op)
+        if is_commutative(op)
             && matches!(operands[..], [(Operand::Immediate(_), _), (Operand::Register(_), _), _])
         {
             operands.swap(0, 1);
@@ -178,7 +161,7 @@ impl Target {
         written: &Written,
         Candidate { op, condition, v9_spelling }: Candidate,
         operands: Vec<(Operand, Span)>,
-    ) -> std::result::Result<u32, Mismatch> {
+    ) -> Result<u32, Mismatch> {
         let parts = Parts {
             op,
             condition,

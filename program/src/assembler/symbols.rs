@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{
+    cause::Cause,
     error::Result,
     expression::{Expr, Fault, Scope, SymbolId, Term, Value},
     sections::Place,
@@ -48,6 +49,17 @@ pub struct Entry {
     pub size: Option<Expr>,
     /// The symbol that it is another name for, whose type and size it takes.
     pub original: Option<SymbolId>,
+}
+
+impl Entry {
+    pub fn is_undefined(&self) -> bool {
+        matches!(self.definition, Definition::Undefined)
+    }
+
+    /// Whether it is defined, under a name that the source can use.
+    pub fn is_visible(&self) -> bool {
+        !self.is_undefined() && self.binding != Binding::Hidden
+    }
 }
 
 #[derive(Default)]
@@ -99,8 +111,7 @@ impl Symbols {
     }
 
     pub fn is_defined(&self, name: &str) -> bool {
-        let definition = self.names.get(name).map(|id| &self.entries[id.0].definition);
-        !matches!(definition, None | Some(Definition::Undefined))
+        self.names.get(name).is_some_and(|id| !self.entries[id.0].is_undefined())
     }
 
     /// The label that `Nf` means.
@@ -121,7 +132,7 @@ impl Symbols {
         if !name.starts_with(|c: char| c.is_ascii_digit()) {
             return self.define(name, span, Definition::Label(place)).map(|()| self.id(name, span));
         }
-        let invalid = |_| span.error("a label is a number, or a name that starts with no digit");
+        let invalid = |_| span.error(Cause::BadLabel);
         let number = name.parse().map_err(invalid)?;
         let id = self.next_local(number, span);
         self.next_locals.remove(&number);
@@ -139,7 +150,7 @@ impl Symbols {
                 Ok(())
             }
             _ => Err(span
-                .error(format!("`{name}` is defined twice"))
+                .error(Cause::DefinedTwice(name.to_owned()))
                 .related(entry.span, "first defined here")),
         }
     }
@@ -165,7 +176,7 @@ impl Symbols {
 
 /// What is known so far in the pass.
 impl Scope for Symbols {
-    fn symbol(&self, id: SymbolId) -> std::result::Result<Value, Fault> {
+    fn symbol(&self, id: SymbolId) -> Result<Value, Fault> {
         match self.entries[id.0].definition {
             Definition::Label(place) => Ok(place.into()),
             Definition::Value(value) => Ok(value),

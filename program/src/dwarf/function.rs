@@ -7,11 +7,12 @@ use rangemap::RangeSet;
 use sparcwalk_isa::{Abi, Part, Passing, REGISTER_WORDS, TypeClass};
 
 use super::{
-    Reader,
+    block_variables::{self, BlockVariable},
     contents::{Contents, bits},
+    declarations::parameters_of,
     entry::{Entry, EntryId},
-    flow::{BlockVariable, Flow},
-    prototype::{Passed, Prototype, parameters_of},
+    flow::Flow,
+    prototype::{Passed, Prototype},
     types::Types,
 };
 
@@ -32,8 +33,7 @@ pub(super) struct Function {
     pub parameters: BTreeMap<EntryId, Option<Passing>>,
     /// The registers that are the one place of several variables.
     pub shared_registers: u32,
-    /// The bytes of the frame that each variable of an inner block takes.
-    pub block_slots: Vec<Range<i64>>,
+    pub block_variables: Vec<BlockVariable>,
     pub flow: Option<Flow>,
 }
 
@@ -51,12 +51,6 @@ impl Functions {
     }
 }
 
-/// The operation that is a location's whole expression.
-fn sole_operation(entry: &Entry<'_>, name: gimli::DwAt) -> Option<Operation<Reader>> {
-    let mut operations = entry.own(name)?.exprloc_value()?.operations(entry.unit.raw().encoding());
-    operations.next().ok()?.filter(|_| matches!(operations.next(), Ok(None)))
-}
-
 impl Function {
     fn read(function: &Entry<'_>, code: &[Range<u64>]) -> Function {
         let (unit, info) = (function.unit, function.unit.info);
@@ -65,13 +59,11 @@ impl Function {
         let is_listed = |it: Entry<'_>| {
             it.own(gimli::DW_AT_location).is_some_and(|it| it.exprloc_value().is_none())
         };
-        let has_call_sites = [gimli::DW_AT_call_all_calls, gimli::DW_AT_GNU_all_call_sites]
-            .into_iter()
-            .any(|name| function.own(name).is_some());
+
         let producer = unit.producer();
         let level = producer.split(' ').rfind(|word| word.starts_with("-O"));
         let is_optimised = level.is_some_and(|level| level != "-O0")
-            || unit.is_from_llvm() && has_call_sites
+            || unit.is_from_llvm() && function.lists_calls()
             || level.is_none() && !producer.contains(" -") && inside().any(is_listed);
 
         // LLVM passes nothing for a parameter that is unused.
@@ -86,16 +78,15 @@ impl Function {
         let (mut named, mut shared_registers) = (0u32, 0);
         for variable in inside() {
             if let Some(Operation::Register { register }) =
-                sole_operation(&variable, gimli::DW_AT_location)
+                variable.sole_operation(gimli::DW_AT_location)
             {
                 let bit = 1u32.checked_shl(register.0.into()).unwrap_or(0);
                 shared_registers |= named & bit;
                 named |= bit;
             }
         }
-        let in_blocks = block_variables(function, is_optimised, abi);
-        let flow = Flow::trace(info, code, on_entry, &in_blocks);
-        let block_slots = in_blocks.into_iter().map(|it| it.bytes).collect();
+        let block_variables = block_variables::of(function, is_optimised, abi);
+        let flow = Flow::trace(info, code, on_entry, &block_variables);
         let mut known = known.into_iter();
         let parameters = parameters.iter().map(|it| (it.id(), known.next())).collect();
         Function {
@@ -104,7 +95,7 @@ impl Function {
             is_llvm_optimised,
             parameters,
             shared_registers,
-            block_slots,
+            block_variables,
             flow,
         }
     }
@@ -151,33 +142,4 @@ fn passed_in_memory(arrivals: &[Passing], parameters: usize, abi: Abi) -> RangeS
         set.insert(bits(&(offset as i64..offset as i64 + 4)));
     }
     set
-}
-
-/// Optimised code shares their bytes, and those of inlined parameters, with other values.
-fn block_variables(function: &Entry<'_>, is_optimised: bool, abi: Abi) -> Vec<BlockVariable> {
-    let bias = match sole_operation(function, gimli::DW_AT_frame_base) {
-        Some(Operation::CallFrameCFA) => 0,
-        Some(Operation::Register { register: gimli::Register(30) }) => abi.bias() as i64,
-        _ => return Vec::new(),
-    };
-    let is_block = |it: &Entry<'_>| {
-        matches!(it.tag(), gimli::DW_TAG_lexical_block | gimli::DW_TAG_inlined_subroutine)
-    };
-    let mut variables = Vec::new();
-    for block in function.descendants(is_block).filter(is_block) {
-        for variable in
-            block.children().filter(|it| is_optimised || it.tag() == gimli::DW_TAG_variable)
-        {
-            if let Some(Operation::FrameOffset { offset }) =
-                sole_operation(&variable, gimli::DW_AT_location)
-                && let Ok(offset) = i32::try_from(offset)
-                && let Some(size @ 1..=0xffff_ffff) = Types::fixed().size_of(&variable)
-            {
-                let start = i64::from(offset) - bias;
-                let (code, bytes) = (block.ranges().collect(), start..start + size as i64);
-                variables.push(BlockVariable { code, bytes, is_certain: !is_optimised });
-            }
-        }
-    }
-    variables
 }
