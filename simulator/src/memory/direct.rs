@@ -18,6 +18,8 @@ const STRETCH: u64 = 256 << 10;
 const MOST_COPIES: usize = 512;
 /// The host limits a process's mappings.
 const MOST_RANGES: usize = 2048;
+/// To open a range again takes a fault and an exit, which last about as long as this many calls.
+const EFFORT_OF_REOPENING: u64 = 8;
 
 #[derive(Default)]
 pub(crate) struct Direct {
@@ -26,7 +28,7 @@ pub(crate) struct Direct {
     open: RangeMap<u64, Access>,
     /// The original of each copy, held so that a store finds it shared; `None` once one has come.
     originals: BTreeMap<u64, Option<Storage>>,
-    /// How often the host's kernel has been called.
+    /// What the space has cost, in calls of the host's kernel.
     pub effort: u64,
 }
 
@@ -149,8 +151,17 @@ impl Memory {
         self.close(range);
     }
 
-    /// The same for pages that are about to be dropped.
-    pub(super) fn close(&mut self, range: Range<u64>) {
+    /// The same for pages that the guest gives back. The heap would use each again, where the host
+    /// must fault a fresh one in, so a guest that does this often loses its space.
+    pub(super) fn discard(&mut self, range: Range<u64>) {
+        for (open, _) in self.direct.open.overlapping(&range) {
+            let bytes = open.end.min(range.end) - open.start.max(range.start);
+            self.direct.effort += EFFORT_OF_REOPENING + bytes / PAGE_SIZE;
+        }
+        self.close(range);
+    }
+
+    fn close(&mut self, range: Range<u64>) {
         let direct = &mut self.direct;
         if let Some(space) = direct.space().filter(|_| direct.open.overlaps(&range)) {
             space.close(range.start..range.end.min(space.extent));

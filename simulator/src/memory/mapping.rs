@@ -79,7 +79,7 @@ impl Memory {
     pub fn zero(&mut self, range: Range<u64>) {
         if !range.is_empty() {
             self.withheld.remove(range.clone());
-            self.close(range.clone());
+            self.discard(range.clone());
         }
         for (page, slot) in self.take_slots(range) {
             if self.unalias(slot, page) {
