@@ -58,6 +58,8 @@ impl Fpu {
     ) -> Option<Effect> {
         let Operands { first: a, second: b, .. } = operands;
         let move_if = |holds| Some(if holds { Effect::Register(b) } else { Effect::Nothing });
+        let move_on_codes = || move_if(self.condition_holds(insn, integer.ccr));
+        let codes = |fcc| Some(Effect::Codes(fcc));
         Some(Effect::Register(match insn.op() {
             Op::Fmovs | Op::Fmovd | Op::Fmovq => b,
             Op::Fnegs => b ^ Single::SIGN,
@@ -101,35 +103,14 @@ impl Fpu {
             Op::Fstox => context.integer_of::<Single>(b, 64),
             Op::Fdtox => context.integer_of::<Double>(b, 64),
             Op::Fqtox => context.integer_of::<Quad>(b, 64),
-            Op::Fcmps | Op::Fcmpes => {
-                return Some(Effect::Codes(context.compare::<Single>(
-                    a,
-                    b,
-                    insn.op() == Op::Fcmpes,
-                )));
-            }
-            Op::Fcmpd | Op::Fcmped => {
-                return Some(Effect::Codes(context.compare::<Double>(
-                    a,
-                    b,
-                    insn.op() == Op::Fcmped,
-                )));
-            }
-            Op::Fcmpq | Op::Fcmpeq => {
-                return Some(Effect::Codes(context.compare::<Quad>(a, b, insn.op() == Op::Fcmpeq)));
-            }
-            Op::Fmovsicc
-            | Op::Fmovdicc
-            | Op::Fmovqicc
-            | Op::Fmovsfcc
-            | Op::Fmovdfcc
-            | Op::Fmovqfcc => {
-                return move_if(match insn.codes() {
-                    ConditionCodes::Icc => insn.int_condition().holds(integer.ccr & 15),
-                    ConditionCodes::Xcc => insn.int_condition().holds(integer.ccr >> 4),
-                    ConditionCodes::Fcc(n) => insn.float_condition().holds(self.fcc(n)),
-                });
-            }
+            Op::Fcmps => return codes(context.compare::<Single>(a, b, false)),
+            Op::Fcmpd => return codes(context.compare::<Double>(a, b, false)),
+            Op::Fcmpq => return codes(context.compare::<Quad>(a, b, false)),
+            Op::Fcmpes => return codes(context.compare::<Single>(a, b, true)),
+            Op::Fcmped => return codes(context.compare::<Double>(a, b, true)),
+            Op::Fcmpeq => return codes(context.compare::<Quad>(a, b, true)),
+            Op::Fmovsicc | Op::Fmovdicc | Op::Fmovqicc => return move_on_codes(),
+            Op::Fmovsfcc | Op::Fmovdfcc | Op::Fmovqfcc => return move_on_codes(),
             Op::Fmovrs | Op::Fmovrd | Op::Fmovrq => {
                 return move_if(insn.register_condition().holds(integer.rs1 as i64));
             }

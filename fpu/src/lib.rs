@@ -11,7 +11,7 @@ mod status;
 mod vis;
 mod vis_address;
 
-use sparcwalk_isa::{Arch, Field, FloatReg, Instruction, Precision};
+use sparcwalk_isa::{Arch, ConditionCodes, Field, FloatReg, Instruction, Precision};
 
 use self::{graphics_status::Gsr, status::Fsr};
 pub use rounding::Rounding;
@@ -146,6 +146,16 @@ impl Fpu {
     /// `%fccN`: 0 equal, 1 less, 2 greater, 3 unordered.
     pub fn fcc(&self, n: u8) -> u8 {
         self.fsr.fcc(n)
+    }
+
+    /// Tests the condition of a branch, trap or move on the codes that it names.
+    #[inline(always)]
+    pub fn condition_holds(&self, insn: Instruction, ccr: u8) -> bool {
+        match insn.codes() {
+            ConditionCodes::Icc => insn.int_condition().holds(ccr),
+            ConditionCodes::Xcc => insn.int_condition().holds(ccr >> 4),
+            ConditionCodes::Fcc(n) => insn.float_condition().holds(self.fcc(n)),
+        }
     }
 
     /// The graphics status register.

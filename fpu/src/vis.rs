@@ -1,6 +1,6 @@
 //! VIS 1 and 2. None of these instructions reads or changes the FSR.
 
-use sparcwalk_isa::{Arch, Instruction, Op, Precision};
+use sparcwalk_isa::{Arch, Instruction, Op, Precision, compare_codes};
 
 use super::{Fpu, FpuTrap, IntegerInputs, IntegerOutputs, Operands, vis_address};
 
@@ -18,7 +18,7 @@ impl Fpu {
         let rd = match insn.op() {
             Op::Edge8 | Op::Edge8l | Op::Edge16 | Op::Edge16l | Op::Edge32 | Op::Edge32l => {
                 let rd = Some(vis_address::edge(insn, arch, rs1, rs2));
-                return Ok(IntegerOutputs { rd, ccr: Some(vis_address::edge_codes(rs1, rs2)) });
+                return Ok(IntegerOutputs { rd, ccr: Some(compare_codes(rs1, rs2).ccr) });
             }
             Op::Edge8n | Op::Edge8ln | Op::Edge16n | Op::Edge16ln | Op::Edge32n | Op::Edge32ln => {
                 vis_address::edge(insn, arch, rs1, rs2)

@@ -13,16 +13,6 @@ pub(super) fn edge(insn: Instruction, arch: Arch, first: u64, last: u64) -> u64 
         .sum()
 }
 
-/// The `%ccr` that an edge instruction leaves: that of `subcc`.
-pub(super) fn edge_codes(a: u64, b: u64) -> u8 {
-    let codes = |a: u64, b: u64| {
-        let (difference, overflow) = (a as i64).overflowing_sub(b as i64);
-        let nzvc = [difference < 0, difference == 0, overflow, a < b];
-        nzvc.into_iter().fold(0, |codes, flag| codes << 1 | u8::from(flag))
-    };
-    codes(a, b) << 4 | codes(a << 32, b << 32)
-}
-
 /// The blocked byte offset of fixed-point coordinates in a volume `64 << size` elements wide.
 pub(super) fn array(coordinates: u64, size: u64) -> u64 {
     // Sizes above 5 are undefined; processors treat 6 and 7 as 5.

@@ -82,7 +82,7 @@ impl Machine {
     pub fn set_any_register(&mut self, thread: u32, register: AnyRegister, value: u64) {
         let is_running = thread == self.hardware.thread.id;
         if is_running && matches!(register, AnyRegister::Pc | AnyRegister::Integer(_, Reg::SP)) {
-            self.hardware.thread.truth.iter_mut().for_each(|truth| truth.note_steering());
+            self.hardware.thread.truth.iter_mut().for_each(|truth| truth.note_debugger_move());
         }
         if !is_running {
             if let Some(parked) = self.hardware.parked.get_mut(&thread) {

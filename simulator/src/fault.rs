@@ -123,42 +123,31 @@ impl From<AccessFault> for Cause {
 impl Fault {
     /// The signal that ends the process, as SPARC Linux numbers them.
     pub fn signal(&self) -> u8 {
-        match self.cause {
-            Cause::Exception(Exception::Access(fault))
-            | Cause::Spill { fault, .. }
-            | Cause::Fill { fault, .. } => match fault.problem {
+        let exception = match self.cause {
+            Cause::Exception(exception) => Some(exception),
+            Cause::Spill { fault, .. } | Cause::Fill { fault, .. } => {
+                Some(Exception::Access(fault))
+            }
+            Cause::ErrorMode { exception, .. } | Cause::FatalTrap { exception, .. } => exception,
+            Cause::UnknownTrap(_) | Cause::NoSystem(_) => None,
+            Cause::BreakpointTrap | Cause::PoweredDown => return SIGTRAP,
+            Cause::Killed(signal) => return signal,
+            Cause::NotCaptured(_) | Cause::BadSignalFrame => return SIGSEGV,
+            Cause::Deadlock | Cause::HostFailed | Cause::EndlessReading | Cause::Limit(_) => {
+                return signal::SIGKILL;
+            }
+        };
+        use Exception::*;
+        match exception {
+            Some(Access(fault)) => match fault.problem {
                 AccessProblem::Misaligned(_) | AccessProblem::PastEndOfFile => SIGBUS,
                 _ => SIGSEGV,
             },
-            Cause::Exception(Exception::AddressSpace(_)) => SIGSEGV,
-            Cause::Exception(Exception::TagOverflow) => SIGEMT,
-            Cause::Exception(
-                Exception::DivisionByZero
-                | Exception::FloatingPoint
-                | Exception::FloatRegister(_)
-                | Exception::FloatUnit(_),
-            ) => SIGFPE,
-            Cause::Exception(
-                Exception::IllegalInstruction(_)
-                | Exception::PrivilegedInstruction(_)
-                | Exception::FloatDisabled
-                | Exception::NoCoprocessor(_),
-            )
-            | Cause::UnknownTrap(_) => SIGILL,
-            Cause::ErrorMode { exception: Some(exception), .. }
-            | Cause::FatalTrap { exception: Some(exception), .. } => {
-                Fault { cause: exception.into(), ..*self }.signal()
-            }
-            Cause::ErrorMode { exception: None, .. } | Cause::FatalTrap { exception: None, .. } => {
-                SIGILL
-            }
-            Cause::BreakpointTrap | Cause::PoweredDown => SIGTRAP,
-            Cause::Killed(signal) => signal,
-            Cause::NotCaptured(_) | Cause::BadSignalFrame => SIGSEGV,
-            Cause::NoSystem(_) => SIGILL,
-            Cause::Deadlock | Cause::HostFailed | Cause::EndlessReading | Cause::Limit(_) => {
-                signal::SIGKILL
-            }
+            Some(AddressSpace(_)) => SIGSEGV,
+            Some(TagOverflow) => SIGEMT,
+            Some(DivisionByZero | FloatingPoint | FloatRegister(_) | FloatUnit(_)) => SIGFPE,
+            Some(IllegalInstruction(_) | PrivilegedInstruction(_) | NoCoprocessor(_)) => SIGILL,
+            Some(FloatDisabled) | None => SIGILL,
         }
     }
 }

@@ -23,7 +23,7 @@ pub struct Hardware {
     pub wake_at: u64,
     /// The signal whose handler was last entered, until a debugger takes it.
     pub handled_signal: Option<u8>,
-    /// What stops the run when the sp reaches new ground.
+    /// What stops the run when the sp goes beyond where it has been.
     pub sp_watch: Option<SpWatch>,
 }
 
@@ -87,7 +87,7 @@ impl Hardware {
 
     /// Keeps [`Stats::max_depth`] up to date.
     #[inline]
-    pub fn note_depth(&mut self) {
+    pub(crate) fn note_depth(&mut self) {
         let depth = self.thread.truth.as_ref().map_or(0, TrueStack::depth);
         self.stats.max_depth = self.stats.max_depth.max(depth as u64);
     }

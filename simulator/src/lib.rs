@@ -39,7 +39,6 @@ mod sp_watch;
 mod spill;
 mod switch;
 mod thread_state;
-mod transfers;
 mod trap;
 mod trap_type;
 mod truth;
@@ -64,7 +63,7 @@ pub use gaps::{Gaps, GuestMemory, KnownRegisters};
 pub use hardware::{Hardware, Stats, Thread};
 pub use interpreter::{ASI_PRIMARY_NO_FAULT, Transfer, names_address_space};
 pub use limit::{FILES_LIMIT, FRUITLESS_READ_LIMIT, Limit, TEXT_LIMIT};
-pub use machine::Machine;
+pub use machine::{AllocationError, Machine};
 pub use memory::{MEMORY_LIMIT, Memory, OverLimit, PAGE_SIZE, PageBytes, page_start};
 pub use observer::Observer;
 pub use probe::{

@@ -24,6 +24,20 @@ pub struct Machine {
     pub end: Option<Stop>,
 }
 
+/// Why [`Machine::allocate`] refuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum AllocationError {
+    /// The range begins at 0, or within a page.
+    #[error("that is not the start of a page of 8 KiB, above 0")]
+    Misplaced,
+    /// Some of it is mapped.
+    #[error("some is in use")]
+    InUse,
+    /// It would pass [`crate::MEMORY_LIMIT`].
+    #[error("a guest may have 2 GiB")]
+    OverLimit,
+}
+
 impl Drop for Machine {
     fn drop(&mut self) {
         self.environment.finish(&mut self.hardware);
@@ -181,15 +195,17 @@ impl Machine {
     }
 
     /// Maps zeroed memory that may be read, written and executed, or says why it cannot.
-    pub fn allocate(&mut self, range: Range<Addr>) -> Result<(), &'static str> {
+    pub fn allocate(&mut self, range: Range<Addr>) -> Result<(), AllocationError> {
         let memory = &mut self.hardware.memory;
         if range.start.0 == 0 || !range.start.is_aligned(PAGE_SIZE) {
-            return Err("that is not the start of a page of 8 KiB, above 0");
+            return Err(AllocationError::Misplaced);
         }
         let end = range.end.0.checked_next_multiple_of(PAGE_SIZE);
-        let end = end.filter(|end| memory.is_free(range.start.0..*end)).ok_or("some is in use")?;
+        let end = end.filter(|end| memory.is_free(range.start.0..*end));
         let all = Permissions { read: true, write: true, execute: true };
-        memory.map(range.start.0..end, all).map_err(|_| "a guest may have 2 GiB")
+        memory
+            .map(range.start.0..end.ok_or(AllocationError::InUse)?, all)
+            .map_err(|_| AllocationError::OverLimit)
     }
 
     /// Moves execution to `pc`, and from there to `npc`.
@@ -198,7 +214,7 @@ impl Machine {
         if let Some(truth) = &mut thread.truth
             && pc != cpu.pc
         {
-            truth.cancel_transfer();
+            truth.pending = None;
         }
         (cpu.pc, cpu.npc) = (cpu.address(pc.0), cpu.address(npc.0));
     }

@@ -6,11 +6,11 @@
 
 use std::ops::Range;
 
-use sparcwalk_isa::{Abi, Addr, BiasedSp, Instruction, Reg};
+use sparcwalk_isa::{Abi, Addr, Instruction, Reg};
 
 use crate::{
     Caller, Event, Machine, Memory, Until,
-    truth::{LeftWindow, Reason, Waiting},
+    truth::{Waiting, WindowRecord},
 };
 
 /// A tool that follows compiled code. Each method gives whether the code may go on.
@@ -204,17 +204,16 @@ pub struct Glimpse<'a> {
     pub(crate) caller: &'a Waiting,
     pub(crate) second_caller: &'a Waiting,
     /// The previous window, the current one and the next.
-    pub(crate) near: &'a [LeftWindow; 3],
+    pub(crate) near: &'a [WindowRecord; 3],
     /// Those before the current one that are sure to be on the stack in use.
-    pub(crate) older: &'a [LeftWindow],
+    pub(crate) older: &'a [WindowRecord],
 }
 
 impl Glimpse<'_> {
     /// As [`crate::TrueStack::caller`].
     #[inline]
     pub fn caller(&self) -> Option<Caller> {
-        let Waiting { pc, sp, level, reason, .. } = *self.caller;
-        (reason == Reason::Call).then_some(Caller { pc, sp, level })
+        self.caller.as_caller()
     }
 
     /// Where the next older frame waits, for whatever reason.
@@ -226,7 +225,7 @@ impl Glimpse<'_> {
     /// The window of the caller's caller.
     #[inline]
     pub fn second_caller_level(&self) -> Option<isize> {
-        (self.second_caller.reason == Reason::Call).then_some(self.second_caller.level)
+        Some(self.second_caller.as_caller()?.level)
     }
 
     /// At a landing, an out.
@@ -244,10 +243,8 @@ impl Glimpse<'_> {
     /// The level that [`crate::TrueStack::window_saved_at`] gives.
     #[inline]
     pub fn window_saved_at(&self, address: Addr, abi: Abi) -> Option<isize> {
-        let sp = |window: &LeftWindow| BiasedSp(window.link[0]).address(abi);
-        let index = self.older.partition_point(|window| sp(window) > address);
-        (address.0.wrapping_sub(sp(self.older.get(index)?).0) < abi.save_area_size())
-            .then_some(self.level - (self.older.len() - index) as isize)
+        let (index, holds) = WindowRecord::search(self.older, address, abi);
+        holds.then_some(self.level - (self.older.len() - index) as isize)
     }
 }
 
@@ -281,7 +278,6 @@ impl Machine {
 
     /// Completes a [`Handover::Landing`].
     pub fn land(&mut self, slot: Addr) -> Option<Event> {
-        self.hardware.stats.instructions -= 1;
-        self.hardware.count_step(slot, None)
+        self.hardware.follow(slot, None)
     }
 }

@@ -1,4 +1,4 @@
-//! The loops that drive an engine and answer its traps.
+//! The loop that drives an engine and answers its traps.
 
 use sparcwalk_isa::{Addr, Instruction};
 
@@ -12,17 +12,11 @@ impl Machine {
     /// Runs as fast as it can until it stops, which may be before the first instruction.
     pub fn run(&mut self, console: &mut dyn Console, until: &Until) -> Stop {
         let last_step = until.step.unwrap_or(u64::MAX);
-        loop {
-            if let Some(stop) = self.pause(console, until, &mut ()) {
-                return stop;
-            }
-            let last_step = last_step.min(self.hardware.wake_at);
-            if let Err(trap) = self.driver.run(&mut self.hardware, last_step, &until.breakpoints)
-                && let Err(fault) = self.complete_trapped(trap, console, &mut ())
-            {
-                return Stop::Fault(fault);
-            }
-        }
+        self.run_stepwise(console, until, &mut (), |machine, console, observer| {
+            let last_step = last_step.min(machine.hardware.wake_at);
+            let result = machine.driver.run(&mut machine.hardware, last_step, &until.breakpoints);
+            result.or_else(|trap| machine.complete_trapped(trap, console, observer))
+        })
     }
 
     /// As [`Machine::run`], showing `observer` every instruction and event.
@@ -82,7 +76,7 @@ impl Machine {
     /// Wakes the environment if it is due, and only then decides whether to stop: so the
     /// instruction at the pc of a stopped machine is the next to execute.
     #[inline]
-    pub(crate) fn pause(
+    fn pause(
         &mut self,
         console: &mut dyn Console,
         until: &Until,

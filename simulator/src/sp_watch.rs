@@ -1,10 +1,10 @@
-//! Pauses a run where the sp reaches new ground, so that stack use is measured at full speed.
+//! Pauses a run where the sp goes beyond where it has been, so that stack use is measured at full speed.
 
 use std::ops::Range;
 
-use sparcwalk_isa::{Addr, Field, Instruction, Op, Reg};
+use sparcwalk_isa::{Addr, Instruction, Op, Reg};
 
-use crate::hardware::Hardware;
+use crate::{access::may_write, hardware::Hardware};
 
 /// Makes a run stop, as at a breakpoint, until [`SpWatch::hit`] is taken.
 #[derive(Clone, Debug, Default)]
@@ -39,12 +39,6 @@ pub enum SpHit {
     Elsewhere,
 }
 
-pub(crate) fn writes_sp(insn: Instruction) -> bool {
-    insn.rd() == Reg::SP
-        && !matches!(insn.op(), Op::St | Op::Stb | Op::Sth | Op::Stx | Op::Std)
-        && insn.op().row().fields.contains(&Field::Rd)
-}
-
 impl Hardware {
     /// Whose frames the sp is making now.
     pub fn stack_place(&self) -> StackPlace {
@@ -66,7 +60,7 @@ impl Hardware {
     /// Whether the watch stops the run after `insn`, before which the sp was `old`.
     #[inline(never)]
     pub(crate) fn watch_instruction(&mut self, insn: Instruction, old: Addr) -> bool {
-        if !writes_sp(insn) || self.quiet_sps().contains(&self.cpu.sp()) {
+        if !may_write(insn, Reg::SP) || self.quiet_sps().contains(&self.cpu.sp()) {
             return self.watch_place();
         }
         let adds_register = insn.op() == Op::Add && !insn.has_immediate();
@@ -74,10 +68,7 @@ impl Hardware {
             (Op::Save | Op::Add | Op::Sub | Op::And | Op::Andn, Reg::SP) => SpHit::Moved(old),
             _ if adds_register && insn.rs2() == Reg::SP => SpHit::Moved(old),
             // A trap handler takes its frame under the one that it interrupted.
-            (Op::Add | Op::Sub, Reg::FP) => {
-                let bias = sparcwalk_isa::Abi::of(self.cpu.arch).bias();
-                SpHit::Moved(self.cpu.address(self.cpu.get(Reg::FP).wrapping_add(bias)))
-            }
+            (Op::Add | Op::Sub, Reg::FP) => SpHit::Moved(self.cpu.fp()),
             _ => SpHit::Loaded,
         };
         self.sp_watch.iter_mut().for_each(|watch| watch.hit = Some(hit));

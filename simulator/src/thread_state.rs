@@ -51,15 +51,12 @@ impl ThreadView<'_> {
     /// Its registers, from which [`ThreadState::restore`] makes a thread again.
     pub fn state(&self) -> ThreadState {
         let (cpu, registers) = (self.cpu, &self.cpu.registers);
-        let window = |number| {
-            std::array::from_fn(|n| registers.get_in(WindowId(number), Reg::new(16 + n as u8)))
-        };
         ThreadState {
             id: self.thread.id,
             pc: cpu.pc,
             npc: cpu.npc,
             globals_and_outs: std::array::from_fn(|n| cpu.get(Reg::new(n as u8))),
-            windows: (0..registers.count()).map(window).collect(),
+            windows: (0..registers.count()).map(|it| registers.contents(WindowId(it))).collect(),
             current: registers.current(),
             restorable: registers.restorable(),
             ccr: self.condition_codes(),

@@ -68,7 +68,7 @@ impl<'a> ThreadView<'a> {
 
     /// Whether a true frame, counted from the youngest, is in its caller's window.
     pub fn shares_window(&self, frame: usize) -> bool {
-        let truth = self.thread.truth.as_ref();
+        let truth = self.truth();
         let caller = self.true_depth().checked_sub(frame + 2);
         truth.zip(caller).is_some_and(|(it, caller)| it.level_of(caller + 1) <= it.level_of(caller))
     }
@@ -89,10 +89,7 @@ impl<'a> ThreadView<'a> {
     /// There is none from the first write that changes a live frame's `%i6` or `%i7`, or the first
     /// unpaired `restore`, until control lands.
     pub fn standing(&self) -> Standing {
-        self.thread
-            .truth
-            .as_ref()
-            .map_or(Standing::Whole(0), |it| it.standing(self.cpu, self.memory))
+        self.truth().map_or(Standing::Whole(0), |it| it.standing_above(0, 0, self.cpu, self.memory))
     }
 
     /// Whether there is none.

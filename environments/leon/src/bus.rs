@@ -139,12 +139,8 @@ impl Board {
             if let Some(value) = stored {
                 // The processor repeats a narrow value across the bus, and a device takes it all.
                 let repeat = u32::MAX / (u32::MAX >> unused);
-                self.write_word(
-                    responder,
-                    address,
-                    (value & u32::MAX >> unused) * repeat,
-                    console,
-                )?;
+                let word = (value & u32::MAX >> unused) * repeat;
+                self.write_word(responder, address, word, console)?;
             }
             match loaded {
                 Some(value) if is_float => cpu.fpu.set_word(float, value),

@@ -3,16 +3,17 @@
 mod bus;
 mod devices;
 mod fatal;
+mod injection;
 mod interrupts;
 mod loader;
 mod privileged;
-mod probe;
 mod state_registers;
 mod timer;
 mod uart;
 mod window_moves;
 
 use devices::Devices;
+use privileged::float_unit_fault;
 use sparcwalk_executable::Image;
 use sparcwalk_isa::{Addr, Op};
 use sparcwalk_simulator::{
@@ -112,7 +113,7 @@ impl Environment for Board {
         buffer_size: u64,
         hardware: &mut Hardware,
     ) -> Result<(Addr, Addr), SignalCallError> {
-        probe::enter(handler, buffer_size, hardware).ok_or(SignalCallError::NoRoom)
+        injection::enter(handler, buffer_size, hardware).ok_or(SignalCallError::NoRoom)
     }
 
     fn interrupt(&mut self, level: u8, hardware: &mut Hardware) -> Result<(), InterruptError> {
@@ -151,20 +152,11 @@ impl Board {
                 self.state.multiply_and_accumulate(insn, cpu);
             }
             (Exception::IllegalInstruction(word), _) if is_fpop(word) => {
-                return Err(
-                    privileged::float_unit_fault(cpu, UnitFault::Unimplemented, word).into()
-                );
+                return Err(float_unit_fault(cpu, UnitFault::Unimplemented, word).into());
             }
-            (
-                Exception::Access(
-                    fault @ AccessFault {
-                        access: Access::Load | Access::Store,
-                        problem: AccessProblem::Unmapped | AccessProblem::Protected,
-                        ..
-                    },
-                ),
-                Some(insn),
-            ) => self.access_device(insn, fault, hardware, console)?,
+            (Exception::Access(fault), Some(insn)) if may_reach_device(fault) => {
+                self.access_device(insn, fault, hardware, console)?;
+            }
             _ => return Err(trap.into()),
         }
         hardware.cpu.advance();
@@ -223,6 +215,11 @@ impl Board {
             hardware.wake_at = 0;
         }
     }
+}
+
+fn may_reach_device(fault: AccessFault) -> bool {
+    fault.access != Access::Execute
+        && matches!(fault.problem, AccessProblem::Unmapped | AccessProblem::Protected)
 }
 
 /// Whether a word has the major opcode of an FPop, known or not.

@@ -88,6 +88,12 @@ impl Cpu {
         Addr(value & self.address_mask)
     }
 
+    /// The address that a register holds.
+    #[inline(always)]
+    pub(crate) fn address_in(&self, reg: Reg) -> Addr {
+        self.address(self.get(reg))
+    }
+
     /// The address that a load, store or jump names.
     pub fn address_of(&self, insn: Instruction) -> Addr {
         let is_swap = matches!(insn.op(), Op::Casa | Op::Casxa);
@@ -99,6 +105,12 @@ impl Cpu {
     #[inline(always)]
     pub fn sp(&self) -> Addr {
         self.address(self.get(Reg::SP).wrapping_add(self.stack_bias))
+    }
+
+    /// Likewise for `%fp`.
+    #[inline(always)]
+    pub(crate) fn fp(&self) -> Addr {
+        self.address(self.get(Reg::FP).wrapping_add(self.stack_bias))
     }
 
     /// Goes on to the next instruction.

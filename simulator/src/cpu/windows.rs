@@ -101,13 +101,13 @@ impl RegisterFile {
 
     /// The same, to change.
     #[inline]
-    pub fn contents_mut(&mut self, window: WindowId) -> &mut [u64] {
+    pub(crate) fn contents_mut(&mut self, window: WindowId) -> &mut [u64] {
         let locals = usize::from(locals_of(window));
         self.groups[locals..locals + 2].as_flattened_mut()
     }
 
     /// `%g0` to `%g7`.
-    pub fn globals_mut(&mut self) -> &mut [u64; 8] {
+    pub(crate) fn globals_mut(&mut self) -> &mut [u64; 8] {
         &mut self.groups[0]
     }
 
@@ -165,7 +165,7 @@ impl RegisterFile {
     }
 
     /// How many times `save` would succeed, up to the window count less 2.
-    pub fn savable(&self) -> u8 {
+    pub(crate) fn savable(&self) -> u8 {
         match self.guard {
             Guard::V8 { wim } => {
                 let twice_round = u64::from(wim) << self.count | u64::from(wim);

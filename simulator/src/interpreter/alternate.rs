@@ -21,11 +21,11 @@ pub fn names_address_space(insn: Instruction) -> bool {
 
 /// An address space identifier.
 #[derive(Clone, Copy)]
-pub(crate) struct Space(u8);
+pub(crate) struct Asi(u8);
 
 /// How an address space changes an access.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum SpaceKind {
+pub(crate) enum AsiKind {
     Plain,
     /// A load from memory that cannot be read gives zero.
     NoFault,
@@ -42,37 +42,37 @@ pub(crate) enum SpaceKind {
     Unknown,
 }
 
-impl Space {
-    pub const PRIMARY: Space = Space(ASI_PRIMARY);
+impl Asi {
+    pub const PRIMARY: Asi = Asi(ASI_PRIMARY);
 
     /// The space that an alternate-space instruction names.
-    pub fn of(insn: Instruction, cpu: &Cpu) -> Result<Space, Trap> {
+    pub fn of(insn: Instruction, cpu: &Cpu) -> Result<Asi, Trap> {
         if !cpu.arch.has_v9_cpu() {
             return match insn.asi() {
-                Some(ASI_V8_USER_DATA) if insn.op() == Op::Casa => Ok(Space::PRIMARY),
+                Some(ASI_V8_USER_DATA) if insn.op() == Op::Casa => Ok(Asi::PRIMARY),
                 _ => Err(privileged(insn)),
             };
         }
         match insn.asi().unwrap_or(cpu.asi) {
             ..ASI_PRIMARY => Err(privileged(insn)),
-            asi => Ok(Space(asi)),
+            asi => Ok(Asi(asi)),
         }
     }
 
     #[inline]
-    pub fn kind(self) -> SpaceKind {
+    pub fn kind(self) -> AsiKind {
         match self.0 & !(SECONDARY | LITTLE_ENDIAN) {
-            ASI_PRIMARY => SpaceKind::Plain,
-            ASI_PRIMARY_NO_FAULT => SpaceKind::NoFault,
-            0xc0 => SpaceKind::Partial(1),
-            0xc2 => SpaceKind::Partial(2),
-            0xc4 => SpaceKind::Partial(4),
-            0xd0 => SpaceKind::Short(1),
-            0xd2 => SpaceKind::Short(2),
-            0xe0 if !self.is_little_endian() => SpaceKind::BlockCommit,
-            0xe2 => SpaceKind::Twin,
-            0xf0 => SpaceKind::Block,
-            _ => SpaceKind::Unknown,
+            ASI_PRIMARY => AsiKind::Plain,
+            ASI_PRIMARY_NO_FAULT => AsiKind::NoFault,
+            0xc0 => AsiKind::Partial(1),
+            0xc2 => AsiKind::Partial(2),
+            0xc4 => AsiKind::Partial(4),
+            0xd0 => AsiKind::Short(1),
+            0xd2 => AsiKind::Short(2),
+            0xe0 if !self.is_little_endian() => AsiKind::BlockCommit,
+            0xe2 => AsiKind::Twin,
+            0xf0 => AsiKind::Block,
+            _ => AsiKind::Unknown,
         }
     }
 
@@ -101,7 +101,7 @@ impl Space {
             Err(AccessFault {
                 problem: AccessProblem::Unmapped | AccessProblem::Protected,
                 ..
-            }) if self.kind() == SpaceKind::NoFault => {
+            }) if self.kind() == AsiKind::NoFault => {
                 bytes.fill(0);
             }
             result => result?,
@@ -110,7 +110,7 @@ impl Space {
         Ok(())
     }
 
-    /// The reverse of [`Space::read`].
+    /// The reverse of [`Asi::read`].
     #[inline]
     pub fn write(
         self,

@@ -1,6 +1,6 @@
 //! Delayed control transfers.
 
-use sparcwalk_isa::{Addr, ConditionCodes, Instruction, Reg};
+use sparcwalk_isa::{Addr, Instruction, Reg};
 
 use crate::{Access, AccessFault, cpu::Cpu, trap::Trap};
 
@@ -8,7 +8,7 @@ use crate::{Access, AccessFault, cpu::Cpu, trap::Trap};
 #[derive(Clone, Copy)]
 pub(super) enum Flow {
     /// To the next instruction.
-    Onward,
+    Sequential,
     /// As its displacement and annul bit say, given whether it is taken.
     Branch(bool),
     /// To this address, after the delay slot.
@@ -16,21 +16,11 @@ pub(super) enum Flow {
 }
 
 impl Cpu {
-    /// Tests the condition of a branch, trap or move on the codes that it names.
-    #[inline(always)]
-    pub(super) fn condition_holds(&self, insn: Instruction) -> bool {
-        match insn.codes() {
-            ConditionCodes::Icc => insn.int_condition().holds(self.ccr),
-            ConditionCodes::Xcc => insn.int_condition().holds(self.ccr >> 4),
-            ConditionCodes::Fcc(n) => insn.float_condition().holds(self.fpu.fcc(n)),
-        }
-    }
-
     /// Moves the pc and npc past `insn`.
     #[inline(always)]
     pub(super) fn proceed(&mut self, insn: Instruction, flow: Flow) {
         match flow {
-            Flow::Onward | Flow::Branch(false) => self.advance(),
+            Flow::Sequential | Flow::Branch(false) => self.advance(),
             Flow::Branch(true) => self.jump_delayed(self.pc.offset(insn.displacement())),
             Flow::Jump(target) => self.jump_delayed(target),
         }

@@ -79,7 +79,7 @@ impl Hardware {
     }
 
     #[inline(always)]
-    pub(super) fn follow(&mut self, site: Addr, insn: Option<Instruction>) -> Option<Event> {
+    pub(crate) fn follow(&mut self, site: Addr, insn: Option<Instruction>) -> Option<Event> {
         let Some(truth) = &mut self.thread.truth else { return None };
         let event = truth.follow(site, insn, &mut self.cpu, &self.memory)?;
         // `note_depth` would test for a truth once more.

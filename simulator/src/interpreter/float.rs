@@ -3,7 +3,7 @@
 use sparcwalk_isa::{Addr, Field, FloatReg, Instruction, Op, Precision};
 
 use super::{
-    alternate::{Space, SpaceKind},
+    alternate::{Asi, AsiKind},
     illegal,
 };
 use crate::{
@@ -27,6 +27,12 @@ impl Cpu {
     }
 
     pub(super) fn operate_float(&mut self, insn: Instruction) -> Result<(), Trap> {
+        use Field::{Fd, Fs2};
+        let is_quad = |field: &Field| matches!(field, Fs2(Precision::Quad) | Fd(Precision::Quad));
+        // A LEON's unit has no quad precision. In a process, the kernel makes up for that.
+        if self.supervisor.is_guest && insn.op().row().fields.iter().any(is_quad) {
+            return Err(illegal(insn));
+        }
         self.require_fpu()?;
         let inputs =
             IntegerInputs { rs1: self.get(insn.rs1()), rs2: self.get(insn.rs2()), ccr: self.ccr };
@@ -37,7 +43,7 @@ impl Cpu {
         }
         self.ccr = outputs.ccr.unwrap_or(self.ccr);
         self.note_float_use(match insn.op().row().fields.last() {
-            Some(Field::Fd(precision)) => Some(insn.fd(*precision)),
+            Some(Fd(precision)) => Some(insn.fd(*precision)),
             _ => None,
         });
         Ok(())
@@ -54,8 +60,8 @@ impl Cpu {
     }
 }
 
-/// A run of registers that moves to or from memory.
-struct Run {
+/// Consecutive registers that move to or from memory.
+struct FloatGroup {
     first: FloatReg,
     bytes: u8,
     /// The unit whose bytes a little-endian space reverses.
@@ -65,19 +71,15 @@ struct Run {
 
 impl Hardware {
     pub(super) fn access_float_primary(&mut self, insn: Instruction, at: Addr) -> Result<(), Trap> {
-        self.access_float(insn, at, Space::PRIMARY)
+        self.access_float(insn, at, Asi::PRIMARY)
     }
 
-    pub(super) fn access_float_alternate(
-        &mut self,
-        insn: Instruction,
-        at: Addr,
-    ) -> Result<(), Trap> {
-        self.access_float(insn, at, Space::of(insn, &self.cpu)?)
+    pub(super) fn access_float_alternate(&mut self, insn: Instruction) -> Result<(), Trap> {
+        self.access_float(insn, self.cpu.address_of(insn), Asi::of(insn, &self.cpu)?)
     }
 
     #[inline(always)]
-    fn access_float(&mut self, insn: Instruction, address: Addr, space: Space) -> Result<(), Trap> {
+    fn access_float(&mut self, insn: Instruction, address: Addr, space: Asi) -> Result<(), Trap> {
         self.cpu.require_fpu()?;
         let (precision, bytes) = match insn.op() {
             Op::Ldf | Op::Ldfa | Op::Stf | Op::Stfa => (Precision::Single, 4),
@@ -92,28 +94,26 @@ impl Hardware {
             return Err(Exception::FloatRegister(insn.word()).into());
         }
         // A V9 kernel completes a double or quad access that is only word-aligned.
-        let whole = Run { first, bytes, item: bytes, alignment: if v9 { 4 } else { bytes } };
-        let block = Run { first, bytes: BLOCK_BYTES, item: 8, alignment: BLOCK_BYTES };
+        let whole = FloatGroup { first, bytes, item: bytes, alignment: if v9 { 4 } else { bytes } };
+        let block = FloatGroup { first, bytes: BLOCK_BYTES, item: 8, alignment: BLOCK_BYTES };
         match (space.kind(), loads) {
-            (SpaceKind::Plain | SpaceKind::NoFault, true) => {
-                self.load_run(whole, space, address)?
-            }
-            (SpaceKind::Plain | SpaceKind::Twin, false) => self.store_run(whole, space, address)?,
+            (AsiKind::Plain | AsiKind::NoFault, true) => self.load_group(whole, space, address)?,
+            (AsiKind::Plain | AsiKind::Twin, false) => self.store_group(whole, space, address)?,
             _ if precision != Precision::Double => return Err(space.refusal()),
-            (SpaceKind::Block | SpaceKind::BlockCommit, _) if first.number() % 16 != 0 => {
+            (AsiKind::Block | AsiKind::BlockCommit, _) if first.number() % 16 != 0 => {
                 return Err(illegal(insn));
             }
-            (SpaceKind::Block, true) => self.load_run(block, space, address)?,
-            (SpaceKind::Block | SpaceKind::BlockCommit, false) => {
-                self.store_run(block, space, address)?;
+            (AsiKind::Block, true) => self.load_group(block, space, address)?,
+            (AsiKind::Block | AsiKind::BlockCommit, false) => {
+                self.store_group(block, space, address)?;
             }
-            (SpaceKind::Short(size), true) => {
+            (AsiKind::Short(size), true) => {
                 self.cpu.fpu.set_double(first, space.load(&self.memory, address, size)?);
             }
-            (SpaceKind::Short(size), false) => {
+            (AsiKind::Short(size), false) => {
                 space.store(&mut self.memory, address, size, self.cpu.fpu.double(first))?;
             }
-            (SpaceKind::Partial(lane), false) => self.store_partial(insn, space, lane)?,
+            (AsiKind::Partial(lane), false) => self.store_partial(insn, space, lane)?,
             _ => return Err(space.refusal()),
         }
         self.cpu.note_float_use(loads.then_some(first));
@@ -121,32 +121,38 @@ impl Hardware {
     }
 
     #[inline(always)]
-    fn load_run(&mut self, run: Run, space: Space, address: Addr) -> Result<(), Trap> {
+    fn load_group(&mut self, group: FloatGroup, space: Asi, address: Addr) -> Result<(), Trap> {
         let mut buffer = [[0; 4]; BLOCK_BYTES as usize / 4];
-        let words = &mut buffer[..usize::from(run.bytes / 4)];
-        space.read(&self.memory, address, run.alignment, run.item, words.as_flattened_mut())?;
-        for (number, word) in (run.first.number() as u8..).zip(words) {
+        let words = &mut buffer[..usize::from(group.bytes / 4)];
+        space.read(&self.memory, address, group.alignment, group.item, words.as_flattened_mut())?;
+        for (number, word) in (group.first.number() as u8..).zip(words) {
             self.cpu.fpu.set_word(FloatReg::new(number), u32::from_be_bytes(*word));
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn store_run(&mut self, run: Run, space: Space, address: Addr) -> Result<(), Trap> {
+    fn store_group(&mut self, group: FloatGroup, space: Asi, address: Addr) -> Result<(), Trap> {
         let mut buffer = [[0; 4]; BLOCK_BYTES as usize / 4];
-        let words = &mut buffer[..usize::from(run.bytes / 4)];
-        for (number, word) in (run.first.number() as u8..).zip(&mut *words) {
+        let words = &mut buffer[..usize::from(group.bytes / 4)];
+        for (number, word) in (group.first.number() as u8..).zip(&mut *words) {
             *word = self.cpu.fpu.word(FloatReg::new(number)).to_be_bytes();
         }
-        space.write(&mut self.memory, address, run.alignment, run.item, words.as_flattened_mut())
+        space.write(
+            &mut self.memory,
+            address,
+            group.alignment,
+            group.item,
+            words.as_flattened_mut(),
+        )
     }
 
     /// `rs1` is the address. Bit N of `rs2` selects lane N, from the least significant up.
-    fn store_partial(&mut self, insn: Instruction, space: Space, lane: u8) -> Result<(), Trap> {
+    fn store_partial(&mut self, insn: Instruction, space: Asi, lane: u8) -> Result<(), Trap> {
         if insn.has_immediate() {
             return Err(illegal(insn));
         }
-        let address = self.cpu.address(self.cpu.get(insn.rs1()));
+        let address = self.cpu.address_in(insn.rs1());
         let lanes = self.cpu.get(insn.rs2());
         let mask = (0..8u8)
             .filter(|byte| lanes >> (byte / lane) & 1 != 0)

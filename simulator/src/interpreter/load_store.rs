@@ -3,7 +3,7 @@
 use sparcwalk_isa::{Addr, Instruction, Reg, Transfer};
 
 use super::{
-    alternate::{Space, SpaceKind},
+    alternate::{Asi, AsiKind},
     illegal,
 };
 use crate::{Access, AccessFault, hardware::Hardware, trap::Trap};
@@ -11,15 +11,15 @@ use crate::{Access, AccessFault, hardware::Hardware, trap::Trap};
 impl Hardware {
     /// Executes an integer load or store in the primary address space.
     pub fn access_primary(&mut self, insn: Instruction, address: Addr) -> Result<(), Trap> {
-        self.access(insn, address, Space::PRIMARY)
+        self.access(insn, address, Asi::PRIMARY)
     }
 
-    pub(super) fn access_alternate(&mut self, insn: Instruction, at: Addr) -> Result<(), Trap> {
-        self.access(insn, at, Space::of(insn, &self.cpu)?)
+    pub(super) fn access_alternate(&mut self, insn: Instruction) -> Result<(), Trap> {
+        self.access(insn, self.cpu.address_of(insn), Asi::of(insn, &self.cpu)?)
     }
 
-    fn access(&mut self, insn: Instruction, address: Addr, space: Space) -> Result<(), Trap> {
-        use SpaceKind::{NoFault, Plain, Twin};
+    fn access(&mut self, insn: Instruction, address: Addr, space: Asi) -> Result<(), Trap> {
+        use AsiKind::{NoFault, Plain, Twin};
         let (cpu, memory, rd) = (&mut self.cpu, &mut self.memory, insn.rd());
         let odd = Reg::new(rd.number() as u8 | 1);
         match (Transfer::of(insn.op()).ok_or(illegal(insn))?, space.kind()) {
@@ -63,13 +63,8 @@ impl Hardware {
             (Transfer::CompareAndSwap(size), Plain) => {
                 let expected = cpu.get(insn.rs2()) & u64::MAX >> (64 - 8 * size);
                 let new = cpu.get(rd);
-                self.exchange(
-                    rd,
-                    space,
-                    address,
-                    size,
-                    |old| if old == expected { new } else { old },
-                )?;
+                let replace = |old| if old == expected { new } else { old };
+                self.exchange(rd, space, address, size, replace)?;
             }
             _ => return Err(space.refusal()),
         }
@@ -80,7 +75,7 @@ impl Hardware {
     fn exchange(
         &mut self,
         rd: Reg,
-        space: Space,
+        space: Asi,
         address: Addr,
         size: u8,
         replace: impl FnOnce(u64) -> u64,

@@ -9,15 +9,16 @@ mod load_store;
 pub(crate) mod state;
 mod threaded;
 
-use sparcwalk_isa::{Instruction, Op, Reg, TABLE, compare_codes};
+use sparcwalk_isa::{
+    Instruction, Op, Reg, TABLE, add_codes, compare_codes, logic_codes, subtract_codes,
+};
 
 use crate::{Exception, hardware::Hardware, trap::Trap};
-pub(crate) use alternate::{ASI_PRIMARY, LITTLE_ENDIAN, Space, SpaceKind};
+pub(crate) use alternate::{ASI_PRIMARY, Asi, AsiKind, LITTLE_ENDIAN};
 pub use alternate::{ASI_PRIMARY_NO_FAULT, names_address_space};
 use control::Flow;
 pub(crate) use float::{FPRS_DIRTY_LOWER, FPRS_DIRTY_UPPER, FPRS_ENABLED};
 pub use sparcwalk_isa::Transfer;
-pub(crate) use sparcwalk_isa::{add_codes, logic_codes, subtract_codes};
 pub(crate) use threaded::{Word, Words};
 
 const ANY_OP: usize = usize::MAX;
@@ -58,13 +59,13 @@ impl Hardware {
             Op::Jmpl => return cpu.jump_and_link(address, rd),
             Op::Return => return cpu.return_and_restore(address),
             Op::Bicc => return Ok(Flow::Branch(insn.int_condition().holds(cpu.ccr))),
-            Op::Bpcc => return Ok(Flow::Branch(cpu.condition_holds(insn))),
+            Op::Bpcc => return Ok(Flow::Branch(cpu.fpu.condition_holds(insn, cpu.ccr))),
             Op::Bpr => return Ok(Flow::Branch(insn.register_condition().holds(a as i64))),
             Op::Fbfcc | Op::Fbpfcc => {
                 cpu.require_fpu()?;
-                return Ok(Flow::Branch(cpu.condition_holds(insn)));
+                return Ok(Flow::Branch(cpu.fpu.condition_holds(insn, cpu.ccr)));
             }
-            Op::Ticc | Op::Tcc if cpu.condition_holds(insn) => {
+            Op::Ticc | Op::Tcc if cpu.fpu.condition_holds(insn, cpu.ccr) => {
                 return Err(Trap::Software(sum as u8 & 0x7f));
             }
             Op::Ticc | Op::Tcc => {}
@@ -114,7 +115,7 @@ impl Hardware {
             Op::Udivx => cpu.set(rd, a / b),
             Op::Sdivx => cpu.set(rd, (a as i64).wrapping_div(b as i64) as u64),
 
-            Op::Movicc | Op::Movfcc if cpu.condition_holds(insn) => {
+            Op::Movicc | Op::Movfcc if cpu.fpu.condition_holds(insn, cpu.ccr) => {
                 cpu.set(rd, cpu.value_of(insn.source_of_width(11)));
             }
             Op::Movr if insn.register_condition().holds(a as i64) => {
@@ -135,19 +136,18 @@ impl Hardware {
             Op::Stx => memory.store(address, cpu.get(rd).to_be_bytes())?,
             Op::Ldd | Op::Std | Op::Ldstub | Op::Swap => self.access_primary(insn, address)?,
             Op::Lduba | Op::Lduha | Op::Lda | Op::Ldxa | Op::Ldsba | Op::Ldsha | Op::Ldswa => {
-                self.access_alternate(insn, address)?;
+                self.access_alternate(insn)?;
             }
             Op::Stba | Op::Stha | Op::Sta | Op::Stxa | Op::Ldda | Op::Stda => {
-                self.access_alternate(insn, address)?;
+                self.access_alternate(insn)?;
             }
-            Op::Ldstuba | Op::Swapa => self.access_alternate(insn, address)?,
-            Op::Casa | Op::Casxa => self.access_alternate(insn, self.cpu.address(a))?,
+            Op::Ldstuba | Op::Swapa | Op::Casa | Op::Casxa => self.access_alternate(insn)?,
 
             Op::Ldf | Op::Lddf | Op::Ldqf | Op::Stf | Op::Stdf | Op::Stqf => {
                 self.access_float_primary(insn, address)?;
             }
             Op::Ldfa | Op::Lddfa | Op::Ldqfa | Op::Stfa | Op::Stdfa | Op::Stqfa => {
-                self.access_float_alternate(insn, address)?;
+                self.access_float_alternate(insn)?;
             }
             Op::Ldfsr | Op::Ldxfsr | Op::Stfsr | Op::Stxfsr => self.access_fsr(insn, address)?,
 
@@ -174,30 +174,11 @@ impl Hardware {
             Op::Unimp | Op::Prefetch | Op::Prefetcha => return Err(illegal(insn)),
             // Only a LEON has these, so its board carries them out.
             Op::Umac | Op::Smac => return Err(illegal(insn)),
-            // A LEON's unit has no quad precision. In a process, the kernel makes up for that.
-            Op::Faddq
-            | Op::Fsubq
-            | Op::Fmulq
-            | Op::Fdivq
-            | Op::Fsqrtq
-            | Op::Fdmulq
-            | Op::Fcmpq
-            | Op::Fcmpeq
-            | Op::Fitoq
-            | Op::Fstoq
-            | Op::Fdtoq
-            | Op::Fqtoi
-            | Op::Fqtos
-            | Op::Fqtod
-                if cpu.supervisor.is_guest =>
-            {
-                return Err(illegal(insn));
-            }
 
             // The rest of the table is floating-point arithmetic and VIS.
             _ => cpu.operate_float(insn)?,
         }
-        Ok(Flow::Onward)
+        Ok(Flow::Sequential)
     }
 }
 

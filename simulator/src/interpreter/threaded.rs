@@ -4,12 +4,7 @@
 use sparcwalk_isa::{Addr, Instruction, Op, TABLE};
 
 use super::Flow;
-use crate::{
-    Event, PAGE_SIZE,
-    hardware::Hardware,
-    trap::Trap,
-    truth::{TrueStack, plain::stored_bytes},
-};
+use crate::{Event, PAGE_SIZE, hardware::Hardware, trap::Trap, truth::plain::stored_bytes};
 
 /// The most steps in one chain. It is short where the compiler does not turn the calls into jumps.
 const LONGEST_CHAIN: u64 =
@@ -26,7 +21,7 @@ const IN_SLOT: usize = 2;
 
 /// What handlers pass on in the host's registers.
 #[derive(Clone, Copy)]
-struct At {
+struct Cursor {
     pc: Addr,
     /// The steps that are left, in the low half. It is negative if a jump ends the chain.
     left: i64,
@@ -41,7 +36,7 @@ pub(crate) struct Word {
 }
 
 pub(crate) type Words = [Word; PAGE_SIZE as usize / 4];
-type Handler = fn(&mut Hardware, &Words, At, u32);
+type Handler = fn(&mut Hardware, &Words, Cursor, u32);
 
 macro_rules! handlers {
     ($($($op:ident)* => $places:tt,)*) => {
@@ -98,9 +93,9 @@ impl Hardware {
         let steps = most.min(LONGEST_CHAIN);
         // The steps are counted beforehand, and those not taken are given back.
         self.stats.instructions += steps;
-        let at = At { pc: self.cpu.pc, left: steps as i64 | i64::from(is_straight) << 63 };
+        let at = Cursor { pc: self.cpu.pc, left: steps as i64 | i64::from(is_straight) << 63 };
         let is_delayed = self.cpu.npc != at.pc.plus(4)
-            || self.thread.truth.as_ref().is_some_and(TrueStack::has_pending_transfer);
+            || self.thread.truth.as_ref().is_some_and(|truth| truth.pending.is_some());
         self.go(if is_delayed { IN_SLOT } else { IN_LINE }, words, at)
     }
 
@@ -108,7 +103,7 @@ impl Hardware {
     fn handle<const OP: usize, const FORM: u32, const PLACE: usize>(
         &mut self,
         words: &Words,
-        mut at: At,
+        mut at: Cursor,
         bits: u32,
     ) {
         // The word is unchanged, but now the compiler knows its operation and form.
@@ -134,11 +129,11 @@ impl Hardware {
             None => true,
         };
         match flow {
-            Flow::Onward if is_plain && PLACE == IN_SLOT => return self.land(words, at),
-            Flow::Onward if is_plain && PLACE != IN_LINE => {
+            Flow::Sequential if is_plain && PLACE == IN_SLOT => return self.land(words, at),
+            Flow::Sequential if is_plain && PLACE != IN_LINE => {
                 return self.jump(words, at, self.cpu.npc);
             }
-            Flow::Onward if is_plain => return self.next::<IN_LINE>(words, at),
+            Flow::Sequential if is_plain => return self.next::<IN_LINE>(words, at),
             Flow::Branch(false) if !insn.annuls() => return self.next::<IN_LINE>(words, at),
             _ => {
                 (cpu.pc, cpu.npc) = (at.pc, if PLACE == IN_LINE { at.pc.plus(4) } else { cpu.npc })
@@ -156,7 +151,7 @@ impl Hardware {
     /// Spills or fills as every kernel does, which saves leaving the chain, and tries again.
     #[cold]
     #[inline(never)]
-    fn move_window<const PLACE: usize>(&mut self, words: &Words, at: At, spills: bool) {
+    fn move_window<const PLACE: usize>(&mut self, words: &Words, at: Cursor, spills: bool) {
         let (events, code_writes) = (self.events.len(), self.memory.code_writes);
         let goes_on = !self.cpu.supervisor.is_guest
             && (if spills { self.spill() } else { self.fill() }).is_ok()
@@ -167,7 +162,7 @@ impl Hardware {
 
     /// Shows the truth where control has come after a delay slot.
     #[inline(never)]
-    fn land(&mut self, words: &Words, slot: At) {
+    fn land(&mut self, words: &Words, slot: Cursor) {
         self.cpu.pc = self.cpu.npc;
         if let Some(truth) = &mut self.thread.truth {
             let Some(event) = truth.finish_plainly(&self.cpu) else {
@@ -184,27 +179,27 @@ impl Hardware {
     /// Shows the truth a step that is not plain, once the pc has moved past it.
     #[cold]
     #[inline(never)]
-    fn follow_and_stop(&mut self, at: At, insn: Option<Instruction>) {
+    fn follow_and_stop(&mut self, at: Cursor, insn: Option<Instruction>) {
         self.follow(at.pc, insn);
-        self.stop::<IN_SLOT>(At { pc: self.cpu.pc, ..at })
+        self.stop::<IN_SLOT>(Cursor { pc: self.cpu.pc, ..at })
     }
 
     #[inline(always)]
-    fn next<const PLACE: usize>(&mut self, words: &Words, from: At) {
-        let at = At { pc: from.pc.plus(4), ..from };
+    fn next<const PLACE: usize>(&mut self, words: &Words, from: Cursor) {
+        let at = Cursor { pc: from.pc.plus(4), ..from };
         let ends = at.left as u32 == 0 || at.pc.0 & WORD_IN_PAGE == 0;
         if ends { self.stop::<PLACE>(at) } else { self.go(PLACE, words, at) }
     }
 
     #[inline(always)]
-    fn jump(&mut self, words: &Words, from: At, pc: Addr) {
-        let at = At { pc, ..from };
+    fn jump(&mut self, words: &Words, from: Cursor, pc: Addr) {
+        let at = Cursor { pc, ..from };
         let ends = at.left <= 0 || (from.pc.0 ^ pc.0) & !WORD_IN_PAGE != 0;
         if ends { self.stop::<IN_LINE>(at) } else { self.go(IN_LINE, words, at) }
     }
 
     #[inline(always)]
-    fn go(&mut self, place: usize, words: &Words, at: At) {
+    fn go(&mut self, place: usize, words: &Words, at: Cursor) {
         let word = &words[(at.pc.0 & WORD_IN_PAGE) as usize / 4];
         HANDLERS[place][usize::from(word.handler)](self, words, at, word.bits)
     }
@@ -212,7 +207,7 @@ impl Hardware {
     /// Ends the chain, with the processor about to execute the instruction `at`.
     #[cold]
     #[inline(never)]
-    fn stop<const PLACE: usize>(&mut self, at: At) {
+    fn stop<const PLACE: usize>(&mut self, at: Cursor) {
         let npc = if PLACE == IN_LINE { self.cpu.address(at.pc.plus(4).0) } else { self.cpu.npc };
         (self.cpu.pc, self.cpu.npc) = (self.cpu.address(at.pc.0), npc);
         self.stats.instructions -= u64::from(at.left as u32);

@@ -2,19 +2,16 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use sparcwalk_isa::{Addr, Instruction};
+use sparcwalk_isa::Addr;
 
 use super::{
     Shape,
     context::{Context, FloatConstants, JUMP_TABLE, LINKS},
-    emit,
-    exit::{Exit, Unsaved},
+    emit::{self, Routines},
     host_memory::{CodeBuffer, ContextBox},
-    probed::{LateUse, Question},
     region::{End, Region},
-    routines::Routines,
     space::{Space, extent},
+    tables::{Entry, Tables},
 };
 use crate::memory::page_start;
 
@@ -23,63 +20,6 @@ const CODE_BYTES: usize = 32 << 20;
 const MOST_ENTRIES: usize = 1 << 19;
 /// More than any one region needs.
 const SPARE_LINKS: usize = 2048;
-
-/// Code is compiled at this arrival, by which it has cost about as much to interpret.
-const WARM: u32 = 32;
-/// Each time that its code is dropped, a place needs twice as many arrivals, this often at most.
-const MOST_SETBACKS: u8 = 8;
-
-/// A place at which control has arrived.
-#[derive(Default)]
-pub(super) struct Entry {
-    pub code: Option<usize>,
-    arrivals: u32,
-    setbacks: u8,
-    pub link: Option<DirectJump>,
-}
-
-/// How regions jump to a place. They go through a pointer, so linking rewrites no code.
-#[derive(Clone, Copy)]
-pub(super) struct DirectJump {
-    /// Among [`Context::links`].
-    pub index: usize,
-    /// Code that exits, for while the place has none of its own.
-    pub exit: usize,
-}
-
-impl Entry {
-    /// Counts an arrival, and gives whether it is time to compile.
-    pub fn warm(&mut self, is_eager: bool) -> bool {
-        self.arrivals += 1;
-        self.arrivals >= (if is_eager { 1 } else { WARM }) << self.setbacks
-    }
-
-    fn set_back(&mut self) {
-        (self.arrivals, self.setbacks) = (0, MOST_SETBACKS.min(self.setbacks + 1));
-    }
-}
-
-/// What compiled code refers to by number.
-#[derive(Default)]
-pub(super) struct Tables {
-    pub entries: FxHashMap<Addr, Entry>,
-    pub links: usize,
-    pub exits: Vec<Exit>,
-    pub unsaved: Vec<Unsaved>,
-    pub instructions: Vec<Instruction>,
-    pub questions: Vec<Question>,
-    pub late_uses: Vec<LateUse>,
-    /// Where the code of each direct access begins, in order, with its exit.
-    pub accesses: Vec<(usize, u32)>,
-    /// The loads and stores that the space has failed, and that use the TLB from then on.
-    pub indirect: FxHashSet<Addr>,
-}
-
-impl Tables {
-    pub fn code(&self, address: Addr) -> Option<usize> {
-        self.entries.get(&address)?.code
-    }
-}
 
 #[derive(Default)]
 struct Compiled {
@@ -104,7 +44,7 @@ impl Cache {
     pub fn new(shape: Shape, space: Option<&Space>) -> Option<Cache> {
         Some(Cache {
             shape,
-            context: ContextBox::new(space)?,
+            context: ContextBox::new(space.map(|it| it.mapping.clone()))?,
             tables: Tables::default(),
             routines: None,
             code: CodeBuffer::new(CODE_BYTES)?,
@@ -137,7 +77,7 @@ impl Cache {
     pub fn compile(&mut self, region: &Region) {
         let first = &region.blocks[0];
         if first.body.is_empty() && matches!(first.end, End::Interpret | End::Trap(_)) {
-            self.entry(first.start).set_back();
+            self.entry(first.start).back_off();
         } else if self.tables.links + SPARE_LINKS > LINKS || self.install(region).is_none() {
             self.clear(self.shape);
         }
@@ -195,7 +135,7 @@ impl Cache {
         for (address, code) in dropped {
             let entry = self.tables.entries.entry(address).or_default();
             if entry.code.take_if(|current| *current == code).is_some() {
-                entry.set_back();
+                entry.back_off();
                 self.relink(address);
             }
         }

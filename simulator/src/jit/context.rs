@@ -12,15 +12,13 @@
 
 use std::mem::offset_of;
 
-use sparcwalk_isa::{Reg, RegisterGroup};
+use sparcwalk_isa::{Reg, RegisterGroup, add_codes, logic_codes, subtract_codes};
 
-use super::probed::Probing;
 use super::tlb::Tlb;
 use super::x86::{Gpr, Mem, RBP};
 use crate::fpu::Fpu;
-use crate::interpreter::{add_codes, logic_codes, subtract_codes};
 use crate::memory::PAGE_SIZE;
-use crate::truth::{LeftWindow, Waiting};
+use crate::truth::{Waiting, WindowRecord};
 
 pub(super) const LINKS: usize = 1 << 17;
 pub(super) const JUMP_TABLE: usize = 1 << 15;
@@ -97,6 +95,20 @@ impl FloatConstants {
     }
 }
 
+/// What the context holds of a probe.
+#[repr(C)]
+pub(super) struct Probing {
+    pub marks: crate::Marks,
+    /// The table of [`crate::WatchedPages`].
+    pub page_table: usize,
+    /// The function that asks each method.
+    pub methods: [usize; 3],
+    pub probe: usize,
+    pub pages: usize,
+    /// The step at which the budget runs out.
+    pub last_step: u64,
+}
+
 /// The waiting frames of the true stack.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -124,7 +136,7 @@ pub(super) struct Frames {
     pub jumps_are_plain: bool,
 }
 
-/// The register file, as a stretch that slides along an array of [`LeftWindow`]. Each window is
+/// The register file, as a stretch that slides along an array of [`WindowRecord`]. Each window is
 /// named by the end of its record, as `rbp` names the current one.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -204,14 +216,14 @@ macro_rules! field {
 
 pub(super) use {field, offset};
 
-pub(super) const WINDOW: i32 = size_of::<LeftWindow>() as i32;
+pub(super) const WINDOW: i32 = size_of::<WindowRecord>() as i32;
 pub(super) const FRAME: i32 = size_of::<Waiting>() as i32;
 
 // Displacements from the end of a window's record.
-pub(super) const REGISTERS: i32 = offset_of!(LeftWindow, registers) as i32 - WINDOW;
-pub(super) const LINK: i32 = offset_of!(LeftWindow, link) as i32 - WINDOW;
+pub(super) const REGISTERS: i32 = offset_of!(WindowRecord, registers) as i32 - WINDOW;
+pub(super) const LINK: i32 = offset_of!(WindowRecord, link) as i32 - WINDOW;
 /// `is_lost` and `is_displaced`, which one word covers.
-pub(super) const MARKS: i32 = offset_of!(LeftWindow, is_lost) as i32 - WINDOW;
+pub(super) const MARKS: i32 = offset_of!(WindowRecord, is_lost) as i32 - WINDOW;
 
 // Displacements from a waiting frame.
 pub(super) const FRAME_PC: i32 = offset_of!(Waiting, pc) as i32;

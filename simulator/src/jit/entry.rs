@@ -6,15 +6,15 @@
 
 use std::ptr;
 
-use sparcwalk_isa::{Addr, BiasedSp};
+use sparcwalk_isa::Addr;
 use sparcwalk_walker::WindowId;
 
 use super::{
     Jit,
-    cache::Tables,
     context::{Context, EXACT_FPOP, FRAME, Frames, NO_FPOP, StoredCodes, WINDOW, Windows},
-    exit::{ARRIVED, Exit, FAULTED, Outcome},
+    exit::{ARRIVED, Exit, FAULTED, Resume},
     space::{ORIGIN, RUNNING},
+    tables::Tables,
     x86::{R15, RAX, RBP, RCX},
 };
 use crate::{
@@ -22,7 +22,7 @@ use crate::{
     cpu::{Cpu, RegisterFile},
     fpu::Rounding,
     hardware::Hardware,
-    truth::{LeftWindow, Limits, Records, Waiting},
+    truth::{TrueStack, Waiting, WindowRecord},
 };
 
 /// How many windows `spare_windows` has room for on each side of the register file.
@@ -47,13 +47,8 @@ fn window_at(start: usize, index: usize) -> usize {
 
 impl Jit {
     #[target_feature(enable = "avx2")]
-    pub(super) fn enter(
-        &mut self,
-        hardware: &mut Hardware,
-        code: usize,
-        last_step: u64,
-    ) -> Outcome {
-        let Some(routines) = &self.cache.routines else { return Outcome::Declined };
+    pub(super) fn enter(&mut self, hardware: &mut Hardware, code: usize, last_step: u64) -> Resume {
+        let Some(routines) = &self.cache.routines else { return Resume::At(hardware.cpu.pc) };
         let trampoline = routines.enter;
         RUNNING.set([self.cache.code.start(), self.cache.code.end(), routines.fault]);
         let budget = (last_step - hardware.stats.instructions).min(i64::MAX as u64);
@@ -86,15 +81,13 @@ impl Jit {
         let left = context.host_registers[R15.0 as usize].wrapping_add(exit.credit as u64);
         hardware.stats.instructions += budget - left;
         self.executed += budget - left;
-        exit.finish(tables, context, hardware);
+        exit.finish(&tables.unsaved, context, hardware);
+        context.give_state(tables, &mut hardware.cpu);
         if self.planner.is_some() {
             let late_use = tables.late_uses.get(exit.late_use as usize).copied();
             late_use.unwrap_or_default().add_to(&mut context.probing.marks.used);
-            self.resumed = exit.resume;
-        } else {
-            exit.land(hardware);
         }
-        let outcome = if number == ARRIVED { Outcome::Arrived } else { exit.outcome() };
+        let resume = exit.resume;
         if let Some((access, pc)) = exit.access
             && missed.and_then(|address| hardware.memory.admit(access, address)).is_none()
         {
@@ -102,7 +95,7 @@ impl Jit {
             self.cache.tables.indirect.insert(pc);
             self.cache.forget_code(&(pc.0..pc.0 + 4));
         }
-        outcome
+        resume
     }
 
     #[target_feature(enable = "avx2")]
@@ -123,26 +116,26 @@ impl Jit {
         let (mut array, mut current, mut first) = (None, SPARE + count, 0);
         let mut may_move = true;
         if let Some(truth) = &mut thread.truth {
-            let (limits, mut records) = (truth.limits(stats.max_depth), truth.records());
-            let spilled = usize::try_from(*records.level - restorable as isize).ok();
-            context.frames.store_floor = (spilled.and_then(|index| records.windows.get(index)))
-                .map_or(u64::MAX, |window| BiasedSp(window.link[0]).address(abi).0);
-            may_move = limits.is_plain;
-            if limits.is_plain {
-                context.frames.point_into(&mut records, &limits, stats.max_depth);
-                current = *records.level as usize + 1;
-                first = current.min(limits.first_level + 1);
-                let wanted = current + count + 8;
-                if records.windows.len() < wanted {
-                    records.windows.resize(wanted + (current / 8).min(256), LeftWindow::default());
+            let spilled = usize::try_from(truth.chain.level - restorable as isize).ok();
+            context.frames.store_floor = (spilled
+                .and_then(|index| truth.chain.windows.0.get(index)))
+            .map_or(u64::MAX, |window| window.sp(abi).0);
+            may_move = truth.is_plain(stats.max_depth);
+            if may_move {
+                context.frames.point_into(truth, stats.max_depth);
+                current = truth.chain.level as usize + 1;
+                first = current.min(truth.chain.first_level() as usize + 1);
+                let (windows, wanted) = (&mut truth.chain.windows.0, current + count + 8);
+                if windows.len() < wanted {
+                    windows.resize(wanted + (current / 8).min(256), WindowRecord::default());
                 }
-                array = Some(records.windows);
+                array = Some(windows);
             }
         }
         let is_truth = array.is_some();
         let array = array.unwrap_or_else(|| {
             let length = 2 * (SPARE + usize::from(WindowCount::MAX));
-            self.spare_windows.resize(length, LeftWindow::default());
+            self.spare_windows.resize(length, WindowRecord::default());
             &mut self.spare_windows
         });
 
@@ -200,16 +193,14 @@ impl Jit {
 
         let mut array = &mut self.spare_windows;
         if let Some(truth) = thread.truth.as_mut().filter(|_| context.frames.is_plain) {
-            let records = truth.records();
-            let frames =
-                (context.frames.top - records.waiting.as_ptr().addr()) / FRAME as usize + 1;
+            let waiting = &mut truth.chain.waiting.0;
+            let frames = (context.frames.top - waiting.as_ptr().addr()) / FRAME as usize + 1;
             // SAFETY: compiled code kept `top` within the capacity, and wrote each frame it pushed.
-            unsafe { records.waiting.set_len(frames) };
-            *records.level = context.frames.level;
-            *records.last_return = Addr(context.frames.last_return);
-            *records.popped_to =
-                context.frames.has_popped.then(|| records.waiting[frames - 1].level);
-            array = records.windows;
+            unsafe { waiting.set_len(frames) };
+            truth.popped_to = context.frames.has_popped.then(|| waiting[frames - 1].level);
+            truth.chain.level = context.frames.level;
+            truth.chain.last_return = Addr(context.frames.last_return);
+            array = &mut truth.chain.windows.0;
         }
         let restorable = usize::from(file.restorable());
         let mut window = moved(file, placement.oldest as isize - exported.current as isize);
@@ -243,22 +234,23 @@ fn moved(file: &RegisterFile, saves: isize) -> WindowId {
 }
 
 impl Frames {
-    fn point_into(&mut self, records: &mut Records, limits: &Limits, max_depth: u64) {
-        let start = records.waiting.as_mut_ptr().expose_provenance();
+    fn point_into(&mut self, truth: &mut TrueStack, max_depth: u64) {
+        let start = truth.chain.waiting.0.as_mut_ptr().expose_provenance();
         let frame = |index: usize| start + index * FRAME as usize;
         // A call that sets a record for depth exits, and is counted there.
-        let deepest = records.waiting.capacity().min(max_depth as usize).clamp(1, TRUE_DEPTH_LIMIT);
+        let deepest =
+            truth.chain.waiting.0.capacity().min(max_depth as usize).clamp(1, TRUE_DEPTH_LIMIT);
         *self = Frames {
-            level: *records.level,
-            top: frame(records.waiting.len() - 1),
+            level: truth.chain.level,
+            top: frame(truth.depth() - 1),
             limit: frame(deepest - 1),
-            bottom: frame(limits.kept_frames),
-            last_return: records.last_return.0,
+            bottom: frame(truth.kept_frames()),
+            last_return: truth.chain.last_return.0,
             store_floor: self.store_floor,
-            lone_top: if limits.has_other_stacks { 0 } else { start },
+            lone_top: if truth.has_other_stacks() { 0 } else { start },
             start,
             is_plain: true,
-            has_popped: records.popped_to.is_some(),
+            has_popped: truth.popped_to.is_some(),
             jumps_are_plain: false,
         };
     }

@@ -6,14 +6,13 @@ use std::ops::Range;
 use sparcwalk_isa::{Addr, Instruction, Reg};
 
 use super::{
-    cache::Tables,
     context::{Context, Formula, NO_FPOP, StoredCodes},
     x86::Gpr,
 };
 use crate::{
     Access,
     hardware::Hardware,
-    truth::{Transfer, TransferKind},
+    truth::{ControlTransfer, TransferKind},
 };
 
 /// The number of the exit that has nothing to finish: control has arrived at [`Context::target`].
@@ -22,22 +21,12 @@ pub(super) const ARRIVED: i32 = -1;
 /// That of a fault of the host's. Its place is in `rax`, and its address in `rcx`.
 pub(super) const FAULTED: i32 = -2;
 
-/// Why compiled code is not running.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Outcome {
-    /// A transfer has led to where there may be none.
-    Arrived,
-    /// The next instruction is for the interpreter.
-    Declined,
-    /// The few instructions that may still execute are.
-    Spent,
-    /// The next is this `ta`.
-    Traps(Instruction),
-}
-
 /// Where execution goes on.
 #[derive(Clone, Copy)]
 pub(super) enum Resume {
+    /// At the target of a transfer, which may have no compiled code.
+    Arrived(Addr),
+    /// At an instruction for the interpreter.
     At(Addr),
     /// The same, for want of instructions to spend.
     Spent(Addr),
@@ -86,11 +75,11 @@ pub(super) struct Exit {
     pub resume: Resume,
     /// The instructions that have been counted but not executed.
     pub credit: i32,
-    /// Among [`Tables::unsaved`].
+    /// Among those of the tables.
     pub unsaved: Range<u32>,
     pub codes: Option<LazyCodes>,
     pub last_fpop: u32,
-    /// Among [`Tables::late_uses`], which may not have so many.
+    /// Among the late uses of the tables, which may not have so many.
     pub late_use: u32,
     /// Whether the youngest frame has given up its window since control last landed.
     pub has_popped: bool,
@@ -100,9 +89,8 @@ pub(super) struct Exit {
 
 impl Exit {
     pub fn arrived(target: Addr) -> Exit {
-        let resume = Resume::At(target);
         Exit {
-            resume,
+            resume: Resume::Arrived(target),
             credit: 0,
             unsaved: 0..0,
             codes: None,
@@ -115,9 +103,9 @@ impl Exit {
 
     /// Call this once the windows and the true stack are back in `hardware`.
     #[inline]
-    pub fn finish(&self, tables: &Tables, context: &mut Context, hardware: &mut Hardware) {
+    pub fn finish(&self, unsaved: &[Unsaved], context: &mut Context, hardware: &mut Hardware) {
         let cpu = &mut hardware.cpu;
-        for unsaved in &tables.unsaved[self.unsaved.start as usize..self.unsaved.end as usize] {
+        for unsaved in &unsaved[self.unsaved.start as usize..self.unsaved.end as usize] {
             match *unsaved {
                 Unsaved::Host(reg, host) => cpu.set(reg, context.host_registers[host.0 as usize]),
                 Unsaved::Constant(reg, [high, low]) => {
@@ -136,13 +124,15 @@ impl Exit {
         if self.last_fpop != NO_FPOP {
             context.last_fpop = self.last_fpop;
         }
-        context.give_state(tables, cpu);
 
         let target = |delayed: DelayedTransfer| delayed.target.unwrap_or(Addr(context.target));
-        let pending =
-            |delayed: DelayedTransfer| Some(Transfer { site: delayed.site, kind: delayed.kind? });
+        let pending = |delayed: DelayedTransfer| {
+            Some(ControlTransfer { site: delayed.site, kind: delayed.kind? })
+        };
         let (pc, npc, pending) = match self.resume {
-            Resume::At(pc) | Resume::Spent(pc) | Resume::Trap(pc, _) => (pc, pc.plus(4), None),
+            Resume::Arrived(pc) | Resume::At(pc) | Resume::Spent(pc) | Resume::Trap(pc, _) => {
+                (pc, pc.plus(4), None)
+            }
             Resume::Slot(delayed) => (delayed.site.plus(4), target(delayed), pending(delayed)),
             Resume::Landing(delayed) => {
                 (target(delayed), target(delayed).plus(4), pending(delayed))
@@ -150,27 +140,10 @@ impl Exit {
         };
         (cpu.pc, cpu.npc) = (pc, cpu.address(npc.0));
         if let Some(truth) = &mut hardware.thread.truth {
-            truth.take_over(pending, self.has_popped);
-        }
-    }
-
-    /// Shows the true stack a transfer that has yet to land.
-    #[inline]
-    pub fn land(&self, hardware: &mut Hardware) {
-        let Hardware { cpu, memory, thread, .. } = hardware;
-        if let (Resume::Landing(delayed), Some(truth)) = (self.resume, &mut thread.truth)
-            && truth.follow(delayed.site.plus(4), None, cpu, memory).is_some()
-        {
-            hardware.note_depth();
-        }
-    }
-
-    pub fn outcome(&self) -> Outcome {
-        match self.resume {
-            Resume::At(_) | Resume::Slot(_) => Outcome::Declined,
-            Resume::Trap(_, insn) => Outcome::Traps(insn),
-            Resume::Spent(_) => Outcome::Spent,
-            Resume::Landing(_) => Outcome::Arrived,
+            truth.pending = pending;
+            if self.has_popped {
+                truth.popped_to = Some(truth.chain.level);
+            }
         }
     }
 }

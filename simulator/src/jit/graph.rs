@@ -1,27 +1,13 @@
 //! The loops and joins of a region, and which guest registers each loop should keep at hand.
 
 use rustc_hash::FxHashMap;
-use sparcwalk_isa::{Addr, Arch, Field, Instruction, Op, Reg};
+use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg};
 
 use super::{
-    emit::is_pure,
-    region::{Region, may_write},
+    operands::{RegSet, bit, is_pure, members, named},
+    region::Region,
 };
-
-/// A set of guest registers, one bit each.
-pub(super) type RegSet = u32;
-
-pub(super) fn bit(reg: Reg) -> RegSet {
-    1 << reg.number()
-}
-
-pub(super) fn members(mut set: RegSet) -> impl Iterator<Item = Reg> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| Reg::new(set.trailing_zeros() as u8))?;
-        set &= set - 1;
-        Some(lowest)
-    })
-}
+use crate::access::may_write;
 
 /// What is known of one block.
 #[derive(Clone, Default)]
@@ -201,24 +187,4 @@ impl Walk<'_> {
         self.is_open[index] = Some(false);
         self.finished.push(index);
     }
-}
-
-/// The integer registers that an instruction reads or writes, but for `%g0`.
-pub(super) fn named(insn: Instruction) -> RegSet {
-    let pair = if matches!(insn.op(), Op::Ldd | Op::Std) { 3 } else { 1 };
-    let has_rd = insn.op().row().fields.contains(&Field::Rd);
-    sources(insn) | if has_rd { pair << insn.rd().number() & !bit(Reg::G0) } else { 0 }
-}
-
-/// Those that it names as `rs1` or `rs2`.
-pub(super) fn sources(insn: Instruction) -> RegSet {
-    let second = if insn.has_immediate() { 0 } else { bit(insn.rs2()) };
-    let sources = insn.op().row().fields.iter().map(|field| match field {
-        Field::Rs1 | Field::SwapMemory => bit(insn.rs1()),
-        Field::Rs2 => bit(insn.rs2()),
-        Field::Source(_) | Field::ShiftCount(_) => second,
-        Field::Memory | Field::AlternateMemory | Field::Address => bit(insn.rs1()) | second,
-        _ => 0,
-    });
-    sources.fold(0, |all, some| all | some) & !bit(Reg::G0)
 }

@@ -4,18 +4,18 @@
 
 use std::{ptr, slice};
 
-use sparcwalk_isa::{Abi, Addr, BiasedSp, Op, Reg};
+use sparcwalk_isa::{Abi, Addr, Op, Reg};
 
 use super::{
-    cache::Tables,
     context::{Context, GAP_HINTS, WINDOW},
+    tables::Tables,
     x86::{RBP, RDX},
 };
 use crate::{
     Access,
     hardware::Hardware,
     memory::{PAGE_SIZE, page_start},
-    truth::{LINK_SLOT, LeftWindow, Reason, Waiting, saved},
+    truth::{LINK_SLOTS, Reason, Waiting, WindowRecord, saved},
 };
 
 /// It gets the context, `rax` and `rcx`.
@@ -47,7 +47,7 @@ impl Context {
 ///
 /// # Safety
 /// It must be within the array that is lent, and no other reference to it may be in use.
-unsafe fn window<'a>(end: usize) -> &'a mut LeftWindow {
+unsafe fn window<'a>(end: usize) -> &'a mut WindowRecord {
     // SAFETY: the caller's promise.
     unsafe { &mut *ptr::with_exposed_provenance_mut(end - WINDOW as usize) }
 }
@@ -107,14 +107,13 @@ pub(super) extern "sysv64" fn find_gap(context: &mut Context, address: u64, _: u
     }
     let (abi, windows) = (Abi::of(context.hardware().cpu.arch), context.windows);
     let count = windows.oldest.saturating_sub(windows.first) / WINDOW as usize;
-    let first = ptr::with_exposed_provenance::<LeftWindow>(windows.first - WINDOW as usize);
+    let first = ptr::with_exposed_provenance::<WindowRecord>(windows.first - WINDOW as usize);
     // SAFETY: both ends lie within the array that is lent.
     let spilled = unsafe { slice::from_raw_parts(first, count) };
-    let sp = |window: &LeftWindow| BiasedSp(window.link[0]).address(abi).0;
-    let index = spilled.partition_point(|window| sp(window) > address);
+    let (index, is_saved) = WindowRecord::search(spilled, Addr(address), abi);
     context.gap_hints[(address >> 7) as usize % GAP_HINTS] =
         (windows.first - windows.start + index * WINDOW as usize) as u32;
-    spilled.get(index).is_none_or(|it| address.wrapping_sub(sp(it)) >= abi.save_area_size()).into()
+    (!is_saved).into()
 }
 
 /// Tells the true stack of a store that is about to change a spilled window, unless that is in its
@@ -137,19 +136,20 @@ pub(super) extern "sysv64" fn follow_store(
     }
     // SAFETY: the true stack is lent, so these are its youngest waiting frame and its older windows.
     let (caller, older) = unsafe {
-        let first = ptr::with_exposed_provenance_mut::<LeftWindow>(windows.first - WINDOW as usize);
+        let first =
+            ptr::with_exposed_provenance_mut::<WindowRecord>(windows.first - WINDOW as usize);
         let caller = *ptr::with_exposed_provenance::<Waiting>(context.frames.top);
         (caller, slice::from_raw_parts_mut(first, count(current as usize)))
     };
-    let sp = |window: &LeftWindow| BiasedSp(window.link[0]).address(abi).0;
-    let index = older.partition_point(|window| sp(window) > address);
+    let (index, _) = WindowRecord::search(older, Addr(address), abi);
     let Some(window) = older.get_mut(index).filter(|_| index < count(windows.oldest)) else {
         return 0;
     };
-    let (slot, start) = (address.wrapping_sub(sp(window)) / word, address - address % word);
-    let is_seen = caller.reason == Reason::Call && address >= caller.sp.0 && sp(window) % word == 0;
+    let (slot, start) = (address.wrapping_sub(window.sp(abi).0) / word, address - address % word);
+    let is_seen =
+        caller.reason == Reason::Call && address >= caller.sp.0 && window.sp(abi).0 % word == 0;
     if !is_seen
-        || slot >= LINK_SLOT as u64
+        || slot >= LINK_SLOTS[0] as u64
         || context.translate(Access::Store, start, word).is_none()
     {
         return 0;
@@ -196,8 +196,7 @@ pub(super) extern "sysv64" fn execute(
         hardware.cpu.set(reg, *home(&mut context.globals, &mut groups, reg));
     }
     let may_store = insn.bits(30, 2) == 3 && !matches!(insn.op(), Op::Ldfsr | Op::Ldxfsr);
-    let places =
-        [hardware.cpu.address_of(insn), hardware.cpu.address(hardware.cpu.get(insn.rs1()))];
+    let places = [hardware.cpu.address_of(insn), hardware.cpu.address_in(insn.rs1())];
     let is_near_code = |at: &Addr| {
         let length = LONGEST_STORE.min(page_start(at.0).wrapping_add(PAGE_SIZE).wrapping_sub(at.0));
         hardware.memory.was_fetched(*at, length as usize)

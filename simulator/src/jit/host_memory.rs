@@ -6,7 +6,7 @@ use std::{ffi::c_void, ptr, sync::Arc};
 
 use rustix::mm::{MapFlags, MprotectFlags, ProtFlags, mmap_anonymous, mprotect, munmap};
 
-use super::{context::Context, space::Space};
+use super::context::Context;
 
 const HOST_PAGE: usize = 4096;
 
@@ -42,10 +42,10 @@ pub(super) struct ContextBox {
 }
 
 impl ContextBox {
-    /// A space has room for one, and must be new.
-    pub fn new(space: Option<&Space>) -> Option<ContextBox> {
+    /// The mapping of a space has room for one, and must be new.
+    pub fn new(space: Option<Arc<Mapping>>) -> Option<ContextBox> {
         let apart = || Mapping::new(size_of::<Context>(), ProtFlags::READ | ProtFlags::WRITE);
-        let mapping = space.map(|it| it.mapping.clone()).or_else(|| apart().map(Arc::new))?;
+        let mapping = space.or_else(|| apart().map(Arc::new))?;
         let start = mapping.start;
         Some(ContextBox { _mapping: mapping, start })
     }

@@ -11,24 +11,24 @@ mod exit;
 mod graph;
 mod helpers;
 mod host_memory;
+mod operands;
 mod probed;
 mod region;
-mod routines;
 mod space;
+mod tables;
 mod tlb;
 
 use std::sync::{Arc, atomic::Ordering};
 
 use cache::Cache;
-use exit::{Outcome, Resume};
-use probed::Planner;
-use region::Region;
+use exit::Resume;
+use region::{Planner, Region};
 pub(crate) use space::{DirectPage, Space};
 use sparcwalk_isa::{Abi, Arch};
 use sparcwalk_x86 as x86;
 
 use crate::{
-    Breakpoints, breakpoints::fresh_stamp, hardware::Hardware, trap::Trap, truth::LeftWindow,
+    Breakpoints, breakpoints::fresh_stamp, hardware::Hardware, trap::Trap, truth::WindowRecord,
 };
 
 /// A space is given up once it has cost this many calls of the host's kernel, and one more for each
@@ -86,14 +86,12 @@ pub(crate) struct Jit {
     /// Whether the pc is where an environment has left it.
     follows_trap: bool,
     /// Where the windows lie when the true stack cannot hold them.
-    spare_windows: Vec<LeftWindow>,
+    spare_windows: Vec<WindowRecord>,
     /// The records of the true stack that live windows have taken the place of, by index.
-    displaced: Vec<(usize, LeftWindow)>,
+    displaced: Vec<(usize, WindowRecord)>,
     executed: u64,
     /// That of the probe that follows the code, if one does.
     planner: Option<Planner>,
-    /// Where the last exit under a probe has led.
-    resumed: Resume,
 }
 
 impl Jit {
@@ -119,7 +117,6 @@ impl Jit {
             displaced: Vec::new(),
             executed: 0,
             planner: None,
-            resumed: Resume::At(hardware.cpu.pc),
         })
     }
 
@@ -127,7 +124,7 @@ impl Jit {
         self.executed
     }
 
-    /// As [`Hardware::drive`].
+    /// As [`crate::engine::Driver::run`].
     pub fn run(
         &mut self,
         hardware: &mut Hardware,
@@ -148,12 +145,14 @@ impl Jit {
                 (hardware.stats.instructions, self.code_at_pc(hardware, has_arrived));
             #[allow(unsafe_code)]
             // SAFETY: there is a JIT only where `is_supported` has found AVX2.
-            let enter = |code| unsafe { self.enter(hardware, code, last_step) };
-            let outcome = code.map_or(Outcome::Declined, enter);
-            if outcome != Outcome::Arrived && !must_stop(hardware) {
-                let (now, may_return) = (hardware.stats.instructions, outcome != Outcome::Spent);
-                let result = match outcome {
-                    Outcome::Traps(insn) => hardware.execute(insn),
+            let resume = code.map(|code| unsafe { self.enter(hardware, code, last_step) });
+            if let Some(Resume::Landing(delayed)) = resume {
+                hardware.follow(delayed.site.plus(4), None);
+            } else if !matches!(resume, Some(Resume::Arrived(_))) && !must_stop(hardware) {
+                let now = hardware.stats.instructions;
+                let may_return = !matches!(resume, Some(Resume::Spent(_)));
+                let result = match resume {
+                    Some(Resume::Trap(_, insn)) => hardware.execute(insn),
                     _ if may_return && self.is_eager => {
                         hardware.interpret(now + 1, breakpoints, true)
                     }
@@ -177,7 +176,7 @@ impl Jit {
 
     fn code_at_pc(&mut self, hardware: &mut Hardware, has_arrived: bool) -> Option<usize> {
         let (pc, truth) = (hardware.cpu.pc, hardware.thread.truth.as_ref());
-        if hardware.cpu.npc != pc.plus(4) || truth.is_some_and(|it| it.has_pending_transfer()) {
+        if hardware.cpu.npc != pc.plus(4) || truth.is_some_and(|it| it.pending.is_some()) {
             return None;
         }
         self.follow_memory(hardware);

@@ -3,72 +3,23 @@
 
 use std::{ptr, slice};
 
-use sparcwalk_isa::{Addr, Instruction};
+use sparcwalk_isa::Addr;
 
 use super::{
     Jit,
-    context::{Context, FRAME, WINDOW},
-    exit::{Outcome, Resume},
+    context::{Context, FRAME, Probing, WINDOW},
+    exit::Resume,
     helpers::find_code,
-    region::Role,
+    region::{Planner, Role},
 };
 use crate::{
-    Breakpoints, DelaySlot, Event, Glimpse, Handover, Marks, Plan, Probe, RegisterUse, Site,
-    WatchedPages, hardware::Hardware,
+    Breakpoints, Event, Glimpse, Handover, Marks, Probe, WatchedPages, hardware::Hardware,
 };
-
-pub(super) type Planner = fn(Instruction, DelaySlot) -> Plan;
 
 /// Which method of a probe is asked.
 pub(super) const ACCESS: usize = 0;
 pub(super) const INSTRUCTION: usize = 1;
 pub(super) const LANDING: usize = 2;
-
-/// What the context holds of a probe.
-#[repr(C)]
-pub(super) struct Probing {
-    pub marks: Marks,
-    /// The table of [`WatchedPages`].
-    pub page_table: usize,
-    /// [`ask`], for each method.
-    pub methods: [usize; 3],
-    probe: usize,
-    pages: usize,
-    /// The step at which the budget runs out.
-    last_step: u64,
-}
-
-/// A place at which compiled code asks.
-pub(super) struct Question {
-    pub site: Site,
-    /// The instructions that have been counted there but not executed.
-    pub credit: i32,
-    /// What it does, if it is a return or has landed. A thunk reads the pc.
-    pub role: Role,
-}
-
-/// The uses of registers that compiled code has yet to add to [`Marks::used`].
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct LateUse {
-    pub used: RegisterUse,
-    /// These are unread only if `used` says so.
-    pub decided: u64,
-}
-
-impl LateUse {
-    pub fn follow(&mut self, reads: u64, writes: u64) {
-        self.used.taken |= reads & !self.used.written;
-        self.used.written |= writes;
-        self.used.unread = self.used.unread & !reads | writes;
-        self.decided |= reads | writes;
-    }
-
-    pub fn add_to(self, earlier: &mut RegisterUse) {
-        earlier.taken |= self.used.taken & !earlier.written;
-        earlier.written |= self.used.written;
-        earlier.unread = earlier.unread & !self.decided | self.used.unread;
-    }
-}
 
 impl Jit {
     /// As [`crate::Machine::run_probed`].
@@ -93,11 +44,10 @@ impl Jit {
             last_step,
         };
         // SAFETY: there is a JIT only where `is_supported` has found AVX2.
-        let outcome = unsafe { self.enter(hardware, code, last_step) };
-        let handover = match self.resumed {
+        let handover = match unsafe { self.enter(hardware, code, last_step) } {
             Resume::Landing(delayed) => Handover::Landing(delayed.site.plus(4)),
             Resume::Slot(delayed) if delayed.kind.is_none() => Handover::InBranch,
-            _ if outcome == Outcome::Arrived => Handover::Arrived,
+            Resume::Arrived(_) => Handover::Arrived,
             _ => Handover::Declined,
         };
         Some((handover, self.cache.context.probing.marks))
@@ -113,12 +63,12 @@ impl Jit {
         self.follow_breakpoints(breakpoints);
         let code = self.code_at_pc(hardware, true)?;
         // A glimpse is of the true stack as compiled code keeps it.
-        let is_plain = hardware.thread.truth.as_ref()?.limits(hardware.stats.max_depth).is_plain;
+        let is_plain = hardware.thread.truth.as_ref()?.is_plain(hardware.stats.max_depth);
         (is_plain && hardware.sp_watch.is_none()).then_some(code)
     }
 }
 
-/// Gets `rax`, `rcx`, the number of a [`Question`], `rbp` and `r15`.
+/// Gets `rax`, `rcx`, the number of a question, `rbp` and `r15`.
 extern "sysv64" fn ask<P: Probe, const METHOD: usize>(
     context: &mut Context,
     first: u64,

@@ -4,16 +4,19 @@ use std::ops::Range;
 
 use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg, RegisterGroup, Source};
 
-use super::{
-    emit::{Treatment, is_pure, treatment},
-    probed::Planner,
+use super::operands::is_pure;
+use crate::interpreter::state::{ASI, CCR, FPRS, GSR, PC, Y};
+use crate::{
+    Breakpoints, DelaySlot, Plan, access::may_write, hardware::Hardware, truth::TransferKind,
 };
-use crate::{Breakpoints, hardware::Hardware, truth::TransferKind};
 
 /// A region stops growing at this many instructions.
 const MOST_INSTRUCTIONS: usize = 400;
 /// A block ends at this many, since it can start only if all of it may run.
 const LONGEST_BLOCK: usize = 100;
+
+/// [`crate::Probe::plan`].
+pub(super) type Planner = fn(Instruction, DelaySlot) -> Plan;
 
 pub(super) struct Region {
     /// The first is at the pc.
@@ -109,6 +112,36 @@ impl Block {
 
 pub(super) fn direct_target(site: Addr, insn: Instruction, arch: Arch) -> Addr {
     Addr(arch.truncate(site.offset(insn.displacement()).0))
+}
+
+/// How an instruction fits into a region.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Treatment {
+    /// The next instruction follows it, unless it exits.
+    Straight,
+    Branch,
+    Transfer,
+    /// It nearly always traps, or reads the count of instructions.
+    Interpret,
+}
+
+fn treatment(insn: Instruction, arch: Arch) -> Treatment {
+    let is_plain = |state: Reg| {
+        state.number() == Y
+            || arch.has_v9_cpu() && [CCR, ASI, PC, FPRS, GSR].contains(&state.number())
+    };
+    match insn.op() {
+        Op::Bicc | Op::Bpcc | Op::Bpr | Op::Fbfcc | Op::Fbpfcc => Treatment::Branch,
+        Op::Call | Op::Jmpl | Op::Return => Treatment::Transfer,
+        Op::Ticc | Op::Tcc if insn.branches_always() => Treatment::Interpret,
+        Op::Rdasr if !is_plain(insn.rs1()) => Treatment::Interpret,
+        Op::Wrasr if !is_plain(insn.rd()) => Treatment::Interpret,
+        Op::Flushw | Op::Unimp | Op::Cbccc | Op::Rett | Op::Umac | Op::Smac => Treatment::Interpret,
+        Op::Rdpsr | Op::Wrpsr | Op::Rdwim | Op::Wrwim | Op::Rdtbr | Op::Wrtbr => {
+            Treatment::Interpret
+        }
+        _ => Treatment::Straight,
+    }
 }
 
 struct Finder<'a> {
@@ -244,31 +277,16 @@ impl Finder<'_> {
         Some(End::Transfer { insn, slot, role })
     }
 
-    fn word(&self, address: Addr) -> Option<u32> {
-        let mut bytes = [0; 4];
-        self.hardware.memory.read(address, &mut bytes).ok().map(|()| u32::from_be_bytes(bytes))
-    }
-
     /// A call that returns a structure is followed by one.
     fn is_unimp(&self, address: Addr) -> bool {
-        self.word(address).is_some_and(|word| word >> 22 == 0)
+        self.hardware.memory.word(address).is_some_and(|word| word >> 22 == 0)
     }
 
     fn thunk_slot(&mut self, function: Addr) -> Option<Instruction> {
         const RETL: u32 = 0x81c3_e008;
-        self.word(function).filter(|word| *word == RETL)?;
+        self.hardware.memory.word(function).filter(|word| *word == RETL)?;
         self.fetch(function)?;
         self.fetch_slot(function)
-    }
-}
-
-/// Whether an instruction that is no transfer may write an integer register.
-pub(super) fn may_write(insn: Instruction, reg: Reg) -> bool {
-    let rd = insn.rd().number();
-    match insn.op() {
-        Op::Ldd | Op::Ldda => rd | 1 == reg.number() | 1,
-        Op::St | Op::Stb | Op::Sth | Op::Stx | Op::Std => false,
-        op => rd == reg.number() && op.row().fields.contains(&sparcwalk_isa::Field::Rd),
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use sparcwalk_isa::Addr;
 
-use super::{Memory, PAGE_SIZE, Page, PageBytes, page_offset, page_start};
+use super::{Memory, PAGE_SIZE, PageBytes, page_offset, page_start};
 
 impl Memory {
     /// Makes a mapped page that has not been touched the very page that lies at `other`.
@@ -14,19 +14,15 @@ impl Memory {
         // It may have been opened along with a neighbour.
         self.withdraw(page.0..page.0 + PAGE_SIZE);
         if let Some(unused) = self.slots.insert(page.0, slot) {
-            self.pages[unused] = Page::zeroed();
-            self.free_slots.push(unused);
+            self.free_slot(unused);
         }
         self.aliases.entry(slot).or_insert_with(|| vec![other.0]).push(page.0);
     }
 
     /// Whether a store to another address can change this one.
     pub fn is_aliased(&self, address: Addr) -> bool {
-        !self.aliases.is_empty()
-            && self
-                .slots
-                .get(&page_start(address.0))
-                .is_some_and(|it| self.aliases.contains_key(it))
+        let slot = || self.slots.get(&page_start(address.0));
+        !self.aliases.is_empty() && slot().is_some_and(|slot| self.aliases.contains_key(slot))
     }
 
     /// Takes one address from a slot. Gives whether it still has another.
@@ -56,9 +52,7 @@ impl Memory {
 
     /// Whether nothing has been stored to a page since it gave these bytes.
     pub fn page_is(&self, page: Addr, bytes: &PageBytes) -> bool {
-        self.slots
-            .get(&page.0)
-            .is_some_and(|slot| std::ptr::eq(self.pages[*slot].bytes(), &**bytes))
+        self.touched_page(page.0).is_some_and(|it| std::ptr::eq(it.bytes(), &**bytes))
     }
 
     /// Tells the follower of a change to the page in `slot`, at every address that it has.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use sparcwalk_isa::Addr;
 
-use super::{Memory, PAGE_SIZE, page_start, split_at_pages};
+use super::{Memory, PAGE_SIZE};
 
 impl Memory {
     /// The lowest address at which the contents differ.
@@ -23,9 +23,8 @@ impl Memory {
 
     /// The pages whose contents may differ from those of `other`, by rising address.
     pub fn pages_unlike(&self, other: &Memory) -> Vec<Range<u64>> {
-        let page = |memory, start| Memory::touched_page(memory, start);
         let mut starts: Vec<u64> = (self.slots.keys())
-            .filter(|start| match (page(self, **start), page(other, **start)) {
+            .filter(|start| match (self.touched_page(**start), other.touched_page(**start)) {
                 (Some(own), Some(other)) => !own.shares_bytes_with(other),
                 _ => true,
             })
@@ -39,15 +38,7 @@ impl Memory {
     /// The bytes of a range; zero where nothing is mapped.
     pub fn peek(&self, range: &Range<u64>) -> Vec<u8> {
         let mut bytes = vec![0; (range.end - range.start) as usize];
-        for (address, part) in split_at_pages(Addr(range.start), bytes.len()) {
-            if let Some(page) = self.touched_page(page_start(address.0)) {
-                page.read(super::page_offset(address), &mut bytes[part]);
-            }
-        }
+        self.read_pages(Addr(range.start), &mut bytes);
         bytes
-    }
-
-    fn touched_page(&self, start: u64) -> Option<&super::Page> {
-        self.slots.get(&start).map(|slot| &self.pages[*slot])
     }
 }

@@ -72,10 +72,7 @@ impl Memory {
             return Some(());
         }
         // A load must leave a page shared, which is how a file's mapping knows that it is clean.
-        let may_move = self
-            .slots
-            .get(&page)
-            .map(|slot| &self.pages[*slot])
+        let may_move = (self.touched_page(page))
             .is_none_or(|it| !it.has_code() && (access == Access::Store || !it.is_shared()));
         if !may_move || !self.may_open(Access::Store, page) {
             return (access == Access::Load).then(|| self.copy_in(page))?;

@@ -96,7 +96,7 @@ impl Memory {
     }
 
     /// Whether any of a span within one page has been fetched since it was last written.
-    pub fn was_fetched(&self, start: Addr, length: usize) -> bool {
+    pub(crate) fn was_fetched(&self, start: Addr, length: usize) -> bool {
         let slot = (self.known_slot(Access::Load, start, length))
             .or_else(|| self.slots.get(&page_start(start.0)).copied());
         slot.is_some_and(|slot| self.pages[slot].has_code_at(page_offset(start), length))

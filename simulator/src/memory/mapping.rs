@@ -5,7 +5,7 @@ use std::ops::Range;
 use sparcwalk_executable::Permissions;
 use sparcwalk_isa::Addr;
 
-use super::{Memory, PAGE_SIZE, Page, Tlb, Translation};
+use super::{Memory, PAGE_SIZE, Page};
 
 /// The most bytes that a guest may have mapped at once. Only the pages it writes cost the host.
 pub const MEMORY_LIMIT: u64 = 2 << 30;
@@ -81,14 +81,19 @@ impl Memory {
             self.withheld.remove(range.clone());
             self.discard(range.clone());
         }
-        for (page, slot) in self.take_slots(range) {
-            if self.unalias(slot, page) {
-                continue;
+        self.forget_translations(&range);
+        while let Some((&page, &slot)) = self.slots.range(range.clone()).next() {
+            self.slots.remove(&page);
+            if !self.unalias(slot, page) {
+                self.code_pages -= u64::from(self.pages[slot].has_code());
+                self.free_slot(slot);
             }
-            self.code_pages -= u64::from(self.pages[slot].has_code());
-            self.pages[slot] = Page::zeroed();
-            self.free_slots.push(slot);
         }
+    }
+
+    pub(super) fn free_slot(&mut self, slot: usize) {
+        self.pages[slot] = Page::zeroed();
+        self.free_slots.push(slot);
     }
 
     /// Unmaps `from`, and maps the free range `to`, no shorter, with those contents. None of its
@@ -121,20 +126,11 @@ impl Memory {
         Ok(())
     }
 
-    fn take_slots(&mut self, range: Range<u64>) -> Vec<(u64, usize)> {
-        self.forget_translations(&range);
-        let taken: Vec<_> = self.slots.range(range).map(|(page, slot)| (*page, *slot)).collect();
-        for (page, _) in &taken {
-            self.slots.remove(page);
-        }
-        taken
-    }
-
     fn forget_translations(&mut self, range: &Range<u64>) {
         if self.regions.overlaps(range) {
             self.withdraw(range.clone());
-            self.tlbs = [Tlb::EMPTY; 3];
-            self.executing = Translation::NONE;
+            self.tlbs.fill_with(Default::default);
+            self.executing = Default::default();
             self.changes.note_pages(range.clone());
         }
         let had_code = self.regions.overlapping(range).any(|(_, allowed)| allowed.execute);

@@ -1,7 +1,6 @@
 //! Guest memory: paged, zero until written, and shared between clones until either writes.
 
 mod alias;
-mod code_page;
 mod compare;
 mod direct;
 mod exposure;
@@ -11,7 +10,7 @@ mod tlb;
 
 use std::{collections::BTreeMap, iter, ops::Range};
 
-use page::Page;
+use page::{Decoded, Page};
 use rangemap::{RangeMap, RangeSet};
 use sparcwalk_executable::Permissions;
 use sparcwalk_isa::{Addr, Arch, Instruction};
@@ -37,7 +36,7 @@ fn page_offset(address: Addr) -> usize {
 }
 
 /// A guest's address space. Clones share each page until one of them writes to it.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Memory {
     /// What is mapped: whole pages, except in a capture.
     regions: RangeMap<u64, Permissions>,
@@ -65,32 +64,10 @@ pub struct Memory {
     pub(crate) direct: direct::Direct,
 }
 
-impl Default for Memory {
-    fn default() -> Memory {
-        Memory::new()
-    }
-}
-
 impl Memory {
     /// With nothing mapped.
     pub fn new() -> Memory {
-        Memory {
-            regions: RangeMap::new(),
-            mapped_bytes: 0,
-            slots: BTreeMap::new(),
-            pages: Vec::new(),
-            free_slots: Vec::new(),
-            aliases: BTreeMap::new(),
-            withheld: RangeSet::new(),
-            tlbs: [Tlb::EMPTY; 3],
-            executing: Translation::NONE,
-            code_version: 0,
-            code_pages: 0,
-            code_writes: 0,
-            changes: Changes::default(),
-            gaps: None,
-            direct: Default::default(),
-        }
+        Memory::default()
     }
 
     /// Changes whenever code may have changed by any means but a store to a writable page.
@@ -98,11 +75,14 @@ impl Memory {
         self.code_version
     }
 
+    pub(crate) fn word(&self, address: Addr) -> Option<u32> {
+        let mut bytes = [0; 4];
+        self.read(address, &mut bytes).ok().map(|()| u32::from_be_bytes(bytes))
+    }
+
     /// What the word at `pc` decodes to, whether or not it may be executed.
     pub fn instruction(&self, pc: Addr, arch: Arch) -> Option<Instruction> {
-        let mut word = [0; 4];
-        self.read(pc, &mut word).ok()?;
-        sparcwalk_isa::decode(u32::from_be_bytes(word), arch)
+        sparcwalk_isa::decode(self.word(pc)?, arch)
     }
 
     /// The instruction at `pc`.
@@ -122,6 +102,19 @@ impl Memory {
             Some(instruction) => Ok(instruction),
             None => self.decode(slot, pc, arch),
         }
+    }
+
+    /// Fetches the instruction at `pc`, and gives its page. That holds until code is overwritten.
+    #[inline]
+    pub(crate) fn code_page(&mut self, pc: Addr, arch: Arch) -> Result<Decoded, Exception> {
+        let slot = match self.tlbs[Access::Execute as usize].slot(pc, 4) {
+            Some(slot) if self.pages[slot].decoded(page_offset(pc)).is_some() => slot,
+            _ => {
+                self.fetch(pc, arch)?;
+                self.executing.slot(pc, 4).unwrap_or_else(|| self.touch(pc))
+            }
+        };
+        Ok(self.pages[slot].decoded.clone().expect("a fetch decodes its word"))
     }
 
     #[cold]
@@ -253,23 +246,27 @@ impl Memory {
     #[inline(always)]
     pub fn read(&self, start: Addr, bytes: &mut [u8]) -> Result<(), AccessFault> {
         match self.known_slot(Access::Load, start, bytes.len()) {
-            Some(slot) => {
-                self.pages[slot].read(page_offset(start), bytes);
-                Ok(())
-            }
-            None => self.read_pages(start, bytes),
-        }
-    }
-
-    fn read_pages(&self, start: Addr, bytes: &mut [u8]) -> Result<(), AccessFault> {
-        self.check(Access::Load, start, bytes.len() as u64)?;
-        for (address, part) in split_at_pages(start, bytes.len()) {
-            match self.slots.get(&page_start(address.0)) {
-                Some(slot) => self.pages[*slot].read(page_offset(address), &mut bytes[part]),
-                None => bytes[part].fill(0),
+            Some(slot) => self.pages[slot].read(page_offset(start), bytes),
+            None => {
+                self.check(Access::Load, start, bytes.len() as u64)?;
+                self.read_pages(start, bytes);
             }
         }
         Ok(())
+    }
+
+    /// Reads whatever the permissions. A page that has not been touched holds zeros.
+    fn read_pages(&self, start: Addr, bytes: &mut [u8]) {
+        for (address, part) in split_at_pages(start, bytes.len()) {
+            match self.touched_page(page_start(address.0)) {
+                Some(page) => page.read(page_offset(address), &mut bytes[part]),
+                None => bytes[part].fill(0),
+            }
+        }
+    }
+
+    fn touched_page(&self, start: u64) -> Option<&Page> {
+        self.slots.get(&start).map(|slot| &self.pages[*slot])
     }
 
     /// Writes any span, or nothing if part of it is not writable.

@@ -11,10 +11,14 @@ pub(super) struct Translation {
     slot: usize,
 }
 
-impl Translation {
+impl Default for Translation {
     /// Matches no address.
-    pub const NONE: Translation = Translation { page: u64::MAX, slot: 0 };
+    fn default() -> Translation {
+        Translation { page: u64::MAX, slot: 0 }
+    }
+}
 
+impl Translation {
     pub fn new(address: Addr, slot: usize) -> Translation {
         Translation { page: page_start(address.0), slot }
     }
@@ -30,9 +34,13 @@ impl Translation {
 #[derive(Clone)]
 pub(super) struct Tlb([Translation; ENTRIES]);
 
-impl Tlb {
-    pub const EMPTY: Tlb = Tlb([Translation::NONE; ENTRIES]);
+impl Default for Tlb {
+    fn default() -> Tlb {
+        Tlb([Translation::default(); ENTRIES])
+    }
+}
 
+impl Tlb {
     #[inline(always)]
     pub fn slot(&self, address: Addr, alignment: u64) -> Option<usize> {
         self.0[index(address)].slot(address, alignment)

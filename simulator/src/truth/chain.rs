@@ -1,10 +1,12 @@
 //! The frames of one stack, and the windows that they left behind.
 
-use std::ops::Range;
+use sparcwalk_isa::{Abi, Addr};
 
-use sparcwalk_isa::{Abi, Addr, BiasedSp, Reg};
-
-use super::{Transfer, padded::Padded, plain::LINK_REGISTERS};
+use super::{
+    ControlTransfer,
+    padded::Padded,
+    window::{LINK_REGISTERS, WindowRecord},
+};
 use crate::cpu::Cpu;
 
 /// The most frames that the true stack keeps; a deeper call pushes nothing. The threads that wait
@@ -16,7 +18,7 @@ pub(super) const SEARCHED: usize = 1024;
 const NEIGHBOURS: usize = 64;
 
 #[derive(Clone, Default)]
-pub(super) struct Chain {
+pub(crate) struct Chain {
     /// Every frame but the youngest, oldest first.
     pub waiting: Padded<Waiting>,
     /// One for each frame that waits for a handler, oldest first.
@@ -24,7 +26,7 @@ pub(super) struct Chain {
     /// The current window: saves less restores since the stack began.
     pub level: isize,
     /// By level. Those from the current level up are left over.
-    pub windows: Padded<LeftWindow>,
+    pub windows: Padded<WindowRecord>,
     /// The oldest waiting frame whose link to its caller is lost.
     pub broken: Option<usize>,
     /// Whether the stack began as a fresh context.
@@ -35,7 +37,29 @@ pub(super) struct Chain {
     pub base: Option<Addr>,
     /// Where the frame that control last came back to had been waiting.
     pub last_return: Addr,
-    pub identity: super::left::Identity,
+    pub identity: Identity,
+}
+
+/// What tells one stack from another, and how control last left it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Identity {
+    /// Stacks are counted from 1 as they begin. The one that a thread began with has 0.
+    pub number: u32,
+    /// How many switches there had been by then.
+    pub left_at: u64,
+    /// A bit for each register of the youngest window that the switch put in its save area.
+    pub saved_slots: u16,
+    pub enclosing: Option<EnclosingFrame>,
+    /// A debugger has moved its pc or sp since the last switch.
+    pub is_moved_by_debugger: bool,
+}
+
+/// The frame in which a stack is a local variable, known by the call that made that frame.
+#[derive(Clone, Copy)]
+pub(crate) struct EnclosingFrame {
+    pub stack: u32,
+    pub index: usize,
+    pub call: Waiting,
 }
 
 /// A frame that is not the youngest.
@@ -63,43 +87,35 @@ pub(crate) enum Reason {
 
 /// What an interrupted frame was in the middle of.
 #[derive(Clone, Copy)]
-pub(super) struct Interruption {
+pub(crate) struct Interruption {
     /// Its place among the waiting frames.
     pub index: usize,
     /// Its npc and `%o7`, which tell what a handler means by another pc.
     pub npc: Addr,
-    pub link: Addr,
+    pub o7: Addr,
     /// Where the kernel keeps its pc while a signal's handler runs.
     pub saved_pc: Option<Addr>,
-    pub pending: Option<Transfer>,
+    pub pending: Option<ControlTransfer>,
     pub has_changed_stack: bool,
     pub popped_to: Option<isize>,
 }
 
-/// A window as it was when it stopped being the current one.
+/// The frame that called the youngest.
 #[derive(Clone, Copy)]
-#[repr(C)]
-pub(crate) struct LeftWindow {
-    /// Its locals and ins, in the order of a save area.
-    pub registers: [u64; 16],
-    /// Its `%sp` and `%o7`, which link the next window to it.
-    pub link: [u64; 2],
-    /// Whether its `%i6` and its `%i7` have been overwritten since.
-    pub is_lost: [bool; 2],
-    /// Whether the JIT has put the record aside, to keep the live window in its place.
-    pub is_displaced: bool,
+pub struct Caller {
+    /// Its call.
+    pub pc: Addr,
+    /// Its true sp.
+    pub sp: Addr,
+    /// Its window.
+    pub level: isize,
 }
 
-impl Default for LeftWindow {
-    /// Its save area lies above every stack.
-    fn default() -> LeftWindow {
-        LeftWindow::new([0; 16], [u64::MAX << 12, 0])
-    }
-}
-
-impl LeftWindow {
-    fn new(registers: [u64; 16], link: [u64; 2]) -> LeftWindow {
-        LeftWindow { registers, link, is_lost: [false; 2], is_displaced: false }
+impl Caller {
+    /// Whether its call returns to `target`; a struct return skips a word.
+    #[inline]
+    pub fn returns_to(&self, target: Addr) -> bool {
+        matches!(target.since(self.pc), 8 | 12)
     }
 }
 
@@ -115,10 +131,16 @@ impl Waiting {
         Waiting { pc, sp, level, link: [Addr(0); 2], reason, has_link: false }
     }
 
-    /// Whether it made a call that returns to `target`; a struct return skips a word.
+    /// `None` if it was interrupted.
+    #[inline(always)]
+    pub fn as_caller(&self) -> Option<Caller> {
+        let Waiting { pc, sp, level, reason, .. } = *self;
+        (reason == Reason::Call).then_some(Caller { pc, sp, level })
+    }
+
     #[inline]
     pub fn returns_to(&self, target: Addr) -> bool {
-        self.reason == Reason::Call && matches!(target.since(self.pc), 8 | 12)
+        self.as_caller().is_some_and(|caller| caller.returns_to(target))
     }
 }
 
@@ -161,15 +183,9 @@ impl Chain {
     #[inline(always)]
     pub fn push_caller(&mut self, pc: Addr, sp: Addr, cpu: &Cpu) {
         if self.waiting.0.len() < TRUE_DEPTH_LIMIT {
-            let (level, link) = (self.level, LINK_REGISTERS.map(|reg| cpu.address(cpu.get(reg))));
-            self.waiting.push(Waiting {
-                pc,
-                sp,
-                level,
-                link,
-                reason: Reason::Call,
-                has_link: true,
-            });
+            let link = LINK_REGISTERS.map(|reg| cpu.address_in(reg));
+            let frame = Waiting::new(pc, sp, self.level, Reason::Call);
+            self.waiting.push(Waiting { link, has_link: true, ..frame });
         }
     }
 
@@ -200,7 +216,7 @@ impl Chain {
         if !self.interruptions.is_empty() && is_older(self.waiting.top()) {
             return self.level += 1;
         }
-        let link = [cpu.get(Reg::FP), cpu.get(Reg::I7)];
+        let link = LINK_REGISTERS.map(|reg| cpu.get(reg));
         let left = cpu.registers.previous();
         self.leave_window(cpu.registers.contents_mut(left), link);
     }
@@ -211,20 +227,26 @@ impl Chain {
             (usize::try_from(self.level), <&[u64; 16]>::try_from(contents))
         {
             match self.windows.get_mut(level) {
-                Some(slot) => *slot = LeftWindow::new(*registers, link),
-                None => self.windows.resize(level + 1, LeftWindow::new(*registers, link)),
+                Some(slot) => *slot = WindowRecord::new(*registers, link),
+                None => self.windows.resize(level + 1, WindowRecord::new(*registers, link)),
             }
         }
         self.level += 1;
     }
 
-    /// A window older than the current one.
+    /// The record at a level, even if it is left over.
     #[inline]
-    pub fn window(&self, level: isize) -> Option<&LeftWindow> {
-        self.windows.get(usize::try_from(level).ok().filter(|_| level < self.level)?)
+    pub fn record(&self, level: isize) -> Option<&WindowRecord> {
+        self.windows.get(usize::try_from(level).ok()?)
     }
 
-    pub fn window_mut(&mut self, level: isize) -> Option<&mut LeftWindow> {
+    /// A window older than the current one.
+    #[inline]
+    pub fn window(&self, level: isize) -> Option<&WindowRecord> {
+        self.record(level).filter(|_| level < self.level)
+    }
+
+    pub fn window_mut(&mut self, level: isize) -> Option<&mut WindowRecord> {
         self.windows.get_mut(usize::try_from(level).ok()?)
     }
 
@@ -234,27 +256,15 @@ impl Chain {
         self.interruptions.last().map_or(0, |it| self.waiting[it.index].level + 1).max(0)
     }
 
-    /// The level and sp of the youngest older window whose save area overlaps `bytes`.
-    pub fn window_saved_in(&self, bytes: Range<Addr>, abi: Abi) -> Option<(isize, Addr)> {
-        let first = self.first_level();
-        let windows = self.windows.get(first as usize..usize::try_from(self.level).ok()?)?;
-        let sp = |window: &LeftWindow| BiasedSp(window.link[0]).address(abi);
-        let ends_above = |window: &LeftWindow| sp(window).plus(abi.save_area_size()) > bytes.start;
-        let index = windows.partition_point(ends_above).checked_sub(1)?;
-        let window = &windows[index];
-        (ends_above(window) && sp(window) < bytes.end)
-            .then_some((first + index as isize, sp(window)))
+    /// The windows from that one up to the current one.
+    pub fn older_windows(&self) -> Option<&[WindowRecord]> {
+        self.windows.get(self.first_level() as usize..usize::try_from(self.level).ok()?)
     }
 
-    /// The level and sp of the older window whose save area holds `address`.
-    pub fn window_saved_at(&self, address: Addr, abi: Abi) -> Option<(isize, Addr)> {
-        let first = self.first_level();
-        let windows = self.windows.get(first as usize..usize::try_from(self.level).ok()?)?;
-        let sp = |window: &LeftWindow| BiasedSp(window.link[0]).address(abi);
-        let index = windows.partition_point(|window| sp(window) > address);
-        let sp = sp(windows.get(index)?);
-        (address.0.wrapping_sub(sp.0) < abi.save_area_size())
-            .then_some((first + index as isize, sp))
+    /// The youngest interruption that came at this sp.
+    pub fn interruption_at(&self, sp: Addr) -> Option<Interruption> {
+        let mut youngest_first = self.interruptions.iter().rev().take(SEARCHED).copied();
+        youngest_first.find(|interruption| self.waiting[interruption.index].sp == sp)
     }
 
     /// The waiting frame in which control lands, when it comes with the processor's sp and pc.
@@ -270,13 +280,13 @@ impl Chain {
             Reason::Call => frame.returns_to(target),
             Reason::Signal | Reason::Trap => frame.pc == target,
         });
-        let address_of = |value| BiasedSp(value).address(Abi::of(cpu.arch));
+        let abi = Abi::of(cpu.arch);
         // A frame that has grown since it marked the place is known by its fp.
         // Needed for a `longjmp` into a frame that has used `alloca` since. Test:
         // `each_kind_of_jump_lands_in_the_frame_that_the_source_says`.
         let has_grown = |(_, frame): &(usize, &Waiting)| {
-            let fp = self.window(frame.level - 1).map(|window| address_of(window.link[0]));
-            fp == Some(address_of(cpu.get(Reg::FP))) && frame.sp < sp && Some(sp) < fp
+            let fp = self.window(frame.level - 1).map(|window| window.sp(abi));
+            fp == Some(cpu.fp()) && frame.sp < sp && Some(sp) < fp
         };
         let found = expecting.or_else(|| with_this_sp.next()).or_else(|| frames().find(has_grown));
         found.map(|(index, _)| index)

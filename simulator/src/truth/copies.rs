@@ -5,9 +5,13 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use sparcwalk_isa::{Abi, BiasedSp, Reg};
+use sparcwalk_isa::{Abi, Reg};
 
-use super::{TrueStack, chain::Chain, transit::saved};
+use super::{
+    TrueStack,
+    chain::Chain,
+    window::{LINK_REGISTERS, LINK_SLOTS, saved},
+};
 use crate::{cpu::Cpu, memory::Memory};
 
 /// The most stacks that are remembered, and the most frames in each.
@@ -45,16 +49,17 @@ impl Chain {
     /// Whether, with control in the frame at `index`, the older frames are linked as they were.
     pub fn is_in_memory(&self, index: usize, cpu: &Cpu, memory: &Memory) -> bool {
         let (abi, level) = (Abi::of(cpu.arch), self.waiting[index].level);
-        let record = |level: isize| self.windows.get(usize::try_from(level).ok()?);
         let is_linked = |level: isize, links: [u64; 2]| {
-            let address = |value| cpu.address(value);
-            record(level - 1).is_none_or(|older| older.link.map(address) == links.map(address))
+            let links = links.map(|value| cpu.address(value));
+            self.record(level - 1).is_none_or(|older| older.link_addresses(cpu) == links)
         };
-        is_linked(level, [cpu.get(Reg::FP), cpu.get(Reg::I7)])
+        is_linked(level, LINK_REGISTERS.map(|reg| cpu.get(reg)))
             && self.spilled_below(level, cpu).all(|level| {
-                record(level).is_none_or(|window| {
-                    let sp = BiasedSp(window.link[0]).address(abi);
-                    is_linked(level, [14, 15].map(|slot| saved(sp, slot, abi, memory)))
+                self.record(level).is_none_or(|window| {
+                    is_linked(
+                        level,
+                        LINK_SLOTS.map(|slot| saved(window.sp(abi), slot, abi, memory)),
+                    )
                 })
             })
     }
@@ -63,7 +68,7 @@ impl Chain {
 impl TrueStack {
     /// The program has asked for its windows to be flushed.
     pub(crate) fn note_flush(&mut self) {
-        let (chain, copies) = (&mut self.chain, &mut self.common.copies.0);
+        let (chain, copies) = (&mut self.chain, &mut self.shared.copies.0);
         if chain.size() > MOST_FRAMES || chain.broken.is_some() {
             return;
         }
@@ -80,9 +85,8 @@ impl TrueStack {
         let abi = Abi::of(cpu.arch);
         for level in self.chain.spilled_below(self.chain.level, cpu) {
             let Some(&window) = self.chain.window(level) else { continue };
-            let sp = BiasedSp(window.link[0]).address(abi);
             for (slot, (reg, known)) in Reg::windowed().zip(window.registers).enumerate() {
-                let value = saved(sp, slot, abi, memory);
+                let value = saved(window.sp(abi), slot, abi, memory);
                 if cpu.address(value) != cpu.address(known) {
                     self.note_change(level, reg, value, cpu);
                 }

@@ -56,9 +56,7 @@ impl TrueStack {
         // A trap handler may visit the windows of older frames.
         let in_handler = self.chain.waiting.last().is_some_and(|it| it.reason == Reason::Trap);
         match self.chain.waiting.get(index) {
-            Some(frame) if in_handler => {
-                self.chain.windows.get(usize::try_from(frame.level).ok()?).map(|it| it.registers)
-            }
+            Some(frame) if in_handler => self.chain.record(frame.level).map(|it| it.registers),
             Some(frame) if frame.level != self.chain.level => {
                 self.chain.window(frame.level).map(|window| window.registers)
             }

@@ -4,33 +4,13 @@ use std::ops::Range;
 
 use sparcwalk_isa::{Abi, Addr};
 
-use super::{TransferKind, TrueStack, chain::Reason};
-
-/// The frame that called the youngest.
-#[derive(Clone, Copy)]
-pub struct Caller {
-    /// Its call.
-    pub pc: Addr,
-    /// Its true sp.
-    pub sp: Addr,
-    /// Its window.
-    pub level: isize,
-}
-
-impl Caller {
-    /// Whether its call returns to `target`; a struct return skips a word.
-    #[inline]
-    pub fn returns_to(&self, target: Addr) -> bool {
-        matches!(target.since(self.pc), 8 | 12)
-    }
-}
+use super::{TransferKind, TrueStack, chain::Caller, window::WindowRecord};
 
 impl TrueStack {
     /// The frame that waits for the youngest.
     #[inline(always)]
     pub fn caller(&self) -> Option<Caller> {
-        let frame = self.chain.waiting.last().filter(|frame| frame.reason == Reason::Call)?;
-        Some(Caller { pc: frame.pc, sp: frame.sp, level: frame.level })
+        self.chain.waiting.last()?.as_caller()
     }
 
     /// The current window: saves less restores since the stack began.
@@ -71,12 +51,18 @@ impl TrueStack {
     /// The level and sp of the older window whose save area holds `address`.
     #[inline]
     pub fn window_saved_at(&self, address: Addr, abi: Abi) -> Option<(isize, Addr)> {
-        self.chain.window_saved_at(address, abi)
+        let windows = self.chain.older_windows()?;
+        let (index, holds) = WindowRecord::search(windows, address, abi);
+        holds.then(|| (self.chain.first_level() + index as isize, windows[index].sp(abi)))
     }
 
     /// The level and sp of the youngest older window whose save area overlaps `bytes`.
     pub fn window_saved_in(&self, bytes: Range<Addr>, abi: Abi) -> Option<(isize, Addr)> {
-        self.chain.window_saved_in(bytes, abi)
+        let windows = self.chain.older_windows()?;
+        let ends_above = |it: &WindowRecord| it.sp(abi).plus(abi.save_area_size()) > bytes.start;
+        let index = windows.partition_point(ends_above).checked_sub(1)?;
+        let (window, level) = (&windows[index], self.chain.first_level() + index as isize);
+        (ends_above(window) && window.sp(abi) < bytes.end).then_some((level, window.sp(abi)))
     }
 
     /// The pc of the oldest waiting frame in the window at `level`.

@@ -3,8 +3,8 @@
 use sparcwalk_isa::{Addr, Op, Reg};
 
 use super::{
-    Transfer, TransferKind, TrueStack,
-    chain::{Interruption, Reason, SEARCHED},
+    ControlTransfer, TransferKind, TrueStack,
+    chain::{Interruption, Reason},
 };
 use crate::{Event, cpu::Cpu, memory::Memory};
 
@@ -14,30 +14,20 @@ const LEAF_REACH: u64 = 64;
 const LEAF_LIMIT: usize = 4096;
 
 impl TrueStack {
-    pub(crate) fn take_trap(&mut self, cpu: &mut Cpu) {
-        self.interrupt(Reason::Trap, None, cpu);
-    }
-
-    /// The kernel's frame has the handler's first `%o7` for its pc.
-    pub(crate) fn take_signal(&mut self, link: Addr, sp: Addr, saved_pc: Addr, cpu: &mut Cpu) {
-        self.interrupt(Reason::Signal, Some(saved_pc), cpu);
-        self.chain.push_caller(link, sp, cpu);
-    }
-
     /// Remembers the rest of a leaf for which the kernel saves a context.
     // Needed for glibc's 64-bit `setjmp`. Test: `stripped_jumps_and_trampolines_are_walked`.
-    pub(crate) fn save_context(&mut self, cpu: &Cpu, memory: &Memory) {
+    pub(super) fn save_context(&mut self, cpu: &Cpu, memory: &Memory) {
         let is_leaf = self.chain.waiting.last().is_some_and(|it| it.level == self.chain.level);
-        if is_leaf && self.common.capturing_leaves.len() < LEAF_LIMIT {
+        if is_leaf && self.shared.capturing_leaves.len() < LEAF_LIMIT {
             let jumps =
                 |at: &Addr| memory.instruction(*at, cpu.arch).is_none_or(|it| it.op() == Op::Jmpl);
             let end = (0..LEAF_REACH).map(|index| cpu.npc.plus(4 * index)).find(jumps);
-            self.common.capturing_leaves.insert(cpu.npc, end.unwrap_or(cpu.npc));
+            self.shared.capturing_leaves.insert(cpu.npc, end.unwrap_or(cpu.npc));
         }
     }
 
     /// The instruction at `site`, whose sp was `old_sp`, has had the kernel load a context.
-    pub(crate) fn load_context(
+    pub(super) fn load_context(
         &mut self,
         site: Addr,
         old_sp: Addr,
@@ -50,32 +40,29 @@ impl TrueStack {
             return None;
         }
         let event = self.land_anywhere(site, cpu, memory);
-        let leaf = self.common.capturing_leaves.range(..=cpu.pc).next_back();
+        let leaf = self.shared.capturing_leaves.range(..=cpu.pc).next_back();
         if leaf.is_some_and(|(_, end)| cpu.pc <= *end) {
-            self.chain.push(cpu.address(cpu.get(Reg::O7)), cpu.sp(), Reason::Call);
+            self.chain.push(cpu.address_in(Reg::O7), cpu.sp(), Reason::Call);
         }
         Some(event)
     }
 
-    fn interrupt(&mut self, reason: Reason, saved_pc: Option<Addr>, cpu: &mut Cpu) {
-        let (index, in_transit) = (self.chain.waiting.len(), self.in_transit(cpu));
-        let (pending, has_changed_stack) =
-            (self.pending.take(), std::mem::take(&mut self.has_changed_stack));
-        let popped_to = self.popped_to.take();
+    pub(super) fn interrupt(&mut self, reason: Reason, saved_pc: Option<Addr>, cpu: &mut Cpu) {
+        let in_transit = self.in_transit(cpu);
+        let interruption = Interruption {
+            index: self.chain.waiting.len(),
+            npc: cpu.npc,
+            o7: cpu.address_in(Reg::O7),
+            saved_pc,
+            pending: self.pending.take(),
+            has_changed_stack: std::mem::take(&mut self.has_changed_stack),
+            popped_to: self.popped_to.take(),
+        };
         let is_in_older_window =
             self.chain.waiting.last().is_some_and(|it| self.chain.level <= it.level);
         if self.chain.push(cpu.pc, cpu.sp(), reason) {
-            let (npc, link) = (cpu.npc, cpu.address(cpu.get(Reg::O7)));
-            self.chain.interruptions.push(Interruption {
-                index,
-                npc,
-                link,
-                saved_pc,
-                pending,
-                has_changed_stack,
-                popped_to,
-            });
-            self.chain.broken = self.chain.broken.or(in_transit.then_some(index));
+            self.chain.interruptions.push(interruption);
+            self.chain.broken = self.chain.broken.or(in_transit.then_some(interruption.index));
         }
         // Halfway through a switch, that window is another task's.
         if reason == Reason::Trap && in_transit && is_in_older_window {
@@ -88,33 +75,33 @@ impl TrueStack {
     }
 
     /// Ends the youngest interruption, or lands wherever its handler has sent control.
-    pub(crate) fn resume(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
+    pub(super) fn resume(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
         (self.pending, self.has_changed_stack, self.popped_to) = (None, false, None);
-        let is_own = self.interruption_at(cpu.sp()).is_some();
-        if !is_own && let Some(chain) = self.common.suspended.take_interrupted(cpu.sp()) {
+        let is_own = self.chain.interruption_at(cpu.sp()).is_some();
+        if !is_own && let Some(chain) = self.shared.suspended.take_interrupted(cpu.sp()) {
             self.switch_to(chain, cpu, memory);
         }
-        let Some(Interruption { index, npc, link, pending, has_changed_stack, popped_to, .. }) =
-            self.interruption_at(cpu.sp())
+        let Some(Interruption { index, npc, o7, pending, has_changed_stack, popped_to, .. }) =
+            self.chain.interruption_at(cpu.sp())
         else {
             return Some(self.land_anywhere(site, cpu, memory));
         };
         let pc = self.chain.waiting[index].pc;
         let frames = self.chain.unwind_to(index);
         (self.has_changed_stack, self.popped_to) = (has_changed_stack, popped_to);
-        let new_link = cpu.address(cpu.get(Reg::O7));
+        let new_o7 = cpu.address_in(Reg::O7);
         let transfer = if cpu.pc == pc {
             self.pending = pending;
             None
-        } else if new_link != link && (-8..=4).contains(&new_link.since(pc)) {
+        } else if new_o7 != o7 && (-8..=4).contains(&new_o7.since(pc)) {
             // It has made a call, which returns to where the interruption came.
-            Some(Transfer { site: new_link, kind: TransferKind::IndirectCall })
+            Some(ControlTransfer { site: new_o7, kind: TransferKind::IndirectCall })
         } else if cpu.pc == npc {
             // The handler has done the work of the instruction, which may be a delay slot.
             pending
         } else {
             // It has jumped, or returned for the function. A call under way never arrives.
-            let jump = Transfer { site: pc, kind: TransferKind::Jump };
+            let jump = ControlTransfer { site: pc, kind: TransferKind::Jump };
             pending.filter(|it| it.kind == TransferKind::Return).or(Some(jump))
         };
         let frames = match transfer.and_then(|transfer| self.land(transfer, cpu, memory)) {
@@ -125,10 +112,5 @@ impl TrueStack {
             true => Event::Return { site, target: cpu.pc, frames },
             false => Event::Switch { site, target: cpu.pc, fresh: false },
         })
-    }
-
-    fn interruption_at(&self, sp: Addr) -> Option<Interruption> {
-        let mut youngest_first = self.chain.interruptions.iter().rev().take(SEARCHED).copied();
-        youngest_first.find(|interruption| self.chain.waiting[interruption.index].sp == sp)
     }
 }

@@ -1,9 +1,9 @@
 //! Decides, when a call or jump lands, which frame it lands in.
 
-use sparcwalk_isa::{Addr, Instruction, Op, Reg};
+use sparcwalk_isa::{Addr, Instruction, Reg};
 
 use super::{
-    Transfer, TransferKind, TrueStack,
+    ControlTransfer, TransferKind, TrueStack,
     chain::{Chain, Reason},
     plain::{Guard, JUMPS, RESTORE_TO_CALLER, RETURN},
 };
@@ -13,24 +13,26 @@ use crate::{Event, cpu::Cpu, memory::Memory};
 /// are there only for their displacements.
 // Needed for glibc's position-independent assembly. Test: `reading_the_pc_is_no_call`.
 fn hops_to_read_pc(site: Addr, target: Addr, memory: &Memory) -> bool {
-    let is_call_word = |at: u64| {
-        let mut first = [0];
-        memory.read(Addr(at), &mut first).is_ok() && first[0] >> 6 == 1
-    };
+    let is_call_word = |at: u64| memory.word(Addr(at)).is_some_and(|word| word >> 30 == 1);
     matches!(target.since(site), 8 | 12 | 16)
         && (site.plus(8).0..target.0).step_by(4).all(is_call_word)
 }
 
 impl TrueStack {
     #[inline(always)]
-    pub(super) fn land(&mut self, transfer: Transfer, cpu: &Cpu, memory: &Memory) -> Option<Event> {
+    pub(super) fn land(
+        &mut self,
+        transfer: ControlTransfer,
+        cpu: &Cpu,
+        memory: &Memory,
+    ) -> Option<Event> {
         self.land_plainly(transfer, cpu).or_else(|| self.land_with_care(transfer, cpu, memory))
     }
 
     /// Nearly every transfer is a plain call or a plain return, which this settles at once. It leaves
     /// any other alone.
     #[inline(always)]
-    pub(super) fn land_plainly(&mut self, transfer: Transfer, cpu: &Cpu) -> Option<Event> {
+    pub(super) fn land_plainly(&mut self, transfer: ControlTransfer, cpu: &Cpu) -> Option<Event> {
         let (site, target, level) = (transfer.site, cpu.pc, self.chain.level);
         let [.., caller] = self.chain.waiting.0.as_slice() else { return None };
         if caller.reason != Reason::Call || self.has_changed_stack {
@@ -57,13 +59,18 @@ impl TrueStack {
     }
 
     #[inline(never)]
-    fn land_with_care(&mut self, transfer: Transfer, cpu: &Cpu, memory: &Memory) -> Option<Event> {
+    fn land_with_care(
+        &mut self,
+        transfer: ControlTransfer,
+        cpu: &Cpu,
+        memory: &Memory,
+    ) -> Option<Event> {
         let is_rebuilding = self.is_rebuilding();
         if let Some(lowest) = self.popped_to.take().filter(|_| is_rebuilding) {
             self.adopt_windows(lowest, cpu);
         }
         match transfer.kind {
-            TransferKind::Return if self.is_turned_aside(cpu) => {
+            TransferKind::Return if self.is_patched_return(cpu) => {
                 Some(self.return_to(self.chain.waiting.len() - 1, transfer.site, cpu.pc))
             }
             TransferKind::Jump | TransferKind::Return => self.land_jump(transfer, cpu, memory),
@@ -74,11 +81,11 @@ impl TrueStack {
     /// Whether a return has come to its caller's window and sp by a return address that was changed.
     // Needed for HotSpot's patched return addresses. Test:
     // `scenarios/managed/truth-own-unpacker.json`.
-    fn is_turned_aside(&self, cpu: &Cpu) -> bool {
+    fn is_patched_return(&self, cpu: &Cpu) -> bool {
         let Some(caller) = self.caller().filter(|caller| caller.level == self.chain.level) else {
             return false;
         };
-        let link = cpu.address(cpu.get(Reg::O7));
+        let link = cpu.address_in(Reg::O7);
         // A function that has lost `%o7` to a call of its own comes back into itself.
         let is_changed = link != caller.pc && link != self.chain.last_return;
         is_changed
@@ -88,19 +95,19 @@ impl TrueStack {
 
     fn land_call(
         &mut self,
-        Transfer { site, kind }: Transfer,
+        transfer: ControlTransfer,
         cpu: &Cpu,
         memory: &Memory,
     ) -> Option<Event> {
-        let target = cpu.pc;
+        let ControlTransfer { site, kind } = transfer;
         let reads_pc = kind == TransferKind::DirectCall
-            && hops_to_read_pc(site, target, memory)
-            && !self.common.labels.contains_key(&target);
+            && hops_to_read_pc(site, cpu.pc, memory)
+            && !self.is_labelled(cpu.pc);
         if reads_pc {
             return None;
         }
         // Code that has left its frame and calls on has arrived without a jump.
-        self.common.revision += u64::from(self.has_left_frame());
+        self.shared.revision += u64::from(self.has_left_frame());
         if self.has_left_frame() && self.land_in_known_frame(site, cpu, memory).is_none() {
             self.switch_to(Chain::default(), cpu, memory);
         }
@@ -110,7 +117,7 @@ impl TrueStack {
     #[inline(always)]
     fn enter_callee(&mut self, site: Addr, cpu: &Cpu) -> Event {
         let target = cpu.pc;
-        if cpu.address(cpu.get(Reg::O7)) == site {
+        if cpu.address_in(Reg::O7) == site {
             self.chain.push_caller(site, cpu.sp(), cpu);
             Event::Call { site, target }
         } else {
@@ -118,7 +125,12 @@ impl TrueStack {
         }
     }
 
-    fn land_jump(&mut self, transfer: Transfer, cpu: &Cpu, memory: &Memory) -> Option<Event> {
+    fn land_jump(
+        &mut self,
+        transfer: ControlTransfer,
+        cpu: &Cpu,
+        memory: &Memory,
+    ) -> Option<Event> {
         let (site, is_return) = (transfer.site, transfer.kind == TransferKind::Return);
         let (target, sp) = (cpu.pc, cpu.sp());
         let caller = self.chain.waiting.last().copied();
@@ -129,7 +141,7 @@ impl TrueStack {
             let index = self.chain.waiting.len().saturating_sub(1);
             return copy.or_else(|| Some(self.return_to(index, site, target)));
         }
-        let enters_function = self.common.labels.get(&target) == Some(&true);
+        let enters_function = self.is_function(target);
         if !self.has_changed_stack && JUMPS.iter().any(|guards| self.passes(guards, cpu)) {
             return enters_function.then_some(Event::TailCall { site, target });
         }
@@ -138,11 +150,8 @@ impl TrueStack {
             self.passes(&[Guard::InCallersWindow], cpu) && !self.passes(&[Guard::AtCallersSp], cpu);
         let is_unlinked = has_left || self.has_lost_caller(cpu);
         let may_switch = is_unlinked || is_windowless_elsewhere || caller.is_none();
-        let landed = match is_return && may_switch {
-            true => self.land_in_copy(site, cpu, memory),
-            false => None,
-        };
-        let landed = landed.or_else(|| match is_unlinked {
+        let copy = (is_return && may_switch).then(|| self.land_in_copy(site, cpu, memory));
+        let landed = copy.flatten().or_else(|| match is_unlinked {
             true => self.land_in_known_frame(site, cpu, memory),
             false if may_switch => self.land_in_suspended_frame(site, cpu, memory),
             false => None,
@@ -165,7 +174,7 @@ impl TrueStack {
     fn has_lost_fp(&self, cpu: &Cpu) -> bool {
         let parent = self.chain.window(self.chain.level - 1);
         self.passes(&[Guard::InOwnWindow], cpu)
-            && parent.is_some_and(|it| cpu.address(it.link[0]) != cpu.address(cpu.get(Reg::FP)))
+            && parent.is_some_and(|it| cpu.address(it.link[0]) != cpu.address_in(Reg::FP))
     }
 
     /// Lands a transfer that has certainly left the youngest frame.
@@ -183,7 +192,7 @@ impl TrueStack {
     }
 
     fn land_in_suspended_frame(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
-        let (chain, index) = self.common.suspended.take(cpu)?;
+        let (chain, index) = self.shared.suspended.take(cpu)?;
         Some(self.resume_chain(chain, index, site, cpu, memory))
     }
 
@@ -191,13 +200,13 @@ impl TrueStack {
     // Needed for greenlet. Test: `the_truth_is_the_record_that_each_task_keeps_of_its_calls`.
     fn land_in_copy(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
         let is_intact = |chain: &Chain, index| chain.is_in_memory(index, cpu, memory);
-        if self.common.copies.is_empty()
+        if self.shared.copies.is_empty()
             || self.chain.landing_frame(cpu).is_some_and(|index| is_intact(&self.chain, index))
-            || self.common.suspended.holds(cpu, is_intact)
+            || self.shared.suspended.holds(cpu, is_intact)
         {
             return None;
         }
-        let (chain, index) = self.common.copies.find(cpu, memory)?;
+        let (chain, index) = self.shared.copies.find(cpu, memory)?;
         Some(self.resume_chain(chain, index, site, cpu, memory))
     }
 
@@ -217,7 +226,7 @@ impl TrueStack {
         // Needed for Boost.Context's `ontop_fcontext`. Test:
         // `the_truth_is_the_record_that_each_task_keeps_of_its_calls`.
         let is_on_top = frame.reason == Reason::Call && !frame.returns_to(cpu.pc);
-        if is_on_top && cpu.address(cpu.get(Reg::O7)) == frame.pc {
+        if is_on_top && cpu.address_in(Reg::O7) == frame.pc {
             self.enter_callee(frame.pc, cpu);
         }
         Event::Switch { site, target: cpu.pc, fresh: false }
@@ -235,33 +244,26 @@ impl TrueStack {
             self.chain = Chain::default();
         }
         self.switch_to(Chain::default(), cpu, memory);
-        let link = cpu.address(cpu.get(Reg::O7));
+        let link = cpu.address_in(Reg::O7);
         // Needed for glibc's `makecontext`. Test: `walks_are_exact_however_tasks_take_turns`.
         let is_code = memory.permissions(link.plus(8)).is_some_and(|allowed| allowed.execute);
         if is_code && link != Addr(0) && link.plus(8) != cpu.pc {
             self.chain.is_context = self.chain.push(link, cpu.sp(), Reason::Call);
         }
-        let is_call = |insn: Instruction| {
-            matches!(insn.op(), Op::Call | Op::Jmpl)
-                && matches!(
-                    TransferKind::of(insn),
-                    TransferKind::DirectCall | TransferKind::IndirectCall
-                )
-        };
         // A return to just past a call, in a frame that has a caller, is no beginning.
         self.chain.is_partial = link.plus(8) == cpu.pc
             && cpu.get(Reg::FP) != 0
-            && memory.instruction(link, cpu.arch).is_some_and(is_call)
-            && !self.common.labels.contains_key(&cpu.pc);
+            && memory.instruction(link, cpu.arch).is_some_and(Instruction::is_call)
+            && !self.is_labelled(cpu.pc);
         self.chain.base = Some(cpu.sp());
-        self.common.suspended.forget_based_at(cpu.sp());
+        self.shared.suspended.forget_based_at(cpu.sp());
         Event::Switch { site, target: cpu.pc, fresh: true }
     }
 
     pub(super) fn switch_to(&mut self, mut chain: Chain, cpu: &Cpu, memory: &Memory) {
         self.note_switch(&mut chain, cpu, memory);
-        self.common.revision += 1;
+        self.shared.revision += 1;
         self.has_changed_stack = false;
-        self.common.suspended.insert(std::mem::replace(&mut self.chain, chain));
+        self.shared.suspended.insert(std::mem::replace(&mut self.chain, chain));
     }
 }

@@ -3,16 +3,18 @@
 mod chain;
 mod compiled;
 mod copies;
+mod environment;
 mod frame;
 mod inspect;
 mod interruption;
 mod landing;
-mod left;
 mod padded;
 pub(crate) mod plain;
+mod resumable;
 mod runtime;
 mod suspended;
 mod transit;
+mod window;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -22,16 +24,14 @@ use sparcwalk_isa::{Addr, Instruction, Op, Reg};
 use sparcwalk_walker::{Symbol, SymbolKind};
 use suspended::Suspended;
 pub use transit::Standing;
-pub(crate) use transit::{LINK_SLOT, saved};
+pub(crate) use window::{LINK_REGISTERS, LINK_SLOTS, WindowRecord, saved};
 
 use crate::{Event, cpu::Cpu, memory::Memory};
 
-pub use chain::TRUE_DEPTH_LIMIT;
-pub(crate) use chain::{LeftWindow, Reason, Waiting};
-pub(crate) use compiled::{Limits, Records};
+pub use chain::{Caller, TRUE_DEPTH_LIMIT};
+pub(crate) use chain::{Reason, Waiting};
 pub use frame::{FrameRole, TrueFrame};
-pub use inspect::Caller;
-pub use left::SuspendedStack;
+pub use resumable::SuspendedStack;
 pub use runtime::PlantedFrame;
 
 /// The room that a stack keeps while it is not in use, so that it need not grow at each turn.
@@ -41,25 +41,27 @@ const SPARE_FRAMES: usize = 128;
 #[derive(Clone)]
 pub struct TrueStack {
     /// The frames of the stack in use.
-    chain: Chain,
+    pub(crate) chain: Chain,
     /// The transfer whose delay slot is about to execute.
-    pending: Option<Transfer>,
+    pub(crate) pending: Option<ControlTransfer>,
     /// Whether a `restore` has led to another sp than the one that its `save` left.
     has_changed_stack: bool,
     /// The lowest level since control last landed, if the youngest frame has given up its window.
-    popped_to: Option<isize>,
+    pub(crate) popped_to: Option<isize>,
     /// The running thread holds this for them all.
-    common: Common,
+    shared: Shared,
 }
 
 /// What the threads of a process share.
 #[derive(Clone, Default)]
-struct Common {
+struct Shared {
     /// The named places in code, and whether each is declared a function.
     labels: Arc<FxHashMap<Addr, bool>>,
     suspended: Suspended,
     copies: copies::Copies,
-    counts: left::Counts,
+    /// The stacks begun and the switches made so far.
+    stacks: u32,
+    switches: u64,
     /// See [`TrueStack::revision`].
     revision: u64,
     deopt_handlers: Arc<FxHashSet<Addr>>,
@@ -69,7 +71,7 @@ struct Common {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Transfer {
+pub(crate) struct ControlTransfer {
     pub site: Addr,
     pub kind: TransferKind,
 }
@@ -99,16 +101,16 @@ impl TransferKind {
 impl TrueStack {
     /// A stack of one frame, in a program with these symbols.
     pub fn new(symbols: &[Symbol]) -> TrueStack {
-        let (chain, common) = Default::default();
+        let (chain, shared) = Default::default();
         let mut truth =
-            TrueStack { chain, pending: None, has_changed_stack: false, popped_to: None, common };
+            TrueStack { chain, pending: None, has_changed_stack: false, popped_to: None, shared };
         truth.add_labels(symbols);
         truth
     }
 
     /// Labels tell a tail call from a jump, and a call from a read of the pc.
     pub fn add_labels(&mut self, symbols: &[Symbol]) {
-        let labels = Arc::make_mut(&mut self.common.labels);
+        let labels = Arc::make_mut(&mut self.shared.labels);
         for symbol in symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Data) {
             *labels.entry(symbol.address).or_default() |= symbol.kind == SymbolKind::Function;
         }
@@ -116,16 +118,27 @@ impl TrueStack {
 
     /// Forgets the symbols of code that has been unloaded.
     pub fn remove_labels(&mut self, symbols: &[Symbol]) {
-        let labels = Arc::make_mut(&mut self.common.labels);
+        let labels = Arc::make_mut(&mut self.shared.labels);
         for symbol in symbols {
             labels.remove(&symbol.address);
         }
     }
 
+    /// Whether a symbol names this place in code.
+    pub(crate) fn is_labelled(&self, address: Addr) -> bool {
+        self.shared.labels.contains_key(&address)
+    }
+
+    /// Whether one declares a function there.
+    #[inline]
+    pub(crate) fn is_function(&self, address: Addr) -> bool {
+        self.shared.labels.get(&address) == Some(&true)
+    }
+
     /// Passes what the threads share on to the one that runs next.
-    pub fn hand_over(&mut self, next: &mut TrueStack) {
+    pub(crate) fn hand_over(&mut self, next: &mut TrueStack) {
         self.chain.trim(SPARE_FRAMES);
-        std::mem::swap(&mut self.common, &mut next.common);
+        std::mem::swap(&mut self.shared, &mut next.shared);
     }
 
     /// How many frames or windows the stack in use has, whichever is more.
@@ -143,17 +156,12 @@ impl TrueStack {
     /// Changes when an instruction changes older frames, other than by ending them.
     #[inline]
     pub fn revision(&self) -> u64 {
-        self.common.revision
-    }
-
-    /// Forgets a transfer under way, because the pc was moved from outside.
-    pub fn cancel_transfer(&mut self) {
-        self.pending = None;
+        self.shared.revision
     }
 
     /// Takes in one completed step at `site`; `insn` is `None` if the environment completed it.
     #[inline(always)]
-    pub fn follow(
+    pub(crate) fn follow(
         &mut self,
         site: Addr,
         insn: Option<Instruction>,
@@ -203,7 +211,7 @@ impl TrueStack {
     #[inline(always)]
     fn note_transfer(&mut self, site: Addr, insn: Instruction) {
         if matches!(insn.op(), Op::Call | Op::Jmpl | Op::Return) {
-            self.pending = Some(Transfer { site, kind: TransferKind::of(insn) });
+            self.pending = Some(ControlTransfer { site, kind: TransferKind::of(insn) });
         }
     }
 }

@@ -3,7 +3,7 @@ use std::ops::{Deref, DerefMut};
 /// A vector with a hidden default item before its first, so that compiled code can look at the
 /// last item without asking whether there is one.
 #[derive(Clone)]
-pub(super) struct Padded<T>(pub Vec<T>);
+pub(crate) struct Padded<T>(pub Vec<T>);
 
 impl<T: Default> Default for Padded<T> {
     fn default() -> Self {

@@ -9,6 +9,7 @@ use sparcwalk_isa::{Op, Reg};
 use super::{
     TrueStack,
     chain::{Reason, Waiting},
+    window::LINK_REGISTERS,
 };
 use crate::cpu::Cpu;
 
@@ -57,8 +58,6 @@ pub(crate) const JUMPS: [&[Guard]; 3] = [
     &[InCallersWindow, DoesNotReturn, AtCallersSp, LinkedAsAtCall],
     &[InCallersWindow, DoesNotReturn, JustBelowCallersSp, HoldsCall],
 ];
-/// The registers that a call records of its caller, besides the call, the sp and the window.
-pub(crate) const LINK_REGISTERS: [Reg; 2] = [Reg::FP, Reg::I7];
 
 impl TrueStack {
     /// Whether the youngest frame was called, and passes all of `guards`.
@@ -71,11 +70,8 @@ impl TrueStack {
     #[inline(always)]
     pub(super) fn passes_against(&self, caller: &Waiting, guards: &[Guard], cpu: &Cpu) -> bool {
         let (chain, level) = (&self.chain, self.chain.level);
-        let address = |reg| cpu.address(cpu.get(reg));
-        let left = |level: isize| {
-            let window = chain.windows.get(usize::try_from(level).ok()?)?;
-            Some(window.link.map(|value| cpu.address(value)))
-        };
+        let address = |reg| cpu.address_in(reg);
+        let left = |level| chain.record(level).map(|window| window.link_addresses(cpu));
         // A loop, so that a constant list of guards is unrolled.
         for guard in guards {
             let holds = match guard {

@@ -1,13 +1,14 @@
-//! What a managed runtime does to a stack: it turns returns aside, and makes several frames of one.
+//! What a managed runtime does to a stack: it patches return addresses, and makes several frames of one.
 
 use std::sync::Arc;
 
-use sparcwalk_isa::{Abi, Addr, BiasedSp, Reg};
+use sparcwalk_isa::{Abi, Addr, Reg};
 use sparcwalk_walker::Location;
 
 use super::{
     TrueStack,
-    chain::{Reason, Waiting},
+    chain::{Chain, Reason, Waiting},
+    window::{LINK_REGISTERS, LINK_SLOTS, saved},
 };
 use crate::{cpu::Cpu, memory::Memory};
 
@@ -23,33 +24,33 @@ pub struct PlantedFrame {
 }
 
 impl TrueStack {
-    pub(crate) fn change_deopt_handlers(&mut self, gone: &[Addr], new: &[Addr]) {
+    pub(super) fn change_deopt_handlers(&mut self, gone: &[Addr], new: &[Addr]) {
         for pc in gone {
-            Arc::make_mut(&mut self.common.deopt_handlers).remove(pc);
+            Arc::make_mut(&mut self.shared.deopt_handlers).remove(pc);
         }
         new.iter().for_each(|pc| self.add_deopt_handler(*pc));
     }
 
-    pub(crate) fn adopt_frames(&mut self, frames: &[PlantedFrame], cpu: &Cpu, memory: &Memory) {
+    pub(super) fn adopt_frames(&mut self, frames: &[PlantedFrame], cpu: &Cpu, memory: &Memory) {
         let (abi, chain) = (Abi::of(cpu.arch), &mut self.chain);
         chain.level = chain.waiting.last().map_or(0, |caller| caller.level + 1);
-        let leave = |link: [u64; 2], chain: &mut super::Chain| {
+        let leave = |link: [u64; 2], chain: &mut Chain| {
             if let Some(window) = chain.window_mut(chain.level - 1) {
                 window.link = link;
             }
         };
         for frame in frames {
             let registers: [u64; 16] =
-                std::array::from_fn(|slot| super::transit::saved(frame.sp, slot, abi, memory));
-            leave([registers[14], registers[15]], chain);
+                std::array::from_fn(|slot| saved(frame.sp, slot, abi, memory));
+            leave(LINK_SLOTS.map(|slot| registers[slot]), chain);
             chain.push(frame.pc, frame.unextended_sp, Reason::Call);
             chain.leave_window(&registers, [0; 2]);
         }
-        leave([Reg::FP, Reg::I7].map(|reg| cpu.get(reg)), chain);
+        leave(LINK_REGISTERS.map(|reg| cpu.get(reg)), chain);
         (chain.broken, self.has_changed_stack) = (None, false);
     }
 
-    pub(crate) fn adopt_write(
+    pub(super) fn adopt_write(
         &mut self,
         location: Location,
         size: u64,
@@ -74,12 +75,12 @@ impl TrueStack {
 
     /// Adds a place that deoptimized frames return to.
     pub fn add_deopt_handler(&mut self, pc: Addr) {
-        Arc::make_mut(&mut self.common.deopt_handlers).insert(pc);
+        Arc::make_mut(&mut self.shared.deopt_handlers).insert(pc);
     }
 
     /// Whether `pc` is such a place.
     pub fn is_deopt_handler(&self, pc: Addr) -> bool {
-        self.common.deopt_handlers.contains(&pc)
+        self.shared.deopt_handlers.contains(&pc)
     }
 
     /// Whether code has taken down its own window and built more than one in its place.
@@ -100,7 +101,7 @@ impl TrueStack {
     /// the level `lowest`. That is how a guest unpacks a frame: the links are planted by now.
     #[cold]
     pub(super) fn adopt_windows(&mut self, lowest: isize, cpu: &Cpu) {
-        self.common.revision += 1;
+        self.shared.revision += 1;
         let (abi, chain) = (Abi::of(cpu.arch), &mut self.chain);
         let kept = chain.waiting.partition_point(|frame| frame.level <= lowest);
         if chain.waiting[kept..].iter().any(|frame| frame.reason != Reason::Call) {
@@ -111,7 +112,7 @@ impl TrueStack {
             let callee = chain.window(level + 1).map_or(cpu.get(Reg::I7), |it| it.registers[15]);
             let Some(window) = chain.window_mut(level) else { return };
             window.link[1] = callee;
-            let (pc, sp) = (cpu.address(callee), BiasedSp(window.link[0]).address(abi));
+            let (pc, sp) = (cpu.address(callee), window.sp(abi));
             chain.waiting.push(Waiting::new(pc, sp, level, Reason::Call));
         }
     }

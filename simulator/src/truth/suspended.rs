@@ -6,7 +6,7 @@ use sparcwalk_isa::Addr;
 
 use super::{
     SPARE_FRAMES,
-    chain::{Chain, SEARCHED, TRUE_DEPTH_LIMIT},
+    chain::{Chain, TRUE_DEPTH_LIMIT},
 };
 use crate::cpu::Cpu;
 
@@ -80,11 +80,7 @@ impl Suspended {
 
     /// The stack with a frame that was interrupted at this sp.
     pub fn take_interrupted(&mut self, sp: Addr) -> Option<Chain> {
-        let find = |chain: &Chain| {
-            let mut indices = chain.interruptions.iter().rev().take(SEARCHED).map(|it| it.index);
-            indices.find(|index| chain.waiting[*index].sp == sp)
-        };
-        self.take_first(sp, find).map(|(chain, _)| chain)
+        self.take_first(sp, |chain| Some(chain.interruption_at(sp)?.index)).map(|(chain, _)| chain)
     }
 
     fn take_first(

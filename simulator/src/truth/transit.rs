@@ -1,17 +1,16 @@
 //! Notices when a non-local jump has begun to take the stack apart.
 
-use sparcwalk_isa::{Abi, Addr, BiasedSp, Instruction, Reg};
+use sparcwalk_isa::{Abi, Addr, Instruction, Reg};
 use sparcwalk_walker::WindowId;
 
 use super::{
     TransferKind, TrueStack,
-    chain::{Interruption, Reason, Waiting},
-    plain::{LINK_REGISTERS, RESTORE_IN_FRAME, RESTORE_TO_CALLER},
+    chain::{Chain, Interruption, Reason, Waiting},
+    plain::{RESTORE_IN_FRAME, RESTORE_TO_CALLER},
+    window::{LINK_REGISTERS, LINK_SLOTS, saved},
 };
 use crate::{cpu::Cpu, memory::Memory};
 
-/// Where `%i6` and `%i7` begin among a window's locals and ins.
-pub(crate) const LINK_SLOT: usize = 14;
 /// An sp further than this below its caller's, with no window between, is taken for another stack.
 const FLAT_FRAME_LIMIT: i64 = 1 << 20;
 
@@ -36,13 +35,8 @@ impl TrueStack {
             || self.has_lost_caller(cpu)
     }
 
-    /// As [`TrueStack::in_transit`], for every frame.
-    pub fn standing(&self, cpu: &Cpu, memory: &Memory) -> Standing {
-        self.standing_above(0, 0, cpu, memory)
-    }
-
-    /// The same, if the `known` oldest frames are as they were when the stack was whole but for
-    /// the `cut_off` oldest. It takes no time for those.
+    /// As [`TrueStack::in_transit`], for every frame. It takes no time for the `known` oldest, which
+    /// are as they were when the stack was whole but for the `cut_off` oldest.
     #[inline]
     pub fn standing_above(
         &self,
@@ -83,7 +77,7 @@ impl TrueStack {
     fn returns_elsewhere(&self, cpu: &Cpu) -> bool {
         self.pending.is_some_and(|it| it.kind == TransferKind::Return)
             && self.popped_to.is_some()
-            && self.caller().is_some_and(|it| !matches!(cpu.npc.since(it.pc), 8 | 12))
+            && self.caller().is_some_and(|it| !it.returns_to(cpu.npc))
             && !self.is_deopt_handler(cpu.npc)
     }
 
@@ -107,18 +101,16 @@ impl TrueStack {
             return false;
         };
         let (level, sp) = (self.chain.level, cpu.sp());
-        let links = LINK_REGISTERS.map(|reg| cpu.address(cpu.get(reg)));
+        let links = LINK_REGISTERS.map(|reg| cpu.address_in(reg));
         // Needed for GCC's non-local `goto`, and RTEMS's switch. Test:
         // `trampolines_and_non_local_gotos_are_walked_exactly`.
         let is_elsewhere = match level == caller.level {
             // A switch has loaded another task's registers, where `-mflat` code has only lowered its sp.
             true if sp != caller.sp && links != caller.link => {
-                let link = cpu.address(cpu.get(Reg::O7));
-                link != caller.pc && self.common.labels.get(&link.plus(8)) == Some(&true)
-                    || self
-                        .common
-                        .suspended
-                        .holds(cpu, |chain, index| chain.waiting[index].sp == sp)
+                let link = cpu.address_in(Reg::O7);
+                let waits_here = |chain: &Chain, index: usize| chain.waiting[index].sp == sp;
+                link != caller.pc && self.is_function(link.plus(8))
+                    || self.shared.suspended.holds(cpu, waits_here)
             }
             true => false,
             // A non-local `goto` into the caller takes that frame's sp while it still has its window.
@@ -141,7 +133,7 @@ impl TrueStack {
         let given = match self.chain.window(level - 1) {
             _ if caller.reason != Reason::Call => return false,
             _ if is_windowless => caller.link,
-            Some(parent) => parent.link.map(|value| cpu.address(value)),
+            Some(parent) => parent.link_addresses(cpu),
             None => return false,
         };
         if [fp, i7] == given {
@@ -159,7 +151,7 @@ impl TrueStack {
     /// the way that leads nearest to the window in which the youngest frame began.
     // Needed for RTEMS's window flush. Test:
     // `handlers_that_move_windows_and_stacks_are_walked_at_every_instruction`.
-    pub(crate) fn note_window_change(&mut self, from: WindowId, cpu: &Cpu) {
+    pub(super) fn note_window_change(&mut self, from: WindowId, cpu: &Cpu) {
         let count = isize::from(cpu.registers.count());
         let saves = isize::from(from.0) - isize::from(cpu.registers.current().0);
         if let Some(frame) = self.chain.waiting.last().filter(|_| saves != 0) {
@@ -190,9 +182,9 @@ impl TrueStack {
         let level = self.chain.level;
         // A runtime's callee gives back the sp that its caller had before it was lowered.
         if !self.passes(RESTORE_TO_CALLER, cpu) && !self.passes(RESTORE_IN_FRAME, cpu) {
-            let left = usize::try_from(level).ok().and_then(|at| self.chain.windows.get(at));
+            let left = self.chain.record(level);
             self.has_changed_stack |= left
-                .is_some_and(|it| cpu.address(it.link[0]) != cpu.address(cpu.get(Reg::SP)))
+                .is_some_and(|it| cpu.address(it.link[0]) != cpu.address_in(Reg::SP))
                 && self.chain.waiting.last().is_none_or(|frame| frame.reason == Reason::Call);
         }
         let has_popped = self.caller().is_some_and(|caller| level <= caller.level);
@@ -208,7 +200,7 @@ impl TrueStack {
     pub(super) fn note_store(&mut self, insn: Instruction, size: u64, cpu: &Cpu, memory: &Memory) {
         let address = cpu.address(cpu.get(insn.rs1()).wrapping_add(cpu.value_of(insn.source())));
         // A callee may have lowered its caller's sp.
-        let fp = BiasedSp(cpu.get(Reg::FP)).address(Abi::of(cpu.arch));
+        let fp = cpu.fp();
         let is_above = |caller: &Waiting| address >= caller.sp || address >= fp && fp > cpu.sp();
         if self.chain.waiting.last().is_some_and(is_above) && self.is_among_spills(address, cpu) {
             for offset in (0..size).step_by(8) {
@@ -220,7 +212,7 @@ impl TrueStack {
     /// Whether an address lies between the save areas of the youngest spilled window and the oldest.
     fn is_among_spills(&self, address: Addr, cpu: &Cpu) -> bool {
         let (abi, chain) = (Abi::of(cpu.arch), &self.chain);
-        let sp = |level| chain.window(level).map(|window| BiasedSp(window.link[0]).address(abi));
+        let sp = |level| chain.window(level).map(|window| window.sp(abi));
         sp(chain.level - 1 - isize::from(cpu.registers.restorable()))
             .is_some_and(|sp| sp <= address)
             && sp(chain.first_level()).is_some_and(|sp| address < sp.plus(abi.save_area_size()))
@@ -230,7 +222,7 @@ impl TrueStack {
     #[inline(never)]
     pub(super) fn note_store_above(&mut self, at: Addr, size: u64, cpu: &Cpu, memory: &Memory) {
         let abi = Abi::of(cpu.arch);
-        let Some((level, sp)) = self.chain.window_saved_at(at, abi) else { return };
+        let Some((level, sp)) = self.window_saved_at(at, abi) else { return };
         if self.chain.level - level <= cpu.registers.restorable().into() {
             return;
         }
@@ -244,13 +236,15 @@ impl TrueStack {
     /// A local or an in of the older window at `level` now holds `value`.
     pub(super) fn note_change(&mut self, level: isize, reg: Reg, value: u64, cpu: &Cpu) {
         let is_handler = self.is_deopt_handler(cpu.address(value).plus(8));
-        self.common.revision += 1;
+        self.shared.revision += 1;
         let chain = &mut self.chain;
         let index = chain.waiting.partition_point(|frame| frame.level < level);
         let first_link = chain.window(level - 1).map(|parent| cpu.address(parent.link[1]));
         let Some(window) = chain.window_mut(level) else { return };
         let kept = &mut window.registers[reg.number() - 16];
-        let Some(link) = (reg.number() - 16).checked_sub(LINK_SLOT) else { return *kept = value };
+        let Some(link) = (reg.number() - 16).checked_sub(LINK_SLOTS[0]) else {
+            return *kept = value;
+        };
         if reg == Reg::I7 && (is_handler || first_link == Some(cpu.address(value))) {
             *kept = value;
         }
@@ -264,12 +258,4 @@ impl TrueStack {
             chain.broken.take_if(|broken| *broken == index);
         }
     }
-}
-
-/// One word of the save area at `sp`, or 0 if it cannot be read.
-pub(crate) fn saved(sp: Addr, slot: usize, abi: Abi, memory: &Memory) -> u64 {
-    let mut bytes = [0; 8];
-    let place = sp.plus(slot as u64 * abi.word());
-    let read = memory.read(place, &mut bytes[8 - abi.word() as usize..]);
-    read.map_or(0, |()| u64::from_be_bytes(bytes))
 }

@@ -20,13 +20,13 @@ use crate::{
         x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RCX, RDX, RSP, Width::*},
     },
     truth::{
-        Reason, TransferKind,
-        plain::{LINK_REGISTERS, RESTORE_TO_CALLER, RETURN},
+        LINK_REGISTERS, Reason, TransferKind,
+        plain::{RESTORE_TO_CALLER, RETURN},
     },
 };
 
 /// Gives the entry of the jump table for the address in `rax`, which `rcx` then indexes.
-pub(in crate::jit) fn jump_entry(asm: &mut Assembler) -> Mem {
+pub(super) fn jump_entry(asm: &mut Assembler) -> Mem {
     asm.mov(W32, RCX, RAX);
     asm.alu_immediate(W32, Alu::And, RCX, 4 * (JUMP_TABLE as i32 - 1));
     field!(jump_table).indexed(RCX, 2)

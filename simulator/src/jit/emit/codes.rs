@@ -7,7 +7,7 @@ use super::{Emitter, registers::Place, registers::Value};
 use crate::fpu::fcc_shift;
 use crate::jit::context::{Formula, field};
 use crate::jit::exit::{LazyCodes, Term};
-use crate::jit::graph::{RegSet, bit};
+use crate::jit::operands::{RegSet, bit};
 use crate::jit::x86::{Alu, Cc, Mem, RAX, RCX, RDX, Width, Width::*};
 
 pub(super) fn stored_term(index: usize) -> Mem {

@@ -4,7 +4,7 @@ use sparcwalk_isa::{Instruction, Op, Reg};
 
 use super::{Emitter, is_pure};
 use crate::jit::exit::Term;
-use crate::jit::graph::{RegSet, bit, members, named, sources};
+use crate::jit::operands::{RegSet, bit, members, named, sources};
 use crate::jit::x86::Gpr;
 
 /// Further ahead than any instruction of a block: the next time round the loop, later, and never.

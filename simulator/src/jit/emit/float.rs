@@ -1,4 +1,4 @@
-//! Floating point on the host, wherever its result and exceptions are the guest's.
+//! FloatOperands point on the host, wherever its result and exceptions are the guest's.
 //!
 //! They differ only at a NaN, at an integer that does not fit, and at a result that may have been
 //! rounded up to the least normal number. There the code exits. The host gathers the accrued
@@ -16,7 +16,7 @@ use crate::interpreter::{ASI_PRIMARY, FPRS_DIRTY_LOWER, FPRS_DIRTY_UPPER, FPRS_E
 use crate::jit::context::{EXACT_FPOP, FloatConstants, NO_FPOP, field};
 use crate::jit::x86::{Alu, Cc, Gpr, Mem, Prefix, RAX, RCX, RDX, Rm, Shift, Width, Width::*, Xmm};
 
-pub(in crate::jit) const FIRST_FLOAT_HOST: u8 = 2;
+pub(super) const FIRST_FLOAT_HOST: u8 = 2;
 const FLOAT_HOSTS: usize = 12;
 const SCRATCH: [Xmm; 2] = [Xmm(0), Xmm(1)];
 const LAST_OPERANDS: [Xmm; 2] = [Xmm(14), Xmm(15)];
@@ -104,7 +104,7 @@ impl Float {
 
 /// The registers of an instruction. One that it lacks is `%f0`.
 #[derive(Clone, Copy)]
-struct Floating {
+struct FloatOperands {
     a: Float,
     b: Float,
     to: Float,
@@ -126,9 +126,9 @@ fn arithmetic(op: Op) -> Option<(u8, bool)> {
 
 impl Emitter<'_> {
     /// `None` if a register is a quad, or does not exist.
-    fn floating(&self, insn: Instruction) -> Option<Floating> {
+    fn float_operands(&self, insn: Instruction) -> Option<FloatOperands> {
         let none = Float { number: 0, width: W32 };
-        let mut all = Floating { a: none, b: none, to: none };
+        let mut all = FloatOperands { a: none, b: none, to: none };
         for field in insn.op().row().fields {
             let (place, reg, precision): (_, FloatReg, _) = match *field {
                 Field::Fs1(size) => (&mut all.a, insn.fs1(size), size),
@@ -148,7 +148,7 @@ impl Emitter<'_> {
     /// `false`, with nothing emitted, for an instruction that is left to the interpreter's code.
     pub(super) fn float(&mut self, insn: Instruction) -> bool {
         use Op::*;
-        let Some(regs) = self.floating(insn) else { return false };
+        let Some(regs) = self.float_operands(insn) else { return false };
         let is_block = names_address_space(insn)
             && insn.asi().is_none_or(|asi| asi == ASI_BLOCK)
             && regs.to.number % 16 == 0;
@@ -183,7 +183,7 @@ impl Emitter<'_> {
         let all = body.flat_map(|(block, _)| block.instructions());
         let all: Vec<_> = all
             .filter(|it| arithmetic(it.op()).is_some())
-            .filter_map(|it| self.floating(it))
+            .filter_map(|it| self.float_operands(it))
             .collect();
         if all.is_empty() {
             return Floats::UNKNOWN;
@@ -248,9 +248,9 @@ impl Emitter<'_> {
         self.output.has_fpops = true;
         // If the next FPop exits, the interpreter executes it before anything is seen.
         let next = self.rest.iter().find(|next| !is_pure(**next));
-        if next
-            .is_some_and(|next| arithmetic(next.op()).is_some() && self.floating(*next).is_some())
-        {
+        if next.is_some_and(|next| {
+            arithmetic(next.op()).is_some() && self.float_operands(*next).is_some()
+        }) {
             self.state.floats.last_fpop = EXACT_FPOP;
             return;
         }
@@ -352,8 +352,7 @@ impl Emitter<'_> {
         self.exit_if(!Cc::EQUAL);
         let routine = self.routines.settle_fsr;
         self.asm.alu_immediate(W32, Alu::Cmp, field!(last_fpop), NO_FPOP as i32);
-        let back = self.detour(!Cc::EQUAL, move |emitter| emitter.asm.call(routine));
-        self.asm.define(back);
+        self.detour_here(!Cc::EQUAL, move |emitter| emitter.asm.call(routine));
         let width = if insn.op() == Op::Stfsr { W32 } else { W64 };
         let place = self.locate(insn, Access::Store, width as u8, ASI_PRIMARY);
         self.asm.mov(width, RDX, fsr());
@@ -366,7 +365,7 @@ impl Emitter<'_> {
         self.asm.vex(W32, (prefix, 1, COMPARE), [first.0, 0], second);
     }
 
-    fn calculate(&mut self, insn: Instruction, Floating { a, b, to }: Floating) {
+    fn calculate(&mut self, insn: Instruction, FloatOperands { a, b, to }: FloatOperands) {
         self.require_float(true);
         let (opcode, may_be_tiny) = arithmetic(insn.op()).unwrap_or((MULTIPLY, false));
         let second = self.read_float(b);
@@ -394,7 +393,7 @@ impl Emitter<'_> {
         self.write_float(to, result);
     }
 
-    fn copy_float(&mut self, insn: Instruction, Floating { b, to, .. }: Floating) {
+    fn copy_float(&mut self, insn: Instruction, FloatOperands { b, to, .. }: FloatOperands) {
         self.require_float(false);
         let (from, result) = (self.read_float(b), self.spare_float());
         let (opcode, first, second) = match insn.op() {
@@ -411,7 +410,7 @@ impl Emitter<'_> {
         self.write_float(to, result);
     }
 
-    fn compare_floats(&mut self, insn: Instruction, Floating { a, b, .. }: Floating) {
+    fn compare_floats(&mut self, insn: Instruction, FloatOperands { a, b, .. }: FloatOperands) {
         // A signalling NaN sets a flag of the host's.
         self.require_float(true);
         self.output.has_fpops = true;
@@ -435,7 +434,7 @@ impl Emitter<'_> {
         self.note_float_use(None);
     }
 
-    fn float_of_integer(&mut self, insn: Instruction, Floating { b, to, .. }: Floating) {
+    fn float_of_integer(&mut self, insn: Instruction, FloatOperands { b, to, .. }: FloatOperands) {
         self.require_float(true);
         let (from, result) = (self.read_float(b), self.spare_float());
         self.asm.vex(b.width, to.scalar(FROM_INTEGER), [result.0, from.0], b.home());
@@ -443,7 +442,7 @@ impl Emitter<'_> {
         self.write_float(to, result);
     }
 
-    fn integer_of_float(&mut self, insn: Instruction, Floating { b, to, .. }: Floating) {
+    fn integer_of_float(&mut self, insn: Instruction, FloatOperands { b, to, .. }: FloatOperands) {
         self.require_float(true);
         let from = self.read_float(b);
         self.asm.vex(to.width, b.scalar(TRUNCATE), [RAX.0, 0], from);
@@ -454,7 +453,7 @@ impl Emitter<'_> {
         self.write_float_bits(to, RAX, false);
     }
 
-    fn move_float_if(&mut self, insn: Instruction, Floating { b, to, .. }: Floating) {
+    fn move_float_if(&mut self, insn: Instruction, FloatOperands { b, to, .. }: FloatOperands) {
         self.require_float(false);
         let holds = self.condition(insn);
         self.asm.mov(to.width, RDX, to.home());
@@ -464,7 +463,7 @@ impl Emitter<'_> {
         self.write_float_bits(to, RDX, true);
     }
 
-    fn graphics(&mut self, insn: Instruction, Floating { a, b, to }: Floating) {
+    fn graphics(&mut self, insn: Instruction, FloatOperands { a, b, to }: FloatOperands) {
         self.require_float(false);
         match insn.op() {
             Op::Fzero | Op::Fzeros => self.asm.mov_constant(RAX, 0),

@@ -10,13 +10,14 @@ use super::{
     registers::{Place, State},
 };
 use crate::{
+    access::may_write,
     interpreter::Transfer,
     jit::{
-        cache::DirectJump,
         context::field,
         exit::{DelayedTransfer, Resume},
-        graph::{RegSet, bit, members},
-        region::{End, direct_target, may_write},
+        operands::{RegSet, bit, members},
+        region::{End, direct_target},
+        tables::DirectJump,
         x86::{Alu, Cc, Label, Mem, R15, RAX, Width::W64},
     },
 };

@@ -11,11 +11,14 @@ use crate::{
         },
         x86::{Alu, Assembler, Cc, Label, Mem, RAX, RBP, RCX, RDX, Rm, Width::*},
     },
-    truth::plain::{ADAPTER_REACH, Guard, LINK_REGISTERS},
+    truth::{
+        LINK_REGISTERS,
+        plain::{ADAPTER_REACH, Guard},
+    },
 };
 
 /// What guards test. The caller's record is in `rcx`, and a transfer's target in `rax`.
-pub(in crate::jit) struct Subject {
+pub(super) struct Subject {
     pub shape: Shape,
     /// Where `%sp`, `%o7`, `%fp` and `%i7` are.
     registers: [Value; 4],
@@ -74,12 +77,8 @@ impl Subject {
                 Guard::AtCallersSp | Guard::BelowCallersSp => {
                     true_sp(asm);
                     let is_below = matches!(guard, Guard::BelowCallersSp);
-                    compare(
-                        asm,
-                        W64,
-                        caller(FRAME_SP),
-                        if is_below { Cc::BELOW } else { Cc::EQUAL },
-                    );
+                    let holds = if is_below { Cc::BELOW } else { Cc::EQUAL };
+                    compare(asm, W64, caller(FRAME_SP), holds);
                 }
                 Guard::JustBelowCallersSp => {
                     true_sp(asm);

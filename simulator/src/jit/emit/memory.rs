@@ -27,12 +27,12 @@ use crate::{
 const NEAR: u64 = 0x7000_0000;
 
 /// The entry of a table of the TLB that `rcx` indexes.
-pub(in crate::jit) fn tlb_entry(table: Mem) -> Mem {
+pub(super) fn tlb_entry(table: Mem) -> Mem {
     table.indexed(RCX, 3)
 }
 
 /// Takes its entry's tag from the address in `rax`, which leaves the offset in the page on a hit.
-pub(in crate::jit) fn look_up(asm: &mut Assembler, tags: Mem) {
+pub(super) fn look_up(asm: &mut Assembler, tags: Mem) {
     asm.shift_by(W32, Shift::Shr, RCX, RAX, RBX);
     asm.alu(W64, Alu::Sub, RAX, tlb_entry(tags));
 }
@@ -71,7 +71,7 @@ impl Emitter<'_> {
             self.asm.alu(W64, Alu::Cmp, RAX, field!(frames.store_floor));
             let is_simple = matches!(insn.op(), Op::Stb | Op::Sth | Op::St | Op::Stx);
             let (value, done) = (is_simple.then(|| self.peek(insn.rd())), self.asm.label());
-            let back = self.detour(!Cc::BELOW, move |emitter| {
+            self.detour_here(!Cc::BELOW, move |emitter| {
                 emitter.asm.call(emitter.routines.check_store);
                 if let Some(value) = value {
                     emitter.asm.jump_if(!Cc::EQUAL, done);
@@ -81,7 +81,6 @@ impl Emitter<'_> {
                 }
                 emitter.asm.jump_if(Cc::EQUAL, exit);
             });
-            self.asm.define(back);
             self.asm.define(done);
         }
         if is_direct {

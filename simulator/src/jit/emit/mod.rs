@@ -10,76 +10,36 @@ mod integer;
 mod memory;
 mod probes;
 mod registers;
+mod routines;
 mod windows;
 
 use dynasmrt::DynasmApi;
 use flow::Edge;
+use guards::Subject;
 use registers::{Place, State};
-use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg};
+use sparcwalk_isa::{Addr, Instruction, Op, Reg};
 
 use super::{
     Shape,
-    cache::Tables,
     context::{NO_FPOP, field},
     exit::{Exit, Resume, Unsaved},
-    graph::{Graph, RegSet, members},
+    graph::Graph,
+    operands::{RegSet, is_pure, members},
     region::{End, Region},
-    routines::Routines,
+    tables::Tables,
     x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, Rm, Width},
 };
-use crate::interpreter::state::{ASI, CCR, FPRS, GSR, PC, Y};
+use crate::access::may_write;
 
-pub(super) use calls::jump_entry;
-pub(super) use float::FIRST_FLOAT_HOST;
-pub(super) use guards::Subject;
-pub(super) use memory::{look_up, tlb_entry};
-pub(super) use probes::MARKED;
 pub(super) use registers::HOSTS;
-pub(super) use registers::Value;
+pub(super) use routines::Routines;
 
-/// How an instruction fits into a region.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Treatment {
-    /// The next instruction follows it, unless it exits.
-    Straight,
-    Branch,
-    Transfer,
-    /// It nearly always traps, or reads the count of instructions.
-    Interpret,
-}
-
-pub(super) fn treatment(insn: Instruction, arch: Arch) -> Treatment {
-    let is_plain = |state: Reg| {
-        state.number() == Y
-            || arch.has_v9_cpu() && [CCR, ASI, PC, FPRS, GSR].contains(&state.number())
-    };
-    match insn.op() {
-        Op::Bicc | Op::Bpcc | Op::Bpr | Op::Fbfcc | Op::Fbpfcc => Treatment::Branch,
-        Op::Call | Op::Jmpl | Op::Return => Treatment::Transfer,
-        Op::Ticc | Op::Tcc if insn.branches_always() => Treatment::Interpret,
-        Op::Rdasr if !is_plain(insn.rs1()) => Treatment::Interpret,
-        Op::Wrasr if !is_plain(insn.rd()) => Treatment::Interpret,
-        Op::Flushw | Op::Unimp | Op::Cbccc | Op::Rett | Op::Umac | Op::Smac => Treatment::Interpret,
-        Op::Rdpsr | Op::Wrpsr | Op::Rdwim | Op::Wrwim | Op::Rdtbr | Op::Wrtbr => {
-            Treatment::Interpret
-        }
-        _ => Treatment::Straight,
-    }
-}
-
-/// Whether an instruction only computes `rd` from its operands, and so never exits.
-pub(super) fn is_pure(insn: Instruction) -> bool {
-    use Op::*;
-    matches!(insn.op(), Sethi | Add | Sub | And | Andn | Or | Orn | Xor | Xnor | Mulx)
-        || matches!(insn.op(), Sll | Srl | Sra | Sllx | Srlx | Srax)
-}
-
-pub(super) fn pointer_width(shape: Shape) -> Width {
+fn pointer_width(shape: Shape) -> Width {
     if shape.arch.is_64_bit() { Width::W64 } else { Width::W32 }
 }
 
 /// Computes the address that a value of `%sp` stands for.
-pub(super) fn address_of_sp(asm: &mut Assembler, shape: Shape, to: Gpr, sp: Rm) {
+fn address_of_sp(asm: &mut Assembler, shape: Shape, to: Gpr, sp: Rm) {
     let bias = shape.abi().bias() as i32;
     match sp {
         Rm::Register(host) if bias != 0 => asm.lea(Width::W64, to, Mem::at(Gpr(host), bias)),
@@ -269,20 +229,25 @@ impl<'a> Emitter<'a> {
         back
     }
 
+    /// The same, and comes back to here.
+    fn detour_here(&mut self, condition: Cc, code: impl FnOnce(&mut Emitter<'a>) + 'a) {
+        let back = self.detour(condition, code);
+        self.asm.define(back);
+    }
+
     /// If `condition` holds, calls a routine that may ask for `exit`.
     fn call_if(&mut self, condition: Cc, routine: usize, exit: Label) {
-        let back = self.detour(condition, move |emitter| {
+        self.detour_here(condition, move |emitter| {
             emitter.asm.call(routine);
             emitter.asm.jump_if(Cc::EQUAL, exit);
         });
-        self.asm.define(back);
     }
 
     /// Emits an instruction that is no transfer, and counts it.
     fn instruction(&mut self, insn: Instruction, pc: Addr, resume: Resume) {
         (self.pc, self.resume) = (pc, resume);
         self.clock += 1;
-        if self.shape.watches_sp && crate::sp_watch::writes_sp(insn) {
+        if self.shape.watches_sp && may_write(insn, Reg::SP) {
             self.watch_sp(insn);
         }
         let plan = self.probe(insn);

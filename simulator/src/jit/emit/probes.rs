@@ -9,15 +9,16 @@ use crate::{
     jit::{
         context::field,
         exit::{DelayedTransfer, Resume},
-        probed::{ACCESS, INSTRUCTION, LANDING, LateUse, Question},
+        probed::{ACCESS, INSTRUCTION, LANDING},
         region::Role,
+        tables::{LateUse, Question},
         x86::{Alu, Cc, Gpr, Label, Mem, RAX, RCX, RDX, Rm, Shift, Unary, Width::*},
     },
     truth::TransferKind,
 };
 
 /// Holds [`crate::Marks::marked`], in place of a guest's register.
-pub(in crate::jit) const MARKED: Gpr = Gpr(14);
+pub(super) const MARKED: Gpr = Gpr(14);
 
 fn role_of(insn: Instruction) -> Role {
     if insn.is_return() { Role::Return } else { Role::Jump }
@@ -68,10 +69,9 @@ impl<'a> Emitter<'a> {
                 self.require_quiet(operands, plan.size, away);
             } else if plan.size > 0 {
                 self.test_page(operands);
-                let is_quiet = self.detour(!Cc::EQUAL, move |emitter| {
+                self.detour_here(!Cc::EQUAL, move |emitter| {
                     emitter.require_quiet(operands, plan.size, away);
                 });
-                self.asm.define(is_quiet);
             }
             if marks_result {
                 self.unmark(plan.writes);

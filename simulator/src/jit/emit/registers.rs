@@ -8,8 +8,8 @@ use super::{Emitter, float::Floats};
 use crate::RegisterUse;
 use crate::jit::context::home;
 use crate::jit::exit::LazyCodes;
-use crate::jit::graph::{RegSet, bit, members};
-use crate::jit::probed::LateUse;
+use crate::jit::operands::{RegSet, bit, members};
+use crate::jit::tables::LateUse;
 use crate::jit::x86::{Alu, Gpr, Mem, R15, RAX, RDX, Rm, Width, Width::W64};
 
 /// `rsi`, `rdi` and `r8` to `r14`.
@@ -25,7 +25,7 @@ pub(super) enum Place {
 
 /// An operand, ready for use.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::jit) enum Value {
+pub(super) enum Value {
     Host(Gpr),
     Memory(Mem),
     Constant(u64),

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     jit::{
         context::{FRAME_LEVEL, LINK, MARKS, WINDOW, field},
-        graph::{RegSet, bit, members},
+        operands::{RegSet, bit, members},
         region::End,
         x86::{Alu, Cc, Label, Mem, RAX, RBP, RCX, RDX, Width::*},
     },
@@ -64,12 +64,11 @@ impl Emitter<'_> {
             return self.asm.jump(exit);
         }
         self.asm.alu_immediate(W16, Alu::Cmp, field!(frames.has_popped), 0);
-        let back = self.detour(!Cc::EQUAL, move |emitter| {
+        self.detour_here(!Cc::EQUAL, move |emitter| {
             // With `jumps_are_plain` the frame has a window of its own, so this exits too.
             emitter.compare_levels();
             emitter.asm.jump_if(!Cc::EQUAL, exit);
         });
-        self.asm.define(back);
     }
 
     /// Compares the level with the caller's.
@@ -110,10 +109,9 @@ impl Emitter<'_> {
             if !pops {
                 self.forget_jumps();
                 self.compare_levels();
-                let back = self.detour(Cc::EQUAL, |emitter| {
+                self.detour_here(Cc::EQUAL, |emitter| {
                     emitter.asm.mov_immediate(W8, field!(frames.has_popped), 1);
                 });
-                self.asm.define(back);
             }
         }
     }
@@ -123,11 +121,8 @@ impl Emitter<'_> {
         let mut subject = Subject::new(self.shape, |_| sp);
         subject.restores = 1;
         self.asm.mov(W64, RCX, field!(frames.top));
-        subject.require(
-            &mut self.asm,
-            if pops { RESTORE_TO_CALLER } else { RESTORE_IN_FRAME },
-            exit,
-        );
+        let guards = if pops { RESTORE_TO_CALLER } else { RESTORE_IN_FRAME };
+        subject.require(&mut self.asm, guards, exit);
     }
 
     /// The registers `from` become `to`, and a sum of old values goes to a new register.

@@ -3,7 +3,8 @@
 use sparcwalk_isa::Addr;
 use sparcwalk_walker::{Location, WindowId};
 
-use crate::{Event, PlantedFrame, cpu::Cpu, hardware::Hardware, memory::Memory, truth::TrueStack};
+use super::{PlantedFrame, TrueStack, chain::Reason};
+use crate::{Event, cpu::Cpu, hardware::Hardware, memory::Memory};
 
 impl Hardware {
     fn tell(&mut self, change: impl FnOnce(&mut TrueStack, &mut Cpu, &Memory) -> Option<Event>) {
@@ -22,13 +23,17 @@ impl Hardware {
 
     /// Call this before the processor leaves for a trap handler.
     pub fn note_trap(&mut self) {
-        self.tell_quietly(|truth, cpu, _| truth.take_trap(cpu));
+        self.tell_quietly(|truth, cpu, _| truth.interrupt(Reason::Trap, None, cpu));
     }
 
     /// Call this before the processor leaves for a signal handler, with its `%o7`, its true sp,
     /// and the address at which its frame holds the interrupted pc.
     pub fn note_signal(&mut self, link: Addr, sp: Addr, saved_pc: Addr) {
-        self.tell_quietly(|truth, cpu, _| truth.take_signal(link, sp, saved_pc, cpu));
+        self.tell_quietly(|truth, cpu, _| {
+            truth.interrupt(Reason::Signal, Some(saved_pc), cpu);
+            // The kernel's frame has the handler's first `%o7` for its pc.
+            truth.chain.push_caller(link, sp, cpu);
+        });
     }
 
     /// Call this once the instruction at `site` has ended a handler and the registers are back.

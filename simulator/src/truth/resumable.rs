@@ -2,51 +2,19 @@
 
 use std::ops::Range;
 
-use sparcwalk_isa::{Abi, Addr, BiasedSp};
+use sparcwalk_isa::{Abi, Addr};
 
 use super::{
     TrueStack,
-    chain::{Chain, Reason, SEARCHED, Waiting},
-    transit::saved,
+    chain::{Chain, EnclosingFrame, Identity, Reason, SEARCHED, Waiting},
+    window::{LINK_SLOTS, saved},
 };
 use crate::{Machine, ThreadView, cpu::Cpu, memory::Memory};
 
-/// The slots of `%i6` and `%i7` in a save area.
-const LINK_SLOTS: [usize; 2] = [14, 15];
 /// A handler whose frame is further than this from the one it interrupted is on another stack.
 const LARGEST_HANDLER_FRAME: i64 = 4096;
-
 /// How far below the youngest call a debugger is taken to build a frame of its own.
 const DEBUGGER_REACH: i64 = 1 << 16;
-
-/// What tells one stack from another, and how control last left it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Identity {
-    /// Stacks are counted from 1 as they begin. The one that a thread began with has 0.
-    number: u32,
-    /// How many switches there had been by then.
-    left_at: u64,
-    /// A bit for each register of the youngest window that the switch put in its save area.
-    saved_slots: u16,
-    host: Option<Host>,
-    /// A debugger has moved its pc or sp since the last switch.
-    is_steered: bool,
-}
-
-/// The frame in which a stack is a local variable, known by the call that made that frame.
-#[derive(Clone, Copy)]
-struct Host {
-    stack: u32,
-    index: usize,
-    call: Waiting,
-}
-
-/// The stacks begun and the switches made so far.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Counts {
-    stacks: u32,
-    switches: u64,
-}
 
 /// A stack that control has left, and that no other has taken the place of.
 #[derive(Clone, Debug)]
@@ -83,11 +51,10 @@ impl Chain {
     /// a handler that loads another task's window replaces the record.
     fn window_of(&self, index: usize, cpu: &Cpu) -> [Option<u64>; 16] {
         let frame = &self.waiting[index];
-        let at = |level: isize| self.windows.get(usize::try_from(level).ok()?);
-        let given = at(frame.level - 1).map(|parent| parent.link.map(|it| cpu.address(it)));
+        let given = self.record(frame.level - 1).map(|parent| parent.link_addresses(cpu));
         let links = frame.has_link.then_some(frame.link).or(given);
-        let record = at(frame.level).filter(|it| {
-            let sp = BiasedSp(it.link[0]).address(Abi::of(cpu.arch));
+        let record = self.record(frame.level).filter(|it| {
+            let sp = it.sp(Abi::of(cpu.arch));
             match frame.reason {
                 Reason::Signal => true,
                 Reason::Trap => sp == frame.sp,
@@ -130,11 +97,8 @@ impl Chain {
         let (abi, frame) = (Abi::of(cpu.arch), self.waiting[index]);
         let youngest = frame.level - isize::from(self.identity.saved_slots == 0);
         (1..=youngest).rev().take(SEARCHED).filter_map(move |level| {
-            let sp = match level == frame.level {
-                true => frame.sp,
-                false => BiasedSp(self.windows.get(level as usize)?.link[0]).address(abi),
-            };
-            let links = self.windows.get(level as usize - 1)?.link.map(|it| cpu.address(it).0);
+            let sp = if level == frame.level { frame.sp } else { self.record(level)?.sp(abi) };
+            let links = self.record(level - 1)?.link_addresses(cpu).map(|it| it.0);
             Some(LINK_SLOTS.map(|slot| saved(sp, slot, abi, memory)) == links)
         })
     }
@@ -145,44 +109,48 @@ impl Chain {
     }
 
     /// The frame of this stack that holds all of a span, as it would an array.
-    fn host_of(&self, span: &Range<Addr>) -> Option<Host> {
+    fn enclosing_frame(&self, span: &Range<Addr>) -> Option<EnclosingFrame> {
         let older = self.waiting.partition_point(|frame| frame.sp >= span.end);
         self.waiting.get(older).filter(|frame| frame.sp < span.start)?;
         let index = older.checked_sub(1)?;
-        Some(Host { stack: self.identity.number, index, call: self.waiting[index] })
+        Some(EnclosingFrame { stack: self.identity.number, index, call: self.waiting[index] })
     }
 
     /// Whether the frame that held it has returned.
-    fn has_lost_host<'a>(&self, all: impl Iterator<Item = &'a Chain>) -> bool {
-        let Some(Host { stack, index, call }) = self.identity.host else { return false };
-        let mut hosts = all.filter(|chain| chain.identity.number == stack).peekable();
-        hosts.peek().is_some() && hosts.all(|chain| chain.waiting.get(index) != Some(&call))
+    fn has_lost_enclosing_frame<'a>(&self, all: impl Iterator<Item = &'a Chain>) -> bool {
+        let Some(EnclosingFrame { stack, index, call }) = self.identity.enclosing else {
+            return false;
+        };
+        let mut chains = all.filter(|chain| chain.identity.number == stack).peekable();
+        chains.peek().is_some() && chains.all(|chain| chain.waiting.get(index) != Some(&call))
     }
 }
 
 impl TrueStack {
     /// A debugger has moved the pc or the sp, as it does to call a function.
-    pub(crate) fn note_steering(&mut self) {
-        self.chain.identity.is_steered = true;
+    pub(crate) fn note_debugger_move(&mut self) {
+        self.chain.identity.is_moved_by_debugger = true;
     }
 
     /// The stack in use is about to give way to `next`.
     pub(super) fn note_switch(&mut self, next: &mut Chain, cpu: &Cpu, memory: &Memory) {
-        let counts = &mut self.common.counts;
-        counts.switches += 1;
-        let is_steered = std::mem::take(&mut self.chain.identity.is_steered);
+        self.shared.switches += 1;
+        let is_moved_by_debugger = std::mem::take(&mut self.chain.identity.is_moved_by_debugger);
         let is_near = |frame: &Waiting| (0..=DEBUGGER_REACH).contains(&frame.sp.since(cpu.sp()));
-        if next.waiting.is_empty() && is_steered && self.chain.waiting.last().is_none_or(is_near) {
+        if next.waiting.is_empty()
+            && is_moved_by_debugger
+            && self.chain.waiting.last().is_none_or(is_near)
+        {
             // A call that the debugger made has returned to no caller, on the same stack.
             next.identity = self.chain.identity;
         } else if next.waiting.is_empty() {
-            counts.stacks = counts.stacks.saturating_add(1);
-            next.identity.number = counts.stacks;
+            self.shared.stacks = self.shared.stacks.saturating_add(1);
+            next.identity.number = self.shared.stacks;
             // Between a handler's stack and a task's lies much that belongs to neither.
-            let host = self.chain.host_of(&(cpu.sp()..cpu.sp().plus(1)));
-            next.identity.host = host.filter(|_| self.chain.interruptions.is_empty());
+            let enclosing = self.chain.enclosing_frame(&(cpu.sp()..cpu.sp().plus(1)));
+            next.identity.enclosing = enclosing.filter(|_| self.chain.interruptions.is_empty());
         }
-        self.chain.identity.left_at = counts.switches;
+        self.chain.identity.left_at = self.shared.switches;
         self.chain.identity.saved_slots = self.chain.saved_slots(cpu, memory);
     }
 }
@@ -200,7 +168,7 @@ impl Machine {
     pub fn suspended_stacks(&self, limit: usize) -> (Vec<SuspendedStack>, usize) {
         let ThreadView { cpu, thread, memory } = self.thread();
         let Some(truth) = &thread.truth else { return (Vec::new(), 0) };
-        let mut left: Vec<&Chain> = truth.common.suspended.chains().collect();
+        let mut left: Vec<&Chain> = truth.shared.suspended.chains().collect();
         left.sort_by_key(|chain| std::cmp::Reverse(chain.identity.left_at));
         let more = left.iter().skip(limit).filter(|chain| !chain.has_finished()).count();
 
@@ -219,12 +187,15 @@ impl Machine {
             // One that only grows into it has smashed it. One that begins in it has replaced it.
             let is_replaced = later.iter().any(|(other, its_span): &(u32, Range<Addr>)| {
                 *other == number && number != 0
-                    || span.contains(&its_span.end.offset(-1)) && chain.host_of(its_span).is_none()
+                    || span.contains(&its_span.end.offset(-1))
+                        && chain.enclosing_frame(its_span).is_none()
             });
             later.push((number, span));
             let frame = chain.waiting[index];
             let is_gone = memory.permissions(frame.sp).is_none()
-                || chain.has_lost_host(running.clone().chain(left.iter().copied().take(limit)));
+                || chain.has_lost_enclosing_frame(
+                    running.clone().chain(left.iter().copied().take(limit)),
+                );
             if is_replaced || is_gone || chain.has_finished() {
                 continue;
             }
@@ -233,7 +204,7 @@ impl Machine {
             stacks.push(SuspendedStack {
                 number,
                 pc: frame.pc,
-                interrupted: interruption.map(|it| (it.npc, it.link)),
+                interrupted: interruption.map(|it| (it.npc, it.o7)),
                 sp: frame.sp,
                 saved_slots,
                 window: chain.window_of(index, cpu),

@@ -7,19 +7,21 @@ use dynasmrt::{DynasmApi, DynasmLabelApi, dynasm};
 use sparcwalk_isa::{Arch, Reg};
 
 use super::{
-    Shape,
-    context::{BIAS, Formula, GAP_HINTS, LINK, REGISTERS, WINDOW, field, home, home_in, offset},
-    emit::{
-        FIRST_FLOAT_HOST, HOSTS, MARKED, Subject, Value, address_of_sp, jump_entry, look_up,
-        tlb_entry,
-    },
-    exit::{ARRIVED, FAULTED},
-    helpers::{self, Helper},
-    x86::{
-        Alu, Assembler, Cc, Mem, R15, RAX, RBP, RCX, RDX,
-        Width::{self, W32, W64},
-    },
+    HOSTS, Subject, address_of_sp,
+    calls::jump_entry,
+    float::FIRST_FLOAT_HOST,
+    memory::{look_up, tlb_entry},
+    probes::MARKED,
+    registers::Value,
 };
+use crate::jit::Shape;
+use crate::jit::context::{
+    BIAS, Formula, GAP_HINTS, LINK, REGISTERS, WINDOW, field, home, home_in, offset,
+};
+use crate::jit::exit::{ARRIVED, FAULTED};
+use crate::jit::helpers::{self, Helper};
+use crate::jit::x86::Width::{self, W32, W64};
+use crate::jit::x86::{Alu, Assembler, Cc, Mem, R15, RAX, RBP, RCX, RDX};
 use crate::{memory::PAGE_SIZE, truth::plain::JUMPS};
 
 /// How much of the host's stack holds return addresses.
@@ -36,7 +38,7 @@ macro_rules! code {
 
 /// The address of each routine.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Routines {
+pub(in crate::jit) struct Routines {
     /// Called from Rust with the context and the code to run. Gives the number of an exit.
     pub enter: usize,
     /// Exits by the number that has been pushed.
