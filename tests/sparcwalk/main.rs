@@ -49,6 +49,7 @@ mod sweep_walkers;
 #[cfg(unix)]
 mod tasks;
 mod test_command;
+mod truth_heuristics;
 mod unusual_callers;
 mod view_command;
 mod view_page;

@@ -115,6 +115,7 @@ impl Caller {
     /// Whether its call returns to `target`; a struct return skips a word.
     #[inline]
     pub fn returns_to(&self, target: Addr) -> bool {
+        // Needed for the 32-bit ABI. Test: `scenarios/lessons/6-struct.json`.
         matches!(target.since(self.pc), 8 | 12)
     }
 }
@@ -252,6 +253,8 @@ impl Chain {
 
     /// The level of the oldest window that is sure to be on the stack in use: a handler may be on
     /// another.
+    // Needed for the interrupt stacks of RTEMS and Zephyr. Test:
+    // `a_rerun_shows_the_line_and_the_ending_that_differ`.
     pub fn first_level(&self) -> isize {
         self.interruptions.last().map_or(0, |it| self.waiting[it.index].level + 1).max(0)
     }
@@ -271,11 +274,16 @@ impl Chain {
     pub fn landing_frame(&self, cpu: &Cpu) -> Option<usize> {
         let (sp, target) = (cpu.sp(), cpu.pc);
         // Young frames may be on several stacks. The others are taken to be in order.
+        // Needed for a `longjmp` out of a deep recursion. Test:
+        // `a_jump_finds_its_frame_far_down_a_deep_stack`.
         let young = self.waiting.len().saturating_sub(SEARCHED);
         let near = self.waiting[..young].partition_point(|frame| frame.sp > sp);
         let indices = (near..young.min(near + NEIGHBOURS)).chain(young..self.waiting.len());
         let frames = || indices.clone().map(|index| (index, &self.waiting[index]));
+        // Needed for `longjmp`, Boost.Context and RTEMS. Test:
+        // `a_jump_into_an_older_frame_pops_down_to_it`.
         let mut with_this_sp = frames().filter(|(_, frame)| frame.sp == sp);
+        // Needed for a routine with no window that makes a call. Test: `call-with-no-window.s`.
         let expecting = with_this_sp.clone().rfind(|(_, frame)| match frame.reason {
             Reason::Call => frame.returns_to(target),
             Reason::Signal | Reason::Trap => frame.pc == target,

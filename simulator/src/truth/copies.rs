@@ -31,6 +31,7 @@ impl Copies {
     pub fn find(&self, cpu: &Cpu, memory: &Memory) -> Option<(Chain, usize)> {
         self.0.iter().rev().find_map(|chain| {
             let index = chain.landing_frame(cpu)?;
+            // Needed for greenlet, whose stacks all wait at one call. Test: `copied-over.s`.
             let is_back =
                 chain.waiting[index].returns_to(cpu.pc) && chain.is_in_memory(index, cpu, memory);
             is_back.then(|| (Chain::clone(chain), index))
@@ -69,7 +70,7 @@ impl TrueStack {
     /// The program has asked for its windows to be flushed.
     pub(crate) fn note_flush(&mut self) {
         let (chain, copies) = (&mut self.chain, &mut self.shared.copies.0);
-        if chain.size() > MOST_FRAMES || chain.broken.is_some() {
+        if chain.size() > MOST_FRAMES {
             return;
         }
         let known = copies.iter().rposition(|copy| *copy.waiting == *chain.waiting);
@@ -81,6 +82,7 @@ impl TrueStack {
     }
 
     /// Takes in what was stored to the save areas of the stack in use while it was not.
+    // Needed for greenlet. Test: `walks_are_exact_however_tasks_take_turns`.
     pub(super) fn reread_save_areas(&mut self, cpu: &Cpu, memory: &Memory) {
         let abi = Abi::of(cpu.arch);
         for level in self.chain.spilled_below(self.chain.level, cpu) {

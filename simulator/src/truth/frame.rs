@@ -54,6 +54,8 @@ impl TrueStack {
     #[inline(always)]
     pub fn registers(&self, index: usize, cpu: &Cpu) -> Option<[u64; 16]> {
         // A trap handler may visit the windows of older frames.
+        // Needed for the window handlers of RTEMS, Zephyr and NuttX. Test:
+        // `handlers_that_move_windows_and_stacks_are_walked_at_every_instruction`.
         let in_handler = self.chain.waiting.last().is_some_and(|it| it.reason == Reason::Trap);
         match self.chain.waiting.get(index) {
             Some(frame) if in_handler => self.chain.record(frame.level).map(|it| it.registers),

@@ -35,6 +35,8 @@ impl TrueStack {
         memory: &Memory,
     ) -> Option<Event> {
         (self.pending, self.popped_to) = (None, None);
+        // Needed for a 64-bit `setcontext` by the function that called `getcontext`. Test:
+        // `context-at-same-sp.s`.
         let in_leaf = self.chain.waiting.last().is_some_and(|caller| caller.sp == old_sp);
         if cpu.sp() == old_sp && !in_leaf {
             return None;
@@ -62,9 +64,12 @@ impl TrueStack {
             self.chain.waiting.last().is_some_and(|it| self.chain.level <= it.level);
         if self.chain.push(cpu.pc, cpu.sp(), reason) {
             self.chain.interruptions.push(interruption);
+            // Needed for a trap halfway through a switch. Test: `scenarios/kernel/sweep.json`.
             self.chain.broken = self.chain.broken.or(in_transit.then_some(interruption.index));
         }
         // Halfway through a switch, that window is another task's.
+        // Needed for a kernel that switches with traps on. Test:
+        // `the_truth_is_the_record_that_each_task_keeps_of_its_calls`.
         if reason == Reason::Trap && in_transit && is_in_older_window {
             return self.chain.level += 1;
         }
@@ -78,6 +83,7 @@ impl TrueStack {
     pub(super) fn resume(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
         (self.pending, self.has_changed_stack, self.popped_to) = (None, false, None);
         let is_own = self.chain.interruption_at(cpu.sp()).is_some();
+        // Needed for NuttX, which switches by `rett`. Test: `switch-by-trap.s`.
         if !is_own && let Some(chain) = self.shared.suspended.take_interrupted(cpu.sp()) {
             self.switch_to(chain, cpu, memory);
         }
@@ -95,14 +101,18 @@ impl TrueStack {
             None
         } else if new_o7 != o7 && (-8..=4).contains(&new_o7.since(pc)) {
             // It has made a call, which returns to where the interruption came.
+            // Needed for a signal handler that plants a call. Test:
+            // `the_truth_follows_a_handler_that_changes_the_pc`.
             Some(ControlTransfer { site: new_o7, kind: TransferKind::IndirectCall })
         } else if cpu.pc == npc {
             // The handler has done the work of the instruction, which may be a delay slot.
+            // Needed for a handler that emulates instructions. Test: `trap-in-delay-slot.s`.
             pending
         } else {
             // It has jumped, or returned for the function. A call under way never arrives.
-            let jump = ControlTransfer { site: pc, kind: TransferKind::Jump };
-            pending.filter(|it| it.kind == TransferKind::Return).or(Some(jump))
+            // Needed for a signal handler that sends control to a stub. Test:
+            // `the_truth_follows_a_handler_that_changes_the_pc`.
+            Some(ControlTransfer { site: pc, kind: TransferKind::Jump })
         };
         let frames = match transfer.and_then(|transfer| self.land(transfer, cpu, memory)) {
             Some(Event::Return { frames: more, .. }) => frames + more,

@@ -11,7 +11,8 @@ use crate::{Event, cpu::Cpu, memory::Memory};
 
 /// Whether a `call` went to just past its delay slot, or past one or two more `call` words that
 /// are there only for their displacements.
-// Needed for glibc's position-independent assembly. Test: `reading_the_pc_is_no_call`.
+// Needed for libffi, and glibc's position-independent assembly. Tests: `reading_the_pc_is_no_call`,
+// `code_of_unusual_builds_is_walked_at_every_instruction`.
 fn hops_to_read_pc(site: Addr, target: Addr, memory: &Memory) -> bool {
     let is_call_word = |at: u64| memory.word(Addr(at)).is_some_and(|word| word >> 30 == 1);
     matches!(target.since(site), 8 | 12 | 16)
@@ -87,9 +88,12 @@ impl TrueStack {
         };
         let link = cpu.address_in(Reg::O7);
         // A function that has lost `%o7` to a call of its own comes back into itself.
+        // Needed for that mistake in coursework. Test: `lost-return-address.s`.
         let is_changed = link != caller.pc && link != self.chain.last_return;
         is_changed
             && link.plus(8) == cpu.pc
+            // Needed for HotSpot's method handle calls, which leave the sp lowered. Test:
+            // `patched-link.s`.
             && (cpu.sp() == caller.sp && !self.has_changed_stack || self.is_deopt_handler(cpu.pc))
     }
 
@@ -100,6 +104,9 @@ impl TrueStack {
         memory: &Memory,
     ) -> Option<Event> {
         let ControlTransfer { site, kind } = transfer;
+        // A place with a symbol is called all the same.
+        // Needed for a function that directly follows a call of it. Test:
+        // `a_jump_into_an_older_frame_pops_down_to_it`.
         let reads_pc = kind == TransferKind::DirectCall
             && hops_to_read_pc(site, cpu.pc, memory)
             && !self.is_labelled(cpu.pc);
@@ -107,6 +114,7 @@ impl TrueStack {
             return None;
         }
         // Code that has left its frame and calls on has arrived without a jump.
+        // Needed for a task that starts by a `restore` onto its stack. Test: `restore-and-call.s`.
         self.shared.revision += u64::from(self.has_left_frame());
         if self.has_left_frame() && self.land_in_known_frame(site, cpu, memory).is_none() {
             self.switch_to(Chain::default(), cpu, memory);
@@ -137,6 +145,7 @@ impl TrueStack {
         let returns = caller.is_some_and(|caller| caller.returns_to(target));
         if returns && caller.is_some_and(|caller| caller.sp == sp) {
             // Another stack may have been copied to just where this one was.
+            // Needed for greenlet. Test: `copied-over.s`.
             let copy = self.chain.broken.and_then(|_| self.land_in_copy(site, cpu, memory));
             let index = self.chain.waiting.len().saturating_sub(1);
             return copy.or_else(|| Some(self.return_to(index, site, target)));
@@ -146,9 +155,12 @@ impl TrueStack {
             return enters_function.then_some(Event::TailCall { site, target });
         }
         let has_left = self.has_left_frame();
+        // Needed for the switches of RTEMS and Zephyr. Test: `fresh-stacks.s`.
         let is_windowless_elsewhere =
             self.passes(&[Guard::InCallersWindow], cpu) && !self.passes(&[Guard::AtCallersSp], cpu);
         let is_unlinked = has_left || self.has_lost_caller(cpu);
+        // Needed for a fiber whose first function switches with no call. Test:
+        // `oldest-frame-switches.s`.
         let may_switch = is_unlinked || is_windowless_elsewhere || caller.is_none();
         let copy = (is_return && may_switch).then(|| self.land_in_copy(site, cpu, memory));
         let landed = copy.flatten().or_else(|| match is_unlinked {
@@ -159,6 +171,8 @@ impl TrueStack {
         if landed.is_some() {
             landed
         } else if returns && caller.is_some_and(|caller| self.chain.level <= caller.level) {
+            // Needed for a return with the sp that a HotSpot adapter has lowered. Test:
+            // `scenarios/managed/truth-check-32.json`.
             Some(self.return_to(self.chain.waiting.len() - 1, site, target))
         } else if has_left
             || is_return && is_unlinked && self.has_lost_fp(cpu)
@@ -171,6 +185,7 @@ impl TrueStack {
     }
 
     /// Whether a frame with a window has taken another `%fp` than its `save` gave it.
+    // Needed for the first switch of RTEMS. Test: `loaded-window.s`.
     fn has_lost_fp(&self, cpu: &Cpu) -> bool {
         let parent = self.chain.window(self.chain.level - 1);
         self.passes(&[Guard::InOwnWindow], cpu)
@@ -199,6 +214,8 @@ impl TrueStack {
     /// Only where no stack that was left in place is as memory has it.
     // Needed for greenlet. Test: `the_truth_is_the_record_that_each_task_keeps_of_its_calls`.
     fn land_in_copy(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Option<Event> {
+        // Needed for `longjmp` and Boost.Context, which flush and copy nothing. Tests:
+        // `each_kind_of_jump_lands_in_the_frame_that_the_source_says`, `flush-at-each-switch.s`.
         let is_intact = |chain: &Chain, index| chain.is_in_memory(index, cpu, memory);
         if self.shared.copies.is_empty()
             || self.chain.landing_frame(cpu).is_some_and(|index| is_intact(&self.chain, index))
@@ -240,9 +257,6 @@ impl TrueStack {
 
     /// Begins a stack. A return address that was planted in `%o7` makes its oldest frame.
     fn start_context(&mut self, site: Addr, cpu: &Cpu, memory: &Memory) -> Event {
-        if self.chain.waiting.first().is_some_and(|oldest| oldest.sp == cpu.sp()) {
-            self.chain = Chain::default();
-        }
         self.switch_to(Chain::default(), cpu, memory);
         let link = cpu.address_in(Reg::O7);
         // Needed for glibc's `makecontext`. Test: `walks_are_exact_however_tasks_take_turns`.
@@ -251,11 +265,14 @@ impl TrueStack {
             self.chain.is_context = self.chain.push(link, cpu.sp(), Reason::Call);
         }
         // A return to just past a call, in a frame that has a caller, is no beginning.
+        // Needed for a copied stack that was not remembered. Test: `unseen-frames.s`.
         self.chain.is_partial = link.plus(8) == cpu.pc
             && cpu.get(Reg::FP) != 0
             && memory.instruction(link, cpu.arch).is_some_and(Instruction::is_call)
             && !self.is_labelled(cpu.pc);
         self.chain.base = Some(cpu.sp());
+        // Needed for a kernel that gives a new task the stack of a deleted one. Test:
+        // `stack-used-again.s`.
         self.shared.suspended.forget_based_at(cpu.sp());
         Event::Switch { site, target: cpu.pc, fresh: true }
     }

@@ -1,4 +1,7 @@
 //! The true stack, kept from the instructions that execute and the symbols. It knows of no walker.
+//!
+//! Each heuristic says which code needs it, and names a test that fails without it. A name that ends
+//! in `.s` is a program in `tests/programs/truth`.
 
 mod chain;
 mod compiled;

@@ -14,6 +14,7 @@ use super::{
 use crate::cpu::Cpu;
 
 /// How far an adapter may lower its caller's sp and still be on the same stack.
+// Needed for HotSpot's adapters. Test: `adapter.s`.
 pub(crate) const ADAPTER_REACH: i64 = 4096;
 
 /// A test of the youngest frame against the record of its caller.

@@ -37,6 +37,7 @@ pub struct SuspendedStack {
 
 impl Chain {
     /// The frame at which it waits. Those on an interrupt stack are not its own.
+    // Needed for a kernel that switches from its interrupt stack. Test: `switch-by-trap.s`.
     fn youngest_own(&self) -> Option<usize> {
         let is_elsewhere = |index: &usize| {
             let pair = self.waiting.get(*index..index + 2);
@@ -49,20 +50,17 @@ impl Chain {
 
     /// The locals and ins of a waiting frame. A callee with no window leaves no record of them, and
     /// a handler that loads another task's window replaces the record.
+    // Needed for the tasks of RTEMS and Zephyr. Test: `stale-window.s`.
     fn window_of(&self, index: usize, cpu: &Cpu) -> [Option<u64>; 16] {
         let frame = &self.waiting[index];
         let given = self.record(frame.level - 1).map(|parent| parent.link_addresses(cpu));
         let links = frame.has_link.then_some(frame.link).or(given);
         let record = self.record(frame.level).filter(|it| {
-            let sp = it.sp(Abi::of(cpu.arch));
-            match frame.reason {
-                Reason::Signal => true,
-                Reason::Trap => sp == frame.sp,
-                Reason::Call => {
-                    (sp, cpu.address(it.link[1])) == (frame.sp, frame.pc)
-                        && LINK_SLOTS.map(|slot| cpu.address(it.registers[slot])) == frame.link
-                }
-            }
+            let held = LINK_SLOTS.map(|slot| cpu.address(it.registers[slot]));
+            let is_of_call = cpu.address(it.link[1]) == frame.pc && held == frame.link;
+            let is_at_sp = it.sp(Abi::of(cpu.arch)) == frame.sp;
+            frame.reason == Reason::Signal
+                || is_at_sp && (frame.reason == Reason::Trap || is_of_call)
         });
         let mut window =
             record.map_or([None; 16], |it| it.registers.map(|it| Some(cpu.address(it).0)));
@@ -79,6 +77,8 @@ impl Chain {
             window[slot].map(|value| value == saved(frame.sp, slot, Abi::of(cpu.arch), memory))
         };
         // A trap flushes all of a window. A switch by a call may leave a stale save area.
+        // Needed for a kernel that keeps a task's locals in its control block. Test:
+        // `links-alone-saved.s`.
         let is_flushed = !cpu.supervisor.is_guest || frame.reason != Reason::Call;
         let is_saved = |slot: &usize| is_there(*slot).unwrap_or(is_flushed);
         match LINK_SLOTS.iter().all(is_saved) {
@@ -88,11 +88,15 @@ impl Chain {
     }
 
     /// Whether its first function has returned to the address that was planted for it.
+    // Needed for glibc's `makecontext`. Test:
+    // `a_snapshot_with_no_tasks_passes_until_it_is_updated`.
     fn has_finished(&self) -> bool {
         self.is_context && self.waiting.first().is_none_or(|it| it.has_link)
     }
 
     /// For each of the youngest save areas that lead to a caller, whether it still does.
+    // Needed for a stack whose memory is used for something else. Test:
+    // `a_fiber_is_shown_until_it_finishes_or_its_stack_goes`.
     fn links_hold(&self, index: usize, cpu: &Cpu, memory: &Memory) -> impl Iterator<Item = bool> {
         let (abi, frame) = (Abi::of(cpu.arch), self.waiting[index]);
         let youngest = frame.level - isize::from(self.identity.saved_slots == 0);
@@ -117,6 +121,8 @@ impl Chain {
     }
 
     /// Whether the frame that held it has returned.
+    // Needed for a fiber whose stack is a local array. Test:
+    // `a_fiber_is_shown_until_it_finishes_or_its_stack_goes`.
     fn has_lost_enclosing_frame<'a>(&self, all: impl Iterator<Item = &'a Chain>) -> bool {
         let Some(EnclosingFrame { stack, index, call }) = self.identity.enclosing else {
             return false;
@@ -142,11 +148,14 @@ impl TrueStack {
             && self.chain.waiting.last().is_none_or(is_near)
         {
             // A call that the debugger made has returned to no caller, on the same stack.
+            // Needed for GDB's `call`. Test: `gdb_lists_tasks_as_threads_and_walks_them`.
             next.identity = self.chain.identity;
         } else if next.waiting.is_empty() {
             self.shared.stacks = self.shared.stacks.saturating_add(1);
             next.identity.number = self.shared.stacks;
             // Between a handler's stack and a task's lies much that belongs to neither.
+            // Needed for a kernel that starts tasks from its interrupt stack. Test:
+            // `switch-by-trap.s`.
             let enclosing = self.chain.enclosing_frame(&(cpu.sp()..cpu.sp().plus(1)));
             next.identity.enclosing = enclosing.filter(|_| self.chain.interruptions.is_empty());
         }
@@ -185,6 +194,9 @@ impl Machine {
             let (Some(index), Some(span)) = (chain.youngest_own(), chain.span()) else { continue };
             let Identity { number, saved_slots, .. } = chain.identity;
             // One that only grows into it has smashed it. One that begins in it has replaced it.
+            // Needed for a stack that is used again, one in a local array, and GDB's `call`. Tests:
+            // `stack-used-again.s`, `stack-in-a-frame.s`,
+            // `gdb_lists_tasks_as_threads_and_walks_them`.
             let is_replaced = later.iter().any(|(other, its_span): &(u32, Range<Addr>)| {
                 *other == number && number != 0
                     || span.contains(&its_span.end.offset(-1))
@@ -192,6 +204,8 @@ impl Machine {
             });
             later.push((number, span));
             let frame = chain.waiting[index];
+            // Needed for a fiber whose stack is unmapped. Test:
+            // `a_fiber_is_shown_until_it_finishes_or_its_stack_goes`.
             let is_gone = memory.permissions(frame.sp).is_none()
                 || chain.has_lost_enclosing_frame(
                     running.clone().chain(left.iter().copied().take(limit)),

@@ -15,6 +15,7 @@ const STACK_LIMIT: usize = 1 << 17;
 /// Only this many keep room to spare.
 const ROOMY_STACKS: usize = 1024;
 /// A stack may hold others in its frames, so the one that a landing is in need not be the nearest.
+// Needed for a `longjmp` past a fiber whose stack is a local array. Test: `stack-in-a-frame.s`.
 const STACKS_SEARCHED: usize = 64;
 
 #[derive(Clone, Default)]
@@ -27,6 +28,8 @@ pub(super) struct Suspended {
 
 impl Chain {
     /// Whether control comes to the planted frame of a context to begin again, not to return.
+    // Needed for a `makecontext` on a stack that is used again. Test:
+    // `each_kind_of_jump_lands_in_the_frame_that_the_source_says`.
     pub fn is_restarted_by(&self, index: usize, target: Addr) -> bool {
         self.is_context && index == 0 && !self.waiting[0].returns_to(target)
     }
@@ -43,9 +46,11 @@ impl Suspended {
 
     pub fn insert(&mut self, mut chain: Chain) {
         // Another stack has been copied over it.
+        // Needed for greenlet. Test: `copied-over.s`.
         let is_overwritten = chain.windows.iter().take(chain.size()).any(|it| it.is_lost[1])
             && chain.broken.is_some();
         // A trap handler may have moved to a stack of its own.
+        // Needed for a kernel that switches from its interrupt stack. Test: `switch-by-trap.s`.
         let own = chain.interruptions.last().map(|interruption| &chain.waiting[interruption.index]);
         let lowest = chain.waiting.last().into_iter().chain(own).map(|frame| frame.sp).min();
         if let Some(sp) = lowest.filter(|_| !is_overwritten) {

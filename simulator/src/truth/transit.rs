@@ -31,6 +31,7 @@ impl TrueStack {
         self.chain.broken.is_some()
             || self.has_left_frame()
             || self.is_rebuilding()
+            // Needed for an unpacker that pops its caller's frame. Test: `popped-caller.s`.
             || self.popped_to.zip(self.caller()).is_some_and(|(lowest, it)| lowest < it.level)
             || self.has_lost_caller(cpu)
     }
@@ -47,6 +48,8 @@ impl TrueStack {
     ) -> Standing {
         let (abi, waiting) = (Abi::of(cpu.arch), &self.chain.waiting);
         // A handler that edits the saved pc has begun a jump, which its return completes.
+        // Needed for a signal handler that skips the instruction that faulted. Test:
+        // `handlers_timers_and_threads_are_in_transit_only_for_a_32_bit_longjmp_or_an_edited_pc`.
         let is_edited = |it: &Interruption| {
             it.saved_pc.is_some_and(|at| saved(at, 0, abi, memory) != waiting[it.index].pc.0)
         };
@@ -63,6 +66,7 @@ impl TrueStack {
         };
         let first = known.saturating_sub(1).min(waiting.len());
         match waiting[first..].windows(2).rposition(has_lost_link).map(|at| first + at) {
+            // Needed for start-up code that clears its `%fp`. Test: `null-fp.s`.
             Some(caller) if waiting[caller + 1].link[0] == Addr(0) => {
                 Standing::Whole(waiting.len() - caller)
             }
@@ -74,6 +78,7 @@ impl TrueStack {
     }
 
     /// Whether this is the delay slot of a `return` by a link that was overwritten.
+    // Needed for a smashed `%i7` in 64-bit code. Test: `return-by-changed-link.s`.
     fn returns_elsewhere(&self, cpu: &Cpu) -> bool {
         self.pending.is_some_and(|it| it.kind == TransferKind::Return)
             && self.popped_to.is_some()
@@ -86,6 +91,8 @@ impl TrueStack {
     pub fn has_left_frame(&self) -> bool {
         match self.chain.waiting.last() {
             // A trap handler may visit any window, and leaves by `rett`.
+            // Needed for the handlers of RTEMS, Zephyr and NuttX. Test:
+            // `handlers_that_move_windows_and_stacks_are_walked_at_every_instruction`.
             Some(frame) => {
                 frame.reason == Reason::Call
                     && (self.has_changed_stack || self.chain.level < frame.level)
@@ -102,10 +109,9 @@ impl TrueStack {
         };
         let (level, sp) = (self.chain.level, cpu.sp());
         let links = LINK_REGISTERS.map(|reg| cpu.address_in(reg));
-        // Needed for GCC's non-local `goto`, and RTEMS's switch. Test:
-        // `trampolines_and_non_local_gotos_are_walked_exactly`.
         let is_elsewhere = match level == caller.level {
             // A switch has loaded another task's registers, where `-mflat` code has only lowered its sp.
+            // Needed for RTEMS and Zephyr. Test: `half-loaded-task.s`.
             true if sp != caller.sp && links != caller.link => {
                 let link = cpu.address_in(Reg::O7);
                 let waits_here = |chain: &Chain, index: usize| chain.waiting[index].sp == sp;
@@ -114,8 +120,12 @@ impl TrueStack {
             }
             true => false,
             // A non-local `goto` into the caller takes that frame's sp while it still has its window.
+            // Needed for GCC's non-local `goto`, and greenlet. Test:
+            // `trampolines_and_non_local_gotos_are_walked_exactly`.
             false => sp == caller.sp && level > caller.level,
         };
+        // Needed for Boost.Context, greenlet and RTEMS. Test:
+        // `a_switch_is_in_transit_only_while_it_lasts`.
         sp > caller.sp || is_elsewhere || self.has_lost_link(caller, level, sp, links, cpu)
     }
 
@@ -140,6 +150,9 @@ impl TrueStack {
             return false;
         }
         // With `-mstd-struct-return`, a callee steps its return address over the size word.
+        // Needed for that option of GCC's, and for HotSpot's deoptimization. Tests:
+        // `code_of_unusual_builds_is_walked_at_every_instruction`,
+        // `scenarios/managed/truth-own-unpacker.json`.
         let keeps_i7 = matches!(i7.since(given[1]), 0 | 4) || self.is_deopt_handler(i7.plus(8));
         // With `-mflat`, a frame saves both as it does any register.
         // Needed for GCC's `-mflat`. Test: `code_of_unusual_builds_is_walked_at_every_instruction`.
@@ -181,8 +194,12 @@ impl TrueStack {
         self.chain.level -= 1;
         let level = self.chain.level;
         // A runtime's callee gives back the sp that its caller had before it was lowered.
+        // Needed for a method that takes its window twice. Test: `adapter.s`.
         if !self.passes(RESTORE_TO_CALLER, cpu) && !self.passes(RESTORE_IN_FRAME, cpu) {
             let left = self.chain.record(level);
+            // Under a trap, a `restore` changes no stack.
+            // Needed for a handler that enters a window on another stack. Test:
+            // `handler-restores.s`.
             self.has_changed_stack |= left
                 .is_some_and(|it| cpu.address(it.link[0]) != cpu.address_in(Reg::SP))
                 && self.chain.waiting.last().is_none_or(|frame| frame.reason == Reason::Call);
@@ -200,6 +217,7 @@ impl TrueStack {
     pub(super) fn note_store(&mut self, insn: Instruction, size: u64, cpu: &Cpu, memory: &Memory) {
         let address = cpu.address(cpu.get(insn.rs1()).wrapping_add(cpu.value_of(insn.source())));
         // A callee may have lowered its caller's sp.
+        // Needed for HotSpot's interpreter. Test: `adapter.s`.
         let fp = cpu.fp();
         let is_above = |caller: &Waiting| address >= caller.sp || address >= fp && fp > cpu.sp();
         if self.chain.waiting.last().is_some_and(is_above) && self.is_among_spills(address, cpu) {
@@ -245,12 +263,16 @@ impl TrueStack {
         let Some(link) = (reg.number() - 16).checked_sub(LINK_SLOTS[0]) else {
             return *kept = value;
         };
+        // A return address may be led to a deopt handler, and back.
+        // Needed for HotSpot's `patch_pc`. Tests: `scenarios/managed/truth-own-unpacker.json`,
+        // `patched-link.s`.
         if reg == Reg::I7 && (is_handler || first_link == Some(cpu.address(value))) {
             *kept = value;
         }
         window.is_lost[link] = cpu.address(*kept) != cpu.address(value);
         let is_lost = window.is_lost.contains(&true);
-        // NuttX starts a task in a window whose save area lies beyond its stack, in another's hands.
+        // A task may start in a window whose save area lies beyond its stack, in another's hands.
+        // Needed for NuttX. Test: `window-beyond-the-stack.s`.
         let is_in_use = chain.waiting.first().is_some_and(|oldest| oldest.level <= level);
         if is_lost && is_in_use && index < chain.waiting.len() {
             chain.broken = Some(chain.broken.map_or(index, |broken| broken.min(index)));
