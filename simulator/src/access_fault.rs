@@ -55,6 +55,11 @@ impl Access {
 }
 
 impl AccessFault {
+    /// Whether nothing is mapped there, or its permissions forbid the access.
+    pub fn is_refusal(self) -> bool {
+        matches!(self.problem, AccessProblem::Unmapped | AccessProblem::Protected)
+    }
+
     /// Fails unless `address` is a multiple of `size`.
     #[inline]
     pub fn unless_aligned(access: Access, address: Addr, size: u8) -> Result<(), Self> {

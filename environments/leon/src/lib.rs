@@ -17,8 +17,8 @@ use privileged::float_unit_fault;
 use sparcwalk_executable::Image;
 use sparcwalk_isa::{Addr, Op};
 use sparcwalk_simulator::{
-    Access, AccessFault, AccessProblem, Answer, Cause, Config, Console, Environment, Exception,
-    Hardware, InterruptError, Machine, Outcome, SignalCallError, Trap, TrapType, UnitFault,
+    Access, Answer, Cause, Config, Console, Environment, Exception, Hardware, InterruptError,
+    Machine, Outcome, SignalCallError, Trap, TrapType, UnitFault,
 };
 use state_registers::StateRegisters;
 
@@ -154,7 +154,9 @@ impl Board {
             (Exception::IllegalInstruction(word), _) if is_fpop(word) => {
                 return Err(float_unit_fault(cpu, UnitFault::Unimplemented, word).into());
             }
-            (Exception::Access(fault), Some(insn)) if may_reach_device(fault) => {
+            (Exception::Access(fault), Some(insn))
+                if fault.access != Access::Execute && fault.is_refusal() =>
+            {
                 self.access_device(insn, fault, hardware, console)?;
             }
             _ => return Err(trap.into()),
@@ -215,11 +217,6 @@ impl Board {
             hardware.wake_at = 0;
         }
     }
-}
-
-fn may_reach_device(fault: AccessFault) -> bool {
-    fault.access != Access::Execute
-        && matches!(fault.problem, AccessProblem::Unmapped | AccessProblem::Protected)
 }
 
 /// Whether a word has the major opcode of an FPop, known or not.

@@ -3,7 +3,7 @@
 use sparcwalk_isa::{Addr, Field, Instruction, Op};
 
 use super::privileged;
-use crate::{Access, AccessFault, AccessProblem, Exception, cpu::Cpu, memory::Memory, trap::Trap};
+use crate::{Access, AccessFault, Exception, cpu::Cpu, memory::Memory, trap::Trap};
 
 pub(crate) const ASI_PRIMARY: u8 = 0x80;
 /// The primary address space, in which a load that would fault gives zero.
@@ -98,12 +98,7 @@ impl Asi {
     ) -> Result<(), Trap> {
         AccessFault::unless_aligned(Access::Load, address, alignment)?;
         match memory.read(address, bytes) {
-            Err(AccessFault {
-                problem: AccessProblem::Unmapped | AccessProblem::Protected,
-                ..
-            }) if self.kind() == AsiKind::NoFault => {
-                bytes.fill(0);
-            }
+            Err(fault) if self.kind() == AsiKind::NoFault && fault.is_refusal() => bytes.fill(0),
             result => result?,
         }
         self.reorder(item, bytes);

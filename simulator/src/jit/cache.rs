@@ -4,15 +4,13 @@ use std::{collections::BTreeMap, ops::Range};
 
 use sparcwalk_isa::Addr;
 
-use super::{
-    Shape,
-    context::{Context, FloatConstants, JUMP_TABLE, LINKS},
-    emit::{self, Routines},
-    host_memory::{CodeBuffer, ContextBox},
-    region::{End, Region},
-    space::{Space, extent},
-    tables::{Entry, Tables},
-};
+use super::Shape;
+use super::context::{Context, FloatConstants, JUMP_TABLE, LINKS};
+use super::emit::{self, Routines};
+use super::host_memory::{CodeBuffer, ContextBox};
+use super::region::{End, Region};
+use super::space::{Space, extent};
+use super::tables::{Entry, Tables};
 use crate::memory::page_start;
 
 /// When this much code has been made, or any table is full, the cache starts afresh.

@@ -9,21 +9,14 @@ use std::ptr;
 use sparcwalk_isa::Addr;
 use sparcwalk_walker::WindowId;
 
-use super::{
-    Jit,
-    context::{Context, EXACT_FPOP, FRAME, Frames, NO_FPOP, StoredCodes, WINDOW, Windows},
-    exit::{ARRIVED, Exit, FAULTED, Resume},
-    space::{ORIGIN, RUNNING},
-    tables::Tables,
-    x86::{R15, RAX, RBP, RCX},
-};
-use crate::{
-    TRUE_DEPTH_LIMIT, WindowCount,
-    cpu::{Cpu, RegisterFile},
-    fpu::Rounding,
-    hardware::Hardware,
-    truth::{TrueStack, Waiting, WindowRecord},
-};
+use super::context::{Context, EXACT_FPOP, FRAME, Frames, NO_FPOP, StoredCodes, WINDOW, Windows};
+use super::exit::{ARRIVED, Exit, FAULTED, Resume};
+use super::space::{ORIGIN, RUNNING};
+use super::x86::{R15, RAX, RBP, RCX};
+use super::{Jit, tables::Tables};
+use crate::cpu::{Cpu, RegisterFile};
+use crate::truth::{TrueStack, Waiting, WindowRecord};
+use crate::{TRUE_DEPTH_LIMIT, WindowCount, fpu::Rounding, hardware::Hardware};
 
 /// How many windows `spare_windows` has room for on each side of the register file.
 const SPARE: usize = 64;

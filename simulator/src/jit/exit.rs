@@ -5,15 +5,10 @@ use std::ops::Range;
 
 use sparcwalk_isa::{Addr, Instruction, Reg};
 
-use super::{
-    context::{Context, Formula, NO_FPOP, StoredCodes},
-    x86::Gpr,
-};
-use crate::{
-    Access,
-    hardware::Hardware,
-    truth::{ControlTransfer, TransferKind},
-};
+use super::context::{Context, Formula, NO_FPOP, StoredCodes};
+use super::x86::Gpr;
+use crate::truth::{ControlTransfer, TransferKind};
+use crate::{Access, hardware::Hardware};
 
 /// The number of the exit that has nothing to finish: control has arrived at [`Context::target`].
 pub(super) const ARRIVED: i32 = -1;

@@ -3,10 +3,8 @@
 use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg};
 
-use super::{
-    operands::{RegSet, bit, is_pure, members, named},
-    region::Region,
-};
+use super::operands::{RegSet, bit, is_pure, members, named};
+use super::region::Region;
 use crate::access::may_write;
 
 /// What is known of one block.

@@ -6,17 +6,12 @@ use std::{ptr, slice};
 
 use sparcwalk_isa::{Abi, Addr, Op, Reg};
 
-use super::{
-    context::{Context, GAP_HINTS, WINDOW},
-    tables::Tables,
-    x86::{RBP, RDX},
-};
-use crate::{
-    Access,
-    hardware::Hardware,
-    memory::{PAGE_SIZE, page_start},
-    truth::{LINK_SLOTS, Reason, Waiting, WindowRecord, saved},
-};
+use super::context::{Context, GAP_HINTS, WINDOW};
+use super::tables::Tables;
+use super::x86::{RBP, RDX};
+use crate::memory::{PAGE_SIZE, page_start};
+use crate::truth::{LINK_SLOTS, Reason, Waiting, WindowRecord, saved};
+use crate::{Access, hardware::Hardware};
 
 /// It gets the context, `rax` and `rcx`.
 pub(super) type Helper = extern "sysv64" fn(&mut Context, u64, u64) -> usize;

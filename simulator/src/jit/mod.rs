@@ -70,6 +70,10 @@ impl Shape {
         &emit::HOSTS[..emit::HOSTS.len() - usize::from(self.is_probed)]
     }
 
+    fn pointer_width(self) -> x86::Width {
+        if self.arch.is_64_bit() { x86::Width::W64 } else { x86::Width::W32 }
+    }
+
     fn abi(self) -> Abi {
         Abi::of(self.arch)
     }

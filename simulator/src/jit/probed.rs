@@ -5,13 +5,9 @@ use std::{ptr, slice};
 
 use sparcwalk_isa::Addr;
 
-use super::{
-    Jit,
-    context::{Context, FRAME, Probing, WINDOW},
-    exit::Resume,
-    helpers::find_code,
-    region::{Planner, Role},
-};
+use super::context::{Context, FRAME, Probing, WINDOW};
+use super::region::{Planner, Role};
+use super::{Jit, exit::Resume, helpers::find_code};
 use crate::{
     Breakpoints, Event, Glimpse, Handover, Marks, Probe, WatchedPages, hardware::Hardware,
 };

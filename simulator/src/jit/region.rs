@@ -71,13 +71,8 @@ impl Block {
 
     /// The most instructions that it executes.
     pub fn length(&self) -> usize {
-        self.body.len()
-            + match self.end {
-                End::Fall | End::Interpret | End::Trap(_) => 0,
-                End::Branch { slot: None, .. } => 1,
-                End::Branch { .. } | End::Transfer { .. } => 2,
-                End::Thunk { .. } => 4,
-            }
+        // A thunk's `call` and `retl` are not among its instructions.
+        self.instructions().count() + 2 * usize::from(matches!(self.end, End::Thunk { .. }))
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = Instruction> {
@@ -163,13 +158,8 @@ impl Region {
         is_compiled: impl Fn(Addr) -> bool,
     ) -> Region {
         let (arch, mut wanted) = (hardware.cpu.arch, vec![hardware.cpu.pc]);
-        let mut finder = Finder {
-            hardware,
-            breakpoints,
-            blocks: Vec::new(),
-            words: Vec::new(),
-            is_probed: planner.is_some(),
-        };
+        let (blocks, words, is_probed) = (Vec::new(), Vec::new(), planner.is_some());
+        let mut finder = Finder { hardware, breakpoints, blocks, words, is_probed };
         while let Some(start) = wanted.pop() {
             if finder.split_at(start) || finder.words.len() >= MOST_INSTRUCTIONS {
                 continue;

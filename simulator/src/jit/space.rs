@@ -4,17 +4,10 @@
 //! access, and a fault becomes an exit. The [`Context`] lies just below, so `rbx` reaches both.
 #![allow(unsafe_code)]
 
-use std::{
-    cell::Cell,
-    ffi::{c_int, c_void},
-    mem::zeroed,
-    ops::Range,
-    ptr,
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
-    },
-};
+use std::ffi::{c_int, c_void};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::{cell::Cell, mem::zeroed, ops::Range, ptr};
 
 use rustix::mm::{Advice, MapFlags, MprotectFlags, ProtFlags, madvise, mmap_anonymous, mprotect};
 use sparcwalk_isa::Arch;

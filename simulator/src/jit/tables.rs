@@ -3,10 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::{Addr, Instruction};
 
-use super::{
-    exit::{Exit, Unsaved},
-    region::Role,
-};
+use super::exit::{Exit, Unsaved};
+use super::region::Role;
 use crate::{RegisterUse, Site};
 
 /// Code is compiled at this arrival, by which it has cost about as much to interpret.

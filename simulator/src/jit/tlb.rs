@@ -2,10 +2,8 @@
 
 use sparcwalk_isa::Addr;
 
-use crate::{
-    Access,
-    memory::{Changes, Memory, PAGE_SIZE, page_start},
-};
+use crate::Access;
+use crate::memory::{Changes, Memory, PAGE_SIZE, page_start};
 
 /// One for each page of a 32-bit address space.
 const ENTRIES: usize = (1 << 32) / PAGE_SIZE as usize;

@@ -35,6 +35,7 @@ impl Translation {
 pub(super) struct Tlb([Translation; ENTRIES]);
 
 impl Default for Tlb {
+    #[inline]
     fn default() -> Tlb {
         Tlb([Translation::default(); ENTRIES])
     }

@@ -3,7 +3,7 @@
 //! A copy needs a flush first, so the frames are remembered at each flush that the program asks
 //! for. If control later returns into one of them, and memory holds its links again, it is back.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::sync::Arc;
 
 use sparcwalk_isa::{Abi, Reg};
 
@@ -17,27 +17,6 @@ use crate::{cpu::Cpu, memory::Memory};
 /// The most stacks that are remembered, and the most frames in each.
 const MOST_COPIES: usize = 256;
 const MOST_FRAMES: usize = 256;
-
-/// The latest is last.
-#[derive(Clone, Default)]
-pub(super) struct Copies(VecDeque<Arc<Chain>>);
-
-impl Copies {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// The stack that control returns into, and the frame.
-    pub fn find(&self, cpu: &Cpu, memory: &Memory) -> Option<(Chain, usize)> {
-        self.0.iter().rev().find_map(|chain| {
-            let index = chain.landing_frame(cpu)?;
-            // Needed for greenlet, whose stacks all wait at one call. Test: `copied-over.s`.
-            let is_back =
-                chain.waiting[index].returns_to(cpu.pc) && chain.is_in_memory(index, cpu, memory);
-            is_back.then(|| (Chain::clone(chain), index))
-        })
-    }
-}
 
 impl Chain {
     /// The youngest spilled windows that are older than the one at `level`, if that is current.
@@ -67,9 +46,20 @@ impl Chain {
 }
 
 impl TrueStack {
+    /// The copy that control returns into, and the frame.
+    pub(super) fn find_copy(&self, cpu: &Cpu, memory: &Memory) -> Option<(Chain, usize)> {
+        self.shared.copies.iter().rev().find_map(|chain| {
+            let index = chain.landing_frame(cpu)?;
+            // Needed for greenlet, whose stacks all wait at one call. Test: `copied-over.s`.
+            let is_back =
+                chain.waiting[index].returns_to(cpu.pc) && chain.is_in_memory(index, cpu, memory);
+            is_back.then(|| (Chain::clone(chain), index))
+        })
+    }
+
     /// The program has asked for its windows to be flushed.
     pub(crate) fn note_flush(&mut self) {
-        let (chain, copies) = (&mut self.chain, &mut self.shared.copies.0);
+        let (chain, copies) = (&mut self.chain, &mut self.shared.copies);
         if chain.size() > MOST_FRAMES {
             return;
         }

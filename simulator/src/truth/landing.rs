@@ -223,7 +223,7 @@ impl TrueStack {
         {
             return None;
         }
-        let (chain, index) = self.shared.copies.find(cpu, memory)?;
+        let (chain, index) = self.find_copy(cpu, memory)?;
         Some(self.resume_chain(chain, index, site, cpu, memory))
     }
 

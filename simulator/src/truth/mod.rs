@@ -19,7 +19,10 @@ mod suspended;
 mod transit;
 mod window;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+};
 
 use chain::Chain;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -61,7 +64,8 @@ struct Shared {
     /// The named places in code, and whether each is declared a function.
     labels: Arc<FxHashMap<Addr, bool>>,
     suspended: Suspended,
-    copies: copies::Copies,
+    /// The stacks that a program may have copied, the latest last.
+    copies: VecDeque<Arc<Chain>>,
     /// The stacks begun and the switches made so far.
     stacks: u32,
     switches: u64,

@@ -123,7 +123,7 @@ impl Chain {
     /// Whether the frame that held it has returned.
     // Needed for a fiber whose stack is a local array. Test:
     // `a_fiber_is_shown_until_it_finishes_or_its_stack_goes`.
-    fn has_lost_enclosing_frame<'a>(&self, all: impl Iterator<Item = &'a Chain>) -> bool {
+    fn has_lost_enclosing<'a>(&self, all: impl Iterator<Item = &'a Chain>) -> bool {
         let Some(EnclosingFrame { stack, index, call }) = self.identity.enclosing else {
             return false;
         };
@@ -141,12 +141,9 @@ impl TrueStack {
     /// The stack in use is about to give way to `next`.
     pub(super) fn note_switch(&mut self, next: &mut Chain, cpu: &Cpu, memory: &Memory) {
         self.shared.switches += 1;
-        let is_moved_by_debugger = std::mem::take(&mut self.chain.identity.is_moved_by_debugger);
+        let is_moved = std::mem::take(&mut self.chain.identity.is_moved_by_debugger);
         let is_near = |frame: &Waiting| (0..=DEBUGGER_REACH).contains(&frame.sp.since(cpu.sp()));
-        if next.waiting.is_empty()
-            && is_moved_by_debugger
-            && self.chain.waiting.last().is_none_or(is_near)
-        {
+        if next.waiting.is_empty() && is_moved && self.chain.waiting.last().is_none_or(is_near) {
             // A call that the debugger made has returned to no caller, on the same stack.
             // Needed for GDB's `call`. Test: `gdb_lists_tasks_as_threads_and_walks_them`.
             next.identity = self.chain.identity;
@@ -206,10 +203,8 @@ impl Machine {
             let frame = chain.waiting[index];
             // Needed for a fiber whose stack is unmapped. Test:
             // `a_fiber_is_shown_until_it_finishes_or_its_stack_goes`.
-            let is_gone = memory.permissions(frame.sp).is_none()
-                || chain.has_lost_enclosing_frame(
-                    running.clone().chain(left.iter().copied().take(limit)),
-                );
+            let all = running.clone().chain(left.iter().copied().take(limit));
+            let is_gone = memory.permissions(frame.sp).is_none() || chain.has_lost_enclosing(all);
             if is_replaced || is_gone || chain.has_finished() {
                 continue;
             }

@@ -99,7 +99,7 @@ impl TrueStack {
 
     /// As control lands, makes a frame of each window that has been built since `restore` led to
     /// the level `lowest`. That is how a guest unpacks a frame: the links are planted by now.
-    // Needed for an unpacker too. Test: `scenarios/managed/truth-own-unpacker.json`.
+    // Needed for a runtime's own unpacker. Test: `scenarios/managed/truth-own-unpacker.json`.
     #[cold]
     pub(super) fn adopt_windows(&mut self, lowest: isize, cpu: &Cpu) {
         self.shared.revision += 1;

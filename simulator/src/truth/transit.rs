@@ -124,6 +124,7 @@ impl TrueStack {
             // `trampolines_and_non_local_gotos_are_walked_exactly`.
             false => sp == caller.sp && level > caller.level,
         };
+        // No callee lies above its caller.
         // Needed for Boost.Context, greenlet and RTEMS. Test:
         // `a_switch_is_in_transit_only_while_it_lasts`.
         sp > caller.sp || is_elsewhere || self.has_lost_link(caller, level, sp, links, cpu)
@@ -149,8 +150,8 @@ impl TrueStack {
         if [fp, i7] == given {
             return false;
         }
-        // With `-mstd-struct-return`, a callee steps its return address over the size word.
-        // Needed for that option of GCC's, and for HotSpot's deoptimization. Tests:
+        // A callee may step its return address over a struct's size word, or have it patched.
+        // Needed for GCC's `-mstd-struct-return`, and HotSpot's deoptimization. Tests:
         // `code_of_unusual_builds_is_walked_at_every_instruction`,
         // `scenarios/managed/truth-own-unpacker.json`.
         let keeps_i7 = matches!(i7.since(given[1]), 0 | 4) || self.is_deopt_handler(i7.plus(8));

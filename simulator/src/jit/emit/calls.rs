@@ -5,25 +5,17 @@
 
 use sparcwalk_isa::{Addr, Instruction, Op, Reg, Source};
 
-use super::{
-    Emitter, Subject, address_of_sp, pointer_width,
-    registers::{State, Value},
+use super::registers::{State, Value};
+use super::{Emitter, Subject, address_of_sp};
+use crate::jit::context::{
+    FRAME, FRAME_HAS_LINK, FRAME_LEVEL, FRAME_LINK, FRAME_PC, FRAME_REASON, FRAME_SP, JUMP_TABLE,
+    field,
 };
-use crate::{
-    jit::{
-        context::{
-            FRAME, FRAME_HAS_LINK, FRAME_LEVEL, FRAME_LINK, FRAME_PC, FRAME_REASON, FRAME_SP,
-            JUMP_TABLE, field,
-        },
-        exit::{DelayedTransfer, Resume},
-        region::{Role, direct_target},
-        x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RCX, RDX, RSP, Width::*},
-    },
-    truth::{
-        LINK_REGISTERS, Reason, TransferKind,
-        plain::{RESTORE_TO_CALLER, RETURN},
-    },
-};
+use crate::jit::exit::{DelayedTransfer, Resume};
+use crate::jit::region::{Role, direct_target};
+use crate::jit::x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RCX, RDX, RSP, Width::*};
+use crate::truth::plain::{RESTORE_TO_CALLER, RETURN};
+use crate::truth::{LINK_REGISTERS, Reason, TransferKind};
 
 /// Gives the entry of the jump table for the address in `rax`, which `rcx` then indexes.
 pub(super) fn jump_entry(asm: &mut Assembler) -> Mem {
@@ -44,7 +36,7 @@ impl Emitter<'_> {
         let plan = self.probe(insn);
         if target.is_none() {
             let (a, b) = self.operands(insn);
-            self.add(pointer_width(self.shape), RAX, a, b);
+            self.add(self.shape.pointer_width(), RAX, a, b);
             self.asm.test_immediate(W8, RAX, 3);
             self.exit_if(!Cc::EQUAL);
             self.asm.store(W64, field!(target), RAX);
@@ -152,7 +144,7 @@ impl Emitter<'_> {
     /// A register as an address, in `rdx`.
     fn address_in(&mut self, reg: Reg) {
         let value = self.rm(self.peek(reg), RDX);
-        self.asm.mov(pointer_width(self.shape), RDX, value);
+        self.asm.mov(self.shape.pointer_width(), RDX, value);
     }
 
     fn push_frame(&mut self, site: Addr) {

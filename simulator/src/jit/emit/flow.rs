@@ -5,22 +5,14 @@ use std::ops::Range;
 
 use sparcwalk_isa::{Addr, Instruction, Op};
 
-use super::{
-    Emitter, is_pure,
-    registers::{Place, State},
-};
-use crate::{
-    access::may_write,
-    interpreter::Transfer,
-    jit::{
-        context::field,
-        exit::{DelayedTransfer, Resume},
-        operands::{RegSet, bit, members},
-        region::{End, direct_target},
-        tables::DirectJump,
-        x86::{Alu, Cc, Label, Mem, R15, RAX, Width::W64},
-    },
-};
+use super::registers::{Place, State};
+use super::{Emitter, is_pure};
+use crate::jit::exit::{DelayedTransfer, Resume};
+use crate::jit::operands::{RegSet, bit, members};
+use crate::jit::region::{End, direct_target};
+use crate::jit::x86::{Alu, Cc, Label, Mem, R15, RAX, Width::W64};
+use crate::jit::{context::field, tables::DirectJump};
+use crate::{access::may_write, interpreter::Transfer};
 
 /// One way out of a branch.
 #[derive(Clone, Copy)]
@@ -70,14 +62,10 @@ impl Emitter<'_> {
         }
         self.falls_through = false;
         let mut waiting = std::mem::take(&mut self.edges);
-        for edge in waiting
-            .extract_if(.., |it| {
-                it.successor.to == start && self.is_direct(&it.state, it.successor)
-            })
-            .collect::<Vec<_>>()
-        {
-            self.asm.define(edge.label);
-        }
+        let arrives =
+            |it: &mut Edge| it.successor.to == start && self.is_direct(&it.state, it.successor);
+        let arrived: Vec<Edge> = waiting.extract_if(.., arrives).collect();
+        arrived.into_iter().for_each(|edge| self.asm.define(edge.label));
         self.edges = waiting;
         self.asm.define(self.starts[index].0);
         self.state = self.starts[index].1.clone().expect("a predecessor comes first");

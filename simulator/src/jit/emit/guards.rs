@@ -2,20 +2,14 @@
 
 use sparcwalk_isa::Reg;
 
-use super::{address_of_sp, pointer_width, registers::Value};
-use crate::{
-    jit::{
-        Shape,
-        context::{
-            FRAME_HAS_LINK, FRAME_LEVEL, FRAME_LINK, FRAME_PC, FRAME_SP, LINK, WINDOW, field,
-        },
-        x86::{Alu, Assembler, Cc, Label, Mem, RAX, RBP, RCX, RDX, Rm, Width::*},
-    },
-    truth::{
-        LINK_REGISTERS,
-        plain::{ADAPTER_REACH, Guard},
-    },
+use super::{address_of_sp, registers::Value};
+use crate::jit::Shape;
+use crate::jit::context::{
+    FRAME_HAS_LINK, FRAME_LEVEL, FRAME_LINK, FRAME_PC, FRAME_SP, LINK, WINDOW, field,
 };
+use crate::jit::x86::{Alu, Assembler, Cc, Label, Mem, RAX, RBP, RCX, RDX, Rm, Width::*};
+use crate::truth::LINK_REGISTERS;
+use crate::truth::plain::{ADAPTER_REACH, Guard};
 
 /// What guards test. The caller's record is in `rcx`, and a transfer's target in `rax`.
 pub(super) struct Subject {
@@ -37,7 +31,7 @@ impl Subject {
     /// Jumps to `fail` unless all of `guards` hold. It uses `rdx`.
     pub fn require(&self, asm: &mut Assembler, guards: &[Guard], fail: Label) {
         let [sp, o7, links @ ..] = self.registers;
-        let (caller, pointer) = (|offset| Mem::at(RCX, offset), pointer_width(self.shape));
+        let (caller, pointer) = (|offset| Mem::at(RCX, offset), self.shape.pointer_width());
         let left_link = Mem::at(RBP, LINK - WINDOW);
         let operand = |asm: &mut Assembler, value| match value {
             Value::Host(host) => Rm::from(host),

@@ -5,23 +5,15 @@ use std::num::NonZeroU8;
 
 use sparcwalk_isa::{Instruction, Op, Reg};
 
-use super::{Emitter, pointer_width, registers::Value};
-use crate::{
-    Access,
-    interpreter::{
-        ASI_PRIMARY, ASI_PRIMARY_NO_FAULT, LITTLE_ENDIAN, Transfer, names_address_space,
-    },
-    jit::{
-        context::{BIAS, field},
-        space::{ORIGIN, extent},
-        x86::{
-            Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RBX, RCX, RDX, Shift,
-            Width::{self, *},
-        },
-    },
-    memory::PAGE_SIZE,
-    truth::plain::stored_bytes,
+use super::{Emitter, registers::Value};
+use crate::interpreter::{
+    ASI_PRIMARY, ASI_PRIMARY_NO_FAULT, LITTLE_ENDIAN, Transfer, names_address_space,
 };
+use crate::jit::context::{BIAS, field};
+use crate::jit::space::{ORIGIN, extent};
+use crate::jit::x86::Width::{self, *};
+use crate::jit::x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, RBX, RCX, RDX, Shift};
+use crate::{Access, memory::PAGE_SIZE, truth::plain::stored_bytes};
 
 /// A constant address below this fits in a displacement.
 const NEAR: u64 = 0x7000_0000;
@@ -66,7 +58,7 @@ impl Emitter<'_> {
             return self.reach(insn, (a, b), access, size, false);
         }
         let exit = self.exit();
-        self.add(pointer_width(self.shape), RAX, a, b);
+        self.add(self.shape.pointer_width(), RAX, a, b);
         if is_followed {
             self.asm.alu(W64, Alu::Cmp, RAX, field!(frames.store_floor));
             let is_simple = matches!(insn.op(), Op::Stb | Op::Sth | Op::St | Op::Stx);
@@ -101,7 +93,7 @@ impl Emitter<'_> {
         let exit = self.record_exit();
         self.tables.exits[exit].access = Some((access, self.pc));
         self.tables.accesses.push((self.asm.here(), exit as u32));
-        let (origin, pointer) = (Mem::at(RBX, ORIGIN as i32 - BIAS), pointer_width(self.shape));
+        let (origin, pointer) = (Mem::at(RBX, ORIGIN as i32 - BIAS), self.shape.pointer_width());
         let low_bits = |offset: u64| offset as u8 & (size - 1);
         let sum = |emitter: &mut Self| {
             if !has_sum {

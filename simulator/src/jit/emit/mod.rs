@@ -19,24 +19,16 @@ use guards::Subject;
 use registers::{Place, State};
 use sparcwalk_isa::{Addr, Instruction, Op, Reg};
 
-use super::{
-    Shape,
-    context::{NO_FPOP, field},
-    exit::{Exit, Resume, Unsaved},
-    graph::Graph,
-    operands::{RegSet, is_pure, members},
-    region::{End, Region},
-    tables::Tables,
-    x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, Rm, Width},
-};
+use super::context::{NO_FPOP, field};
+use super::exit::{Exit, Resume, Unsaved};
+use super::operands::{RegSet, is_pure, members};
+use super::region::{End, Region};
+use super::x86::{Alu, Assembler, Cc, Gpr, Label, Mem, RAX, Rm, Width};
+use super::{Shape, graph::Graph, tables::Tables};
 use crate::access::may_write;
 
 pub(super) use registers::HOSTS;
 pub(super) use routines::Routines;
-
-fn pointer_width(shape: Shape) -> Width {
-    if shape.arch.is_64_bit() { Width::W64 } else { Width::W32 }
-}
 
 /// Computes the address that a value of `%sp` stands for.
 fn address_of_sp(asm: &mut Assembler, shape: Shape, to: Gpr, sp: Rm) {
@@ -44,7 +36,7 @@ fn address_of_sp(asm: &mut Assembler, shape: Shape, to: Gpr, sp: Rm) {
     match sp {
         Rm::Register(host) if bias != 0 => asm.lea(Width::W64, to, Mem::at(Gpr(host), bias)),
         _ => {
-            asm.mov(pointer_width(shape), to, sp);
+            asm.mov(shape.pointer_width(), to, sp);
             if bias != 0 {
                 asm.alu_immediate(Width::W64, Alu::Add, to, bias);
             }

@@ -3,19 +3,13 @@
 
 use sparcwalk_isa::{Addr, Instruction, Op};
 
-use super::{Emitter, is_pure, memory::width_of, pointer_width, registers::Value};
-use crate::{
-    DelaySlot, Plan, QuietBytes, Site, WatchedPages,
-    jit::{
-        context::field,
-        exit::{DelayedTransfer, Resume},
-        probed::{ACCESS, INSTRUCTION, LANDING},
-        region::Role,
-        tables::{LateUse, Question},
-        x86::{Alu, Cc, Gpr, Label, Mem, RAX, RCX, RDX, Rm, Shift, Unary, Width::*},
-    },
-    truth::TransferKind,
-};
+use super::{Emitter, is_pure, memory::width_of, registers::Value};
+use crate::jit::exit::{DelayedTransfer, Resume};
+use crate::jit::probed::{ACCESS, INSTRUCTION, LANDING};
+use crate::jit::tables::{LateUse, Question};
+use crate::jit::x86::{Alu, Cc, Gpr, Label, Mem, RAX, RCX, RDX, Rm, Shift, Unary, Width::*};
+use crate::jit::{context::field, region::Role};
+use crate::{DelaySlot, Plan, QuietBytes, Site, WatchedPages, truth::TransferKind};
 
 /// Holds [`crate::Marks::marked`], in place of a guest's register.
 pub(super) const MARKED: Gpr = Gpr(14);
@@ -180,7 +174,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn test_page(&mut self, (first, second): (Value, Value)) {
-        self.add(pointer_width(self.shape), RAX, first, second);
+        self.add(self.shape.pointer_width(), RAX, first, second);
         self.asm.shift(W32, Shift::Shr, RAX, WatchedPages::SHIFT);
         self.asm.alu_immediate(W32, Alu::And, RAX, WatchedPages::COUNT as i32 - 1);
         self.asm.alu(W64, Alu::Add, RAX, field!(probing.page_table));
@@ -188,7 +182,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn require_quiet(&mut self, (first, second): (Value, Value), size: u8, fail: Label) {
-        self.add(pointer_width(self.shape), RAX, first, second);
+        self.add(self.shape.pointer_width(), RAX, first, second);
         self.asm.alu(W64, Alu::Sub, RAX, field!(quiet.start));
         self.asm.alu_immediate(W64, Alu::Cmp, RAX, QuietBytes::SPAN as i32);
         self.asm.jump_if(!Cc::BELOW, fail);

@@ -6,14 +6,12 @@
 use dynasmrt::{DynasmApi, DynasmLabelApi, dynasm};
 use sparcwalk_isa::{Arch, Reg};
 
-use super::{
-    HOSTS, Subject, address_of_sp,
-    calls::jump_entry,
-    float::FIRST_FLOAT_HOST,
-    memory::{look_up, tlb_entry},
-    probes::MARKED,
-    registers::Value,
-};
+use super::calls::jump_entry;
+use super::float::FIRST_FLOAT_HOST;
+use super::memory::{look_up, tlb_entry};
+use super::probes::MARKED;
+use super::registers::Value;
+use super::{HOSTS, Subject, address_of_sp};
 use crate::jit::Shape;
 use crate::jit::context::{
     BIAS, Formula, GAP_HINTS, LINK, REGISTERS, WINDOW, field, home, home_in, offset,

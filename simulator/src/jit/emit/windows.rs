@@ -2,19 +2,13 @@
 
 use sparcwalk_isa::{Instruction, Op, Reg};
 
-use super::{
-    Emitter, Subject,
-    registers::{Place, State, Value},
-};
-use crate::{
-    jit::{
-        context::{FRAME_LEVEL, LINK, MARKS, WINDOW, field},
-        operands::{RegSet, bit, members},
-        region::End,
-        x86::{Alu, Cc, Label, Mem, RAX, RBP, RCX, RDX, Width::*},
-    },
-    truth::plain::{RESTORE_IN_FRAME, RESTORE_TO_CALLER},
-};
+use super::registers::{Place, State, Value};
+use super::{Emitter, Subject};
+use crate::jit::context::{FRAME_LEVEL, LINK, MARKS, WINDOW, field};
+use crate::jit::operands::{RegSet, bit, members};
+use crate::jit::region::End;
+use crate::jit::x86::{Alu, Cc, Label, Mem, RAX, RBP, RCX, RDX, Width::*};
+use crate::truth::plain::{RESTORE_IN_FRAME, RESTORE_TO_CALLER};
 
 const OUTS: RegSet = 0xff << 8;
 const LOCALS: RegSet = 0xff << 16;
