@@ -77,10 +77,11 @@ impl Memory {
 
     /// Gives the pages of a range back to the host, so that they read as zero.
     pub fn zero(&mut self, range: Range<u64>) {
-        if !range.is_empty() {
-            self.withheld.remove(range.clone());
-            self.discard(range.clone());
+        if range.is_empty() {
+            return;
         }
+        self.withheld.remove(range.clone());
+        self.discard(range.clone());
         self.forget_translations(&range);
         while let Some((&page, &slot)) = self.slots.range(range.clone()).next() {
             self.slots.remove(&page);
@@ -129,7 +130,7 @@ impl Memory {
     fn forget_translations(&mut self, range: &Range<u64>) {
         if self.regions.overlaps(range) {
             self.withdraw(range.clone());
-            self.tlbs.fill_with(Default::default);
+            self.tlbs.iter_mut().for_each(|tlb| tlb.forget(range));
             self.executing = Default::default();
             self.changes.note_pages(range.clone());
         }

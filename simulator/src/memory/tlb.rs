@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use sparcwalk_isa::Addr;
 
 use super::{PAGE_SIZE, page_start};
@@ -35,7 +37,6 @@ impl Translation {
 pub(super) struct Tlb([Translation; ENTRIES]);
 
 impl Default for Tlb {
-    #[inline]
     fn default() -> Tlb {
         Tlb([Translation::default(); ENTRIES])
     }
@@ -49,6 +50,16 @@ impl Tlb {
 
     pub fn insert(&mut self, address: Addr, slot: usize) {
         self.0[index(address)] = Translation::new(address, slot);
+    }
+
+    /// Drops the pages of a range, and perhaps others.
+    pub fn forget(&mut self, range: &Range<u64>) {
+        if range.end - range.start > ENTRIES as u64 * PAGE_SIZE {
+            return self.0.fill(Translation::default());
+        }
+        for page in (page_start(range.start)..range.end).step_by(PAGE_SIZE as usize) {
+            self.0[index(Addr(page))] = Translation::default();
+        }
     }
 }
 
