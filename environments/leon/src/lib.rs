@@ -3,21 +3,22 @@
 mod bus;
 mod devices;
 mod fatal;
+mod injection;
 mod interrupts;
 mod loader;
 mod privileged;
-mod probe;
 mod state_registers;
 mod timer;
 mod uart;
 mod window_moves;
 
 use devices::Devices;
+use privileged::float_unit_fault;
 use sparcwalk_executable::Image;
 use sparcwalk_isa::{Addr, Op};
 use sparcwalk_simulator::{
-    Access, AccessFault, AccessProblem, Answer, Cause, Config, Console, Environment, Exception,
-    Hardware, InterruptError, Machine, Outcome, SignalCallError, Trap, TrapType, UnitFault,
+    Access, Answer, Cause, Config, Console, Environment, Exception, Hardware, InterruptError,
+    Machine, Outcome, SignalCallError, Trap, TrapType, UnitFault,
 };
 use state_registers::StateRegisters;
 
@@ -112,7 +113,7 @@ impl Environment for Board {
         buffer_size: u64,
         hardware: &mut Hardware,
     ) -> Result<(Addr, Addr), SignalCallError> {
-        probe::enter(handler, buffer_size, hardware).ok_or(SignalCallError::NoRoom)
+        injection::enter(handler, buffer_size, hardware).ok_or(SignalCallError::NoRoom)
     }
 
     fn interrupt(&mut self, level: u8, hardware: &mut Hardware) -> Result<(), InterruptError> {
@@ -151,20 +152,13 @@ impl Board {
                 self.state.multiply_and_accumulate(insn, cpu);
             }
             (Exception::IllegalInstruction(word), _) if is_fpop(word) => {
-                return Err(
-                    privileged::float_unit_fault(cpu, UnitFault::Unimplemented, word).into()
-                );
+                return Err(float_unit_fault(cpu, UnitFault::Unimplemented, word).into());
             }
-            (
-                Exception::Access(
-                    fault @ AccessFault {
-                        access: Access::Load | Access::Store,
-                        problem: AccessProblem::Unmapped | AccessProblem::Protected,
-                        ..
-                    },
-                ),
-                Some(insn),
-            ) => self.access_device(insn, fault, hardware, console)?,
+            (Exception::Access(fault), Some(insn))
+                if fault.access != Access::Execute && fault.is_refusal() =>
+            {
+                self.access_device(insn, fault, hardware, console)?;
+            }
             _ => return Err(trap.into()),
         }
         hardware.cpu.advance();

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use sparcwalk_isa::Addr;
 
 use super::{PAGE_SIZE, page_start};
@@ -11,10 +13,14 @@ pub(super) struct Translation {
     slot: usize,
 }
 
-impl Translation {
+impl Default for Translation {
     /// Matches no address.
-    pub const NONE: Translation = Translation { page: u64::MAX, slot: 0 };
+    fn default() -> Translation {
+        Translation { page: u64::MAX, slot: 0 }
+    }
+}
 
+impl Translation {
     pub fn new(address: Addr, slot: usize) -> Translation {
         Translation { page: page_start(address.0), slot }
     }
@@ -30,9 +36,13 @@ impl Translation {
 #[derive(Clone)]
 pub(super) struct Tlb([Translation; ENTRIES]);
 
-impl Tlb {
-    pub const EMPTY: Tlb = Tlb([Translation::NONE; ENTRIES]);
+impl Default for Tlb {
+    fn default() -> Tlb {
+        Tlb([Translation::default(); ENTRIES])
+    }
+}
 
+impl Tlb {
     #[inline(always)]
     pub fn slot(&self, address: Addr, alignment: u64) -> Option<usize> {
         self.0[index(address)].slot(address, alignment)
@@ -40,6 +50,16 @@ impl Tlb {
 
     pub fn insert(&mut self, address: Addr, slot: usize) {
         self.0[index(address)] = Translation::new(address, slot);
+    }
+
+    /// Drops the pages of a range, and perhaps others.
+    pub fn forget(&mut self, range: &Range<u64>) {
+        if range.end - range.start > ENTRIES as u64 * PAGE_SIZE {
+            return self.0.fill(Translation::default());
+        }
+        for page in (page_start(range.start)..range.end).step_by(PAGE_SIZE as usize) {
+            self.0[index(Addr(page))] = Translation::default();
+        }
     }
 }
 

@@ -2,20 +2,17 @@
 
 use sparcwalk_isa::Reg;
 
-use super::{address_of_sp, pointer_width, registers::Value};
-use crate::{
-    jit::{
-        Shape,
-        context::{
-            FRAME_HAS_LINK, FRAME_LEVEL, FRAME_LINK, FRAME_PC, FRAME_SP, LINK, WINDOW, field,
-        },
-        x86::{Alu, Assembler, Cc, Label, Mem, RAX, RBP, RCX, RDX, Rm, Width::*},
-    },
-    truth::plain::{ADAPTER_REACH, Guard, LINK_REGISTERS},
+use super::{address_of_sp, registers::Value};
+use crate::jit::Shape;
+use crate::jit::context::{
+    FRAME_HAS_LINK, FRAME_LEVEL, FRAME_LINK, FRAME_PC, FRAME_SP, LINK, WINDOW, field,
 };
+use crate::jit::x86::{Alu, Assembler, Cc, Label, Mem, RAX, RBP, RCX, RDX, Rm, Width::*};
+use crate::truth::LINK_REGISTERS;
+use crate::truth::plain::{ADAPTER_REACH, Guard};
 
 /// What guards test. The caller's record is in `rcx`, and a transfer's target in `rax`.
-pub(in crate::jit) struct Subject {
+pub(super) struct Subject {
     pub shape: Shape,
     /// Where `%sp`, `%o7`, `%fp` and `%i7` are.
     registers: [Value; 4],
@@ -34,7 +31,7 @@ impl Subject {
     /// Jumps to `fail` unless all of `guards` hold. It uses `rdx`.
     pub fn require(&self, asm: &mut Assembler, guards: &[Guard], fail: Label) {
         let [sp, o7, links @ ..] = self.registers;
-        let (caller, pointer) = (|offset| Mem::at(RCX, offset), pointer_width(self.shape));
+        let (caller, pointer) = (|offset| Mem::at(RCX, offset), self.shape.pointer_width());
         let left_link = Mem::at(RBP, LINK - WINDOW);
         let operand = |asm: &mut Assembler, value| match value {
             Value::Host(host) => Rm::from(host),
@@ -74,12 +71,8 @@ impl Subject {
                 Guard::AtCallersSp | Guard::BelowCallersSp => {
                     true_sp(asm);
                     let is_below = matches!(guard, Guard::BelowCallersSp);
-                    compare(
-                        asm,
-                        W64,
-                        caller(FRAME_SP),
-                        if is_below { Cc::BELOW } else { Cc::EQUAL },
-                    );
+                    let holds = if is_below { Cc::BELOW } else { Cc::EQUAL };
+                    compare(asm, W64, caller(FRAME_SP), holds);
                 }
                 Guard::JustBelowCallersSp => {
                     true_sp(asm);
