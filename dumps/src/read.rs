@@ -31,10 +31,9 @@ impl Dump {
         const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
         let mut source =
             BufReader::with_capacity(1 << 16, Limited { source, bytes: 0, objects: 0 });
-        let refuse = |cause: String| JsonError { position: None, cause };
-        let start = source.fill_buf().map_err(|error| refuse(error.to_string()))?;
+        let start = source.fill_buf().map_err(JsonError::of_document)?;
         if let Some(error) = str::from_utf8(start).err().filter(|it| it.error_len().is_some()) {
-            return Err(refuse(format!("not UTF-8 text: {error}")));
+            return Err(JsonError::of_document(format!("not UTF-8 text: {error}")));
         }
         if start.starts_with(BYTE_ORDER_MARK) {
             source.consume(BYTE_ORDER_MARK.len());

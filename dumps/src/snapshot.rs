@@ -3,11 +3,11 @@
 use std::{borrow::Cow, fmt, str::FromStr};
 
 use sparcwalk_isa::Abi;
-use sparcwalk_walker::{SymbolTable, require_format};
+use sparcwalk_walker::{FormatError, SymbolTable, require_format};
 
 use crate::{
     StopDump,
-    diff::{Change, Extras, Outline},
+    diff::{Change, Extras, Outline, OutlineError},
 };
 
 /// The version of the snapshot format.
@@ -32,14 +32,20 @@ pub struct Snapshot(pub Outline);
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SnapshotError {
     /// A later release wrote it.
-    #[error("{0}")]
-    Newer(String),
+    #[error(transparent)]
+    Newer(FormatError),
+    /// No release wrote its format.
+    #[error(transparent)]
+    Older(FormatError),
     /// It is some other tool's.
     #[error("not a sparcwalk snapshot: it has no `format:` line")]
     Foreign,
-    /// It has been damaged, as by a merge conflict.
-    #[error("{0}")]
-    Damaged(String),
+    /// A merge conflict begins at this line.
+    #[error("line {0} begins a merge conflict")]
+    Conflict(usize),
+    /// Its lines are no outline.
+    #[error(transparent)]
+    Damaged(#[from] OutlineError),
 }
 
 impl Snapshot {
@@ -97,7 +103,7 @@ impl FromStr for Snapshot {
         let format = text.lines().filter_map(format_of).max().ok_or(SnapshotError::Foreign)?;
         require_format(format, SNAPSHOT_FORMAT).map_err(match format > SNAPSHOT_FORMAT {
             true => SnapshotError::Newer,
-            false => SnapshotError::Damaged,
+            false => SnapshotError::Older,
         })?;
         let text = with_brief_headings(text);
         let mut lines = (1..)
@@ -105,12 +111,12 @@ impl FromStr for Snapshot {
             .filter(|(_, line)| !line.is_empty())
             .peekable();
         if let Some((number, _)) = lines.clone().find(|(_, line)| line.starts_with("<<<<<<<")) {
-            return Err(SnapshotError::Damaged(format!("line {number} begins a merge conflict")));
+            return Err(SnapshotError::Conflict(number));
         }
         if lines.next_if(|(_, line)| *line == "---").is_some() {
             lines.find(|(_, line)| *line == "---");
         }
         lines.next().and_then(|(_, line)| format_of(line)).ok_or(SnapshotError::Foreign)?;
-        Outline::parse(lines).map(Snapshot).map_err(SnapshotError::Damaged)
+        Ok(Snapshot(Outline::parse(lines)?))
     }
 }

@@ -95,7 +95,7 @@ impl SoftwareDump {
                 .zip(&all.stacks)
                 .map(|(nth, stack)| writer.process(nth, stack, &mut extent))
                 .collect(),
-            shortfall: all.shortfall,
+            shortfall: all.shortfall.map(|why| why.to_string()),
             unused_headroom: vm.minimum_unused_headroom().ok().flatten(),
         }
     }

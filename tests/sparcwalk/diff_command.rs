@@ -209,5 +209,5 @@ fn a_snapshot_parses_back_whatever_the_names() {
 fn a_snapshot_has_a_limit_on_its_lines() {
     let ending_at = |number| Outline::parse([(number, "stop: s")].into_iter());
     assert!(ending_at(1 << 24).is_ok());
-    assert!(ending_at((1 << 24) + 1).unwrap_err().contains("limit of 16777216 lines"));
+    assert!(ending_at((1 << 24) + 1).unwrap_err().to_string().contains("limit of 16777216 lines"));
 }

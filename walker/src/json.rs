@@ -7,12 +7,19 @@ use serde::{Deserialize, de::DeserializeOwned};
 use crate::require_format;
 
 /// Why a JSON document cannot be read.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct JsonError {
     /// The line and column, unless the fault is of the document as a whole.
     pub position: Option<(usize, usize)>,
     /// The field, and what is wrong with it.
     pub cause: String,
+}
+
+impl JsonError {
+    /// A fault that has no place in the document.
+    pub fn of_document(cause: impl fmt::Display) -> JsonError {
+        JsonError { position: None, cause: cause.to_string() }
+    }
 }
 
 impl fmt::Display for JsonError {
@@ -24,8 +31,6 @@ impl fmt::Display for JsonError {
     }
 }
 
-impl std::error::Error for JsonError {}
-
 /// Reads a document whose `format` field must be `version`.
 pub fn parse_versioned<T: DeserializeOwned>(text: &str, version: u32) -> Result<T, JsonError> {
     #[derive(Deserialize)]
@@ -35,7 +40,7 @@ pub fn parse_versioned<T: DeserializeOwned>(text: &str, version: u32) -> Result<
     }
     // A newer file has fields that would otherwise be reported as typos.
     if let Some(format) = parse::<Versioned>(text)?.format {
-        require_format(format, version).map_err(|cause| JsonError { position: None, cause })?;
+        require_format(format, version).map_err(JsonError::of_document)?;
     }
     parse(text)
 }

@@ -33,9 +33,8 @@ pub use symbols::{
 };
 pub use target::{Code, Lack, Stack, Target, WindowId};
 pub use text::{demangled, parse_number, printable, printable_path, with_offset};
-pub use version::require_format;
-pub use walk::Junction;
+pub use version::{FormatError, require_format};
 pub use walk::{
-    DeoptState, End, Frame, FrameKind, FramePc, ManagedFrame, RuntimeWalk, StackWalker, Suspension,
-    Violation, Walk,
+    DeoptState, End, Frame, FrameKind, FramePc, Junction, ManagedFrame, RuntimeWalk, StackWalker,
+    Suspension, Violation, Walk,
 };

@@ -16,5 +16,5 @@ mod variables;
 
 pub use change::{Change, ChangeKind};
 pub use normalise::Extras;
-pub use outline::Outline;
+pub use outline::{Outline, OutlineError};
 pub use stack_use::StackFigures;

@@ -35,6 +35,20 @@ pub(super) const RUNNING_TASK: &str = "running task";
 const DEEPEST_NESTING: usize = 8;
 const MOST_LINES: usize = 1 << 24;
 
+/// Why lines are no outline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum OutlineError {
+    /// There are too many.
+    #[error("it is longer than the limit of {MOST_LINES} lines")]
+    TooLong,
+    /// This one has not the form `subject: fact`, or stands outside a stop.
+    #[error("line {0} is neither a stop nor a fact of one")]
+    Malformed(usize),
+    /// This one is a detail of nothing.
+    #[error("line {0} is indented too far")]
+    Indented(usize),
+}
+
 impl Line {
     pub fn new(subject: impl fmt::Display, fact: impl fmt::Display) -> Line {
         let text = |text: CompactString| CompactString::new(printable(text.trim()));
@@ -102,24 +116,26 @@ impl Outline {
     }
 
     /// Reads the stops that `Display` wrote, from numbered lines that are not blank.
-    pub fn parse<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Result<Outline, String> {
+    pub fn parse<'a>(
+        lines: impl Iterator<Item = (usize, &'a str)>,
+    ) -> Result<Outline, OutlineError> {
         let mut stops = Vec::new();
         for (number, line) in lines {
             if number > MOST_LINES {
-                return Err(format!("it is longer than the limit of {MOST_LINES} lines"));
+                return Err(OutlineError::TooLong);
             }
             let content = line.trim_start_matches(' ');
             let depth = (line.len() - content.len()) / 2;
             let (subject, fact) =
                 (content.split_once(": ").or_else(|| Some((content.strip_suffix(':')?, ""))))
                     .filter(|(subject, _)| (depth == 0) == (*subject == "stop"))
-                    .ok_or_else(|| format!("line {number} is neither a stop nor a fact of one"))?;
+                    .ok_or(OutlineError::Malformed(number))?;
             let siblings = (0..depth)
                 .try_fold(&mut stops, |outer: &mut Vec<Line>, _| {
                     Some(&mut outer.last_mut()?.details)
                 })
                 .filter(|_| depth <= DEEPEST_NESTING)
-                .ok_or_else(|| format!("line {number} is indented too far"))?;
+                .ok_or(OutlineError::Indented(number))?;
             siblings.push(Line::new(subject, fact));
         }
         Ok(Outline { lines: stops })

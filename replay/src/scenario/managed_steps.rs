@@ -168,7 +168,7 @@ impl AddCode {
     pub fn take(&self, run: &mut Run<'_>, misses: &mut Misses) -> Taken {
         let verdict = match run.add_code_map(self.map.clone()) {
             Ok(()) => Ok(()),
-            Err(error) => Err(error.rule.filter(|_| self.refused.is_some()).ok_or(error)?),
+            Err(error) => Err(error.rule().filter(|_| self.refused.is_some()).ok_or(error)?),
         };
         misses.compare_verdict("add_code", self.refused, verdict);
         Ok(())

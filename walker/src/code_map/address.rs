@@ -1,5 +1,6 @@
 use sparcwalk_isa::Addr;
 
+use super::error::{Checked, Fault, ensure};
 use crate::{SymbolTable, parse_number};
 #[cfg(feature = "formats")]
 use serde::{Deserialize, Serialize};
@@ -41,14 +42,15 @@ impl NamedAddress {
         self.address
     }
 
-    pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Result<(), String> {
+    pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Checked {
         let Some(text) = self.text.as_deref().map(str::trim) else { return Ok(()) };
         let with_offset = text
             .rsplit_once('+')
             .and_then(|(base, n)| Some((base.trim(), parse_number(n.trim())?)));
         let (base, offset) = with_offset.unwrap_or((text, 0));
         let base = parse_number(base)
-            .map_or_else(|| symbols.address_of(base), |number| Ok(Addr(number)))?;
+            .map_or_else(|| symbols.address_of(base), |number| Ok(Addr(number)))
+            .map_err(Fault::Symbol)?;
         // From now on it needs no symbol, so a capture can hold it.
         *self = base.plus(offset).into();
         Ok(())
@@ -73,13 +75,9 @@ impl AddressRange {
         self.start.get()..self.end.get()
     }
 
-    pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Result<(), String> {
+    pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Checked {
         self.start.resolve(symbols)?;
         self.end.resolve(symbols)?;
-        if self.get().is_empty() {
-            Err(format!("the range {:?} is empty", self.get()))
-        } else {
-            Ok(())
-        }
+        ensure(!self.get().is_empty(), Fault::EmptyRange(self.get()))
     }
 }

@@ -1,5 +1,6 @@
 //! As much of an instruction set as it takes to know the depth of a stack.
 
+use super::error::{Checked, Entry, require};
 #[cfg(feature = "formats")]
 use serde::{Deserialize, Serialize};
 
@@ -88,32 +89,28 @@ impl Bytecode {
         self.opcode..=self.through.unwrap_or(self.opcode)
     }
 
-    pub(super) fn check_set(set: &[Bytecode]) -> Result<(), String> {
+    pub(super) fn check_set(set: &[Bytecode]) -> Checked {
         let mut taken = [false; 256];
-        for bytecode in set {
-            let fits = |operand: &BytecodeOperand| {
-                (1..=4).contains(&operand.bytes)
-                    && operand
-                        .byte
-                        .checked_add(operand.bytes)
-                        .is_some_and(|end| end <= bytecode.length)
-            };
-            let has_target = matches!(bytecode.role, Role::Jump | Role::Branch | Role::Block);
-            let mut opcodes = bytecode.opcodes();
-            let cause = if bytecode.length == 0 || opcodes.is_empty() {
-                "it has no length or no opcode"
-            } else if !bytecode.pops.iter().chain(&bytecode.distance).all(fits) {
-                "an operand is not 1 to 4 of its bytes"
-            } else if has_target != bytecode.distance.is_some() {
-                "`distance` goes with the roles jump, branch and block"
-            } else if opcodes.any(|opcode| std::mem::replace(&mut taken[usize::from(opcode)], true))
-            {
-                "another bytecode has its opcode"
-            } else {
-                continue;
-            };
-            return Err(format!("bytecode `{}`: {cause}", bytecode.name));
-        }
-        Ok(())
+        set.iter().try_for_each(|bytecode| {
+            let entry = || Entry::Named("bytecode", bytecode.name.clone());
+            bytecode.check(&mut taken).map_err(|error| error.within(entry()))
+        })
+    }
+
+    fn check(&self, taken: &mut [bool; 256]) -> Checked {
+        let fits = |operand: &BytecodeOperand| {
+            (1..=4).contains(&operand.bytes)
+                && operand.byte.checked_add(operand.bytes).is_some_and(|end| end <= self.length)
+        };
+        require(self.length > 0 && !self.opcodes().is_empty(), "it has no length or no opcode")?;
+        let mut operands = self.pops.iter().chain(&self.distance);
+        require(operands.all(fits), "an operand is not 1 to 4 of its bytes")?;
+        let has_target = matches!(self.role, Role::Jump | Role::Branch | Role::Block);
+        require(
+            has_target == self.distance.is_some(),
+            "`distance` goes with the roles jump, branch and block",
+        )?;
+        let take = |opcode: u8| !std::mem::replace(&mut taken[usize::from(opcode)], true);
+        require(self.opcodes().all(take), "another bytecode has its opcode")
     }
 }

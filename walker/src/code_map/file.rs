@@ -70,7 +70,7 @@ impl CodeMapFile {
     pub fn parse(text: &str) -> Result<CodeMapFile, JsonError> {
         if text.len() as u64 > CODE_MAP_LIMIT {
             let cause = format!("larger than the limit of {CODE_MAP_LIMIT} bytes");
-            return Err(JsonError { position: None, cause });
+            return Err(JsonError::of_document(cause));
         }
         parse_versioned(text, CODE_MAP_FORMAT)
     }

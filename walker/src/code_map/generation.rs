@@ -1,6 +1,9 @@
 //! The parts of a generational heap, and their card tables.
 
-use super::{AddressRange, NamedAddress};
+use super::{
+    AddressRange, NamedAddress,
+    error::{Checked, require},
+};
 use crate::SymbolTable;
 #[cfg(feature = "formats")]
 use serde::{Deserialize, Serialize};
@@ -38,13 +41,12 @@ pub struct CardTables {
 }
 
 impl Generation {
-    pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Result<(), String> {
+    pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Checked {
         self.range.resolve(symbols)?;
         self.top.resolve(symbols)?;
         let Some(tables) = &mut self.cards else { return Ok(()) };
-        if tables.card_size < 16 || tables.deck_cards < 16 {
-            return Err("`card_size` and `deck_cards` are at least 16".into());
-        }
+        let is_coarse = tables.card_size >= 16 && tables.deck_cards >= 16;
+        require(is_coarse, "`card_size` and `deck_cards` are at least 16")?;
         tables.cards.resolve(symbols)?;
         tables.decks.resolve(symbols)
     }

@@ -1,11 +1,15 @@
 //! Registration by a running guest, as `include/sparcwalk_jit.h` lays it out.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, str::Utf8Error};
 
 use sparcwalk_isa::{Abi, Addr};
 
-use super::{Added, CodeMap, CodeMapError, CodeMapFile, Setting, file::CODE_MAP_LIMIT, in_entry};
-use crate::Target;
+use super::{
+    Added, CodeMap, CodeMapError, CodeMapFile, Setting,
+    error::{Entry, Fault},
+    file::CODE_MAP_LIMIT,
+};
+use crate::{Target, json::JsonError};
 
 /// The function that a guest calls once it has filled in the descriptor.
 pub const HOOK_FUNCTION: &str = "__sparcwalk_register_code";
@@ -21,6 +25,35 @@ const UNREGISTER: u32 = 2;
 const MOST_REGISTERED: u64 = 256 << 20;
 /// What an entry counts for, however short its text.
 const LEAST_ENTRY: u64 = 256;
+
+/// Why the descriptor, or an entry that it names, is refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(super) enum HookError {
+    #[error("it cannot be read")]
+    Unreadable,
+    #[error("its version is {0}, not {VERSION}")]
+    Version(u32),
+    #[error("{0} is not an action")]
+    Action(u32),
+    #[error("the entry at {0} is not registered")]
+    NotRegistered(Addr),
+    #[error("its text of {0} bytes is over the limit of {CODE_MAP_LIMIT}")]
+    TextTooLong(u64),
+    #[error("all entries together are over the limit of {MOST_REGISTERED} bytes")]
+    TooMuchText,
+    #[error("its text at {0} cannot be read")]
+    TextUnreadable(Addr),
+    #[error(transparent)]
+    NotUtf8(#[from] Utf8Error),
+    #[error(transparent)]
+    Json(#[from] JsonError),
+}
+
+impl HookError {
+    fn within(self, entry: Entry) -> CodeMapError {
+        CodeMapError::from(Fault::Hook(self)).within(entry)
+    }
+}
 
 /// The guest's list.
 #[derive(Clone, Debug, Default)]
@@ -40,7 +73,7 @@ impl CodeMap {
         descriptor: Addr,
         setting: Setting<'_>,
     ) -> Result<[Vec<Addr>; 2], CodeMapError> {
-        let refuse = |cause: String| in_entry(HOOK_DESCRIPTOR.to_owned())(cause.into());
+        let refuse = |error: HookError| error.within(Entry::Field(HOOK_DESCRIPTOR));
         let fields = || {
             Some((
                 target.read_u32(descriptor)?,
@@ -48,15 +81,15 @@ impl CodeMap {
                 Addr(target.read_word(descriptor.plus(8))?),
             ))
         };
-        match fields().ok_or_else(|| refuse("it cannot be read".into()))? {
+        match fields().ok_or_else(|| refuse(HookError::Unreadable))? {
             (VERSION, NO_ACTION, _) => Ok(Default::default()),
             (VERSION, REGISTER, entry) => self.register(target, entry, setting),
             (VERSION, UNREGISTER, entry) => match self.unregister(entry) {
                 Some(gone) => Ok([gone, Vec::new()]),
-                None => Err(refuse(format!("the entry at {entry} is not registered"))),
+                None => Err(refuse(HookError::NotRegistered(entry))),
             },
-            (VERSION, action, _) => Err(refuse(format!("{action} is not an action"))),
-            (version, ..) => Err(refuse(format!("its version is {version}, not {VERSION}"))),
+            (VERSION, action, _) => Err(refuse(HookError::Action(action))),
+            (version, ..) => Err(refuse(HookError::Version(version))),
         }
     }
 
@@ -67,15 +100,10 @@ impl CodeMap {
         entry: Addr,
         setting: Setting<'_>,
     ) -> Result<[Vec<Addr>; 2], CodeMapError> {
-        let context = format!("the code map registered at {entry}");
         let gone = self.unregister(entry).unwrap_or_default();
         let (file, bytes) = read_entry(target, entry, MOST_REGISTERED - self.registered.bytes)
-            .map_err(|cause| in_entry(context.clone())(cause.into()))?;
-        let in_context = |error: CodeMapError| CodeMapError {
-            entry: format!("{context}: {}", error.entry),
-            ..error
-        };
-        let added = self.add(file, setting).map_err(in_context)?;
+            .map_err(|error| error.within(Entry::Registered(entry)))?;
+        let added = self.add(file, setting).map_err(|it| it.within(Entry::Registered(entry)))?;
         let new = added.deopt_handlers.clone();
         self.registered.entries.insert(entry, (added, bytes));
         self.registered.bytes += bytes;
@@ -92,21 +120,24 @@ impl CodeMap {
 }
 
 /// An entry is four words: next, previous, the text and its length.
-fn read_entry(target: &dyn Target, entry: Addr, room: u64) -> Result<(CodeMapFile, u64), String> {
+fn read_entry(
+    target: &dyn Target,
+    entry: Addr,
+    room: u64,
+) -> Result<(CodeMapFile, u64), HookError> {
     let abi = Abi::of(target.arch());
-    let field = |index| target.read_word(abi.words(entry, index)).ok_or("it cannot be read");
+    let field = |index| target.read_word(abi.words(entry, index)).ok_or(HookError::Unreadable);
     let (text, length) = (Addr(field(2)?), field(3)?);
     if length > CODE_MAP_LIMIT {
-        return Err(format!("its text of {length} bytes is over the limit of {CODE_MAP_LIMIT}"));
+        return Err(HookError::TextTooLong(length));
     }
     let counted = length.max(LEAST_ENTRY);
     if counted > room {
-        return Err(format!("all entries together are over the limit of {MOST_REGISTERED} bytes"));
+        return Err(HookError::TooMuchText);
     }
     let mut bytes = vec![0; length as usize];
     if !target.read(text, &mut bytes) {
-        return Err(format!("its text at {text} cannot be read"));
+        return Err(HookError::TextUnreadable(text));
     }
-    let text = String::from_utf8(bytes).map_err(|error| error.to_string())?;
-    Ok((CodeMapFile::parse(&text).map_err(|error| error.to_string())?, counted))
+    Ok((CodeMapFile::parse(str::from_utf8(&bytes)?)?, counted))
 }

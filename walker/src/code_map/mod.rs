@@ -4,6 +4,7 @@ mod address;
 mod arrival;
 mod blob;
 mod bytecode;
+mod error;
 mod file;
 mod frame_state;
 mod generation;
@@ -16,17 +17,18 @@ mod place;
 mod software_stack;
 mod validate;
 
-use std::{collections::BTreeMap, fmt, ops::Range, sync::Arc};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
+use error::{Checked, Entry, Fault, MOST_SEARCHED, at_most, require};
 use sparcwalk_isa::Addr;
-use validate::{Flaw, MOST_SEARCHED, at_most, require};
 
-use crate::{Rule, printable, require_format};
+use crate::require_format;
 
 pub use address::{AddressRange, NamedAddress};
 pub use arrival::Arrival;
 pub use blob::{Begins, Blob, BlobKind, BlobState, MethodEntry, Position, ResumePoints, Safepoint};
 pub(crate) use bytecode::{Bytecode, Role};
+pub use error::CodeMapError;
 pub use file::{CODE_MAP_FORMAT, CodeMapFile, Thread};
 pub use frame_state::{FrameState, ResumeMode, StateValue};
 pub use generation::{CardTables, Generation};
@@ -41,33 +43,6 @@ pub(crate) use software_stack::{FrameLayout, KindTest, MachineCode, SoftwareStac
 pub use validate::Setting;
 
 const MOST_GENERATIONS: usize = 256;
-
-/// Why a code map is refused.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct CodeMapError {
-    /// The entry at fault, such as ``blob `Demo.add` ``.
-    pub entry: String,
-    /// What is wrong with it.
-    pub cause: String,
-    /// The rule that it breaks, if one covers the fault.
-    pub rule: Option<Rule>,
-}
-
-impl fmt::Display for CodeMapError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.entry, self.cause)
-    }
-}
-
-impl std::error::Error for CodeMapError {}
-
-fn in_entry(entry: String) -> impl FnOnce(Flaw) -> CodeMapError {
-    move |flaw| CodeMapError {
-        entry: printable(&entry),
-        cause: printable(&flaw.cause),
-        rule: flaw.rule,
-    }
-}
 
 /// The entries that one file added, by which they can be taken out again.
 #[derive(Clone, Debug, Default)]
@@ -117,51 +92,52 @@ impl CodeMap {
         file: CodeMapFile,
         setting: Setting<'_>,
         added: &mut Added,
-    ) -> Result<(), CodeMapError> {
+    ) -> Checked {
+        let within = |entry| |error: CodeMapError| error.within(entry);
         require_format(file.format, CODE_MAP_FORMAT)
-            .map_err(Flaw::from)
-            .map_err(in_entry("format".into()))?;
+            .map_err(|error| Fault::Format(error).into())
+            .map_err(within(Entry::Field("format")))?;
         for method in file.methods {
             let name = method.name.clone();
-            self.add_method(method, setting).map_err(in_entry(format!("method `{name}`")))?;
+            self.add_method(method, setting)
+                .map_err(within(Entry::Named("method", name.clone())))?;
             added.methods.push(name);
         }
         for blob in file.blobs {
             let name = blob.name.clone();
-            self.add_blob(blob, setting).map_err(in_entry(format!("blob `{name}`")))?;
+            self.add_blob(blob, setting).map_err(within(Entry::Named("blob", name.clone())))?;
             let handler = self.blob_named(&name).and_then(|it| it.deopt_handler.as_ref());
             added.deopt_handlers.extend(handler.map(NamedAddress::get));
             added.blobs.push(name);
         }
         for thread in file.threads {
             let id = thread.id;
-            self.add_thread(thread, setting).map_err(in_entry(format!("thread {id}")))?;
+            self.add_thread(thread, setting).map_err(within(Entry::Thread(id)))?;
             added.threads.push(id);
         }
         for (index, range) in file.heap.into_iter().enumerate() {
-            let entry = in_entry(format!("heap[{index}]"));
-            added.heap.push(self.add_heap(range, setting).map_err(entry)?);
+            added.heap.push(self.add_heap(range, setting).map_err(within(Entry::Heap(index)))?);
         }
         for generation in file.generations {
-            let entry = in_entry(format!("generation `{}`", generation.name));
+            let entry = within(Entry::Named("generation", generation.name.clone()));
             added.generations.push(self.add_generation(generation, setting).map_err(entry)?);
         }
         if let Some(mut stack) = file.software_stack {
             require(self.software_stack.is_none(), "it is described twice")
                 .and_then(|()| stack.prepare(setting))
-                .map_err(in_entry("software_stack".into()))?;
+                .map_err(within(Entry::Field("software_stack")))?;
             (self.software_stack, added.software_stack) = (Some(stack), true);
         }
         if let Some(mut memory) = file.object_memory {
             require(self.object_memory.is_none(), "it is described twice")
                 .and_then(|()| memory.prepare(setting))
-                .map_err(in_entry("object_memory".into()))?;
+                .map_err(within(Entry::Field("object_memory")))?;
             (self.object_memory, added.object_memory) = (Some(memory), true);
         }
         Ok(())
     }
 
-    fn add_method(&mut self, mut method: Method, setting: Setting<'_>) -> Result<(), Flaw> {
+    fn add_method(&mut self, mut method: Method, setting: Setting<'_>) -> Checked {
         setting.method(&mut method)?;
         require(!self.methods.contains_key(&*method.name), "another method has this name")?;
         require(self.method_at(method.address.get()).is_none(), "another method has this address")?;
@@ -171,18 +147,20 @@ impl CodeMap {
         Ok(())
     }
 
-    fn add_blob(&mut self, mut blob: Blob, setting: Setting<'_>) -> Result<(), Flaw> {
+    fn add_blob(&mut self, mut blob: Blob, setting: Setting<'_>) -> Checked {
         setting.blob(&mut blob, &self.methods)?;
         require(!self.blob_starts.contains_key(&*blob.name), "another blob has this name")?;
-        if let Some((_, below)) = self.blobs.range(..blob.end.get()).next_back() {
-            require(below.end.get() <= blob.start.get(), &format!("it overlaps `{}`", below.name))?;
+        if let Some((_, below)) = self.blobs.range(..blob.end.get()).next_back()
+            && below.end.get() > blob.start.get()
+        {
+            return Err(Fault::Overlaps { blob: below.name.clone() }.into());
         }
         self.blob_starts.insert(blob.name.as_str().into(), blob.start.get());
         self.blobs.insert(blob.start.get(), Arc::new(blob));
         Ok(())
     }
 
-    fn add_thread(&mut self, mut thread: Thread, setting: Setting<'_>) -> Result<(), Flaw> {
+    fn add_thread(&mut self, mut thread: Thread, setting: Setting<'_>) -> Checked {
         require(thread.id > 0, "threads are counted from 1")?;
         require(!self.threads.contains_key(&thread.id), "it is described twice")?;
         (thread.anchor.iter_mut().chain(&mut thread.deopt_request))
@@ -192,11 +170,7 @@ impl CodeMap {
         Ok(())
     }
 
-    fn add_heap(
-        &mut self,
-        mut range: AddressRange,
-        setting: Setting<'_>,
-    ) -> Result<Range<Addr>, Flaw> {
+    fn add_heap(&mut self, mut range: AddressRange, setting: Setting<'_>) -> Checked<Range<Addr>> {
         at_most(MOST_SEARCHED, "ranges", self.heap.len() + 1)?;
         range.resolve(setting.symbols)?;
         self.heap.push(range.get());
@@ -207,7 +181,7 @@ impl CodeMap {
         &mut self,
         mut generation: Generation,
         setting: Setting<'_>,
-    ) -> Result<Addr, Flaw> {
+    ) -> Checked<Addr> {
         at_most(MOST_GENERATIONS, "generations", self.generations.len() + 1)?;
         generation.resolve(setting.symbols)?;
         let start = generation.range.start.get();
@@ -253,8 +227,6 @@ impl CodeMap {
     pub fn to_file(&self, keep: impl Fn(&Blob) -> bool) -> Option<CodeMapFile> {
         let range = |it: &Range<Addr>| AddressRange { start: it.start.into(), end: it.end.into() };
         let file = CodeMapFile {
-            _schema: None,
-            format: CODE_MAP_FORMAT,
             methods: self.methods().cloned().collect(),
             generations: self.generations().cloned().collect(),
             blobs: self.blobs().filter(|blob| keep(blob)).cloned().collect(),
@@ -262,6 +234,7 @@ impl CodeMap {
             heap: self.heap.iter().map(range).collect(),
             software_stack: self.software_stack.clone(),
             object_memory: self.object_memory.clone(),
+            ..CodeMapFile::default()
         };
         let entries = file.methods.len() + file.blobs.len() + file.threads.len();
         let heap = file.heap.len() + file.generations.len();

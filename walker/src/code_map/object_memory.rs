@@ -2,7 +2,7 @@
 
 use super::{
     BitField, Bytecode, NamedAddress, Operand, Setting, Zone,
-    validate::{Flaw, require},
+    error::{Checked, require},
 };
 #[cfg(feature = "formats")]
 use serde::{Deserialize, Serialize};
@@ -176,7 +176,7 @@ pub(crate) struct ImageDefaults {
 
 impl ObjectMemory {
     /// Resolves its names, and checks that it makes sense.
-    pub(super) fn prepare(&mut self, setting: Setting<'_>) -> Result<(), Flaw> {
+    pub(super) fn prepare(&mut self, setting: Setting<'_>) -> Checked {
         for operand in [&mut self.heap.start, &mut self.heap.end, &mut self.special_objects] {
             operand.resolve(setting.symbols)?;
             require(
@@ -207,6 +207,6 @@ impl ObjectMemory {
             self.processes.is_none() || self.contexts.is_some(),
             "`processes` needs `contexts`",
         )?;
-        Ok(Bytecode::check_set(&self.methods.bytecodes)?)
+        Bytecode::check_set(&self.methods.bytecodes)
     }
 }

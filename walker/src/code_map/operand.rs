@@ -1,10 +1,11 @@
 //! How a code map says where a VM keeps a value.
 
-use std::str::FromStr;
+use sparcwalk_isa::{Abi, Addr, ParseError, Reg};
 
-use sparcwalk_isa::{Abi, Addr, Reg};
-
-use super::NamedAddress;
+use super::{
+    NamedAddress,
+    error::{Checked, Fault, ensure},
+};
 use crate::{Location, SymbolTable, Target};
 #[cfg(feature = "formats")]
 use serde::{Deserialize, Serialize};
@@ -25,13 +26,13 @@ pub(crate) enum Operand {
 }
 
 impl TryFrom<String> for Operand {
-    type Error = String;
+    type Error = ParseError;
 
-    fn try_from(text: String) -> Result<Operand, String> {
+    fn try_from(text: String) -> Result<Operand, ParseError> {
         let text = text.trim();
         Ok(match text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             Some(address) => Operand::Word(address.to_owned().into()),
-            None if text.starts_with('%') => Operand::Register(Reg::from_str(text)?),
+            None if text.starts_with('%') => Operand::Register(text.parse()?),
             None => Operand::Constant(text.to_owned().into()),
         })
     }
@@ -66,7 +67,7 @@ impl Operand {
         }
     }
 
-    pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Result<(), String> {
+    pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Checked {
         match self {
             Operand::Register(_) => Ok(()),
             Operand::Word(name) | Operand::Constant(name) => name.resolve(symbols),
@@ -124,11 +125,9 @@ impl BitField {
         (value & self.mask()).checked_shl(self.shift.into()).unwrap_or(0)
     }
 
-    pub(super) fn check(&self, abi: Abi) -> Result<(), String> {
+    pub(super) fn check(&self, abi: Abi) -> Checked {
         let (shift, bits) = (u64::from(self.shift), u64::from(self.bits.unwrap_or(1)));
-        if bits > 0 && shift + bits <= 8 * abi.word() {
-            return Ok(());
-        }
-        Err(format!("{bits} bits from bit {shift} are no field of a {}-bit word", 8 * abi.word()))
+        let width = 8 * abi.word();
+        ensure(bits > 0 && shift + bits <= width, Fault::OutsideWord { bits, shift, width })
     }
 }

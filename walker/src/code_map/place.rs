@@ -1,6 +1,6 @@
 use std::{fmt, str::FromStr};
 
-use sparcwalk_isa::{FloatReg, Reg};
+use sparcwalk_isa::{FloatReg, ParseError, Reg};
 
 use crate::parse_number;
 
@@ -32,31 +32,23 @@ impl Place {
 }
 
 impl FromStr for Place {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(text: &str) -> Result<Place, String> {
+    fn from_str(text: &str) -> Result<Place, ParseError> {
         let compact = text.replace(' ', "").to_ascii_lowercase();
         let place = if let Some(offset) = compact.strip_prefix("sp+") {
             parse_number(offset).and_then(|offset| offset.try_into().ok()).map(Place::Stack)
         } else if let Some(number) = compact.strip_prefix("%d") {
-            number
-                .parse()
-                .ok()
-                .filter(|n: &u8| *n < 64 && n.is_multiple_of(2))
-                .map(FloatReg::new)
-                .map(Place::Double)
+            let even = number.parse().ok().filter(|n: &u8| *n < 64 && n.is_multiple_of(2));
+            even.map(FloatReg::new).map(Place::Double)
         } else if let Some((high, low)) = compact.split_once(':') {
             Some(Place::Pair(high.parse()?, low.parse()?))
         } else {
-            compact
-                .parse()
-                .map(Place::Register)
-                .or_else(|_| compact.parse().map(Place::Single))
-                .ok()
+            let single = || compact.parse().ok().map(Place::Single);
+            compact.parse().ok().map(Place::Register).or_else(single)
         };
-        place.ok_or_else(|| {
-            format!("{text:?} is not a place such as %l0, %l0:%l1, %f3, %d2 or sp+96")
-        })
+        place
+            .ok_or_else(|| ParseError::not(text, "a place such as %l0, %l0:%l1, %f3, %d2 or sp+96"))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     BitField, NamedAddress, Operand, Setting, Zone,
-    validate::{Flaw, MOST_SEARCHED, at_most, require},
+    error::{Checked, Entry, Fault, MOST_SEARCHED, at_most, require},
 };
 #[cfg(feature = "formats")]
 use serde::{Deserialize, Serialize};
@@ -177,7 +177,7 @@ impl FrameLayout {
         [self.arguments, self.has_context, self.is_block].into_iter().flatten()
     }
 
-    fn prepare(&mut self, has_machine_code: bool, setting: Setting<'_>) -> Result<(), Flaw> {
+    fn prepare(&mut self, has_machine_code: bool, setting: Setting<'_>) -> Checked {
         self.fields().try_for_each(|field| field.check(setting.abi))?;
         match &mut self.when {
             Some(KindTest::PointsInto { zone, .. }) => {
@@ -198,7 +198,7 @@ impl FrameLayout {
 
 impl SoftwareStack {
     /// Resolves its names, and checks that it makes sense.
-    pub(super) fn prepare(&mut self, setting: Setting<'_>) -> Result<(), Flaw> {
+    pub(super) fn prepare(&mut self, setting: Setting<'_>) -> Checked {
         let Pages { table, count, active, .. } = &mut self.pages;
         [&mut self.sp, &mut self.fp, &mut self.ip, table, count, active]
             .into_iter()
@@ -224,14 +224,14 @@ impl SoftwareStack {
                 || self.interpreter.is_some() && self.kinds.iter().any(has_zone),
             "`in_interpreter_frame` needs an `interpreter`, and machine code that `points_into` a zone",
         )?;
-        let (_, tested) = self.kinds.split_last().ok_or("`kinds` is empty".to_owned())?;
+        let (_, tested) = self.kinds.split_last().ok_or(Fault::Inconsistent("`kinds` is empty"))?;
         require(
             tested.iter().all(|kind| kind.when.is_some()),
             "only the last kind may lack `when`",
         )?;
         self.kinds.iter_mut().try_for_each(|kind| {
             let prepared = kind.prepare(self.machine_code.is_some(), setting);
-            prepared.map_err(|flaw| format!("kind `{}`: {}", kind.name, flaw.cause).into())
+            prepared.map_err(|error| error.within(Entry::Named("kind", kind.name.clone())))
         })
     }
 }

@@ -5,46 +5,9 @@ use sparcwalk_isa::{Abi, Addr};
 use super::{
     Blob, BlobKind, FrameState, Kind, Method, Methods, NamedAddress, Place, Position, Safepoint,
     StateValue,
+    error::{Checked, CodeMapError, Entry, Fault, MOST_SEARCHED, at_most, ensure, require},
 };
-use crate::{RegisterMap, Rule, Rules, SymbolTable};
-
-/// What is wrong with an entry, and the rule if one covers it.
-pub(super) struct Flaw {
-    pub rule: Option<Rule>,
-    pub cause: String,
-}
-
-impl From<String> for Flaw {
-    fn from(cause: String) -> Flaw {
-        Flaw { rule: None, cause }
-    }
-}
-
-impl From<Rule> for Flaw {
-    fn from(rule: Rule) -> Flaw {
-        Flaw { rule: Some(rule), cause: format!("{} ({rule})", rule.meaning()) }
-    }
-}
-
-impl Flaw {
-    fn within(self, part: String) -> Flaw {
-        Flaw { cause: format!("{part}: {}", self.cause), ..self }
-    }
-}
-
-pub(super) fn require(holds: bool, otherwise: &str) -> Result<(), Flaw> {
-    if holds { Ok(()) } else { Err(otherwise.to_owned().into()) }
-}
-
-/// The longest of the lists that are searched for each frame or root.
-pub(super) const MOST_SEARCHED: usize = 4096;
-
-pub(super) fn at_most(limit: usize, what: &str, count: usize) -> Result<(), Flaw> {
-    if count <= limit {
-        return Ok(());
-    }
-    Err(format!("{count} {what} are over the limit of {limit}").into())
-}
+use crate::{RegisterMap, Rules, SymbolTable};
 
 /// What a code map is checked against.
 #[derive(Clone, Copy)]
@@ -58,14 +21,11 @@ pub struct Setting<'a> {
 }
 
 impl Setting<'_> {
-    fn resolve<'n>(
-        &self,
-        names: impl IntoIterator<Item = &'n mut NamedAddress>,
-    ) -> Result<(), Flaw> {
-        Ok(names.into_iter().try_for_each(|name| name.resolve(self.symbols))?)
+    fn resolve<'n>(&self, names: impl IntoIterator<Item = &'n mut NamedAddress>) -> Checked {
+        names.into_iter().try_for_each(|name| name.resolve(self.symbols))
     }
 
-    pub(super) fn method(&self, method: &mut Method) -> Result<(), Flaw> {
+    pub(super) fn method(&self, method: &mut Method) -> Checked {
         self.resolve(
             method.bytecodes.iter_mut().chain(&mut method.cache_slot).chain([&mut method.address]),
         )?;
@@ -90,15 +50,12 @@ impl Setting<'_> {
         for map in &method.references {
             let within = map.locals.iter().all(|slot| *slot < method.max_locals)
                 && map.stack.iter().chain(&map.arguments).all(|slot| *slot < method.max_stack);
-            require(
-                within,
-                &format!("the references at bci {} lie past `max_locals` or `max_stack`", map.bci),
-            )?;
+            ensure(within, Fault::ReferencesOutsideFrame { bci: map.bci })?;
         }
         Ok(())
     }
 
-    pub(super) fn blob(&self, blob: &mut Blob, methods: &Methods) -> Result<(), Flaw> {
+    pub(super) fn blob(&self, blob: &mut Blob, methods: &Methods) -> Checked {
         self.resolve([&mut blob.start, &mut blob.end].into_iter().chain(&mut blob.code_start))?;
         at_most(MOST_SEARCHED, "`method_entries`", blob.method_entries.len())?;
         at_most(MOST_SEARCHED, "`bytecode_entries`", blob.bytecode_entries.len())?;
@@ -108,17 +65,10 @@ impl Setting<'_> {
             "`start`, `code_start` and `end` are out of order",
         )?;
         require(code.start.is_aligned(4), "its code does not start at a multiple of 4")?;
-        let entries = blob
-            .method_entries
-            .iter_mut()
-            .flat_map(|entry| [&mut entry.start, &mut entry.frame_complete]);
-        let resumes = blob.resume_points.iter_mut().flat_map(|points| {
-            [
-                &mut points.return_point,
-                &mut points.continue_after_call,
-                &mut points.throw,
-                &mut points.reexecute,
-            ]
+        let entries = blob.method_entries.iter_mut();
+        let entries = entries.flat_map(|entry| [&mut entry.start, &mut entry.frame_complete]);
+        let resumes = blob.resume_points.iter_mut().flat_map(|it| {
+            [&mut it.return_point, &mut it.continue_after_call, &mut it.throw, &mut it.reexecute]
         });
         let safepoints = blob.safepoints.iter_mut().map(|point| &mut point.pc);
         for pc in entries
@@ -131,9 +81,7 @@ impl Setting<'_> {
         {
             pc.resolve(self.symbols)?;
             let inside = code.contains(&pc.get()) && pc.get().is_aligned(4);
-            if !inside {
-                return Err(format!("{} is not one of its instructions, {code:?}", pc.get()).into());
-            }
+            ensure(inside, Fault::OutsideCode { pc: pc.get(), code: code.clone() })?;
         }
         check_fields_of_kind(blob)?;
         self.check_frame(blob)?;
@@ -144,7 +92,9 @@ impl Setting<'_> {
         let distinct = blob.safepoints.windows(2).all(|pair| pair[0].pc.get() != pair[1].pc.get());
         require(distinct, "two safepoints have the same pc")?;
         let within = |part: &'static str, pc: Addr| {
-            move |flaw: Flaw| flaw.within(format!("{part} {}", self.symbols.name_or_address(pc)))
+            move |error: CodeMapError| {
+                error.within(Entry::At(part, self.symbols.name_or_address(pc)))
+            }
         };
         let method = blob.method.as_deref();
         for point in &mut blob.safepoints {
@@ -157,7 +107,7 @@ impl Setting<'_> {
         Ok(())
     }
 
-    fn check_frame(&self, blob: &Blob) -> Result<(), Flaw> {
+    fn check_frame(&self, blob: &Blob) -> Checked {
         let size = u64::from(blob.frame_size);
         let sound = size == 0
             || size >= self.abi.save_area_size() && size.is_multiple_of(self.abi.stack_alignment());
@@ -171,12 +121,7 @@ impl Setting<'_> {
         require(in_frame, "`original_pc_offset` is not a word of the frame above its save area")
     }
 
-    fn safepoint(
-        &self,
-        point: &mut Safepoint,
-        method: Option<&str>,
-        methods: &Methods,
-    ) -> Result<(), Flaw> {
+    fn safepoint(&self, point: &mut Safepoint, method: Option<&str>, methods: &Methods) -> Checked {
         for place in point.references.iter().chain(&point.arguments) {
             self.check_place(place.0, Kind::Object)?;
         }
@@ -197,7 +142,7 @@ impl Setting<'_> {
         innermost: &mut FrameState,
         method: Option<&str>,
         methods: &Methods,
-    ) -> Result<(), Flaw> {
+    ) -> Checked {
         let outermost = innermost.chain().last();
         require(
             outermost.is_none_or(|state| Some(&*state.method) == method),
@@ -205,17 +150,17 @@ impl Setting<'_> {
         )?;
         let mut scope = Some(innermost);
         while let Some(state) = scope {
-            self.state(state, methods).map_err(|flaw| {
-                flaw.within(format!("frame state of {} at bci {}", state.method, state.bci))
+            self.state(state, methods).map_err(|error| {
+                error.within(Entry::FrameState { method: state.method.clone(), bci: state.bci })
             })?;
             scope = state.caller.as_deref_mut();
         }
         Ok(())
     }
 
-    fn state(&self, state: &mut FrameState, methods: &Methods) -> Result<(), Flaw> {
+    fn state(&self, state: &mut FrameState, methods: &Methods) -> Checked {
         let method = find_method(methods, &state.method)?;
-        state.check(method, self.rules)?;
+        state.check(method, self.rules).map_err(Fault::Broken)?;
         let fits = state.num_locals <= method.max_locals && state.num_stack <= method.max_stack;
         require(fits, "it has more values than `max_locals` or `max_stack`")?;
         if let Some(caller) = &state.caller {
@@ -229,7 +174,7 @@ impl Setting<'_> {
         state.values.iter_mut().try_for_each(|value| self.value(value))
     }
 
-    fn value(&self, value: &mut StateValue) -> Result<(), Flaw> {
+    fn value(&self, value: &mut StateValue) -> Checked {
         self.resolve(&mut value.constant)?;
         let given = usize::from(value.at.is_some()) + usize::from(value.constant.is_some());
         require(
@@ -237,20 +182,16 @@ impl Setting<'_> {
             "a value has `at` or `constant`, and an illegal one neither",
         )?;
         require(value.header.is_none() || value.kind == Kind::Lock, "only a lock has a `header`")?;
-        value
-            .at
-            .iter()
-            .chain(&value.header)
-            .try_for_each(|place| self.check_place(place.0, value.kind))
+        let mut places = value.at.iter().chain(&value.header);
+        places.try_for_each(|place| self.check_place(place.0, value.kind))
     }
 
-    fn check_registers(&self, place: Place) -> Result<(), Flaw> {
-        Ok(place
-            .registers()
-            .try_for_each(|reg| RegisterMap::check_location_valid(reg, self.rules))?)
+    fn check_registers(&self, place: Place) -> Checked {
+        let check = |reg| RegisterMap::check_location_valid(reg, self.rules);
+        Ok(place.registers().try_for_each(check).map_err(Fault::Broken)?)
     }
 
-    fn check_place(&self, place: Place, kind: Kind) -> Result<(), Flaw> {
+    fn check_place(&self, place: Place, kind: Kind) -> Checked {
         self.check_registers(place)?;
         let (size, word) = (kind.size(self.abi.word()), self.abi.word());
         let holds = match place {
@@ -263,22 +204,15 @@ impl Setting<'_> {
                     && u64::from(offset).is_multiple_of(size.min(word))
             }
         };
-        if holds {
-            Ok(())
-        } else {
-            Err(format!("{place} cannot hold a value of kind {kind}").into())
-        }
+        ensure(holds, Fault::CannotHold(place, kind))
     }
 }
 
-fn find_method<'a>(methods: &'a Methods, name: &str) -> Result<&'a Method, Flaw> {
-    methods
-        .get(name)
-        .map(|method| &**method)
-        .ok_or_else(|| format!("no method is called `{name}`").into())
+fn find_method<'a>(methods: &'a Methods, name: &str) -> Checked<&'a Method> {
+    Ok(methods.get(name).ok_or_else(|| Fault::UnknownMethod(name.to_owned()))?)
 }
 
-fn check_fields_of_kind(blob: &Blob) -> Result<(), Flaw> {
+fn check_fields_of_kind(blob: &Blob) -> Checked {
     use BlobKind::{Adapter, CallStub, Compiled, Interpreter, Stub};
     let kind = blob.kind;
     require(blob.method.is_some() || !kind.is_nmethod(), "it needs a `method`")?;
@@ -298,5 +232,5 @@ fn check_fields_of_kind(blob: &Blob) -> Result<(), Flaw> {
     ];
     misplaced
         .into_iter()
-        .try_for_each(|(field, given)| require(!given, &format!("its kind has no `{field}`")))
+        .try_for_each(|(field, given)| ensure(!given, Fault::MisplacedField(field)))
 }

@@ -21,7 +21,7 @@ pub use frame::SoftwareFrame;
 pub(crate) use objects::Objects;
 pub use pages::Page;
 pub use processes::ProcessState;
-pub use stacks::{Activation, ContextFrame, ProcessStack, Stacks};
+pub use stacks::{Activation, ContextFrame, ProcessStack, Shortfall, Stacks};
 
 use std::fmt;
 

@@ -1,6 +1,9 @@
 //! Whole stacks, which run from page to page and through contexts.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
 
 use sparcwalk_isa::Addr;
 
@@ -53,7 +56,32 @@ pub struct Stacks<'a> {
     /// The active one, the runnable by falling priority, the blocked, and then detached pages.
     pub stacks: Vec<ProcessStack<'a>>,
     /// Why there may be others.
-    pub shortfall: Option<String>,
+    pub shortfall: Option<Shortfall>,
+}
+
+/// Why a VM may have more stacks than were found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shortfall {
+    /// The page table cannot be read.
+    Pages(Stuck),
+    /// The search for processes could not go on.
+    Processes(Stuck),
+    /// The scheduler has none, so blocked ones cannot be told from other objects.
+    NoProcess,
+}
+
+impl fmt::Display for Shortfall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Shortfall::Pages(stuck) => write!(f, "no pages: {stuck}"),
+            Shortfall::Processes(stuck) => {
+                write!(f, "the search for processes ends early: {stuck}")
+            }
+            Shortfall::NoProcess => {
+                f.write_str("there is no process to learn the class of processes from")
+            }
+        }
+    }
 }
 
 /// Where a stack goes on.
@@ -78,10 +106,7 @@ impl<'a> SoftwareVm<'a> {
         let pages = match self.pages() {
             Ok(pages) => pages,
             Err(stuck) => {
-                return Stacks {
-                    stacks: Vec::new(),
-                    shortfall: Some(format!("no pages: {stuck}")),
-                };
+                return Stacks { stacks: Vec::new(), shortfall: Some(Shortfall::Pages(stuck)) };
             }
         };
         let active = pages.iter().position(|page| page.is_active && page.is_used());
@@ -94,18 +119,15 @@ impl<'a> SoftwareVm<'a> {
             self.objects.as_ref().and_then(|it| Some((it, it.memory.processes.as_ref()?)));
         if let Some((objects, format)) = scheduler {
             all.shortfall = match objects.find_processes(format, &mut processes) {
-                Err(stuck) => Some(format!("the search for processes ends early: {stuck}")),
-                Ok(()) if processes.is_empty() => {
-                    Some("there is no process to learn the class of processes from".to_owned())
-                }
-                Ok(()) => None,
+                Err(stuck) => Some(Shortfall::Processes(stuck)),
+                Ok(()) => processes.is_empty().then_some(Shortfall::NoProcess),
             };
             for (process, state) in processes {
-                let link = match active.filter(|_| state == ProcessState::Active) {
+                let sender = match active.filter(|_| state == ProcessState::Active) {
                     Some(page) => Ok(Sender::Page(page)),
                     None => objects.slot(process, format.context).map(Sender::Context),
                 };
-                all.stacks.push(self.stack_from(link, Some(process), state, &mut visited));
+                all.stacks.push(self.stack_from(sender, Some(process), state, &mut visited));
             }
         }
         for page in active.into_iter().chain(0..visited.pages.len()) {
@@ -120,14 +142,14 @@ impl<'a> SoftwareVm<'a> {
 
     fn stack_from(
         &self,
-        mut link: Result<Sender, Stuck>,
+        mut sender: Result<Sender, Stuck>,
         process: Option<Addr>,
         state: ProcessState,
         visited: &mut Visited,
     ) -> ProcessStack<'a> {
         let mut activations = Vec::new();
         loop {
-            link = match link {
+            sender = match sender {
                 Ok(Sender::Page(page)) => self.cross_page(page, visited, &mut activations),
                 Ok(Sender::Context(context)) => {
                     self.cross_context(context, visited, &mut activations)

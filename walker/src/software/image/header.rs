@@ -2,10 +2,10 @@
 
 use sparcwalk_isa::Abi;
 
-use super::{ByteOrder, ImageError, require};
+use super::{ByteOrder, Damage, ImageError, require};
 
 /// The version of the image format.
-const IMAGE_VERSION: u8 = 1;
+pub(super) const IMAGE_VERSION: u8 = 1;
 /// The length of what may come before the header, such as a `#!` line.
 pub const PREFIX_BYTES: usize = 512;
 /// The upper half of the version word. Then come the bytes in a word, and the version.
@@ -75,28 +75,20 @@ impl ImageHeader {
     pub(super) fn parse(file: &[u8], abi: Abi) -> Result<(Self, ByteOrder, &[u8]), ImageError> {
         let (rest, order) = find_version(file, abi)?;
         let (length, least) = (rest.len(), least_size(abi));
-        require(length >= least, || {
-            format!("it is cut short: a header has {least} bytes, not {length}")
-        })?;
+        require(length >= least, ImageError::ShortHeader { least, length })?;
         let (mut header, mut at) = (ImageHeader::default(), FIELDS_START);
         for (value, length) in header.fields(abi) {
             *value = order.read(&rest[at..at + length]);
             at += length;
         }
         let size = order.read(&rest[4..FIELDS_START]);
-        require((least as u64..=length as u64).contains(&size), || {
-            format!("it is damaged: its header's size, {size}, is not from {least} to {length}")
-        })?;
+        require(
+            (least as u64..=length as u64).contains(&size),
+            ImageError::Damaged(Damage::HeaderSize { size, least, length }),
+        )?;
         let (data, wanted) = (&rest[size as usize..], header.data_size);
-        require(wanted <= data.len() as u64, || {
-            format!(
-                "it is cut short: its header gives {wanted} bytes of objects, and {} follow",
-                data.len()
-            )
-        })?;
-        require(header.first_segment_size <= wanted, || {
-            "it is damaged: its first segment is larger than all its objects".into()
-        })?;
+        require(wanted <= data.len() as u64, ImageError::ShortData { wanted, length: data.len() })?;
+        require(header.first_segment_size <= wanted, ImageError::Damaged(Damage::FirstSegment))?;
         Ok((header, order, &data[..wanted as usize]))
     }
 }
@@ -110,16 +102,11 @@ fn find_version(file: &[u8], abi: Abi) -> Result<(&[u8], ByteOrder), ImageError>
             if magic != MAGIC || !matches!(word, 4 | 8) {
                 continue;
             }
-            require(version == IMAGE_VERSION, || {
-                format!(
-                    "this is image version {version}, and this sparcwalk reads version {IMAGE_VERSION}"
-                )
-            })?;
-            require(u64::from(word) == abi.word(), || {
-                format!("it is a {}-bit image, and the program is {}-bit", 8 * word, 8 * abi.word())
-            })?;
+            require(version == IMAGE_VERSION, ImageError::Version(version))?;
+            let (image, program) = (8 * u64::from(word), 8 * abi.word());
+            require(image == program, ImageError::WordSize { image, program })?;
             return Ok((rest, order));
         }
     }
-    Err(ImageError(format!("not an image: it has no version word at byte 0 or {PREFIX_BYTES}")))
+    Err(ImageError::Foreign)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use sparcwalk_isa::Abi;
 
-use super::{ByteOrder, ImageError, ImageHeader, require};
+use super::{ByteOrder, Damage, ImageHeader, require};
 use crate::{code_map::ObjectMemory, software::objects::Format};
 
 /// Objects in big-endian order, with the places of their words and pointers.
@@ -24,13 +24,11 @@ impl<'a> Heap<'a> {
         memory: &'a ObjectMemory,
         abi: Abi,
         header: &ImageHeader,
-    ) -> Result<Heap<'a>, ImageError> {
+    ) -> Result<Heap<'a>, Damage> {
         let mut heap = Heap { memory, abi, bytes, objects: Vec::new(), pointers: Vec::new() };
         let mut at = 0;
         while at < heap.bytes.len() {
-            let address = header.old_base.wrapping_add(at as u64);
-            let next = heap.add_object(at, order);
-            at = next.map_err(|cause| ImageError(format!("the object at {address:#x} {cause}")))?;
+            at = heap.add_object(at, header.old_base.wrapping_add(at as u64), order)?;
         }
         heap.bytes = heap.in_order(order);
         let is_object = |pointer: u64| {
@@ -40,11 +38,9 @@ impl<'a> Heap<'a> {
         for at in &heap.pointers {
             let (place, pointer) =
                 (header.old_base.wrapping_add(*at as u64), heap.word(*at as usize));
-            require(is_object(pointer), || {
-                format!("the word at {place:#x}, {pointer:#x}, points at no object")
-            })?;
+            require(is_object(pointer), Damage::Pointer { place, pointer })?;
         }
-        require(is_object(header.special_objects), || "the special objects are no object".into())?;
+        require(is_object(header.special_objects), Damage::SpecialObjects)?;
         Ok(heap)
     }
 
@@ -57,36 +53,38 @@ impl<'a> Heap<'a> {
     }
 
     /// Gives where the next object starts.
-    fn add_object(&mut self, start: usize, order: ByteOrder) -> Result<usize, &'static str> {
-        const TOO_LONG: &str = "runs past the end of the heap";
+    fn add_object(
+        &mut self,
+        start: usize,
+        address: u64,
+        order: ByteOrder,
+    ) -> Result<usize, Damage> {
+        let too_long = Damage::ObjectTooLong(address);
         let (memory, size) = (self.memory, self.word_size());
         let place = |word: i16| start.saturating_add_signed(isize::from(word) * size as isize);
         let read =
-            |at: usize| self.bytes.get(at..at + size).map(|it| order.read(it)).ok_or(TOO_LONG);
+            |at: usize| self.bytes.get(at..at + size).map(|it| order.read(it)).ok_or(too_long);
         let format = Format::of(memory.format.of(read(place(memory.format.word))?), memory);
         let length = memory.bytes.of(read(place(memory.bytes.word))?);
         let body = place(memory.header_words.into());
         let end = (length.checked_next_multiple_of(size as u64))
             .and_then(|length| length.checked_add(body as u64))
             .filter(|end| *end <= self.bytes.len() as u64)
-            .ok_or(TOO_LONG)? as usize;
+            .ok_or(too_long)? as usize;
         let (mut link, mut slots) = (place(memory.class), body..end);
-        let words_end = match format.ok_or("has an unknown format")? {
+        let words_end = match format.ok_or(Damage::ObjectFormat(address))? {
             Format::Pointers => end,
             Format::Bytes => body,
             Format::Method => {
                 let header = read(body)?;
                 let literals_end = memory.start_pc(header, size as u64);
-                if header & memory.tag_mask() == 0 || literals_end > length {
-                    return Err("is a method with a bad header");
-                }
+                let is_sound = header & memory.tag_mask() != 0 && literals_end <= length;
+                require(is_sound, Damage::MethodHeader(address))?;
                 body + literals_end as usize
             }
             Format::Forwarder => {
                 (link, slots) = (place(memory.forward_to), body..body);
-                if !(start..end).contains(&link) {
-                    return Err("is a forwarder with no room for its target");
-                }
+                require((start..end).contains(&link), Damage::Forwarder(address))?;
                 end
             }
         };

@@ -1,14 +1,12 @@
 //! A VM's heap in a file: taking it from a stopped VM, writing it, reading it and placing it.
 
+mod error;
 mod header;
 mod heap;
 mod placement;
 
-pub use header::{ImageHeader, PREFIX_BYTES};
-use std::fmt;
-
 use heap::Heap;
-use sparcwalk_isa::{Abi, Addr};
+use sparcwalk_isa::Abi;
 
 use super::Words;
 use crate::{
@@ -16,25 +14,15 @@ use crate::{
     code_map::{ImageFormat, NamedAddress, ObjectMemory},
 };
 
+pub use error::{Damage, ImageError};
+pub use header::{ImageHeader, PREFIX_BYTES};
 pub use placement::{ImageSizes, Placement};
 
 /// The most bytes of objects in an image.
 const LARGEST_HEAP: u64 = 1 << 28;
 
-/// Why an image cannot be made, read or placed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ImageError(String);
-
-impl fmt::Display for ImageError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for ImageError {}
-
-fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), ImageError> {
-    if holds { Ok(()) } else { Err(ImageError(otherwise())) }
+fn require<E>(holds: bool, otherwise: E) -> Result<(), E> {
+    if holds { Ok(()) } else { Err(otherwise) }
 }
 
 /// The order of the bytes in an image's numbers.
@@ -67,8 +55,7 @@ impl ByteOrder {
 impl ObjectMemory {
     /// How the heap is saved and resumed.
     pub fn image_format(&self) -> Result<&ImageFormat, ImageError> {
-        let missing = || ImageError("the code map's `object_memory` has no `image`".into());
-        self.image.as_ref().ok_or_else(missing)
+        self.image.as_ref().ok_or(ImageError::Undescribed)
     }
 }
 
@@ -87,42 +74,35 @@ impl<'a> HeapImage<'a> {
         former: ImageHeader,
     ) -> Result<HeapImage<'a>, ImageError> {
         let (format, words) = (memory.image_format()?, Words::new(target));
-        let unreadable = |stuck: super::Stuck| ImageError(stuck.to_string());
-        let variable = |name: &NamedAddress| words.get(name.get(), 0).map_err(unreadable);
-        let operand = |operand| words.operand(operand).map_err(unreadable);
-        let (start, end) = (operand(&memory.heap.start)?, operand(&memory.heap.end)?);
+        let variable = |name: &NamedAddress| words.get(name.get(), 0);
+        let (start, end) = (words.operand(&memory.heap.start)?, words.operand(&memory.heap.end)?);
         let size = end.since(start) as u64;
-        require(size <= LARGEST_HEAP, || format!("{start} to {end} is no heap of up to 256 MiB"))?;
+        require(size <= LARGEST_HEAP, ImageError::NoHeap { start, end })?;
         let mut bytes = vec![0; size as usize];
-        require(target.read(start, &mut bytes), || format!("the heap at {start} cannot be read"))?;
+        require(target.read(start, &mut bytes), ImageError::HeapUnreadable(start))?;
         let last_hash = format.last_hash.as_ref().map(variable).transpose()?;
         let header = ImageHeader {
             data_size: size,
             old_base: start.0,
-            special_objects: operand(&memory.special_objects)?.0,
+            special_objects: words.operand(&memory.special_objects)?.0,
             last_hash: last_hash.map_or(former.last_hash, |hash| hash.0 & u64::from(u32::MAX)),
             stack_pages: variable(&format.page_count)?.0.min(u16::MAX.into()),
             code_kib: (start.since(variable(&format.code_zone)?) as u64 >> 10).min(u16::MAX.into()),
             first_segment_size: size,
             ..former
         };
-        let heap = Heap::parse(bytes, ByteOrder::Big, memory, Abi::of(target.arch()), &header)?;
-        Ok(HeapImage { header, heap })
+        let heap = Heap::parse(bytes, ByteOrder::Big, memory, Abi::of(target.arch()), &header);
+        Ok(HeapImage { header, heap: heap.map_err(ImageError::Heap)? })
     }
 
     /// Reads a file of either byte order, with or without a prefix.
     pub fn parse(file: &[u8], memory: &'a ObjectMemory, abi: Abi) -> Result<Self, ImageError> {
         let (header, order, data) = ImageHeader::parse(file, abi)?;
-        require(header.data_size <= LARGEST_HEAP, || {
-            format!("its objects are over the limit of {LARGEST_HEAP} bytes")
-        })?;
-        let damaged = |cause: ImageError| ImageError(format!("it is damaged: {cause}"));
-        let heap = Heap::parse(data.to_vec(), order, memory, abi, &header).map_err(damaged)?;
-        let image = HeapImage { header, heap };
+        require(header.data_size <= LARGEST_HEAP, ImageError::TooLarge)?;
+        let heap = Heap::parse(data.to_vec(), order, memory, abi, &header);
+        let image = HeapImage { header, heap: heap.map_err(ImageError::Damaged)? };
         let (stored, actual) = (header.checksum, image.checksum());
-        require(stored == actual, || {
-            format!("it is damaged: its checksum is {stored:#x}, but its contents give {actual:#x}")
-        })?;
+        require(stored == actual, ImageError::Damaged(Damage::Checksum { stored, actual }))?;
         Ok(image)
     }
 
@@ -141,10 +121,5 @@ impl<'a> HeapImage<'a> {
         let mut bytes = header.to_bytes(self.heap.abi, order);
         bytes.extend(self.heap.in_order(order));
         bytes
-    }
-
-    /// Lays out a VM's memory from `base` up, with every pointer moved to suit.
-    pub fn place(&self, base: Addr, sizes: ImageSizes) -> Result<Placement, ImageError> {
-        Placement::of(self, base, sizes)
     }
 }

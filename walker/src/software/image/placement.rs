@@ -40,23 +40,17 @@ pub struct Placement {
     pub header: ImageHeader,
 }
 
-impl Placement {
-    pub(super) fn of(
-        image: &HeapImage<'_>,
-        base: Addr,
-        sizes: ImageSizes,
-    ) -> Result<Self, ImageError> {
-        let (memory, abi, mut header) = (image.heap.memory, image.heap.abi, image.header);
+impl HeapImage<'_> {
+    /// Lays out a VM's memory from `base` up, with every pointer moved to suit.
+    pub fn place(&self, base: Addr, sizes: ImageSizes) -> Result<Placement, ImageError> {
+        let (memory, abi, mut header) = (self.heap.memory, self.heap.abi, self.header);
         let (format, word) = (memory.image_format()?, abi.word());
         let choose = |user: Option<u64>, stored: u64, default: u64| {
             user.unwrap_or(if stored == 0 { default } else { stored })
         };
         let defaults = format.defaults;
-        header.stack_pages = choose(
-            sizes.stack_pages.map(u64::from),
-            header.stack_pages,
-            defaults.stack_pages.into(),
-        );
+        let pages = sizes.stack_pages.map(u64::from);
+        header.stack_pages = choose(pages, header.stack_pages, defaults.stack_pages.into());
         header.code_kib =
             choose(sizes.code_kib.map(u64::from), header.code_kib, defaults.code_kib.into());
         header.eden =
@@ -66,19 +60,12 @@ impl Placement {
         let least = data + header.eden;
         let extra = choose(None, header.extra_memory, defaults.extra_memory.into());
         let heap = sizes.heap.unwrap_or(least + extra + bridge);
-        require(heap >= least, || {
-            format!(
-                "a heap of {heap} bytes is less than its objects ({data}) and eden ({})",
-                header.eden
-            )
-        })?;
+        require(heap >= least, ImageError::HeapTooSmall { heap, data, eden: header.eden })?;
         let (code, reserve) =
             (header.code_kib << 10, header.stack_pages * u64::from(format.page_words) * word);
         let total = (heap / word * word).saturating_add(code + reserve);
         let end = base.0.checked_add(total).filter(|end| abi.address(*end).0 == *end);
-        require(end.is_some() && total <= LARGEST_MEMORY, || {
-            format!("{total} bytes of memory cannot be allocated at {base}")
-        })?;
+        require(end.is_some() && total <= LARGEST_MEMORY, ImageError::NoRoom { total, base })?;
 
         let heap_start = base.plus(code);
         let (eden_end, pages) = (heap_start.plus(least), heap_start.plus(heap / word * word));
@@ -95,23 +82,21 @@ impl Placement {
         words.extend(format.last_hash.iter().map(|variable| (variable.get(), header.last_hash)));
         for (index, chunk) in chunks.iter().enumerate() {
             let next = chunks.get(index + 1).map_or(0, |next| next.start);
-            words.extend([
-                (Addr(chunk.start), next),
-                (Addr(chunk.start + word), chunk.end - chunk.start),
-            ]);
+            let (start, size) = (Addr(chunk.start), chunk.end - chunk.start);
+            words.extend([(start, next), (start.plus(word), size)]);
         }
         let operands = [
             (&memory.heap.start, heap_start.0),
             (&memory.heap.end, heap_start.0 + data),
             (&memory.special_objects, header.special_objects.wrapping_add(distance)),
         ];
-        let edits = (operands
+        let edits = operands
             .into_iter()
-            .filter_map(|(operand, value)| Some((operand.location()?, value))))
-        .chain(words.into_iter().map(|(address, value)| (Location::Memory(address), value)))
-        .map(|(location, value)| Edit::Write { location, size: word, value })
-        .collect();
-        let objects = image.heap.moved_by(distance);
+            .filter_map(|(operand, value)| Some((operand.location()?, value)))
+            .chain(words.into_iter().map(|(address, value)| (Location::Memory(address), value)))
+            .map(|(location, value)| Edit::Write { location, size: word, value })
+            .collect();
+        let objects = self.heap.moved_by(distance);
         Ok(Placement { memory: base..base.plus(total), heap_start, objects, edits, header })
     }
 }
