@@ -164,9 +164,9 @@ fn describe(
             "without its code, this may be a leaf routine in the window of a caller at {call}"
         ));
     }
-    let (values, broken) =
-        ManagedReader { runtime, frame, registers: reader.registers, abi }.describe(&mut dump);
-    occupants.extend(values);
+    let registers = reader.registers;
+    let broken = ManagedReader { runtime, frame, registers, abi, occupants: &mut occupants }
+        .describe(&mut dump);
     if detail == Detail::Slots {
         dump.slots =
             layout::slots(frame, &dump.layout, &occupants, reader.target, extent.region_bytes);
@@ -195,11 +195,8 @@ fn add_source(
     while let Some(scope) = scopes.next() {
         for variable in &scope.variables {
             if let (VariablePlace::Memory(address), Some(size)) = (&variable.place, variable.size) {
-                occupants.push(Occupant {
-                    name: printable(&variable.name),
-                    address: *address,
-                    size,
-                });
+                let name = printable(&variable.name);
+                occupants.push(Occupant { name, address: *address, size });
             }
         }
         let variables = scope.variables.iter().map(|variable| reader.variable(variable)).collect();

@@ -18,6 +18,8 @@ pub(crate) struct ManagedReader<'a> {
     pub frame: &'a Frame,
     pub registers: &'a RegisterMap,
     pub abi: Abi,
+    /// The values that are in memory are added to these.
+    pub occupants: &'a mut Vec<Occupant>,
 }
 
 fn source_of(method: &Method, bci: i32) -> Option<String> {
@@ -41,39 +43,30 @@ fn as_declared(method: Option<&Method>, slot: usize, bci: u32, value: &StateValu
 }
 
 impl ManagedReader<'_> {
-    /// Gives the values that are in memory, and the rule that the frame breaks, if any.
-    pub fn describe(&self, dump: &mut FrameDump) -> (Vec<Occupant>, Option<Rule>) {
+    /// Gives the rule that the frame breaks, if any.
+    pub fn describe(&mut self, dump: &mut FrameDump) -> Option<Rule> {
         let (runtime, frame) = (self.runtime, self.frame);
-        let (Some(managed), Some(blob)) = (frame.managed, runtime.blob(frame)) else {
-            return Default::default();
-        };
+        let (managed, blob) = frame.managed.zip(runtime.blob(frame))?;
         let method = runtime.method(frame);
         let mut broken = runtime.check_frame(frame).err();
-        let mut occupants = Vec::new();
         let mut bci = None;
 
-        dump.offset = frame
-            .pc
-            .address()
-            .0
-            .checked_sub(blob.code().start.0)
-            .filter(|_| runtime.interpreted(frame).is_none());
-        if let Some(interpreted) = runtime.interpreted(frame).filter(|_| broken.is_none()) {
+        let (pc, interpreted) = (frame.pc.address(), runtime.interpreted(frame));
+        dump.offset = pc.0.checked_sub(blob.code().start.0).filter(|_| interpreted.is_none());
+        if let Some(interpreted) = interpreted.filter(|_| broken.is_none()) {
             bci = interpreted.bci().and_then(|bci| bci.try_into().ok());
             dump.layout = layout::interpreted_regions(frame, &interpreted, self.abi);
-            dump.variables = self.interpreted_values(&interpreted, &mut occupants);
+            dump.variables = self.interpreted_values(&interpreted);
         } else if let Some((state, has_values)) = self.state(blob) {
-            let scope = |state| self.scope(state, has_values, &mut occupants);
-            dump.inlined = state.chain().map(scope).collect();
+            dump.inlined = state.chain().map(|state| self.scope(state, has_values)).collect();
             if let Some(physical) = dump.inlined.pop() {
                 (bci, dump.variables) = (physical.bci, physical.variables);
             }
         } else if let Some(count) = runtime.entry_argument_count(frame) {
             let slots = (0..count)
                 .filter_map(|n| Some((n, runtime.entry_frame_argument_at(frame, count - 1 - n)?)));
-            dump.variables = slots
-                .map(|(n, at)| self.slot(format!("argument {n}"), None, at, &mut occupants))
-                .collect();
+            dump.variables =
+                slots.map(|(n, at)| self.slot(format!("argument {n}"), None, at)).collect();
         }
         if let Some(source) = method.zip(bci).and_then(|(method, bci)| source_of(method, bci)) {
             dump.source = Some(source);
@@ -108,7 +101,7 @@ impl ManagedReader<'_> {
             original_pc,
             roots: roots.map(|roots| roots.into_iter().map(root).collect()),
         }));
-        (occupants, broken)
+        broken
     }
 
     /// The innermost scope of a compiled frame, and whether its values hold where the frame stands.
@@ -125,16 +118,10 @@ impl ManagedReader<'_> {
     }
 
     /// A value in the stack, or the whole slot if its kind is unknown.
-    fn slot(
-        &self,
-        name: String,
-        kind: Option<Kind>,
-        address: Addr,
-        occupants: &mut Vec<Occupant>,
-    ) -> VariableDump {
+    fn slot(&mut self, name: String, kind: Option<Kind>, address: Addr) -> VariableDump {
         let read_as = kind.unwrap_or(Kind::Illegal);
         let size = read_as.size(self.abi.word());
-        occupants.push(Occupant { name: name.clone(), address, size });
+        self.occupants.push(Occupant { name: name.clone(), address, size });
         VariableDump {
             name,
             type_name: kind.map_or("word".to_owned(), |kind| kind.to_string()),
@@ -146,11 +133,7 @@ impl ManagedReader<'_> {
         }
     }
 
-    fn interpreted_values(
-        &self,
-        frame: &InterpretedFrame<'_>,
-        occupants: &mut Vec<Occupant>,
-    ) -> Vec<VariableDump> {
+    fn interpreted_values(&mut self, frame: &InterpretedFrame<'_>) -> Vec<VariableDump> {
         let mut values = Vec::new();
         let (mut slot, bci) = (0, frame.bci().unwrap_or(0));
         let knows_lifetimes =
@@ -160,79 +143,50 @@ impl ManagedReader<'_> {
             let kind = local.map(|local| local.kind);
             let address = frame.local_at(slot, kind.unwrap_or(Kind::Illegal));
             if local.is_some() || !knows_lifetimes {
-                values.push(self.slot(
-                    local_name(frame.method, slot, bci),
-                    kind,
-                    address,
-                    occupants,
-                ));
+                values.push(self.slot(local_name(frame.method, slot, bci), kind, address));
             }
             slot += kind.map_or(1, Kind::slots);
         }
         for index in 0..frame.stack_depth().unwrap_or(0) {
-            values.push(self.slot(
-                format!("stack {index}"),
-                None,
-                frame.stack_at(index),
-                occupants,
-            ));
+            values.push(self.slot(format!("stack {index}"), None, frame.stack_at(index)));
         }
         for index in 0..frame.monitor_count().unwrap_or(0) {
-            values.push(self.slot(
-                format!("monitor {index}"),
-                Some(Kind::Lock),
-                frame.monitor_object_at(index),
-                occupants,
-            ));
+            let object = frame.monitor_object_at(index);
+            values.push(self.slot(format!("monitor {index}"), Some(Kind::Lock), object));
         }
         values
     }
 
-    fn scope(
-        &self,
-        state: &FrameState,
-        has_values: bool,
-        occupants: &mut Vec<Occupant>,
-    ) -> InlinedScope {
+    fn scope(&mut self, state: &FrameState, has_values: bool) -> InlinedScope {
         let method = self.runtime.code_map().method(&state.method);
         let bci = state.bci.max(0) as u32;
-        let declared = |(slot, value)| as_declared(method, slot, bci, value);
-        let locals: Vec<_> = state.locals().iter().enumerate().map(declared).collect();
-        let locals =
-            locals.iter().enumerate().map(|(slot, value)| (local_name(method, slot, bci), value));
-        let stack =
-            state.stack().iter().enumerate().map(|(slot, value)| (format!("stack {slot}"), value));
-        let locks = state
-            .locks()
-            .iter()
-            .enumerate()
-            .map(|(slot, value)| (format!("monitor {slot}"), value));
-        let live = locals
-            .chain(stack)
-            .chain(locks)
-            .filter(|(_, value)| has_values && value.kind != Kind::Illegal);
+        let locals = state.locals().iter().enumerate().map(|(slot, value)| {
+            (local_name(method, slot, bci), as_declared(method, slot, bci, value))
+        });
+        let others = [("stack", state.stack()), ("monitor", state.locks())].into_iter().flat_map(
+            |(sort, values)| {
+                values
+                    .iter()
+                    .enumerate()
+                    .map(move |(slot, it)| (format!("{sort} {slot}"), it.clone()))
+            },
+        );
+        let live = locals.chain(others).filter(|(_, it)| has_values && it.kind != Kind::Illegal);
         InlinedScope {
             function: printable(method.map_or(&state.method, Method::title)),
             source: method.and_then(|method| source_of(method, state.bci)),
             bci: Some(state.bci),
-            variables: live.map(|(name, value)| self.state_value(name, value, occupants)).collect(),
+            variables: live.map(|(name, value)| self.state_value(name, &value)).collect(),
         }
     }
 
-    fn state_value(
-        &self,
-        name: String,
-        value: &StateValue,
-        occupants: &mut Vec<Occupant>,
-    ) -> VariableDump {
+    fn state_value(&mut self, name: String, value: &StateValue) -> VariableDump {
         let fetched = self.runtime.fetch(self.frame, self.registers, value);
         let (location, size) =
             (fetched.and_then(|fetched| fetched.location), value.kind.size(self.abi.word()));
-        occupants.extend(location.and_then(|at| at.address()).map(|address| Occupant {
-            name: name.clone(),
-            address,
-            size,
-        }));
+        if let Some(address) = location.and_then(|at| at.address()) {
+            self.occupants.push(Occupant { name: name.clone(), address, size });
+        }
         VariableDump {
             name,
             type_name: value.kind.to_string(),

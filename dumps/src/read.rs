@@ -131,33 +131,27 @@ struct FlatStop {
 impl<'de> Deserialize<'de> for StopDump {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<StopDump, D::Error> {
         let stop = FlatStop::deserialize(from)?;
-        let FlatStop { thread, status, end, end_message, frames, violations, software, .. } = stop;
-        let (name, runs_on, suspended) = (stop.name, stop.runs_on, false);
-        let stack = StackDump {
-            thread,
-            name,
-            runs_on,
-            suspended,
-            status,
-            end,
-            end_message,
-            frames,
-            violations,
-            software,
-        };
-        let FlatStop { at, step, instruction, fault, other_threads, missing_tasks, heap, .. } =
-            stop;
-        let crash = stop.crash;
         Ok(StopDump {
-            at,
-            step,
-            instruction,
-            fault,
-            crash,
-            stack,
-            other_threads,
-            missing_tasks,
-            heap,
+            at: stop.at,
+            step: stop.step,
+            instruction: stop.instruction,
+            fault: stop.fault,
+            crash: stop.crash,
+            stack: StackDump {
+                thread: stop.thread,
+                name: stop.name,
+                runs_on: stop.runs_on,
+                suspended: false,
+                status: stop.status,
+                end: stop.end,
+                end_message: stop.end_message,
+                frames: stop.frames,
+                violations: stop.violations,
+                software: stop.software,
+            },
+            other_threads: stop.other_threads,
+            missing_tasks: stop.missing_tasks,
+            heap: stop.heap,
         })
     }
 }

@@ -154,6 +154,12 @@ impl Writer<'_, '_> {
         match activation {
             Activation::Frame(frame) => {
                 let size = self.vm.stacked_receiver(frame).since(frame.sp);
+                let slot = |NamedSlot { name, word, value, meaning }| SoftwareSlot {
+                    name,
+                    word: Some(word),
+                    value: value.into(),
+                    meaning,
+                };
                 SoftwareFrameDump {
                     function: self.function(frame.method, frame.is_block),
                     kind: frame.kind(),
@@ -162,17 +168,7 @@ impl Writer<'_, '_> {
                     size: size.try_into().ok(),
                     ip: Some(frame.ip.into()),
                     bci: self.vm.bci(frame.method, self.vm.bytecode_pc(frame).ok()),
-                    slots: self
-                        .vm
-                        .slots(frame)
-                        .into_iter()
-                        .map(|NamedSlot { name, word, value, meaning }| SoftwareSlot {
-                            name,
-                            word: Some(word),
-                            value: value.into(),
-                            meaning,
-                        })
-                        .collect(),
+                    slots: self.vm.slots(frame).into_iter().map(slot).collect(),
                 }
             }
             Activation::Context(context) => SoftwareFrameDump {

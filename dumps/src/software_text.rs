@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::{
     ProcessDump, SoftwareDump, SoftwareFrameDump,
-    text::{FAINT, FUNCTION, TITLE, WRONG},
+    text::{FAINT, FUNCTION, TITLE, WRONG, write_frames},
 };
 
 impl Display for SoftwareDump {
@@ -30,13 +30,7 @@ impl Display for ProcessDump {
         self.waits_on.iter().try_for_each(|list| write!(f, " on {list}"))?;
         self.priority.iter().try_for_each(|priority| write!(f, ", priority {priority}"))?;
         writeln!(f)?;
-        let mut violations = self.violations.iter().peekable();
-        for (index, frame) in self.frames.iter().enumerate() {
-            write!(f, "\n#{index} {frame}")?;
-            while let Some(violation) = violations.next_if(|violation| violation.frame == index) {
-                writeln!(f, "   {WRONG}{}:{WRONG:#} {}", violation.rule, violation.message)?;
-            }
-        }
+        write_frames(f, &self.frames, &self.violations)?;
         self.end_message
             .iter()
             .try_for_each(|message| writeln!(f, "\n{WRONG}The walk ends early:{WRONG:#} {message}"))

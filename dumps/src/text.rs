@@ -7,8 +7,8 @@ use sparcwalk_isa::Hex;
 use sparcwalk_walker::printable;
 
 use crate::{
-    Dump, FrameDump, ManagedDump, ManagedStats, RegisterSet, StackDump, StopDump, VariableDump,
-    WindowDump,
+    Dump, FrameDump, ManagedDump, ManagedStats, RegisterSet, StackDump, Stats, StopDump,
+    VariableDump, ViolationDump, WindowDump,
 };
 
 pub(crate) const TITLE: Style = Style::new().bold();
@@ -17,6 +17,10 @@ pub(crate) const FAINT: Style = Style::new().dimmed();
 const LIVE: Style = AnsiColor::Green.on_default();
 const SPILLED: Style = AnsiColor::Yellow.on_default();
 pub(crate) const WRONG: Style = AnsiColor::Red.on_default().bold();
+
+pub(crate) fn size_in_words(size: Option<u64>) -> String {
+    size.map_or("size unknown".to_owned(), |size| format!("{size} bytes"))
+}
 
 impl Display for Dump {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -27,18 +31,10 @@ impl Display for Dump {
         if let Some(crash) = self.stops.first().and_then(|stop| stop.crash.as_ref()) {
             return writeln!(f, "{FAINT}{}, from {}{FAINT:#}", self.arch, printable(&crash.source));
         }
-        let stats = &self.stats;
-        write!(
-            f,
-            "{FAINT}{}, {} windows: {} instructions, ",
-            self.arch, self.windows, stats.instructions
-        )?;
-        write!(
-            f,
-            "{} spills, {} fills, depth up to {}",
-            stats.spills, stats.fills, stats.max_depth
-        )?;
-        if let Some(ManagedStats { compilations, deopts, collections }) = stats.managed {
+        let Stats { instructions, spills, fills, max_depth, managed } = self.stats;
+        write!(f, "{FAINT}{}, {} windows: {instructions} instructions, ", self.arch, self.windows)?;
+        write!(f, "{spills} spills, {fills} fills, depth up to {max_depth}")?;
+        if let Some(ManagedStats { compilations, deopts, collections }) = managed {
             write!(f, "; {compilations} compilations, {deopts} deopts, {collections} collections")?;
         }
         writeln!(f, "{FAINT:#}")
@@ -95,16 +91,26 @@ impl StackDump {
     }
 }
 
+/// Each frame with its number, and below it the rules that it breaks.
+pub(crate) fn write_frames(
+    f: &mut Formatter<'_>,
+    frames: &[impl Display],
+    violations: &[ViolationDump],
+) -> fmt::Result {
+    let mut violations = violations.iter().peekable();
+    for (index, frame) in frames.iter().enumerate() {
+        write!(f, "\n#{index} {frame}")?;
+        while let Some(violation) = violations.next_if(|violation| violation.frame == index) {
+            writeln!(f, "   {WRONG}{}:{WRONG:#} {}", violation.rule, violation.message)?;
+        }
+    }
+    Ok(())
+}
+
 impl Display for StackDump {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.status.iter().try_for_each(|status| writeln!(f, "{status}"))?;
-        let mut violations = self.violations.iter().peekable();
-        for (index, frame) in self.frames.iter().enumerate() {
-            write!(f, "\n#{index} {frame}")?;
-            while let Some(violation) = violations.next_if(|violation| violation.frame == index) {
-                writeln!(f, "   {WRONG}{}:{WRONG:#} {}", violation.rule, violation.message)?;
-            }
-        }
+        write_frames(f, &self.frames, &self.violations)?;
         match self.end.as_str() {
             "root" => writeln!(f, "\nThe stack is whole."),
             "dormant" => writeln!(f, "\nIt has not been started."),
@@ -125,11 +131,8 @@ impl Display for FrameDump {
         for scope in &self.inlined {
             write!(f, "   inlined {FUNCTION}{}{FUNCTION:#}", scope.function)?;
             scope.bci.iter().try_for_each(|bci| write!(f, ", bci {bci}"))?;
-            writeln!(
-                f,
-                "{}",
-                scope.source.as_ref().map_or(String::new(), |at| format!(" at {at}"))
-            )?;
+            scope.source.iter().try_for_each(|source| write!(f, " at {source}"))?;
+            writeln!(f)?;
             scope.variables.iter().try_for_each(|variable| writeln!(f, "     {variable}"))?;
         }
         self.variables.iter().try_for_each(|variable| writeln!(f, "   {variable}"))?;
@@ -152,13 +155,8 @@ impl ManagedDump {
     fn write_state(&self, f: &mut Formatter<'_>, sp: Hex) -> fmt::Result {
         write!(f, "   in {}", self.blob)?;
         self.bci.iter().try_for_each(|bci| write!(f, ", bci {bci}"))?;
-        for (holds, remark) in
-            [(self.native, "a native method"), (!self.complete, "frame not complete")]
-        {
-            if holds {
-                write!(f, ", {remark}")?;
-            }
-        }
+        f.write_str(if self.native { ", a native method" } else { "" })?;
+        f.write_str(if self.complete { "" } else { ", frame not complete" })?;
         if self.unextended_sp != sp {
             write!(f, "; unextended sp {}", self.unextended_sp)?;
         }
@@ -181,10 +179,7 @@ impl FrameDump {
         if let Some(source) = &self.source {
             write!(f, " at {source}")?;
         }
-        match self.size {
-            Some(size) => writeln!(f, "  ({}, {size} bytes)", self.kind)?,
-            None => writeln!(f, "  ({}, size unknown)", self.kind)?,
-        }
+        writeln!(f, "  ({}, {})", self.kind, size_in_words(self.size))?;
         match self.resume {
             Some(resume) => write!(f, "   call at {}, resumes at {resume}", self.pc)?,
             None => write!(f, "   pc {}", self.pc)?,

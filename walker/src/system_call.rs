@@ -2,19 +2,29 @@
 
 use sparcwalk_isa::{Instruction, Op, Reg, Source};
 
-pub(crate) const EXIT: i64 = 1;
-pub(crate) const RT_SIGRETURN: i64 = 101;
-pub(crate) const EXIT_GROUP: i64 = 188;
-pub(crate) const SIGRETURN: i64 = 216;
-pub(crate) const CLONE: i64 = 217;
-pub(crate) const CLONE3: i64 = 435;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SystemCall {
+    /// `exit` or `exit_group`.
+    Exit,
+    Sigreturn,
+    RtSigreturn,
+    /// `clone` or `clone3`.
+    Clone,
+    Other,
+}
 
-/// The N of `mov N, %g1`.
-pub(crate) fn selected_by(instruction: Instruction) -> Option<i64> {
-    match (instruction.op(), instruction.rs1(), instruction.source()) {
-        (Op::Or, Reg::G0, Source::Immediate(number)) if instruction.rd() == Reg::global(1) => {
-            Some(number)
+impl SystemCall {
+    /// The one whose number is the N of `mov N, %g1`.
+    pub fn selected_by(instruction: Instruction) -> Option<SystemCall> {
+        let is_move = instruction.op() == Op::Or && instruction.rs1() == Reg::G0;
+        (is_move && instruction.rd() == Reg::global(1)).then_some(())?;
+        match instruction.source() {
+            Source::Immediate(1 | 188) => Some(SystemCall::Exit),
+            Source::Immediate(216) => Some(SystemCall::Sigreturn),
+            Source::Immediate(101) => Some(SystemCall::RtSigreturn),
+            Source::Immediate(217 | 435) => Some(SystemCall::Clone),
+            Source::Immediate(_) => Some(SystemCall::Other),
+            Source::Register(_) => None,
         }
-        _ => None,
     }
 }

@@ -4,6 +4,7 @@
 
 mod align;
 mod change;
+mod facts;
 mod frames;
 mod functions;
 mod normalise;

@@ -9,7 +9,10 @@ use super::{
     outline::{FULL_SIZE, Line, Outline, RUNNING_TASK, TASK},
     values::value_line,
 };
-use crate::{Dump, FrameDump, ManagedDump, StackDump, StopDump, VariableDump, WindowDump};
+use crate::{
+    Dump, FrameDump, ManagedDump, StackDump, StopDump, VariableDump, WindowDump,
+    text::size_in_words,
+};
 
 /// What an outline holds besides the frames and the places of their variables.
 #[derive(Clone, Debug, Default)]
@@ -156,7 +159,7 @@ impl<'a> Normaliser<'a> {
             details.push(Line::new("inlined", &scope.function).with(facts));
         }
         details.extend(self.variables(&frame.variables));
-        let size = frame.size.map_or("size unknown".to_owned(), |size| format!("{size} bytes"));
+        let size = size_in_words(frame.size);
         let subject = format!("frame {}", name_of(&frame.function));
         Line::new(subject, format_args!("{}, {size}", frame.kind)).with(details)
     }

@@ -97,6 +97,12 @@ impl Line {
     }
 }
 
+/// A place such as `%fp-8`, as its base and offset.
+pub(super) fn stack_slot(place: &str) -> Option<(&str, i64)> {
+    let (base, offset) = place.split_at(place.find(['+', '-'])?);
+    Some((base, offset.parse().ok()?))
+}
+
 impl Outline {
     /// Whether it holds no dump.
     pub fn is_empty(&self) -> bool {

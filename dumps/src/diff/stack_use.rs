@@ -1,8 +1,9 @@
 //! Every stack's use and every function's frame, as a snapshot holds and compares them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::{Change, ChangeKind, Outline, change::Findings, outline::Line};
+use super::{Change, ChangeKind, Outline, align::Aligned, change::Findings, outline::Line};
+use crate::text::size_in_words;
 
 /// The heading under which they stand, in place of a stop's name.
 pub(super) const STACK_USE: &str = "stack use";
@@ -25,7 +26,7 @@ impl Outline {
         stacks.sort_by_key(|stack| stack.name);
         frames.sort_unstable();
         let stacks = stacks.iter().map(|StackFigures { name, used, size }| {
-            let size = size.map_or("size unknown".to_owned(), |size| format!("{size} bytes"));
+            let size = size_in_words(*size);
             Line::new(format_args!("stack {name}"), format_args!("{used} used, {size}"))
         });
         let frames = frames.iter().map(|(name, size)| {
@@ -44,16 +45,9 @@ pub(super) fn compare_stack_use(findings: &mut Findings, old: &Line, new: &Line)
         }
     }
     findings.stop = None;
-    for [mut old, mut new] in subjects.into_values() {
-        let mut same = BTreeSet::new();
-        old.retain(|line| {
-            let twin = (0..new.len()).find(|at| new[*at] == *line && !same.contains(at));
-            same.extend(twin);
-            twin.is_none()
-        });
-        for at in same.into_iter().rev() {
-            new.remove(at);
-        }
+    for [old, new] in subjects.into_values() {
+        let Aligned { gone: old, added: new, .. } =
+            Aligned::new(old, new).by_key(|line| line.details.is_empty().then_some(&line.fact));
         for at in 0..old.len().max(new.len()) {
             let (old, new) = (old.get(at).copied(), new.get(at).copied());
             let Some(line) = new.or(old) else { continue };

@@ -6,7 +6,8 @@ use super::{
     Change, ChangeKind, Outline,
     align::{Aligned, in_order},
     change::Findings,
-    frames::{Setting, compare_facts, compare_frames},
+    facts::{compare_facts, note_unpaired},
+    frames::compare_frames,
     functions::{Names, function_of, inlined_in, is_inlined_copy},
     outline::{Line, TASK},
     stack_use::{STACK_USE, compare_stack_use},
@@ -30,7 +31,7 @@ impl Outline {
                 names.is_one_sided(first).then_some((&first.fact, callers))
             })
             .by_key(|stop| (!is_named(stop)).then_some(()));
-        note_unpaired(&mut findings, &stops);
+        note_unpaired(&mut findings, "", &stops.gone, &stops.added);
         for (old, new) in stops.pairs {
             if old.fact == STACK_USE && new.fact == STACK_USE {
                 compare_stack_use(&mut findings, old, new);
@@ -50,16 +51,6 @@ fn split(lines: &[Line], test: impl Fn(&Line) -> bool) -> (Vec<&Line>, Vec<&Line
 fn is_named(stop: &Line) -> bool {
     let is_number = |text: &str| text.starts_with(|first: char| first.is_ascii_digit());
     !stop.fact.split([':', '+']).any(is_number)
-}
-
-fn note_unpaired(findings: &mut Findings, aligned: &Aligned<&Line>) {
-    let subject = |line: &Line| format!("{} {}", line.subject, line.fact);
-    for line in &aligned.gone {
-        findings.add(Change::new(ChangeKind::Gone, subject(line), "is gone"));
-    }
-    for line in &aligned.added {
-        findings.add(Change::new(ChangeKind::Added, subject(line), "is new"));
-    }
 }
 
 /// The lines under a stop, a thread or a process.
@@ -119,12 +110,7 @@ fn compare_stacks(findings: &mut Findings, names: &Names<'_>, stop: &str, old: &
             let callees =
                 [&old.functions[younger.0..at_old], &new.functions[younger.1..at_new]].concat();
             let is_cut_short = ends_differ && index + 1 == pairs.len();
-            compare_frames(
-                findings,
-                old_frame,
-                new_frame,
-                Setting { is_cut_short, callees: &callees },
-            );
+            compare_frames(findings, old_frame, new_frame, is_cut_short, &callees);
         }
         // A `.part` is called from an inlined copy of its beginning.
         let is_clone = |frame: &Line| function_of(frame) != frame.name_as("frame");
@@ -136,15 +122,10 @@ fn compare_stacks(findings: &mut Findings, names: &Names<'_>, stop: &str, old: &
     compare_facts(findings, "", old.facts, new.facts);
     let threads = Aligned::new(old.threads, new.threads)
         .by_key(|thread| Some((&thread.subject, &thread.fact)));
-    note_unpaired(findings, &threads);
+    note_unpaired(findings, "", &threads.gone, &threads.added);
     for (old, new) in threads.pairs {
-        compare_stacks(
-            findings,
-            names,
-            &format!("{stop} in {} {}", new.subject, new.fact),
-            old,
-            new,
-        );
+        let stop = format!("{stop} in {} {}", new.subject, new.fact);
+        compare_stacks(findings, names, &stop, old, new);
     }
 }
 
@@ -175,11 +156,10 @@ fn note_frames(
     for ((function, host), count) in counts {
         findings.function = Some((*function).to_owned());
         findings.add(match (host, count) {
-            (Some(host), _) => Change::new(
-                ChangeKind::Changed,
-                "function",
-                format!("is {inlining} inlined in {host}"),
-            ),
+            (Some(host), _) => {
+                let message = format!("is {inlining} inlined in {host}");
+                Change::new(ChangeKind::Changed, "function", message)
+            }
             (None, 1) => Change::new(kind, "frame", format!("is {fate}")),
             (None, _) => Change::new(kind, format!("{count} frames"), format!("are {fate}")),
         });

@@ -6,16 +6,10 @@ use super::{
     Change, ChangeKind,
     align::{Aligned, in_order},
     change::Findings,
-    frames::compare_facts,
-    outline::Line,
+    facts::compare_facts,
+    outline::{Line, stack_slot},
     values::have_same_value,
 };
-
-/// A place such as `%fp-8`, as its base and offset.
-pub(super) fn stack_slot(place: &str) -> Option<(&str, i64)> {
-    let (base, offset) = place.split_at(place.find(['+', '-'])?);
-    Some((base, offset.parse().ok()?))
-}
 
 fn slot_of(variable: &Line) -> Option<(&str, i64)> {
     stack_slot(variable.sized_fact().0)

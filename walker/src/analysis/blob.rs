@@ -64,7 +64,7 @@ impl Analysis {
             let from_entry = start.and_then(|start| {
                 let declared = blob.kind != BlobKind::Interpreter;
                 let function =
-                    Function { name: None, start, end: blob.end.get(), declared, called: true };
+                    Function { declared, called: true, ..Function::unnamed(start..blob.end.get()) };
                 self.paths(reader, &function, convention).get(point)?.recipe
             });
             from_entry.or_else(|| {
@@ -86,10 +86,7 @@ impl Analysis {
             start: blob.start.get(),
             kind: blob.kind,
             complete: prologue.is_none() && recipe.is_some_and(|recipe| recipe.windows > 0),
-            in_deopt_handler: blob
-                .deopt_handler
-                .as_ref()
-                .is_some_and(|handler| pc >= handler.get()),
+            in_deopt_handler: blob.deopt_handler.as_ref().is_some_and(|it| pc >= it.get()),
         });
     }
 }

@@ -9,11 +9,7 @@ use rustc_hash::FxHashMap;
 use sparcwalk_isa::{Abi, Addr, Arch, Instruction, IntCondition, Op, Reg, Source, decode};
 
 use super::{state::State, to_exit::Exits, value::Value};
-use crate::{
-    Code, SymbolTable, Target,
-    symbols::leaves_for_good,
-    system_call::{self, EXIT, EXIT_GROUP, RT_SIGRETURN, SIGRETURN},
-};
+use crate::{Code, SymbolTable, Target, symbols::leaves_for_good, system_call::SystemCall};
 
 /// A moment in a function's execution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -98,6 +94,10 @@ impl<'a> Reader<'a> {
         known.map_or_else(|| self.read(pc), |word| word?.1)
     }
 
+    pub fn op_at(&self, pc: Addr) -> Option<Op> {
+        self.instruction(pc).map(Instruction::op)
+    }
+
     fn read(&self, pc: Addr) -> Option<Instruction> {
         let Some(code) = self.target.code_at(pc) else {
             self.fixed.borrow_mut().insert(pc, None);
@@ -124,10 +124,9 @@ impl<'a> Reader<'a> {
 
     pub fn is_call(&self, pc: Addr, instruction: Instruction) -> bool {
         match instruction.op() {
-            Op::Call => {
-                let op_at = |pc| self.instruction(pc).map(Instruction::op);
-                !self.symbols.call_reads_pc(pc, self.destination(pc, instruction), op_at)
-            }
+            Op::Call => !self
+                .symbols
+                .call_reads_pc(pc, self.destination(pc, instruction), |at| self.op_at(at)),
             _ => instruction.is_call(),
         }
     }
@@ -277,12 +276,12 @@ impl<'a> Reader<'a> {
         Some(Flow::To(next, None))
     }
 
-    /// The N of the `mov N, %g1` that comes shortly before a trap.
-    pub fn system_call_number(&self, trap: Addr) -> Option<i64> {
+    /// The system call that a `mov` to `%g1` selects shortly before a trap.
+    pub fn system_call(&self, trap: Addr) -> Option<SystemCall> {
         const REACH: i64 = 8;
         let before = (1..=REACH).map_while(|back| self.instruction(trap.offset(-4 * back)));
         let mut straight = before.take_while(|found| !found.op().is_branch() && !found.is_return());
-        straight.find(|found| found.rd() == Reg::global(1)).and_then(system_call::selected_by)
+        straight.find(|found| found.rd() == Reg::global(1)).and_then(SystemCall::selected_by)
     }
 
     /// A trap returns if it is conditional, flushes the windows, has its error tested next, or is
@@ -290,7 +289,6 @@ impl<'a> Reader<'a> {
     // Needed for the system calls of a stripped glibc. No test fails without it.
     fn trap_returns(&self, trap: Instruction, pc: Addr) -> bool {
         const FLUSH_WINDOWS: u32 = 3;
-        const FINAL_CALLS: [i64; 4] = [EXIT, EXIT_GROUP, RT_SIGRETURN, SIGRETURN];
         let tests_carry = |branch: Instruction| {
             matches!(branch.op(), Op::Bicc | Op::Bpcc)
                 && [IntCondition::CARRY_SET, IntCondition::CARRY_CLEAR]
@@ -303,6 +301,6 @@ impl<'a> Reader<'a> {
             || number == Some(FLUSH_WINDOWS)
             || self.instruction(pc.plus(4)).is_some_and(tests_carry)
             || is_system_call
-                && self.system_call_number(pc).is_some_and(|call| !FINAL_CALLS.contains(&call))
+                && matches!(self.system_call(pc), Some(SystemCall::Clone | SystemCall::Other))
     }
 }

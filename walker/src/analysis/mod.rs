@@ -4,6 +4,7 @@
 //! instruction to a return. Where neither settles it, there is no answer.
 
 mod blob;
+mod facts;
 mod flow;
 mod from_entry;
 mod full_size;
@@ -21,7 +22,7 @@ mod unread;
 mod value;
 mod writable;
 
-use std::{num::NonZeroU32, ops::Range};
+use std::ops::Range;
 
 use flow::{FixedCode, Point, Reader};
 use from_entry::{Convention, Paths};
@@ -34,6 +35,7 @@ use writable::WritableCode;
 use crate::{Code, Function, Lack, SymbolTable, Target, code_map::CodeMap};
 
 pub(crate) use blob::BlobFacts;
+pub(crate) use facts::{Ancestry, Facts, Site, Unwind};
 pub(crate) use plain::PlainFrame;
 pub(crate) use recipe::{Recipe, ReturnAddress};
 pub use signal::SignalFrame;
@@ -44,84 +46,6 @@ const MOST_KEPT_POINTS: usize = 4_000_000;
 
 /// Past this many, the words that were read are forgotten, and with them all at the next change.
 const MOST_KEPT_WORDS: usize = 1 << 16;
-
-/// Where a frame stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Site {
-    Live { pc: Addr, npc: Addr },
-    Call(Addr),
-}
-
-impl Site {
-    pub fn pc(self) -> Addr {
-        let (Site::Live { pc, .. } | Site::Call(pc)) = self;
-        pc
-    }
-}
-
-/// Whether a frame can have a caller.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ancestry {
-    Called,
-    /// The process's entry code can jump here; it did if there is no return address.
-    PerhapsOutermost,
-    /// It follows a `clone` system call; a new thread is here if its first sp is this far above.
-    PerhapsThreadStart {
-        above: i32,
-    },
-    /// Nothing calls it and it never returns, so a task or a context may begin or end with it.
-    PerhapsFirst {
-        start: Addr,
-        /// The entry code can jump here, as a kernel's reset vector does.
-        follows_entry: bool,
-    },
-    /// A crash lacks its code, so only the ABI's null `%fp` can mark the end.
-    Unread {
-        /// Nothing says whether it has a window, which it is taken to have.
-        may_be_leaf: bool,
-    },
-    Outermost,
-}
-
-/// How a frame leads to the next older one.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Unwind {
-    Return(Recipe),
-    Signal(SignalFrame),
-    Trap(TrapFrame),
-}
-
-/// What the code says of a site.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Facts {
-    pub unwind: Option<Unwind>,
-    pub ancestry: Ancestry,
-    pub blob: Option<BlobFacts>,
-    /// A return address may lead here: it is a call, or code that needs none.
-    pub is_return_site: bool,
-    /// No call made the return address that leads here.
-    pub planted: bool,
-    /// The size word that follows that call.
-    pub struct_size: Option<u32>,
-    /// The function returns past a size word.
-    pub returns_struct: bool,
-    /// It is native code between a `save` and its `restore`, with nothing else to know.
-    pub is_plain: bool,
-}
-
-impl Facts {
-    /// Those of a call's target, whatever stands there.
-    pub const JUST_CALLED: Facts = Facts {
-        unwind: Some(Unwind::Return(Recipe::LEAF)),
-        ancestry: Ancestry::Called,
-        blob: None,
-        is_return_site: true,
-        planted: false,
-        struct_size: None,
-        returns_struct: false,
-        is_plain: false,
-    };
-}
 
 /// Analyses code on demand and remembers the results while the code stays as it is.
 #[derive(Default)]
@@ -142,9 +66,8 @@ pub(crate) struct Analysis {
     /// How often results have been forgotten.
     pub generation: u64,
     sites: FxHashMap<Site, Facts>,
-    /// The plain calls among them, with the size of their frames where the code fixes it.
-    plain_calls: FxHashMap<Addr, Option<NonZeroU32>>,
-    plain_instructions: plain::PlainInstructions,
+    /// Those of them at which the frame is plain.
+    pub plain: plain::PlainSites,
     paths: FxHashMap<(Addr, Addr), Paths>,
     traced_points: usize,
     /// From the trap table, and from each function that may be a handler.
@@ -184,10 +107,7 @@ impl Analysis {
         }
         for site in self.writable_sites.drain(..) {
             self.sites.remove(&site);
-            match site {
-                Site::Call(call) => _ = self.plain_calls.remove(&call),
-                Site::Live { pc, npc } => self.plain_instructions.set(pc, npc, None),
-            }
+            self.plain.set(site, None);
         }
         self.paths.retain(|_, paths| !paths.is_writable);
         self.writable = WritableCode::default();
@@ -203,7 +123,7 @@ impl Analysis {
 
     /// Records what `reader` has read. A runtime patches its calls, but not its frames while a
     /// blob is registered, so a store to a blob changes nothing.
-    fn take_back(&mut self, reader: Reader<'_>, is_blob: bool) {
+    fn record_reads(&mut self, reader: Reader<'_>, is_blob: bool) {
         let fixed = reader.fixed.into_inner();
         self.exits = reader.exits.into_inner();
         self.has_unrecorded |= is_blob || fixed.len() > MOST_KEPT_WORDS;
@@ -236,18 +156,6 @@ impl Analysis {
         }
     }
 
-    /// `Some` if a walk has met this call and found it plain, with its frame's fixed size if any.
-    #[inline]
-    pub fn plain_call(&self, site: Addr) -> Option<Option<NonZeroU32>> {
-        self.plain_calls.get(&site).copied()
-    }
-
-    /// The same for a frame that is about to execute `pc`, then `npc`.
-    #[inline]
-    pub fn plain_instruction(&self, pc: Addr, npc: Addr) -> Option<PlainFrame> {
-        self.plain_instructions.get(pc, npc)
-    }
-
     #[cold]
     fn learn(
         &mut self,
@@ -261,33 +169,12 @@ impl Analysis {
         if facts.is_some() && reader.writable_uses.get() > 0 && self.trap_table.is_none() {
             self.writable_sites.push(site);
         }
-        self.take_back(reader, facts.is_some_and(|facts| facts.blob.is_some()));
+        self.record_reads(reader, facts.is_some_and(|facts| facts.blob.is_some()));
         let mut facts = facts?;
-        if let (Some(Unwind::Return(recipe)), Ancestry::Called, None) =
-            (facts.unwind, facts.ancestry, facts.blob)
-        {
-            facts.is_plain =
-                Recipe { fixed_size: None, ..recipe } == Recipe::WINDOWED && !facts.returns_struct;
-            let size =
-                recipe.fixed_size.map(|size| u32::try_from(size).ok().and_then(NonZeroU32::new));
-            let is_usual = facts.is_plain && !facts.planted && facts.struct_size.is_none();
-            let is_leaf = Recipe { fixed_size: Recipe::LEAF.fixed_size, ..recipe } == Recipe::LEAF
-                && recipe.fixed_size.is_none_or(|size| size == 0)
-                && !facts.returns_struct;
-            match site {
-                Site::Live { pc, npc } if is_leaf => {
-                    self.plain_instructions.set(pc, npc, Some(PlainFrame::Leaf));
-                }
-                _ if !is_usual || size == Some(None) => {}
-                Site::Call(call) => _ = self.plain_calls.insert(call, size.flatten()),
-                Site::Live { pc, npc } => {
-                    self.plain_instructions.set(
-                        pc,
-                        npc,
-                        Some(PlainFrame::Windowed(size.flatten())),
-                    );
-                }
-            }
+        let is_windowed = |it: &Recipe| Recipe { fixed_size: None, ..*it } == Recipe::WINDOWED;
+        facts.is_plain = facts.native_recipe().is_some_and(is_windowed);
+        if let Some(frame) = PlainFrame::of(&facts) {
+            self.plain.set(site, Some(frame));
         }
         self.sites.insert(site, facts);
         Some(facts)
@@ -329,13 +216,9 @@ impl Analysis {
         let is_call = reader.instruction(pc).is_some_and(|found| reader.is_call(pc, found));
         let mut facts = Facts {
             unwind: None,
-            ancestry: Ancestry::Called,
-            blob: None,
-            is_return_site: true,
             planted: matches!(site, Site::Call(_)) && !is_call,
             struct_size: reader.struct_size_word(pc).filter(|_| is_call),
-            returns_struct: false,
-            is_plain: false,
+            ..Facts::JUST_CALLED
         };
         let blob = blob::blob_of(site, is_call, map);
         if let Some(frame) = SignalFrame::at(reader, site) {

@@ -9,10 +9,7 @@ use super::{
     state::State,
     to_exit::{self, Ahead},
 };
-use crate::{
-    Function,
-    system_call::{CLONE, CLONE3},
-};
+use crate::{Function, system_call::SystemCall};
 
 /// How many instructions after its `clone` a thread's first code may lie.
 const THREAD_START_REACH: i64 = 32;
@@ -22,13 +19,12 @@ impl Analysis {
     // Needed for glibc's `clone`. Test: `threads_are_walked_exactly_from_their_first_instruction`.
     pub(super) fn above_thread_start(&mut self, reader: &Reader<'_>, point: Point) -> Option<i32> {
         let is_clone = |pc: &Addr| {
-            reader.instruction(*pc).is_some_and(|found| matches!(found.op(), Op::Ticc | Op::Tcc))
-                && matches!(reader.system_call_number(*pc), Some(CLONE | CLONE3))
+            matches!(reader.op_at(*pc), Some(Op::Ticc | Op::Tcc))
+                && reader.system_call(*pc) == Some(SystemCall::Clone)
         };
         let trap =
             (1..=THREAD_START_REACH).map(|back| point.pc().offset(-4 * back)).find(is_clone)?;
-        let (start, end) = (trap.plus(4), trap.offset(4 * THREAD_START_REACH + 4));
-        let child = Function { name: None, start, end, declared: false, called: false };
+        let child = Function::unnamed(trap.plus(4)..trap.offset(4 * THREAD_START_REACH + 4));
         let recipe = self.paths(reader, &child, Convention::Plain).get(point)?.recipe?;
         matches!(recipe.caller_sp, (Reg::SP, _)).then_some(recipe.caller_sp.1)
     }

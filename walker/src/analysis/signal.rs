@@ -5,7 +5,7 @@ use sparcwalk_isa::{Abi, Addr, Op};
 use super::{Site, flow::Reader};
 use crate::{
     SymbolTable, Target,
-    system_call::{self, RT_SIGRETURN, SIGRETURN},
+    system_call::SystemCall::{self, RtSigreturn, Sigreturn},
 };
 
 /// Where a signal frame keeps the interrupted state, in bytes from its sp.
@@ -24,24 +24,24 @@ impl SignalFrame {
     }
 
     pub(super) fn at(reader: &Reader<'_>, site: Site) -> Option<SignalFrame> {
-        let number = match site {
+        let call = match site {
             Site::Call(call) => system_call_at(reader, call.plus(8)),
             Site::Live { pc, .. } => {
                 system_call_at(reader, pc).or_else(|| system_call_at(reader, pc.offset(-4)))
             }
         };
         // Each begins with a stack frame of 24 words; a real-time one has a 128-byte siginfo next.
-        match (number?, reader.abi()) {
-            (RT_SIGRETURN, Abi::Bits64) => Some(SignalFrame { registers: 320, pc: 320 + 136 }),
-            (RT_SIGRETURN, Abi::Bits32) => Some(SignalFrame { registers: 224 + 16, pc: 224 + 4 }),
-            (SIGRETURN, Abi::Bits32) => Some(SignalFrame { registers: 96 + 16, pc: 96 + 4 }),
+        match (call?, reader.abi()) {
+            (RtSigreturn, Abi::Bits64) => Some(SignalFrame { registers: 320, pc: 320 + 136 }),
+            (RtSigreturn, Abi::Bits32) => Some(SignalFrame { registers: 224 + 16, pc: 224 + 4 }),
+            (Sigreturn, Abi::Bits32) => Some(SignalFrame { registers: 96 + 16, pc: 96 + 4 }),
             _ => None,
         }
     }
 }
 
-/// The N of `mov N, %g1` followed by a trap.
-fn system_call_at(reader: &Reader<'_>, pc: Addr) -> Option<i64> {
-    let number = system_call::selected_by(reader.instruction(pc)?)?;
-    matches!(reader.instruction(pc.plus(4))?.op(), Op::Ticc | Op::Tcc).then_some(number)
+/// The system call of `mov N, %g1` followed by a trap.
+fn system_call_at(reader: &Reader<'_>, pc: Addr) -> Option<SystemCall> {
+    let call = SystemCall::selected_by(reader.instruction(pc)?)?;
+    matches!(reader.op_at(pc.plus(4))?, Op::Ticc | Op::Tcc).then_some(call)
 }

@@ -83,9 +83,7 @@ impl Analysis {
             .start;
         let paths = self.trap_paths.entry(Some(start)).or_insert_with(|| {
             let paths = trace(reader, [start].into_iter(), FxHashSet::default());
-            let is_rett = |point: &Point| {
-                reader.instruction(point.pc()).is_some_and(|it| it.op() == Op::Rett)
-            };
+            let is_rett = |point: &Point| reader.op_at(point.pc()) == Some(Op::Rett);
             let returns =
                 paths.iter().any(|(point, frame)| is_rett(point) && frame.context.is_some());
             if returns { paths } else { TrapPaths::default() }
@@ -99,13 +97,7 @@ fn trace(
     entries: impl Iterator<Item = Addr>,
     barred: FxHashSet<Point>,
 ) -> TrapPaths {
-    let everywhere = Function {
-        name: None,
-        start: Addr(0),
-        end: Addr(u64::MAX),
-        declared: false,
-        called: false,
-    };
+    let everywhere = Function::unnamed(Addr(0)..Addr(u64::MAX));
     let (mut tracer, mut frames) = (Tracer::new(reader, &everywhere), TrapPaths::default());
     tracer.barred = barred;
     for entry in entries {
@@ -115,7 +107,7 @@ fn trace(
             continue;
         }
         // An entry that traps again halts the processor; it does not run on into the next.
-        if reader.instruction(entry).is_some_and(|first| first.op() == Op::Ticc) {
+        if reader.op_at(entry) == Some(Op::Ticc) {
             frames.insert(Point::at(entry), frame_of(&State::after_trap()));
         } else {
             tracer.arrive(Point::at(entry), Some(State::after_trap()));

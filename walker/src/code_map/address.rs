@@ -59,9 +59,8 @@ impl NamedAddress {
 
 /// The addresses from `start` up to, but not including, `end`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct AddressRange {
     /// The first.
     pub start: NamedAddress,

@@ -28,13 +28,9 @@ impl CodeMap {
     /// Each method and its bci at `pc`, innermost first, for a frame that has `bcp` in `Lbcp`.
     pub fn bytecodes_at(&self, pc: Addr, bcp: Option<Addr>) -> Vec<(&Method, u32)> {
         let Some(blob) = self.blob_at(pc) else { return Vec::new() };
-        let interpreted = |method: &Method| {
-            let bci = u32::try_from(bcp?.since(method.bytecodes.as_ref()?.get())).ok()?;
-            (bci < method.code_length).then_some(bci)
-        };
         match (blob.kind, blob.position(pc)) {
             (BlobKind::Interpreter, _) if blob.prologue_at(pc).is_none() => {
-                self.methods().find_map(|it| Some((it, interpreted(it)?))).into_iter().collect()
+                self.methods().find_map(|it| Some((it, it.bci_of(bcp?)?))).into_iter().collect()
             }
             (_, Some(position)) => (position.state.chain())
                 .filter_map(|it| Some((self.method(&it.method)?, it.bci.try_into().ok()?)))

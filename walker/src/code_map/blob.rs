@@ -10,9 +10,8 @@ use serde::{Deserialize, Serialize};
 
 /// A stretch of the runtime's code.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Blob {
     /// What errors and dumps call it; unique in the map.
     pub name: String,
@@ -72,9 +71,8 @@ pub struct Blob {
 
 /// The scopes from one instruction of compiled code up to the next position.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Position {
     /// That instruction. The state's values hold only there.
     pub pc: NamedAddress,
@@ -86,9 +84,8 @@ pub struct Position {
 
 /// What begins at a [`Position`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(rename_all = "snake_case"))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(rename_all = "snake_case"))]
 pub enum Begins {
     /// The innermost scope's method, inlined or not.
     Method,
@@ -98,9 +95,8 @@ pub enum Begins {
 
 /// The sorts of code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(rename_all = "snake_case"))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(rename_all = "snake_case"))]
 pub enum BlobKind {
     /// Where C calls managed code. Its frames are entry frames.
     CallStub,
@@ -136,9 +132,8 @@ impl BlobKind {
 
 /// The life of a blob.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(rename_all = "snake_case"))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(rename_all = "snake_case"))]
 pub enum BlobState {
     /// In use.
     #[default]
@@ -151,9 +146,8 @@ pub enum BlobState {
 
 /// One way into the interpreter.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct MethodEntry {
     /// Its first instruction, reached with the caller's unextended sp in `%o5`.
     pub start: NamedAddress,
@@ -166,9 +160,8 @@ pub struct MethodEntry {
 
 /// Where unpacked frames go on.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct ResumePoints {
     /// Where a callee returns to, its arguments still on the expression stack.
     pub return_point: NamedAddress,
@@ -183,9 +176,8 @@ pub struct ResumePoints {
 
 /// An oop map and a frame state.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Safepoint {
     /// Where the frame goes on: 8 past a call, or the polling instruction itself.
     pub pc: NamedAddress,

@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 
 /// One bytecode, or a run of them that act alike.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct Bytecode {
     /// What it is called.
     pub(crate) name: String,
@@ -35,9 +34,8 @@ pub(crate) struct Bytecode {
 
 /// What a bytecode does besides changing the stack.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(rename_all = "snake_case"))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(rename_all = "snake_case"))]
 pub(crate) enum Role {
     /// Nothing.
     #[default]
@@ -56,9 +54,8 @@ pub(crate) enum Role {
 
 /// A big-endian number within a bytecode.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct BytecodeOperand {
     /// Its first byte; the opcode is byte 0.
     pub(crate) byte: u8,

@@ -15,9 +15,8 @@ pub(super) const CODE_MAP_LIMIT: u64 = 64 << 20;
 
 /// A sparcwalk code map.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct CodeMapFile {
     /// For editors: where this schema is.
     #[cfg_attr(feature = "formats", serde(rename = "$schema", skip_serializing))]
@@ -78,9 +77,8 @@ impl CodeMapFile {
 
 /// Where a thread's state lies.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Thread {
     /// Its number, counted from 1.
     pub id: u32,

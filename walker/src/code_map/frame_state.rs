@@ -12,9 +12,8 @@ use serde::{Deserialize, Serialize};
 
 /// One scope at a safepoint. Its callers are the methods that it is inlined in.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct FrameState {
     /// The name of its method.
     pub method: String,
@@ -45,9 +44,8 @@ pub struct FrameState {
 
 /// A value of a frame state. Give `at` or `constant`, or neither for `illegal`.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct StateValue {
     /// Its type.
     pub kind: Kind,

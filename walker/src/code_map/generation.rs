@@ -10,9 +10,8 @@ use serde::{Deserialize, Serialize};
 
 /// A space in which objects are allocated upwards. Two semispaces may share a name.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Generation {
     /// What dumps call it.
     pub name: String,
@@ -26,9 +25,8 @@ pub struct Generation {
 
 /// One mark byte for each card of a generation, and one for each deck of cards.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct CardTables {
     /// The mark of its first card.
     pub cards: NamedAddress,

@@ -1,14 +1,15 @@
 use std::fmt;
 
+use sparcwalk_isa::Addr;
+
 use super::NamedAddress;
 #[cfg(feature = "formats")]
 use serde::{Deserialize, Serialize};
 
 /// A managed method, however it is executed.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Method {
     /// What dumps and other entries call it.
     pub name: String,
@@ -64,6 +65,12 @@ impl Method {
         self.name == name || self.title() == name
     }
 
+    /// The index of the bytecode at `bcp`, if that is one of its own.
+    pub(crate) fn bci_of(&self, bcp: Addr) -> Option<u32> {
+        let bci = u32::try_from(bcp.since(self.bytecodes.as_ref()?.get())).ok()?;
+        (bci < self.code_length).then_some(bci)
+    }
+
     /// The local that starts at `slot` while the bytecode at `bci` executes, if it is described.
     pub fn local_at(&self, slot: usize, bci: u32) -> Option<&Local> {
         let covers = |local: &Local| local.bcis.is_none_or(|[from, to]| (from..to).contains(&bci));
@@ -87,9 +94,8 @@ impl Method {
 
 /// A named local.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Local {
     /// Its number; the first of two for a long or double.
     pub slot: u16,
@@ -104,9 +110,8 @@ pub struct Local {
 
 /// The first bytecode of a source line.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct LineStart {
     /// The bytecode's index.
     pub bci: u32,
@@ -132,9 +137,8 @@ pub struct SlotReferences {
 
 /// The type of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(rename_all = "lowercase"))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(rename_all = "lowercase"))]
 pub enum Kind {
     /// Bit 0 of an int.
     Boolean,

@@ -9,9 +9,8 @@ use serde::{Deserialize, Serialize};
 
 /// A heap of objects that lie end to end, each a header and then a body.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct ObjectMemory {
     /// The part that holds objects.
     pub(crate) heap: Zone,
@@ -49,9 +48,8 @@ pub struct ObjectMemory {
 
 /// What a body may hold.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct Formats {
     /// Objects and integers.
     pub(crate) pointers: u64,
@@ -66,9 +64,8 @@ pub(crate) struct Formats {
 /// The fields of a method's header, which is the first word of its body. Its last literal is its
 /// class, and the one before is its selector.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct MethodFormat {
     /// How many literals follow the header.
     pub(crate) literals: BitField,
@@ -86,9 +83,8 @@ pub(crate) struct MethodFormat {
 
 /// The words of a context.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct ContextFormat {
     /// The word of the special objects with the class of contexts.
     pub(crate) class: i16,
@@ -106,9 +102,8 @@ pub(crate) struct ContextFormat {
 
 /// The words of the scheduler, of a process and of a list of processes.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct ProcessFormat {
     /// The word of the special objects with the active process.
     pub(crate) active: i16,
@@ -130,9 +125,8 @@ pub(crate) struct ProcessFormat {
 
 /// What a VM does to be saved, and the variables that it is resumed through.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct ImageFormat {
     /// A word that is set to 1 to ask the VM to put all its state in the heap.
     pub request: NamedAddress,
@@ -160,9 +154,8 @@ pub struct ImageFormat {
 
 /// A VM's own choice of sizes.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct ImageDefaults {
     /// The number of stack pages.
     pub(crate) stack_pages: u16,

@@ -77,9 +77,8 @@ impl Operand {
 
 /// The addresses from `start` up to, but not including, `end`, which may change as the VM runs.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct Zone {
     /// The first.
     pub(crate) start: Operand,
@@ -96,9 +95,8 @@ impl Zone {
 
 /// Some bits of a word of a frame or an object.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct BitField {
     /// The word, counted from the fp or from the object's address.
     #[cfg_attr(feature = "formats", serde(default))]

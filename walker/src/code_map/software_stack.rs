@@ -12,9 +12,8 @@ const MOST_KINDS: usize = 64;
 
 /// A stack that grows down through pages, with frames linked by their fps.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct SoftwareStack {
     /// The thread that runs the VM: 1 by default.
     pub(crate) thread: Option<u32>,
@@ -52,9 +51,8 @@ pub(crate) struct SoftwareStack {
 
 /// A table with an entry for each page.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct Pages {
     /// The first entry.
     pub(crate) table: Operand,
@@ -80,9 +78,8 @@ pub(crate) struct Pages {
 
 /// The slots of one kind of frame, counted from its fp.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct FrameLayout {
     /// What dumps call the kind.
     pub(crate) name: String,
@@ -133,9 +130,8 @@ pub(crate) enum KindTest {
 
 /// The words of the header of a compiled method. An embedded block has the first three.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct MachineCode {
     /// The header of the method that holds it, or its own.
     pub(crate) home: i16,
@@ -161,9 +157,8 @@ pub(crate) struct MachineCode {
 
 /// An instruction before which the stack is whole.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub(crate) struct Settled {
     /// Its address.
     pub(crate) pc: NamedAddress,

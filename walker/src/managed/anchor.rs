@@ -8,7 +8,8 @@ use crate::{End, Frame, FrameKind, FramePc, Location, Rule, StackWalker, Target}
 use serde::Deserialize;
 
 const FLUSHED: u32 = 1;
-const WRAPPER: Reg = Reg::input(0);
+/// Where an entry frame keeps its call wrapper.
+pub(super) const WRAPPER: Reg = Reg::input(0);
 const ENTRY_ARGUMENTS: Reg = Reg::local(0);
 
 /// The record of a thread's last managed frame.
@@ -33,9 +34,8 @@ impl Anchor {
 
 /// Who carries out an operation on a thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Deserialize))]
+#[cfg_attr(feature = "formats", derive(Deserialize), serde(rename_all = "snake_case"))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(rename_all = "snake_case"))]
 pub enum Actor {
     /// The thread itself.
     #[default]
@@ -62,27 +62,18 @@ impl Runtime<'_> {
         address.map(|address| self.anchor_at(address.get())).transpose()
     }
 
-    /// The call wrapper of an entry frame.
-    pub(crate) fn call_wrapper(&self, entry: &Frame) -> Option<Addr> {
-        self.register(entry, WRAPPER)
-    }
-
     /// The anchor that the thread had when C made the call of an entry frame.
     pub(crate) fn entry_anchor(&self, entry: &Frame) -> Result<Anchor, End> {
-        let wrapper = self.call_wrapper(entry).ok_or(End::Unreadable(entry.sp))?;
-        self.bounds.require(
-            Rule::CallWrapper,
-            wrapper,
-            self.bounds.lies_from(entry.sp, wrapper),
-        )?;
-        self.anchor_at(
-            wrapper.plus(self.blob(entry).map_or(0, |blob| blob.wrapper_anchor_offset.into())),
-        )
+        let wrapper = self.register(entry.window, WRAPPER).ok_or(End::Unreadable(entry.sp))?;
+        let is_above = self.bounds.lies_from(entry.sp, wrapper);
+        self.bounds.require(Rule::CallWrapper, wrapper, is_above)?;
+        let offset = self.blob(entry).map_or(0, |blob| blob.wrapper_anchor_offset);
+        self.anchor_at(wrapper.plus(offset.into()))
     }
 
     /// The slot of an entry frame's argument, counted from the last.
     pub fn entry_frame_argument_at(&self, entry: &Frame, from_last: usize) -> Option<Addr> {
-        Some(self.abi.words(self.register(entry, ENTRY_ARGUMENTS)?, 1 + from_last as i64))
+        Some(self.abi.words(self.register(entry.window, ENTRY_ARGUMENTS)?, 1 + from_last as i64))
     }
 
     /// How many slots of arguments a finished entry frame has copied.
@@ -96,15 +87,15 @@ impl Runtime<'_> {
 }
 
 impl StackWalker {
-    /// Gives `anchor` a pc if it has an sp but none, and sets its `flushed` flag.
-    pub(crate) fn capture_last_java_pc(
+    /// Gives a set `anchor` a pc if it has none, and sets its `flushed` flag.
+    fn capture_last_java_pc(
         &mut self,
         target: &impl Target,
         anchor: Anchor,
     ) -> Result<Vec<Edit>, Rule> {
         let runtime = self.runtime(target);
         let mut edits = Vec::new();
-        if anchor.is_set() && anchor.pc.is_none() {
+        if anchor.pc.is_none() {
             let is_owner = |frame: &Frame| frame.sp == anchor.sp && !frame.shares_window;
             let owner = self.walk(target).find(is_owner);
             runtime.require(Rule::SpNotInChain, owner.is_some())?;

@@ -64,10 +64,7 @@ impl Runtime<'_> {
         self.require(Rule::FrameUnpatchable, frame.link.is_some())?;
         let safepoint = self.safepoint(frame);
         self.require(Rule::DeoptAtReturnPoll, !safepoint.is_some_and(|point| point.return_poll))?;
-        self.require(
-            Rule::DeoptNoFrameState,
-            safepoint.is_some_and(|point| point.state.is_some()),
-        )?;
+        self.require(Rule::DeoptNoFrameState, self.frame_state(frame).is_some())?;
         if let Some(request) = self.deopt_request(callee).filter(|_| actor == Actor::OtherThread) {
             return Ok(Patch {
                 edits: vec![Edit::Write { location: Location::Memory(request), size: 4, value: 1 }],

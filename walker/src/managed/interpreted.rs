@@ -48,10 +48,7 @@ pub struct InterpretedFrame<'a> {
 impl InterpretedFrame<'_> {
     /// The index of its bytecode, if `Lbcp` lies in the method.
     pub fn bci(&self) -> Option<u32> {
-        let method = self.method?;
-        u32::try_from(self.bcp.since(method.bytecodes.as_ref()?.get()))
-            .ok()
-            .filter(|bci| *bci < method.code_length)
+        self.method?.bci_of(self.bcp)
     }
 
     /// Where the value of a local starts: for two slots, at the lower one.
@@ -108,18 +105,17 @@ impl Runtime<'_> {
     }
 
     pub(super) fn as_interpreted(&self, window: Home) -> Option<InterpretedFrame<'_>> {
-        let abi = self.abi;
-        let get = |reg: Reg| Some(abi.address(window.locate(reg, abi).read(self.target)?));
+        let get = |reg| self.register(window, reg);
         Some(InterpretedFrame {
             method: self.map.method_at(get(LMETHOD)?),
-            fp: sparcwalk_isa::BiasedSp(get(Reg::FP)?.0).address(abi),
+            fp: self.stack_pointer(window, Reg::FP)?,
             esp: get(LESP)?,
             bcp: get(LBCP)?,
             locals: get(LLOCALS)?,
             monitors: get(LMONITORS)?,
             cache: get(LCPOOL_CACHE)?,
             window,
-            abi,
+            abi: self.abi,
         })
     }
 
@@ -154,9 +150,7 @@ impl Runtime<'_> {
     /// After a collection, reloads a frame's `LcpoolCache`, which may have moved.
     pub fn gc_epilog(&self, frame: &Frame) -> Option<Edit> {
         let frame = self.interpreted(frame)?;
-        Some(self.write_word(
-            frame.window.locate(LCPOOL_CACHE, frame.abi),
-            self.cache_of(frame.method?)?.0,
-        ))
+        let cache = self.cache_of(frame.method?)?;
+        Some(self.write_word(frame.window.locate(LCPOOL_CACHE, frame.abi), cache.0))
     }
 }

@@ -15,8 +15,8 @@ use std::sync::Arc;
 use sparcwalk_isa::{Abi, Addr, BiasedSp, Reg};
 
 use crate::{
-    DeoptState, End, Frame, Location, Rule, Rules, SymbolTable, Target,
-    code_map::{Blob, CodeMap, Method, Safepoint},
+    DeoptState, End, Frame, Home, Location, Rule, Rules, SymbolTable, Target,
+    code_map::{Blob, CodeMap, FrameState, Method, Safepoint},
     demangled, printable,
     walk::Bounds,
 };
@@ -57,12 +57,8 @@ pub struct Runtime<'a> {
 
 impl<'a> Runtime<'a> {
     pub(crate) fn new(target: &'a dyn Target, map: Arc<CodeMap>, rules: Rules) -> Runtime<'a> {
-        Runtime {
-            target,
-            abi: Abi::of(target.arch()),
-            bounds: Bounds::of(target, &map, rules),
-            map,
-        }
+        let bounds = Bounds::of(target, &map, rules);
+        Runtime { target, abi: bounds.abi, bounds, map }
     }
 
     /// The code map.
@@ -78,6 +74,10 @@ impl<'a> Runtime<'a> {
     /// The safepoint that a frame is at, going by its original pc if it is deoptimized.
     pub fn safepoint(&self, frame: &Frame) -> Option<&Safepoint> {
         self.blob(frame)?.safepoint(frame.managed_pc())
+    }
+
+    fn frame_state(&self, frame: &Frame) -> Option<&FrameState> {
+        self.safepoint(frame)?.state.as_ref()
     }
 
     /// The method of an nmethod's frame or of a finished interpreted one.
@@ -112,14 +112,13 @@ impl<'a> Runtime<'a> {
         self.target.read_word(address).map(Addr).ok_or(End::Unreadable(address))
     }
 
-    /// A local or an in of a frame's window.
-    fn register(&self, frame: &Frame, reg: Reg) -> Option<Addr> {
-        let abi = self.abi;
-        Some(abi.address(frame.window.locate(reg, abi).read(self.target)?))
+    /// A local or an in of a window.
+    fn register(&self, window: Home, reg: Reg) -> Option<Addr> {
+        Some(self.abi.address(window.locate(reg, self.abi).read(self.target)?))
     }
 
-    fn stack_pointer(&self, frame: &Frame, reg: Reg) -> Option<Addr> {
-        Some(BiasedSp(self.register(frame, reg)?.0).address(self.abi))
+    fn stack_pointer(&self, window: Home, reg: Reg) -> Option<Addr> {
+        Some(BiasedSp(self.register(window, reg)?.0).address(self.abi))
     }
 
     fn write_word(&self, location: Location, value: u64) -> Edit {

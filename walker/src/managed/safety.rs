@@ -1,8 +1,12 @@
 //! HotSpot's tests of whether a frame can be trusted, as a profiler applies them.
 
-use sparcwalk_isa::{Addr, BiasedSp, Reg};
+use sparcwalk_isa::{Addr, Reg};
 
-use super::{InterpretedFrame, Runtime, interpreted::VM_WORDS};
+use super::{
+    InterpretedFrame, Runtime,
+    anchor::WRAPPER,
+    interpreted::{I5_SAVED_SP, VM_WORDS},
+};
 use crate::{
     DeoptState, Frame, Home, Rule,
     code_map::{Blob, BlobKind, BlobState},
@@ -12,9 +16,8 @@ use serde::Deserialize;
 
 /// Which release's rules to apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Deserialize))]
+#[cfg_attr(feature = "formats", derive(Deserialize), serde(rename_all = "lowercase"))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(rename_all = "lowercase"))]
 pub enum Strictness {
     /// jdk7-b24's, which accept frames that crash a profiler.
     Jdk7,
@@ -28,16 +31,14 @@ impl Runtime<'_> {
     pub fn safe_for_sender(&self, frame: &Frame, strictness: Strictness) -> Result<(), Rule> {
         let (sp, pc, blob) = (frame.sp, frame.managed_pc(), self.blob(frame));
         if strictness == Strictness::Jdk7 {
-            self.require(
-                Rule::SpOutsideStack,
-                sp != Addr(0) && self.bounds.lies_from(self.bounds.stack.range.start, sp),
-            )?;
+            let is_inside = self.bounds.lies_from(self.bounds.stack.range.start, sp);
+            self.require(Rule::SpOutsideStack, sp != Addr(0) && is_inside)?;
             return blob.map_or(Ok(()), |blob| self.check_complete(blob, pc));
         }
         self.require(Rule::SpMisaligned, self.is_aligned(sp))?;
         self.require(Rule::SpOutsideStack, self.bounds.holds_save_area(sp))?;
         self.require(Rule::UnextendedSp, self.bounds.lies_from(sp, frame.unextended_sp))?;
-        let fp = self.stack_pointer(frame, Reg::FP).ok_or(Rule::SpOutsideStack)?;
+        let fp = self.stack_pointer(frame.window, Reg::FP).ok_or(Rule::SpOutsideStack)?;
         let fp_is_safe = self.require(Rule::FpUnsafe, self.is_frame_above(sp, fp));
         let Some(blob) = blob else { return fp_is_safe };
         self.require(Rule::PcOutsideBlobCode, blob.code().contains(&pc))?;
@@ -70,11 +71,8 @@ impl Runtime<'_> {
     }
 
     fn check_wrapper(&self, window: Home, fp: Addr) -> Result<(), Rule> {
-        let wrapper = window.locate(Reg::input(0), self.abi).read(self.target).unwrap_or_default();
-        self.require(
-            Rule::CallWrapper,
-            self.bounds.lies_from(fp.plus(1), self.abi.address(wrapper)),
-        )
+        let wrapper = self.register(window, WRAPPER).unwrap_or_default();
+        self.require(Rule::CallWrapper, self.bounds.lies_from(fp.plus(1), wrapper))
     }
 
     /// The window that a `restore` from `window` would enter.
@@ -84,26 +82,19 @@ impl Runtime<'_> {
     }
 
     fn check_sender(&self, frame: &Frame, blob: &Blob, fp: Addr) -> Result<(), Rule> {
-        let abi = self.abi;
-        let pc = self.register(frame, Reg::I7).ok_or(Rule::SpOutsideStack)?.plus(8);
+        let pc = self.register(frame.window, Reg::I7).ok_or(Rule::SpOutsideStack)?.plus(8);
         let sender = self.map.blob_at(pc);
         self.require(Rule::SenderNotInBlob, sender.is_some())?;
         let Some(sender) = sender else { return Ok(()) };
         self.require(Rule::SenderDead, sender.state == BlobState::Alive)?;
         let window = self.older_window(frame.window, fp);
-        let sender_fp = BiasedSp(window.locate(Reg::FP, abi).read(self.target).unwrap_or_default())
-            .address(abi);
+        let sender_fp = self.stack_pointer(window, Reg::FP).unwrap_or_default();
         self.require(Rule::SenderFp, self.is_frame_above(fp, sender_fp))?;
         if sender.kind == BlobKind::Interpreter {
             let extended = blob.kind == BlobKind::Interpreter;
             let unextended_sp =
-                self.stack_pointer(frame, super::interpreted::I5_SAVED_SP).filter(|_| extended);
-            return self.check_interpreted(
-                window,
-                fp,
-                unextended_sp.unwrap_or(fp),
-                Strictness::Jdk8,
-            );
+                self.stack_pointer(frame.window, I5_SAVED_SP).filter(|_| extended).unwrap_or(fp);
+            return self.check_interpreted(window, fp, unextended_sp, Strictness::Jdk8);
         }
         self.require(Rule::PcOutsideBlobCode, sender.code().contains(&pc))?;
         self.require(Rule::SenderInAdapter, sender.kind != BlobKind::Adapter)?;
@@ -174,10 +165,7 @@ impl Runtime<'_> {
         {
             self.require(Rule::DeoptOriginalPc, blob.is_own_code(original))?;
             self.require(Rule::DeoptNotMarked, blob.marked)?;
-            self.require(
-                Rule::DeoptNoFrameState,
-                self.safepoint(frame).is_some_and(|point| point.state.is_some()),
-            )?;
+            self.require(Rule::DeoptNoFrameState, self.frame_state(frame).is_some())?;
         }
         Ok(())
     }

@@ -70,12 +70,6 @@ fn extra_locals(method: &Method) -> i64 {
     even(i64::from(method.max_locals) - i64::from(method.parameters))
 }
 
-/// A compiled frame, with what is needed to read it.
-struct Source<'a> {
-    frame: &'a Frame,
-    registers: &'a RegisterMap,
-}
-
 impl Runtime<'_> {
     /// Turns `frame`, which `caller` called, into one interpreter frame for each of its scopes.
     pub fn unpack(
@@ -84,10 +78,7 @@ impl Runtime<'_> {
         registers: &RegisterMap,
         caller: &Frame,
     ) -> Result<Unpacked, Rule> {
-        let innermost = self
-            .safepoint(frame)
-            .and_then(|point| point.state.as_ref())
-            .ok_or(Rule::DeoptNoFrameState)?;
+        let innermost = self.frame_state(frame).ok_or(Rule::DeoptNoFrameState)?;
         let points = self.map.blobs().find_map(|blob| blob.resume_points.as_ref());
         self.require(Rule::UnpackNoInterpreter, points.is_some())?;
         let Some(points) = points else {
@@ -103,7 +94,7 @@ impl Runtime<'_> {
 
         let mut frames = self.lay_out(&scopes, caller, points)?;
         for ((state, _), new) in scopes.iter().zip(&mut frames) {
-            new.values = self.values(state, new, &Source { frame, registers })?;
+            new.values = self.values(state, new, frame, registers)?;
         }
         let (oldest, youngest) = (&frames[0], &frames[frames.len() - 1]);
         self.require(Rule::UnpackNoRoom, self.bounds.holds_save_area(youngest.sp))?;
@@ -111,12 +102,11 @@ impl Runtime<'_> {
         let mut edits = vec![Edit::FlushWindows];
         let abi = self.abi;
         let inherited = |from: &Frame, reg| {
-            self.register(from, reg).map(|value| value.0).ok_or(Rule::UnpackValueLost)
+            self.register(from.window, reg).map(|value| value.0).ok_or(Rule::UnpackValueLost)
         };
         for reg in Reg::windowed() {
-            edits.push(
-                self.write_word(Home::Spilled(oldest.fp).locate(reg, abi), inherited(caller, reg)?),
-            );
+            let slot = Home::Spilled(oldest.fp).locate(reg, abi);
+            edits.push(self.write_word(slot, inherited(caller, reg)?));
         }
         let (mut link, mut caller_sp) = (inherited(frame, Reg::I7)?, caller.unextended_sp);
         for ((_, method), new) in scopes.iter().zip(&frames) {
@@ -159,11 +149,9 @@ impl Runtime<'_> {
         let (locals, abi_words) = (i64::from(method.max_locals), self.abi_words());
         Ok(match caller.kind {
             FrameKind::Interpreted => {
-                let esp = self.register(caller, LESP).ok_or(Rule::UnpackValueLost)?;
-                (
-                    self.abi.words(caller.sp, -extra_locals(method)),
-                    self.abi.words(esp, method.parameters.into()),
-                )
+                let esp = self.register(caller.window, LESP).ok_or(Rule::UnpackValueLost)?;
+                let fp = self.abi.words(caller.sp, -extra_locals(method));
+                (fp, self.abi.words(esp, method.parameters.into()))
             }
             FrameKind::Entry => {
                 let fp = self.abi.words(caller.sp, -extra_locals(method));
@@ -230,7 +218,8 @@ impl Runtime<'_> {
         &self,
         state: &FrameState,
         new: &UnpackedFrame,
-        source: &Source<'_>,
+        frame: &Frame,
+        registers: &RegisterMap,
     ) -> Result<Vec<SlotValue>, Rule> {
         let word = |base: Addr, words: i64, bits| SlotValue {
             address: self.abi.words(base, words),
@@ -245,7 +234,7 @@ impl Runtime<'_> {
             .collect();
 
         let bits = |value: &StateValue| {
-            let fetched = self.fetch(source.frame, source.registers, value);
+            let fetched = self.fetch(frame, registers, value);
             self.require(Rule::UnpackValueLost, fetched.is_some())?;
             Ok(fetched.map_or(0, |fetched| fetched.value.bits))
         };

@@ -86,22 +86,14 @@ impl Runtime<'_> {
         registers: &RegisterMap,
         value: &StateValue,
     ) -> Option<Fetched> {
-        match (&value.constant, value.at) {
-            (Some(constant), _) => Some(Fetched {
-                value: TypedValue::new(value.kind, constant.get().0),
+        let kind = value.kind;
+        if let Some(constant) = &value.constant {
+            return Some(Fetched {
+                value: TypedValue::new(kind, constant.get().0),
                 location: None,
-            }),
-            (None, place) => self.fetch_from(frame, registers, value.kind, place?.0),
+            });
         }
-    }
-
-    fn fetch_from(
-        &self,
-        frame: &Frame,
-        registers: &RegisterMap,
-        kind: Kind,
-        place: Place,
-    ) -> Option<Fetched> {
+        let place = value.at?.0;
         let location = self.locate(frame, registers, place)?;
         let integer = |reg| Some(self.abi.address(registers.locate(reg)?.read(self.target)?).0);
         let float = |number: usize| {

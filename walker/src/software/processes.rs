@@ -16,9 +16,8 @@ const MOST_PRIORITIES: i64 = 1 << 12;
 
 /// Why a stack is where it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(rename_all = "lowercase"))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(rename_all = "lowercase"))]
 pub enum ProcessState {
     /// It is running.
     Active,

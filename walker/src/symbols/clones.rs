@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use sparcwalk_isa::Addr;
 
-use super::{CodeSection, Symbol, SymbolKind, SymbolTable};
+use super::{CodeSection, Symbol, SymbolKind, SymbolTable, discover::Listing};
 
 /// What GCC and then LLVM put after a dot. Each may have a number after it, or a number may stand
 /// alone.
@@ -69,19 +69,11 @@ impl SymbolTable {
         let mut lone: FxHashSet<Addr> = parts().filter(is_alone).map(|it| it.address).collect();
         let starts: FxHashSet<Addr> = parts().map(|part| part.address).collect();
         let source_at = |at| Some(without_clone_suffix(self.function_at(at)?.name.as_deref()?));
-        for section in code.iter().filter(|_| !starts.is_empty()) {
-            for (index, word) in section.bytes.as_chunks().0.iter().enumerate() {
-                // A `call` has 01 in its top bits, and a distance in words in the rest.
-                let (word, site) =
-                    (i32::from_be_bytes(*word), section.address.plus(4 * index as u64));
-                let target = site.offset((word << 2).into());
-                if word >> 30 == 1
-                    && starts.contains(&target)
-                    && source_at(site) != source_at(target)
-                {
-                    lone.insert(target);
-                }
-            }
+        if !starts.is_empty() {
+            let is_from_other = |(site, target): &(Addr, Addr)| {
+                starts.contains(target) && source_at(*site) != source_at(*target)
+            };
+            lone.extend(Listing::new(code).calls().filter(is_from_other).map(|(_, target)| target));
         }
         lone
     }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg, decode};
 
 use super::{CodeSection, Function, Symbol, SymbolKind};
-use crate::system_call::{self, EXIT, EXIT_GROUP};
+use crate::system_call::SystemCall;
 
 /// Whether a `call` only reads the pc: it goes to just past its delay slot, or past one or two
 /// more `call` words, which are there for their displacements and never execute.
@@ -113,7 +113,7 @@ pub(super) fn functions(
 }
 
 /// The sections, by rising address.
-struct Listing<'a>(Vec<CodeSection<'a>>);
+pub(super) struct Listing<'a>(Vec<CodeSection<'a>>);
 
 /// The transfers that could reach a label without calling it.
 #[derive(Default)]
@@ -133,7 +133,7 @@ impl Jumps {
 }
 
 impl<'a> Listing<'a> {
-    fn new(sections: &[CodeSection<'a>]) -> Listing<'a> {
+    pub fn new(sections: &[CodeSection<'a>]) -> Listing<'a> {
         let mut sorted: Vec<_> =
             sections.iter().copied().filter(|it| !it.bytes.is_empty()).collect();
         sorted.sort_by_key(|section| (section.address, section.bytes.len()));
@@ -167,7 +167,7 @@ impl<'a> Listing<'a> {
     }
 
     /// Each direct call, as its site and target.
-    fn calls(&self) -> impl Iterator<Item = (Addr, Addr)> {
+    pub fn calls(&self) -> impl Iterator<Item = (Addr, Addr)> {
         self.addresses_of(Op::Call)
             .filter_map(|site| Some((site, site.offset(self.at(site)?.displacement()))))
     }
@@ -205,8 +205,9 @@ impl<'a> Listing<'a> {
                 (Some(Op::Call | Op::Jmpl), _) => return !looks_like_entry,
                 (_, Op::Unimp) => return op(distance + 2) == Some(Op::Call) && !looks_like_entry,
                 (_, Op::Tcc) => {
-                    let exits = (1..=3).filter_map(|n| back(distance + n)).any(selects_exit);
-                    return !exits && !looks_like_entry;
+                    let mut calls =
+                        (1..=3).filter_map(|n| SystemCall::selected_by(back(distance + n)?));
+                    return !calls.any(|call| call == SystemCall::Exit) && !looks_like_entry;
                 }
                 _ if last.is_nop() => {}
                 _ => return true,
@@ -216,12 +217,7 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// Whether it loads the number of `exit` or `exit_group` into `%g1`.
-fn selects_exit(instruction: Instruction) -> bool {
-    matches!(system_call::selected_by(instruction), Some(EXIT | EXIT_GROUP))
-}
-
-fn is_jump(instruction: Instruction) -> bool {
+pub(crate) fn is_jump(instruction: Instruction) -> bool {
     instruction.op() == Op::Jmpl && instruction.rd() == Reg::G0
 }
 

@@ -5,7 +5,7 @@ mod discover;
 mod error;
 mod symbol;
 
-use std::{collections::BTreeSet, sync::OnceLock};
+use std::{collections::BTreeSet, ops::Range, sync::OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::{Addr, Op};
@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use error::SymbolError;
 
 pub use clones::without_clone_suffix;
-pub(crate) use discover::leaves_for_good;
+pub(crate) use discover::{is_jump, leaves_for_good};
 pub use symbol::{Symbol, SymbolKind};
 
 /// No near miss is sought for a longer name, since each comparison takes its length squared.
@@ -26,9 +26,8 @@ const LONGEST_MISSPELLING: usize = 80;
 
 /// A stretch of code with one way in.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Function {
     /// Its linker name; a stripped program has none.
     pub name: Option<String>,
@@ -43,6 +42,11 @@ pub struct Function {
 }
 
 impl Function {
+    /// Code that no symbol vouches for, and that no `call` is known to name.
+    pub(crate) fn unnamed(code: Range<Addr>) -> Function {
+        Function { name: None, start: code.start, end: code.end, declared: false, called: false }
+    }
+
     /// Whether `address` lies in it.
     pub fn contains(&self, address: Addr) -> bool {
         (self.start..self.end).contains(&address)
@@ -88,10 +92,8 @@ impl SymbolTable {
             by_name.entry(symbol.name.clone()).or_default().push(index);
         }
         let functions = discover::functions(&symbols, entries, code);
-        let (by_source_name, entries) = (OnceLock::new(), entries.to_vec());
-        let lone_parts = FxHashSet::default();
-        let table =
-            SymbolTable { symbols, by_name, by_source_name, functions, entries, lone_parts };
+        let entries = entries.to_vec();
+        let table = SymbolTable { symbols, by_name, functions, entries, ..SymbolTable::default() };
         SymbolTable { lone_parts: table.find_lone_parts(code), ..table }
     }
 
@@ -166,7 +168,7 @@ impl SymbolTable {
             .map(|symbol| (strsim::osa_distance(name, &symbol.name), &symbol.name))
             .min()
             .filter(|(distance, _)| *distance <= 2 && *distance < name.len());
-        let nearest = nearest.map(|(_, near)| demangled(near).to_string());
+        let nearest = nearest.map(|(_, near)| demangled(near));
         Err(SymbolError::Unknown { name: name.to_owned(), nearest })
     }
 

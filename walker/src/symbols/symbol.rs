@@ -4,9 +4,8 @@ use sparcwalk_isa::Addr;
 
 /// A named place in a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Symbol {
     /// The name as the linker knows it, mangled or not.
     pub name: String,
@@ -22,9 +21,8 @@ pub struct Symbol {
 
 /// What a symbol names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(rename_all = "snake_case"))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(rename_all = "snake_case"))]
 pub enum SymbolKind {
     /// Code that is declared a function, or an entry of the procedure linkage table.
     Function,

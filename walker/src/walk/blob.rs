@@ -32,12 +32,10 @@ impl<T: Target> Walk<'_, T> {
     pub(super) fn describe_managed(&self, frame: &mut Frame, facts: BlobFacts) -> Result<(), End> {
         let unpatchable = frame.link.is_none() && matches!(frame.pc, FramePc::Call { .. });
         let mut deopt = if unpatchable { DeoptState::Unknown } else { DeoptState::NotDeoptimized };
-        let blob = self
-            .walker
-            .code_map
-            .blob_at(facts.start)
-            .filter(|_| facts.in_deopt_handler && facts.complete);
-        if let Some(blob) = blob.filter(|_| !unpatchable)
+        if facts.in_deopt_handler
+            && facts.complete
+            && !unpatchable
+            && let Some(blob) = self.walker.code_map.blob_at(facts.start)
             && let (Some(handler), Some(offset)) = (&blob.deopt_handler, blob.original_pc_offset)
         {
             // The slot is found from the unextended sp: the callee may have moved the sp.
@@ -77,11 +75,9 @@ impl<T: Target> Walk<'_, T> {
                 Place::Register(reg) => self.registers.set_location(reg, address),
                 Place::Single(reg) => self.registers.set_float_location(reg, address),
                 Place::Double(high) => {
+                    let low = FloatReg::new(high.number() as u8 + 1);
                     self.registers.set_float_location(high, address);
-                    self.registers.set_float_location(
-                        FloatReg::new(high.number() as u8 + 1),
-                        address.plus(4),
-                    );
+                    self.registers.set_float_location(low, address.plus(4));
                 }
                 Place::Pair(..) | Place::Stack(_) => {}
             }
@@ -102,7 +98,7 @@ impl<T: Target> Walk<'_, T> {
         // The last frame that the walk saw may be this one.
         self.cycles.mark = None;
         let pc = FramePc::Call { site, resume: pc };
-        self.visit(Position { pc, sp, unextended_sp: sp, link: None }, facts.as_ref())
+        self.visit(Position::new(pc, sp), facts.as_ref())
     }
 
     /// The depth of the live window whose sp this is, or else one past the live windows.

@@ -121,9 +121,8 @@ impl FramePc {
 
 /// The sorts of frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(rename_all = "lowercase"))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(rename_all = "lowercase"))]
 pub enum FrameKind {
     /// Ordinary code with a window of its own.
     Native,

@@ -21,15 +21,21 @@ const MOST_STEPS: usize = 2048;
 
 /// A word, as far as it is known.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Cell {
+pub(super) struct Word {
     pub value: Option<u32>,
     /// Where the target has it, unless it has been computed.
     pub origin: Option<Location>,
 }
 
-impl From<Option<u32>> for Cell {
-    fn from(value: Option<u32>) -> Cell {
-        Cell { value, origin: None }
+impl Word {
+    pub fn address(self) -> Option<Addr> {
+        self.value.map(|value| Addr(value.into()))
+    }
+}
+
+impl From<Option<u32>> for Word {
+    fn from(value: Option<u32>) -> Word {
+        Word { value, origin: None }
     }
 }
 
@@ -44,9 +50,9 @@ pub(super) struct RunEnd {
 #[derive(Default)]
 pub(super) struct HandlerRun {
     /// The globals, then the locals and ins of each window.
-    registers: Vec<Cell>,
+    registers: Vec<Word>,
     /// The words stored, oldest first.
-    stores: Vec<(Addr, Cell)>,
+    stores: Vec<(Addr, Word)>,
     window_count: u32,
     /// Its condition codes are those of `icc`.
     psr: u32,
@@ -143,12 +149,12 @@ impl HandlerRun {
 
     fn start(&mut self, target: &impl Target, psr: u32, wim: u32) -> Option<()> {
         let count = target.window_count().filter(|count| (1..=32).contains(count))?;
-        let cell = |value: u64, at| Cell { value: Some(value as u32), origin: Some(at) };
+        let word = |value: u64, at| Word { value: Some(value as u32), origin: Some(at) };
         self.registers.clear();
         let globals = (0..8).map(Reg::new);
-        self.registers.extend(globals.map(|reg| cell(target.register(reg), Location::Cpu(reg))));
+        self.registers.extend(globals.map(|reg| word(target.register(reg), Location::Cpu(reg))));
         for id in (0..count).map(WindowId) {
-            let own = |reg| cell(target.window_register(id, reg), Location::Window(id, reg));
+            let own = |reg| word(target.window_register(id, reg), Location::Window(id, reg));
             self.registers.extend((16..32).map(Reg::new).map(own));
         }
         self.stores.clear();
@@ -177,48 +183,48 @@ impl HandlerRun {
         }
     }
 
-    pub fn register(&self, reg: Reg) -> Cell {
+    pub fn register(&self, reg: Reg) -> Word {
         self.registers[self.index(0, reg)]
     }
 
-    fn set(&mut self, reg: Reg, cell: Cell) {
+    fn set(&mut self, reg: Reg, word: Word) {
         let index = self.index(0, reg);
         if reg != Reg::G0 {
-            self.registers[index] = cell;
+            self.registers[index] = word;
         }
     }
 
-    fn second_operand(&self, insn: Instruction) -> Cell {
+    fn second_operand(&self, insn: Instruction) -> Word {
         match insn.source() {
             Source::Register(reg) => self.register(reg),
             Source::Immediate(value) => Some(value as u32).into(),
         }
     }
 
-    fn stored_at(&self, address: Addr) -> Option<Cell> {
-        self.stores.iter().rfind(|(at, _)| *at == address).map(|(_, cell)| *cell)
+    fn stored_at(&self, address: Addr) -> Option<Word> {
+        self.stores.iter().rfind(|(at, _)| *at == address).map(|(_, word)| *word)
     }
 
-    pub fn load(&self, address: Addr, target: &impl Target) -> Cell {
+    pub fn load(&self, address: Addr, target: &impl Target) -> Word {
         let origin = Some(Location::Memory(address));
-        self.stored_at(address).unwrap_or_else(|| Cell { value: target.read_u32(address), origin })
+        self.stored_at(address).unwrap_or_else(|| Word { value: target.read_u32(address), origin })
     }
 
     fn access(&mut self, insn: Instruction, address: Option<Addr>, target: &impl Target) {
         for index in 0..if matches!(insn.op(), Op::Ldd | Op::Std) { 2 } else { 1 } {
             let reg = Reg::new(insn.rd().number() as u8 | index);
-            let word = address.map(|address| Addr(address.0 & !3).plus(4 * u64::from(index)));
-            let loaded = || word.map(|word| self.load(word, target)).unwrap_or_default();
+            let at = address.map(|address| Addr(address.0 & !3).plus(4 * u64::from(index)));
+            let loaded = || at.map(|at| self.load(at, target)).unwrap_or_default();
             let part = |bits: u32| {
                 let shift = (32 - bits).checked_sub(8 * (address?.0 & 3) as u32)?;
                 Some(loaded().value? >> shift & ((1 << bits) - 1))
             };
             match insn.op() {
                 Op::St | Op::Std => {
-                    let cell = self.register(reg);
-                    self.stores.extend(word.map(|word| (word, cell)));
+                    let word = self.register(reg);
+                    self.stores.extend(at.map(|at| (at, word)));
                 }
-                Op::Stb | Op::Sth => self.stores.extend(word.map(|word| (word, Cell::default()))),
+                Op::Stb | Op::Sth => self.stores.extend(at.map(|at| (at, Word::default()))),
                 Op::Ldub => self.set(reg, part(8).into()),
                 Op::Lduh => self.set(reg, part(16).into()),
                 _ => self.set(reg, loaded()),
@@ -227,16 +233,14 @@ impl HandlerRun {
     }
 
     /// Arithmetic. The result of any other instruction is unknown.
-    fn compute(&mut self, insn: Instruction, first: Cell, second: Cell) {
+    fn compute(&mut self, insn: Instruction, first: Word, second: Word) {
         let (op, both) = (insn.op(), first.value.zip(second.value));
         let result = both.and_then(|(a, b)| {
             let wide = |operation: fn(i64, i64) -> i64| {
                 let signed = operation((a as i32).into(), (b as i32).into());
                 let carries = operation(a.into(), b.into()) >> 32 != 0;
-                (
-                    signed as u32,
-                    u8::from(signed != i64::from(signed as i32)) << 1 | u8::from(carries),
-                )
+                let overflows = signed != i64::from(signed as i32);
+                (signed as u32, u8::from(overflows) << 1 | u8::from(carries))
             };
             Some(match op {
                 Op::Add | Op::Addcc | Op::Save | Op::Restore => wide(|a, b| a + b),
@@ -257,13 +261,13 @@ impl HandlerRun {
             self.icc =
                 result.map(|(value, vc)| (value >> 31 << 3) as u8 | u8::from(value == 0) << 2 | vc);
         }
-        let cell = match op {
+        let word = match op {
             Op::Sethi => Some(insn.high_constant() as u32).into(),
             Op::Or if insn.rs1() == Reg::G0 => second,
             _ => result.map(|(value, _)| value).into(),
         };
         if op.row().fields.last() == Some(&Field::Rd) {
-            self.set(insn.rd(), cell);
+            self.set(insn.rd(), word);
         }
     }
 
@@ -286,10 +290,10 @@ impl HandlerRun {
         }
         let in_place = |slot| Location::SaveArea(Abi::Bits32.save_slot(sp, reg(slot)));
         let mut locations = array::from_fn(in_place);
-        for (address, cell) in &self.stores {
+        for (address, word) in &self.stores {
             let offset = address.0.wrapping_sub(sp.0) as usize;
             if offset < 64 && offset.is_multiple_of(4) {
-                locations[offset / 4] = cell.origin.unwrap_or(in_place(offset / 4));
+                locations[offset / 4] = word.origin.unwrap_or(in_place(offset / 4));
             }
         }
         locations
@@ -299,7 +303,7 @@ impl HandlerRun {
     pub fn spares_beyond(&self, depth: usize, sp: Addr) -> bool {
         let (depth, count) = (u32::try_from(depth).unwrap_or(u32::MAX), self.window_count);
         let is_older = |id: u8| (u32::from(id) + count - self.window(0)) % count > depth;
-        let may_move = |(address, cell): &(Addr, Cell)| match cell.origin {
+        let may_move = |(address, word): &(Addr, Word)| match word.origin {
             Some(Location::Window(id, _)) => is_older(id.0),
             Some(origin) => origin.address().is_some() && *address >= sp,
             None => false,

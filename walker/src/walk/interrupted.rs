@@ -4,7 +4,7 @@ use sparcwalk_isa::{Addr, Reg};
 
 use super::{
     End, Frame, FrameKind, FramePc, Sender, Walk,
-    handler_run::{Cell, PSR_ET},
+    handler_run::{PSR_ET, Word},
 };
 use crate::{
     Home, Location, RegisterMap, Target,
@@ -18,14 +18,17 @@ const MOST_WINDOWS: usize = 32;
 
 impl<T: Target> Walk<'_, T> {
     pub(super) fn sender_of_signal(&self, frame: &mut Frame, layout: SignalFrame) -> Sender {
-        let saved_sp =
-            frame.sp.plus(layout.registers + Reg::SP.number() as u64 * self.bounds.abi.word());
         (frame.kind, frame.shares_window) = (FrameKind::Signal, true);
-        frame.caller_sp = self.read_sp_at(Location::Memory(saved_sp)).ok();
+        frame.caller_sp = self.interrupted_sp(layout, frame.sp).ok();
         // On an alternate stack, the interrupted frame is not next to it.
         let adjoins = |size: &u64| *size <= LARGEST_HANDLER_FRAME;
         frame.size = frame.caller_sp.and_then(|sp| self.bounds.size(frame.sp, sp)).filter(adjoins);
         Sender::Signal { frame: layout, sp: frame.sp }
+    }
+
+    fn interrupted_sp(&self, layout: SignalFrame, sp: Addr) -> Result<Addr, End> {
+        let slot = self.bounds.abi.words(sp.plus(layout.registers), Reg::SP.number() as i64);
+        self.read_sp_at(Location::Memory(slot))
     }
 
     /// The kernel saves the globals and outs in its frame.
@@ -34,9 +37,7 @@ impl<T: Target> Walk<'_, T> {
         let pc = self.read_address(Location::Memory(sp.plus(layout.pc)))?;
         let npc = self.read_address(Location::Memory(sp.plus(layout.pc + abi.word())))?;
         let saved = Processor::Saved(sp.plus(layout.registers));
-        let sp = self.read_sp_at(Location::Memory(
-            sp.plus(layout.registers + Reg::SP.number() as u64 * abi.word()),
-        ))?;
+        let sp = self.interrupted_sp(layout, sp)?;
         // The kernel reloads the window from its save area, so a handler with none of its own, as
         // under `-mflat`, is free to change it.
         // Needed for signal handlers built with `-mflat`. Test:
@@ -65,23 +66,24 @@ impl<T: Target> Walk<'_, T> {
         Sender::Trap { frame: layout, pc, is_youngest: self.cycles.frames == 1 }
     }
 
+    #[inline(always)]
+    pub(super) fn has_traps_off(&self) -> bool {
+        self.target.supervisor_registers().is_some_and(|[psr, ..]| psr & PSR_ET == 0)
+    }
+
     /// The facts of a handler that only a pointer leads to, as single-vector trapping's dispatch.
     // Needed for Zephyr. Test: `handlers_behind_a_pointer_are_walked`.
-    pub(super) fn handler_in_disguise(&mut self, pc: Addr, npc: Addr) -> Option<Facts> {
+    pub(super) fn handler_behind_pointer(&mut self, pc: Addr, npc: Addr) -> Option<Facts> {
         const TRAP_TYPE: u32 = 0xff0;
-        let [psr, _, tbr] = self.target.supervisor_registers()?;
+        let [_, _, tbr] = self.target.supervisor_registers()?;
         let is_called = || self.walker.symbols.function_at(pc).is_some_and(|it| it.called);
-        if psr & PSR_ET != 0 || tbr & TRAP_TYPE == 0 || is_called() {
+        if !self.has_traps_off() || tbr & TRAP_TYPE == 0 || is_called() {
             return None;
         }
         let facts = self.facts(Site::Live { pc, npc })?;
         let is_known = matches!(facts.unwind, Some(Unwind::Trap(_)));
-        let unwind = Some(Unwind::Trap(TrapFrame::default()));
-        (!is_known && self.run_handler().is_some()).then_some(Facts {
-            unwind,
-            ancestry: Ancestry::Called,
-            ..facts
-        })
+        let (unwind, ancestry) = (Some(Unwind::Trap(TrapFrame::default())), Ancestry::Called);
+        (!is_known && self.run_handler().is_some()).then_some(Facts { unwind, ancestry, ..facts })
     }
 
     /// Runs the youngest frame's handler ahead to where the windows are in order again.
@@ -94,14 +96,11 @@ impl<T: Target> Walk<'_, T> {
         let run = &mut self.walker.handler_run;
         run.go_back(if end.resumes_at.is_some() { 0 } else { frame.saves? });
         let (run, target) = (&*run, self.target);
-        let register = |reg| run.register(reg).into();
-        let kept = frame
-            .context
-            .and_then(|it| Interrupted::of(it, register, |at| run.load(at, target).into()));
-        kept.or_else(|| {
+        let saved = |it| Interrupted::of(it, |reg| run.register(reg), |at| run.load(at, target));
+        frame.context.and_then(saved).or_else(|| {
             let (pc, npc) = end.resumes_at?;
             let outs = std::array::from_fn(|n| run.register(Reg::input(n as u8)).origin);
-            Some(Interrupted { pc, npc, sp: Addr(run.register(Reg::FP).value?.into()), outs })
+            Some(Interrupted { pc, npc, sp: run.register(Reg::FP).address()?, outs })
         })
     }
 
@@ -113,25 +112,20 @@ impl<T: Target> Walk<'_, T> {
     ) -> Result<Frame, End> {
         let is_in_order =
             layout.context.is_some() && layout.saves == Some(0) && !layout.moves_windows;
-        let target = self.target;
-        let has_traps_off = || target.supervisor_registers().is_some_and(|it| it[0] & PSR_ET == 0);
         let interrupted = match (is_youngest && !is_in_order).then(|| self.run_handler()) {
             Some(Some(interrupted)) => {
-                let save_area = self.walker.handler_run.register(Reg::FP).value;
+                let save_area = self.walker.handler_run.register(Reg::FP).address();
                 (self.has_run_handler, self.depth) = (true, 1);
-                self.enter_moved_window(
-                    save_area.map_or(interrupted.sp, |sp| Addr(sp.into())),
-                    |map, home| map.enter_interrupted(home, Processor::Lost),
-                );
+                self.enter_moved_window(save_area.unwrap_or(interrupted.sp), enter_interrupted);
                 interrupted
             }
-            Some(None) if has_traps_off() => return Err(End::Undecided(handler)),
+            Some(None) if self.has_traps_off() => return Err(End::Undecided(handler)),
             _ => self.behind_orderly_handler(layout, handler)?,
         };
         for (index, location) in (0..).zip(interrupted.outs) {
-            location
-                .into_iter()
-                .for_each(|location| self.registers.move_to(Reg::out(index), location));
+            if let Some(location) = location {
+                self.registers.move_to(Reg::out(index), location);
+            }
         }
         self.spent_links = 0;
         self.executing(interrupted.pc, interrupted.npc, interrupted.sp)
@@ -144,8 +138,9 @@ impl<T: Target> Walk<'_, T> {
     ) -> Result<Interrupted, End> {
         let (context, saves) = layout.context.zip(layout.saves).ok_or(End::Undecided(handler))?;
         (0..saves).try_for_each(|_| self.shift_window(handler))?;
-        let at = |location: Option<Location>| {
-            (location.and_then(|it| self.read_address(it).ok()), location)
+        let at = |origin: Option<Location>| Word {
+            value: origin.and_then(|it| it.read(self.target)).map(|value| value as u32),
+            origin,
         };
         let interrupted = Interrupted::of(
             context,
@@ -154,25 +149,24 @@ impl<T: Target> Walk<'_, T> {
         );
         let sp = self.read_sp(Reg::FP, handler)?;
         self.depth += 1;
-        let enter = |map: &mut RegisterMap, home| map.enter_interrupted(home, Processor::Lost);
-        match self.has_run_handler {
-            true => self.enter_moved_window(sp, enter),
-            false => {
-                let home = self.home(self.depth, sp);
-                enter(&mut self.registers, home)
-            }
-        }
+        self.enter_window(sp, enter_interrupted);
         interrupted.ok_or(End::Undecided(handler))
     }
 
-    /// Moves the map to the window at the walk's depth, which a handler may be halfway through
+    /// Moves the map to the window at the walk's depth, whose `%sp` stands for `sp`.
+    #[inline]
+    pub(super) fn enter_window(&mut self, sp: Addr, enter: impl FnOnce(&mut RegisterMap, Home)) {
+        if self.has_run_handler {
+            return self.enter_moved_window(sp, enter);
+        }
+        let home = self.home(self.depth, sp);
+        enter(&mut self.registers, home);
+    }
+
+    /// The same for a window which a handler may be halfway through
     /// spilling or filling.
     #[cold]
-    pub(super) fn enter_moved_window(
-        &mut self,
-        sp: Addr,
-        enter: impl FnOnce(&mut RegisterMap, Home),
-    ) {
+    fn enter_moved_window(&mut self, sp: Addr, enter: impl FnOnce(&mut RegisterMap, Home)) {
         let (abi, run) = (self.bounds.abi, &self.walker.handler_run);
         let found = run.locate(self.depth, sp);
         let locations = || Reg::windowed().zip(found.iter().copied());
@@ -200,6 +194,11 @@ impl<T: Target> Walk<'_, T> {
     }
 }
 
+/// A trap saves no globals or outs by itself.
+fn enter_interrupted(map: &mut RegisterMap, window: Home) {
+    map.enter_interrupted(window, Processor::Lost);
+}
+
 /// The state of a frame that a trap interrupted, but for its window.
 struct Interrupted {
     pc: Addr,
@@ -208,27 +207,19 @@ struct Interrupted {
     outs: [Option<Location>; 8],
 }
 
-/// A word's value, and where it is now.
-type Word = (Option<Addr>, Option<Location>);
-
-impl From<Cell> for Word {
-    fn from(cell: Cell) -> Word {
-        (cell.value.map(|value| Addr(value.into())), cell.origin)
-    }
-}
-
 impl Interrupted {
     fn of(
         context: SavedContext,
         register: impl Fn(Reg) -> Word,
         memory: impl Fn(Addr) -> Word,
     ) -> Option<Interrupted> {
-        let sp = register(context.sp.0).0?.offset(-i64::from(context.sp.1));
+        let sp = register(context.sp.0).address()?.offset(-i64::from(context.sp.1));
         let word = |holder| match holder {
             Holder::Register(reg) => register(reg),
             Holder::Slot(offset) => memory(sp.offset(offset.into())),
         };
-        let outs = context.outs.map(|holder| word(holder?).1);
-        Some(Interrupted { pc: word(context.pc).0?, npc: word(context.npc).0?, sp, outs })
+        let outs = context.outs.map(|holder| word(holder?).origin);
+        let (pc, npc) = (word(context.pc).address()?, word(context.npc).address()?);
+        Some(Interrupted { pc, npc, sp, outs })
     }
 }

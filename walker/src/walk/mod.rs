@@ -92,6 +92,13 @@ struct Position {
     link: Option<Location>,
 }
 
+impl Position {
+    /// That of a frame that is executing, or that no callee is known of.
+    fn new(pc: FramePc, sp: Addr) -> Position {
+        Position { pc, sp, unextended_sp: sp, link: None }
+    }
+}
+
 /// Brent's cycle detection, so that a walk ends whichever rules are in force.
 #[derive(Default)]
 struct CycleDetector {
@@ -196,18 +203,15 @@ impl<'a, T: Target> Walk<'a, T> {
         if let Some(how) = self.target.suspension() {
             return self.suspended(how, sp);
         }
-        match self.handler_in_disguise(pc, npc) {
-            Some(facts) => self.visit(
-                Position { pc: FramePc::Live { pc, npc }, sp, unextended_sp: sp, link: None },
-                Some(&facts),
-            ),
+        match self.handler_behind_pointer(pc, npc) {
+            Some(facts) => self.visit(Position::new(FramePc::Live { pc, npc }, sp), Some(&facts)),
             None => self.executing(pc, npc, sp),
         }
     }
 
     /// The frame whose registers the map now has.
     fn executing(&mut self, pc: Addr, npc: Addr, sp: Addr) -> Result<Frame, End> {
-        let at = Position { pc: FramePc::Live { pc, npc }, sp, unextended_sp: sp, link: None };
+        let at = Position::new(FramePc::Live { pc, npc }, sp);
         match self.facts(Site::Live { pc, npc }) {
             None if self.was_called(pc) || self.is_call_under_way() => {
                 let frame = self.visit(at, Some(&Facts::JUST_CALLED))?;
@@ -223,9 +227,8 @@ impl<'a, T: Target> Walk<'a, T> {
             Some(facts @ Facts { ancestry: Ancestry::Unread { may_be_leaf: true }, .. }) => {
                 let frame = self.visit(at, Some(&facts))?;
                 // A leaf makes no call, so `%o7` would lie outside it.
-                let link = self.value_of(Reg::O7).map(|link| self.bounds.abi.address(link));
                 let function = self.walker.symbols.function_at(pc);
-                let is_settled = link.is_some_and(|link| {
+                let is_settled = self.address_in(Reg::O7).is_some_and(|link| {
                     function.is_some_and(|it| it.contains(link))
                         || !link.is_aligned(4)
                         || link.0 == 0
@@ -276,26 +279,7 @@ impl<'a, T: Target> Walk<'a, T> {
         self.bounds.require(Rule::PcOutsideCode, pc, facts.is_some())?;
         let facts = facts.ok_or(End::Undecided(pc))?;
         if self.is_outermost(frame, facts) {
-            let is_entry_code = matches!(
-                facts.ancestry,
-                Ancestry::Outermost
-                    | Ancestry::PerhapsOutermost
-                    | Ancestry::PerhapsFirst { follows_entry: true, .. }
-            );
-            match &facts.unwind {
-                Some(Unwind::Return(recipe))
-                    if is_entry_code
-                        || recipe.windows > 0
-                            && matches!(facts.ancestry, Ancestry::PerhapsFirst { .. }) =>
-                {
-                    self.measure_root(frame, recipe)
-                }
-                None if is_entry_code && !facts.planted => {}
-                // Whoever made the stack left a save area at its top.
-                _ => frame.size = Some(self.bounds.abi.save_area_size()),
-            }
-            // Entry code may have no stack yet, or be halfway through setting its sp.
-            frame.flaw = frame.flaw.filter(|_| matches!(frame.pc, FramePc::Call { .. }));
+            self.describe_root(frame, facts);
             return Err(End::Root);
         }
         match facts.unwind.as_ref().ok_or(End::Undecided(pc))? {
@@ -369,10 +353,7 @@ impl<'a, T: Target> Walk<'a, T> {
         let sp = self.read_sp(Reg::FP, pc)?;
         self.depth += 1;
         self.spent_links = 0;
-        match self.has_run_handler {
-            true => self.enter_moved_window(sp, RegisterMap::shift_window),
-            false => self.registers.shift_window(self.home(self.depth, sp)),
-        }
+        self.enter_window(sp, RegisterMap::shift_window);
         Ok(())
     }
 }

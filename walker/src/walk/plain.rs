@@ -6,7 +6,7 @@ use std::{num::NonZeroU32, ops::Range};
 
 use sparcwalk_isa::{Abi, Addr, BiasedSp, Reg};
 
-use super::{Frame, FrameKind, FramePc, Sender, Walk, handler_run::PSR_ET};
+use super::{Frame, FrameKind, FramePc, Sender, Walk};
 use crate::{Home, Location, Target, analysis::PlainFrame};
 
 /// A place between two frames. Two walks of one thread's stack that come to equal junctions go on
@@ -96,9 +96,8 @@ impl<T: Target> Walk<'_, T> {
     #[inline(always)]
     pub(super) fn plain_youngest(&mut self) -> Option<Frame> {
         let (target, pc, npc) = (self.target, self.target.pc(), self.target.npc());
-        let plain = self.walker.analysis.plain_instruction(pc, npc)?;
-        let has_traps_off = target.supervisor_registers().is_some_and(|it| it[0] & PSR_ET == 0);
-        if has_traps_off || target.suspension().is_some() {
+        let plain = self.walker.analysis.plain.instruction(pc, npc)?;
+        if self.has_traps_off() || target.suspension().is_some() {
             return None;
         }
         let sp = BiasedSp(Location::Cpu(Reg::SP).read(target)?).address(self.bounds.abi);
@@ -131,7 +130,7 @@ impl<T: Target> Walk<'_, T> {
         let site = self.bounds.abi.address(Location::Cpu(Reg::O7).read(self.target)?);
         let window = self.registers.window();
         let (fp, next_site) =
-            self.sound_links(self.walker.analysis.plain_call(site)?, window, sp)?;
+            self.sound_links(self.walker.analysis.plain.call(site)?, window, sp)?;
         self.registers.leave_frame(false);
         self.sender = Sender::Plain { callee_pc: site, site: next_site, sp: fp };
         let pc = FramePc::Call { site, resume: site.plus(8) };
@@ -142,7 +141,7 @@ impl<T: Target> Walk<'_, T> {
     #[inline(always)]
     pub(super) fn plain_caller(&mut self, site: Addr, sp: Addr) -> Option<Frame> {
         let (abi, callee) = (self.bounds.abi, self.registers.window());
-        let (fixed_size, window) = (self.walker.analysis.plain_call(site)?, self.next_window(sp));
+        let (fixed_size, window) = (self.walker.analysis.plain.call(site)?, self.next_window(sp));
         let (fp, next_site) = self.sound_links(fixed_size, window, sp)?;
         self.registers.leave_frame(false);
         self.registers.shift_plain_window(window);

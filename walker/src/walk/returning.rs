@@ -4,7 +4,7 @@ use sparcwalk_isa::{Addr, BiasedSp, Reg};
 
 use super::{End, Frame, FrameKind, FramePc, Position, Sender, Walk, blob::Callee};
 use crate::{
-    Location, Rule, Target,
+    Location, Rule, Target, Violation,
     analysis::{Facts, Recipe, ReturnAddress, Site},
 };
 
@@ -52,17 +52,19 @@ impl<T: Target> Walk<'_, T> {
     }
 
     #[inline]
-    fn unextended_caller_sp(&self, frame: &Frame, recipe: &Recipe) -> Result<Addr, End> {
+    pub(super) fn unextended_caller_sp(&self, frame: &Frame, recipe: &Recipe) -> Result<Addr, End> {
         let (reg, offset) = recipe.caller_sp;
         Ok(self.bounds.abi.address(self.sp_in(reg, frame, recipe.windows)?.offset(offset.into()).0))
     }
 
-    pub(super) fn measure_root(&self, frame: &mut Frame, recipe: &Recipe) {
-        // Entry code owns the save area that it was started with.
-        let inherited = if recipe.windows == 0 { self.bounds.abi.save_area_size() } else { 0 };
-        frame.caller_sp = self.unextended_caller_sp(frame, recipe).ok();
-        frame.size =
-            frame.caller_sp.and_then(|top| self.bounds.size(frame.sp, top.plus(inherited)));
+    #[inline]
+    pub(super) fn check_return_site(
+        &self,
+        site: Addr,
+        facts: Option<&Facts>,
+    ) -> Result<(), Violation> {
+        self.bounds.require(Rule::PcOutsideCode, site, facts.is_some())?;
+        self.bounds.require(Rule::LinkNotACall, site, facts.is_none_or(|it| it.is_return_site))
     }
 
     #[inline]
@@ -144,12 +146,7 @@ impl<T: Target> Walk<'_, T> {
         {
             (site, caller) = (site.offset(-4), Some(call));
         }
-        self.bounds.require(Rule::PcOutsideCode, site, caller.is_some())?;
-        self.bounds.require(
-            Rule::LinkNotACall,
-            site,
-            caller.is_none_or(|facts| facts.is_return_site),
-        )?;
+        self.check_return_site(site, caller.as_ref())?;
 
         match unwind.managed_callee {
             Some(callee) => self.leave_managed(callee, recipe.windows > 0)?,

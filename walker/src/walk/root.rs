@@ -1,8 +1,8 @@
-//! Tells the outermost frame of a stack.
+//! The outermost frame of a stack: how to tell it, and how large it is.
 
 use sparcwalk_isa::{Addr, Reg};
 
-use super::{Frame, Walk};
+use super::{Frame, FramePc, Walk};
 use crate::{
     Target,
     analysis::{Ancestry, Facts, Recipe, ReturnAddress, Site, Unwind},
@@ -32,6 +32,29 @@ impl<T: Target> Walk<'_, T> {
         }
     }
 
+    pub(super) fn describe_root(&self, frame: &mut Frame, facts: &Facts) {
+        let (is_entry_code, is_first) = match facts.ancestry {
+            Ancestry::Outermost | Ancestry::PerhapsOutermost => (true, false),
+            Ancestry::PerhapsFirst { follows_entry, .. } => (follows_entry, true),
+            _ => (false, false),
+        };
+        let save_area = self.bounds.abi.save_area_size();
+        match &facts.unwind {
+            Some(Unwind::Return(recipe)) if is_entry_code || is_first && recipe.windows > 0 => {
+                // Entry code owns the save area that it was started with.
+                let inherited = if recipe.windows == 0 { save_area } else { 0 };
+                frame.caller_sp = self.unextended_caller_sp(frame, recipe).ok();
+                frame.size =
+                    frame.caller_sp.and_then(|top| self.bounds.size(frame.sp, top.plus(inherited)));
+            }
+            None if is_entry_code && !facts.planted => {}
+            // Whoever made the stack left a save area at its top.
+            _ => frame.size = Some(save_area),
+        }
+        // Entry code may have no stack yet, or be halfway through setting its sp.
+        frame.flaw = frame.flaw.filter(|_| matches!(frame.pc, FramePc::Call { .. }));
+    }
+
     fn value(&self, reg: Reg, frame: &Frame) -> Option<Addr> {
         self.read_address(self.locate(reg, frame.pc.address()).ok()?).ok()
     }
@@ -49,7 +72,7 @@ impl<T: Target> Walk<'_, T> {
         let ends_chain = follows_entry
             || match windows {
                 0 => self.value(Reg::FP, frame) == Some(Addr(0)),
-                1 => self.callers(Reg::FP, frame) == Some(Addr(0)),
+                1 => self.value_in_caller(Reg::FP, frame) == Some(Addr(0)),
                 _ => false,
             };
         match link_register(recipe).and_then(|reg| self.value(reg, frame)) {
@@ -76,12 +99,12 @@ impl<T: Target> Walk<'_, T> {
     fn has_window_beyond(&mut self, frame: &Frame, windows: u8) -> bool {
         let link = match windows {
             0 => self.value(Reg::I7, frame),
-            _ => self.callers(Reg::I7, frame),
+            _ => self.value_in_caller(Reg::I7, frame),
         };
         link.and_then(|link| self.facts(Site::Call(link))).is_some_and(|facts| !facts.planted)
     }
 
-    fn callers(&self, reg: Reg, frame: &Frame) -> Option<Addr> {
+    fn value_in_caller(&self, reg: Reg, frame: &Frame) -> Option<Addr> {
         let sp = self.read_sp(Reg::FP, frame.pc.address()).ok()?;
         self.read_address(self.older_location(self.depth + 1, sp, reg)).ok()
     }

@@ -3,7 +3,7 @@
 use sparcwalk_isa::{Addr, Reg};
 
 use super::{End, Frame, FramePc, Position, Walk};
-use crate::{Home, Location, RegisterMap, Rule, Target, analysis::Site};
+use crate::{Home, Location, RegisterMap, Target, analysis::Site};
 
 /// How a task waits. Of its globals and outs, only `%sp` and `%o7` are known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,9 +27,8 @@ impl<T: Target> Walk<'_, T> {
         }
         self.registers.leave_frame(false);
         let facts = self.facts(Site::Call(pc));
-        self.bounds.require(Rule::PcOutsideCode, pc, facts.is_some())?;
-        self.bounds.require(Rule::LinkNotACall, pc, facts.is_none_or(|it| it.is_return_site))?;
+        self.check_return_site(pc, facts.as_ref())?;
         let pc = FramePc::Call { site: pc, resume: npc };
-        self.visit(Position { pc, sp, unextended_sp: sp, link: None }, facts.as_ref())
+        self.visit(Position::new(pc, sp), facts.as_ref())
     }
 }

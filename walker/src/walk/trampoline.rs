@@ -1,12 +1,20 @@
 //! Code that belongs to no function, and only leads into one: the closures of libffi, say.
 
-use sparcwalk_isa::{Addr, Op, Reg, RegisterGroup, Source};
+use sparcwalk_isa::{Addr, Instruction, Op, Reg, RegisterGroup, Source};
 
 use super::Walk;
 use crate::Target;
 
 /// No trampoline has more instructions before its jump.
 const LONGEST: usize = 8;
+
+/// The values of `rs1` and of the second operand, if `get` knows the registers among them.
+pub(super) fn operands(insn: Instruction, get: impl Fn(Reg) -> Option<u64>) -> Option<(u64, u64)> {
+    get(insn.rs1()).zip(match insn.source() {
+        Source::Register(reg) => get(reg),
+        Source::Immediate(value) => Some(value as u64),
+    })
+}
 
 impl<T: Target> Walk<'_, T> {
     /// Whether the code at `pc` changes only globals before it jumps to the entry of a function.
@@ -24,11 +32,7 @@ impl<T: Target> Walk<'_, T> {
         for _ in 0..LONGEST {
             let insn =
                 self.instruction_at(pc).filter(|it| it.rd().group() == RegisterGroup::Global)?;
-            let get = |reg: Reg| *globals.get(reg.number())?;
-            let both = get(insn.rs1()).zip(match insn.source() {
-                Source::Register(reg) => get(reg),
-                Source::Immediate(value) => Some(value as u64),
-            });
+            let both = operands(insn, |reg| *globals.get(reg.number())?);
             let sum = both.map(|(a, b)| self.bounds.abi.address(a.wrapping_add(b)));
             let mut next = npc.plus(4);
             let value = match insn.op() {

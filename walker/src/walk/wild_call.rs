@@ -1,10 +1,10 @@
 //! A call through a bad pointer. No code stands at the pc to say where the caller is, but nothing
 //! has run there either, so `%o7` still names the call.
 
-use sparcwalk_isa::{Addr, Instruction, Op, Reg, Source, decode};
+use sparcwalk_isa::{Addr, Instruction, Op, Reg, decode};
 
-use super::Walk;
-use crate::{Lack, Target};
+use super::{Walk, trampoline::operands};
+use crate::{Lack, Target, symbols::is_jump};
 
 /// A function is searched for jumps up to this many instructions.
 const MOST_SEARCHED: usize = 1 << 16;
@@ -14,10 +14,7 @@ impl<T: Target> Walk<'_, T> {
     pub(super) fn was_called(&self, pc: Addr) -> bool {
         let target = self.last_call().and_then(|(site, call)| match call.op() {
             Op::Call => Some(site.offset(call.displacement()).0),
-            _ => Some(self.value_of(call.rs1())?.wrapping_add(match call.source() {
-                Source::Register(reg) => self.value_of(reg)?,
-                Source::Immediate(offset) => offset as u64,
-            })),
+            _ => operands(call, |reg| self.value_of(reg)).map(|(a, b)| a.wrapping_add(b)),
         });
         target.is_some_and(|target| self.bounds.abi.address(target) == pc)
     }
@@ -28,27 +25,25 @@ impl<T: Target> Walk<'_, T> {
     pub(super) fn is_call_under_way(&self) -> bool {
         let Some((site, call)) = self.last_call() else {
             // With no code to ask, a pc that no return led to is taken for a call's target.
-            let link = self.value_of(Reg::O7).map(|link| self.bounds.abi.address(link));
-            return link
-                .is_some_and(|link| link.is_aligned(4) && self.target.lacks(Lack::Code(link)));
+            let lacks = |link: Addr| link.is_aligned(4) && self.target.lacks(Lack::Code(link));
+            return self.address_in(Reg::O7).is_some_and(lacks);
         };
-        let is_jump =
-            |it: Instruction| it.op() == Op::Jmpl && it.rd() == Reg::G0 && !it.is_return();
+        let jumps = |it: Instruction| is_jump(it) && !it.is_return();
         let (slot, callee) = (self.instruction_at(site.plus(4)), site.offset(call.displacement()));
         match call.op() {
             Op::Jmpl if slot.is_some_and(|slot| slot.rd() == call.rs1()) => true,
-            _ if self.function_has(site, |_, it| is_jump(it)) => false,
+            _ if self.function_has(site, |_, it| jumps(it)) => false,
             Op::Jmpl => true,
             _ => self.function_has(callee, |at, it| {
                 let next = self.instruction_at(at.plus(4));
                 let leaves = next.is_some_and(|it| it.op() == Op::Restore || it.rd() == Reg::O7);
-                is_jump(it) || matches!(it.op(), Op::Call | Op::Jmpl) && !it.is_return() && leaves
+                jumps(it) || matches!(it.op(), Op::Call | Op::Jmpl) && !it.is_return() && leaves
             }),
         }
     }
 
     fn last_call(&self) -> Option<(Addr, Instruction)> {
-        let site = self.bounds.abi.address(self.value_of(Reg::O7)?);
+        let site = self.address_in(Reg::O7)?;
         Some((site, self.instruction_at(site).filter(|it| it.is_call())?))
     }
 
@@ -61,6 +56,10 @@ impl<T: Target> Walk<'_, T> {
 
     pub(super) fn value_of(&self, reg: Reg) -> Option<u64> {
         if reg == Reg::G0 { Some(0) } else { self.registers.locate(reg)?.read(self.target) }
+    }
+
+    pub(super) fn address_in(&self, reg: Reg) -> Option<Addr> {
+        Some(self.bounds.abi.address(self.value_of(reg)?))
     }
 
     pub(super) fn instruction_at(&self, pc: Addr) -> Option<Instruction> {
