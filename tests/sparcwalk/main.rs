@@ -17,6 +17,7 @@ mod dump_command;
 mod every_instruction;
 mod fatal_traps;
 mod guest_files;
+mod heuristics;
 mod hotspot_checks;
 mod java;
 #[cfg(unix)]

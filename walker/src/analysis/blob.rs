@@ -24,6 +24,8 @@ pub(crate) struct BlobFacts {
 }
 
 /// A return address that the runtime made up need not lie 8 bytes into its blob.
+// Needed for a frame that goes on at the start of a blob. Test:
+// `scenarios/managed/safe-for-sender-32.json`.
 pub(super) fn blob_of(site: Site, is_call: bool, map: &CodeMap) -> Option<&Blob> {
     let Site::Call(call) = site else { return map.blob_at(site.pc()) };
     let resume = call.plus(8);
@@ -32,6 +34,8 @@ pub(super) fn blob_of(site: Site, is_call: bool, map: &CodeMap) -> Option<&Blob>
 }
 
 /// Whether a runtime may have a callee return to `pc`, though no call comes before it.
+// Needed for an interpreter's return entries. Test:
+// `a_runtime_may_return_to_a_label_or_to_code_that_stands_alone`.
 fn may_be_planted(pc: Addr, blob: &Blob, reader: &Reader<'_>) -> bool {
     let has_label = reader.symbols.symbol_at(pc).is_some_and(|symbol| symbol.address == pc);
     has_label || blob.names_entry_at(pc) || reader.stands_alone(pc)
@@ -76,6 +80,8 @@ impl Analysis {
             (Some(_), _) => analysed(),
             (None, true) => Some(finished),
             // Past the prologue, the frame stands until the code is seen to give it up.
+            // Needed for an interpreter's templates and compiled methods. Test:
+            // `scenarios/managed/deoptimize-32.json`.
             (None, false) => {
                 Some(analysed().filter(|recipe| recipe.windows != 1).unwrap_or(finished))
             }

@@ -31,6 +31,7 @@ impl Point {
 
     /// An address in the function that is executing. A delay slot may lie in the next function,
     /// as in the 32-bit procedure linkage table.
+    // Needed for that table's last jumps. Test: `a_delay_slot_may_begin_the_next_function`.
     pub fn owner(self) -> Addr {
         match self {
             Point::Before { pc, npc } if npc == pc.plus(4) => pc,
@@ -137,6 +138,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether `pc` begins code that nothing runs on into.
+    // Needed for a corrupt return address. Test:
+    // `a_return_address_in_the_middle_of_code_ends_no_context`.
     pub fn stands_alone(&self, pc: Addr) -> bool {
         let back = |count: i64| self.instruction(pc.offset(-4 * count));
         let has_no_slot = |last: Instruction| last.op().is_branch() && last.annuls();
@@ -174,6 +177,9 @@ impl<'a> Reader<'a> {
         let site = pc.offset(-4);
         let transfer = self.instruction(site).filter(|previous| match previous.op() {
             Op::Call => self.destination(site, *previous) == npc,
+            // A jump may lead to just past its own delay slot.
+            // Needed for GCC's switches. Test:
+            // `code_that_keeps_its_links_on_the_stack_is_walked_exactly`.
             Op::Jmpl | Op::Return => npc != pc.plus(4) || !previous.is_return(),
             _ => false,
         });
@@ -286,7 +292,8 @@ impl<'a> Reader<'a> {
 
     /// A trap returns if it is conditional, flushes the windows, has its error tested next, or is
     /// a system call other than `exit`, `exit_group` and the two `sigreturn`s.
-    // Needed for the system calls of a stripped glibc. No test fails without it.
+    // Needed for the system calls of a stripped glibc, when called through a pointer. Test:
+    // `stripped_code_is_followed_past_traps_that_return`.
     fn trap_returns(&self, trap: Instruction, pc: Addr) -> bool {
         const FLUSH_WINDOWS: u32 = 3;
         let tests_carry = |branch: Instruction| {

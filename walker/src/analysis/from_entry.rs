@@ -99,6 +99,7 @@ pub(super) struct Tracer<'a> {
     pub reader: &'a Reader<'a>,
     pub function: &'a Function,
     /// A process begins here, so a jump to another function is no tail call.
+    // Needed for RTEMS's `hard_reset`. Test: `reset_code_that_the_entry_jumps_to_is_the_root`.
     outermost: bool,
     pub known: FxHashMap<Point, Known>,
     /// Where no path is followed.
@@ -136,7 +137,8 @@ impl<'a> Tracer<'a> {
             let Some((point, state)) = self.doubtful.pop_front() else { return };
             self.past_doubt = true;
             // After a call to `abort` comes unrelated code, often a leaf-state early exit.
-            // Needed for GCC's early exits. No test fails without it.
+            // Needed for GCC's early exits. Test:
+            // `an_early_exit_may_follow_a_call_that_never_returns`.
             let known = self.known.get(&point).and_then(|known| known.state.as_ref());
             let unrelated = known
                 .is_some_and(|known| known.shape() != state.shape() && state.handler.is_none());
@@ -172,6 +174,9 @@ impl<'a> Tracer<'a> {
             return false;
         }
         let pc = point.owner();
+        // What a tail callee does says nothing of this function.
+        // Needed for the `fp-chain` rule in a function with a tail call. Test:
+        // `a_frame_keeps_its_fixed_size_whatever_its_tail_callee_does`.
         let tail_call = !self.function.contains(pc)
             && !self.outermost
             && state.as_ref().is_none_or(State::owns_nothing)

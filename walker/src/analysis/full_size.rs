@@ -14,6 +14,8 @@ impl Tracer<'_> {
     pub fn full_size(&self) -> Option<u32> {
         let (symbols, target) = (self.reader.symbols, self.reader.target);
         // A path may run on into the next function.
+        // Needed for entry code that jumps to a reset routine. Test:
+        // `entry_code_is_judged_and_measured_by_itself`.
         let is_own = |pc: Addr| {
             self.function.contains(pc)
                 || symbols.function_at(pc).is_some_and(|it| symbols.whole_of(it) == self.function)

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use sparcwalk_isa::{Addr, Op, Reg};
+use sparcwalk_isa::{Addr, Instruction, Op, Reg};
 
 use super::{
     flow::{Flow, Point},
@@ -67,9 +67,13 @@ impl Tracer<'_> {
         {
             let origins = match point {
                 // Padding after a call to `exit` leads on into the next function.
+                // Needed for a stripped glibc. Test:
+                // `code_of_unusual_builds_is_walked_at_every_instruction`.
                 _ if !self.function.contains(point.owner()) => continue,
                 Point::JumpSlot(_) if matches!(state.jump_target, Value::Constant(_)) => continue,
                 Point::JumpSlot(_) if !self.reader.returns_after(point) => &mut jumps,
+                // Needed for landing pads, and stripped functions at `-O0`. Test:
+                // `a_landing_pad_has_the_frame_of_the_calls`.
                 Point::InCall(_) if state.saves() > 0 => &mut calls,
                 _ => continue,
             };
@@ -87,6 +91,8 @@ impl Tracer<'_> {
 
     /// The untraced instructions that follow the end of a block. Those that no branch names
     /// come first, since the others may be reached from them in another state.
+    // Needed for a switch whose cases `save`. Test:
+    // `a_case_is_traced_before_the_code_that_it_branches_to`.
     fn untraced_heads(&self) -> Vec<Addr> {
         let (mut heads, mut branch_targets) = (Vec::new(), FxHashSet::default());
         let traced: FxHashSet<Addr> = self.known.keys().map(|point| point.pc()).collect();
@@ -95,6 +101,16 @@ impl Tracer<'_> {
             (self.function.start.0..self.function.end.0).step_by(4).take(MOST_POINTS).map(Addr)
         {
             let Some(instruction) = self.reader.instruction(pc) else { continue };
+            // With no symbol to end the function, the linker's padding of zeros does.
+            // Needed for the idle loop of stripped RTEMS. Test:
+            // `a_stripped_leaf_behind_padding_is_no_landing_pad`.
+            let is_zero = |it: Instruction| it.word() == 0;
+            if !self.function.declared
+                && is_zero(instruction)
+                && self.reader.instruction(pc.plus(4)).is_some_and(is_zero)
+            {
+                break;
+            }
             let (op, begins_block) = (instruction.op(), pc == next_block);
             if (begins_block || traced.contains(&pc.offset(-4)))
                 && !traced.contains(&pc)
@@ -122,6 +138,9 @@ impl Tracer<'_> {
     /// Whether nothing that `head` leads to contradicts entering it in `state`.
     fn fits(&self, head: Addr, state: &State, budget: &mut usize) -> bool {
         let most_saves = state.saves().max(1);
+        // A block that would lose the return address was not entered so.
+        // Needed for a landing pad in a function that also jumps with no window. Test:
+        // `a_landing_pad_has_the_frame_of_the_calls`.
         let had_link = state.keeps(Reg::O7);
         let mut seen = FxHashSet::default();
         let mut pending = vec![(Point::at(head), state.clone())];

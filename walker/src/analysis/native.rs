@@ -11,6 +11,8 @@ use crate::Function;
 
 impl Analysis {
     /// Whether the code with which a process begins can get to `point` without a call.
+    // Needed for the entry code of glibc's loader. Test:
+    // `code_of_unusual_builds_is_walked_at_every_instruction`.
     pub(super) fn reached_from_entry(&mut self, reader: &Reader<'_>, point: Point) -> bool {
         let mut entries =
             reader.symbols.entries().iter().filter_map(|entry| reader.symbols.function_at(*entry));
@@ -51,8 +53,13 @@ impl Analysis {
         let has_no_way_back = match reached {
             Some(reached) => !paths.exits && !function.called && !reached.is_disputed,
             // A library keeps the code that its contexts begin with in the function that makes them.
+            // Needed for Boost.Context's trampoline. Test:
+            // `a_switch_is_in_transit_only_while_it_lasts`.
             None => recipe.is_none() && ahead().exit().is_none(),
         };
+        // Code that clears `%fp` and calls has ended the chain of frames.
+        // Needed for the first frame of glibc's threads. Test:
+        // `every_thread_of_a_core_is_as_it_ran_and_as_elfutils_unwinds_it`.
         if outermost || is_calling && reached.is_some_and(|reached| reached.clears_fp) {
             facts.ancestry = Ancestry::Outermost;
         } else if has_no_way_back {
@@ -70,12 +77,18 @@ fn in_declared_function(
     ahead: impl FnOnce() -> Ahead,
 ) -> Option<Recipe> {
     // A shared epilogue has a symbol too, but is jumped to with a window already taken.
+    // Needed for glibc's `__swapcontext_ret`. Test: `walks_are_exact_however_tasks_take_turns`.
     let entered_plainly = function.called || !paths.restores_unsaved;
     let reached = paths.get(point).filter(|_| entered_plainly);
     if let Some(recipe) = reached.and_then(|reached| reached.recipe) {
         return Some(recipe);
     }
+    // Where the paths from the entry lose track, the way out may still tell.
+    // Needed for hand-written code that sets its own sp. Test:
+    // `a_switch_is_in_transit_only_while_it_lasts`.
     match ahead() {
+        // But not if some path gives back a window that it did not take.
+        // Needed for a branch past a `save`. Test: `a_branch_past_the_save_is_undecided`.
         Ahead::Exit(recipe) if reached.is_none() || !paths.restores_unsaved => Some(recipe),
         _ => None,
     }
@@ -95,18 +108,38 @@ fn in_inferred_function(
     let for_certain = reached.is_some_and(|reached| reached.for_certain);
     let has_used_window = reached.is_some_and(|reached| reached.has_used_window);
     match (ahead, from_entry.map(|recipe| recipe.windows)) {
+        // Needed for the `_start` of a stripped dynamic program. Test:
+        // `the_entry_of_a_stripped_dynamic_program_is_its_root`.
         _ if is_entry && for_certain => (from_entry, true),
+        // Needed for any stripped program. Test: `stripped_jumps_and_trampolines_are_walked`.
         (Ahead::Exit(recipe), _) => (Some(recipe), false),
         // Needed for the 32-bit `longjmp` of a stripped glibc. Test:
         // `stripped_jumps_and_trampolines_are_walked`.
         _ if for_certain && (is_called || !paths.restores_unsaved) => (from_entry, false),
+        // Needed for the entry code of glibc's loader. Test:
+        // `code_of_unusual_builds_is_walked_at_every_instruction`.
         (Ahead::Call, Some(0)) if is_entry => (from_entry, true),
+        // A path that overwrites its `%i7` may have run on into a function that has no window.
+        // Needed for stripped `-mflat` code. Test:
+        // `a_stripped_flat_function_does_not_take_the_window_of_the_one_before`.
+        _ if from_entry.is_some_and(|recipe| recipe.link.is_none()) => (None, false),
+        // With nothing ahead, the window stands if the code has used it since its last call.
+        // Needed for a stripped glibc. Test:
+        // `code_of_unusual_builds_is_walked_at_every_instruction`.
+        // It also stands if no path has run on into another function.
+        // Needed for libffi and Zephyr, when stripped. Test:
+        // `stripped_code_keeps_its_window_while_it_spins`.
         (Ahead::Nothing, Some(1))
             if has_used_window || !paths.strays && !paths.restores_unsaved =>
         {
             (Some(Recipe::WINDOWED), false)
         }
+        // Needed for stripped functions that never return. Test:
+        // `stripped_jumps_and_trampolines_are_walked`.
         (Ahead::Call | Ahead::OwnRegisters, Some(1..)) => (Some(Recipe::WINDOWED), false),
+        // Code that no path reaches is taken for a case of the switch.
+        // Needed for GCC's switches at `-O0`, when stripped. Test:
+        // `a_stripped_case_has_the_window_of_its_switch`.
         (Ahead::Call | Ahead::OwnRegisters, None)
             if reached.is_none() && paths.switches_in_window =>
         {

@@ -95,6 +95,8 @@ impl Recipe {
             return None;
         }
         // A copy that calls preserve comes before `%o7`, which is right on fewer paths.
+        // Needed for a non-local jump into `-mflat` code. Test:
+        // `a_copy_of_the_return_address_comes_before_o7`.
         let link = holder_of(Reg::O7, Reg::I7)
             .map(|(reg, offset)| ReturnAddress::Register(reg, offset))
             .or(state.slot_of(Reg::O7).map(ReturnAddress::Slot));

@@ -23,6 +23,8 @@ impl SignalFrame {
         SignalFrame::at(&Reader::new(target, symbols), Site::Live { pc, npc: pc.plus(4) })
     }
 
+    // Needed for glibc's `__rt_sigreturn_stub`. Test:
+    // `scenarios/known-bugs/libunwind-1034-bias-and-signals.json`.
     pub(super) fn at(reader: &Reader<'_>, site: Site) -> Option<SignalFrame> {
         let call = match site {
             Site::Call(call) => system_call_at(reader, call.plus(8)),

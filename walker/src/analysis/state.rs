@@ -174,6 +174,9 @@ impl State {
                 self.note_window_move(self.visit());
                 return Some(());
             }
+            // A handler that writes `%psr` in another window is taken to go back to its own.
+            // Needed for a handler that flushes the windows in a loop. Test:
+            // `handlers_that_move_windows_and_stacks_are_walked_at_every_instruction`.
             Op::Wrpsr if self.visit().is_some() => {
                 self.note_window_move(None);
                 return Some(());
@@ -241,6 +244,7 @@ impl State {
         }
     }
 
+    // Needed for GCC's `-mflat`. Test: `code_that_keeps_its_links_on_the_stack_is_walked_exactly`.
     fn store(&mut self, slot: i32, value: Value) {
         self.stored.retain(|(at, _)| *at != slot);
         if let Value::Initial(reg, 0) = value
@@ -253,6 +257,8 @@ impl State {
 
     /// Forgets what a callee may change. Code that keeps its only copy of the return address
     /// in such a register knows its callee, as with the pc thunk, so that copy stays.
+    // Needed for glibc's position-independent system calls. Test:
+    // `a_leaf_keeps_its_return_address_across_the_pc_thunk`.
     pub fn outlive_call(&mut self) {
         self.has_used_window = false;
         let is_return_address = |value: &Value| value.offset_from(Reg::O7).is_some();

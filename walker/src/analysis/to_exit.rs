@@ -24,7 +24,7 @@ pub(super) enum Ahead {
     Call,
     /// No exit, but a use of a local or an in, which a leaf must leave alone.
     OwnRegisters,
-    /// No exit, but a `save`: the function has no window yet.
+    /// No exit, but a `save` or a flat prologue: the function has no window yet.
     Save,
     /// Nothing that tells.
     Nothing,
@@ -92,7 +92,11 @@ fn search_from(reader: &Reader<'_>, start: Point, state: State, bounded: bool) -
         }
         let in_call = matches!(point, Point::InCall(_));
         if matches!(sign, Ahead::Nothing | Ahead::OwnRegisters) {
-            if state.saves() > 0 && sign == Ahead::Nothing {
+            // Code that has no `save` keeps its return address in `%i7` all the same.
+            // Needed for stripped `-mflat` code. Test:
+            // `a_stripped_flat_function_does_not_take_the_window_of_the_one_before`.
+            let is_flat = state.saves() == 0 && state.get(Reg::I7) == Value::Initial(Reg::O7, 0);
+            if is_flat || state.saves() > 0 && sign == Ahead::Nothing {
                 sign = Ahead::Save;
             } else if in_call && !state.keeps(Reg::O7) {
                 sign = Ahead::Call;
@@ -107,6 +111,10 @@ fn search_from(reader: &Reader<'_>, start: Point, state: State, bounded: bool) -
                 continue;
             }
             // Straying past a call is harmless, since it spoils %o7 for whatever follows.
+            // Needed for glibc's threads. Test:
+            // `threads_are_walked_exactly_from_their_first_instruction`.
+            // Past a trap it is harmless only if the function's end is known.
+            // Needed for hand-written system calls. Test: `named_code_is_followed_past_any_trap`.
             Flow::Perhaps(next) if (in_call || bounded) && !reader.is_past_end(next.pc()) => {
                 doubtful.push_back((next, state));
                 continue;
@@ -114,11 +122,17 @@ fn search_from(reader: &Reader<'_>, start: Point, state: State, bounded: bool) -
             Flow::Perhaps(_) | Flow::Stop => continue,
             Flow::TailCall => state.get(Reg::O7),
             Flow::Jump => match state.jump_target {
+                // A return may go by a copy of `%o7`.
+                // Needed for glibc's position-independent system calls, when stripped. Test:
+                // `stripped_code_may_return_by_a_copy_of_o7`.
                 Value::Initial(reg, 8 | 12)
                     if matches!(reg, Reg::O7 | Reg::I7) || reader.returns_after(point) =>
                 {
                     Value::Initial(reg, 0)
                 }
+                // A jump that gives up the window is a tail call.
+                // Needed for stripped RTEMS. Test:
+                // `stripped_code_may_leave_by_a_tail_call_through_a_pointer`.
                 _ if state.saves() < 0 => state.get(Reg::O7),
                 _ => {
                     let first_case = Point::at(point.pc().plus(4));
@@ -152,6 +166,7 @@ fn recipe_at_exit(state: &State, link: Value) -> Option<Recipe> {
     let windows = match state.saves() {
         -1 if sp == Reg::FP => 1,
         // If the caller's own links were reloaded on the way, they are not in its window now.
+        // Needed for stripped `-mflat` code. Test: `a_stripped_flat_function_is_no_leaf`.
         0 if [Reg::FP, Reg::I7].iter().all(|reg| state.get(*reg) == Value::Initial(*reg, 0)) => 0,
         _ => return None,
     };

@@ -53,11 +53,17 @@ impl Analysis {
         point: Point,
     ) -> Option<TrapFrame> {
         let (table, symbols) = (self.trap_table?, reader.symbols);
-        if symbols.function_at(point.owner()).is_some_and(|function| function.called) {
+        // A function that is called keeps its own frame, though a handler jumps to it.
+        // Needed for routines that a kernel and its handlers share. Test:
+        // `handlers_behind_a_pointer_are_walked`.
+        let called = symbols.function_at(point.owner()).filter(|function| function.called);
+        if called.is_some_and(|function| function.declared) {
             return None;
         }
         if !self.trap_paths.contains_key(&None) {
             // A trap that leads to the start-up code resets the board.
+            // Needed for a table whose entries lead to the reset code. Test:
+            // `scenarios/known-bugs/flush-trap-right.json`.
             let mut start_up = FxHashSet::default();
             for entry in symbols.entries().iter().filter_map(|it| symbols.function_at(*it)) {
                 start_up.extend(self.paths(reader, entry, Convention::Plain).certain_points());
@@ -65,7 +71,12 @@ impl Analysis {
             let entries = (1..256).map(|trap| table.plus(trap * ENTRY_SIZE));
             self.trap_paths.insert(None, trace(reader, entries, start_up));
         }
-        self.trap_paths[&None].get(&point).copied()
+        let frames = &self.trap_paths[&None];
+        // With no symbol to end it, a function seems to hold the handlers that follow it.
+        // Needed for stripped RTEMS. Test:
+        // `a_stripped_handler_is_no_part_of_the_function_before_it`.
+        let is_jumped_to = called.is_some_and(|it| frames.contains_key(&Point::at(it.start)));
+        frames.get(&point).copied().filter(|_| !is_jumped_to)
     }
 
     /// With single-vector trapping, as in Zephyr, a handler is reached through a pointer, so only
@@ -102,11 +113,13 @@ fn trace(
     tracer.barred = barred;
     for entry in entries {
         // A table may be cut short, and have its handlers where the last entries would be.
-        // Needed for hand-written kernels. No test fails without it.
+        // Needed for hand-written kernels. Test:
+        // `a_handler_may_lie_where_the_trap_table_would_go_on`.
         if tracer.known.keys().chain(&tracer.barred).any(|point| point.pc() == entry) {
             continue;
         }
         // An entry that traps again halts the processor; it does not run on into the next.
+        // Needed for a table that code follows. Test: `an_entry_that_halts_does_not_run_on`.
         if reader.op_at(entry) == Some(Op::Ticc) {
             frames.insert(Point::at(entry), frame_of(&State::after_trap()));
         } else {
@@ -137,6 +150,9 @@ fn context_of(state: &State) -> Option<SavedContext> {
             .map(Holder::Register)
             .or_else(|| state.slot_of(initial)?.try_into().ok().map(Holder::Slot))
     };
+    // A handler that has stepped past the trap goes back to the next instruction.
+    // Needed for handlers of software traps. Test:
+    // `a_handler_may_step_past_the_trap_before_it_calls`.
     let moved_on =
         [TRAP_PC, TRAP_NPC].map(|reg| get(reg).offset_from(TRAP_NPC)) == [Some(0), Some(4)];
     let (pc, npc) = match holder(TRAP_PC, TRAP_PC).zip(holder(TRAP_NPC, TRAP_NPC)) {

@@ -56,10 +56,14 @@ impl Value {
             _ if self == other => self,
             // With `-mstd-struct-return` a function steps its return address over a size word, if
             // it finds one. A walk tells the two cases apart by the code at the address.
+            // Needed for GCC's `-mstd-struct-return`. Test:
+            // `code_of_unusual_builds_is_walked_at_every_instruction`.
             (Value::Initial(Reg::O7, 0 | 4), Value::Initial(Reg::O7, 0 | 4)) => {
                 Value::Initial(Reg::O7, 0)
             }
             // A handler for all traps moves the pc and npc on for those that complete their instruction.
+            // Needed for a kernel with one handler for all traps. Test:
+            // `scenarios/kernel/sweep.json`.
             _ if in_handler && is_trap_pc(self) && is_trap_pc(other) => self,
             _ => Value::Unknown,
         }

@@ -43,6 +43,9 @@ impl Bounds {
     #[inline]
     pub fn size(&self, sp: Addr, caller_sp: Addr) -> Option<u64> {
         let (range, size) = (&self.stack.range, caller_sp.0.checked_sub(sp.0)?);
+        // A frame that hangs a little over the end of the stack still belongs to it.
+        // Needed for a stack overflow. Test:
+        // `scenarios/known-bugs/llvm-109101-walk-after-overflow.json`.
         let overflowed = size <= range.end.0.saturating_sub(range.start.0).saturating_mul(2);
         (overflowed || range.contains(&sp) == range.contains(&caller_sp)).then_some(size)
     }
@@ -53,6 +56,7 @@ impl Bounds {
     }
 
     /// A program may run on a stack of its own making, so any memory that can take a spill will do.
+    // Needed for tasks and fibers. Test: `a_task_that_ends_its_own_chain_has_a_root`.
     #[inline]
     pub fn check_own_sp(&self, sp: Addr, target: &impl Target) -> Result<(), Violation> {
         self.check_alignment(sp)?;

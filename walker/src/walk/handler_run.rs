@@ -70,6 +70,8 @@ impl HandlerRun {
         let instruction = |pc: Addr| decode(target.read_u32(pc)?, Arch::V8);
         let (mut pc, mut npc, mut calls) = (target.pc(), target.npc(), 0_u32);
         // From a delay slot, the call is made again, so that it is counted.
+        // Needed for a handler that calls. Test:
+        // `handlers_that_move_windows_and_stacks_are_walked_at_every_instruction`.
         if npc != pc.plus(4) && instruction(pc.offset(-4)).is_some_and(Instruction::is_call) {
             (pc, npc) = (pc.offset(-4), pc);
         }
@@ -87,6 +89,8 @@ impl HandlerRun {
                     let is_call = insn.is_call();
                     let destination = if insn.op() == Op::Call { Some(displaced) } else { sum };
                     // A routine with no window may be the one that spills.
+                    // Needed for a handler that calls a leaf while it visits a window. Test:
+                    // `a_handler_may_call_a_leaf_while_it_visits_a_window`.
                     let saves = |to| instruction(to).is_some_and(|it| it.op() == Op::Save);
                     if is_call && (traps_on || destination.is_none_or(saves)) {
                         return (calls == 0).then_some(here);
@@ -132,6 +136,7 @@ impl HandlerRun {
                     self.set(insn.rd(), Some(self.psr & !(0xf << PSR_ICC_SHIFT) | icc).into());
                 }
                 // A kernel for any LEON reads the number of windows there.
+                // Needed for such kernels. Test: `walks_are_exact_however_tasks_take_turns`.
                 Op::Rdasr if insn.rs1().number() == LEON_CONFIGURATION => {
                     self.set(insn.rd(), Some(self.window_count - 1).into());
                 }

@@ -21,6 +21,7 @@ impl<T: Target> Walk<'_, T> {
         (frame.kind, frame.shares_window) = (FrameKind::Signal, true);
         frame.caller_sp = self.interrupted_sp(layout, frame.sp).ok();
         // On an alternate stack, the interrupted frame is not next to it.
+        // Needed for `sigaltstack`. Test: `a_signal_frame_on_an_alternate_stack_has_no_size`.
         let adjoins = |size: &u64| *size <= LARGEST_HANDLER_FRAME;
         frame.size = frame.caller_sp.and_then(|sp| self.bounds.size(frame.sp, sp)).filter(adjoins);
         Sender::Signal { frame: layout, sp: frame.sp }
@@ -61,6 +62,7 @@ impl<T: Target> Walk<'_, T> {
             frame.caller_sp = self.read_sp(reg, pc).ok().map(|sp| sp.offset(-i64::from(offset)));
         }
         // On an interrupt stack, the interrupted frame is not next to it.
+        // Needed for a kernel with an interrupt stack. Test: `scenarios/kernel/interrupt.json`.
         let size = frame.caller_sp.and_then(|sp| self.bounds.size(frame.sp, sp));
         frame.size = size.filter(|size| is_calling && *size <= LARGEST_HANDLER_FRAME);
         Sender::Trap { frame: layout, pc, is_youngest: self.cycles.frames == 1 }
@@ -97,6 +99,8 @@ impl<T: Target> Walk<'_, T> {
         run.go_back(if end.resumes_at.is_some() { 0 } else { frame.saves? });
         let (run, target) = (&*run, self.target);
         let saved = |it| Interrupted::of(it, |reg| run.register(reg), |at| run.load(at, target));
+        // Where the code does not say what was interrupted, the handler's `rett` does.
+        // Needed for NuttX's `_ISR_Handler`. Test: `a_handler_that_only_its_rett_shows_is_walked`.
         frame.context.and_then(saved).or_else(|| {
             let (pc, npc) = end.resumes_at?;
             let outs = std::array::from_fn(|n| run.register(Reg::input(n as u8)).origin);

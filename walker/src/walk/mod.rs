@@ -213,12 +213,16 @@ impl<'a, T: Target> Walk<'a, T> {
     fn executing(&mut self, pc: Addr, npc: Addr, sp: Addr) -> Result<Frame, End> {
         let at = Position::new(FramePc::Live { pc, npc }, sp);
         match self.facts(Site::Live { pc, npc }) {
+            // Needed for a call through a null pointer. Test:
+            // `a_null_call_is_walked_beside_a_switch`.
             None if self.was_called(pc) || self.is_call_under_way() => {
                 let frame = self.visit(at, Some(&Facts::JUST_CALLED))?;
                 let outside = self.bounds.require(Rule::PcOutsideCode, pc, false).err();
                 Ok(Frame { flaw: outside.or(frame.flaw), ..frame })
             }
             // Data may be executable, and code may be made at run time.
+            // Needed for libffi's closures, when stripped. Test:
+            // `a_call_into_executable_data_is_walked`.
             Some(Facts { unwind: None, blob: None, .. })
                 if self.was_called(pc) || self.is_trampoline(pc, npc) =>
             {
@@ -227,6 +231,7 @@ impl<'a, T: Target> Walk<'a, T> {
             Some(facts @ Facts { ancestry: Ancestry::Unread { may_be_leaf: true }, .. }) => {
                 let frame = self.visit(at, Some(&facts))?;
                 // A leaf makes no call, so `%o7` would lie outside it.
+                // Needed for Linux's oops. Test: `a_log_without_code_tells_a_leaf_where_it_can`.
                 let function = self.walker.symbols.function_at(pc);
                 let is_settled = self.address_in(Reg::O7).is_some_and(|link| {
                     function.is_some_and(|it| it.contains(link))
@@ -290,6 +295,7 @@ impl<'a, T: Target> Walk<'a, T> {
     }
 
     /// The code at `pc` names a global only where it counts on its callee to keep it.
+    // Needed for GCC's pc thunk. Test: `scenarios/shapes/pc-thunk.json`.
     #[inline]
     fn locate(&self, reg: Reg, pc: Addr) -> Result<Location, End> {
         self.registers

@@ -124,6 +124,9 @@ impl<T: Target> Walk<'_, T> {
             abi.address(BiasedSp::of(unextended_sp, abi).0.wrapping_add_signed(offset.into()))
         };
         let (link, offset) = match recipe.link.ok_or(End::LinkLost(pc))? {
+            // One register cannot hold the return addresses of two frames.
+            // Needed for a callee that overwrites its caller's copy. Test:
+            // `a_register_gives_one_return_address_only`.
             ReturnAddress::Register(reg, _) if self.spent_links >> reg.number() & 1 != 0 => {
                 return Err(End::LinkLost(pc));
             }
@@ -164,6 +167,8 @@ impl<T: Target> Walk<'_, T> {
             }
         }
         // A zero word after a call is usually padding, not the size of a struct.
+        // Needed for glibc's calls that never return. Test:
+        // `every_thread_of_a_core_is_as_it_ran_and_as_elfutils_unwinds_it`.
         let size_word = caller.and_then(|caller| caller.struct_size);
         let past_struct = size_word.is_some_and(|size| size != 0 || unwind.returns_struct);
         let pc = FramePc::Call { site, resume: site.plus(if past_struct { 12 } else { 8 }) };

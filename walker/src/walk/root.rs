@@ -24,6 +24,8 @@ impl<T: Target> Walk<'_, T> {
             Ancestry::PerhapsFirst { start, follows_entry } => {
                 self.is_first(frame, recipe, start, follows_entry)
             }
+            // Needed for a core without its program. Test:
+            // `every_thread_of_a_core_is_as_it_ran_and_as_elfutils_unwinds_it`.
             Ancestry::Unread { .. } => {
                 recipe.is_some_and(|it| it.windows > 0)
                     && self.value(Reg::FP, frame) == Some(Addr(0))
@@ -49,9 +51,11 @@ impl<T: Target> Walk<'_, T> {
             }
             None if is_entry_code && !facts.planted => {}
             // Whoever made the stack left a save area at its top.
+            // Needed for the first frame of a task. Test: `scenarios/kernel/switch.json`.
             _ => frame.size = Some(save_area),
         }
         // Entry code may have no stack yet, or be halfway through setting its sp.
+        // Needed for reset code. Test: `entry_code_is_judged_and_measured_by_itself`.
         frame.flaw = frame.flaw.filter(|_| matches!(frame.pc, FramePc::Call { .. }));
     }
 
@@ -69,6 +73,10 @@ impl<T: Target> Walk<'_, T> {
     ) -> bool {
         let windows = recipe.map_or(0, |recipe| recipe.windows);
         // The ABI marks the deepest window with a null `%fp`.
+        // Needed for the tasks of kernels and fiber libraries. Test:
+        // `scenarios/kernel/switch.json`.
+        // What the entry code jumps to needs no such mark.
+        // Needed for RTEMS's `hard_reset`. Test: `reset_code_that_the_entry_jumps_to_is_the_root`.
         let ends_chain = follows_entry
             || match windows {
                 0 => self.value(Reg::FP, frame) == Some(Addr(0)),
@@ -77,7 +85,12 @@ impl<T: Target> Walk<'_, T> {
             };
         match link_register(recipe).and_then(|reg| self.value(reg, frame)) {
             // A return led into it.
+            // Needed for a switch that returns into a new task. Test:
+            // `a_task_that_ends_its_own_chain_has_a_root`.
             Some(link) if link == start.offset(-8) => {
+                // No call made that return address.
+                // Needed for a switch that leaves `%fp` to chance. Test:
+                // `a_task_that_a_return_leads_into_is_a_root`.
                 ends_chain || self.facts(Site::Call(link)).is_none_or(|facts| facts.planted)
             }
             // NuttX clears the link, and leaves the window beyond it to chance.
@@ -85,6 +98,11 @@ impl<T: Target> Walk<'_, T> {
                 link == Addr(0) && (ends_chain || !self.has_window_beyond(frame, windows))
             }
             None if recipe.is_some_and(|recipe| recipe.link.is_some()) => false,
+            // Needed for a task that overwrites its link. Test:
+            // `a_task_that_ends_its_own_chain_has_a_root`.
+            // With no window, a stack of its own will do as well.
+            // Needed for a fiber that begins with no `save`. Test:
+            // `a_task_that_calls_with_no_window_is_a_root`.
             None => {
                 ends_chain
                     || recipe.is_some()
@@ -101,6 +119,8 @@ impl<T: Target> Walk<'_, T> {
             0 => self.value(Reg::I7, frame),
             _ => self.value_in_caller(Reg::I7, frame),
         };
+        // Needed for a return address that was cleared by mistake. Test:
+        // `a_null_link_above_a_real_caller_is_no_root`.
         link.and_then(|link| self.facts(Site::Call(link))).is_some_and(|facts| !facts.planted)
     }
 

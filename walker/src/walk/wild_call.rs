@@ -21,18 +21,25 @@ impl<T: Target> Walk<'_, T> {
 
     /// Whether that call has not returned, and so led to `pc`: its delay slot replaced the pointer,
     /// or its callee made a tail call. After a wild jump, `%o7` is left from a call that is over.
-    // Needed for a tail call through a bad pointer. No test fails without it.
+    // Needed for a tail call through a bad pointer. Test:
+    // `a_tail_call_through_a_null_pointer_is_walked`.
     pub(super) fn is_call_under_way(&self) -> bool {
         let Some((site, call)) = self.last_call() else {
             // With no code to ask, a pc that no return led to is taken for a call's target.
+            // Needed for Linux's oops. Test: `a_log_without_code_tells_a_leaf_where_it_can`.
             let lacks = |link: Addr| link.is_aligned(4) && self.target.lacks(Lack::Code(link));
             return self.address_in(Reg::O7).is_some_and(lacks);
         };
         let jumps = |it: Instruction| is_jump(it) && !it.is_return();
         let (slot, callee) = (self.instruction_at(site.plus(4)), site.offset(call.displacement()));
         match call.op() {
+            // Needed for a call whose delay slot reuses the pointer's register. Test:
+            // `a_null_call_is_walked_though_its_delay_slot_replaces_the_pointer`.
             Op::Jmpl if slot.is_some_and(|slot| slot.rd() == call.rs1()) => true,
+            // Needed for a switch that jumps wild. Test: `a_wild_jump_ends_the_walk`.
             _ if self.function_has(site, |_, it| jumps(it)) => false,
+            // Needed for a callback that makes a bad tail call. Test:
+            // `a_null_tail_call_is_walked_after_a_call_through_a_pointer`.
             Op::Jmpl => true,
             _ => self.function_has(callee, |at, it| {
                 let next = self.instruction_at(at.plus(4));
