@@ -383,6 +383,15 @@ fn a_stripped_leaf_behind_padding_is_no_landing_pad() {
 }
 
 #[test]
+fn a_call_that_reads_the_pc_spoils_nothing() {
+    let source = "
+        .type first, #function
+        first: mov %o7, %g1; mov 96, %g3; call . + 8; nop; sub %sp, %g3, %sp
+            ld [%g0], %g0; unimp";
+    assert_walk(&named(source), "--at fault", 3, "root");
+}
+
+#[test]
 fn a_handler_that_only_its_rett_shows_is_walked() {
     let source = "
         set 2f, %l4; ld [%l4], %l4; jmp %l4; nop

@@ -123,6 +123,8 @@ impl<'a> Reader<'a> {
         self.abi().address(pc.offset(instruction.displacement()).0)
     }
 
+    /// A `call` that only reads the pc has no callee, and so spoils no register but `%o7`.
+    // Needed for position-independent assembly. Test: `a_call_that_reads_the_pc_spoils_nothing`.
     pub fn is_call(&self, pc: Addr, instruction: Instruction) -> bool {
         match instruction.op() {
             Op::Call => !self
