@@ -31,10 +31,9 @@ impl Dump {
         const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
         let mut source =
             BufReader::with_capacity(1 << 16, Limited { source, bytes: 0, objects: 0 });
-        let refuse = |cause: String| JsonError { position: None, cause };
-        let start = source.fill_buf().map_err(|error| refuse(error.to_string()))?;
+        let start = source.fill_buf().map_err(JsonError::of_document)?;
         if let Some(error) = str::from_utf8(start).err().filter(|it| it.error_len().is_some()) {
-            return Err(refuse(format!("not UTF-8 text: {error}")));
+            return Err(JsonError::of_document(format!("not UTF-8 text: {error}")));
         }
         if start.starts_with(BYTE_ORDER_MARK) {
             source.consume(BYTE_ORDER_MARK.len());
@@ -132,33 +131,27 @@ struct FlatStop {
 impl<'de> Deserialize<'de> for StopDump {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<StopDump, D::Error> {
         let stop = FlatStop::deserialize(from)?;
-        let FlatStop { thread, status, end, end_message, frames, violations, software, .. } = stop;
-        let (name, runs_on, suspended) = (stop.name, stop.runs_on, false);
-        let stack = StackDump {
-            thread,
-            name,
-            runs_on,
-            suspended,
-            status,
-            end,
-            end_message,
-            frames,
-            violations,
-            software,
-        };
-        let FlatStop { at, step, instruction, fault, other_threads, missing_tasks, heap, .. } =
-            stop;
-        let crash = stop.crash;
         Ok(StopDump {
-            at,
-            step,
-            instruction,
-            fault,
-            crash,
-            stack,
-            other_threads,
-            missing_tasks,
-            heap,
+            at: stop.at,
+            step: stop.step,
+            instruction: stop.instruction,
+            fault: stop.fault,
+            crash: stop.crash,
+            stack: StackDump {
+                thread: stop.thread,
+                name: stop.name,
+                runs_on: stop.runs_on,
+                suspended: false,
+                status: stop.status,
+                end: stop.end,
+                end_message: stop.end_message,
+                frames: stop.frames,
+                violations: stop.violations,
+                software: stop.software,
+            },
+            other_threads: stop.other_threads,
+            missing_tasks: stop.missing_tasks,
+            heap: stop.heap,
         })
     }
 }

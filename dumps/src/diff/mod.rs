@@ -4,6 +4,7 @@
 
 mod align;
 mod change;
+mod facts;
 mod frames;
 mod functions;
 mod normalise;
@@ -16,5 +17,5 @@ mod variables;
 
 pub use change::{Change, ChangeKind};
 pub use normalise::Extras;
-pub use outline::Outline;
+pub use outline::{Outline, OutlineError};
 pub use stack_use::StackFigures;

@@ -24,6 +24,8 @@ pub(crate) struct BlobFacts {
 }
 
 /// A return address that the runtime made up need not lie 8 bytes into its blob.
+// Needed for a frame that goes on at the start of a blob. Test:
+// `scenarios/managed/safe-for-sender-32.json`.
 pub(super) fn blob_of(site: Site, is_call: bool, map: &CodeMap) -> Option<&Blob> {
     let Site::Call(call) = site else { return map.blob_at(site.pc()) };
     let resume = call.plus(8);
@@ -32,6 +34,8 @@ pub(super) fn blob_of(site: Site, is_call: bool, map: &CodeMap) -> Option<&Blob>
 }
 
 /// Whether a runtime may have a callee return to `pc`, though no call comes before it.
+// Needed for an interpreter's return entries. Test:
+// `a_runtime_may_return_to_a_label_or_to_code_that_stands_alone`.
 fn may_be_planted(pc: Addr, blob: &Blob, reader: &Reader<'_>) -> bool {
     let has_label = reader.symbols.symbol_at(pc).is_some_and(|symbol| symbol.address == pc);
     has_label || blob.names_entry_at(pc) || reader.stands_alone(pc)
@@ -64,7 +68,7 @@ impl Analysis {
             let from_entry = start.and_then(|start| {
                 let declared = blob.kind != BlobKind::Interpreter;
                 let function =
-                    Function { name: None, start, end: blob.end.get(), declared, called: true };
+                    Function { declared, called: true, ..Function::unnamed(start..blob.end.get()) };
                 self.paths(reader, &function, convention).get(point)?.recipe
             });
             from_entry.or_else(|| {
@@ -76,6 +80,8 @@ impl Analysis {
             (Some(_), _) => analysed(),
             (None, true) => Some(finished),
             // Past the prologue, the frame stands until the code is seen to give it up.
+            // Needed for an interpreter's templates and compiled methods. Test:
+            // `scenarios/managed/deoptimize-32.json`.
             (None, false) => {
                 Some(analysed().filter(|recipe| recipe.windows != 1).unwrap_or(finished))
             }
@@ -86,10 +92,7 @@ impl Analysis {
             start: blob.start.get(),
             kind: blob.kind,
             complete: prologue.is_none() && recipe.is_some_and(|recipe| recipe.windows > 0),
-            in_deopt_handler: blob
-                .deopt_handler
-                .as_ref()
-                .is_some_and(|handler| pc >= handler.get()),
+            in_deopt_handler: blob.deopt_handler.as_ref().is_some_and(|it| pc >= it.get()),
         });
     }
 }

@@ -1,15 +1,17 @@
 //! The parts of a generational heap, and their card tables.
 
-use super::{AddressRange, NamedAddress};
+use super::{
+    AddressRange, NamedAddress,
+    error::{Checked, require},
+};
 use crate::SymbolTable;
 #[cfg(feature = "formats")]
 use serde::{Deserialize, Serialize};
 
 /// A space in which objects are allocated upwards. Two semispaces may share a name.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct Generation {
     /// What dumps call it.
     pub name: String,
@@ -23,9 +25,8 @@ pub struct Generation {
 
 /// One mark byte for each card of a generation, and one for each deck of cards.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "formats", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "formats", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "formats", serde(deny_unknown_fields))]
 pub struct CardTables {
     /// The mark of its first card.
     pub cards: NamedAddress,
@@ -38,13 +39,12 @@ pub struct CardTables {
 }
 
 impl Generation {
-    pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Result<(), String> {
+    pub(super) fn resolve(&mut self, symbols: &SymbolTable) -> Checked {
         self.range.resolve(symbols)?;
         self.top.resolve(symbols)?;
         let Some(tables) = &mut self.cards else { return Ok(()) };
-        if tables.card_size < 16 || tables.deck_cards < 16 {
-            return Err("`card_size` and `deck_cards` are at least 16".into());
-        }
+        let is_coarse = tables.card_size >= 16 && tables.deck_cards >= 16;
+        require(is_coarse, "`card_size` and `deck_cards` are at least 16")?;
         tables.cards.resolve(symbols)?;
         tables.decks.resolve(symbols)
     }

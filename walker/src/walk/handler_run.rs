@@ -21,15 +21,21 @@ const MOST_STEPS: usize = 2048;
 
 /// A word, as far as it is known.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Cell {
+pub(super) struct Word {
     pub value: Option<u32>,
     /// Where the target has it, unless it has been computed.
     pub origin: Option<Location>,
 }
 
-impl From<Option<u32>> for Cell {
-    fn from(value: Option<u32>) -> Cell {
-        Cell { value, origin: None }
+impl Word {
+    pub fn address(self) -> Option<Addr> {
+        self.value.map(|value| Addr(value.into()))
+    }
+}
+
+impl From<Option<u32>> for Word {
+    fn from(value: Option<u32>) -> Word {
+        Word { value, origin: None }
     }
 }
 
@@ -44,9 +50,9 @@ pub(super) struct RunEnd {
 #[derive(Default)]
 pub(super) struct HandlerRun {
     /// The globals, then the locals and ins of each window.
-    registers: Vec<Cell>,
+    registers: Vec<Word>,
     /// The words stored, oldest first.
-    stores: Vec<(Addr, Cell)>,
+    stores: Vec<(Addr, Word)>,
     window_count: u32,
     /// Its condition codes are those of `icc`.
     psr: u32,
@@ -64,6 +70,8 @@ impl HandlerRun {
         let instruction = |pc: Addr| decode(target.read_u32(pc)?, Arch::V8);
         let (mut pc, mut npc, mut calls) = (target.pc(), target.npc(), 0_u32);
         // From a delay slot, the call is made again, so that it is counted.
+        // Needed for a handler that calls. Test:
+        // `handlers_that_move_windows_and_stacks_are_walked_at_every_instruction`.
         if npc != pc.plus(4) && instruction(pc.offset(-4)).is_some_and(Instruction::is_call) {
             (pc, npc) = (pc.offset(-4), pc);
         }
@@ -81,6 +89,8 @@ impl HandlerRun {
                     let is_call = insn.is_call();
                     let destination = if insn.op() == Op::Call { Some(displaced) } else { sum };
                     // A routine with no window may be the one that spills.
+                    // Needed for a handler that calls a leaf while it visits a window. Test:
+                    // `a_handler_may_call_a_leaf_while_it_visits_a_window`.
                     let saves = |to| instruction(to).is_some_and(|it| it.op() == Op::Save);
                     if is_call && (traps_on || destination.is_none_or(saves)) {
                         return (calls == 0).then_some(here);
@@ -126,6 +136,7 @@ impl HandlerRun {
                     self.set(insn.rd(), Some(self.psr & !(0xf << PSR_ICC_SHIFT) | icc).into());
                 }
                 // A kernel for any LEON reads the number of windows there.
+                // Needed for such kernels. Test: `walks_are_exact_however_tasks_take_turns`.
                 Op::Rdasr if insn.rs1().number() == LEON_CONFIGURATION => {
                     self.set(insn.rd(), Some(self.window_count - 1).into());
                 }
@@ -143,12 +154,12 @@ impl HandlerRun {
 
     fn start(&mut self, target: &impl Target, psr: u32, wim: u32) -> Option<()> {
         let count = target.window_count().filter(|count| (1..=32).contains(count))?;
-        let cell = |value: u64, at| Cell { value: Some(value as u32), origin: Some(at) };
+        let word = |value: u64, at| Word { value: Some(value as u32), origin: Some(at) };
         self.registers.clear();
         let globals = (0..8).map(Reg::new);
-        self.registers.extend(globals.map(|reg| cell(target.register(reg), Location::Cpu(reg))));
+        self.registers.extend(globals.map(|reg| word(target.register(reg), Location::Cpu(reg))));
         for id in (0..count).map(WindowId) {
-            let own = |reg| cell(target.window_register(id, reg), Location::Window(id, reg));
+            let own = |reg| word(target.window_register(id, reg), Location::Window(id, reg));
             self.registers.extend((16..32).map(Reg::new).map(own));
         }
         self.stores.clear();
@@ -177,48 +188,48 @@ impl HandlerRun {
         }
     }
 
-    pub fn register(&self, reg: Reg) -> Cell {
+    pub fn register(&self, reg: Reg) -> Word {
         self.registers[self.index(0, reg)]
     }
 
-    fn set(&mut self, reg: Reg, cell: Cell) {
+    fn set(&mut self, reg: Reg, word: Word) {
         let index = self.index(0, reg);
         if reg != Reg::G0 {
-            self.registers[index] = cell;
+            self.registers[index] = word;
         }
     }
 
-    fn second_operand(&self, insn: Instruction) -> Cell {
+    fn second_operand(&self, insn: Instruction) -> Word {
         match insn.source() {
             Source::Register(reg) => self.register(reg),
             Source::Immediate(value) => Some(value as u32).into(),
         }
     }
 
-    fn stored_at(&self, address: Addr) -> Option<Cell> {
-        self.stores.iter().rfind(|(at, _)| *at == address).map(|(_, cell)| *cell)
+    fn stored_at(&self, address: Addr) -> Option<Word> {
+        self.stores.iter().rfind(|(at, _)| *at == address).map(|(_, word)| *word)
     }
 
-    pub fn load(&self, address: Addr, target: &impl Target) -> Cell {
+    pub fn load(&self, address: Addr, target: &impl Target) -> Word {
         let origin = Some(Location::Memory(address));
-        self.stored_at(address).unwrap_or_else(|| Cell { value: target.read_u32(address), origin })
+        self.stored_at(address).unwrap_or_else(|| Word { value: target.read_u32(address), origin })
     }
 
     fn access(&mut self, insn: Instruction, address: Option<Addr>, target: &impl Target) {
         for index in 0..if matches!(insn.op(), Op::Ldd | Op::Std) { 2 } else { 1 } {
             let reg = Reg::new(insn.rd().number() as u8 | index);
-            let word = address.map(|address| Addr(address.0 & !3).plus(4 * u64::from(index)));
-            let loaded = || word.map(|word| self.load(word, target)).unwrap_or_default();
+            let at = address.map(|address| Addr(address.0 & !3).plus(4 * u64::from(index)));
+            let loaded = || at.map(|at| self.load(at, target)).unwrap_or_default();
             let part = |bits: u32| {
                 let shift = (32 - bits).checked_sub(8 * (address?.0 & 3) as u32)?;
                 Some(loaded().value? >> shift & ((1 << bits) - 1))
             };
             match insn.op() {
                 Op::St | Op::Std => {
-                    let cell = self.register(reg);
-                    self.stores.extend(word.map(|word| (word, cell)));
+                    let word = self.register(reg);
+                    self.stores.extend(at.map(|at| (at, word)));
                 }
-                Op::Stb | Op::Sth => self.stores.extend(word.map(|word| (word, Cell::default()))),
+                Op::Stb | Op::Sth => self.stores.extend(at.map(|at| (at, Word::default()))),
                 Op::Ldub => self.set(reg, part(8).into()),
                 Op::Lduh => self.set(reg, part(16).into()),
                 _ => self.set(reg, loaded()),
@@ -227,16 +238,14 @@ impl HandlerRun {
     }
 
     /// Arithmetic. The result of any other instruction is unknown.
-    fn compute(&mut self, insn: Instruction, first: Cell, second: Cell) {
+    fn compute(&mut self, insn: Instruction, first: Word, second: Word) {
         let (op, both) = (insn.op(), first.value.zip(second.value));
         let result = both.and_then(|(a, b)| {
             let wide = |operation: fn(i64, i64) -> i64| {
                 let signed = operation((a as i32).into(), (b as i32).into());
                 let carries = operation(a.into(), b.into()) >> 32 != 0;
-                (
-                    signed as u32,
-                    u8::from(signed != i64::from(signed as i32)) << 1 | u8::from(carries),
-                )
+                let overflows = signed != i64::from(signed as i32);
+                (signed as u32, u8::from(overflows) << 1 | u8::from(carries))
             };
             Some(match op {
                 Op::Add | Op::Addcc | Op::Save | Op::Restore => wide(|a, b| a + b),
@@ -257,13 +266,13 @@ impl HandlerRun {
             self.icc =
                 result.map(|(value, vc)| (value >> 31 << 3) as u8 | u8::from(value == 0) << 2 | vc);
         }
-        let cell = match op {
+        let word = match op {
             Op::Sethi => Some(insn.high_constant() as u32).into(),
             Op::Or if insn.rs1() == Reg::G0 => second,
             _ => result.map(|(value, _)| value).into(),
         };
         if op.row().fields.last() == Some(&Field::Rd) {
-            self.set(insn.rd(), cell);
+            self.set(insn.rd(), word);
         }
     }
 
@@ -286,10 +295,10 @@ impl HandlerRun {
         }
         let in_place = |slot| Location::SaveArea(Abi::Bits32.save_slot(sp, reg(slot)));
         let mut locations = array::from_fn(in_place);
-        for (address, cell) in &self.stores {
+        for (address, word) in &self.stores {
             let offset = address.0.wrapping_sub(sp.0) as usize;
             if offset < 64 && offset.is_multiple_of(4) {
-                locations[offset / 4] = cell.origin.unwrap_or(in_place(offset / 4));
+                locations[offset / 4] = word.origin.unwrap_or(in_place(offset / 4));
             }
         }
         locations
@@ -299,7 +308,7 @@ impl HandlerRun {
     pub fn spares_beyond(&self, depth: usize, sp: Addr) -> bool {
         let (depth, count) = (u32::try_from(depth).unwrap_or(u32::MAX), self.window_count);
         let is_older = |id: u8| (u32::from(id) + count - self.window(0)) % count > depth;
-        let may_move = |(address, cell): &(Addr, Cell)| match cell.origin {
+        let may_move = |(address, word): &(Addr, Word)| match word.origin {
             Some(Location::Window(id, _)) => is_older(id.0),
             Some(origin) => origin.address().is_some() && *address >= sp,
             None => false,

@@ -4,7 +4,7 @@ use sparcwalk_isa::{Addr, BiasedSp, Reg};
 
 use super::{End, Frame, FrameKind, FramePc, Position, Sender, Walk, blob::Callee};
 use crate::{
-    Location, Rule, Target,
+    Location, Rule, Target, Violation,
     analysis::{Facts, Recipe, ReturnAddress, Site},
 };
 
@@ -52,17 +52,19 @@ impl<T: Target> Walk<'_, T> {
     }
 
     #[inline]
-    fn unextended_caller_sp(&self, frame: &Frame, recipe: &Recipe) -> Result<Addr, End> {
+    pub(super) fn unextended_caller_sp(&self, frame: &Frame, recipe: &Recipe) -> Result<Addr, End> {
         let (reg, offset) = recipe.caller_sp;
         Ok(self.bounds.abi.address(self.sp_in(reg, frame, recipe.windows)?.offset(offset.into()).0))
     }
 
-    pub(super) fn measure_root(&self, frame: &mut Frame, recipe: &Recipe) {
-        // Entry code owns the save area that it was started with.
-        let inherited = if recipe.windows == 0 { self.bounds.abi.save_area_size() } else { 0 };
-        frame.caller_sp = self.unextended_caller_sp(frame, recipe).ok();
-        frame.size =
-            frame.caller_sp.and_then(|top| self.bounds.size(frame.sp, top.plus(inherited)));
+    #[inline]
+    pub(super) fn check_return_site(
+        &self,
+        site: Addr,
+        facts: Option<&Facts>,
+    ) -> Result<(), Violation> {
+        self.bounds.require(Rule::PcOutsideCode, site, facts.is_some())?;
+        self.bounds.require(Rule::LinkNotACall, site, facts.is_none_or(|it| it.is_return_site))
     }
 
     #[inline]
@@ -122,6 +124,9 @@ impl<T: Target> Walk<'_, T> {
             abi.address(BiasedSp::of(unextended_sp, abi).0.wrapping_add_signed(offset.into()))
         };
         let (link, offset) = match recipe.link.ok_or(End::LinkLost(pc))? {
+            // One register cannot hold the return addresses of two frames.
+            // Needed for a callee that overwrites its caller's copy. Test:
+            // `a_register_gives_one_return_address_only`.
             ReturnAddress::Register(reg, _) if self.spent_links >> reg.number() & 1 != 0 => {
                 return Err(End::LinkLost(pc));
             }
@@ -144,12 +149,7 @@ impl<T: Target> Walk<'_, T> {
         {
             (site, caller) = (site.offset(-4), Some(call));
         }
-        self.bounds.require(Rule::PcOutsideCode, site, caller.is_some())?;
-        self.bounds.require(
-            Rule::LinkNotACall,
-            site,
-            caller.is_none_or(|facts| facts.is_return_site),
-        )?;
+        self.check_return_site(site, caller.as_ref())?;
 
         match unwind.managed_callee {
             Some(callee) => self.leave_managed(callee, recipe.windows > 0)?,
@@ -167,6 +167,8 @@ impl<T: Target> Walk<'_, T> {
             }
         }
         // A zero word after a call is usually padding, not the size of a struct.
+        // Needed for glibc's calls that never return. Test:
+        // `every_thread_of_a_core_is_as_it_ran_and_as_elfutils_unwinds_it`.
         let size_word = caller.and_then(|caller| caller.struct_size);
         let past_struct = size_word.is_some_and(|size| size != 0 || unwind.returns_struct);
         let pc = FramePc::Call { site, resume: site.plus(if past_struct { 12 } else { 8 }) };

@@ -1,10 +1,10 @@
 //! A call through a bad pointer. No code stands at the pc to say where the caller is, but nothing
 //! has run there either, so `%o7` still names the call.
 
-use sparcwalk_isa::{Addr, Instruction, Op, Reg, Source, decode};
+use sparcwalk_isa::{Addr, Instruction, Op, Reg, decode};
 
-use super::Walk;
-use crate::{Lack, Target};
+use super::{Walk, trampoline::operands};
+use crate::{Lack, Target, symbols::is_jump};
 
 /// A function is searched for jumps up to this many instructions.
 const MOST_SEARCHED: usize = 1 << 16;
@@ -14,41 +14,43 @@ impl<T: Target> Walk<'_, T> {
     pub(super) fn was_called(&self, pc: Addr) -> bool {
         let target = self.last_call().and_then(|(site, call)| match call.op() {
             Op::Call => Some(site.offset(call.displacement()).0),
-            _ => Some(self.value_of(call.rs1())?.wrapping_add(match call.source() {
-                Source::Register(reg) => self.value_of(reg)?,
-                Source::Immediate(offset) => offset as u64,
-            })),
+            _ => operands(call, |reg| self.value_of(reg)).map(|(a, b)| a.wrapping_add(b)),
         });
         target.is_some_and(|target| self.bounds.abi.address(target) == pc)
     }
 
     /// Whether that call has not returned, and so led to `pc`: its delay slot replaced the pointer,
     /// or its callee made a tail call. After a wild jump, `%o7` is left from a call that is over.
-    // Needed for a tail call through a bad pointer. No test fails without it.
+    // Needed for a tail call through a bad pointer. Test:
+    // `a_tail_call_through_a_null_pointer_is_walked`.
     pub(super) fn is_call_under_way(&self) -> bool {
         let Some((site, call)) = self.last_call() else {
             // With no code to ask, a pc that no return led to is taken for a call's target.
-            let link = self.value_of(Reg::O7).map(|link| self.bounds.abi.address(link));
-            return link
-                .is_some_and(|link| link.is_aligned(4) && self.target.lacks(Lack::Code(link)));
+            // Needed for Linux's oops. Test: `a_log_without_code_tells_a_leaf_where_it_can`.
+            let lacks = |link: Addr| link.is_aligned(4) && self.target.lacks(Lack::Code(link));
+            return self.address_in(Reg::O7).is_some_and(lacks);
         };
-        let is_jump =
-            |it: Instruction| it.op() == Op::Jmpl && it.rd() == Reg::G0 && !it.is_return();
+        let jumps = |it: Instruction| is_jump(it) && !it.is_return();
         let (slot, callee) = (self.instruction_at(site.plus(4)), site.offset(call.displacement()));
         match call.op() {
+            // Needed for a call whose delay slot reuses the pointer's register. Test:
+            // `a_null_call_is_walked_though_its_delay_slot_replaces_the_pointer`.
             Op::Jmpl if slot.is_some_and(|slot| slot.rd() == call.rs1()) => true,
-            _ if self.function_has(site, |_, it| is_jump(it)) => false,
+            // Needed for a switch that jumps wild. Test: `a_wild_jump_ends_the_walk`.
+            _ if self.function_has(site, |_, it| jumps(it)) => false,
+            // Needed for a callback that makes a bad tail call. Test:
+            // `a_null_tail_call_is_walked_after_a_call_through_a_pointer`.
             Op::Jmpl => true,
             _ => self.function_has(callee, |at, it| {
                 let next = self.instruction_at(at.plus(4));
                 let leaves = next.is_some_and(|it| it.op() == Op::Restore || it.rd() == Reg::O7);
-                is_jump(it) || matches!(it.op(), Op::Call | Op::Jmpl) && !it.is_return() && leaves
+                jumps(it) || matches!(it.op(), Op::Call | Op::Jmpl) && !it.is_return() && leaves
             }),
         }
     }
 
     fn last_call(&self) -> Option<(Addr, Instruction)> {
-        let site = self.bounds.abi.address(self.value_of(Reg::O7)?);
+        let site = self.address_in(Reg::O7)?;
         Some((site, self.instruction_at(site).filter(|it| it.is_call())?))
     }
 
@@ -61,6 +63,10 @@ impl<T: Target> Walk<'_, T> {
 
     pub(super) fn value_of(&self, reg: Reg) -> Option<u64> {
         if reg == Reg::G0 { Some(0) } else { self.registers.locate(reg)?.read(self.target) }
+    }
+
+    pub(super) fn address_in(&self, reg: Reg) -> Option<Addr> {
+        Some(self.bounds.abi.address(self.value_of(reg)?))
     }
 
     pub(super) fn instruction_at(&self, pc: Addr) -> Option<Instruction> {
