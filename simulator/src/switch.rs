@@ -8,7 +8,7 @@ const REACH: u64 = 2048;
 /// Where the code that a machine is in leads.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Outlook {
-    /// Whether control next lands on another stack.
+    /// Whether control next lands on another stack, or this one is abandoned first.
     pub switches: bool,
     /// That holds for every step before this one.
     pub until: u64,
@@ -47,7 +47,9 @@ impl Machine {
                 break;
             }
         }
-        let switches = matches!(landing.event, Some(Event::Switch { .. }));
+        let abandoned = |it: &Machine| it.hardware.thread.truth.as_ref().map(TrueStack::abandoned);
+        let switches = matches!(landing.event, Some(Event::Switch { .. }))
+            || abandoned(&copy) > abandoned(self);
         Outlook { switches, until: copy.stats().instructions }
     }
 }

@@ -353,6 +353,33 @@ fn a_handler_may_call_a_leaf_while_it_visits_a_window() {
 }
 
 #[test]
+fn a_handler_may_abandon_the_windows() {
+    // It reads every window, and then lets a recursion overwrite them.
+    let source = "
+            rd %psr, %l0
+        entered: mov %g0, %wim; nop; nop; nop
+            .rept 8; restore; .endr
+            and %l0, 31, %l3; mov 1, %l4; sll %l4, %l3, %l4; mov %l4, %wim
+            wr %l0, 0x20, %psr; nop; nop; nop
+            set 0x40200000, %sp
+        calling: call report; mov 6, %o0
+            unimp
+            .type report, #function
+        report: save %sp, -96, %sp
+            subcc %i0, 1, %o0; be deepest; nop
+            call report; nop
+        deepest: wr %g0, 0xf80, %psr; ta 0
+            .size report, . - report";
+    let project = handler(source, &[]);
+    assert_walk(&project, "--env bare --at entered", 3, "root");
+    assert_walk(&project, "--env bare --at calling", 1, "root");
+    assert_walk(&project, "--env bare --at deepest", 6, "root");
+    // From the first write to `%wim` up to the write to `%psr`.
+    let sweep = project.sparcwalk("sweep program --env bare");
+    sweep.assert(0, &["0 refused, 0 wrong, 16 in transit"]);
+}
+
+#[test]
 fn a_stripped_handler_is_no_part_of_the_function_before_it() {
     let source = "
             ba 2f; nop; call reset; nop

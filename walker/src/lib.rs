@@ -9,6 +9,7 @@
 mod analysis;
 mod chain;
 pub mod code_map;
+mod handler_run;
 #[cfg(feature = "formats")]
 pub mod json;
 mod location;

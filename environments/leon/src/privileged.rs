@@ -30,7 +30,10 @@ impl Board {
                 cpu.write_psr(value).then_some(()).ok_or(illegal(insn))?;
                 hardware.note_window_change(from);
             }
-            Op::Wrwim => cpu.registers.write_wim(value),
+            Op::Wrwim => {
+                cpu.registers.write_wim(value);
+                hardware.note_wim_write();
+            }
             Op::Wrtbr => cpu.supervisor.write_tbr(value),
             Op::Rett => return self.return_from_trap(insn, hardware),
             Op::Stdfq => return Err(float_unit_fault(cpu, UnitFault::EmptyQueue, word).into()),

@@ -98,6 +98,10 @@ pub(crate) struct Interruption {
     pub pending: Option<ControlTransfer>,
     pub has_changed_stack: bool,
     pub popped_to: Option<isize>,
+    /// Its handler has written `%wim`.
+    pub has_new_wim: bool,
+    /// Its handler has given up the older windows unspilled, and its own with them.
+    pub is_abandoned: bool,
 }
 
 /// The frame that called the youngest.
@@ -262,6 +266,16 @@ impl Chain {
     /// The windows from that one up to the current one.
     pub fn older_windows(&self) -> Option<&[WindowRecord]> {
         self.windows.get(self.first_level() as usize..usize::try_from(self.level).ok()?)
+    }
+
+    /// How many of the oldest frames a trap handler has abandoned. It is one of them once its
+    /// window is left.
+    pub fn abandoned(&self) -> usize {
+        self.interruptions.iter().rfind(|it| it.is_abandoned).map_or(0, |it| {
+            let (first, own) = (it.index + 1, self.waiting[it.index].level + 1);
+            let is_lost = |frame: &&Waiting| frame.level <= own && own < self.level;
+            first + self.waiting[first..].iter().take_while(is_lost).count()
+        })
     }
 
     /// The youngest interruption that came at this sp.

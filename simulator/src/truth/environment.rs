@@ -44,7 +44,15 @@ impl Hardware {
 
     /// Call this once a write to `%psr` may have left the window `from`.
     pub fn note_window_change(&mut self, from: WindowId) {
-        self.tell_quietly(|truth, cpu, _| truth.note_window_change(from, cpu));
+        self.tell_quietly(|truth, cpu, _| {
+            truth.note_window_change(from, cpu);
+            truth.note_abandoned_windows(cpu);
+        });
+    }
+
+    /// Call this after a write to `%wim`.
+    pub fn note_wim_write(&mut self) {
+        self.tell_quietly(|truth, _, _| truth.note_wim_write());
     }
 
     /// Call this when the kernel saves a context for the program.

@@ -36,6 +36,11 @@ impl TrueStack {
         self.chain.interruptions.len()
     }
 
+    /// How many of the oldest frames a trap handler has abandoned.
+    pub(crate) fn abandoned(&self) -> usize {
+        self.chain.abandoned()
+    }
+
     /// The jump or return whose delay slot is about to execute.
     #[inline]
     pub fn jump_under_way(&self) -> Option<Addr> {

@@ -4,7 +4,7 @@ use sparcwalk_isa::{Addr, Op, Reg};
 
 use super::{
     ControlTransfer, TransferKind, TrueStack,
-    chain::{Interruption, Reason},
+    chain::{Chain, Interruption, Reason},
 };
 use crate::{Event, cpu::Cpu, memory::Memory};
 
@@ -59,6 +59,8 @@ impl TrueStack {
             pending: self.pending.take(),
             has_changed_stack: std::mem::take(&mut self.has_changed_stack),
             popped_to: self.popped_to.take(),
+            has_new_wim: false,
+            is_abandoned: false,
         };
         let is_in_older_window =
             self.chain.waiting.last().is_some_and(|it| self.chain.level <= it.level);
@@ -77,6 +79,30 @@ impl TrueStack {
         let link = if reason == Reason::Trap { [Reg::SP, Reg::O7] } else { [Reg::FP, Reg::I7] };
         let link = link.map(|reg| cpu.get(reg));
         self.chain.leave_window(cpu.registers.contents_mut(cpu.registers.current()), link);
+    }
+
+    pub(super) fn note_wim_write(&mut self) {
+        if let Some(interruption) = self.chain.interruptions.last_mut() {
+            interruption.has_new_wim = true;
+        }
+    }
+
+    /// A handler that makes its own window the invalid one, and turns traps on, lets its callees
+    /// overwrite all the others.
+    // Needed for RTEMS's `_SPARC_Bad_trap`. Test: `a_handler_may_abandon_the_windows`.
+    pub(super) fn note_abandoned_windows(&mut self, cpu: &Cpu) {
+        let Chain { interruptions, waiting, level, .. } = &mut self.chain;
+        if cpu.supervisor.traps_enabled
+            && cpu.registers.wim() >> cpu.registers.current().0 & 1 != 0
+            && let Some(it) = interruptions.last_mut().filter(|it| it.has_new_wim)
+            && it.index + 1 == waiting.len()
+            && let own = waiting[it.index].level + 1
+            // It may have gone all round the windows, to copy them.
+            && (own - *level) % isize::from(cpu.registers.count()) == 0
+        {
+            (it.is_abandoned, *level, self.popped_to) = (true, own, None);
+            self.shared.revision += 1;
+        }
     }
 
     /// Ends the youngest interruption, or lands wherever its handler has sent control.

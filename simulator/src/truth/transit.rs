@@ -64,7 +64,9 @@ impl TrueStack {
             let (caller, frame) = (&pair[0], &pair[1]);
             frame.has_link && self.has_lost_link(caller, frame.level, frame.sp, frame.link, cpu)
         };
-        let first = known.saturating_sub(1).min(waiting.len());
+        let abandoned = self.chain.abandoned();
+        let cut_off = cut_off.max(abandoned);
+        let first = known.saturating_sub(1).max(abandoned).min(waiting.len());
         match waiting[first..].windows(2).rposition(has_lost_link).map(|at| first + at) {
             // Needed for start-up code that clears its `%fp`. Test: `null-fp.s`.
             Some(caller) if waiting[caller + 1].link[0] == Addr(0) => {

@@ -10,7 +10,7 @@ use super::{
     state::State,
     value::{TRAP_NPC, TRAP_PC, Value},
 };
-use crate::Function;
+use crate::{Function, handler_run::HandlerRun};
 
 const ENTRY_SIZE: u64 = 16;
 
@@ -25,6 +25,8 @@ pub(crate) struct TrapFrame {
     pub saves: Option<u8>,
     /// CWP, `%wim` and `%fp` may not tell where the older windows are.
     pub moves_windows: bool,
+    /// It has given up the older windows unspilled, so what it interrupted is lost.
+    pub has_abandoned_windows: bool,
 }
 
 /// Where a handler keeps the state of the frame that it interrupted.
@@ -69,7 +71,9 @@ impl Analysis {
                 start_up.extend(self.paths(reader, entry, Convention::Plain).certain_points());
             }
             let entries = (1..256).map(|trap| table.plus(trap * ENTRY_SIZE));
-            self.trap_paths.insert(None, trace(reader, entries, start_up));
+            let mut frames = trace(reader, entries.clone(), start_up);
+            mark_abandoned_windows(reader, entries, &mut frames);
+            self.trap_paths.insert(None, frames);
         }
         let frames = &self.trap_paths[&None];
         // With no symbol to end it, a function seems to hold the handlers that follow it.
@@ -100,6 +104,26 @@ impl Analysis {
             if returns { paths } else { TrapPaths::default() }
         });
         paths.get(&point).copied()
+    }
+}
+
+/// The handler of a fatal trap may make its own window the invalid one, so that its callees
+/// overwrite all the others.
+// Needed for RTEMS's `_SPARC_Bad_trap`. Test: `a_handler_may_abandon_the_windows`.
+fn mark_abandoned_windows(
+    reader: &Reader<'_>,
+    entries: impl Iterator<Item = Addr>,
+    frames: &mut TrapPaths,
+) {
+    let mut run = HandlerRun::default();
+    let starts = entries.filter_map(|entry| run.abandons_windows_at(reader.target, entry));
+    for start in starts.collect::<FxHashSet<_>>() {
+        let rest = trace(reader, [start].into_iter(), FxHashSet::default());
+        if !rest.keys().any(|point| reader.op_at(point.pc()) == Some(Op::Rett)) {
+            for point in rest.into_keys() {
+                frames.entry(point).and_modify(|frame| frame.has_abandoned_windows = true);
+            }
+        }
     }
 }
 
@@ -138,6 +162,7 @@ fn frame_of(state: &State) -> TrapFrame {
         context: context_of(state),
         saves: u8::try_from(state.saves() - 1).ok().filter(|_| handler.visit.is_none()),
         moves_windows: handler.moves_windows,
+        has_abandoned_windows: false,
     }
 }
 

@@ -2,13 +2,11 @@
 
 use sparcwalk_isa::{Addr, Reg};
 
-use super::{
-    End, Frame, FrameKind, FramePc, Sender, Walk,
-    handler_run::{PSR_ET, Word},
-};
+use super::{End, Frame, FrameKind, FramePc, Sender, Walk};
 use crate::{
     Home, Location, RegisterMap, Target,
     analysis::{Ancestry, Facts, Holder, SavedContext, SignalFrame, Site, TrapFrame, Unwind},
+    handler_run::{PSR_ET, Until, Word},
     register_map::Processor,
 };
 
@@ -55,6 +53,9 @@ impl<T: Target> Walk<'_, T> {
     pub(super) fn sender_of_trap(&self, frame: &mut Frame, layout: TrapFrame) -> Sender {
         // Until a handler sets its sp, that is whatever the trap window last held.
         (frame.kind, frame.flaw) = (FrameKind::Signal, None);
+        if layout.has_abandoned_windows {
+            return Sender::End(End::Root);
+        }
         let (pc, is_calling) = (frame.pc.address(), matches!(frame.pc, FramePc::Call { .. }));
         if let Some(SavedContext { sp: (reg, offset), .. }) =
             layout.context.filter(|_| layout.saves == Some(0))
@@ -85,13 +86,21 @@ impl<T: Target> Walk<'_, T> {
         let facts = self.facts(Site::Live { pc, npc })?;
         let is_known = matches!(facts.unwind, Some(Unwind::Trap(_)));
         let (unwind, ancestry) = (Some(Unwind::Trap(TrapFrame::default())), Ancestry::Called);
-        (!is_known && self.run_handler().is_some()).then_some(Facts { unwind, ancestry, ..facts })
+        (!is_known && self.run_handler(Until::InOrder).is_some()).then_some(Facts {
+            unwind,
+            ancestry,
+            ..facts
+        })
     }
 
     /// Runs the youngest frame's handler ahead to where the windows are in order again.
-    fn run_handler(&mut self) -> Option<Interrupted> {
-        let end = self.walker.handler_run.run(self.target)?;
+    fn run_handler(&mut self, until: Until) -> Option<Interrupted> {
+        let end = self.walker.handler_run.run(self.target, until)?;
         let frame = match self.facts(Site::Live { pc: end.pc, npc: end.npc })?.unwind {
+            // They never will be, so they are taken as they are before `%wim` changes.
+            Some(Unwind::Trap(frame)) if frame.has_abandoned_windows && until == Until::InOrder => {
+                return self.run_handler(Until::WimChanges);
+            }
             Some(Unwind::Trap(frame)) => frame,
             _ => TrapFrame::default(),
         };
@@ -116,16 +125,17 @@ impl<T: Target> Walk<'_, T> {
     ) -> Result<Frame, End> {
         let is_in_order =
             layout.context.is_some() && layout.saves == Some(0) && !layout.moves_windows;
-        let interrupted = match (is_youngest && !is_in_order).then(|| self.run_handler()) {
-            Some(Some(interrupted)) => {
-                let save_area = self.walker.handler_run.register(Reg::FP).address();
-                (self.has_run_handler, self.depth) = (true, 1);
-                self.enter_moved_window(save_area.unwrap_or(interrupted.sp), enter_interrupted);
-                interrupted
-            }
-            Some(None) if self.has_traps_off() => return Err(End::Undecided(handler)),
-            _ => self.behind_orderly_handler(layout, handler)?,
-        };
+        let interrupted =
+            match (is_youngest && !is_in_order).then(|| self.run_handler(Until::InOrder)) {
+                Some(Some(interrupted)) => {
+                    let save_area = self.walker.handler_run.register(Reg::FP).address();
+                    (self.has_run_handler, self.depth) = (true, 1);
+                    self.enter_moved_window(save_area.unwrap_or(interrupted.sp), enter_interrupted);
+                    interrupted
+                }
+                Some(None) if self.has_traps_off() => return Err(End::Undecided(handler)),
+                _ => self.behind_orderly_handler(layout, handler)?,
+            };
         for (index, location) in (0..).zip(interrupted.outs) {
             if let Some(location) = location {
                 self.registers.move_to(Reg::out(index), location);

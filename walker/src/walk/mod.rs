@@ -3,7 +3,6 @@
 mod blob;
 mod bounds;
 mod frame;
-mod handler_run;
 mod interrupted;
 mod plain;
 mod returning;
@@ -255,6 +254,13 @@ impl<'a, T: Target> Walk<'a, T> {
     fn visit(&mut self, at: Position, facts: Option<&Facts>) -> Result<Frame, End> {
         if self.cycles.repeats((at.pc.address(), at.sp)) {
             return Err(End::Loop);
+        }
+        // Such a handler's own window is the invalid one, so its frame is lost once it is left.
+        if let Some(Facts { unwind: Some(Unwind::Trap(layout)), .. }) = facts
+            && layout.has_abandoned_windows
+            && self.depth > 0
+        {
+            return Err(End::Root);
         }
         let mut frame = Frame {
             pc: at.pc,

@@ -2,7 +2,8 @@ use std::{ops::Range, sync::Arc};
 
 use sparcwalk_isa::{Abi, Addr};
 
-use super::{RuntimeWalk, Sender, Walk, handler_run::HandlerRun};
+use super::{RuntimeWalk, Sender, Walk};
+use crate::handler_run::HandlerRun;
 use crate::{
     Rules, SymbolTable, Target,
     analysis::Analysis,

@@ -11,7 +11,8 @@ use sparcwalk_isa::{Abi, Addr, Arch, Field, Instruction, Op, Reg, RegisterGroup,
 
 use crate::{Location, Target, WindowId};
 
-pub(super) const PSR_ET: u32 = 1 << 5;
+pub(crate) const PSR_ET: u32 = 1 << 5;
+const PSR_S: u32 = 1 << 7;
 const PSR_CWP: u32 = 0x1f;
 const PSR_ICC_SHIFT: u32 = 20;
 /// `%asr17`.
@@ -21,7 +22,7 @@ const MOST_STEPS: usize = 2048;
 
 /// A word, as far as it is known.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Word {
+pub(crate) struct Word {
     pub value: Option<u32>,
     /// Where the target has it, unless it has been computed.
     pub origin: Option<Location>,
@@ -39,8 +40,17 @@ impl From<Option<u32>> for Word {
     }
 }
 
+/// How far a handler is run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Until {
+    /// To its `rett`, its next call, or where it turns traps on.
+    InOrder,
+    /// To its next write to `%wim`.
+    WimChanges,
+}
+
 /// The instruction before which a run stops.
-pub(super) struct RunEnd {
+pub(crate) struct RunEnd {
     pub pc: Addr,
     pub npc: Addr,
     /// The pc and npc that it returns to, if it is `rett`.
@@ -48,7 +58,7 @@ pub(super) struct RunEnd {
 }
 
 #[derive(Default)]
-pub(super) struct HandlerRun {
+pub(crate) struct HandlerRun {
     /// The globals, then the locals and ins of each window.
     registers: Vec<Word>,
     /// The words stored, oldest first.
@@ -64,11 +74,30 @@ impl HandlerRun {
     /// `None` if what the handler does next depends on a device, or it returns as a function would.
     // Needed for the window handlers of every kernel. Test:
     // `handlers_that_move_windows_and_stacks_are_walked_at_every_instruction`.
-    pub fn run(&mut self, target: &impl Target) -> Option<RunEnd> {
+    pub fn run(&mut self, target: &impl Target, until: Until) -> Option<RunEnd> {
         let [psr, wim, tbr] = target.supervisor_registers()?;
         self.start(target, psr, wim)?;
+        self.go(target, (target.pc(), target.npc()), tbr, until)
+    }
+
+    /// Runs the handler at `entry` as for a trap into a valid window. If it then makes that window
+    /// the invalid one and turns traps on, this gives where it goes on.
+    pub fn abandons_windows_at(&mut self, target: &dyn Target, entry: Addr) -> Option<Addr> {
+        self.start(target, PSR_S, 1 << (target.window_count()? / 2))?;
+        self.registers[1..].fill(Word::default());
+        let end = self.go(target, (entry, entry.plus(4)), entry.0 as u32, Until::InOrder)?;
+        (self.psr & PSR_ET != 0 && self.wim >> self.window(0) & 1 != 0).then_some(end.pc)
+    }
+
+    fn go(
+        &mut self,
+        target: &(impl Target + ?Sized),
+        (mut pc, mut npc): (Addr, Addr),
+        tbr: u32,
+        until: Until,
+    ) -> Option<RunEnd> {
         let instruction = |pc: Addr| decode(target.read_u32(pc)?, Arch::V8);
-        let (mut pc, mut npc, mut calls) = (target.pc(), target.npc(), 0_u32);
+        let mut calls = 0_u32;
         // From a delay slot, the call is made again, so that it is counted.
         // Needed for a handler that calls. Test:
         // `handlers_that_move_windows_and_stacks_are_walked_at_every_instruction`.
@@ -125,9 +154,12 @@ impl HandlerRun {
                         both.map(|(a, b)| a ^ b).filter(|it| it & PSR_CWP < self.window_count)?;
                     (self.psr, self.icc) = (psr, Some((psr >> PSR_ICC_SHIFT) as u8 & 0xf));
                     if psr & PSR_ET != 0 && calls == 0 {
-                        return Some(RunEnd { pc: next.0, npc: next.1, resumes_at: None });
+                        let end = RunEnd { pc: next.0, npc: next.1, resumes_at: None };
+                        return (until == Until::InOrder).then_some(end);
                     }
                 }
+                // With no invalid window, nothing tells the live ones.
+                Op::Wrwim if until == Until::WimChanges => return (self.wim != 0).then_some(here),
                 Op::Wrwim => {
                     self.wim = both.map(|(a, b)| a ^ b)? & u32::MAX >> (32 - self.window_count)
                 }
@@ -152,7 +184,7 @@ impl HandlerRun {
         None
     }
 
-    fn start(&mut self, target: &impl Target, psr: u32, wim: u32) -> Option<()> {
+    fn start(&mut self, target: &(impl Target + ?Sized), psr: u32, wim: u32) -> Option<()> {
         let count = target.window_count().filter(|count| (1..=32).contains(count))?;
         let word = |value: u64, at| Word { value: Some(value as u32), origin: Some(at) };
         self.registers.clear();
@@ -210,12 +242,17 @@ impl HandlerRun {
         self.stores.iter().rfind(|(at, _)| *at == address).map(|(_, word)| *word)
     }
 
-    pub fn load(&self, address: Addr, target: &impl Target) -> Word {
+    pub fn load(&self, address: Addr, target: &(impl Target + ?Sized)) -> Word {
         let origin = Some(Location::Memory(address));
         self.stored_at(address).unwrap_or_else(|| Word { value: target.read_u32(address), origin })
     }
 
-    fn access(&mut self, insn: Instruction, address: Option<Addr>, target: &impl Target) {
+    fn access(
+        &mut self,
+        insn: Instruction,
+        address: Option<Addr>,
+        target: &(impl Target + ?Sized),
+    ) {
         for index in 0..if matches!(insn.op(), Op::Ldd | Op::Std) { 2 } else { 1 } {
             let reg = Reg::new(insn.rd().number() as u8 | index);
             let at = address.map(|address| Addr(address.0 & !3).plus(4 * u64::from(index)));
