@@ -402,7 +402,10 @@ fn a_handler_that_only_its_rett_shows_is_walked() {
 
 #[test]
 fn a_runtime_may_return_to_a_label_or_to_code_that_stands_alone() {
-    let stub = json!({ "name": "stub", "kind": "stub", "start": "first", "frame_complete": "first+4", "end": "leaf" });
+    let stub = json!({
+        "name": "stub", "kind": "stub",
+        "start": "first", "frame_complete": "first+4", "end": "leaf"
+    });
     for (label, before, frames, end) in [
         ("resume", "inc %l0; inc %l0", 4, "root"),
         (".Lresume", "", 4, "root"),
