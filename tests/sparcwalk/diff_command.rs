@@ -39,6 +39,15 @@ fn frames_that_come_and_go_do_not_disturb_the_others() {
 }
 
 #[test]
+fn a_value_that_has_become_doubtful_contradicts_only_a_number() {
+    let frame =
+        |value| format!("frame f: native, 96 bytes;  variable v: %l0, 4 bytes;    value: {value}");
+    assert_eq!(changes(&frame("{a = 1}"), &frame("unknown")), [""; 0]);
+    assert_eq!(changes(&frame("7"), &frame("unknown")).len(), 1);
+    assert_eq!(changes(&frame("unknown"), &frame("{a = 1}")).len(), 1);
+}
+
+#[test]
 fn a_shift_is_an_echo_only_if_something_explains_it() {
     let frame = |size: u32, places: [&str; 3]| {
         let line = |(name, place)| format!(";  variable {name}: {place}, 4 bytes");

@@ -3,12 +3,15 @@
 use super::outline::Line;
 use crate::VariableDump;
 
+/// Stands for a value whose place holds bits that may not be it.
+const DOUBTFUL: &str = "unknown";
+
 /// Its `value` line, with each address as `name` gives it.
 pub(super) fn value_line(variable: &VariableDump, name: impl Fn(u64) -> String) -> Option<Line> {
     let raw = variable.raw.as_ref().map(|raw| with_names(raw, &name).into());
     let fact = match &variable.value {
         Some(value) => with_names(value, &name),
-        None => raw.as_ref().map(|_| "unknown".to_owned())?,
+        None => raw.as_ref().map(|_| DOUBTFUL.to_owned())?,
     };
     Some(Line { raw, ..Line::new("value", fact) })
 }
@@ -33,7 +36,11 @@ fn with_names(value: &str, name: &impl Fn(u64) -> String) -> String {
 pub(super) fn have_same_value(old: &Line, new: &Line) -> bool {
     let is_spelt_as = |a: &Line, b: &Line| a.raw.as_deref() == Some(&*b.fact);
     match (&old.details[..], &new.details[..]) {
-        ([a], [b]) => is_spelt_as(a, b) || is_spelt_as(b, a),
+        ([a], [b]) => {
+            // Doubtful bits are not read by type, so they can contradict only a number.
+            let is_beyond_telling = b.fact == DOUBTFUL && a.fact.parse::<f64>().is_err();
+            is_spelt_as(a, b) || is_spelt_as(b, a) || is_beyond_telling
+        }
         // A value with bits may be known only in part.
         ([], [value]) => {
             let place = old.sized_fact().0;
