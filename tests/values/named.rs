@@ -221,3 +221,14 @@ fn a_snapshot_that_holds_bytes_passes_until_they_change() {
         assert_eq!(run(&["test"]), Some(status), "{stored}");
     }
 }
+
+#[test]
+fn a_line_of_an_inlined_function_is_not_one_before_a_declaration() {
+    for arch in HOSTED {
+        let program = built("stray_line.c", arch, &["-O2", "-static", "-fno-pie"]);
+        let seen = variables(&stop(&program, "report", &[])["frames"][1]);
+        let is_known =
+            |it: &String| it.starts_with("survey = {first = 11, second = 22, found = 0x");
+        assert!(seen.iter().any(is_known), "{arch}: {seen:?}");
+    }
+}

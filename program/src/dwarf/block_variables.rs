@@ -89,7 +89,11 @@ fn shared_code<'a>(
     let has_result =
         call.and_then(|it| Types::fixed().bare_type_of(&it)).is_some_and(|it| is_record(&it));
     let last = lines.range((file, declared)..=(file, u64::MAX)).next_back().filter(|_| has_result);
-    Some(lines.range((file, 0)..(file, declared)).chain(last).flat_map(|(_, code)| code.iter()))
+    // An instruction that has strayed from an inlined call keeps the line of that function.
+    let function = owner.and_then(|it| unit.entry(it.entry));
+    let first =
+        function.and_then(|it| it.number(gimli::DW_AT_decl_line)).unwrap_or(0).min(declared);
+    Some(lines.range((file, first)..(file, declared)).chain(last).flat_map(|(_, code)| code.iter()))
 }
 
 /// The instructions of a block by the lines of its own function, less the prologue's line. Those
