@@ -98,16 +98,3 @@ pub enum Unreached {
         place: String,
     },
 }
-
-/// For the callers that put several sorts of cause into one sentence.
-impl From<WatchError> for String {
-    fn from(error: WatchError) -> String {
-        error.to_string()
-    }
-}
-
-impl From<EditError> for String {
-    fn from(error: EditError) -> String {
-        error.to_string()
-    }
-}

@@ -82,10 +82,3 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
     Ok(text)
 }
-
-/// For the message of a step or an edit that this makes fail.
-impl From<GrantError> for String {
-    fn from(error: GrantError) -> String {
-        error.to_string()
-    }
-}
