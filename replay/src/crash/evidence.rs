@@ -39,6 +39,8 @@ pub(super) enum Mismatch {
 pub(super) struct Evidence {
     /// Some address of the crash lies in its code.
     pub is_touched: bool,
+    /// Some return address lies outside it.
+    pub has_stray_call: bool,
     pub confirmed: u32,
     pub contradicted: u32,
     first_contradiction: Option<Mismatch>,

@@ -96,6 +96,44 @@ impl<'a> Candidate<'a> {
         }
     }
 
+    fn function(&self, address: Addr) -> Option<&Function> {
+        Some(self.symbols.whole_of(self.symbols.function_at(address)?))
+    }
+
+    /// Before its `save` and after its `restore`, a function is as a leaf is.
+    fn has_saved(&self, function: &Function, pc: Addr) -> bool {
+        let mut before = self.body(function).into_iter().filter(|it| it.0 < pc).map(|it| it.1.op());
+        before.clone().any(|op| op == Op::Save)
+            && !matches!(before.next_back(), Some(Op::Restore | Op::Return))
+    }
+
+    /// Whether code neither makes a frame nor is a leaf routine, like a trap handler, a context
+    /// switch or start-up code. No call entered the window that it runs in.
+    fn is_outside_abi(&self, function: &Function) -> bool {
+        let body = self.body(function);
+        let has = |test: fn(Instruction) -> bool| body.iter().any(|it| test(it.1));
+        let uses_window = has(|it| {
+            it.op() == Op::Restore
+                || it.op().row().fields.contains(&Field::Rd)
+                    && Reg::windowed().any(|reg| reg == it.rd())
+        });
+        // A leaf may end in a tail call, but a label within a handler has no type.
+        let kind = self.symbols.symbol_at(function.start).map(|it| it.kind);
+        let is_leaf =
+            !uses_window && (has(Instruction::is_return) || kind == Some(SymbolKind::Function));
+        has(|it| it.op() == Op::Rett)
+            || !is_leaf && !has(|it| it.op() == Op::Save && it.rd() == Reg::SP)
+    }
+
+    /// Whether a call entered the current window, if the symbols show whose that is.
+    fn is_window_called(&self, pc: Addr, o7: Option<Addr>) -> Option<bool> {
+        let own = self.function(pc)?;
+        if self.is_outside_abi(own) {
+            return Some(false);
+        }
+        Some(self.has_saved(own, pc) || !self.is_outside_abi(self.function(o7?)?))
+    }
+
     /// Whether control may pass from a function to another with no call that returns.
     fn may_tail_call(&self, function: &Function) -> bool {
         let body = self.body(function);
@@ -120,16 +158,10 @@ impl<'a> Candidate<'a> {
         linked: &dyn Fn(Addr) -> Addr,
         evidence: &mut Evidence,
     ) {
-        let function =
-            |at: &Addr| Some(self.symbols.whole_of(self.symbols.function_at(linked(*at))?));
+        let function = |at: &Addr| self.function(linked(*at));
         let Some(own) = function(&window.places[0]) else { return };
         let (at, own_size) = (window.places[0], self.frame_size(own));
-        // Before its `save` and after its `restore`, a function is as a leaf is.
-        let mut before =
-            self.body(own).into_iter().filter(|it| it.0 < linked(at)).map(|it| it.1.op());
-        let is_saved = before.clone().any(|op| op == Op::Save)
-            && !matches!(before.next_back(), Some(Op::Restore | Op::Return));
-        let places = window.places.iter().take(if is_saved { 1 } else { 2 });
+        let places = window.places.iter().take(if self.has_saved(own, linked(at)) { 1 } else { 2 });
         let owners = Vec::from_iter(places.filter_map(function));
         // A leaf runs in the window of a caller, which may lie in another image.
         if own_size == Some(0) && owners.len() < 2 {
@@ -164,18 +196,13 @@ impl<'a> Clues<'a> {
         let mut windows = Vec::new();
         for thread in machine.threads() {
             let mut last = None;
-            // The window of a trap handler was entered by no call.
-            let is_handler = thread.id() == 1 && saved.crash.threads[0].has_traps_off;
             let mut frames = walker.walk(&thread).take(MOST_FRAMES).peekable();
             while let Some(frame) = frames.next() {
                 let is_youngest = matches!(frame.pc, FramePc::Live { .. });
                 calls.extend(
                     (!is_youngest && calls.len() < MOST_CALLS).then_some(frame.pc.address()),
                 );
-                if windows.len() < MOST_CALLS
-                    && !frame.shares_window
-                    && !(is_youngest && is_handler)
-                {
+                if windows.len() < MOST_CALLS && !frame.shares_window {
                     let o7 = Location::Cpu(Reg::O7).read(&thread).filter(|_| is_youngest).map(Addr);
                     let link = frames.peek().filter(|next| matches!(next.pc, FramePc::Call { .. }));
                     windows.push(Window {
@@ -190,11 +217,6 @@ impl<'a> Clues<'a> {
             oldest.push(last);
         }
         Clues { saved, machine, calls, windows, oldest }
-    }
-
-    /// Whether the crash has any return address to test.
-    pub fn has_calls(&self) -> bool {
-        !self.calls.is_empty()
     }
 
     /// The stack of a core's thread is the mapping in which its frames end.
@@ -257,34 +279,59 @@ impl<'a> Clues<'a> {
                 evidence.contradict(4, Mismatch::Name(at, name.name.clone(), own));
             }
         }
-        // `%o7` may be left from long ago, so it can only confirm. But a handler that moves a window
-        // stands in or beside that of a frame which is waiting in a call.
-        let link =
-            Location::Cpu(Reg::O7).read(&thread).map(Addr).filter(|it| !self.calls.contains(it));
-        let waiting = link.filter(|_| fault::is_in_window_handler(&self.saved.crash.threads[0]));
-        let sites = self.calls.iter().copied().chain(waiting);
-        for site in sites.filter(|site| candidate.word(linked(*site)).is_some()) {
-            // A kernel plants a return to the start of a routine, and RTEMS marks a task's oldest
-            // frame with a link to its start.
-            let is_start = |at| candidate.symbols.symbol_at(at).is_some_and(|it| it.address == at);
-            if candidate.instruction(linked(site)).is_some_and(Instruction::is_call) {
+        self.weigh_links(candidate, &linked, &mut evidence);
+        self.weigh_fault(candidate, linked(thread.pc()), &mut evidence);
+        evidence
+    }
+
+    /// A register that may hold a leftover can confirm, but only a return address can contradict.
+    fn weigh_links(
+        &self,
+        candidate: &Candidate<'_>,
+        linked: &dyn Fn(Addr) -> Addr,
+        evidence: &mut Evidence,
+    ) {
+        let (crash, thread) = (&self.saved.crash, self.machine.thread());
+        let first = &crash.threads[0];
+        let [o7, i7, l1] =
+            [Reg::O7, Reg::I7, Reg::local(1)].map(|reg| Location::Cpu(reg).read(&thread).map(Addr));
+        let is_called = (candidate.is_window_called(linked(thread.pc()), o7.map(linked)))
+            .unwrap_or(!first.has_traps_off);
+        let mut sites = self.calls.clone();
+        sites.retain(|site| is_called || Some(*site) != i7);
+        evidence.has_stray_call = sites.iter().any(|it| candidate.word(linked(*it)).is_none());
+
+        // `%o7` is a link in a leaf and before a `save`. A trap makes it the handler's `%i7`, and
+        // puts the pc in `%l1`.
+        let is_in_leaf = |pc: Addr| {
+            let own = candidate.function(linked(pc)).filter(|it| !candidate.is_outside_abi(it));
+            own.is_some_and(|it| it.start == linked(pc) || candidate.frame_size(it) == Some(0))
+        };
+        sites.extend(i7.filter(|_| first.has_traps_off && l1.is_some_and(is_in_leaf)));
+        // A handler that fails to move a window stands in or beside that of a frame in a call.
+        let is_waiting = crash.cause.trap.is_some() && fault::is_in_window_handler(first);
+        sites.extend(o7.filter(|_| is_waiting || is_in_leaf(thread.pc())));
+
+        // A kernel plants a return to the start of a routine, and RTEMS marks a task's oldest
+        // frame with a link to its start.
+        let is_start = |at| candidate.symbols.symbol_at(at).is_some_and(|it| it.address == at);
+        for site in BTreeSet::from_iter(self.calls.iter().copied().chain(o7)) {
+            let at = linked(site);
+            if candidate.instruction(at).is_some_and(Instruction::is_call) {
+                evidence.is_touched = true;
                 evidence.confirm(1);
-            } else if !is_start(linked(site).plus(8)) && !is_start(linked(site)) {
+            } else if sites.contains(&site)
+                && candidate.word(at).is_some()
+                && !is_start(at.plus(8))
+                && !is_start(at)
+            {
                 evidence.contradict(1, Mismatch::NoCall(site));
             }
         }
-        if link
-            .and_then(|link| candidate.instruction(linked(link)))
-            .is_some_and(Instruction::is_call)
-        {
-            evidence.is_touched = true;
-            evidence.confirm(waiting.is_none().into());
+        // The second window is known only by the link of the first.
+        for window in self.windows.iter().skip(if is_called { 0 } else { 2 }) {
+            candidate.weigh_window(window, linked, evidence);
         }
-        self.windows
-            .iter()
-            .for_each(|window| candidate.weigh_window(window, &linked, &mut evidence));
-        self.weigh_fault(candidate, linked(thread.pc()), &mut evidence);
-        evidence
     }
 
     /// A core has the first page of each ELF file, where the build id lies.

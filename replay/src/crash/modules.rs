@@ -10,6 +10,7 @@ use sparcwalk_program::{Program, is_elf, load_elf};
 
 use super::{
     evidence::Mismatch,
+    fault,
     matching::{Candidate, Clues, PAGE},
 };
 use crate::{inputs::first_bytes, stopped::big_endian};
@@ -109,12 +110,14 @@ fn place_program(
         return Err(Mismatch::Entry(entry));
     }
     let evidence = clues.weigh(&candidate, bias);
+    // A processor that was merely stopped may be in its boot ROM.
+    let has_run = evidence.has_stray_call || fault::event(crash).is_some();
     match evidence.mismatch() {
         Some(cause) => return Err(cause),
         None if entry.is_some() => {}
-        None if !evidence.is_touched => return Err(Mismatch::Untouched),
+        None if !evidence.is_touched && has_run => return Err(Mismatch::Untouched),
         None if evidence.is_enough() => {}
-        None if clues.has_calls() => return Err(Mismatch::Unconfirmed),
+        None if evidence.has_stray_call => return Err(Mismatch::Unconfirmed),
         None => notes
             .push("Nothing in the crash confirms that this is the build that crashed.".to_owned()),
     }

@@ -2,6 +2,7 @@
 
 mod cores;
 mod logs;
+mod stopped;
 
 use serde_json::Value;
 
