@@ -163,8 +163,9 @@ impl<'a> Candidate<'a> {
         let (at, own_size) = (window.places[0], self.frame_size(own));
         let places = window.places.iter().take(if self.has_saved(own, linked(at)) { 1 } else { 2 });
         let owners = Vec::from_iter(places.filter_map(function));
-        // A leaf runs in the window of a caller, which may lie in another image.
-        if own_size == Some(0) && owners.len() < 2 {
+        // A leaf runs in the window of a caller, which may lie in another image. If the leaf makes
+        // a call itself, `%o7` does not show that caller.
+        if owners.iter().all(|it| self.frame_size(it) == Some(0)) {
             return;
         }
         let fits = |size| owners.iter().any(|it| self.frame_size(it).is_none_or(|own| own == size));
@@ -313,9 +314,16 @@ impl<'a> Clues<'a> {
         sites.extend(o7.filter(|_| is_waiting || is_in_leaf(thread.pc())));
 
         // A kernel plants a return to the start of a routine, and RTEMS marks a task's oldest
-        // frame with a link to its start.
+        // frame with a link to the start of its own function.
         let is_start = |at| candidate.symbols.symbol_at(at).is_some_and(|it| it.address == at);
-        for site in BTreeSet::from_iter(self.calls.iter().copied().chain(o7)) {
+        let places = BTreeSet::from_iter(self.calls.iter().copied().chain(o7));
+        let is_mark = |site: Addr| {
+            let others = places.iter().copied().filter(|it| *it != site).chain([thread.pc()]);
+            let mut functions = others.filter_map(|it| candidate.function(linked(it)));
+            Some(site) == o7 && is_start(linked(site))
+                || functions.any(|it| it.start == linked(site))
+        };
+        for &site in &places {
             let at = linked(site);
             if candidate.instruction(at).is_some_and(Instruction::is_call) {
                 evidence.is_touched = true;
@@ -323,7 +331,7 @@ impl<'a> Clues<'a> {
             } else if sites.contains(&site)
                 && candidate.word(at).is_some()
                 && !is_start(at.plus(8))
-                && !is_start(at)
+                && !is_mark(site)
             {
                 evidence.contradict(1, Mismatch::NoCall(site));
             }

@@ -19,10 +19,15 @@ main:   save    %sp, -96, %sp
         ret
          restore
 inner:  save    %sp, -96, %sp
-        call    leaf
+        call    tail
          nop
         ret
          restore
+        .type   tail, #function
+tail:   mov     %o7, %g1
+        call    leaf
+         mov    %g1, %o7
+        .type   leaf, #function
 leaf:   retl
          nop
 on_trap:
@@ -43,7 +48,7 @@ fn the_right_build_is_never_refused_and_another_is_where_a_link_shows_it() {
     let project = Project::new();
     build(&project, "right", TASK);
     // It lacks the calls that lead to the leaf.
-    build(&project, "other", &TASK.replace("call    inner", "nop").replace("call    leaf", "nop"));
+    build(&project, "other", &TASK.replace("call    inner", "nop").replace("call    tail", "nop"));
     let mut qemu = qemu_board(8);
     qemu.args(["-singlestep", "-d", "cpu,nochain", "-kernel"]).arg(project.path("right"));
     let log = String::from_utf8(output_of(&mut qemu).stderr).unwrap();
