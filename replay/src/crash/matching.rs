@@ -315,13 +315,17 @@ impl<'a> Clues<'a> {
 
         // A kernel plants a return to the start of a routine, and RTEMS marks a task's oldest
         // frame with a link to the start of its own function.
-        let is_start = |at| candidate.symbols.symbol_at(at).is_some_and(|it| it.address == at);
+        let is_start = |at| match candidate.symbols.symbol_at(at) {
+            Some(symbol) => symbol.address == at,
+            None => candidate.instruction(at).is_some_and(|it| it.op() == Op::Save),
+        };
         let places = BTreeSet::from_iter(self.calls.iter().copied().chain(o7));
         let is_mark = |site: Addr| {
             let others = places.iter().copied().filter(|it| *it != site).chain([thread.pc()]);
-            let mut functions = others.filter_map(|it| candidate.function(linked(it)));
-            Some(site) == o7 && is_start(linked(site))
-                || functions.any(|it| it.start == linked(site))
+            let mut starts = others.filter_map(|it| Some(candidate.function(linked(it))?.start));
+            let at = linked(site);
+            is_start(at) && (Some(site) == o7 || candidate.function(at).is_none())
+                || starts.any(|it| it == at)
         };
         for &site in &places {
             let at = linked(site);
