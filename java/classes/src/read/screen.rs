@@ -50,7 +50,7 @@ struct Input<'a>(&'a [u8]);
 
 impl<'a> Input<'a> {
     fn take(&mut self, length: usize) -> Checked<&'a [u8]> {
-        Ok(self.0.split_off(..length).ok_or(Cause::Truncated)?)
+        self.0.split_off(..length).ok_or(Cause::Truncated)
     }
 
     fn number(&mut self) -> Checked<u16> {
