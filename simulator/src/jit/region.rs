@@ -7,7 +7,10 @@ use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg, RegisterGroup, Source};
 use super::operands::is_pure;
 use crate::interpreter::state::{ASI, CCR, FPRS, GSR, PC, Y};
 use crate::{
-    Breakpoints, DelaySlot, Plan, access::may_write, hardware::Hardware, truth::TransferKind,
+    Breakpoints, DelaySlot, Plan,
+    access::may_write,
+    hardware::Hardware,
+    truth::{TransferKind, loads_sp_for_jump},
 };
 
 /// A region stops growing at this many instructions.
@@ -246,8 +249,10 @@ impl Finder<'_> {
         let is_labelled = |address| {
             self.hardware.thread.truth.as_ref().is_some_and(|truth| truth.is_labelled(address))
         };
+        let (arch, memory) = (self.hardware.cpu.arch, &self.hardware.memory);
         let role = match (kind, distance) {
             (TransferKind::Return, _) => Role::Return,
+            (TransferKind::Jump, _) if loads_sp_for_jump(site, arch, memory) => return None,
             (TransferKind::Jump, _) => Role::Jump,
             (_, Some(8)) if !is_labelled(site.plus(8)) => Role::ReadPc,
             // The truth reads the words between to tell these from a read of the pc.

@@ -1,11 +1,11 @@
 //! Decides, when a call or jump lands, which frame it lands in.
 
-use sparcwalk_isa::{Addr, Instruction, Reg};
+use sparcwalk_isa::{Addr, Arch, Instruction, Op, Reg};
 
 use super::{
     ControlTransfer, TransferKind, TrueStack,
     chain::{Chain, Reason},
-    plain::{Guard, JUMPS, RESTORE_TO_CALLER, RETURN},
+    plain::{Guard, JUMPS, LEAF_JUMP, RESTORE_TO_CALLER, RETURN},
 };
 use crate::{Event, cpu::Cpu, memory::Memory};
 
@@ -17,6 +17,15 @@ fn hops_to_read_pc(site: Addr, target: Addr, memory: &Memory) -> bool {
     let is_call_word = |at: u64| memory.word(Addr(at)).is_some_and(|word| word >> 30 == 1);
     matches!(target.since(site), 8 | 12 | 16)
         && (site.plus(8).0..target.0).step_by(4).all(is_call_word)
+}
+
+/// Whether the jump at `site` comes with an sp that was just loaded from memory, as no epilogue's is.
+pub(crate) fn loads_sp_for_jump(site: Addr, arch: Arch, memory: &Memory) -> bool {
+    const REACH: i64 = 12;
+    let transfers = |op: Op| op.is_branch() || matches!(op, Op::Call | Op::Jmpl | Op::Return);
+    let before = (1..=REACH).map_while(|back| memory.instruction(site.offset(-4 * back), arch));
+    (before.take_while(|it| !transfers(it.op())).chain(memory.instruction(site.plus(4), arch)))
+        .any(|it| matches!(it.op(), Op::Ld | Op::Ldx) && it.rd() == Reg::SP)
 }
 
 impl TrueStack {
@@ -151,6 +160,15 @@ impl TrueStack {
             return copy.or_else(|| Some(self.return_to(index, site, target)));
         }
         let enters_function = self.is_function(target);
+        // With no window to give up, a jump into the caller leaves all as a tail call does.
+        // Needed for a non-local `goto` in `-mflat` code. Test: `flat-goto.s`.
+        if !is_return
+            && !enters_function
+            && self.passes(LEAF_JUMP, cpu)
+            && loads_sp_for_jump(site, cpu.arch, memory)
+        {
+            return Some(self.return_to(self.chain.waiting.len() - 1, site, target));
+        }
         if !self.has_changed_stack && JUMPS.iter().any(|guards| self.passes(guards, cpu)) {
             return enters_function.then_some(Event::TailCall { site, target });
         }

@@ -25,6 +25,7 @@ use std::{
 };
 
 use chain::Chain;
+pub(crate) use landing::loads_sp_for_jump;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sparcwalk_isa::{Addr, Instruction, Op, Reg};
 use sparcwalk_walker::{Symbol, SymbolKind};

@@ -56,9 +56,12 @@ pub(crate) const RETURN: &[Guard] = &[Returns];
 /// and an adapter's jump to its method.
 pub(crate) const JUMPS: [&[Guard]; 3] = [
     &[BelowCallersSp, InOwnWindow, LinkedBySave],
-    &[InCallersWindow, DoesNotReturn, AtCallersSp, LinkedAsAtCall],
+    LEAF_JUMP,
     &[InCallersWindow, DoesNotReturn, JustBelowCallersSp, HoldsCall],
 ];
+/// It is not plain if it has just loaded its sp.
+pub(super) const LEAF_JUMP: &[Guard] =
+    &[InCallersWindow, DoesNotReturn, AtCallersSp, LinkedAsAtCall];
 
 impl TrueStack {
     /// Whether the youngest frame was called, and passes all of `guards`.

@@ -117,7 +117,13 @@ impl TrueStack {
             true if sp != caller.sp && links != caller.link => {
                 let link = cpu.address_in(Reg::O7);
                 let waits_here = |chain: &Chain, index: usize| chain.waiting[index].sp == sp;
-                link != caller.pc && self.is_function(link.plus(8))
+                // `-mflat` code has its return address in `%o7` or `%i7`, or else has made a call.
+                // Needed for Zephyr and RTEMS, when stripped. Test: `half-loaded-unnamed-task.s`.
+                let is_foreign = links[0] != caller.link[0]
+                    && !matches!(links[1].since(caller.pc), 0 | 4)
+                    && link != self.chain.last_return
+                    && self.pending.is_none_or(|it| it.kind == TransferKind::Return);
+                link != caller.pc && (is_foreign || self.is_function(link.plus(8)))
                     || self.shared.suspended.holds(cpu, waits_here)
             }
             true => false,
