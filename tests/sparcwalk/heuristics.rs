@@ -405,8 +405,77 @@ fn a_stripped_flat_function_does_not_take_the_window_of_the_one_before() {
 fn a_stripped_leaf_behind_padding_is_no_landing_pad() {
     let source = "
             .skip 16
-        first: inc %o0; ld [%g0], %g0; ba,a first";
+        first: inc %o0; ld [%g0], %g0; call main; nop; unimp";
     assert_walk(&stripped(source), "--at fault", 1, "undecided");
+}
+
+#[test]
+fn a_stripped_leaf_is_no_landing_pad() {
+    let source = "
+        first: inc %o0; ld [%g0], %g0; bne first; nop; ba,a first";
+    assert_walk(&stripped(source), "--at fault", 1, "undecided");
+}
+
+#[test]
+fn a_stripped_idle_loop_is_a_leaf() {
+    let idle = "first: inc %o0; ld [%g0], %g0; ba,a first";
+    assert_walk(&stripped(idle), "--at fault", 3, "root");
+    // The same loop as the cold part of a function with a window.
+    let cold = "first: save %sp, -96, %sp; ba,a 1f; .skip 16; 1: inc %o0; ld [%g0], %g0; ba,a 1b";
+    assert_walk(&stripped(cold), "--at fault", 3, "root");
+}
+
+#[test]
+fn stripped_reset_code_is_the_root() {
+    let source = "
+        .global _start
+        _start: set top - 96, %sp; mov %sp, %fp; call 1f; nop; call 2f; nop; unimp
+        1: retl; nop
+        2: ld [%g0], %g0; retl; nop
+        .bss; .align 8; .skip 512
+        top:";
+    assert_walk(&built(source, &["-s"]), "--at fault", 2, "root");
+}
+
+#[test]
+fn a_stripped_task_that_overwrites_its_link_is_a_root() {
+    let source = "
+        first: set top - 96, %sp; clr %fp; jmp %g2 + task - first; nop
+        task: save %sp, -96, %sp; set task, %i7; call 1f; nop; call 2f; nop
+        unrelated: retl; nop
+        1: retl; nop
+        2: ld [%g0], %g0; retl; nop
+        .bss; .align 8; .skip 512
+        top:";
+    assert_walk(&stripped(source), "--at fault", 2, "root");
+}
+
+#[test]
+fn a_stripped_leaf_is_followed_past_any_trap() {
+    let source = "
+        .global _start
+        _start: set table, %g1; wr %g1, %tbr; wr %g0, 2, %wim; wr %g0, 0xfa0, %psr
+            set 0x40100000, %sp; call leaf; clr %fp; set unnamed, %g1; call %g1; nop
+            call halt; nop
+        leaf: ta 1; inc %o0; ta 1; retl; nop
+        unnamed: ta 1; inc %o0; ta 1; retl; nop
+        halt: wr %g0, 0xf80, %psr; ta 0
+        .align 4096
+        table: .skip 0x810; jmp %l2; rett %l2 + 4";
+    let link = "-Wl,-N,-Ttext=0x40000000,--build-id=none";
+    assert_exact(&built(source, &[link, "-s"]), "--env bare");
+    // A function with a window must not take the return of the leaf behind it.
+    let source = "first: save %sp, -96, %sp; ld [%g0], %l0; ta 1; retl; nop";
+    assert_walk(&stripped(source), "--at fault", 3, "root");
+}
+
+#[test]
+fn a_flat_function_has_its_frame_where_a_non_local_goto_lands() {
+    for flags in [["-O0", "-fpie"], ["-O2", "-fpie"], ["-O2", "-fno-pie"]] {
+        let project = Project::new();
+        project.build("nested.c", Arch::V8Plus, &[&["-mflat", "-static"], &flags[..]].concat());
+        assert_exact(&project, "--within main");
+    }
 }
 
 #[test]

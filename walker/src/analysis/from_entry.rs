@@ -28,6 +28,8 @@ pub(super) struct Paths {
     pub switches_in_window: bool,
     /// Some path returns wrongly, as one does that has run on into another function.
     pub strays: bool,
+    /// It overwrites its return address before any call or trap.
+    pub drops_link: bool,
     /// Some path returns past a struct's size word.
     pub returns_struct: bool,
     /// The bytes of the frame once it is built.
@@ -40,14 +42,16 @@ pub(super) struct Paths {
 pub(super) struct Reached {
     /// `None` where paths disagree, or the caller's sp is lost.
     pub recipe: Option<Recipe>,
-    /// Paths get here with different numbers of windows.
-    pub is_disputed: bool,
+    /// `None` where paths get here with different numbers of them.
+    pub windows: Option<i32>,
     /// The code has ended the chain of frames with a null `%fp`.
     pub clears_fp: bool,
     /// A path has named a local or an in since its last call, so it has not run on into a leaf.
     pub has_used_window: bool,
     /// A path gets here without trusting that a call or trap returns.
     pub for_certain: bool,
+    /// A path gets here with no indirect jump.
+    pub is_direct: bool,
 }
 
 impl Paths {
@@ -73,6 +77,7 @@ impl Paths {
         let mut tracer = Tracer::new(reader, function);
         tracer.arrive(Point::at(function.start), Some(state));
         tracer.settle();
+        tracer.known.values_mut().for_each(|known| known.is_direct = true);
         let whole = tracer.trace_indirect_targets() && function.declared;
         tracer.conclude(convention != Convention::Plain, whole)
     }
@@ -93,6 +98,7 @@ pub(super) struct Known {
     /// `None` where paths arrive with different numbers of windows.
     pub state: Option<State>,
     pub for_certain: bool,
+    is_direct: bool,
 }
 
 pub(super) struct Tracer<'a> {
@@ -188,7 +194,7 @@ impl<'a> Tracer<'a> {
             Entry::Vacant(_) if tail_call || full || self.barred.contains(&point) => false,
             Entry::Vacant(place) => {
                 self.spent += state.as_ref().map_or(1, |state| state.saves().max(1) as usize);
-                place.insert(Known { state, for_certain: !self.past_doubt });
+                place.insert(Known { state, for_certain: !self.past_doubt, is_direct: false });
                 true
             }
             Entry::Occupied(place) => match (&mut place.into_mut().state, state) {
@@ -213,9 +219,14 @@ impl<'a> Tracer<'a> {
                 paths.exits |= !self.known.contains_key(&Point::InCall(slot.offset(-4)));
             }
             if let Point::JumpSlot(_) = point {
-                paths.exits = true;
                 let mut after = state.clone();
                 self.reader.step(point, &mut after);
+                // A return that keeps the window belongs to a leaf that the path has run on into.
+                // Needed for the first function of a stripped task. Test:
+                // `a_stripped_task_that_overwrites_its_link_is_a_root`.
+                paths.exits |= self.function.declared
+                    || after.saves() <= 0
+                    || !self.reader.returns_after(point);
                 paths.restores_unsaved |= after.saves() < 0;
                 let returns_well =
                     after.saves() == 0 && state.jump_target.offset_from(Reg::O7).is_some();
@@ -231,10 +242,13 @@ impl<'a> Tracer<'a> {
                 state.get(Reg::FP) == Value::Constant(0) && state.slot_of(Reg::FP).is_none()
             }),
             has_used_window: known.state.as_ref().is_some_and(|state| state.has_used_window),
-            is_disputed: known.state.is_none(),
+            windows: known.state.as_ref().map(State::saves),
             for_certain: known.for_certain,
+            is_direct: known.is_direct,
         };
         paths.reached = self.known.iter().map(|(point, known)| (*point, reached(known))).collect();
+        paths.drops_link = (paths.reached.values())
+            .any(|it| it.for_certain && it.recipe.is_some_and(|recipe| recipe.link.is_none()));
         paths
     }
 }

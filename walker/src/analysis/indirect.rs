@@ -75,6 +75,9 @@ impl Tracer<'_> {
                 // Needed for landing pads, and stripped functions at `-O0`. Test:
                 // `a_landing_pad_has_the_frame_of_the_calls`.
                 Point::InCall(_) if state.saves() > 0 => &mut calls,
+                // Needed for the label of a non-local `goto` in `-mflat` code. Test:
+                // `a_flat_function_has_its_frame_where_a_non_local_goto_lands`.
+                Point::InCall(_) if self.function.declared && !state.owns_nothing() => &mut calls,
                 _ => continue,
             };
             let mut after = state.clone();
@@ -102,7 +105,7 @@ impl Tracer<'_> {
         {
             let Some(instruction) = self.reader.instruction(pc) else { continue };
             // With no symbol to end the function, the linker's padding of zeros does.
-            // Needed for the idle loop of stripped RTEMS. Test:
+            // Needed for stripped RTEMS. Test:
             // `a_stripped_leaf_behind_padding_is_no_landing_pad`.
             let is_zero = |it: Instruction| it.word() == 0;
             if !self.function.declared

@@ -1,5 +1,7 @@
 //! Ordinary functions: which of the two readings to trust.
 
+use sparcwalk_isa::Reg;
+
 use super::{
     Analysis, Ancestry, Facts, Recipe, Unwind,
     flow::{Point, Reader},
@@ -39,7 +41,17 @@ impl Analysis {
         };
         let is_entry = symbols.entries().contains(&function.start);
         let paths = self.paths(reader, function, Convention::Plain);
-        let ahead = || to_exit::search(reader, point, state.clone(), function.name.is_some());
+        let reached = paths.get(point);
+        // A leaf that strays past a trap comes to a return that tells the same as its own. In a
+        // kernel, code that no path reaches is taken for a leaf that is called through a pointer.
+        // Needed for stripped RTEMS, NuttX and Zephyr, which mask interrupts by a trap. Test:
+        // `a_stripped_leaf_is_followed_past_any_trap`.
+        let is_apart = !reached.is_some_and(|it| it.is_direct) && !paths.switches_in_window;
+        let is_leaf =
+            reached.and_then(|it| it.recipe).is_some_and(|it| it.caller_sp == (Reg::SP, 0))
+                || is_apart && reader.target.trap_table().is_some();
+        let passes_traps = function.name.is_some() || is_leaf && !is_entry;
+        let ahead = || to_exit::search(reader, point, state.clone(), passes_traps);
         let (recipe, outermost) = if function.declared {
             (in_declared_function(function, paths, point, ahead), is_entry)
         } else {
@@ -47,11 +59,10 @@ impl Analysis {
         };
         facts.unwind = recipe.map(Unwind::Return);
         facts.returns_struct = paths.returns_struct;
-        let reached = paths.get(point);
         let is_calling = matches!(point, Point::InCall(_));
         // Needed for RTEMS's `_Thread_Handler`. Test: `a_task_that_ends_its_own_chain_has_a_root`.
         let has_no_way_back = match reached {
-            Some(reached) => !paths.exits && !function.called && !reached.is_disputed,
+            Some(reached) => !paths.exits && !function.called && reached.windows.is_some(),
             // A library keeps the code that its contexts begin with in the function that makes them.
             // Needed for Boost.Context's trampoline. Test:
             // `a_switch_is_in_transit_only_while_it_lasts`.
@@ -107,6 +118,10 @@ fn in_inferred_function(
     let from_entry = reached.and_then(|reached| reached.recipe);
     let for_certain = reached.is_some_and(|reached| reached.for_certain);
     let has_used_window = reached.is_some_and(|reached| reached.has_used_window);
+    // A landing pad calls or uses its window. Code that does neither is rather a leaf that spins.
+    // Needed for stripped tasks that never return. Test: `a_stripped_leaf_is_no_landing_pad`.
+    let is_own_code = reached.is_some_and(|it| it.is_direct) || paths.switches_in_window;
+    let has_no_window = reached.is_some_and(|reached| reached.windows == Some(0));
     match (ahead, from_entry.map(|recipe| recipe.windows)) {
         // Needed for the `_start` of a stripped dynamic program. Test:
         // `the_entry_of_a_stripped_dynamic_program_is_its_root`.
@@ -118,7 +133,12 @@ fn in_inferred_function(
         _ if for_certain && (is_called || !paths.restores_unsaved) => (from_entry, false),
         // Needed for the entry code of glibc's loader. Test:
         // `code_of_unusual_builds_is_walked_at_every_instruction`.
-        (Ahead::Call, Some(0)) if is_entry => (from_entry, true),
+        // It may have set an sp of its own.
+        // Needed for the reset code of stripped RTEMS. Test: `stripped_reset_code_is_the_root`.
+        (Ahead::Call, _) if is_entry && has_no_window => (from_entry, true),
+        // Needed for the `_Thread_Handler` of stripped RTEMS. Test:
+        // `a_stripped_task_that_overwrites_its_link_is_a_root`.
+        (_, Some(1)) if paths.drops_link && !paths.exits => (from_entry, false),
         // A path that overwrites its `%i7` may have run on into a function that has no window.
         // Needed for stripped `-mflat` code. Test:
         // `a_stripped_flat_function_does_not_take_the_window_of_the_one_before`.
@@ -130,7 +150,7 @@ fn in_inferred_function(
         // Needed for libffi and Zephyr, when stripped. Test:
         // `stripped_code_keeps_its_window_while_it_spins`.
         (Ahead::Nothing, Some(1))
-            if has_used_window || !paths.strays && !paths.restores_unsaved =>
+            if has_used_window || is_own_code && !paths.strays && !paths.restores_unsaved =>
         {
             (Some(Recipe::WINDOWED), false)
         }

@@ -41,7 +41,7 @@ pub(super) type Exits = FxHashMap<(Point, bool), Option<Recipe>>;
 
 const LINKS: [Reg; 4] = [Reg::SP, Reg::O7, Reg::FP, Reg::I7];
 
-/// `bounded` says that the function's end is known, so the search cannot stray into the next.
+/// `bounded` says that the search cannot stray into the next function, or that it may do so safely.
 pub(super) fn search(reader: &Reader<'_>, start: Point, state: State, bounded: bool) -> Ahead {
     let Some(end) = end_of_block(reader, start, state.clone()) else {
         return search_from(reader, start, state, bounded);

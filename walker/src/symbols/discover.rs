@@ -87,13 +87,35 @@ pub(super) fn functions(
     // Stripped code has functions that are only jumped to, or called through a pointer.
     // Needed for any stripped program. Test:
     // `code_of_unusual_builds_is_walked_at_every_instruction`.
-    for save in code.addresses_of(Op::Save) {
-        let named = starts.range(..=save).next_back().is_some_and(|(start, _)| {
+    let may_start = |at: Addr, starts: &BTreeMap<Addr, bool>| {
+        let named = starts.range(..=at).next_back().is_some_and(|(start, _)| {
             labels.contains_key(start)
-                && sizes.get(start).is_none_or(|size| *size == 0 || save.0 - start.0 < *size)
+                && sizes.get(start).is_none_or(|size| *size == 0 || at.0 - start.0 < *size)
         });
-        if !named && !inside_sized_function(save) && !code.falls_into(save, false) {
+        !named && !inside_sized_function(at) && !code.falls_into(at, false)
+    };
+    for save in code.addresses_of(Op::Save) {
+        if may_start(save, &starts) {
             starts.entry(save).or_insert(false);
+        }
+    }
+    // An endless loop that nothing leads to is a function too, unless it may be a case of a switch.
+    // Needed for the idle task of stripped RTEMS. Test: `a_stripped_idle_loop_is_a_leaf`.
+    const MOST_LOOPS: usize = 64;
+    let alone = code.endless_loops().filter(|it| may_start(it.start, &starts));
+    let mut loops: Vec<_> = alone.take(MOST_LOOPS).collect();
+    if !loops.is_empty() {
+        for (site, target) in code.branches() {
+            loops.retain(|it| it.contains(&site) || !it.contains(&target));
+        }
+    }
+    for Range { start, .. } in loops {
+        let before = starts.range(..=start).next_back().map(|(before, _)| *before);
+        let Some(before) = before.filter(|it| !entries.contains(it)) else { continue };
+        let after = starts.range(start..).next().map_or(start, |(after, _)| *after);
+        let is_padded = code.at(start.offset(-4)).is_some_and(|it| it.word() == 0);
+        if is_padded || !code.has_switch(before..after) {
+            starts.entry(start).or_insert(false);
         }
     }
 
@@ -170,6 +192,35 @@ impl<'a> Listing<'a> {
     pub fn calls(&self) -> impl Iterator<Item = (Addr, Addr)> {
         self.addresses_of(Op::Call)
             .filter_map(|site| Some((site, site.offset(self.at(site)?.displacement()))))
+    }
+
+    /// Each branch, as its site and target.
+    fn branches(&self) -> impl Iterator<Item = (Addr, Addr)> {
+        self.words().filter_map(|(site, word)| {
+            let branch = decode(word, Arch::V9).filter(|it| it.op().is_branch())?;
+            Some((site, site.offset(branch.displacement())))
+        })
+    }
+
+    /// The short stretches of straight code that end in a `ba` to their own start.
+    fn endless_loops(&self) -> impl Iterator<Item = Range<Addr>> {
+        const LONGEST: i64 = 256;
+        let transfers = |op: Op| op.is_branch() || matches!(op, Op::Call | Op::Jmpl | Op::Return);
+        self.addresses_of(Op::Bicc).filter_map(move |site| {
+            let back = self.at(site).filter(|it| it.branches_always())?.displacement();
+            let start = (-LONGEST..=0).contains(&back).then(|| site.offset(back))?;
+            let mut body = (start.0..site.0).step_by(4).map(|at| self.at(Addr(at)));
+            body.all(|it| it.is_some_and(|it| !transfers(it.op()))).then(|| start..site.plus(4))
+        })
+    }
+
+    /// Whether `code` has a jump that neither returns nor gives up its window.
+    fn has_switch(&self, code: Range<Addr>) -> bool {
+        let addresses = (code.start.0..code.end.0).step_by(4).map(Addr);
+        addresses.take_while(|at| self.rest_at(*at).is_some()).any(|at| {
+            self.at(at).is_some_and(|it| is_jump(it) && !it.is_return())
+                && self.at(at.plus(4)).is_none_or(|slot| slot.op() != Op::Restore)
+        })
     }
 
     fn jumps(&self, labels: &[&Symbol]) -> Jumps {
