@@ -224,14 +224,13 @@ impl<'a> Tracer<'a> {
                 // A return that keeps the window belongs to a leaf that the path has run on into.
                 // Needed for the first function of a stripped task. Test:
                 // `a_stripped_task_that_overwrites_its_link_is_a_root`.
-                paths.exits |= self.function.declared
-                    || after.saves() <= 0
-                    || !self.reader.returns_after(point);
+                let (returns, keeps_window) = (self.reader.returns_after(point), after.saves() > 0);
+                paths.exits |= self.function.declared || !(returns && keeps_window);
                 paths.restores_unsaved |= after.saves() < 0;
                 let returns_well =
                     after.saves() == 0 && state.jump_target.offset_from(Reg::O7).is_some();
-                paths.strays |= self.reader.returns_after(point) && !returns_well;
-                paths.switches_in_window |= after.saves() > 0;
+                paths.strays |= returns && !returns_well;
+                paths.switches_in_window |= keeps_window && !returns;
                 paths.returns_struct |= state.jump_target == Value::Initial(Reg::O7, 12);
             }
         }
