@@ -417,6 +417,13 @@ fn a_stripped_leaf_is_no_landing_pad() {
 }
 
 #[test]
+fn a_stripped_function_may_probe_the_stack_before_its_save() {
+    let source = "
+        first: mov %sp, %g1; clr [%g1 - 96]; save %sp, -96, %sp; ld [%g0], %l0; unimp";
+    assert_walk(&stripped(source), "--at fault", 3, "root");
+}
+
+#[test]
 fn a_stripped_idle_loop_is_a_leaf() {
     let idle = "first: inc %o0; ld [%g0], %g0; ba,a first";
     assert_walk(&stripped(idle), "--at fault", 3, "root");

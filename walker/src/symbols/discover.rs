@@ -95,8 +95,8 @@ pub(super) fn functions(
         !named && !inside_sized_function(at) && !code.falls_into(at, false)
     };
     for save in code.addresses_of(Op::Save) {
-        if may_start(save, &starts) {
-            starts.entry(save).or_insert(false);
+        if let Some(start) = code.back_through_probe(save).find(|at| may_start(*at, &starts)) {
+            starts.entry(start).or_insert(false);
         }
     }
     // An endless loop that nothing leads to is a function too, unless it may be a case of a switch.
@@ -194,6 +194,17 @@ impl<'a> Listing<'a> {
             .filter_map(|site| Some((site, site.offset(self.at(site)?.displacement()))))
     }
 
+    /// A `save`, and then the straight code before it if that probes the stack.
+    // Needed for GCC's `-fstack-clash-protection`, when stripped. Test:
+    // `a_stripped_function_may_probe_the_stack_before_its_save`.
+    fn back_through_probe(&self, save: Addr) -> impl Iterator<Item = Addr> {
+        const LONGEST_PROBE: i64 = 6;
+        let is_probe = |it: Instruction| matches!(it.op(), Op::St | Op::Stx) && it.rd() == Reg::G0;
+        let length = if self.at(save.offset(-4)).is_some_and(is_probe) { LONGEST_PROBE } else { 0 };
+        let back = (0..=length).map(move |count| save.offset(-4 * count));
+        back.take_while(|at| self.at(*at).is_some_and(|it| !transfers(it.op())))
+    }
+
     /// Each branch, as its site and target.
     fn branches(&self) -> impl Iterator<Item = (Addr, Addr)> {
         self.words().filter_map(|(site, word)| {
@@ -205,7 +216,6 @@ impl<'a> Listing<'a> {
     /// The short stretches of straight code that end in a `ba` to their own start.
     fn endless_loops(&self) -> impl Iterator<Item = Range<Addr>> {
         const LONGEST: i64 = 256;
-        let transfers = |op: Op| op.is_branch() || matches!(op, Op::Call | Op::Jmpl | Op::Return);
         self.addresses_of(Op::Bicc).filter_map(move |site| {
             let back = self.at(site).filter(|it| it.branches_always())?.displacement();
             let start = (-LONGEST..=0).contains(&back).then(|| site.offset(back))?;
@@ -266,6 +276,10 @@ impl<'a> Listing<'a> {
         }
         true
     }
+}
+
+fn transfers(op: Op) -> bool {
+    op.is_branch() || matches!(op, Op::Call | Op::Jmpl | Op::Return)
 }
 
 pub(crate) fn is_jump(instruction: Instruction) -> bool {
