@@ -356,7 +356,8 @@ fn a_handler_may_call_a_leaf_while_it_visits_a_window() {
 fn a_handler_may_abandon_the_windows() {
     // It reads every window, and then lets a recursion overwrite them.
     let source = "
-            rd %psr, %l0
+            rd %psr, %l0; ba,a entered; nop; nop
+            ba,a next_handler; .skip 0x800
         entered: mov %g0, %wim; nop; nop; nop
             .rept 8; restore; .endr
             and %l0, 31, %l3; mov 1, %l4; sll %l4, %l3, %l4; mov %l4, %wim
@@ -364,6 +365,7 @@ fn a_handler_may_abandon_the_windows() {
             set 0x40200000, %sp
         calling: call report; mov 6, %o0
             unimp
+        next_handler: jmp %l2; rett %l2 + 4
             .type report, #function
         report: save %sp, -96, %sp
             subcc %i0, 1, %o0; be deepest; nop
@@ -375,8 +377,10 @@ fn a_handler_may_abandon_the_windows() {
     assert_walk(&project, "--env bare --at calling", 1, "root");
     assert_walk(&project, "--env bare --at deepest", 6, "root");
     // From the first write to `%wim` up to the write to `%psr`.
-    let sweep = project.sparcwalk("sweep program --env bare");
-    sweep.assert(0, &["0 refused, 0 wrong, 16 in transit"]);
+    for project in [project, handler(source, &["-s"])] {
+        let sweep = project.sparcwalk("sweep program --env bare");
+        sweep.assert(0, &["0 refused, 0 wrong, 16 in transit"]);
+    }
 }
 
 #[test]

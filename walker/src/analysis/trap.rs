@@ -13,6 +13,8 @@ use super::{
 use crate::{Function, handler_run::HandlerRun};
 
 const ENTRY_SIZE: u64 = 16;
+/// The instructions that are searched for the end of a handler that never returns.
+const LONGEST_HANDLER: u64 = 256;
 
 pub(super) type TrapPaths = FxHashMap<Point, TrapFrame>;
 
@@ -118,7 +120,11 @@ fn mark_abandoned_windows(
     let mut run = HandlerRun::default();
     let starts = entries.filter_map(|entry| run.abandons_windows_at(reader.target, entry));
     for start in starts.collect::<FxHashSet<_>>() {
-        let rest = trace(reader, [start].into_iter(), FxHashSet::default());
+        // An `unimp` ends it. With no symbol, that would pass for the size of a struct result.
+        let mut ahead = (0..LONGEST_HANDLER).map(|index| start.plus(4 * index));
+        let guard = ahead.find(|at| reader.op_at(*at) == Some(Op::Unimp));
+        let beyond = guard.map(|at| Point::at(at.plus(4)));
+        let rest = trace(reader, [start].into_iter(), beyond.into_iter().collect());
         if !rest.keys().any(|point| reader.op_at(point.pc()) == Some(Op::Rett)) {
             for point in rest.into_keys() {
                 frames.entry(point).and_modify(|frame| frame.has_abandoned_windows = true);
