@@ -11,7 +11,7 @@ use crate::{
     generator::{WILD_PIECES, looping_program, random_program, wild_program},
     linux::{HOSTED, source, with_sysroot},
     race::Race,
-    support::{EXIT, Program, config},
+    support::{EXIT, Program, config, finish},
 };
 
 const WINDOWS: [u8; 4] = [3, 4, 8, 32];
@@ -149,6 +149,19 @@ fn code_that_writes_code() {
         // 200 × (1 + 2 + … + 10) = 11,000.
         assert_eq!(race.finish(5000, 50), Stop::Exited(10));
     }
+}
+
+/// A `save` is fetched again after its trap, as it is once a kernel's handler returns.
+#[test]
+fn a_spill_may_overwrite_the_save_that_needs_it() {
+    let source = "
+        set overwritten, %sp; save %sp, 512, %sp; jmp %fp; nop
+        .section \".wx\", \"awx\"; .align 8
+        overwritten: save; .skip 60";
+    let program = Program::assemble(source, Arch::V8);
+    let mut machine = program.machine(3);
+    let Stop::Fault(fault) = finish(&mut machine) else { panic!("it does not fault") };
+    assert_eq!((fault.pc, machine.stats().spills), (program.symbol("overwritten"), 1));
 }
 
 #[test]

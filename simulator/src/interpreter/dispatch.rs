@@ -44,6 +44,10 @@ impl Hardware {
                     self.run_threaded(&words, most, looks_at_jumps);
                 }
                 if self.stats.instructions == count {
+                    // A spill may have overwritten the very `save` that needed it.
+                    if self.memory.code_writes != code_writes {
+                        break;
+                    }
                     self.step(insn)?;
                 }
                 let next = start.plus(4 * (self.stats.instructions - count));
