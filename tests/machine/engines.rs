@@ -151,6 +151,24 @@ fn code_that_writes_code() {
     }
 }
 
+#[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "no JIT here")]
+fn a_rare_store_into_a_spilled_window_reaches_the_truth() {
+    // The store goes over `%l0` in the caller's save area.
+    let source = "
+        mov 7, %l0; call work; nop; unimp
+        work: save %sp, -96, %sp; ta 3
+        store: stda %f0, [%fp] 0x81; unimp";
+    let program = Program::assemble(source, Arch::V8Plus);
+    for engine in [Engine::Interpreter, Engine::EagerJit] {
+        let mut machine = program.machine(8);
+        program.run_to(&mut machine, "store");
+        machine.set_engine(engine).unwrap();
+        assert!(matches!(finish(&mut machine), Stop::Fault(_)));
+        assert_eq!(machine.thread().true_registers(1).unwrap()[0], 0, "{engine:?}");
+    }
+}
+
 /// A `save` is fetched again after its trap, as it is once a kernel's handler returns.
 #[test]
 fn a_spill_may_overwrite_the_save_that_needs_it() {

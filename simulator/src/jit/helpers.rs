@@ -10,7 +10,7 @@ use super::context::{Context, GAP_HINTS, WINDOW};
 use super::tables::Tables;
 use super::x86::{RBP, RDX};
 use crate::memory::{PAGE_SIZE, page_start};
-use crate::truth::{LINK_SLOTS, Reason, Waiting, WindowRecord, saved};
+use crate::truth::{LINK_SLOTS, Reason, Waiting, WindowRecord, plain::stored_bytes, saved};
 use crate::{Access, hardware::Hardware};
 
 /// It gets the context, `rax` and `rcx`.
@@ -198,6 +198,11 @@ pub(super) extern "sysv64" fn execute(
     };
     // A store to code must end the region. A quad may span two pages.
     if may_store && (places.iter().any(is_near_code) || is_near_code(&places[0].plus(12))) {
+        return 0;
+    }
+    // The true stack must see a store that may change a spilled window.
+    let is_followed = hardware.thread.truth.is_some() && stored_bytes(insn.op()).is_some();
+    if is_followed && places[0].0 >= context.frames.store_floor {
         return 0;
     }
     context.give_state(tables, &mut hardware.cpu);
